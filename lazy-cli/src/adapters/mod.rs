@@ -1,0 +1,6 @@
+//! The ports of `lazy-core`, on real git, processes and files.
+
+pub mod git;
+pub mod process;
+pub mod store;
+pub mod syntax;

@@ -1,0 +1,5 @@
+//! lazy's git, process and storage adapters.
+
+/// Shared with the `lazy` binary. It is not promised, and may change in any release.
+#[doc(hidden)]
+pub mod adapters;

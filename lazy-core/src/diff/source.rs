@@ -1,0 +1,35 @@
+//! What a parser finds in a source file.
+
+use std::ops::{Range, RangeInclusive};
+
+/// What a piece of source is, for its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Token {
+    Comment,
+    Constant,
+    Function,
+    Keyword,
+    Number,
+    Property,
+    String,
+    Type,
+}
+
+/// A coloured range of a file's bytes. It may run over several lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub bytes: Range<usize>,
+    pub token: Token,
+}
+
+/// A function, method, class or type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub name: String,
+    /// The type or class that it belongs to: `Type` in `Type::name`.
+    pub owner: Option<String>,
+    /// The 1-based lines that it covers.
+    pub lines: RangeInclusive<u32>,
+    /// The line that holds its name.
+    pub name_line: u32,
+}

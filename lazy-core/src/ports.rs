@@ -1,0 +1,36 @@
+//! What the use cases need from the world. `lazy-cli` holds the adapters.
+//!
+//! Every port is synchronous, object-safe and `Send + Sync`. No rule calls one.
+
+mod git;
+mod host;
+mod landing;
+mod process;
+mod syntax;
+mod worktrees;
+
+pub use git::*;
+pub use host::*;
+pub use landing::*;
+pub use process::*;
+pub use syntax::*;
+pub use worktrees::*;
+
+/// A port could not do what it was asked. It never stands for "nothing found".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct PortError {
+    /// The `code` of the JSON error, such as `git-failed`.
+    pub code: &'static str,
+    /// The cause and the next step, in whole sentences.
+    pub message: String,
+}
+
+impl PortError {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { code, message }
+    }
+}
+
+pub type PortResult<T> = Result<T, PortError>;

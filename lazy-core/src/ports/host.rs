@@ -1,0 +1,26 @@
+//! The clock, randomness, threads and locks.
+
+use super::PortResult;
+use crate::task::Time;
+
+/// A held lock. It is released when this is dropped, or when its process dies.
+pub trait Lock: Send {}
+
+/// The machine that lazy runs on.
+pub trait Host: Send + Sync {
+    fn now(&self) -> Time;
+
+    fn sleep(&self, duration: std::time::Duration);
+
+    /// 256 random bits, in hexadecimal.
+    fn secret(&self) -> PortResult<String>;
+
+    /// Runs every job, side by side, and returns when all are done.
+    fn together(&self, jobs: &mut [&mut (dyn FnMut() + Send)]);
+
+    /// Takes the repository's lock of this name, unless a process or a thread holds it.
+    fn try_lock(&self, name: &str) -> PortResult<Option<Box<dyn Lock>>>;
+
+    /// Takes the repository's lock of this name, waiting for it.
+    fn lock(&self, name: &str) -> PortResult<Box<dyn Lock>>;
+}

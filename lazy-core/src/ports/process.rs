@@ -1,0 +1,71 @@
+//! Running the user's commands.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use camino::Utf8Path;
+
+use super::PortResult;
+use crate::task::{Exit, Stream};
+
+/// Asks a slow use case to stop. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A token that has not been cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks to stop. A running check is ended; a landing that has begun is finished.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether stopping was asked for.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}
+
+impl From<Arc<AtomicBool>> for Cancel {
+    /// A token that is cancelled once `flag` is set, as a signal handler can do.
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
+/// The container that a command runs in.
+#[derive(Clone, Copy, Debug)]
+pub struct Container<'a> {
+    /// `docker` or `podman`.
+    pub engine: &'a str,
+    pub image: &'a str,
+    pub run_args: &'a [String],
+}
+
+/// A command for `sh -c`.
+#[derive(Clone, Copy, Debug)]
+pub struct Script<'a> {
+    pub command: &'a str,
+    /// The checkout that it runs in.
+    pub dir: &'a Utf8Path,
+    pub timeout: Duration,
+    /// `None` for the host.
+    pub container: Option<Container<'a>>,
+}
+
+/// Runs checks, gates and set-up commands.
+pub trait Process: Send + Sync {
+    /// Runs `script` with an empty stdin and without git's location variables, and hands its
+    /// output to `output` as it comes. However it ends, none of its processes is left, and none
+    /// that holds its pipes delays the return. Returns how it ended, and how long it took.
+    fn run(
+        &self,
+        script: Script<'_>,
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<(Exit, Duration)>;
+}

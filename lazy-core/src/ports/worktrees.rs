@@ -1,0 +1,150 @@
+//! Checkouts, and the files in them.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{PortResult, Upstream};
+use crate::diff::{ObjectId, RepoPath};
+use crate::task::{BranchName, Dirt, Operation, TaskCode};
+
+/// The main checkout or a linked worktree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkout {
+    pub path: Utf8PathBuf,
+    /// `None` when it is detached. A bare repository has the branch that its `HEAD` names.
+    pub branch: Option<BranchName>,
+    /// `None` when it is bare, or its branch has no commit.
+    pub head: Option<ObjectId>,
+    /// The branches that a rebase or a bisect holds here, while git lists it as detached.
+    pub held: Vec<BranchName>,
+    pub operation: Option<Operation>,
+    pub main: bool,
+    pub bare: bool,
+    /// Whether its directory is gone.
+    pub missing: bool,
+}
+
+/// How hard to look for uncommitted work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scrutiny {
+    /// Trusts the index's record of file times, but not its flags that hide an edit, nor a
+    /// setting that hides untracked files.
+    Quick,
+    /// Hashes every file.
+    Exact,
+}
+
+/// A checkout's files as a tree, uncommitted and untracked ones included.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub tree: ObjectId,
+    /// How `tree` differs from the checkout's `HEAD`, and what is staged and in neither.
+    pub dirt: Dirt,
+    /// The index as a tree, if it holds a version of a file that neither `HEAD` nor `tree` has.
+    pub staged: Option<ObjectId>,
+}
+
+/// A checkout that is removed when this is dropped, or by a later command if lazy is killed.
+pub trait Scratch: Send {
+    fn path(&self) -> &Utf8Path;
+}
+
+/// What a commit of a checkout's files came to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Committed {
+    Commit(ObjectId),
+    /// There was nothing to commit.
+    Nothing,
+    /// A merge is in progress, and these files that it conflicted on still hold their markers.
+    Unresolved(Vec<RepoPath>),
+}
+
+/// A file read from a checkout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FileRead {
+    Bytes(Vec<u8>),
+    Missing,
+    /// With its links resolved, it is not inside the checkout.
+    Outside,
+    /// It is a directory, a pipe or a device.
+    NotAFile,
+    /// It has this many bytes, which is past the limit.
+    TooLarge(u64),
+}
+
+/// The repository's checkouts. Nothing here runs a hook, and only the calls that say they change
+/// a checkout take its `index.lock`.
+pub trait Worktrees: Send + Sync {
+    /// Every checkout, the main one first. [`Scratch`] checkouts are left out.
+    fn list(&self) -> PortResult<Vec<Checkout>>;
+
+    /// The root of the checkout that the project was opened in.
+    fn here(&self) -> Option<&Utf8Path>;
+
+    /// Checks `branch` out in a new worktree, locked against `git worktree prune`, under `dir`
+    /// (relative to the main checkout) or else the user's data directory. A `dir` inside the main
+    /// checkout is an error. A registration whose directory is gone is replaced.
+    fn add(
+        &self,
+        task: &TaskCode,
+        branch: &BranchName,
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<Utf8PathBuf>;
+
+    /// A whole, detached checkout of `commit`, placed as [`Self::add`] places one.
+    fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>>;
+
+    /// The main checkout's files that git does not track, ignored or not. A directory with no
+    /// tracked file is one path, without a trailing `/`.
+    fn untracked_in_main(&self) -> PortResult<Vec<RepoPath>>;
+
+    /// Copies files and directories from the main checkout. One that is missing there, or is
+    /// already in `into`, is passed over, and none is written through a link.
+    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()>;
+
+    /// The uncommitted work that [`Scrutiny::Quick`] finds. It writes nothing.
+    fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt>;
+
+    /// Writes a checkout's files as a tree, leaving out the untracked ones at or below `except`.
+    /// Files that a sparse checkout leaves out are not deleted in it.
+    fn snapshot(
+        &self,
+        checkout: &Utf8Path,
+        scrutiny: Scrutiny,
+        except: &[RepoPath],
+    ) -> PortResult<Snapshot>;
+
+    /// Changes a clean checkout's files to those of `tree`, leaving them uncommitted.
+    fn restore(&self, checkout: &Utf8Path, tree: &ObjectId) -> PortResult<()>;
+
+    /// Commits the changes at or below `only` (all of them if it is empty) to the checkout's
+    /// branch, but no untracked file at or below `except`. It concludes a merge in progress.
+    fn commit(
+        &self,
+        checkout: &Utf8Path,
+        message: &str,
+        only: &[RepoPath],
+        except: &[RepoPath],
+    ) -> PortResult<Committed>;
+
+    /// Changes a clean checkout by merging `upstream` into it, and leaves the merge uncommitted.
+    /// It never overwrites an ignored file. Returns the files that conflict.
+    fn begin_merge(
+        &self,
+        checkout: &Utf8Path,
+        upstream: &Upstream,
+        message: &str,
+    ) -> PortResult<Vec<RepoPath>>;
+
+    /// Removes a worktree whose uncommitted work has been kept. Its ignored files, nested
+    /// repositories and submodules' git directories go to a trash folder, which is returned if
+    /// anything went there and is emptied after 14 days. `node_modules` and folders with a
+    /// `CACHEDIR.TAG` are deleted. It fails rather than lose the only copy of a submodule's
+    /// commit, and never falls back to deleting the directory.
+    fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>>;
+
+    /// Reads `path`, absolute or relative to `checkout`, if it has at most `limit` bytes.
+    fn read(&self, checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead>;
+
+    /// Reads the main checkout's `lazy.toml`, wherever a link leads. A broken link is an error.
+    fn read_config(&self, limit: u64) -> PortResult<FileRead>;
+}

@@ -1,0 +1,69 @@
+//! The state of a checkout, as the rules see it.
+
+use std::fmt;
+
+use camino::Utf8PathBuf;
+
+use crate::diff::RepoPath;
+
+/// A checkout's uncommitted work. Both lists are sorted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dirt {
+    /// Tracked or staged files that differ from `HEAD`, submodules with changes inside included.
+    pub modified: Vec<RepoPath>,
+    /// Files that are neither tracked nor ignored. A nested repository is one path.
+    pub untracked: Vec<RepoPath>,
+}
+
+impl Dirt {
+    pub fn is_clean(&self) -> bool {
+        self.modified.is_empty() && self.untracked.is_empty()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.modified.iter().chain(&self.untracked)
+    }
+}
+
+/// Something that git has begun in a checkout and not finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Merge,
+    Rebase,
+    Bisect,
+    CherryPick,
+    Revert,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::Bisect => "bisect",
+            Self::CherryPick => "cherry-pick",
+            Self::Revert => "revert",
+        })
+    }
+}
+
+/// Why a branch cannot be moved now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Busy {
+    /// Its checkout is in the middle of something.
+    Operation {
+        checkout: Utf8PathBuf,
+        operation: Operation,
+    },
+    /// Edited, untracked or ignored files in its checkout would be overwritten.
+    Files {
+        checkout: Utf8PathBuf,
+        paths: Vec<RepoPath>,
+    },
+    /// It is checked out in several places.
+    CheckedOutTwice(Vec<Utf8PathBuf>),
+    /// A lock file of git's is in the way.
+    Locked(Utf8PathBuf),
+    /// Git would not move the ref, for the reason given.
+    Refused(String),
+}

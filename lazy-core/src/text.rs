@@ -1,0 +1,154 @@
+//! Wording that messages share: counts, lists, slugs, suggestions and quoting.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
+use std::time::Duration;
+
+/// `1 file`, `2 files`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// `a, b, c and 4 more`: the first `most` items, and how many were left out.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|i| i.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// One `  - item` line for each of the first `most` items, and how many were left out.
+pub fn bullets<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let first = items.by_ref().take(most);
+    let mut lines: Vec<String> = first.map(|item| format!("  - {item}")).collect();
+    match items.count() {
+        0 => {}
+        more => lines.push(format!("  ... and {more} more")),
+    }
+    lines.join("\n")
+}
+
+/// `6.2s`.
+pub fn seconds(elapsed: Duration) -> String {
+    format!("{:.1}s", elapsed.as_secs_f64())
+}
+
+/// `12 B`, `3.4 KiB`, `16 MiB`.
+pub fn size(bytes: u64) -> String {
+    let units = [("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)];
+    match units.into_iter().find(|&(_, unit)| bytes >= unit) {
+        Some((name, unit)) if bytes.is_multiple_of(unit) => format!("{} {name}", bytes / unit),
+        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
+        None => format!("{bytes} B"),
+    }
+}
+
+/// The first `most` characters of `text`, with an ellipsis if there were more.
+pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// The first line that is not blank, trimmed.
+pub fn first_line(text: &str) -> &str {
+    text.trim().lines().next().unwrap_or_default().trim_end()
+}
+
+/// The ASCII letters and digits of `text`, in lower case, with one `-` for each run of the rest.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.join("-").to_ascii_lowercase()
+}
+
+/// The candidate that is fewest edits away from `given`, ignoring case.
+pub fn nearest<T: AsRef<str>>(given: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    // The distance is quadratic in the lengths, and `given` may be anything.
+    let given = shorten(given, 256).to_lowercase();
+    let distance = |c: &T| strsim::osa_distance(&given, &c.as_ref().to_lowercase());
+    candidates.into_iter().min_by_key(distance)
+}
+
+/// `word` as one argument of a POSIX shell, so that a suggested command can be pasted.
+pub fn shell_quote(word: &str) -> Cow<'_, str> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@%+=,".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}
+
+/// Whether `c` shows as nothing, steers a terminal, or changes the direction of the text around it.
+pub fn is_invisible(c: char) -> bool {
+    (c.is_control() && c != '\t' && c != '\n')
+        || matches!(c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
+            | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{feff}'
+            | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// `text` with each [invisible](is_invisible) character spelled out, as in `<U+001B>`.
+/// The result is safe to print on a terminal.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_invisible) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if is_invisible(c) {
+            let _ = write!(shown, "<U+{:04X}>", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown.into()
+}
+
+/// Like [`visible`], for a name that must stay on one line.
+pub fn visible_line(text: &str) -> Cow<'_, str> {
+    match visible(text) {
+        shown if shown.contains(['\n', '\t']) => {
+            shown.replace('\n', "\\n").replace('\t', "\\t").into()
+        }
+        shown => shown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_say_what_they_leave_out() {
+        assert_eq!(list(["a", "b", "c"], 2), "a, b and 1 more");
+        assert_eq!(bullets(["a", "b"], 1), "  - a\n  ... and 1 more");
+    }
+
+    #[test]
+    fn quoted_words_survive_a_shell() {
+        assert_eq!(shell_quote("src/a.rs"), "src/a.rs");
+        assert_eq!(shell_quote("it's $HOME"), r"'it'\''s $HOME'");
+        assert_eq!(shell_quote(""), "''");
+    }
+
+    #[test]
+    fn escapes_and_direction_marks_are_spelled_out() {
+        assert_eq!(visible("a\x1b[2J\u{202e}\n"), "a<U+001B>[2J<U+202E>\n");
+        assert_eq!(visible_line("a\nb"), r"a\nb");
+    }
+
+    #[test]
+    fn sizes_use_the_largest_unit() {
+        assert_eq!(
+            [12, 1536, 16 << 20].map(size),
+            ["12 B", "1.5 KiB", "16 MiB"]
+        );
+    }
+}
