@@ -1,1 +1,5 @@
 //! The git adapter.
+
+mod environment;
+
+pub use environment::scrub;

@@ -1,0 +1,40 @@
+//! The variables by which a caller's environment could point git somewhere else.
+
+use std::process::Command;
+
+/// What git sets for a hook or an alias, and what changes the meaning of paths, refs and diffs.
+/// `GIT_CONFIG_COUNT` stays: git never sets it, and CI systems put `safe.directory` there.
+const SCRUBBED: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_ATTR_SOURCE",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIFF_OPTS",
+    "GIT_DIR",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_GRAFT_FILE",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// Unsets git's location variables, so that any git which `command` runs finds its repository from
+/// its working directory, even when lazy itself was started by a hook.
+pub fn scrub(command: &mut Command) {
+    for name in SCRUBBED {
+        command.env_remove(name);
+    }
+}
