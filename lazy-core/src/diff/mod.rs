@@ -2,10 +2,25 @@
 
 mod change;
 mod digest;
+mod edits;
+mod excerpt;
+mod file;
+mod marks;
+mod patch;
 mod path;
+mod rows;
+mod since_read;
 mod source;
+mod version;
+mod words;
 
 pub use change::{Blob, Change, Content, Entry, FileStatus, MAX_DIFF_BYTES, Mode, ObjectId, Side};
 pub use digest::Digest;
+pub use excerpt::{count_lines, follow, quote};
+pub use file::{FileDiff, FileKind, Lines, RowKind};
+pub use marks::{FileSummary, Mark};
 pub use path::RepoPath;
+pub use rows::{Colours, Ending, HunkRows, Piece, Row};
+pub use since_read::{Gone, SinceRead};
 pub use source::{Definition, Span, Token};
+pub use version::Encoding;

@@ -1,0 +1,149 @@
+//! What a person can mark read in a file, and the key of each.
+//!
+//! Keys are stored for good: changing what goes into one makes everything unread.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::file::Hunk;
+use super::patch::write_line;
+use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RepoPath, RowKind, Side};
+
+/// One thing that a person can mark read: a hunk, or what hunks cannot show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    /// It holds no line number and no commit, so it outlives changes elsewhere.
+    pub key: Digest,
+    /// A hunk's removed and added lines alone. Equal for the same edit made in two places.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edit: Option<Digest>,
+    pub old: Lines,
+    pub new: Lines,
+    pub added: u32,
+    pub removed: u32,
+    /// False for the mark of a rename, a change of mode or encoding, or content without hunks.
+    pub is_hunk: bool,
+}
+
+impl Mark {
+    /// How many rows its hunk has.
+    pub fn row_count(&self) -> usize {
+        (self.old.count + self.added) as usize
+    }
+}
+
+/// What is known of a changed file without its text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileSummary {
+    pub kind: FileKind,
+    pub added: u32,
+    pub removed: u32,
+    /// Never empty. Only the first can be other than a hunk.
+    pub marks: Vec<Mark>,
+}
+
+impl FileSummary {
+    /// Changes when the paths, the modes or the marks do, and only then.
+    pub fn digest(&self, entry: &Entry) -> Digest {
+        let names = [entry.path.as_bytes(), first_name(entry).as_bytes()];
+        let keys = self.marks.iter().map(|mark| mark.key.as_ref());
+        Digest::of_parts(names.into_iter().chain(modes(entry)).chain(keys))
+    }
+}
+
+impl FileDiff<'_> {
+    pub fn summary(&self) -> FileSummary {
+        let file = self.file_key().map(|key| Mark {
+            key,
+            edit: None,
+            old: Lines::default(),
+            new: Lines::default(),
+            added: 0,
+            removed: 0,
+            is_hunk: false,
+        });
+        let hunks = self.hunks.iter().zip(self.hunk_keys()).map(|(hunk, &key)| {
+            let edits = &self.edits[hunk.edits.clone()];
+            Mark {
+                key,
+                edit: Some(self.digest_lines(hunk, |kind| kind != RowKind::Context)),
+                old: Lines::of(&hunk.old),
+                new: Lines::of(&hunk.new),
+                added: edits.iter().map(|edit| edit.new.len() as u32).sum(),
+                removed: edits.iter().map(|edit| edit.old.len() as u32).sum(),
+                is_hunk: true,
+            }
+        });
+        let marks: Vec<Mark> = file.into_iter().chain(hunks).collect();
+        FileSummary {
+            kind: self.kind.clone(),
+            added: marks.iter().map(|mark| mark.added).sum(),
+            removed: marks.iter().map(|mark| mark.removed).sum(),
+            marks,
+        }
+    }
+
+    pub(super) fn hunk_keys(&self) -> &[Digest] {
+        self.keys.get_or_init(|| {
+            // Emptying a file and deleting it have the same lines, and are not the same change.
+            let kind: &[u8] = match self.entry.status() {
+                FileStatus::Added => b"added",
+                FileStatus::Deleted => b"deleted",
+                FileStatus::Modified | FileStatus::Renamed => b"hunk",
+            };
+            let name = first_name(self.entry).as_bytes();
+            let mut repeats = HashMap::new();
+            let keys = self.hunks.iter().map(|hunk| {
+                let text = self.digest_lines(hunk, |_| true);
+                let repeat = repeats.entry(text).and_modify(|n| *n += 1).or_insert(0_u32);
+                Digest::of_parts([kind, name, text.as_ref(), &repeat.to_le_bytes()])
+            });
+            keys.collect()
+        })
+    }
+
+    /// The key of the mark that is not a hunk, if the file has one.
+    pub(super) fn file_key(&self) -> Option<Digest> {
+        let entry = self.entry;
+        let sides = [Side::Old, Side::New];
+        let [old_mode, new_mode] = sides.map(|side| entry.blob(side).map(|blob| blob.mode));
+        let [old_id, new_id] = sides.map(|side| entry.blob(side).map_or("", |b| b.id.as_str()));
+        let [old_encoding, new_encoding] =
+            sides.map(|side| self.version(side).encoding.map_or("", |e| e.label()));
+        let remoded = new_mode.is_some_and(|new| new != old_mode.unwrap_or(Mode::File));
+        let recoded = old_mode.and(new_mode).is_some() && old_encoding != new_encoding;
+        if !(entry.old_path.is_some() || remoded || recoded || self.hunks.is_empty()) {
+            return None;
+        }
+        let mut parts = vec![b"file", entry.path.as_bytes(), first_name(entry).as_bytes()];
+        if remoded {
+            parts.extend(modes(entry));
+        }
+        if recoded {
+            parts.extend([old_encoding, new_encoding].map(str::as_bytes));
+        }
+        // Equal blobs are left out, since a rebase changes both alike.
+        if self.hunks.is_empty() && old_id != new_id {
+            parts.extend([old_id, new_id].map(str::as_bytes));
+        }
+        Some(Digest::of_parts(parts))
+    }
+
+    fn digest_lines(&self, hunk: &Hunk, wanted: impl Fn(RowKind) -> bool) -> Digest {
+        let mut text = Vec::new();
+        for place in self.places(hunk).filter(|place| wanted(place.kind)) {
+            write_line(&mut text, place.kind, self.line(place));
+        }
+        Digest::of(&text)
+    }
+}
+
+/// The path before any rename. Hunks are keyed by it, so a later rename leaves them read.
+pub(super) fn first_name(entry: &Entry) -> &RepoPath {
+    entry.old_path.as_ref().unwrap_or(&entry.path)
+}
+
+fn modes(entry: &Entry) -> [&[u8]; 2] {
+    [&entry.old, &entry.new].map(|blob| blob.as_ref().map_or("", |b| b.mode.octal()).as_bytes())
+}

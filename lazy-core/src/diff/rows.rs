@@ -1,0 +1,238 @@
+//! A diff's lines as every surface draws them.
+
+use std::fmt::Write as _;
+use std::ops::{Range, RangeInclusive};
+
+use super::edits::counterpart;
+use super::file::Place;
+use super::version::{Version, truncated, unterminated};
+use super::words::{self, Pairing};
+use super::{Digest, FileDiff, Lines, RowKind, Side, Span, Token};
+use crate::text;
+
+/// The rest of a longer line is left out of its row.
+const MAX_ROW_BYTES: usize = 10_000;
+
+/// The spans of each side's [text](FileDiff::text). The default has no colour.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Colours<'a> {
+    pub old: &'a [Span],
+    pub new: &'a [Span],
+}
+
+/// A hunk, ready to draw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HunkRows {
+    pub key: Digest,
+    pub old: Lines,
+    pub new: Lines,
+    /// The line that opens the enclosing function, by git's default rule.
+    pub heading: Option<String>,
+    pub rows: Vec<Row>,
+}
+
+/// One line, without its terminator.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub kind: RowKind,
+    /// Its number on the old side, from 1.
+    pub old: Option<u32>,
+    /// Its number on the new side, from 1.
+    pub new: Option<u32>,
+    pub pieces: Vec<Piece>,
+    /// How many bytes of a very long line are left out.
+    pub cut: Option<usize>,
+    pub ending: Option<Ending>,
+    /// Whether the person read it in an earlier version. See [`SinceRead`](super::SinceRead).
+    pub seen: bool,
+}
+
+/// A line ending that the reader should know of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The file ends without a newline.
+    NoNewline,
+    /// CRLF, where that is part of the change.
+    Crlf,
+}
+
+impl Ending {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NoNewline => "No newline at end of file",
+            Self::Crlf => "CRLF",
+        }
+    }
+}
+
+/// A part of a row that is drawn in one style.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// Safe to print on a terminal. It may hold tabs.
+    pub text: String,
+    pub token: Option<Token>,
+    /// Whether it differs from the like line of the other side.
+    pub changed: bool,
+    /// Whether it spells out an invisible character, as `<U+202E>`, or an invalid byte, as `<E9>`.
+    pub escaped: bool,
+}
+
+impl Row {
+    /// The text of its pieces.
+    pub fn text(&self) -> String {
+        self.pieces.iter().map(|piece| &*piece.text).collect()
+    }
+
+    /// The line at `index`, with no numbers.
+    pub(super) fn of(
+        kind: RowKind,
+        version: &Version<'_>,
+        index: usize,
+        spans: &[Span],
+        changed: &[Range<usize>],
+    ) -> Self {
+        let line = version.line(index);
+        let whole = unterminated(line);
+        let shown = truncated(whole, MAX_ROW_BYTES);
+        Self {
+            kind,
+            old: None,
+            new: None,
+            pieces: pieces(shown, version.offset(index), spans, changed),
+            cut: Some(whole.len() - shown.len()).filter(|&cut| cut > 0),
+            ending: (whole.len() == line.len()).then_some(Ending::NoNewline),
+            seen: false,
+        }
+    }
+}
+
+impl FileDiff<'_> {
+    /// Every hunk with all its rows.
+    pub fn hunks(&self, colours: &Colours<'_>) -> Vec<HunkRows> {
+        let hunks = self.hunks.iter().zip(self.hunk_keys()).enumerate();
+        let hunks = hunks.map(|(index, (hunk, &key))| HunkRows {
+            key,
+            old: Lines::of(&hunk.old),
+            new: Lines::of(&hunk.new),
+            heading: self.heading(index),
+            rows: self.hunk_rows(index, 0..usize::MAX, colours),
+        });
+        hunks.collect()
+    }
+
+    /// The [heading](HunkRows::heading) of the hunk at `index`.
+    pub fn heading(&self, index: usize) -> Option<String> {
+        let pieces = pieces(self.heading_bytes(self.hunks.get(index)?)?, 0, &[], &[]);
+        Some(pieces.into_iter().map(|piece| piece.text).collect())
+    }
+
+    /// Those of `rows` that the hunk at `index` has. The index counts hunks, not marks.
+    pub fn hunk_rows(&self, index: usize, rows: Range<usize>, colours: &Colours<'_>) -> Vec<Row> {
+        let Some(hunk) = self.hunks.get(index) else {
+            return Vec::new();
+        };
+        let places: Vec<Place> = self
+            .places(hunk)
+            .skip(rows.start)
+            .take(rows.len())
+            .collect();
+        let mut rows = Vec::with_capacity(places.len());
+        for places in places.chunk_by(|a, b| a.edit == b.edit) {
+            let pairing = Pairing::new(&self.old, &self.new, &self.edits[places[0].edit]);
+            rows.extend(places.iter().map(|place| {
+                let (side, index, other) = match place.kind {
+                    RowKind::Removed => (Side::Old, place.old, None),
+                    RowKind::Added => (Side::New, place.new, None),
+                    RowKind::Context => (Side::New, place.new, Some(place.old)),
+                };
+                let partner = other.is_none().then(|| pairing.partner(side, index));
+                self.row(side, index, other, partner.flatten(), colours)
+            }));
+        }
+        rows
+    }
+
+    /// Those of `lines` that `side` has. An unchanged line has both its numbers; a changed one is
+    /// removed or added, without word marks.
+    pub fn lines(&self, side: Side, lines: RangeInclusive<u32>, colours: &Colours<'_>) -> Vec<Row> {
+        let rows = self.version(side).indexes(&lines).map(|index| {
+            let other = counterpart(&self.edits, side, index).ok();
+            self.row(side, index, other, None, colours)
+        });
+        rows.collect()
+    }
+
+    /// `other` is the index of an unchanged line on the other side.
+    fn row(
+        &self,
+        side: Side,
+        index: usize,
+        other: Option<usize>,
+        partner: Option<&[u8]>,
+        colours: &Colours<'_>,
+    ) -> Row {
+        let (kind, spans, numbers) = match side {
+            Side::Old => (RowKind::Removed, colours.old, [Some(index), other]),
+            Side::New => (RowKind::Added, colours.new, [other, Some(index)]),
+        };
+        let kind = other.map_or(kind, |_| RowKind::Context);
+        let line = self.version(side).line(index);
+        let changed = partner.map_or_else(Vec::new, |partner| words::changed(side, line, partner));
+        let mut row = Row::of(kind, self.version(side), index, spans, &changed);
+        [row.old, row.new] = numbers.map(|index| index.map(|index| index as u32 + 1));
+
+        let was_and_is_crlf = match partner {
+            Some(partner) => partner.ends_with(b"\r\n"),
+            None => !(self.old.text.is_empty() || self.old.has_bare_lf || self.new.has_bare_lf),
+        };
+        if kind != RowKind::Context && line.ends_with(b"\r\n") && !was_and_is_crlf {
+            row.ending = Some(Ending::Crlf);
+        }
+        row
+    }
+}
+
+/// `spans` count from the start of the file, where `line` is at `offset`; `changed` from the line's.
+fn pieces(line: &[u8], offset: usize, spans: &[Span], mut changed: &[Range<usize>]) -> Vec<Piece> {
+    let mut spans = &spans[spans.partition_point(|span| span.bytes.end <= offset)..];
+    let mut pieces: Vec<Piece> = Vec::new();
+    let mut at = 0;
+    let characters = line.utf8_chunks().flat_map(|chunk| {
+        let invalid = chunk.invalid().iter().copied().map(Err);
+        chunk.valid().chars().map(Ok).chain(invalid)
+    });
+    for character in characters {
+        while spans.first().is_some_and(|s| s.bytes.end <= offset + at) {
+            spans = &spans[1..];
+        }
+        while changed.first().is_some_and(|range| range.end <= at) {
+            changed = &changed[1..];
+        }
+        let span = spans.first().filter(|span| span.bytes.start <= offset + at);
+        let style @ (token, changed, escaped) = (
+            span.map(|span| span.token),
+            changed.first().is_some_and(|range| range.start <= at),
+            character.map_or(true, text::is_invisible),
+        );
+        if pieces
+            .last()
+            .is_none_or(|p| (p.token, p.changed, p.escaped) != style)
+        {
+            pieces.push(Piece {
+                text: String::new(),
+                token,
+                changed,
+                escaped,
+            });
+        }
+        let last = pieces.len() - 1;
+        let shown = &mut pieces[last].text;
+        match character {
+            Ok(c) if escaped => shown.push_str(&text::visible(c.encode_utf8(&mut [0; 4]))),
+            Ok(c) => shown.push(c),
+            Err(byte) => _ = write!(shown, "<{byte:02X}>"),
+        }
+        at += character.map_or(1, char::len_utf8);
+    }
+    pieces
+}
