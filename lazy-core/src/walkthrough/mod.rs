@@ -1,1 +1,5 @@
 //! Walkthroughs.
+
+mod pattern;
+
+pub use pattern::{Pattern, PatternError};

@@ -1,0 +1,238 @@
+//! Path patterns: a file, a directory or a glob, in a walkthrough's claims and in `lazy.toml`.
+
+use std::borrow::Cow;
+
+use globset::{Candidate, ErrorKind, GlobBuilder, GlobSet};
+
+use crate::diff::RepoPath;
+
+/// The longest pattern, in bytes: the longest path that Linux takes.
+pub const MAX_PATTERN_BYTES: usize = 4096;
+/// A glob is compiled, at a cost that grows with its wildcards, and recursively for its braces.
+const MAX_WILDCARDS: usize = 64;
+
+/// Why a value is not a pattern. The message reads on from the value: "`a[` is not a valid glob".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PatternError {
+    /// It is blank, or the root.
+    #[error("names no path; write a file, a directory such as `src/`, or `**` for every file")]
+    Empty,
+    /// It is longer than any path.
+    #[error("is longer than {MAX_PATTERN_BYTES} bytes; split it into several patterns")]
+    TooLong,
+    /// It would be slow to compile.
+    #[error("has more than {MAX_WILDCARDS} wildcards; split it into several patterns")]
+    TooComplex,
+    /// Its brackets or braces are malformed.
+    #[error("is not a valid glob: {0}")]
+    Glob(ErrorKind),
+}
+
+/// A file, a directory or a glob, from the repository's root.
+///
+/// In a glob, `*` stops at `/`, `**` does not, and dotfiles match.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    written: String,
+    ignore_case: bool,
+    /// The value as a path, which it matches whatever its characters.
+    file: RepoPath,
+    /// The value as a directory, with its `/`.
+    directory: Option<RepoPath>,
+    glob: Option<Glob>,
+}
+
+impl Pattern {
+    /// A walkthrough's claim: case matters, and a directory ends in `/` and is taken literally.
+    pub fn claim(value: &str) -> Result<Self, PatternError> {
+        let text = checked(value.strip_prefix("./").unwrap_or(value))?;
+        let is_directory = text.ends_with('/');
+        let glob = (!is_directory && is_glob(text)).then(|| Glob::new(&[text]));
+        Ok(Self {
+            written: value.into(),
+            ignore_case: false,
+            file: RepoPath::from_text(text),
+            directory: is_directory.then(|| RepoPath::from_text(text)),
+            glob: glob.transpose()?,
+        })
+    }
+
+    /// A pattern in `lazy.toml`. These guard files, so they err towards matching: case is ignored,
+    /// a directory needs no `/`, and brackets also stand for themselves, as in `app/[slug]/**`.
+    pub fn loose(value: &str) -> Result<Self, PatternError> {
+        let rooted = value.trim_start_matches("./").trim_start_matches('/');
+        let text: String = checked(rooted)?
+            .chars()
+            .flat_map(char::to_lowercase)
+            .collect();
+        let stem = text.trim_end_matches('/');
+        let below = format!("{stem}/**");
+        let glob = is_glob(stem).then(|| match text.chars().next_back() {
+            Some('*') => Glob::new(&[stem]),
+            Some('/') => Glob::new(&[&below]),
+            _ => Glob::new(&[stem, &below]),
+        });
+        let glob = match glob {
+            // `[post-id]` is a route's directory, and no range of letters.
+            Some(Err(PatternError::Glob(ErrorKind::InvalidRange(..)))) => None,
+            glob => glob.transpose()?,
+        };
+        let directory = format!("{}/", stem.trim_end_matches("/**"));
+        Ok(Self {
+            written: value.into(),
+            ignore_case: true,
+            file: RepoPath::from_text(&text),
+            directory: Some(RepoPath::from_text(&directory)),
+            glob,
+        })
+    }
+
+    /// The value as it was written.
+    pub fn as_str(&self) -> &str {
+        &self.written
+    }
+
+    /// Whether `path` is this file, is below this directory, or matches this glob.
+    pub fn matches(&self, path: &RepoPath) -> bool {
+        let path = match self.ignore_case {
+            true => Cow::Owned(lowercase(path.as_bytes())),
+            false => Cow::Borrowed(path.as_bytes()),
+        };
+        let holds = |directory: &RepoPath| path.starts_with(directory.as_bytes());
+        *path == *self.file.as_bytes()
+            || self.directory.as_ref().is_some_and(holds)
+            || self.glob.as_ref().is_some_and(|glob| glob.matches(&path))
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.written, self.ignore_case) == (&other.written, other.ignore_case)
+    }
+}
+
+impl Eq for Pattern {}
+
+/// Compiled globs that start alike.
+#[derive(Clone, Debug)]
+struct Glob {
+    /// What comes before the first wildcard. It rules most paths out without running the matcher.
+    prefix: String,
+    matcher: GlobSet,
+}
+
+impl Glob {
+    fn new(globs: &[&str]) -> Result<Self, PatternError> {
+        let first = globs[0];
+        if first.matches(WILDCARDS).count() > MAX_WILDCARDS {
+            return Err(PatternError::TooComplex);
+        }
+        let parse = |glob: &&str| {
+            let mut builder = GlobBuilder::new(glob);
+            builder.literal_separator(true).empty_alternates(true);
+            builder.build()
+        };
+        let parsed: Result<Vec<_>, _> = globs.iter().map(parse).collect();
+        let matcher = parsed.and_then(GlobSet::new);
+        let mut literal = first.split(|c| c == '\\' || WILDCARDS.contains(&c));
+        Ok(Self {
+            prefix: literal.next().unwrap_or_default().into(),
+            matcher: matcher.map_err(|error| PatternError::Glob(error.kind().clone()))?,
+        })
+    }
+
+    fn matches(&self, path: &[u8]) -> bool {
+        path.starts_with(self.prefix.as_bytes())
+            && self
+                .matcher
+                .is_match_candidate(&Candidate::from_bytes(path))
+    }
+}
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+pub(super) fn is_glob(text: &str) -> bool {
+    text.contains(WILDCARDS)
+}
+
+fn checked(text: &str) -> Result<&str, PatternError> {
+    match text.trim() {
+        "" | "." => Err(PatternError::Empty),
+        _ if text.len() > MAX_PATTERN_BYTES => Err(PatternError::TooLong),
+        _ => Ok(text),
+    }
+}
+
+/// The glob library folds the case of ASCII only, so both sides are folded beforehand.
+fn lowercase(bytes: &[u8]) -> Vec<u8> {
+    if bytes.is_ascii() {
+        return bytes.to_ascii_lowercase();
+    }
+    let mut folded = Vec::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        let valid: String = chunk.valid().chars().flat_map(char::to_lowercase).collect();
+        folded.extend(valid.as_bytes());
+        folded.extend(chunk.invalid());
+    }
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn claims_follow_the_walkthroughs_rules() {
+        for (value, path, expected) in [
+            ("./src/a.rs", "src/a.rs", true),
+            ("src", "src/a.rs", false),
+            ("src/", "src/deep/a.rs", true),
+            ("src/", "src2/a.rs", false),
+            ("app/[slug]/", "app/[slug]/page.tsx", true),
+            ("app/[slug]/", "app/s/page.tsx", false),
+            ("src/*.rs", "src/.hidden.rs", true),
+            ("src/*.rs", "src/deep/a.rs", false),
+            ("src/*.rs", "SRC/a.rs", false),
+            ("*.rs", "src/a.rs", false),
+            ("**/*.rs", "a.rs", true),
+            ("src/**", "src/new\nline/a.rs", true),
+            ("a{,.test}.ts", "a.ts", true),
+            (r"a\[1\]*", "a[1].txt", true),
+        ] {
+            let matches = Pattern::claim(value).unwrap().matches(&path.into());
+            assert_eq!(matches, expected, "{value} on {path}");
+        }
+        let not_utf8 = RepoPath::from_bytes(b"bad\xff.txt");
+        assert!(Pattern::claim("*.txt").unwrap().matches(&not_utf8));
+    }
+
+    #[test]
+    fn loose_patterns_err_towards_matching() {
+        for (value, path, expected) in [
+            ("tests", "Tests/a.rs", true),
+            ("/tests/", "tests/a.rs", true),
+            ("./ÉTÉ/*.md", "été/A.MD", true),
+            ("tests", "tests2/a.rs", false),
+            ("tests", "src/tests/a.rs", false),
+            ("**/migrations", "db/migrations/1.sql", true),
+            ("crates/*/", "crates/a/src/lib.rs", true),
+            ("docs/*", "docs/deep/a.md", false),
+            ("app/[slug]/page.tsx", "app/[slug]/page.tsx", true),
+            ("app/[post-id]/**", "app/[post-id]/page.tsx", true),
+        ] {
+            let matches = Pattern::loose(value).unwrap().matches(&path.into());
+            assert_eq!(matches, expected, "{value} on {path}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_pattern_is_refused() {
+        let nested = format!("{}a{}", "{".repeat(2000), "}".repeat(2000));
+        for parse in [Pattern::claim, Pattern::loose] {
+            assert_eq!(parse("./"), Err(PatternError::Empty));
+            assert_eq!(parse(&"*".repeat(1 << 20)), Err(PatternError::TooLong));
+            assert_eq!(parse(&nested), Err(PatternError::TooComplex));
+            assert!(matches!(parse("a[b"), Err(PatternError::Glob(_))));
+        }
+    }
+}
