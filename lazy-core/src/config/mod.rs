@@ -1,1 +1,199 @@
-//! `lazy.toml`.
+//! `lazy.toml`, read so that a slip never switches a gate off.
+//!
+//! [`settings`] declares each key once. [`reader`] holds a file against the JSON Schema of that
+//! declaration, so the documented schema and the checks cannot drift apart.
+
+mod choice;
+mod combinations;
+mod names;
+mod problem;
+mod reader;
+mod settings;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::time::Duration;
+
+use camino::Utf8Path;
+
+pub use choice::{AgentName, CheckIn, MergeStyle, UnknownChoice};
+pub use problem::ConfigError;
+pub use settings::MaintainedGroup;
+
+use crate::walkthrough::Pattern;
+use choice::{CheckRunner, RunnerType};
+use problem::Problem;
+use settings::Settings;
+
+/// The size of the largest `lazy.toml` that is read.
+pub const MAX_CONFIG_BYTES: usize = 256 << 10;
+
+/// The `lazy.toml` that `lazy init` writes. It sets nothing.
+pub const TEMPLATE: &str = include_str!("template.toml");
+
+/// A project's `lazy.toml`. The default is that of a project without one.
+///
+/// ```
+/// use lazy_core::Config;
+///
+/// let config = Config::parse(b"[automation]\naccept_check = 'cargo check'")?;
+/// assert_eq!(config.accept_check(), Some("cargo check"));
+///
+/// // A slip is an error, never a project without a check.
+/// let slip = Config::parse(b"[automation]\naccept_chek = 'cargo check'").unwrap_err();
+/// assert!(slip.to_string().contains("line 2"));
+/// # Ok::<(), lazy_core::ConfigError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    settings: Settings,
+    runner: Option<Runner>,
+    warnings: Vec<String>,
+}
+
+/// The container that steps and gates run in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Runner {
+    /// `docker` or `podman`.
+    pub engine: &'static str,
+    /// The user's image.
+    pub image: String,
+    /// More arguments for the engine's `run`.
+    pub run_args: Vec<String>,
+}
+
+impl Config {
+    /// Reads the bytes of a `lazy.toml`: UTF-8, or UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// Bad syntax, a wrong type, a known key in the wrong table, a near miss of a known name, and
+    /// settings that cannot work together. Other unknown keys are only [warnings](Self::warnings).
+    pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
+        let text = syntax::decode(bytes)?;
+        let lines = syntax::Lines::new(&text);
+        let document = syntax::parse(&text, &lines)?;
+        let (value, mut findings) = reader::read(&document, &Self::json_schema(), &lines);
+        combinations::check(&mut findings);
+        if !findings.errors.is_empty() {
+            return Err(ConfigError::new(findings.errors));
+        }
+        let settings: Settings =
+            serde_json::from_value(value).map_err(|error| Problem::of_file(error.to_string()))?;
+        let table = &settings.runner;
+        let runner = (table.r#type != RunnerType::Host).then(|| Runner {
+            engine: table.r#type.as_str(),
+            image: table.image.clone().unwrap_or_default(),
+            run_args: table.run_args.clone(),
+        });
+        Ok(Self {
+            settings,
+            runner,
+            warnings: problem::warnings(findings.warnings),
+        })
+    }
+
+    /// What the file holds that has no effect, each with its line.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The command that must pass before a task is merged.
+    pub fn accept_check(&self) -> Option<&str> {
+        self.settings.automation.accept_check.as_deref()
+    }
+
+    /// How long the accept check may take.
+    pub fn accept_check_timeout(&self) -> Duration {
+        self.settings.automation.accept_check_timeout.into()
+    }
+
+    /// Which tree the accept check runs on.
+    pub fn accept_check_in(&self) -> CheckIn {
+        self.settings.automation.accept_check_in
+    }
+
+    /// The commands that must pass after the check, in order. Empty unless they are enabled.
+    pub fn pre_accept(&self) -> &[String] {
+        let gate = &self.settings.automation.pre_accept;
+        if gate.enabled { &gate.commands } else { &[] }
+    }
+
+    /// Whether accept needs a current sign-off on every region.
+    pub fn require_sign_off(&self) -> bool {
+        self.settings.review.require_sign_off
+    }
+
+    /// How a task lands on its target.
+    pub fn merge_style(&self) -> MergeStyle {
+        self.settings.git.merge_style
+    }
+}
+
+#[doc(hidden)]
+impl Config {
+    pub fn json_schema() -> serde_json::Value {
+        settings::schema()
+    }
+
+    pub fn accept_check_in_container(&self) -> bool {
+        self.settings.automation.accept_check_runner == CheckRunner::Container
+    }
+
+    pub fn pre_accept_timeout(&self) -> Duration {
+        self.settings.automation.pre_accept.timeout.into()
+    }
+
+    pub fn maintained(&self) -> &[MaintainedGroup] {
+        &self.settings.automation.maintain
+    }
+
+    pub fn protected(&self) -> &[Pattern] {
+        &self.settings.permissions.protected
+    }
+
+    pub fn protect_new(&self) -> bool {
+        self.settings.permissions.protect_new
+    }
+
+    pub fn post_turn(&self) -> Option<&str> {
+        self.settings.checks.post_turn.as_deref()
+    }
+
+    /// As written: it may be relative to the main checkout.
+    pub fn worktrees_dir(&self) -> Option<&Utf8Path> {
+        self.settings.worktrees.dir.as_deref().map(Utf8Path::new)
+    }
+
+    /// Paths or patterns below the main checkout.
+    pub fn copy(&self) -> &[String] {
+        &self.settings.worktrees.copy
+    }
+
+    pub fn setup(&self) -> Option<&str> {
+        self.settings.worktrees.setup.as_deref()
+    }
+
+    pub fn setup_timeout(&self) -> Duration {
+        self.settings.worktrees.setup_timeout.into()
+    }
+
+    pub fn agent_name(&self) -> Option<AgentName> {
+        self.settings.agent.name
+    }
+
+    pub fn agent_command(&self) -> &[String] {
+        &self.settings.agent.command
+    }
+
+    pub fn agent_timeout(&self) -> Duration {
+        self.settings.agent.timeout.into()
+    }
+
+    /// `None` for the host.
+    pub fn runner(&self) -> Option<&Runner> {
+        self.runner.as_ref()
+    }
+}
