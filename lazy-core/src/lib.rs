@@ -11,7 +11,9 @@ mod task;
 mod text;
 
 mod config;
+#[allow(missing_docs)]
 mod report;
+#[allow(missing_docs)]
 mod walkthrough;
 
 /// What the crates of this workspace share. It is not promised, and may change in any release.

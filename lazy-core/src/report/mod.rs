@@ -1,1 +1,20 @@
-//! Reports.
+//! An agent's report: its shape, what makes one valid, its images and its Markdown.
+//!
+//! The groups of a report's presentation are judged in `walkthrough`.
+
+mod image;
+pub mod markdown;
+mod problem;
+mod section;
+mod shape;
+mod validate;
+
+pub use image::{ImageKind, RasterFormat, looks_like_svg, screenshot_problem};
+pub(crate) use problem::quoted;
+pub use problem::{Problem, list_problems};
+pub use section::{
+    NO_BEHAVIOR_CHANGE, Section, SectionKind, UnknownSectionKind, declares_no_behavior_change,
+    reading_order,
+};
+pub use shape::{Presentation, Report, Screenshot};
+pub use validate::{MAX_REPORT_BYTES, MAX_SCREENSHOTS, validate};
