@@ -11,6 +11,8 @@ mod path;
 mod rows;
 mod since_read;
 mod source;
+#[cfg(test)]
+mod tests;
 mod version;
 mod words;
 
