@@ -1,0 +1,21 @@
+//! The parser of a build without grammars.
+
+use lazy_core::internal::diff::{Definition, RepoPath, Span};
+use lazy_core::internal::ports::Syntax;
+
+/// Knows no language.
+pub(super) struct Plain;
+
+impl Syntax for Plain {
+    fn defines(&self, _: &RepoPath) -> bool {
+        false
+    }
+
+    fn spans(&self, _: &RepoPath, _: &[u8]) -> Vec<Span> {
+        Vec::new()
+    }
+
+    fn definitions(&self, _: &RepoPath, _: &[u8]) -> Vec<Definition> {
+        Vec::new()
+    }
+}
