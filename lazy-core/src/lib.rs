@@ -16,6 +16,8 @@ mod report;
 #[allow(missing_docs)]
 mod walkthrough;
 
+pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
+
 /// What the crates of this workspace share. It is not promised, and may change in any release.
 #[doc(hidden)]
 #[allow(missing_docs, unused_imports)]
