@@ -1,2 +1,13 @@
-//! x
-fn main() {}
+//! The `lazy` program.
+
+use std::process::ExitCode;
+
+use lazy_cli::adapters::process::{KEEPER_VERB, keeper_main};
+
+fn main() -> ExitCode {
+    let mut args = std::env::args_os().skip(1);
+    if args.next().is_some_and(|verb| verb == KEEPER_VERB) {
+        return keeper_main(args);
+    }
+    ExitCode::SUCCESS
+}

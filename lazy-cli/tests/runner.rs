@@ -1,1 +1,4 @@
-//! x
+//! The integration tests, in one binary.
+#![allow(clippy::unwrap_used)]
+
+mod process;

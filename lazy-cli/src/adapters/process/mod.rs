@@ -1,1 +1,115 @@
-//! The process adapter.
+//! Runs the user's commands, so that however one ends, none of its processes is left.
+//!
+//! A command runs as a [`Job`]: under a keeper process ([`kept`] is lazy's end of that, `keeper`
+//! the other), or in a plain process [`group`]. [`ending`] stops processes, and [`pipes`] reads them.
+
+mod ending;
+mod group;
+#[cfg(feature = "cli")]
+mod keeper;
+mod kept;
+mod pipes;
+#[cfg(feature = "cli")]
+mod strays;
+
+use std::io;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use camino::Utf8PathBuf;
+use lazy_core::internal::ports::{Cancel, PortError, PortResult, Process, Script};
+use lazy_core::internal::task::{Exit, Stream};
+
+#[cfg(feature = "cli")]
+pub use keeper::keeper_main;
+pub use kept::KEEPER_VERB;
+use pipes::Pipes;
+
+/// The [`Process`] port on real processes.
+#[derive(Clone, Debug)]
+pub struct Processes {
+    lazy_program: Option<Utf8PathBuf>,
+}
+
+/// A command that has been started.
+trait Job {
+    /// How the command ended, if it has. What it started may still be running.
+    fn exit(&mut self) -> io::Result<Option<Exit>>;
+
+    /// Ends what is left of it, calling `pause` whenever there is nothing to do but wait.
+    fn end(&mut self, pause: &mut dyn FnMut());
+}
+
+impl Processes {
+    /// With `lazy_program`, a command runs under a keeper, which ends its daemons too, even when
+    /// this process is killed. Without, it gets a process group, and only that group is ended.
+    pub fn new(lazy_program: Option<Utf8PathBuf>) -> Self {
+        Self { lazy_program }
+    }
+
+    /// Starts `command` with an empty stdin. An error is the reason why it could not be started.
+    fn start(&self, mut command: Command) -> Result<(Box<dyn Job>, Pipes), String> {
+        if let Some(program) = &self.lazy_program {
+            let (job, pipes) = kept::Kept::start(program, &command)?;
+            return Ok((Box::new(job), pipes));
+        }
+        let mut leader = group::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let pipes = Pipes::take(&mut leader);
+        Ok((Box::new(group::Led::new(leader)), pipes))
+    }
+}
+
+impl Process for Processes {
+    fn run(
+        &self,
+        script: Script<'_>,
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<(Exit, Duration)> {
+        if let Some(container) = script.container {
+            let message = format!(
+                "This build of lazy cannot run commands with {}, so nothing was run. \
+                 To run them on the host, set `type = \"host\"` under `[runner]` in lazy.toml.",
+                container.engine
+            );
+            return Err(PortError::new("container-unavailable", message));
+        }
+        if cancel.is_cancelled() {
+            return Ok((Exit::Cancelled, Duration::ZERO));
+        }
+        let started = Instant::now();
+        let (mut job, mut pipes) = match self.start(shell(&script)) {
+            Ok(running) => running,
+            Err(reason) => return Ok((Exit::NotStarted(reason), started.elapsed())),
+        };
+        // Wait for the process, never for the end of its output, which a daemon can hold open.
+        let exit = loop {
+            pipes.forward(output);
+            if cancel.is_cancelled() {
+                break Ok(Exit::Cancelled);
+            } else if started.elapsed() >= script.timeout {
+                break Ok(Exit::TimedOut);
+            } else if let Some(exit) = job.exit().transpose() {
+                break exit;
+            }
+        };
+        let elapsed = started.elapsed();
+        job.end(&mut || pipes.forward(output));
+        pipes.drain(output);
+        let exit = exit.map_err(|error| {
+            let message = format!("lazy lost track of the command it ran: {error}. Try again.");
+            PortError::new("process-failed", message)
+        })?;
+        Ok((exit, elapsed))
+    }
+}
+
+fn shell(script: &Script) -> Command {
+    let mut command = Command::new("/bin/sh");
+    // The last argument is `$0`, with which the shell starts its messages.
+    command
+        .args(["-c", "--", script.command, "sh"])
+        .current_dir(script.dir);
+    super::git::scrub(&mut command);
+    command
+}

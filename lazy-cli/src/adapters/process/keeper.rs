@@ -1,0 +1,127 @@
+//! The keeper: a process that runs one command, and outlives everything that the command starts.
+//!
+//! A new session, signal handlers and adopting orphans all apply to a whole process, and only
+//! another process can act when lazy is killed. [`super::kept`] has the protocol.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitCode, ExitStatus};
+use std::thread;
+use std::time::Duration;
+
+use lazy_core::internal::task::Exit;
+use rustix::process::{Pid, Signal, WaitOptions, getpgid, kill_process};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use super::ending::{Family, end};
+use super::group::{self, Group};
+use super::kept::{KEEPER_VERB, Report};
+use super::strays;
+
+/// The body of `lazy __keep`. `args` are those after the verb.
+pub fn keeper_main(mut args: impl Iterator<Item = OsString>) -> ExitCode {
+    let (Some(dir), Some(program), Ok(control)) = (args.next(), args.next(), control()) else {
+        eprintln!("`lazy {KEEPER_VERB}` is for lazy's own use. See `lazy --help`.");
+        return ExitCode::from(2);
+    };
+    let mut command = Command::new(program);
+    command.args(args).current_dir(dir);
+    if let Err(reason) = keep(&mut command, &control) {
+        send(&control, &Report::Ended(Exit::NotStarted(reason)));
+    }
+    ExitCode::SUCCESS
+}
+
+fn control() -> io::Result<UnixStream> {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    socket.local_addr().map(|_| socket)
+}
+
+fn send(mut control: &UnixStream, report: &Report) {
+    // With lazy gone there is no one to tell, and the processes must still be ended.
+    let _ = control.write_all(format!("{}\n", serde_json::json!(report)).as_bytes());
+}
+
+/// An error is the reason why the command could not be started.
+fn keep(command: &mut Command, control: &UnixStream) -> Result<(), String> {
+    let mut signals = prepare(control).map_err(|error| format!("its keeper failed: {error}"))?;
+    let leader = Pid::from_child(&group::spawn(command)?);
+    let group = leader.as_raw_pid();
+    send(control, &Report::Started { group });
+
+    let mut charges = Charges {
+        leader,
+        group: Group(Some(leader)),
+        exit: None,
+    };
+    let mut deaths = signals.forever().take_while(|&signal| signal == SIGCHLD);
+    let exit = deaths.find_map(|_| {
+        charges.reap();
+        charges.exit.take()
+    });
+    send(control, &Report::Ended(exit.unwrap_or(Exit::Cancelled)));
+    end(&mut charges, &mut || {
+        thread::sleep(Duration::from_millis(2))
+    });
+    Ok(())
+}
+
+/// Makes this process a keeper. The signals stop coming when `control` is closed.
+fn prepare(control: &UnixStream) -> io::Result<Signals> {
+    // With no terminal, reading `/dev/tty` fails at once, and Ctrl-C reaches lazy alone.
+    rustix::process::setsid()?;
+    strays::adopt()?;
+    let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let (handle, mut control) = (signals.handle(), control.try_clone()?);
+    thread::Builder::new().spawn(move || {
+        let _ = io::copy(&mut control, &mut io::sink());
+        handle.close();
+    })?;
+    Ok(signals)
+}
+
+/// The command and everything that it started.
+struct Charges {
+    leader: Pid,
+    group: Group,
+    exit: Option<Exit>,
+}
+
+impl Charges {
+    /// Reaps the children that have ended, adopted ones too. Returns whether any is left.
+    fn reap(&mut self) -> bool {
+        loop {
+            match rustix::process::wait(WaitOptions::NOHANG) {
+                Ok(Some((pid, status))) if pid == self.leader => {
+                    self.exit = Some(group::exit_of(ExitStatus::from_raw(status.as_raw())));
+                }
+                Ok(Some(_)) => {}
+                Ok(None) => return true,
+                Err(_) => return false,
+            }
+        }
+    }
+}
+
+impl Family for Charges {
+    fn signal(&mut self, signals: &[Signal]) {
+        // Listed first, while their parents still lead to them. No process is told twice.
+        let mut strays = strays::list();
+        strays.retain(|&pid| getpgid(Some(pid)).ok() != self.group.0);
+        self.group.signal(signals);
+        for pid in strays {
+            for &signal in signals {
+                let _ = kill_process(pid, signal);
+            }
+        }
+    }
+
+    fn is_gone(&mut self) -> bool {
+        let has_children = self.reap();
+        self.group.is_gone() && !has_children && (strays::ADOPTS || strays::list().is_empty())
+    }
+}
