@@ -7,6 +7,8 @@ pub mod markdown;
 mod problem;
 mod section;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use image::{ImageKind, RasterFormat, looks_like_svg, screenshot_problem};
@@ -16,5 +18,6 @@ pub use section::{
     NO_BEHAVIOR_CHANGE, Section, SectionKind, UnknownSectionKind, declares_no_behavior_change,
     reading_order,
 };
+pub(crate) use shape::null_as_default;
 pub use shape::{Presentation, Report, Screenshot};
 pub use validate::{MAX_REPORT_BYTES, MAX_SCREENSHOTS, validate};

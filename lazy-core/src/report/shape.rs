@@ -4,7 +4,7 @@
 //! strips a schema of over 5 kB, and drops `maxItems`, so they are short and repeat the limits.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Section;
 use crate::walkthrough::Group;
@@ -18,7 +18,8 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) presentation: Option<Presentation>,
     /// Ids that lazy_raise returned.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) raised_item_ids: Vec<String>,
 }
 
@@ -141,4 +142,13 @@ impl Screenshot {
     pub fn caption(&self) -> Option<&str> {
         self.caption.as_deref()
     }
+}
+
+/// Models write `null` for a field that they mean to leave out.
+pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }

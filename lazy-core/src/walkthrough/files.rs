@@ -41,12 +41,6 @@ impl ChangedFiles {
         at(path).or_else(|| at(self.renames.get(path)?))
     }
 
-    pub(super) fn matching(&self, pattern: &Pattern) -> Vec<usize> {
-        (0..self.paths.len())
-            .filter(|&file| pattern.matches(&self.paths[file]))
-            .collect()
-    }
-
     /// The files that match by their old names alone.
     pub(super) fn moved_out_of(&self, pattern: &Pattern) -> Vec<usize> {
         let renames = self.renames.iter();

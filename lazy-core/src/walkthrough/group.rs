@@ -1,14 +1,16 @@
 //! A walkthrough's groups as an agent sends them. The comments are also the schema that it reads.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::diff::Side;
+use crate::report::null_as_default;
 
 /// A group's label. It never reorders or hides anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tier {
@@ -34,6 +36,28 @@ impl Tier {
             Self::Generated => "generated",
             Self::Other => "other",
         }
+    }
+}
+
+/// A plain `enum`: the derived schema would spend a branch on each variant's comment.
+impl JsonSchema for Tier {
+    fn schema_name() -> Cow<'static, str> {
+        "Tier".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let tiers = [
+            Self::Core,
+            Self::Tests,
+            Self::Docs,
+            Self::Generated,
+            Self::Other,
+        ];
+        json_schema!({"type": "string", "enum": tiers})
     }
 }
 
@@ -145,11 +169,14 @@ pub enum Item {
         /// One path.
         file: String,
         /// First line, from 1.
+        #[schemars(schema_with = "line_number")]
         start: u32,
         /// Last line, inclusive.
+        #[schemars(schema_with = "line_number")]
         end: u32,
-        /// Which version.
-        #[serde(default)]
+        /// The file after the change, or before it.
+        #[serde(default, deserialize_with = "null_as_default")]
+        #[schemars(extend("enum" = ["new", "old"]), with = "String")]
         side: Side,
         /// Shown with it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -203,6 +230,11 @@ impl Item {
         }
         self
     }
+}
+
+/// Without the `uint32` format, which one client warns of at every call.
+fn line_number(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "integer", "minimum": 1})
 }
 
 /// Every item, with the index of its group and its own.

@@ -9,7 +9,11 @@ const MAX_ID_BYTES: usize = 64;
 
 /// A title on one line, with single spaces.
 pub(super) fn title(group: &Group) -> String {
-    group.title.split_whitespace().collect::<Vec<_>>().join(" ")
+    single_spaced(&group.title)
+}
+
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Each group's id: the one it was given, else the one its title had before, else a new slug.
@@ -71,9 +75,10 @@ fn slug(title: &str) -> String {
 
 fn title_fault(title: &str) -> Option<String> {
     let shown: String = title.chars().filter(|&c| !text::is_invisible(c)).collect();
-    if shown.trim().is_empty() {
+    let shown = single_spaced(&shown);
+    if shown.is_empty() {
         Some("the title is blank. Say in a few words what the group is about.".into())
-    } else if shown.trim().eq_ignore_ascii_case(OTHER_CHANGES_TITLE) {
+    } else if shown.eq_ignore_ascii_case(OTHER_CHANGES_TITLE) {
         Some(format!(
             "\"{OTHER_CHANGES_TITLE}\" is the group that lazy appends for unclaimed files. \
              Choose another title, or leave these files unclaimed."

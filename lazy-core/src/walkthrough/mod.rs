@@ -14,6 +14,8 @@ mod refusal;
 mod resolve;
 mod spelling;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 pub use caps::{Cap, CapExceeded};
 pub use files::ChangedFiles;

@@ -103,6 +103,20 @@ impl Pattern {
             || self.directory.as_ref().is_some_and(holds)
             || self.glob.as_ref().is_some_and(|glob| glob.matches(&path))
     }
+
+    /// The indexes of the matches in `sorted`. Only paths that start as it does are looked at.
+    pub(super) fn find_in(&self, sorted: &[RepoPath]) -> Vec<usize> {
+        let prefix = match &self.glob {
+            _ if self.ignore_case => &[],
+            Some(glob) => glob.literals[0].as_bytes(),
+            None => self.file.as_bytes(),
+        };
+        let from = sorted.partition_point(|path| path.as_bytes() < prefix);
+        let alike = sorted[from..].partition_point(|path| path.as_bytes().starts_with(prefix));
+        (from..from + alike)
+            .filter(|&at| self.matches(&sorted[at]))
+            .collect()
+    }
 }
 
 impl PartialEq for Pattern {
@@ -116,8 +130,9 @@ impl Eq for Pattern {}
 /// Compiled globs that start alike.
 #[derive(Clone, Debug)]
 struct Glob {
-    /// What comes before the first wildcard. It rules most paths out without running the matcher.
-    prefix: String,
+    /// Text that every match holds, the first piece at its start. Looking for it is much faster
+    /// than the matcher, and a `GlobSet` of many `**/x*.rs` would run each matcher in turn anyway.
+    literals: Vec<String>,
     matcher: GlobSet,
 }
 
@@ -134,15 +149,21 @@ impl Glob {
         };
         let parsed: Result<Vec<_>, _> = globs.iter().map(parse).collect();
         let matcher = parsed.and_then(GlobSet::new);
-        let mut literal = first.split(|c| c == '\\' || WILDCARDS.contains(&c));
+        let plain = first.split(['[', '{', '\\']).next().unwrap_or_default();
+        // `**/` may match nothing, its slash included.
+        let literals = plain
+            .split(['*', '?'])
+            .map(|piece| piece.trim_start_matches('/'));
         Ok(Self {
-            prefix: literal.next().unwrap_or_default().into(),
+            literals: literals.map(Into::into).collect(),
             matcher: matcher.map_err(|error| PatternError::Glob(error.kind().clone()))?,
         })
     }
 
     fn matches(&self, path: &[u8]) -> bool {
-        path.starts_with(self.prefix.as_bytes())
+        let holds_literals =
+            |path: &str| self.literals.iter().rev().all(|piece| path.contains(piece));
+        str::from_utf8(path).ok().is_none_or(holds_literals)
             && self
                 .matcher
                 .is_match_candidate(&Candidate::from_bytes(path))

@@ -56,7 +56,7 @@ impl<'a> Spelling<'a> {
         let tidy = tidy.into_iter().flat_map(|tidy| Pattern::claim(tidy));
         for pattern in written.iter().cloned().chain(tidy) {
             let (mut found, mut moved_out) =
-                (files.matching(&pattern), files.moved_out_of(&pattern));
+                (pattern.find_in(&files.paths), files.moved_out_of(&pattern));
             if found.is_empty() {
                 found = std::mem::take(&mut moved_out);
             }
@@ -104,12 +104,8 @@ impl<'a> Spelling<'a> {
 
     /// The directory with changed files that `src`, `src/*` or `app/[slug]/**` was reaching for.
     fn directory_meant(&self, files: &ChangedFiles) -> Option<String> {
-        let directory = format!("{}/", self.tidy.trim_end_matches(['*', '/']));
+        let directory = format!("{}/", self.tidy.trim_end_matches('*').trim_end_matches('/'));
         let pattern = Pattern::claim(&directory).ok()?;
-        files
-            .paths
-            .iter()
-            .any(|path| pattern.matches(path))
-            .then_some(directory)
+        (!pattern.find_in(&files.paths).is_empty()).then_some(directory)
     }
 }

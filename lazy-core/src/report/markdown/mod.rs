@@ -6,6 +6,8 @@
 mod links;
 mod name;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::hash::Hash;

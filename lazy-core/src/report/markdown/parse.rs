@@ -159,13 +159,10 @@ impl Reader<'_> {
     }
 }
 
-/// Agents seldom indent the command under a numbered step, which strictly ends the list.
+/// Agents seldom indent the command under a step of a list, which strictly ends the list.
 fn push_block(blocks: &mut Vec<Block>, block: Block) {
     if let Block::Code { .. } = block
-        && let Some(Block::List {
-            start: Some(_),
-            items,
-        }) = blocks.last_mut()
+        && let Some(Block::List { items, .. }) = blocks.last_mut()
         && let Some(step) = items.last_mut()
     {
         step.blocks.push(block);
