@@ -1,6 +1,8 @@
 //! Syntax colour and definitions, by tree-sitter when the `syntax` feature is on.
 
 #[cfg(feature = "syntax")]
+mod colours;
+#[cfg(feature = "syntax")]
 mod languages;
 #[cfg(feature = "syntax")]
 mod outline;
@@ -8,6 +10,8 @@ mod outline;
 mod parser;
 #[cfg(not(feature = "syntax"))]
 mod plain;
+#[cfg(feature = "syntax")]
+mod search;
 #[cfg(all(test, feature = "syntax"))]
 mod tests;
 

@@ -11,40 +11,23 @@
 //! A pattern may also capture an `@owner` that does not enclose it, such as a Go receiver.
 
 use std::cmp::Reverse;
-use std::ops::ControlFlow;
 
 use lazy_core::internal::diff::Definition;
-use tree_sitter::{
-    Node, ParseOptions, Parser, Query, QueryCursor, QueryCursorOptions, QueryMatch,
-    StreamingIterator,
-};
+use tree_sitter::{Node, Query, QueryMatch};
 
-/// The definitions of `text`, in the order that they start. `None` if `go_on` stops the parse.
-pub(super) fn definitions(
-    grammar: &tree_sitter::Language,
-    query: &Query,
-    text: &[u8],
-    go_on: impl Fn() -> ControlFlow<()>,
-) -> Option<Vec<Definition>> {
-    let mut parser = Parser::new();
-    parser.set_language(grammar).ok()?;
-    let tree = parser.parse_with_options(
-        &mut |at, _| text.get(at..).unwrap_or_default(),
-        None,
-        Some(ParseOptions::new().progress_callback(&mut |_| go_on())),
-    )?;
+use super::search::Search;
 
-    let mut cursor = QueryCursor::new();
-    let mut progress = |_: &_| go_on();
-    let options = QueryCursorOptions::new().progress_callback(&mut progress);
-    let mut matches = cursor.matches_with_options(query, tree.root_node(), text, options);
+/// Each step back through a definition's attributes costs a search of its siblings.
+const MAX_ATTRIBUTES: usize = 32;
+
+/// The definitions, in the order that they start.
+pub(super) fn definitions(search: &Search<'_>) -> Option<Vec<Definition>> {
     let mut items = Vec::new();
-    while let Some(found) = matches.next() {
-        items.extend(Item::of(query, found));
-    }
+    search.each(|found| items.extend(Item::of(search.query, found)))?;
     items.sort_by_key(|item| (item.whole.start_byte(), Reverse(item.whole.end_byte())));
 
-    let spelled = |node: Node<'_>| String::from_utf8_lossy(&text[node.byte_range()]).into_owned();
+    let spelled =
+        |node: Node<'_>| String::from_utf8_lossy(&search.text[node.byte_range()]).into_owned();
     let mut enclosing: Vec<&Item<'_>> = Vec::new();
     let mut definitions = Vec::new();
     for item in &items {
@@ -119,7 +102,7 @@ fn with_attributes(node: Node<'_>) -> Node<'_> {
         )
     };
     let above = std::iter::successors(Some(node), |node| node.prev_named_sibling().filter(belongs));
-    above.last().unwrap_or(node)
+    above.take(MAX_ATTRIBUTES).last().unwrap_or(node)
 }
 
 fn first_line(node: Node<'_>) -> u32 {

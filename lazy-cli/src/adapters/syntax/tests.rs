@@ -209,7 +209,7 @@ fn every_language_is_coloured() {
         ),
         (
             "Gemfile",
-            "gem 'a' # c",
+            "gem 'a', b # c",
             "Function gem, String 'a', Comment # c",
         ),
         (
@@ -269,4 +269,17 @@ fn a_parse_that_outlasts_the_patience_is_given_up() {
     let source = "fn f() {}\n".repeat(10_000);
     let hasty = TreeSitter::with_patience(Duration::ZERO);
     assert_eq!(hasty.definitions(&"a.rs".into(), source.as_bytes()), []);
+    assert_eq!(hasty.spans(&"a.rs".into(), source.as_bytes()), []);
+}
+
+#[test]
+fn what_is_nested_very_deep_is_left_plain() {
+    let source = format!(
+        "// top\nfn f() {}1{}",
+        "{\n".repeat(5000),
+        "}\n".repeat(5000)
+    );
+    let spans = SYNTAX.spans(&"a.rs".into(), source.as_bytes());
+    let coloured: Vec<_> = spans.into_iter().map(|span| &source[span.bytes]).collect();
+    assert_eq!(coloured, ["// top", "fn", "f"]);
 }
