@@ -1,5 +1,6 @@
-//! The variables by which a caller's environment could point git somewhere else.
+//! The variables that git starts with, less those that could point it somewhere else.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
 /// What git sets for a hook or an alias, and what changes the meaning of paths, refs and diffs.
@@ -36,5 +37,32 @@ const SCRUBBED: &[&str] = &[
 pub fn scrub(command: &mut Command) {
     for name in SCRUBBED {
         command.env_remove(name);
+    }
+}
+
+/// This process's variables, or a fixed set in their place.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Environment {
+    pub fixed: Option<BTreeMap<String, String>>,
+}
+
+impl Environment {
+    /// The value of a variable, unless it is empty.
+    pub fn get(&self, name: &str) -> Option<String> {
+        let value = match &self.fixed {
+            Some(fixed) => fixed.get(name).cloned(),
+            None => std::env::var(name).ok(),
+        };
+        value.filter(|value| !value.is_empty())
+    }
+
+    /// `git`, with these variables scrubbed.
+    pub fn git(&self) -> Command {
+        let mut command = Command::new("git");
+        if let Some(fixed) = &self.fixed {
+            command.env_clear().envs(fixed);
+        }
+        scrub(&mut command);
+        command
     }
 }

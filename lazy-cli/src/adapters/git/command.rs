@@ -1,0 +1,367 @@
+//! The one way in which git is started.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use camino::Utf8Path;
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::text;
+
+use super::error::GIT_FAILED;
+use super::{Environment, parse};
+
+const OLDEST_GIT: (u32, u32) = (2, 39);
+
+/// Settings that hold whatever the user's config says. A later one overrides an earlier one.
+const SETTINGS: &[&str] = &[
+    "core.fsmonitor=false",
+    "core.ignoreStat=false",
+    "submodule.recurse=false",
+    "i18n.commitEncoding=UTF-8",
+    // Other lazy commands hold these locks for an instant.
+    "core.filesRefLockTimeout=1000",
+    "reftable.lockTimeout=5000",
+];
+
+/// A git command that has not started yet.
+pub struct Call<'a> {
+    environment: &'a Environment,
+    command: Command,
+    words: &'static str,
+    args: Vec<OsString>,
+    input: Vec<u8>,
+    hooks: bool,
+    guard: Option<&'a File>,
+}
+
+impl<'a> Call<'a> {
+    /// `words` is the subcommand with its fixed options, split at spaces.
+    pub fn new(environment: &'a Environment, dir: &Utf8Path, words: &'static str) -> Self {
+        let mut command = environment.git();
+        command.current_dir(dir).envs([
+            ("LC_ALL", "C"),
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+        ]);
+        let call = Self {
+            environment,
+            command,
+            words,
+            args: Vec::new(),
+            input: Vec::new(),
+            hooks: false,
+            guard: None,
+        };
+        call.settings(SETTINGS)
+    }
+
+    /// Adds an option of git's own, which goes before the subcommand.
+    pub fn option(mut self, option: impl AsRef<OsStr>) -> Self {
+        self.command.arg(option);
+        self
+    }
+
+    pub fn settings(self, settings: &[&str]) -> Self {
+        (settings.iter()).fold(self, |call, setting| call.option("-c").option(setting))
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
+        self.args([arg])
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        (self.args).extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    pub fn ids<'i>(self, ids: impl IntoIterator<Item = &'i ObjectId>) -> Self {
+        self.args(ids.into_iter().map(ObjectId::as_str))
+    }
+
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Leaves `core.hooksPath` as the user set it.
+    pub fn with_hooks(mut self) -> Self {
+        self.hooks = true;
+        self
+    }
+
+    /// With a guard, the child is out of reach of Ctrl-C, and has the guard as its stderr. It then
+    /// shares the guard's lock, which outlasts a killed lazy for as long as the child does.
+    pub fn guarded(mut self, guard: Option<&'a File>) -> Self {
+        self.guard = guard;
+        self
+    }
+
+    /// Runs to the end, whatever the exit status.
+    pub fn output(mut self) -> PortResult<Output<'a>> {
+        let log = self.guard.map(Log::share).transpose();
+        let log = log.map_err(|error| self.broken(&error))?;
+        let mut child = self.spawn(log.as_ref())?;
+        let stdin = child.stdin.take();
+        let output = thread::scope(|scope| {
+            if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
+                // A git that stops reading says why in its exit status.
+                let input = &self.input;
+                scope.spawn(move || stdin.write_all(input));
+            }
+            child.wait_with_output()
+        });
+        let output = output.map_err(|error| self.broken(&error))?;
+        let stderr = log.map_or(output.stderr, |log| log.read());
+        Ok(self.ended(output.status, output.stdout, &stderr))
+    }
+
+    /// The standard output of a call that must succeed.
+    pub fn run(self) -> PortResult<Vec<u8>> {
+        self.output()?.success()
+    }
+
+    /// Like [`Self::run`], for a call whose exit status 1 means "no".
+    pub fn optional(self) -> PortResult<Option<Vec<u8>>> {
+        match self.output()? {
+            output if output.status.code() == Some(1) => Ok(None),
+            output => output.success().map(Some),
+        }
+    }
+
+    /// The id that the call prints.
+    pub fn id(self) -> PortResult<ObjectId> {
+        parse::id(&self.run()?)
+    }
+
+    /// Runs a call that prints little, and gives `None` if it has not ended within `limit`.
+    pub fn output_within(mut self, limit: Duration) -> PortResult<Option<Output<'a>>> {
+        let input = std::mem::take(&mut self.input);
+        let mut session = self.start()?;
+        session.send(&input)?;
+        session.child.0.stdin = None;
+        if !wait_until(limit, || !matches!(session.child.0.try_wait(), Ok(None))) {
+            let _ = session.child.0.kill();
+            return Ok(None);
+        }
+        session.finish().map(Some)
+    }
+
+    /// Starts a call that answers requests on its standard input.
+    pub fn start(mut self) -> PortResult<Session<'a>> {
+        // A file, since nothing would drain a pipe while lazy waits for an answer.
+        let log = match self.guard {
+            Some(guard) => Log::share(guard),
+            None => tempfile::tempfile().map(|file| Log { file, start: 0 }),
+        };
+        let log = log.map_err(|error| self.broken(&error))?;
+        let mut child = self.spawn(Some(&log))?;
+        let stdout = child.stdout.take().expect("stdout is piped");
+        Ok(Session {
+            stdout: BufReader::with_capacity(64 << 10, stdout),
+            child: Reaped(child),
+            call: self,
+            log,
+        })
+    }
+
+    fn spawn(&mut self, log: Option<&Log>) -> PortResult<Child> {
+        let stderr = log.map(|log| log.file.try_clone()).transpose();
+        let stderr = stderr.map_err(|error| self.broken(&error))?;
+        let command = &mut self.command;
+        if !self.hooks {
+            command.args(["-c", "core.hooksPath=/dev/null"]);
+        }
+        if self.guard.is_some() {
+            command.process_group(0);
+        }
+        command.args(self.words.split(' ')).args(&self.args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.stderr(stderr.map_or_else(Stdio::piped, Stdio::from));
+        command.spawn().map_err(|error| {
+            let dir = self.command.get_current_dir().filter(|dir| !dir.is_dir());
+            match (dir, error.kind()) {
+                (Some(dir), _) => PortError::new(
+                    GIT_FAILED,
+                    format!("Could not run git in {}: {error}.", dir.display()),
+                ),
+                (None, io::ErrorKind::NotFound) => PortError::new(
+                    "git-missing",
+                    "git was not found on the PATH. Install git 2.39 or newer.",
+                ),
+                (None, _) => self.broken(&error),
+            }
+        })
+    }
+
+    fn name(&self) -> &'static str {
+        self.words.split(' ').next().unwrap_or_default()
+    }
+
+    fn broken(&self, error: &io::Error) -> PortError {
+        let message = format!("Could not run `git {}`: {error}.", self.name());
+        PortError::new(GIT_FAILED, message)
+    }
+
+    fn ended(&self, status: ExitStatus, stdout: Vec<u8>, stderr: &[u8]) -> Output<'a> {
+        let stderr = String::from_utf8_lossy(stderr);
+        Output {
+            environment: self.environment,
+            name: self.name(),
+            status,
+            stdout,
+            stderr: text::visible(&text::shorten(stderr.trim(), 4000)).into(),
+        }
+    }
+}
+
+/// What a call left when it ended.
+pub struct Output<'a> {
+    environment: &'a Environment,
+    name: &'static str,
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    /// Safe to print.
+    pub stderr: String,
+}
+
+impl Output<'_> {
+    pub fn success(self) -> PortResult<Vec<u8>> {
+        if self.status.success() {
+            Ok(self.stdout)
+        } else {
+            Err(self.error())
+        }
+    }
+
+    /// Git's version is asked for only here, so that a call which works costs one process.
+    pub fn error(&self) -> PortError {
+        let version = self.environment.git().arg("--version").output();
+        let version = version.ok().and_then(|said| parse::version(&said.stdout));
+        if let Some((major, minor)) = version.filter(|version| *version < OLDEST_GIT) {
+            let message = format!("This is git {major}.{minor}. Install git 2.39 or newer.");
+            return PortError::new("git-too-old", message);
+        }
+        let message = match self.stderr.as_str() {
+            "" => format!("`git {}` gave no answer ({}).", self.name, self.status),
+            stderr => format!("`git {}` failed: {stderr}", self.name),
+        };
+        PortError::new(GIT_FAILED, message)
+    }
+}
+
+/// A running call. Dropping it closes both pipes, and waits for git to end.
+pub struct Session<'a> {
+    stdout: BufReader<ChildStdout>,
+    child: Reaped,
+    call: Call<'a>,
+    log: Log,
+}
+
+impl<'a> Session<'a> {
+    pub fn send(&mut self, request: &[u8]) -> PortResult<()> {
+        let sent = (self.child.0.stdin.as_mut()).map(|stdin| stdin.write_all(request));
+        self.check(matches!(sent, Some(Ok(()))))
+    }
+
+    /// The next line of the answer, without its end.
+    pub fn line(&mut self) -> PortResult<Vec<u8>> {
+        let mut line = Vec::new();
+        let read = self.stdout.read_until(b'\n', &mut line);
+        self.check(read.is_ok() && line.pop() == Some(b'\n'))?;
+        Ok(line)
+    }
+
+    /// Replaces the content of `buffer` with the next `length` bytes.
+    pub fn read(&mut self, length: u64, buffer: &mut Vec<u8>) -> PortResult<()> {
+        buffer.clear();
+        let read = self.stdout.by_ref().take(length).read_to_end(buffer);
+        self.check(read.is_ok_and(|read| read as u64 == length))
+    }
+
+    fn check(&mut self, went_well: bool) -> PortResult<()> {
+        if went_well {
+            Ok(())
+        } else {
+            Err(self.finish()?.error())
+        }
+    }
+
+    fn finish(&mut self) -> PortResult<Output<'a>> {
+        self.child.0.stdin = None;
+        let mut stdout = Vec::new();
+        let status = (self.stdout.read_to_end(&mut stdout)).and_then(|_| self.child.0.wait());
+        let status = status.map_err(|error| self.call.broken(&error))?;
+        Ok(self.call.ended(status, stdout, &self.log.read()))
+    }
+}
+
+struct Reaped(Child);
+
+impl Drop for Reaped {
+    fn drop(&mut self) {
+        let _ = self.0.wait();
+    }
+}
+
+/// A file that takes a child's stderr, from `start` on.
+struct Log {
+    file: File,
+    start: u64,
+}
+
+impl Log {
+    fn share(file: &File) -> io::Result<Self> {
+        let (start, file) = (file.metadata()?.len(), file.try_clone()?);
+        Ok(Self { file, start })
+    }
+
+    fn read(&self) -> Vec<u8> {
+        let mut said = vec![0; 16 << 10];
+        let length = self.file.read_at(&mut said, self.start).unwrap_or(0);
+        said.truncate(length);
+        said
+    }
+}
+
+/// Polls `done` for at most `limit`, and says whether it came true.
+pub fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !done() {
+        if start.elapsed() >= limit {
+            return false;
+        }
+        let pause = start.elapsed() / 8;
+        thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(50)));
+    }
+    true
+}
+
+/// Runs two jobs side by side.
+pub fn both<A: Send, B>(
+    first: impl FnOnce() -> PortResult<A> + Send,
+    second: impl FnOnce() -> PortResult<B>,
+) -> PortResult<(A, B)> {
+    thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        Ok((joined(first)?, second?))
+    })
+}
+
+/// A thread's result. Its panic goes on in this thread.
+pub fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

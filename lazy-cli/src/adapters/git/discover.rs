@@ -1,0 +1,121 @@
+//! Finding the repository that holds a directory.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::text;
+
+use super::command::{Call, Output};
+use super::error::FileContext;
+use super::{Environment, Main, Repository, disk, parse};
+
+const WHERE: &str = "rev-parse --is-bare-repository --is-inside-work-tree \
+                     --path-format=absolute --git-dir --git-common-dir --show-cdup";
+
+impl Repository {
+    /// The repository that holds `path`. It writes nothing.
+    pub fn discover(path: &Utf8Path) -> PortResult<Self> {
+        Self::discover_in(Environment::default(), path)
+    }
+
+    pub(super) fn discover_in(environment: Environment, path: &Utf8Path) -> PortResult<Self> {
+        let dir = disk::utf8(std::fs::canonicalize(path).context("open", path)?)?;
+        let output = Call::new(&environment, &dir, WHERE).output()?;
+        if !output.status.success() {
+            return Err(refusal(&output, &dir));
+        }
+        let said = str::from_utf8(&output.stdout).map_err(|_| disk::not_utf8(&dir))?;
+        let found = Found::read(said, &dir).ok_or_else(|| output.error())?;
+        let mut repository = Self {
+            environment,
+            common_dir: found.common_dir,
+            here: found.root,
+            main: Main::Bare,
+        };
+        repository.main = match &repository.here {
+            Some(root) if found.git_dir == repository.common_dir => Main::At(root.clone()),
+            _ if found.bare => Main::Bare,
+            _ => repository.find_main()?,
+        };
+        Ok(repository)
+    }
+
+    fn find_main(&self) -> PortResult<Main> {
+        let common = &self.common_dir;
+        let parent = common.parent().filter(|_| common.ends_with(".git"));
+        // The usual layout needs no process: a bare repository has no index.
+        if let Some(parent) = parent.filter(|_| common.join("index").exists()) {
+            return Ok(Main::At(parent.into()));
+        }
+        if self.git("rev-parse --is-bare-repository").run()? == b"true\n" {
+            return Ok(Main::Bare);
+        }
+        let configured = self.git("config core.worktree").optional()?;
+        Ok(match (configured, parent) {
+            (Some(path), _) => Main::At(disk::resolve(&common.join(parse::line(&path)))?),
+            (None, Some(parent)) => Main::At(parent.into()),
+            (None, None) => Main::Unknown,
+        })
+    }
+
+    /// The main checkout, or the directory of a bare repository.
+    pub(super) fn main_dir(&self) -> PortResult<&Utf8Path> {
+        match &self.main {
+            Main::At(root) => Ok(root),
+            Main::Bare => Ok(&self.common_dir),
+            Main::Unknown => Err(PortError::new(
+                "main-checkout-unknown",
+                format!(
+                    "{} does not record where its main checkout is. In that checkout, run: \
+                     git config core.worktree \"$PWD\"",
+                    self.common_dir
+                ),
+            )),
+        }
+    }
+}
+
+struct Found {
+    bare: bool,
+    git_dir: Utf8PathBuf,
+    common_dir: Utf8PathBuf,
+    root: Option<Utf8PathBuf>,
+}
+
+impl Found {
+    /// `rev-parse` has no `-z` and a path may hold a newline, so the paths are told apart by the
+    /// `/` that starts each.
+    fn read(said: &str, dir: &Utf8Path) -> Option<Self> {
+        let (bare, rest) = said.strip_suffix('\n')?.split_once('\n')?;
+        let (inside, mut rest) = rest.split_once('\n')?;
+        let mut root = None;
+        if inside.parse().ok()? {
+            let (paths, way_up) = rest.rsplit_once('\n')?;
+            root = Some(dir.ancestors().nth(way_up.matches("../").count())?.into());
+            rest = paths;
+        }
+        let mut paths = rest.strip_prefix('/')?.split("\n/");
+        let mut path = || Some(format!("/{}", paths.next()?).into());
+        Some(Self {
+            bare: bare.parse().ok()?,
+            git_dir: path()?,
+            common_dir: path()?,
+            root,
+        })
+    }
+}
+
+/// Git has one exit status for all of these, and `LC_ALL=C` fixes their wording.
+fn refusal(output: &Output<'_>, dir: &Utf8Path) -> PortError {
+    let said = &output.stderr;
+    if said.contains("not a git repository (or any") {
+        let dir = text::visible_line(dir.as_str());
+        let message =
+            format!("{dir} is not in a git repository. Run lazy inside one, or `git init` first.");
+        PortError::new("not-a-repository", message)
+    } else if said.contains("dubious ownership") {
+        let message = format!("git does not trust a repository of another user.\n{said}");
+        PortError::new("dubious-ownership", message)
+    } else {
+        output.error()
+    }
+}

@@ -1,0 +1,126 @@
+//! Reading and copying the files of checkouts.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use camino::Utf8Path;
+use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::ports::{FileRead, PortError, PortResult};
+use rustix::fs::{Mode, OFlags, openat};
+
+use super::disk::{self, Disk, Found};
+use super::error::{FileContext, if_present};
+
+/// Opening a pipe would otherwise wait for a writer.
+const READ: OFlags = OFlags::NONBLOCK
+    .union(OFlags::CLOEXEC)
+    .union(OFlags::NOCTTY);
+
+pub fn read_inside(checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead> {
+    let root = disk::resolve(checkout)?;
+    let path = disk::resolve(&root.join(path))?;
+    // The git directory holds the store and may hold tokens, and is no part of the checkout.
+    let inside = path.strip_prefix(&root).ok();
+    let is_git = |name: &str| name.eq_ignore_ascii_case(".git");
+    let Some(inside) = inside.filter(|inside| !inside.iter().any(is_git)) else {
+        return Ok(FileRead::Outside);
+    };
+    // One component at a time, so that a link made since `resolve` is not followed.
+    let open = || {
+        let mut file = File::open(&root)?;
+        for name in inside {
+            file = openat(&file, name, READ | OFlags::NOFOLLOW, Mode::empty())?.into();
+        }
+        Ok(file)
+    };
+    read(&path, open, limit)
+}
+
+pub fn read_anywhere(path: &Utf8Path, limit: u64) -> PortResult<FileRead> {
+    let open = || Ok(rustix::fs::open(path.as_str(), READ, Mode::empty())?.into());
+    match read(path, open, limit)? {
+        FileRead::Missing if path.is_symlink() => Err(PortError::new(
+            "io-failed",
+            format!("{path} is a link to a file that does not exist. Mend or delete the link."),
+        )),
+        read => Ok(read),
+    }
+}
+
+fn read(path: &Utf8Path, open: impl Fn() -> io::Result<File>, limit: u64) -> PortResult<FileRead> {
+    let read = || {
+        if !path.metadata()?.is_file() {
+            return Ok(FileRead::NotAFile);
+        }
+        let file = open()?;
+        let size = file.metadata()?.len();
+        let mut bytes = Vec::new();
+        if size <= limit {
+            file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        }
+        Ok(match size.max(bytes.len() as u64) {
+            size if size > limit => FileRead::TooLarge(size),
+            _ => FileRead::Bytes(bytes),
+        })
+    };
+    Ok((if_present(read()).context("read", path)?).unwrap_or(FileRead::Missing))
+}
+
+/// Copies those of `paths` that `from` has and `into` has room for.
+pub fn copy_missing(from: &Utf8Path, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
+    for path in paths.iter().filter(|path| disk::is_plain(path)) {
+        let [source, target] = [from, into].map(|root| disk::join(root, path.as_bytes()));
+        if disk::lstat(&source)?.is_none() || Disk::new(into).probe(path)? != Found::Nothing {
+            continue;
+        }
+        let copied = create_parent(&target).and_then(|()| {
+            // A relative link would lead elsewhere from its new place, so its file is copied.
+            if source.is_file() {
+                fs::copy(&source, &target).map(drop)
+            } else {
+                copy_tree(&source, &target)
+            }
+        });
+        copied.context("copy", &source)?;
+    }
+    Ok(())
+}
+
+pub fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// Copies a file or a directory to a new place. Links stay links, and pipes and sockets, which
+/// hold nothing, are passed over.
+pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
+    let found = source.symlink_metadata()?;
+    if found.is_symlink() {
+        std::os::unix::fs::symlink(source.read_link()?, target)?;
+    } else if found.is_file() {
+        fs::copy(source, target)?;
+    } else if found.is_dir() {
+        fs::create_dir(target)?;
+        for entry in source.read_dir()? {
+            let entry = entry?;
+            copy_tree(&entry.path(), &target.join(entry.file_name()))?;
+        }
+        fs::set_permissions(target, found.permissions())?;
+    }
+    Ok(())
+}
+
+/// Deletes a file or a directory, read-only directories included, and follows no link.
+pub fn delete_tree(path: &Path) -> io::Result<()> {
+    let Some(found) = if_present(path.symlink_metadata())? else {
+        return Ok(());
+    };
+    if !found.is_dir() {
+        return fs::remove_file(path);
+    }
+    fs::remove_dir_all(path).or_else(|_| {
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        (path.read_dir()?).try_for_each(|entry| delete_tree(&entry?.path()))?;
+        fs::remove_dir(path)
+    })
+}

@@ -1,0 +1,109 @@
+//! Merges, which are all computed from the git directory, where no checkout's attributes apply.
+
+use std::fs;
+
+use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::ports::{PortError, PortResult, Upstream};
+use lazy_core::internal::task::Busy;
+
+use super::error::{FileContext, Halt};
+use super::index::{self, Edits};
+use super::parse::{self, IndexEntry};
+use super::{Repository, site::Site};
+
+/// Git's defaults, where another value would turn a conflict into a silent guess or bring in the
+/// attributes of a branch.
+const SETTINGS: &[&str] = &[
+    "attr.tree=",
+    "merge.default=text",
+    "merge.directoryRenames=conflict",
+    "merge.renames=true",
+    "merge.renormalize=false",
+];
+
+impl Repository {
+    pub(super) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
+        // Given several commits, git takes a merge of all but the first.
+        let call = self.git("merge-base --all").ids([head, &upstream.tip]);
+        let bases = call.ids(&upstream.absorbed).optional()?.unwrap_or_default();
+        // Once `head` has merged the target, an absorbed commit is only the older of two bases.
+        let bases = parse::ids(&bases)?.into_iter();
+        let base = bases.min_by_key(|base| upstream.absorbed.contains(base));
+        base.ok_or_else(|| self.unrelated())
+    }
+
+    /// The commit to merge with in place of the tip. The same upstream gives the same commit.
+    pub(super) fn stand_in(&self, upstream: &Upstream) -> PortResult<ObjectId> {
+        if upstream.absorbed.is_empty() {
+            return Ok(upstream.tip.clone());
+        }
+        let parents = std::iter::once(&upstream.tip).chain(&upstream.absorbed);
+        let call = self.commit_tree(&format!("{}^{{tree}}", upstream.tip), parents, "stand-in");
+        let date = "1000000000 +0000";
+        let call = super::commit::by_lazy(call).env("GIT_AUTHOR_DATE", date);
+        call.env("GIT_COMMITTER_DATE", date).id()
+    }
+
+    /// The merged tree, and the sides of each conflict.
+    pub(super) fn merge_trees(
+        &self,
+        ours: &ObjectId,
+        theirs: &ObjectId,
+    ) -> PortResult<(ObjectId, Vec<IndexEntry>)> {
+        let call = self.git("merge-tree --write-tree -z --no-messages");
+        let output = call.settings(SETTINGS).ids([ours, theirs]).output()?;
+        // Exit status 1 stands for a bad revision too, but then no tree is printed.
+        match (output.status.code(), parse::merge(&output.stdout)) {
+            (Some(0), merged) => merged,
+            (Some(1), Ok((tree, sides))) if !sides.is_empty() => Ok((tree, sides)),
+            (Some(1), Ok(_)) => Err(PortError::new(
+                "conflict",
+                "The branches conflict over a renamed directory. Run `git merge` with the target \
+                 in the task's worktree to see how, and resolve it there.",
+            )),
+            _ if output.stderr.contains("unrelated histories") => Err(self.unrelated()),
+            _ => Err(output.error()),
+        }
+    }
+
+    fn unrelated(&self) -> PortError {
+        let next_step = if self.common_dir.join("shallow").exists() {
+            "This clone is shallow: deepen it with `git fetch --unshallow`."
+        } else {
+            "Rebase the branch onto its target, or give the task another target."
+        };
+        let message = format!("The branch and its target have no commit in common. {next_step}");
+        PortError::new("unrelated-histories", message)
+    }
+}
+
+impl Site<'_> {
+    /// Leaves the checkout as `git merge --no-commit` would.
+    pub fn begin_merge(&self, upstream: &Upstream, message: &str) -> Result<Vec<RepoPath>, Halt> {
+        if let Some(operation) = self.activity()?.operation {
+            let checkout = self.root.clone();
+            return Err(Halt::Busy(Busy::Operation {
+                checkout,
+                operation,
+            }));
+        }
+        let repository = self.repository;
+        let head = self.git("rev-parse --verify HEAD").id()?;
+        let (tree, sides) = repository.merge_trees(&head, &repository.stand_in(upstream)?)?;
+        self.ready(&head, &tree)?;
+        self.switch(&head, &tree)?;
+
+        let conflicts = index::paths(&sides);
+        let mut edits = Edits::new(&tree);
+        conflicts.iter().for_each(|path| edits.set(path, None));
+        sides.iter().for_each(|side| edits.set_side(side));
+        self.edit_index(&edits)?;
+        // `MERGE_HEAD` comes last: with it and without the files, a commit would undo the target.
+        let tip = upstream.tip.as_str();
+        for (name, text) in [("MERGE_MSG", message), ("MERGE_HEAD", tip)] {
+            let path = self.git_dir.join(name);
+            fs::write(&path, format!("{}\n", text.trim_end())).context("write", path)?;
+        }
+        Ok(conflicts)
+    }
+}

@@ -1,0 +1,223 @@
+//! What keeps a branch from moving, and its checkout from following.
+//!
+//! `read-tree -m -u` overwrites ignored files without a word, and its dry run needs `index.lock`.
+//! So its rules are applied here first, with ignored files counted in.
+
+use std::collections::{BTreeSet, HashSet};
+use std::os::unix::fs::MetadataExt;
+
+use camino::Utf8PathBuf;
+use lazy_core::internal::diff::{Blob, Change, Entry, Mode, ObjectId, RepoPath};
+use lazy_core::internal::ports::{Git, PortResult, Renames};
+use lazy_core::internal::task::{BranchName, Busy, Operation};
+use lazy_core::internal::text;
+
+use super::command::both;
+use super::disk::{self, Disk, Found};
+use super::error::Halt;
+use super::index::{self, Modes, Version};
+use super::parse::{self, IndexEntry};
+use super::{Repository, site::Site};
+
+impl Repository {
+    /// The checkouts that have `branch` checked out or will come back to it, each with what it is
+    /// in the middle of. Unless refs are kept in a reftable, it starts no process.
+    pub(super) fn holders(
+        &self,
+        branch: &BranchName,
+    ) -> PortResult<Vec<(Site<'_>, Option<Operation>)>> {
+        let mut listed = Vec::new();
+        let mut holders = Vec::new();
+        for site in self.sites()?.into_iter().filter(|site| !site.is_bare()) {
+            let current = match site.branch_on_file() {
+                Some(current) => current,
+                None => {
+                    if listed.is_empty() {
+                        listed = self.listed()?;
+                    }
+                    site.find_in(&listed).and_then(|entry| entry.branch.clone())
+                }
+            };
+            let activity = site.activity()?;
+            if current.as_ref() == Some(branch) || activity.held.contains(branch) {
+                holders.push((site, activity.operation));
+            }
+        }
+        Ok(holders)
+    }
+
+    /// The checkout that must follow `branch`.
+    pub(super) fn holder(&self, branch: &BranchName) -> Result<Option<Site<'_>>, Halt> {
+        let holders = self.holders(branch)?;
+        let at_work = holders.iter().find_map(|(site, operation)| {
+            let checkout = site.root.clone();
+            operation.map(|operation| Busy::Operation {
+                checkout,
+                operation,
+            })
+        });
+        let busy = match (at_work, &holders[..]) {
+            (Some(busy), _) => busy,
+            (None, []) => return Ok(None),
+            (None, [(site, _)]) if site.has_files() => return Ok(Some(site.clone())),
+            (None, [(site, _)]) => {
+                self.main_dir()?;
+                // If it was only moved, it would show the landing as a staged revert.
+                Busy::Refused(format!(
+                    "`{branch}` is checked out in {}, which is missing. If it was moved, run \
+                     `git worktree repair` in its new place. If it is gone, run: \
+                     git worktree remove --force --force {}",
+                    site.root,
+                    text::shell_quote(site.root.as_str())
+                ))
+            }
+            _ => Busy::CheckedOutTwice(holders.into_iter().map(|(site, _)| site.root).collect()),
+        };
+        Err(busy.into())
+    }
+
+    /// The lock files that git needs in order to move `branch`, with its checkout if it has one.
+    pub(super) fn locks(&self, branch: &BranchName, holder: Option<&Site<'_>>) -> Vec<Utf8PathBuf> {
+        let tables = "reftable/tables.list.lock";
+        let shared = [&format!("{}.lock", branch.to_ref()), tables];
+        let mut locks = Vec::from(shared.map(|name| self.common_dir.join(name)));
+        if let Some(site) = holder {
+            locks.extend(["HEAD.lock", tables, "index.lock"].map(|name| site.git_dir.join(name)));
+        }
+        locks
+    }
+}
+
+impl Site<'_> {
+    /// The change from `old` to `new`, unless it would overwrite something here. It writes nothing.
+    pub fn scan(&self, old: &ObjectId, new: &ObjectId) -> Result<Change, Halt> {
+        let touched = self.git("diff-files -z --name-only --ignore-submodules");
+        let (change, (index, touched)) = both(
+            || self.repository.change(old, new, Renames::Ignore),
+            || both(|| self.index(), || parse::paths(&touched.run()?)),
+        )?;
+        let deleted = change.entries().iter().filter(|entry| entry.new.is_none());
+        let conflicts = index.iter().filter(|entry| entry.stage != 0);
+        let mut scan = Scan {
+            site: self,
+            disk: Disk::new(&self.root),
+            index: &index,
+            touched: touched.into_iter().collect(),
+            deleted: deleted.map(|entry| &entry.path).collect(),
+            suspects: Vec::new(),
+            // Git changes no file while there is a conflict anywhere.
+            in_the_way: conflicts.map(|entry| entry.path.clone()).collect(),
+        };
+        (change.entries().iter()).try_for_each(|entry| scan.entry(entry))?;
+        (scan.in_the_way).extend(self.differing(&scan.suspects, Modes::AsConfigured)?);
+        if scan.in_the_way.is_empty() {
+            return Ok(change);
+        }
+        Err(Halt::Busy(Busy::Files {
+            checkout: self.root.clone(),
+            paths: scan.in_the_way.into_iter().collect(),
+        }))
+    }
+
+    /// Makes sure that [`Self::switch`] can begin, by the scan and by git's own dry run.
+    pub fn ready(&self, old: &ObjectId, new: &ObjectId) -> Result<Change, Halt> {
+        let change = self.scan(old, new)?;
+        self.refresh_index()?;
+        let dry_run = self.with_index_lock(|| self.git("read-tree -n -m -u").ids([old, new]))?;
+        match dry_run.success() {
+            Ok(_) => Ok(change),
+            Err(error) => Err(Busy::Refused(error.message).into()),
+        }
+    }
+
+    /// Takes the files and the index from `old` to `new`, and keeps all other edits.
+    pub fn switch(&self, old: &ObjectId, new: &ObjectId) -> Result<(), Halt> {
+        (self.with_index_lock(|| self.git("read-tree -m -u").ids([old, new]))?).success()?;
+        Ok(())
+    }
+}
+
+struct Scan<'a> {
+    site: &'a Site<'a>,
+    disk: Disk<'a>,
+    index: &'a [IndexEntry],
+    /// The files whose times are not those in the index.
+    touched: HashSet<RepoPath>,
+    deleted: HashSet<&'a RepoPath>,
+    /// Files that are in the way if their content has changed.
+    suspects: Vec<Version<'a>>,
+    in_the_way: BTreeSet<RepoPath>,
+}
+
+impl<'a> Scan<'a> {
+    fn entry(&mut self, entry: &'a Entry) -> PortResult<()> {
+        let path = &entry.path;
+        let indexed = index::find(self.index, path.as_bytes());
+        let staged = indexed.map(|indexed| &indexed.blob);
+        if staged.is_some() && staged == entry.new.as_ref() {
+            return Ok(());
+        }
+        if staged != entry.old.as_ref() && staged != entry.new.as_ref() {
+            self.in_the_way.insert(path.clone());
+            return Ok(());
+        }
+        if entry.old.is_none() {
+            let above = disk::ancestors(path).filter_map(|dir| index::find(self.index, dir));
+            for other in above.chain(index::below(self.index, path)) {
+                self.must_go(&other.path);
+            }
+        }
+        let is_submodule = |blob: &Blob| blob.mode == Mode::Submodule;
+        let was_file = entry.old.as_ref().is_some_and(|old| !is_submodule(old));
+        match (self.disk.probe(path)?, indexed) {
+            (Found::Nothing, _) => {}
+            (Found::Behind(ancestor), _) => self.must_go(&ancestor),
+            (Found::File, Some(indexed)) => {
+                if indexed.assume_unchanged
+                    || indexed.skip_worktree
+                    || self.touched.contains(path)
+                    || !was_file
+                {
+                    self.suspects.push((path, &indexed.blob));
+                }
+            }
+            (Found::File, None) if entry.old.is_none() => self.must_go(path),
+            // Git leaves a submodule's directory alone, unless a file takes its place.
+            (Found::Directory, _) if !was_file => {
+                if entry.new.as_ref().is_some_and(|new| !is_submodule(new)) {
+                    self.must_be_emptied(path)?;
+                }
+            }
+            _ => drop(self.in_the_way.insert(path.clone())),
+        }
+        Ok(())
+    }
+
+    /// The file at `path` is in the way unless the change deletes it.
+    fn must_go(&mut self, path: &RepoPath) {
+        // Where the file system folds case, a file can be found under the name it is renamed to.
+        let identity = |path: &RepoPath| {
+            let found = disk::join(&self.site.root, path.as_bytes()).symlink_metadata();
+            found.ok().map(|found| (found.dev(), found.ino()))
+        };
+        let is_alias = |deleted: &&RepoPath| {
+            deleted.as_bytes().eq_ignore_ascii_case(path.as_bytes())
+                && identity(deleted) == identity(path)
+        };
+        if !self.deleted.contains(path) && !self.deleted.iter().any(is_alias) {
+            self.in_the_way.insert(path.clone());
+        }
+    }
+
+    fn must_be_emptied(&mut self, dir: &RepoPath) -> PortResult<()> {
+        for entry in disk::entries(disk::join(&self.site.root, dir.as_bytes()))? {
+            let path = disk::child(dir, &entry);
+            if disk::is_dir(&entry) && entry.file_name() != ".git" {
+                self.must_be_emptied(&path)?;
+            } else {
+                self.must_go(&path);
+            }
+        }
+        Ok(())
+    }
+}

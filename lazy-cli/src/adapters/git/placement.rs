@@ -1,0 +1,195 @@
+//! Making worktrees and scratch checkouts, outside the repository.
+
+use std::fs::{self, File};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::diff::{Digest, ObjectId};
+use lazy_core::internal::ports::{PortError, PortResult, Scratch};
+use lazy_core::internal::task::{BranchName, TaskCode};
+
+use super::error::{FileContext, GIT_FAILED};
+use super::{Main, Repository, disk, site::Site};
+
+/// The reasons with which lazy locks its worktrees, and by which it knows them again.
+const TASK_LOCK: &str = "a task of lazy";
+const SCRATCH_LOCK: &str = "a temporary checkout of lazy";
+
+const SCRATCH_PREFIX: &str = "scratch-";
+
+/// A scratch checkout. Its lease is a locked file, so a dead owner shows.
+pub struct ScratchCheckout {
+    repository: Repository,
+    root: Utf8PathBuf,
+    lease_path: Utf8PathBuf,
+    _lease: File,
+}
+
+impl Scratch for ScratchCheckout {
+    fn path(&self) -> &Utf8Path {
+        &self.root
+    }
+}
+
+impl Drop for ScratchCheckout {
+    fn drop(&mut self) {
+        // If this fails the lease stays, and a later sweep tries again.
+        if self.repository.discard(&self.root).is_ok() {
+            let _ = fs::remove_file(&self.lease_path);
+        }
+    }
+}
+
+impl Site<'_> {
+    pub fn is_scratch(&self) -> bool {
+        let name = self.root.file_name().unwrap_or_default();
+        name.starts_with(SCRATCH_PREFIX) && self.is_locked_as(SCRATCH_LOCK)
+    }
+
+    fn is_locked_as(&self, reason: &str) -> bool {
+        self.record("locked").as_deref() == Some(reason)
+    }
+}
+
+impl Repository {
+    pub(super) fn add_worktree(
+        &self,
+        task: &TaskCode,
+        branch: &BranchName,
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<Utf8PathBuf> {
+        let root = self.parent_dir(dir, "worktrees")?.join(task.as_str());
+        // Git would fall back on a tag or a remote's branch of that name.
+        if self.tip(branch)?.is_none() {
+            let message = format!("The branch `{branch}` does not exist.");
+            return Err(PortError::new(GIT_FAILED, message));
+        }
+        for site in self.sites()? {
+            let was_here = site.root == root;
+            let was_ours = site.root.ends_with(task.as_str()) && site.is_locked_as(TASK_LOCK);
+            if (was_here || was_ours) && !site.has_files() {
+                self.remove_worktree(task, &site.root)?;
+            }
+        }
+        self.check_out(&root, TASK_LOCK, branch.as_str())?;
+        Ok(root)
+    }
+
+    pub(super) fn add_scratch(
+        &self,
+        commit: &ObjectId,
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<ScratchCheckout> {
+        self.sweep_scratch();
+        let parent = self.parent_dir(dir, "scratch")?;
+        let random = getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
+        let random = random.context("name a checkout in", &parent)?;
+        let name = format!("{SCRATCH_PREFIX}{random:016x}");
+        let (root, lease_path) = (parent.join(&name), self.leases().join(&name));
+        // A sweep passes over an empty lease, so it cannot take this one before it is locked.
+        let lease = disk::open_lock(&lease_path)?;
+        let taken = (lease.lock()).and_then(|()| fs::write(&lease_path, root.as_str()));
+        taken.context("write", &lease_path)?;
+        let scratch = ScratchCheckout {
+            repository: self.clone(),
+            root,
+            lease_path,
+            _lease: lease,
+        };
+        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str())?;
+        Ok(scratch)
+    }
+
+    /// Removes the scratch checkouts of processes that have died. A failure waits for next time.
+    pub(super) fn sweep_scratch(&self) {
+        let orphan = |lease_path: Utf8PathBuf| {
+            let root = Utf8PathBuf::from(fs::read_to_string(&lease_path).ok()?);
+            (root.file_name() == lease_path.file_name()).then_some(())?;
+            let lease = File::open(&lease_path).ok()?;
+            lease.try_lock().ok()?;
+            Some(ScratchCheckout {
+                repository: self.clone(),
+                root,
+                lease_path,
+                _lease: lease,
+            })
+        };
+        for entry in disk::entries(self.leases()).unwrap_or_default() {
+            drop(disk::utf8(entry.path()).ok().and_then(orphan));
+        }
+    }
+
+    fn leases(&self) -> Utf8PathBuf {
+        self.state_dir().join("scratch")
+    }
+
+    /// Registers a worktree and writes all of its files, however sparse the main checkout is.
+    fn check_out(&self, root: &Utf8Path, reason: &str, what: &str) -> PortResult<()> {
+        let whole = ["core.sparseCheckout=false"];
+        let call = self.git("worktree add --quiet --no-checkout --lock --reason");
+        let call = call
+            .settings(&whole)
+            .args([reason, "--", root.as_str(), what]);
+        self.with_registry(|| call.run())?;
+        let fill = || {
+            let site = self.site(root)?;
+            // Git has copied the main checkout's own settings, if it has any.
+            if site.git_dir.join("config.worktree").exists() {
+                site.git("config --worktree core.sparseCheckout false")
+                    .run()?;
+            }
+            let call = site.git("read-tree -m -u HEAD");
+            call.settings(&whole).run().map(drop)
+        };
+        fill().inspect_err(|_| drop(self.discard(root)))
+    }
+
+    /// Adds or removes a worktree's record, one at a time: git dies on one that is half written.
+    pub(super) fn with_registry<T>(&self, job: impl FnOnce() -> PortResult<T>) -> PortResult<T> {
+        let path = self.state_dir().join("worktrees.lock");
+        let lock = disk::open_lock(&path)?;
+        lock.lock().context("lock", path)?;
+        job()
+    }
+
+    /// Makes the directory for new checkouts: `dir`, or else `kind` in the data directory.
+    fn parent_dir(&self, dir: Option<&Utf8Path>, kind: &str) -> PortResult<Utf8PathBuf> {
+        let home = self.environment.get("HOME").map(Utf8PathBuf::from);
+        let parent = disk::resolve(&match dir {
+            None => self.data_dir()?.join(kind),
+            Some(dir) => match (dir.strip_prefix("~"), home) {
+                (Ok(rest), Some(home)) => home.join(rest),
+                _ => self.main_dir()?.join(dir),
+            },
+        })?;
+        if let (Some(dir), Main::At(main)) = (dir, &self.main)
+            && parent.starts_with(main)
+        {
+            let message = format!(
+                "`[worktrees] dir` is `{dir}`, which is inside the main checkout. Tools there would \
+                 find that checkout's dependencies, and a broken branch could build. Choose a \
+                 directory outside {main}, such as `../trees`."
+            );
+            return Err(PortError::new("bad-worktree-dir", message));
+        }
+        fs::create_dir_all(&parent).context("create", &parent)?;
+        Ok(parent)
+    }
+
+    /// This repository's folder in the user's data directory.
+    pub(super) fn data_dir(&self) -> PortResult<Utf8PathBuf> {
+        let absolute = |name| {
+            let path = self.environment.get(name).map(Utf8PathBuf::from);
+            path.filter(|path| path.is_absolute())
+        };
+        let in_home = || Some(absolute("HOME")?.join(".local/share"));
+        let data = absolute("XDG_DATA_HOME").or_else(in_home).ok_or_else(|| {
+            let message = "lazy has no place for worktrees. Set `HOME` or `XDG_DATA_HOME`.";
+            PortError::new("no-data-dir", message)
+        })?;
+        let mut names = self.common_dir.iter().rev();
+        let name = names.find(|name| !matches!(*name, ".git" | ".bare" | "/"));
+        let name = name.unwrap_or("repository").trim_end_matches(".git");
+        let hash = Digest::of(self.common_dir.as_str().as_bytes()).to_string();
+        Ok(data.join("lazy").join(format!("{name}-{}", &hash[..8])))
+    }
+}

@@ -1,0 +1,114 @@
+//! Removing a worktree. `git worktree remove` deletes ignored files and submodules' commits, even
+//! without `--force`, so all that git does not track is taken out first.
+
+use std::fs;
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::diff::{Mode, RepoPath};
+use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::task::TaskCode;
+
+use super::error::FileContext;
+use super::parse::IndexEntry;
+use super::trash::Trash;
+use super::{Repository, disk, files, index, site::Site};
+
+impl Repository {
+    pub(super) fn remove_worktree(
+        &self,
+        task: &TaskCode,
+        root: &Utf8Path,
+    ) -> PortResult<Option<Utf8PathBuf>> {
+        let site = match self.find_site(root)? {
+            Some(site) if !site.is_main() && !site.root.is_symlink() => site,
+            None if !root.exists() => return Ok(None),
+            _ => {
+                let message = format!(
+                    "{root} is not a linked worktree of this repository, so lazy leaves it alone. \
+                     Delete it yourself if nothing in it is needed."
+                );
+                return Err(PortError::new("not-a-worktree", message));
+            }
+        };
+        let tracked = match site.has_files() {
+            true => site.index()?,
+            false => Vec::new(),
+        };
+        site.rescue_submodules(task, &tracked)?;
+
+        let mut trash = Trash::new(self, task);
+        let mut remove = || {
+            site.clear(&RepoPath::from(""), &tracked, &mut trash)?;
+            let modules = site.git_dir.join("modules");
+            if modules.exists() {
+                trash.take(modules.as_std_path(), b".git-modules")?;
+            }
+            self.discard(&site.root)
+        };
+        match (remove(), trash.into_folder()) {
+            (Ok(()), folder) => Ok(folder),
+            (Err(error), None) => Err(error),
+            (Err(error), Some(folder)) => Err(PortError::new(
+                error.code,
+                format!("{error}\nSome untracked files have gone to {folder} already."),
+            )),
+        }
+    }
+
+    /// Deletes a registered worktree that holds nothing to keep. Its record goes last, so that a
+    /// failure can be tried again; git would drop the record even when files remain.
+    pub(super) fn discard(&self, root: &Utf8Path) -> PortResult<()> {
+        let Some(site) = self.find_site(root)?.filter(|site| !site.is_main()) else {
+            return Ok(());
+        };
+        files::delete_tree(site.root.as_std_path()).context("delete", &site.root)?;
+        let call = self.git("worktree remove --force --force --");
+        self.with_registry(|| call.arg(&site.root).run().map(drop))
+    }
+}
+
+impl Site<'_> {
+    /// Moves what is not `tracked` in `dir` to the trash. It walks the directory itself, since git
+    /// lists neither a `.git` below the root nor the files in a submodule's directory.
+    fn clear(
+        &self,
+        dir: &RepoPath,
+        tracked: &[IndexEntry],
+        trash: &mut Trash<'_>,
+    ) -> PortResult<()> {
+        for entry in disk::entries(disk::join(&self.root, dir.as_bytes()))? {
+            let path = disk::child(dir, &entry);
+            let indexed = index::find(tracked, path.as_bytes());
+            let is_kept = path.as_bytes() == b".git"
+                || indexed.is_some_and(|indexed| indexed.blob.mode != Mode::Submodule);
+            match disk::is_dir(&entry) {
+                true if !index::below(tracked, &path).is_empty() => {
+                    self.clear(&path, tracked, trash)?;
+                }
+                true if delete_caches(&entry.path())? => {}
+                false if is_kept => {}
+                _ => trash.take(&entry.path(), path.as_bytes())?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Deletes what can be built again at or below `dir`, and says whether that was all of it.
+fn delete_caches(dir: &Path) -> PortResult<bool> {
+    if dir.ends_with(".git") || dir.join(".git").exists() {
+        return Ok(false);
+    }
+    if dir.ends_with("node_modules") || dir.join("CACHEDIR.TAG").is_file() {
+        files::delete_tree(dir).context("delete", dir)?;
+        return Ok(true);
+    }
+    for entry in disk::entries(dir)?
+        .iter()
+        .filter(|entry| disk::is_dir(entry))
+    {
+        delete_caches(&entry.path())?;
+    }
+    Ok(fs::remove_dir(dir).is_ok())
+}

@@ -1,0 +1,213 @@
+//! Checkouts as the common directory records them. A checkout's own `.git` file is never followed,
+//! since whoever works there can point it at another repository.
+
+use std::fs::{self, File};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::task::{BranchName, Operation};
+
+use super::command::Call;
+use super::parse::{self, Listed};
+use super::{Main, Repository, disk};
+
+/// A checkout's directory, with its git directory.
+#[derive(Clone, Debug)]
+pub struct Site<'a> {
+    pub repository: &'a Repository,
+    pub git_dir: Utf8PathBuf,
+    pub root: Utf8PathBuf,
+    /// Passed to [`Call::guarded`] for every call.
+    pub guard: Option<&'a File>,
+}
+
+/// What git has begun in a checkout.
+#[derive(Default)]
+pub struct Activity {
+    pub operation: Option<Operation>,
+    /// The branches that a rebase or a bisect will come back to.
+    pub held: Vec<BranchName>,
+}
+
+impl Repository {
+    pub(super) fn site_at(&self, git_dir: Utf8PathBuf, root: Utf8PathBuf) -> Site<'_> {
+        Site {
+            repository: self,
+            git_dir,
+            root,
+            guard: None,
+        }
+    }
+
+    /// The main checkout. Without a known one, the git directory stands in as its root.
+    pub(super) fn main_site(&self) -> Site<'_> {
+        let root = self.main_dir().unwrap_or(&self.common_dir);
+        self.site_at(self.common_dir.clone(), root.into())
+    }
+
+    /// The main checkout, then the linked worktrees.
+    pub(super) fn sites(&self) -> PortResult<Vec<Site<'_>>> {
+        let records = disk::entries(self.common_dir.join("worktrees"))?;
+        let names = records.iter().map(|record| record.file_name());
+        let mut sites: Vec<_> = names
+            .filter_map(|name| self.linked_site(name.to_str()?))
+            .collect();
+        sites.sort_by(|a, b| a.root.as_str().cmp(b.root.as_str()));
+        sites.insert(0, self.main_site());
+        Ok(sites)
+    }
+
+    fn linked_site(&self, name: &str) -> Option<Site<'_>> {
+        let git_dir = self.common_dir.join("worktrees").join(name);
+        let link = Utf8PathBuf::from(parse::line(&fs::read(git_dir.join("gitdir")).ok()?));
+        let root = match link.parent()? {
+            root if root.is_absolute() => root.into(),
+            root => disk::resolve(&git_dir.join(root)).ok()?,
+        };
+        Some(self.site_at(git_dir, root))
+    }
+
+    /// The checkout that is registered at `root`, whether or not its directory is there.
+    pub(super) fn find_site(&self, root: &Utf8Path) -> PortResult<Option<Site<'_>>> {
+        // A worktree's record usually has the name of its directory.
+        let namesake = root.file_name().and_then(|name| self.linked_site(name));
+        let mut likely = namesake.into_iter().chain([self.main_site()]);
+        if let Some(site) = likely.find(|site| site.root == root) {
+            return Ok(Some(site));
+        }
+        let root = disk::resolve(root)?;
+        let same = |site: &Site<'_>| disk::resolve(&site.root).is_ok_and(|real| real == root);
+        Ok(self.sites()?.into_iter().find(same))
+    }
+
+    /// The checkout at `root`, which must be there.
+    pub(super) fn site(&self, root: &Utf8Path) -> PortResult<Site<'_>> {
+        let site = self.find_site(root)?.filter(Site::has_files);
+        site.ok_or_else(|| {
+            let message = format!(
+                "{root} is not a checkout of this repository. If it was moved, run \
+                 `git worktree repair` in its new place."
+            );
+            PortError::new("not-a-checkout", message)
+        })
+    }
+
+    /// What each checkout has checked out, the main one first.
+    pub(super) fn listed(&self) -> PortResult<Vec<Listed>> {
+        let list = || self.git("worktree list --porcelain -z").run();
+        // Git dies on the half-written record of a worktree that is being added or removed.
+        let output = list().or_else(|_| list()).or_else(|_| list())?;
+        parse::worktrees(&output)
+    }
+}
+
+impl<'a> Site<'a> {
+    pub fn git(&self, words: &'static str) -> Call<'a> {
+        Call::new(&self.repository.environment, &self.root, words)
+            .option(format!("--git-dir={}", self.git_dir))
+            .option(format!("--work-tree={}", self.root))
+            .guarded(self.guard)
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.git_dir == self.repository.common_dir
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.is_main() && self.repository.main == Main::Bare
+    }
+
+    /// Whether it has a working directory, and that is where the record says.
+    pub fn has_files(&self) -> bool {
+        self.root != self.git_dir && self.root.is_dir()
+    }
+
+    /// The text of a file in its git directory.
+    pub fn record(&self, name: &str) -> Option<String> {
+        let bytes = fs::read(self.git_dir.join(name)).ok()?;
+        Some(parse::line(&bytes))
+    }
+
+    /// Its entry in [`Repository::listed`].
+    pub fn find_in<'l>(&self, listed: &'l [Listed]) -> Option<&'l Listed> {
+        if self.is_main() {
+            return listed.first();
+        }
+        listed.iter().find(|entry| entry.path == self.root.as_str())
+    }
+
+    /// The object that `revision` names here.
+    pub fn resolve(&self, revision: &'static str) -> PortResult<Option<ObjectId>> {
+        let id = self.git("rev-parse -q --verify").arg(revision).optional()?;
+        id.as_deref().map(parse::id).transpose()
+    }
+
+    /// The tree of `HEAD`, which is empty on a branch with no commit.
+    pub fn head_tree(&self) -> PortResult<ObjectId> {
+        (self.resolve("HEAD^{tree}")?).map_or_else(|| self.git("mktree").id(), Ok)
+    }
+
+    pub fn branch(&self) -> PortResult<Option<BranchName>> {
+        if let Some(branch) = self.branch_on_file() {
+            return Ok(branch);
+        }
+        let call = self
+            .repository
+            .git_in(&self.git_dir, "symbolic-ref -q HEAD");
+        Ok(call.optional()?.and_then(|full| parse::branch(&full)))
+    }
+
+    /// Its branch, if the `HEAD` file tells. Under reftable that file is a dummy.
+    pub fn branch_on_file(&self) -> Option<Option<BranchName>> {
+        let head = self.record("HEAD")?;
+        match head.strip_prefix("ref: ") {
+            Some(full) => parse::branch(full.as_bytes()).map(Some),
+            None => (!self.git_dir.join("HEAD").is_symlink()).then_some(None),
+        }
+    }
+
+    pub fn activity(&self) -> PortResult<Activity> {
+        let entries = disk::entries(&self.git_dir)?;
+        let names: Vec<_> = entries.iter().map(fs::DirEntry::file_name).collect();
+        let has = |name: &str| names.iter().any(|found| found == name);
+        // Under reftable these are refs and not files, but they come with a `MERGE_MSG` file.
+        let has_ref = |name| -> PortResult<bool> {
+            let maybe = has("reftable") && has("MERGE_MSG") && self.has_files();
+            Ok(has(name) || maybe && self.resolve(name)?.is_some())
+        };
+        let next_step = has("sequencer").then(|| self.record("sequencer/todo"));
+        let next_step = next_step.flatten().unwrap_or_default();
+        let operation = if has("rebase-merge") || has("rebase-apply") {
+            Operation::Rebase
+        } else if has("MERGE_HEAD") {
+            Operation::Merge
+        } else if next_step.starts_with("pick") || has_ref("CHERRY_PICK_HEAD")? {
+            Operation::CherryPick
+        } else if next_step.starts_with("revert") || has_ref("REVERT_HEAD")? {
+            Operation::Revert
+        } else if has("BISECT_START") {
+            Operation::Bisect
+        } else {
+            return Ok(Activity::default());
+        };
+        Ok(Activity {
+            operation: Some(operation),
+            held: self.held(),
+        })
+    }
+
+    fn held(&self) -> Vec<BranchName> {
+        let files = [
+            "rebase-merge/head-name",
+            "rebase-apply/head-name",
+            "rebase-merge/update-refs",
+        ];
+        let texts: Vec<_> = files.iter().filter_map(|file| self.record(file)).collect();
+        let lines = texts.iter().flat_map(|text| text.lines());
+        let rebased = lines.filter_map(|line| parse::branch(line.as_bytes()));
+        let start = self.record("BISECT_START");
+        let bisected = start.filter(|start| ObjectId::parse(start).is_none());
+        (rebased.chain(bisected.and_then(|name| name.parse().ok()))).collect()
+    }
+}

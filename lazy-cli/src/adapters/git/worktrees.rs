@@ -1,0 +1,121 @@
+//! The `Worktrees` port. Each job but the listing has a module of its own.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::ports::{
+    Checkout, Committed, FileRead, PortResult, Scratch, Scrutiny, Snapshot, Upstream, Worktrees,
+};
+use lazy_core::internal::task::{BranchName, Dirt, TaskCode};
+
+use super::command::both;
+use super::{Repository, files, parse};
+
+impl Worktrees for Repository {
+    fn list(&self) -> PortResult<Vec<Checkout>> {
+        let sites = || {
+            let sites = self.sites()?.into_iter().filter(|site| !site.is_scratch());
+            (sites.map(|site| Ok((site.activity()?, site)))).collect::<PortResult<Vec<_>>>()
+        };
+        let (sites, listed) = both(sites, || self.listed())?;
+        let mut checkouts = Vec::new();
+        for (activity, site) in sites {
+            let Some(entry) = site.find_in(&listed) else {
+                continue;
+            };
+            let bare = site.is_bare();
+            checkouts.push(Checkout {
+                branch: if bare {
+                    site.branch()?
+                } else {
+                    entry.branch.clone()
+                },
+                head: entry.head.clone(),
+                held: activity.held,
+                operation: activity.operation,
+                main: site.is_main(),
+                bare,
+                missing: !bare && !site.has_files(),
+                path: site.root,
+            });
+        }
+        Ok(checkouts)
+    }
+
+    fn here(&self) -> Option<&Utf8Path> {
+        self.here.as_deref()
+    }
+
+    fn add(
+        &self,
+        task: &TaskCode,
+        branch: &BranchName,
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<Utf8PathBuf> {
+        self.add_worktree(task, branch, dir)
+    }
+
+    fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>> {
+        Ok(Box::new(self.add_scratch(commit, dir)?))
+    }
+
+    fn untracked_in_main(&self) -> PortResult<Vec<RepoPath>> {
+        let main = self.main_site();
+        if !main.has_files() {
+            return self.main_dir().map(|_| Vec::new());
+        }
+        parse::paths(&main.git("ls-files -z --others --directory").run()?)
+    }
+
+    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
+        files::copy_missing(self.main_dir()?, paths, into)
+    }
+
+    fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt> {
+        Ok(self.site(checkout)?.survey()?.dirt())
+    }
+
+    fn snapshot(
+        &self,
+        checkout: &Utf8Path,
+        scrutiny: Scrutiny,
+        except: &[RepoPath],
+    ) -> PortResult<Snapshot> {
+        self.site(checkout)?.snapshot(scrutiny, except)
+    }
+
+    fn restore(&self, checkout: &Utf8Path, tree: &ObjectId) -> PortResult<()> {
+        Ok(self.site(checkout)?.restore(tree)?)
+    }
+
+    fn commit(
+        &self,
+        checkout: &Utf8Path,
+        message: &str,
+        only: &[RepoPath],
+        except: &[RepoPath],
+    ) -> PortResult<Committed> {
+        Ok(self.site(checkout)?.commit(message, only, except)?)
+    }
+
+    fn begin_merge(
+        &self,
+        checkout: &Utf8Path,
+        upstream: &Upstream,
+        message: &str,
+    ) -> PortResult<Vec<RepoPath>> {
+        Ok(self.site(checkout)?.begin_merge(upstream, message)?)
+    }
+
+    fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>> {
+        self.sweep_scratch();
+        self.remove_worktree(task, checkout)
+    }
+
+    fn read(&self, checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead> {
+        files::read_inside(checkout, path, limit)
+    }
+
+    fn read_config(&self, limit: u64) -> PortResult<FileRead> {
+        files::read_anywhere(&self.main_dir()?.join("lazy.toml"), limit)
+    }
+}
