@@ -64,7 +64,7 @@ pub trait Git: Send + Sync {
     /// Makes a branch, which must not exist, with no upstream.
     fn create_branch(&self, branch: &BranchName, at: &ObjectId) -> PortResult<()>;
 
-    /// Deletes a branch if it is still at `tip`, and says whether it is gone.
+    /// Deletes a branch if it is still at `tip` and no checkout has it, and says whether it is gone.
     fn delete_branch(&self, branch: &BranchName, tip: &ObjectId) -> PortResult<bool>;
 
     /// Puts objects out of `git gc`'s reach for good, as `refs/lazy/<task>/<id>`.

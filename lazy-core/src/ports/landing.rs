@@ -51,7 +51,7 @@ pub enum Recovery {
 /// The caller holds the landing lock around `recover`, `advance` and `finish`.
 pub trait Landing: Send + Sync {
     /// What would keep `branch`'s checkout from going from `old` to the commit or tree `new`.
-    /// It takes no lock and writes nothing.
+    /// It takes no lock and writes nothing, so it may see another landing's files half way.
     fn obstacle(
         &self,
         branch: &BranchName,

@@ -105,7 +105,8 @@ pub trait Worktrees: Send + Sync {
     fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt>;
 
     /// Writes a checkout's files as a tree, leaving out the untracked ones at or below `except`.
-    /// Files that a sparse checkout leaves out are not deleted in it.
+    /// Files that a sparse checkout leaves out are not deleted in it. An untracked nested
+    /// repository is dirt, and no part of the tree.
     fn snapshot(
         &self,
         checkout: &Utf8Path,
@@ -135,16 +136,17 @@ pub trait Worktrees: Send + Sync {
         message: &str,
     ) -> PortResult<Vec<RepoPath>>;
 
-    /// Removes a worktree whose uncommitted work has been kept. Its ignored files, nested
-    /// repositories and submodules' git directories go to a trash folder, which is returned if
+    /// Removes a worktree whose uncommitted work has been kept. Its untracked files, ignored or
+    /// not, and its nested repositories and submodules go to a trash folder, which is returned if
     /// anything went there and is emptied after 14 days. `node_modules` and folders with a
     /// `CACHEDIR.TAG` are deleted. It fails rather than lose the only copy of a submodule's
-    /// commit, and never falls back to deleting the directory.
+    /// commit, and never deletes a directory that is not a linked worktree.
     fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>>;
 
     /// Reads `path`, absolute or relative to `checkout`, if it has at most `limit` bytes.
     fn read(&self, checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead>;
 
     /// Reads the main checkout's `lazy.toml`, wherever a link leads. A broken link is an error.
+    /// A bare repository has the file in its own directory.
     fn read_config(&self, limit: u64) -> PortResult<FileRead>;
 }

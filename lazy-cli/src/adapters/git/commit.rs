@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lazy_core::internal::diff::{Mode, ObjectId, RepoPath};
 use lazy_core::internal::ports::{Committed, Git, NewCommit, PortError, PortResult};
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::internal::task::Operation;
 use lazy_core::internal::text;
 
 use super::command::Call;
@@ -126,13 +126,7 @@ impl Site<'_> {
 
     /// `HEAD`, then what is being merged into it.
     fn next_parents(&self) -> Result<Vec<ObjectId>, Halt> {
-        if let Some(operation) = (self.activity()?.operation).filter(|op| *op != Operation::Merge) {
-            let checkout = self.root.clone();
-            return Err(Halt::Busy(Busy::Operation {
-                checkout,
-                operation,
-            }));
-        }
+        self.require_idle(Some(Operation::Merge))?;
         let mut parents = vec![self.git("rev-parse --verify HEAD").id()?];
         for line in self.record("MERGE_HEAD").unwrap_or_default().lines() {
             parents.push(parse::id(line.as_bytes())?);

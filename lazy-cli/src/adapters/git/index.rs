@@ -33,13 +33,6 @@ impl Modes {
     }
 }
 
-/// The paths of sorted entries, each once.
-pub fn paths<'a>(entries: impl IntoIterator<Item = &'a IndexEntry>) -> Vec<RepoPath> {
-    let mut paths: Vec<_> = entries.into_iter().map(|e| e.path.clone()).collect();
-    paths.dedup();
-    paths
-}
-
 /// An entry at `path`, among sorted ones.
 pub fn find<'a>(entries: &'a [IndexEntry], path: &[u8]) -> Option<&'a IndexEntry> {
     let at = entries.binary_search_by(|entry| entry.path.as_bytes().cmp(path));

@@ -3,11 +3,10 @@
 use std::fs;
 
 use lazy_core::internal::diff::{ObjectId, RepoPath};
-use lazy_core::internal::ports::{PortError, PortResult, Upstream};
-use lazy_core::internal::task::Busy;
+use lazy_core::internal::ports::{Merge, PortError, PortResult, Upstream};
 
 use super::error::{FileContext, Halt};
-use super::index::{self, Edits};
+use super::index::Edits;
 use super::parse::{self, IndexEntry};
 use super::{Repository, site::Site};
 
@@ -44,23 +43,18 @@ impl Repository {
         call.env("GIT_COMMITTER_DATE", date).id()
     }
 
-    /// The merged tree, and the sides of each conflict.
+    /// The merge, and the sides of each conflict.
     pub(super) fn merge_trees(
         &self,
         ours: &ObjectId,
         theirs: &ObjectId,
-    ) -> PortResult<(ObjectId, Vec<IndexEntry>)> {
-        let call = self.git("merge-tree --write-tree -z --no-messages");
+    ) -> PortResult<(Merge, Vec<IndexEntry>)> {
+        let call = self.git("merge-tree --write-tree -z");
         let output = call.settings(SETTINGS).ids([ours, theirs]).output()?;
         // Exit status 1 stands for a bad revision too, but then no tree is printed.
         match (output.status.code(), parse::merge(&output.stdout)) {
             (Some(0), merged) => merged,
-            (Some(1), Ok((tree, sides))) if !sides.is_empty() => Ok((tree, sides)),
-            (Some(1), Ok(_)) => Err(PortError::new(
-                "conflict",
-                "The branches conflict over a renamed directory. Run `git merge` with the target \
-                 in the task's worktree to see how, and resolve it there.",
-            )),
+            (Some(1), Ok(merged)) if !merged.0.conflicts.is_empty() => Ok(merged),
             _ if output.stderr.contains("unrelated histories") => Err(self.unrelated()),
             _ => Err(output.error()),
         }
@@ -80,22 +74,16 @@ impl Repository {
 impl Site<'_> {
     /// Leaves the checkout as `git merge --no-commit` would.
     pub fn begin_merge(&self, upstream: &Upstream, message: &str) -> Result<Vec<RepoPath>, Halt> {
-        if let Some(operation) = self.activity()?.operation {
-            let checkout = self.root.clone();
-            return Err(Halt::Busy(Busy::Operation {
-                checkout,
-                operation,
-            }));
-        }
+        self.require_idle(None)?;
         let repository = self.repository;
         let head = self.git("rev-parse --verify HEAD").id()?;
-        let (tree, sides) = repository.merge_trees(&head, &repository.stand_in(upstream)?)?;
+        let theirs = repository.stand_in(upstream)?;
+        let (Merge { tree, conflicts }, sides) = repository.merge_trees(&head, &theirs)?;
         self.ready(&head, &tree)?;
         self.switch(&head, &tree)?;
 
-        let conflicts = index::paths(&sides);
         let mut edits = Edits::new(&tree);
-        conflicts.iter().for_each(|path| edits.set(path, None));
+        sides.iter().for_each(|side| edits.set(&side.path, None));
         sides.iter().for_each(|side| edits.set_side(side));
         self.edit_index(&edits)?;
         // `MERGE_HEAD` comes last: with it and without the files, a commit would undo the target.

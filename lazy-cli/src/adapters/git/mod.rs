@@ -26,6 +26,8 @@ mod removal;
 mod site;
 mod snapshot;
 mod submodules;
+#[cfg(test)]
+mod tests;
 mod transaction;
 mod trash;
 mod worktrees;

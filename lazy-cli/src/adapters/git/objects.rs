@@ -13,7 +13,7 @@ use lazy_core::internal::text;
 
 use super::command::Call;
 use super::error::GIT_FAILED;
-use super::{Repository, blobs, disk, index, parse};
+use super::{Repository, blobs, disk, parse};
 
 /// Past this many names, listing everything is faster than matching each, and fits a command line.
 const MOST_ARGUMENTS: usize = 64;
@@ -122,9 +122,7 @@ impl Git for Repository {
     }
 
     fn merge(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
-        let (tree, sides) = self.merge_trees(&self.stand_in(upstream)?, head)?;
-        let conflicts = index::paths(&sides);
-        Ok(Merge { tree, conflicts })
+        Ok(self.merge_trees(&self.stand_in(upstream)?, head)?.0)
     }
 
     fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> PortResult<Vec<RepoPath>> {

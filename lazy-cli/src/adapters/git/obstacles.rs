@@ -49,13 +49,8 @@ impl Repository {
     /// The checkout that must follow `branch`.
     pub(super) fn holder(&self, branch: &BranchName) -> Result<Option<Site<'_>>, Halt> {
         let holders = self.holders(branch)?;
-        let at_work = holders.iter().find_map(|(site, operation)| {
-            let checkout = site.root.clone();
-            operation.map(|operation| Busy::Operation {
-                checkout,
-                operation,
-            })
-        });
+        let at_work =
+            (holders.iter()).find_map(|(site, operation)| Some(site.busy_with((*operation)?)));
         let busy = match (at_work, &holders[..]) {
             (Some(busy), _) => busy,
             (None, []) => return Ok(None),

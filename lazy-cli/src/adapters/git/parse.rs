@@ -1,7 +1,9 @@
 //! Git's output as values. Output that does not fit is an error, never a shorter list.
 
+use std::collections::BTreeSet;
+
 use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId, RepoPath};
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::ports::{Merge, PortError, PortResult};
 use lazy_core::internal::task::BranchName;
 use lazy_core::internal::text;
 
@@ -133,7 +135,7 @@ pub fn index(output: &[u8]) -> PortResult<Vec<IndexEntry>> {
     })
 }
 
-/// The sides of conflicts, as `merge-tree -z` and `ls-files -z --resolve-undo` list them.
+/// `ls-files -z --resolve-undo`.
 pub fn stages(output: &[u8]) -> PortResult<Vec<IndexEntry>> {
     each(output, stage)
 }
@@ -149,11 +151,25 @@ fn stage(record: &[u8]) -> Option<IndexEntry> {
     })
 }
 
-/// `merge-tree --write-tree -z --no-messages`: the tree, and the sides of each conflict.
-pub fn merge(output: &[u8]) -> PortResult<(ObjectId, Vec<IndexEntry>)> {
-    let end = output.iter().position(|byte| *byte == 0);
-    let end = end.ok_or_else(|| unexpected(output))?;
-    Ok((id(&output[..end])?, stages(&output[end + 1..])?))
+/// `merge-tree --write-tree -z`: the merge, and the sides of each conflict.
+pub fn merge(output: &[u8]) -> PortResult<(Merge, Vec<IndexEntry>)> {
+    let read = || {
+        let mut records = output.split(|byte| *byte == 0);
+        let tree = id(records.next()?).ok()?;
+        let sides = records.by_ref().take_while(|record| !record.is_empty());
+        let sides: Vec<_> = sides.map(stage).collect::<Option<_>>()?;
+        let mut conflicts: BTreeSet<_> = sides.iter().map(|side| side.path.clone()).collect();
+        // A conflict over a renamed directory may have no sides, and show only in the messages.
+        while let Some(count) = (records.next()).filter(|c| sides.is_empty() && !c.is_empty()) {
+            let count = str::from_utf8(count).ok()?.parse().ok()?;
+            let paths: Vec<_> = records.by_ref().take(count).filter_map(path).collect();
+            let (kind, _message) = (records.next()?, records.next()?);
+            conflicts.extend(paths.into_iter().filter(|_| kind.starts_with(b"CONFLICT")));
+        }
+        let conflicts = conflicts.into_iter().collect();
+        Some((Merge { tree, conflicts }, sides))
+    };
+    read().ok_or_else(|| unexpected(output))
 }
 
 /// `status --porcelain -z --no-renames`.

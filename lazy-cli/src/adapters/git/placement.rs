@@ -66,7 +66,9 @@ impl Repository {
         for site in self.sites()? {
             let was_here = site.root == root;
             let was_ours = site.root.ends_with(task.as_str()) && site.is_locked_as(TASK_LOCK);
-            if (was_here || was_ours) && !site.has_files() {
+            // Without an index, it was being made when lazy was killed.
+            let half_made = || was_here && was_ours && !site.git_dir.join("index").exists();
+            if (was_here || was_ours) && !site.has_files() || half_made() {
                 self.remove_worktree(task, &site.root)?;
             }
         }

@@ -6,9 +6,10 @@ use std::fs::{self, File};
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::{BranchName, Operation};
+use lazy_core::internal::task::{BranchName, Busy, Operation};
 
 use super::command::Call;
+use super::error::Halt;
 use super::parse::{self, Listed};
 use super::{Main, Repository, disk};
 
@@ -195,6 +196,21 @@ impl<'a> Site<'a> {
             operation: Some(operation),
             held: self.held(),
         })
+    }
+
+    /// Fails if git is in the middle of anything here but `allowed`.
+    pub fn require_idle(&self, allowed: Option<Operation>) -> Result<(), Halt> {
+        match self.activity()?.operation {
+            Some(operation) if Some(operation) != allowed => Err(self.busy_with(operation).into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn busy_with(&self, operation: Operation) -> Busy {
+        Busy::Operation {
+            checkout: self.root.clone(),
+            operation,
+        }
     }
 
     fn held(&self) -> Vec<BranchName> {

@@ -85,7 +85,7 @@ impl<'a> Nested<'a> {
             .filter_map(|line| ObjectId::parse(line.split('\t').next()?))
             .map(|id| format!("^{id}\n"));
         let words = "rev-list --parents --ignore-missing --stdin HEAD --branches --reflog \
-                     --not --remotes";
+                     --not --remotes --";
         let output = self.git(words).input(fetched.collect::<String>()).run()?;
         let (mut commits, mut parents) = (BTreeSet::new(), BTreeSet::new());
         for line in parse::records(&output, b'\n')? {
