@@ -18,7 +18,7 @@ use super::{Repository, disk};
 /// How long to wait for the git of a killed landing, which may have a large checkout to finish.
 const SURVIVOR_PATIENCE: Duration = Duration::from_secs(60);
 
-/// A landing that may have changed files or moved its branch.
+/// A landing that may have left locks, changed files or moved its branch.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Journal {
     pub branch: BranchName,
@@ -27,6 +27,8 @@ pub struct Journal {
     pub checkout: Option<Utf8PathBuf>,
     /// The other branch that was locked with it.
     pub verified: Option<BranchName>,
+    /// Until it is set, locks are all that the landing can leave.
+    pub begun: bool,
     pub reflog: String,
     pub receipt: String,
 }
@@ -46,16 +48,23 @@ impl Repository {
         self.state_dir().join("landing.json")
     }
 
-    /// Writes the journal whole or not at all, and waits until it is on the disk.
+    /// Writes the journal whole or not at all. Once it has begun, waits until it is on the disk.
     pub(super) fn write_journal(&self, journal: &Journal) -> PortResult<()> {
         let path = self.journal_path();
         let draft = path.with_extension("draft");
+        let sync = |file: File| {
+            if journal.begun {
+                file.sync_all()
+            } else {
+                Ok(())
+            }
+        };
         let write = || {
             let mut file = File::create(&draft)?;
             file.write_all(&serde_json::to_vec(journal)?)?;
-            file.sync_all()?;
+            sync(file)?;
             fs::rename(&draft, &path)?;
-            File::open(self.state_dir())?.sync_all()
+            sync(File::open(self.state_dir())?)
         };
         write().context("write", &path)
     }

@@ -79,19 +79,30 @@ impl Landing for Repository {
 impl Repository {
     fn land(&self, advance: Advance<'_>, guard: &Guard) -> Result<Advanced, Halt> {
         let Advance { old, new, .. } = advance;
-        let (transaction, holder) = self.lock_branch(advance, guard)?;
-        let change = holder.as_ref().map(|site| site.ready(old, new));
-        let change = change.transpose()?;
-        let journal = Journal {
+        let root = |holder: &Option<Site<'_>>| holder.as_ref().map(|site| site.root.clone());
+        let mut journal = Journal {
             branch: advance.branch.clone(),
             old: old.clone(),
             new: new.clone(),
-            checkout: holder.as_ref().map(|site| site.root.clone()),
+            checkout: root(&self.holder(advance.branch)?),
             verified: advance.verify.map(|(other, _)| other.clone()),
+            begun: false,
             reflog: advance.reflog.into(),
             receipt: advance.receipt.into(),
         };
         self.write_journal(&journal)?;
+        let mut begin = || {
+            let (transaction, holder) = self.lock_branch(advance, guard)?;
+            let change = holder.as_ref().map(|site| site.ready(old, new));
+            let change = change.transpose()?;
+            (journal.checkout, journal.begun) = (root(&holder), true);
+            self.write_journal(&journal)?;
+            Ok((transaction, holder, change))
+        };
+        let (transaction, holder, change) = begin().or_else(|halt: Halt| {
+            self.delete_journal()?;
+            Err(halt)
+        })?;
         if let Some(site) = &holder
             && let Err(halt) = site.switch(old, new)
         {

@@ -75,7 +75,9 @@ impl Repository {
         let site = journal.checkout.as_ref().map(|root| self.find_site(root));
         let site = site.transpose()?.flatten().filter(Site::has_files);
         self.await_locks(journal, site.as_ref())?;
-        let Some(site) = site else { return Ok(false) };
+        let Some(site) = site.filter(|_| journal.begun) else {
+            return Ok(false);
+        };
 
         let change = self.change(old, new, Renames::Ignore)?;
         if tip.as_ref() != Some(old) || site.branch()?.as_ref() != Some(branch) {

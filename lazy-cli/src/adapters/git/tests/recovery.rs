@@ -13,6 +13,7 @@ fn killed(script: &str) -> Fixture {
         new: f.id("task"),
         checkout: Some(f.at("repo")),
         verified: Some(branch("task")),
+        begun: true,
         reflog: "accept".into(),
         receipt: "receipt".into(),
     };
@@ -105,6 +106,20 @@ fn locks_are_named_in_a_command_that_unsticks_it() {
         assert_eq!(f.sh("find .git -name '*.lock'"), "");
         assert_lands(&f, "M  other");
     }
+}
+
+#[test]
+fn locks_are_named_although_the_landing_had_not_begun() {
+    let f = killed("rm b; touch .git/HEAD.lock");
+    let git = f.open();
+    let journal = Journal {
+        begun: false,
+        ..git.read_journal().unwrap().unwrap()
+    };
+    git.write_journal(&journal).unwrap();
+    assert_says(stuck(&f), "HEAD.lock");
+    f.sh("rm .git/HEAD.lock");
+    assert_eq!(git.recover(), Ok(Recovery::Nothing));
 }
 
 #[test]
