@@ -26,20 +26,13 @@ impl Repository {
         &self,
         branch: &BranchName,
     ) -> PortResult<Vec<(Site<'_>, Option<Operation>)>> {
-        let mut listed = Vec::new();
+        let mut sites = self.sites()?;
+        sites.retain(|site| !site.is_bare());
+        let heads = self.heads_of(&sites)?;
         let mut holders = Vec::new();
-        for site in self.sites()?.into_iter().filter(|site| !site.is_bare()) {
-            let current = match site.branch_on_file() {
-                Some(current) => current,
-                None => {
-                    if listed.is_empty() {
-                        listed = self.listed()?;
-                    }
-                    site.find_in(&listed).and_then(|entry| entry.branch.clone())
-                }
-            };
+        for (site, head) in sites.into_iter().zip(heads) {
             let activity = site.activity()?;
-            if current.as_ref() == Some(branch) || activity.held.contains(branch) {
+            if head.branch.as_ref() == Some(branch) || activity.held.contains(branch) {
                 holders.push((site, activity.operation));
             }
         }

@@ -28,12 +28,11 @@ pub struct StatusEntry {
     pub staged: u8,
 }
 
-/// One checkout of `git worktree list`.
-#[derive(Debug, Default)]
-pub struct Listed {
-    pub path: String,
-    pub head: Option<ObjectId>,
+/// What a checkout has checked out.
+#[derive(Clone, Debug, Default)]
+pub struct Head {
     pub branch: Option<BranchName>,
+    pub commit: Option<ObjectId>,
 }
 
 pub fn unexpected(output: &[u8]) -> PortError {
@@ -226,22 +225,18 @@ fn diff_entry<'a>(record: &[u8], rest: &mut impl Iterator<Item = &'a [u8]>) -> O
     })
 }
 
-/// `worktree list --porcelain -z`.
-pub fn worktrees(output: &[u8]) -> PortResult<Vec<Listed>> {
-    let mut listed: Vec<Listed> = Vec::new();
+/// `worktree list --porcelain -z`: each checkout's path and head.
+pub fn worktrees(output: &[u8]) -> PortResult<Vec<(String, Head)>> {
+    let mut listed = Vec::new();
     for record in records(output, 0)? {
         if let Some(path) = record.strip_prefix(b"worktree ") {
-            let path = String::from_utf8_lossy(path).into();
-            listed.push(Listed {
-                path,
-                ..Listed::default()
-            });
+            listed.push((String::from_utf8_lossy(path).into(), Head::default()));
             continue;
         }
-        let last = listed.last_mut().ok_or_else(|| unexpected(record))?;
+        let (_, last) = listed.last_mut().ok_or_else(|| unexpected(record))?;
         if let Some(hex) = record.strip_prefix(b"HEAD ") {
             let born = hex.iter().any(|digit| *digit != b'0');
-            last.head = born.then(|| id(hex)).transpose()?;
+            last.commit = born.then(|| id(hex)).transpose()?;
         } else if let Some(full) = record.strip_prefix(b"branch ") {
             last.branch = branch(full);
         }

@@ -10,7 +10,7 @@ use lazy_core::internal::task::{BranchName, Busy, Operation};
 
 use super::command::Call;
 use super::error::Halt;
-use super::parse::{self, Listed};
+use super::parse::{self, Head};
 use super::{Main, Repository, disk};
 
 /// A checkout's directory, with its git directory.
@@ -94,12 +94,22 @@ impl Repository {
         })
     }
 
-    /// What each checkout has checked out, the main one first.
-    pub(super) fn listed(&self) -> PortResult<Vec<Listed>> {
+    /// What each of `sites` has checked out. `worktree list` takes 8 ms for fifty, so it is asked
+    /// only if the `HEAD` files do not tell. Otherwise a branch comes without its commit.
+    pub(super) fn heads_of(&self, sites: &[Site<'_>]) -> PortResult<Vec<Head>> {
+        if let Some(heads) = sites.iter().map(Site::head_on_file).collect() {
+            return Ok(heads);
+        }
         let list = || self.git("worktree list --porcelain -z").run();
         // Git dies on the half-written record of a worktree that is being added or removed.
-        let output = list().or_else(|_| list()).or_else(|_| list())?;
-        parse::worktrees(&output)
+        let listed = parse::worktrees(&list().or_else(|_| list()).or_else(|_| list())?)?;
+        let head = |site: &Site<'_>| {
+            // The main checkout comes first, though not always under its real path.
+            let mut listed = listed.iter();
+            let found = listed.find(|(path, _)| site.is_main() || path == site.root.as_str());
+            found.map(|(_, head)| head.clone()).unwrap_or_default()
+        };
+        Ok(sites.iter().map(head).collect())
     }
 }
 
@@ -130,14 +140,6 @@ impl<'a> Site<'a> {
         Some(parse::line(&bytes))
     }
 
-    /// Its entry in [`Repository::listed`].
-    pub fn find_in<'l>(&self, listed: &'l [Listed]) -> Option<&'l Listed> {
-        if self.is_main() {
-            return listed.first();
-        }
-        listed.iter().find(|entry| entry.path == self.root.as_str())
-    }
-
     /// The object that `revision` names here.
     pub fn resolve(&self, revision: &'static str) -> PortResult<Option<ObjectId>> {
         let id = self.git("rev-parse -q --verify").arg(revision).optional()?;
@@ -150,8 +152,8 @@ impl<'a> Site<'a> {
     }
 
     pub fn branch(&self) -> PortResult<Option<BranchName>> {
-        if let Some(branch) = self.branch_on_file() {
-            return Ok(branch);
+        if let Some(head) = self.head_on_file() {
+            return Ok(head.branch);
         }
         let call = self
             .repository
@@ -159,13 +161,15 @@ impl<'a> Site<'a> {
         Ok(call.optional()?.and_then(|full| parse::branch(&full)))
     }
 
-    /// Its branch, if the `HEAD` file tells. Under reftable that file is a dummy.
-    pub fn branch_on_file(&self) -> Option<Option<BranchName>> {
-        let head = self.record("HEAD")?;
-        match head.strip_prefix("ref: ") {
-            Some(full) => parse::branch(full.as_bytes()).map(Some),
-            None => (!self.git_dir.join("HEAD").is_symlink()).then_some(None),
-        }
+    /// What the `HEAD` file says, unless it is a link or, under reftable, a dummy.
+    fn head_on_file(&self) -> Option<Head> {
+        let text = self.record("HEAD")?;
+        let (branch, commit) = match text.strip_prefix("ref: ") {
+            Some(full) => (Some(parse::branch(full.as_bytes())?), None),
+            None if self.git_dir.join("HEAD").is_symlink() => return None,
+            None => (None, Some(ObjectId::parse(&text)?)),
+        };
+        Some(Head { branch, commit })
     }
 
     pub fn activity(&self) -> PortResult<Activity> {

@@ -3,33 +3,35 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::{ObjectId, RepoPath};
 use lazy_core::internal::ports::{
-    Checkout, Committed, FileRead, PortResult, Scratch, Scrutiny, Snapshot, Upstream, Worktrees,
+    Checkout, Committed, FileRead, Git, PortResult, Scratch, Scrutiny, Snapshot, Upstream,
+    Worktrees,
 };
 use lazy_core::internal::task::{BranchName, Dirt, TaskCode};
 
 use super::command::both;
-use super::{Repository, files, parse};
+use super::{Repository, files, parse, site::Site};
 
 impl Worktrees for Repository {
     fn list(&self) -> PortResult<Vec<Checkout>> {
-        let sites = || {
-            let sites = self.sites()?.into_iter().filter(|site| !site.is_scratch());
-            (sites.map(|site| Ok((site.activity()?, site)))).collect::<PortResult<Vec<_>>>()
+        let mut sites = self.sites()?;
+        sites.retain(|site| !site.is_scratch());
+        let heads = self.heads_of(&sites)?;
+        let unread = heads.iter().filter(|head| head.commit.is_none());
+        let unread: Vec<_> = unread.filter_map(|head| head.branch.as_ref()).collect();
+        let activities = || {
+            sites
+                .iter()
+                .map(Site::activity)
+                .collect::<PortResult<Vec<_>>>()
         };
-        let (sites, listed) = both(sites, || self.listed())?;
+        let (activities, tips) = both(activities, || self.tips(&unread))?;
         let mut checkouts = Vec::new();
-        for (activity, site) in sites {
-            let Some(entry) = site.find_in(&listed) else {
-                continue;
-            };
+        for ((site, head), activity) in sites.into_iter().zip(heads).zip(activities) {
             let bare = site.is_bare();
+            let tip = head.branch.as_ref().and_then(|branch| tips.get(branch));
             checkouts.push(Checkout {
-                branch: if bare {
-                    site.branch()?
-                } else {
-                    entry.branch.clone()
-                },
-                head: entry.head.clone(),
+                head: head.commit.or(tip.cloned()).filter(|_| !bare),
+                branch: if bare { site.branch()? } else { head.branch },
                 held: activity.held,
                 operation: activity.operation,
                 main: site.is_main(),
