@@ -1,46 +1,68 @@
 //! The rules of lazy, and the use cases that put them in order.
 //!
-//! This crate never touches a file, a process, the network, the environment or the clock.
+//! This crate never touches a file, a process, the network, the environment or the clock. Facts
+//! arrive as arguments, and decisions leave as values:
+//!
+//! - [`partition`] shares a change's files out among a walkthrough's [`Group`]s.
+//! - [`decide`] turns [`AcceptFacts`] into every [`Blocker`] and [`Notice`].
+//! - [`Config::parse`] reads `lazy.toml`.
+//!
+//! A [`Project`] gathers such facts from a real repository, through the adapters that
+//! `lazy_cli::open` gives it, and lists, shows, reports on and accepts tasks.
+//!
+//! What is exported here keeps working in every later release.
 
-#[allow(missing_docs)]
+// Most of what these hold is for the workspace alone, and is documented where its name does not tell.
+#![allow(missing_docs)]
+
+mod accept;
+mod config;
 mod diff;
-#[allow(missing_docs)]
+mod error;
 mod ports;
-#[allow(missing_docs)]
+mod project;
+mod report;
+mod review;
 mod task;
 mod text;
-
-mod config;
-#[allow(missing_docs)]
-mod report;
-#[allow(missing_docs)]
+mod turn;
 mod walkthrough;
 
+pub use accept::{Blocker, Facts as AcceptFacts, Notice, Verdict, decide};
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
+pub use diff::{RepoPath, Side};
+pub use error::{Error, Result};
+pub use ports::Cancel;
+pub use project::{AcceptOptions, Acceptance, Filing, Progress, Project, Watch};
+pub use report::{
+    Presentation, Problem, Report, Screenshot, Section, SectionKind, UnknownSectionKind,
+};
+pub use review::{TaskDetails, TaskSummary};
+pub use task::{Actor, BranchName, InvalidName, Status, TaskCode};
+pub use walkthrough::{
+    Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
+};
 
 /// What the crates of this workspace share. It is not promised, and may change in any release.
 #[doc(hidden)]
-#[allow(missing_docs, unused_imports)]
 pub mod internal {
-    pub mod config {
-        pub use crate::config::*;
+    pub use crate::error::Coded;
+
+    macro_rules! share {
+        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    pub mod diff {
-        pub use crate::diff::*;
-    }
-    pub mod ports {
-        pub use crate::ports::*;
-    }
-    pub mod report {
-        pub use crate::report::*;
-    }
-    pub mod task {
-        pub use crate::task::*;
-    }
-    pub mod text {
-        pub use crate::text::*;
-    }
-    pub mod walkthrough {
-        pub use crate::walkthrough::*;
-    }
+
+    share!(
+        accept,
+        config,
+        diff,
+        ports,
+        project,
+        report,
+        review,
+        task,
+        text,
+        turn,
+        walkthrough
+    );
 }

@@ -6,6 +6,7 @@ mod git;
 mod host;
 mod landing;
 mod process;
+mod store;
 mod syntax;
 mod worktrees;
 
@@ -13,6 +14,7 @@ pub use git::*;
 pub use host::*;
 pub use landing::*;
 pub use process::*;
+pub use store::*;
 pub use syntax::*;
 pub use worktrees::*;
 
@@ -30,6 +32,12 @@ impl PortError {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { code, message }
+    }
+}
+
+impl crate::error::Coded for PortError {
+    fn code(&self) -> &'static str {
+        self.code
     }
 }
 

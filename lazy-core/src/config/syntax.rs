@@ -14,11 +14,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
             "The file is larger than the limit of {limit}. Move long commands into scripts."
         )));
     }
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest)?,
-    };
+    let text = text::decode(bytes).ok_or_else(|| undecodable(bytes))?;
     if text.contains('\0') {
         return Err(Problem::of_file(
             "The file holds NUL bytes, as UTF-16 without a byte-order mark does. Save it as UTF-8.",
@@ -28,23 +24,15 @@ pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
     Ok(text.replace("\r\n", "\n"))
 }
 
-fn utf8(bytes: &[u8]) -> Result<String, Problem> {
-    String::from_utf8(bytes.to_vec()).map_err(|error| {
-        let valid = &bytes[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        Problem::at(line, "This is not UTF-8. Save the file as UTF-8.")
-    })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
-    let (pairs, odd) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    match text {
-        Ok(text) if odd.is_empty() => Ok(text),
-        _ => Err(Problem::of_file(
-            "The file is damaged UTF-16. Save it as UTF-8.",
-        )),
+fn undecodable(bytes: &[u8]) -> Problem {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Problem::of_file("The file is damaged UTF-16. Save it as UTF-8.");
     }
+    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    Problem::at(
+        valid.split('\n').count(),
+        "This is not UTF-8. Save the file as UTF-8.",
+    )
 }
 
 /// Finds the line of a byte offset.

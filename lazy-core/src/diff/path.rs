@@ -60,6 +60,11 @@ impl RepoPath {
         text.into()
     }
 
+    /// Whether this is `other`, or is below it.
+    pub(crate) fn is_within(&self, other: &Self) -> bool {
+        matches!(self.0.strip_prefix(&*other.0), Some([] | [b'/', ..]))
+    }
+
     /// The last component.
     pub fn file_name(&self) -> &[u8] {
         self.0.rsplit(|&b| b == b'/').next().unwrap_or_default()

@@ -20,6 +20,12 @@ impl Dirt {
         self.modified.is_empty() && self.untracked.is_empty()
     }
 
+    /// Drops the untracked files at or below `paths`.
+    pub fn disregard(&mut self, paths: &[RepoPath]) {
+        let outside = |path: &RepoPath| !paths.iter().any(|other| path.is_within(other));
+        self.untracked.retain(outside);
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
         self.modified.iter().chain(&self.untracked)
     }

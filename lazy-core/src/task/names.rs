@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::Coded;
 use crate::text;
 
 /// Milliseconds since the Unix epoch.
@@ -27,6 +28,12 @@ pub enum InvalidName {
     /// The text cannot be a branch's name.
     #[error("`{}` is not a branch name. `git branch` lists the branches.", text::shorten(.0, 80))]
     Branch(String),
+}
+
+impl Coded for InvalidName {
+    fn code(&self) -> &'static str {
+        "invalid-name"
+    }
 }
 
 /// The name of a task, such as `fix-parser`. It is safe in a ref, a file name, a URL and a shell.

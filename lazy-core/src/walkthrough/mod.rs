@@ -24,6 +24,7 @@ pub use partition::{Partition, Region, partition};
 pub use pattern::{Pattern, PatternError};
 pub use refusal::Refusal;
 pub use resolve::{Quotable, ResolveFacts, resolve, snippet_files};
+pub use spelling::spellings;
 pub use stored::{Projection, ResolvedGroup, ResolvedItem, Walkthrough};
 
 /// The id of the group that lazy appends for the files that no group claims.

@@ -12,6 +12,12 @@ pub(super) struct Spelling<'a> {
     tidy: String,
 }
 
+/// The paths that `written` may stand for, the most literal first. `root` is the absolute path of
+/// the worktree.
+pub fn spellings(written: &str, root: Option<&str>) -> Vec<RepoPath> {
+    Spelling::new(written, root).paths().collect()
+}
+
 /// The files that a directory or a glob claims.
 pub(super) struct Matches {
     pub files: Vec<usize>,

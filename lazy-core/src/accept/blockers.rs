@@ -1,0 +1,392 @@
+//! The gates. Each looks at the facts, and refuses or does not.
+
+use super::{Blocker, Check, Effect, Facts, Trouble, check};
+use crate::diff::{ObjectId, RepoPath};
+use crate::task::{Actor, Busy, Reviewer, Status, WayOut};
+use crate::text::{bullets, count, shell_quote, visible_line};
+
+/// How many files a message names.
+pub(super) const MOST: usize = 20;
+
+pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
+    // What else may be wrong with a task that has no branch, or has ended, is beside the point.
+    if !matches!(facts.status, Status::Parked | Status::Working) {
+        return not_parked(facts).into_iter().collect();
+    }
+    let gates = [
+        not_parked,
+        needs_person,
+        no_changes,
+        dirty_worktree,
+        head_moved,
+        blocking_item,
+        protected_pending,
+        sign_off_missing,
+        conflict,
+        target_busy,
+        failed_check,
+        failed_pre_accept,
+    ];
+    let troubles = facts.troubles.iter().map(|found| trouble(facts, found));
+    troubles
+        .chain(gates.iter().filter_map(|gate| gate(facts)))
+        .collect()
+}
+
+fn trouble(Facts { task, target, .. }: &Facts, trouble: &Trouble) -> Blocker {
+    match trouble {
+        Trouble::Config(problems) => Blocker::new("invalid-config", problems, ""),
+        Trouble::Failure(message) => Blocker::new(
+            "cannot-judge",
+            format!("Task {task} cannot be judged."),
+            message,
+        ),
+        Trouble::BranchMissing(branch, last) => Blocker::new(
+            "branch-missing",
+            format!("The branch `{branch}` of task {task} is gone."),
+            match last {
+                Some(head) => format!(
+                    "Bring it back as lazy last saw it:\n\n  git branch {} {head}",
+                    shell_quote(branch.as_str())
+                ),
+                None => "Make the branch again, or close the task.".into(),
+            },
+        ),
+        Trouble::TargetMissing => Blocker::new(
+            "target-missing",
+            format!("The target of task {task}, the branch `{target}`, is gone."),
+            format!("Bring it back, or name another with `lazy retarget {task} BRANCH`."),
+        ),
+    }
+}
+
+fn not_parked(facts: &Facts) -> Option<Blocker> {
+    let task = &facts.task;
+    let wait = |code| {
+        facts.way_out(
+            format!(
+                "Wait for it with `lazy wait {code}`, or end the turn with `lazy stop {code}`."
+            ),
+            "Wait for the turn to end, or stop it.",
+            "Wait for the turn to end.",
+        )
+    };
+    let (cause, way_out) = match facts.status {
+        Status::Parked => {
+            let parent = facts.working_parent.as_ref()?;
+            if facts.actor == Actor::Agent(parent.clone()) {
+                return None;
+            }
+            (
+                format!("would land on its parent {parent}, whose agent is working"),
+                wait(parent),
+            )
+        }
+        Status::Working => ("is working".into(), wait(task)),
+        Status::Backlog => {
+            let terminal = format!(
+                "Run `lazy start {task}`, or work in the folder that `lazy path {task}` prints."
+            );
+            (
+                "is in the backlog, and has no branch yet".into(),
+                facts.way_out(terminal, "Start it first.", "Start it first."),
+            )
+        }
+        Status::Accepted => ("is already accepted".into(), String::new()),
+        ended @ (Status::Rejected | Status::Closed) => {
+            let elsewhere = "A person at a terminal can reopen it.";
+            (
+                format!("was {ended}"),
+                facts.way_out(
+                    format!("`lazy reopen {task}` brings it back."),
+                    elsewhere,
+                    elsewhere,
+                ),
+            )
+        }
+    };
+    Some(Blocker::new(
+        "not-parked",
+        format!("Task {task} {cause}."),
+        way_out,
+    ))
+}
+
+fn needs_person(facts: &Facts) -> Option<Blocker> {
+    let agent = matches!(facts.actor, Actor::Agent(_) | Actor::Lead | Actor::Step(_));
+    (agent && facts.reviewer == Reviewer::Human).then(|| {
+        let cause = format!("The reviewer of task {} is a person.", facts.task);
+        Blocker::new("needs-person", cause, "Leave it parked for them to accept.")
+    })
+}
+
+fn no_changes(facts: &Facts) -> Option<Blocker> {
+    let Facts { task, target, .. } = facts;
+    let elsewhere = "Its work has to be committed first. If there is none, close it.";
+    let terminal = format!("Commit its work first. If there is none, run `lazy close {task}`.");
+    (facts.effect == Effect::Nothing).then(|| {
+        let cause = format!("Merging task {task} into `{target}` would change nothing.");
+        Blocker::new(
+            "no-changes",
+            cause,
+            facts.way_out(terminal, elsewhere, elsewhere),
+        )
+    })
+}
+
+fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
+    let task = &facts.task;
+    let mut causes = Vec::new();
+    if let Some(place) = &facts.workplace {
+        let worktree = format!("The worktree of task {task} ({})", place.path);
+        if let Some(astray) = &place.astray {
+            causes.push(format!("{worktree} is {astray}."));
+        }
+        if !place.dirt.is_clean() {
+            let untracked = place
+                .dirt
+                .untracked
+                .iter()
+                .map(|path| format!("{path} (untracked)"));
+            let files = place
+                .dirt
+                .modified
+                .iter()
+                .map(ToString::to_string)
+                .chain(untracked);
+            let check = match facts.check {
+                Check::Ran { fresh: false, .. } => ", made while the check ran",
+                _ => "",
+            };
+            causes.push(format!(
+                "{worktree} has uncommitted changes{check}:\n{}",
+                bullets(files, MOST)
+            ));
+        }
+    }
+    if !facts.check_edits.is_empty() {
+        let files = bullets(&facts.check_edits, MOST);
+        causes.push(format!(
+            "The check edited tracked files, so it did not judge the tree that would land:\n{files}"
+        ));
+    }
+    if causes.is_empty() || facts.lifts(WayOut::LeaveUncommitted) {
+        return None;
+    }
+    let mend =
+        "Only what is committed on the task's branch lands. Commit the work there, or discard it.";
+    let terminal = format!(
+        "{mend}\nTo land the branch as it is, and keep the worktree:\n\n  lazy accept {task} --leave-uncommitted"
+    );
+    let elsewhere = format!("{mend} Landing without it takes a person at a terminal.");
+    Some(Blocker::new(
+        "dirty-worktree",
+        causes.join("\n"),
+        facts.way_out(terminal, &elsewhere, &elsewhere),
+    ))
+}
+
+fn head_moved(facts: &Facts) -> Option<Blocker> {
+    let (task, head) = (&facts.task, facts.head.as_ref()?);
+    let now = head.short();
+    let cause = match (&facts.checked_head, &facts.reviewed_head) {
+        (Some(checked), _) if checked != head => {
+            format!(
+                "Task {task} moved from {} to {now} while its check ran.",
+                checked.short()
+            )
+        }
+        (_, Some(reviewed)) if !abbreviates(reviewed, head) => {
+            format!(
+                "Task {task} is at {now}, not at {}, which was reviewed.",
+                visible_line(reviewed)
+            )
+        }
+        _ => return None,
+    };
+    let elsewhere = "Read what is new, then accept again.";
+    let terminal = format!("Read what is new with `lazy diff {task} --unread`, then accept again.");
+    Some(Blocker::new(
+        "head-moved",
+        cause,
+        facts.way_out(terminal, elsewhere, elsewhere),
+    ))
+}
+
+fn abbreviates(given: &str, id: &ObjectId) -> bool {
+    let given = given.trim().to_ascii_lowercase();
+    given.len() >= 4 && id.as_str().starts_with(&given)
+}
+
+fn blocking_item(facts: &Facts) -> Option<Blocker> {
+    let (task, (first, _)) = (&facts.task, facts.blocking.first()?);
+    let items = facts
+        .blocking
+        .iter()
+        .map(|(id, title)| format!("{id}: {}", visible_line(title)));
+    let open = count(facts.blocking.len(), "open blocking item");
+    Some(Blocker::new(
+        "blocking-item",
+        format!("Task {task} has {open}:\n{}", bullets(items, MOST)),
+        facts.way_out(
+            format!("Respond to each, or acknowledge, dismiss or promote it:\n\n  lazy raised respond {task} {first} 'your answer'"),
+            "Respond to each, or acknowledge, dismiss or promote it.",
+            "The task's reviewer has to decide each one.",
+        ),
+    ))
+}
+
+fn protected_pending(facts: &Facts) -> Option<Blocker> {
+    // They pass up: the parent's change then holds them, and a person accepts that.
+    if facts.unapproved.is_empty() || facts.own_subtask {
+        return None;
+    }
+    let (task, paths) = (&facts.task, &facts.unapproved);
+    let files = count(paths.len(), "protected file");
+    Some(Blocker::new(
+        "protected-pending",
+        format!(
+            "Task {task} changes {files}, which no person has approved:\n{}",
+            bullets(paths, MOST)
+        ),
+        facts.way_out(
+            format!(
+                "Read each change, then approve it:\n\n  lazy approve {task} {}",
+                arguments(paths)
+            ),
+            "Read each change, then approve it.",
+            "Only a person can approve a protected file. Putting the file back also clears this.",
+        ),
+    ))
+}
+
+/// Paths as words of a command line.
+fn arguments(paths: &[RepoPath]) -> String {
+    let words = paths.iter().take(MOST).map(|path| {
+        // `lazy approve` reads `\xNN`, so no control character need reach the terminal.
+        let text: String = (path.to_text().chars())
+            .map(|c| match crate::text::is_invisible(c) || c.is_control() {
+                true => c
+                    .to_string()
+                    .bytes()
+                    .map(|byte| format!(r"\x{byte:02x}"))
+                    .collect(),
+                false => c.to_string(),
+            })
+            .collect();
+        let guard = if text.starts_with('-') { "./" } else { "" };
+        shell_quote(&format!("{guard}{text}")).into_owned()
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn sign_off_missing(facts: &Facts) -> Option<Blocker> {
+    let (task, first) = (
+        &facts.task,
+        facts.unsigned.first().filter(|_| !facts.own_subtask)?,
+    );
+    let (cause, region) = match first {
+        None => ("its change has no current one.".into(), String::new()),
+        Some(id) => {
+            let regions = bullets(facts.unsigned.iter().flatten(), 33);
+            (
+                format!("these regions have no current one:\n{regions}"),
+                format!(" --region {}", shell_quote(id)),
+            )
+        }
+    };
+    Some(Blocker::new(
+        "sign-off-missing",
+        format!("Task {task} needs a sign-off (require_sign_off is set), and {cause}"),
+        facts.way_out(
+            format!("Read it, then sign it off:\n\n  lazy regions {task}{region} --sign-off"),
+            "Read it, then sign it off.",
+            "Only a person can sign off.",
+        ),
+    ))
+}
+
+fn conflict(facts: &Facts) -> Option<Blocker> {
+    let Facts {
+        task,
+        target,
+        conflicts,
+        ..
+    } = facts;
+    (!conflicts.is_empty()).then(|| {
+        Blocker::new(
+            "conflict",
+            format!("Task {task} conflicts with `{target}` in:\n{}", bullets(conflicts, MOST)),
+            facts.way_out(
+                format!("Merge `{target}` into its worktree, then resolve the conflicts there:\n\n  lazy sync {task} --resolve"),
+                "Send it back, for its agent to merge the target and resolve them.",
+                "Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.",
+            ),
+        )
+    })
+}
+
+fn target_busy(facts: &Facts) -> Option<Blocker> {
+    let target = &facts.target;
+    let (cause, way_out) = match &facts.busy {
+        Some(busy) => busy.explain(target),
+        None if facts.outrun => (
+            format!("`{target}` moved again each time that the merge was made and checked."),
+            "Try again when it is quiet.",
+        ),
+        None => return None,
+    };
+    Some(Blocker::new("target-busy", cause, way_out))
+}
+
+impl Busy {
+    /// Why `branch` cannot be moved, and what to do about it.
+    pub(crate) fn explain(&self, branch: &crate::task::BranchName) -> (String, &'static str) {
+        match self {
+            Self::Operation {
+                checkout,
+                operation,
+            } => (
+                format!("`{branch}` is in the middle of a {operation} in {checkout}."),
+                "Finish it or abort it, then try again.",
+            ),
+            Self::Files { checkout, paths } => (
+                format!(
+                    "`{branch}` is checked out in {checkout}, where the merge would overwrite edited, untracked or ignored files:\n{}",
+                    bullets(paths, MOST)
+                ),
+                "Commit them or move them away, then try again. lazy has not touched them.",
+            ),
+            Self::CheckedOutTwice(checkouts) => (
+                format!(
+                    "`{branch}` is checked out in more than one place:\n{}",
+                    bullets(checkouts, MOST)
+                ),
+                "Switch all but one to another branch, then try again.",
+            ),
+            Self::Locked(file) => (
+                format!("`{branch}` cannot be moved while git's lock file {file} exists."),
+                "Wait for the git command that holds it. If none is running, delete the file. Then try again.",
+            ),
+            Self::Refused(reason) => (
+                format!(
+                    "Git refused to move `{branch}`:\n{}",
+                    crate::text::visible(reason)
+                ),
+                "Mend that, then try again.",
+            ),
+        }
+    }
+}
+
+fn failed_check(facts: &Facts) -> Option<Blocker> {
+    let (run, fresh) = facts.failed_check()?;
+    (!facts.lifts(WayOut::AllowBroken)).then(|| check::refusal(facts, run, fresh))
+}
+
+fn failed_pre_accept(facts: &Facts) -> Option<Blocker> {
+    Some(check::pre_accept_refusal(
+        facts,
+        facts.failed_pre_accept.as_ref()?,
+    ))
+}

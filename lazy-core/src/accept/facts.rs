@@ -1,0 +1,262 @@
+//! What the accept decision is made from.
+
+use camino::Utf8PathBuf;
+
+use crate::config::{CheckIn, MergeStyle};
+use crate::diff::{ObjectId, RepoPath};
+use crate::task::{
+    Actor, BranchName, Busy, Dirt, Exit, Operation, Output, RaisedId, Reviewer, Run, Status,
+    TaskCode, WayOut,
+};
+
+/// What is known about a task when its accept is decided.
+///
+/// [`new`](Self::new) describes a parked task with changes and nothing wrong, which its owner asks
+/// to accept. Each `with_` method adds a fact.
+#[derive(Clone, Debug)]
+pub struct Facts {
+    pub(crate) task: TaskCode,
+    pub(crate) target: BranchName,
+    pub(crate) status: Status,
+    pub(crate) actor: Actor,
+    pub(crate) reviewer: Reviewer,
+    /// Whether the actor is the agent of the open parent, and created this subtask.
+    pub(crate) own_subtask: bool,
+    pub(crate) working_parent: Option<TaskCode>,
+    pub(crate) troubles: Vec<Trouble>,
+    pub(crate) effect: Effect,
+    pub(crate) head: Option<ObjectId>,
+    /// The commit that the actor reviewed, perhaps abbreviated.
+    pub(crate) reviewed_head: Option<String>,
+    /// The head when the check began.
+    pub(crate) checked_head: Option<ObjectId>,
+    pub(crate) workplace: Option<Workplace>,
+    /// Tracked files that the check edited in its fresh checkout.
+    pub(crate) check_edits: Vec<RepoPath>,
+    pub(crate) blocking: Vec<(RaisedId, String)>,
+    pub(crate) unapproved: Vec<RepoPath>,
+    /// The regions that lack a required sign-off. `None` is the whole change.
+    pub(crate) unsigned: Vec<Option<String>>,
+    pub(crate) conflicts: Vec<RepoPath>,
+    pub(crate) busy: Option<Busy>,
+    /// Whether the target moved under every attempt to land.
+    pub(crate) outrun: bool,
+    pub(crate) check: Check,
+    pub(crate) check_in: CheckIn,
+    pub(crate) style: MergeStyle,
+    pub(crate) has_pre_accept: bool,
+    pub(crate) failed_pre_accept: Option<Run>,
+    pub(crate) ways_out: Vec<WayOut>,
+    pub(crate) reverted: Vec<RepoPath>,
+    pub(crate) check_inputs: Vec<RepoPath>,
+    pub(crate) unseen: Vec<RepoPath>,
+    pub(crate) history_only: Vec<RepoPath>,
+    pub(crate) idle_patterns: Vec<String>,
+    /// Whether the merged tree differs from the head's.
+    pub(crate) merge_differs: bool,
+}
+
+/// Why a task cannot be judged in full.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    /// `lazy.toml` has these problems.
+    Config(String),
+    /// Its branch is gone. It was last seen at this commit.
+    BranchMissing(BranchName, Option<ObjectId>),
+    TargetMissing,
+    /// A port failed, with this message.
+    Failure(String),
+}
+
+/// What the merge would do to the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Changes,
+    Nothing,
+    /// Nothing, because the task's commits reached the target some other way.
+    AlreadyLanded,
+}
+
+/// The checkout that a task is worked on in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Workplace {
+    pub path: Utf8PathBuf,
+    /// Whether it is the repository's main checkout.
+    pub main: bool,
+    /// Its uncommitted work, less what does not count as such.
+    pub dirt: Dirt,
+    pub astray: Option<Astray>,
+}
+
+impl Workplace {
+    pub fn is_clean(&self) -> bool {
+        self.dirt.is_clean() && self.astray.is_none()
+    }
+}
+
+/// How a task's checkout is not simply on the task's branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Astray {
+    Operation(Operation),
+    Detached,
+    OnBranch(BranchName),
+}
+
+impl std::fmt::Display for Astray {
+    /// Follows "is".
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Operation(operation) => write!(f, "in the middle of a {operation}"),
+            Self::Detached => f.write_str("on a detached HEAD, not on the task's branch"),
+            Self::OnBranch(other) => write!(f, "on the branch `{other}`, not on the task's"),
+        }
+    }
+}
+
+/// Where the accept check stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Check {
+    Unset,
+    /// It is set, and runs once nothing else blocks.
+    Waiting,
+    /// It ran. `fresh` if in a fresh checkout, rather than the task's own.
+    Ran {
+        run: Run,
+        fresh: bool,
+    },
+}
+
+impl Facts {
+    /// The facts of `task`, which would merge into `target`.
+    pub fn new(task: TaskCode, target: BranchName) -> Self {
+        Self {
+            task,
+            target,
+            status: Status::Parked,
+            actor: Actor::Owner,
+            reviewer: Reviewer::Human,
+            own_subtask: false,
+            working_parent: None,
+            troubles: Vec::new(),
+            effect: Effect::Changes,
+            head: None,
+            reviewed_head: None,
+            checked_head: None,
+            workplace: None,
+            check_edits: Vec::new(),
+            blocking: Vec::new(),
+            unapproved: Vec::new(),
+            unsigned: Vec::new(),
+            conflicts: Vec::new(),
+            busy: None,
+            outrun: false,
+            check: Check::Unset,
+            check_in: CheckIn::Worktree,
+            style: MergeStyle::Merge,
+            has_pre_accept: false,
+            failed_pre_accept: None,
+            ways_out: Vec::new(),
+            reverted: Vec::new(),
+            check_inputs: Vec::new(),
+            unseen: Vec::new(),
+            history_only: Vec::new(),
+            idle_patterns: Vec::new(),
+            merge_differs: false,
+        }
+    }
+
+    /// The task has this status.
+    pub fn with_status(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    /// It is `actor` who asks.
+    pub fn with_actor(self, actor: Actor) -> Self {
+        Self { actor, ..self }
+    }
+
+    /// The task conflicts with its target in these files.
+    pub fn with_conflicts(self, paths: impl IntoIterator<Item: Into<RepoPath>>) -> Self {
+        let conflicts = paths.into_iter().map(Into::into).collect();
+        Self { conflicts, ..self }
+    }
+
+    /// The task changes these protected files, and no person has approved that.
+    pub fn with_unapproved(self, paths: impl IntoIterator<Item: Into<RepoPath>>) -> Self {
+        let unapproved = paths.into_iter().map(Into::into).collect();
+        Self { unapproved, ..self }
+    }
+
+    /// The accept check, `command`, ran in the task's worktree for `elapsed`, printed `stdout` and
+    /// `stderr`, and exited with `code`.
+    pub fn with_check(
+        self,
+        command: &str,
+        code: i32,
+        elapsed: std::time::Duration,
+        stdout: &[u8],
+        stderr: &[u8],
+    ) -> Self {
+        let (stdout, stderr) = (Output::from(stdout), Output::from(stderr));
+        let millis = elapsed.as_millis() as u64;
+        let run = Run {
+            command: command.into(),
+            exit: Exit::Code(code),
+            millis,
+            stdout,
+            stderr,
+        };
+        Self {
+            check: Check::Ran { run, fresh: false },
+            ..self
+        }
+    }
+
+    /// A failed check is to be let through, as by `--allow-broken`. Only the owner's word counts.
+    pub fn with_allow_broken(mut self) -> Self {
+        self.ways_out.push(WayOut::AllowBroken);
+        self
+    }
+
+    pub(crate) fn lifts(&self, way_out: WayOut) -> bool {
+        self.actor == Actor::Owner && self.ways_out.contains(&way_out)
+    }
+
+    /// The accept check's run, if it did not pass.
+    pub(crate) fn failed_check(&self) -> Option<(&Run, bool)> {
+        match &self.check {
+            Check::Ran { run, fresh } if !run.passed() => Some((run, *fresh)),
+            _ => None,
+        }
+    }
+
+    /// The ways out that were asked for and made a difference.
+    pub(crate) fn ways_out_taken(&self) -> Vec<WayOut> {
+        let dirty = self
+            .workplace
+            .as_ref()
+            .is_some_and(|place| !place.is_clean());
+        let needed = [
+            (WayOut::AllowBroken, self.failed_check().is_some()),
+            (WayOut::SkipPreAccept, self.has_pre_accept),
+            (
+                WayOut::LeaveUncommitted,
+                dirty || !self.check_edits.is_empty(),
+            ),
+        ];
+        let taken = needed
+            .into_iter()
+            .filter(|&(way_out, needed)| needed && self.lifts(way_out));
+        taken.map(|(way_out, _)| way_out).collect()
+    }
+
+    /// Picks the wording of a way out for whoever asks: a person at a terminal, who can paste a
+    /// command; a person on a page; or an agent, who is never handed a command that overrides.
+    pub(crate) fn way_out(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {
+        match self.actor {
+            Actor::Owner => terminal.into(),
+            Actor::Member(..) => page.into(),
+            Actor::Agent(_) | Actor::Lead | Actor::TrustedLead | Actor::Step(_) => agent.into(),
+        }
+    }
+}

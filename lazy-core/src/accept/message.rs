@@ -1,0 +1,64 @@
+//! The message of the commit that lands a task.
+
+use crate::report::SectionKind;
+use crate::task::{PersonId, Run, Task, Who};
+use crate::text;
+
+/// The goal as its subject; what changed for a user, and `reason`, as its body; then lazy's
+/// trailers. `overridden` is the failed check that was let through. The people are named once a
+/// member of a team is among them: the owner alone is already the commit's author.
+pub fn commit_message(
+    task: &Task,
+    reason: Option<&str>,
+    overridden: Option<&Run>,
+    by: &Who,
+    signers: &[&Who],
+) -> String {
+    let mut paragraphs = vec![prose(text::first_line(&task.brief.goal))];
+    let sections = task
+        .latest_report()
+        .map_or(&[][..], |(_, report)| &report.sections);
+    for (kind, label) in [
+        (SectionKind::BehaviorChange, ""),
+        (SectionKind::CapabilitiesLost, "Capabilities lost:\n"),
+    ] {
+        let of_kind = sections.iter().filter(|section| section.kind() == kind);
+        paragraphs.extend(of_kind.map(|section| format!("{label}{}", prose(section.body()))));
+    }
+    paragraphs.extend(reason.map(prose));
+
+    let mut trailers = vec![format!("Lazy-Task: {}", task.code)];
+    let mut add =
+        |key: &str, value: String| trailers.push(format!("{key}: {}", text::visible_line(&value)));
+    if let Some(run) = overridden {
+        add(
+            "Lazy-Check-Overridden",
+            format!("{} ({})", run.command, run.exit),
+        );
+    }
+    let member = |who: &Who| matches!(who, Who::Person(person) if person.id != PersonId::owner());
+    if member(by) || signers.iter().any(|who| member(who)) {
+        add("Lazy-Accepted-By", by.to_string());
+        signers
+            .iter()
+            .for_each(|who| add("Lazy-Signed-Off-By", who.to_string()));
+    }
+    paragraphs.push(trailers.join("\n"));
+    paragraphs.join("\n\n") + "\n"
+}
+
+/// Someone's text, with any line indented that would pass for one of lazy's trailers, or that git
+/// would take for the end of the message.
+fn prose(written: &str) -> String {
+    let written = written.trim().replace("\r\n", "\n");
+    let line = |line: &str| {
+        let forged = line.to_ascii_lowercase().starts_with("lazy-") && line.contains(':');
+        let indent = if forged || line.starts_with("---") || line.starts_with("# ---") {
+            " "
+        } else {
+            ""
+        };
+        format!("{indent}{}", text::visible(line.trim_end()))
+    };
+    written.lines().map(line).collect::<Vec<_>>().join("\n")
+}

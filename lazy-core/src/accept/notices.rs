@@ -1,0 +1,129 @@
+//! What a reviewer should know before an accept. None of it refuses.
+
+use super::blockers::MOST;
+use super::{Check, Facts, Notice, check};
+use crate::config::{CheckIn, MergeStyle};
+use crate::diff::RepoPath;
+use crate::task::{Status, WayOut};
+use crate::text::{bullets, count};
+
+pub(super) fn all(facts: &Facts) -> Vec<Notice> {
+    if !matches!(facts.status, Status::Parked | Status::Working) {
+        return Vec::new();
+    }
+    let found = [
+        check_skipped,
+        reverted_protected,
+        check_inputs_changed,
+        unseen_changes,
+        history_only_files,
+        pattern_matches_nothing,
+        merge_unchecked,
+    ];
+    let taken = facts
+        .ways_out_taken()
+        .into_iter()
+        .filter_map(|taken| way_out(facts, taken));
+    taken
+        .chain(found.iter().filter_map(|notice| notice(facts)))
+        .collect()
+}
+
+fn way_out(facts: &Facts, taken: WayOut) -> Option<Notice> {
+    Some(match taken {
+        WayOut::AllowBroken => check::overridden(facts, facts.failed_check()?.0),
+        WayOut::SkipPreAccept => Notice::new(
+            "pre-accept-skipped",
+            "The pre_accept commands are skipped, as asked.",
+        ),
+        WayOut::LeaveUncommitted => {
+            let path = &facts.workplace.as_ref()?.path;
+            Notice::new(
+                "uncommitted-left",
+                format!("Uncommitted work does not land. It stays in {path}."),
+            )
+        }
+    })
+}
+
+fn check_skipped(facts: &Facts) -> Option<Notice> {
+    let message = "No accept check is set, so nothing shows that this task builds. Set accept_check under [automation] in lazy.toml.";
+    (facts.check == Check::Unset).then(|| Notice::new("check-skipped", message))
+}
+
+fn reverted_protected(facts: &Facts) -> Option<Notice> {
+    let message = reverted_notice(&facts.reverted)?;
+    Some(Notice::new("reverted-protected", message))
+}
+
+/// Names the protected files that were changed during a task, and are absent from its merge.
+pub fn reverted_notice(paths: &[RepoPath]) -> Option<String> {
+    let verb = if paths.len() == 1 { "was" } else { "were" };
+    (!paths.is_empty()).then(|| {
+        format!(
+            "{} {verb} reverted during this task:\n{}\n\n\
+             Those changes are NOT in the diff you are reviewing — the tree being merged is\n\
+             not the tree the agent last built against.",
+            count(paths.len(), "protected file"),
+            bullets(paths, MOST),
+        )
+    })
+}
+
+/// A notice about `paths`, if there are any.
+fn about(code: &'static str, paths: &[RepoPath], before: &str, after: &str) -> Option<Notice> {
+    let message = format!("{before}\n{}\n\n{after}", bullets(paths, MOST));
+    (!paths.is_empty()).then(|| Notice::new(code, message.trim_end()))
+}
+
+fn check_inputs_changed(facts: &Facts) -> Option<Notice> {
+    let before = "This task changes files that decide what the accept check runs:";
+    about(
+        "check-inputs-changed",
+        &facts.check_inputs,
+        before,
+        "Read them before you trust a pass.",
+    )
+}
+
+fn unseen_changes(facts: &Facts) -> Option<Notice> {
+    about(
+        Notice::UNSEEN_CHANGES,
+        &facts.unseen,
+        "The change is not the one that you last saw. It differs in:",
+        "",
+    )
+}
+
+fn history_only_files(facts: &Facts) -> Option<Notice> {
+    let before = "The task's commits hold files that its change does not, and a merge commit keeps them in history:";
+    let elsewhere =
+        "A squash leaves them out: merge_style in lazy.toml, or --style squash at a terminal.";
+    let after = facts.way_out(
+        "Accept with --style squash to leave them out.",
+        elsewhere,
+        elsewhere,
+    );
+    about("history-only-files", &facts.history_only, before, &after)
+        .filter(|_| facts.style == MergeStyle::Merge)
+}
+
+fn pattern_matches_nothing(facts: &Facts) -> Option<Notice> {
+    let (target, patterns) = (&facts.target, bullets(&facts.idle_patterns, MOST));
+    let message =
+        format!("These protected patterns in lazy.toml match no file in `{target}`:\n{patterns}");
+    (!facts.idle_patterns.is_empty()).then(|| Notice::new("pattern-matches-nothing", message))
+}
+
+fn merge_unchecked(facts: &Facts) -> Option<Notice> {
+    let applies =
+        facts.merge_differs && facts.check != Check::Unset && facts.check_in == CheckIn::Worktree;
+    applies.then(|| {
+        let message = format!(
+            "`{}` has moved since this task left it, so the merged tree is not the one that the check runs on.\n\
+             To check the merged tree, use --check-in merge, or accept_check_in = \"merge\" in lazy.toml.",
+            facts.target
+        );
+        Notice::new("merge-unchecked", message)
+    })
+}

@@ -1,0 +1,77 @@
+//! What lazy remembers, and what it only caches.
+
+use std::collections::HashSet;
+
+use super::PortResult;
+use crate::diff::{Digest, Entry, RepoPath};
+use crate::task::{BranchName, PersonId, Record, Span, TaskCode, TaskRow};
+
+/// Which tasks to list.
+#[derive(Clone, Copy, Debug)]
+pub enum Rows<'a> {
+    All,
+    Open,
+    SubtasksOf(&'a TaskCode),
+    OnBranch(&'a BranchName),
+    NeedingCleanup,
+}
+
+/// Tasks' events, and what goes with them. Each call is one transaction.
+pub trait Store: Send + Sync {
+    /// A number that rises with every event and every read mark.
+    fn revision(&self) -> PortResult<u64>;
+
+    /// A task's events, oldest first. There are none for a code that was never used.
+    fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>>;
+
+    /// Appends `records` and replaces the task's row, if it has exactly `version` events so far.
+    /// Returns whether it had.
+    fn append(&self, version: usize, records: &[Record], row: &TaskRow) -> PortResult<bool>;
+
+    /// Rows, in the order that their tasks were created.
+    fn rows(&self, which: Rows<'_>) -> PortResult<Vec<TaskRow>>;
+
+    fn put_blob(&self, digest: &Digest, bytes: &[u8]) -> PortResult<()>;
+
+    /// The bytes that a record names. It is an error if they are not there.
+    fn blob(&self, digest: &Digest) -> PortResult<Vec<u8>>;
+
+    /// The keys that a person has marked read in any of `tasks`.
+    fn marks(&self, tasks: &[TaskCode], person: &PersonId) -> PortResult<HashSet<Digest>>;
+
+    /// The versions of `paths` in which they marked something read, newest first.
+    fn read_versions(
+        &self,
+        tasks: &[TaskCode],
+        person: &PersonId,
+        paths: &[&RepoPath],
+    ) -> PortResult<Vec<Entry>>;
+
+    /// Marks keys read, each with the version of the file that it was read in.
+    fn add_marks(
+        &self,
+        task: &TaskCode,
+        person: &PersonId,
+        marks: &[(&Entry, Digest)],
+    ) -> PortResult<()>;
+
+    fn remove_marks(
+        &self,
+        tasks: &[TaskCode],
+        person: &PersonId,
+        keys: &[Digest],
+    ) -> PortResult<()>;
+
+    /// The change of a task that a person was last shown.
+    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Span>>;
+
+    fn set_shown(&self, task: &TaskCode, person: &PersonId, span: &Span) -> PortResult<()>;
+}
+
+/// Results that were derived from git objects. Any of them may be gone at any time, so neither
+/// call can fail.
+pub trait Cache: Send + Sync {
+    fn get(&self, key: &Digest) -> Option<Vec<u8>>;
+
+    fn put(&self, key: &Digest, bytes: &[u8]);
+}

@@ -1,0 +1,397 @@
+//! Accepting a task: the gates, the check, the merge.
+
+use serde::Serialize;
+
+use super::check::Trial;
+use super::judge::Judged;
+use super::landing::Receipt;
+use super::raise::optional_text;
+use super::{Project, Watch};
+use crate::accept::{self, Effect, Verdict, commit_message};
+use crate::config::{CheckIn, MergeStyle};
+use crate::diff::{Digest, ObjectId};
+use crate::error::Result;
+use crate::ports::{Advanced, NewCommit, Scrutiny};
+use crate::review::ProtectedFile;
+use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, TaskCode, WayOut, Who};
+use crate::text;
+
+/// How many times a merge is made and checked, while its target keeps moving.
+const ATTEMPTS: usize = 3;
+
+/// How to accept. The default follows `lazy.toml` and overrides nothing.
+#[derive(Clone, Debug, Default)]
+pub struct AcceptOptions {
+    head: Option<String>,
+    check_in: Option<CheckIn>,
+    style: Option<MergeStyle>,
+    reason: Option<String>,
+    approve: Vec<String>,
+    ways_out: Vec<WayOut>,
+    watch: Watch,
+}
+
+impl AcceptOptions {
+    /// Refuses unless the task's head is this commit, which may be abbreviated.
+    pub fn with_head(self, head: impl Into<String>) -> Self {
+        Self {
+            head: Some(head.into()),
+            ..self
+        }
+    }
+
+    /// Runs the check there, whatever `lazy.toml` says. Only the owner can choose the worktree.
+    pub fn with_check_in(self, check_in: CheckIn) -> Self {
+        Self {
+            check_in: Some(check_in),
+            ..self
+        }
+    }
+
+    /// Lands in this style, whatever `lazy.toml` says.
+    pub fn with_style(self, style: MergeStyle) -> Self {
+        Self {
+            style: Some(style),
+            ..self
+        }
+    }
+
+    /// Records why, with the accept and in its commit message.
+    pub fn with_reason(self, reason: impl Into<String>) -> Self {
+        Self {
+            reason: Some(reason.into()),
+            ..self
+        }
+    }
+
+    /// Approves the change to this protected file, if the task lands. Only a person can.
+    pub fn with_approved(mut self, path: impl Into<String>) -> Self {
+        self.approve.push(path.into());
+        self
+    }
+
+    /// Reports progress to, and can be stopped through, `watch`.
+    pub fn with_watch(self, watch: Watch) -> Self {
+        Self { watch, ..self }
+    }
+
+    /// Takes one of the command line's three ways out.
+    #[doc(hidden)]
+    pub fn with_way_out(mut self, way_out: WayOut) -> Self {
+        self.ways_out.push(way_out);
+        self
+    }
+}
+
+/// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Acceptance {
+    task: TaskCode,
+    accepted: bool,
+    commit: Option<ObjectId>,
+    #[serde(flatten)]
+    verdict: Verdict,
+    notes: Vec<String>,
+}
+
+impl Acceptance {
+    /// Whether the task is now accepted. If not, the [verdict](Self::verdict) says why.
+    pub fn accepted(&self) -> bool {
+        self.accepted
+    }
+
+    /// The commit that landed. There is none if the work had reached the target some other way.
+    pub fn commit(&self) -> Option<&str> {
+        self.commit.as_ref().map(ObjectId::as_str)
+    }
+
+    /// The blockers and the notices.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// What else to tell a person: an unusual `lazy.toml`, and what clean-up did or could not do.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    fn refused(judged: Judged) -> Self {
+        let review = judged.review;
+        let verdict = accept::decide(&review.facts);
+        Self {
+            task: review.outline.task.code,
+            accepted: false,
+            commit: None,
+            verdict,
+            notes: review.notes,
+        }
+    }
+}
+
+/// One accept, from its first look at the task to its last.
+struct Accept<'a> {
+    project: &'a Project,
+    actor: &'a Actor,
+    code: &'a TaskCode,
+    options: &'a AcceptOptions,
+    by: Who,
+    reason: Option<String>,
+}
+
+impl Project {
+    /// Merges `task` into its target if it passes every gate, then removes its worktree and branch.
+    ///
+    /// A refusal is an [`Acceptance`] too, and leaves branches, files and the task's status as they
+    /// were. An error means that lazy could not judge or land the task at all.
+    pub fn accept(
+        &self,
+        actor: &Actor,
+        task: &TaskCode,
+        options: &AcceptOptions,
+    ) -> Result<Acceptance> {
+        let known = self.task(task)?;
+        actor.may(Action::End, Some(&known))?;
+        if !options.approve.is_empty() {
+            actor.may(Action::Decide, Some(&known))?;
+        }
+        if *actor != Actor::Owner
+            && (!options.ways_out.is_empty() || options.check_in == Some(CheckIn::Worktree))
+        {
+            return Err(Denied::Override.into());
+        }
+        let reason = optional_text("reason", options.reason.as_deref())?;
+        let _lock = self.lock_task(task, &options.watch)?;
+        let mut acceptance = Accept {
+            project: self,
+            actor,
+            code: task,
+            options,
+            by: self.who(actor)?,
+            reason,
+        }
+        .run()?;
+        if acceptance.accepted {
+            // The accept has just hashed every file, so only later edits are left to find.
+            acceptance
+                .notes
+                .extend(self.clean_up(task, Scrutiny::Quick));
+        }
+        Ok(acceptance)
+    }
+}
+
+impl Accept<'_> {
+    fn run(&self) -> Result<Acceptance> {
+        let (project, watch) = (self.project, &self.options.watch);
+        let (mut trial, mut trials, mut landings) = (None, 0, 0);
+        let (mut queue, mut landing) = (None, None);
+        let config = project
+            .settings(Some(&project.load(self.code)?.target))?
+            .config;
+        let mut must_try = config.accept_check().is_some() || !config.pre_accept().is_empty();
+        loop {
+            // With nothing left to run, the task is judged under the landing lock, so that no
+            // other accept can move the target in between.
+            if !must_try && landing.is_none() {
+                landing = Some(project.lock_landing()?);
+            }
+            let mut judged = self.judge(trial.as_ref())?;
+            if !accept::decide(&judged.review.facts).passes() {
+                return Ok(Acceptance::refused(judged));
+            }
+            project.ports.git.require_identity()?;
+            must_try = self.needs_trial(&judged, trial.as_ref());
+            if (must_try && trials == ATTEMPTS) || landings == ATTEMPTS {
+                judged.review.facts.outrun = true;
+                return Ok(Acceptance::refused(judged));
+            }
+            if must_try {
+                landing = None;
+                let ran = project.try_out(&judged, self.pre_accept(&judged), watch)?;
+                (trial, trials, must_try) = (Some(ran), trials + 1, false);
+                if judged.review.facts.check_in == CheckIn::Merge && queue.is_none() {
+                    // Merges that must be checked again take turns, or they would outrun each other.
+                    let name = format!(
+                        "queue-{}",
+                        Digest::of(judged.review.facts.target.as_str().as_bytes())
+                    );
+                    queue = Some(project.wait_for_lock(
+                        &name,
+                        "Waiting for another merge to be checked",
+                        watch,
+                    )?);
+                }
+            } else if let Some(lock) = &landing {
+                watch.proceed()?;
+                match self.land(judged, lock)? {
+                    Some(acceptance) => return Ok(acceptance),
+                    None => landings += 1,
+                }
+            }
+        }
+    }
+
+    /// The facts as they are now, with the options and the last trial.
+    fn judge(&self, trial: Option<&Trial>) -> Result<Judged> {
+        let (project, options) = (self.project, self.options);
+        let outline = project.outline_of(project.load(self.code)?, None)?;
+        let mut judged = project.judge(self.actor, outline, Scrutiny::Exact)?;
+        let approved: Vec<_> = self
+            .approved_now(&judged)
+            .map(|file| file.path().clone())
+            .collect();
+        let facts = &mut judged.review.facts;
+        facts.unapproved.retain(|path| !approved.contains(path));
+        facts.reviewed_head.clone_from(&options.head);
+        facts.ways_out.clone_from(&options.ways_out);
+        facts.check_in = options.check_in.unwrap_or(facts.check_in);
+        facts.style = options.style.unwrap_or(facts.style);
+        if let Some(trial) = trial {
+            trial.add_to(facts);
+        }
+        Ok(judged)
+    }
+
+    fn approved_now<'j>(&self, judged: &'j Judged) -> impl Iterator<Item = &'j ProtectedFile> {
+        let review = &judged.review;
+        let named = self.options.approve.iter();
+        named.filter_map(|written| {
+            ProtectedFile::find(&review.protected, &review.outline.spellings(written))
+        })
+    }
+
+    fn pre_accept<'j>(&self, judged: &'j Judged) -> &'j [String] {
+        match judged.review.facts.lifts(WayOut::SkipPreAccept) {
+            true => &[],
+            false => judged.settings.config.pre_accept(),
+        }
+    }
+
+    /// Whether there is something to run, which has not yet run on the tree that it is to judge.
+    fn needs_trial(&self, judged: &Judged, trial: Option<&Trial>) -> bool {
+        let facts = &judged.review.facts;
+        let has_gates =
+            judged.settings.config.accept_check().is_some() || !self.pre_accept(judged).is_empty();
+        let merged = judged
+            .merging
+            .as_ref()
+            .map(|merging| &merging.prospect.merge.tree);
+        let outdated =
+            |trial: &Trial| facts.check_in == CheckIn::Merge && Some(&trial.tree) != merged;
+        has_gates && facts.effect == Effect::Changes && trial.is_none_or(outdated)
+    }
+
+    /// `None` if a branch moved at the last instant, so that the task must be judged again.
+    fn land(
+        &self,
+        mut judged: Judged,
+        lock: &super::landing::LandingLock,
+    ) -> Result<Option<Acceptance>> {
+        let (project, review) = (self.project, &judged.review);
+        let (task, facts) = (&review.outline.task, &review.facts);
+        let merging = judged
+            .merging
+            .as_ref()
+            .expect("a task that passes can be merged");
+        let (tip, head) = (&merging.upstream.tip, &merging.span.head);
+        let receipt = |landed| {
+            let outcome = Outcome::Accepted {
+                landed,
+                ways_out: facts.ways_out_taken(),
+            };
+            let end = End {
+                outcome,
+                span: Some(merging.span.clone()),
+                reason: self.reason.clone(),
+            };
+            let events = self
+                .approved_now(&judged)
+                .map(ProtectedFile::approval)
+                .chain([Event::Ended(end)]);
+            Receipt {
+                task: task.code.clone(),
+                by: self.by.clone(),
+                events: events.collect(),
+            }
+        };
+        let mut notes = review.notes.clone();
+        let commit = if facts.effect == Effect::AlreadyLanded {
+            project.ports.git.keep(&task.code, &[head])?;
+            project.record_receipt(&receipt(None))?;
+            None
+        } else {
+            let merge = project.merged_tree(&merging.upstream, head, &merging.prospect)?;
+            if merge != merging.prospect.merge {
+                project.replace_prospect(&merging.upstream, &merging.span)?;
+                return Ok(None);
+            }
+            let parents = match facts.style {
+                MergeStyle::Merge => vec![tip.clone(), head.clone()],
+                MergeStyle::Squash => vec![tip.clone()],
+            };
+            let message = self.message(&judged);
+            let commit = project.ports.git.commit(NewCommit {
+                tree: &merge.tree,
+                parents: &parents,
+                message: &message,
+                published: true,
+            })?;
+            project.ports.git.keep(&task.code, &[head, &commit])?;
+            let receipt = receipt(Some(Landed {
+                commit: commit.clone(),
+                onto: tip.clone(),
+                style: facts.style,
+            }));
+            let verify = Some((task.require_branch()?, head));
+            match project.advance(lock, &task.target, (tip, &commit), verify, &receipt)? {
+                Advanced::Landed {
+                    checkout: Some(checkout),
+                    stale_submodules,
+                } if !stale_submodules.is_empty() => {
+                    notes.push(format!(
+                        "Submodules moved ({}), and their checkouts did not. Before your next commit, run `git -C {} submodule update`.",
+                        text::list(&stale_submodules, 5),
+                        text::shell_quote(checkout.as_str()),
+                    ));
+                }
+                Advanced::Landed { .. } => {}
+                Advanced::BranchMoved | Advanced::VerifyFailed => return Ok(None),
+                Advanced::Busy(busy) => {
+                    judged.review.facts.busy = Some(busy);
+                    return Ok(Some(Acceptance::refused(judged)));
+                }
+            }
+            Some(commit)
+        };
+        Ok(Some(Acceptance {
+            task: task.code.clone(),
+            accepted: true,
+            commit,
+            verdict: accept::decide(facts),
+            notes,
+        }))
+    }
+
+    fn message(&self, judged: &Judged) -> String {
+        let (review, outline) = (&judged.review, &judged.review.outline);
+        let sign_offs: Vec<_> = outline
+            .signable()
+            .into_iter()
+            .flat_map(|region| review.reading.sign_offs(outline, region))
+            .collect();
+        let mut signers: Vec<&Who> = Vec::new();
+        for given in sign_offs.iter().filter(|given| given.current) {
+            if !signers.iter().any(|signer| signer.is(&given.by)) {
+                signers.push(&given.by);
+            }
+        }
+        let overridden = review.facts.failed_check().map(|(run, _)| run);
+        commit_message(
+            &outline.task,
+            self.reason.as_deref(),
+            overridden,
+            &self.by,
+            &signers,
+        )
+    }
+}

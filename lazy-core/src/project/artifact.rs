@@ -1,0 +1,102 @@
+//! Attaching files to a task, and getting them back.
+
+use camino::Utf8Path;
+
+use super::{Project, WorktreeError};
+use crate::diff::Digest;
+use crate::error::Result;
+use crate::ports::{Checkout, FileRead};
+use crate::task::{
+    Action, Actor, Artifact, ArtifactError, Event, MAX_ARTIFACT_BYTES, Task, TaskCode,
+};
+
+fn attached<'a>(task: &'a Task, name: &str) -> Result<&'a Artifact> {
+    task.artifacts
+        .get(&Artifact::clean_name(name))
+        .ok_or_else(|| {
+            let attached = task.artifacts.keys().cloned().collect();
+            ArtifactError::Missing {
+                task: task.code.clone(),
+                name: name.into(),
+                attached,
+            }
+            .into()
+        })
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Attaches `bytes` as `name`, in place of any artifact of that name.
+    pub fn attach(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Artifact> {
+        let artifact = Artifact::new(name, bytes)?;
+        self.act(actor, Action::Work, code, |task| {
+            artifact.fits(&task.artifacts)?;
+            self.ports.store.put_blob(&artifact.digest, bytes)?;
+            Ok(vec![Event::ArtifactAdded(artifact.clone())])
+        })?;
+        Ok(artifact)
+    }
+
+    /// Attaches a file of the task's checkout. Its name defaults to its path there.
+    pub fn attach_file(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        name: Option<&str>,
+        path: &Utf8Path,
+    ) -> Result<Artifact> {
+        let task = self.task_for(actor, Action::Work, code)?;
+        let checkouts = self.ports.worktrees.list()?;
+        let root = &Checkout::of(&task, &checkouts)
+            .ok_or(WorktreeError::None(task.code))?
+            .path;
+        let problem = match self.ports.worktrees.read(root, path, MAX_ARTIFACT_BYTES)? {
+            FileRead::Bytes(bytes) => {
+                let inside = path.strip_prefix(root).unwrap_or(path);
+                let plain = inside.is_relative() && !inside.as_str().contains("..");
+                let own_name = if plain {
+                    inside.as_str()
+                } else {
+                    path.file_name().unwrap_or_default()
+                };
+                return self.attach(actor, code, name.unwrap_or(own_name), &bytes);
+            }
+            FileRead::TooLarge(_) => return Err(ArtifactError::TooLarge(path.to_string()).into()),
+            FileRead::Missing => "does not exist",
+            FileRead::Outside => "is outside the task's worktree, once links are resolved",
+            FileRead::NotAFile => "is not a regular file",
+        };
+        Err(ArtifactError::Unreadable {
+            path: path.to_string(),
+            problem,
+        }
+        .into())
+    }
+
+    /// Removes an artifact. A report that shows it goes on showing it.
+    pub fn detach(&self, actor: &Actor, code: &TaskCode, name: &str) -> Result<()> {
+        self.act(actor, Action::Work, code, |task| {
+            Ok(vec![Event::ArtifactRemoved(
+                attached(task, name)?.name.clone(),
+            )])
+        })?;
+        Ok(())
+    }
+
+    pub fn artifact(&self, code: &TaskCode, name: &str) -> Result<(Artifact, Vec<u8>)> {
+        let artifact = attached(&self.task(code)?, name)?.clone();
+        let bytes = self.stored(&artifact.digest)?;
+        Ok((artifact, bytes))
+    }
+
+    /// The bytes of an artifact or a screenshot.
+    pub fn stored(&self, digest: &Digest) -> Result<Vec<u8>> {
+        Ok(self.ports.store.blob(digest)?)
+    }
+}

@@ -1,0 +1,358 @@
+//! Running the accept check and the `pre_accept` commands, each where it belongs.
+
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::judge::{Judged, Merging};
+use super::worktree::not_work;
+use super::{Progress, Project, TaskError, Watch};
+use crate::accept::{self, Blocker, Check, Facts};
+use crate::config::{CheckIn, Config, Runner};
+use crate::diff::{ObjectId, RepoPath};
+use crate::error::{Coded, Result};
+use crate::ports::{Container, NewCommit, Scratch, Script, Scrutiny};
+use crate::task::{
+    Action, Actor, Capture, CheckRecord, Dirt, Event, Exit, Run, Stream, Task, TaskCode, WayOut,
+};
+use crate::text;
+
+/// The check cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CheckError {
+    #[error(
+        "No accept check is set. Set accept_check under [automation] in lazy.toml; `lazy init` writes one to start from."
+    )]
+    Unset,
+    #[error("{}", .0.message())]
+    Blocked(Blocker),
+}
+
+impl Coded for CheckError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Unset => "no-check",
+            Self::Blocked(blocker) => blocker.code(),
+        }
+    }
+}
+
+/// What `lazy check` found.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub record: CheckRecord,
+    /// The refusal that an accept would give for it, unless it passed.
+    pub refusal: Option<Blocker>,
+    pub notes: Vec<String>,
+}
+
+/// What the check and the `pre_accept` commands made of one tree.
+pub(super) struct Trial {
+    pub head: ObjectId,
+    pub tree: ObjectId,
+    check: Option<CheckRecord>,
+    failed_pre_accept: Option<Run>,
+    edits: Vec<RepoPath>,
+}
+
+impl Trial {
+    pub(super) fn add_to(&self, facts: &mut Facts) {
+        facts.checked_head = Some(self.head.clone());
+        facts.check_edits.clone_from(&self.edits);
+        facts.failed_pre_accept.clone_from(&self.failed_pre_accept);
+        if let Some(check) = &self.check {
+            facts.check = Check::Ran {
+                run: check.run.clone(),
+                fresh: check.fresh,
+            };
+        }
+    }
+}
+
+/// The checkout that a trial runs in.
+struct Ground {
+    path: Utf8PathBuf,
+    tree: ObjectId,
+    /// Held so that a fresh checkout outlives the trial.
+    scratch: Option<Box<dyn Scratch>>,
+    failed_setup: Option<Run>,
+    dirt_before: Dirt,
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Runs the accept check and records it, without merging.
+    pub fn check(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        check_in: Option<CheckIn>,
+        watch: &Watch,
+    ) -> Result<Checked> {
+        self.task_for(actor, Action::Work, code)?.require_branch()?;
+        let _lock = self.lock_task(code, watch)?;
+        let mut judged = self.judge(
+            actor,
+            self.outline_of(self.load(code)?, None)?,
+            Scrutiny::Quick,
+        )?;
+        judged.review.outline.task.require_open()?;
+        judged
+            .settings
+            .require()?
+            .accept_check()
+            .ok_or(CheckError::Unset)?;
+        let facts = &mut judged.review.facts;
+        facts.check_in = check_in.unwrap_or(facts.check_in);
+        let merges = facts.check_in == CheckIn::Merge;
+        let in_the_way = |blocker: &&Blocker| match blocker.code() {
+            "conflict" => merges,
+            code => matches!(code, "branch-missing" | "target-missing" | "cannot-judge"),
+        };
+        if let Some(blocker) = judged.review.verdict.blockers().iter().find(in_the_way) {
+            return Err(CheckError::Blocked(blocker.clone()).into());
+        }
+        let trial = self.try_out(&judged, &[], watch)?;
+        let mut facts = judged.review.facts;
+        trial.add_to(&mut facts);
+        let refusal = accept::decide(&facts)
+            .blockers
+            .into_iter()
+            .find(|blocker| blocker.code().starts_with("check-"));
+        let mut notes = judged.review.notes;
+        let record = trial.check.expect("a check is set");
+        if !record.fresh && facts.workplace.is_some_and(|place| !place.is_clean()) {
+            notes.push(
+                "The check ran with the worktree's uncommitted work, which an accept would refuse."
+                    .into(),
+            );
+        }
+        Ok(Checked {
+            record,
+            refusal,
+            notes,
+        })
+    }
+
+    /// Runs the check, then `pre_accept` unless the check refuses. The caller holds the task's lock.
+    pub(super) fn try_out(
+        &self,
+        judged: &Judged,
+        pre_accept: &[String],
+        watch: &Watch,
+    ) -> Result<Trial> {
+        let (task, facts, config) = (
+            &judged.review.outline.task,
+            &judged.review.facts,
+            &judged.settings.config,
+        );
+        let merging = judged
+            .merging
+            .as_ref()
+            .expect("nothing is tried out that cannot be merged");
+        let ground = self.ground(task, facts, merging, config, watch)?;
+        let (head, tree) = (merging.span.head.clone(), ground.tree.clone());
+        self.ports.git.keep(&task.code, &[&head, &tree])?;
+        let mut trial = Trial {
+            head,
+            tree,
+            check: None,
+            failed_pre_accept: None,
+            edits: Vec::new(),
+        };
+        let ran = self.run_gates(judged, &ground, pre_accept, &mut trial, watch);
+
+        // Even a check that was interrupted may have left files, which must not block the next.
+        let after = self.ports.worktrees.dirt(&ground.path)?;
+        let is_new = |path: &RepoPath| !ground.dirt_before.paths().any(|before| before == path);
+        let made: Vec<RepoPath> = after.untracked.into_iter().filter(is_new).collect();
+        if ground.scratch.is_some() {
+            trial.edits = after.modified.into_iter().filter(is_new).collect();
+        } else if !made.is_empty() {
+            self.note(&task.code, Event::Littered(made))?;
+        }
+        ran.map(|()| trial)
+    }
+
+    fn run_gates(
+        &self,
+        judged: &Judged,
+        ground: &Ground,
+        pre_accept: &[String],
+        trial: &mut Trial,
+        watch: &Watch,
+    ) -> Result<()> {
+        let (facts, config) = (&judged.review.facts, &judged.settings.config);
+        let run = |what, command, timeout, runner| match &ground.failed_setup {
+            Some(setup) => {
+                let exit = Exit::NotStarted(format!("the setup command {}", setup.outcome()));
+                Ok(Run {
+                    exit,
+                    ..setup.clone()
+                })
+            }
+            None => self.run(what, command, &ground.path, timeout, runner, watch),
+        };
+        if let Some(command) = config.accept_check() {
+            let runner = config
+                .runner()
+                .filter(|_| config.accept_check_in_container());
+            let run = run(
+                "the accept check",
+                command,
+                config.accept_check_timeout(),
+                runner,
+            )?;
+            let refuses = !run.passed() && !facts.lifts(WayOut::AllowBroken);
+            let (head, tree) = (trial.head.clone(), trial.tree.clone());
+            let record = CheckRecord {
+                run,
+                check_in: facts.check_in,
+                fresh: ground.scratch.is_some(),
+                head,
+                tree,
+            };
+            self.note(&facts.task, Event::Checked(record.clone()))?;
+            trial.check = Some(record);
+            if refuses {
+                return Ok(());
+            }
+        }
+        for command in pre_accept {
+            let run = run(
+                "pre_accept",
+                command,
+                config.pre_accept_timeout(),
+                config.runner(),
+            )?;
+            if !run.passed() {
+                trial.failed_pre_accept = Some(run);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn ground(
+        &self,
+        task: &Task,
+        facts: &Facts,
+        merging: &Merging,
+        config: &Config,
+        watch: &Watch,
+    ) -> Result<Ground> {
+        let (worktrees, head) = (&self.ports.worktrees, &merging.span.head);
+        let own = facts.workplace.as_ref().filter(|place| {
+            let left_behind = !place.is_clean() && facts.lifts(WayOut::LeaveUncommitted);
+            facts.check_in == CheckIn::Worktree && place.astray.is_none() && !left_behind
+        });
+        if let Some(place) = own {
+            let tree = match place.is_clean() {
+                true => merging.prospect.head_tree.clone(),
+                false => {
+                    worktrees
+                        .snapshot(&place.path, Scrutiny::Quick, &not_work(task, true))?
+                        .tree
+                }
+            };
+            let (path, dirt_before) = (place.path.clone(), worktrees.dirt(&place.path)?);
+            return Ok(Ground {
+                path,
+                tree,
+                scratch: None,
+                failed_setup: None,
+                dirt_before,
+            });
+        }
+        watch.tell(Progress::Step("Making a fresh checkout"));
+        let (commit, tree) = match facts.check_in {
+            CheckIn::Merge => {
+                let tree = self
+                    .merged_tree(&merging.upstream, head, &merging.prospect)?
+                    .tree;
+                let (parents, message) = (
+                    [merging.upstream.tip.clone(), head.clone()],
+                    format!("Merge task {} to check it", task.code),
+                );
+                (
+                    self.ports.git.commit(NewCommit {
+                        tree: &tree,
+                        parents: &parents,
+                        message: &message,
+                        published: false,
+                    })?,
+                    tree,
+                )
+            }
+            CheckIn::Worktree => (head.clone(), merging.prospect.head_tree.clone()),
+        };
+        let scratch = worktrees.scratch(&commit, config.worktrees_dir())?;
+        let path = scratch.path().to_owned();
+        self.copy_into(&path, config)?;
+        let failed_setup = self.set_up(&path, config, watch)?;
+        let dirt_before = worktrees.dirt(&path)?;
+        Ok(Ground {
+            path,
+            tree,
+            scratch: Some(scratch),
+            failed_setup,
+            dirt_before,
+        })
+    }
+
+    /// Runs one of the user's commands, on the host or under `runner`. `what` names it to a person.
+    pub(super) fn run(
+        &self,
+        what: &str,
+        command: &str,
+        dir: &Utf8Path,
+        timeout: Duration,
+        runner: Option<&Runner>,
+        watch: &Watch,
+    ) -> Result<Run> {
+        watch.proceed()?;
+        watch.tell(Progress::Step(&format!(
+            "Running {what}: {}",
+            text::visible_line(command)
+        )));
+        let container = runner.map(Container::from);
+        let (mut stdout, mut stderr) = (Capture::default(), Capture::default());
+        let mut keep = |stream, bytes: &[u8]| {
+            watch.tell(Progress::Output(bytes));
+            match stream {
+                Stream::Stdout => stdout.push(bytes),
+                Stream::Stderr => stderr.push(bytes),
+            }
+        };
+        let (exit, elapsed) = self.ports.process.run(
+            Script {
+                command,
+                dir,
+                timeout,
+                container,
+            },
+            &mut keep,
+            &watch.cancel,
+        )?;
+        if exit == Exit::Cancelled {
+            return Err(TaskError::Interrupted.into());
+        }
+        Ok(Run {
+            command: command.into(),
+            exit,
+            millis: elapsed.as_millis() as u64,
+            stdout: stdout.finish(),
+            stderr: stderr.finish(),
+        })
+    }
+}
+
+impl<'a> From<&'a Runner> for Container<'a> {
+    fn from(runner: &'a Runner) -> Self {
+        Self {
+            engine: runner.engine,
+            image: &runner.image,
+            run_args: &runner.run_args,
+        }
+    }
+}

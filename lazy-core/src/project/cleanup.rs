@@ -1,0 +1,149 @@
+//! Removing an ended task's worktree and branch, once nothing in them can be lost.
+
+use super::Project;
+use crate::diff::ObjectId;
+use crate::error::Result;
+use crate::ports::{Checkout, NewCommit, Scrutiny};
+use crate::task::{End, Event, Kept, Outcome, Task, TaskCode, WayOut};
+
+impl Project {
+    /// Returns what to tell a person. A failure is one such note, and the next command tries
+    /// again. The caller holds the task's lock.
+    pub(super) fn clean_up(&self, code: &TaskCode, scrutiny: Scrutiny) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Err(error) = self.remove_remains(code, scrutiny, &mut notes) {
+            notes.push(format!("Task {code} has ended, but could not be cleaned up. The next lazy command tries again.\n{error}"));
+        }
+        notes
+    }
+
+    fn remove_remains(
+        &self,
+        code: &TaskCode,
+        scrutiny: Scrutiny,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let task = self.load(code)?;
+        let (
+            true,
+            Some(branch),
+            Some(End {
+                outcome,
+                span: Some(span),
+                ..
+            }),
+        ) = (task.needs_cleanup, &task.branch, &task.end)
+        else {
+            return Ok(());
+        };
+        let checkouts = self.ports.worktrees.list()?;
+        let tip = self.tip(&branch.name)?;
+        let moved = tip.as_ref().is_some_and(|tip| *tip != span.head);
+        let left = matches!(outcome, Outcome::Accepted { ways_out, .. } if ways_out.contains(&WayOut::LeaveUncommitted));
+        if let Some(checkout) = Checkout::of(&task, &checkouts) {
+            let scrutiny = if left { Scrutiny::Exact } else { scrutiny };
+            notes.extend(self.keep_work(&task, checkout, &span.head, scrutiny)?);
+        }
+
+        let made = checkouts
+            .iter()
+            .find(|checkout| task.worktree.as_ref() == Some(&checkout.path));
+        // Another task may have been made of the branch while a failed clean-up was waiting.
+        let in_use = moved || left || self.open_row_on(&branch.name)?.is_some();
+        match made {
+            Some(checkout) if in_use => {
+                notes.push(format!("The worktree stays: {}", checkout.path))
+            }
+            Some(checkout) => {
+                let trash = self.ports.worktrees.remove(code, &checkout.path)?;
+                notes.extend(trash.map(|trash| {
+                    format!("The worktree's ignored files are kept for 14 days in {trash}")
+                }));
+            }
+            None => {}
+        }
+        if let Some(tip) = tip.filter(|_| branch.made) {
+            let holder = checkouts.iter().find(|checkout| {
+                checkout.holds(&branch.name) && (in_use || Some(*checkout) != made)
+            });
+            let why = match holder {
+                _ if moved => Some("it has moved since".into()),
+                Some(holder) => Some(format!("it is checked out in {}", holder.path)),
+                None if in_use || !self.ports.git.delete_branch(&branch.name, &tip)? => {
+                    Some("it is in use".into())
+                }
+                None => None,
+            };
+            notes.extend(
+                why.map(|why: String| format!("The branch `{}` stays, since {why}.", branch.name)),
+            );
+        }
+        self.note(
+            code,
+            Event::CleanedUp {
+                worktree_stays: in_use && made.is_some(),
+            },
+        )?;
+        Ok(())
+    }
+
+    /// Keeps under `refs/lazy/` whatever `checkout` holds that `head` does not, and says so.
+    fn keep_work(
+        &self,
+        task: &Task,
+        checkout: &Checkout,
+        head: &ObjectId,
+        scrutiny: Scrutiny,
+    ) -> Result<Option<String>> {
+        let git = &self.ports.git;
+        let snapshot = self
+            .ports
+            .worktrees
+            .snapshot(&checkout.path, scrutiny, &[])?;
+        let stray = checkout.head.as_ref().is_some_and(|at| at != head);
+        // A retry after a removal that failed halfway must not replace what was kept before it.
+        let again = task.kept.is_some();
+        if (snapshot.dirt.is_clean() && !stray)
+            || task
+                .kept
+                .as_ref()
+                .is_some_and(|kept| kept.tree == snapshot.tree)
+        {
+            return Ok(None);
+        }
+        let save = |tree, parents: &[ObjectId], what: &str| {
+            let message = format!("{what} of task {}", task.code);
+            git.commit(NewCommit {
+                tree,
+                parents,
+                message: &message,
+                published: false,
+            })
+        };
+        let mut parents = vec![checkout.head.as_ref().unwrap_or(head).clone()];
+        if let Some(staged) = &snapshot.staged {
+            parents.push(save(staged, &parents, "Staged files")?);
+        }
+        let commit = save(&snapshot.tree, &parents, "Uncommitted work")?;
+        git.keep(&task.code, &[&commit])?;
+        let mut dirt = snapshot.dirt;
+        dirt.disregard(&super::worktree::not_work(task, checkout.main));
+        if dirt.is_clean() && !stray {
+            return Ok(None);
+        }
+        let note = format!(
+            "Work that was not on the branch is kept as refs/lazy/{}/{commit}",
+            task.code
+        );
+        if !again {
+            self.note(
+                &task.code,
+                Event::Kept(Kept {
+                    commit,
+                    tree: snapshot.tree,
+                }),
+            )?;
+        }
+        Ok(Some(note))
+    }
+}

@@ -1,0 +1,187 @@
+//! Ending a task unmerged, and bringing it back.
+
+use super::landing::handed_up;
+use super::raise::optional_text;
+use super::{CreateError, Project, TaskError, Watch};
+use crate::error::{Coded, Result};
+use crate::ports::{Checkout, Rows, Scrutiny};
+use crate::task::{Action, Actor, End, Event, Outcome, Span, Status, Task, TaskCode, Who};
+use crate::text;
+
+/// How to end a task.
+#[derive(Clone, Debug, Default)]
+pub struct Closing {
+    /// Whether it is rejected, rather than closed.
+    pub reject: bool,
+    pub reason: Option<String>,
+    pub with_subtasks: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CloseError {
+    #[error("Task {0} has open subtasks: {subtasks}. End them first, or end them with it by giving --with-subtasks.", subtasks = text::list(.1, 20))]
+    OpenSubtasks(TaskCode, Vec<TaskCode>),
+    #[error("Task {0} is open already.")]
+    NotEnded(TaskCode),
+}
+
+impl Coded for CloseError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::OpenSubtasks(..) => "open-subtasks",
+            Self::NotEnded(_) => "task-open",
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Ends a task unmerged, keeping all of its work. Returns what to tell a person.
+    pub fn close(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        closing: &Closing,
+        watch: &Watch,
+    ) -> Result<Vec<String>> {
+        let task = self.task_for(
+            actor,
+            if closing.reject {
+                Action::Decide
+            } else {
+                Action::End
+            },
+            code,
+        )?;
+        let reason = optional_text("reason", closing.reason.as_deref())?;
+        // The task and its open subtasks, each before its own.
+        let mut tasks = vec![task];
+        for at in 0.. {
+            let Some(task) = tasks.get(at) else { break };
+            if task.status() == Status::Working {
+                return Err(TaskError::Working(task.code.clone()).into());
+            }
+            let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
+            for row in subtasks.iter().filter(|row| row.status.is_open()) {
+                tasks.push(self.task(&row.code)?);
+            }
+            if tasks.len() > 1 && !closing.with_subtasks {
+                return Err(CloseError::OpenSubtasks(
+                    code.clone(),
+                    tasks.drain(1..).map(|task| task.code).collect(),
+                )
+                .into());
+            }
+        }
+        let (by, mut notes) = (self.who(actor)?, Vec::new());
+        let outcome = if closing.reject {
+            Outcome::Rejected
+        } else {
+            Outcome::Closed
+        };
+        for task in tasks.iter().rev() {
+            let _lock = self.lock_task(&task.code, watch)?;
+            self.end(&task.code, &by, &outcome, reason.as_ref())?;
+            notes.extend(
+                (task.code != *code).then(|| format!("Its subtask {} ended with it.", task.code)),
+            );
+            notes.extend(self.clean_up(&task.code, Scrutiny::Exact));
+        }
+        Ok(notes)
+    }
+
+    fn end(
+        &self,
+        code: &TaskCode,
+        by: &Who,
+        outcome: &Outcome,
+        reason: Option<&String>,
+    ) -> Result<Task> {
+        self.record(code, by, |task| {
+            task.require_open()?;
+            task.require_idle(&Actor::Owner)?;
+            let (head, target) = self.tips_of(task)?;
+            // A task whose history no longer meets its target's can still be closed.
+            let forked = || {
+                task.fork
+                    .clone()
+                    .zip(head.clone())
+                    .map(|(base, head)| Span { base, head })
+            };
+            let span = self
+                .span_of(task, head.as_ref(), target.as_ref())
+                .or_else(|error| forked().map(Some).ok_or(error))?;
+            if let Some(span) = &span {
+                self.ports.git.keep(code, &[&span.head])?;
+            }
+            Ok(vec![Event::Ended(End {
+                outcome: outcome.clone(),
+                span,
+                reason: reason.cloned(),
+            })])
+        })
+    }
+
+    /// Brings a rejected or closed task back, with its branch and its uncommitted work. Returns
+    /// what to tell a person.
+    pub fn reopen(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Vec<String>> {
+        actor.may(Action::Decide, Some(&self.task(code)?))?;
+        let _lock = self.lock_task(code, watch)?;
+        let task = self.load(code)?;
+        let head = match (task.status(), &task.end) {
+            (Status::Accepted, _) => return Err(TaskError::Accepted(task.code).into()),
+            (_, Some(end)) => end.span.as_ref().map(|span| &span.head),
+            (_, None) => return Err(CloseError::NotEnded(task.code).into()),
+        };
+        let events = self.reopening(&task)?;
+        let mut unmoved = true;
+        if let Some((branch, head)) = task.branch_name().zip(head) {
+            if let Some(row) = self.open_row_on(branch)? {
+                return Err(CreateError::Linked(branch.clone(), row.code).into());
+            }
+            match self.tip(branch)? {
+                Some(tip) => unmoved = tip == *head,
+                None => self.ports.git.create_branch(branch, head)?,
+            }
+        }
+        let task = self.record(code, &self.who(actor)?, |_| Ok(events.clone()))?;
+        let Some(kept) = task.kept.as_ref() else {
+            return Ok(Vec::new());
+        };
+        let note = format!(
+            "Its uncommitted work is kept as refs/lazy/{code}/{}",
+            kept.commit
+        );
+        if !unmoved || Checkout::of(&task, &self.ports.worktrees.list()?).is_some() {
+            return Ok(vec![note]);
+        }
+        let restored = self.ensure_worktree(code, watch).and_then(|path| {
+            self.ports.worktrees.restore(&path, &kept.tree)?;
+            Ok(format!("Its uncommitted work is back in {path}"))
+        });
+        Ok(vec![restored.unwrap_or_else(|error| {
+            format!("{note}, and could not be put back.\n{error}")
+        })])
+    }
+
+    /// The events that reopen `task`, and move it past any parents that have been accepted since.
+    fn reopening(&self, task: &Task) -> Result<Vec<Event>> {
+        let (mut task, mut events) = (task.clone(), vec![Event::Reopened]);
+        while let Some(parent) = task
+            .parent
+            .as_ref()
+            .map(|parent| self.load(parent))
+            .transpose()?
+        {
+            if parent.status() != Status::Accepted {
+                parent.require_open()?;
+                break;
+            }
+            events.push(handed_up(&task, &parent));
+            self.stamp(&Who::Lazy, events[events.len() - 1..].to_vec())
+                .iter()
+                .for_each(|record| task.apply(record));
+        }
+        Ok(events)
+    }
+}

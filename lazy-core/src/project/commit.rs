@@ -1,0 +1,95 @@
+//! Committing for an agent, which a sandbox may keep from doing so itself.
+
+use super::worktree::not_work;
+use super::{Project, WorktreeError};
+use crate::accept::Astray;
+use crate::diff::{ObjectId, RepoPath};
+use crate::error::{Coded, Result};
+use crate::ports::{Checkout, Committed};
+use crate::review::NotFound;
+use crate::task::{Action, Actor, Operation, Task, TaskCode, required_text};
+use crate::{text, walkthrough};
+
+/// A merge cannot be committed yet.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("The merge is not resolved. These files still hold conflict markers:\n{}\n\nEdit them, then commit again.", text::bullets(.0, 20))]
+pub struct CommitError(pub Vec<RepoPath>);
+
+impl Coded for CommitError {
+    fn code(&self) -> &'static str {
+        "unresolved-conflicts"
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Commits the uncommitted work at or below `files`, or all of it if there are none. Returns
+    /// the commit, or `None` if there was nothing to commit.
+    pub fn commit(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        message: &str,
+        files: &[String],
+    ) -> Result<Option<ObjectId>> {
+        let task = self.task_for(actor, Action::Report, code)?;
+        let commit = self.commit_work(&task, &required_text("commit message", message)?, files)?;
+        if commit.is_some() {
+            self.act(actor, Action::Report, code, |_| Ok(Vec::new()))?;
+        }
+        Ok(commit)
+    }
+
+    pub(super) fn commit_work(
+        &self,
+        task: &Task,
+        message: &str,
+        files: &[String],
+    ) -> Result<Option<ObjectId>> {
+        let checkouts = self.ports.worktrees.list()?;
+        let checkout =
+            Checkout::of(task, &checkouts).ok_or_else(|| WorktreeError::None(task.code.clone()))?;
+        match checkout.astray(task) {
+            Some(Astray::Operation(Operation::Merge))
+                if checkout.branch.as_ref() == task.branch_name() => {}
+            Some(astray) => return Err(WorktreeError::Astray(task.code.clone(), astray).into()),
+            None => {}
+        }
+        let except = not_work(task, checkout.main);
+        let only = self.uncommitted_paths(task, checkout, files, &except)?;
+        match self.ports.worktrees.commit(
+            &checkout.path,
+            &text::visible(message),
+            &only,
+            &except,
+        )? {
+            Committed::Commit(commit) => Ok(Some(commit)),
+            Committed::Nothing => Ok(None),
+            Committed::Unresolved(paths) => Err(CommitError(paths).into()),
+        }
+    }
+
+    /// The paths that `files` name, each of which must have uncommitted work at or below it.
+    fn uncommitted_paths(
+        &self,
+        task: &Task,
+        checkout: &Checkout,
+        files: &[String],
+        except: &[RepoPath],
+    ) -> Result<Vec<RepoPath>> {
+        if files.is_empty() || files.iter().any(|file| matches!(file.trim(), "." | "./")) {
+            return Ok(Vec::new());
+        }
+        let mut dirt = self.ports.worktrees.dirt(&checkout.path)?;
+        dirt.disregard(except);
+        let find = |written: &String| {
+            let mut spellings =
+                walkthrough::spellings(written.trim_end_matches('/'), Some(checkout.path.as_str()))
+                    .into_iter();
+            let found = spellings.find(|named| dirt.paths().any(|path| path.is_within(named)));
+            Ok(found
+                .ok_or_else(|| NotFound::new(task, "uncommitted file", written, dirt.paths()))?)
+        };
+        files.iter().map(find).collect()
+    }
+}

@@ -1,0 +1,190 @@
+//! What follows from git objects alone, cached by their ids.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Project;
+use crate::diff::{
+    Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, RepoPath,
+};
+use crate::error::Result;
+use crate::ports::{Merge, Renames, Upstream};
+use crate::task::Span;
+
+/// Raised whenever a cached value would come out differently, so that no older one is read.
+const CACHE_VERSION: u32 = 1;
+
+/// What merging a head into its target would come to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Prospect {
+    pub merge: Merge,
+    pub head_tree: ObjectId,
+    /// From the target's tip to the merge, without renames. `None` while the target has not moved,
+    /// since that is the task's own change.
+    pub effect: Option<Change>,
+}
+
+impl Project {
+    /// The value of `compute`, which must depend on nothing but `key`.
+    pub(super) fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        what: &str,
+        key: impl Serialize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let key = cache_key(what, key);
+        let kept = self.ports.cache.get(&key);
+        if let Some(value) = kept.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            return Ok(value);
+        }
+        let value = compute()?;
+        self.ports.cache.put(&key, &to_json(&value));
+        Ok(value)
+    }
+
+    pub(super) fn span(&self, upstream: &Upstream, head: &ObjectId) -> Result<Span> {
+        let base = self.cached("base", (upstream, head), || {
+            Ok(self.ports.git.merge_base(upstream, head)?)
+        })?;
+        Ok(Span {
+            base,
+            head: head.clone(),
+        })
+    }
+
+    /// `span.head` may be a tree.
+    pub(super) fn change(&self, span: &Span) -> Result<Change> {
+        self.cached("change", span, || {
+            Ok(self
+                .ports
+                .git
+                .change(&span.base, &span.head, Renames::Detect)?)
+        })
+    }
+
+    /// The summary of each file of `change`, which is that of `span`.
+    pub(super) fn summaries(&self, span: &Span, change: &Change) -> Result<Vec<FileSummary>> {
+        self.cached("summaries", span, || {
+            self.summarise(&change.entries().iter().collect::<Vec<_>>())
+        })
+    }
+
+    pub(super) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {
+        self.map_files(entries, |at, old, new| {
+            FileDiff::new(entries[at], old, new).summary()
+        })
+    }
+
+    pub(super) fn prospect(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
+        self.cached("prospect", (upstream, span), || {
+            self.merge_anew(upstream, span)
+        })
+    }
+
+    /// Replaces a cached prospect that git no longer agrees with, as after a change of its config.
+    pub(super) fn replace_prospect(&self, upstream: &Upstream, span: &Span) -> Result<()> {
+        let prospect = self.merge_anew(upstream, span)?;
+        self.ports.cache.put(
+            &cache_key("prospect", (upstream, span)),
+            &to_json(&prospect),
+        );
+        Ok(())
+    }
+
+    fn merge_anew(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
+        let git = &self.ports.git;
+        let head_tree = git.tree_of(&span.head)?;
+        if span.base == upstream.tip {
+            let merge = Merge {
+                tree: head_tree.clone(),
+                conflicts: Vec::new(),
+            };
+            return Ok(Prospect {
+                merge,
+                head_tree,
+                effect: None,
+            });
+        }
+        let merge = git.merge(upstream, &span.head)?;
+        let effect = Some(git.change(&upstream.tip, &merge.tree, Renames::Ignore)?);
+        Ok(Prospect {
+            merge,
+            head_tree,
+            effect,
+        })
+    }
+
+    /// The merged tree of `prospect`, sure to exist: nothing keeps a cached one from `git gc`.
+    pub(super) fn merged_tree(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+        prospect: &Prospect,
+    ) -> Result<Merge> {
+        Ok(match prospect.effect {
+            Some(_) => self.ports.git.merge(upstream, head)?,
+            None => prospect.merge.clone(),
+        })
+    }
+
+    pub(super) fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> Result<Vec<RepoPath>> {
+        self.cached("touched", (upstream, heads), || {
+            Ok(self.ports.git.touched(upstream, heads)?)
+        })
+    }
+
+    /// What `work` makes of each entry's index and contents, in order. It runs on all cores.
+    pub(super) fn map_files<T: Send>(
+        &self,
+        entries: &[&Entry],
+        work: impl Fn(usize, Content<'_>, Content<'_>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let results = Mutex::new(Vec::with_capacity(entries.len()));
+        if !entries.is_empty() {
+            self.ports.git.visit(entries, &|at, old, new| {
+                let result = work(at, old, new);
+                results
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((at, result));
+                ControlFlow::Continue(())
+            })?;
+        }
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_by_key(|&(at, _)| at);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// What `work` makes of each blob's bytes. It is not asked about one that is too large to read.
+    pub(super) fn map_blobs<T: Send>(
+        &self,
+        blobs: &[(&RepoPath, &Blob)],
+        work: impl Fn(&[u8]) -> Option<T> + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let entry = |&(path, blob): &(&RepoPath, &Blob)| Entry {
+            path: path.clone(),
+            old_path: None,
+            old: None,
+            new: Some(blob.clone()),
+        };
+        let entries: Vec<Entry> = blobs.iter().map(entry).collect();
+        self.map_files(
+            &entries.iter().collect::<Vec<_>>(),
+            |_, _, content| match content {
+                Content::Bytes(bytes) => work(bytes),
+                Content::Absent | Content::TooLarge(_) => None,
+            },
+        )
+    }
+}
+
+fn cache_key(what: &str, key: impl Serialize) -> Digest {
+    Digest::of(&to_json(&(CACHE_VERSION, what, key)))
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("lazy's own values have only strings as keys")
+}

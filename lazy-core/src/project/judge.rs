@@ -1,0 +1,423 @@
+//! Gathering the facts about a task: the same for `show` ahead of time and for `accept`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::derived::Prospect;
+use super::worktree::not_work;
+use super::{Project, Settings};
+use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict, check_inputs};
+use crate::config::Config;
+use crate::diff::{Change, Digest, Entry, ObjectId, RepoPath};
+use crate::error::Result;
+use crate::ports::{Scrutiny, Upstream};
+use crate::review::{Maintained, Outline, ProtectedFile, Reading, Review, Source};
+use crate::task::{Actor, Span, Status};
+
+/// A review, with what an accept goes on to need.
+pub(super) struct Judged {
+    pub review: Review,
+    pub settings: Settings,
+    /// `None` unless the task is open, and both its branch and its target exist.
+    pub merging: Option<Merging>,
+}
+
+/// A task's head against its target.
+#[derive(Clone)]
+pub(super) struct Merging {
+    pub upstream: Upstream,
+    pub span: Span,
+    pub prospect: Prospect,
+    /// The paths that the head's commits changed, and those that any head's did.
+    in_history: Vec<RepoPath>,
+    ever_touched: Vec<RepoPath>,
+}
+
+impl Project {
+    /// A failure to judge the merge is a blocker and not an error, so the change can still be read.
+    pub(super) fn judge(
+        &self,
+        actor: &Actor,
+        outline: Outline,
+        scrutiny: Scrutiny,
+    ) -> Result<Judged> {
+        let task = &outline.task;
+        let checkouts = self.ports.worktrees.list()?;
+        let settings = self.settings_in(&checkouts, Some(&task.target))?;
+        let (reading, (workplace, merging)) = self.both(
+            || self.reading(actor, &outline),
+            || {
+                self.both(
+                    || self.workplace_in(task, &checkouts, scrutiny),
+                    || self.merging(&outline),
+                )
+            },
+        );
+        let config = &settings.config;
+        let mut facts = self.task_facts(actor, &outline, &settings)?;
+        let mut doubt =
+            |error: crate::Error| facts.troubles.push(Trouble::Failure(error.to_string()));
+        let workplace = workplace.map_err(&mut doubt).ok().flatten();
+        let merging = merging.map_err(&mut doubt).ok().flatten();
+        facts.workplace.clone_from(&workplace);
+
+        let mut review = Review {
+            reading: reading?,
+            workplace,
+            outdated: false,
+            protected: Vec::new(),
+            newly_protected: Vec::new(),
+            maintained: Maintained::all(task, &outline.change, config),
+            comments: self.place_comments(&outline)?,
+            check_is_current: false,
+            verdict: Verdict::default(),
+            notes: settings.notes(),
+            facts,
+            outline,
+        };
+        review.find_protected(config);
+        self.compare_trees(&mut review, merging.as_ref())?;
+        if let Some(merging) = &merging
+            && let Err(error) = self.merge_facts(actor, &mut review, merging, config)
+        {
+            review
+                .facts
+                .troubles
+                .push(Trouble::Failure(error.to_string()));
+        }
+        review.facts.unapproved = review.unapproved();
+        if config.require_sign_off() {
+            review.facts.unsigned = review.unsigned();
+        }
+        review.verdict = accept::decide(&review.facts);
+        Ok(Judged {
+            review,
+            settings,
+            merging,
+        })
+    }
+
+    /// The facts that need no merge.
+    fn task_facts(&self, actor: &Actor, outline: &Outline, settings: &Settings) -> Result<Facts> {
+        let (task, config) = (&outline.task, &settings.config);
+        let parent = task
+            .parent
+            .as_ref()
+            .map(|parent| self.load(parent))
+            .transpose()?;
+        let mut troubles: Vec<Trouble> = settings
+            .problems
+            .iter()
+            .cloned()
+            .map(Trouble::Config)
+            .collect();
+        if let Some(branch) = task.branch_name() {
+            let last = || outline.head().cloned();
+            troubles.extend(
+                outline
+                    .branch_tip
+                    .is_none()
+                    .then(|| Trouble::BranchMissing(branch.clone(), last())),
+            );
+            troubles.extend(
+                outline
+                    .target_tip
+                    .is_none()
+                    .then_some(Trouble::TargetMissing),
+            );
+        }
+        let commands: Vec<&str> = config
+            .accept_check()
+            .into_iter()
+            .chain(config.pre_accept().iter().map(String::as_str))
+            .collect();
+        Ok(Facts {
+            status: task.status(),
+            actor: actor.clone(),
+            reviewer: task.reviewer,
+            own_subtask: actor.created(task)
+                && parent
+                    .as_ref()
+                    .is_some_and(|parent| parent.status().is_open()),
+            working_parent: parent
+                .filter(|parent| parent.status() == Status::Working)
+                .map(|parent| parent.code),
+            troubles,
+            head: outline.branch_tip.clone(),
+            blocking: task
+                .blocking_items()
+                .map(|raised| (raised.id, raised.item.title.clone()))
+                .collect(),
+            // A file that cannot be read may well set a check.
+            check: if config.accept_check().is_some() || settings.problems.is_some() {
+                Check::Waiting
+            } else {
+                Check::Unset
+            },
+            check_in: config.accept_check_in(),
+            style: config.merge_style(),
+            has_pre_accept: !config.pre_accept().is_empty(),
+            check_inputs: if commands.is_empty() {
+                Vec::new()
+            } else {
+                check_inputs(commands, &outline.change)
+            },
+            ..Facts::new(task.code.clone(), task.target.clone())
+        })
+    }
+
+    fn merging(&self, outline: &Outline) -> Result<Option<Merging>> {
+        let (Some(_), Some(tip), Some(span)) =
+            (&outline.branch_tip, &outline.target_tip, &outline.span)
+        else {
+            return Ok(None);
+        };
+        let upstream = outline.task.upstream(tip);
+        let heads: BTreeSet<&ObjectId> = outline.task.heads.iter().chain([&span.head]).collect();
+        let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
+        Ok(Some(Merging {
+            prospect: self.prospect(&upstream, span)?,
+            in_history: self.touched(&upstream, std::slice::from_ref(&span.head))?,
+            ever_touched: self.touched(&upstream, &heads)?,
+            span: span.clone(),
+            upstream,
+        }))
+    }
+
+    fn merge_facts(
+        &self,
+        actor: &Actor,
+        review: &mut Review,
+        merging: &Merging,
+        config: &Config,
+    ) -> Result<()> {
+        let Merging {
+            upstream,
+            span,
+            prospect,
+            ..
+        } = merging;
+        let unseen = self.unseen(actor, review)?;
+        let (task, change, facts) = (
+            &review.outline.task,
+            &review.outline.change,
+            &mut review.facts,
+        );
+        let effect = prospect.effect.as_ref().unwrap_or(change);
+        let made_commits = !change.is_empty()
+            || (span.base == span.head && task.fork.as_ref() != Some(&span.head));
+        facts.effect = match (
+            effect.is_empty() && prospect.merge.conflicts.is_empty(),
+            made_commits,
+        ) {
+            (false, _) => Effect::Changes,
+            (true, true) => Effect::AlreadyLanded,
+            (true, false) => Effect::Nothing,
+        };
+        facts.conflicts.clone_from(&prospect.merge.conflicts);
+        facts.merge_differs =
+            facts.effect == Effect::Changes && prospect.merge.tree != prospect.head_tree;
+        facts.unseen = unseen;
+
+        let landing: BTreeSet<&RepoPath> = change
+            .entries()
+            .iter()
+            .chain(effect.entries())
+            .flat_map(Entry::names)
+            .collect();
+        let absent = |paths: &[RepoPath]| {
+            paths
+                .iter()
+                .filter(|path| !landing.contains(path))
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        facts.reverted = absent(&merging.ever_touched);
+        facts
+            .reverted
+            .retain(|path| Protection::covers(path, config));
+        facts.history_only = absent(&merging.in_history);
+        facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
+        if facts.effect == Effect::Changes && facts.conflicts.is_empty() {
+            let obstacle = |tree| {
+                self.ports
+                    .landing
+                    .obstacle(&task.target, &upstream.tip, tree)
+            };
+            // The cached tree is gone after a `git gc`, and merging again brings it back.
+            facts.busy = match obstacle(&prospect.merge.tree) {
+                Ok(busy) => busy,
+                Err(_) => obstacle(&self.merged_tree(upstream, &span.head, prospect)?.tree)?,
+            };
+        }
+        if let Some(effect) = &prospect.effect {
+            self.protected_by_merge(review, effect, config)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the protected files that the merge changes although the task's own change does not.
+    fn protected_by_merge(
+        &self,
+        review: &mut Review,
+        effect: &Change,
+        config: &Config,
+    ) -> Result<()> {
+        let known: BTreeSet<&RepoPath> = review
+            .protected
+            .iter()
+            .flat_map(|file| file.entry.names())
+            .collect();
+        let is_extra = |entry: &&Entry| {
+            Protection::of(entry, config) == Protection::Needed && !known.contains(&entry.path)
+        };
+        let extra: Vec<&Entry> = effect.entries().iter().filter(is_extra).collect();
+        if extra.is_empty() {
+            return Ok(());
+        }
+        let summaries: Vec<_> = self.cached("extra", &extra, || self.summarise(&extra))?;
+        for (entry, summary) in extra.into_iter().zip(summaries) {
+            let file = review.outline.change.position(&entry.path);
+            review.protected.push(ProtectedFile::new(
+                &review.outline.task,
+                entry,
+                file,
+                summary.digest(entry),
+            ));
+        }
+        Ok(())
+    }
+
+    fn idle_patterns(&self, tip: &ObjectId, config: &Config) -> Result<Vec<String>> {
+        let patterns = config.protected();
+        if patterns.is_empty() {
+            return Ok(Vec::new());
+        }
+        let written: Vec<&str> = patterns.iter().map(|pattern| pattern.as_str()).collect();
+        self.cached("idle", (tip, written), || {
+            let paths = self.ports.git.paths(tip)?;
+            let idle = patterns
+                .iter()
+                .filter(|pattern| !paths.iter().any(|path| pattern.matches(path)));
+            Ok(idle.map(|pattern| pattern.as_str().into()).collect())
+        })
+    }
+
+    /// The files whose change is not the one that the person was last shown.
+    fn unseen(&self, actor: &Actor, review: &Review) -> Result<Vec<RepoPath>> {
+        let outline = &review.outline;
+        let shown = actor
+            .person_id()
+            .map(|person| self.ports.store.shown(&outline.task.code, &person));
+        let Some(shown) = shown
+            .transpose()?
+            .flatten()
+            .filter(|shown| Some(shown) != outline.span.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
+        let digests = |change: &Change, reading: &Reading| -> BTreeMap<RepoPath, Digest> {
+            let files = change.entries().iter().enumerate();
+            files
+                .map(|(file, entry)| (entry.path.clone(), reading.file_digest(change, file)))
+                .collect()
+        };
+        let change = self.change(&shown)?;
+        let then = digests(
+            &change,
+            &Reading::new(self.summaries(&shown, &change)?, &Default::default()),
+        );
+        let now = digests(&outline.change, &review.reading);
+        let paths: BTreeSet<&RepoPath> = then.keys().chain(now.keys()).collect();
+        Ok(paths
+            .into_iter()
+            .filter(|path| then.get(*path) != now.get(*path))
+            .cloned()
+            .collect())
+    }
+
+    /// Finds out whether the walkthrough and the last check are about the tree that there is now.
+    fn compare_trees(&self, review: &mut Review, merging: Option<&Merging>) -> Result<()> {
+        let task = &review.outline.task;
+        let Some(head) = review.outline.head() else {
+            return Ok(());
+        };
+        let tree = match merging {
+            Some(merging) => merging.prospect.head_tree.clone(),
+            None => self.cached("tree", head, || Ok(self.ports.git.tree_of(head)?))?,
+        };
+        review.check_is_current = task.check.as_ref().is_some_and(|check| {
+            let merged = merging.map_or(check.head == *head, |merging| {
+                merging.prospect.merge.tree == check.tree
+            });
+            check.tree == tree || merged
+        });
+        let filed = task
+            .walkthrough
+            .as_ref()
+            .filter(|_| review.outline.regions.source == Source::Walkthrough);
+        if let Some(filed) = filed.filter(|filed| filed.tree != tree) {
+            // It may have been filed ahead of the commit.
+            review.outdated = match review
+                .workplace
+                .as_ref()
+                .filter(|place| !place.dirt.is_clean())
+            {
+                Some(place) => {
+                    self.ports
+                        .worktrees
+                        .snapshot(&place.path, Scrutiny::Quick, &not_work(task, place.main))?
+                        .tree
+                        != filed.tree
+                }
+                None => true,
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Review {
+    fn find_protected(&mut self, config: &Config) {
+        let change = &self.outline.change;
+        for (file, entry) in change.entries().iter().enumerate() {
+            match Protection::of(entry, config) {
+                Protection::None => {}
+                Protection::New => self.newly_protected.push(file),
+                Protection::Needed => {
+                    let digest = self.reading.file_digest(change, file);
+                    self.protected.push(ProtectedFile::new(
+                        &self.outline.task,
+                        entry,
+                        Some(file),
+                        digest,
+                    ));
+                }
+            }
+        }
+    }
+
+    fn unapproved(&self) -> Vec<RepoPath> {
+        let pending = self
+            .protected
+            .iter()
+            .filter(|file| file.approved_by.is_none());
+        pending.map(|file| file.path().clone()).collect()
+    }
+
+    fn unsigned(&self) -> Vec<Option<String>> {
+        let signed = |region| {
+            self.reading
+                .sign_offs(&self.outline, region)
+                .iter()
+                .any(|given| given.current)
+        };
+        let unsigned = self
+            .outline
+            .signable()
+            .into_iter()
+            .filter(|&region| !signed(region));
+        unsigned
+            .map(|region| region.map(|region| region.id.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! Moving a branch and recording that it moved, so that a crash in between loses neither.
+
+use serde::{Deserialize, Serialize};
+
+use super::Project;
+use super::derived::to_json;
+use super::records::task_lock;
+use crate::config::MergeStyle;
+use crate::diff::ObjectId;
+use crate::error::Result;
+use crate::ports::{Advance, Advanced, Lock, PortError, Recovery, Rows, Scrutiny};
+use crate::task::{BranchName, Event, Reviewer, Status, Task, TaskCode, Who};
+
+const LANDING_LOCK: &str = "landing";
+
+/// What to record once a branch has moved. It is in the journal until then.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub task: TaskCode,
+    pub by: Who,
+    pub events: Vec<Event>,
+}
+
+/// Proof that the landing lock is held, and that no earlier landing is unfinished.
+pub(super) struct LandingLock {
+    _lock: Box<dyn Lock>,
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Finishes what an earlier command left undone: a landing, or a clean-up. Returns what a
+    /// person should be told of it.
+    pub fn settle(&self) -> Result<Vec<String>> {
+        let mut notes: Vec<String> = self.recover_landing()?.into_iter().collect();
+        for row in self.ports.store.rows(Rows::NeedingCleanup)? {
+            if let Some(_lock) = self.ports.host.try_lock(&task_lock(&row.code))? {
+                notes.extend(self.clean_up(&row.code, Scrutiny::Exact));
+            }
+        }
+        Ok(notes)
+    }
+
+    /// Finishes a landing that was cut short, unless one is under way. Returns what became of it.
+    pub(super) fn recover_landing(&self) -> Result<Option<String>> {
+        if !self.ports.landing.has_journal() {
+            return Ok(None);
+        }
+        let Some(_lock) = self.ports.host.try_lock(LANDING_LOCK)? else {
+            return Ok(None);
+        };
+        Ok(match self.ports.landing.recover()? {
+            Recovery::Nothing => None,
+            Recovery::Stuck(message) => Some(message),
+            Recovery::Landed(receipt) => Some(format!(
+                "A merge for task {} was cut short, and is now finished.",
+                self.finish_landing(&receipt)?
+            )),
+        })
+    }
+
+    pub(super) fn lock_landing(&self) -> Result<LandingLock> {
+        let lock = self.ports.host.lock(LANDING_LOCK)?;
+        match self.ports.landing.recover()? {
+            Recovery::Nothing => {}
+            Recovery::Stuck(message) => {
+                return Err(PortError::new("landing-unfinished", message).into());
+            }
+            Recovery::Landed(receipt) => drop(self.finish_landing(&receipt)?),
+        }
+        Ok(LandingLock { _lock: lock })
+    }
+
+    /// Moves `branch` from one commit to the next, and then records `receipt`.
+    pub(super) fn advance(
+        &self,
+        _: &LandingLock,
+        branch: &BranchName,
+        (old, new): (&ObjectId, &ObjectId),
+        verify: Option<(&BranchName, &ObjectId)>,
+        receipt: &Receipt,
+    ) -> Result<Advanced> {
+        let journalled = String::from_utf8_lossy(&to_json(receipt)).into_owned();
+        let reflog = format!("lazy: merge for task {}", receipt.task);
+        let advanced = self.ports.landing.advance(Advance {
+            branch,
+            old,
+            new,
+            verify,
+            reflog: &reflog,
+            receipt: &journalled,
+        })?;
+        if matches!(advanced, Advanced::Landed { .. }) {
+            self.finish_landing(&journalled).map_err(|error| {
+                let message = format!("`{branch}` has moved to {}, but that could not be recorded. The next lazy command tries again.\n\n{error}", new.short());
+                PortError::new("landing-unfinished", message)
+            })?;
+        }
+        Ok(advanced)
+    }
+
+    fn finish_landing(&self, journalled: &str) -> Result<TaskCode> {
+        let receipt: Receipt = serde_json::from_str(journalled).map_err(|error| {
+            PortError::new("store-damaged", format!("The journal of the last merge cannot be read ({error}). Finish it with the version of lazy that began it."))
+        })?;
+        self.record_receipt(&receipt)?;
+        self.ports.landing.finish()?;
+        Ok(receipt.task)
+    }
+
+    /// Records a landing, whatever else has happened to the task meanwhile. Doing so twice is harmless.
+    pub(super) fn record_receipt(&self, receipt: &Receipt) -> Result<()> {
+        let events = |task: &Task| {
+            if task.status() == Status::Accepted {
+                Vec::new()
+            } else {
+                receipt.events.clone()
+            }
+        };
+        let task = self.record(&receipt.task, &receipt.by, |task| Ok(events(task)))?;
+        if task.status() == Status::Accepted {
+            let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
+            for subtask in subtasks.iter().filter(|subtask| subtask.status.is_open()) {
+                self.record(&subtask.code, &Who::Lazy, |subtask| {
+                    Ok(vec![handed_up(subtask, &task)])
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Moves a subtask to its accepted parent's target, where its change is still only its own.
+pub(super) fn handed_up(subtask: &Task, parent: &Task) -> Event {
+    let merged = parent
+        .landed()
+        .is_some_and(|landed| landed.style == MergeStyle::Merge);
+    let head = parent
+        .end
+        .as_ref()
+        .and_then(|end| end.span.as_ref())
+        .map(|span| &span.head);
+    let squashed = subtask
+        .squashed
+        .iter()
+        .chain(head.filter(|_| !merged && subtask.branch.is_some()));
+    Event::Retargeted {
+        parent: parent.parent.clone(),
+        target: parent.target.clone(),
+        reviewer: Reviewer::Human,
+        fork: subtask.fork.clone(),
+        squashed: squashed.cloned().collect(),
+    }
+}

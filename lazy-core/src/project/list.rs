@@ -1,0 +1,96 @@
+//! Listing tasks.
+
+use std::collections::BTreeMap;
+
+use super::{Project, TaskError};
+use crate::diff::ObjectId;
+use crate::error::Result;
+use crate::ports::{Rows, Upstream};
+use crate::review::{Glance, InboxRow, Reading, TaskSummary};
+use crate::task::{Actor, BranchName, Task, TaskRow};
+
+impl Project {
+    /// The open tasks, sorted by who must act.
+    pub fn list(&self) -> Result<Vec<TaskSummary>> {
+        Ok(self
+            .inbox(&Actor::Owner, false)?
+            .into_iter()
+            .map(TaskSummary)
+            .collect())
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// The open tasks, or `all` of them, with what `actor` has left to read of each.
+    pub fn inbox(&self, actor: &Actor, all: bool) -> Result<Vec<InboxRow>> {
+        self.recover_landing()?;
+        let rows = self
+            .ports
+            .store
+            .rows(if all { Rows::All } else { Rows::Open })?;
+        let branch = |row: &TaskRow| row.branch.clone().filter(|_| row.status.is_open());
+        let names: Vec<BranchName> = rows
+            .iter()
+            .filter_map(|row| Some([branch(row)?, row.target.clone()]))
+            .flatten()
+            .collect();
+        let tips = match names.is_empty() {
+            true => BTreeMap::new(),
+            false => self.ports.git.tips(&names.iter().collect::<Vec<_>>())?,
+        };
+        let mut inbox: Vec<InboxRow> = (rows.into_iter())
+            .map(|row| {
+                // One task that cannot be read must not hide the others.
+                let glance = branch(&row).map(|branch| {
+                    self.glance(actor, &row, &branch, &tips)
+                        .map_err(|error| error.to_string())
+                });
+                InboxRow::new(row, glance)
+            })
+            .collect();
+        InboxRow::sort(&mut inbox);
+        Ok(inbox)
+    }
+
+    fn glance(
+        &self,
+        actor: &Actor,
+        row: &TaskRow,
+        branch: &BranchName,
+        tips: &BTreeMap<BranchName, ObjectId>,
+    ) -> Result<Glance> {
+        let tip = |branch| {
+            tips.get(branch)
+                .ok_or_else(|| TaskError::NoBranch(BranchName::clone(branch)))
+        };
+        let upstream = Upstream {
+            tip: tip(&row.target)?.clone(),
+            absorbed: row.absorbed.clone(),
+        };
+        let span = self.span(&upstream, tip(branch)?)?;
+        let family = self.family(
+            &row.code,
+            self.ports.store.rows(Rows::SubtasksOf(&row.code))?,
+        )?;
+        let summaries = self.summaries(&span, &self.change(&span)?)?;
+        let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
+        let conflicts = self.prospect(&upstream, &span)?.merge.conflicts.len();
+        Ok(Glance {
+            head: span.head,
+            tally,
+            conflicts,
+        })
+    }
+
+    /// The open tasks that have raised something.
+    pub fn tasks_with_raised_items(&self) -> Result<Vec<Task>> {
+        let rows = self.ports.store.rows(Rows::Open)?;
+        let mut tasks = rows
+            .iter()
+            .map(|row| self.task(&row.code))
+            .collect::<Result<Vec<_>>>()?;
+        tasks.retain(|task| !task.raised.is_empty());
+        Ok(tasks)
+    }
+}

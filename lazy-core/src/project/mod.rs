@@ -1,0 +1,104 @@
+//! The use cases. Each gathers facts through the ports, asks a rule, and applies the answer.
+//!
+//! Only `list`, `show`, `report` and `accept` are promised. The other `impl` blocks are hidden.
+
+mod accept;
+mod approve;
+mod artifact;
+mod check;
+mod cleanup;
+mod close;
+mod comment;
+mod commit;
+mod create;
+mod derived;
+mod judge;
+mod justify;
+mod landing;
+mod links;
+mod list;
+mod outline;
+mod paint;
+mod raise;
+mod read;
+mod records;
+mod report;
+mod retarget;
+mod settings;
+mod show;
+mod sign_off;
+mod sync;
+mod watch;
+mod worktree;
+
+use std::sync::Arc;
+
+pub use accept::{AcceptOptions, Acceptance};
+pub use check::{CheckError, Checked};
+pub use close::{CloseError, Closing};
+pub use comment::{CommentError, LineRange};
+pub use commit::CommitError;
+pub use create::{CreateError, NewLink, NewTask};
+pub use outline::Pulse;
+pub use paint::{Detail, ReadMarks};
+pub use raise::{RaiseError, Verb};
+pub use records::TaskError;
+pub use report::{Filing, ReportError};
+pub use settings::Settings;
+pub use sync::{SyncError, Synced};
+pub use watch::{Progress, Watch};
+pub use worktree::WorktreeError;
+
+use crate::ports::{Cache, Git, Host, Landing, Process, Store, Syntax, Worktrees};
+
+/// The adapters that a project works through.
+#[derive(Clone)]
+pub struct Ports {
+    pub git: Arc<dyn Git>,
+    pub worktrees: Arc<dyn Worktrees>,
+    pub landing: Arc<dyn Landing>,
+    pub store: Arc<dyn Store>,
+    pub cache: Arc<dyn Cache>,
+    pub process: Arc<dyn Process>,
+    pub syntax: Arc<dyn Syntax>,
+    pub host: Arc<dyn Host>,
+}
+
+/// A repository and its tasks. `lazy_cli::open` makes one.
+///
+/// It is cheap to clone, and safe to share between threads. Every method blocks, so call it from
+/// async code through `spawn_blocking`.
+#[derive(Clone)]
+pub struct Project {
+    ports: Arc<Ports>,
+}
+
+#[doc(hidden)]
+impl Project {
+    pub fn new(ports: Ports) -> Self {
+        Self {
+            ports: Arc::new(ports),
+        }
+    }
+
+    /// Runs two jobs side by side.
+    fn both<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let (mut a, mut b, mut first, mut second) = (Some(a), Some(b), None, None);
+        self.ports
+            .host
+            .together(&mut [&mut || first = a.take().map(|job| job()), &mut || {
+                second = b.take().map(|job| job())
+            }]);
+        first.zip(second).expect("the host runs every job")
+    }
+}
+
+impl std::fmt::Debug for Project {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Project").finish_non_exhaustive()
+    }
+}

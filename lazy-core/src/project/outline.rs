@@ -1,0 +1,168 @@
+//! Reading a task's change and regions.
+
+use super::Project;
+use super::derived::to_json;
+use crate::diff::{Change, Digest, ObjectId};
+use crate::error::Result;
+use crate::ports::{PortError, Rows, Upstream};
+use crate::review::{Outline, Regions, Source};
+use crate::task::{Span, Status, Task, TaskCode, TaskRow};
+use crate::walkthrough::Walkthrough;
+
+/// What a live view polls. While it stays the same, there is nothing to draw again.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Pulse {
+    pub revision: u64,
+    pub head: Option<ObjectId>,
+    pub target: Option<ObjectId>,
+}
+
+impl Task {
+    pub(super) fn upstream(&self, tip: &ObjectId) -> Upstream {
+        Upstream {
+            tip: tip.clone(),
+            absorbed: self.absorbed(),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// The task's change as it is now, or as it was when the task ended.
+    pub fn outline(&self, code: &TaskCode) -> Result<Outline> {
+        self.outline_of(self.task(code)?, None)
+    }
+
+    /// The task's change between two given commits, so that a view stays still while it is read.
+    pub fn outline_at(&self, code: &TaskCode, span: Span) -> Result<Outline> {
+        self.outline_of(self.task(code)?, Some(span))
+    }
+
+    /// The store's revision, and the two heads of `task`.
+    pub fn pulse(&self, task: Option<&TaskCode>) -> Result<Pulse> {
+        let (head, target) = match task {
+            Some(code) => self.tips_of(&self.task(code)?)?,
+            None => (None, None),
+        };
+        Ok(Pulse {
+            revision: self.ports.store.revision()?,
+            head,
+            target,
+        })
+    }
+
+    /// The tips of an open task's branch and of its target.
+    pub(super) fn tips_of(&self, task: &Task) -> Result<(Option<ObjectId>, Option<ObjectId>)> {
+        let Some(branch) = task.branch_name().filter(|_| task.status().is_open()) else {
+            return Ok((None, None));
+        };
+        let mut tips = self.ports.git.tips(&[branch, &task.target])?;
+        Ok((tips.remove(branch), tips.remove(&task.target)))
+    }
+
+    /// Where the task's change runs. For a branch that is gone, what lazy last saw stands in.
+    pub(super) fn span_of(
+        &self,
+        task: &Task,
+        head: Option<&ObjectId>,
+        target: Option<&ObjectId>,
+    ) -> Result<Option<Span>> {
+        if let Some(end) = &task.end {
+            return Ok(end.span.clone());
+        }
+        let fork = task.fork.as_ref();
+        let (head, tip) = (head.or(task.heads.last()).or(fork), target.or(fork));
+        head.zip(tip)
+            .map(|(head, tip)| self.span(&task.upstream(tip), head))
+            .transpose()
+    }
+
+    pub(super) fn outline_of(&self, task: Task, pinned: Option<Span>) -> Result<Outline> {
+        let (branch_tip, target_tip) = self.tips_of(&task)?;
+        let span = match pinned {
+            Some(span) => Some(span),
+            None => self.span_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
+        };
+        let change = span
+            .as_ref()
+            .map(|span| self.change(span))
+            .transpose()?
+            .unwrap_or_default();
+        let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
+        let regions = match (Source::of(&task, &subtasks), &task.walkthrough) {
+            (Source::Walkthrough, Some(filed)) => {
+                Regions::of_walkthrough(&task, &self.walkthrough(&filed.digest)?, &change)
+            }
+            (Source::Subtasks, _) => self.regions_of_subtasks(&task, &subtasks, &change)?,
+            _ => Regions::none(&task),
+        };
+        let family = self.family(&task.code, subtasks)?;
+        Ok(Outline {
+            task,
+            span,
+            branch_tip,
+            target_tip,
+            change,
+            regions,
+            family,
+        })
+    }
+
+    /// `task`, and all that were accepted into it at any depth. `subtasks` are its own.
+    pub(super) fn family(
+        &self,
+        task: &TaskCode,
+        mut subtasks: Vec<TaskRow>,
+    ) -> Result<Vec<TaskCode>> {
+        let mut family = vec![task.clone()];
+        while let Some(row) = subtasks.pop() {
+            if row.status == Status::Accepted && !family.contains(&row.code) {
+                subtasks.extend(self.ports.store.rows(Rows::SubtasksOf(&row.code))?);
+                family.push(row.code);
+            }
+        }
+        Ok(family)
+    }
+
+    fn regions_of_subtasks(
+        &self,
+        task: &Task,
+        subtasks: &[TaskRow],
+        change: &Change,
+    ) -> Result<Regions> {
+        let mut accepted: Vec<&TaskRow> = subtasks
+            .iter()
+            .filter(|row| row.status == Status::Accepted)
+            .collect();
+        accepted.sort_by_key(|row| row.ended_at);
+        let landing = |row: &&TaskRow| match (&row.landed, &row.span) {
+            (Some(landed), _) => Some((landed.onto.clone(), landed.commit.clone())),
+            (None, span) => span.clone().map(|span| (span.base, span.head)),
+        };
+        let (rows, pairs): (Vec<&TaskRow>, Vec<_>) = accepted
+            .iter()
+            .filter_map(|row| Some((*row, landing(row)?)))
+            .unzip();
+        let paths: Vec<_> = self.cached("landed", &pairs, || {
+            Ok(self.ports.git.changed_paths(&pairs)?)
+        })?;
+        let landed: Vec<_> = rows.into_iter().zip(paths).collect();
+        Ok(Regions::of_subtasks(task, subtasks, &landed, change))
+    }
+
+    pub(super) fn walkthrough(&self, digest: &Digest) -> Result<Walkthrough> {
+        serde_json::from_slice(&self.ports.store.blob(digest)?).map_err(|error| {
+            let message = format!(
+                "The stored walkthrough cannot be read ({error}). Have the agent file it again."
+            );
+            PortError::new("store-damaged", message).into()
+        })
+    }
+
+    pub(super) fn store_walkthrough(&self, walkthrough: &Walkthrough) -> Result<Digest> {
+        let bytes = to_json(walkthrough);
+        let digest = Digest::of(&bytes);
+        self.ports.store.put_blob(&digest, &bytes)?;
+        Ok(digest)
+    }
+}

@@ -1,0 +1,170 @@
+//! Raised items, and an agent's declaration that its work is done.
+
+use super::derived::to_json;
+use super::{NewTask, Project};
+use crate::error::{Coded, Result};
+use crate::review::NotFound;
+use crate::task::{
+    Action, Actor, Event, MAX_TEXT_BYTES, NewItem, Raised, RaisedId, Ruling, Task, TaskCode,
+    TextError, required_text,
+};
+use crate::text;
+use crate::turn::TurnEvent;
+
+/// How a person decides a raised item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Respond,
+    Acknowledge,
+    Dismiss,
+    /// Makes a new task of it, beside this one.
+    Promote,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RaiseError {
+    #[error("Item {0} is already {1}. To say more to the agent, write a comment.")]
+    Decided(RaisedId, &'static str),
+    #[error("The work cannot be declared done while a blocking item is open: {}. End the turn, and the reviewer will decide.", text::list(.0, 10))]
+    Blocked(Vec<RaisedId>),
+}
+
+impl Coded for RaiseError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Decided(..) => "already-decided",
+            Self::Blocked(_) => "blocking-item",
+        }
+    }
+}
+
+fn open_item<'a>(task: &'a Task, id: &str) -> Result<&'a Raised> {
+    let found = task
+        .raised
+        .iter()
+        .find(|raised| Some(raised.id) == RaisedId::parse(id));
+    let raised = found.ok_or_else(|| {
+        NotFound::new(
+            task,
+            "raised item",
+            id,
+            task.raised.iter().map(|raised| raised.id),
+        )
+    })?;
+    match raised.decision {
+        Some(_) => Err(RaiseError::Decided(raised.id, raised.status()).into()),
+        None => Ok(raised),
+    }
+}
+
+/// `given` if it is not blank.
+pub(super) fn optional_text(what: &'static str, given: Option<&str>) -> Result<Option<String>> {
+    Ok(given
+        .filter(|text| !text.trim().is_empty())
+        .map(|text| required_text(what, text))
+        .transpose()?)
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Raises a question or a follow-up. An item without a title takes it from its content.
+    pub fn raise(&self, actor: &Actor, code: &TaskCode, mut item: NewItem) -> Result<RaisedId> {
+        if to_json(&item).len() > MAX_TEXT_BYTES {
+            return Err(TextError::TooLong("raised item").into());
+        }
+        item.content = optional_text("content", item.content.as_deref())?;
+        if item.title.trim().is_empty() {
+            item.title = text::shorten(
+                text::first_line(item.content.as_deref().unwrap_or_default()),
+                120,
+            )
+            .into();
+        }
+        item.title = required_text("title or content", &item.title)?;
+        let task = self.act(actor, Action::Report, code, |_| {
+            Ok(vec![Event::Raised(item.clone())])
+        })?;
+        Ok(RaisedId(task.raised.len()))
+    }
+
+    /// Decides an open item. `text` is the response, a remark, or the goal of the promoted task.
+    pub fn decide_item(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        id: &str,
+        verb: Verb,
+        text: Option<&str>,
+    ) -> Result<Ruling> {
+        let task = self.task(code)?;
+        actor.may(Action::Decide, Some(&task))?;
+        let text = optional_text("text", text)?;
+        // An item may outlive its task, as a follow-up does, so the task need not be open.
+        let raised = open_item(&task, id)?;
+        let ruling = match verb {
+            Verb::Respond if text.is_none() => return Err(TextError::Empty("response").into()),
+            Verb::Respond => Ruling::Responded,
+            Verb::Acknowledge => Ruling::Acknowledged,
+            Verb::Dismiss => Ruling::Dismissed,
+            Verb::Promote => {
+                Ruling::Promoted(self.promote(actor, &task, &raised.item, text.as_deref())?)
+            }
+        };
+        self.record(code, &self.who(actor)?, |task| {
+            Ok(vec![Event::Decided {
+                item: open_item(task, id)?.id,
+                ruling: ruling.clone(),
+                text: text.clone(),
+            }])
+        })?;
+        Ok(ruling)
+    }
+
+    fn promote(
+        &self,
+        actor: &Actor,
+        task: &Task,
+        item: &NewItem,
+        goal: Option<&str>,
+    ) -> Result<TaskCode> {
+        let described = [&item.content, &item.explanation]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("\n\n");
+        let code = match &item.proposed_code {
+            Some(code) if self.find(code)?.is_none() => Some(code.clone()),
+            _ => None,
+        };
+        let new = NewTask {
+            goal: goal.unwrap_or(&item.title).into(),
+            code,
+            prompt: item.proposed_prompt.clone().or(Some(described)),
+            parent: Some(
+                task.parent
+                    .as_ref()
+                    .map_or_else(|| task.target.to_ref(), ToString::to_string),
+            ),
+            agent: task.brief.agent,
+            model: task.brief.model.clone(),
+            reviewer: None,
+        };
+        Ok(self.create(actor, new)?.code)
+    }
+
+    /// Declares the work done, for the task's agent.
+    pub fn declare_done(&self, actor: &Actor, code: &TaskCode, note: Option<&str>) -> Result<()> {
+        let note = optional_text("note", note)?;
+        self.act(actor, Action::Report, code, |task| {
+            let open: Vec<RaisedId> = task.blocking_items().map(|raised| raised.id).collect();
+            match open.is_empty() {
+                true => Ok(vec![Event::Turn(TurnEvent::Declared {
+                    note: note.clone(),
+                })]),
+                false => Err(RaiseError::Blocked(open).into()),
+            }
+        })?;
+        Ok(())
+    }
+}

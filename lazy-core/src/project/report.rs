@@ -1,0 +1,319 @@
+//! Filing a report.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+
+use super::Project;
+use crate::diff::{Change, RepoPath, Side, count_lines};
+use crate::error::{Coded, Result};
+use crate::ports::Rows;
+use crate::report::{self, Presentation, Problem, Report, list_problems, markdown};
+use crate::review::Outline;
+use crate::task::{Action, Actor, Artifact, Event, Filed, RaisedId, Shot, Span, Task, TaskCode};
+use crate::text;
+use crate::walkthrough::{
+    self, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
+};
+
+/// What [`Project::report`] stored.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Filing {
+    turn: usize,
+    /// The ids of the walkthrough's groups, if the call had any.
+    groups: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Filing {
+    /// The number of the turn that the report belongs to.
+    pub fn turn(&self) -> usize {
+        self.turn
+    }
+
+    /// What its author may want to mend: files that no group names, links that lead nowhere.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+/// A report was refused.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("The report was refused:\n{}\n\n{}", list_problems(.problems), match .sections_stored {
+    true => "Its sections were stored, and the reviewer will be told of this refusal. Any earlier walkthrough is kept. Call again with one that fits.",
+    false => "Nothing was stored. Mend all of these, and call again.",
+})]
+pub struct ReportError {
+    pub problems: Vec<Problem>,
+    /// Whether it was refused for a walkthrough's cap, which stores the rest.
+    pub sections_stored: bool,
+}
+
+impl Coded for ReportError {
+    fn code(&self) -> &'static str {
+        "report-refused"
+    }
+}
+
+/// A task's change with its uncommitted work, which agents often report on before they commit.
+pub(super) struct Present {
+    /// Its head is a tree.
+    pub span: Span,
+    pub change: Change,
+    pub root: Option<Utf8PathBuf>,
+}
+
+impl Project {
+    /// Files `report` on `task`, for which `actor` must be [that task's agent](Actor::Agent).
+    ///
+    /// It replaces the sections of an earlier call in the same turn. A refusal lists every problem
+    /// and stores nothing, unless it is for one of a walkthrough's caps: then the sections and the
+    /// refusal are stored.
+    pub fn report(&self, actor: &Actor, task: &TaskCode, report: &Report) -> Result<Filing> {
+        let task = self.task_for(actor, Action::Report, task)?;
+        let known: Vec<String> = task
+            .raised
+            .iter()
+            .map(|raised| raised.id.to_string())
+            .collect();
+        let mut problems = report::validate(report, &known);
+        let sections_valid = problems.is_empty();
+        let presentation = report.presentation();
+        let screenshots = presentation.and_then(|given| screenshots(&task, given, &mut problems));
+        let groups = presentation
+            .and_then(Presentation::groups)
+            .filter(|groups| !groups.is_empty());
+        let (resolved, refusal) = match groups
+            .map(|groups| self.resolve(&task, groups))
+            .transpose()?
+        {
+            Some(Ok(resolved)) => (Some(resolved), None),
+            Some(Err(refusal)) => (None, Some(refusal)),
+            None => (None, None),
+        };
+        problems.extend(refusal.iter().flat_map(Refusal::problems).cloned());
+        let refused = refusal
+            .and_then(|refusal| refusal.cap())
+            .filter(|_| sections_valid);
+        if !problems.is_empty() && refused.is_none() {
+            return Err(ReportError {
+                problems,
+                sections_stored: false,
+            }
+            .into());
+        }
+
+        let documents: Vec<_> = report
+            .sections()
+            .iter()
+            .map(|section| markdown::parse(section.body()))
+            .collect();
+        let inline = documents.iter().flat_map(|document| document.images());
+        let event = Event::Reported {
+            sections: report.sections().to_vec(),
+            images: inline
+                .filter_map(|name| attached(&task, name)?.to_shot(None))
+                .collect(),
+            raised: report
+                .raised_item_ids()
+                .iter()
+                .filter_map(|id| RaisedId::parse(id))
+                .collect(),
+            walkthrough: resolved
+                .as_ref()
+                .map(|(walkthrough, _)| self.file(&task, walkthrough))
+                .transpose()?,
+            screenshots: screenshots.filter(|_| refused.is_none()),
+            refused,
+        };
+        let task = self.act(actor, Action::Report, &task.code, |_| {
+            Ok(vec![event.clone()])
+        })?;
+        if refused.is_some() {
+            return Err(ReportError {
+                problems,
+                sections_stored: true,
+            }
+            .into());
+        }
+
+        let mut filing = Filing {
+            turn: task.turns.len(),
+            groups: Vec::new(),
+            notes: Vec::new(),
+        };
+        if let Some((walkthrough, change)) = &resolved {
+            filing.groups = walkthrough
+                .groups
+                .iter()
+                .map(|group| group.id.clone())
+                .collect();
+            filing.notes.extend(unnamed(walkthrough, change));
+        }
+        for name in documents.iter().flat_map(|document| document.images()) {
+            if attached(&task, name)
+                .and_then(|artifact| artifact.to_shot(None))
+                .is_none()
+            {
+                filing.notes.push(format!("`{name}` is not an attached PNG, JPEG, GIF or WebP, so its caption stands as text."));
+            }
+        }
+        let links: Vec<&str> = documents
+            .iter()
+            .flat_map(|document| document.group_links())
+            .collect();
+        if !links.is_empty() {
+            filing
+                .notes
+                .extend(dead_links(&links, &self.outline_of(task, None)?));
+        }
+        Ok(filing)
+    }
+
+    pub(super) fn present(&self, task: &Task) -> Result<Present> {
+        task.require_branch()?;
+        let (head, target) = self.tips_of(task)?;
+        let span = self
+            .span_of(task, head.as_ref(), target.as_ref())?
+            .expect("a task with a branch has a fork");
+        let (tree, root) = self.present_tree(task, &span.head)?;
+        let span = Span {
+            base: span.base,
+            head: tree,
+        };
+        Ok(Present {
+            change: self.change(&span)?,
+            span,
+            root,
+        })
+    }
+
+    fn resolve(
+        &self,
+        task: &Task,
+        groups: &[Group],
+    ) -> Result<std::result::Result<(Walkthrough, Change), Refusal>> {
+        let Present { span, change, root } = self.present(task)?;
+        let root = root.as_ref().map(|root| root.as_str());
+        let quotable = self.quotable(&span, walkthrough::snippet_files(groups, &change, root))?;
+        let previous = task
+            .walkthrough
+            .as_ref()
+            .and_then(|filed| self.walkthrough(&filed.digest).ok());
+        let facts = ResolveFacts {
+            change: &change,
+            tree: &span.head,
+            root,
+            previous: previous.as_ref(),
+            quotable: &quotable,
+        };
+        Ok(walkthrough::resolve(groups, &facts).map(|walkthrough| (walkthrough, change)))
+    }
+
+    /// Those of `wanted` that exist, each with its number of lines.
+    fn quotable(
+        &self,
+        span: &Span,
+        wanted: Vec<(RepoPath, Side)>,
+    ) -> Result<BTreeMap<(RepoPath, Side), Quotable>> {
+        let mut found = Vec::new();
+        for (side, tree) in [(Side::Old, &span.base), (Side::New, &span.head)] {
+            let paths: Vec<RepoPath> = wanted
+                .iter()
+                .filter(|(_, its)| *its == side)
+                .map(|(path, _)| path.clone())
+                .collect();
+            if !paths.is_empty() {
+                let blobs = self.ports.git.lookup(tree, &paths)?;
+                found.extend(
+                    paths
+                        .into_iter()
+                        .zip(blobs)
+                        .filter_map(|(path, blob)| Some((path, side, blob?))),
+                );
+            }
+        }
+        let lines = self.map_blobs(
+            &found
+                .iter()
+                .map(|(path, _, blob)| (path, blob))
+                .collect::<Vec<_>>(),
+            count_lines,
+        )?;
+        Ok(found
+            .into_iter()
+            .zip(lines)
+            .map(|((path, side, blob), lines)| ((path, side), Quotable { blob, lines }))
+            .collect())
+    }
+
+    fn file(&self, task: &Task, walkthrough: &Walkthrough) -> Result<Filed> {
+        self.ports.git.keep(&task.code, &[&walkthrough.tree])?;
+        let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
+        Ok(Filed {
+            digest: self.store_walkthrough(walkthrough)?,
+            tree: walkthrough.tree.clone(),
+            as_parent: subtasks.iter().any(|subtask| subtask.status.counts()),
+        })
+    }
+}
+
+fn attached<'a>(task: &'a Task, name: &str) -> Option<&'a Artifact> {
+    task.artifacts.get(&Artifact::clean_name(name))
+}
+
+/// The screenshots that a presentation lists, if it lists any. Those at fault go to `problems`.
+fn screenshots(
+    task: &Task,
+    presentation: &Presentation,
+    problems: &mut Vec<Problem>,
+) -> Option<Vec<Shot>> {
+    let names: Vec<&str> = task.artifacts.keys().map(String::as_str).collect();
+    let listed = presentation
+        .screenshots()?
+        .iter()
+        .take(report::MAX_SCREENSHOTS)
+        .enumerate();
+    let shots = listed.filter_map(|(index, listed)| {
+        let artifact = attached(task, listed.artifact());
+        problems.extend(report::screenshot_problem(
+            index,
+            listed.artifact(),
+            artifact.map(|found| found.image),
+            &names,
+        ));
+        artifact?.to_shot(listed.caption())
+    });
+    Some(shots.collect())
+}
+
+fn unnamed(walkthrough: &Walkthrough, change: &Change) -> Option<String> {
+    let other = walkthrough.project(change).other;
+    let paths = text::list(other.iter().map(|&file| &change.entries()[file].path), 20);
+    let files = text::count(change.len(), "file");
+    (!other.is_empty()).then(|| {
+        format!(
+            "{OTHER_CHANGES_TITLE} holds {} of {files}, which no group names: {paths}.",
+            other.len()
+        )
+    })
+}
+
+fn dead_links(links: &[&str], outline: &Outline) -> Vec<String> {
+    let ids: Vec<&str> = outline
+        .regions
+        .list
+        .iter()
+        .map(|region| region.id.as_str())
+        .collect();
+    let known = if ids.is_empty() {
+        "There are no groups".into()
+    } else {
+        format!("The ids are: {}", ids.join(", "))
+    };
+    let dead = links.iter().filter(|link| !ids.contains(link)).take(20);
+    dead.map(|link| {
+        format!("The link #group-{link} leads to no group, so it is plain text. {known}.")
+    })
+    .collect()
+}

@@ -1,0 +1,62 @@
+//! Changing the branch that a task lands on.
+
+use super::{CreateError, Project, Watch};
+use crate::error::Result;
+use crate::ports::Upstream;
+use crate::task::{Action, Actor, Event, Reviewer, Task, TaskCode};
+
+#[doc(hidden)]
+impl Project {
+    /// Makes `target`, a branch or a task, the target. The change is then all that the task's
+    /// branch has and the new target does not.
+    pub fn retarget(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        target: &str,
+        watch: &Watch,
+    ) -> Result<Task> {
+        self.task_for(actor, Action::Direct, code)?;
+        let _lock = self.lock_task(code, watch)?;
+        let (parent, target) = self.target_of(Some(target))?;
+        let mut above = parent.clone();
+        while let Some(ancestor) = above {
+            if ancestor == *code {
+                return Err(CreateError::Cycle(target).into());
+            }
+            above = self.load(&ancestor)?.parent;
+        }
+        self.act(actor, Action::Direct, code, |task| {
+            task.require_idle(actor)?;
+            let mut fork = None;
+            if let Some(branch) = task.branch_name() {
+                if self.target_chain(target.clone())?.contains(branch) {
+                    return Err(CreateError::Cycle(target.clone()).into());
+                }
+                if let Some(parent) = &parent {
+                    self.ensure_branch(parent)?;
+                }
+                let upstream = Upstream {
+                    tip: self.require_tip(&target)?,
+                    absorbed: Vec::new(),
+                };
+                let base = self.span(&upstream, &self.require_tip(branch)?)?.base;
+                self.ports.git.keep(code, &[&base])?;
+                fork = Some(base);
+            }
+            // An agent was to review it only for the parent that it had.
+            let reviewer = if parent == task.parent {
+                task.reviewer
+            } else {
+                Reviewer::Human
+            };
+            Ok(vec![Event::Retargeted {
+                parent: parent.clone(),
+                target: target.clone(),
+                reviewer,
+                fork,
+                squashed: Vec::new(),
+            }])
+        })
+    }
+}

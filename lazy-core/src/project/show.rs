@@ -1,0 +1,78 @@
+//! Showing a task.
+
+use super::Project;
+use crate::error::Result;
+use crate::ports::Scrutiny;
+use crate::review::{Outline, Reading, Review, TaskDetails};
+use crate::task::{Action, Actor, TaskCode};
+
+impl Project {
+    /// A task's report, its change, and what would block its accept, as `actor` is told of them.
+    pub fn show(&self, actor: &Actor, task: &TaskCode) -> Result<TaskDetails> {
+        let review = self.review(actor, task)?;
+        let links = self.jump_links(&review.outline)?;
+        Ok(TaskDetails { review, links })
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// The task as it is now, with the read marks and the wording that are `actor`'s.
+    pub fn review(&self, actor: &Actor, code: &TaskCode) -> Result<Review> {
+        self.review_of(actor, self.outline(code)?)
+    }
+
+    pub fn review_of(&self, actor: &Actor, outline: Outline) -> Result<Review> {
+        Ok(self.judge(actor, outline, Scrutiny::Quick)?.review)
+    }
+
+    /// The counts of a change, and what `actor` has read of it.
+    pub fn reading(&self, actor: &Actor, outline: &Outline) -> Result<Reading> {
+        let Some(span) = &outline.span else {
+            return Ok(Reading::default());
+        };
+        Ok(Reading::new(
+            self.summaries(span, &outline.change)?,
+            &self.read_marks(actor, outline)?.keys,
+        ))
+    }
+
+    /// Notes that a person has had this change in front of them, so that a later one is pointed
+    /// out. Reading goes on whether or not that can be stored.
+    pub fn mark_shown(&self, actor: &Actor, outline: &Outline) {
+        let _ = self.store_shown(actor, outline, true);
+    }
+
+    /// Like [`Self::mark_shown`], for output that a script reads. It gives a later change something
+    /// to differ from, but never stands in for a person's own look at it.
+    pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
+        let _ = self.store_shown(actor, outline, false);
+    }
+
+    fn store_shown(&self, actor: &Actor, outline: &Outline, replace: bool) -> Result<()> {
+        let (task, store) = (&outline.task, &self.ports.store);
+        let Some((person, span)) = actor.person_id().zip(outline.span.as_ref()) else {
+            return Ok(());
+        };
+        self.see_head(task, &span.head)?;
+        if store
+            .shown(&task.code, &person)?
+            .is_none_or(|shown| replace && shown != *span)
+        {
+            store.set_shown(&task.code, &person, span)?;
+        }
+        Ok(())
+    }
+
+    /// Notes that the feedback in `review` has reached the task's agent, if that is who asked.
+    pub fn mark_delivered(&self, actor: &Actor, review: &Review) -> Result<()> {
+        let task = &review.outline.task;
+        if let Some(delivery) = task
+            .delivery()
+            .filter(|_| actor.may(Action::Report, Some(task)).is_ok())
+        {
+            self.note(&task.code, delivery)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Signing regions off, and naming their owners.
+
+use super::Project;
+use crate::error::Result;
+use crate::review::{Outline, Region};
+use crate::task::{Action, Actor, Event, required_text};
+
+/// The region `id`, or with `None` all that can be signed off.
+fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a Region>>> {
+    outline.task.require_branch()?;
+    Ok(match id {
+        Some(id) => vec![Some(outline.region(id)?)],
+        None => outline.signable(),
+    })
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Signs off a region as `outline` has it, and marks its hunks read. With no `region` that is
+    /// every region, or the whole change if there are none.
+    pub fn sign_off(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
+        actor.may(Action::Decide, Some(&outline.task))?;
+        let (regions, reading) = (chosen(outline, region)?, self.reading(actor, outline)?);
+        let signed = |region: &Option<&Region>| Event::SignedOff {
+            region: region.map(|region| region.id.clone()),
+            digest: reading.digest(&outline.change, *region),
+        };
+        self.act(actor, Action::Decide, &outline.task.code, |_| {
+            Ok(regions.iter().map(signed).collect())
+        })?;
+        let files = regions.iter().flat_map(|region| {
+            region.map_or_else(|| outline.order(), |region| region.files.clone())
+        });
+        self.mark_read(
+            actor,
+            outline,
+            &reading.keys(&files.collect::<Vec<_>>()),
+            true,
+        )
+    }
+
+    /// Takes back the person's own sign-off. Their read marks stay.
+    pub fn unsign(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
+        let regions = chosen(outline, region)?;
+        let unsigned = |region: &Option<&Region>| Event::Unsigned {
+            region: region.map(|region| region.id.clone()),
+        };
+        self.act(actor, Action::Decide, &outline.task.code, |_| {
+            Ok(regions.iter().map(unsigned).collect())
+        })?;
+        Ok(())
+    }
+
+    /// Names who is to review a region. A blank name means nobody.
+    pub fn set_owner(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        region: &str,
+        owner: &str,
+    ) -> Result<()> {
+        let region = &outline.region(region)?.id;
+        let owner = Some(owner)
+            .filter(|name| !name.trim().is_empty())
+            .map(|name| required_text("owner", name))
+            .transpose()?;
+        let event = Event::OwnerSet {
+            region: region.clone(),
+            owner,
+        };
+        self.act(actor, Action::Direct, &outline.task.code, |_| {
+            Ok(vec![event.clone()])
+        })?;
+        Ok(())
+    }
+}

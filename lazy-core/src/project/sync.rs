@@ -1,0 +1,160 @@
+//! Merging a task's target into it.
+
+use camino::Utf8PathBuf;
+
+use super::landing::Receipt;
+use super::{Project, Watch, WorktreeError};
+use crate::diff::{ObjectId, RepoPath};
+use crate::error::{Coded, Result};
+use crate::ports::{Advanced, Checkout, NewCommit, Upstream};
+use crate::task::{Action, Actor, BranchName, Event, Task, TaskCode, Who};
+use crate::text;
+
+/// What a sync did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Synced {
+    UpToDate,
+    /// The task's branch is now at this commit.
+    Merged(ObjectId),
+    /// The merge is left in the worktree, with conflict markers in these files.
+    ToResolve {
+        worktree: Utf8PathBuf,
+        conflicts: Vec<RepoPath>,
+    },
+}
+
+/// The sync changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SyncError {
+    #[error(
+        "Task {task} conflicts with `{target}` in:\n{}\n\nNothing was changed. To leave the merge in its worktree, to be resolved there:\n\n  lazy sync {task} --resolve",
+        text::bullets(.conflicts, 20)
+    )]
+    Conflict {
+        task: TaskCode,
+        target: BranchName,
+        conflicts: Vec<RepoPath>,
+    },
+    #[error("The merge conflicts, and the worktree of task {0} has uncommitted changes:\n{files}\n\nCommit them first, so that they are not mixed up with it.", files = text::bullets(.1, 20))]
+    Dirty(TaskCode, Vec<RepoPath>),
+    #[error("{0}\n\n{1}")]
+    Busy(String, &'static str),
+}
+
+impl Coded for SyncError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Conflict { .. } => "conflict",
+            Self::Dirty(..) | Self::Busy(..) => "dirty-worktree",
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Merges the task's own target into it. On a conflict nothing changes, unless `resolve`.
+    pub fn sync(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        resolve: bool,
+        watch: &Watch,
+    ) -> Result<Synced> {
+        self.task_for(actor, Action::Work, code)?;
+        let _lock = self.lock_task(code, watch)?;
+        let task = self.task_for(actor, Action::Work, code)?;
+        task.require_idle(actor)?;
+        self.merge_target(&task, &self.who(actor)?, resolve, watch)
+    }
+
+    /// The caller holds the task's lock.
+    pub(super) fn merge_target(
+        &self,
+        task: &Task,
+        by: &Who,
+        resolve: bool,
+        watch: &Watch,
+    ) -> Result<Synced> {
+        let (git, code, branch) = (&self.ports.git, &task.code, task.require_branch()?);
+        let checkouts = self.ports.worktrees.list()?;
+        if let Some(astray) =
+            Checkout::of(task, &checkouts).and_then(|checkout| checkout.astray(task))
+        {
+            return Err(WorktreeError::Astray(code.clone(), astray).into());
+        }
+        let (head, tip) = (self.require_tip(branch)?, self.require_tip(&task.target)?);
+        let upstream = task.upstream(&tip);
+        let base = self.span(&upstream, &head)?.base;
+        if base == tip {
+            return Ok(Synced::UpToDate);
+        }
+        let merge = git.merge(&upstream, &head)?;
+        let message = format!("Merge {} into {branch}\n", task.target);
+        if !merge.conflicts.is_empty() {
+            return match resolve {
+                true => self.leave_merge(task, &upstream, &message, watch),
+                false => Err(SyncError::Conflict {
+                    task: code.clone(),
+                    target: task.target.clone(),
+                    conflicts: merge.conflicts,
+                }
+                .into()),
+            };
+        }
+        let new = match base == head && git.is_ancestor(&head, &tip)? {
+            true => tip.clone(),
+            false => git.commit(NewCommit {
+                tree: &merge.tree,
+                parents: &[head.clone(), tip.clone()],
+                message: &message,
+                published: true,
+            })?,
+        };
+        git.keep(code, &[&head, &new])?;
+        let events = vec![
+            Event::HeadSeen(head.clone()),
+            Event::HeadSeen(new.clone()),
+            Event::Synced(tip),
+        ];
+        let receipt = Receipt {
+            task: code.clone(),
+            by: by.clone(),
+            events,
+        };
+        let (cause, way_out) =
+            match self.advance(&self.lock_landing()?, branch, (&head, &new), None, &receipt)? {
+                Advanced::Landed { .. } => return Ok(Synced::Merged(new)),
+                Advanced::Busy(busy) => busy.explain(branch),
+                Advanced::BranchMoved | Advanced::VerifyFailed => {
+                    (format!("`{branch}` moved during the merge."), "Try again.")
+                }
+            };
+        Err(SyncError::Busy(cause, way_out).into())
+    }
+
+    fn leave_merge(
+        &self,
+        task: &Task,
+        upstream: &Upstream,
+        message: &str,
+        watch: &Watch,
+    ) -> Result<Synced> {
+        let worktree = self.ensure_worktree(&task.code, watch)?;
+        if let Some(place) = self
+            .workplace(&self.load(&task.code)?)?
+            .filter(|place| !place.dirt.is_clean())
+        {
+            return Err(
+                SyncError::Dirty(task.code.clone(), place.dirt.paths().cloned().collect()).into(),
+            );
+        }
+        let conflicts = self
+            .ports
+            .worktrees
+            .begin_merge(&worktree, upstream, message)?;
+        Ok(Synced::ToResolve {
+            worktree,
+            conflicts,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Following a slow use case, and stopping it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::ports::Cancel;
+
+/// Something that a slow use case is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// It moves on to a step, described in a line for a person.
+    Step(&'a str),
+    /// The command of that step printed these bytes. They may hold escape sequences.
+    Output(&'a [u8]),
+}
+
+/// An observer and a cancel token. The default tells nobody and is never cancelled.
+#[derive(Clone, Default)]
+pub struct Watch {
+    observer: Option<Arc<Observer>>,
+    pub(super) cancel: Cancel,
+}
+
+type Observer = dyn Fn(Progress<'_>) + Send + Sync;
+
+impl Watch {
+    /// Tells `observer` of all progress.
+    pub fn with_observer(self, observer: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self {
+            observer: Some(Arc::new(observer)),
+            ..self
+        }
+    }
+
+    /// Stops once `cancel` is cancelled.
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    pub(super) fn tell(&self, progress: Progress<'_>) {
+        if let Some(observer) = &self.observer {
+            observer(progress);
+        }
+    }
+
+    /// Fails once it is cancelled.
+    pub(super) fn proceed(&self) -> Result<(), super::TaskError> {
+        match self.cancel.is_cancelled() {
+            true => Err(super::TaskError::Interrupted),
+            false => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Watch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Watch")
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,274 @@
+//! A task's branch and checkout: finding them, and making them on first need.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{CreateError, Project, Watch};
+use crate::accept::{Astray, CONFIG_FILE, Workplace};
+use crate::config::Config;
+use crate::diff::{ObjectId, RepoPath};
+use crate::error::{Coded, Result};
+use crate::ports::{Checkout, Scrutiny};
+use crate::task::{Action, Actor, Branch, Dirt, Event, Run, Task, TaskCode};
+use crate::walkthrough::Pattern;
+
+/// The task's checkout is not fit for this.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WorktreeError {
+    #[error(
+        "The setup command {} in {path}.\n\n{}\n\nThe worktree is kept. Mend the cause, and `lazy path {task}` runs the command again.",
+        .run.outcome(), .run.transcript()
+    )]
+    Setup {
+        task: TaskCode,
+        path: Utf8PathBuf,
+        run: Box<Run>,
+    },
+    #[error(
+        "The branch of task {0} is checked out nowhere. `lazy path {0}` makes a worktree for it."
+    )]
+    None(TaskCode),
+    #[error("The worktree of task {0} is {1}. Bring it back onto the task's branch first.")]
+    Astray(TaskCode, Astray),
+}
+
+impl Coded for WorktreeError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Setup { .. } => "setup-failed",
+            Self::None(_) => "no-worktree",
+            Self::Astray(..) => "dirty-worktree",
+        }
+    }
+}
+
+impl Checkout {
+    /// Where `task` is worked on: the worktree that lazy made, else wherever its branch is.
+    pub(super) fn of<'a>(task: &Task, checkouts: &'a [Self]) -> Option<&'a Self> {
+        let branch = task.branch_name()?;
+        let usable = || {
+            checkouts
+                .iter()
+                .filter(|checkout| !checkout.missing && !checkout.bare)
+        };
+        let made = usable().find(|checkout| task.worktree.as_ref() == Some(&checkout.path));
+        made.or_else(|| usable().find(|checkout| checkout.holds(branch)))
+    }
+
+    pub(super) fn holds(&self, branch: &crate::task::BranchName) -> bool {
+        self.branch
+            .iter()
+            .chain(&self.held)
+            .any(|held| held == branch)
+    }
+
+    pub(super) fn astray(&self, task: &Task) -> Option<Astray> {
+        match (self.operation, &self.branch) {
+            (Some(operation), _) => Some(Astray::Operation(operation)),
+            (None, None) => Some(Astray::Detached),
+            (None, Some(branch)) => {
+                (task.branch_name() != Some(branch)).then(|| Astray::OnBranch(branch.clone()))
+            }
+        }
+    }
+}
+
+/// The untracked files of a task's checkout that are not its work, and that lazy never commits.
+/// A `lazy.toml` in the main checkout is the user's.
+pub(super) fn not_work(task: &Task, main: bool) -> Vec<RepoPath> {
+    task.litter
+        .iter()
+        .cloned()
+        .chain(main.then(|| CONFIG_FILE.into()))
+        .collect()
+}
+
+#[doc(hidden)]
+impl Project {
+    /// The task's checkout. The branch and a worktree are made if it has none.
+    pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
+        let task = self.task(code)?;
+        let checkouts = self.ports.worktrees.list()?;
+        let ready = |checkout: &&Checkout| match task.worktree.as_ref() == Some(&checkout.path) {
+            true => task.set_up || !task.status().is_open(),
+            false => task.status().is_open(),
+        };
+        if let Some(checkout) = Checkout::of(&task, &checkouts).filter(ready) {
+            return Ok(checkout.path.clone());
+        }
+        actor.may(Action::Work, Some(&task))?;
+        let _lock = self.lock_task(code, watch)?;
+        self.ensure_worktree(code, watch)
+    }
+
+    /// The caller holds the task's lock.
+    pub(super) fn ensure_worktree(&self, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
+        let mut task = self.ensure_branch(code)?;
+        let checkouts = self.ports.worktrees.list()?;
+        let settings = self.settings_in(&checkouts, Some(&task.target))?;
+        let path = match Checkout::of(&task, &checkouts) {
+            Some(checkout) => checkout.path.clone(),
+            None => {
+                let branch = task.require_branch()?;
+                self.require_tip(branch)?;
+                let path =
+                    self.ports
+                        .worktrees
+                        .add(code, branch, settings.config.worktrees_dir())?;
+                task = self.note(code, Event::WorktreeMade(path.clone()))?;
+                path
+            }
+        };
+        // With a broken lazy.toml the worktree is still made, and is set up once that is mended.
+        if task.worktree.as_ref() != Some(&path) || task.set_up || settings.problems.is_some() {
+            return Ok(path);
+        }
+        let copied = self.copy_into(&path, &settings.config)?;
+        if !copied.is_empty() {
+            self.note(code, Event::Littered(copied))?;
+        }
+        if let Some(run) = self.set_up(&path, &settings.config, watch)? {
+            return Err(WorktreeError::Setup {
+                task: task.code,
+                path,
+                run: run.into(),
+            }
+            .into());
+        }
+        self.note(code, Event::SetUp)?;
+        Ok(path)
+    }
+
+    /// Gives a task in the backlog its branch, and its parents theirs.
+    pub(super) fn ensure_branch(&self, code: &TaskCode) -> Result<Task> {
+        let _lock = self.ports.host.lock(&format!("branch-{code}"))?;
+        let task = self.load(code)?;
+        task.require_open()?;
+        if task.branch.is_some() {
+            return Ok(task);
+        }
+        if let Some(parent) = &task.parent {
+            self.ensure_branch(parent)?;
+        }
+        let (git, name, tip) = (
+            &self.ports.git,
+            code.branch(),
+            self.require_tip(&task.target)?,
+        );
+        let fork = match self.tip(&name)? {
+            // One with no commits of its own was left by a command that was cut short here.
+            Some(left) if git.is_ancestor(&left, &tip)? => left,
+            Some(_) => return Err(CreateError::BranchTaken(name).into()),
+            None => git.create_branch(&name, &tip).map(|()| tip)?,
+        };
+        git.keep(code, &[&fork])?;
+        self.note(
+            code,
+            Event::Branched {
+                branch: Branch { name, made: true },
+                fork,
+                squashed: Vec::new(),
+            },
+        )
+    }
+
+    /// Copies the files of `[worktrees] copy` into a new checkout, and returns their paths.
+    pub(super) fn copy_into(&self, checkout: &Utf8Path, config: &Config) -> Result<Vec<RepoPath>> {
+        let mut paths: Vec<RepoPath> = config
+            .copy()
+            .iter()
+            .map(|path| path.trim_end_matches('/').into())
+            .collect();
+        let globs = config
+            .copy()
+            .iter()
+            .filter(|value| value.contains(['*', '?', '[', '{']));
+        let globs: Vec<Pattern> = globs.filter_map(|glob| Pattern::claim(glob).ok()).collect();
+        if !globs.is_empty() {
+            let untracked = self.ports.worktrees.untracked_in_main()?.into_iter();
+            paths.extend(untracked.filter(|path| globs.iter().any(|glob| glob.matches(path))));
+        }
+        if !paths.is_empty() {
+            self.ports.worktrees.copy_from_main(&paths, checkout)?;
+        }
+        Ok(paths)
+    }
+
+    /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.
+    pub(super) fn set_up(
+        &self,
+        checkout: &Utf8Path,
+        config: &Config,
+        watch: &Watch,
+    ) -> Result<Option<Run>> {
+        let Some(command) = config.setup() else {
+            return Ok(None);
+        };
+        let run = self.run(
+            "setup",
+            command,
+            checkout,
+            config.setup_timeout(),
+            config.runner(),
+            watch,
+        )?;
+        Ok(Some(run).filter(|run| !run.passed()))
+    }
+
+    /// The task's checkout and its uncommitted work, if it is open and has one.
+    pub fn workplace(&self, task: &Task) -> Result<Option<Workplace>> {
+        self.workplace_in(task, &self.ports.worktrees.list()?, Scrutiny::Quick)
+    }
+
+    pub(super) fn workplace_in(
+        &self,
+        task: &Task,
+        checkouts: &[Checkout],
+        scrutiny: Scrutiny,
+    ) -> Result<Option<Workplace>> {
+        let Some(checkout) = Checkout::of(task, checkouts).filter(|_| task.status().is_open())
+        else {
+            return Ok(None);
+        };
+        let mut dirt: Dirt = match scrutiny {
+            Scrutiny::Quick => self.ports.worktrees.dirt(&checkout.path)?,
+            Scrutiny::Exact => {
+                self.ports
+                    .worktrees
+                    .snapshot(&checkout.path, scrutiny, &not_work(task, true))?
+                    .dirt
+            }
+        };
+        dirt.disregard(&not_work(task, true));
+        Ok(Some(Workplace {
+            path: checkout.path.clone(),
+            main: checkout.main,
+            dirt,
+            astray: checkout.astray(task),
+        }))
+    }
+
+    /// The task's files as they are now, uncommitted and untracked ones included, with the
+    /// checkout that they are in. Without one on its branch, that is the tree of `head`.
+    pub(super) fn present_tree(
+        &self,
+        task: &Task,
+        head: &ObjectId,
+    ) -> Result<(ObjectId, Option<Utf8PathBuf>)> {
+        let checkouts = self.ports.worktrees.list()?;
+        Ok(
+            match Checkout::of(task, &checkouts)
+                .filter(|checkout| checkout.branch.as_ref() == task.branch_name())
+            {
+                Some(checkout) => {
+                    let snapshot = self.ports.worktrees.snapshot(
+                        &checkout.path,
+                        Scrutiny::Quick,
+                        &not_work(task, checkout.main),
+                    )?;
+                    (snapshot.tree, Some(checkout.path.clone()))
+                }
+                None => (self.ports.git.tree_of(head)?, None),
+            },
+        )
+    }
+}

@@ -1,0 +1,84 @@
+//! The inbox: tasks, sorted by who must act.
+
+use serde::{Deserialize, Serialize};
+
+use super::Tally;
+use crate::diff::ObjectId;
+use crate::task::{Reviewer, Status, TaskRow};
+
+/// Who must act, most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bucket {
+    NeedsAnswer,
+    ReadyToReview,
+    WithAgent,
+    Backlog,
+    Ended,
+}
+
+impl Bucket {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NeedsAnswer => "Needs your answer",
+            Self::ReadyToReview => "Ready to review",
+            Self::WithAgent => "With the agent",
+            Self::Backlog => "Backlog",
+            Self::Ended => "Ended",
+        }
+    }
+}
+
+/// An open task's change, in brief.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Glance {
+    pub head: ObjectId,
+    pub tally: Tally,
+    /// In how many files it conflicts with its target.
+    pub conflicts: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct InboxRow {
+    pub task: TaskRow,
+    pub bucket: Bucket,
+    /// `None` for a task that has no branch or has ended. An error says why it cannot be read.
+    pub glance: Option<Result<Glance, String>>,
+}
+
+impl InboxRow {
+    pub(crate) fn new(task: TaskRow, glance: Option<Result<Glance, String>>) -> Self {
+        let untouched =
+            task.turns == 0 && matches!(&glance, Some(Ok(glance)) if glance.tally.files == 0);
+        let bucket = match task.status {
+            Status::Accepted | Status::Rejected | Status::Closed => Bucket::Ended,
+            _ if task.blocking > 0 => Bucket::NeedsAnswer,
+            Status::Backlog => Bucket::Backlog,
+            Status::Working => Bucket::WithAgent,
+            Status::Parked
+                if task.reviewer == Reviewer::Agent || task.awaits_agent || untouched =>
+            {
+                Bucket::WithAgent
+            }
+            Status::Parked => Bucket::ReadyToReview,
+        };
+        Self {
+            task,
+            bucket,
+            glance,
+        }
+    }
+
+    /// Sorts rows that are in the order of their creation. That order holds among open tasks, so a
+    /// row does not jump when it is commented on. The latest to end comes first.
+    pub(crate) fn sort(rows: &mut [Self]) {
+        rows.sort_by_key(|row| (row.bucket, std::cmp::Reverse(row.task.ended_at)));
+    }
+
+    /// Whether the last check passed, if it ran on the present head.
+    pub fn check_passed(&self) -> Option<bool> {
+        let (passed, checked) = self.task.check.as_ref()?;
+        let glance = self.glance.as_ref()?.as_ref().ok()?;
+        (*checked == glance.head).then_some(*passed)
+    }
+}

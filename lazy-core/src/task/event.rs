@@ -1,0 +1,223 @@
+//! What can happen to a task. Events are stored as JSON, so their shapes are the store's format:
+//! a new field needs a default, and nothing is renamed.
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Anchor, Artifact, BranchName, CheckRecord, CommentId, NewItem, RaisedId, Ruling, Shot,
+    TaskCode, Time, Who,
+};
+use crate::config::{AgentName, MergeStyle};
+use crate::diff::{Digest, ObjectId, RepoPath};
+use crate::report::Section;
+use crate::turn::TurnEvent;
+use crate::walkthrough::CapExceeded;
+
+/// An event, with who and when.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub at: Time,
+    pub by: Who,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// Always the first event, and only the first.
+    Created {
+        brief: Brief,
+        parent: Option<TaskCode>,
+        target: BranchName,
+        reviewer: Reviewer,
+    },
+    /// The task got its branch, which left the target at `fork`.
+    Branched {
+        branch: Branch,
+        fork: ObjectId,
+        squashed: Vec<ObjectId>,
+    },
+    WorktreeMade(Utf8PathBuf),
+    /// lazy or a check put these untracked files in the task's checkout.
+    Littered(Vec<RepoPath>),
+    /// The worktree has its copied files, and its `setup` command succeeded.
+    SetUp,
+    /// The branch was seen at this commit, which an amend can then no longer hide.
+    HeadSeen(ObjectId),
+    /// The target was merged into the task at this commit.
+    Synced(ObjectId),
+    Retargeted {
+        parent: Option<TaskCode>,
+        target: BranchName,
+        reviewer: Reviewer,
+        fork: Option<ObjectId>,
+        squashed: Vec<ObjectId>,
+    },
+    Turn(TurnEvent),
+    /// What a call leaves out is `None`, and stays as it was.
+    Reported {
+        sections: Vec<Section>,
+        /// The artifacts that the sections show inline.
+        images: Vec<Shot>,
+        raised: Vec<RaisedId>,
+        walkthrough: Option<Filed>,
+        screenshots: Option<Vec<Shot>>,
+        refused: Option<CapExceeded>,
+    },
+    ArtifactAdded(Artifact),
+    ArtifactRemoved(String),
+    Raised(NewItem),
+    Decided {
+        item: RaisedId,
+        ruling: Ruling,
+        text: Option<String>,
+    },
+    Commented {
+        body: String,
+        anchor: Option<Anchor>,
+    },
+    /// This feedback reached the agent.
+    Delivered {
+        comments: Vec<CommentId>,
+        items: Vec<RaisedId>,
+    },
+    Replied {
+        comment: CommentId,
+        body: String,
+    },
+    Resolved(CommentId),
+    ProtectedJustified {
+        path: RepoPath,
+        digest: Digest,
+        reason: String,
+    },
+    MaintainJustified {
+        group: String,
+        reason: String,
+    },
+    Approved {
+        path: RepoPath,
+        digest: Digest,
+    },
+    Unapproved(RepoPath),
+    /// `region` is `None` for the whole change.
+    SignedOff {
+        region: Option<String>,
+        digest: Digest,
+    },
+    Unsigned {
+        region: Option<String>,
+    },
+    OwnerSet {
+        region: String,
+        owner: Option<String>,
+    },
+    Checked(CheckRecord),
+    Ended(End),
+    /// Work that was in the worktree and not on the branch is now under `refs/lazy/`.
+    Kept(Kept),
+    /// Nothing is left to remove. `worktree_stays` if it was spared on purpose.
+    CleanedUp {
+        worktree_stays: bool,
+    },
+    Reopened,
+}
+
+/// What a task is to do, and with which agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Brief {
+    pub goal: String,
+    pub prompt: Option<String>,
+    pub agent: Option<AgentName>,
+    pub model: Option<String>,
+}
+
+/// Who is to review a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reviewer {
+    Human,
+    Agent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Branch {
+    pub name: BranchName,
+    /// Whether lazy made it, and so may delete it.
+    pub made: bool,
+}
+
+/// The two commits between which a change runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub base: ObjectId,
+    pub head: ObjectId,
+}
+
+/// A walkthrough on record. Its groups are in the store, under `digest`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Filed {
+    pub digest: Digest,
+    /// The tree that it describes.
+    pub tree: ObjectId,
+    /// Whether the task had subtasks then.
+    pub as_parent: bool,
+}
+
+/// How a task ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct End {
+    pub outcome: Outcome,
+    /// The change as it stood. `None` if the task never had a branch.
+    pub span: Option<Span>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// `landed` is `None` when the work had reached the target some other way.
+    Accepted {
+        landed: Option<Landed>,
+        ways_out: Vec<WayOut>,
+    },
+    Rejected,
+    Closed,
+}
+
+/// The commit that an accept put on the target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landed {
+    pub commit: ObjectId,
+    /// The target's tip before it.
+    pub onto: ObjectId,
+    pub style: MergeStyle,
+}
+
+/// A flag that took an accept past a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WayOut {
+    AllowBroken,
+    SkipPreAccept,
+    LeaveUncommitted,
+}
+
+impl WayOut {
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::AllowBroken => "--allow-broken",
+            Self::SkipPreAccept => "--skip-pre-accept",
+            Self::LeaveUncommitted => "--leave-uncommitted",
+        }
+    }
+}
+
+/// The state of a worktree, saved before the worktree was removed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kept {
+    /// A commit of its files, on top of whatever it had checked out.
+    pub commit: ObjectId,
+    pub tree: ObjectId,
+}

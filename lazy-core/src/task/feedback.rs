@@ -1,0 +1,200 @@
+//! What passes between a reviewer and an agent: comments one way, raised items the other.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{TaskCode, Time, Who};
+use crate::diff::{Blob, RepoPath, Side};
+use crate::error::Coded;
+
+/// The most that a comment, a raised item, a prompt or a reason may hold.
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
+
+/// A piece of text, named by the field, is not fit to store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TextError {
+    #[error("The {0} is empty. Write one, and try again.")]
+    Empty(&'static str),
+    #[error("The {0} is longer than the limit of 1 MiB. Shorten it, or attach it as an artifact.")]
+    TooLong(&'static str),
+}
+
+impl Coded for TextError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Empty(_) => "empty-text",
+            Self::TooLong(_) => "over-limit",
+        }
+    }
+}
+
+/// `given` without a byte-order mark, blank ends or CRLF, unless it is blank or too long.
+pub fn required_text(what: &'static str, given: &str) -> Result<String, TextError> {
+    match given.trim_start_matches('\u{feff}').trim() {
+        _ if given.len() > MAX_TEXT_BYTES => Err(TextError::TooLong(what)),
+        "" => Err(TextError::Empty(what)),
+        text => Ok(text.replace("\r\n", "\n")),
+    }
+}
+
+macro_rules! numbered_id {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(pub usize);
+
+        impl $name {
+            /// Reads the id as it is shown, or as a bare number.
+            pub fn parse(given: &str) -> Option<Self> {
+                let given = given.trim().to_ascii_lowercase();
+                given.strip_prefix($prefix).unwrap_or(&given).parse().ok().map(Self)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, self.0)
+            }
+        }
+    };
+}
+
+numbered_id!(
+    /// A comment of one task: `c1`, `c2`, and so on.
+    CommentId, "c"
+);
+numbered_id!(
+    /// A raised item of one task: `r1`, `r2`, and so on.
+    RaisedId, "r"
+);
+
+/// Whether feedback has reached the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    Queued,
+    /// It did, when the task's last turn had this number.
+    Delivered(usize),
+}
+
+/// The lines that a comment was written on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Anchor {
+    pub path: RepoPath,
+    pub side: Side,
+    pub blob: Blob,
+    pub start: u32,
+    pub end: u32,
+    pub quote: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reply {
+    pub by: Who,
+    pub at: Time,
+    pub body: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comment {
+    pub id: CommentId,
+    pub by: Who,
+    pub at: Time,
+    pub body: String,
+    /// `None` for a comment on the task as a whole.
+    pub anchor: Option<Anchor>,
+    pub delivery: Delivery,
+    pub replies: Vec<Reply>,
+    pub resolved_by: Option<Who>,
+}
+
+/// How far a comment has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommentStatus {
+    Queued,
+    Delivered,
+    Answered,
+    Resolved,
+}
+
+impl CommentStatus {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Delivered => "delivered",
+            Self::Answered => "answered",
+            Self::Resolved => "resolved",
+        }
+    }
+}
+
+impl Comment {
+    pub fn status(&self) -> CommentStatus {
+        match self.delivery {
+            _ if self.resolved_by.is_some() => CommentStatus::Resolved,
+            _ if !self.replies.is_empty() => CommentStatus::Answered,
+            Delivery::Delivered(_) => CommentStatus::Delivered,
+            Delivery::Queued => CommentStatus::Queued,
+        }
+    }
+}
+
+/// A question or a follow-up, as the agent raised it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NewItem {
+    /// Whether accept waits for a decision.
+    pub blocking: bool,
+    pub title: String,
+    pub content: Option<String>,
+    pub explanation: Option<String>,
+    pub options: Vec<String>,
+    /// The code and the prompt of the task that it would be promoted to.
+    pub proposed_code: Option<TaskCode>,
+    pub proposed_prompt: Option<String>,
+}
+
+/// What was decided about a raised item.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Responded,
+    Acknowledged,
+    Dismissed,
+    Promoted(TaskCode),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub ruling: Ruling,
+    pub text: Option<String>,
+    pub by: Who,
+    pub at: Time,
+    pub delivery: Delivery,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Raised {
+    pub id: RaisedId,
+    pub item: NewItem,
+    pub at: Time,
+    pub decision: Option<Decision>,
+}
+
+impl Raised {
+    /// Whether it holds up accept.
+    pub fn blocks(&self) -> bool {
+        self.item.blocking && self.decision.is_none()
+    }
+
+    pub fn status(&self) -> &'static str {
+        match self.decision.as_ref().map(|decision| &decision.ruling) {
+            None => "open",
+            Some(Ruling::Responded) => "responded",
+            Some(Ruling::Acknowledged) => "acknowledged",
+            Some(Ruling::Dismissed) => "dismissed",
+            Some(Ruling::Promoted(_)) => "promoted",
+        }
+    }
+}

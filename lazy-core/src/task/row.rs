@@ -1,0 +1,90 @@
+//! The summary of a task that listings read in place of its events.
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{BranchName, Delivery, Landed, Reviewer, Span, Status, Task, TaskCode, Time};
+use crate::diff::ObjectId;
+use crate::report::{SectionKind, markdown};
+use crate::text;
+use crate::turn::Ending;
+
+/// Stored beside the events, in the same transaction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskRow {
+    pub code: TaskCode,
+    pub goal: String,
+    pub status: Status,
+    pub parent: Option<TaskCode>,
+    pub branch: Option<BranchName>,
+    /// The worktree that lazy made.
+    pub worktree: Option<Utf8PathBuf>,
+    pub target: BranchName,
+    pub absorbed: Vec<ObjectId>,
+    pub reviewer: Reviewer,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub ended_at: Option<Time>,
+    /// The first line of the latest report's behaviour change.
+    pub headline: Option<String>,
+    pub turns: usize,
+    /// How the last turn ended.
+    pub ending: Option<Ending>,
+    /// How many blocking items are open.
+    pub blocking: usize,
+    /// How many comments and decisions have not reached the agent.
+    pub queued: usize,
+    /// Whether an agent run by hand has fetched feedback, and has not written since.
+    pub awaits_agent: bool,
+    /// Whether the last check passed, and the head that it ran on.
+    pub check: Option<(bool, ObjectId)>,
+    /// The change of an ended task.
+    pub span: Option<Span>,
+    pub landed: Option<Landed>,
+    pub needs_cleanup: bool,
+}
+
+impl From<&Task> for TaskRow {
+    fn from(task: &Task) -> Self {
+        let fetched = Delivery::Delivered(task.turns.len());
+        let queued = task.queued_comments().count() + task.queued_decisions().count();
+        let by_hand = task.turns.last().is_none_or(|turn| turn.by_hand);
+        Self {
+            code: task.code.clone(),
+            goal: task.brief.goal.clone(),
+            status: task.status(),
+            parent: task.parent.clone(),
+            branch: task.branch_name().cloned(),
+            worktree: task.worktree.clone(),
+            target: task.target.clone(),
+            absorbed: task.absorbed(),
+            reviewer: task.reviewer,
+            created_at: task.created_at,
+            updated_at: task.updated_at,
+            ended_at: task.ended_at,
+            headline: headline(task),
+            turns: task.turns.len(),
+            ending: task.turns.last().and_then(|turn| turn.ending),
+            blocking: task.blocking_items().count(),
+            queued,
+            awaits_agent: by_hand
+                && task.reviewed
+                && task
+                    .comments
+                    .iter()
+                    .any(|comment| comment.delivery == fetched),
+            check: (task.check.as_ref()).map(|check| (check.run.passed(), check.head.clone())),
+            span: task.end.as_ref().and_then(|end| end.span.clone()),
+            landed: task.landed().cloned(),
+            needs_cleanup: task.needs_cleanup,
+        }
+    }
+}
+
+fn headline(task: &Task) -> Option<String> {
+    let (_, report) = task.latest_report()?;
+    let mut sections = report.sections.iter();
+    let behavior = sections.find(|section| section.kind() == SectionKind::BehaviorChange)?;
+    let plain = markdown::parse(&text::shorten(behavior.body(), 2000)).plain_text();
+    Some(text::shorten(text::first_line(&plain), 200).into())
+}

@@ -1,0 +1,5 @@
+//! Turns: what an agent did between one word from its reviewer and the next.
+
+mod record;
+
+pub use record::{Ending, Step, StepRecord, Turn, TurnEvent, TurnReport};
