@@ -1,0 +1,128 @@
+//! Opening the database, its format version, and its transactions.
+
+use std::fs::{self, File};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::{PortError, PortResult};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+
+/// The store's format, as `PRAGMA user_version` holds it.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// How long a write waits for the others. Each is one short transaction.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// `lazy.db` in the state directory.
+#[derive(Debug)]
+pub struct Database {
+    path: Utf8PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Database {
+    /// Opens the store, making it if there is none. A newer format is refused untouched.
+    pub fn open(state_dir: &Utf8Path) -> PortResult<Self> {
+        let path = state_dir.join("lazy.db");
+        let unwritable = |error| {
+            let message = format!(
+                "lazy's store cannot be made in {state_dir}: {error}. Make that folder writable."
+            );
+            PortError::new("store-read-only", message)
+        };
+        fs::create_dir_all(state_dir).map_err(unwritable)?;
+        let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
+        let database = Self {
+            path,
+            connection: Mutex::new(connection),
+        };
+        database.read(|db| db.busy_timeout(PATIENCE))?;
+        if database.version()? == 0 {
+            // SQLite does not wait its turn to switch to WAL, so first uses take turns here.
+            let directory = File::open(state_dir).map_err(unwritable)?;
+            directory.lock().map_err(unwritable)?;
+            if database.version()? == 0 {
+                database.read(|db| db.pragma_update(None, "journal_mode", "WAL"))?;
+                database.write(|db| {
+                    db.execute_batch(include_str!("schema.sql"))?;
+                    db.pragma_update(None, "user_version", FORMAT_VERSION)
+                })?;
+            }
+        }
+        Ok(database)
+    }
+
+    fn version(&self) -> PortResult<u32> {
+        match self.read(|db| db.pragma_query_value(None, "user_version", |row| row.get(0)))? {
+            known @ 0..=FORMAT_VERSION => Ok(known),
+            newer => Err(PortError::new(
+                "store-newer",
+                format!(
+                    "The store {} has format {newer}, and this lazy knows formats up to {FORMAT_VERSION}. \
+                     Nothing was changed. Install a newer lazy.",
+                    self.path
+                ),
+            )),
+        }
+    }
+
+    pub(super) fn read<T>(
+        &self,
+        query: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
+    ) -> PortResult<T> {
+        let mut connection = self
+            .connection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        query(&mut connection).map_err(|error| explain(&self.path, &error))
+    }
+
+    /// Runs `change` as one transaction, which is on disk before this returns.
+    pub(super) fn write<T>(
+        &self,
+        change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
+    ) -> PortResult<T> {
+        self.read(|connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let result = change(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
+        })
+    }
+}
+
+fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
+    let (code, cause, next) = match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => (
+            "disk-full",
+            "cannot grow, since the disk is full",
+            "Free some space, and try again.",
+        ),
+        Some(ErrorCode::SystemIoFailure) => (
+            "store-failed",
+            "cannot be read or written",
+            "Check that its disk has free space and is sound, and try again.",
+        ),
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => (
+            "store-read-only",
+            "cannot be written",
+            "Make it and its folder writable, and try again.",
+        ),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => (
+            "store-busy",
+            "is locked by another program",
+            "End that program, and try again.",
+        ),
+        _ => (
+            "store-damaged",
+            "is damaged",
+            "Restore it from a backup, or move it away to start with no tasks. The work itself is in git: on the branches, and under refs/lazy/.",
+        ),
+    };
+    PortError::new(
+        code,
+        format!("The store {path} {cause} ({error}). Nothing was changed in it. {next}"),
+    )
+}

@@ -1,0 +1,201 @@
+//! Tasks' events, rows, blobs and read marks.
+
+use std::collections::HashSet;
+
+use lazy_core::internal::diff::{Digest, Entry, RepoPath};
+use lazy_core::internal::ports::{PortResult, Rows, Store};
+use lazy_core::internal::task::{BranchName, PersonId, Record, Span, TaskCode, TaskRow};
+use rusqlite::types::Type;
+use rusqlite::{Connection, Error, OptionalExtension, Params, Row, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Database;
+
+fn encode(value: impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(&value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+}
+
+fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::FromSqlConversionFailure(0, Type::Text, error.into())
+}
+
+/// The JSON in a row's first column.
+fn decode<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(unreadable)
+}
+
+fn select<T: DeserializeOwned>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+) -> rusqlite::Result<Vec<T>> {
+    db.prepare(sql)?.query_map(params, decode)?.collect()
+}
+
+fn raise_revision(db: &Connection) -> rusqlite::Result<()> {
+    db.execute("UPDATE revision SET value = value + 1", [])
+        .map(drop)
+}
+
+impl Store for Database {
+    fn revision(&self) -> PortResult<u64> {
+        self.read(|db| {
+            db.query_row("SELECT value FROM revision", [], |row| {
+                row.get(0).map(i64::unsigned_abs)
+            })
+        })
+    }
+
+    fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>> {
+        self.read(|db| {
+            select(
+                db,
+                "SELECT record FROM events WHERE task = ? ORDER BY number",
+                [task.as_str()],
+            )
+        })
+    }
+
+    fn append(&self, version: usize, records: &[Record], row: &TaskRow) -> PortResult<bool> {
+        let (code, version) = (row.code.as_str(), version as i64);
+        self.write(|db| {
+            let stored = db.query_row("SELECT version FROM tasks WHERE code = ?", [code], |row| row.get(0));
+            if stored.optional()?.unwrap_or(0_i64) != version {
+                return Ok(false);
+            }
+            for (number, record) in (version + 1..).zip(records) {
+                db.execute("INSERT INTO events VALUES (?, ?, ?)", params![code, number, encode(record)?])?;
+            }
+            db.execute(
+                "INSERT INTO tasks (code, version, open, needs_cleanup, parent, branch, row)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+                 ON CONFLICT (code) DO UPDATE
+                 SET version = ?2, open = ?3, needs_cleanup = ?4, parent = ?5, branch = ?6, row = ?7",
+                params![
+                    code,
+                    version + records.len() as i64,
+                    row.status.is_open(),
+                    row.needs_cleanup,
+                    row.parent.as_ref().map(TaskCode::as_str),
+                    row.branch.as_ref().map(BranchName::as_str),
+                    encode(row)?,
+                ],
+            )?;
+            raise_revision(db).map(|()| true)
+        })
+    }
+
+    fn rows(&self, which: Rows<'_>) -> PortResult<Vec<TaskRow>> {
+        let (condition, value) = match which {
+            Rows::All => ("true", None),
+            Rows::Open => ("open", None),
+            Rows::NeedingCleanup => ("needs_cleanup", None),
+            Rows::SubtasksOf(parent) => ("parent = ?", Some(parent.as_str())),
+            Rows::OnBranch(branch) => ("branch = ?", Some(branch.as_str())),
+        };
+        let sql = format!("SELECT row FROM tasks WHERE {condition} ORDER BY id");
+        self.read(|db| select(db, &sql, rusqlite::params_from_iter(value)))
+    }
+
+    fn put_blob(&self, digest: &Digest, bytes: &[u8]) -> PortResult<()> {
+        let sql = "INSERT OR IGNORE INTO blobs VALUES (?, ?)";
+        self.write(|db| {
+            db.execute(sql, params![digest.to_string(), bytes])
+                .map(drop)
+        })
+    }
+
+    fn blob(&self, digest: &Digest) -> PortResult<Vec<u8>> {
+        self.read(|db| {
+            db.query_row(
+                "SELECT bytes FROM blobs WHERE digest = ?",
+                [digest.to_string()],
+                |row| row.get(0),
+            )
+        })
+    }
+
+    fn marks(&self, tasks: &[TaskCode], person: &PersonId) -> PortResult<HashSet<Digest>> {
+        let sql = "SELECT key FROM read_marks WHERE task IN (SELECT value FROM json_each(?)) AND person = ?";
+        let key = |row: &Row<'_>| row.get_ref(0)?.as_str()?.parse().map_err(unreadable);
+        self.read(|db| {
+            db.prepare(sql)?
+                .query_map([&encode(tasks)?, &person.0], key)?
+                .collect()
+        })
+    }
+
+    fn read_versions(
+        &self,
+        tasks: &[TaskCode],
+        person: &PersonId,
+        paths: &[&RepoPath],
+    ) -> PortResult<Vec<Entry>> {
+        let sql = "SELECT entry FROM read_versions
+                   WHERE task IN (SELECT value FROM json_each(?)) AND person = ?
+                   AND path IN (SELECT value FROM json_each(?))
+                   ORDER BY id DESC";
+        self.read(|db| select(db, sql, [&encode(tasks)?, &person.0, &encode(paths)?]))
+    }
+
+    fn add_marks(
+        &self,
+        task: &TaskCode,
+        person: &PersonId,
+        marks: &[(&Entry, Digest)],
+    ) -> PortResult<()> {
+        self.write(|db| {
+            let mut mark = db.prepare("INSERT OR IGNORE INTO read_marks VALUES (?, ?, ?)")?;
+            let mut version = db.prepare(
+                "REPLACE INTO read_versions (task, person, path, entry) VALUES (?, ?, ?, ?)",
+            )?;
+            for of_file in marks.chunk_by(|(one, _), (next, _)| one == next) {
+                let entry = of_file[0].0;
+                version.execute([
+                    task.as_str(),
+                    &person.0,
+                    &entry.path.to_text(),
+                    &encode(entry)?,
+                ])?;
+                for (_, key) in of_file {
+                    mark.execute([task.as_str(), &person.0, &key.to_string()])?;
+                }
+            }
+            raise_revision(db)
+        })
+    }
+
+    fn remove_marks(
+        &self,
+        tasks: &[TaskCode],
+        person: &PersonId,
+        keys: &[Digest],
+    ) -> PortResult<()> {
+        let sql = "DELETE FROM read_marks
+                   WHERE task IN (SELECT value FROM json_each(?)) AND person = ?
+                   AND key IN (SELECT value FROM json_each(?))";
+        self.write(|db| {
+            db.execute(sql, [&encode(tasks)?, &person.0, &encode(keys)?])?;
+            raise_revision(db)
+        })
+    }
+
+    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Span>> {
+        let sql = "SELECT span FROM shown WHERE task = ? AND person = ?";
+        self.read(|db| {
+            db.query_row(sql, [task.as_str(), &person.0], decode)
+                .optional()
+        })
+    }
+
+    fn set_shown(&self, task: &TaskCode, person: &PersonId, span: &Span) -> PortResult<()> {
+        self.write(|db| {
+            db.execute(
+                "REPLACE INTO shown VALUES (?, ?, ?)",
+                [task.as_str(), &person.0, &encode(span)?],
+            )
+            .map(drop)
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Wiring the adapters into a project.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::PortError;
+use lazy_core::internal::project::Ports;
+use lazy_core::{Project, Result};
+
+use crate::adapters::git::Repository;
+use crate::adapters::host::SystemHost;
+use crate::adapters::process::Processes;
+use crate::adapters::store::{Database, FileCache};
+use crate::adapters::syntax;
+
+/// The project of the repository that `path` is in, with the default [`OpenOptions`].
+///
+/// ```no_run
+/// let project = lazy_cli::open(".")?;
+/// for task in project.list()? {
+///     println!("{} is {}", task.code(), task.status());
+/// }
+/// # Ok::<(), lazy_core::Error>(())
+/// ```
+pub fn open(path: impl AsRef<Path>) -> Result<Project> {
+    OpenOptions::new().open(path)
+}
+
+/// How to open a project.
+///
+/// ```no_run
+/// let project = lazy_cli::OpenOptions::new().with_program("/usr/local/bin/lazy").open(".")?;
+/// # Ok::<(), lazy_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    program: Option<PathBuf>,
+}
+
+impl OpenOptions {
+    /// Options that name no `lazy` program.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the `lazy` program. A check then runs under it, and leaves no process behind even if
+    /// it starts a daemon or yours is killed. Without one a check runs in a plain process group,
+    /// and starting a turn is an error.
+    pub fn with_program(mut self, program: impl Into<PathBuf>) -> Self {
+        self.program = Some(program.into());
+        self
+    }
+
+    /// The project of the repository that `path` is in. Its store is made if there is none.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Project> {
+        self.ports(path.as_ref()).map(Project::new)
+    }
+
+    /// The adapters, for a test to wrap.
+    #[doc(hidden)]
+    pub fn ports(&self, path: &Path) -> Result<Ports> {
+        let program = self.program.as_deref().map(utf8).transpose()?;
+        let repository = Arc::new(Repository::discover(&utf8(path)?)?);
+        let state = repository.state_dir().to_owned();
+        Ok(Ports {
+            store: Arc::new(Database::open(&state)?),
+            cache: Arc::new(FileCache::new(&state)),
+            process: Arc::new(Processes::new(program)),
+            syntax: syntax::new(),
+            host: Arc::new(SystemHost::new(state)),
+            git: repository.clone(),
+            worktrees: repository.clone(),
+            landing: repository,
+        })
+    }
+}
+
+fn utf8(path: &Path) -> Result<Utf8PathBuf> {
+    let message = || {
+        format!(
+            "The path {} is not UTF-8. Rename it, or move the repository.",
+            path.display()
+        )
+    };
+    let path =
+        Utf8Path::from_path(path).ok_or_else(|| PortError::new("path-not-utf8", message()))?;
+    Ok(path.to_owned())
+}
