@@ -1,5 +1,11 @@
 //! The `lazy` program.
 
+mod commands;
+mod failure;
+mod input;
+mod session;
+mod ui;
+
 use std::process::ExitCode;
 
 use lazy_cli::adapters::process::{KEEPER_VERB, keeper_main};
@@ -9,5 +15,5 @@ fn main() -> ExitCode {
     if args.next().is_some_and(|verb| verb == KEEPER_VERB) {
         return keeper_main(args);
     }
-    ExitCode::SUCCESS
+    commands::run()
 }

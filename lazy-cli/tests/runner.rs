@@ -1,4 +1,6 @@
-//! The integration tests, in one binary.
-#![allow(clippy::unwrap_used)]
+//! The integration tests, in one binary. Each drives the real `lazy` against real git.
+#![allow(clippy::unwrap_used, clippy::new_without_default, missing_docs)]
+
+pub mod common;
 
 mod process;

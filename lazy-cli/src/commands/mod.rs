@@ -1,0 +1,100 @@
+//! The command line: a file for each verb, with its arguments and its function.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::failure::{Failure, Outcome};
+use crate::ui::Ui;
+
+/// Review and merge the work of coding agents
+///
+/// An agent ends its turn with a report and a walkthrough of every changed file. You read that
+/// with `lazy show`, and `lazy accept` merges it if it passes its gates. Try `lazy demo`.
+#[derive(Debug, Parser)]
+#[command(
+    name = "lazy",
+    version,
+    arg_required_else_help = true,
+    max_term_width = 100
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+mod accept;
+mod approve;
+mod artifact;
+mod check;
+mod close;
+mod create;
+mod init;
+mod link;
+mod path;
+mod raised;
+mod reopen;
+mod retarget;
+mod sync;
+
+/// In the order of a working day, which is the order of the help.
+#[derive(Debug, Subcommand)]
+enum Command {
+    Init(init::Args),
+    Create(create::Args),
+    Link(link::Args),
+    Path(path::Args),
+    Raised(raised::Args),
+    Approve(approve::Args),
+    Artifact(artifact::Args),
+    Sync(sync::Args),
+    Retarget(retarget::Args),
+    Check(check::Args),
+    Accept(accept::Args),
+    /// End a task unmerged, as unwanted. Its work is kept, and `lazy reopen` brings it back
+    Reject(close::Args),
+    /// End a task unmerged. Its work is kept, and `lazy reopen` brings it back
+    Close(close::Args),
+    Reopen(reopen::Args),
+}
+
+impl Command {
+    fn run(self, ui: &Ui) -> Outcome {
+        match self {
+            Self::Init(args) => init::run(ui, args),
+            Self::Create(args) => create::run(ui, args),
+            Self::Link(args) => link::run(ui, args),
+            Self::Path(args) => path::run(ui, args),
+            Self::Raised(args) => raised::run(ui, args),
+            Self::Approve(args) => approve::run(ui, args),
+            Self::Artifact(args) => artifact::run(ui, args),
+            Self::Sync(args) => sync::run(ui, args),
+            Self::Retarget(args) => retarget::run(ui, args),
+            Self::Check(args) => check::run(ui, args),
+            Self::Accept(args) => accept::run(ui, args),
+            Self::Reject(args) => close::run(ui, args, true),
+            Self::Close(args) => close::run(ui, args, false),
+            Self::Reopen(args) => reopen::run(ui, args),
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    // Read apart from the parser, so that wrong usage too is answered in JSON.
+    let json = std::env::args_os()
+        .take_while(|arg| arg != "--")
+        .any(|arg| arg == "--json");
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(&Ui),
+        Err(error) if json && error.use_stderr() => Err(Failure::Usage(
+            error
+                .to_string()
+                .trim()
+                .trim_start_matches("error: ")
+                .into(),
+        )),
+        Err(error) => error.exit(),
+    };
+    outcome.map_or_else(|failure| failure.report(&Ui, json), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,66 @@
+//! How a command fails, and the one place that says so and picks the exit status.
+
+use std::io;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use crate::ui::Ui;
+
+/// Why a command did not do what it was asked.
+#[derive(Debug)]
+pub enum Failure {
+    /// It was refused or it failed, with the JSON error's code and a message.
+    Error(&'static str, String),
+    /// It was called wrongly.
+    Usage(String),
+    /// It has already printed why.
+    Reported,
+    /// Whoever was reading its output has gone.
+    ClosedPipe,
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    /// A file of the user's could not be read or written. `doing` is a verb, such as "read".
+    pub fn file(doing: &str, path: impl std::fmt::Display, error: &io::Error) -> Self {
+        Self::Error(
+            "file-failed",
+            format!("Cannot {doing} {path}: {error}. Check the path and its permissions."),
+        )
+    }
+
+    /// Prints it, as JSON too if `json`, and returns the exit status.
+    pub fn report(self, ui: &Ui, json: bool) -> ExitCode {
+        let (status, code, message) = match self {
+            Self::Error(code, message) => (1, code, message),
+            Self::Usage(message) => (2, "usage", message),
+            Self::Reported => return ExitCode::FAILURE,
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+        };
+        if json {
+            let _ = ui.json(&json!({ "error": { "code": code, "message": message } }));
+        }
+        ui.error(&message);
+        ExitCode::from(status)
+    }
+}
+
+impl<E: Into<lazy_core::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        Self::Error(error.code(), error.to_string())
+    }
+}
+
+/// The failure to write a command's output.
+pub fn unwritten(error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::Error(
+            "output-failed",
+            format!("Cannot write the output: {error}. Check where it is sent."),
+        ),
+    }
+}

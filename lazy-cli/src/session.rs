@@ -1,0 +1,113 @@
+//! What a command works with: the project here, who is asking, and which task is meant.
+
+use std::env;
+
+use camino::Utf8Path;
+use lazy_cli::OpenOptions;
+use lazy_core::internal::review::{Outline, Review};
+use lazy_core::{Actor, Project, TaskCode};
+
+use crate::failure::{Failure, Outcome};
+use crate::ui::Ui;
+
+/// The `TASK` that most commands take.
+#[derive(Clone, Debug, clap::Args)]
+pub struct TaskArg {
+    /// The task's code. It may be left out inside the task's worktree
+    pub task: Option<TaskCode>,
+}
+
+pub struct Session {
+    pub project: Project,
+    pub actor: Actor,
+}
+
+impl Session {
+    /// Opens the repository that the current directory is in, and finishes what an earlier command
+    /// left undone.
+    pub fn open(ui: &Ui) -> Outcome<Self> {
+        let here = env::current_dir()
+            .map_err(|error| Failure::file("use", "the current directory", &error))?;
+        let program = env::current_exe()
+            .map_err(|error| Failure::file("find", "the lazy program", &error))?;
+        let project = OpenOptions::new().with_program(program).open(here)?;
+        project.settle()?.iter().for_each(|note| ui.note(note));
+        Ok(Self {
+            project,
+            actor: actor(),
+        })
+    }
+
+    /// The task that was named, else the one whose checkout this is.
+    pub fn task(&self, given: &TaskArg) -> Outcome<TaskCode> {
+        if let Some(code) = &given.task {
+            return Ok(code.clone());
+        }
+        let message = "This is no task's worktree, so name the task. `lazy list` shows the codes.";
+        self.project
+            .task_here()?
+            .ok_or_else(|| Failure::Usage(message.into()))
+    }
+
+    /// The task that `words` start with, and the rest of them. Inside a task's worktree they need
+    /// not start with one.
+    pub fn leading_task<'a>(&self, words: &'a [String]) -> Outcome<(TaskCode, &'a [String])> {
+        let named = words[0].parse::<TaskCode>().map_err(lazy_core::Error::from);
+        match named.and_then(|code| self.project.task(&code)) {
+            Ok(task) => Ok((task.code, &words[1..])),
+            Err(error) => Ok((self.project.task_here()?.ok_or(error)?, words)),
+        }
+    }
+
+    pub fn review(&self, given: &TaskArg) -> Outcome<Review> {
+        Ok(self.project.review(&self.actor, &self.task(given)?)?)
+    }
+
+    /// A path from the repository's root, for one that a person typed. One that is no changed file
+    /// as it stands may be relative to the current directory, as a shell completes it.
+    pub fn repo_path(&self, outline: &Outline, typed: &str) -> String {
+        let from_here = || {
+            let absolute = std::path::absolute(typed).ok()?;
+            let mut parts: Vec<&str> = Vec::new();
+            for part in Utf8Path::from_path(&absolute)?
+                .strip_prefix(self.project.here()?)
+                .ok()?
+            {
+                if part == ".." {
+                    parts.pop().map(drop)?
+                } else {
+                    parts.push(part)
+                }
+            }
+            Some(parts.join("/"))
+        };
+        let changed = |path: &String| outline.file(path).is_ok();
+        from_here().filter(changed).unwrap_or_else(|| typed.into())
+    }
+}
+
+/// On a terminal, asks before a decision on a change that is not the one that the person last saw.
+pub fn confirm_unseen(ui: &Ui, review: &Review, question: &str) -> Outcome {
+    let Some(notice) = review.verdict.unseen_changes().filter(|_| ui.can_ask()) else {
+        return Ok(());
+    };
+    ui.warn(notice.message());
+    let task = &review.outline.task.code;
+    let declined = format!(
+        "Nothing was done. `lazy diff {task} --unread --full` shows what you have not read."
+    );
+    ui.confirm(question)
+        .then_some(())
+        .ok_or(Failure::Error("declined", declined))
+}
+
+/// The owner, unless this command was started from inside an agent's step.
+fn actor() -> Actor {
+    if env::var_os("LAZY_STEP").is_none_or(|step| step.is_empty()) {
+        return Actor::Owner;
+    }
+    let named = env::var("LAZY_TASK")
+        .ok()
+        .and_then(|task| task.parse().ok());
+    Actor::Step(named.unwrap_or_else(|| "unknown".parse().expect("that is a valid code")))
+}

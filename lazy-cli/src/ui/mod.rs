@@ -1,0 +1,86 @@
+//! The terminal. Results go to stdout and all else to stderr, and no text that passes through here
+//! reaches either as an escape sequence.
+
+mod progress;
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use lazy_core::internal::text::{is_invisible, visible};
+pub use progress::Meter;
+
+use crate::failure::{Outcome, unwritten};
+
+/// Where a command's output goes.
+#[derive(Debug)]
+pub struct Ui;
+
+impl Ui {
+    /// Prints a line of the result.
+    pub fn say(&self, line: impl Display) -> Outcome {
+        self.bytes(format!("{}\n", visible(&line.to_string())).as_bytes())
+    }
+
+    /// Prints the result as JSON.
+    pub fn json(&self, value: &impl serde::Serialize) -> Outcome {
+        let text = serde_json::to_string_pretty(value).map_err(|error| unwritten(error.into()))?;
+        // JSON escapes only the ASCII controls, and a terminal obeys others too.
+        let mut safe = String::with_capacity(text.len() + 1);
+        for c in text.chars().chain(['\n']) {
+            match is_invisible(c) {
+                true => safe.extend(
+                    c.encode_utf16(&mut [0; 2])
+                        .iter()
+                        .map(|unit| format!("\\u{unit:04x}")),
+                ),
+                false => safe.push(c),
+            }
+        }
+        self.bytes(safe.as_bytes())
+    }
+
+    /// Writes to stdout unchanged. The caller has made sure that this is safe there.
+    pub fn bytes(&self, bytes: &[u8]) -> Outcome {
+        let mut out = io::stdout().lock();
+        out.write_all(bytes)
+            .and_then(|()| out.flush())
+            .map_err(unwritten)
+    }
+
+    /// Tells the person something that is not the result.
+    pub fn tell(&self, message: impl Display) {
+        self.aside("", Style::new(), &message);
+    }
+
+    pub fn note(&self, message: impl Display) {
+        self.aside("note: ", AnsiColor::Cyan.on_default().bold(), &message);
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.aside("warning: ", AnsiColor::Yellow.on_default().bold(), &message);
+    }
+
+    pub fn error(&self, message: impl Display) {
+        self.aside("error: ", AnsiColor::Red.on_default().bold(), &message);
+    }
+
+    fn aside(&self, label: &str, style: Style, message: &dyn Display) {
+        let line = format!("{style}{label}{style:#}{}\n", visible(&message.to_string()));
+        // With stderr gone there is nobody left to tell.
+        let _ = anstream::stderr().write_all(line.as_bytes());
+    }
+
+    /// Whether a person is there to answer a question.
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// Asks a question to which anything but yes is no.
+    pub fn confirm(&self, question: &str) -> bool {
+        let _ = write!(io::stderr(), "{question} [y/N] ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok()
+            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    }
+}

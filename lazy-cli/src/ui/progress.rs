@@ -1,0 +1,62 @@
+//! Showing what a slow command is doing, and stopping it on a signal.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use lazy_core::internal::task::Output;
+use lazy_core::internal::text::visible_line;
+use lazy_core::{Cancel, Progress, Watch};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+/// A spinner on stderr with the step and its last line of output. It draws on a terminal only.
+pub struct Meter {
+    cancel: Cancel,
+}
+
+impl Meter {
+    /// From now on Ctrl-C asks the use case to stop, so that it can end its processes first.
+    pub fn new() -> Self {
+        let flag = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            // Without a handler the signal ends lazy at once, which is also safe.
+            let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+        }
+        Self {
+            cancel: flag.into(),
+        }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_cancelled()
+    }
+
+    /// Runs `work`, showing its progress.
+    pub fn during<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
+        let style = ProgressStyle::with_template("{spinner} {prefix} ({elapsed}) {wide_msg}");
+        let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        let shown = bar.clone();
+        let watch = Watch::default()
+            .with_cancel(self.cancel.clone())
+            .with_observer(move |progress| match progress {
+                _ if shown.is_hidden() => {}
+                Progress::Step(step) => {
+                    shown.reset_elapsed();
+                    shown.set_prefix(lazy_core::internal::text::shorten(step, 60).into_owned());
+                    shown.set_message("");
+                    shown.enable_steady_tick(Duration::from_millis(100));
+                }
+                Progress::Output(bytes) => {
+                    let Output(tail) = Output::from(&bytes[bytes.len().saturating_sub(400)..]);
+                    if let Some(line) = tail.lines().rfind(|line| !line.trim().is_empty()) {
+                        shown.set_message(visible_line(line.trim()).into_owned());
+                    }
+                }
+                _ => {}
+            });
+        let result = work(&watch);
+        bar.finish_and_clear();
+        result
+    }
+}
