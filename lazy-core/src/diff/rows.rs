@@ -47,6 +47,15 @@ pub struct Row {
     pub seen: bool,
 }
 
+/// A [`Row`] without its text: enough to lay out far more rows than are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RowShape {
+    pub kind: RowKind,
+    pub old: Option<u32>,
+    pub new: Option<u32>,
+    pub seen: bool,
+}
+
 /// A line ending that the reader should know of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -81,6 +90,15 @@ impl Row {
     /// The text of its pieces.
     pub fn text(&self) -> String {
         self.pieces.iter().map(|piece| &*piece.text).collect()
+    }
+
+    pub fn shape(&self) -> RowShape {
+        RowShape {
+            kind: self.kind,
+            old: self.old,
+            new: self.new,
+            seen: self.seen,
+        }
     }
 
     /// The line at `index`, with no numbers.
@@ -150,6 +168,21 @@ impl FileDiff<'_> {
             }));
         }
         rows
+    }
+
+    /// The shape of each row of the hunk at `index`.
+    pub fn hunk_shapes(&self, index: usize) -> Vec<RowShape> {
+        let places = self.hunks.get(index).into_iter();
+        let shapes = places.flat_map(|hunk| self.places(hunk)).map(|place| {
+            let number = |index: usize, lacking| (place.kind != lacking).then(|| index as u32 + 1);
+            RowShape {
+                kind: place.kind,
+                old: number(place.old, RowKind::Added),
+                new: number(place.new, RowKind::Removed),
+                seen: false,
+            }
+        });
+        shapes.collect()
     }
 
     /// Those of `lines` that `side` has. An unchanged line has both its numbers; a changed one is

@@ -6,7 +6,7 @@ use crate::diff::{Change, Digest, ObjectId};
 use crate::error::Result;
 use crate::ports::{PortError, Rows, Upstream};
 use crate::review::{Outline, Regions, Source};
-use crate::task::{Span, Status, Task, TaskCode, TaskRow};
+use crate::task::{Filed, Span, Status, Task, TaskCode, TaskRow};
 use crate::walkthrough::Walkthrough;
 
 /// What a live view polls. While it stays the same, there is nothing to draw again.
@@ -36,6 +36,19 @@ impl Project {
     /// The task's change between two given commits, so that a view stays still while it is read.
     pub fn outline_at(&self, code: &TaskCode, span: Span) -> Result<Outline> {
         self.outline_of(self.task(code)?, Some(span))
+    }
+
+    /// Like [`Self::outline_at`], and still laid out by `walkthrough` once a later one is filed.
+    pub fn outline_under(
+        &self,
+        code: &TaskCode,
+        span: Span,
+        walkthrough: Option<Digest>,
+    ) -> Result<Outline> {
+        let mut task = self.task(code)?;
+        let filed = task.walkthrough.take().zip(walkthrough);
+        task.walkthrough = filed.map(|(filed, digest)| Filed { digest, ..filed });
+        self.outline_of(task, Some(span))
     }
 
     /// The store's revision, and the two heads of `task`.

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::Part;
 use crate::diff::{
     Colours, Definition, Digest, Encoding, Entry, FileDiff, FileKind, FileSummary, Lines, Mode,
-    Row, Side, SinceRead,
+    Row, RowShape, Side, SinceRead,
 };
 use crate::text;
 
@@ -148,18 +148,41 @@ impl Canvas<'_> {
             Rows::Hunk(hunk, None) => self.diff.hunk_rows(*hunk, window, &self.colours),
             Rows::Hunk(hunk, Some(since)) => {
                 let own = self.diff.hunk_rows(*hunk, 0..window.end, &self.colours);
-                let (mut rows, mut gone) = (Vec::new(), since.gone.iter().peekable());
-                for (at, (row, &seen)) in own.into_iter().zip(&since.seen).enumerate() {
-                    while let Some(line) = gone.next_if(|line| line.before <= at) {
-                        rows.push(line.row.clone());
-                    }
-                    rows.push(Row { seen, ..row });
-                }
-                rows.extend(gone.map(|line| line.row.clone()));
-                rows.drain(window).collect()
+                let own = own.into_iter().zip(&since.seen);
+                let own = own.map(|(row, &seen)| Row { seen, ..row });
+                with_gone(own, since, Row::clone).drain(window).collect()
             }
         }
     }
+
+    /// The shape of every row of `block`.
+    pub fn shapes(&self, block: &Block) -> Vec<RowShape> {
+        match &block.rows {
+            Rows::None | Rows::Lines(..) => {
+                let rows = self.rows(block, 0..block.row_count);
+                rows.iter().map(Row::shape).collect()
+            }
+            Rows::Hunk(hunk, None) => self.diff.hunk_shapes(*hunk),
+            Rows::Hunk(hunk, Some(since)) => {
+                let own = self.diff.hunk_shapes(*hunk).into_iter().zip(&since.seen);
+                let own = own.map(|(shape, &seen)| RowShape { seen, ..shape });
+                with_gone(own, since, Row::shape)
+            }
+        }
+    }
+}
+
+/// A hunk's `own` rows, with the lines that were read and are gone where they stood.
+fn with_gone<T>(own: impl Iterator<Item = T>, since: &SinceRead, of: fn(&Row) -> T) -> Vec<T> {
+    let (mut rows, mut gone) = (Vec::new(), since.gone.iter().peekable());
+    for (at, row) in own.enumerate() {
+        while let Some(line) = gone.next_if(|line| line.before <= at) {
+            rows.push(of(&line.row));
+        }
+        rows.push(row);
+    }
+    rows.extend(gone.map(|line| of(&line.row)));
+    rows
 }
 
 /// What there is to say of a file besides its rows: a rename, a mode, why it is not shown.
