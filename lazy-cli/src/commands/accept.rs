@@ -115,7 +115,15 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
     if ui.can_ask() && head.is_none() {
         let review = session.project.review(&session.actor, code)?;
         confirm_unseen(ui, &review, &format!("Accept {code} all the same?"))?;
-        head = review.outline.head().map(ToString::to_string);
+        // A subtask that is ahead of it in the queue is meant to move its head.
+        let mut ahead = args.tasks.iter().take_while(|other| *other != code);
+        let is_subtask = |other| {
+            let other = session.project.task(other);
+            other.is_ok_and(|other| other.parent.as_ref() == Some(code))
+        };
+        if !ahead.any(is_subtask) {
+            head = review.outline.head().map(ToString::to_string);
+        }
     }
     if !args.approve_file.is_empty() {
         let outline = session.project.outline(code)?;

@@ -1,6 +1,6 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Blocker, Check, Effect, Facts, Trouble, check};
+use super::{Blocker, Effect, Facts, Trouble, check};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{Actor, Busy, Reviewer, Status, WayOut};
 use crate::text::{bullets, count, shell_quote, visible_line};
@@ -142,24 +142,20 @@ fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
         if let Some(astray) = &place.astray {
             causes.push(format!("{worktree} is {astray}."));
         }
-        if !place.dirt.is_clean() {
-            let untracked = place
-                .dirt
-                .untracked
-                .iter()
-                .map(|path| format!("{path} (untracked)"));
-            let files = place
-                .dirt
-                .modified
-                .iter()
-                .map(ToString::to_string)
-                .chain(untracked);
-            let check = match facts.check {
-                Check::Ran { fresh: false, .. } => ", made while the check ran",
-                _ => "",
-            };
+        let modified = place
+            .dirt
+            .modified
+            .iter()
+            .filter(|path| facts.check_edits.binary_search(path).is_err());
+        let untracked = place
+            .dirt
+            .untracked
+            .iter()
+            .map(|path| format!("{path} (untracked)"));
+        let files: Vec<_> = modified.map(ToString::to_string).chain(untracked).collect();
+        if !files.is_empty() {
             causes.push(format!(
-                "{worktree} has uncommitted changes{check}:\n{}",
+                "{worktree} has uncommitted changes:\n{}",
                 bullets(files, MOST)
             ));
         }
@@ -167,7 +163,7 @@ fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
     if !facts.check_edits.is_empty() {
         let files = bullets(&facts.check_edits, MOST);
         causes.push(format!(
-            "The check edited tracked files, so it did not judge the tree that would land:\n{files}"
+            "Tracked files were edited while the check of task {task} ran, so it did not judge the tree that would land:\n{files}"
         ));
     }
     if causes.is_empty() || facts.lifts(WayOut::LeaveUncommitted) {

@@ -31,7 +31,7 @@ pub struct Facts {
     /// The head when the check began.
     pub(crate) checked_head: Option<ObjectId>,
     pub(crate) workplace: Option<Workplace>,
-    /// Tracked files that the check edited in its fresh checkout.
+    /// Tracked files that were edited where the check ran, while it did.
     pub(crate) check_edits: Vec<RepoPath>,
     pub(crate) blocking: Vec<(RaisedId, String)>,
     pub(crate) unapproved: Vec<RepoPath>,

@@ -13,10 +13,10 @@ use crate::task::{BranchName, TaskCode};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upstream {
     pub tip: ObjectId,
-    /// Commits that count as part of the target although its history may not hold them: the tip
-    /// that a squash landed, or the point where the task forked from a branch since rewritten.
-    /// Where any is not an ancestor of `tip`, a throwaway commit stands in for the tip, with the
-    /// tip's tree and all of these as further parents.
+    /// Commits that count as part of the target although its history may not hold them, oldest
+    /// first: the tip that a squash landed, or the point where the task forked from a branch since
+    /// rewritten. A throwaway commit stands in for the tip, with the tip's tree and these as further
+    /// parents. Once a head has one of them, those before it no longer bear on where it forked.
     pub absorbed: Vec<ObjectId>,
 }
 

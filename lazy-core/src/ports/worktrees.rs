@@ -1,10 +1,12 @@
 //! Checkouts, and the files in them.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{PortResult, Upstream};
 use crate::diff::{ObjectId, RepoPath};
-use crate::task::{BranchName, Dirt, Operation, TaskCode};
+use crate::task::{BranchName, Dirt, Operation, Stamp, TaskCode};
 
 /// The main checkout or a linked worktree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,8 +100,16 @@ pub trait Worktrees: Send + Sync {
     fn untracked_in_main(&self) -> PortResult<Vec<RepoPath>>;
 
     /// Copies files and directories from the main checkout. One that is missing there, or is
-    /// already in `into`, is passed over, and none is written through a link.
-    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()>;
+    /// already in `into`, is passed over, and none is written through a link. Returns those
+    /// that it copied.
+    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<Vec<RepoPath>>;
+
+    /// The stamps of those of `paths` that are there. It starts no process.
+    fn stamps(
+        &self,
+        checkout: &Utf8Path,
+        paths: &[RepoPath],
+    ) -> PortResult<BTreeMap<RepoPath, Stamp>>;
 
     /// The uncommitted work that [`Scrutiny::Quick`] finds. It writes nothing.
     fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt>;

@@ -2,18 +2,20 @@
 
 use serde::Serialize;
 
-use super::check::Trial;
+use super::check::{Gates, Trial};
 use super::judge::Judged;
-use super::landing::Receipt;
+use super::landing::{LandingLock, Receipt};
 use super::raise::optional_text;
 use super::{Project, Watch};
 use crate::accept::{self, Effect, Verdict, commit_message};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{Digest, ObjectId};
 use crate::error::Result;
-use crate::ports::{Advanced, NewCommit, Scrutiny};
+use crate::ports::{Advanced, Lock, NewCommit, Scrutiny};
 use crate::review::ProtectedFile;
-use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, TaskCode, WayOut, Who};
+use crate::task::{
+    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, TaskCode, WayOut, Who,
+};
 use crate::text;
 
 /// How many times a merge is made and checked, while its target keeps moving.
@@ -188,47 +190,49 @@ impl Accept<'_> {
         let config = project
             .settings(Some(&project.load(self.code)?.target))?
             .config;
-        let mut must_try = config.accept_check().is_some() || !config.pre_accept().is_empty();
+        // With nothing to run, the task is judged under the landing lock, so that no other accept
+        // can move the target in between.
+        if config.accept_check().is_none() && config.pre_accept().is_empty() {
+            landing = Some(project.lock_landing(watch)?);
+        }
         loop {
-            // With nothing left to run, the task is judged under the landing lock, so that no
-            // other accept can move the target in between.
-            if !must_try && landing.is_none() {
-                landing = Some(project.lock_landing()?);
-            }
             let mut judged = self.judge(trial.as_ref())?;
-            if !accept::decide(&judged.review.facts).passes() {
-                return Ok(Acceptance::refused(judged));
-            }
-            project.ports.git.require_identity()?;
-            must_try = self.needs_trial(&judged, trial.as_ref());
-            if (must_try && trials == ATTEMPTS) || landings == ATTEMPTS {
-                judged.review.facts.outrun = true;
+            let facts = &judged.review.facts;
+            let passes = accept::decide(facts).passes();
+            let must_try = passes && needs_trial(&judged, trial.as_ref());
+            let outrun = (must_try && trials == ATTEMPTS) || (passes && landings == ATTEMPTS);
+            // Without the lock, what looks like edits in the target's checkout may be another
+            // accept's files on their way in.
+            let in_doubt = facts.busy.is_some() && landing.is_none();
+            if outrun || (!passes && !in_doubt) {
+                judged.review.facts.outrun = outrun;
                 return Ok(Acceptance::refused(judged));
             }
             if must_try {
-                landing = None;
-                let ran = project.try_out(&judged, self.pre_accept(&judged), watch)?;
-                (trial, trials, must_try) = (Some(ran), trials + 1, false);
-                if judged.review.facts.check_in == CheckIn::Merge && queue.is_none() {
-                    // Merges that must be checked again take turns, or they would outrun each other.
-                    let name = format!(
-                        "queue-{}",
-                        Digest::of(judged.review.facts.target.as_str().as_bytes())
-                    );
-                    queue = Some(project.wait_for_lock(
-                        &name,
-                        "Waiting for another merge to be checked",
-                        watch,
-                    )?);
+                drop(landing.take());
+                let ran = project.try_out(&judged, Gates::of(&judged), watch)?;
+                if queue.is_none() && facts.check_in == CheckIn::Merge && ran.passes(facts) {
+                    queue = Some(self.join_queue(&facts.target)?);
                 }
+                (trial, trials) = (Some(ran), trials + 1);
             } else if let Some(lock) = &landing {
                 watch.proceed()?;
                 match self.land(judged, lock)? {
                     Some(acceptance) => return Ok(acceptance),
                     None => landings += 1,
                 }
+                continue;
             }
+            landing = Some(project.lock_landing(watch)?);
         }
+    }
+
+    /// Merges that must be checked again take turns, or they would outrun each other.
+    fn join_queue(&self, target: &BranchName) -> Result<Box<dyn Lock>> {
+        let name = format!("queue-{}", Digest::of(target.as_str().as_bytes()));
+        let waiting = "Waiting for another merge to be checked";
+        self.project
+            .wait_for_lock(&name, waiting, &self.options.watch)
     }
 
     /// The facts as they are now, with the options and the last trial.
@@ -240,7 +244,15 @@ impl Accept<'_> {
             .approved_now(&judged)
             .map(|file| file.path().clone())
             .collect();
-        let facts = &mut judged.review.facts;
+        let review = &mut judged.review;
+        let unused = options.approve.iter().filter(|written| {
+            ProtectedFile::find(&review.protected, &review.outline.spellings(written)).is_none()
+        });
+        review.notes.extend(unused.map(|written| {
+            let (written, code) = (text::visible_line(written), self.code);
+            format!("{written} is not a protected file that task {code} changes, so there is nothing to approve.")
+        }));
+        let facts = &mut review.facts;
         facts.unapproved.retain(|path| !approved.contains(path));
         facts.reviewed_head.clone_from(&options.head);
         facts.ways_out.clone_from(&options.ways_out);
@@ -260,33 +272,8 @@ impl Accept<'_> {
         })
     }
 
-    fn pre_accept<'j>(&self, judged: &'j Judged) -> &'j [String] {
-        match judged.review.facts.lifts(WayOut::SkipPreAccept) {
-            true => &[],
-            false => judged.settings.config.pre_accept(),
-        }
-    }
-
-    /// Whether there is something to run, which has not yet run on the tree that it is to judge.
-    fn needs_trial(&self, judged: &Judged, trial: Option<&Trial>) -> bool {
-        let facts = &judged.review.facts;
-        let has_gates =
-            judged.settings.config.accept_check().is_some() || !self.pre_accept(judged).is_empty();
-        let merged = judged
-            .merging
-            .as_ref()
-            .map(|merging| &merging.prospect.merge.tree);
-        let outdated =
-            |trial: &Trial| facts.check_in == CheckIn::Merge && Some(&trial.tree) != merged;
-        has_gates && facts.effect == Effect::Changes && trial.is_none_or(outdated)
-    }
-
     /// `None` if a branch moved at the last instant, so that the task must be judged again.
-    fn land(
-        &self,
-        mut judged: Judged,
-        lock: &super::landing::LandingLock,
-    ) -> Result<Option<Acceptance>> {
+    fn land(&self, mut judged: Judged, lock: &LandingLock) -> Result<Option<Acceptance>> {
         let (project, review) = (self.project, &judged.review);
         let (task, facts) = (&review.outline.task, &review.facts);
         let merging = judged
@@ -394,4 +381,18 @@ impl Accept<'_> {
             &signers,
         )
     }
+}
+
+/// Whether there is something to run, which has not yet run on the tree that it is to judge.
+/// `lazy.toml` may have changed since the last trial, as when another task landed one.
+fn needs_trial(judged: &Judged, trial: Option<&Trial>) -> bool {
+    let gates = Gates::of(judged);
+    let merged = judged
+        .merging
+        .as_ref()
+        .map(|merging| &merging.prospect.merge.tree);
+    let outdated = |trial: &Trial| {
+        trial.gates != gates || (gates.check_in == CheckIn::Merge && Some(&trial.tree) != merged)
+    };
+    !gates.is_empty() && judged.review.facts.effect == Effect::Changes && trial.is_none_or(outdated)
 }

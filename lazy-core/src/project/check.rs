@@ -5,7 +5,6 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::judge::{Judged, Merging};
-use super::worktree::not_work;
 use super::{Progress, Project, TaskError, Watch};
 use crate::accept::{self, Blocker, Check, Facts};
 use crate::config::{CheckIn, Config, Runner};
@@ -13,7 +12,7 @@ use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
 use crate::ports::{Container, NewCommit, Scratch, Script, Scrutiny};
 use crate::task::{
-    Action, Actor, Capture, CheckRecord, Dirt, Event, Exit, Run, Stream, Task, TaskCode, WayOut,
+    Action, Actor, Capture, CheckRecord, Event, Exit, Run, Stream, Task, TaskCode, WayOut,
 };
 use crate::text;
 
@@ -46,8 +45,37 @@ pub struct Checked {
     pub notes: Vec<String>,
 }
 
+/// The commands that a tree has to pass, and where they run.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Gates {
+    pub check: Option<String>,
+    pub pre_accept: Vec<String>,
+    pub check_in: CheckIn,
+}
+
+impl Gates {
+    pub(super) fn of(judged: &Judged) -> Self {
+        let (facts, config) = (&judged.review.facts, &judged.settings.config);
+        let skipped = facts.lifts(WayOut::SkipPreAccept);
+        Self {
+            check: config.accept_check().map(Into::into),
+            pre_accept: if skipped {
+                Vec::new()
+            } else {
+                config.pre_accept().into()
+            },
+            check_in: facts.check_in,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.check.is_none() && self.pre_accept.is_empty()
+    }
+}
+
 /// What the check and the `pre_accept` commands made of one tree.
 pub(super) struct Trial {
+    pub gates: Gates,
     pub head: ObjectId,
     pub tree: ObjectId,
     check: Option<CheckRecord>,
@@ -56,6 +84,13 @@ pub(super) struct Trial {
 }
 
 impl Trial {
+    /// Whether the accept of `facts` can go on after it.
+    pub(super) fn passes(&self, facts: &Facts) -> bool {
+        let mut facts = facts.clone();
+        self.add_to(&mut facts);
+        accept::decide(&facts).passes()
+    }
+
     pub(super) fn add_to(&self, facts: &mut Facts) {
         facts.checked_head = Some(self.head.clone());
         facts.check_edits.clone_from(&self.edits);
@@ -76,7 +111,6 @@ struct Ground {
     /// Held so that a fresh checkout outlives the trial.
     scratch: Option<Box<dyn Scratch>>,
     failed_setup: Option<Run>,
-    dirt_before: Dirt,
 }
 
 #[doc(hidden)]
@@ -112,16 +146,24 @@ impl Project {
         if let Some(blocker) = judged.review.verdict.blockers().iter().find(in_the_way) {
             return Err(CheckError::Blocked(blocker.clone()).into());
         }
-        let trial = self.try_out(&judged, &[], watch)?;
+        let gates = Gates {
+            pre_accept: Vec::new(),
+            ..Gates::of(&judged)
+        };
+        let trial = self.try_out(&judged, gates, watch)?;
         let mut facts = judged.review.facts;
+        // Work that was uncommitted beforehand is no fault of the check's.
+        let workplace = facts.workplace.take();
         trial.add_to(&mut facts);
         let refusal = accept::decide(&facts)
             .blockers
             .into_iter()
-            .find(|blocker| blocker.code().starts_with("check-"));
+            .rfind(|blocker| {
+                blocker.code().starts_with("check-") || blocker.code() == "dirty-worktree"
+            });
         let mut notes = judged.review.notes;
         let record = trial.check.expect("a check is set");
-        if !record.fresh && facts.workplace.is_some_and(|place| !place.is_clean()) {
+        if !record.fresh && workplace.is_some_and(|place| !place.is_clean()) {
             notes.push(
                 "The check ran with the worktree's uncommitted work, which an accept would refuse."
                     .into(),
@@ -135,12 +177,7 @@ impl Project {
     }
 
     /// Runs the check, then `pre_accept` unless the check refuses. The caller holds the task's lock.
-    pub(super) fn try_out(
-        &self,
-        judged: &Judged,
-        pre_accept: &[String],
-        watch: &Watch,
-    ) -> Result<Trial> {
+    pub(super) fn try_out(&self, judged: &Judged, gates: Gates, watch: &Watch) -> Result<Trial> {
         let (task, facts, config) = (
             &judged.review.outline.task,
             &judged.review.facts,
@@ -152,38 +189,31 @@ impl Project {
             .expect("nothing is tried out that cannot be merged");
         let ground = self.ground(task, facts, merging, config, watch)?;
         let (head, tree) = (merging.span.head.clone(), ground.tree.clone());
-        self.ports.git.keep(&task.code, &[&head, &tree])?;
+        self.see_head(task, &head)?;
+        self.ports.git.keep(&task.code, &[&tree])?;
         let mut trial = Trial {
+            gates,
             head,
             tree,
             check: None,
             failed_pre_accept: None,
             edits: Vec::new(),
         };
-        let ran = self.run_gates(judged, &ground, pre_accept, &mut trial, watch);
-
-        // Even a check that was interrupted may have left files, which must not block the next.
-        let after = self.ports.worktrees.dirt(&ground.path)?;
-        let is_new = |path: &RepoPath| !ground.dirt_before.paths().any(|before| before == path);
-        let made: Vec<RepoPath> = after.untracked.into_iter().filter(is_new).collect();
-        if ground.scratch.is_some() {
-            trial.edits = after.modified.into_iter().filter(is_new).collect();
-        } else if !made.is_empty() {
-            self.note(&task.code, Event::Littered(made))?;
-        }
-        ran.map(|()| trial)
+        let owner = ground.scratch.is_none().then_some(task);
+        let run = || self.run_gates(judged, &ground, &mut trial, watch);
+        ((), trial.edits) = self.tidily(owner, &ground.path, run)?;
+        Ok(trial)
     }
 
     fn run_gates(
         &self,
         judged: &Judged,
         ground: &Ground,
-        pre_accept: &[String],
         trial: &mut Trial,
         watch: &Watch,
     ) -> Result<()> {
         let (facts, config) = (&judged.review.facts, &judged.settings.config);
-        let run = |what, command, timeout, runner| match &ground.failed_setup {
+        let run = |what, command: &str, timeout, runner| match &ground.failed_setup {
             Some(setup) => {
                 let exit = Exit::NotStarted(format!("the setup command {}", setup.outcome()));
                 Ok(Run {
@@ -193,7 +223,7 @@ impl Project {
             }
             None => self.run(what, command, &ground.path, timeout, runner, watch),
         };
-        if let Some(command) = config.accept_check() {
+        if let Some(command) = &trial.gates.check {
             let runner = config
                 .runner()
                 .filter(|_| config.accept_check_in_container());
@@ -218,7 +248,7 @@ impl Project {
                 return Ok(());
             }
         }
-        for command in pre_accept {
+        for command in &trial.gates.pre_accept {
             let run = run(
                 "pre_accept",
                 command,
@@ -251,17 +281,19 @@ impl Project {
                 true => merging.prospect.head_tree.clone(),
                 false => {
                     worktrees
-                        .snapshot(&place.path, Scrutiny::Quick, &not_work(task, true))?
+                        .snapshot(
+                            &place.path,
+                            Scrutiny::Quick,
+                            &self.not_work(task, &place.path, true)?,
+                        )?
                         .tree
                 }
             };
-            let (path, dirt_before) = (place.path.clone(), worktrees.dirt(&place.path)?);
             return Ok(Ground {
-                path,
+                path: place.path.clone(),
                 tree,
                 scratch: None,
                 failed_setup: None,
-                dirt_before,
             });
         }
         watch.tell(Progress::Step("Making a fresh checkout"));
@@ -290,13 +322,11 @@ impl Project {
         let path = scratch.path().to_owned();
         self.copy_into(&path, config)?;
         let failed_setup = self.set_up(&path, config, watch)?;
-        let dirt_before = worktrees.dirt(&path)?;
         Ok(Ground {
             path,
             tree,
             scratch: Some(scratch),
             failed_setup,
-            dirt_before,
         })
     }
 

@@ -5,6 +5,7 @@ use crate::diff::ObjectId;
 use crate::error::Result;
 use crate::ports::{Checkout, NewCommit, Scrutiny};
 use crate::task::{End, Event, Kept, Outcome, Task, TaskCode, WayOut};
+use crate::text;
 
 impl Project {
     /// Returns what to tell a person. A failure is one such note, and the next command tries
@@ -24,6 +25,8 @@ impl Project {
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let task = self.load(code)?;
+        // They land on the branch that is about to go.
+        self.hand_up_subtasks(&task)?;
         let (
             true,
             Some(branch),
@@ -57,8 +60,14 @@ impl Project {
             Some(checkout) => {
                 let trash = self.ports.worktrees.remove(code, &checkout.path)?;
                 notes.extend(trash.map(|trash| {
-                    format!("The worktree's ignored files are kept for 14 days in {trash}")
+                    format!(
+                        "The worktree's ignored and untracked files are kept for 14 days in {trash}"
+                    )
                 }));
+                if self.here() == Some(&checkout.path) {
+                    let main = text::shell_quote(checkouts[0].path.as_str());
+                    notes.push(format!("This directory was the task's worktree, and is gone. Leave it with: cd {main}"));
+                }
             }
             None => {}
         }
@@ -96,10 +105,11 @@ impl Project {
         scrutiny: Scrutiny,
     ) -> Result<Option<String>> {
         let git = &self.ports.git;
+        let not_work = self.not_work(task, &checkout.path, checkout.main)?;
         let snapshot = self
             .ports
             .worktrees
-            .snapshot(&checkout.path, scrutiny, &[])?;
+            .snapshot(&checkout.path, scrutiny, &not_work)?;
         let stray = checkout.head.as_ref().is_some_and(|at| at != head);
         // A retry after a removal that failed halfway must not replace what was kept before it.
         let again = task.kept.is_some();
@@ -126,11 +136,6 @@ impl Project {
         }
         let commit = save(&snapshot.tree, &parents, "Uncommitted work")?;
         git.keep(&task.code, &[&commit])?;
-        let mut dirt = snapshot.dirt;
-        dirt.disregard(&super::worktree::not_work(task, checkout.main));
-        if dirt.is_clean() && !stray {
-            return Ok(None);
-        }
         let note = format!(
             "Work that was not on the branch is kept as refs/lazy/{}/{commit}",
             task.code

@@ -1,6 +1,5 @@
 //! Committing for an agent, which a sandbox may keep from doing so itself.
 
-use super::worktree::not_work;
 use super::{Project, WorktreeError};
 use crate::accept::Astray;
 use crate::diff::{ObjectId, RepoPath};
@@ -55,7 +54,7 @@ impl Project {
             Some(astray) => return Err(WorktreeError::Astray(task.code.clone(), astray).into()),
             None => {}
         }
-        let except = not_work(task, checkout.main);
+        let except = self.not_work(task, &checkout.path, checkout.main)?;
         let only = self.uncommitted_paths(task, checkout, files, &except)?;
         match self.ports.worktrees.commit(
             &checkout.path,

@@ -7,7 +7,7 @@ use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Rows, Upstream};
 use crate::task::{
     Action, Actor, Branch, BranchName, Brief, Denied, Event, Reviewer, Task, TaskCode, TaskRow,
-    default_branch, required_text,
+    Who, default_branch, required_text,
 };
 use crate::text;
 
@@ -123,7 +123,7 @@ impl Project {
                 Some(_) if self.find(code)?.is_none() => {
                     Err(CreateError::BranchTaken(code.branch()).into())
                 }
-                _ => self.begin(actor, code, &events),
+                _ => self.begin(&self.who(actor)?, code, &events),
             }
         })
     }
@@ -138,7 +138,7 @@ impl Project {
         };
         match self.open_row_on(&branch)? {
             Some(row) => Err(CreateError::Linked(branch, row.code).into()),
-            None => self.link_branch(actor, branch, new),
+            None => self.link_branch(&self.who(actor)?, branch, new),
         }
     }
 
@@ -180,11 +180,7 @@ impl Project {
             return Err(CreateError::IsTarget(branch).into());
         }
         Ok(self
-            .link_branch(
-                &Actor::Step(TaskCode::suggest(branch.as_str())),
-                branch,
-                NewLink::default(),
-            )?
+            .link_branch(&Who::Lazy, branch, NewLink::default())?
             .code)
     }
 
@@ -201,7 +197,7 @@ impl Project {
             .ok_or(CreateError::NoBranchHere)?)
     }
 
-    fn link_branch(&self, actor: &Actor, branch: BranchName, new: NewLink) -> Result<Task> {
+    fn link_branch(&self, by: &Who, branch: BranchName, new: NewLink) -> Result<Task> {
         let git = &self.ports.git;
         let (parent, target) = self.target_of(new.parent.as_deref())?;
         if self.target_chain(target.clone())?.contains(&branch) {
@@ -210,13 +206,17 @@ impl Project {
                 None => CreateError::IsTarget(branch).into(),
             });
         }
-        let (head, tip) = (self.require_tip(&branch)?, self.require_tip(&target)?);
-        let squashed = self.squashed_from(&branch, &target, &tip)?;
+        let head = self.require_tip(&branch)?;
+        if let Some(parent) = &parent {
+            self.ensure_branch(parent)?;
+        }
+        let tip = self.require_tip(&target)?;
+        let taken_in = self.squashed_from(&branch, &target, &tip)?;
         let fork = self
             .span(
                 &Upstream {
                     tip,
-                    absorbed: squashed.clone(),
+                    absorbed: taken_in.clone(),
                 },
                 &head,
             )?
@@ -252,7 +252,7 @@ impl Project {
                     made: false,
                 },
                 fork,
-                squashed,
+                taken_in,
             },
             Event::HeadSeen(head.clone()),
         ];
@@ -260,11 +260,12 @@ impl Project {
             if self.find(code)?.is_none() {
                 git.keep(code, &[&head])?;
             }
-            self.begin(actor, code, &events)
+            self.begin(by, code, &events)
         })
     }
 
-    /// The head that an earlier task on `branch` squashed into `target`, if that is still there.
+    /// The head that an earlier task on `branch` squashed into `target`, and the squash, if that is
+    /// still there.
     fn squashed_from(
         &self,
         branch: &BranchName,
@@ -280,7 +281,7 @@ impl Project {
                 if landed.style == MergeStyle::Squash
                     && self.ports.git.is_ancestor(&landed.commit, tip)? =>
             {
-                vec![span.head]
+                vec![span.head, landed.commit]
             }
             _ => Vec::new(),
         })
@@ -305,8 +306,8 @@ impl Project {
             .expect("the variants never run out")
     }
 
-    fn begin(&self, actor: &Actor, code: &TaskCode, events: &[Event]) -> Result<Task> {
-        let records = self.stamp(&self.who(actor)?, events.to_vec());
+    fn begin(&self, by: &Who, code: &TaskCode, events: &[Event]) -> Result<Task> {
+        let records = self.stamp(by, events.to_vec());
         let task = Task::fold(code.clone(), &records).expect("the first event is the creation");
         match self
             .ports

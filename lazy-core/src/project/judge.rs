@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::derived::Prospect;
-use super::worktree::not_work;
 use super::{Project, Settings};
 use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict, check_inputs};
 use crate::config::Config;
@@ -84,9 +83,12 @@ impl Project {
                 .troubles
                 .push(Trouble::Failure(error.to_string()));
         }
-        review.facts.unapproved = review.unapproved();
-        if config.require_sign_off() {
-            review.facts.unsigned = review.unsigned();
+        // Of work that is on the target already there is nothing left to consent to.
+        if review.facts.effect != Effect::AlreadyLanded {
+            review.facts.unapproved = review.unapproved();
+            if config.require_sign_off() {
+                review.facts.unsigned = review.unsigned();
+            }
         }
         review.verdict = accept::decide(&review.facts);
         Ok(Judged {
@@ -176,11 +178,37 @@ impl Project {
         let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
         Ok(Some(Merging {
             prospect: self.prospect(&upstream, span)?,
-            in_history: self.touched(&upstream, std::slice::from_ref(&span.head))?,
+            in_history: self.in_history(&upstream, span)?,
             ever_touched: self.touched(&upstream, &heads)?,
             span: span.clone(),
             upstream,
         }))
+    }
+
+    /// The paths that the head's own commits changed. A merge commit also brings back the commits
+    /// that the target squashed or dropped, so the files that only those hold count too.
+    fn in_history(&self, upstream: &Upstream, span: &Span) -> Result<Vec<RepoPath>> {
+        let (git, tip) = (&self.ports.git, &upstream.tip);
+        let head = std::slice::from_ref(&span.head);
+        let mut paths = self.touched(upstream, head)?;
+        if span.base != *tip || upstream.absorbed.len() > 1 {
+            paths.extend(self.cached("inherited", (upstream, head), || {
+                let plain = Upstream {
+                    tip: tip.clone(),
+                    absorbed: Vec::new(),
+                };
+                let mut inherited = git.touched(&plain, head)?;
+                inherited.retain(|path| paths.binary_search(path).is_err());
+                let in_target = git.lookup(tip, &inherited)?;
+                let gone = inherited
+                    .into_iter()
+                    .zip(in_target)
+                    .filter(|(_, blob)| blob.is_none());
+                Ok(gone.map(|(path, _)| path).collect::<Vec<_>>())
+            })?);
+            paths.sort();
+        }
+        Ok(paths)
     }
 
     fn merge_facts(
@@ -204,7 +232,7 @@ impl Project {
         );
         let effect = prospect.effect.as_ref().unwrap_or(change);
         let made_commits = !change.is_empty()
-            || (span.base == span.head && task.fork.as_ref() != Some(&span.head));
+            || (span.base == span.head && !upstream.absorbed.contains(&span.head));
         facts.effect = match (
             effect.is_empty() && prospect.merge.conflicts.is_empty(),
             made_commits,
@@ -250,7 +278,7 @@ impl Project {
             };
         }
         if let Some(effect) = &prospect.effect {
-            self.protected_by_merge(review, effect, config)?;
+            self.protected_by_merge(review, merging, effect, config)?;
         }
         Ok(())
     }
@@ -259,6 +287,7 @@ impl Project {
     fn protected_by_merge(
         &self,
         review: &mut Review,
+        merging: &Merging,
         effect: &Change,
         config: &Config,
     ) -> Result<()> {
@@ -274,7 +303,11 @@ impl Project {
         if extra.is_empty() {
             return Ok(());
         }
-        let summaries: Vec<_> = self.cached("extra", &extra, || self.summarise(&extra))?;
+        let summaries: Vec<_> = self.cached("extra", &extra, || {
+            // Merging again brings back the merged blobs, if `git gc` has taken them.
+            self.merged_tree(&merging.upstream, &merging.span.head, &merging.prospect)?;
+            self.summarise(&extra)
+        })?;
         for (entry, summary) in extra.into_iter().zip(summaries) {
             let file = review.outline.change.position(&entry.path);
             review.protected.push(ProtectedFile::new(
@@ -365,7 +398,11 @@ impl Project {
                 Some(place) => {
                     self.ports
                         .worktrees
-                        .snapshot(&place.path, Scrutiny::Quick, &not_work(task, place.main))?
+                        .snapshot(
+                            &place.path,
+                            Scrutiny::Quick,
+                            &self.not_work(task, &place.path, place.main)?,
+                        )?
                         .tree
                         != filed.tree
                 }

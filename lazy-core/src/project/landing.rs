@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Project;
 use super::derived::to_json;
 use super::records::task_lock;
+use super::{Project, Watch};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::error::Result;
@@ -58,8 +58,8 @@ impl Project {
         })
     }
 
-    pub(super) fn lock_landing(&self) -> Result<LandingLock> {
-        let lock = self.ports.host.lock(LANDING_LOCK)?;
+    pub(super) fn lock_landing(&self, watch: &Watch) -> Result<LandingLock> {
+        let lock = self.wait_for_lock(LANDING_LOCK, "Waiting for another merge to land", watch)?;
         match self.ports.landing.recover()? {
             Recovery::Nothing => {}
             Recovery::Stuck(message) => {
@@ -117,13 +117,22 @@ impl Project {
             }
         };
         let task = self.record(&receipt.task, &receipt.by, |task| Ok(events(task)))?;
-        if task.status() == Status::Accepted {
-            let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
-            for subtask in subtasks.iter().filter(|subtask| subtask.status.is_open()) {
-                self.record(&subtask.code, &Who::Lazy, |subtask| {
-                    Ok(vec![handed_up(subtask, &task)])
-                })?;
-            }
+        self.hand_up_subtasks(&task)
+    }
+
+    /// Moves the open subtasks of `task` to its target, if it is accepted.
+    pub(super) fn hand_up_subtasks(&self, task: &Task) -> Result<()> {
+        if task.status() != Status::Accepted {
+            return Ok(());
+        }
+        let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
+        for subtask in subtasks.iter().filter(|subtask| subtask.status.is_open()) {
+            self.record(&subtask.code, &Who::Lazy, |subtask| {
+                let still_under = subtask.parent.as_ref() == Some(&task.code);
+                Ok(Vec::from_iter(
+                    still_under.then(|| handed_up(subtask, task)),
+                ))
+            })?;
         }
         Ok(())
     }
@@ -131,23 +140,20 @@ impl Project {
 
 /// Moves a subtask to its accepted parent's target, where its change is still only its own.
 pub(super) fn handed_up(subtask: &Task, parent: &Task) -> Event {
-    let merged = parent
-        .landed()
-        .is_some_and(|landed| landed.style == MergeStyle::Merge);
-    let head = parent
-        .end
-        .as_ref()
-        .and_then(|end| end.span.as_ref())
-        .map(|span| &span.head);
-    let squashed = subtask
-        .squashed
-        .iter()
-        .chain(head.filter(|_| !merged && subtask.branch.is_some()));
+    let mut taken_in = subtask.taken_in.clone();
+    let (span, landed) = (
+        parent.end.as_ref().and_then(|end| end.span.as_ref()),
+        parent.landed(),
+    );
+    if subtask.branch.is_some() && landed.is_none_or(|landed| landed.style == MergeStyle::Squash) {
+        taken_in.extend(span.map(|span| span.head.clone()));
+        taken_in.extend(landed.map(|landed| landed.commit.clone()));
+    }
     Event::Retargeted {
         parent: parent.parent.clone(),
         target: parent.target.clone(),
         reviewer: Reviewer::Human,
         fork: subtask.fork.clone(),
-        squashed: squashed.cloned().collect(),
+        taken_in,
     }
 }

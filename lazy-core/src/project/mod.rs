@@ -17,6 +17,7 @@ mod justify;
 mod landing;
 mod links;
 mod list;
+mod litter;
 mod outline;
 mod paint;
 mod raise;

@@ -137,14 +137,23 @@ impl Project {
             Some(code) if self.find(code)?.is_none() => Some(code.clone()),
             _ => None,
         };
+        // The item may have outlived the task's parents too.
+        let mut beside = task.clone();
+        while let Some(parent) = &beside.parent {
+            match self.load(parent)? {
+                parent if parent.status().is_open() => break,
+                parent => beside = parent,
+            }
+        }
         let new = NewTask {
             goal: goal.unwrap_or(&item.title).into(),
             code,
             prompt: item.proposed_prompt.clone().or(Some(described)),
             parent: Some(
-                task.parent
+                beside
+                    .parent
                     .as_ref()
-                    .map_or_else(|| task.target.to_ref(), ToString::to_string),
+                    .map_or_else(|| beside.target.to_ref(), ToString::to_string),
             ),
             agent: task.brief.agent,
             model: task.brief.model.clone(),

@@ -28,6 +28,10 @@ impl Project {
         }
         self.act(actor, Action::Direct, code, |task| {
             task.require_idle(actor)?;
+            // Its fork point must not be found anew, or what the target squashed or dropped returns.
+            if (&parent, &target) == (&task.parent, &task.target) {
+                return Ok(Vec::new());
+            }
             let mut fork = None;
             if let Some(branch) = task.branch_name() {
                 if self.target_chain(target.clone())?.contains(branch) {
@@ -55,7 +59,7 @@ impl Project {
                 target: target.clone(),
                 reviewer,
                 fork,
-                squashed: Vec::new(),
+                taken_in: Vec::new(),
             }])
         })
     }

@@ -121,14 +121,19 @@ impl Project {
             by: by.clone(),
             events,
         };
-        let (cause, way_out) =
-            match self.advance(&self.lock_landing()?, branch, (&head, &new), None, &receipt)? {
-                Advanced::Landed { .. } => return Ok(Synced::Merged(new)),
-                Advanced::Busy(busy) => busy.explain(branch),
-                Advanced::BranchMoved | Advanced::VerifyFailed => {
-                    (format!("`{branch}` moved during the merge."), "Try again.")
-                }
-            };
+        let (cause, way_out) = match self.advance(
+            &self.lock_landing(watch)?,
+            branch,
+            (&head, &new),
+            None,
+            &receipt,
+        )? {
+            Advanced::Landed { .. } => return Ok(Synced::Merged(new)),
+            Advanced::Busy(busy) => busy.explain(branch),
+            Advanced::BranchMoved | Advanced::VerifyFailed => {
+                (format!("`{branch}` moved during the merge."), "Try again.")
+            }
+        };
         Err(SyncError::Busy(cause, way_out).into())
     }
 
@@ -148,6 +153,9 @@ impl Project {
                 SyncError::Dirty(task.code.clone(), place.dirt.paths().cloned().collect()).into(),
             );
         }
+        // Whoever concludes the merge may do so with git alone, and an aborted one loses nothing by this.
+        self.ports.git.keep(&task.code, &[&upstream.tip])?;
+        self.note(&task.code, Event::Synced(upstream.tip.clone()))?;
         let conflicts = self
             .ports
             .worktrees

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{CreateError, Project, Watch};
-use crate::accept::{Astray, CONFIG_FILE, Workplace};
+use crate::accept::{Astray, Workplace};
 use crate::config::Config;
 use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
@@ -72,16 +72,6 @@ impl Checkout {
     }
 }
 
-/// The untracked files of a task's checkout that are not its work, and that lazy never commits.
-/// A `lazy.toml` in the main checkout is the user's.
-pub(super) fn not_work(task: &Task, main: bool) -> Vec<RepoPath> {
-    task.litter
-        .iter()
-        .cloned()
-        .chain(main.then(|| CONFIG_FILE.into()))
-        .collect()
-}
-
 #[doc(hidden)]
 impl Project {
     /// The task's checkout. The branch and a worktree are made if it has none.
@@ -124,9 +114,12 @@ impl Project {
         }
         let copied = self.copy_into(&path, &settings.config)?;
         if !copied.is_empty() {
-            self.note(code, Event::Littered(copied))?;
+            task = self.note(code, Event::Copied(copied))?;
         }
-        if let Some(run) = self.set_up(&path, &settings.config, watch)? {
+        let set_up = || self.set_up(&path, &settings.config, watch);
+        if settings.config.setup().is_some()
+            && let (Some(run), _) = self.tidily(Some(&task), &path, set_up)?
+        {
             return Err(WorktreeError::Setup {
                 task: task.code,
                 path,
@@ -166,7 +159,7 @@ impl Project {
             Event::Branched {
                 branch: Branch { name, made: true },
                 fork,
-                squashed: Vec::new(),
+                taken_in: Vec::new(),
             },
         )
     }
@@ -187,10 +180,10 @@ impl Project {
             let untracked = self.ports.worktrees.untracked_in_main()?.into_iter();
             paths.extend(untracked.filter(|path| globs.iter().any(|glob| glob.matches(path))));
         }
-        if !paths.is_empty() {
-            self.ports.worktrees.copy_from_main(&paths, checkout)?;
+        if paths.is_empty() {
+            return Ok(paths);
         }
-        Ok(paths)
+        Ok(self.ports.worktrees.copy_from_main(&paths, checkout)?)
     }
 
     /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.
@@ -229,16 +222,17 @@ impl Project {
         else {
             return Ok(None);
         };
+        let not_work = self.not_work(task, &checkout.path, true)?;
         let mut dirt: Dirt = match scrutiny {
             Scrutiny::Quick => self.ports.worktrees.dirt(&checkout.path)?,
             Scrutiny::Exact => {
                 self.ports
                     .worktrees
-                    .snapshot(&checkout.path, scrutiny, &not_work(task, true))?
+                    .snapshot(&checkout.path, scrutiny, &not_work)?
                     .dirt
             }
         };
-        dirt.disregard(&not_work(task, true));
+        dirt.disregard(&not_work);
         Ok(Some(Workplace {
             path: checkout.path.clone(),
             main: checkout.main,
@@ -263,7 +257,7 @@ impl Project {
                     let snapshot = self.ports.worktrees.snapshot(
                         &checkout.path,
                         Scrutiny::Quick,
-                        &not_work(task, checkout.main),
+                        &self.not_work(task, &checkout.path, checkout.main)?,
                     )?;
                     (snapshot.tree, Some(checkout.path.clone()))
                 }

@@ -1,8 +1,10 @@
 //! The state of a checkout, as the rules see it.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
 
 use crate::diff::RepoPath;
 
@@ -22,13 +24,26 @@ impl Dirt {
 
     /// Drops the untracked files at or below `paths`.
     pub fn disregard(&mut self, paths: &[RepoPath]) {
-        let outside = |path: &RepoPath| !paths.iter().any(|other| path.is_within(other));
-        self.untracked.retain(outside);
+        let roots: HashSet<&[u8]> = paths.iter().map(RepoPath::as_bytes).collect();
+        self.untracked.retain(|path| {
+            let path = path.as_bytes();
+            let mut ends =
+                (0..=path.len()).filter(|&at| path.get(at).is_none_or(|&byte| byte == b'/'));
+            !ends.any(|end| roots.contains(&path[..end]))
+        });
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
         self.modified.iter().chain(&self.untracked)
     }
+}
+
+/// Tells whether a file has been written to since, without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub size: u64,
+    /// Seconds and nanoseconds since the epoch.
+    pub modified: (i64, i64),
 }
 
 /// Something that git has begun in a checkout and not finished.

@@ -1,11 +1,13 @@
 //! What can happen to a task. Events are stored as JSON, so their shapes are the store's format:
 //! a new field needs a default, and nothing is renamed.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, Artifact, BranchName, CheckRecord, CommentId, NewItem, RaisedId, Ruling, Shot,
+    Anchor, Artifact, BranchName, CheckRecord, CommentId, NewItem, RaisedId, Ruling, Shot, Stamp,
     TaskCode, Time, Who,
 };
 use crate::config::{AgentName, MergeStyle};
@@ -36,23 +38,25 @@ pub enum Event {
     Branched {
         branch: Branch,
         fork: ObjectId,
-        squashed: Vec<ObjectId>,
+        taken_in: Vec<ObjectId>,
     },
     WorktreeMade(Utf8PathBuf),
-    /// lazy or a check put these untracked files in the task's checkout.
-    Littered(Vec<RepoPath>),
+    /// lazy copied these files into the worktree.
+    Copied(Vec<RepoPath>),
+    /// These are all of the untracked files that checks and `setup` have left in its checkout.
+    Littered(BTreeMap<RepoPath, Stamp>),
     /// The worktree has its copied files, and its `setup` command succeeded.
     SetUp,
     /// The branch was seen at this commit, which an amend can then no longer hide.
     HeadSeen(ObjectId),
-    /// The target was merged into the task at this commit.
+    /// The target, at this commit, was merged into the task or left there to be resolved.
     Synced(ObjectId),
     Retargeted {
         parent: Option<TaskCode>,
         target: BranchName,
         reviewer: Reviewer,
         fork: Option<ObjectId>,
-        squashed: Vec<ObjectId>,
+        taken_in: Vec<ObjectId>,
     },
     Turn(TurnEvent),
     /// What a call leaves out is `None`, and stays as it was.

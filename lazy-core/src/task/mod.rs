@@ -13,7 +13,7 @@ mod target;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, MAX_ARTIFACT_BYTES, Shot};
-pub use checkout::{Busy, Dirt, Operation};
+pub use checkout::{Busy, Dirt, Operation, Stamp};
 pub use event::{
     Branch, Brief, End, Event, Filed, Kept, Landed, Outcome, Record, Reviewer, Span, WayOut,
 };

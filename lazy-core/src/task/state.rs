@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Artifact, Branch, BranchName, Brief, CheckRecord, Comment, CommentId, CommentStatus, Decision,
     Delivery, End, Event, Filed, Kept, Landed, Outcome, Raised, RaisedId, Record, Reply, Reviewer,
-    Shot, TaskCode, Time, Who,
+    Shot, Stamp, TaskCode, Time, Who,
 };
 use crate::diff::{Digest, ObjectId, RepoPath};
 use crate::turn::{Turn, TurnEvent, TurnReport};
@@ -92,17 +92,20 @@ pub struct Task {
     pub target: BranchName,
     pub reviewer: Reviewer,
     pub branch: Option<Branch>,
-    /// The last commit of the target that lazy knows the branch to have started from or merged.
+    /// The commit of the target that the branch started from.
     pub fork: Option<ObjectId>,
-    /// Commits whose work is in the target as a squash.
-    pub squashed: Vec<ObjectId>,
+    /// What the target has taken in since, oldest first: tips that were synced, and each squashed
+    /// head followed by its squash.
+    pub taken_in: Vec<ObjectId>,
     /// Each head that lazy has seen, the latest last.
     pub heads: Vec<ObjectId>,
     /// The worktree that lazy made.
     pub worktree: Option<Utf8PathBuf>,
     pub set_up: bool,
-    /// Untracked files that are not the task's work: copied in by lazy, or made by a check.
-    pub litter: BTreeSet<RepoPath>,
+    /// The files that lazy copied into the worktree.
+    pub copied: BTreeSet<RepoPath>,
+    /// The untracked files that checks and `setup` made, as they left them.
+    pub litter: BTreeMap<RepoPath, Stamp>,
     pub turns: Vec<Turn>,
     /// Whether there was a comment or a decision since the last turn opened.
     pub reviewed: bool,
@@ -152,11 +155,12 @@ impl Task {
             reviewer,
             branch: None,
             fork: None,
-            squashed: Vec::new(),
+            taken_in: Vec::new(),
             heads: Vec::new(),
             worktree: None,
             set_up: false,
-            litter: BTreeSet::new(),
+            copied: BTreeSet::new(),
+            litter: BTreeMap::new(),
             turns: Vec::new(),
             reviewed: false,
             walkthrough: None,
@@ -197,7 +201,7 @@ impl Task {
 
     /// Commits that count as part of the target, whether or not its history holds them.
     pub fn absorbed(&self) -> Vec<ObjectId> {
-        self.fork.iter().chain(&self.squashed).cloned().collect()
+        self.fork.iter().chain(&self.taken_in).cloned().collect()
     }
 
     /// The commit that its accept made.
@@ -264,29 +268,34 @@ impl Task {
             Event::Branched {
                 branch,
                 fork,
-                squashed,
+                taken_in,
             } => {
-                (self.branch, self.fork, self.squashed) = (Some(branch), Some(fork), squashed);
+                (self.branch, self.fork, self.taken_in) = (Some(branch), Some(fork), taken_in);
             }
             Event::WorktreeMade(path) => {
-                (self.worktree, self.set_up, self.litter) = (Some(path), false, BTreeSet::new());
+                (self.worktree, self.set_up) = (Some(path), false);
+                (self.copied, self.litter) = Default::default();
             }
-            Event::Littered(paths) => self.litter.extend(paths),
+            Event::Copied(paths) => self.copied.extend(paths),
+            Event::Littered(litter) => self.litter = litter,
             Event::SetUp => self.set_up = true,
             Event::HeadSeen(head) => {
                 self.heads.retain(|seen| *seen != head);
                 self.heads.push(head);
             }
-            Event::Synced(tip) => (self.fork, self.squashed) = (Some(tip), Vec::new()),
+            Event::Synced(tip) => {
+                self.taken_in.retain(|earlier| *earlier != tip);
+                self.taken_in.push(tip);
+            }
             Event::Retargeted {
                 parent,
                 target,
                 reviewer,
                 fork,
-                squashed,
+                taken_in,
             } => {
                 (self.parent, self.target, self.reviewer) = (parent, target, reviewer);
-                (self.fork, self.squashed) = (fork, squashed);
+                (self.fork, self.taken_in) = (fork, taken_in);
             }
             Event::Turn(event) => {
                 Turn::apply(&mut self.turns, &event, &by, at);

@@ -1,5 +1,7 @@
 //! Finding the repository that holds a directory.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{PortError, PortResult};
 use lazy_core::internal::text;
@@ -15,6 +17,12 @@ impl Repository {
     /// The repository that holds `path`. It writes nothing.
     pub fn discover(path: &Utf8Path) -> PortResult<Self> {
         Self::discover_in(Environment::default(), path)
+    }
+
+    /// The same, with `variables` in place of this process's, for git and for the data directory.
+    pub fn discover_with(variables: BTreeMap<String, String>, path: &Utf8Path) -> PortResult<Self> {
+        let fixed = Some(variables);
+        Self::discover_in(Environment { fixed }, path)
     }
 
     pub(super) fn discover_in(environment: Environment, path: &Utf8Path) -> PortResult<Self> {

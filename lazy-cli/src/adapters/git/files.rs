@@ -1,12 +1,15 @@
 //! Reading and copying the files of checkouts.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use camino::Utf8Path;
 use lazy_core::internal::diff::RepoPath;
 use lazy_core::internal::ports::{FileRead, PortError, PortResult};
+use lazy_core::internal::task::Stamp;
 use rustix::fs::{Mode, OFlags, openat};
 
 use super::disk::{self, Disk, Found};
@@ -67,8 +70,24 @@ fn read(path: &Utf8Path, open: impl Fn() -> io::Result<File>, limit: u64) -> Por
     Ok((if_present(read()).context("read", path)?).unwrap_or(FileRead::Missing))
 }
 
-/// Copies those of `paths` that `from` has and `into` has room for.
-pub fn copy_missing(from: &Utf8Path, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
+pub fn stamps(root: &Utf8Path, paths: &[RepoPath]) -> PortResult<BTreeMap<RepoPath, Stamp>> {
+    let mut stamps = BTreeMap::new();
+    for path in paths {
+        if let Some(found) = disk::lstat(&disk::join(root, path.as_bytes()))? {
+            let (size, modified) = (found.size(), (found.mtime(), found.mtime_nsec()));
+            stamps.insert(path.clone(), Stamp { size, modified });
+        }
+    }
+    Ok(stamps)
+}
+
+/// Copies those of `paths` that `from` has and `into` has room for, and returns them.
+pub fn copy_missing(
+    from: &Utf8Path,
+    paths: &[RepoPath],
+    into: &Utf8Path,
+) -> PortResult<Vec<RepoPath>> {
+    let mut done = Vec::new();
     for path in paths.iter().filter(|path| disk::is_plain(path)) {
         let [source, target] = [from, into].map(|root| disk::join(root, path.as_bytes()));
         if disk::lstat(&source)?.is_none() || Disk::new(into).probe(path)? != Found::Nothing {
@@ -83,8 +102,9 @@ pub fn copy_missing(from: &Utf8Path, paths: &[RepoPath], into: &Utf8Path) -> Por
             }
         });
         copied.context("copy", &source)?;
+        done.push(path.clone());
     }
-    Ok(())
+    Ok(done)
 }
 
 pub fn create_parent(path: &Path) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use lazy_core::internal::diff::{ObjectId, RepoPath};
-use lazy_core::internal::ports::{Merge, PortError, PortResult, Upstream};
+use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, Upstream};
 
 use super::error::{FileContext, Halt};
 use super::index::Edits;
@@ -22,21 +22,39 @@ const SETTINGS: &[&str] = &[
 
 impl Repository {
     pub(super) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
+        let absorbed = self.bearing_on(upstream, head)?;
         // Given several commits, git takes a merge of all but the first.
         let call = self.git("merge-base --all").ids([head, &upstream.tip]);
-        let bases = call.ids(&upstream.absorbed).optional()?.unwrap_or_default();
+        let bases = call.ids(absorbed).optional()?.unwrap_or_default();
         // Once `head` has merged the target, an absorbed commit is only the older of two bases.
         let bases = parse::ids(&bases)?.into_iter();
-        let base = bases.min_by_key(|base| upstream.absorbed.contains(base));
+        let base = bases.min_by_key(|base| absorbed.contains(base));
         base.ok_or_else(|| self.unrelated())
     }
 
-    /// The commit to merge with in place of the tip. The same upstream gives the same commit.
-    pub(super) fn stand_in(&self, upstream: &Upstream) -> PortResult<ObjectId> {
-        if upstream.absorbed.is_empty() {
+    /// The absorbed commits from the newest that `head` has. An older one would be a second base,
+    /// and git would then bring back or conflict on what the target has changed since.
+    fn bearing_on<'u>(
+        &self,
+        upstream: &'u Upstream,
+        head: &ObjectId,
+    ) -> PortResult<&'u [ObjectId]> {
+        let absorbed = &upstream.absorbed;
+        for at in (1..absorbed.len()).rev() {
+            if self.is_ancestor(&absorbed[at], head)? {
+                return Ok(&absorbed[at..]);
+            }
+        }
+        Ok(absorbed)
+    }
+
+    /// The commit to merge `head` with in place of the tip. The same two give the same commit.
+    pub(super) fn stand_in(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
+        let absorbed = self.bearing_on(upstream, head)?;
+        if absorbed.is_empty() {
             return Ok(upstream.tip.clone());
         }
-        let parents = std::iter::once(&upstream.tip).chain(&upstream.absorbed);
+        let parents = std::iter::once(&upstream.tip).chain(absorbed);
         let call = self.commit_tree(&format!("{}^{{tree}}", upstream.tip), parents, "stand-in");
         let date = "1000000000 +0000";
         let call = super::commit::by_lazy(call).env("GIT_AUTHOR_DATE", date);
@@ -77,7 +95,7 @@ impl Site<'_> {
         self.require_idle(None)?;
         let repository = self.repository;
         let head = self.git("rev-parse --verify HEAD").id()?;
-        let theirs = repository.stand_in(upstream)?;
+        let theirs = repository.stand_in(upstream, &head)?;
         let (Merge { tree, conflicts }, sides) = repository.merge_trees(&head, &theirs)?;
         self.ready(&head, &tree)?;
         self.switch(&head, &tree)?;

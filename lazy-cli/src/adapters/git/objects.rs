@@ -122,7 +122,7 @@ impl Git for Repository {
     }
 
     fn merge(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
-        Ok(self.merge_trees(&self.stand_in(upstream)?, head)?.0)
+        Ok(self.merge_trees(&self.stand_in(upstream, head)?, head)?.0)
     }
 
     fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> PortResult<Vec<RepoPath>> {

@@ -62,7 +62,13 @@ impl Repository {
         let Some(site) = self.find_site(root)?.filter(|site| !site.is_main()) else {
             return Ok(());
         };
-        files::delete_tree(site.root.as_std_path()).context("delete", &site.root)?;
+        // Half deleted in place, it would look like a checkout whose files somebody removed.
+        let name = site.root.file_name().unwrap_or_default();
+        let doomed = site.root.with_file_name(format!(".{name}.removed-by-lazy"));
+        let _ = fs::rename(&site.root, &doomed);
+        for dir in [&doomed, &site.root] {
+            files::delete_tree(dir.as_std_path()).context("delete", dir)?;
+        }
         let call = self.git("worktree remove --force --force --");
         self.with_registry(|| call.arg(&site.root).run().map(drop))
     }

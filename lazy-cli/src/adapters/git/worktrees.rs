@@ -1,12 +1,14 @@
 //! The `Worktrees` port. Each job but the listing has a module of its own.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::{ObjectId, RepoPath};
 use lazy_core::internal::ports::{
     Checkout, Committed, FileRead, Git, PortResult, Scratch, Scrutiny, Snapshot, Upstream,
     Worktrees,
 };
-use lazy_core::internal::task::{BranchName, Dirt, TaskCode};
+use lazy_core::internal::task::{BranchName, Dirt, Stamp, TaskCode};
 
 use super::command::both;
 use super::{Repository, files, parse, site::Site};
@@ -68,8 +70,16 @@ impl Worktrees for Repository {
         parse::paths(&main.git("ls-files -z --others --directory").run()?)
     }
 
-    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
+    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<Vec<RepoPath>> {
         files::copy_missing(self.main_dir()?, paths, into)
+    }
+
+    fn stamps(
+        &self,
+        checkout: &Utf8Path,
+        paths: &[RepoPath],
+    ) -> PortResult<BTreeMap<RepoPath, Stamp>> {
+        files::stamps(checkout, paths)
     }
 
     fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt> {

@@ -75,10 +75,13 @@ fn the_stand_in_is_the_same_whoever_makes_it_and_whenever() {
     let mut f = Fixture::new();
     f.task("save");
     let upstream = f.upstream("main", &["task"]);
-    let first = f.open().stand_in(&upstream);
+    let first = f.open().stand_in(&upstream, &upstream.tip);
     (f.variables).insert("GIT_COMMITTER_DATE".into(), "2020-01-01T00:00:00Z".into());
     f.sh("git config user.name reviewer-one");
-    assert_eq!(f.open().stand_in(&upstream).unwrap(), first.unwrap());
+    assert_eq!(
+        f.open().stand_in(&upstream, &upstream.tip).unwrap(),
+        first.unwrap()
+    );
 }
 
 #[test]

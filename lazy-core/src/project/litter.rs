@@ -1,0 +1,60 @@
+//! Telling a task's work from the untracked files that lazy and the user's commands leave about.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+
+use super::Project;
+use crate::accept::CONFIG_FILE;
+use crate::diff::RepoPath;
+use crate::error::Result;
+use crate::task::{Event, Task};
+
+impl Project {
+    /// The untracked files of a task's checkout that are not its work, and that lazy never commits.
+    /// A file that a command made is work once anyone else writes to it. A `lazy.toml` is the
+    /// user's if the checkout is the `main` one.
+    pub(super) fn not_work(
+        &self,
+        task: &Task,
+        checkout: &Utf8Path,
+        main: bool,
+    ) -> Result<Vec<RepoPath>> {
+        let made: Vec<RepoPath> = task.litter.keys().cloned().collect();
+        let stamps = self.ports.worktrees.stamps(checkout, &made)?;
+        let untouched = made
+            .into_iter()
+            .filter(|path| stamps.get(path) == task.litter.get(path));
+        let config = main.then(|| CONFIG_FILE.into());
+        Ok((untouched.chain(task.copied.iter().cloned()).chain(config)).collect())
+    }
+
+    /// Calls `run`, which runs commands in `checkout`, and also returns the tracked files that were
+    /// edited meanwhile. If the checkout is the `owner`'s, the files that appear there are recorded
+    /// as not its work, even if `run` fails or is interrupted.
+    pub(super) fn tidily<T>(
+        &self,
+        owner: Option<&Task>,
+        checkout: &Utf8Path,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Vec<RepoPath>)> {
+        let worktrees = &self.ports.worktrees;
+        let mut before = worktrees.dirt(checkout)?;
+        if let Some(task) = owner {
+            before.disregard(&self.not_work(task, checkout, false)?);
+        }
+        let ran = run();
+
+        let work: BTreeSet<&RepoPath> = before.paths().collect();
+        let mut after = worktrees.dirt(checkout)?;
+        after.modified.retain(|path| !work.contains(path));
+        after.untracked.retain(|path| !work.contains(path));
+        if let Some(task) = owner {
+            let litter = worktrees.stamps(checkout, &after.untracked)?;
+            if litter != task.litter {
+                self.note(&task.code, Event::Littered(litter))?;
+            }
+        }
+        Ok((ran?, after.modified))
+    }
+}
