@@ -1,5 +1,6 @@
 //! A repository of its own for each test, and the real `lazy` run in it from an empty environment.
 
+mod mcp;
 mod output;
 
 use std::ffi::OsStr;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use mcp::Mcp;
 pub use output::{Output, normalize};
 use serde_json::Value;
 use tempfile::TempDir;

@@ -1,0 +1,49 @@
+//! What a tool answers: one block of text that fits every client, as a result or as a refusal.
+
+use serde_json::Value;
+
+use crate::page::Page;
+
+/// The most that a result may hold. It is counted in bytes, which no count of characters exceeds.
+pub const MAX_RESULT_BYTES: usize = 30_000;
+
+pub type Answer<T = String> = Result<T, Refusal>;
+
+/// Why a tool did not do what it was asked, and what to do about it.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl<E: Into<lazy_core::Error>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into().to_string())
+    }
+}
+
+impl Refusal {
+    /// Its text, without the middle if it is too long: the cause leads, and the way out ends it.
+    pub fn into_text(self) -> String {
+        let Self(text) = self;
+        if text.len() <= MAX_RESULT_BYTES {
+            return text;
+        }
+        let kept = MAX_RESULT_BYTES - 100;
+        let head = text.floor_char_boundary(kept / 3);
+        let tail = text.ceil_char_boundary(text.len() - (kept - head));
+        let left_out = tail - head;
+        format!(
+            "{}\n[... {left_out} bytes left out ...]\n{}",
+            &text[..head],
+            &text[tail..]
+        )
+    }
+}
+
+/// The result of a write. It has no later pages, as asking for one would repeat the write.
+pub fn done(result: Value) -> Answer {
+    Ok(Page::of(&result, 0)?.into_only_text())
+}
+
+/// The page of a read's result that starts at `offset`.
+pub fn paged(result: &Value, offset: usize) -> Answer {
+    Ok(Page::of(result, offset)?.into_text())
+}

@@ -1,0 +1,204 @@
+//! Cutting a long result into pages.
+//!
+//! A page of JSON is valid JSON of the whole result's shape. The result is a run of pieces, each a
+//! short value or a stretch of a long string, and an offset counts pieces. Joining the pages' lists
+//! and strings gives the result back. A page of a patch is whole lines, and an offset counts bytes.
+
+use std::fmt::Write as _;
+use std::ops::ControlFlow;
+
+use serde_json::{Map, Value};
+
+use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};
+
+/// What a page may hold, which leaves room for its notes and the brackets around its pieces.
+const ROOM: usize = MAX_RESULT_BYTES - 2_000;
+/// A value of up to this many bytes is never split.
+const PIECE_BYTES: usize = 4_000;
+/// The characters in a stretch of a string. Escaped they fit in a piece, and base64 stays whole.
+const STRETCH_CHARS: usize = 600;
+
+fn past_the_end(offset: usize) -> Refusal {
+    Refusal(format!(
+        "The offset {offset} is past the end of the result. Give the one that the last page named, \
+         or leave it out to start again."
+    ))
+}
+
+/// One page of a JSON object. A place in it is a path such as `/comments/0/`.
+#[derive(Default)]
+pub struct Page {
+    fields: Map<String, Value>,
+    offset: usize,
+    /// How many pieces have been passed, on this page or before it.
+    passed: usize,
+    used: usize,
+    /// The place of each piece on this page.
+    held: Vec<String>,
+    /// The place of the first piece that did not fit.
+    next: Option<String>,
+}
+
+impl Page {
+    pub fn of(result: &Value, offset: usize) -> Answer<Self> {
+        let mut page = Self {
+            offset,
+            ..Self::default()
+        };
+        match page.cut(result, "/") {
+            Some(Value::Object(fields)) => Ok(Self { fields, ..page }),
+            _ => Err(past_the_end(offset)),
+        }
+    }
+
+    /// Whether this page has the value at `place`, or the end of one that is spread over several.
+    pub fn completes(&self, place: &str) -> bool {
+        let touches = |held: &String| held.starts_with(place) || place.starts_with(held);
+        self.held.iter().any(touches)
+            && !self
+                .next
+                .as_ref()
+                .is_some_and(|next| next.starts_with(place))
+    }
+
+    pub fn into_text(mut self) -> String {
+        if self.offset > 0 {
+            let place = self.held[0].trim_end_matches('/');
+            self.fields
+                .shift_insert(0, "continues_at".into(), place.into());
+        }
+        if self.next.is_some() {
+            let more = format!(
+                "This is only part of the result. Repeat the call with \"offset\": {} for more.",
+                self.passed
+            );
+            self.fields.insert("next_offset".into(), self.passed.into());
+            self.fields.insert("more".into(), more.into());
+        }
+        Value::Object(self.fields).to_string()
+    }
+
+    /// The text of a first page that has no second.
+    pub fn into_only_text(mut self) -> String {
+        if self.next.is_some() {
+            let more = "The call succeeded. The rest of its result is too long to show.";
+            self.fields.insert("more".into(), more.into());
+        }
+        Value::Object(self.fields).to_string()
+    }
+
+    /// The part of `value` that is on this page.
+    fn cut(&mut self, value: &Value, place: &str) -> Option<Value> {
+        if self.next.is_some() {
+            return None;
+        }
+        let bytes = value.to_string().len();
+        match value {
+            Value::Object(fields) if bytes > PIECE_BYTES => {
+                let kept: Map<_, _> = (fields.iter())
+                    .filter_map(|(key, field)| {
+                        Some((key.clone(), self.cut(field, &format!("{place}{key}/"))?))
+                    })
+                    .collect();
+                (!kept.is_empty()).then(|| kept.into())
+            }
+            Value::Array(items) if bytes > PIECE_BYTES => {
+                let kept: Vec<_> = (items.iter().enumerate())
+                    .filter_map(|(index, item)| self.cut(item, &format!("{place}{index}/")))
+                    .collect();
+                (!kept.is_empty()).then(|| kept.into())
+            }
+            Value::String(text) if bytes > PIECE_BYTES => {
+                let kept: String = stretches(text)
+                    .filter(|&stretch| self.admit(Value::from(stretch).to_string().len(), place))
+                    .collect();
+                (!kept.is_empty()).then(|| kept.into())
+            }
+            _ => self.admit(bytes, place).then(|| value.clone()),
+        }
+    }
+
+    /// Whether the next piece is on this page.
+    fn admit(&mut self, bytes: usize, place: &str) -> bool {
+        if self.next.is_some() {
+            return false;
+        }
+        if self.passed >= self.offset {
+            let key = place.rsplit('/').nth(1).unwrap_or_default();
+            self.used += bytes + key.len() + r#""":,"#.len();
+            if self.used > ROOM {
+                self.next = Some(place.into());
+                return false;
+            }
+            self.held.push(place.into());
+        }
+        self.passed += 1;
+        self.passed > self.offset
+    }
+}
+
+fn stretches(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = text
+            .char_indices()
+            .nth(STRETCH_CHARS)
+            .map_or(text.len(), |(end, _)| end);
+        let stretch;
+        (stretch, text) = text.split_at(end);
+        (!stretch.is_empty()).then_some(stretch)
+    })
+}
+
+/// One page of a patch, gathered as the patch is written.
+pub struct PatchPage {
+    offset: usize,
+    /// How much of the patch is still to be passed before the page starts.
+    before: usize,
+    text: String,
+}
+
+impl PatchPage {
+    pub fn at(offset: usize) -> Self {
+        Self {
+            offset,
+            before: offset,
+            text: String::new(),
+        }
+    }
+
+    /// Takes the next part of the patch, and breaks once no more is needed.
+    pub fn push(&mut self, part: &str) -> ControlFlow<()> {
+        let start = part.ceil_char_boundary(self.before);
+        self.before = self.before.saturating_sub(part.len());
+        self.text.push_str(&part[start..]);
+        if self.text.len() > ROOM {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    /// The page, with a last line that names the next one.
+    pub fn into_text(self) -> Answer {
+        let Self {
+            offset, mut text, ..
+        } = self;
+        if text.is_empty() && offset > 0 {
+            return Err(past_the_end(offset));
+        }
+        if text.len() > ROOM {
+            text.truncate(text.floor_char_boundary(ROOM));
+            let (end, what) = match text.rfind('\n') {
+                Some(newline) => (newline + 1, "# The patch"),
+                None => (text.len(), "\n# That line"),
+            };
+            text.truncate(end);
+            let next = offset + end;
+            let _ = writeln!(
+                text,
+                "{what} goes on. Repeat the call with \"offset\": {next} for more."
+            );
+        }
+        Ok(text)
+    }
+}

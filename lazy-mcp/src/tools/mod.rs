@@ -1,0 +1,121 @@
+//! The table of tools. Each file has those of one theme: their descriptions, their arguments, whose
+//! doc comments the model reads too, and their functions.
+
+mod artifacts;
+mod branch;
+mod read;
+mod report;
+mod reviewer;
+mod tasks;
+
+use std::sync::LazyLock;
+
+use lazy_core::internal::text;
+use rmcp::model::ToolAnnotations;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::answer::{Answer, Refusal};
+use crate::call::Call;
+use crate::role::Role;
+use crate::{arguments, schema};
+
+/// In the order that they are listed.
+const THEMES: &[fn() -> Vec<Tool>] = &[
+    report::tools,
+    reviewer::tools,
+    branch::tools,
+    artifacts::tools,
+    read::tools,
+    tasks::tools,
+];
+
+static TOOLS: LazyLock<Vec<Tool>> =
+    LazyLock::new(|| THEMES.iter().flat_map(|theme| theme()).collect());
+
+/// Who is shown a tool, and may call it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    Agent,
+    Lead,
+    Both,
+}
+
+type Run = dyn Fn(&Call, Value) -> Answer + Send + Sync;
+
+pub struct Tool {
+    name: &'static str,
+    audience: Audience,
+    description: &'static str,
+    read_only: bool,
+    schema: Map<String, Value>,
+    run: Box<Run>,
+}
+
+impl Tool {
+    fn new<A: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        audience: Audience,
+        description: &'static str,
+        run: fn(&Call, A) -> Answer,
+    ) -> Self {
+        let run = Box::new(move |call: &Call, arguments| {
+            let refusal = |error| Refusal(format!("The arguments were refused: {error}."));
+            run(call, serde_json::from_value(arguments).map_err(refusal)?)
+        });
+        Self {
+            name,
+            audience,
+            description,
+            read_only: false,
+            schema: schema::of::<A>(),
+            run,
+        }
+    }
+
+    /// Tells clients that it needs no confirmation.
+    fn read_only(self) -> Self {
+        Self {
+            read_only: true,
+            ..self
+        }
+    }
+
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let annotations = ToolAnnotations::new()
+            .read_only(self.read_only)
+            .open_world(false);
+        rmcp::model::Tool::new(self.name, self.description, self.schema.clone())
+            .with_annotations(annotations)
+    }
+
+    pub fn run(&self, call: &Call, given: Map<String, Value>) -> Answer {
+        (self.run)(
+            call,
+            arguments::conform(given, &self.schema.clone().into())?,
+        )
+    }
+}
+
+/// The tools that `role` is shown.
+pub fn of(role: &Role) -> impl Iterator<Item = &'static Tool> + use<> {
+    let hidden = if role.is_lead() {
+        Audience::Agent
+    } else {
+        Audience::Lead
+    };
+    TOOLS.iter().filter(move |tool| tool.audience != hidden)
+}
+
+/// The tool of `role` that has this name.
+pub fn find(role: &Role, name: &str) -> Answer<&'static Tool> {
+    of(role).find(|tool| tool.name == name).ok_or_else(|| {
+        let cause = match TOOLS.iter().any(|tool| tool.name == name) {
+            true => format!("{name} is for a task's own agent, and a lead has no task."),
+            false => format!("There is no tool `{}`.", text::shorten(name, 80)),
+        };
+        let names = text::list(of(role).map(|tool| tool.name), usize::MAX);
+        Refusal(format!("{cause} Your tools are: {names}."))
+    })
+}

@@ -1,0 +1,172 @@
+//! Reading tasks: the inbox, a task's state, its regions and its diff.
+
+use lazy_core::internal::review::{Outline, Region, json};
+use lazy_core::internal::text;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Audience, Tool};
+use crate::answer::{Answer, paged};
+use crate::call::Call;
+use crate::page::{Page, PatchPage};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new("lazy_list", Audience::Both, LIST, list).read_only(),
+        Tool::new("lazy_show", Audience::Both, SHOW, show).read_only(),
+        Tool::new("lazy_regions", Audience::Both, REGIONS, regions).read_only(),
+        Tool::new("lazy_diff", Audience::Both, DIFF, diff).read_only(),
+    ]
+}
+
+const LIST: &str = "\
+List the open tasks, sorted by who must act, each with its code, goal, status, parent and reviewer.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ListArgs {
+    /// Include accepted, rejected and closed tasks.
+    #[serde(default)]
+    all: bool,
+    /// The `next_offset` of the last page.
+    #[serde(default)]
+    offset: usize,
+}
+
+fn list(call: &Call, args: ListArgs) -> Answer {
+    paged(
+        &json::list(&call.project.inbox(&call.reader()?, args.all)?),
+        args.offset,
+    )
+}
+
+const SHOW: &str = "\
+Show a task: its goal and head, the reviewer's comments with the code that they quote, raised items \
+and their decisions, what blocks the merge, protected files, maintained groups, and the latest \
+report. When you go on with your own task, call this first and read every page: it is how feedback \
+reaches you.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ShowArgs {
+    /// The task's code. A task's agent leaves it out to mean its own.
+    task_id: Option<String>,
+    /// The `next_offset` of the last page.
+    #[serde(default)]
+    offset: usize,
+}
+
+fn show(call: &Call, args: ShowArgs) -> Answer {
+    let actor = call.reader()?;
+    let mut review = call
+        .project
+        .review(&actor, &call.task(args.task_id.as_deref())?)?;
+    let links = call.project.jump_links(&review.outline)?;
+    let page = Page::of(&json::show(&review, &links), args.offset)?;
+    // Feedback on another page has not reached the agent yet.
+    keep_on(&page, "comments", &mut review.outline.task.comments);
+    keep_on(&page, "raised", &mut review.outline.task.raised);
+    call.project.mark_delivered(&actor, &review)?;
+    Ok(page.into_text())
+}
+
+/// Keeps those of `items`, the result's list `key`, that `page` completes.
+fn keep_on<T>(page: &Page, key: &str, items: &mut Vec<T>) {
+    let mut places = (0..).map(|index| format!("/{key}/{index}/"));
+    items.retain(|_| places.next().is_some_and(|place| page.completes(&place)));
+}
+
+const REGIONS: &str = "\
+List the regions of a task's change in reading order, each with its id, summary and files. They are \
+the groups of its walkthrough, else its accepted subtasks. `other-changes` holds the files that no \
+group names, and `outdated` means that the task has changed since the walkthrough was filed. Read a \
+large change one region at a time, by passing an id to lazy_diff.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RegionsArgs {
+    /// The task's code. A task's agent leaves it out to mean its own.
+    task_id: Option<String>,
+    /// Only the region with this id.
+    region: Option<String>,
+    /// The `next_offset` of the last page.
+    #[serde(default)]
+    offset: usize,
+}
+
+fn regions(call: &Call, args: RegionsArgs) -> Answer {
+    let review = call
+        .project
+        .review(&call.reader()?, &call.task(args.task_id.as_deref())?)?;
+    let only = args
+        .region
+        .map(|id| review.outline.region(&id))
+        .transpose()?;
+    paged(&json::regions(&review, only), args.offset)
+}
+
+const DIFF: &str = "\
+A task's committed change against its target: the lines added and removed in each file or, with \
+`full`, the patch. Uncommitted files are named, and are not in it. Start with the counts, then read \
+the patch, by region if it is large. A page has up to 30,000 characters, and ends with the offset \
+of the next.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct DiffArgs {
+    /// The task's code. A task's agent leaves it out to mean its own.
+    task_id: Option<String>,
+    /// Only the files of this region. lazy_regions lists the ids.
+    region: Option<String>,
+    /// Return the patch instead of the counts.
+    #[serde(default)]
+    full: bool,
+    /// The offset that the last page named.
+    #[serde(default)]
+    offset: usize,
+}
+
+fn diff(call: &Call, args: DiffArgs) -> Answer {
+    let actor = call.reader()?;
+    let outline = call.project.outline(&call.task(args.task_id.as_deref())?)?;
+    let region = args
+        .region
+        .map(|id| outline.region(&id).cloned())
+        .transpose()?;
+    let files = region
+        .as_ref()
+        .map_or_else(|| outline.order(), |region| region.files.clone());
+    if !args.full {
+        let review = call.project.review_of(&actor, outline)?;
+        return paged(&json::diff(&review, &files, region.as_ref()), args.offset);
+    }
+    let mut page = PatchPage::at(args.offset);
+    let _ = page.push(&preface(call, &outline, region.as_ref())?);
+    call.project.patch(&outline, &files, None, |part| {
+        page.push(&String::from_utf8_lossy(&part))
+    })?;
+    page.into_text()
+}
+
+/// What a patch leaves out, in lines that `git apply` passes over.
+fn preface(call: &Call, outline: &Outline, region: Option<&Region>) -> Answer {
+    let mut lines = Vec::new();
+    if outline.change.is_empty() {
+        lines.push("The task has no committed change.".into());
+    }
+    if let Some(Region { id, files, .. }) = region {
+        let all = text::count(outline.change.len(), "file");
+        lines.push(format!(
+            "Scoped to the region {id}: {} of {all}.",
+            files.len()
+        ));
+    }
+    let workplace = call.project.workplace(&outline.task)?;
+    let uncommitted = text::list(workplace.iter().flat_map(|place| place.dirt.paths()), 20);
+    if !uncommitted.is_empty() {
+        lines.push(format!(
+            "Uncommitted, and not in this patch: {uncommitted}."
+        ));
+    }
+    Ok(lines.iter().map(|line| format!("# {line}\n")).collect())
+}

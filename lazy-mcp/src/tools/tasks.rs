@@ -1,0 +1,150 @@
+//! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
+
+use lazy_core::internal::project::{Closing, NewTask};
+use lazy_core::internal::review::json;
+use lazy_core::{AcceptOptions, TaskCode, Verdict};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Audience, Tool};
+use crate::answer::{Answer, Refusal, done};
+use crate::call::Call;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "lazy_create",
+            Audience::Agent,
+            CREATE_SUBTASK,
+            create_subtask,
+        ),
+        Tool::new("lazy_create", Audience::Lead, CREATE, create),
+        Tool::new("lazy_accept", Audience::Both, ACCEPT, accept),
+        Tool::new("lazy_close", Audience::Both, CLOSE, close),
+    ]
+}
+
+const CREATE_SUBTASK: &str = "\
+Make a subtask of your task, for a part that another agent can do alone. It branches from your last \
+commit when it starts, and is merged back into your branch. You are its reviewer: run it with \
+lazy_start, then end it with lazy_accept or lazy_close. For work outside your task's goal, use \
+lazy_raise instead.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Brief {
+    /// The outcome in one line. It becomes the subject of the merge commit.
+    goal: String,
+    /// A short name, such as `fix-retry`. Default: made from the goal.
+    code: Option<String>,
+    /// All that its agent needs to know, and how to tell that it is done. That agent sees nothing
+    /// of your conversation.
+    prompt: Option<String>,
+}
+
+impl Brief {
+    fn into_task(self, parent: Option<String>) -> Answer<NewTask> {
+        Ok(NewTask {
+            goal: self.goal,
+            code: self.code.map(|code| code.parse()).transpose()?,
+            prompt: self.prompt,
+            parent,
+            ..NewTask::default()
+        })
+    }
+}
+
+fn create_subtask(call: &Call, brief: Brief) -> Answer {
+    let new = brief.into_task(None)?;
+    let (actor, _) = call.writer()?;
+    done(json::task(&call.project.create(&actor, new)?))
+}
+
+const CREATE: &str = "\
+Make a task, for one change that can be reviewed and merged alone. It waits in the backlog until \
+lazy_start runs it. The result's `reviewer` says who may accept it: `human` means only a person.";
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct CreateArgs {
+    #[serde(flatten)]
+    brief: Brief,
+    /// The task or branch that it starts from and is merged into. Default: the default branch.
+    parent: Option<String>,
+}
+
+fn create(call: &Call, args: CreateArgs) -> Answer {
+    let new = args.brief.into_task(args.parent)?;
+    done(json::task(&call.project.create(&call.actor()?, new)?))
+}
+
+const ACCEPT: &str = "\
+Merge a task that you have reviewed into its target. A task's agent may accept only subtasks that it \
+created. The project's check runs first, which can take minutes. A refusal changes nothing and \
+lists every blocker: have the task's agent mend them, or leave them to a person. Nothing here \
+overrides one.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AcceptArgs {
+    /// The task's code.
+    task_id: String,
+    /// The commit that you reviewed, from lazy_show. If the task has moved on, it is refused.
+    head: Option<String>,
+    /// Why, for the record and the commit message.
+    reason: Option<String>,
+}
+
+fn accept(call: &Call, args: AcceptArgs) -> Answer {
+    let task = args.task_id.parse()?;
+    let options = AcceptOptions::default().with_watch(call.watch.clone());
+    let options = args
+        .head
+        .into_iter()
+        .fold(options, AcceptOptions::with_head);
+    let options = args
+        .reason
+        .into_iter()
+        .fold(options, AcceptOptions::with_reason);
+    let acceptance = call.project.accept(&call.actor()?, &task, &options)?;
+    match acceptance.accepted() {
+        true => done(json!(acceptance)),
+        false => Err(not_accepted(&task, acceptance.verdict())),
+    }
+}
+
+/// The notices come first, so that the last words are the way out.
+fn not_accepted(task: &TaskCode, verdict: &Verdict) -> Refusal {
+    let notices = (verdict.notices().iter())
+        .map(|notice| format!("\n\nNotice [{}]: {}", notice.code(), notice.message()));
+    let blockers = (verdict.blockers().iter())
+        .map(|blocker| format!("\n\nBlocker [{}]: {}", blocker.code(), blocker.message()));
+    let reasons: String = notices.chain(blockers).collect();
+    Refusal(format!("Task {task} was not accepted.{reasons}"))
+}
+
+const CLOSE: &str = "\
+End a task without merging it. Its work is kept, and a person can reopen it. A task's agent may \
+close only subtasks that it created. A task that is working, or has open subtasks, is refused.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CloseArgs {
+    /// The task's code.
+    task_id: String,
+    /// Why, for the record.
+    reason: Option<String>,
+}
+
+fn close(call: &Call, args: CloseArgs) -> Answer {
+    let task = args.task_id.parse()?;
+    let closing = Closing {
+        reason: args.reason,
+        ..Closing::default()
+    };
+    let notes = call
+        .project
+        .close(&call.actor()?, &task, &closing, &call.watch)?;
+    done(json!({ "task": task, "status": "closed", "notes": notes }))
+}
