@@ -28,13 +28,20 @@ mod approve;
 mod artifact;
 mod check;
 mod close;
+mod comment;
+mod comments;
 mod create;
+mod diff;
 mod init;
 mod link;
+mod list;
 mod path;
 mod raised;
+mod read;
+mod regions;
 mod reopen;
 mod retarget;
+mod show;
 mod sync;
 
 /// In the order of a working day, which is the order of the help.
@@ -44,6 +51,13 @@ enum Command {
     Create(create::Args),
     Link(link::Args),
     Path(path::Args),
+    List(list::Args),
+    Show(show::Args),
+    Diff(diff::Args),
+    Regions(regions::Args),
+    Read(read::Args),
+    Comment(comment::Args),
+    Comments(comments::Args),
     Raised(raised::Args),
     Approve(approve::Args),
     Artifact(artifact::Args),
@@ -65,6 +79,13 @@ impl Command {
             Self::Create(args) => create::run(ui, args),
             Self::Link(args) => link::run(ui, args),
             Self::Path(args) => path::run(ui, args),
+            Self::List(args) => list::run(ui, args),
+            Self::Show(args) => show::run(ui, args),
+            Self::Diff(args) => diff::run(ui, args),
+            Self::Regions(args) => regions::run(ui, args),
+            Self::Read(args) => read::run(ui, args),
+            Self::Comment(args) => comment::run(ui, args),
+            Self::Comments(args) => comments::run(ui, args),
             Self::Raised(args) => raised::run(ui, args),
             Self::Approve(args) => approve::run(ui, args),
             Self::Artifact(args) => artifact::run(ui, args),

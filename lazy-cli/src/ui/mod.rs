@@ -1,14 +1,31 @@
 //! The terminal. Results go to stdout and all else to stderr, and no text that passes through here
 //! reaches either as an escape sequence.
 
+mod diff;
+pub mod inbox;
+mod markdown;
+mod page;
+mod pager;
 mod progress;
+pub mod pull_request;
+pub mod report;
+pub mod sizes;
+pub mod styled;
+pub mod talk;
+mod theme;
+mod tour;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
+pub use diff::Painter;
 use lazy_core::internal::text::{is_invisible, visible};
+pub use markdown::Prose;
+pub use page::Page;
 pub use progress::Meter;
+pub use theme::Theme;
+pub use tour::{Stop, Tour};
 
 use crate::failure::{Outcome, unwritten};
 

@@ -1,0 +1,210 @@
+//! `lazy diff`
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+
+use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::project::Detail;
+use lazy_core::internal::review::{Outline, Region, Review, json};
+use lazy_core::internal::text::{count, list};
+
+use crate::failure::{Outcome, unwritten};
+use crate::session::{Session, TaskArg};
+use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
+use crate::ui::{Page, Painter, Tour, Ui, report, sizes};
+
+/// Show a task's change: each file's counts, or with --full its code
+///
+/// Files come in the walkthrough's order. On a terminal, --full shows the agent's notes and your
+/// comments among the code, and folds what you have read. Piped, it is a patch for `git apply`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Show the changed lines
+    #[arg(long)]
+    full: bool,
+    /// Show one region only
+    #[arg(long, value_name = "ID")]
+    region: Option<String>,
+    /// Leave out what you have marked read
+    #[arg(long)]
+    unread: bool,
+    /// Print the counts as JSON
+    #[arg(long, conflicts_with = "full")]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (project, actor) = (&session.project, &session.actor);
+    let outline = project.outline(&session.task(&args.task)?)?;
+    let region = args
+        .region
+        .as_deref()
+        .map(|id| outline.region(id).cloned())
+        .transpose()?;
+    let region = region.as_ref();
+    let mut files = region.map_or_else(|| outline.order(), |region| region.files.clone());
+    // One region is not the whole change, so it does not stand for a look at that.
+    let note_look = |outline: &Outline| match args.json || region.is_some() {
+        true => project.mark_fetched(actor, outline),
+        false => project.mark_shown(actor, outline),
+    };
+    if args.full && ui.width().is_none() {
+        scope(&outline, region, args.unread)
+            .into_iter()
+            .for_each(|scope| ui.note(scope));
+        note_look(&outline);
+        return patch(ui, &session, &outline, &files, args.unread);
+    }
+
+    let review = project.review_of(actor, outline)?;
+    note_look(&review.outline);
+    files.retain(|&file| !args.unread || review.reading.tally(&[file]).unread > 0);
+    if args.json {
+        return ui.json(&json::diff(&review, &files, region));
+    }
+    let mut page = Page::new(ui.width());
+    if let Some(scope) = scope(&review.outline, region, args.unread) {
+        page.say(line(scope, YELLOW));
+    }
+    review
+        .uncommitted_work()
+        .iter()
+        .for_each(|found| report::finding(&mut page, found));
+    page.gap();
+    if files.is_empty() {
+        page.message(if args.unread {
+            "Nothing is unread."
+        } else {
+            "There are no changes."
+        });
+    } else if args.full {
+        return full(ui, &session, &review, region, args.unread, &page.lines);
+    } else {
+        counts(&mut page, &review, &files);
+    }
+    ui.pager().print(&page.lines)
+}
+
+/// What the diff leaves out, if anything.
+fn scope(outline: &Outline, region: Option<&Region>, unread: bool) -> Option<String> {
+    let all = count(outline.change.len(), "file");
+    let region =
+        region.map(|region| format!("region {} ({} of {all})", region.id, region.files.len()));
+    Some(match (region, unread) {
+        (Some(region), true) => format!("This diff is scoped to the unread hunks of {region}."),
+        (Some(region), false) => format!("This diff is scoped to {region}."),
+        (None, true) => "This diff is scoped to the unread hunks.".into(),
+        (None, false) => return None,
+    })
+}
+
+fn counts(page: &mut Page, review: &Review, files: &[usize]) {
+    let regions = &review.outline.regions.list;
+    let mut heading = vec![None; review.outline.change.len()];
+    for region in regions {
+        region
+            .files
+            .iter()
+            .for_each(|&file| heading[file] = Some(region));
+    }
+    let mut above = None;
+    for (&file, row) in files.iter().zip(sizes::files(review, files)) {
+        if let Some(region) = heading[file].filter(|region| above != Some(&region.id)) {
+            page.gap();
+            page.say(line(&region.title, BOLD).add(format!("  [{}]", region.id), CYAN));
+            above = Some(&region.id);
+        }
+        page.indent(|page| page.push(row));
+    }
+    page.gap();
+    page.say(sizes::size(&review.reading.tally(files)));
+}
+
+/// Streams the diff into the pager, after the lines of `preface`.
+fn full(
+    ui: &Ui,
+    session: &Session,
+    review: &Review,
+    region: Option<&Region>,
+    unread_only: bool,
+    preface: &[Line],
+) -> Outcome {
+    let mut tour = Tour::walkthrough(review, region);
+    tour.stops
+        .retain(|stop| !unread_only || stop.is_unread(review));
+    let painter = Painter {
+        review,
+        tour: &tour,
+        theme: ui.theme(),
+        width: ui.width().unwrap_or(80),
+        unread_only,
+        unfolded: false,
+    };
+    let parts: Vec<_> = tour.stops.iter().map(|stop| &stop.part).collect();
+    let read = session
+        .project
+        .read_marks(&session.actor, &review.outline)?;
+    let detail = if ui.colour() {
+        Detail::Syntax
+    } else {
+        Detail::Plain
+    };
+    let mut pager = ui.pager();
+    let mut printed = pager.print(preface);
+    session.project.paint(
+        &review.outline,
+        &read,
+        &parts,
+        detail,
+        |at, canvas| painter.stop(&tour.stops[at], canvas),
+        |lines| {
+            printed = pager.print(&lines);
+            go_on(&printed)
+        },
+    )?;
+    printed
+}
+
+/// Writes the patch, and meanwhile looks for work that is not in it.
+fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread: bool) -> Outcome {
+    let project = &session.project;
+    let read = unread
+        .then(|| project.read_marks(&session.actor, outline))
+        .transpose()?;
+    std::thread::scope(|threads| {
+        threads.spawn(|| match project.workplace(&outline.task) {
+            Ok(place) => place
+                .iter()
+                .for_each(|place| warn_of_uncommitted(ui, place)),
+            Err(error) => ui.warn(format!("The worktree may hold uncommitted work. {error}")),
+        });
+        let (mut out, mut written) = (BufWriter::with_capacity(64 << 10, io::stdout()), Ok(()));
+        project.patch(outline, files, read.as_ref(), |patch| {
+            written = out.write_all(&patch);
+            go_on(&written)
+        })?;
+        written.and_then(|()| out.flush()).map_err(unwritten)
+    })
+}
+
+fn warn_of_uncommitted(ui: &Ui, place: &Workplace) {
+    if let Some(astray) = &place.astray {
+        ui.warn(format!("The worktree is {astray}."));
+    }
+    if !place.dirt.is_clean() {
+        ui.warn(format!(
+            "Uncommitted work is not in this diff: {}.",
+            list(place.dirt.paths(), 10)
+        ));
+    }
+}
+
+fn go_on<E>(written: &Result<(), E>) -> ControlFlow<()> {
+    match written {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(_) => ControlFlow::Break(()),
+    }
+}

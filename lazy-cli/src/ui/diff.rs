@@ -1,0 +1,347 @@
+//! A stop of the tour as styled lines: a region's heading, a paragraph, or a file's hunks.
+
+use lazy_core::Side;
+use lazy_core::internal::diff::{Ending, Row, RowKind};
+use lazy_core::internal::review::{
+    Block, Canvas, MarkRef, Part, PlacedComment, Review, Spot, describe,
+};
+use lazy_core::internal::task::CommentStatus;
+use lazy_core::internal::text::{self, count};
+
+use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
+use super::{Page, Prose, Stop, Theme, Tour, sizes, talk};
+
+/// How many rows that were read stay in view on each side of one that was not.
+const CONTEXT: usize = 3;
+
+/// How many places of a repeated edit are named with it. Each also has a line of its own.
+const PLACES_NAMED: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Painter<'a> {
+    pub review: &'a Review,
+    pub tour: &'a Tour,
+    pub theme: Theme,
+    pub width: usize,
+    /// Whether to leave out the hunks that were read.
+    pub unread_only: bool,
+    /// Whether to show in full what was read, and every place of a repeated edit.
+    pub unfolded: bool,
+}
+
+/// One file while it is drawn.
+struct Sheet<'a> {
+    painter: Painter<'a>,
+    canvas: &'a Canvas<'a>,
+    file: Option<usize>,
+    /// The open comments that are still to be shown.
+    comments: Vec<(&'a Spot, &'a PlacedComment)>,
+    /// The width of a line number.
+    digits: usize,
+}
+
+impl Painter<'_> {
+    /// `canvas` is what [`Project::paint`](lazy_core::Project::paint) gives for the stop's part.
+    pub fn stop(self, stop: &Stop, canvas: Option<&Canvas<'_>>) -> Vec<Line> {
+        let (outline, mut page) = (&self.review.outline, Page::new(Some(self.width)));
+        match (&stop.part, stop.region, canvas) {
+            (_, Some(region), _) if stop.is_heading => {
+                page.push(line("━".repeat(self.width), CYAN));
+                sizes::region(&mut page, self.review, &outline.regions.list[region]);
+            }
+            (Part::Prose(document), ..) => {
+                page.margin(line("│ ", MAGENTA), |page| {
+                    Prose::new(outline).blocks(page, &document.blocks)
+                });
+            }
+            (part, _, Some(canvas)) => Sheet::new(self, part, canvas).draw(&mut page, part),
+            (_, _, None) => {}
+        }
+        page.gap();
+        page.lines
+    }
+
+    /// `path:line`, for a hunk.
+    fn address(self, at: MarkRef) -> String {
+        let hunk = &self.review.reading.files[at.file].summary.marks[at.mark];
+        let line = if hunk.new.count > 0 {
+            hunk.new.start
+        } else {
+            hunk.old.start
+        };
+        format!("{}:{line}", self.review.outline.entry(at.file).path)
+    }
+}
+
+impl<'a> Sheet<'a> {
+    fn new(painter: Painter<'a>, part: &Part, canvas: &'a Canvas<'a>) -> Self {
+        let file = part.file();
+        let open = painter
+            .review
+            .comments
+            .iter()
+            .filter(|placed| placed.comment.status() != CommentStatus::Resolved);
+        let placed = open.filter_map(|placed| Some((placed.spot.as_ref()?, placed)));
+        let lines = canvas
+            .diff
+            .line_count(Side::Old)
+            .max(canvas.diff.line_count(Side::New));
+        Self {
+            painter,
+            canvas,
+            file,
+            comments: placed
+                .filter(|(spot, _)| file.is_some() && spot.file == file)
+                .collect(),
+            digits: lines.to_string().len().max(3),
+        }
+    }
+
+    fn draw(mut self, page: &mut Page, part: &Part) {
+        let (outline, blocks) = (&self.painter.review.outline, self.canvas.blocks(part));
+        let (note, quoted) = match part {
+            Part::File { note, quoted, .. } => (note.as_ref(), Some(quoted)),
+            Part::Snippet(snippet) => (snippet.note.as_ref(), None),
+            Part::Prose(_) => (None, None),
+        };
+        self.title(page, part);
+        if let Some(note) = note {
+            page.margin(line("│ ", MAGENTA), |page| {
+                Prose::new(outline).blocks(page, &note.blocks)
+            });
+        }
+        if blocks.is_empty() {
+            page.hint("Its changes are in the snippets above.");
+        }
+        for block in &blocks {
+            if !(block.read && self.painter.unread_only) {
+                self.block(page, block);
+            }
+        }
+        if let Some(quoted) = quoted {
+            let in_snippet = |spot: &Spot| {
+                quoted
+                    .iter()
+                    .any(|quote| quote.side == spot.side && quote.lines.contains(&spot.end))
+            };
+            for (_, placed) in self.comments.iter().filter(|(spot, _)| !in_snippet(spot)) {
+                talk::comment(page, outline, placed, false);
+            }
+        }
+    }
+
+    fn title(&self, page: &mut Page, part: &Part) {
+        let (review, entry) = (self.painter.review, self.canvas.diff.entry());
+        let mut facts = Vec::new();
+        let name = match part {
+            Part::Snippet(snippet) => {
+                let lines = &snippet.quote.lines;
+                facts.push(line("snippet", DIM));
+                facts.extend(
+                    (snippet.quote.side == Side::Old).then(|| line("before the change", DIM)),
+                );
+                facts.extend(
+                    self.file
+                        .is_none()
+                        .then(|| line("for context, as it was quoted", DIM)),
+                );
+                format!("{}:{}-{}", entry.path, lines.start(), lines.end())
+            }
+            _ => {
+                facts.extend(
+                    self.file
+                        .map(|file| sizes::lines(&review.reading.tally(&[file]))),
+                );
+                facts.extend(
+                    describe(entry, &self.canvas.summary)
+                        .iter()
+                        .map(|said| line(said, YELLOW)),
+                );
+                entry.path.to_string()
+            }
+        };
+        if let Some(protected) = review
+            .protected
+            .iter()
+            .find(|protected| self.file.is_some() && protected.file == self.file)
+        {
+            facts.push(match &protected.approved_by {
+                Some(who) => line(format!("protected, approved by {who}"), GREEN),
+                None => line("protected, needs approval", RED.bold()),
+            });
+        }
+        let title = line("── ", DIM)
+            .add(name, BOLD)
+            .add("  ", PLAIN)
+            .join(Line::dotted(facts));
+        let rule = "─".repeat(page.width().saturating_sub(title.width() + 1));
+        let title = if rule.is_empty() {
+            title
+        } else {
+            title.add(format!(" {rule}"), DIM)
+        };
+        page.lines.extend(
+            title
+                .about(&Subject::Path(entry.path.clone()))
+                .wrap(page.width()),
+        );
+    }
+
+    fn block(&mut self, page: &mut Page, block: &Block) {
+        let Some(at) = self
+            .file
+            .zip(block.mark)
+            .map(|(file, mark)| MarkRef { file, mark })
+        else {
+            return self.rows(page, block);
+        };
+        let (painter, hunk) = (self.painter, &self.canvas.summary.marks[at.mark]);
+        let is_commented = self.comments.iter().any(|(spot, _)| {
+            let lines = if spot.side == Side::Old {
+                hunk.old
+            } else {
+                hunk.new
+            };
+            (lines.start..lines.start + lines.count).contains(&spot.end)
+        });
+        let places = painter.tour.repeats.get(&at).filter(|_| !block.read);
+        let is_unread =
+            |place: &&MarkRef| !painter.review.reading.files[place.file].read[place.mark];
+        let shown_at = places
+            .and_then(|places| places.iter().find(is_unread))
+            .filter(|&&first| first != at);
+
+        let (bullet, style) = if block.read {
+            ("✓ ", DIM)
+        } else {
+            ("● ", CYAN)
+        };
+        let name = match (hunk.is_hunk, hunk.new.count) {
+            (false, _) => "the file itself".into(),
+            (true, 0) => format!("old line {}", hunk.old.start),
+            (true, _) => format!("line {}", hunk.new.start),
+        };
+        let remark = match shown_at {
+            _ if block.read && hunk.is_hunk => {
+                line(format!("read (+{} -{})", hunk.added, hunk.removed), DIM)
+            }
+            _ if block.read => line("read", DIM),
+            Some(&first) => line(
+                format!("the same edit as {}", painter.address(first)),
+                YELLOW,
+            ),
+            None if block.replaces_read() => line("changed since you read it", YELLOW),
+            None => Line::default(),
+        };
+        let heading = line(block.heading.as_deref().unwrap_or_default(), style);
+        let head = Line::dotted([line(bullet, style).add(name, style), remark, heading]);
+        page.push(head.clip(page.width()).about(&Subject::Mark(at.mark)));
+
+        if let (Some(places), None) = (places, shown_at) {
+            let named = text::list(
+                places.iter().map(|&place| painter.address(place)),
+                PLACES_NAMED,
+            );
+            let said = line(
+                format!("This edit is made {} times: ", places.len()),
+                YELLOW,
+            )
+            .add(named, DIM);
+            page.about(Subject::Code(block.mark, None), |page| {
+                page.indent(|page| page.say(said))
+            });
+        }
+        if painter.unfolded || is_commented || !(block.read || shown_at.is_some()) {
+            self.rows(page, block);
+        }
+    }
+
+    fn rows(&mut self, page: &mut Page, block: &Block) {
+        let rows = self.canvas.rows(block, 0..usize::MAX);
+        let is_at = |spot: &Spot, row: &Row| {
+            Some(spot.end)
+                == if spot.side == Side::Old {
+                    row.old
+                } else {
+                    row.new
+                }
+        };
+        let stands_out =
+            |row: &Row| !row.seen || self.comments.iter().any(|(spot, _)| is_at(spot, row));
+        let near = |at: usize| &rows[at.saturating_sub(CONTEXT)..rows.len().min(at + CONTEXT + 1)];
+        let shown = |at: usize| self.painter.unfolded || near(at).iter().any(stands_out);
+        let rows: Vec<(bool, &Row)> = rows
+            .iter()
+            .enumerate()
+            .map(|(at, row)| (shown(at), row))
+            .collect();
+        let margin = Line::default().pad(2 * self.digits + 2);
+        for run in rows.chunk_by(|a, b| a.0 == b.0) {
+            if !run[0].0 && run.len() > 1 {
+                let fold = margin.clone().add(
+                    format!("⋯ {} that you have read", count(run.len(), "line")),
+                    DIM,
+                );
+                page.push(fold.about(&Subject::Code(block.mark, None)));
+                continue;
+            }
+            for (_, row) in run {
+                self.row(page, row, block.mark);
+                for (_, placed) in self.comments.extract_if(.., |(spot, _)| is_at(spot, row)) {
+                    page.margin(margin.clone(), |page| {
+                        talk::comment(page, &self.painter.review.outline, placed, true)
+                    });
+                }
+            }
+        }
+    }
+
+    fn row(&self, page: &mut Page, row: &Row, mark: Option<usize>) {
+        let (theme, digits) = (self.painter.theme, self.digits);
+        // What was read is drawn as context is, so that the rest stands out.
+        let kind = if row.seen { RowKind::Context } else { row.kind };
+        let mut code = row.pieces.iter().fold(Line::default(), |code, piece| {
+            code.add(
+                &piece.text,
+                if row.seen && !piece.escaped {
+                    DIM
+                } else {
+                    theme.piece(piece, kind)
+                },
+            )
+        });
+        if let Some(bytes) = row.cut {
+            code = code.add(
+                format!(" [cut: {} more]", text::size(bytes as u64)),
+                YELLOW.bold(),
+            );
+        }
+        match row.ending {
+            Some(Ending::NoNewline) if row.kind == RowKind::Context => {}
+            Some(ending) => code = code.add(format!(" [{}]", ending.label()), DIM),
+            None => {}
+        }
+        let [old, new] =
+            [row.old, row.new].map(|number| number.map(|n| n.to_string()).unwrap_or_default());
+        let mut numbers = format!("{old:>digits$} {new:>digits$} ");
+        let place = row
+            .new
+            .map(|n| (Side::New, n))
+            .or(row.old.map(|n| (Side::Old, n)));
+        let (room, wash) = (
+            page.width().saturating_sub(numbers.len() + 2).max(10),
+            theme.wash(kind, false),
+        );
+        for (at, code) in code.fold(room).into_iter().enumerate() {
+            let sign = if at == 0 { row.kind.sign() } else { '↪' };
+            let code = line(format!("{sign} "), theme.sign(kind)).join(if wash.is_some() {
+                code.pad(room)
+            } else {
+                code
+            });
+            let drawn = line(&numbers, theme.sign(kind)).join(code.on(wash));
+            page.push(drawn.about(&Subject::Code(mark, place)));
+            numbers = " ".repeat(numbers.len());
+        }
+    }
+}

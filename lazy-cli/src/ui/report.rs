@@ -1,0 +1,337 @@
+//! All that a person is told of a task before they decide, as styled lines.
+
+use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
+use lazy_core::internal::review::{Finding, JumpLinks, Level, Part, Review, Story, Telling};
+use lazy_core::internal::task::CommentStatus;
+use lazy_core::internal::text::{count, shell_quote};
+use lazy_core::{SectionKind, Status};
+
+use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
+use super::{Page, Prose, sizes, talk};
+
+/// How many files a list names, in a change too large to name them all.
+const FILES_LISTED: usize = 12;
+const FILES_ALWAYS_LISTED: usize = 60;
+
+/// The blockers and notices whose lists "Look here first" has given.
+const LISTED_ABOVE: [&str; 4] = [
+    "blocking-item",
+    "protected-pending",
+    "conflict",
+    "check-inputs-changed",
+];
+
+pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
+    let outline = &review.outline;
+    header(page, review);
+    screenshots(page, review);
+    let findings = review.findings();
+    if !findings.is_empty() {
+        page.section("Look here first", |page| {
+            findings.iter().for_each(|found| finding(page, found))
+        });
+    }
+    if !outline.task.raised.is_empty() {
+        page.section("Raised items", |page| {
+            for raised in &outline.task.raised {
+                page.gap();
+                talk::raised(page, outline, raised);
+            }
+        });
+    }
+    story(page, Prose { outline, links });
+    walkthrough(page, review);
+    comments(page, review);
+    gates(page, review);
+}
+
+fn header(page: &mut Page, review: &Review) {
+    let (outline, task) = (&review.outline, &review.outline.task);
+    page.item(line(format!("{}  ", task.code), CYAN.bold()), |page| {
+        task.brief
+            .goal
+            .lines()
+            .for_each(|text| page.say(line(text, BOLD)));
+    });
+    let branches = match task.branch_name() {
+        Some(branch) => format!("{branch} → {}", task.target),
+        None => format!("for {}", task.target),
+    };
+    let status = match task.landed() {
+        Some(landed) => format!("accepted as {}", landed.commit.short()),
+        None => task.status().to_string(),
+    };
+    let turn = task.turns.last().map(|turn| match turn.ending {
+        Some(ending) => format!(
+            "turn {}, {}",
+            turn.number,
+            ending.as_str().replace('_', " ")
+        ),
+        None => format!("turn {}", turn.number),
+    });
+    let parent = task
+        .parent
+        .as_ref()
+        .map(|parent| format!("subtask of {parent}"));
+    let head = outline.head().map(|head| format!("at {}", head.short()));
+    let facts = [Some(status), Some(branches), head, turn, parent]
+        .into_iter()
+        .flatten();
+    page.say(Line::dotted(facts.map(|fact| line(fact, PLAIN))));
+    if outline.span.is_some() {
+        page.say(Line::dotted([
+            sizes::size(&review.reading.total()),
+            sizes::sign_offs(review, None),
+        ]));
+    }
+    if let Some(reason) = task.end.as_ref().and_then(|end| end.reason.as_ref()) {
+        page.message(&format!("Reason: {reason}"));
+    }
+    review.notes.iter().for_each(|note| page.message(note));
+}
+
+fn screenshots(page: &mut Page, review: &Review) {
+    let task = &review.outline.task;
+    let Some(first) = task.screenshots.first() else {
+        return;
+    };
+    page.section("Screenshots", |page| {
+        for shot in &task.screenshots {
+            page.item(line(format!("{}  ", shot.artifact), CYAN), |page| {
+                page.say(line(shot.caption.as_deref().unwrap_or_default(), PLAIN));
+            });
+        }
+        let (code, name) = (&task.code, shell_quote(&first.artifact));
+        page.hint(format!("See them with `lazy dashboard {code}`, or save one with `lazy artifact get {code} {name} -o FILE`."));
+    });
+}
+
+pub fn finding(page: &mut Page, finding: &Finding) {
+    let (bullet, style) = match finding.level {
+        Level::Alert => ("! ", RED.bold()),
+        Level::Note => ("• ", YELLOW),
+        Level::Good => ("✓ ", GREEN),
+    };
+    // No protected file is left out, since each is to be decided on.
+    let most = if finding.code == "protected" {
+        usize::MAX
+    } else {
+        20
+    };
+    page.item(line(bullet, style), |page| {
+        page.say(line(&finding.title, style));
+        for detail in finding.details.iter().take(most) {
+            let mut texts = detail.text.iter().flat_map(|text| text.lines());
+            let text = Line::sentence(texts.next().unwrap_or_default(), PLAIN);
+            page.say(match &detail.path {
+                Some(path) => {
+                    Line::dotted([line(path, PLAIN), text]).about(&Subject::Path(path.clone()))
+                }
+                None => text,
+            });
+            texts.for_each(|text| page.say(line(text, PLAIN)));
+            if let Some(says) = &detail.agent_says {
+                page.item(line("  Agent says: ", MAGENTA), |page| {
+                    says.lines()
+                        .for_each(|text| page.say(line(text, PLAIN.italic())));
+                });
+            }
+        }
+        if finding.details.len() > most {
+            page.hint(format!(
+                "… and {} more, which `lazy show --json` lists.",
+                finding.details.len() - most
+            ));
+        }
+    });
+}
+
+fn story(page: &mut Page, prose: Prose<'_>) {
+    let task = &prose.outline.task;
+    let story = Story::of(task);
+    if let Some(message) = &story.final_message {
+        page.section(
+            format!("Final message of turn {}", task.turns.len()),
+            |page| prose.text(page, message),
+        );
+    }
+    match (&story.report, &task.brief.prompt) {
+        (Some(report), _) => telling(page, prose, report, story.is_earlier),
+        (None, Some(prompt)) if task.turns.is_empty() => {
+            page.section("Prompt", |page| prose.text(page, prompt))
+        }
+        (None, _) => {}
+    }
+}
+
+fn telling(page: &mut Page, prose: Prose<'_>, report: &Telling, is_earlier: bool) {
+    if is_earlier {
+        page.gap();
+        page.say(line(
+            format!("Earlier report, from turn {}", report.turn),
+            YELLOW.bold(),
+        ));
+    }
+    if report.no_behavior_change {
+        page.gap();
+        page.say(line(NO_BEHAVIOR_CHANGE, BOLD));
+    }
+    for passage in &report.passages {
+        page.section(passage.kind.label(), |page| match passage.kind {
+            SectionKind::HowToVerify => {
+                for (number, step) in (1..).zip(passage.document.steps()) {
+                    page.gap();
+                    prose.item(page, line(format!("{number}. "), BOLD), step);
+                }
+            }
+            _ => prose.blocks(page, &passage.document.blocks),
+        });
+    }
+}
+
+fn walkthrough(page: &mut Page, review: &Review) {
+    let (outline, code) = (&review.outline, &review.outline.task.code);
+    if outline.span.is_none() {
+        return;
+    }
+    let title = if outline.regions.list.is_empty() {
+        "Files"
+    } else {
+        "Walkthrough"
+    };
+    page.section(title, |page| {
+        review
+            .region_notes()
+            .iter()
+            .for_each(|note| page.hint(note));
+        if outline.regions.list.is_empty() {
+            parts(
+                page,
+                review,
+                &outline.raw_parts(),
+                &format!("lazy diff {code}"),
+            );
+        }
+        for region in &outline.regions.list {
+            page.gap();
+            sizes::region(page, review, region);
+            let rest = format!("lazy diff {code} --region {}", shell_quote(&region.id));
+            page.item(line("   ", PLAIN), |page| {
+                parts(page, review, &region.parts, &rest)
+            });
+        }
+    });
+}
+
+/// The files and notes of `parts`. `rest` is the command that lists the files which are left out.
+fn parts(page: &mut Page, review: &Review, parts: &[Part], rest: &str) {
+    let prose = Prose::new(&review.outline);
+    let most = match review.outline.change.len() {
+        ..=FILES_ALWAYS_LISTED => usize::MAX,
+        _ => FILES_LISTED,
+    };
+    let files = parts.iter().filter_map(|part| match part {
+        Part::File { file, note, .. } => Some((*file, note.is_some())),
+        _ => None,
+    });
+    let (listed, left_out): (Vec<_>, Vec<_>) = files
+        .enumerate()
+        .partition(|&(at, (_, noted))| at < most || noted);
+    let listed: Vec<usize> = listed.into_iter().map(|(_, (file, _))| file).collect();
+    let mut rows = listed.iter().zip(sizes::files(review, &listed)).peekable();
+    for part in parts {
+        let note = match part {
+            Part::Prose(document) => {
+                prose.blocks(page, &document.blocks);
+                continue;
+            }
+            Part::File { file, note, .. } => {
+                page.lines
+                    .extend(rows.next_if(|(next, _)| *next == file).map(|(_, row)| row));
+                note
+            }
+            Part::Snippet(snippet) => {
+                let (path, lines) = (&snippet.path, &snippet.quote.lines);
+                let place = line(format!("{path}:{}-{}", lines.start(), lines.end()), PLAIN);
+                page.push(
+                    place
+                        .add("  snippet", DIM)
+                        .about(&Subject::Path(path.clone())),
+                );
+                &snippet.note
+            }
+        };
+        if let Some(note) = note {
+            prose.item(page, line("  ↳ ", MAGENTA), &note.blocks);
+        }
+    }
+    if !left_out.is_empty() {
+        page.hint(format!(
+            "… and {}, which `{rest}` lists.",
+            count(left_out.len(), "more file")
+        ));
+    }
+}
+
+fn comments(page: &mut Page, review: &Review) {
+    let (resolved, open): (Vec<_>, Vec<_>) = (review.comments.iter())
+        .partition(|placed| placed.comment.status() == CommentStatus::Resolved);
+    if review.comments.is_empty() {
+        return;
+    }
+    page.section("Comments", |page| {
+        talk::comments(page, &review.outline, open);
+        if !resolved.is_empty() {
+            let (resolved, code) = (
+                count(resolved.len(), "resolved comment"),
+                &review.outline.task.code,
+            );
+            page.hint(format!("`lazy comments {code}` also shows {resolved}."));
+        }
+    });
+}
+
+/// What blocks an accept, and what it would point out.
+pub fn gates(page: &mut Page, review: &Review) {
+    let verdict = &review.verdict;
+    let gate = |page: &mut Page, bullet: Line, code: &str, message: &str| {
+        page.gap();
+        page.item(bullet, |page| page.message(&brief(code, message)));
+    };
+    if !verdict.notices().is_empty() {
+        page.section("Before you accept", |page| {
+            for notice in verdict.notices() {
+                gate(page, line("• ", YELLOW), notice.code(), notice.message());
+            }
+        });
+    }
+    if !verdict.passes() && review.outline.task.status() != Status::Accepted {
+        page.section("What blocks accept", |page| {
+            for blocker in verdict.blockers() {
+                gate(
+                    page,
+                    line("✗ ", RED.bold()),
+                    blocker.code(),
+                    blocker.message(),
+                );
+            }
+        });
+    }
+}
+
+/// `message` with no empty lines, and without its list if that was given above.
+fn brief(code: &str, message: &str) -> String {
+    let mut lines: Vec<String> = message
+        .lines()
+        .filter(|text| !text.is_empty())
+        .map(Into::into)
+        .collect();
+    if LISTED_ABOVE.contains(&code) && lines.len() > 1 {
+        lines.retain(|text| !text.starts_with("  - ") && !text.starts_with("  ... and"));
+        lines[0] = format!(
+            "{} (listed above).",
+            lines[0].trim_end_matches(':').trim_end_matches(" in")
+        );
+    }
+    lines.join("\n")
+}

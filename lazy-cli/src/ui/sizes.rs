@@ -1,0 +1,126 @@
+//! Files and regions as styled lines: how large each is, and how much of it is unread.
+
+use lazy_core::internal::diff::{FileKind, FileStatus};
+use lazy_core::internal::review::{Region, Review, Tally, describe};
+use lazy_core::internal::text::count;
+
+use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
+use super::{Page, Prose};
+
+/// `+12 -3`.
+pub fn lines(tally: &Tally) -> Line {
+    let side = |sign, count: u64, style| {
+        line(
+            format!("{sign}{count}"),
+            if count == 0 { DIM } else { style },
+        )
+    };
+    side('+', tally.added, GREEN)
+        .add(" ", PLAIN)
+        .join(side('-', tally.removed, RED))
+}
+
+/// `3 of 9 hunks unread`.
+pub fn unread(tally: &Tally) -> Line {
+    match (tally.unread, count(tally.hunks, "hunk")) {
+        _ if tally.hunks == 0 => Line::default(),
+        (0, _) => line("✓ read", GREEN),
+        (unread, all) if unread == tally.hunks => line(format!("{all} unread"), YELLOW),
+        (unread, all) => line(format!("{unread} of {all} unread"), YELLOW),
+    }
+}
+
+/// `2 files +12 -3 · 3 of 9 hunks unread`.
+pub fn size(tally: &Tally) -> Line {
+    let files = line(format!("{} ", count(tally.files, "file")), PLAIN);
+    Line::dotted([files.join(lines(tally)), unread(tally)])
+}
+
+/// A line for each of `files`, in columns.
+pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
+    let row = |&file: &usize| {
+        let (entry, summary) = (
+            review.outline.entry(file),
+            &review.reading.files[file].summary,
+        );
+        let tally = review.reading.tally(&[file]);
+        let (letter, style) = match entry.status() {
+            FileStatus::Added => ("A", GREEN),
+            FileStatus::Deleted => ("D", RED),
+            FileStatus::Modified => ("M", DIM),
+            FileStatus::Renamed => ("R", CYAN),
+        };
+        let state = match tally.unread {
+            0 => line("✓ read", GREEN),
+            unread => line(format!("{unread} unread"), YELLOW),
+        };
+        let counted = matches!(summary.kind, FileKind::Text { .. });
+        let mut notes = describe(entry, summary);
+        notes.retain(|note| note != "new file" && note != "deleted file");
+        let name = line(format!("{letter} "), style).add(&entry.path, PLAIN);
+        let notes = Line::dotted(notes.iter().map(|note| line(note, DIM)));
+        let named = name
+            .add("  ", PLAIN)
+            .join(notes)
+            .about(&Subject::Path(entry.path.clone()));
+        // The path comes last, so that one long path does not push every count off the screen.
+        vec![
+            if counted {
+                lines(&tally)
+            } else {
+                Line::default()
+            },
+            state,
+            named,
+        ]
+    };
+    let mut page = Page::new(None);
+    page.columns(files.iter().map(row).collect());
+    page.lines
+}
+
+/// Who signed off `region`, or the whole change.
+pub fn sign_offs(review: &Review, region: Option<&Region>) -> Line {
+    let given = review.reading.sign_offs(&review.outline, region);
+    Line::dotted(given.iter().map(|sign_off| match sign_off.current {
+        true => line(format!("signed off by {}", sign_off.by), GREEN),
+        false => line(format!("sign-off by {} is stale", sign_off.by), RED),
+    }))
+}
+
+/// A region's title, its size, and what the agent and lazy say of it.
+pub fn region(page: &mut Page, review: &Review, region: &Region) {
+    let outline = &review.outline;
+    let number = outline
+        .regions
+        .list
+        .iter()
+        .take_while(|other| other.id != region.id)
+        .count()
+        + 1;
+    let owner = outline
+        .task
+        .owners
+        .get(&region.id)
+        .map(|owner| format!("owner {owner}"));
+    let title = line(&region.title, BOLD).add(format!("  [{}]", region.id), CYAN);
+    let head = |page: &mut Page| {
+        page.say(title.add(format!(" {}", region.tier.as_str()), DIM));
+        page.say(Line::dotted([
+            size(&review.reading.tally(&region.files)),
+            line(owner.unwrap_or_default(), PLAIN),
+            sign_offs(review, Some(region)),
+        ]));
+        region
+            .note
+            .iter()
+            .for_each(|note| page.say(line(note, YELLOW)));
+        region
+            .summary
+            .iter()
+            .for_each(|summary| Prose::new(outline).text(page, summary));
+    };
+    page.about(Subject::Region(region.id.clone()), |page| {
+        page.item(line(format!("{number}. "), BOLD), head)
+    });
+}

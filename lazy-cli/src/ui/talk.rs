@@ -1,0 +1,86 @@
+//! Comments and raised items as styled lines.
+
+use lazy_core::internal::review::{Outline, PlacedComment};
+use lazy_core::internal::task::{CommentStatus, Raised, Ruling};
+
+use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
+use super::{Page, Prose};
+
+/// A comment and its replies. Unless it stands `beside_code`, it says where it is and quotes that.
+pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, beside_code: bool) {
+    let (comment, prose) = (&placed.comment, Prose::new(outline));
+    let style = match comment.status() {
+        CommentStatus::Resolved => DIM,
+        _ => YELLOW,
+    };
+    let location = placed.location().filter(|_| !beside_code);
+    let thread = |page: &mut Page| {
+        page.say(Line::dotted([
+            line(comment.id, style.bold()).add(format!(" {}", comment.by), BOLD),
+            line(location.unwrap_or_default(), CYAN),
+            line(comment.status().as_str(), DIM),
+        ]));
+        let quoted = comment.anchor.iter().filter(|_| !beside_code);
+        for code in quoted.flat_map(|anchor| anchor.quote.lines()) {
+            page.push(line(format!("> {code}"), DIM));
+        }
+        // A person's words are shown as they were typed.
+        comment
+            .body
+            .lines()
+            .for_each(|text| page.say(Line::sentence(text, PLAIN)));
+        for reply in &comment.replies {
+            page.push(line(format!("↳ {}", reply.by), MAGENTA));
+            page.indent(|page| prose.text(page, &reply.body));
+        }
+    };
+    page.about(Subject::Comment(comment.id), |page| {
+        page.margin(line("┃ ", style), thread)
+    });
+}
+
+/// Each of `comments`, with where it is.
+pub fn comments<'a>(
+    page: &mut Page,
+    outline: &Outline,
+    comments: impl IntoIterator<Item = &'a PlacedComment>,
+) {
+    for placed in comments {
+        page.gap();
+        comment(page, outline, placed, false);
+    }
+}
+
+/// An open item in full, or a decided one with its decision.
+pub fn raised(page: &mut Page, outline: &Outline, raised: &Raised) {
+    let (item, prose) = (&raised.item, Prose::new(outline));
+    let (state, style) = match raised.blocks() {
+        true => ("blocking", RED),
+        false => (raised.status(), DIM),
+    };
+    let body = |page: &mut Page| {
+        page.say(Line::sentence(&item.title, BOLD).add(format!(" ({state})"), style));
+        if let Some(decision) = &raised.decision {
+            for text in decision.text.iter().flat_map(|text| text.lines()) {
+                page.say(line(format!("{}: ", decision.by), DIM).add(text, PLAIN));
+            }
+            if let Ruling::Promoted(code) = &decision.ruling {
+                page.hint(format!("It is now task {code}."));
+            }
+            return;
+        }
+        let content = item
+            .content
+            .iter()
+            .filter(|content| **content != item.title);
+        content
+            .chain(&item.explanation)
+            .for_each(|text| prose.text(page, text));
+        for option in &item.options {
+            page.item(line("• ", DIM), |page| prose.text(page, option));
+        }
+    };
+    page.about(Subject::Raised(raised.id), |page| {
+        page.item(line(format!("{} ", raised.id), style.bold()), body)
+    });
+}

@@ -1,0 +1,97 @@
+//! The colours of code, which depend on the terminal's background.
+
+use std::env;
+
+use anstyle::{Ansi256Color, AnsiColor, Color, Effects, RgbColor, Style};
+use lazy_core::internal::diff::{Piece, RowKind, Token};
+
+use super::Ui;
+use super::styled::{DIM, GREEN, PLAIN, RED};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Theme {
+    /// `None` if the background is not known. Only the terminal's own palette is then used.
+    dark: Option<bool>,
+    true_colour: bool,
+}
+
+impl Ui {
+    pub fn theme(&self) -> Theme {
+        if !self.colour() {
+            return Theme::default();
+        }
+        let dark = match env::var("LAZY_THEME").as_deref() {
+            Ok("dark") => Some(true),
+            Ok("light") => Some(false),
+            _ => None,
+        };
+        let true_colour = matches!(env::var("COLORTERM").as_deref(), Ok("truecolor" | "24bit"));
+        Theme { dark, true_colour }
+    }
+}
+
+impl Theme {
+    /// The background of a row, or of its changed `words`.
+    pub fn wash(self, kind: RowKind, words: bool) -> Option<Color> {
+        let (indexed, [_, red, green, blue]) = match (self.dark?, kind, words) {
+            (_, RowKind::Context, _) => return None,
+            (true, RowKind::Added, false) => (22, 0x12_30_1c_u32.to_be_bytes()),
+            (true, RowKind::Added, true) => (28, 0x1c_5a_2e_u32.to_be_bytes()),
+            (true, RowKind::Removed, false) => (52, 0x3c_16_1a_u32.to_be_bytes()),
+            (true, RowKind::Removed, true) => (88, 0x7a_24_2a_u32.to_be_bytes()),
+            (false, RowKind::Added, false) => (194, 0xe2_f8_e6_u32.to_be_bytes()),
+            (false, RowKind::Added, true) => (157, 0xae_ea_ba_u32.to_be_bytes()),
+            (false, RowKind::Removed, false) => (224, 0xfe_e9_e7_u32.to_be_bytes()),
+            (false, RowKind::Removed, true) => (217, 0xfb_c2_be_u32.to_be_bytes()),
+        };
+        Some(match self.true_colour {
+            true => RgbColor(red, green, blue).into(),
+            false => Ansi256Color(indexed).into(),
+        })
+    }
+
+    /// The style of a row's sign and numbers.
+    pub fn sign(self, kind: RowKind) -> Style {
+        match kind {
+            RowKind::Context => DIM,
+            RowKind::Removed => RED,
+            RowKind::Added => GREEN,
+        }
+    }
+
+    pub fn piece(self, piece: &Piece, kind: RowKind) -> Style {
+        let style = match (self.dark, kind) {
+            (Some(_), _) | (_, RowKind::Context) => PLAIN,
+            // With no background to tell them apart, removed rows give up their syntax colour.
+            (None, RowKind::Removed) => RED,
+            (None, RowKind::Added) => GREEN,
+        };
+        let ink = piece
+            .token
+            .filter(|_| style != RED)
+            .and_then(|token| self.ink(token));
+        let style = style.fg_color(ink.or(style.get_fg_color()));
+        match (piece.escaped, piece.changed, self.wash(kind, true)) {
+            (true, ..) => RED | Effects::INVERT | Effects::BOLD,
+            (_, false, _) => style,
+            (_, true, None) => style.invert(),
+            (_, true, wash) => style.bg_color(wash),
+        }
+    }
+
+    fn ink(self, token: Token) -> Option<Color> {
+        let (on_dark, on_light, on_either) = match token {
+            Token::Comment => (250, 240, None),
+            Token::Keyword => (219, 90, Some(AnsiColor::Magenta)),
+            Token::Function => (153, 25, Some(AnsiColor::Blue)),
+            Token::Type => (123, 23, Some(AnsiColor::Cyan)),
+            Token::String => (229, 58, Some(AnsiColor::Yellow)),
+            Token::Constant | Token::Number => (216, 124, Some(AnsiColor::Cyan)),
+            Token::Property => return None,
+        };
+        match self.dark {
+            Some(dark) => Some(Ansi256Color(if dark { on_dark } else { on_light }).into()),
+            None => on_either.map(Color::from),
+        }
+    }
+}
