@@ -3,4 +3,5 @@
 
 pub mod common;
 
+mod mcp;
 mod process;

@@ -35,6 +35,7 @@ mod diff;
 mod init;
 mod link;
 mod list;
+mod mcp;
 mod path;
 mod raised;
 mod read;
@@ -70,6 +71,7 @@ enum Command {
     /// End a task unmerged. Its work is kept, and `lazy reopen` brings it back
     Close(close::Args),
     Reopen(reopen::Args),
+    Mcp(mcp::Args),
 }
 
 impl Command {
@@ -96,6 +98,7 @@ impl Command {
             Self::Reject(args) => close::run(ui, args, true),
             Self::Close(args) => close::run(ui, args, false),
             Self::Reopen(args) => reopen::run(ui, args),
+            Self::Mcp(args) => mcp::run(ui, args),
         }
     }
 }
