@@ -6,6 +6,7 @@
 mod caps;
 mod claims;
 mod files;
+mod glob;
 mod group;
 mod ids;
 mod partition;

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use globset::{Candidate, ErrorKind, GlobBuilder, GlobSet};
+use globset::ErrorKind;
 
+use super::glob::{Glob, MAX_WILDCARDS, is_glob};
 use crate::diff::RepoPath;
 
 /// The longest pattern, in bytes: the longest path that Linux takes.
 pub const MAX_PATTERN_BYTES: usize = 4096;
-/// A glob is compiled, at a cost that grows with its wildcards, and recursively for its braces.
-const MAX_WILDCARDS: usize = 64;
 
 /// Why a value is not a pattern. The message reads on from the value: "`a[` is not a valid glob".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,7 +38,8 @@ pub struct Pattern {
     file: RepoPath,
     /// The value as a directory, with its `/`.
     directory: Option<RepoPath>,
-    glob: Option<Glob>,
+    /// Alternatives that start alike.
+    globs: Vec<Glob>,
 }
 
 impl Pattern {
@@ -47,13 +47,13 @@ impl Pattern {
     pub fn claim(value: &str) -> Result<Self, PatternError> {
         let text = checked(value.strip_prefix("./").unwrap_or(value))?;
         let is_directory = text.ends_with('/');
-        let glob = (!is_directory && is_glob(text)).then(|| Glob::new(&[text]));
+        let glob = (!is_directory && is_glob(text)).then(|| Glob::new(text));
         Ok(Self {
             written: value.into(),
             ignore_case: false,
             file: RepoPath::from_text(text),
             directory: is_directory.then(|| RepoPath::from_text(text)),
-            glob: glob.transpose()?,
+            globs: glob.into_iter().collect::<Result<_, _>>()?,
         })
     }
 
@@ -67,15 +67,16 @@ impl Pattern {
             .collect();
         let stem = text.trim_end_matches('/');
         let below = format!("{stem}/**");
-        let glob = is_glob(stem).then(|| match text.chars().next_back() {
-            Some('*') => Glob::new(&[stem]),
-            Some('/') => Glob::new(&[&below]),
-            _ => Glob::new(&[stem, &below]),
-        });
-        let glob = match glob {
+        let forms = match text.chars().next_back() {
+            _ if !is_glob(stem) => vec![],
+            Some('*') => vec![stem],
+            Some('/') => vec![&*below],
+            _ => vec![stem, &below],
+        };
+        let globs = match forms.into_iter().map(Glob::new).collect() {
             // `[post-id]` is a route's directory, and no range of letters.
-            Some(Err(PatternError::Glob(ErrorKind::InvalidRange(..)))) => None,
-            glob => glob.transpose()?,
+            Err(PatternError::Glob(ErrorKind::InvalidRange(..))) => Vec::new(),
+            globs => globs?,
         };
         let directory = format!("{}/", stem.trim_end_matches("/**"));
         Ok(Self {
@@ -83,7 +84,7 @@ impl Pattern {
             ignore_case: true,
             file: RepoPath::from_text(&text),
             directory: Some(RepoPath::from_text(&directory)),
-            glob,
+            globs,
         })
     }
 
@@ -101,14 +102,14 @@ impl Pattern {
         let holds = |directory: &RepoPath| path.starts_with(directory.as_bytes());
         *path == *self.file.as_bytes()
             || self.directory.as_ref().is_some_and(holds)
-            || self.glob.as_ref().is_some_and(|glob| glob.matches(&path))
+            || self.globs.iter().any(|glob| glob.matches(&path))
     }
 
     /// The indexes of the matches in `sorted`. Only paths that start as it does are looked at.
     pub(super) fn find_in(&self, sorted: &[RepoPath]) -> Vec<usize> {
-        let prefix = match &self.glob {
+        let prefix = match self.globs.first() {
             _ if self.ignore_case => &[],
-            Some(glob) => glob.literals[0].as_bytes(),
+            Some(glob) => glob.prefix.as_bytes(),
             None => self.file.as_bytes(),
         };
         let from = sorted.partition_point(|path| path.as_bytes() < prefix);
@@ -126,55 +127,6 @@ impl PartialEq for Pattern {
 }
 
 impl Eq for Pattern {}
-
-/// Compiled globs that start alike.
-#[derive(Clone, Debug)]
-struct Glob {
-    /// Text that every match holds, the first piece at its start. Looking for it is much faster
-    /// than the matcher, and a `GlobSet` of many `**/x*.rs` would run each matcher in turn anyway.
-    literals: Vec<String>,
-    matcher: GlobSet,
-}
-
-impl Glob {
-    fn new(globs: &[&str]) -> Result<Self, PatternError> {
-        let first = globs[0];
-        if first.matches(WILDCARDS).count() > MAX_WILDCARDS {
-            return Err(PatternError::TooComplex);
-        }
-        let parse = |glob: &&str| {
-            let mut builder = GlobBuilder::new(glob);
-            builder.literal_separator(true).empty_alternates(true);
-            builder.build()
-        };
-        let parsed: Result<Vec<_>, _> = globs.iter().map(parse).collect();
-        let matcher = parsed.and_then(GlobSet::new);
-        let plain = first.split(['[', '{', '\\']).next().unwrap_or_default();
-        // `**/` may match nothing, its slash included.
-        let literals = plain
-            .split(['*', '?'])
-            .map(|piece| piece.trim_start_matches('/'));
-        Ok(Self {
-            literals: literals.map(Into::into).collect(),
-            matcher: matcher.map_err(|error| PatternError::Glob(error.kind().clone()))?,
-        })
-    }
-
-    fn matches(&self, path: &[u8]) -> bool {
-        let holds_literals =
-            |path: &str| self.literals.iter().rev().all(|piece| path.contains(piece));
-        str::from_utf8(path).ok().is_none_or(holds_literals)
-            && self
-                .matcher
-                .is_match_candidate(&Candidate::from_bytes(path))
-    }
-}
-
-const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-
-pub(super) fn is_glob(text: &str) -> bool {
-    text.contains(WILDCARDS)
-}
 
 fn checked(text: &str) -> Result<&str, PatternError> {
     match text.trim() {

@@ -1,6 +1,6 @@
 //! What an item's `file` value means, allowing for how models write paths.
 
-use super::pattern::is_glob;
+use super::glob::is_glob;
 use super::{ChangedFiles, Pattern};
 use crate::diff::RepoPath;
 use crate::report::quoted;
