@@ -17,6 +17,8 @@ mod parts;
 mod reading;
 mod regions;
 mod story;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 

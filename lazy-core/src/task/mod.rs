@@ -10,6 +10,8 @@ mod row;
 mod run;
 mod state;
 mod target;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, MAX_ARTIFACT_BYTES, Shot};
