@@ -1,5 +1,6 @@
 //! The project's own commands, run as `cargo xtask VERB`. Each verb has a file.
 
+mod bench;
 mod test;
 
 use std::env;
@@ -13,11 +14,13 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask", about)]
 enum Verb {
     Test(test::Args),
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
     let done = enter_workspace().and_then(|()| match Verb::parse() {
         Verb::Test(args) => test::run(&args),
+        Verb::Bench(args) => bench::run(&args),
     });
     match done {
         Ok(()) => ExitCode::SUCCESS,
@@ -32,6 +35,11 @@ fn main() -> ExitCode {
 fn enter_workspace() -> Result<()> {
     let xtask = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
     Ok(env::set_current_dir(PathBuf::from(xtask).join(".."))?)
+}
+
+/// Where cargo builds.
+fn target_dir() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from)
 }
 
 /// The cargo that runs this program, with `args` split at spaces.

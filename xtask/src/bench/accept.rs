@@ -1,0 +1,54 @@
+//! An accept with no check, beside the same done by hand.
+
+use std::cell::Cell;
+
+use anyhow::Result;
+
+use super::input::Input;
+use super::measure::{Cost, medians};
+use super::sandbox::Prepare;
+use super::table::Table;
+
+pub fn accept(input: &Input<'_>, table: &Table) -> Result<()> {
+    let (base, round) = (input.git("rev-parse main").text()?, Cell::new(0));
+    let next = || -> Result<String> {
+        input.git("reset --quiet --hard").arg(&base).text()?;
+        round.set(round.get() + 1);
+        Ok(format!("round-{}", round.get()))
+    };
+    let mut lazy = || {
+        let code = next()?;
+        input.task_with_worktree(&code)?;
+        Cost::of([input.cold(&format!("accept {code}"))])
+    };
+    let mut by_hand = || {
+        let (branch, worktree, index) = (
+            next()?,
+            input.sandbox.dir()?,
+            input.sandbox.dir()?.join("index"),
+        );
+        input
+            .git("worktree add --quiet -b")
+            .arg(&branch)
+            .arg(&worktree)
+            .text()?;
+        input.bring_change_into(&worktree)?;
+        let snapshot = ["read-tree HEAD", "add --all", "write-tree"].map(|args| {
+            let mut git = input.sandbox.git(&worktree, args);
+            git.env("GIT_INDEX_FILE", &index);
+            git
+        });
+        let mut remove = input.git("worktree remove");
+        remove.arg(&worktree);
+        let merge = input.git(&format!("merge --quiet --no-ff --no-edit {branch}"));
+        Cost::of(snapshot.into_iter().chain([merge, remove]))
+    };
+    // Each round makes two checkouts, so there are fewer.
+    table.time(
+        "`lazy accept`, cold",
+        &input.name,
+        medians(table.runs.min(3), [&mut lazy, &mut by_hand])?,
+        1.5,
+    );
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! The Changes page: its first line, and the server's memory once all of it has been read.
+
+use std::fs;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::browser::{Browser, Running};
+use super::input::Input;
+use super::measure::{Cost, medians};
+use super::reading::RAW_LISTING;
+use super::sandbox::Prepare;
+use super::table::Table;
+
+/// What difit 5.0.11 held for a change of 2,132 files, and what lazy may hold.
+const PEER_MB: f64 = 261.0;
+const LIMIT_MB: f64 = 60.0;
+
+/// `until(selector)` resolves once a frame with such an element has been painted.
+const UNTIL: &str = "const frame = () => new Promise(requestAnimationFrame);
+    const until = async (selector) => { while (!document.querySelector(selector)) await frame(); await frame(); };";
+
+pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
+    let Some(browser) = Browser::start()? else {
+        eprintln!("The web benchmarks are skipped, since chromedriver is not on PATH.");
+        return Ok(());
+    };
+    let page = input.sandbox.dir()?.join("static.html");
+    fs::write(
+        &page,
+        (1..=100)
+            .map(|n| format!("<div data-line={n}><code>let row_{n} = {n};</code></div>"))
+            .collect::<String>(),
+    )?;
+    let mut baseline = || {
+        browser.open("about:blank")?;
+        Cost::timing(|| {
+            input.git(RAW_LISTING).text()?;
+            browser.open(&format!("file://{}", page.display()))?;
+            first_line(&browser)
+        })
+    };
+    let mut lazy = || {
+        browser.open("about:blank")?;
+        let mut server = None;
+        Cost::timing(|| launch(input, &browser).map(|running| server = Some(running)))
+    };
+    let costs = medians(table.runs, [&mut lazy, &mut baseline])?;
+    table.time(
+        "`lazy dashboard`, launch to first line, cold",
+        &input.name,
+        costs,
+        4.0,
+    );
+
+    if input.paths.len() >= 2_000 && cfg!(target_os = "linux") {
+        let server = launch(input, &browser)?;
+        browser.evaluate(&format!(
+            "{UNTIL} for (const path of {}) {{
+                location.hash = `file=${{encodeURIComponent(path)}}`;
+                await until(`[data-path=\"${{CSS.escape(path)}}\"]`);
+            }}",
+            json!(input.paths)
+        ))?;
+        table.row(
+            "Server's peak memory, every file read",
+            &input.name,
+            [peak_megabytes(&server)?, PEER_MB],
+            "MB",
+            LIMIT_MB / PEER_MB,
+        );
+    }
+    Ok(())
+}
+
+/// Starts a dashboard, signs in, and waits for the first diff line.
+fn launch(input: &Input<'_>, browser: &Browser) -> Result<Running> {
+    let mut command = input.cold("dashboard change --print --port 0");
+    let (server, link) = Running::start(&mut command, |line| {
+        line.split_whitespace()
+            .find(|word| word.starts_with("http"))
+    })?;
+    browser.open(&link)?;
+    first_line(browser).map(|()| server)
+}
+
+fn first_line(browser: &Browser) -> Result<()> {
+    let start = Instant::now();
+    // Signing in leaves the page that the script began on.
+    while let Err(error) = browser.evaluate(&format!("{UNTIL} await until('[data-line]');")) {
+        ensure!(
+            start.elapsed().as_secs() < 60,
+            "no diff line was painted: {error}"
+        );
+    }
+    Ok(())
+}
+
+fn peak_megabytes(server: &Running) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", server.0.id()))?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak
+        .context("the kernel gives no peak")?
+        .trim()
+        .parse::<f64>()?
+        * 1024.0
+        / 1e6)
+}
