@@ -3,5 +3,8 @@
 
 pub mod common;
 
+mod diff;
 mod mcp;
 mod process;
+mod review;
+mod store;

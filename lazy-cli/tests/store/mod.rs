@@ -1,0 +1,3 @@
+//! The store: what earlier formats hold still opens, and trouble with it changes nothing.
+
+mod trouble;
