@@ -63,8 +63,10 @@ impl OpenOptions {
         let program = self.program.as_deref().map(utf8).transpose()?;
         let repository = Arc::new(Repository::discover(&utf8(path)?)?);
         let state = repository.state_dir().to_owned();
+        let database = Arc::new(Database::open(&state)?);
         Ok(Ports {
-            store: Arc::new(Database::open(&state)?),
+            store: database.clone(),
+            people: database,
             cache: Arc::new(FileCache::new(&state)),
             process: Arc::new(Processes::new(program)),
             syntax: syntax::new(),

@@ -5,6 +5,7 @@
 mod git;
 mod host;
 mod landing;
+mod people;
 mod process;
 mod store;
 mod syntax;
@@ -13,6 +14,7 @@ mod worktrees;
 pub use git::*;
 pub use host::*;
 pub use landing::*;
+pub use people::*;
 pub use process::*;
 pub use store::*;
 pub use syntax::*;

@@ -31,11 +31,13 @@ mod close;
 mod comment;
 mod comments;
 mod create;
+mod dashboard;
 mod diff;
 mod init;
 mod link;
 mod list;
 mod mcp;
+mod member;
 mod path;
 mod raised;
 mod read;
@@ -59,6 +61,7 @@ enum Command {
     Read(read::Args),
     Comment(comment::Args),
     Comments(comments::Args),
+    Dashboard(dashboard::Args),
     Raised(raised::Args),
     Approve(approve::Args),
     Artifact(artifact::Args),
@@ -71,6 +74,7 @@ enum Command {
     /// End a task unmerged. Its work is kept, and `lazy reopen` brings it back
     Close(close::Args),
     Reopen(reopen::Args),
+    Member(member::Args),
     Mcp(mcp::Args),
 }
 
@@ -88,6 +92,7 @@ impl Command {
             Self::Read(args) => read::run(ui, args),
             Self::Comment(args) => comment::run(ui, args),
             Self::Comments(args) => comments::run(ui, args),
+            Self::Dashboard(args) => dashboard::run(ui, args),
             Self::Raised(args) => raised::run(ui, args),
             Self::Approve(args) => approve::run(ui, args),
             Self::Artifact(args) => artifact::run(ui, args),
@@ -98,6 +103,7 @@ impl Command {
             Self::Reject(args) => close::run(ui, args, true),
             Self::Close(args) => close::run(ui, args, false),
             Self::Reopen(args) => reopen::run(ui, args),
+            Self::Member(args) => member::run(ui, args),
             Self::Mcp(args) => mcp::run(ui, args),
         }
     }

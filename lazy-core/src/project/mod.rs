@@ -20,6 +20,7 @@ mod list;
 mod litter;
 mod outline;
 mod paint;
+mod people;
 mod raise;
 mod read;
 mod records;
@@ -42,6 +43,7 @@ pub use commit::CommitError;
 pub use create::{CreateError, NewLink, NewTask};
 pub use outline::Pulse;
 pub use paint::{Detail, ReadMarks};
+pub use people::{Dashboard, SignedIn, Vacancy};
 pub use raise::{RaiseError, Verb};
 pub use records::TaskError;
 pub use report::{Filing, ReportError};
@@ -50,7 +52,7 @@ pub use sync::{SyncError, Synced};
 pub use watch::{Progress, Watch};
 pub use worktree::WorktreeError;
 
-use crate::ports::{Cache, Git, Host, Landing, Process, Store, Syntax, Worktrees};
+use crate::ports::{Cache, Git, Host, Landing, People, Process, Store, Syntax, Worktrees};
 
 /// The adapters that a project works through.
 #[derive(Clone)]
@@ -59,6 +61,7 @@ pub struct Ports {
     pub worktrees: Arc<dyn Worktrees>,
     pub landing: Arc<dyn Landing>,
     pub store: Arc<dyn Store>,
+    pub people: Arc<dyn People>,
     pub cache: Arc<dyn Cache>,
     pub process: Arc<dyn Process>,
     pub syntax: Arc<dyn Syntax>,

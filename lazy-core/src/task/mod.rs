@@ -6,6 +6,7 @@ mod checkout;
 mod event;
 mod feedback;
 mod names;
+pub(crate) mod people;
 mod row;
 mod run;
 mod state;
@@ -24,6 +25,7 @@ pub use feedback::{
     RaisedId, Reply, Ruling, TextError, required_text,
 };
 pub use names::{BranchName, InvalidName, TaskCode, Time};
+pub use people::{Member, MemberError, Pass, Purpose};
 pub use row::TaskRow;
 pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
 pub use state::{Consent, Reason, Status, Task};

@@ -1,7 +1,8 @@
-//! The `Store` port on SQLite, and the `Cache` port on plain files.
+//! The `Store` and `People` ports on SQLite, and the `Cache` port on plain files.
 
 mod cache;
 mod database;
+mod people;
 mod tasks;
 
 pub use cache::FileCache;

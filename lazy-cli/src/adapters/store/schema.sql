@@ -53,3 +53,16 @@ CREATE TABLE shown (
     span TEXT NOT NULL,
     PRIMARY KEY (task, person)
 ) STRICT, WITHOUT ROWID;
+
+-- One row. The id tells this repository's cookie from another's on the same host.
+CREATE TABLE project (id TEXT NOT NULL, dashboard_url TEXT) STRICT;
+INSERT INTO project VALUES (lower(hex(randomblob(8))), NULL);
+
+CREATE TABLE members (id TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL) STRICT;
+
+-- Sign-in links, cookies and write tokens, by the hash of their secret.
+CREATE TABLE passes (
+    hash TEXT PRIMARY KEY,
+    person TEXT NOT NULL,
+    expires INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

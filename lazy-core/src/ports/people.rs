@@ -1,0 +1,34 @@
+//! Who may sign in to the review pages, and where those are served.
+
+use super::PortResult;
+use crate::diff::Digest;
+use crate::task::{Member, Pass, PersonId, Time};
+
+/// Members and the hashes of their secrets. Each call is one transaction.
+pub trait People: Send + Sync {
+    /// Random, and the same for as long as the store lasts.
+    fn project_id(&self) -> PortResult<String>;
+
+    /// The URL of the dashboard that served last.
+    fn dashboard_url(&self) -> PortResult<Option<String>>;
+
+    fn set_dashboard_url(&self, url: &str) -> PortResult<()>;
+
+    /// In the order that they were added.
+    fn members(&self) -> PortResult<Vec<Member>>;
+
+    /// Adds a member, or replaces the one with that id.
+    fn put_member(&self, member: &Member) -> PortResult<()>;
+
+    /// Removes a member, and with them every pass of theirs.
+    fn remove_member(&self, id: &PersonId) -> PortResult<()>;
+
+    /// Adds `passes`, and forgets those that have expired.
+    fn add_passes(&self, passes: &[Pass], now: Time) -> PortResult<()>;
+
+    /// The member whose pass has this hash, unless it has expired.
+    fn holder(&self, hash: &Digest, now: Time) -> PortResult<Option<Member>>;
+
+    /// Removes a pass. Of several calls at once, only one is told that it was there.
+    fn take_pass(&self, hash: &Digest) -> PortResult<bool>;
+}

@@ -1,0 +1,123 @@
+//! Members, signing in, and the one dashboard that serves a repository.
+
+use super::Project;
+use crate::error::Result;
+use crate::ports::Lock;
+use crate::task::people::{named, new_name};
+use crate::task::{Actor, Member, Pass, Person, PersonId, Purpose, Role};
+
+/// The secrets that a link was traded for. Only their hashes are stored.
+pub struct SignedIn {
+    pub cookie: String,
+    pub token: String,
+}
+
+/// Whether this process is to serve the review pages.
+pub enum Dashboard {
+    /// Another does, at this URL.
+    Running(String),
+    Vacant(Vacancy),
+}
+
+/// The right to serve. Until it is filled or dropped, any other dashboard waits to start.
+pub struct Vacancy {
+    serving: Box<dyn Lock>,
+    _starting: Box<dyn Lock>,
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Tells this repository's cookie and drafts from another's, on the same host.
+    pub fn id(&self) -> Result<String> {
+        Ok(self.ports.people.project_id()?)
+    }
+
+    /// The URL of the dashboard that serves, or that served last.
+    pub fn dashboard_url(&self) -> Result<Option<String>> {
+        Ok(self.ports.people.dashboard_url()?)
+    }
+
+    pub fn claim_dashboard(&self) -> Result<Dashboard> {
+        let _starting = self.ports.host.lock("dashboard-start")?;
+        Ok(match self.ports.host.try_lock("dashboard")? {
+            Some(serving) => Dashboard::Vacant(Vacancy { serving, _starting }),
+            None => Dashboard::Running(self.dashboard_url()?.unwrap_or_default()),
+        })
+    }
+
+    /// Records that this process serves at `url`, for as long as it keeps the lock.
+    pub fn fill_dashboard(&self, vacancy: Vacancy, url: &str) -> Result<Box<dyn Lock>> {
+        self.ports.people.set_dashboard_url(url)?;
+        Ok(vacancy.serving)
+    }
+
+    /// Everyone who may sign in, besides the owner.
+    pub fn members(&self, actor: &Actor) -> Result<Vec<Member>> {
+        actor.may_admit()?;
+        let mut members = self.ports.people.members()?;
+        members.retain(|member| !member.is_owner());
+        Ok(members)
+    }
+
+    pub fn add_member(&self, actor: &Actor, name: &str, role: Role) -> Result<Member> {
+        let _lock = self.ports.host.lock("members")?;
+        let name = new_name(name, &self.owner()?, &self.members(actor)?)?;
+        // Never the name: someone who is given it later inherits no read marks and no sign-offs.
+        let id = PersonId(self.ports.host.secret()?[..16].into());
+        let member = Member {
+            person: Person { id, name },
+            role,
+        };
+        self.ports.people.put_member(&member)?;
+        Ok(member)
+    }
+
+    /// Signs a member out everywhere. Their decisions stay on record.
+    pub fn remove_member(&self, actor: &Actor, name: &str) -> Result<Member> {
+        let member = named(name, &self.members(actor)?)?.clone();
+        self.ports.people.remove_member(&member.person.id)?;
+        Ok(member)
+    }
+
+    /// The secret of a new one-time link: for the member `name`, else for the owner.
+    pub fn issue_link(&self, actor: &Actor, name: Option<&str>) -> Result<String> {
+        let members = self.members(actor)?;
+        let member = match name {
+            Some(name) => named(name, &members)?.clone(),
+            None => {
+                let owner = Member {
+                    person: self.owner()?,
+                    role: Role::Reviewer,
+                };
+                self.ports.people.put_member(&owner)?;
+                owner
+            }
+        };
+        let (secret, now) = (self.ports.host.secret()?, self.ports.host.now());
+        let pass = Pass::new(Purpose::Link, &secret, &member, now);
+        self.ports.people.add_passes(&[pass], now)?;
+        Ok(secret)
+    }
+
+    /// Uses up a link. `None` if it is unknown, used or expired.
+    pub fn sign_in(&self, link: &str) -> Result<Option<SignedIn>> {
+        let (people, host) = (&self.ports.people, &self.ports.host);
+        let Some(member) = self.holder(Purpose::Link, link)? else {
+            return Ok(None);
+        };
+        let (cookie, token, now) = (host.secret()?, host.secret()?, host.now());
+        if !people.take_pass(&Purpose::Link.hash(link))? {
+            return Ok(None);
+        }
+        let passes = [(Purpose::Cookie, &cookie), (Purpose::Token, &token)]
+            .map(|(purpose, secret)| Pass::new(purpose, secret, &member, now));
+        people.add_passes(&passes, now)?;
+        Ok(Some(SignedIn { cookie, token }))
+    }
+
+    /// Whose secret this is, if it still holds.
+    pub fn holder(&self, purpose: Purpose, secret: &str) -> Result<Option<Member>> {
+        let now = self.ports.host.now();
+        Ok(self.ports.people.holder(&purpose.hash(secret), now)?)
+    }
+}

@@ -1,0 +1,42 @@
+// What every page runs, and what a page's own script may use.
+
+import "./controls.js";
+import "./lightbox.js";
+import { find } from "./dom.js";
+import { bindKey } from "./keys.js";
+import { enhance, follow } from "./live.js";
+
+export { find, make, morph, onClick, toast } from "./dom.js";
+export { draft, draftKeys } from "./drafts.js";
+export { bindKey } from "./keys.js";
+export { enhance, refresh } from "./live.js";
+export { get, pinned, post, span, taskUrl } from "./server.js";
+
+/** @param {number} step */
+function focusStop(step) {
+  const stops = [...document.querySelectorAll("[data-stop]")];
+  const at = stops.findIndex((stop) => stop.contains(document.activeElement));
+  const next = stops[Math.max(0, at + step)];
+  if (next instanceof HTMLElement) next.focus();
+}
+
+if (document.body.dataset.task) {
+  bindKey("i", "Go to the inbox", () => find(".back", HTMLElement).click());
+  document.querySelectorAll(".tabs a").forEach((tab, at, { length }) => {
+    const key = at === length - 1 ? "a" : String(at + 1);
+    if (tab instanceof HTMLElement) bindKey(key, `Go to ${tab.textContent}`, () => tab.click());
+  });
+}
+if (document.querySelector("[data-stop]")) {
+  bindKey("j", "Next row", () => focusStop(1));
+  bindKey("k", "Previous row", () => focusStop(-1));
+}
+if (document.querySelector("#write")) {
+  bindKey("c", "Comment on the task", () => document.getElementById("write")?.focus());
+}
+
+const header = find(".top", HTMLElement);
+new ResizeObserver(() => document.documentElement.style.setProperty("--header-height", `${header.offsetHeight}px`)).observe(header);
+
+enhance(document);
+follow();

@@ -1,0 +1,84 @@
+// The buttons and forms that act: `data-post` names the route, and `data-body` holds fixed fields.
+
+import { find, onClick, toast } from "./dom.js";
+import { draftsIn } from "./drafts.js";
+import { refresh } from "./live.js";
+import { post } from "./server.js";
+
+/** A message that is to be shown on the next page. */
+const CARRIED = "lazy:message";
+
+/** @typedef {{message?: string, go?: string, reload?: boolean}} Done */
+
+/**
+ * Does what the server asks for after an action.
+ * @param {Done} done
+ */
+export async function conclude({ message, go, reload }) {
+  if (!go && !reload) {
+    if (message) toast(message);
+    return refresh();
+  }
+  if (message) sessionStorage.setItem(CARRIED, message);
+  if (go) location.assign(go);
+  else location.reload();
+}
+
+/**
+ * Runs `work` unless `control` is at work already. It stays enabled, so that it keeps the focus.
+ * @param {HTMLElement} control
+ * @param {() => Promise<void>} work
+ */
+export async function whileBusy(control, work) {
+  if (control.hasAttribute("aria-busy")) return;
+  control.setAttribute("aria-busy", "true");
+  await work().finally(() => control.removeAttribute("aria-busy"));
+}
+
+/** @param {HTMLElement | null} control */
+function fixedFields(control) {
+  return JSON.parse(control?.dataset.body ?? "{}");
+}
+
+onClick("button[data-post]:not([type=submit])", (button) =>
+  whileBusy(button, async () => conclude(await post(button.dataset.post ?? "", fixedFields(button)))),
+);
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.post) return;
+  event.preventDefault();
+  const path = submitter?.dataset.post ?? form.dataset.post;
+  const body = { ...fixedFields(form), ...Object.fromEntries(new FormData(form)), ...fixedFields(submitter) };
+  whileBusy(form, async () => {
+    const done = await post(path, body);
+    for (const sent of draftsIn(form)) sent.clear();
+    await conclude(done);
+    // Unless they have begun the next text, the fields follow the server's values again.
+    if (!form.querySelector("textarea")) form.reset();
+  });
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target: field, key } = event;
+  if (!(field instanceof HTMLTextAreaElement) || !field.form?.dataset.post) return;
+  if (key === "Escape") field.blur();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit(find("[type=submit]", HTMLElement, field.form));
+});
+
+onClick("[data-copy]", async (button) => {
+  const code = find("code", HTMLElement, button.parentElement ?? document);
+  try {
+    await navigator.clipboard.writeText(code.textContent ?? "");
+  } catch {
+    // Over plain HTTP a browser offers no clipboard.
+    getSelection()?.selectAllChildren(code);
+    if (!document.execCommand("copy")) return toast("The browser refused to copy. The text is selected.", "bad");
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+});
+
+const carried = sessionStorage.getItem(CARRIED);
+sessionStorage.removeItem(CARRIED);
+if (carried) toast(carried);

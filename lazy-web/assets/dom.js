@@ -1,0 +1,104 @@
+// Finding, making and updating elements, and the messages in the page's corner.
+
+/**
+ * An element that the page is known to have.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} root
+ * @returns {T}
+ */
+export function find(selector, type, root = document) {
+  const found = root.querySelector(selector);
+  if (found instanceof type) return found;
+  throw new Error(`The page has no ${selector}`);
+}
+
+/**
+ * A string among `children` is always text.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {...(Node | string)} children
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Handles the clicks on whatever matches `selector`, now or later.
+ * @param {string} selector
+ * @param {(element: HTMLElement, event: MouseEvent) => void} handler
+ */
+export function onClick(selector, handler) {
+  document.addEventListener("click", (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (element instanceof HTMLElement) handler(element, event);
+  });
+}
+
+/**
+ * Shows a message until it is dismissed, in place of any other with this `id`.
+ * @param {string} id
+ * @param {string} text What stands between backticks is set as code.
+ * @param {"note" | "warn" | "bad"} tone
+ * @param {...HTMLElement} buttons
+ */
+export function banner(id, text, tone, ...buttons) {
+  const words = text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+  const close = make("button", { className: "button quiet small", ariaLabel: "Dismiss", onclick: () => shown.remove() }, "×");
+  const shown = make("div", { id, className: `toast ${tone}` }, make("p", { className: "message" }, ...words), ...buttons, close);
+  document.getElementById(id)?.remove();
+  find("#messages", HTMLElement).append(shown);
+  return shown;
+}
+
+/**
+ * Tells the person something. An error, or a message of several lines, stays until it is dismissed.
+ * @param {string} text
+ * @param {"note" | "bad"} tone
+ */
+export function toast(text, tone = "note") {
+  const shown = banner("toast", text, tone);
+  if (tone === "note" && !text.includes("\n")) setTimeout(() => shown.remove(), 6000);
+}
+
+/**
+ * Makes `old` the same as `fresh`, touching only what differs, so that focus, a selection, an open
+ * fold and a half-written text all stay. An element with `data-keep` belongs to a script.
+ * @param {Element} old
+ * @param {Element} fresh
+ */
+export function morph(old, fresh) {
+  if (old.hasAttribute("data-keep")) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  const unmatched = Map.groupBy(old.childNodes, identity);
+  const wanted = [...fresh.childNodes].map((child) => {
+    const match = unmatched.get(identity(child))?.shift();
+    if (match instanceof Element && child instanceof Element) morph(match, child);
+    else if (match && match.nodeValue !== child.nodeValue) match.nodeValue = child.nodeValue;
+    return match ?? child;
+  });
+  for (const gone of [...unmatched.values()].flat()) gone.remove();
+  let next = old.firstChild;
+  for (const child of wanted) {
+    if (child === next) next = child.nextSibling;
+    else old.insertBefore(child, next);
+  }
+}
+
+/**
+ * What two nodes must share for one to be updated into the other.
+ * @param {Node} node
+ */
+function identity(node) {
+  if (!(node instanceof HTMLElement)) return node.nodeName;
+  return [node.nodeName, node.id, node.dataset.draft, node.dataset.diagram].join();
+}

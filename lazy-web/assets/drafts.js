@@ -1,0 +1,45 @@
+// Half-written texts, which outlive a reload. Each person has their own, for each task.
+
+const page = document.body.dataset;
+
+/** @param {string} key */
+function stored(key) {
+  return `lazy:${page.project}:${page.person}:${page.task}:draft:${key}`;
+}
+
+/**
+ * Fills `field` with what was last typed under `key`, and keeps what is typed from now on.
+ * @param {string} key
+ * @param {HTMLTextAreaElement} field
+ * @returns {{clear: () => void}} To be cleared once the text has been sent.
+ */
+export function draft(key, field) {
+  field.dataset.draft = key;
+  field.value ||= localStorage.getItem(stored(key)) ?? "";
+  return {
+    clear() {
+      field.value = "";
+      localStorage.removeItem(stored(key));
+    },
+  };
+}
+
+/** The keys under which something is written. */
+export function draftKeys() {
+  const prefix = stored("");
+  return Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? [key.slice(prefix.length)] : []));
+}
+
+/**
+ * Attaches each field in `root` that names a draft.
+ * @param {ParentNode} root
+ */
+export function draftsIn(root) {
+  return [...root.querySelectorAll("textarea")].flatMap((field) => (field.dataset.draft ? [draft(field.dataset.draft, field)] : []));
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLTextAreaElement) || !target.dataset.draft) return;
+  if (target.value) localStorage.setItem(stored(target.dataset.draft), target.value);
+  else localStorage.removeItem(stored(target.dataset.draft));
+});

@@ -1,0 +1,42 @@
+// Single-key shortcuts, and the list of them.
+
+import { make, onClick } from "./dom.js";
+
+/** @type {Map<string, {description: string, handler: (event: KeyboardEvent) => void}>} */
+const bindings = new Map();
+
+/**
+ * Binds a key, except while the person types or a dialog is open. A later binding replaces an earlier.
+ * @param {string} key As `KeyboardEvent.key` has it.
+ * @param {string} description
+ * @param {(event: KeyboardEvent) => void} handler
+ */
+export function bindKey(key, description, handler) {
+  bindings.set(key, { description, handler });
+}
+
+function showKeys() {
+  const rows = [...bindings].flatMap(([key, { description }]) => [
+    make("dt", {}, make("kbd", {}, key === " " ? "Space" : key)),
+    make("dd", {}, description),
+  ]);
+  const dialog = make("dialog", { className: "help", ariaLabel: "Keys" }, make("h2", {}, "Keys"), make("dl", {}, ...rows));
+  dialog.onclose = () => dialog.remove();
+  dialog.onclick = () => dialog.close();
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+document.addEventListener("keydown", (event) => {
+  // Many layouts need AltGr, or Option, for a bracket.
+  const chord = event.metaKey || ((event.ctrlKey || (event.altKey && /^\w$/.test(event.key))) && !event.getModifierState("AltGraph"));
+  const taken = event.key === " " || event.key === "Enter" ? "input, textarea, select, button, summary" : "input, textarea, select";
+  const binding = bindings.get(event.key);
+  if (!binding || chord || event.defaultPrevented || document.querySelector("dialog[open]")) return;
+  if (event.target instanceof Element && event.target.closest(taken)) return;
+  event.preventDefault();
+  binding.handler(event);
+});
+
+bindKey("?", "Show the keys", showKeys);
+onClick("[data-keys]", showKeys);

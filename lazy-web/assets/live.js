@@ -1,0 +1,78 @@
+// Keeps a page up to date. It follows the store, but never leaves the commit that it has on show.
+
+import { drawDiagrams } from "./diagrams.js";
+import { banner, make, morph } from "./dom.js";
+import { draftsIn } from "./drafts.js";
+import { Refusal, pinned, request, span, taskUrl } from "./server.js";
+
+const POLL_MS = 1500;
+const page = document.body.dataset;
+const dates = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
+/**
+ * Brings markup from the server to life: its diagrams, drafts and times.
+ * @param {ParentNode} root
+ */
+export function enhance(root) {
+  drawDiagrams(root);
+  draftsIn(root);
+  for (const time of root.querySelectorAll("time")) time.textContent = dates.format(new Date(time.dateTime));
+}
+
+/**
+ * Updates the page's elements from those that match `selector` at `path`, by their ids.
+ * @param {string} path
+ * @param {string} selector
+ */
+async function update(path, selector) {
+  const html = await (await request(pinned(path))).text();
+  for (const fresh of new DOMParser().parseFromString(html, "text/html").querySelectorAll(selector)) {
+    const old = document.getElementById(fresh.id);
+    if (!old) continue;
+    morph(old, fresh);
+    enhance(old);
+  }
+}
+
+/** The pulse that the page was last drawn for. */
+let drawn = "";
+
+async function poll() {
+  /** @type {{revision: number, head: string | null}} */
+  const pulse = await (await request(page.task ? taskUrl("pulse") : `${page.base}/pulse`)).json();
+  document.getElementById("offline")?.remove();
+  if (JSON.stringify(pulse) === drawn) return;
+  if (pulse.head && !span) return location.reload();
+  if (pulse.head && pulse.head !== span?.head && !drawn.includes(pulse.head)) {
+    const reload = make("button", { className: "button primary small", onclick: () => location.reload() }, "Show the latest");
+    banner("new-head", "The task has a new commit. This page still shows the one before it.", "warn", reload);
+  }
+  // On the first pulse too: the store may have changed since the page was rendered.
+  document.dispatchEvent(new CustomEvent("lazy:changed"));
+  await Promise.all([
+    page.task && update(taskUrl("header"), "body > [id]"),
+    document.querySelector("main.page") && update(location.href, "main"),
+  ]);
+  const first = !drawn;
+  drawn = JSON.stringify(pulse);
+  if (first && page.task) await update(taskUrl("position"), "#position");
+}
+
+let polling = Promise.resolve();
+
+/** Looks for changes now. Polls take turns, so that an older answer never overwrites a newer. */
+export function refresh() {
+  polling = polling.then(poll).catch((error) => {
+    if (error instanceof Refusal && !document.getElementById("offline")) banner("offline", error.message, "bad");
+  });
+  return polling;
+}
+
+export async function follow() {
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  await refresh();
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (!document.hidden) await refresh();
+  }
+}

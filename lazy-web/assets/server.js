@@ -1,0 +1,98 @@
+// Requests to the server. A `path` is a whole one, as `taskUrl` and the page's attributes give it.
+
+import { toast } from "./dom.js";
+
+const page = document.body.dataset;
+const TOKEN = `lazy:${page.project}:token`;
+
+/** The two commits between which the change on show runs. A task with no branch has none. */
+export const span = page.spanBase && page.spanHead ? { base: page.spanBase, head: page.spanHead } : undefined;
+
+/** @param {string} route A route of the page's task, such as `comment`. */
+export function taskUrl(route) {
+  return `${page.base}/tasks/${page.task}/${route}`;
+}
+
+/**
+ * `path`, asking for the change that is on show rather than the latest.
+ * @param {string} path
+ */
+export function pinned(path) {
+  const url = new URL(path, location.href);
+  for (const [name, commit] of Object.entries(span ?? {})) url.searchParams.set(name, commit);
+  return url.pathname + url.search;
+}
+
+/** @param {string} token */
+export function keepToken(token) {
+  localStorage.setItem(TOKEN, token);
+}
+
+/** A request that the server refused, or that did not reach it. */
+export class Refusal extends Error {
+  /** @param {{code: string, message: string}} error */
+  constructor({ code, message }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
+export async function request(path, options = {}) {
+  const unreachable = { code: "unreachable", message: "The dashboard does not answer. Is `lazy dashboard` still running? What you wrote is kept." };
+  const response = await fetch(path, options).catch((error) => {
+    throw options.signal?.aborted ? error : new Refusal(unreachable);
+  });
+  if (response.ok) return response;
+  const body = await response.json().catch(() => ({}));
+  throw new Refusal(body.error ?? unreachable);
+}
+
+/**
+ * Writes, with the token and the span on show.
+ * @param {string} path
+ * @param {object} body
+ */
+export function write(path, body) {
+  const headers = { "content-type": "application/json", "x-lazy-token": localStorage.getItem(TOKEN) ?? "none" };
+  return request(path, { method: "POST", headers, body: JSON.stringify({ ...span, ...body }) });
+}
+
+/**
+ * JSON if that is what came, else text. A refusal is shown, and rejects.
+ * @param {Promise<Response>} sent
+ * @returns {Promise<any>}
+ */
+async function answer(sent) {
+  try {
+    const response = await sent;
+    return await (response.headers.get("content-type")?.includes("json") ? response.json() : response.text());
+  } catch (error) {
+    if (error instanceof Refusal) toast(error.message, "bad");
+    throw error;
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
+export function get(path, options = {}) {
+  return answer(request(path, options));
+}
+
+/**
+ * @param {string} path
+ * @param {object} body
+ */
+export function post(path, body = {}) {
+  return answer(write(path, body));
+}
+
+// The person has been told of a refusal already.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refusal) event.preventDefault();
+});

@@ -1,0 +1,257 @@
+//! The routes that act on a task. Each is one use case, in the name of who is signed in.
+
+use axum::extract::Path;
+use axum::routing::{MethodRouter, post};
+use axum::{Json, Router};
+use lazy_core::internal::project::{Closing, LineRange, Synced, Verb};
+use lazy_core::internal::review::Outline;
+use lazy_core::internal::task::Ruling;
+use lazy_core::{Side, TaskCode};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::error::WebError;
+use crate::pages::next_task;
+use crate::visit::{Shown, Visit};
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/tasks/{code}/comment", action(comment))
+        .route("/tasks/{code}/resolve", action(resolve))
+        .route("/tasks/{code}/approve", action(approve))
+        .route("/tasks/{code}/sign-off", action(sign_off))
+        .route("/tasks/{code}/owner", action(set_owner))
+        .route("/tasks/{code}/decide", action(decide))
+        .route("/tasks/{code}/sync", action(sync))
+        .route("/tasks/{code}/reject", action(reject))
+        .route("/tasks/{code}/reopen", action(reopen))
+}
+
+/// What the script is to do once an action is done.
+#[derive(Default, Serialize)]
+pub struct Done {
+    /// The id of what was made.
+    pub id: Option<String>,
+    /// Something to tell the person.
+    pub message: Option<String>,
+    /// A page to open.
+    pub go: Option<String>,
+    /// Whether the task's head has moved, so that the page is to be loaded anew.
+    pub reload: bool,
+}
+
+impl Done {
+    pub fn saying(message: impl Into<String>) -> Self {
+        Self {
+            message: Some(message.into()),
+            ..Self::default()
+        }
+    }
+
+    /// The same, with `notes` below the message.
+    pub fn noting(message: String, notes: &[String]) -> Self {
+        Self::saying([&[message], notes].concat().join("\n"))
+    }
+}
+
+pub type Acted = Result<Done, WebError>;
+
+/// A request's own fields, beside the span that was on show.
+#[derive(Deserialize)]
+struct Body<T> {
+    #[serde(flatten)]
+    shown: Shown,
+    #[serde(flatten)]
+    fields: T,
+}
+
+/// For an action that takes no fields.
+#[derive(Deserialize)]
+pub struct Nothing {}
+
+/// A POST that runs `act` on the task's change as the person saw it.
+pub fn action<T: DeserializeOwned + Send + 'static>(
+    act: fn(&Visit, Outline, T) -> Acted,
+) -> MethodRouter<App> {
+    post(
+        move |visit: Visit, Path(code): Path<TaskCode>, Json(body): Json<Body<T>>| {
+            visit.run(move |visit| {
+                act(visit, visit.outline(&code, &body.shown)?, body.fields).map(Json)
+            })
+        },
+    )
+}
+
+#[derive(Deserialize)]
+struct NewComment {
+    body: String,
+    file: Option<String>,
+    side: Option<Side>,
+    start: Option<u32>,
+    end: Option<u32>,
+}
+
+fn comment(visit: &Visit, outline: Outline, new: NewComment) -> Acted {
+    let lines = match (new.file, new.start) {
+        (Some(file), Some(start)) => Some(LineRange {
+            file,
+            side: new.side,
+            start,
+            end: new.end.unwrap_or(start),
+        }),
+        (None, None) => None,
+        _ => {
+            return Err(WebError::bad_request(
+                "A comment on lines needs both `file` and `start`.",
+            ));
+        }
+    };
+    let id = visit
+        .project
+        .comment(&visit.actor, &outline, &new.body, lines.as_ref())?;
+    Ok(Done {
+        id: Some(id.to_string()),
+        ..Done::default()
+    })
+}
+
+#[derive(Deserialize)]
+struct Resolution {
+    id: String,
+}
+
+fn resolve(visit: &Visit, outline: Outline, Resolution { id }: Resolution) -> Acted {
+    visit
+        .project
+        .resolve_comment(&visit.actor, &outline.task.code, &id)?;
+    Ok(Done::default())
+}
+
+#[derive(Deserialize)]
+struct Approval {
+    path: String,
+    approved: bool,
+}
+
+fn approve(visit: &Visit, outline: Outline, Approval { path, approved }: Approval) -> Acted {
+    let review = visit.project.review_of(&visit.actor, outline)?;
+    visit
+        .project
+        .approve(&visit.actor, &review, &[path], approved)?;
+    Ok(Done::default())
+}
+
+#[derive(Deserialize)]
+struct SignOff {
+    region: Option<String>,
+    signed: bool,
+}
+
+fn sign_off(visit: &Visit, outline: Outline, SignOff { region, signed }: SignOff) -> Acted {
+    match signed {
+        true => visit
+            .project
+            .sign_off(&visit.actor, &outline, region.as_deref())?,
+        false => visit
+            .project
+            .unsign(&visit.actor, &outline, region.as_deref())?,
+    }
+    Ok(Done::default())
+}
+
+#[derive(Deserialize)]
+struct Ownership {
+    region: String,
+    owner: String,
+}
+
+fn set_owner(visit: &Visit, outline: Outline, Ownership { region, owner }: Ownership) -> Acted {
+    visit
+        .project
+        .set_owner(&visit.actor, &outline, &region, &owner)?;
+    Ok(Done::default())
+}
+
+#[derive(Deserialize)]
+struct Decision {
+    item: String,
+    verb: String,
+    text: Option<String>,
+}
+
+fn decide(visit: &Visit, outline: Outline, Decision { item, verb, text }: Decision) -> Acted {
+    let verb = match verb.as_str() {
+        "respond" => Verb::Respond,
+        "acknowledge" => Verb::Acknowledge,
+        "dismiss" => Verb::Dismiss,
+        "promote" => Verb::Promote,
+        _ => {
+            return Err(WebError::bad_request(
+                "`verb` is one of respond, acknowledge, dismiss and promote.",
+            ));
+        }
+    };
+    Ok(
+        match visit.project.decide_item(
+            &visit.actor,
+            &outline.task.code,
+            &item,
+            verb,
+            text.as_deref(),
+        )? {
+            Ruling::Promoted(task) => Done::saying(format!("Created task {task}.")),
+            _ => Done::default(),
+        },
+    )
+}
+
+fn sync(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
+    let (code, target) = (&task.code, &task.target);
+    Ok(
+        match visit
+            .project
+            .sync(&visit.actor, code, false, &visit.watch())?
+        {
+            Synced::UpToDate => Done::saying(format!("{code} is up to date with {target}.")),
+            _ => Done {
+                reload: true,
+                ..Done::saying(format!("Merged {target} into {code}."))
+            },
+        },
+    )
+}
+
+#[derive(Deserialize)]
+struct Rejection {
+    reason: Option<String>,
+}
+
+fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Rejection) -> Acted {
+    let closing = Closing {
+        reject: true,
+        reason,
+        with_subtasks: false,
+    };
+    let notes = visit
+        .project
+        .close(&visit.actor, &task.code, &closing, &visit.watch())?;
+    let message = format!(
+        "Rejected {}. Its work is kept, and it can be reopened.",
+        task.code
+    );
+    Ok(Done {
+        go: Some(next_task(visit)),
+        ..Done::noting(message, &notes)
+    })
+}
+
+fn reopen(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
+    let notes = visit
+        .project
+        .reopen(&visit.actor, &task.code, &visit.watch())?;
+    Ok(Done {
+        reload: true,
+        ..Done::noting(format!("Reopened {}.", task.code), &notes)
+    })
+}

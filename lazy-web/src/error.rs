@@ -1,0 +1,77 @@
+//! Why a request was refused or failed.
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use lazy_core::internal::text::visible;
+use serde_json::{Value, json};
+
+/// It answers as JSON. For a navigation, the guard makes a page of it.
+#[derive(Clone, Debug)]
+pub struct WebError {
+    pub status: StatusCode,
+    pub code: &'static str,
+    pub message: String,
+}
+
+impl WebError {
+    pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
+        Self {
+            status,
+            code,
+            message: message.into(),
+        }
+    }
+
+    pub fn bad_request(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad-request", message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not-found", message)
+    }
+
+    /// It says nothing of the project.
+    pub fn signed_out() -> Self {
+        let message = "You are not signed in. Run `lazy dashboard` in the repository for a link, \
+                       or ask its owner for one.";
+        Self::new(StatusCode::UNAUTHORIZED, "signed-out", message)
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({ "error": { "code": self.code, "message": visible(&self.message) } })
+    }
+}
+
+impl<E: Into<lazy_core::Error>> From<E> for WebError {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let status = match error.code() {
+            "not-allowed" => StatusCode::FORBIDDEN,
+            "not-found" | "no-such-task" | "no-such-artifact" => StatusCode::NOT_FOUND,
+            "over-limit" => StatusCode::PAYLOAD_TOO_LARGE,
+            "git-failed" | "disk-full" => StatusCode::INTERNAL_SERVER_ERROR,
+            code if code.starts_with("store-") => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self::new(status, error.code(), error.to_string())
+    }
+}
+
+impl IntoResponse for WebError {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(self.to_json())).into_response();
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+/// Runs `work` where it may block.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, WebError> + Send + 'static,
+) -> Result<T, WebError> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| {
+        let message = format!("lazy failed while it answered ({error}). Reload the page, and report this as a bug.");
+        Err(WebError::new(StatusCode::INTERNAL_SERVER_ERROR, "crashed", message))
+    })
+}

@@ -1,0 +1,77 @@
+//! What a page asks for after its first paint: whether anything changed, and its header's facts.
+
+use axum::extract::{Path, Query};
+use axum::routing::get;
+use axum::{Json, Router};
+use lazy_core::TaskCode;
+use lazy_core::internal::project::Pulse;
+use lazy_core::internal::review::{Finding, Level, Review};
+use lazy_core::internal::text::visible;
+use maud::{Markup, html};
+
+use crate::app::App;
+use crate::error::WebError;
+use crate::urls::Tab;
+use crate::visit::{Shown, Visit};
+use crate::{layout, words};
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/pulse", get(pulse))
+        .route("/tasks/{code}/pulse", get(pulse))
+        .route("/tasks/{code}/header", get(header))
+        .route("/tasks/{code}/position", get(position))
+}
+
+async fn pulse(visit: Visit, code: Option<Path<TaskCode>>) -> Result<Json<Pulse>, WebError> {
+    visit
+        .run(move |visit| Ok(Json(visit.project.pulse(code.as_deref())?)))
+        .await
+}
+
+async fn header(
+    visit: Visit,
+    Path(code): Path<TaskCode>,
+    Query(shown): Query<Shown>,
+) -> Result<Markup, WebError> {
+    visit.run(move |visit| {
+        let review = visit.project.review_of(&visit.actor, visit.outline(&code, &shown)?)?;
+        let task = &review.outline.task;
+        Ok(html! { (layout::state(task)) (layout::actions(visit, task)) (status_line(visit, &review)) })
+    }).await
+}
+
+/// The findings in one line, the check first. Each leads to its details on Summary.
+fn status_line(visit: &Visit, review: &Review) -> Markup {
+    let task = &review.outline.task;
+    let (check, others): (Vec<_>, Vec<_>) = review
+        .findings()
+        .into_iter()
+        .partition(|found| found.code == "check");
+    let link = |found: &Finding| {
+        html! {
+            a class=(words::tone(found.level)) href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found-" (found.code) } {
+                (visible(&found.title.replace('`', "")))
+            }
+        }
+    };
+    let merges = task.status().is_open()
+        && !review.outline.change.is_empty()
+        && review.conflicts().is_empty();
+    html! {
+        div #findings {
+            @for found in &check { (link(found)) }
+            @if merges { span.good { "No conflicts" } }
+            @for found in others.iter().filter(|found| found.level == Level::Alert) { (link(found)) }
+            @for found in others.iter().filter(|found| found.level != Level::Alert) { (link(found)) }
+        }
+    }
+}
+
+async fn position(visit: Visit, Path(code): Path<TaskCode>) -> Result<Markup, WebError> {
+    visit.run(move |visit| {
+        let inbox = visit.project.inbox(&visit.actor, false)?;
+        let position = inbox.iter().position(|row| row.task.code == code);
+        Ok(html! { span #position { @if let Some(at) = position { (at + 1) "/" (inbox.len()) } } })
+    }).await
+}

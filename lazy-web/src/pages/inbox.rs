@@ -1,0 +1,128 @@
+//! The inbox: every task, sorted by who must act.
+
+use axum::extract::Query;
+use lazy_core::Status;
+use lazy_core::internal::review::{Bucket, Glance, InboxRow};
+use lazy_core::internal::text::{count, first_line, shorten, visible};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use crate::error::WebError;
+use crate::visit::Visit;
+use crate::{layout, markdown, words};
+
+/// How many ended tasks are listed until all are asked for.
+const RECENT: usize = 10;
+
+#[derive(Deserialize)]
+pub struct Options {
+    all: Option<String>,
+}
+
+pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup, WebError> {
+    visit
+        .run(move |visit| {
+            let rows = visit.project.inbox(&visit.actor, true)?;
+            let body = html! {
+                h1 { "Inbox" }
+                @if rows.is_empty() { (nothing_yet()) }
+                @for rows in rows.chunk_by(|one, other| one.bucket == other.bucket) {
+                    (bucket(visit, rows, options.all.is_some()))
+                }
+            };
+            Ok(layout::site_page(visit, "Inbox", body))
+        })
+        .await
+}
+
+/// The first task that waits for a person, else the inbox, which says what is wrong if anything is.
+pub fn next_task(visit: &Visit) -> String {
+    let inbox = visit.project.inbox(&visit.actor, false).unwrap_or_default();
+    let next = inbox
+        .first()
+        .filter(|row| row.bucket <= Bucket::ReadyToReview);
+    next.map_or_else(|| visit.urls.inbox(), |row| visit.urls.task(&row.task.code))
+}
+
+fn nothing_yet() -> Markup {
+    html! {
+        section.card {
+            h2 { "No tasks yet" }
+            div.prose {
+                p { "Give an agent a task:" }
+                (markdown::panel("lazy create --goal \"What is to be done\""))
+                p { "Or review a branch that is already there:" }
+                (markdown::panel("lazy link BRANCH"))
+            }
+        }
+    }
+}
+
+fn bucket(visit: &Visit, rows: &[InboxRow], all: bool) -> Markup {
+    let bucket = rows[0].bucket;
+    let most = if bucket == Bucket::Ended && !all {
+        RECENT
+    } else {
+        usize::MAX
+    };
+    html! {
+        section.bucket.ended[bucket == Bucket::Ended] id={ "bucket-" (bucket as u8) } {
+            h2 { (bucket.label()) " " span.count { (rows.len()) } }
+            ul.card.rows { @for listed in rows.iter().take(most) { (row(visit, listed)) } }
+            @if rows.len() > most { p.more { a href="?all=1" { "Show all " (rows.len()) } } }
+        }
+    }
+}
+
+fn row(visit: &Visit, row: &InboxRow) -> Markup {
+    let task = &row.task;
+    html! {
+        li id={ "task-" (task.code) } {
+            a.task href=(visit.urls.task(&task.code)) data-stop {
+                div.about {
+                    strong { (visible(&shorten(first_line(&task.goal), 200))) }
+                    @if let Some(headline) = &task.headline { span { (visible(headline)) } }
+                    span.muted { span.path { (task.code) " → " (visible(task.target.as_str())) } " · " (words::time(task.updated_at)) }
+                }
+                div.flags { (flags(row)) }
+                div.amount { @if let Some(Ok(glance)) = &row.glance { (amount(glance)) } }
+            }
+            @if let Some(Err(problem)) = &row.glance { p.message.bad { (words::with_code(problem)) } }
+        }
+    }
+}
+
+fn flags(row: &InboxRow) -> Markup {
+    let task = &row.task;
+    let conflicts = row
+        .glance
+        .iter()
+        .flatten()
+        .map(|glance| glance.conflicts)
+        .sum();
+    html! {
+        @if !matches!(task.status, Status::Parked | Status::Backlog) {
+            span.badge.good[task.status == Status::Accepted].accent[task.status == Status::Working] { (task.status) }
+        }
+        @if task.status.is_open() {
+            @if task.blocking > 0 { span.badge.warn { (count(task.blocking, "question")) } }
+            @if let Some(ending) = task.ending.filter(|ending| ending.is_abnormal()) { span.badge.bad { "turn " (ending.as_str()) } }
+            @if task.queued > 0 { span.badge { (task.queued) " queued" } }
+        }
+        @if conflicts > 0 { span.badge.bad { (count(conflicts, "conflict")) } }
+        @match row.check_passed() {
+            Some(true) => span.badge.good { "check passed" },
+            Some(false) => span.badge.bad { "check failed" },
+            None => {},
+        }
+    }
+}
+
+fn amount(Glance { tally, .. }: &Glance) -> Markup {
+    html! {
+        @if tally.files == 0 { span.muted { "no changes" } } @else {
+            (words::unread(tally))
+            (words::size(tally))
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Who asks, and what a route works with.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::review::Outline;
+use lazy_core::internal::task::{Member, Person, PersonId, Role, Span, Task};
+use lazy_core::{Actor, Cancel, Project, TaskCode, Watch};
+use serde::Deserialize;
+
+use crate::app::App;
+use crate::error::{WebError, blocking};
+use crate::urls::Urls;
+
+/// The person who makes a request. Put one into the request's extensions, from a layer.
+///
+/// `id` names them for good: their read marks and sign-offs are kept under it. `name` is what their
+/// decisions carry, on the pages and in merge commits.
+#[derive(Clone, Debug)]
+pub struct Visitor(pub(crate) Member);
+
+impl Visitor {
+    /// Someone who reads and acts. That includes starting agents, which on the host runner is a
+    /// shell on the server.
+    pub fn reviewer(id: &str, name: &str) -> Self {
+        Self::new(id, name, Role::Reviewer)
+    }
+
+    /// Someone who only reads.
+    pub fn viewer(id: &str, name: &str) -> Self {
+        Self::new(id, name, Role::Viewer)
+    }
+
+    fn new(id: &str, name: &str, role: Role) -> Self {
+        // Set apart, so that no id of an embedder's is the owner's or a member's.
+        let id = PersonId(format!("visitor:{id}"));
+        let name = lazy_core::internal::text::visible_line(name.trim()).into();
+        Self(Member {
+            person: Person { id, name },
+            role,
+        })
+    }
+}
+
+/// The span that a page has on show, as its script sends it in a query or a body.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Shown {
+    base: Option<String>,
+    head: Option<String>,
+}
+
+impl Shown {
+    pub fn span(&self) -> Result<Option<Span>, WebError> {
+        let commit = |id: &Option<String>| id.as_deref().and_then(ObjectId::parse);
+        match commit(&self.base).zip(commit(&self.head)) {
+            Some((base, head)) => Ok(Some(Span { base, head })),
+            None if self.base.is_none() && self.head.is_none() => Ok(None),
+            None => Err(WebError::bad_request(
+                "`base` and `head` must both be full commit ids. Reload the page.",
+            )),
+        }
+    }
+}
+
+/// One request, by someone who is signed in.
+#[derive(Clone, Debug)]
+pub struct Visit {
+    pub project: Project,
+    pub project_id: Arc<str>,
+    pub actor: Actor,
+    pub member: Member,
+    pub urls: Urls,
+    cancel: Cancel,
+}
+
+impl FromRequestParts<App> for Visit {
+    type Rejection = WebError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, WebError> {
+        let Visitor(member) = parts.extensions.get().ok_or_else(WebError::signed_out)?;
+        let App {
+            project,
+            project_id,
+            urls,
+            cancel,
+        } = app.clone();
+        let (actor, member) = (member.clone().actor(), member.clone());
+        Ok(Self {
+            project,
+            project_id,
+            actor,
+            member,
+            urls,
+            cancel,
+        })
+    }
+}
+
+impl Visit {
+    /// Runs `work` where it may block.
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Visit) -> Result<T, WebError> + Send + 'static,
+    ) -> Result<T, WebError> {
+        blocking(move || work(&self)).await
+    }
+
+    /// The task's change as the page has it on show, else as it is now.
+    pub fn outline(&self, code: &TaskCode, shown: &Shown) -> Result<Outline, WebError> {
+        Ok(match shown.span()? {
+            Some(span) => self.project.outline_at(code, span)?,
+            None => self.project.outline(code)?,
+        })
+    }
+
+    pub fn is_viewer(&self) -> bool {
+        self.member.role == Role::Viewer
+    }
+
+    /// Whether to draw the controls that act on `task`. The guard and the core do the refusing.
+    pub fn can_act(&self, task: &Task) -> bool {
+        !self.is_viewer() && task.status().is_open()
+    }
+
+    /// For a slow use case, which is to end when the server does.
+    pub fn watch(&self) -> Watch {
+        Watch::default().with_cancel(self.cancel.clone())
+    }
+}
