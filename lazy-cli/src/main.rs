@@ -1,6 +1,7 @@
 //! The `lazy` program.
 
 mod commands;
+mod demo;
 mod failure;
 mod input;
 mod session;

@@ -31,6 +31,7 @@ mod close;
 mod comment;
 mod comments;
 mod create;
+mod demo;
 mod dashboard;
 mod diff;
 mod init;
@@ -50,6 +51,7 @@ mod sync;
 /// In the order of a working day, which is the order of the help.
 #[derive(Debug, Subcommand)]
 enum Command {
+    Demo(demo::Args),
     Init(init::Args),
     Create(create::Args),
     Link(link::Args),
@@ -81,6 +83,7 @@ enum Command {
 impl Command {
     fn run(self, ui: &Ui) -> Outcome {
         match self {
+            Self::Demo(args) => demo::run(ui, args),
             Self::Init(args) => init::run(ui, args),
             Self::Create(args) => create::run(ui, args),
             Self::Link(args) => link::run(ui, args),
