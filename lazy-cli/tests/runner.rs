@@ -8,3 +8,4 @@ mod mcp;
 mod process;
 mod review;
 mod store;
+pub mod web;

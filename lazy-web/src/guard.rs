@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lazy_core::internal::task::Action;
+use lazy_core::internal::task::{Action, MAX_TEXT_BYTES};
 use maud::{DOCTYPE, html};
 
 use crate::error::WebError;
@@ -38,11 +38,14 @@ fn is_navigation(headers: &HeaderMap) -> bool {
 pub async fn admit(visit: Result<Visit, WebError>, request: Request, next: Next) -> Response {
     let visit = match visit {
         Ok(visit) => visit,
-        Err(error) => return turn_away(request.headers(), error),
+        Err(error) => return turn_away(&drain(request).await, error),
     };
     let wants_page = is_navigation(request.headers());
     let response = match may_write(&visit, request.headers()) {
-        Err(error) if !request.method().is_safe() => error.into_response(),
+        Err(error) if !request.method().is_safe() => {
+            drain(request).await;
+            error.into_response()
+        }
         _ => next.run(request).await,
     };
     let status = response.status();
@@ -53,6 +56,14 @@ pub async fn admit(visit: Result<Visit, WebError>, request: Request, next: Next)
         error if wants_page => (status, layout::error_page(&visit, &error)).into_response(),
         error => error.into_response(),
     }
+}
+
+/// Reads a refused request to its end. Left unread, it would cost the sender the connection, and
+/// perhaps the answer.
+pub async fn drain(request: Request) -> HeaderMap {
+    let (parts, body) = request.into_parts();
+    let _ = axum::body::to_bytes(body, MAX_TEXT_BYTES).await;
+    parts.headers
 }
 
 fn may_write(visit: &Visit, headers: &HeaderMap) -> Result<(), WebError> {

@@ -72,7 +72,7 @@ async fn identify(State(door): State<Arc<Door>>, mut request: Request, next: Nex
             }
             next.run(request).await
         }
-        Err(error) => guard::harden(turn_away(request.headers(), error)).await,
+        Err(error) => guard::harden(turn_away(&guard::drain(request).await, error)).await,
     }
 }
 
