@@ -1,0 +1,89 @@
+// The Changes page: puts its parts together, and binds its keys.
+
+import { bindKey, get } from "../app.js";
+import * as address from "./address.js";
+import * as comments from "./comments.js";
+import * as cursor from "./cursor.js";
+import { around, findAll, setMarkup } from "./dom.js";
+import * as finder from "./finder.js";
+import { Item } from "./item.js";
+import { endpoint, items, mayAct, plan, view } from "./model.js";
+import * as reading from "./reading.js";
+import * as sheets from "./sheets.js";
+import * as sidebar from "./sidebar.js";
+import { refresh } from "./state.js";
+import * as viewport from "./viewport.js";
+
+function showColumns() {
+  for (const choice of findAll("[data-split]")) choice.ariaPressed = String(choice.dataset.split === String(view.split));
+  const place = address.here();
+  if (sheets.changeColumns()) address.returnTo(place);
+}
+
+/** @param {boolean} split */
+function chooseColumns(split) {
+  view.split = split;
+  showColumns();
+}
+
+async function linkIntro() {
+  const sections = findAll("#intro .passage > div");
+  if (!sections.some((section) => section.querySelector("code"))) return;
+  /** @type {string[]} */
+  const linked = await get(endpoint("intro"));
+  if (linked.length === sections.length) sections.forEach((section, n) => setMarkup(section, linked[n]));
+}
+
+/** Keys take turns, so one that waits for a file's rows does not lose the next. */
+let turn = Promise.resolve();
+
+/** @param {string} key @param {string} description @param {() => unknown} action */
+function bind(key, description, action) {
+  bindKey(key, description, () => {
+    turn = turn.then(action).then(() => undefined, reportError);
+  });
+}
+
+function bindKeys() {
+  const isFile = (/** @type {Item} */ item) => item.step.key !== undefined;
+  const isGroup = (/** @type {Item} */ item) => item.stays !== undefined && item.step.group !== undefined;
+  bind("j", "Next hunk", () => cursor.moveByHunk(1));
+  bind("k", "Previous hunk", () => cursor.moveByHunk(-1));
+  bind("]", "Next file", () => cursor.moveByItem(1, isFile));
+  bind("[", "Previous file", () => cursor.moveByItem(-1, isFile));
+  bind("}", "Next group", () => cursor.moveByItem(1, isGroup));
+  bind("{", "Previous group", () => cursor.moveByItem(-1, isGroup));
+  if (mayAct) {
+    bind(" ", "Mark read, and go to the next unread", cursor.markAndGoOn);
+    bind("v", "Mark the file read, or unread", () => reading.toggleFile(cursor.currentItem()));
+    bind("u", "Take back the last mark", cursor.undoMark);
+    bind("s", "Sign the group off, or take that back", () => {
+      const { group } = cursor.currentItem().step;
+      return reading.toggleSignOff(group === undefined ? "" : plan.groups[group].id);
+    });
+    bind("c", "Comment on the chosen lines", cursor.comment);
+  }
+  bind("n", "Choose the next line", () => cursor.moveByLine(1));
+  bind("p", "Choose the previous line", () => cursor.moveByLine(-1));
+  bind("N", "Extend the chosen lines down", () => cursor.moveByLine(1, true));
+  bind("P", "Extend the chosen lines up", () => cursor.moveByLine(-1, true));
+  bind("o", "Open or close the hunk", cursor.toggleOpen);
+  bind("e", "Show more lines around the hunk", cursor.showMore);
+  bind("|", "One column, or two", () => chooseColumns(!view.split));
+  bindKey("/", "Search the change", () => finder.open("text"));
+  bindKey("t", "Go to a file", () => finder.open("file"));
+}
+
+plan.steps.forEach((step, index) => items.push(new Item(step, index)));
+for (const part of [sheets, comments, reading, cursor, sidebar, finder]) part.start();
+viewport.start(items);
+address.start();
+bindKeys();
+showColumns();
+for (const choice of findAll("[data-split]")) choice.addEventListener("click", () => chooseColumns(choice.dataset.split === "true"));
+view.roomForTwo.addEventListener("change", showColumns);
+// A button that was clicked gives up the focus, or Space would press it again.
+document.addEventListener("click", (event) => event.detail && around(event, ".changes :is(button, summary), .toolbar button")?.blur());
+document.addEventListener("lazy:changed", refresh);
+await refresh();
+await linkIntro();

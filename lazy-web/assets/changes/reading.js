@@ -1,0 +1,87 @@
+// What a person decides while reading: marks, sign-offs and approvals.
+
+import { taskUrl, toast } from "../app.js";
+import { around } from "./dom.js";
+import { endpoint, files, isRead } from "./model.js";
+import { refresh, state, tellCounts, write } from "./state.js";
+import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
+
+/** @typedef {import("./types.js").Item} Item */
+/** @typedef {[file: number, mark: number]} Mark */
+
+/** @type {{marks: Mark[], read: boolean}[]} */
+const done = [];
+
+/** @param {string} action @param {object} body */
+export function act(action, body) {
+  return write(taskUrl(action), body);
+}
+
+/** Shows the marks at once. Should the server refuse them, its next state takes them back. @param {Mark[]} marks @param {boolean} read */
+function store(marks, read) {
+  for (const [index, mark] of marks) {
+    const file = files[index];
+    if (file.read) file.read[mark] = read;
+    for (const item of file.items) {
+      item.opened.delete(mark);
+      item.open = undefined;
+      for (const stretch of item.unfolded) if (stretch.mark === mark) item.unfolded.delete(stretch);
+    }
+    redraw(file.items);
+  }
+  tellCounts();
+  void write(endpoint("read"), { marks, read });
+}
+
+/** @param {Mark[]} marks @param {boolean} read */
+function change(marks, read) {
+  const changed = marks.filter(([file, mark]) => files[file].read?.[mark] !== read);
+  if (!changed.length) return;
+  done.push({ marks: changed, read });
+  store(changed, read);
+}
+
+/** Takes back the last marking, and says where it began. */
+export function undo() {
+  const last = done.pop();
+  if (last) store(last.marks, !last.read);
+  return last?.marks[0];
+}
+
+/** Marks a hunk, and with a repeated edit all its places. @param {Item} item @param {number} mark @param {boolean} read */
+export function markHunk(item, mark, read) {
+  const [repeat, { file }] = [item.repeat(mark), item.step];
+  if (file !== undefined) change(repeat?.leads ? repeat.places.map(([file, mark]) => [file, mark]) : [[file, mark]], read);
+}
+
+/** @param {Item} item @param {number} mark */
+export function toggleHunk(item, mark) {
+  markHunk(item, mark, !item.file?.read?.[mark]);
+}
+
+/** @param {Item} item */
+export function toggleFile(item) {
+  const { file, step } = item;
+  const index = step.file;
+  if (index === undefined || !file?.read) return;
+  change(file.read.map((_, mark) => [index, mark]), !isRead(file));
+  if (topOf(item.slots[0]) < ceiling()) scrollToSlot(item.slots[0]);
+}
+
+/** Signs a group off, or takes that back. @param {string} id Empty for the whole change. */
+export async function toggleSignOff(id) {
+  if (!state) await refresh();
+  const standing = state?.signOffs[id];
+  if (state?.superseded) return toast("The agent has filed a new walkthrough. Reload, and sign that one off.");
+  if (!standing) return toast("There is nothing to sign off here. Each group of the walkthrough is signed off by itself.");
+  await act("sign-off", { region: id || undefined, signed: !standing.mine });
+}
+
+export function start() {
+  document.addEventListener("click", (event) => {
+    const signOff = around(event, "[data-sign-off] button")?.closest("[data-sign-off]");
+    if (signOff instanceof HTMLElement) void toggleSignOff(signOff.dataset.signOff ?? "");
+    const approval = around(event, "[data-approve]")?.dataset;
+    if (approval) void act("approve", { path: approval.approve, approved: approval.approved === "true" });
+  });
+}

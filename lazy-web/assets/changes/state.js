@@ -1,0 +1,85 @@
+// Keeps the page up to date with counts, marks, sign-offs and comments, whoever made them.
+
+import { get, post, refresh as refreshHeader } from "../app.js";
+import { showThreads } from "./comments.js";
+import { find, findAll, setMarkup } from "./dom.js";
+import { endpoint, files, items, repeats } from "./model.js";
+import { redraw, visible } from "./viewport.js";
+
+/** @type {import("./types.js").State | undefined} */
+export let state;
+
+/** Writes go one at a time, in order. An answer from before the last of them is out of date. */
+let writes = Promise.resolve();
+let written = 0;
+/** @type {Promise<void> | undefined} */
+let fetching;
+let again = false;
+/** @type {(() => void)[]} */
+const listeners = [];
+
+/** @param {() => void} listener Called when read marks or counts have changed. */
+export function onCounts(listener) {
+  listeners.push(listener);
+}
+
+export function tellCounts() {
+  for (const listener of listeners) listener();
+}
+
+/** Posts, and then shows what came of it. It says whether the write was taken. @param {string} url @param {object} body */
+export function write(url, body) {
+  written++;
+  const taken = writes.then(() => post(url, body)).then(() => true, () => false);
+  writes = taken.then(() => undefined);
+  void refresh().then(refreshHeader);
+  return taken;
+}
+
+/** Resolves once the page shows a state that is no older than this call. */
+export function refresh() {
+  again = true;
+  return (fetching ??= fetchState());
+}
+
+async function fetchState() {
+  while (again) {
+    again = false;
+    const before = written;
+    await writes;
+    const answer = await get(endpoint("state")).catch(() => undefined);
+    if (answer && before === written) apply(answer);
+  }
+  fetching = undefined;
+}
+
+/** @param {import("./types.js").State} next */
+function apply(next) {
+  holdWhatIsInView(next);
+  state = next;
+  next.files.forEach(([added, removed, rows, read], n) => {
+    const marks = [...read].map((mark) => mark === "1");
+    Object.assign(files[n], { size: { added, removed, rows }, read: marks, guard: next.guards[n] });
+  });
+  repeats.clear();
+  for (const places of next.repeats) {
+    const shown = places.find(([file, mark]) => !files[file].read?.[mark]) ?? places[0];
+    for (const [file, mark] of places) repeats.set(`${file}:${mark}`, { places, shown });
+  }
+  for (const node of findAll("[data-sign-off]")) setMarkup(node, next.signOffs[node.dataset.signOff ?? ""]?.html ?? "");
+  setMarkup(find("#notes"), next.notes);
+  showThreads(next.threads);
+  tellCounts();
+  redraw(items);
+}
+
+/** A hunk that is on the screen stays open when it is marked from elsewhere. @param {import("./types.js").State} next */
+function holdWhatIsInView(next) {
+  for (const { item, stretch } of visible()) {
+    const { file } = item.step;
+    if (file === undefined || stretch?.mark === undefined || !stretch.rows) continue;
+    if (next.files[file][3][stretch.mark] !== "1" || item.file?.read?.[stretch.mark]) continue;
+    item.opened.set(stretch.mark, true);
+    item.open = true;
+  }
+}

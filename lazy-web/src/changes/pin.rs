@@ -1,0 +1,70 @@
+//! The version of a change that a page was opened on, which each of its requests names.
+
+use std::collections::BTreeMap;
+
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use lazy_core::TaskCode;
+use lazy_core::internal::diff::Digest;
+use lazy_core::internal::review::Outline;
+use serde::Deserialize;
+
+use crate::app::App;
+use crate::error::WebError;
+use crate::visit::{Shown, Visit};
+
+/// A task, with the span and the walkthrough that a page has on show.
+pub struct Pinned {
+    code: TaskCode,
+    pin: Pin,
+}
+
+#[derive(Deserialize)]
+struct Pin {
+    #[serde(flatten)]
+    shown: Shown,
+    walkthrough: Option<Digest>,
+}
+
+impl FromRequestParts<App> for Pinned {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let code = Path::from_request_parts(parts, app).await;
+        let Path(code) = code.map_err(IntoResponse::into_response)?;
+        let Query(pin) = Query::try_from_uri(&parts.uri).map_err(IntoResponse::into_response)?;
+        Ok(Self { code, pin })
+    }
+}
+
+impl Pinned {
+    pub fn outline(&self, visit: &Visit) -> Result<Outline, WebError> {
+        let (project, walkthrough) = (&visit.project, self.pin.walkthrough);
+        Ok(match self.pin.shown.span()? {
+            Some(span) => project.outline_under(&self.code, span, walkthrough)?,
+            None => project.outline(&self.code)?,
+        })
+    }
+
+    /// Whether the agent has filed another walkthrough since.
+    pub fn is_superseded(&self, visit: &Visit) -> Result<bool, WebError> {
+        let filed = visit.project.task(&self.code)?.walkthrough;
+        Ok(filed.map(|filed| filed.digest) != self.pin.walkthrough)
+    }
+}
+
+/// The query that pins a request to `outline`.
+pub fn query(outline: &Outline) -> BTreeMap<&'static str, String> {
+    let span = outline.span.iter();
+    let commits = span.flat_map(|span| [("base", &span.base), ("head", &span.head)]);
+    let filed = outline.task.walkthrough.iter();
+    (commits.map(|(name, commit)| (name, commit.to_string())))
+        .chain(filed.map(|filed| ("walkthrough", filed.digest.to_string())))
+        .collect()
+}
+
+/// The page asked for something that its change does not have.
+pub fn unknown(what: &str) -> WebError {
+    WebError::not_found(format!("This change has no such {what}. Reload the page."))
+}

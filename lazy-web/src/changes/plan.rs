@@ -1,0 +1,204 @@
+//! What the page shows, in order. It is made without reading a file, unless read ones are left out.
+
+use std::collections::BTreeMap;
+
+use lazy_core::Side;
+use lazy_core::internal::diff::FileStatus;
+use lazy_core::internal::report::markdown::Document;
+use lazy_core::internal::review::{Outline, Part, Reading, Region};
+use lazy_core::internal::text::visible_line;
+use maud::Markup;
+use serde::Serialize;
+
+use super::sheet::Sheet;
+
+#[derive(Serialize)]
+pub struct Plan<'a> {
+    pub url: String,
+    pub pin: BTreeMap<&'static str, String>,
+    pub acts: bool,
+    pub scoped: bool,
+    pub unread: bool,
+    pub files: Vec<File>,
+    pub groups: Vec<Group<'a>>,
+    pub steps: Vec<Step>,
+    pub sheets: Vec<Sheet>,
+}
+
+#[derive(Serialize)]
+pub struct File {
+    path: String,
+    /// The path with its invisible characters spelled out, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    status: FileStatus,
+}
+
+#[derive(Serialize)]
+pub struct Group<'a> {
+    #[serde(skip)]
+    pub region: &'a Region,
+    /// Its place in the walkthrough, from 1.
+    #[serde(skip)]
+    pub number: usize,
+    id: &'a str,
+    title: String,
+    pub files: Vec<usize>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Step {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quote: Option<Quoted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Quoted {
+    path: String,
+    label: String,
+    side: Side,
+    lines: (u32, u32),
+}
+
+/// Which of a change is shown, and how.
+pub struct Scope<'a> {
+    /// Whether the files come in the order of their paths, without the walkthrough.
+    pub raw: bool,
+    pub region: Option<&'a Region>,
+    /// Given if files that were read are left out.
+    pub unread: Option<Reading>,
+}
+
+impl Scope<'_> {
+    fn shows(&self, file: usize) -> bool {
+        let is_unread = |reading: &Reading| reading.files[file].read.contains(&false);
+        self.unread.as_ref().is_none_or(is_unread)
+    }
+}
+
+pub fn files(outline: &Outline) -> Vec<File> {
+    let entries = outline.change.entries().iter();
+    let files = entries.map(|entry| {
+        let path = entry.path.to_text().into_owned();
+        File {
+            label: Some(entry.path.to_string()).filter(|label| *label != path),
+            path,
+            status: entry.status(),
+        }
+    });
+    files.collect()
+}
+
+/// The groups that are shown, and every step from the page's top to its end.
+pub fn steps<'a>(
+    outline: &'a Outline,
+    scope: &Scope<'a>,
+    prose: impl Fn(&Document) -> Markup,
+) -> (Vec<Group<'a>>, Vec<Step>) {
+    let fixed = |id: String, group| Step {
+        id: Some(id),
+        group,
+        ..Step::default()
+    };
+    let (mut groups, mut steps) = (Vec::new(), vec![fixed("intro".into(), None)]);
+    let regions = if scope.raw {
+        &[][..]
+    } else {
+        &outline.regions.list
+    };
+    for (at, region) in regions.iter().enumerate() {
+        let files: Vec<usize> = (region
+            .files
+            .iter()
+            .copied()
+            .filter(|&file| scope.shows(file)))
+        .collect();
+        let is_wanted = match scope.region {
+            Some(wanted) => wanted.id == region.id,
+            None => scope.unread.is_none() || !files.is_empty(),
+        };
+        if !is_wanted {
+            continue;
+        }
+        let group = Some(groups.len());
+        steps.push(fixed(format!("group-{}", region.id), group));
+        let parts = region.parts.iter().enumerate();
+        let parts = parts.filter(|(_, part)| part.file().is_none_or(|file| scope.shows(file)));
+        steps.extend(parts.map(|(n, part)| Step {
+            group,
+            ..step(part, format!("{at}.{n}"), &prose)
+        }));
+        groups.push(Group {
+            region,
+            number: at + 1,
+            id: &region.id,
+            title: visible_line(&region.title).into(),
+            files,
+        });
+    }
+    if regions.is_empty() {
+        let mut files = scope
+            .region
+            .map_or_else(|| outline.order(), |region| region.files.clone());
+        files.sort_unstable();
+        let files = files.into_iter().filter(|&file| scope.shows(file));
+        steps.extend(files.map(|file| step(&Part::whole(file), String::new(), &prose)));
+    }
+    steps.push(fixed("end".into(), None));
+    (groups, steps)
+}
+
+/// A whole file's key is its index. Any other part's is its `place` in the walkthrough.
+fn step(part: &Part, place: String, prose: impl Fn(&Document) -> Markup) -> Step {
+    let (key, note, quote) = match part {
+        Part::Prose(document) => (None, Some(document), None),
+        Part::File { file, note, quoted } => {
+            let key = if quoted.is_empty() {
+                file.to_string()
+            } else {
+                place
+            };
+            (Some(key), note.as_ref(), None)
+        }
+        Part::Snippet(snippet) => {
+            let quote = Quoted {
+                path: snippet.path.to_text().into(),
+                label: snippet.path.to_string(),
+                side: snippet.quote.side,
+                lines: snippet.quote.lines.clone().into_inner(),
+            };
+            (Some(place), snippet.note.as_ref(), Some(quote))
+        }
+    };
+    Step {
+        key,
+        file: part.file(),
+        quote,
+        note: note.map(|note| prose(note).into_string()),
+        ..Step::default()
+    }
+}
+
+/// The file or snippet whose step has this key.
+pub fn part(outline: &Outline, key: &str) -> Option<Part> {
+    let Some((region, part)) = key.split_once('.') else {
+        return key
+            .parse()
+            .ok()
+            .filter(|&file| file < outline.change.len())
+            .map(Part::whole);
+    };
+    let region = outline.regions.list.get(region.parse::<usize>().ok()?)?;
+    let part = region.parts.get(part.parse::<usize>().ok()?)?;
+    (!matches!(part, Part::Prose(_))).then(|| part.clone())
+}
