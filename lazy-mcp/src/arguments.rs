@@ -148,7 +148,10 @@ impl Pass {
         }
         let names: Vec<&str> = properties(schema).map(|(name, _)| name.as_str()).collect();
         for unknown in fields.keys().take(MAX_PROBLEMS) {
-            let fix = match text::nearest(unknown, &names) {
+            // It was most likely meant for one that was not given.
+            let free = names.iter().filter(|&&name| !mended.contains_key(name));
+            let fix = match text::nearest(unknown, free).or_else(|| text::nearest(unknown, &names))
+            {
                 Some(nearest) => format!("The nearest is `{nearest}`, of: {}.", names.join(", ")),
                 None => "This tool takes none.".into(),
             };

@@ -37,7 +37,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         Ok(session) => Server::new(session.project.clone(), permitted(&session, role)?),
         Err(Failure::Error(_, reason)) => {
             ui.warn(&reason);
-            Server::without_project(reason, role)
+            Server::without_project(format!("{reason} Then restart this MCP server."), role)
         }
         Err(failure) => return Err(failure),
     };

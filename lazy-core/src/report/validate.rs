@@ -1,6 +1,7 @@
 //! What can be judged of a report without its change or its artifacts.
 
 use super::{Problem, Report, quoted};
+use crate::task::RaisedId;
 use crate::text;
 use crate::walkthrough::Group;
 
@@ -47,7 +48,12 @@ pub fn validate(report: &Report, known_raised_ids: &[String]) -> Vec<Problem> {
         }
     }
     for (index, id) in report.raised_item_ids.iter().enumerate() {
-        if !known_raised_ids.contains(id) {
+        let is_known = |id| {
+            known_raised_ids
+                .iter()
+                .any(|known| RaisedId::parse(known) == Some(id))
+        };
+        if !RaisedId::parse(id).is_some_and(is_known) {
             let fix = match known_raised_ids {
                 [] => "Nothing has been raised: call lazy_raise first, or leave the id out".into(),
                 known => format!("Its raised items are: {}", text::list(known, 20)),
