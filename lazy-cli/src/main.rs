@@ -5,16 +5,18 @@ mod demo;
 mod failure;
 mod input;
 mod session;
+mod supervisor;
 mod ui;
 
 use std::process::ExitCode;
 
-use lazy_cli::adapters::process::{KEEPER_VERB, keeper_main};
+use lazy_cli::adapters::process::{KEEPER_VERB, SUPERVISOR_VERB, keeper_main};
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
-    if args.next().is_some_and(|verb| verb == KEEPER_VERB) {
-        return keeper_main(args);
+    match args.next() {
+        Some(verb) if verb == KEEPER_VERB => keeper_main(args),
+        Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
+        _ => commands::run(),
     }
-    commands::run()
 }

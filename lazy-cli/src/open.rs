@@ -8,6 +8,7 @@ use lazy_core::internal::ports::PortError;
 use lazy_core::internal::project::Ports;
 use lazy_core::{Project, Result};
 
+use crate::adapters::agents::AgentProcesses;
 use crate::adapters::git::Repository;
 use crate::adapters::host::SystemHost;
 use crate::adapters::process::Processes;
@@ -68,6 +69,11 @@ impl OpenOptions {
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),
+            agents: Arc::new(AgentProcesses::new(
+                program.clone(),
+                repository.common_dir(),
+                &state,
+            )),
             process: Arc::new(Processes::new(program)),
             syntax: syntax::new(),
             host: Arc::new(SystemHost::new(state)),

@@ -26,11 +26,7 @@ impl Session {
     /// Opens the repository that the current directory is in, and finishes what an earlier command
     /// left undone.
     pub fn open(ui: &Ui) -> Outcome<Self> {
-        let here = env::current_dir()
-            .map_err(|error| Failure::file("use", "the current directory", &error))?;
-        let program = env::current_exe()
-            .map_err(|error| Failure::file("find", "the lazy program", &error))?;
-        let project = OpenOptions::new().with_program(program).open(here)?;
+        let project = open_project()?;
         project.settle()?.iter().for_each(|note| ui.note(note));
         Ok(Self {
             project,
@@ -84,6 +80,15 @@ impl Session {
         let changed = |path: &String| outline.file(path).is_ok();
         from_here().filter(changed).unwrap_or_else(|| typed.into())
     }
+}
+
+/// The project of the repository that the current directory is in.
+pub fn open_project() -> Outcome<Project> {
+    let here = env::current_dir()
+        .map_err(|error| Failure::file("use", "the current directory", &error))?;
+    let program =
+        env::current_exe().map_err(|error| Failure::file("find", "the lazy program", &error))?;
+    Ok(OpenOptions::new().with_program(program).open(here)?)
 }
 
 /// On a terminal, asks before a decision on a change that is not the one that the person last saw.

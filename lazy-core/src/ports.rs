@@ -2,6 +2,7 @@
 //!
 //! Every port is synchronous, object-safe and `Send + Sync`. No rule calls one.
 
+mod agents;
 mod git;
 mod host;
 mod landing;
@@ -11,6 +12,7 @@ mod store;
 mod syntax;
 mod worktrees;
 
+pub use agents::*;
 pub use git::*;
 pub use host::*;
 pub use landing::*;

@@ -34,7 +34,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         (false, _) => Role::Agent(args.task),
     };
     let server = match Session::open(ui) {
-        Ok(session) => Server::new(session.project.clone(), permitted(&session, role)?),
+        Ok(session) => {
+            let role = permitted(&session, role)?;
+            if let Actor::Step(task) = &session.actor {
+                session.project.note_connection(task)?;
+            }
+            Server::new(session.project, role)
+        }
         Err(Failure::Error(_, reason)) => {
             ui.warn(&reason);
             Server::without_project(format!("{reason} Then restart this MCP server."), role)

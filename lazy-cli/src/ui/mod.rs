@@ -23,7 +23,7 @@ pub use diff::Painter;
 use lazy_core::internal::text::{is_invisible, visible};
 pub use markdown::Prose;
 pub use page::Page;
-pub use progress::Meter;
+pub use progress::{Meter, cancel_on_signals};
 pub use theme::Theme;
 pub use tour::{Stop, Tour};
 

@@ -10,6 +10,16 @@ use lazy_core::internal::text::visible_line;
 use lazy_core::{Cancel, Progress, Watch};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+/// A token that Ctrl-C, a hang-up or `kill` cancels from now on, in place of ending the process.
+pub fn cancel_on_signals() -> Cancel {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        // Without a handler the signal ends lazy at once, which is also safe.
+        let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+    }
+    flag.into()
+}
+
 /// A spinner on stderr with the step and its last line of output. It draws on a terminal only.
 pub struct Meter {
     cancel: Cancel,
@@ -18,13 +28,8 @@ pub struct Meter {
 impl Meter {
     /// From now on Ctrl-C asks the use case to stop, so that it can end its processes first.
     pub fn new() -> Self {
-        let flag = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            // Without a handler the signal ends lazy at once, which is also safe.
-            let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
-        }
         Self {
-            cancel: flag.into(),
+            cancel: cancel_on_signals(),
         }
     }
 

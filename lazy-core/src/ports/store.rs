@@ -11,6 +11,7 @@ use crate::task::{BranchName, PersonId, Record, Span, TaskCode, TaskRow};
 pub enum Rows<'a> {
     All,
     Open,
+    Working,
     SubtasksOf(&'a TaskCode),
     OnBranch(&'a BranchName),
     NeedingCleanup,

@@ -39,6 +39,7 @@ impl Project {
         else {
             return Ok(());
         };
+        self.ports.agents.dismiss(code)?;
         let checkouts = self.ports.worktrees.list()?;
         let tip = self.tip(&branch.name)?;
         let moved = tip.as_ref().is_some_and(|tip| *tip != span.head);

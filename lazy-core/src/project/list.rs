@@ -25,6 +25,7 @@ impl Project {
     /// The open tasks, or `all` of them, with what `actor` has left to read of each.
     pub fn inbox(&self, actor: &Actor, all: bool) -> Result<Vec<InboxRow>> {
         self.recover_landing()?;
+        self.notice_deaths()?;
         let rows = self
             .ports
             .store

@@ -26,9 +26,12 @@ mod read;
 mod records;
 mod report;
 mod retarget;
+mod running;
 mod settings;
 mod show;
 mod sign_off;
+mod start;
+mod supervise;
 mod sync;
 mod watch;
 mod worktree;
@@ -47,12 +50,14 @@ pub use people::{Dashboard, SignedIn, Vacancy};
 pub use raise::{RaiseError, Verb};
 pub use records::TaskError;
 pub use report::{Filing, ReportError};
+pub use running::{Log, Stopped};
 pub use settings::Settings;
+pub use start::{StartError, Started};
 pub use sync::{SyncError, Synced};
 pub use watch::{Progress, Watch};
 pub use worktree::WorktreeError;
 
-use crate::ports::{Cache, Git, Host, Landing, People, Process, Store, Syntax, Worktrees};
+use crate::ports::{Agents, Cache, Git, Host, Landing, People, Process, Store, Syntax, Worktrees};
 
 /// The adapters that a project works through.
 #[derive(Clone)]
@@ -64,6 +69,7 @@ pub struct Ports {
     pub people: Arc<dyn People>,
     pub cache: Arc<dyn Cache>,
     pub process: Arc<dyn Process>,
+    pub agents: Arc<dyn Agents>,
     pub syntax: Arc<dyn Syntax>,
     pub host: Arc<dyn Host>,
 }

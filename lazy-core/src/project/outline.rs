@@ -53,6 +53,7 @@ impl Project {
 
     /// The store's revision, and the two heads of `task`.
     pub fn pulse(&self, task: Option<&TaskCode>) -> Result<Pulse> {
+        self.notice_deaths()?;
         let (head, target) = match task {
             Some(code) => self.tips_of(&self.task(code)?)?,
             None => (None, None),

@@ -83,7 +83,11 @@ impl Project {
     /// A task as it is now.
     pub fn task(&self, code: &TaskCode) -> Result<Task> {
         self.recover_landing()?;
-        self.load(code)
+        let task = self.load(code)?;
+        match task.status() == Status::Working && self.notice_death(code)? {
+            true => self.load(code),
+            false => Ok(task),
+        }
     }
 
     /// A task's events, oldest first.

@@ -160,6 +160,7 @@ impl Review {
                 &target,
                 paths(self.conflicts()),
             ),
+            self.post_turn(),
             self.last_check(),
         ];
         findings.into_iter().flatten().collect()
@@ -213,6 +214,27 @@ impl Review {
             level: Level::Alert,
             title,
             details,
+        })
+    }
+
+    fn post_turn(&self) -> Option<Finding> {
+        let turn = self.outline.task.turns.last()?;
+        let run = turn.post_turn.as_ref()?;
+        let (outcome, elapsed) = (run.outcome(), run.elapsed());
+        let printed = run.last_lines().into_iter().filter(|_| !run.passed());
+        let command = Detail::text(format!("`{}`", run.command));
+        Some(Finding {
+            code: "post-turn",
+            level: if run.passed() {
+                Level::Good
+            } else {
+                Level::Alert
+            },
+            title: format!("post_turn {outcome} after turn {} ({elapsed})", turn.number),
+            details: [command]
+                .into_iter()
+                .chain(printed.map(Detail::text))
+                .collect(),
         })
     }
 

@@ -121,6 +121,33 @@ pub fn turn(turn: &Turn) -> Value {
         "ending": turn.ending,
         "steps": turn.steps.iter().map(|record| record.step.as_str()).collect::<Value>(),
         "cause": turn.cause,
+        "elapsed_ms": turn.elapsed().map(|elapsed| elapsed.as_millis() as u64),
+        "usage": turn.usage().map(|usage| json!({
+            "input_tokens": usage.input_tokens,
+            "cached_tokens": usage.cached_tokens,
+            "output_tokens": usage.output_tokens,
+            "cost_usd": usage.cost_usd(),
+        })),
+        "post_turn": turn.post_turn.as_ref().map(|run| json!({
+            "command": run.command,
+            "passed": run.passed(),
+            "outcome": run.outcome(),
+            "elapsed_ms": run.millis,
+            "last_lines": run.last_lines(),
+        })),
+    })
+}
+
+/// What `wait` answers: where a task stands after its last turn.
+pub fn progress(task: &Task) -> Value {
+    let last = task.turns.last();
+    json!({
+        "code": task.code,
+        "status": task.status(),
+        "ending": last.and_then(|turn| turn.ending),
+        "turn": last.map(turn),
+        "blocking": task.blocking_items().map(|item| raised(&task.code, item)).collect::<Value>(),
+        "final_message": last.and_then(Turn::final_message),
     })
 }
 

@@ -96,6 +96,19 @@ impl Capture {
 #[serde(transparent)]
 pub struct Output(pub String);
 
+impl Output {
+    /// The last few lines that are not blank, none of them long.
+    pub fn last_lines(&self) -> Vec<String> {
+        let lines = self.0.lines().rev().filter(|line| !line.trim().is_empty());
+        let mut last: Vec<String> = lines
+            .take(6)
+            .map(|line| text::shorten(line, 400).into())
+            .collect();
+        last.reverse();
+        last
+    }
+}
+
 impl From<&[u8]> for Output {
     /// Drops colour and cursor sequences, and spells out any other control character.
     fn from(bytes: &[u8]) -> Self {
@@ -143,6 +156,13 @@ impl Run {
     /// `6.2s`.
     pub fn elapsed(&self) -> String {
         text::seconds(Duration::from_millis(self.millis))
+    }
+
+    /// The last few lines of each stream, which is where a check sums up.
+    pub fn last_lines(&self) -> Vec<String> {
+        [&self.stdout, &self.stderr]
+            .map(Output::last_lines)
+            .concat()
     }
 
     /// The command, its time and its output, laid out as in a refusal.

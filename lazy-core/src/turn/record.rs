@@ -1,9 +1,14 @@
 //! A turn's events, and the record that they fold into.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
+use super::Usage;
+use crate::config::AgentName;
 use crate::report::Section;
-use crate::task::{RaisedId, Shot, Time, Who};
+use crate::task::{RaisedId, Run, Shot, Task, Time, Who};
+use crate::text;
 
 /// One run of the agent within a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,9 +68,17 @@ pub enum TurnEvent {
         by_hand: bool,
     },
     StepStarted(Step),
+    /// The step runs in this conversation.
+    Conversing(Conversation),
+    /// The step's agent reached lazy's MCP server.
+    Connected,
     StepEnded {
         message: Option<String>,
+        /// Of this step alone.
+        usage: Option<Usage>,
     },
+    /// `[checks] post_turn` ran.
+    PostTurnChecked(Run),
     /// The agent declared the work done.
     Declared {
         note: Option<String>,
@@ -76,9 +89,20 @@ pub enum TurnEvent {
     },
 }
 
+/// An agent's own memory of a task, which later steps resume.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub agent: AgentName,
+    pub id: String,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct StepRecord {
     pub step: Step,
+    pub conversation: Option<Conversation>,
+    /// Whether the agent reached lazy's MCP server.
+    pub connected: bool,
+    pub usage: Option<Usage>,
     /// The agent's final message.
     pub message: Option<String>,
 }
@@ -100,7 +124,10 @@ pub struct Turn {
     pub opened_by: Who,
     pub opened_at: Time,
     pub ended_at: Option<Time>,
+    /// When it was last heard of. A turn whose supervisor died ends later, when that is noticed.
+    active_at: Time,
     pub steps: Vec<StepRecord>,
+    pub post_turn: Option<Run>,
     pub report: Option<TurnReport>,
     pub declared_done: bool,
     /// What the agent said when it declared the work done.
@@ -113,45 +140,93 @@ pub struct Turn {
 impl Turn {
     /// Applies `event` to a task's turns.
     pub(crate) fn apply(turns: &mut Vec<Self>, event: &TurnEvent, by: &Who, at: Time) {
-        let number = turns.len() + 1;
-        match (event, turns.last_mut()) {
-            (&TurnEvent::Opened { by_hand }, _) => turns.push(Self {
-                number,
+        if let &TurnEvent::Opened { by_hand } = event {
+            turns.push(Self {
+                number: turns.len() + 1,
                 by_hand,
                 opened_by: by.clone(),
                 opened_at: at,
                 ended_at: None,
+                active_at: at,
                 steps: Vec::new(),
+                post_turn: None,
                 report: None,
                 declared_done: false,
                 note: None,
                 ending: None,
                 cause: None,
-            }),
-            (_, None) => {}
-            (&TurnEvent::StepStarted(step), Some(turn)) => {
-                turn.steps.push(StepRecord {
-                    step,
-                    message: None,
-                });
-            }
-            (TurnEvent::StepEnded { message }, Some(turn)) => {
-                if let Some(step) = turn.steps.last_mut() {
-                    step.message.clone_from(message);
-                }
-            }
-            (TurnEvent::Declared { note }, Some(turn)) => {
-                turn.declared_done = true;
-                turn.note.clone_from(note);
-                if turn.by_hand {
-                    (turn.ending, turn.ended_at) = (Some(Ending::Done), Some(at));
-                }
-            }
-            (TurnEvent::Ended { ending, cause }, Some(turn)) => {
-                (turn.ending, turn.ended_at) = (Some(*ending), Some(at));
-                turn.cause.clone_from(cause);
-            }
+            });
+        } else if let Some(turn) = turns.last_mut() {
+            turn.advance(event.clone(), at);
         }
+    }
+
+    fn advance(&mut self, event: TurnEvent, at: Time) {
+        if !matches!(event, TurnEvent::Ended { .. }) {
+            self.active_at = at;
+        }
+        match (event, self.steps.last_mut()) {
+            (TurnEvent::StepStarted(step), _) => self.steps.push(StepRecord {
+                step,
+                conversation: None,
+                connected: false,
+                usage: None,
+                message: None,
+            }),
+            (TurnEvent::Conversing(conversation), Some(step)) => {
+                step.conversation = Some(conversation);
+            }
+            (TurnEvent::Connected, Some(step)) => step.connected = true,
+            (TurnEvent::StepEnded { message, usage }, Some(step)) => {
+                (step.message, step.usage) = (message, usage);
+            }
+            (TurnEvent::PostTurnChecked(run), _) => self.post_turn = Some(run),
+            (TurnEvent::Declared { note }, _) => {
+                (self.declared_done, self.note) = (true, note);
+                if self.by_hand {
+                    (self.ending, self.ended_at) = (Some(Ending::Done), Some(at));
+                }
+            }
+            (TurnEvent::Ended { ending, cause }, _) => {
+                (self.ending, self.cause, self.ended_at) = (Some(ending), cause, Some(at));
+            }
+            (TurnEvent::Opened { .. }, _) | (_, None) => {}
+        }
+    }
+
+    /// What its steps used, if the agent says.
+    pub fn usage(&self) -> Option<Usage> {
+        Usage::total(self.steps.iter().filter_map(|step| step.usage))
+    }
+
+    /// How long it took, once lazy has run it to an ending.
+    pub fn elapsed(&self) -> Option<Duration> {
+        let millis = self.active_at.0.saturating_sub(self.opened_at.0);
+        (!self.by_hand && self.ending.is_some()).then(|| Duration::from_millis(millis))
+    }
+
+    /// `Turn 2 is done (41.0s, 5200 tokens in, 310 out, $0.04)`.
+    pub fn summary(&self) -> String {
+        let state = match self.ending {
+            None if self.by_hand => "is open",
+            None => "is running",
+            Some(Ending::Done) => "is done",
+            Some(Ending::NeedsDecision) => "needs a decision",
+            Some(Ending::Stopped) => "stopped without declaring the work done",
+            Some(Ending::Failed) => "failed",
+            Some(Ending::Interrupted) => "was interrupted",
+        };
+        let spent = (self.elapsed().map(text::seconds).into_iter())
+            .chain(self.usage().map(|usage| usage.to_string()));
+        match text::list(spent, usize::MAX).as_str() {
+            "" => format!("Turn {} {state}", self.number),
+            spent => format!("Turn {} {state} ({spent})", self.number),
+        }
+    }
+
+    /// The run of `post_turn`, if it did not pass.
+    pub fn failed_check(&self) -> Option<&Run> {
+        self.post_turn.as_ref().filter(|run| !run.passed())
     }
 
     /// Whether lazy is running it now.
@@ -164,5 +239,23 @@ impl Turn {
         let work = self.steps.iter().find(|record| record.step == Step::Work);
         work.and_then(|record| record.message.as_deref())
             .or(self.note.as_deref())
+    }
+}
+
+impl Task {
+    /// The turn that lazy is running now.
+    pub fn running_turn(&self) -> Option<&Turn> {
+        self.turns.last().filter(|turn| turn.is_running())
+    }
+
+    /// The steps of all turns, in order.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = &StepRecord> {
+        self.turns.iter().flat_map(|turn| &turn.steps)
+    }
+
+    /// The conversation that its agent was last in.
+    pub fn conversation(&self) -> Option<&Conversation> {
+        let mut steps = self.steps().rev();
+        steps.find_map(|step| step.conversation.as_ref())
     }
 }

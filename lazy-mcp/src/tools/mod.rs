@@ -7,6 +7,7 @@ mod read;
 mod report;
 mod reviewer;
 mod tasks;
+mod turns;
 
 use std::sync::LazyLock;
 
@@ -29,6 +30,7 @@ const THEMES: &[fn() -> Vec<Tool>] = &[
     artifacts::tools,
     read::tools,
     tasks::tools,
+    turns::tools,
 ];
 
 static TOOLS: LazyLock<Vec<Tool>> =

@@ -10,9 +10,9 @@ use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use super::Job;
 use super::ending::{Family, end};
 
-/// Starts `command` as the leader of a new group, with an empty stdin, or says why it could not.
-pub fn spawn(command: &mut Command) -> Result<Child, String> {
-    let spawned = command.stdin(Stdio::null()).process_group(0).spawn();
+/// Starts `command` as the leader of a new group, or says why it could not.
+pub fn spawn(command: &mut Command, stdin: Stdio) -> Result<Child, String> {
+    let spawned = command.stdin(stdin).process_group(0).spawn();
     spawned.map_err(|error| match command.get_current_dir() {
         // The error is the same whether the program or the directory is missing.
         Some(dir) if !dir.is_dir() => format!("there is no directory {}", dir.display()),

@@ -4,11 +4,12 @@
 //! another process can act when lazy is killed. [`super::kept`] has the protocol.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{ChildStdin, Command, ExitCode, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -19,18 +20,23 @@ use signal_hook::iterator::Signals;
 
 use super::ending::{Family, end};
 use super::group::{self, Group};
-use super::kept::{KEEPER_VERB, Report};
+use super::kept::{AGENT_FLAG, Input, KEEPER_VERB, Report};
 use super::strays;
 
+/// How many inputs wait for an agent that does not read them, before more are dropped.
+const MOST_UNREAD: usize = 1024;
+
 /// The body of `lazy __keep`. `args` are those after the verb.
-pub fn keeper_main(mut args: impl Iterator<Item = OsString>) -> ExitCode {
+pub fn keeper_main(args: impl Iterator<Item = OsString>) -> ExitCode {
+    let mut args = args.peekable();
+    let is_agent = args.next_if(|arg| arg == AGENT_FLAG).is_some();
     let (Some(dir), Some(program), Ok(control)) = (args.next(), args.next(), control()) else {
         eprintln!("`lazy {KEEPER_VERB}` is for lazy's own use. See `lazy --help`.");
         return ExitCode::from(2);
     };
     let mut command = Command::new(program);
     command.args(args).current_dir(dir);
-    if let Err(reason) = keep(&mut command, &control) {
+    if let Err(reason) = keep(&mut command, is_agent, &control) {
         send(&control, &Report::Ended(Exit::NotStarted(reason)));
     }
     ExitCode::SUCCESS
@@ -47,9 +53,16 @@ fn send(mut control: &UnixStream, report: &Report) {
 }
 
 /// An error is the reason why the command could not be started.
-fn keep(command: &mut Command, control: &UnixStream) -> Result<(), String> {
-    let mut signals = prepare(control).map_err(|error| format!("its keeper failed: {error}"))?;
-    let leader = Pid::from_child(&group::spawn(command)?);
+fn keep(command: &mut Command, is_agent: bool, control: &UnixStream) -> Result<(), String> {
+    let (sender, inputs) = mpsc::sync_channel(MOST_UNREAD);
+    let mut signals =
+        prepare(control, sender).map_err(|error| format!("its keeper failed: {error}"))?;
+    let stdin = if is_agent { Stdio::piped } else { Stdio::null };
+    let mut child = group::spawn(command, stdin())?;
+    if let Some(stdin) = child.stdin.take() {
+        thread::spawn(move || feed(stdin, &inputs));
+    }
+    let leader = Pid::from_child(&child);
     let group = leader.as_raw_pid();
     send(control, &Report::Started { group });
 
@@ -57,28 +70,41 @@ fn keep(command: &mut Command, control: &UnixStream) -> Result<(), String> {
         leader,
         group: Group(Some(leader)),
         exit: None,
+        is_agent,
     };
     let mut deaths = signals.forever().take_while(|&signal| signal == SIGCHLD);
     let exit = deaths.find_map(|_| {
         charges.reap();
         charges.exit.take()
     });
+    let stays = is_agent && exit.is_some();
     send(control, &Report::Ended(exit.unwrap_or(Exit::Cancelled)));
+    while stays && !charges.is_gone() && deaths.next().is_some() {}
     end(&mut charges, &mut || {
         thread::sleep(Duration::from_millis(2))
     });
     Ok(())
 }
 
+fn feed(mut stdin: ChildStdin, inputs: &Receiver<Input>) {
+    while let Ok(Input::Text(text)) = inputs.recv()
+        && stdin.write_all(text.as_bytes()).is_ok()
+    {}
+}
+
 /// Makes this process a keeper. The signals stop coming when `control` is closed.
-fn prepare(control: &UnixStream) -> io::Result<Signals> {
+fn prepare(control: &UnixStream, inputs: SyncSender<Input>) -> io::Result<Signals> {
     // With no terminal, reading `/dev/tty` fails at once, and Ctrl-C reaches lazy alone.
     rustix::process::setsid()?;
     strays::adopt()?;
     let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    let (handle, mut control) = (signals.handle(), control.try_clone()?);
+    let (handle, control) = (signals.handle(), control.try_clone()?);
     thread::Builder::new().spawn(move || {
-        let _ = io::copy(&mut control, &mut io::sink());
+        let lines = BufReader::new(control).lines().map_while(Result::ok);
+        for input in lines.flat_map(|line| serde_json::from_str(&line)) {
+            // Waiting for room would hide that `control` has closed.
+            let _ = inputs.try_send(input);
+        }
         handle.close();
     })?;
     Ok(signals)
@@ -89,9 +115,15 @@ struct Charges {
     leader: Pid,
     group: Group,
     exit: Option<Exit>,
+    is_agent: bool,
 }
 
 impl Charges {
+    /// The turn of a subtask that an agent started is not that agent's to end.
+    fn list(&self) -> Vec<Pid> {
+        strays::list(|pid| self.is_agent && strays::is_supervisor(pid))
+    }
+
     /// Reaps the children that have ended, adopted ones too. Returns whether any is left.
     fn reap(&mut self) -> bool {
         loop {
@@ -110,7 +142,7 @@ impl Charges {
 impl Family for Charges {
     fn signal(&mut self, signals: &[Signal]) {
         // Listed first, while their parents still lead to them. No process is told twice.
-        let mut strays = strays::list();
+        let mut strays = self.list();
         strays.retain(|&pid| getpgid(Some(pid)).ok() != self.group.0);
         self.group.signal(signals);
         for pid in strays {
@@ -122,6 +154,10 @@ impl Family for Charges {
 
     fn is_gone(&mut self) -> bool {
         let has_children = self.reap();
-        self.group.is_gone() && !has_children && (strays::ADOPTS || strays::list().is_empty())
+        self.group.is_gone()
+            && match has_children {
+                true => self.is_agent && self.list().is_empty(),
+                false => strays::ADOPTS || self.list().is_empty(),
+            }
     }
 }

@@ -3,8 +3,12 @@
 //! The keeper is `lazy __keep DIR PROGRAM [ARG]...`. The command inherits its environment and its
 //! outputs. Its stdin is a socket, on which it sends each [`Report`] as a line of JSON. When the
 //! other end closes, because lazy asks it to stop or has died, it ends everything and exits.
+//!
+//! With `--agent` before `DIR`, lazy feeds the command's stdin by sending each [`Input`] the same
+//! way, and what the command leaves running stays until the socket closes.
 
-use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -24,6 +28,8 @@ use super::pipes::Pipes;
 /// The first argument that makes the `lazy` program a keeper.
 pub const KEEPER_VERB: &str = "__keep";
 
+pub const AGENT_FLAG: &str = "--agent";
+
 /// Well past the longest that a keeper takes to end its processes.
 const KEEPER_PATIENCE: Duration = Duration::from_secs(15);
 
@@ -37,21 +43,34 @@ pub enum Report {
     Ended(Exit),
 }
 
+/// What lazy has an agent's keeper do with the agent's stdin.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Input {
+    Text(String),
+    End,
+}
+
 pub struct Kept {
     keeper: Child,
     control: BufReader<UnixStream>,
     /// The part of a report that has arrived.
     line: Vec<u8>,
+    /// What the socket has had no room for yet.
+    unsent: VecDeque<u8>,
     group: Group,
 }
 
 impl Kept {
     /// An error is the reason why the keeper could not be started.
-    pub fn start(lazy_program: &Utf8Path, command: &Command) -> Result<(Self, Pipes), String> {
+    pub fn start(
+        lazy_program: &Utf8Path,
+        flags: &[&str],
+        command: &Command,
+    ) -> Result<(Self, Pipes), String> {
         let start = || -> io::Result<_> {
             let (control, theirs) = UnixStream::pair()?;
             control.set_nonblocking(true)?;
-            let mut keeper = under_keeper(lazy_program, command)
+            let mut keeper = under_keeper(lazy_program, flags, command)
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped())
@@ -63,6 +82,7 @@ impl Kept {
                     keeper,
                     control,
                     line: Vec::new(),
+                    unsent: VecDeque::new(),
                     group: Group(None),
                 },
                 pipes,
@@ -70,13 +90,25 @@ impl Kept {
         };
         start().map_err(|error| format!("{lazy_program}: {error}"))
     }
+
+    /// Queues `input`, which goes out as the command is asked for its exit.
+    pub fn send(&mut self, input: &Input) {
+        let line = format!("{}\n", serde_json::json!(input));
+        self.unsent.extend(line.as_bytes());
+    }
+
+    /// Whether the keeper has exited, as it does once none of its processes is left.
+    pub fn is_over(&mut self) -> bool {
+        !matches!(self.keeper.try_wait(), Ok(None))
+    }
 }
 
-fn under_keeper(lazy_program: &Utf8Path, command: &Command) -> Command {
+fn under_keeper(lazy_program: &Utf8Path, flags: &[&str], command: &Command) -> Command {
     let mut keeper = Command::new(lazy_program);
     let dir = command.get_current_dir().unwrap_or(".".as_ref());
     keeper
         .arg(KEEPER_VERB)
+        .args(flags)
         .arg(dir)
         .arg(command.get_program())
         .args(command.get_args());
@@ -91,6 +123,11 @@ fn under_keeper(lazy_program: &Utf8Path, command: &Command) -> Command {
 
 impl Job for Kept {
     fn exit(&mut self) -> io::Result<Option<Exit>> {
+        while !self.unsent.is_empty()
+            && let Ok(sent @ 1..) = self.control.get_ref().write(self.unsent.as_slices().0)
+        {
+            self.unsent.drain(..sent);
+        }
         loop {
             match self.control.read_until(b'\n', &mut self.line) {
                 Ok(0) => {
@@ -110,8 +147,7 @@ impl Job for Kept {
 
     fn end(&mut self, pause: &mut dyn FnMut()) {
         let _ = self.control.get_ref().shutdown(Shutdown::Write);
-        let has_exited = || !matches!(self.keeper.try_wait(), Ok(None));
-        if !wait_until(KEEPER_PATIENCE, pause, has_exited) {
+        if !wait_until(KEEPER_PATIENCE, pause, || self.is_over()) {
             let _ = self.keeper.kill();
         }
         // A keeper that was killed has ended nothing, and the group is all that is known here.
@@ -136,7 +172,7 @@ mod tests {
             timeout,
             container: None,
         });
-        let keeper = under_keeper("lazy".into(), &shell);
+        let keeper = under_keeper("lazy".into(), &[], &shell);
         for command in [shell, keeper] {
             assert!(
                 command

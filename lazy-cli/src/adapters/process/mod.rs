@@ -2,7 +2,9 @@
 //!
 //! A command runs as a [`Job`]: under a keeper process ([`kept`] is lazy's end of that, `keeper`
 //! the other), or in a plain process [`group`]. [`ending`] stops processes, and [`pipes`] reads them.
+//! An agent is an [`Attended`] job.
 
+mod attended;
 mod ending;
 mod group;
 #[cfg(feature = "cli")]
@@ -20,10 +22,15 @@ use camino::Utf8PathBuf;
 use lazy_core::internal::ports::{Cancel, PortError, PortResult, Process, Script};
 use lazy_core::internal::task::{Exit, Stream};
 
+pub use attended::{Attended, Leftovers};
+pub use ending::wait_until;
 #[cfg(feature = "cli")]
 pub use keeper::keeper_main;
-pub use kept::KEEPER_VERB;
+pub use kept::{Input, KEEPER_VERB};
 use pipes::Pipes;
+
+/// The first argument that makes the `lazy` program the supervisor of a turn.
+pub const SUPERVISOR_VERB: &str = "__supervise";
 
 /// The [`Process`] port on real processes.
 #[derive(Clone, Debug)]
@@ -50,10 +57,11 @@ impl Processes {
     /// Starts `command` with an empty stdin. An error is the reason why it could not be started.
     fn start(&self, mut command: Command) -> Result<(Box<dyn Job>, Pipes), String> {
         if let Some(program) = &self.lazy_program {
-            let (job, pipes) = kept::Kept::start(program, &command)?;
+            let (job, pipes) = kept::Kept::start(program, &[], &command)?;
             return Ok((Box::new(job), pipes));
         }
-        let mut leader = group::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut leader = group::spawn(&mut command, Stdio::null())?;
         let pipes = Pipes::take(&mut leader);
         Ok((Box::new(group::Led::new(leader)), pipes))
     }

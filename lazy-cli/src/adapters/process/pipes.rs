@@ -67,12 +67,12 @@ impl Pipes {
     }
 
     /// Hands on what is in the pipes now, and no more: a writer that got away cannot delay it.
-    pub fn drain(mut self, output: &mut dyn FnMut(Stream, &[u8])) {
-        for (stream, pipe) in self.open {
-            let waiting = rustix::io::ioctl_fionread(&pipe).unwrap_or(0);
+    pub fn drain(&mut self, output: &mut dyn FnMut(Stream, &[u8])) {
+        for (stream, pipe) in &self.open {
+            let waiting = rustix::io::ioctl_fionread(pipe).unwrap_or(0);
             let mut rest = pipe.take(waiting);
             while let Ok(read @ 1..) = rest.read(&mut self.buffer) {
-                output(stream, &self.buffer[..read]);
+                output(*stream, &self.buffer[..read]);
             }
         }
     }

@@ -19,20 +19,31 @@ pub fn adopt() -> io::Result<()> {
     Ok(())
 }
 
-/// Every process that came from this one, which leads its session.
-pub fn list() -> Vec<Pid> {
+/// Every process that came from this one, which leads its session, but for those that are `spared`
+/// and all that came from them.
+pub fn list(spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
     let keeper = getpid();
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
     for (pid, parent) in if ADOPTS { from_proc() } else { from_ps(keeper) } {
         children.entry(parent).or_default().push(pid);
     }
-    let mut found = children.remove(&keeper).unwrap_or_default();
+    let mut children_of = |pid: Pid| {
+        let children = children.remove(&pid).into_iter().flatten();
+        children.filter(|&child| !spared(child))
+    };
+    let mut found: Vec<Pid> = children_of(keeper).collect();
     let mut next = 0;
-    while let Some(pid) = found.get(next) {
-        found.extend(children.remove(pid).unwrap_or_default());
+    while let Some(&pid) = found.get(next) {
+        found.extend(children_of(pid));
         next += 1;
     }
     found
+}
+
+/// Whether `pid` supervises a turn. Only where orphans are adopted can one come under a keeper.
+pub fn is_supervisor(pid: Pid) -> bool {
+    let words = fs::read(format!("/proc/{}/cmdline", pid.as_raw_pid())).unwrap_or_default();
+    words.split(|&byte| byte == 0).nth(1) == Some(super::SUPERVISOR_VERB.as_bytes())
 }
 
 fn pid(text: &str) -> Option<Pid> {

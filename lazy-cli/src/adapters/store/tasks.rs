@@ -90,6 +90,7 @@ impl Store for Database {
         let (condition, value) = match which {
             Rows::All => ("true", None),
             Rows::Open => ("open", None),
+            Rows::Working => ("open AND row ->> 'status' = 'working'", None),
             Rows::NeedingCleanup => ("needs_cleanup", None),
             Rows::SubtasksOf(parent) => ("parent = ?", Some(parent.as_str())),
             Rows::OnBranch(branch) => ("branch = ?", Some(branch.as_str())),

@@ -1,0 +1,128 @@
+//! Claude Code, through `claude -p` and its `stream-json` events.
+
+use camino::Utf8Path;
+use lazy_core::internal::ports::AgentStep;
+use lazy_core::internal::turn::{Metered, Usage};
+use serde_json::{Map, Value};
+
+use super::dialect::{
+    Dialect, Heard, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only, string,
+    words,
+};
+
+/// Edits stay inside the worktree, and whatever would need a person's leave is denied. Hooks are
+/// off, since those of the worktree would run without being trusted.
+const COMMAND: &str = r#"claude -p --output-format stream-json --verbose --strict-mcp-config
+    --permission-mode dontAsk --permission-prompts none --tools Bash,Read,Edit,Write
+    --allowedTools Edit(./**),Bash,mcp__lazy --settings {"disableAllHooks":true}"#;
+
+/// An expired login is renewed by the first retry. Past this many, the key is bad.
+const KEY_RETRIES: u64 = 3;
+
+pub struct Claude;
+
+impl Dialect for Claude {
+    fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
+        let mut argv = words(COMMAND);
+        argv.push(format!("--mcp-config={}", server.config));
+        argv.extend(step.model.map(|model| format!("--model={model}")));
+        argv.extend(step.conversation.map(|id| format!("--resume={id}")));
+        Invocation {
+            argv,
+            env: Vec::new(),
+            // Otherwise the model gets the tools' names, and has to search for their schemas.
+            server_settings: Map::from_iter([
+                ("alwaysLoad".into(), true.into()),
+                ("timeout".into(), (TOOL_SECONDS * 1000).into()),
+            ]),
+            input: only(without_mentions(step.prompt, step.dir)),
+        }
+    }
+
+    fn hear(&mut self, event: &Value, heard: &mut Heard) {
+        let blocks = items(&event["message"]["content"]);
+        match (string(&event["type"]), string(&event["subtype"])) {
+            ("system", "init") => heard.conversation = Some(string(&event["session_id"]).into()),
+            ("system", "api_retry") => {
+                let error = format!(
+                    "{} (status {})",
+                    string(&event["error"]),
+                    event["error_status"]
+                );
+                heard.say(&format!("Retrying after {error}"));
+                if event["error"] == "authentication_failed"
+                    && number(&event["attempt"]) >= KEY_RETRIES
+                {
+                    heard.verdict = Some(Verdict::Hopeless(error));
+                }
+            }
+            ("assistant", _) => blocks.for_each(|block| match string(&block["type"]) {
+                "text" => heard.say(string(&block["text"])),
+                "tool_use" => heard.tool(string(&block["name"]), &block["input"]),
+                _ => {}
+            }),
+            ("user", _) => {
+                for failed in blocks.filter(|block| block["is_error"] == true) {
+                    let content = &failed["content"];
+                    heard.tool_failed(content.as_str().unwrap_or(string(&content[0]["text"])));
+                }
+            }
+            ("result", _) => finish(event, heard),
+            _ => {}
+        }
+    }
+
+    fn is_lost(&self, words: &str) -> bool {
+        words.contains("No conversation found")
+    }
+}
+
+fn finish(result: &Value, heard: &mut Heard) {
+    heard.usage = Some(Metered::Step(usage(result)));
+    // The subtype of a refused request is "success" too.
+    heard.verdict = Some(if result["is_error"] == false {
+        heard.message = Some(string(&result["result"]).into());
+        Verdict::Success
+    } else {
+        let errors = items(&result["errors"]).chain([&result["result"]]);
+        let mut words: Vec<String> = errors.filter_map(Value::as_str).map(Into::into).collect();
+        let status = result["api_error_status"].as_u64();
+        words.extend(status.map(|status| format!("(status {status})")));
+        Verdict::Error(words.join(" "))
+    });
+}
+
+fn usage(result: &Value) -> Usage {
+    let tokens = |name: &str| number(&result["usage"][name]);
+    let cached_tokens = tokens("cache_read_input_tokens");
+    let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
+    // Where this run has a figure of its own, the total is the whole conversation's.
+    let dollars = match result["model_usage_since_last_result"].as_object() {
+        Some(models) => models.values().map(|model| model["costUSD"].as_f64()).sum(),
+        None => result["total_cost_usd"].as_f64(),
+    };
+    Usage {
+        input_tokens: fresh.saturating_add(cached_tokens),
+        cached_tokens,
+        output_tokens: tokens("output_tokens"),
+        cost_micros: dollars.map(|dollars| (dollars * 1e6).round() as u64),
+    }
+}
+
+/// Escapes each `@path` that Claude Code would attach the file of. A decorator or a handle stays as it is.
+pub(super) fn without_mentions(prompt: &str, dir: &Utf8Path) -> String {
+    let names_file = |word: &str| {
+        let path = word.split('#').next().unwrap_or_default();
+        let bare = path.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let exists = |path: &str| !path.is_empty() && dir.join(path).exists();
+        path.starts_with(['"', '~']) || exists(path) || exists(bare)
+    };
+    let mut escaped = String::with_capacity(prompt.len());
+    for word in prompt.split_inclusive(char::is_whitespace) {
+        if word.trim_end().strip_prefix('@').is_some_and(names_file) {
+            escaped.push('\\');
+        }
+        escaped.push_str(word);
+    }
+    escaped
+}

@@ -1,0 +1,100 @@
+//! Codex, through `codex exec --json`.
+
+use std::env;
+
+use lazy_core::internal::ports::AgentStep;
+use lazy_core::internal::turn::{Metered, Usage};
+use serde_json::{Value, json};
+
+use super::dialect::{
+    Dialect, Heard, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only, string,
+    words,
+};
+
+/// The sandbox keeps git's directory read-only, so commits go through lazy.
+const COMMAND: &str = "codex exec --json -s workspace-write -c approval_policy=never";
+
+pub struct Codex;
+
+impl Dialect for Codex {
+    fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
+        // Codex gives a server next to no variables, and the agents of subtasks start from them.
+        let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let settings = [
+            ("command", json!(server.command)),
+            ("args", json!(server.args)),
+            ("env_vars", inherited.collect()),
+            ("required", json!(true)),
+            ("default_tools_approval_mode", json!("approve")),
+            // Otherwise the model is not shown the tools, or their descriptions.
+            ("omit_tools_from", json!(["deferred", "code_mode"])),
+            ("tool_input_schema_max_bytes", json!(50_000)),
+            ("tool_timeout_sec", json!(TOOL_SECONDS)),
+        ];
+        // These values are the same in JSON as in TOML.
+        let settings = settings.iter().map(|(key, value)| format!("{key}={value}"));
+        let variables =
+            (server.env.iter()).map(|(name, value)| format!("env.{name}={}", json!(value)));
+
+        let mut argv = words(COMMAND);
+        for setting in settings.chain(variables) {
+            argv.extend(["-c".into(), format!("mcp_servers.lazy.{setting}")]);
+        }
+        argv.extend(step.model.map(|model| format!("--model={model}")));
+        argv.extend(
+            step.conversation
+                .iter()
+                .flat_map(|&id| ["resume".into(), id.into()]),
+        );
+        argv.push("-".into());
+        Invocation {
+            argv,
+            input: only(step.prompt),
+            ..Invocation::default()
+        }
+    }
+
+    fn hear(&mut self, event: &Value, heard: &mut Heard) {
+        let item = &event["item"];
+        match (string(&event["type"]), string(&item["type"])) {
+            ("thread.started", _) => heard.conversation = Some(string(&event["thread_id"]).into()),
+            ("item.started", "command_execution") => heard.tool("shell", item),
+            ("item.started", "mcp_tool_call") => {
+                heard.tool(string(&item["tool"]), &item["arguments"])
+            }
+            ("item.completed", "mcp_tool_call") if item["status"] == "failed" => {
+                let refusal = string(&item["result"]["content"][0]["text"]);
+                heard.tool_failed(item["error"]["message"].as_str().unwrap_or(refusal));
+            }
+            ("item.completed", "file_change") => {
+                for change in items(&item["changes"]) {
+                    heard.tool("edit", &json!({ "file": change["path"] }));
+                }
+            }
+            ("item.completed", "agent_message") => {
+                heard.say(string(&item["text"]));
+                heard.message = Some(string(&item["text"]).into());
+            }
+            // A retry, which is not the end.
+            ("error", _) => heard.say(string(&event["message"])),
+            ("turn.failed", _) => {
+                heard.verdict = Some(Verdict::Error(string(&event["error"]["message"]).into()));
+            }
+            ("turn.completed", _) => {
+                let tokens = |name: &str| number(&event["usage"][name]);
+                heard.usage = Some(Metered::Conversation(Usage {
+                    input_tokens: tokens("input_tokens"),
+                    cached_tokens: tokens("cached_input_tokens"),
+                    output_tokens: tokens("output_tokens"),
+                    cost_micros: None,
+                }));
+                heard.verdict = Some(Verdict::Success);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_lost(&self, words: &str) -> bool {
+        words.contains("no rollout found")
+    }
+}

@@ -1,0 +1,22 @@
+//! A command of the user's, which reads the prompt on stdin and prints its final message.
+
+use lazy_core::internal::ports::AgentStep;
+
+use super::dialect::{Dialect, Invocation, McpServer, only};
+
+pub struct Custom;
+
+impl Dialect for Custom {
+    fn invocation(&mut self, step: &AgentStep<'_>, _: &McpServer) -> Invocation {
+        Invocation {
+            argv: step.command.to_vec(),
+            env: Vec::from_iter(step.model.map(|model| ("LAZY_MODEL", model.into()))),
+            input: only(step.prompt),
+            ..Invocation::default()
+        }
+    }
+
+    fn has_events(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,139 @@
+//! What differs between agents: how one is called, and how it tells what it does.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use lazy_core::internal::config::AgentName;
+use lazy_core::internal::ports::AgentStep;
+use lazy_core::internal::text;
+use lazy_core::internal::turn::Metered;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{claude, codex, custom, gemini};
+use crate::adapters::process::Input;
+
+/// How long an agent is to wait for a tool, such as an accept with its check.
+pub const TOOL_SECONDS: u64 = 3600;
+
+/// How an agent starts lazy's MCP server. It serializes as an entry of `mcpServers`.
+#[derive(Clone, Debug, Serialize)]
+pub struct McpServer {
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<&'static str, String>,
+    /// The file that `LAZY_MCP_CONFIG` names.
+    #[serde(skip)]
+    pub config: Utf8PathBuf,
+}
+
+/// What to run for a step.
+#[derive(Debug, Default)]
+pub struct Invocation {
+    pub argv: Vec<String>,
+    /// Variables to set.
+    pub env: Vec<(&'static str, String)>,
+    /// What this agent needs in lazy's entry of the MCP config, beyond what all do.
+    pub server_settings: serde_json::Map<String, Value>,
+    /// What its stdin starts with.
+    pub input: Vec<Input>,
+}
+
+/// What has been heard from an agent so far.
+#[derive(Debug, Default)]
+pub struct Heard {
+    pub conversation: Option<String>,
+    pub message: Option<String>,
+    pub usage: Option<Metered>,
+    /// What it said of its own end. An error is in its own words.
+    pub verdict: Option<Verdict>,
+    /// Lines for the log, until they are written.
+    pub said: Vec<String>,
+    /// What to send to it, until that is sent.
+    pub replies: Vec<Input>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Success,
+    Error(String),
+    /// An error that the agent would go on retrying for minutes, to no end.
+    Hopeless(String),
+    ConversationLost,
+}
+
+impl Heard {
+    pub fn say(&mut self, text: &str) {
+        self.said
+            .extend((!text.trim().is_empty()).then(|| text.into()));
+    }
+
+    /// Logs the use of a tool, with the most telling of its arguments.
+    pub fn tool(&mut self, name: &str, arguments: &Value) {
+        let keys = [
+            "command",
+            "file_path",
+            "file",
+            "pattern",
+            "title",
+            "message",
+        ];
+        let detail = keys.iter().find_map(|key| arguments[key].as_str());
+        let line = format!("> {name} {}", detail.unwrap_or_default());
+        self.say(&text::shorten(text::first_line(&line), 200));
+    }
+
+    pub fn tool_failed(&mut self, error: &str) {
+        self.say(&format!("  failed: {}", text::shorten(error.trim(), 600)));
+    }
+}
+
+pub trait Dialect {
+    fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation;
+
+    /// Whether stdout is a line of JSON for each event. If not, all of it is the final message, and
+    /// the exit status alone tells success.
+    fn has_events(&self) -> bool {
+        true
+    }
+
+    /// Takes in an event, which may have any shape at all.
+    fn hear(&mut self, _event: &Value, _heard: &mut Heard) {}
+
+    /// Whether a failure's words mean that the conversation to be resumed is gone.
+    fn is_lost(&self, _words: &str) -> bool {
+        false
+    }
+}
+
+pub fn of(agent: AgentName) -> Box<dyn Dialect> {
+    match agent {
+        AgentName::Claude => Box::new(claude::Claude),
+        AgentName::Codex => Box::new(codex::Codex),
+        AgentName::Gemini => Box::new(gemini::Gemini::default()),
+        AgentName::Custom => Box::new(custom::Custom),
+    }
+}
+
+/// `prompt`, and then the end of stdin.
+pub fn only(prompt: impl Into<String>) -> Vec<Input> {
+    vec![Input::Text(prompt.into()), Input::End]
+}
+
+/// The arguments of a command line in which none holds a space.
+pub fn words(line: &str) -> Vec<String> {
+    line.split_whitespace().map(Into::into).collect()
+}
+
+/// A string of an event, which is empty if it is anything else.
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}

@@ -1,0 +1,162 @@
+//! Follows an agent's output in bounded memory, and makes out how its step ended.
+
+use lazy_core::internal::config::AgentName;
+use lazy_core::internal::ports::{StepEnd, StepOutcome};
+use lazy_core::internal::task::{Capture, Exit, Output, Stream};
+use lazy_core::internal::text;
+use serde_json::Value;
+
+use super::dialect::{Dialect, Heard, Verdict};
+
+/// The rest of a longer line is dropped. Only an event that holds an image or a file comes near it.
+const LINE_BYTES: usize = 4 << 20;
+
+pub struct Hearing {
+    agent: AgentName,
+    dialect: Box<dyn Dialect>,
+    pub heard: Heard,
+    stdout: Channel,
+    stderr: Channel,
+}
+
+#[derive(Default)]
+struct Channel {
+    /// The part of a line that has arrived.
+    line: Vec<u8>,
+    /// The lines that were no events.
+    text: Capture,
+}
+
+impl Hearing {
+    pub fn new(agent: AgentName, dialect: Box<dyn Dialect>) -> Self {
+        Self {
+            agent,
+            dialect,
+            heard: Heard::default(),
+            stdout: Channel::default(),
+            stderr: Channel::default(),
+        }
+    }
+
+    pub fn push(&mut self, stream: Stream, bytes: &[u8]) {
+        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let line = &mut self.channel(stream).line;
+            line.extend(&part[..part.len().min(LINE_BYTES - line.len())]);
+            if part.ends_with(b"\n") {
+                self.end_line(stream);
+            }
+        }
+    }
+
+    /// Takes in the last lines, which may lack their newlines.
+    pub fn flush(&mut self) {
+        self.end_line(Stream::Stdout);
+        self.end_line(Stream::Stderr);
+    }
+
+    fn channel(&mut self, stream: Stream) -> &mut Channel {
+        match stream {
+            Stream::Stdout => &mut self.stdout,
+            Stream::Stderr => &mut self.stderr,
+        }
+    }
+
+    fn end_line(&mut self, stream: Stream) {
+        let line = std::mem::take(&mut self.channel(stream).line);
+        if stream == Stream::Stdout
+            && self.dialect.has_events()
+            && let Ok(event @ Value::Object(_)) = serde_json::from_slice(&line)
+        {
+            self.dialect.hear(&event, &mut self.heard);
+            // The id becomes an argument of the next step's command.
+            self.heard.conversation.take_if(|id| !is_id(id));
+        } else {
+            self.channel(stream).text.push(&line);
+            self.heard.say(&String::from_utf8_lossy(&line));
+        }
+    }
+
+    /// What came of a step whose agent ended with `exit`.
+    pub fn outcome(self, exit: &Exit) -> StepOutcome {
+        let (agent, has_events) = (self.agent, self.dialect.has_events());
+        let (Output(stdout), Output(stderr)) =
+            (self.stdout.text.finish(), self.stderr.text.finish());
+        let failure = |how: &str, words: &str| match self.dialect.is_lost(words) {
+            true => StepEnd::ConversationLost,
+            false => StepEnd::Failed(explain(agent, how, words)),
+        };
+        let printed = if stderr.trim().is_empty() {
+            &stdout
+        } else {
+            &stderr
+        };
+        let end = match (exit, &self.heard.verdict) {
+            (_, Some(Verdict::Hopeless(words))) => failure("failed", words),
+            (Exit::Cancelled, _) => StepEnd::Cancelled,
+            (Exit::TimedOut, _) => StepEnd::TimedOut,
+            (Exit::NotStarted(why), _) => StepEnd::Failed(format!(
+                "The agent ({agent}) could not be started: {why}. Check that it is installed and \
+                 on PATH, or choose another under [agent] in lazy.toml."
+            )),
+            (_, Some(Verdict::ConversationLost)) => StepEnd::ConversationLost,
+            (_, Some(Verdict::Error(words))) => failure("failed", words),
+            (Exit::Code(0), None) if has_events => {
+                failure("exited before it had finished", printed)
+            }
+            (Exit::Code(0), _) => StepEnd::Finished,
+            (exit, _) => failure(&format!("failed ({exit})"), printed),
+        };
+        let message = match has_events {
+            true => self.heard.message.map(|message| bounded(&message).0),
+            false => Some(stdout),
+        };
+        StepOutcome {
+            end,
+            message: message
+                .map(|text| text.trim().to_owned())
+                .filter(|text| !text.is_empty()),
+            usage: self.heard.usage,
+        }
+    }
+}
+
+fn is_id(id: &str) -> bool {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+    (1..=128).contains(&id.len()) && !id.starts_with('-') && id.bytes().all(plain)
+}
+
+fn bounded(text: &str) -> Output {
+    let mut capture = Capture::default();
+    capture.push(text.as_bytes());
+    capture.finish()
+}
+
+/// The cause of a failure: what kind it is, and the agent's last `words`.
+fn explain(agent: AgentName, how: &str, words: &str) -> String {
+    let words = bounded(words).last_lines().join("\n");
+    // A custom agent's output may be about anything.
+    let advice = advice(&words).filter(|_| agent != AgentName::Custom);
+    let cause = format!(
+        "The agent ({agent}) {how}.{}\n{words}",
+        advice.unwrap_or_default()
+    );
+    cause.trim_end().into()
+}
+
+fn advice(words: &str) -> Option<&'static str> {
+    let words = format!("-{}-", text::slug(words));
+    let has = |signs: &[&str]| {
+        signs
+            .iter()
+            .any(|sign| words.contains(&format!("-{sign}-")))
+    };
+    if has(&["401", "api-key", "authentication", "unauthorized", "login"]) {
+        Some(" Its key or login was refused: sign in to it, or set a valid API key.")
+    } else if has(&["429", "rate-limit", "usage-limit", "quota"]) {
+        Some(" It hit a rate limit: go on once that has passed.")
+    } else if has(&["503", "529", "overloaded", "at-capacity"]) {
+        Some(" Its model is overloaded: go on in a while.")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,67 @@
+//! A task's log: lines of plain text that are safe on a terminal, for all of its turns.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+
+use camino::Utf8Path;
+use lazy_core::internal::task::Output;
+use lazy_core::internal::text;
+
+const FILE: &str = "log";
+/// The most that one step adds.
+const STEP_BYTES: u64 = 16 << 20;
+const LINE_CHARS: usize = 4000;
+/// The most that one read returns. It holds any one line.
+const READ_BYTES: u64 = 256 << 10;
+
+pub struct Log {
+    /// `None` once nothing more is to be written. A turn does not fail for want of its log.
+    file: Option<File>,
+    written: u64,
+}
+
+impl Log {
+    pub fn open(home: &Utf8Path) -> Self {
+        let file = File::options()
+            .append(true)
+            .create(true)
+            .open(home.join(FILE));
+        Self {
+            file: file.ok(),
+            written: 0,
+        }
+    }
+
+    pub fn write(&mut self, lines: &str) {
+        let Some(file) = &mut self.file else { return };
+        let Output(plain) = Output::from(lines.trim_end().as_bytes());
+        let lines = plain
+            .split('\n')
+            .map(|line| text::shorten(line, LINE_CHARS));
+        let mut entry: String = lines.map(|line| line + "\n").collect();
+        self.written += entry.len() as u64;
+        let is_full = self.written > STEP_BYTES;
+        if is_full {
+            let limit = text::size(STEP_BYTES);
+            entry = format!("== The step has printed {limit}, and the rest is left out\n");
+        }
+        if file.write_all(entry.as_bytes()).is_err() || is_full {
+            self.file = None;
+        }
+    }
+}
+
+/// Whole lines from `offset` on, and the offset after them.
+pub fn read(home: &Utf8Path, offset: u64) -> io::Result<(String, u64)> {
+    let mut file = match File::open(home.join(FILE)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok((String::new(), 0)),
+        file => file?,
+    };
+    let offset = file.seek(SeekFrom::Start(offset.min(file.metadata()?.len())))?;
+    let mut bytes = Vec::new();
+    file.take(READ_BYTES).read_to_end(&mut bytes)?;
+    let last = bytes.iter().rposition(|&byte| byte == b'\n');
+    bytes.truncate(last.map_or(0, |last| last + 1));
+    let next = offset + bytes.len() as u64;
+    Ok((Output::from(&bytes[..]).0, next))
+}

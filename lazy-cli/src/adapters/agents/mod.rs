@@ -1,0 +1,153 @@
+//! Runs agents: Claude Code, Codex, Gemini CLI, or a command of the user's.
+//!
+//! Each has a [`dialect`], which builds its command line and reads its events. [`step`] makes a
+//! process of that, and [`hearing`] follows its output. [`supervisor`] has the process that a turn
+//! runs in, and [`log`] what a person can read of it.
+
+mod claude;
+mod codex;
+mod custom;
+mod dialect;
+mod gemini;
+mod hearing;
+mod log;
+mod step;
+mod supervisor;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::config::AgentName;
+use lazy_core::internal::ports::{
+    AgentStep, Agents, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
+};
+use lazy_core::internal::task::TaskCode;
+
+use super::process::Leftovers;
+use log::Log;
+use supervisor::Post;
+pub use supervisor::READY;
+
+/// The [`Agents`] port on real processes.
+pub struct AgentProcesses {
+    lazy_program: Option<Utf8PathBuf>,
+    /// Git's common directory, which outlasts any checkout.
+    repository: Utf8PathBuf,
+    turns: Utf8PathBuf,
+    leftovers: Mutex<Vec<Leftovers>>,
+}
+
+impl AgentProcesses {
+    /// Without `lazy_program`, turns can be watched and stopped, but not started.
+    pub fn new(
+        lazy_program: Option<Utf8PathBuf>,
+        repository: &Utf8Path,
+        state_dir: &Utf8Path,
+    ) -> Self {
+        Self {
+            lazy_program,
+            repository: repository.into(),
+            turns: state_dir.join("turns"),
+            leftovers: Mutex::default(),
+        }
+    }
+
+    fn program(&self) -> PortResult<&Utf8Path> {
+        let message = "A turn runs under the `lazy` program, and none was named. Open the project \
+                       with `OpenOptions::with_program`.";
+        (self.lazy_program.as_deref()).ok_or_else(|| PortError::new("no-lazy-program", message))
+    }
+
+    /// Holds a task's log, its supervisor's pid, and its MCP config.
+    fn home(&self, task: &TaskCode) -> Utf8PathBuf {
+        self.turns.join(task.as_str())
+    }
+
+    fn make_home(&self, task: &TaskCode) -> PortResult<Utf8PathBuf> {
+        let home = self.home(task);
+        fs::create_dir_all(&home).map_err(|error| unusable(&home, &error))?;
+        Ok(home)
+    }
+}
+
+impl Agents for AgentProcesses {
+    fn choose(
+        &self,
+        wanted: Option<AgentName>,
+        container: Option<Container<'_>>,
+    ) -> PortResult<AgentName> {
+        self.program()?;
+        step::require_runner(container)?;
+        let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
+        let installed = |agent: &AgentName| which::which(agent.as_str()).is_ok();
+        let message = "No agent was found: none of `claude`, `codex` and `gemini` is on PATH. \
+                       Install one, or set `name = \"custom\"` and `command` under [agent] in lazy.toml.";
+        (wanted.or_else(|| known.into_iter().find(installed)))
+            .ok_or_else(|| PortError::new("no-agent", message))
+    }
+
+    fn launch(&self, task: &TaskCode, turn: usize) -> PortResult<()> {
+        supervisor::launch(self.program()?, &self.repository, task, turn)
+    }
+
+    fn enlist(&self, task: &TaskCode) -> PortResult<Box<dyn Lock>> {
+        Post::of(&self.make_home(task)?).take()
+    }
+
+    fn is_supervised(&self, task: &TaskCode) -> PortResult<bool> {
+        Post::of(&self.home(task)).is_held()
+    }
+
+    fn dismiss(&self, task: &TaskCode) -> PortResult<bool> {
+        Post::of(&self.home(task)).vacate()
+    }
+
+    fn run(
+        &self,
+        step: AgentStep<'_>,
+        conversing: &mut dyn FnMut(&str),
+        cancel: &Cancel,
+    ) -> PortResult<StepOutcome> {
+        let home = self.make_home(step.task)?;
+        let (outcome, left) = step::run(self.program()?, &home, step, conversing, cancel)?;
+        let leftovers = self.leftovers.lock();
+        leftovers
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(left);
+        Ok(outcome)
+    }
+
+    fn outlast(&self, task: &TaskCode, cancel: &Cancel) {
+        let leftovers = self.leftovers.lock();
+        let leftovers = leftovers.unwrap_or_else(PoisonError::into_inner);
+        while !leftovers.iter().all(Leftovers::are_gone) {
+            // With the repository deleted, nobody could ask for this any more.
+            if cancel.is_cancelled() || !self.home(task).exists() {
+                leftovers.iter().for_each(Leftovers::dismiss);
+            }
+            thread::sleep(Duration::from_millis(25));
+        }
+    }
+
+    fn log(&self, task: &TaskCode, line: &str) {
+        if let Ok(home) = self.make_home(task) {
+            Log::open(&home).write(&format!("== {line}"));
+        }
+    }
+
+    fn read_log(&self, task: &TaskCode, offset: u64) -> PortResult<(String, u64)> {
+        let home = self.home(task);
+        log::read(&home, offset).map_err(|error| unusable(&home, &error))
+    }
+}
+
+fn unusable(path: &Utf8Path, error: &io::Error) -> PortError {
+    let message = format!(
+        "lazy cannot use {path}: {error}. Check its permissions, and the disk's free space."
+    );
+    PortError::new("turn-files-failed", message)
+}

@@ -1,0 +1,139 @@
+//! The supervisor as a process: launching one, and finding it again.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::{Lock, PortError, PortResult};
+use lazy_core::internal::task::TaskCode;
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::unusable;
+use crate::adapters::process::{SUPERVISOR_VERB, wait_until};
+
+/// The line that a supervisor prints once it holds its post.
+pub const READY: &str = "ready\n";
+
+/// Well past the longest that a supervisor takes to end its agent and commit its work.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// The shell exits at once, so the supervisor is nobody's child: no caller has to reap it, and no
+/// agent that kills its MCP server's descendants reaches it. It keeps none of the caller's files.
+const DETACH: &str = r#""$@" 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &"#;
+
+pub fn launch(
+    program: &Utf8Path,
+    repository: &Utf8Path,
+    task: &TaskCode,
+    turn: usize,
+) -> PortResult<()> {
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", DETACH, "sh", program.as_str(), SUPERVISOR_VERB])
+        .args([task.as_str(), &turn.to_string()])
+        .current_dir(repository)
+        .process_group(0);
+    // An agent may be starting a subtask.
+    for name in ["LAZY_TASK", "LAZY_STEP", "LAZY_MCP_CONFIG", "LAZY_MODEL"] {
+        command.env_remove(name);
+    }
+    crate::adapters::git::scrub(&mut command);
+    let said = first_words(&mut command).unwrap_or_else(|error| error.to_string());
+    let message = format!("The turn's supervisor did not start. {}", said.trim());
+    (said == READY)
+        .then_some(())
+        .ok_or_else(|| PortError::new("supervisor-failed", message))
+}
+
+/// [`READY`], or else all that the command prints.
+fn first_words(command: &mut Command) -> io::Result<String> {
+    let (output, theirs) = io::pipe()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(theirs)
+        .stderr(Stdio::null());
+    command.status()?;
+    // This closes the end that the command was given, so that its death is seen.
+    command.stdout(Stdio::null());
+    let (mut output, mut said) = (BufReader::new(output), String::new());
+    output.read_line(&mut said)?;
+    if said != READY {
+        output.take(4096).read_to_string(&mut said)?;
+    }
+    Ok(said)
+}
+
+/// A file that holds the pid of a task's supervisor, which keeps it locked. The lock goes when the
+/// process does, so the pid of a held post is never a stranger's.
+pub struct Post(Utf8PathBuf);
+
+struct Held {
+    _file: File,
+}
+
+impl Lock for Held {}
+
+impl Post {
+    pub fn of(home: &Utf8Path) -> Self {
+        Self(home.join("supervisor"))
+    }
+
+    pub fn take(&self) -> PortResult<Box<dyn Lock>> {
+        let take = || {
+            let mut file = File::options().append(true).create(true).open(&self.0)?;
+            file.lock()?;
+            file.set_len(0)?;
+            file.write_all(std::process::id().to_string().as_bytes())?;
+            Ok(file)
+        };
+        let file = take().map_err(|error| unusable(&self.0, &error))?;
+        Ok(Box::new(Held { _file: file }))
+    }
+
+    pub fn is_held(&self) -> PortResult<bool> {
+        // The lock is a shared one, so that two who look do not take each other for the supervisor.
+        let looked = File::open(&self.0).and_then(|file| match file.try_lock_shared() {
+            Ok(()) => file.unlock().map(|()| false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) => Err(error),
+        });
+        match looked {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+            looked => looked.map_err(|error| unusable(&self.0, &error)),
+        }
+    }
+
+    /// Ends the supervisor. Returns whether there was one.
+    pub fn vacate(&self) -> PortResult<bool> {
+        if !self.is_held()? {
+            return Ok(false);
+        }
+        let written = fs::read_to_string(&self.0).unwrap_or_default();
+        let pid = written
+            .parse()
+            .ok()
+            .filter(|&pid| pid > 1)
+            .and_then(Pid::from_raw);
+        let ends_on = |signals: &[Signal]| {
+            let sent = |&signal| pid.is_some_and(|pid| kill_process(pid, signal).is_ok());
+            let patience = match signals.iter().all(sent) {
+                true => PATIENCE,
+                false => Duration::ZERO,
+            };
+            let pause = &mut || thread::sleep(Duration::from_millis(10));
+            wait_until(patience, pause, || self.is_held() == Ok(false))
+        };
+        if ends_on(&[Signal::TERM, Signal::CONT]) || ends_on(&[Signal::KILL]) {
+            return Ok(true);
+        }
+        let message = format!(
+            "The task's supervisor, process {written}, could not be ended. If it is another user's, \
+             have them run `lazy stop`."
+        );
+        Err(PortError::new("supervisor-failed", message))
+    }
+}

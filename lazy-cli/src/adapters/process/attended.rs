@@ -1,0 +1,77 @@
+//! An agent's process: one that is talked to, and whose servers may outlive it.
+
+use std::io;
+use std::process::Command;
+use std::thread::{self, JoinHandle};
+
+use camino::Utf8Path;
+use lazy_core::internal::ports::Cancel;
+use lazy_core::internal::task::{Exit, Stream};
+
+use super::Job;
+use super::kept::{AGENT_FLAG, Input, Kept};
+use super::pipes::Pipes;
+
+/// A command under a keeper. All of its processes end with this one.
+pub struct Attended {
+    job: Kept,
+    pipes: Pipes,
+}
+
+impl Attended {
+    /// An error is the reason why it could not be started.
+    pub fn start(lazy_program: &Utf8Path, command: &Command) -> Result<Self, String> {
+        let (job, pipes) = Kept::start(lazy_program, &[AGENT_FLAG], command)?;
+        Ok(Self { job, pipes })
+    }
+
+    pub fn send(&mut self, input: &Input) {
+        self.job.send(input);
+    }
+
+    /// Waits a moment for output. Returns how the command ended once it has, with all that it printed.
+    pub fn poll(&mut self, output: &mut dyn FnMut(Stream, &[u8])) -> io::Result<Option<Exit>> {
+        self.pipes.forward(output);
+        let exit = self.job.exit()?;
+        if exit.is_some() {
+            self.pipes.drain(output);
+        }
+        Ok(exit)
+    }
+
+    /// Ends the command, and all that it started.
+    pub fn end(mut self) {
+        self.job.end(&mut || self.pipes.forward(&mut |_, _| {}));
+    }
+
+    /// Lets what the command started run on.
+    pub fn leave(mut self) -> Leftovers {
+        let cancel = Cancel::new();
+        let cancelled = cancel.clone();
+        let reader = thread::spawn(move || {
+            // A server that still prints to these pipes would stall if they filled, and die if they closed.
+            while !self.job.is_over() && !cancelled.is_cancelled() {
+                self.pipes.forward(&mut |_, _| {});
+            }
+            self.end();
+        });
+        Leftovers { cancel, reader }
+    }
+}
+
+/// The processes that a command left running.
+pub struct Leftovers {
+    cancel: Cancel,
+    reader: JoinHandle<()>,
+}
+
+impl Leftovers {
+    /// Begins to end them.
+    pub fn dismiss(&self) {
+        self.cancel.cancel();
+    }
+
+    pub fn are_gone(&self) -> bool {
+        self.reader.is_finished()
+    }
+}

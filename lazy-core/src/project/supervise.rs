@@ -1,0 +1,275 @@
+//! The supervisor's loop: one turn, from its first step to its ending.
+
+use camino::Utf8PathBuf;
+
+use super::running::STOPPED;
+use super::{CommitError, Project, Watch, WorktreeError};
+use crate::config::{AgentName, Config};
+use crate::error::{Error, Result};
+use crate::ports::{AgentStep, Cancel, Container, Rows, StepEnd, StepOutcome};
+use crate::review::Review;
+use crate::task::{Actor, Event, Filed, Reviewer, Task, TaskCode, Who};
+use crate::text;
+use crate::turn::{self, Briefing, Conversation, Ending, Facts, Step, StepRecord, TurnEvent};
+
+/// Why a turn ends before its steps have all run, and how.
+struct Halt(Ending, Option<String>);
+
+type Outcome<T> = std::result::Result<T, Halt>;
+
+impl Halt {
+    fn failed(cause: impl Into<String>) -> Self {
+        Self(Ending::Failed, Some(cause.into()))
+    }
+
+    fn stopped() -> Self {
+        Self(Ending::Interrupted, Some(STOPPED.into()))
+    }
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::failed(error.into().to_string())
+    }
+}
+
+struct Supervisor<'a> {
+    project: &'a Project,
+    code: &'a TaskCode,
+    number: usize,
+    agent: AgentName,
+    /// Read once, so that a turn runs under one set of rules.
+    config: Config,
+    worktree: Utf8PathBuf,
+    watch: &'a Watch,
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Runs the turn that [`Self::start`] opened, then stays for as long as anything that its agent
+    /// started does. `enlisted` is called once others can see that the turn has a supervisor.
+    pub fn supervise(
+        &self,
+        code: &TaskCode,
+        number: usize,
+        enlisted: impl FnOnce(),
+        watch: &Watch,
+    ) -> Result<()> {
+        let agents = &self.ports.agents;
+        let _post = agents.enlist(code)?;
+        enlisted();
+        let task = self.load(code)?;
+        // Whoever launched this process may have died first, and the turn been ended since.
+        if task.running_turn().is_none_or(|turn| turn.number != number) {
+            return Ok(());
+        }
+        let run = Supervisor::new(self, &task, watch).and_then(|supervisor| supervisor.run());
+        let (ending, cause) = match run {
+            Ok((ending, cause)) => (ending, cause.map(String::from)),
+            Err(_) if watch.cancel.is_cancelled() => (Ending::Interrupted, Some(STOPPED.into())),
+            Err(Halt(ending, cause)) => (ending, cause),
+        };
+        if ending.is_abnormal() {
+            let now = Cancel::new();
+            now.cancel();
+            agents.outlast(code, &now);
+        }
+        self.end_turn(code, number, ending, cause.as_deref())?;
+        agents.outlast(code, &watch.cancel);
+        Ok(())
+    }
+
+    /// Commits what the task's agent has left uncommitted. `when` ends the message's sentence.
+    pub(super) fn commit_leftovers(&self, task: &Task, when: &str) -> Result<()> {
+        let subject = text::shorten(text::first_line(&task.brief.goal), 72);
+        let message = format!("{subject}\n\nCommitted by lazy for the agent, {when}.");
+        self.commit_work(task, &message, &[])?;
+        self.see_head(task, &self.require_tip(task.require_branch()?)?)
+    }
+}
+
+impl<'a> Supervisor<'a> {
+    fn new(project: &'a Project, task: &'a Task, watch: &'a Watch) -> Outcome<Self> {
+        let config = project.settings(Some(&task.target))?.require()?.clone();
+        let place = project.workplace(task)?;
+        let place = place.ok_or_else(|| WorktreeError::None(task.code.clone()))?;
+        Ok(Self {
+            project,
+            code: &task.code,
+            number: task.turns.len(),
+            agent: project.agent_for(task, &config)?,
+            config,
+            worktree: place.path,
+            watch,
+        })
+    }
+
+    fn run(&self) -> Outcome<(Ending, Option<&'static str>)> {
+        let actor = Actor::Agent(self.code.clone());
+        let (mut unchecked, mut earlier) = (self.config.post_turn(), None);
+        loop {
+            let review = self.project.review(&actor, self.code)?;
+            let facts = self.facts(&review, earlier.as_ref())?;
+            let next = turn::next_step(&facts);
+            let settled = matches!(next, None | Some(Step::Present));
+            match (unchecked.take_if(|_| settled), next) {
+                (Some(command), _) => self.post_turn(&review.outline.task, command)?,
+                (None, Some(step)) => self.step(step, &review)?,
+                (None, None) => return Ok(turn::ending(&facts)),
+            }
+            earlier = review.outline.task.walkthrough;
+        }
+    }
+
+    /// `earlier` is the walkthrough that was on record before the last step.
+    fn facts(&self, review: &Review, earlier: Option<&Filed>) -> Result<Facts> {
+        let (project, task) = (self.project, &review.outline.task);
+        let turn = &task.turns[self.number - 1];
+        let subtasks = project.ports.store.rows(Rows::SubtasksOf(self.code))?;
+        let presenting = turn.steps.last().is_some_and(|s| s.step == Step::Present);
+        let presented = match task.walkthrough.as_ref().zip(review.outline.head()) {
+            Some((filed, _)) if presenting && earlier != Some(filed) => true,
+            Some((filed, head)) => filed.tree == project.present_tree(task, head)?.0,
+            None => false,
+        };
+        let briefing = self.briefing(review);
+        Ok(Facts {
+            taken: turn.steps.iter().map(|record| record.step).collect(),
+            connected: turn.steps.first().is_some_and(|work| work.connected),
+            declared_done: turn.declared_done,
+            blocked: task.blocking_items().next().is_some(),
+            unexplained_protected: briefing.unexplained_files().next().is_some(),
+            unexplained_groups: briefing.unexplained_groups().next().is_some(),
+            person_reviews: task.reviewer == Reviewer::Human,
+            has_changes: !review.outline.change.is_empty(),
+            has_subtasks: subtasks.iter().any(|subtask| subtask.status.counts()),
+            presented,
+        })
+    }
+
+    fn briefing<'r>(&'r self, review: &'r Review) -> Briefing<'r> {
+        let config = &self.config;
+        Briefing { review, config }
+    }
+
+    /// Runs a step, and commits what it leaves, however it ends.
+    fn step(&self, step: Step, review: &Review) -> Outcome<()> {
+        self.watch.proceed()?;
+        let (project, before, name) = (self.project, &review.outline.task, step.as_str());
+        self.log(&format!(
+            "Turn {}, step {name} ({})",
+            self.number, self.agent
+        ));
+        // Just the feedback that the prompt holds: a comment may have come in since.
+        let delivery = before.delivery().filter(|_| step == Step::Work);
+        let started = [Event::Turn(TurnEvent::StepStarted(step))];
+        let events: Vec<Event> = started.into_iter().chain(delivery).collect();
+        project.record(self.code, &Who::Lazy, |_| Ok(events.clone()))?;
+
+        let known = before.conversation().filter(|it| it.agent == self.agent);
+        let mut outcome = self.converse(step, review, known)?;
+        if outcome.end == StepEnd::ConversationLost {
+            self.log("The agent no longer has its conversation, so it starts a new one");
+            outcome = self.converse(step, review, None)?;
+        }
+        let task = self.record_end(&outcome)?;
+        let when = format!("after the {name} step of turn {}", self.number);
+        let committed = project.commit_leftovers(&task, &when);
+
+        let connected = task
+            .steps()
+            .next_back()
+            .is_some_and(|record| record.connected);
+        self.judge(step, outcome.end, connected)?;
+        committed.map_err(|error| match error.cause::<CommitError>() {
+            // The agent may well have asked how to resolve it.
+            Some(_) if task.blocking_items().next().is_some() => Halt(Ending::NeedsDecision, None),
+            _ => Halt::failed(format!("The agent's work could not be committed. {error}")),
+        })
+    }
+
+    fn converse(
+        &self,
+        step: Step,
+        review: &Review,
+        resumed: Option<&Conversation>,
+    ) -> Result<StepOutcome> {
+        let prompt = self.briefing(review).prompt(step, resumed.is_some());
+        let run = AgentStep {
+            task: self.code,
+            step,
+            agent: self.agent,
+            command: self.config.agent_command(),
+            model: review.outline.task.brief.model.as_deref(),
+            prompt: &prompt,
+            conversation: resumed.map(|conversation| conversation.id.as_str()),
+            dir: &self.worktree,
+            timeout: self.config.agent_timeout(),
+            container: self.config.runner().map(Container::from),
+        };
+        let mut noted = Ok(());
+        let mut conversing = |id: &str| {
+            let (agent, id) = (self.agent, id.into());
+            noted = self
+                .note(TurnEvent::Conversing(Conversation { agent, id }))
+                .map(drop);
+        };
+        let agents = &self.project.ports.agents;
+        let outcome = agents.run(run, &mut conversing, &self.watch.cancel)?;
+        noted.map(|()| outcome)
+    }
+
+    fn record_end(&self, outcome: &StepOutcome) -> Result<Task> {
+        self.project.record(self.code, &Who::Lazy, |task| {
+            let current = task.conversation();
+            let same = |step: &&StepRecord| step.conversation.as_ref() == current;
+            let earlier = task.steps().filter(same).filter_map(|step| step.usage);
+            Ok(vec![Event::Turn(TurnEvent::StepEnded {
+                message: outcome.message.clone(),
+                usage: outcome.usage.map(|metered| metered.of_step(earlier)),
+            })])
+        })
+    }
+
+    /// Whether the turn can go on after a step that ended so.
+    fn judge(&self, step: Step, end: StepEnd, connected: bool) -> Outcome<()> {
+        let (agent, step) = (self.agent, step.as_str());
+        Err(match end {
+            StepEnd::Finished if connected || agent == AgentName::Custom => return Ok(()),
+            StepEnd::Finished => Halt::failed(format!(
+                "The agent ({agent}) never reached lazy's MCP server in the {step} step. Check \
+                 that its settings allow a server named `lazy`; `lazy log {}` has what it printed.",
+                self.code
+            )),
+            StepEnd::Failed(cause) => Halt::failed(cause),
+            StepEnd::ConversationLost => Halt::failed("The agent could not open a conversation."),
+            StepEnd::TimedOut => Halt::failed(format!(
+                "The {step} step timed out after {}s. `timeout` under [agent] in lazy.toml sets that limit.",
+                self.config.agent_timeout().as_secs()
+            )),
+            StepEnd::Cancelled => Halt::stopped(),
+        })
+    }
+
+    fn post_turn(&self, task: &Task, command: &str) -> Result<()> {
+        let (project, config, dir) = (self.project, &self.config, &self.worktree);
+        self.log(&format!("Running post_turn: {command}"));
+        let (timeout, runner) = (config.accept_check_timeout(), config.runner());
+        let check = || project.run("post_turn", command, dir, timeout, runner, self.watch);
+        let (run, _) = project.tidily(Some(task), dir, check)?;
+        self.log(&format!(
+            "post_turn {}\n{}",
+            run.outcome(),
+            run.transcript()
+        ));
+        self.note(TurnEvent::PostTurnChecked(run)).map(drop)
+    }
+
+    fn note(&self, event: TurnEvent) -> Result<Task> {
+        self.project.note(self.code, Event::Turn(event))
+    }
+
+    fn log(&self, line: &str) {
+        self.project.ports.agents.log(self.code, line);
+    }
+}

@@ -1,0 +1,93 @@
+//! Running the agents of other tasks: any task's for a lead, its own subtasks' for a task's agent.
+
+use std::time::Duration;
+
+use lazy_core::internal::project::Started;
+use lazy_core::internal::review::json;
+use lazy_core::{Status, TaskCode};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Audience, Tool};
+use crate::answer::{Answer, done};
+use crate::call::Call;
+
+/// Under the shortest time that any client waits for a tool.
+const WAIT_SECONDS: u64 = 240;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new("lazy_start", Audience::Both, START, start),
+        Tool::new("lazy_unblock", Audience::Both, UNBLOCK, unblock),
+        Tool::new("lazy_wait", Audience::Both, WAIT, wait).read_only(),
+    ]
+}
+
+const START: &str = "\
+Have another agent work on a task, in a worktree of its own. It returns at once, so several can run \
+side by side; follow it with lazy_wait. A task's agent may start only subtasks that it created, and \
+should first commit what they are to build on.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct StartArgs {
+    /// The task's code.
+    task_id: String,
+}
+
+fn start(call: &Call, args: StartArgs) -> Answer {
+    let task = args.task_id.parse()?;
+    let started = call.project.start(&call.actor()?, &task, &call.watch)?;
+    working(&task, &started)
+}
+
+const UNBLOCK: &str = "\
+Send a parked task back to its agent, which goes on with your feedback. If an agent is the task's \
+reviewer, the feedback also answers its open blocking items, so answer all of them in it. If the \
+task conflicts with its target, its agent is given that merge to resolve. It returns at once; follow \
+it with lazy_wait.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct UnblockArgs {
+    /// The task's code.
+    task_id: String,
+    /// What to change, and the answers to what it asked.
+    feedback: String,
+}
+
+fn unblock(call: &Call, args: UnblockArgs) -> Answer {
+    let (task, feedback) = (args.task_id.parse()?, Some(args.feedback.as_str()));
+    let started = (call.project).unblock(&call.actor()?, &task, feedback, &call.watch)?;
+    working(&task, &started)
+}
+
+fn working(task: &TaskCode, started: &Started) -> Answer {
+    let Started { turn, notes, .. } = started;
+    done(json!({ "task": task, "status": Status::Working, "turn": turn, "notes": notes }))
+}
+
+const WAIT: &str = "\
+Wait until a task is no longer working, and get how its turn ended: done, needs_decision, stopped, \
+failed or interrupted. Review it with lazy_show and lazy_diff before you accept it. If the time runs \
+out first, `timed_out` is true and the turn goes on: call again.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WaitArgs {
+    /// The task's code.
+    task_id: String,
+    /// The most seconds to wait. Default: 240. Some clients give up on a call after 300.
+    timeout: Option<u64>,
+}
+
+fn wait(call: &Call, args: WaitArgs) -> Answer {
+    let timeout = Some(Duration::from_secs(args.timeout.unwrap_or(WAIT_SECONDS)));
+    let codes = [args.task_id.parse()?];
+    (call.project).wait(&call.actor()?, &codes, timeout, &call.watch)?;
+    let task = call.project.task(&codes[0])?;
+    let mut answer = json::progress(&task);
+    answer["timed_out"] = json!(task.status() == Status::Working);
+    done(answer)
+}
