@@ -14,6 +14,7 @@ const DEPENDENCIES: [&str; 11] = [
     "camino",
     "globset",
     "imara-diff",
+    "postcard",
     "pulldown-cmark",
     "schemars",
     "serde",

@@ -21,9 +21,7 @@ const HEADING_BYTES: usize = 80;
 pub enum FileKind {
     /// Each side's encoding, if it was decoded. A link's text is its target.
     Text {
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         old: Option<Encoding>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         new: Option<Encoding>,
     },
     /// The size of each side that exists.

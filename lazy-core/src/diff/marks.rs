@@ -16,7 +16,6 @@ pub struct Mark {
     /// It holds no line number and no commit, so it outlives changes elsewhere.
     pub key: Digest,
     /// A hunk's removed and added lines alone. Equal for the same edit made in two places.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edit: Option<Digest>,
     pub old: Lines,
     pub new: Lines,

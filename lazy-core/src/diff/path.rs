@@ -22,6 +22,9 @@ impl RepoPath {
 
     /// The path whose [text form](Self::to_text) is `text`.
     pub fn from_text(text: &str) -> Self {
+        if !text.contains('\\') {
+            return text.into();
+        }
         let mut bytes = Vec::with_capacity(text.len());
         let mut rest = text.as_bytes();
         while let Some(&first) = rest.first() {

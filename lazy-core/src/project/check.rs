@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::judge::{Judged, Merging};
+use super::judge::Judged;
+use super::merging::Merging;
 use super::{Progress, Project, TaskError, Watch};
 use crate::accept::{self, Blocker, Check, Facts};
 use crate::config::{CheckIn, Config, Runner};

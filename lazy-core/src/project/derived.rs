@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::ports::{Merge, Renames, Upstream};
 use crate::task::Span;
 
-/// Raised whenever a cached value would come out differently, so that no older one is read.
+/// Raised whenever a cached value would come out differently, or in another shape, so that no older
+/// one is read. Values are in postcard's format, which is quick because it names no field.
 const CACHE_VERSION: u32 = 1;
 
 /// What merging a head into its target would come to.
@@ -37,12 +38,17 @@ impl Project {
     ) -> Result<T> {
         let key = cache_key(what, key);
         let kept = self.ports.cache.get(&key);
-        if let Some(value) = kept.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
             return Ok(value);
         }
         let value = compute()?;
-        self.ports.cache.put(&key, &to_json(&value));
+        self.cache(&key, &value);
         Ok(value)
+    }
+
+    fn cache(&self, key: &Digest, value: &impl Serialize) {
+        let bytes = postcard::to_allocvec(value).expect("a cached value knows its length");
+        self.ports.cache.put(key, &bytes);
     }
 
     pub(super) fn span(&self, upstream: &Upstream, head: &ObjectId) -> Result<Span> {
@@ -87,10 +93,7 @@ impl Project {
     /// Replaces a cached prospect that git no longer agrees with, as after a change of its config.
     pub(super) fn replace_prospect(&self, upstream: &Upstream, span: &Span) -> Result<()> {
         let prospect = self.merge_anew(upstream, span)?;
-        self.ports.cache.put(
-            &cache_key("prospect", (upstream, span)),
-            &to_json(&prospect),
-        );
+        self.cache(&cache_key("prospect", (upstream, span)), &prospect);
         Ok(())
     }
 
@@ -182,7 +185,12 @@ impl Project {
 }
 
 fn cache_key(what: &str, key: impl Serialize) -> Digest {
-    Digest::of(&to_json(&(CACHE_VERSION, what, key)))
+    Digest::of(&to_json(&(
+        CACHE_VERSION,
+        env!("CARGO_PKG_VERSION"),
+        what,
+        key,
+    )))
 }
 
 pub(super) fn to_json(value: &impl Serialize) -> Vec<u8> {

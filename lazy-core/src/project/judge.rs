@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::derived::Prospect;
+use super::merging::Merging;
 use super::{Project, Settings};
 use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict, check_inputs};
 use crate::config::Config;
 use crate::diff::{Change, Digest, Entry, ObjectId, RepoPath};
 use crate::error::Result;
-use crate::ports::{Scrutiny, Upstream};
+use crate::ports::Scrutiny;
 use crate::review::{Maintained, Outline, ProtectedFile, Reading, Review, Source};
-use crate::task::{Actor, Span, Status};
+use crate::task::{Actor, Status};
 
 /// A review, with what an accept goes on to need.
 pub(super) struct Judged {
@@ -18,17 +18,6 @@ pub(super) struct Judged {
     pub settings: Settings,
     /// `None` unless the task is open, and both its branch and its target exist.
     pub merging: Option<Merging>,
-}
-
-/// A task's head against its target.
-#[derive(Clone)]
-pub(super) struct Merging {
-    pub upstream: Upstream,
-    pub span: Span,
-    pub prospect: Prospect,
-    /// The paths that the head's commits changed, and those that any head's did.
-    in_history: Vec<RepoPath>,
-    ever_touched: Vec<RepoPath>,
 }
 
 impl Project {
@@ -167,50 +156,6 @@ impl Project {
         })
     }
 
-    fn merging(&self, outline: &Outline) -> Result<Option<Merging>> {
-        let (Some(_), Some(tip), Some(span)) =
-            (&outline.branch_tip, &outline.target_tip, &outline.span)
-        else {
-            return Ok(None);
-        };
-        let upstream = outline.task.upstream(tip);
-        let heads: BTreeSet<&ObjectId> = outline.task.heads.iter().chain([&span.head]).collect();
-        let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
-        Ok(Some(Merging {
-            prospect: self.prospect(&upstream, span)?,
-            in_history: self.in_history(&upstream, span)?,
-            ever_touched: self.touched(&upstream, &heads)?,
-            span: span.clone(),
-            upstream,
-        }))
-    }
-
-    /// The paths that the head's own commits changed. A merge commit also brings back the commits
-    /// that the target squashed or dropped, so the files that only those hold count too.
-    fn in_history(&self, upstream: &Upstream, span: &Span) -> Result<Vec<RepoPath>> {
-        let (git, tip) = (&self.ports.git, &upstream.tip);
-        let head = std::slice::from_ref(&span.head);
-        let mut paths = self.touched(upstream, head)?;
-        if span.base != *tip || upstream.absorbed.len() > 1 {
-            paths.extend(self.cached("inherited", (upstream, head), || {
-                let plain = Upstream {
-                    tip: tip.clone(),
-                    absorbed: Vec::new(),
-                };
-                let mut inherited = git.touched(&plain, head)?;
-                inherited.retain(|path| paths.binary_search(path).is_err());
-                let in_target = git.lookup(tip, &inherited)?;
-                let gone = inherited
-                    .into_iter()
-                    .zip(in_target)
-                    .filter(|(_, blob)| blob.is_none());
-                Ok(gone.map(|(path, _)| path).collect::<Vec<_>>())
-            })?);
-            paths.sort();
-        }
-        Ok(paths)
-    }
-
     fn merge_facts(
         &self,
         actor: &Actor,
@@ -225,11 +170,7 @@ impl Project {
             ..
         } = merging;
         let unseen = self.unseen(actor, review)?;
-        let (task, change, facts) = (
-            &review.outline.task,
-            &review.outline.change,
-            &mut review.facts,
-        );
+        let (change, facts) = (&review.outline.change, &mut review.facts);
         let effect = prospect.effect.as_ref().unwrap_or(change);
         let made_commits = !change.is_empty()
             || (span.base == span.head && !upstream.absorbed.contains(&span.head));
@@ -244,6 +185,7 @@ impl Project {
         facts.conflicts.clone_from(&prospect.merge.conflicts);
         facts.merge_differs =
             facts.effect == Effect::Changes && prospect.merge.tree != prospect.head_tree;
+        facts.busy.clone_from(&merging.busy);
         facts.unseen = unseen;
 
         let landing: BTreeSet<&RepoPath> = change
@@ -265,18 +207,6 @@ impl Project {
             .retain(|path| Protection::covers(path, config));
         facts.history_only = absent(&merging.in_history);
         facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
-        if facts.effect == Effect::Changes && facts.conflicts.is_empty() {
-            let obstacle = |tree| {
-                self.ports
-                    .landing
-                    .obstacle(&task.target, &upstream.tip, tree)
-            };
-            // The cached tree is gone after a `git gc`, and merging again brings it back.
-            facts.busy = match obstacle(&prospect.merge.tree) {
-                Ok(busy) => busy,
-                Err(_) => obstacle(&self.merged_tree(upstream, &span.head, prospect)?.tree)?,
-            };
-        }
         if let Some(effect) = &prospect.effect {
             self.protected_by_merge(review, merging, effect, config)?;
         }

@@ -18,6 +18,7 @@ mod landing;
 mod links;
 mod list;
 mod litter;
+mod merging;
 mod outline;
 mod paint;
 mod people;

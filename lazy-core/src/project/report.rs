@@ -173,10 +173,14 @@ impl Project {
     pub(super) fn present(&self, task: &Task) -> Result<Present> {
         task.require_branch()?;
         let (head, target) = self.tips_of(task)?;
-        let span = self
-            .span_of(task, head.as_ref(), target.as_ref())?
+        let head = task
+            .head_or_last_seen(head.as_ref())
             .expect("a task with a branch has a fork");
-        let (tree, root) = self.present_tree(task, &span.head)?;
+        let (span, tree) = self.both(
+            || self.span_of(task, Some(head), target.as_ref()),
+            || self.present_tree(task, head),
+        );
+        let (span, (tree, root)) = (span?.expect("a task with a head has a span"), tree?);
         let span = Span {
             base: span.base,
             head: tree,
@@ -248,10 +252,14 @@ impl Project {
     }
 
     fn file(&self, task: &Task, walkthrough: &Walkthrough) -> Result<Filed> {
-        self.ports.git.keep(&task.code, &[&walkthrough.tree])?;
+        let (kept, digest) = self.both(
+            || self.ports.git.keep(&task.code, &[&walkthrough.tree]),
+            || self.store_walkthrough(walkthrough),
+        );
+        kept?;
         let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
         Ok(Filed {
-            digest: self.store_walkthrough(walkthrough)?,
+            digest: digest?,
             tree: walkthrough.tree.clone(),
             as_parent: subtasks.iter().any(|subtask| subtask.status.counts()),
         })

@@ -199,6 +199,11 @@ impl Task {
         self.branch.as_ref().map(|branch| &branch.name)
     }
 
+    /// `tip`, else the last commit that lazy saw the branch at.
+    pub fn head_or_last_seen<'a>(&'a self, tip: Option<&'a ObjectId>) -> Option<&'a ObjectId> {
+        tip.or(self.heads.last()).or(self.fork.as_ref())
+    }
+
     /// Commits that count as part of the target, whether or not its history holds them.
     pub fn absorbed(&self) -> Vec<ObjectId> {
         self.fork.iter().chain(&self.taken_in).cloned().collect()

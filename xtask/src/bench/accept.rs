@@ -19,7 +19,8 @@ pub fn accept(input: &Input<'_>, table: &Table) -> Result<()> {
     let mut lazy = || {
         let code = next()?;
         input.task_with_worktree(&code)?;
-        Cost::of([input.cold(&format!("accept {code}"))])
+        input.lazy("show").arg(&code).text()?;
+        Cost::of([input.lazy(&format!("accept {code}"))])
     };
     let mut by_hand = || {
         let (branch, worktree, index) = (
@@ -45,7 +46,7 @@ pub fn accept(input: &Input<'_>, table: &Table) -> Result<()> {
     };
     // Each round makes two checkouts, so there are fewer.
     table.time(
-        "`lazy accept`, cold",
+        "`lazy accept`, after `lazy show`",
         &input.name,
         medians(table.runs.min(3), [&mut lazy, &mut by_hand])?,
         1.5,

@@ -27,7 +27,7 @@ impl Landing for Repository {
         let look = || {
             let holder = self.holder(branch)?;
             if let Some(site) = &holder {
-                site.scan(old, new)?;
+                site.scan_if_changed(old, new)?;
             }
             let locks = self.locks(branch, holder.as_ref());
             Ok(locks.into_iter().find(is_stale).map(Busy::Locked))

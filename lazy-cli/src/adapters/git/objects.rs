@@ -13,13 +13,16 @@ use lazy_core::internal::text;
 
 use super::command::Call;
 use super::error::GIT_FAILED;
-use super::{Repository, blobs, disk, parse};
+use super::{Repository, blobs, disk, parse, ref_files};
 
 /// Past this many names, listing everything is faster than matching each, and fits a command line.
 const MOST_ARGUMENTS: usize = 64;
 
 impl Git for Repository {
     fn tips(&self, branches: &[&BranchName]) -> PortResult<BTreeMap<BranchName, ObjectId>> {
+        if let Some(tips) = ref_files::tips(&self.common_dir, branches) {
+            return Ok(tips);
+        }
         let mut tips = match branches.len() {
             0 => BTreeMap::new(),
             1..=MOST_ARGUMENTS => self.heads(branches.iter().map(|branch| branch.to_ref()))?,

@@ -1,0 +1,52 @@
+//! Branches' tips, read from the files that hold them. Starting git costs more than all else that
+//! a warm command does, so it is asked only where these files do not plainly tell.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::io::ErrorKind;
+
+use camino::Utf8Path;
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::task::BranchName;
+
+/// Git searches a larger `packed-refs` faster than it can be read here.
+const MOST_PACKED_BYTES: u64 = 256 << 10;
+
+/// The tips of those of `branches` that exist. `None` for a symbolic or broken ref, a reftable,
+/// and outside Linux, where a file's name may match a branch's in another case.
+pub fn tips(
+    common_dir: &Utf8Path,
+    branches: &[&BranchName],
+) -> Option<BTreeMap<BranchName, ObjectId>> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let (mut tips, mut not_loose) = (BTreeMap::new(), HashMap::new());
+    for &branch in branches {
+        match fs::read_to_string(common_dir.join(branch.to_ref())) {
+            Ok(text) => tips.extend([(branch.clone(), ObjectId::parse(text.trim_end())?)]),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                not_loose.extend([(branch.to_ref(), branch)])
+            }
+            Err(_) => return None,
+        }
+    }
+    // Read last, since `git pack-refs` writes it before it deletes the loose files.
+    let packed = common_dir.join("packed-refs");
+    if !not_loose.is_empty() && packed.try_exists().ok()? {
+        packed
+            .metadata()
+            .ok()
+            .filter(|file| file.len() <= MOST_PACKED_BYTES)?;
+        for (id, name) in fs::read_to_string(packed)
+            .ok()?
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+        {
+            if let Some(&branch) = not_loose.get(name) {
+                tips.insert(branch.clone(), ObjectId::parse(id)?);
+            }
+        }
+    }
+    Some(tips)
+}
