@@ -54,6 +54,7 @@ const OTHERS: &[Asset] = &[
     asset!("app.css", CSS),
     asset!("pages.css", CSS),
     asset!("icon.svg", "image/svg+xml"),
+    asset!("pages.js", SCRIPT),
     asset!("sign-in.js", SCRIPT),
     asset!("diagram-worker.js", SCRIPT),
     asset!("vendor/mermaid.min.js", SCRIPT),

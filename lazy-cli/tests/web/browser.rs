@@ -26,7 +26,7 @@ const FLAGS: [&str; 10] = [
     "--disable-sync",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--host-resolver-rules=MAP review.example.com 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
 /// chromedriver and all that it started, which are ended when this is dropped.
@@ -229,8 +229,16 @@ impl Browser {
                 .click()
                 .await
         };
+        // chromedriver does not scroll to what is in view but under the sticky header.
+        let uncover = format!(
+            "document.querySelector({})?.scrollIntoView({{ block: 'center' }})",
+            json!(selector)
+        );
         wait_until(&format!("{selector} can be clicked"), || {
-            self.runtime.block_on(click()).is_ok()
+            self.runtime
+                .block_on(click())
+                .inspect_err(|_| drop(self.try_eval(&uncover)))
+                .is_ok()
         });
     }
 

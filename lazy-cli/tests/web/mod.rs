@@ -4,7 +4,10 @@ mod browser;
 mod client;
 mod dashboard;
 
+mod mounted;
+mod pages;
 mod sign_in;
+mod teams;
 
 pub use browser::Browser;
 pub use client::{Client, Reply};

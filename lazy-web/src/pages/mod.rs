@@ -1,13 +1,65 @@
 //! The inbox, and every tab of a task but Changes.
 
+mod accept;
+mod feedback;
+mod found;
+mod history;
 mod inbox;
+mod raised;
+mod regions;
+mod report;
+mod running;
+mod summary;
+mod turns;
 
 use axum::Router;
-use axum::routing::get;
+use axum::extract::{Path, Query};
+use axum::routing::{MethodRouter, get, post};
+pub use inbox::next_task;
+use lazy_core::TaskCode;
+use lazy_core::internal::review::Outline;
+use maud::{Markup, html};
 
 use crate::app::App;
-pub use inbox::next_task;
+use crate::error::WebError;
+use crate::layout::{self, Page};
+use crate::urls::Tab;
+use crate::visit::{Shown, Visit};
 
 pub fn routes() -> Router<App> {
-    Router::new().route("/", get(inbox::page))
+    Router::new()
+        .route("/", get(inbox::page))
+        .route("/tasks/{code}", tab(Tab::Summary, summary::body))
+        .route(
+            "/tasks/{code}/verify",
+            tab(Tab::Verify, report::verify_page),
+        )
+        .route("/tasks/{code}/regions", tab(Tab::Regions, regions::body))
+        .route("/tasks/{code}/turns", tab(Tab::Turns, turns::body))
+        .route(
+            "/tasks/{code}/accept",
+            tab(Tab::Accept, accept::body).post(running::accept),
+        )
+        .route("/tasks/{code}/check", post(running::check))
+}
+
+type Drawn = Result<Markup, WebError>;
+
+fn tab(tab: Tab, body: fn(&Visit, &Outline) -> Drawn) -> MethodRouter<App> {
+    get(
+        move |visit: Visit, Path(code): Path<TaskCode>, Query(shown): Query<Shown>| {
+            visit.run(move |visit| {
+                let outline = visit.outline(&code, &shown)?;
+                let head = html! { script type="module" src=(visit.urls.asset("pages.js")) {} };
+                let page = Page {
+                    head,
+                    body: body(visit, &outline)?,
+                    ..Page::default()
+                };
+                // None of these tabs shows code, so none stands in for a look at a later commit.
+                visit.project.mark_fetched(&visit.actor, &outline);
+                Ok(layout::task_page(visit, &outline, tab, page))
+            })
+        },
+    )
 }

@@ -1,0 +1,143 @@
+//! What lazy itself found, set apart from what the agent says.
+
+use lazy_core::RepoPath;
+use lazy_core::internal::review::{Detail, Finding, Review};
+use lazy_core::internal::task::{Outcome, Run, Task};
+use lazy_core::internal::text::{visible, visible_line};
+use maud::{Markup, html};
+use serde_json::json;
+
+use crate::urls::Tab;
+use crate::visit::Visit;
+use crate::words;
+
+/// How many lines of a finding are shown before the rest is folded.
+const UNFOLDED: usize = 6;
+
+/// All but those whose codes the page has `told` in another way.
+pub fn findings(visit: &Visit, review: &Review, told: &[&str]) -> Markup {
+    let mut findings = review.findings();
+    findings.retain(|found| !told.contains(&found.code));
+    html! {
+        @if !findings.is_empty() || !review.notes.is_empty() {
+            section #found .card {
+                h2 { "Look here first" span.aside { "Found by lazy, whatever the agent says" } }
+                ul.signed {
+                    @for found in &findings { (finding(visit, review, found)) }
+                    @for note in &review.notes { li.note { p.message { (words::with_code(note)) } } }
+                }
+            }
+        }
+    }
+}
+
+fn finding(visit: &Visit, review: &Review, found: &Finding) -> Markup {
+    let code = &review.outline.task.code;
+    let (shown, folded) = found.details.split_at(found.details.len().min(UNFOLDED));
+    let lines =
+        |details: &[Detail]| html! { @for line in details { (detail(visit, review, line)) } };
+    let next = match found.code {
+        "blocking-items" => Some(("#raised".into(), "Decide")),
+        "protected" => Some((
+            format!("{}#protected", visit.urls.tab(code, Tab::Accept)),
+            "Approvals",
+        )),
+        "check" => Some((
+            format!("{}#gate", visit.urls.tab(code, Tab::Accept)),
+            "Check",
+        )),
+        "turn-failed" => Some((visit.urls.tab(code, Tab::Turns), "Turns")),
+        _ => None::<(String, _)>,
+    };
+    html! {
+        li class=(words::tone(found.level)) id={ "found-" (found.code) } {
+            div.titled {
+                strong.message { (words::with_code(&found.title)) }
+                @if let Some((url, label)) = next { a href=(url) { (label) " ›" } }
+            }
+            (lines(shown))
+            @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
+        }
+    }
+}
+
+fn detail(visit: &Visit, review: &Review, detail: &Detail) -> Markup {
+    html! {
+        p.detail {
+            @if let Some(at) = &detail.path { (path(visit, review, at)) " " }
+            @if let Some(text) = &detail.text { span.muted.message { (words::with_code(text)) } " " }
+            @if let Some(says) = &detail.agent_says { (agent_says(says)) }
+        }
+    }
+}
+
+/// A link to the file's diff, if it is in the change.
+fn path(visit: &Visit, Review { outline, .. }: &Review, path: &RepoPath) -> Markup {
+    let (text, file) = (path.to_text(), outline.change.position_by_either_name(path));
+    html! {
+        @match file {
+            Some(file) => a.path href=(visit.urls.file(&outline.task.code, &outline.entry(file).path)) { (visible_line(&text)) },
+            None => span.path { (visible_line(&text)) },
+        }
+    }
+}
+
+fn agent_says(words: &str) -> Markup {
+    html! { span.says { span.muted { "Agent: " } q { (visible(words)) } } }
+}
+
+pub fn protected(visit: &Visit, review: &Review) -> Markup {
+    let task = &review.outline.task;
+    html! {
+        @if !review.protected.is_empty() {
+            section #protected .card {
+                h2 { "Protected files" span.aside { "The agent's reason approves nothing" } }
+                ul.signed {
+                    @for file in &review.protected {
+                        @let pending = file.approved_by.is_none();
+                        li.warn[pending].good[!pending] data-path=(file.path().to_text()) {
+                            div.titled {
+                                (path(visit, review, file.path()))
+                                @if visit.can_act(task) {
+                                    button.button.small type="button" data-post=(visit.urls.at(&task.code, "approve"))
+                                        data-body=(json!({ "path": file.path().to_text(), "approved": pending }))
+                                    { @if pending { "Approve" } @else { "Take back" } }
+                                }
+                            }
+                            p.detail.muted { @if let Some(by) = &file.approved_by { "Approved by " (by) } @else { "Needs approval" } }
+                            @if let Some(reason) = &file.reason { p.detail { (agent_says(reason)) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A command and what it printed, folded.
+pub fn output(run: &Run) -> Markup {
+    html! { details { summary { "Its output" } pre.output tabindex="0" { (visible(&run.transcript())) } } }
+}
+
+/// How a task ended, if it has.
+pub fn ending(visit: &Visit, task: &Task) -> Markup {
+    let Some(end) = &task.end else {
+        return html! {};
+    };
+    let accepted = matches!(end.outcome, Outcome::Accepted { .. });
+    html! {
+        section #ended .card.marked.good[accepted].note[!accepted] {
+            div.titled {
+                p {
+                    strong { "This task was " (task.status()) }
+                    @if let Some(landed) = task.landed() { " into " code { (task.target) } " as " code { (landed.commit.short()) } }
+                    @if let Some(at) = task.ended_at { " · " (words::time(at)) }
+                }
+                @if !accepted && !visit.is_viewer() {
+                    button.button.small type="button" data-post=(visit.urls.at(&task.code, "reopen")) { "Reopen" }
+                }
+            }
+            @if let Some(reason) = &end.reason { p.message { (visible(reason)) } }
+        }
+    }
+}

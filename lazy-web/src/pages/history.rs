@@ -1,0 +1,218 @@
+//! A task's events, turn by turn, each with who and when.
+
+use lazy_core::internal::review::{Outline, Telling};
+use lazy_core::internal::task::{Event, Outcome, RaisedId, Record, Ruling, Run};
+use lazy_core::internal::turn::{Ending, Turn, TurnEvent};
+use maud::{Markup, html};
+
+use super::found;
+use crate::markdown::{self, Context};
+use crate::words;
+
+/// The latest turn first. A turn's card runs until the next turn opens, so it holds its review too.
+pub fn cards(context: &Context<'_>, records: &[Record]) -> Markup {
+    let opens = |record: &Record| matches!(record.event, Event::Turn(TurnEvent::Opened { .. }));
+    let periods: Vec<&[Record]> = records.chunk_by(|_, next| !opens(next)).collect();
+    html! {
+        @for (number, period) in periods.into_iter().enumerate().rev() {
+            @let turn = number.checked_sub(1).and_then(|at| context.outline.task.turns.get(at));
+            section.card id={ "turn-" (number) } {
+                h2 { @if let Some(turn) = turn { (heading(turn)) } @else { "Before the first turn" } }
+                ol.events { (events(context, turn, period)) }
+            }
+        }
+    }
+}
+
+fn heading(turn: &Turn) -> Markup {
+    html! {
+        "Turn " (turn.number)
+        @if turn.is_running() { span.badge.accent { "working" } }
+        @if let Some(ending) = turn.ending {
+            span.badge.good[ending == Ending::Done].warn[ending == Ending::NeedsDecision].bad[ending.is_abnormal()] {
+                (ending.as_str().replace('_', " "))
+            }
+        }
+    }
+}
+
+fn events(context: &Context<'_>, turn: Option<&Turn>, period: &[Record]) -> Markup {
+    let last_report = period
+        .iter()
+        .rposition(|record| matches!(record.event, Event::Reported { .. }));
+    html! {
+        @for (at, record) in period.iter().enumerate() {
+            @if let Some((line, text)) = describe(context.outline, &record.event) {
+                li {
+                    (words::time(record.at))
+                    div {
+                        p.message { (words::who(&record.by)) " " (words::with_code(&line)) }
+                        @if let Some(text) = text { blockquote.decision { (context.text(text)) } }
+                        @if let Some(telling) = turn.filter(|_| last_report == Some(at)).and_then(Telling::of) {
+                            (report(context, &telling))
+                        }
+                        @match &record.event {
+                            Event::Checked(check) => (found::output(&check.run)),
+                            _ => {},
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn report(context: &Context<'_>, telling: &Telling) -> Markup {
+    let context = Context {
+        telling: Some(telling),
+        ..*context
+    };
+    html! {
+        details.report {
+            summary { "The report" }
+            @for passage in &telling.passages { h3 { (passage.kind.label()) } (markdown::render(&passage.document, &context)) }
+        }
+    }
+}
+
+/// What was done, to follow the name of who did it, and the text that came with it. lazy's own
+/// bookkeeping is left out.
+fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&'a String>)> {
+    let region = |id: &Option<String>| {
+        id.as_ref()
+            .map_or("the whole change".into(), |id| format!("region `{id}`"))
+    };
+    let title = |id: RaisedId| {
+        outline
+            .task
+            .raised
+            .iter()
+            .find(|raised| raised.id == id)
+            .map(|raised| &raised.item.title)
+    };
+    Some(match event {
+        Event::Created { brief, target, .. } => (
+            format!("created the task, to land on `{target}`"),
+            Some(&brief.goal),
+        ),
+        Event::Branched { branch, .. } => (format!("put it on the branch `{}`", branch.name), None),
+        Event::Synced(commit) => (
+            format!("merged the target in, at `{}`", commit.short()),
+            None,
+        ),
+        Event::Retargeted { target, .. } => (format!("changed the target to `{target}`"), None),
+        Event::Turn(event) => return describe_turn(event),
+        Event::Reported {
+            refused: Some(cap), ..
+        } => (
+            format!("filed a report, whose walkthrough was refused for having {cap}"),
+            None,
+        ),
+        Event::Reported {
+            walkthrough: Some(_),
+            ..
+        } => ("filed a report with a walkthrough".into(), None),
+        Event::Reported { .. } => ("filed a report".into(), None),
+        Event::ArtifactAdded(artifact) => (format!("attached `{}`", artifact.name), None),
+        Event::ArtifactRemoved(name) => (format!("removed the artifact `{name}`"), None),
+        Event::Raised(item) => (
+            format!(
+                "raised “{}”{}",
+                item.title,
+                if item.blocking {
+                    ", which blocks accept"
+                } else {
+                    ""
+                }
+            ),
+            None,
+        ),
+        Event::Decided { item, ruling, text } => {
+            let line = match (ruling, title(*item)?) {
+                (Ruling::Responded, title) => format!("responded to “{title}”"),
+                (Ruling::Acknowledged, title) => format!("acknowledged “{title}”"),
+                (Ruling::Dismissed, title) => format!("dismissed “{title}”"),
+                (Ruling::Promoted(task), title) => {
+                    format!("promoted “{title}” to the task `{task}`")
+                }
+            };
+            (line, text.as_ref())
+        }
+        Event::Commented { body, anchor: None } => ("commented".into(), Some(body)),
+        Event::Commented {
+            body,
+            anchor: Some(at),
+        } => (
+            format!("commented on `{}:{}`", at.path, at.start),
+            Some(body),
+        ),
+        Event::Delivered { .. } => ("delivered the queued feedback".into(), None),
+        Event::Replied { comment, body } => (format!("replied to comment {comment}"), Some(body)),
+        Event::Resolved(comment) => (format!("resolved comment {comment}"), None),
+        Event::ProtectedJustified { path, reason, .. } => {
+            (format!("gave a reason for changing `{path}`"), Some(reason))
+        }
+        Event::MaintainJustified { group, reason } => (
+            format!("gave a reason for skipping “{group}”"),
+            Some(reason),
+        ),
+        Event::Approved { path, .. } => (format!("approved `{path}`"), None),
+        Event::Unapproved(path) => (format!("took back the approval of `{path}`"), None),
+        Event::SignedOff { region: id, .. } => (format!("signed off {}", region(id)), None),
+        Event::Unsigned { region: id } => {
+            (format!("took back their sign-off of {}", region(id)), None)
+        }
+        Event::OwnerSet { region, owner } => (
+            format!(
+                "gave region `{region}` to {}",
+                owner.as_deref().unwrap_or("nobody")
+            ),
+            None,
+        ),
+        Event::Checked(check) => (ran("the check", &check.run), None),
+        Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
+        Event::Reopened => ("reopened the task".into(), None),
+        _ => return None,
+    })
+}
+
+fn describe_turn(event: &TurnEvent) -> Option<(String, Option<&String>)> {
+    Some(match event {
+        TurnEvent::Opened { by_hand: true } => ("began the turn, run by hand".into(), None),
+        TurnEvent::Opened { .. } => ("started the turn".into(), None),
+        TurnEvent::StepStarted(step) => (format!("began the `{}` step", step.as_str()), None),
+        TurnEvent::StepEnded { message, .. } => (
+            "ended the step, with the agent's message".into(),
+            Some(message.as_ref()?),
+        ),
+        TurnEvent::Declared { note } => ("declared the work done".into(), note.as_ref()),
+        TurnEvent::Ended { ending, cause } => (
+            format!("ended the turn as {}", ending.as_str().replace('_', " ")),
+            cause.as_ref(),
+        ),
+        _ => return None,
+    })
+}
+
+fn ran(what: &str, run: &Run) -> String {
+    format!("ran {what}, which {} ({})", run.outcome(), run.elapsed())
+}
+
+fn describe_end(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Accepted { landed, ways_out } => {
+            let commit = landed
+                .iter()
+                .map(|landed| format!(", as `{}`", landed.commit.short()));
+            let flags = ways_out
+                .iter()
+                .map(|way_out| format!(", with `{}`", way_out.flag()));
+            format!(
+                "accepted the task{}",
+                commit.chain(flags).collect::<String>()
+            )
+        }
+        Outcome::Rejected => "rejected the task".into(),
+        Outcome::Closed => "closed the task".into(),
+    }
+}

@@ -1,0 +1,83 @@
+//! The questions and follow-ups that the agent has raised.
+
+use lazy_core::internal::review::Outline;
+use lazy_core::internal::task::{Decision, Delivery, Raised, Ruling};
+use lazy_core::internal::text::visible;
+use maud::{Markup, html};
+use serde_json::json;
+
+use crate::markdown::Context;
+use crate::visit::Visit;
+use crate::words;
+
+pub fn items(visit: &Visit, outline: &Outline) -> Markup {
+    html! {
+        @if !outline.task.raised.is_empty() {
+            section #raised .card.divided {
+                h2 { "Raised items" }
+                @for raised in &outline.task.raised { (item(visit, outline, raised)) }
+            }
+        }
+    }
+}
+
+fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
+    let (item, context) = (&raised.item, Context::plain(&visit.urls, outline));
+    let (open, acts) = (raised.decision.is_none(), visit.can_act(&outline.task));
+    let decide = visit.urls.at(&outline.task.code, "decide");
+    let body = |verb| json!({ "item": raised.id.to_string(), "verb": verb });
+    html! {
+        article.item id={ "raised-" (raised.id) } {
+            div.titled {
+                h3 { (visible(&item.title)) }
+                span.badge.warn[raised.blocks()] { @if raised.blocks() { "blocks accept" } @else { (raised.status()) } }
+            }
+            @for text in [&item.content, &item.explanation].into_iter().flatten().filter(|text| **text != item.title) {
+                (context.text(text))
+            }
+            @if let Some(prompt) = &item.proposed_prompt {
+                details {
+                    summary { "Proposed task" @if let Some(code) = &item.proposed_code { " " code { (code) } } }
+                    (context.text(prompt))
+                }
+            }
+            @if open && !item.options.is_empty() {
+                div.options {
+                    @for option in &item.options {
+                        button.button type="button" disabled[!acts] data-post=(decide)
+                            data-body=(json!({ "item": raised.id.to_string(), "verb": "respond", "text": option })) { (visible(option)) }
+                    }
+                }
+            }
+            @if let Some(decision) = &raised.decision { (decided(visit, &context, raised, decision)) }
+            // Kept once it is decided, for a text that someone was writing when another answered.
+            @if acts {
+                form.stack.late[!open] data-post=(decide) {
+                    textarea name="text" data-draft={ "raised-" (raised.id) } aria-label="Your answer" placeholder="Your answer" {}
+                    @if open {
+                        div.buttons {
+                            button.button.primary type="submit" data-body=(body("respond")) { "Respond" }
+                            button.button type="submit" data-body=(body("acknowledge")) { "Acknowledge" }
+                            button.button type="submit" data-body=(body("dismiss")) { "Dismiss" }
+                            button.button type="submit" data-body=(body("promote")) { "Promote to a task" }
+                        }
+                    } @else { p.muted { "This was decided while you wrote. Your text was not sent." } }
+                }
+            }
+        }
+    }
+}
+
+fn decided(visit: &Visit, context: &Context<'_>, raised: &Raised, decision: &Decision) -> Markup {
+    html! {
+        blockquote.decision {
+            p {
+                (words::who(&decision.by)) " " (raised.status())
+                @if let Ruling::Promoted(task) = &decision.ruling { " it to " a href=(visit.urls.task(task)) { (task) } }
+                " · " (words::time(decision.at))
+                @if decision.delivery == Delivery::Queued { span.muted { " · queued for the agent" } }
+            }
+            @if let Some(text) = &decision.text { (context.text(text)) }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What the agent says of its work: screenshots, behaviour, and the steps that verify it.
+
+use lazy_core::SectionKind;
+use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
+use lazy_core::internal::report::markdown::Block;
+use lazy_core::internal::review::{JumpLinks, Outline, Story};
+use lazy_core::internal::text::visible;
+use maud::{Markup, html};
+
+use super::Drawn;
+use crate::error::WebError;
+use crate::markdown::{self, Context};
+use crate::visit::Visit;
+
+/// The report on show, ready to be drawn.
+pub struct Report<'a> {
+    plain: Context<'a>,
+    story: Story,
+    links: JumpLinks,
+}
+
+pub fn verify_page(visit: &Visit, outline: &Outline) -> Drawn {
+    let steps = Report::of(visit, outline)?.verify();
+    Ok(steps.unwrap_or_else(|| html! {
+        div.empty { h1 { "Nothing to verify" } p { "The agent has given no steps to verify this task." } }
+    }))
+}
+
+impl<'a> Report<'a> {
+    pub fn of(visit: &'a Visit, outline: &'a Outline) -> Result<Self, WebError> {
+        Ok(Self {
+            plain: Context::plain(&visit.urls, outline),
+            story: Story::of(&outline.task),
+            links: visit.project.jump_links(outline)?,
+        })
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context {
+            links: Some(&self.links),
+            telling: self.story.report.as_ref(),
+            ..self.plain
+        }
+    }
+
+    /// Says which turn the report is from, unless that is the latest.
+    fn age(&self) -> Markup {
+        let earlier = self.story.report.as_ref().filter(|_| self.story.is_earlier);
+        html! { @if let Some(report) = earlier { span.badge { "From turn " (report.turn) } } }
+    }
+
+    pub fn screenshots(&self) -> Markup {
+        let shots = &self.plain.outline.task.screenshots;
+        html! {
+            @if !shots.is_empty() {
+                section #screenshots .card {
+                    h2 { "Screenshots" }
+                    div.shots {
+                        @for shot in shots {
+                            @let caption = shot.caption.as_ref().unwrap_or(&shot.artifact);
+                            figure { (self.plain.shot(shot, caption)) figcaption { (visible(caption)) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// What changed for a user. If the latest turn has no report, its final message leads.
+    pub fn behaviour(&self) -> Markup {
+        use SectionKind::{BehaviorChange, CapabilitiesLost, WhatWasDone};
+        let Story {
+            final_message,
+            report,
+            ..
+        } = &self.story;
+        let passages = report.iter().flat_map(|report| &report.passages);
+        html! {
+            @if let Some(message) = final_message {
+                section #final-message .card { h2 { "Final message" } (self.plain.text(message)) }
+            }
+            @if report.as_ref().is_some_and(|report| report.no_behavior_change) {
+                section #no-behavior-change .card { h2 { (NO_BEHAVIOR_CHANGE) (self.age()) } }
+            }
+            @for passage in passages.filter(|it| matches!(it.kind, BehaviorChange | CapabilitiesLost | WhatWasDone)) {
+                section.card.marked[passage.kind == CapabilitiesLost].warn[passage.kind == CapabilitiesLost] data-kind=(passage.kind) {
+                    h2 { (passage.kind.label()) (self.age()) }
+                    (markdown::render(&passage.document, &self.context()))
+                }
+            }
+            @if report.is_none() && final_message.is_none() {
+                section #no-report .card { p.muted { "The agent has filed no report." } }
+            }
+        }
+    }
+
+    pub fn verify(&self) -> Option<Markup> {
+        let passages = self.story.report.iter().flat_map(|report| &report.passages);
+        let passages = passages.filter(|passage| passage.kind == SectionKind::HowToVerify);
+        let steps: Vec<&[Block]> = passages
+            .flat_map(|passage| passage.document.steps())
+            .collect();
+        (!steps.is_empty()).then(|| html! {
+            section #verify .card {
+                h2 { (SectionKind::HowToVerify.label()) (self.age()) }
+                ol.steps { @for step in steps { li { div.prose { (self.context().blocks(step)) } } } }
+            }
+        })
+    }
+}

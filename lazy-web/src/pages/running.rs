@@ -1,0 +1,114 @@
+//! Accepting and checking, which tell the page what they are doing as they do it.
+//!
+//! The answer is a stream of server-sent events. Closing the page does not stop the work.
+
+use std::convert::Infallible;
+
+use axum::Json;
+use axum::extract::Path;
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use lazy_core::internal::text::visible;
+use lazy_core::{AcceptOptions, Blocker, Notice, Progress, TaskCode, Watch};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::next_task;
+use crate::actions::{Done, Nothing};
+use crate::error::WebError;
+use crate::visit::{Shown, Visit};
+
+/// How many events wait for a slow reader. Past that, live output is dropped: the record has it.
+const BACKLOG: usize = 256;
+
+pub async fn accept(
+    visit: Visit,
+    Path(code): Path<TaskCode>,
+    Json(shown): Json<Shown>,
+) -> Result<impl IntoResponse, WebError> {
+    let unnamed = || {
+        WebError::bad_request(
+            "An accept must name the `base` and `head` that were reviewed. Reload the page.",
+        )
+    };
+    let options =
+        AcceptOptions::default().with_head(shown.span()?.ok_or_else(unnamed)?.head.as_str());
+    Ok(stream(visit, move |visit, watch| {
+        let acceptance = visit
+            .project
+            .accept(&visit.actor, &code, &options.with_watch(watch))?;
+        let verdict = acceptance.verdict();
+        if !acceptance.accepted() {
+            return Ok(refusal("The accept was refused", verdict.blockers()));
+        }
+        let notices = verdict
+            .notices()
+            .iter()
+            .map(Notice::message)
+            .map(String::from);
+        let notes: Vec<_> = notices.chain(acceptance.notes().iter().cloned()).collect();
+        let done = Done::noting(format!("Accepted {code}."), &notes);
+        Ok(json!({ "done": Done { go: Some(next_task(visit)), ..done } }))
+    }))
+}
+
+pub async fn check(
+    visit: Visit,
+    Path(code): Path<TaskCode>,
+    _: Json<Nothing>,
+) -> impl IntoResponse {
+    stream(visit, move |visit, watch| {
+        Ok(
+            match visit
+                .project
+                .check(&visit.actor, &code, None, &watch)?
+                .refusal
+            {
+                Some(blocker) => refusal("The check did not pass", &[blocker]),
+                None => json!({ "done": Done::saying("The check passed.") }),
+            },
+        )
+    })
+}
+
+fn refusal(title: &str, blockers: &[Blocker]) -> Value {
+    let messages: Vec<_> = blockers
+        .iter()
+        .map(|blocker| visible(blocker.message()))
+        .collect();
+    json!({ "refused": { "title": title, "messages": messages } })
+}
+
+/// Sends `work`'s progress, and last what it returns.
+fn stream(
+    visit: Visit,
+    work: impl FnOnce(&Visit, Watch) -> Result<Value, WebError> + Send + 'static,
+) -> impl IntoResponse {
+    let (sender, mut receiver) = mpsc::channel(BACKLOG);
+    let observer = sender.clone();
+    let watch = visit.watch().with_observer(move |progress| {
+        let event = match progress {
+            Progress::Step(step) => json!({ "step": visible(step) }),
+            Progress::Output(bytes) => {
+                json!({ "output": visible(&String::from_utf8_lossy(bytes).replace('\r', "")) })
+            }
+            _ => return,
+        };
+        let _ = observer.try_send(event);
+    });
+    tokio::spawn(async move {
+        let last = visit.run(|visit| work(visit, watch)).await;
+        let _ = sender
+            .send(last.unwrap_or_else(|error| error.to_json()))
+            .await;
+    });
+    let event = |value: Value| Ok::<_, Infallible>(Event::default().data(value.to_string()));
+    let events = futures_util::stream::poll_fn(move |task| {
+        receiver.poll_recv(task).map(|next| next.map(event))
+    });
+    // nginx would hold the events back, and give up on a check that is silent for a minute.
+    (
+        [("x-accel-buffering", "no")],
+        Sse::new(events).keep_alive(KeepAlive::default()),
+    )
+}

@@ -1,0 +1,65 @@
+//! The Summary tab.
+
+use lazy_core::internal::review::{Outline, Review};
+use lazy_core::internal::text::{size, visible};
+use maud::{Markup, html};
+
+use super::report::Report;
+use super::{Drawn, feedback, found, raised};
+use crate::markdown::Context;
+use crate::urls::Tab;
+use crate::visit::Visit;
+use crate::words;
+
+pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
+    let review = visit.project.review_of(&visit.actor, outline.clone())?;
+    let report = Report::of(visit, outline)?;
+    Ok(html! {
+        (title(visit, &review))
+        (report.screenshots())
+        (found::ending(visit, &outline.task))
+        (found::findings(visit, &review, &[]))
+        (raised::items(visit, outline))
+        (report.behaviour())
+        (feedback::comments(visit, &review))
+        (attachments(visit, outline))
+    })
+}
+
+fn title(visit: &Visit, review: &Review) -> Markup {
+    let (task, tally) = (&review.outline.task, review.reading.total());
+    html! {
+        header #title .titled {
+            div {
+                h1 { (visible(&task.brief.goal)) }
+                p.facts {
+                    @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) } @else { span.muted { "No changes" } }
+                    @if let Some(parent) = &task.parent { span.muted { "subtask of " a href=(visit.urls.task(parent)) { (parent) } } }
+                }
+            }
+            @if tally.files > 0 { a.button href=(visit.urls.tab(&task.code, Tab::Changes)) { "Read the changes ›" } }
+        }
+    }
+}
+
+fn attachments(visit: &Visit, outline: &Outline) -> Markup {
+    let task = &outline.task;
+    html! {
+        @if !task.artifacts.is_empty() {
+            section #artifacts .card {
+                h2 { "Artifacts" }
+                ul.plain {
+                    @for file in task.artifacts.values() {
+                        li {
+                            a.path href=(visit.urls.artifact(&task.code, &file.name)) download { (visible(&file.name)) }
+                            " " span.muted { (size(file.size)) }
+                        }
+                    }
+                }
+            }
+        }
+        @if let Some(prompt) = &task.brief.prompt {
+            details #prompt .card { summary { "The task's prompt" } (Context::plain(&visit.urls, outline).text(prompt)) }
+        }
+    }
+}

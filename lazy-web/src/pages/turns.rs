@@ -1,0 +1,21 @@
+//! The Turns tab: what goes to the agent next, what it is doing, and all that has happened.
+
+use lazy_core::internal::review::Outline;
+use maud::html;
+
+use super::{Drawn, feedback, history};
+use crate::markdown::Context;
+use crate::visit::Visit;
+
+pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
+    let task = &outline.task;
+    let (records, comments) = (
+        visit.project.history(&task.code)?,
+        visit.project.place_comments(outline)?,
+    );
+    Ok(html! {
+        h1 { "Turns" }
+        @if visit.can_act(task) { (feedback::sender(visit, outline, &comments)) }
+        (history::cards(&Context::plain(&visit.urls, outline), &records))
+    })
+}
