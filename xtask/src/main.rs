@@ -1,6 +1,8 @@
 //! The project's own commands, run as `cargo xtask VERB`. Each verb has a file.
 
 mod bench;
+mod dist;
+mod generate;
 mod test;
 
 use std::env;
@@ -14,13 +16,17 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask", about)]
 enum Verb {
     Test(test::Args),
+    Gen(generate::Args),
     Bench(bench::Args),
+    Dist(dist::Args),
 }
 
 fn main() -> ExitCode {
     let done = enter_workspace().and_then(|()| match Verb::parse() {
         Verb::Test(args) => test::run(&args),
+        Verb::Gen(args) => generate::run(&args),
         Verb::Bench(args) => bench::run(&args),
+        Verb::Dist(args) => dist::run(&args),
     });
     match done {
         Ok(()) => ExitCode::SUCCESS,
@@ -40,6 +46,12 @@ fn enter_workspace() -> Result<()> {
 /// Where cargo builds.
 fn target_dir() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from)
+}
+
+/// Builds the binary that is shipped, and returns its path.
+fn release_binary() -> Result<PathBuf> {
+    execute(&mut cargo("build --locked --release --package lazy-cli"))?;
+    Ok(target_dir().join("release/lazy").canonicalize()?)
 }
 
 /// The cargo that runs this program, with `args` split at spaces.

@@ -19,7 +19,7 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::{cargo, execute};
+use crate::{cargo, execute, generate};
 
 /// The tests that depend on git's version: a target, and how their names start.
 const GIT_TESTS: [(&str, &[&str]); 2] = [
@@ -30,7 +30,7 @@ const GIT_TESTS: [(&str, &[&str]); 2] = [
     ),
 ];
 
-/// Checks formatting, lints, docs and scripts, and runs the tests
+/// Checks formatting, lints, docs, scripts and generated files, and runs the tests
 ///
 /// A suite whose tool is missing is skipped and named; with CI=true that is a failure.
 #[derive(clap::Args)]
@@ -43,14 +43,15 @@ pub struct Args {
 type Step = fn(&Run) -> Result<()>;
 
 pub fn run(args: &Args) -> Result<()> {
-    let steps: [(&str, Step); 7] = [
+    let steps: [(&str, Step); 8] = [
         ("format", Run::format),
         ("clippy", |run| run.clippy("--workspace --all-targets")),
         ("clippy as an embedder", |run| {
-            run.clippy("--package lazy-cli --no-default-features")
+            run.clippy("--package lazy-cli --no-default-features --lib --example accept_ready")
         }),
         ("rustdoc", Run::rustdoc),
         ("scripts", Run::scripts),
+        ("generated files", |_| generate::check()),
         ("tests", |run| execute(&mut run.tests("--no-fail-fast"))),
         ("tests on the old git", Run::old_git),
     ];

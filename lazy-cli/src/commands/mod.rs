@@ -30,10 +30,13 @@ mod check;
 mod close;
 mod comment;
 mod comments;
+mod completions;
 mod create;
 mod dashboard;
 mod demo;
 mod diff;
+mod doctor;
+mod generate;
 mod init;
 mod link;
 mod list;
@@ -78,6 +81,10 @@ enum Command {
     Reopen(reopen::Args),
     Member(member::Args),
     Mcp(mcp::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Generate(generate::Args),
 }
 
 impl Command {
@@ -108,6 +115,9 @@ impl Command {
             Self::Reopen(args) => reopen::run(ui, args),
             Self::Member(args) => member::run(ui, args),
             Self::Mcp(args) => mcp::run(ui, args),
+            Self::Doctor(args) => doctor::run(ui, args),
+            Self::Completions(args) => completions::run(ui, args),
+            Self::Generate(args) => generate::run(args),
         }
     }
 }

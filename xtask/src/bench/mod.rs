@@ -20,7 +20,6 @@ use clap::ValueEnum;
 use self::input::Input;
 use self::sandbox::Sandbox;
 use self::table::Table;
-use crate::{cargo, execute};
 
 /// Times a release build beside its baselines, and prints medians and ratios
 ///
@@ -56,8 +55,7 @@ enum Work {
 type Benchmark = fn(&Input<'_>, &Table) -> Result<()>;
 
 pub fn run(args: &Args) -> Result<()> {
-    execute(&mut cargo("build --locked --release --package lazy-cli"))?;
-    let sandbox = Sandbox::new(crate::target_dir().join("release/lazy").canonicalize()?)?;
+    let sandbox = Sandbox::new(crate::release_binary()?)?;
     let table = Table::begin(args.runs.into());
     let wanted = |work| args.only.is_empty() || args.only.contains(&work);
     // Accept comes last, since it moves the target.

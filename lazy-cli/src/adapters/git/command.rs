@@ -15,9 +15,7 @@ use lazy_core::internal::ports::{PortError, PortResult};
 use lazy_core::internal::text;
 
 use super::error::GIT_FAILED;
-use super::{Environment, parse};
-
-const OLDEST_GIT: (u32, u32) = (2, 39);
+use super::{Environment, installation, parse};
 
 /// Settings that hold whatever the user's config says. A later one overrides an earlier one.
 const SETTINGS: &[&str] = &[
@@ -250,9 +248,8 @@ impl Output<'_> {
     pub fn error(&self) -> PortError {
         let version = self.environment.git().arg("--version").output();
         let version = version.ok().and_then(|said| parse::version(&said.stdout));
-        if let Some((major, minor)) = version.filter(|version| *version < OLDEST_GIT) {
-            let message = format!("This is git {major}.{minor}. Install git 2.39 or newer.");
-            return PortError::new("git-too-old", message);
+        if let Some(too_old) = version.and_then(installation::too_old) {
+            return too_old;
         }
         let message = match self.stderr.as_str() {
             "" => format!("`git {}` gave no answer ({}).", self.name, self.status),

@@ -15,6 +15,7 @@ mod error;
 mod files;
 mod footprint;
 mod index;
+pub mod installation;
 mod journal;
 mod landing;
 mod merge;

@@ -13,7 +13,7 @@ use lazy_core::internal::text;
 
 use super::command::Call;
 use super::error::GIT_FAILED;
-use super::{Repository, blobs, disk, parse, ref_files};
+use super::{Repository, blobs, disk, installation, parse, ref_files};
 
 /// Past this many names, listing everything is faster than matching each, and fits a command line.
 const MOST_ARGUMENTS: usize = 64;
@@ -89,19 +89,7 @@ impl Git for Repository {
     }
 
     fn require_identity(&self) -> PortResult<()> {
-        for words in ["var GIT_AUTHOR_IDENT", "var GIT_COMMITTER_IDENT"] {
-            let output = self.git(words).output()?;
-            if output.stderr.contains("ident") && !output.status.success() {
-                return Err(PortError::new(
-                    "no-identity",
-                    "git has no name and email address to commit with. Set them with \
-                     `git config --global user.name NAME` and \
-                     `git config --global user.email ADDRESS`.",
-                ));
-            }
-            output.success()?;
-        }
-        Ok(())
+        installation::require_identity(|words| self.git(words))
     }
 
     fn tree_of(&self, commit: &ObjectId) -> PortResult<ObjectId> {

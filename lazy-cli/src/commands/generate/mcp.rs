@@ -1,0 +1,103 @@
+//! `docs/mcp.md` and the report's schema, from the server's table of tools.
+
+use lazy_mcp::Role;
+use rmcp::model::Tool;
+use serde_json::{Value, json};
+
+use super::markdown::{GENERATED, table, words};
+
+const INTRODUCTION: &str = "\
+`lazy mcp` serves a task's agent on stdio, and `lazy mcp --lead` an agent that directs tasks. Each \
+is shown its own tools, and is refused the others. A result is one block of text of at most 30,000 \
+characters. A refusal is a tool error that lists every problem with its fix.
+
+The descriptions below are the ones that the model reads.";
+
+pub fn page() -> String {
+    let (agent, lead) = (Role::Agent(None).tools(), Role::Lead.tools());
+    let (mut index, mut sections) = (Vec::new(), String::new());
+    for tool in (agent.iter()).chain(lead.iter().filter(|tool| !agent.contains(tool))) {
+        let title = match agent.iter().any(|own| own.name == tool.name && own != tool) {
+            true => format!("{} for a lead", tool.name),
+            false => tool.name.to_string(),
+        };
+        let has = |tools: &[Tool]| if tools.contains(tool) { "yes" } else { "no" }.into();
+        let link = format!("[{title}](#{})", title.replace(' ', "-"));
+        index.push([link, has(&agent), has(&lead)]);
+        sections += &section(&title, tool);
+    }
+    let index = table(["Tool", "Task's agent", "Lead"], index);
+    format!("{GENERATED}\n# MCP tools\n\n{INTRODUCTION}\n{index}{sections}")
+}
+
+/// The arguments of `lazy_report`, as a schema that stands alone.
+pub fn report_schema() -> Value {
+    let tools = Role::Agent(None).tools();
+    let report = tools.iter().filter(|tool| tool.name == "lazy_report");
+    let head = [
+        (
+            "$schema",
+            json!("https://json-schema.org/draft/2020-12/schema"),
+        ),
+        ("title", json!("The arguments of lazy_report")),
+    ];
+    let head = head.into_iter().map(|(key, value)| (key.to_owned(), value));
+    head.chain(report.flat_map(|tool| (*tool.input_schema).clone()))
+        .collect()
+}
+
+fn section(title: &str, tool: &Tool) -> String {
+    let arguments = fields("", &(*tool.input_schema).clone().into());
+    format!(
+        "\n## {title}\n\n{}\n{}",
+        tool.description.as_deref().unwrap_or_default(),
+        table(["Argument", "Type", "Required", "Meaning"], arguments)
+    )
+}
+
+/// A row for each field of `schema` and of everything in it, named by its path below `path`.
+fn fields(path: &str, schema: &Value) -> Vec<[String; 4]> {
+    if let Some(items) = schema.get("items") {
+        return fields(&format!("{path}[]"), items);
+    }
+    let mut rows = Vec::new();
+    for variant in list(&schema["oneOf"]) {
+        let kind = variant["properties"]["kind"]["const"].as_str();
+        rows.extend(fields(
+            &format!("{path}({})", kind.unwrap_or_default()),
+            variant,
+        ));
+    }
+    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+        let required = list(&schema["required"]).contains(&json!(name));
+        let path = format!("{path}.{name}").trim_start_matches('.').to_owned();
+        rows.push([
+            format!("`{path}`"),
+            kind(field),
+            if required { "yes" } else { "no" }.into(),
+            field["description"].as_str().unwrap_or_default().into(),
+        ]);
+        rows.extend(fields(&path, field));
+    }
+    rows
+}
+
+/// The words that a field may be, else its type.
+fn kind(field: &Value) -> String {
+    let constants = list(&field["oneOf"])
+        .iter()
+        .chain([field])
+        .map(|of| &of["const"]);
+    let allowed = list(&field["enum"]).iter().chain(constants);
+    let allowed = words(allowed.filter_map(Value::as_str));
+    let named = list(&field["type"]).first().unwrap_or(&field["type"]);
+    match (allowed.is_empty(), field.get("items")) {
+        (false, _) => allowed,
+        (true, Some(items)) => format!("list of {}s", kind(items)),
+        (true, None) => named.as_str().unwrap_or("object").into(),
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
