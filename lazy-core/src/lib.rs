@@ -12,8 +12,8 @@
 //!
 //! What is exported here keeps working in every later release.
 
-// Most of what these hold is for the workspace alone, and is documented where its name does not tell.
-#![allow(missing_docs)]
+// Rustdoc does not see `internal`, so it holds exactly the promised items to having docs.
+#![cfg_attr(not(doc), allow(missing_docs))]
 
 mod accept;
 mod config;
@@ -44,6 +44,7 @@ pub use walkthrough::{
 };
 
 /// What the crates of this workspace share. It is not promised, and may change in any release.
+#[cfg(not(doc))]
 #[doc(hidden)]
 pub mod internal {
     pub use crate::error::Coded;

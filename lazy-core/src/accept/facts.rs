@@ -14,6 +14,7 @@ use crate::task::{
 /// [`new`](Self::new) describes a parked task with changes and nothing wrong, which its owner asks
 /// to accept. Each `with_` method adds a fact.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Facts {
     pub(crate) task: TaskCode,
     pub(crate) target: BranchName,

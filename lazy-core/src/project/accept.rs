@@ -23,6 +23,7 @@ const ATTEMPTS: usize = 3;
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct AcceptOptions {
     head: Option<String>,
     check_in: Option<CheckIn>,
@@ -145,6 +146,18 @@ impl Project {
     ///
     /// A refusal is an [`Acceptance`] too, and leaves branches, files and the task's status as they
     /// were. An error means that lazy could not judge or land the task at all.
+    ///
+    /// ```
+    /// use lazy_core::{AcceptOptions, Actor, MergeStyle};
+    ///
+    /// # fn example(project: lazy_core::Project, reviewed: &str) -> lazy_core::Result<()> {
+    /// let options = AcceptOptions::default().with_head(reviewed).with_style(MergeStyle::Squash);
+    /// let acceptance = project.accept(&Actor::Owner, &"fix-parser".parse()?, &options)?;
+    /// for blocker in acceptance.verdict().blockers() {
+    ///     eprintln!("{}", blocker.message());
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn accept(
         &self,
         actor: &Actor,

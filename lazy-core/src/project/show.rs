@@ -8,6 +8,16 @@ use crate::task::{Action, Actor, TaskCode};
 
 impl Project {
     /// A task's report, its change, and what would block its accept, as `actor` is told of them.
+    ///
+    /// ```
+    /// # fn example(project: lazy_core::Project) -> lazy_core::Result<()> {
+    /// let task = project.show(&lazy_core::Actor::Owner, &"fix-parser".parse()?)?;
+    /// for section in task.sections() {
+    ///     println!("{}: {}", section.kind().label(), section.body());
+    /// }
+    /// let may_land = task.verdict().passes();
+    /// # Ok(()) }
+    /// ```
     pub fn show(&self, actor: &Actor, task: &TaskCode) -> Result<TaskDetails> {
         let review = self.review(actor, task)?;
         let links = self.jump_links(&review.outline)?;

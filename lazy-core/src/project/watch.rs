@@ -17,6 +17,7 @@ pub enum Progress<'a> {
 
 /// An observer and a cancel token. The default tells nobody and is never cancelled.
 #[derive(Clone, Default)]
+#[must_use]
 pub struct Watch {
     observer: Option<Arc<Observer>>,
     pub(super) cancel: Cancel,

@@ -24,9 +24,11 @@ pub enum InvalidName {
         text::shorten(.0, 80),
         TaskCode::suggest(.0)
     )]
+    #[non_exhaustive]
     Code(String),
     /// The text cannot be a branch's name.
     #[error("`{}` is not a branch name. `git branch` lists the branches.", text::shorten(.0, 80))]
+    #[non_exhaustive]
     Branch(String),
 }
 
@@ -105,6 +107,7 @@ impl BranchName {
     }
 
     /// The full name of its ref, which a tag of the same name cannot shadow.
+    #[doc(hidden)]
     pub fn to_ref(&self) -> String {
         format!("refs/heads/{self}")
     }

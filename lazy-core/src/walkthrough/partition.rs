@@ -14,6 +14,17 @@ use crate::diff::RepoPath;
 /// It sees no file's content, so it cannot tell whether a snippet's file or lines exist. Filing a
 /// report checks those too.
 ///
+/// ```
+/// use lazy_core::{ChangedFiles, Group, Item, Tier, partition};
+///
+/// let files = ChangedFiles::from_iter(["src/retry.rs", "Cargo.lock"]);
+/// let retry = Group::new("Retry policy", Tier::Core, [Item::file("src/")]);
+/// let shared = partition(&[retry], &files)?;
+/// let ids: Vec<_> = shared.regions().iter().map(|region| region.id()).collect();
+/// assert_eq!(ids, ["retry-policy", "other-changes"]);
+/// # Ok::<(), lazy_core::Refusal>(())
+/// ```
+///
 /// # Errors
 ///
 /// Refuses groups that exceed a [`Cap`](super::Cap), a file that two groups claim whole, a claim
