@@ -2,9 +2,9 @@
 //!
 //! A page of JSON is valid JSON of the whole result's shape. The result is a run of pieces, each a
 //! short value or a stretch of a long string, and an offset counts pieces. Joining the pages' lists
-//! and strings gives the result back. A page of a patch is whole lines, and an offset counts bytes.
+//! and strings gives the result back. A page of a patch is whole lines, and its offset names a
+//! file and a piece of it, so that a late page costs no more than the first.
 
-use std::fmt::Write as _;
 use std::ops::ControlFlow;
 
 use serde_json::{Map, Value};
@@ -17,6 +17,8 @@ const ROOM: usize = MAX_RESULT_BYTES - 2_000;
 const PIECE_BYTES: usize = 4_000;
 /// The characters in a stretch of a string. Escaped they fit in a piece, and base64 stays whole.
 const STRETCH_CHARS: usize = 600;
+/// More pieces than the largest file that is diffed can have.
+const PIECES_PER_PART: usize = 10_000;
 
 fn past_the_end(offset: usize) -> Refusal {
     Refusal(format!(
@@ -149,56 +151,65 @@ fn stretches(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// One page of a patch, gathered as the patch is written.
+/// One page of a patch, gathered as its parts are written: a preface, and then each file.
 pub struct PatchPage {
     offset: usize,
-    /// How much of the patch is still to be passed before the page starts.
-    before: usize,
+    /// The number of the part that comes next.
+    part: usize,
     text: String,
+    next: Option<usize>,
 }
 
 impl PatchPage {
     pub fn at(offset: usize) -> Self {
         Self {
             offset,
-            before: offset,
+            part: offset / PIECES_PER_PART,
             text: String::new(),
+            next: None,
         }
     }
 
-    /// Takes the next part of the patch, and breaks once no more is needed.
-    pub fn push(&mut self, part: &str) -> ControlFlow<()> {
-        let start = part.ceil_char_boundary(self.before);
-        self.before = self.before.saturating_sub(part.len());
-        self.text.push_str(&part[start..]);
-        if self.text.len() > ROOM {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+    /// The number of the part to push next. Those before the page need not be written at all.
+    pub fn part(&self) -> usize {
+        self.part
+    }
+
+    /// Takes the next part, and breaks once the page is full.
+    pub fn push(&mut self, mut part: &str) -> ControlFlow<()> {
+        let mut place = self.part * PIECES_PER_PART;
+        self.part += 1;
+        while !part.is_empty() {
+            let most = part.floor_char_boundary(ROOM);
+            let end = part[..most].rfind('\n').map_or(most, |newline| newline + 1);
+            if place >= self.offset {
+                if self.text.len() + end > ROOM {
+                    self.next = Some(place);
+                    return ControlFlow::Break(());
+                }
+                self.text.push_str(&part[..end]);
+            }
+            (part, place) = (&part[end..], place + 1);
         }
+        ControlFlow::Continue(())
     }
 
     /// The page, with a last line that names the next one.
     pub fn into_text(self) -> Answer {
         let Self {
-            offset, mut text, ..
+            offset, text, next, ..
         } = self;
-        if text.is_empty() && offset > 0 {
-            return Err(past_the_end(offset));
+        let what = if text.ends_with('\n') {
+            "# The patch"
+        } else {
+            "\n# That line"
+        };
+        match next {
+            Some(next) => Ok(format!(
+                "{text}{what} goes on. Repeat the call with \"offset\": {next} for more.\n"
+            )),
+            None if text.is_empty() && offset > 0 => Err(past_the_end(offset)),
+            None => Ok(text),
         }
-        if text.len() > ROOM {
-            text.truncate(text.floor_char_boundary(ROOM));
-            let (end, what) = match text.rfind('\n') {
-                Some(newline) => (newline + 1, "# The patch"),
-                None => (text.len(), "\n# That line"),
-            };
-            text.truncate(end);
-            let next = offset + end;
-            let _ = writeln!(
-                text,
-                "{what} goes on. Repeat the call with \"offset\": {next} for more."
-            );
-        }
-        Ok(text)
     }
 }

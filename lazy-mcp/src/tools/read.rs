@@ -141,8 +141,15 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
         return paged(&json::diff(&review, &files, region.as_ref()), args.offset);
     }
     let mut page = PatchPage::at(args.offset);
-    let _ = page.push(&preface(call, &outline, region.as_ref())?);
-    call.project.patch(&outline, &files, None, |part| {
+    if page.part() == 0
+        && page
+            .push(&preface(call, &outline, region.as_ref())?)
+            .is_break()
+    {
+        return page.into_text();
+    }
+    let rest = files.get(page.part() - 1..).unwrap_or_default();
+    call.project.patch(&outline, rest, None, |part| {
         page.push(&String::from_utf8_lossy(&part))
     })?;
     page.into_text()
