@@ -1,7 +1,6 @@
 //! The ports of `lazy-core`, on real git, processes and files.
 
 pub mod agents;
-pub mod container;
 pub mod git;
 pub mod host;
 pub mod process;

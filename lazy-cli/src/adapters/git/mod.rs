@@ -12,7 +12,6 @@ mod discover;
 mod disk;
 mod environment;
 mod error;
-mod exposure;
 mod files;
 mod footprint;
 mod index;

@@ -1,7 +1,0 @@
-//! Agents and gates in real Podman containers.
-#![cfg(target_os = "linux")]
-
-mod agents;
-mod endings;
-mod gates;
-mod rig;
