@@ -92,7 +92,7 @@ function addDraft(draft) {
     if (await act("comment", { body: draft.text, file: path, side, start, end })) {
       localStorage.removeItem(keyOf(draft));
       await refresh();
-      view.selection = undefined;
+      if (view.selection?.end === end) view.selection = undefined;
       discard(draft);
     }
     submit.disabled = false;

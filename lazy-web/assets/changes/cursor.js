@@ -28,11 +28,13 @@ function inView() {
 
 function follow() {
   const seen = inView();
-  if (seen.some(isCursor)) return;
+  const isOnHead = view.cursor?.mark === undefined;
+  if (seen.some((slot) => isCursor(slot) && (!isOnHead || slot === slot.item.slots[0]))) return;
   const first = seen.find((slot) => slot.stretch?.mark !== undefined);
   const item = first?.item ?? seen.find((slot) => !slot.item.stays && !slot.waiting && slot.item.stretches)?.item;
-  if (!item && !view.cursor) return;
-  view.cursor = item && { item, mark: first?.stretch?.mark };
+  const mark = first?.stretch?.mark;
+  if (item === view.cursor?.item && mark === view.cursor?.mark) return;
+  view.cursor = item && { item, mark };
   redraw();
 }
 
@@ -48,12 +50,31 @@ async function headings(item) {
   return item.slots.filter(isHeading);
 }
 
-/** The first hunk of a file brings the file's header and note with it. @param {Slot} slot */
+/** The first of the headings, prose and snippets that lead up to `item`, if it is past the cursor. @param {Item} item */
+function leadTo(item) {
+  let lead = item;
+  const passed = view.cursor?.item.index ?? 0;
+  for (let at = item.index - 1; at > passed && (!items[at].file || items[at].step.quote); at--) lead = items[at];
+  return lead;
+}
+
+/**
+ * The first hunk of a file brings with it what the agent says first. If that fills the screen, it
+ * is a stop of its own.
+ * @param {Slot} slot
+ */
 function goToHunk(slot) {
   const { item } = slot;
-  [view.cursor, view.selection] = [{ item, mark: slot.stretch?.mark }, undefined];
-  const depth = slot.top - item.slots[0].top;
-  scrollToSlot(slot, item.slots.find(isHeading) === slot && depth < innerHeight / 2 ? depth : HEAD);
+  const isFirst = item.slots.find(isHeading) === slot;
+  const lead = isFirst ? leadTo(item) : item;
+  view.selection = undefined;
+  // Drawing it measures it.
+  if (isFirst) scrollToSlot(lead.slots[0]);
+  const depth = slot.top - lead.slots[0].top;
+  const fits = isFirst && depth < (innerHeight - ceiling()) * 0.7;
+  if (lead !== item && !fits) return goToItem(lead);
+  view.cursor = { item, mark: slot.stretch?.mark };
+  scrollToSlot(slot, fits ? depth : HEAD);
   slot.node?.focus({ preventScroll: true });
 }
 

@@ -1,6 +1,6 @@
 // Making, finding and ordering elements.
 
-import { enhance } from "../app.js";
+import { enhance, find as findOfType, make } from "../app.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -9,10 +9,7 @@ import { enhance } from "../app.js";
  * @param {(Node | string)[]} children
  */
 export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+  return Object.assign(make(tag, {}, ...children), { className });
 }
 
 /** @param {string} className @param {string} html Markup from the server, which has escaped it. */
@@ -32,7 +29,7 @@ export function button(label, action, className) {
 
 /** An element that the page is known to have. @param {string} selector @param {ParentNode} within */
 export function find(selector, within = document) {
-  return /** @type {HTMLElement} */ (within.querySelector(selector));
+  return findOfType(selector, HTMLElement, within);
 }
 
 /** @param {string} selector @param {ParentNode} within */

@@ -88,7 +88,7 @@ export function drawHeading(item, stretch, mark, above) {
       node.classList.toggle("cursor", view.cursor?.item === item && view.cursor.mark === mark);
       node.classList.toggle("read", read);
       const [same, shown] = [find(".same", node), repeat && !repeat.leads && repeat.shown];
-      setText(same, shown ? `Same edit as in ${files[shown[0]].label}` : "");
+      setText(same, shown ? `Same edit as in ${files[shown[0]].label.split("/").at(-1)}:${shown[2]}` : "");
       if (shown) same.setAttribute("href", addressOf(shown[0], "new", shown[2]));
       same.hidden = !shown;
       if (mayAct) showRead(find(".mark", node), read, repeat?.leads ? `Mark all ${repeat.places.length} read` : undefined);

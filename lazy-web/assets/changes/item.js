@@ -52,7 +52,8 @@ export class Item {
   }
 
   isOpen() {
-    return this.open ?? (!this.file || !isRead(this.file) || this.inserts.some((insert) => insert.urgent));
+    const isWanted = this.inserts.some((insert) => insert.urgent) || [...this.opened.values()].includes(true);
+    return this.open ?? (!this.file || !isRead(this.file) || isWanted);
   }
 
   /** @param {number} mark */
@@ -121,10 +122,15 @@ export class Item {
   #addStretches(stretches, add) {
     const urgent = new Set(this.inserts.map(({ spot, urgent }) => urgent && spot && this.stretchAt(spot.side, spot.end)));
     /** @type {Stretch[]} */
-    let folded = [];
+    const folded = [];
     const nameOf = (/** @type {Stretch[]} */ run) => `${run[0]?.old}:${run[0]?.new}:${run.length}`;
-    const addFold = () => {
+    let afterClosed = true;
+    /** Unchanged lines are not offered between closed hunks. @param {boolean} beforeClosed */
+    const takeRun = (beforeClosed) => {
       const run = folded.splice(0);
+      return afterClosed && beforeClosed && run.every(({ fold }) => fold === "unchanged") ? [] : run;
+    };
+    const addFold = (/** @type {Stretch[]} */ run) => {
       if (run.length) add(`fold ${nameOf(run)}`, HEADING, () => drawFold(this, run));
     };
     for (const stretch of stretches) {
@@ -135,17 +141,19 @@ export class Item {
         folded.push(stretch);
       } else if (rows === undefined && mark !== undefined) {
         // What is folded just above a hunk is offered in its heading, to save a line.
-        const run = folded.splice(0);
+        const run = takeRun(closed);
+        afterClosed = closed;
         add(`heading ${mark} ${nameOf(run)}`, HEADING, () => drawHeading(this, stretch, mark, run)).stretch = stretch;
         const repeat = this.repeat(mark);
         if (repeat?.leads && !closed) add(`repeat ${mark} ${repeat.places.length}`, 30, () => drawRepeat(repeat.places));
       } else if (asked || !closed) {
-        addFold();
+        addFold(takeRun(false));
+        afterClosed = false;
         const slot = add(stretch, (rows ?? 0) * ROW, () => drawRows(this, stretch));
         Object.assign(slot, { stretch, waiting: stretch.html === undefined });
       }
     }
-    addFold();
+    addFold(takeRun(true));
   }
 
   /** Forgets its slots, all but the header, since their stretches are gone. */

@@ -24,6 +24,7 @@ function store(marks, read) {
     if (file.read) file.read[mark] = read;
     for (const item of file.items) {
       item.opened.delete(mark);
+      if (item.opened.size && isRead(file)) item.opened.clear();
       item.open = undefined;
       for (const stretch of item.unfolded) if (stretch.mark === mark) item.unfolded.delete(stretch);
     }

@@ -1,6 +1,7 @@
 // Fetches the rows that are near the viewport, and lets go of those that were fetched long ago.
 
 import { get } from "../app.js";
+import { around, find } from "./dom.js";
 import { endpoint, items, plan, view } from "./model.js";
 import { afterDraw, drawnSlots, redraw, visible } from "./viewport.js";
 
@@ -21,9 +22,19 @@ let split = view.split;
 export function start() {
   for (const sheet of split ? [] : plan.sheets) {
     const item = items.find((item) => item.step.key === sheet.key);
-    if (item) take(item, sheet);
+    if (item) take(item, sheet, true);
   }
   afterDraw(loadNear);
+  document.addEventListener("click", showWholeLine);
+}
+
+/** A very long line comes cut, with a button. @param {Event} event */
+async function showWholeLine(event) {
+  const row = around(event, "[data-whole]") && around(event, ".row");
+  const key = row && items.find((item) => item.box?.contains(row))?.step.key;
+  if (!row || !key) return;
+  const side = row.dataset.new ? "new" : "old";
+  find("code", row).textContent = await get(endpoint("line", { key, side, line: row.dataset[side] ?? "" }));
 }
 
 /** Drops all rows if the number of columns has changed, and says whether it has. */
@@ -41,37 +52,38 @@ export function changeColumns() {
 
 /** Waits until `item` has its stretches, or has failed to get them. @param {Item} item */
 export async function loaded(item) {
-  await loading.get(item);
-  if (item.step.key && !item.stretches) await load([item]);
+  if (item.step.key && !item.stretches) await (loading.get(item) ?? load([item], { plain: "true" }));
 }
 
-/** What is in view comes first, then what is near it, then the next few files. */
+/**
+ * What is in view comes first, and without colour, which takes most of the time. Then come its
+ * colour, what is near, and the next few files.
+ */
 function loadNear() {
-  const seen = visible();
-  const lacking = [...seen, ...drawnSlots()].filter(
-    ({ item, waiting, stretch }) => (waiting || (item.plain && stretch)) && !item.failed && !loading.has(item),
-  );
-  const last = seen.at(-1)?.item.index ?? 0;
-  const ahead = items.slice(last, last + 4).filter((item) => item.step.key && !item.stretches && item.isOpen());
-  const wanted = new Set([...lacking.map((slot) => slot.item), ...ahead.filter((item) => !item.failed && !loading.has(item))]);
-  if (!wanted.size || new Set(loading.values()).size >= MOST_REQUESTS) return;
-  const { item, stretch } = lacking[0] ?? {};
-  if (item && stretch) return void load([item], item.stretches?.indexOf(stretch));
-  const inView = new Set(seen.map((slot) => slot.item));
-  const fresh = [...wanted].filter((item) => !item.stretches);
-  const first = fresh.filter((item) => inView.has(item));
-  void load((first.length ? first : fresh).slice(0, FILES_AT_ONCE));
+  const isFree = (/** @type {Item} */ item) => !item.failed && !loading.has(item);
+  const seen = visible().filter((slot) => isFree(slot.item));
+  const near = [...seen, ...drawnSlots()].filter((slot) => isFree(slot.item));
+  const requests = new Set(loading.values()).size;
+  const blank = seen.filter((slot) => slot.waiting && !slot.stretch).map((slot) => slot.item);
+  if (blank.length && requests <= MOST_REQUESTS) return void load(blank.slice(0, FILES_AT_ONCE), { plain: "true" });
+  if (requests >= MOST_REQUESTS) return;
+  const { item, stretch } = near.find((slot) => slot.waiting && slot.stretch) ?? {};
+  if (item && stretch) return void load([item], { at: String(item.stretches?.indexOf(stretch)) });
+  const last = visible().at(-1)?.item.index ?? 0;
+  const next = new Set([...near.map((slot) => slot.item), ...items.slice(last, last + 4).filter(isFree)]);
+  const wanted = [...next].filter((item) => item.step.key && (item.plain || !item.stretches) && item.isOpen());
+  if (wanted.length) void load(wanted.slice(0, FILES_AT_ONCE), {});
 }
 
-/** @param {Item[]} some @param {number} [at] The stretch to draw around. */
-function load(some, at) {
+/** @param {Item[]} some @param {{at?: string, plain?: string}} how */
+function load(some, how) {
   const columns = split;
-  const query = { keys: some.map((item) => item.step.key).join(), split: String(split), unread: String(plan.unread) };
+  const query = { keys: some.map((item) => item.step.key).join(), split: String(split), unread: String(plan.unread), ...how };
   const request = async () => {
     try {
       /** @type {import("./types.js").Sheet[]} */
-      const sheets = await get(endpoint("sheets", at === undefined ? query : { ...query, at: String(at) }));
-      if (columns === split) sheets.forEach((sheet, n) => take(some[n], sheet));
+      const sheets = await get(endpoint("sheets", query));
+      if (columns === split) sheets.forEach((sheet, n) => take(some[n], sheet, how.at === undefined));
     } catch {
       for (const item of some) item.failed = true;
     }
@@ -83,8 +95,8 @@ function load(some, at) {
   return done;
 }
 
-/** @param {Item} item @param {import("./types.js").Sheet} sheet */
-function take(item, { stretches, plain, said, read }) {
+/** @param {Item} item @param {import("./types.js").Sheet} sheet @param {boolean} fromStart Only those rows ever come plain. */
+function take(item, { stretches, plain, said, read }, fromStart) {
   if (item.file) item.file.read ??= [...read].map((mark) => mark === "1");
   // A hunk that replaces a read one is cut differently once it is read itself.
   const cut = (/** @type {Stretch[]} */ all) => all.map((stretch) => `${stretch.rows} ${stretch.new}`).join();
@@ -92,11 +104,10 @@ function take(item, { stretches, plain, said, read }) {
     item.stretches = stretches;
     item.reset();
   }
-  Object.assign(item, { plain, said, failed: false });
+  Object.assign(item, { plain: fromStart ? plain : item.plain, said, failed: false });
   item.stretches.forEach((stretch, n) => {
-    // Rows that came without colour are fetched again when they are needed.
-    stretch.html = stretches[n].html ?? (kept.has(stretch) ? stretch.html : undefined);
-    if (plain || !stretch.rows || stretches[n].html === undefined) return;
+    stretch.html = stretches[n].html ?? stretch.html;
+    if (!stretch.rows || stretches[n].html === undefined) return;
     kept.delete(stretch);
     kept.set(stretch, item);
   });

@@ -1,7 +1,6 @@
 // The map of the change: its groups and their files, of which only those in view are drawn.
 
 import { around, arrange, button, element, find, findAll, setText } from "./dom.js";
-import { pathNodes } from "./draw.js";
 import { addressOf, files, isRead, items, plan, tally } from "./model.js";
 import { onCounts } from "./state.js";
 import { afterDraw, ceiling, topOf, visible } from "./viewport.js";
@@ -9,6 +8,7 @@ import { afterDraw, ceiling, topOf, visible } from "./viewport.js";
 /** @typedef {{group?: number, file?: number, node?: HTMLElement}} Entry */
 
 const ENTRY = 28;
+const NAME_END = 16;
 /** With more files than this, only the group that is being read lists its own. */
 const FEW_FILES = 40;
 
@@ -40,16 +40,20 @@ function relist() {
 function make({ group = 0, file }) {
   if (file !== undefined) {
     const { label, status } = files[file];
-    const link = element("a", `entry ${status}`, ...pathNodes(label).reverse(), element("span", "tally"));
+    const [name = "", directory = ""] = label.split("/").reverse();
+    // Long names tend to differ at their ends, so it is their middles that give way.
+    const [start, end] = [[...name].slice(0, -NAME_END), [...name].slice(-NAME_END)].map((part) => element("span", "", part.join("")));
+    const parts = [element("span", "name", start, end), element("span", "directory", directory), element("span", "tally")];
+    const link = element("a", `entry ${status}`, ...parts);
     return Object.assign(link, { href: addressOf(file), title: `${label} (${status})` });
   }
-  const { id, title } = plan.groups[group];
+  const { id, number, title } = plan.groups[group];
   const toggle = () => {
     opened.set(group, !isOpen(group));
     relist();
   };
   const chevron = Object.assign(button("", toggle, "chevron"), { ariaLabel: `List the files of ${title}` });
-  const link = Object.assign(element("a", "name", title), { href: `#group-${encodeURIComponent(id)}`, title });
+  const link = Object.assign(element("a", "name", number ? `${number} ${title}` : title), { href: `#group-${encodeURIComponent(id)}`, title });
   return element("div", "entry group", chevron, link, element("span", "tally"));
 }
 

@@ -3,7 +3,7 @@
 import { get, post, refresh as refreshHeader } from "../app.js";
 import { showThreads } from "./comments.js";
 import { find, findAll, setMarkup } from "./dom.js";
-import { endpoint, files, items, repeats } from "./model.js";
+import { endpoint, files, items, repeats, view } from "./model.js";
 import { redraw, visible } from "./viewport.js";
 
 /** @type {import("./types.js").State | undefined} */
@@ -73,13 +73,16 @@ function apply(next) {
   redraw(items);
 }
 
-/** A hunk that is on the screen stays open when it is marked from elsewhere. @param {import("./types.js").State} next */
+/**
+ * A hunk on the screen stays open when it is marked from elsewhere, and so does the one being read
+ * when it first turns out to be a repeat.
+ * @param {import("./types.js").State} next
+ */
 function holdWhatIsInView(next) {
   for (const { item, stretch } of visible()) {
-    const { file } = item.step;
-    if (file === undefined || stretch?.mark === undefined || !stretch.rows) continue;
-    if (next.files[file][3][stretch.mark] !== "1" || item.file?.read?.[stretch.mark]) continue;
-    item.opened.set(stretch.mark, true);
-    item.open = true;
+    const [{ file }, mark] = [item.step, stretch?.mark];
+    if (file === undefined || mark === undefined || !stretch?.rows) continue;
+    const newlyRead = next.files[file][3][mark] === "1" && !item.file?.read?.[mark];
+    if (newlyRead || (!state && view.cursor?.item === item && view.cursor.mark === mark)) item.opened.set(mark, true);
   }
 }

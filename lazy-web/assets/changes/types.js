@@ -11,7 +11,7 @@
  * @property {boolean} scoped Whether some of the change is left out.
  * @property {boolean} unread
  * @property {{path: string, label?: string, status: string}[]} files
- * @property {{id: string, title: string, files: number[]}[]} groups
+ * @property {{id: string, number: number | null, title: string, files: number[]}[]} groups
  * @property {Step[]} steps
  * @property {Sheet[]} sheets Those of the first steps, without colour.
  */

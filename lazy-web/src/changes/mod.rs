@@ -6,6 +6,7 @@
 
 mod image;
 mod layout;
+mod line;
 mod page;
 mod pin;
 mod plan;
@@ -44,6 +45,7 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/changes", get(page::show))
         .route("/tasks/{code}/changes/image", get(image::show))
         .route("/tasks/{code}/changes/intro", get(page::linked_intro))
+        .route("/tasks/{code}/changes/line", get(line::show))
         .route("/tasks/{code}/changes/read", post(state::mark_read))
         .route("/tasks/{code}/changes/search", get(search::search))
         .route("/tasks/{code}/changes/sheets", get(sheet::list))

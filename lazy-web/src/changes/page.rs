@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use lazy_core::internal::project::Detail;
 use lazy_core::internal::review::{JumpLinks, Outline, Passage, Story, Telling};
 use lazy_core::internal::text::{self, visible_line};
 use lazy_core::{SectionKind, TaskCode};
@@ -107,6 +106,7 @@ fn plan<'a>(visit: &Visit, outline: &'a Outline, scope: &Scope<'a>) -> Result<Pl
     let first = sheet::Wanted {
         keys: keys.take(FIRST_FILES).collect::<Vec<_>>().join(","),
         unread: scope.unread.is_some(),
+        plain: true,
         ..sheet::Wanted::default()
     };
     Ok(Plan {
@@ -116,7 +116,7 @@ fn plan<'a>(visit: &Visit, outline: &'a Outline, scope: &Scope<'a>) -> Result<Pl
         scoped: scope.region.is_some() || first.unread,
         unread: first.unread,
         files: plan::files(outline),
-        sheets: sheet::sheets(visit, outline, &first, Detail::Plain)?,
+        sheets: sheet::sheets(visit, outline, &first)?,
         groups,
         steps,
     })
@@ -252,7 +252,7 @@ fn chapter(visit: &Visit, outline: &Outline, at: usize, group: &Group<'_>) -> Ma
             header {
                 h2 {
                     a href={ "#group-" (encode(&region.id)) } {
-                        @if region.note.is_none() { span.number { (group.number) } }
+                        @if let Some(number) = group.number { span.number { (number) } }
                         (visible_line(&region.title))
                     }
                 }

@@ -7,6 +7,7 @@ use lazy_core::internal::diff::FileStatus;
 use lazy_core::internal::report::markdown::Document;
 use lazy_core::internal::review::{Outline, Part, Reading, Region};
 use lazy_core::internal::text::visible_line;
+use lazy_core::internal::walkthrough::OTHER_CHANGES_ID;
 use maud::Markup;
 use serde::Serialize;
 
@@ -38,9 +39,8 @@ pub struct File {
 pub struct Group<'a> {
     #[serde(skip)]
     pub region: &'a Region,
-    /// Its place in the walkthrough, from 1.
-    #[serde(skip)]
-    pub number: usize,
+    /// Its place in the walkthrough, from 1. Other changes has none.
+    pub number: Option<usize>,
     id: &'a str,
     title: String,
     pub files: Vec<usize>,
@@ -140,7 +140,7 @@ pub fn steps<'a>(
         }));
         groups.push(Group {
             region,
-            number: at + 1,
+            number: (region.id != OTHER_CHANGES_ID).then_some(at + 1),
             id: &region.id,
             title: visible_line(&region.title).into(),
             files,

@@ -94,7 +94,7 @@ fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Mark
             code {
                 @for piece in &row.pieces { (self::piece(piece)) }
                 @if let Some(cut) = row.cut {
-                    small { "cut: " (text::size(cut as u64)) " more on this line" }
+                    small { "cut: " (text::size(cut as u64)) " more on this line" @if !gone { button type="button" data-whole { "Show all" } } }
                 }
                 @if let Some(ending) = row.ending { small { (ending.label()) } }
                 @if gone { small { "gone since you read it" } }

@@ -29,6 +29,8 @@ pub struct Wanted {
     pub keys: String,
     /// The stretch to draw around. Without it, a file is drawn from its start.
     pub at: Option<usize>,
+    /// Whether to leave out colour, and so answer sooner.
+    pub plain: bool,
     pub split: bool,
     pub unread: bool,
 }
@@ -63,17 +65,11 @@ pub async fn list(
     pinned: Pinned,
     Query(wanted): Query<Wanted>,
 ) -> Result<Json<Vec<Sheet>>, WebError> {
-    let sheets =
-        move |visit: &Visit| sheets(visit, &pinned.outline(visit)?, &wanted, Detail::Syntax);
+    let sheets = move |visit: &Visit| sheets(visit, &pinned.outline(visit)?, &wanted);
     visit.run(sheets).await.map(Json)
 }
 
-pub fn sheets(
-    visit: &Visit,
-    outline: &Outline,
-    wanted: &Wanted,
-    detail: Detail,
-) -> Result<Vec<Sheet>, WebError> {
+pub fn sheets(visit: &Visit, outline: &Outline, wanted: &Wanted) -> Result<Vec<Sheet>, WebError> {
     let keys: Vec<&str> = wanted.keys.split_terminator(',').collect();
     let part = |key: &&str| plan::part(outline, key).ok_or_else(|| unknown("part"));
     let parts = keys.iter().map(part).collect::<Result<Vec<_>, _>>()?;
@@ -89,7 +85,7 @@ pub fn sheets(
         let said = said.join(", ");
         Sheet {
             key: keys[at].into(),
-            plain: detail == Detail::Plain,
+            plain: wanted.plain,
             read: bits(marks.map(|mark| read.keys.contains(&mark.key))),
             stretches: stretches(canvas, &parts[at], wanted, &said, images),
             said,
@@ -100,7 +96,11 @@ pub fn sheets(
         outline,
         &read,
         &parts.iter().collect::<Vec<_>>(),
-        detail,
+        if wanted.plain {
+            Detail::Plain
+        } else {
+            Detail::Syntax
+        },
         |at, canvas| canvas.map(|canvas| sheet(at, canvas)),
         |sheet| {
             sheets.extend(sheet);
@@ -176,7 +176,7 @@ fn heading(canvas: &Canvas<'_>, block: &Block, said: &str) -> Markup {
         @if let Some(heading) = &block.heading {
             code { (heading) }
         } @else {
-            span { "Line " (lines.start) }
+            span { "Lines " (lines.start) "–" (lines.start + lines.count.saturating_sub(1)) }
         }
     }
 }

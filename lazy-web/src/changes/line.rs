@@ -1,0 +1,45 @@
+//! All of one line, for a row that was cut.
+
+use std::ops::ControlFlow;
+
+use axum::extract::Query;
+use lazy_core::Side;
+use lazy_core::internal::project::{Detail, ReadMarks};
+use lazy_core::internal::review::Canvas;
+use lazy_core::internal::text;
+use serde::Deserialize;
+
+use super::pin::{Pinned, unknown};
+use super::plan;
+use crate::error::WebError;
+use crate::visit::Visit;
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    key: String,
+    side: Side,
+    line: usize,
+}
+
+pub async fn show(
+    visit: Visit,
+    pinned: Pinned,
+    Query(Wanted { key, side, line }): Query<Wanted>,
+) -> Result<String, WebError> {
+    let show = move |visit: &Visit| {
+        let outline = pinned.outline(visit)?;
+        let part = plan::part(&outline, &key).ok_or_else(|| unknown("part"))?;
+        let whole = |_, canvas: Option<&Canvas<'_>>| {
+            let all = String::from_utf8_lossy(canvas?.diff.text(side));
+            Some(text::visible(all.lines().nth(line.checked_sub(1)?)?).into_owned())
+        };
+        let (unread, mut found) = (ReadMarks::default(), None);
+        let keep = |whole| {
+            found = whole;
+            ControlFlow::Break(())
+        };
+        (visit.project).paint(&outline, &unread, &[&part], Detail::Plain, whole, keep)?;
+        found.ok_or_else(|| unknown("line"))
+    };
+    visit.run(show).await
+}
