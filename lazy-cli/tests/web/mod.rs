@@ -4,6 +4,7 @@ mod browser;
 mod client;
 mod dashboard;
 
+mod changes;
 mod mounted;
 mod pages;
 mod sign_in;

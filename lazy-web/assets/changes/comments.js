@@ -67,8 +67,8 @@ function discard(draft) {
 function addDraft(draft) {
   const { path, side, start, end } = draft;
   const lines = `${start === end ? `line ${start}` : `lines ${start}–${end}`}${side === "old" ? " of the old side" : ""}`;
-  const text = Object.assign(element("textarea", ""), { value: draft.text, rows: 3, required: true });
-  text.placeholder = "What should the agent change, or explain?";
+  const placeholder = "What should the agent change, or explain?";
+  const text = Object.assign(element("textarea", ""), { value: draft.text, rows: 3, required: true, placeholder });
   const moved = draft.head === plan.pin.head ? "" : " You began it on an earlier commit, so check the lines.";
   const label = element("label", "", element("span", "", `Comment on ${lines} of ${path}.${moved}`), text);
   const submit = element("button", "button primary", "Comment");

@@ -1,6 +1,6 @@
 // Making, finding and ordering elements.
 
-import { enhance, find as findOfType, make } from "../app.js";
+import { enhance, find as findOfType } from "../app.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -9,7 +9,10 @@ import { enhance, find as findOfType, make } from "../app.js";
  * @param {(Node | string)[]} children
  */
 export function element(tag, className, ...children) {
-  return Object.assign(make(tag, {}, ...children), { className });
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
 }
 
 /** @param {string} className @param {string} html Markup from the server, which has escaped it. */
