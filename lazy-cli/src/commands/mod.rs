@@ -40,6 +40,7 @@ mod generate;
 mod init;
 mod link;
 mod list;
+mod log;
 mod mcp;
 mod member;
 mod path;
@@ -49,7 +50,11 @@ mod regions;
 mod reopen;
 mod retarget;
 mod show;
+mod start;
+mod stop;
 mod sync;
+mod unblock;
+mod wait;
 
 /// In the order of a working day, which is the order of the help.
 #[derive(Debug, Subcommand)]
@@ -59,6 +64,10 @@ enum Command {
     Create(create::Args),
     Link(link::Args),
     Path(path::Args),
+    Start(start::Args),
+    Wait(wait::Args),
+    Log(log::Args),
+    Stop(stop::Args),
     List(list::Args),
     Show(show::Args),
     Diff(diff::Args),
@@ -68,6 +77,7 @@ enum Command {
     Comments(comments::Args),
     Dashboard(dashboard::Args),
     Raised(raised::Args),
+    Unblock(unblock::Args),
     Approve(approve::Args),
     Artifact(artifact::Args),
     Sync(sync::Args),
@@ -103,6 +113,11 @@ impl Command {
             Self::Comment(args) => comment::run(ui, args),
             Self::Comments(args) => comments::run(ui, args),
             Self::Dashboard(args) => dashboard::run(ui, args),
+            Self::Start(args) => start::run(ui, args),
+            Self::Wait(args) => wait::run(ui, args),
+            Self::Log(args) => log::run(ui, args),
+            Self::Stop(args) => stop::run(ui, args),
+            Self::Unblock(args) => unblock::run(ui, args),
             Self::Raised(args) => raised::run(ui, args),
             Self::Approve(args) => approve::run(ui, args),
             Self::Artifact(args) => artifact::run(ui, args),
