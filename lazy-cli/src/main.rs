@@ -10,12 +10,14 @@ mod ui;
 
 use std::process::ExitCode;
 
+use lazy_cli::adapters::container::{RELAY_VERB, relay_main};
 use lazy_cli::adapters::process::{KEEPER_VERB, SUPERVISOR_VERB, keeper_main};
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
     match args.next() {
         Some(verb) if verb == KEEPER_VERB => keeper_main(args),
+        Some(verb) if verb == RELAY_VERB => relay_main(args),
         Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
         _ => commands::run(),
     }

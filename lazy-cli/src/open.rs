@@ -9,6 +9,7 @@ use lazy_core::internal::project::Ports;
 use lazy_core::{Project, Result};
 
 use crate::adapters::agents::AgentProcesses;
+use crate::adapters::container::Containers;
 use crate::adapters::git::Repository;
 use crate::adapters::host::SystemHost;
 use crate::adapters::process::Processes;
@@ -65,16 +66,18 @@ impl OpenOptions {
         let repository = Arc::new(Repository::discover(&utf8(path)?)?);
         let state = repository.state_dir().to_owned();
         let database = Arc::new(Database::open(&state)?);
+        let containers = Containers::new(Processes::new(program.clone()), repository.clone());
         Ok(Ports {
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),
             agents: Arc::new(AgentProcesses::new(
-                program.clone(),
+                program,
                 repository.common_dir(),
                 &state,
+                containers.clone(),
             )),
-            process: Arc::new(Processes::new(program)),
+            process: Arc::new(containers),
             syntax: syntax::new(),
             host: Arc::new(SystemHost::new(state)),
             git: repository.clone(),

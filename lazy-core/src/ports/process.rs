@@ -68,4 +68,9 @@ pub trait Process: Send + Sync {
         output: &mut dyn FnMut(Stream, &[u8]),
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)>;
+
+    /// Removes the containers that a killed process left. Returns a note on each that stays.
+    fn sweep(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

@@ -31,7 +31,8 @@ impl Project {
     /// Finishes what an earlier command left undone: a landing, or a clean-up. Returns what a
     /// person should be told of it.
     pub fn settle(&self) -> Result<Vec<String>> {
-        let mut notes: Vec<String> = self.recover_landing()?.into_iter().collect();
+        let mut notes = self.ports.process.sweep();
+        notes.extend(self.recover_landing()?);
         for row in self.ports.store.rows(Rows::NeedingCleanup)? {
             if let Some(_lock) = self.ports.host.try_lock(&task_lock(&row.code))? {
                 notes.extend(self.clean_up(&row.code, Scrutiny::Exact));

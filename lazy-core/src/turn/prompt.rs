@@ -197,7 +197,11 @@ impl<'a> Briefing<'a> {
             Reviewer::Agent => "Another agent reviews this task, from that message and the diff.",
         };
         let servers = match self.config.runner() {
-            Some(_) => "You run in a container, and no process that you start outlives this step.",
+            Some(_) => {
+                "You run in a container: no process that you start outlives this step, and no file \
+                 outside this checkout and your home does. Git can only read there, so lazy commits \
+                 for you; to put a file back, write out `git show COMMIT:PATH`."
+            }
             None => "A server that you start in the background stays up for the reviewer to try.",
         };
         format!("{HOW_TO_END} {report}\n- {servers}")

@@ -11,8 +11,7 @@ use super::dialect::{
     words,
 };
 
-/// The sandbox keeps git's directory read-only, so commits go through lazy.
-const COMMAND: &str = "codex exec --json -s workspace-write -c approval_policy=never";
+const COMMAND: &str = "codex exec --json -c approval_policy=never";
 
 pub struct Codex;
 
@@ -36,7 +35,10 @@ impl Dialect for Codex {
         let variables =
             (server.env.iter()).map(|(name, value)| format!("env.{name}={}", json!(value)));
 
-        let mut argv = words(COMMAND);
+        // The sandbox keeps git's directory read-only, so commits go through lazy. A container
+        // does the same, and denies the privileges that the sandbox is built with.
+        let sandbox = (step.container).map_or("workspace-write", |_| "danger-full-access");
+        let mut argv = words(&format!("{COMMAND} -s {sandbox}"));
         for setting in settings.chain(variables) {
             argv.extend(["-c".into(), format!("mcp_servers.lazy.{setting}")]);
         }

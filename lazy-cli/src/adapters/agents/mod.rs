@@ -1,11 +1,12 @@
 //! Runs agents: Claude Code, Codex, Gemini CLI, or a command of the user's.
 //!
 //! Each has a [`dialect`], which builds its command line and reads its events. [`step`] makes a
-//! process of that, and [`hearing`] follows its output. [`supervisor`] has the process that a turn
-//! runs in, and [`log`] what a person can read of it.
+//! process of that, on the host or [`contained`], and [`hearing`] follows its output. [`supervisor`]
+//! has the process that a turn runs in, and [`log`] what a person can read of it.
 
 mod claude;
 mod codex;
+mod contained;
 mod custom;
 mod dialect;
 mod gemini;
@@ -27,6 +28,7 @@ use lazy_core::internal::ports::{
 };
 use lazy_core::internal::task::TaskCode;
 
+use super::container::Containers;
 use super::process::Leftovers;
 use log::Log;
 use supervisor::Post;
@@ -37,6 +39,7 @@ pub struct AgentProcesses {
     lazy_program: Option<Utf8PathBuf>,
     /// Git's common directory, which outlasts any checkout.
     repository: Utf8PathBuf,
+    containers: Containers,
     turns: Utf8PathBuf,
     leftovers: Mutex<Vec<Leftovers>>,
 }
@@ -47,10 +50,12 @@ impl AgentProcesses {
         lazy_program: Option<Utf8PathBuf>,
         repository: &Utf8Path,
         state_dir: &Utf8Path,
+        containers: Containers,
     ) -> Self {
         Self {
             lazy_program,
             repository: repository.into(),
+            containers,
             turns: state_dir.join("turns"),
             leftovers: Mutex::default(),
         }
@@ -81,7 +86,9 @@ impl Agents for AgentProcesses {
         container: Option<Container<'_>>,
     ) -> PortResult<AgentName> {
         self.program()?;
-        step::require_runner(container)?;
+        if let Some(container) = container {
+            return contained::choose(wanted, container);
+        }
         let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
         let installed = |agent: &AgentName| which::which(agent.as_str()).is_ok();
         let message = "No agent was found: none of `claude`, `codex` and `gemini` is on PATH. \
@@ -113,7 +120,14 @@ impl Agents for AgentProcesses {
         cancel: &Cancel,
     ) -> PortResult<StepOutcome> {
         let home = self.make_home(step.task)?;
-        let (outcome, left) = step::run(self.program()?, &home, step, conversing, cancel)?;
+        let (outcome, left) = step::run(
+            self.program()?,
+            &self.containers,
+            &home,
+            step,
+            conversing,
+            cancel,
+        )?;
         let leftovers = self.leftovers.lock();
         leftovers
             .unwrap_or_else(PoisonError::into_inner)

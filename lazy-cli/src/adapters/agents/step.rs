@@ -1,21 +1,20 @@
-//! One step, from its command line to its outcome. [`command`] is the one place where an agent
-//! becomes a process.
+//! One step, from its command line to its outcome. It runs on the host, or is [`Contained`].
 
 use std::fs;
 use std::process::Command;
 use std::time::Instant;
 
 use camino::Utf8Path;
-use lazy_core::internal::ports::{
-    AgentStep, Cancel, Container, PortError, PortResult, StepEnd, StepOutcome,
-};
+use lazy_core::internal::ports::{AgentStep, Cancel, PortError, PortResult, StepEnd, StepOutcome};
 use lazy_core::internal::task::Exit;
 use serde_json::json;
 
+use super::contained::Contained;
 use super::dialect::{self, Invocation, McpServer, Verdict};
 use super::hearing::Hearing;
 use super::log::Log;
 use super::unusable;
+use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
 
 /// What Claude Code sets for its own children. If it started this turn, they are not this agent's.
@@ -26,29 +25,25 @@ const OUTER_AGENT: [&str; 4] = [
     "CLAUDE_PROJECT_DIR",
 ];
 
-/// Fails unless steps can run under this runner. There is never a fall-back to the host.
-pub fn require_runner(container: Option<Container<'_>>) -> PortResult<()> {
-    let Some(Container { engine, .. }) = container else {
-        return Ok(());
-    };
-    let message = format!(
-        "This build of lazy cannot run an agent with {engine}, so nothing was run. \
-         To run it on the host, set `type = \"host\"` under `[runner]` in lazy.toml."
-    );
-    Err(PortError::new("container-unavailable", message))
-}
-
 /// Runs `step`, with its files in `home`. Returns what it left running, if it finished.
 pub fn run(
     lazy_program: &Utf8Path,
+    containers: &Containers,
     home: &Utf8Path,
     step: AgentStep<'_>,
     conversing: &mut dyn FnMut(&str),
     cancel: &Cancel,
 ) -> PortResult<(StepOutcome, Option<Leftovers>)> {
-    let (mut dialect, server) = (dialect::of(step.agent), server(lazy_program, home, &step));
+    let (mut dialect, mut server) = (dialect::of(step.agent), server(lazy_program, home, &step));
+    let config = server.config.clone();
+    let contain = |container| Contained::prepare(containers, container, &step, home, &mut server);
+    let mut contained = step.container.map(contain).transpose()?;
     let invocation = dialect.invocation(&step, &server);
-    let command = command(&step, &invocation, &server)?;
+    write_config(&config, &invocation, &server)?;
+    let command = match &mut contained {
+        Some(contained) => contained.command(&invocation, &server),
+        None => host_command(&step, &invocation, &server),
+    };
     let mut hearing = Hearing::new(step.agent, dialect);
     let mut agent = match Attended::start(lazy_program, &command) {
         Ok(agent) => agent,
@@ -58,6 +53,9 @@ pub fn run(
 
     let (mut log, started, mut told) = (Log::open(home), Instant::now(), None);
     let exit = loop {
+        if let Some(contained) = &mut contained {
+            contained.switchboard.answer();
+        }
         (hearing.heard.replies.drain(..)).for_each(|input| agent.send(&input));
         let exit = agent.poll(&mut |stream, bytes| hearing.push(stream, bytes));
         let hopeless = matches!(hearing.heard.verdict, Some(Verdict::Hopeless(_)));
@@ -77,8 +75,17 @@ pub fn run(
             break exit;
         }
     };
-    match exit.map(|exit| hearing.outcome(&exit)) {
-        Ok(outcome) if outcome.end == StepEnd::Finished => Ok((outcome, Some(agent.leave()))),
+    let outcome = exit.map(|exit| {
+        let mut outcome = hearing.outcome(&exit);
+        if let Some(contained) = &contained {
+            contained.explain(&exit, &mut outcome.end);
+        }
+        outcome
+    });
+    match outcome {
+        Ok(outcome) if outcome.end == StepEnd::Finished && contained.is_none() => {
+            Ok((outcome, Some(agent.leave())))
+        }
         outcome => {
             agent.end();
             outcome.map(|outcome| (outcome, None)).map_err(|error| {
@@ -100,21 +107,16 @@ fn server(lazy_program: &Utf8Path, home: &Utf8Path, step: &AgentStep<'_>) -> Mcp
     }
 }
 
-/// Writes the step's MCP config, and returns the command that runs its agent.
-fn command(
-    step: &AgentStep<'_>,
-    invocation: &Invocation,
-    server: &McpServer,
-) -> PortResult<Command> {
-    require_runner(step.container)?;
+fn write_config(path: &Utf8Path, invocation: &Invocation, server: &McpServer) -> PortResult<()> {
     let mut entry = json!(server);
     for (key, value) in &invocation.server_settings {
         entry[key] = value.clone();
     }
     let config = json!({ "mcpServers": { "lazy": entry } });
-    fs::write(&server.config, format!("{config}\n"))
-        .map_err(|error| unusable(&server.config, &error))?;
+    fs::write(path, format!("{config}\n")).map_err(|error| unusable(path, &error))
+}
 
+fn host_command(step: &AgentStep<'_>, invocation: &Invocation, server: &McpServer) -> Command {
     let (program, args) = (invocation.argv.split_first()).expect("a turn needs a command to start");
     let mut command = Command::new(program);
     command.args(args).current_dir(step.dir);
@@ -127,5 +129,5 @@ fn command(
         .envs(invocation.env.iter().cloned())
         .env("LAZY_MCP_CONFIG", &server.config)
         .env("PWD", step.dir);
-    Ok(command)
+    command
 }

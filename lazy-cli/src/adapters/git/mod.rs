@@ -12,6 +12,7 @@ mod discover;
 mod disk;
 mod environment;
 mod error;
+mod exposure;
 mod files;
 mod footprint;
 mod index;

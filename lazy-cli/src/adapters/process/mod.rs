@@ -65,28 +65,20 @@ impl Processes {
         let pipes = Pipes::take(&mut leader);
         Ok((Box::new(group::Led::new(leader)), pipes))
     }
-}
 
-impl Process for Processes {
-    fn run(
+    /// Runs `command` as [`Process::run`] runs a script.
+    pub fn run_command(
         &self,
-        script: Script<'_>,
+        command: Command,
+        timeout: Duration,
         output: &mut dyn FnMut(Stream, &[u8]),
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)> {
-        if let Some(container) = script.container {
-            let message = format!(
-                "This build of lazy cannot run commands with {}, so nothing was run. \
-                 To run them on the host, set `type = \"host\"` under `[runner]` in lazy.toml.",
-                container.engine
-            );
-            return Err(PortError::new("container-unavailable", message));
-        }
         if cancel.is_cancelled() {
             return Ok((Exit::Cancelled, Duration::ZERO));
         }
         let started = Instant::now();
-        let (mut job, mut pipes) = match self.start(shell(&script)) {
+        let (mut job, mut pipes) = match self.start(command) {
             Ok(running) => running,
             Err(reason) => return Ok((Exit::NotStarted(reason), started.elapsed())),
         };
@@ -95,7 +87,7 @@ impl Process for Processes {
             pipes.forward(output);
             if cancel.is_cancelled() {
                 break Ok(Exit::Cancelled);
-            } else if started.elapsed() >= script.timeout {
+            } else if started.elapsed() >= timeout {
                 break Ok(Exit::TimedOut);
             } else if let Some(exit) = job.exit().transpose() {
                 break exit;
@@ -109,6 +101,21 @@ impl Process for Processes {
             PortError::new("process-failed", message)
         })?;
         Ok((exit, elapsed))
+    }
+}
+
+impl Process for Processes {
+    fn run(
+        &self,
+        script: Script<'_>,
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<(Exit, Duration)> {
+        if script.container.is_some() {
+            let message = "A command for a container is never run on the host.";
+            return Err(PortError::new("container-unavailable", message));
+        }
+        self.run_command(shell(&script), script.timeout, output, cancel)
     }
 }
 

@@ -1,0 +1,95 @@
+//! A step in a container: what its agent is given there, beyond the checkout.
+
+use std::fs;
+use std::process::Command;
+
+use camino::Utf8Path;
+use lazy_core::internal::config::AgentName;
+use lazy_core::internal::ports::{AgentStep, Container, PortError, PortResult, StepEnd};
+use lazy_core::internal::task::Exit;
+
+use super::dialect::{Invocation, McpServer};
+use super::unusable;
+use crate::adapters::container::{Access, Cell, Containers, Engine, Switchboard, Tenant};
+
+/// The agent's home, where it keeps its conversations.
+const HOME: &str = "/.lazy/home";
+const MCP_CONFIG: &str = "/.lazy/mcp.json";
+
+/// The agent to run in `container`, if one can be.
+pub fn choose(wanted: Option<AgentName>, container: Container<'_>) -> PortResult<AgentName> {
+    if !cfg!(target_os = "linux") {
+        let message = "Agents run in containers on Linux hosts only, so nothing was run. Run lazy \
+                       in a Linux virtual machine, or set `type = \"host\"` under [runner] in lazy.toml.";
+        return Err(PortError::new("container-unsupported", message));
+    }
+    Engine::with_image(container)?;
+    let message =
+        "lazy does not guess which agent an image has. Set `name` under [agent] in lazy.toml.";
+    wanted.ok_or_else(|| PortError::new("no-agent", message))
+}
+
+/// The variables by which an agent finds its model and signs in.
+fn credentials(agent: AgentName) -> &'static [&'static str] {
+    match agent {
+        AgentName::Claude => &[
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_AUTH_TOKEN",
+            "ANTHROPIC_BASE_URL",
+            "CLAUDE_CODE_OAUTH_TOKEN",
+        ],
+        AgentName::Codex => &["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+        AgentName::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"],
+        AgentName::Custom => &[],
+    }
+}
+
+/// Dropping it removes the container, and then ends its MCP servers.
+pub struct Contained {
+    cell: Cell,
+    pub switchboard: Switchboard,
+}
+
+impl Contained {
+    /// Readies the step's container, and turns `server` into the relay that reaches it from there.
+    pub fn prepare(
+        containers: &Containers,
+        container: Container<'_>,
+        step: &AgentStep<'_>,
+        home: &Utf8Path,
+        server: &mut McpServer,
+    ) -> PortResult<Self> {
+        let mut cell = containers.cell(container, step.dir, Tenant::Agent)?;
+        let state = home.join("home");
+        fs::create_dir_all(&state).map_err(|error| unusable(&state, &error))?;
+        cell.mount(&state, HOME.into(), Access::Write);
+        cell.set("HOME", HOME);
+        cell.mount(&server.config, MCP_CONFIG.into(), Access::Read);
+        cell.set("LAZY_MCP_CONFIG", MCP_CONFIG);
+        (credentials(step.agent).iter()).for_each(|name| cell.inherit(name));
+
+        // It runs where the supervisor does, which is not in the agent's checkout.
+        let mut outside = Command::new(&server.command);
+        outside.args(&server.args).envs(&server.env);
+        let (switchboard, mut relay) = Switchboard::install(&mut cell, outside)?;
+        server.command = relay.remove(0);
+        server.args = relay;
+        server.config = MCP_CONFIG.into();
+        Ok(Self { cell, switchboard })
+    }
+
+    pub fn command(&mut self, invocation: &Invocation, server: &McpServer) -> Command {
+        for (name, value) in server.env.clone().into_iter().chain(invocation.env.clone()) {
+            self.cell.set(name, &value);
+        }
+        self.cell.command(&invocation.argv)
+    }
+
+    /// Keeps the agent from being blamed for a failure of the engine.
+    pub fn explain(&self, exit: &Exit, end: &mut StepEnd) {
+        if let (Some(fault), StepEnd::Failed(cause)) = (self.cell.engine().fault(exit), end) {
+            let words = cause.split_once('\n').map_or("", |(_, words)| words);
+            *cause = format!("The agent's container could not run: {fault}.\n{words}");
+        }
+    }
+}

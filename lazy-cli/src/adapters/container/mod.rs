@@ -1,0 +1,101 @@
+//! Runs commands in throwaway containers, by driving the user's `docker` or `podman`.
+//!
+//! A [`Cell`] is one container, from its command line to its removal. [`engine`] has the other calls
+//! to the engine, and [`record`] the note by which a container is found again after lazy was killed.
+//! An agent reaches its MCP server, which stays outside, through the [`relay`] and the [`switchboard`].
+
+mod cell;
+mod engine;
+mod record;
+mod relay;
+mod switchboard;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::{Cancel, Container, PortError, PortResult, Process, Script};
+use lazy_core::internal::task::{Exit, Stream};
+
+use super::git::Repository;
+use super::process::Processes;
+pub use cell::{Access, Cell, Tenant};
+pub use engine::Engine;
+use record::Record;
+pub use relay::{RELAY_VERB, relay_main};
+pub use switchboard::Switchboard;
+
+/// The [`Process`] port: each script runs where it asks to, in a container or on the host.
+#[derive(Clone, Debug)]
+pub struct Containers {
+    host: Processes,
+    repository: Arc<Repository>,
+}
+
+impl Containers {
+    pub fn new(host: Processes, repository: Arc<Repository>) -> Self {
+        Self { host, repository }
+    }
+
+    /// Readies a container that can write to `checkout`, and read its history.
+    pub fn cell(
+        &self,
+        container: Container<'_>,
+        checkout: &Utf8Path,
+        tenant: Tenant,
+    ) -> PortResult<Cell> {
+        let exposure = self.repository.exposure(checkout)?;
+        let engine = Engine::with_image(container)?;
+        // A server or a dashboard may have been running since before the last kill.
+        self.sweep();
+        let record = Record::create(&self.records(), engine)?;
+        let config = record.write("config", &exposure.config)?;
+        let mut cell = Cell::new(record, container, self.repository.home(), tenant)?;
+        cell.work_in(checkout);
+        for path in &exposure.paths {
+            cell.mount(path, path, Access::Read);
+        }
+        for path in &exposure.configs {
+            cell.mount(&config, path, Access::Read);
+        }
+        Ok(cell)
+    }
+
+    fn records(&self) -> Utf8PathBuf {
+        self.repository.state_dir().join("containers")
+    }
+}
+
+impl Process for Containers {
+    fn run(
+        &self,
+        script: Script<'_>,
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<(Exit, Duration)> {
+        let Some(container) = script.container else {
+            return self.host.run(script, output, cancel);
+        };
+        let cell = self.cell(container, script.dir, Tenant::Script)?;
+        let command = cell.command(&["/bin/sh", "-c", "--", script.command, "sh"]);
+        let (exit, elapsed) = (self.host).run_command(command, script.timeout, output, cancel)?;
+        let fault = cell.engine().fault(&exit);
+        Ok((fault.map_or(exit, Exit::NotStarted), elapsed))
+    }
+
+    fn sweep(&self) -> Vec<String> {
+        let abandoned = Record::abandoned(&self.records());
+        abandoned
+            .filter_map(|record| record.clear().err())
+            .collect()
+    }
+}
+
+fn unusable(path: &Utf8Path, error: &io::Error) -> PortError {
+    let message = format!(
+        "lazy cannot use {path} for a container: {error}. Check its permissions, and the disk's \
+         free space."
+    );
+    PortError::new("container-failed", message)
+}

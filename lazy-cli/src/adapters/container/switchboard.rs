@@ -1,0 +1,94 @@
+//! The host's end of the relay: a socket that gives each caller a server of its own. What that
+//! server may do is fixed here, so nothing in the container has a say in it.
+
+use std::fs::File;
+use std::io;
+use std::net::Shutdown;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use lazy_core::internal::ports::PortResult;
+
+use super::{Cell, relay, unusable};
+use crate::adapters::process::wait_until;
+
+/// Each server is a process on the host. Further callers wait.
+const MOST_SERVERS: usize = 16;
+
+/// How long a server has to end what it was doing, such as a check.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Dropping it ends its servers.
+pub struct Switchboard {
+    listener: UnixListener,
+    server: Command,
+    calls: Vec<(UnixStream, Child)>,
+}
+
+impl Switchboard {
+    /// Connects `cell` to runs of `server`, a command of the `lazy` program. Returns the command
+    /// line that reaches one from inside.
+    pub fn install(cell: &mut Cell, server: Command) -> PortResult<(Self, Vec<String>)> {
+        let (dir, program) = (cell.record.dir.clone(), server.get_program().to_owned());
+        let install = || {
+            // A socket's address holds about a hundred bytes, and the directory's path may not fit.
+            let opened = File::open(&dir)?;
+            let address = format!("/proc/self/fd/{}/socket", opened.as_raw_fd());
+            let listener = UnixListener::bind(address)?;
+            listener.set_nonblocking(true)?;
+            let program = program.to_string_lossy();
+            let argv = relay::install(cell, Utf8Path::new(&*program), &dir.join("socket"))?;
+            let switchboard = Self {
+                listener,
+                server,
+                calls: Vec::new(),
+            };
+            Ok((switchboard, argv))
+        };
+        install().map_err(|error| unusable(&dir, &error))
+    }
+
+    /// Starts a server for a caller who is waiting, if one is.
+    pub fn answer(&mut self) {
+        self.reap();
+        if self.calls.len() < MOST_SERVERS
+            && let Ok((caller, _)) = self.listener.accept()
+            // A caller who gets no server is hung up on, and reports that.
+            && let Ok(server) = self.serve(&caller)
+        {
+            self.calls.push((caller, server));
+        }
+    }
+
+    fn serve(&mut self, caller: &UnixStream) -> io::Result<Child> {
+        let end = || caller.try_clone().map(OwnedFd::from);
+        let server = self.server.stdin(end()?).stdout(end()?);
+        let spawned = server.stderr(Stdio::null()).spawn();
+        // The command's own copies would keep the line open.
+        self.server.stdin(Stdio::null()).stdout(Stdio::null());
+        spawned
+    }
+
+    /// Hangs up where the server has exited. Returns whether all have.
+    fn reap(&mut self) -> bool {
+        (self.calls).retain_mut(|(_, server)| matches!(server.try_wait(), Ok(None)));
+        self.calls.is_empty()
+    }
+}
+
+impl Drop for Switchboard {
+    fn drop(&mut self) {
+        for (caller, _) in &self.calls {
+            let _ = caller.shutdown(Shutdown::Both);
+        }
+        let pause = &mut || thread::sleep(Duration::from_millis(5));
+        wait_until(PATIENCE, pause, || self.reap());
+        for (_, server) in &mut self.calls {
+            let _ = server.kill().and_then(|()| server.wait());
+        }
+    }
+}
