@@ -1,3 +1,4 @@
 //! The store: what earlier formats hold still opens, and trouble with it changes nothing.
 
+mod formats;
 mod trouble;
