@@ -9,6 +9,7 @@ use crate::ui::Ui;
 /// The agent goes on in the same conversation, in the background. If the task conflicts with its
 /// target, the agent is given that merge to resolve.
 #[derive(Debug, clap::Args)]
+#[group(skip)]
 pub struct Args {
     #[command(flatten)]
     turn: start::Args,
