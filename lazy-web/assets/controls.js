@@ -1,7 +1,7 @@
 // The buttons and forms that act: `data-post` names the route, and `data-body` holds fixed fields.
 
 import { find, onClick, toast } from "./dom.js";
-import { draftsIn } from "./drafts.js";
+import { draft } from "./drafts.js";
 import { refresh } from "./live.js";
 import { post } from "./server.js";
 
@@ -52,10 +52,12 @@ document.addEventListener("submit", (event) => {
   const body = { ...fixedFields(form), ...Object.fromEntries(new FormData(form)), ...fixedFields(submitter) };
   whileBusy(form, async () => {
     const done = await post(path, body);
-    for (const sent of draftsIn(form)) sent.clear();
+    const field = form.querySelector("textarea");
+    // What was typed while the request was under way has not been sent.
+    if (field && field.value === body[field.name]) draft(field.dataset.draft ?? "", field).clear();
     await conclude(done);
-    // Unless they have begun the next text, the fields follow the server's values again.
-    if (!form.querySelector("textarea")) form.reset();
+    // A field that shows a stored value follows the server again.
+    if (!field) form.reset();
   });
 });
 

@@ -44,8 +44,9 @@ async function draw(figure) {
     return figure.replaceChildren(text, make("figcaption", {}, `This diagram cannot be drawn: ${cause}`));
   }
   const image = make("img", { alt: "Diagram. Its source follows.", src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
-  const width = /viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1];
-  if (width) image.width = Math.ceil(Number(width));
+  const width = Number(/viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]);
+  // It shrinks to fit for as long as it can be read, and then scrolls.
+  if (width) Object.assign(image.style, { width: `${width}px`, minWidth: `${width * 0.6}px` });
   figure.replaceChildren(image, make("details", {}, make("summary", {}, "Source"), text));
 }
 

@@ -34,8 +34,8 @@ export function draftKeys() {
  * Attaches each field in `root` that names a draft.
  * @param {ParentNode} root
  */
-export function draftsIn(root) {
-  return [...root.querySelectorAll("textarea")].flatMap((field) => (field.dataset.draft ? [draft(field.dataset.draft, field)] : []));
+export function restoreDrafts(root) {
+  for (const field of root.querySelectorAll("textarea")) if (field.dataset.draft) draft(field.dataset.draft, field);
 }
 
 document.addEventListener("input", ({ target }) => {

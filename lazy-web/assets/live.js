@@ -2,7 +2,7 @@
 
 import { drawDiagrams } from "./diagrams.js";
 import { banner, make, morph } from "./dom.js";
-import { draftsIn } from "./drafts.js";
+import { restoreDrafts } from "./drafts.js";
 import { Refusal, pinned, request, span, taskUrl } from "./server.js";
 
 const POLL_MS = 1500;
@@ -15,7 +15,7 @@ const dates = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric
  */
 export function enhance(root) {
   drawDiagrams(root);
-  draftsIn(root);
+  restoreDrafts(root);
   for (const time of root.querySelectorAll("time")) time.textContent = dates.format(new Date(time.dateTime));
 }
 

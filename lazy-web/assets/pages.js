@@ -116,8 +116,13 @@ document.addEventListener("change", ({ target }) => {
 });
 
 // It only takes the focus, so that a key pressed twice merges nothing.
-if (document.getElementById("accept")) {
-  bindKey("a", "Go to the Accept button", () => document.getElementById("accept")?.focus());
+const accept = document.getElementById("accept");
+if (accept) {
+  bindKey("a", "Go to the Accept button", () => accept.focus());
+  onClick("#task-actions .primary", (_, event) => {
+    event.preventDefault();
+    accept.focus();
+  });
 }
 if (document.getElementById("regions")) {
   bindKey("s", "Sign off this region", () => {

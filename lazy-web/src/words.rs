@@ -59,7 +59,7 @@ pub fn tone(level: Level) -> &'static str {
 pub fn unread(tally: &Tally) -> Markup {
     html! {
         @if tally.unread == 0 { span.muted { "all read" } } @else {
-            span.unread { strong { (tally.unread) } " of " (tally.hunks) " unread" }
+            span.unread { strong { (tally.unread) } " of " (count(tally.hunks, "hunk")) " unread" }
         }
     }
 }

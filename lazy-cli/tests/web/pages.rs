@@ -66,7 +66,7 @@ fn a_report_is_laid_out_over_the_tabs() {
     browser.wait_text("#findings", "1 blocking item");
     browser.wait_text("#position", "1/1");
     assert_eq!(
-        each(&browser, "main > section > h2", "firstChild.textContent"),
+        each(&browser, "main section > h2", "firstChild.textContent"),
         "Screenshots, Look here first, Raised items, What was done, Behavior change, Capabilities lost, Comments, Artifacts"
     );
     assert_eq!(
@@ -156,7 +156,7 @@ fn a_task_without_a_behavior_change_or_a_report_says_so() {
     owner
         .post("/tasks/t/reject", json!({ "reason": "Unwanted." }))
         .ok();
-    assert!(summary().contains("This task was rejected"));
+    assert!(summary().contains("This task was rejected</strong> by Test User"));
     for tab in ["", "/verify", "/regions", "/turns", "/accept", "/header"] {
         owner.get(&format!("/tasks/t{tab}")).ok();
         owner.get(&format!("/tasks/later{tab}")).ok();
@@ -257,7 +257,7 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
     browser.url.clone_from(&third.url);
     browser.goto("/tasks/retry");
     browser.wait_text("#comment-c1", "Why three?");
-    browser.wait_text("#title", "2 of 3 unread");
+    browser.wait_text("#title", "2 of 3 hunks unread");
     browser.fill("#write", "Half written");
     browser.click("#comments [type=submit]");
     browser.wait_text("#toast", "for a new link. What you wrote is kept.");
@@ -270,4 +270,29 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
     browser.wait("document.querySelector('#write').value === 'Half written'");
     browser.click("#comments [type=submit]");
     browser.wait_text("#comment-c2", "Half written");
+}
+
+#[test]
+fn a_turn_is_started_watched_stopped_and_sent_feedback() {
+    let env = TestEnv::new();
+    // The agent says what it was told, and goes on until it is stopped.
+    env.config("[agent]\nname = 'custom'\ncommand = ['sh', '-c', 'cat; exec sleep 600']\n");
+    env.lazy(&["create", "--code", "t", "--goal", "Count the sheep"])
+        .success();
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t/turns");
+    browser.click("#send");
+    browser.wait_text("#log", "Count the sheep");
+    browser.wait_text("#task-state", "working");
+    browser.click("#stop");
+    browser.wait_text("#turn-1 h2", "interrupted");
+
+    browser.fill("#write", "Try again");
+    browser.click("#send");
+    browser.wait_text("#log", "Try again");
+    browser.click("#stop");
+    browser.wait_text("#turn-2 h2", "interrupted");
 }

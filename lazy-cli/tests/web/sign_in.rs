@@ -316,6 +316,6 @@ fn a_browser_is_told_how_to_sign_in() {
     browser.goto("/tasks/secret-plan");
     browser.wait_text("main", "Run lazy dashboard in the repository for a link");
     browser.follow(&dashboard.first_link);
-    browser.wait_text("#task-secret-plan", "1 of 1 unread");
+    browser.wait_text("#task-secret-plan", "1 of 1 hunk unread");
     assert_eq!(browser.eval("document.cookie"), "");
 }

@@ -51,7 +51,7 @@ fn two_members_review_one_task_at_once() {
     one.wait_text("#region-rest", "Signed off by reviewer-two");
     two.wait_text("#region-policy", "Signed off by reviewer-one");
     assert!(
-        two.text("#region-policy").contains("1 of 1 unread"),
+        two.text("#region-policy").contains("1 of 1 hunk unread"),
         "read marks are each person's own"
     );
 

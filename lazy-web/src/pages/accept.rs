@@ -19,10 +19,10 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         div.columns {
             div.column { (report.screenshots()) (report.behaviour()) (report.verify().unwrap_or_default()) }
             div.column {
-                (found::ending(visit, task))
+                (found::ending(visit, task)?)
                 @if task.status().is_open() { (gate(visit, &review)) }
                 (found::protected(visit, &review))
-                (found::findings(visit, &review, &["blocking-items", "protected", "conflicts", "check"]))
+                (found::findings(visit, &review, &["blocking-items", "protected", "conflicts", "check", "check-inputs", "reverted-protected"]))
                 @if visit.can_act(task) { (reject(visit, outline)) }
             }
         }

@@ -1,12 +1,18 @@
 //! Comments on a task, and sending them to its agent.
 
-use lazy_core::Status;
+use axum::Json;
+use axum::extract::{Path, Query};
 use lazy_core::internal::review::{Outline, PlacedComment, Review};
 use lazy_core::internal::task::Task;
-use lazy_core::internal::text::count;
+use lazy_core::internal::text::{count, visible};
+use lazy_core::{Status, TaskCode};
 use maud::{Markup, html};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
+use crate::actions::{Acted, Done, Nothing};
 use crate::comments::thread;
+use crate::error::WebError;
 use crate::visit::Visit;
 
 /// Every comment, and a field for one more.
@@ -65,7 +71,10 @@ pub fn sender(visit: &Visit, outline: &Outline, comments: &[PlacedComment]) -> M
             .iter()
             .find(|placed| placed.comment.id == queued.id)
     });
-    let decisions = task.queued_decisions().count();
+    let (working, decisions) = (
+        task.status() == Status::Working,
+        task.queued_decisions().count(),
+    );
     html! {
         section #feedback .card.divided {
             h2 { "Feedback for the agent" }
@@ -74,10 +83,59 @@ pub fn sender(visit: &Visit, outline: &Outline, comments: &[PlacedComment]) -> M
             form.stack data-post=(at("comment")) {
                 (field("What the agent should do next"))
                 div.buttons {
-                    button.button.primary type="submit" { "Queue" }
-                    span.muted { (when_delivered(task)) }
+                    @if working || is_run_by_hand(task) {
+                        button.button.primary type="submit" { "Queue" }
+                        @if working { button #stop .button.danger type="button" data-post=(at("stop")) { "Stop the turn" } }
+                        @else { button #send .button type="submit" data-post=(at("send")) { "Start an agent with it" } }
+                        span.muted { (when_delivered(task)) }
+                    } @else {
+                        button #send .button.primary type="submit" data-post=(at("send")) {
+                            @if task.turns.is_empty() { "Start" } @else { "Send feedback" }
+                        }
+                        span.muted { "This starts turn " (task.turns.len() + 1) ", with all that is queued." }
+                    }
                 }
             }
         }
     }
+}
+
+#[derive(Deserialize)]
+pub struct Feedback {
+    body: Option<String>,
+}
+
+pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Feedback) -> Acted {
+    let started =
+        visit
+            .project
+            .unblock(&visit.actor, &task.code, body.as_deref(), &visit.watch())?;
+    Ok(Done::noting(
+        format!("Started turn {}.", started.turn),
+        &started.notes,
+    ))
+}
+
+pub fn stop(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
+    visit.project.stop(&visit.actor, &task.code)?;
+    Ok(Done::saying("The agent is stopped."))
+}
+
+#[derive(Deserialize)]
+pub struct LogFrom {
+    #[serde(default)]
+    offset: u64,
+}
+
+pub async fn log(
+    visit: Visit,
+    Path(code): Path<TaskCode>,
+    Query(from): Query<LogFrom>,
+) -> Result<Json<Value>, WebError> {
+    let log = visit
+        .run(move |visit| Ok(visit.project.log(&code, from.offset)?))
+        .await?;
+    Ok(Json(
+        json!({ "text": visible(&log.text), "next": log.next }),
+    ))
 }

@@ -2,11 +2,12 @@
 
 use lazy_core::RepoPath;
 use lazy_core::internal::review::{Detail, Finding, Review};
-use lazy_core::internal::task::{Outcome, Run, Task};
+use lazy_core::internal::task::{Event, Outcome, Run, Task};
 use lazy_core::internal::text::{visible, visible_line};
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::Drawn;
 use crate::urls::Tab;
 use crate::visit::Visit;
 use crate::words;
@@ -42,7 +43,7 @@ fn finding(visit: &Visit, review: &Review, found: &Finding) -> Markup {
             format!("{}#protected", visit.urls.tab(code, Tab::Accept)),
             "Approvals",
         )),
-        "check" => Some((
+        "check" if review.outline.task.end.is_none() => Some((
             format!("{}#gate", visit.urls.tab(code, Tab::Accept)),
             "Check",
         )),
@@ -119,19 +120,23 @@ pub fn output(run: &Run) -> Markup {
     html! { details { summary { "Its output" } pre.output tabindex="0" { (visible(&run.transcript())) } } }
 }
 
-/// How a task ended, if it has.
-pub fn ending(visit: &Visit, task: &Task) -> Markup {
+/// How a task ended and who ended it, if it has.
+pub fn ending(visit: &Visit, task: &Task) -> Drawn {
     let Some(end) = &task.end else {
-        return html! {};
+        return Ok(html! {});
     };
     let accepted = matches!(end.outcome, Outcome::Accepted { .. });
-    html! {
+    let history = visit.project.history(&task.code)?;
+    let record = history
+        .iter()
+        .rfind(|record| matches!(record.event, Event::Ended(_)));
+    Ok(html! {
         section #ended .card.marked.good[accepted].note[!accepted] {
             div.titled {
                 p {
                     strong { "This task was " (task.status()) }
                     @if let Some(landed) = task.landed() { " into " code { (task.target) } " as " code { (landed.commit.short()) } }
-                    @if let Some(at) = task.ended_at { " · " (words::time(at)) }
+                    @if let Some(record) = record { " by " (record.by) " · " (words::time(record.at)) }
                 }
                 @if !accepted && !visit.is_viewer() {
                     button.button.small type="button" data-post=(visit.urls.at(&task.code, "reopen")) { "Reopen" }
@@ -139,5 +144,5 @@ pub fn ending(visit: &Visit, task: &Task) -> Markup {
             }
             @if let Some(reason) = &end.reason { p.message { (visible(reason)) } }
         }
-    }
+    })
 }

@@ -2,6 +2,7 @@
 
 use lazy_core::internal::review::{Outline, Telling};
 use lazy_core::internal::task::{Event, Outcome, RaisedId, Record, Ruling, Run};
+use lazy_core::internal::text::seconds;
 use lazy_core::internal::turn::{Ending, Turn, TurnEvent};
 use maud::{Markup, html};
 
@@ -33,6 +34,10 @@ fn heading(turn: &Turn) -> Markup {
                 (ending.as_str().replace('_', " "))
             }
         }
+        span.aside {
+            @if let Some(elapsed) = turn.elapsed() { (seconds(elapsed)) }
+            @if let Some(usage) = turn.usage() { " · " (usage) }
+        }
     }
 }
 
@@ -53,6 +58,7 @@ fn events(context: &Context<'_>, turn: Option<&Turn>, period: &[Record]) -> Mark
                         }
                         @match &record.event {
                             Event::Checked(check) => (found::output(&check.run)),
+                            Event::Turn(TurnEvent::PostTurnChecked(run)) => (found::output(run)),
                             _ => {},
                         }
                     }
@@ -190,6 +196,7 @@ fn describe_turn(event: &TurnEvent) -> Option<(String, Option<&String>)> {
             format!("ended the turn as {}", ending.as_str().replace('_', " ")),
             cause.as_ref(),
         ),
+        TurnEvent::PostTurnChecked(run) => (ran("the post-turn check", run), None),
         _ => return None,
     })
 }

@@ -20,6 +20,7 @@ use lazy_core::TaskCode;
 use lazy_core::internal::review::Outline;
 use maud::{Markup, html};
 
+use crate::actions::action;
 use crate::app::App;
 use crate::error::WebError;
 use crate::layout::{self, Page};
@@ -41,6 +42,9 @@ pub fn routes() -> Router<App> {
             tab(Tab::Accept, accept::body).post(running::accept),
         )
         .route("/tasks/{code}/check", post(running::check))
+        .route("/tasks/{code}/send", action(feedback::send))
+        .route("/tasks/{code}/stop", action(feedback::stop))
+        .route("/tasks/{code}/log", get(feedback::log))
 }
 
 type Drawn = Result<Markup, WebError>;

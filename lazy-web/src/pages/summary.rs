@@ -17,12 +17,11 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     Ok(html! {
         (title(visit, &review))
         (report.screenshots())
-        (found::ending(visit, &outline.task))
-        (found::findings(visit, &review, &[]))
-        (raised::items(visit, outline))
-        (report.behaviour())
-        (feedback::comments(visit, &review))
-        (attachments(visit, outline))
+        (found::ending(visit, &outline.task)?)
+        div.columns.story {
+            div.column { (found::findings(visit, &review, &[])) (raised::items(visit, outline)) }
+            div.column { (report.behaviour()) (feedback::comments(visit, &review)) (attachments(visit, outline)) }
+        }
     })
 }
 

@@ -1,5 +1,6 @@
 //! The Turns tab: what goes to the agent next, what it is doing, and all that has happened.
 
+use lazy_core::Status;
 use lazy_core::internal::review::Outline;
 use maud::html;
 
@@ -13,9 +14,17 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         visit.project.history(&task.code)?,
         visit.project.place_comments(outline)?,
     );
+    let working = task.status() == Status::Working;
     Ok(html! {
         h1 { "Turns" }
         @if visit.can_act(task) { (feedback::sender(visit, outline, &comments)) }
+        @if task.turns.iter().any(|turn| !turn.by_hand) {
+            // Another id makes another element, which opens when a turn starts.
+            details.card id={ "log-of-turn-" (task.turns.len()) } open[working] {
+                summary.running[working] { "The agent's log" }
+                pre #log .output data-keep tabindex="0" {}
+            }
+        }
         (history::cards(&Context::plain(&visit.urls, outline), &records))
     })
 }
