@@ -69,6 +69,7 @@ impl RepoPath {
     }
 
     /// The last component.
+    #[doc(hidden)]
     pub fn file_name(&self) -> &[u8] {
         self.0.rsplit(|&b| b == b'/').next().unwrap_or_default()
     }

@@ -69,6 +69,15 @@ impl Project {
     /// It replaces the sections of an earlier call in the same turn. A refusal lists every problem
     /// and stores nothing, unless it is for one of a walkthrough's caps: then the sections and the
     /// refusal are stored.
+    ///
+    /// ```
+    /// use lazy_core::{Actor, Report, Section, SectionKind, TaskCode};
+    ///
+    /// # fn example(project: lazy_core::Project, task: TaskCode) -> lazy_core::Result<()> {
+    /// let report = Report::new([Section::new(SectionKind::BehaviorChange, "Uploads are retried.")]);
+    /// let filing = project.report(&Actor::Agent(task.clone()), &task, &report)?;
+    /// # Ok(()) }
+    /// ```
     pub fn report(&self, actor: &Actor, task: &TaskCode, report: &Report) -> Result<Filing> {
         let task = self.task_for(actor, Action::Report, task)?;
         let known: Vec<String> = task
