@@ -1,0 +1,159 @@
+//! `lazy doctor`, on a `PATH` that holds only what each test puts there.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use insta::assert_snapshot;
+
+use crate::common::{LAZY, Output, TestEnv, write};
+
+/// Runs it with git and with `programs`, each a name and its shell script.
+fn doctor(env: &TestEnv, programs: &[(&str, &str)], args: &[&str]) -> Output {
+    let bin = env.root.join("bin");
+    fs::create_dir_all(&bin).unwrap();
+    for (name, script) in programs {
+        write(&bin, name, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    if !bin.join("git").exists() {
+        symlink(which::which("git").unwrap(), bin.join("git")).unwrap();
+    }
+    let mut command = env.command(LAZY, &env.repo);
+    env.run(command.arg("doctor").args(args).env("PATH", bin))
+}
+
+/// The exit status, and every finding that is not `ok`.
+fn troubles(env: &TestEnv, programs: &[(&str, &str)]) -> String {
+    let output = doctor(env, programs, &["--json"]);
+    let json = output.json();
+    assert_eq!(json["ok"], output.code == Some(0));
+    let checks = json["checks"].as_array().unwrap().iter();
+    let lines = checks.filter(|check| check["status"] != "ok").map(|check| {
+        let words = ["status", "name", "message"].map(|key| check[key].as_str().unwrap());
+        words
+            .join(": ")
+            .replace(env.root.to_str().unwrap(), "$ROOT")
+            + "\n"
+    });
+    format!("{}exit {}", lines.collect::<String>(), output.code.unwrap())
+}
+
+const CHECK: &str = "[automation]\naccept_check = 'make'\n";
+const CODEX: (&str, &str) = ("codex", ": > \"$HOME/ran\"");
+
+#[test]
+fn a_sound_set_up_is_described_and_no_agent_is_run() {
+    let env = TestEnv::new();
+    env.config(CHECK);
+    let report = doctor(&env, &[CODEX, ("gemini", "")], &[]).success().stdout;
+    let (git, rest) = report.split_once('\n').unwrap();
+    assert!(
+        git.starts_with("ok       git         This is git "),
+        "{git}"
+    );
+    assert_snapshot!(rest, @"
+    ok       identity    git has a name and an address to commit with.
+    ok       repository  Its store opens, and has 0 open tasks.
+    ok       config      The settings have no problems.
+    ok       check       Accept runs `make`.
+    ok       agent       On PATH: codex, gemini. Turns run `codex`.
+    ok       runner      Agents run on this host, with your permissions.
+    ");
+    assert!(!env.home.join("ran").exists());
+}
+
+#[test]
+fn what_is_merely_unset_only_warns() {
+    assert_snapshot!(troubles(&TestEnv::new(), &[]), @"
+    warning: check: No check is set, so accept merges work that does not build. Set `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.
+    warning: agent: None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an agent. Install one, or name a custom one under `[agent]`. Reviewing and accepting need none.
+    exit 0
+    ");
+}
+
+#[test]
+fn it_works_outside_a_repository() {
+    let env = TestEnv::without_repo();
+    assert_snapshot!(troubles(&env, &[CODEX]), @"
+    warning: repository: $ROOT/repo is not in a git repository. Run lazy inside one, or `git init` first.
+    exit 0
+    ");
+    write(&env.home, ".gitconfig", "[user]\nuseConfigOnly = true\n");
+    assert!(troubles(&env, &[]).starts_with("fault: identity: git has no name"));
+}
+
+#[test]
+fn an_old_git_is_a_fault() {
+    let old = ("git", "echo git version 2.30.1");
+    assert_snapshot!(troubles(&TestEnv::new(), &[old, CODEX]), @"
+    fault: git: This is git 2.30. Install git 2.39 or newer.
+    exit 1
+    ");
+}
+
+#[test]
+fn a_damaged_store_is_a_fault() {
+    let env = TestEnv::new();
+    write(&env.repo, ".git/lazy/lazy.db", [b'x'; 4096]);
+    let found = troubles(&env, &[CODEX]);
+    assert!(found.starts_with("fault: repository: The store") && found.ends_with("exit 1"));
+}
+
+#[test]
+fn a_slip_in_the_config_is_a_fault_and_an_unknown_key_a_warning() {
+    let env = TestEnv::new();
+    env.config("[automation]\naccept_chek = 'make'\n");
+    let found = troubles(&env, &[CODEX]);
+    assert!(
+        found.starts_with("fault: config: ") && found.contains("line 2"),
+        "{found}"
+    );
+    env.config(&format!("{CHECK}zebra = 1\n"));
+    let found = troubles(&env, &[CODEX]);
+    assert!(found.starts_with("warning: config: lazy.toml, line 3") && found.ends_with("exit 0"));
+}
+
+#[test]
+fn an_unusual_source_of_the_config_is_named() {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[("lazy.toml", CHECK)]);
+    fs::remove_file(env.repo.join("lazy.toml")).unwrap();
+    assert_snapshot!(troubles(&env, &[CODEX]), @"
+    warning: config: lazy.toml is the one committed on `main`, since the main checkout has none.
+    exit 0
+    ");
+}
+
+#[test]
+fn a_named_agent_must_be_there() {
+    let env = TestEnv::new();
+    for (agent, program) in [
+        ("'claude'", "claude"),
+        ("'custom'\ncommand = ['mine']", "mine"),
+    ] {
+        env.config(&format!("{CHECK}[agent]\nname = {agent}\n"));
+        let found = troubles(&env, &[CODEX]);
+        assert!(
+            found.starts_with(&format!("fault: agent: `{program}` was not found")),
+            "{found}"
+        );
+        assert_eq!(troubles(&env, &[(program, "")]), "exit 0");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_container_runner_needs_its_engine_and_leaves_the_check_outside() {
+    let env = TestEnv::new();
+    let runner = "[runner]\ntype = 'podman'\nimage = 'dev'\n";
+    env.config(&format!("{CHECK}{runner}"));
+    assert_snapshot!(troubles(&env, &[]), @r#"
+    fault: runner: `podman` was not found. Install it, or change `type` under `[runner]`.
+    warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To contain it too, set `accept_check_runner = "container"` under `[automation]`.
+    exit 1
+    "#);
+    env.config(&format!(
+        "{CHECK}accept_check_runner = 'container'\n{runner}"
+    ));
+    assert_eq!(troubles(&env, &[("podman", "")]), "exit 0");
+}
