@@ -9,6 +9,7 @@ mod marks;
 mod patch;
 mod path;
 mod rows;
+mod search;
 mod since_read;
 mod source;
 #[cfg(test)]
@@ -23,6 +24,7 @@ pub use file::{FileDiff, FileKind, Lines, RowKind};
 pub use marks::{FileSummary, Mark};
 pub use path::RepoPath;
 pub use rows::{Colours, Ending, HunkRows, Piece, Row, RowShape};
+pub use search::Match;
 pub use since_read::{Gone, SinceRead};
 pub use source::{Definition, Span, Token};
 pub use version::Encoding;
