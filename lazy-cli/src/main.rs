@@ -6,6 +6,7 @@ mod failure;
 mod input;
 mod session;
 mod supervisor;
+mod tui;
 mod ui;
 
 use std::process::ExitCode;

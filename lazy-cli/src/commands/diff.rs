@@ -11,7 +11,7 @@ use lazy_core::internal::text::{count, list};
 use crate::failure::{Outcome, unwritten};
 use crate::session::{Session, TaskArg};
 use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
-use crate::ui::{Page, Painter, Tour, Ui, report, sizes};
+use crate::ui::{Excerpt, Page, Painter, Tour, Ui, report, sizes};
 
 /// Show a task's change: each file's counts, or with --full its code
 ///
@@ -159,7 +159,7 @@ fn full(
         &read,
         &parts,
         detail,
-        |at, canvas| painter.stop(&tour.stops[at], canvas),
+        |at, canvas| painter.stop(&tour.stops[at], &Excerpt::of(parts[at], canvas)),
         |lines| {
             printed = pager.print(&lines);
             go_on(&printed)

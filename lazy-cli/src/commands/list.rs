@@ -24,7 +24,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return ui.json(&json::list(&rows));
     }
     if rows.is_empty() {
-        ui.tell("There are no open tasks. `lazy create --goal TEXT` makes one, and `lazy link BRANCH` makes one of a branch.");
+        ui.tell(inbox::EMPTY);
         return Ok(());
     }
     ui.page(|page| inbox::draw(page, &rows))

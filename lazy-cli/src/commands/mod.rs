@@ -49,6 +49,7 @@ mod read;
 mod regions;
 mod reopen;
 mod retarget;
+mod review;
 mod show;
 mod start;
 mod stop;
@@ -69,6 +70,7 @@ enum Command {
     Log(log::Args),
     Stop(stop::Args),
     List(list::Args),
+    Review(review::Args),
     Show(show::Args),
     Diff(diff::Args),
     Regions(regions::Args),
@@ -106,6 +108,7 @@ impl Command {
             Self::Link(args) => link::run(ui, args),
             Self::Path(args) => path::run(ui, args),
             Self::List(args) => list::run(ui, args),
+            Self::Review(args) => review::run(ui, args),
             Self::Show(args) => show::run(ui, args),
             Self::Diff(args) => diff::run(ui, args),
             Self::Regions(args) => regions::run(ui, args),

@@ -2,14 +2,13 @@
 
 use lazy_core::Side;
 use lazy_core::internal::diff::{Ending, Row, RowKind};
-use lazy_core::internal::review::{
-    Block, Canvas, MarkRef, Part, PlacedComment, Review, Spot, describe,
-};
+use lazy_core::internal::review::{Block, MarkRef, Part, PlacedComment, Review, Spot, describe};
 use lazy_core::internal::task::CommentStatus;
 use lazy_core::internal::text::{self, count};
 
+use super::excerpt::place_of;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, Prose, Stop, Theme, Tour, sizes, talk};
+use super::{Excerpt, Page, Prose, Stop, Theme, Tour, sizes, talk};
 
 /// How many rows that were read stay in view on each side of one that was not.
 const CONTEXT: usize = 3;
@@ -32,30 +31,26 @@ pub struct Painter<'a> {
 /// One file while it is drawn.
 struct Sheet<'a> {
     painter: Painter<'a>,
-    canvas: &'a Canvas<'a>,
+    excerpt: &'a Excerpt,
     file: Option<usize>,
     /// The open comments that are still to be shown.
     comments: Vec<(&'a Spot, &'a PlacedComment)>,
-    /// The width of a line number.
-    digits: usize,
 }
 
 impl Painter<'_> {
-    /// `canvas` is what [`Project::paint`](lazy_core::Project::paint) gives for the stop's part.
-    pub fn stop(self, stop: &Stop, canvas: Option<&Canvas<'_>>) -> Vec<Line> {
+    pub fn stop(self, stop: &Stop, excerpt: &Excerpt) -> Vec<Line> {
         let (outline, mut page) = (&self.review.outline, Page::new(Some(self.width)));
-        match (&stop.part, stop.region, canvas) {
-            (_, Some(region), _) if stop.is_heading => {
+        match (&stop.part, stop.region) {
+            (_, Some(region)) if stop.is_heading => {
                 page.push(line("━".repeat(self.width), CYAN));
                 sizes::region(&mut page, self.review, &outline.regions.list[region]);
             }
-            (Part::Prose(document), ..) => {
+            (Part::Prose(document), _) => {
                 page.margin(line("│ ", MAGENTA), |page| {
                     Prose::new(outline).blocks(page, &document.blocks)
                 });
             }
-            (part, _, Some(canvas)) => Sheet::new(self, part, canvas).draw(&mut page, part),
-            (_, _, None) => {}
+            (part, _) => Sheet::new(self, part, excerpt).draw(&mut page, part),
         }
         page.gap();
         page.lines
@@ -74,7 +69,7 @@ impl Painter<'_> {
 }
 
 impl<'a> Sheet<'a> {
-    fn new(painter: Painter<'a>, part: &Part, canvas: &'a Canvas<'a>) -> Self {
+    fn new(painter: Painter<'a>, part: &Part, excerpt: &'a Excerpt) -> Self {
         let file = part.file();
         let open = painter
             .review
@@ -82,23 +77,19 @@ impl<'a> Sheet<'a> {
             .iter()
             .filter(|placed| placed.comment.status() != CommentStatus::Resolved);
         let placed = open.filter_map(|placed| Some((placed.spot.as_ref()?, placed)));
-        let lines = canvas
-            .diff
-            .line_count(Side::Old)
-            .max(canvas.diff.line_count(Side::New));
+
         Self {
             painter,
-            canvas,
+            excerpt,
             file,
             comments: placed
                 .filter(|(spot, _)| file.is_some() && spot.file == file)
                 .collect(),
-            digits: lines.to_string().len().max(3),
         }
     }
 
     fn draw(mut self, page: &mut Page, part: &Part) {
-        let (outline, blocks) = (&self.painter.review.outline, self.canvas.blocks(part));
+        let (outline, blocks) = (&self.painter.review.outline, &self.excerpt.blocks);
         let (note, quoted) = match part {
             Part::File { note, quoted, .. } => (note.as_ref(), Some(quoted)),
             Part::Snippet(snippet) => (snippet.note.as_ref(), None),
@@ -113,10 +104,8 @@ impl<'a> Sheet<'a> {
         if blocks.is_empty() {
             page.hint("Its changes are in the snippets above.");
         }
-        for block in &blocks {
-            if !(block.read && self.painter.unread_only) {
-                self.block(page, block);
-            }
+        for (block, rows) in blocks {
+            self.block(page, block, rows);
         }
         if let Some(quoted) = quoted {
             let in_snippet = |spot: &Spot| {
@@ -131,9 +120,9 @@ impl<'a> Sheet<'a> {
     }
 
     fn title(&self, page: &mut Page, part: &Part) {
-        let (review, entry) = (self.painter.review, self.canvas.diff.entry());
+        let review = self.painter.review;
         let mut facts = Vec::new();
-        let name = match part {
+        let (path, name) = match part {
             Part::Snippet(snippet) => {
                 let lines = &snippet.quote.lines;
                 facts.push(line("snippet", DIM));
@@ -145,19 +134,21 @@ impl<'a> Sheet<'a> {
                         .is_none()
                         .then(|| line("for context, as it was quoted", DIM)),
                 );
-                format!("{}:{}-{}", entry.path, lines.start(), lines.end())
+                (
+                    &snippet.path,
+                    format!("{}:{}-{}", snippet.path, lines.start(), lines.end()),
+                )
             }
-            _ => {
+            Part::Prose(_) => return,
+            &Part::File { file, .. } => {
+                let entry = review.outline.entry(file);
+                facts.push(sizes::lines(&review.reading.tally(&[file])));
                 facts.extend(
-                    self.file
-                        .map(|file| sizes::lines(&review.reading.tally(&[file]))),
-                );
-                facts.extend(
-                    describe(entry, &self.canvas.summary)
+                    describe(entry, &review.reading.files[file].summary)
                         .iter()
                         .map(|said| line(said, YELLOW)),
                 );
-                entry.path.to_string()
+                (&entry.path, entry.path.to_string())
             }
         };
         if let Some(protected) = review
@@ -180,22 +171,23 @@ impl<'a> Sheet<'a> {
         } else {
             title.add(format!(" {rule}"), DIM)
         };
-        page.lines.extend(
-            title
-                .about(&Subject::Path(entry.path.clone()))
-                .wrap(page.width()),
-        );
+        page.lines
+            .extend(title.about(&Subject::Path(path.clone())).wrap(page.width()));
     }
 
-    fn block(&mut self, page: &mut Page, block: &Block) {
+    fn block(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
         let Some(at) = self
             .file
             .zip(block.mark)
             .map(|(file, mark)| MarkRef { file, mark })
         else {
-            return self.rows(page, block);
+            return self.rows(page, block, rows);
         };
-        let (painter, hunk) = (self.painter, &self.canvas.summary.marks[at.mark]);
+        let (painter, file) = (self.painter, &self.painter.review.reading.files[at.file]);
+        let (hunk, is_read) = (&file.summary.marks[at.mark], file.read[at.mark]);
+        if is_read && painter.unread_only {
+            return;
+        }
         let is_commented = self.comments.iter().any(|(spot, _)| {
             let lines = if spot.side == Side::Old {
                 hunk.old
@@ -204,14 +196,14 @@ impl<'a> Sheet<'a> {
             };
             (lines.start..lines.start + lines.count).contains(&spot.end)
         });
-        let places = painter.tour.repeats.get(&at).filter(|_| !block.read);
+        let places = painter.tour.repeats.get(&at).filter(|_| !is_read);
         let is_unread =
             |place: &&MarkRef| !painter.review.reading.files[place.file].read[place.mark];
         let shown_at = places
             .and_then(|places| places.iter().find(is_unread))
             .filter(|&&first| first != at);
 
-        let (bullet, style) = if block.read {
+        let (bullet, style) = if is_read {
             ("✓ ", DIM)
         } else {
             ("● ", CYAN)
@@ -222,10 +214,10 @@ impl<'a> Sheet<'a> {
             (true, _) => format!("line {}", hunk.new.start),
         };
         let remark = match shown_at {
-            _ if block.read && hunk.is_hunk => {
+            _ if is_read && hunk.is_hunk => {
                 line(format!("read (+{} -{})", hunk.added, hunk.removed), DIM)
             }
-            _ if block.read => line("read", DIM),
+            _ if is_read => line("read", DIM),
             Some(&first) => line(
                 format!("the same edit as {}", painter.address(first)),
                 YELLOW,
@@ -251,13 +243,12 @@ impl<'a> Sheet<'a> {
                 page.indent(|page| page.say(said))
             });
         }
-        if painter.unfolded || is_commented || !(block.read || shown_at.is_some()) {
-            self.rows(page, block);
+        if painter.unfolded || is_commented || !(is_read || shown_at.is_some()) {
+            self.rows(page, block, rows);
         }
     }
 
-    fn rows(&mut self, page: &mut Page, block: &Block) {
-        let rows = self.canvas.rows(block, 0..usize::MAX);
+    fn rows(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
         let is_at = |spot: &Spot, row: &Row| {
             Some(spot.end)
                 == if spot.side == Side::Old {
@@ -275,7 +266,7 @@ impl<'a> Sheet<'a> {
             .enumerate()
             .map(|(at, row)| (shown(at), row))
             .collect();
-        let margin = Line::default().pad(2 * self.digits + 2);
+        let margin = line(self.excerpt.gutter([None, None]), PLAIN);
         for run in rows.chunk_by(|a, b| a.0 == b.0) {
             if !run[0].0 && run.len() > 1 {
                 let fold = margin.clone().add(
@@ -297,7 +288,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn row(&self, page: &mut Page, row: &Row, mark: Option<usize>) {
-        let (theme, digits) = (self.painter.theme, self.digits);
+        let theme = self.painter.theme;
         // What was read is drawn as context is, so that the rest stands out.
         let kind = if row.seen { RowKind::Context } else { row.kind };
         let mut code = row.pieces.iter().fold(Line::default(), |code, piece| {
@@ -321,13 +312,8 @@ impl<'a> Sheet<'a> {
             Some(ending) => code = code.add(format!(" [{}]", ending.label()), DIM),
             None => {}
         }
-        let [old, new] =
-            [row.old, row.new].map(|number| number.map(|n| n.to_string()).unwrap_or_default());
-        let mut numbers = format!("{old:>digits$} {new:>digits$} ");
-        let place = row
-            .new
-            .map(|n| (Side::New, n))
-            .or(row.old.map(|n| (Side::Old, n)));
+        let mut numbers = self.excerpt.gutter([row.old, row.new]);
+        let place = place_of(row);
         let (room, wash) = (
             page.width().saturating_sub(numbers.len() + 2).max(10),
             theme.wash(kind, false),
@@ -341,7 +327,7 @@ impl<'a> Sheet<'a> {
             });
             let drawn = line(&numbers, theme.sign(kind)).join(code.on(wash));
             page.push(drawn.about(&Subject::Code(mark, place)));
-            numbers = " ".repeat(numbers.len());
+            numbers = self.excerpt.gutter([None, None]);
         }
     }
 }

@@ -10,6 +10,11 @@ use super::{Page, sizes};
 /// A longer code pushes only its own row aside.
 const CODE_WIDTH: usize = 24;
 
+/// A fact up to this wide is kept on one line.
+const FACT_WIDTH: usize = 50;
+
+pub const EMPTY: &str = "There are no open tasks. `lazy create --goal TEXT` makes one, and `lazy link BRANCH` makes one of a branch.";
+
 pub fn draw(page: &mut Page, rows: &[InboxRow]) {
     let codes = rows.iter().map(|row| row.task.code.as_str().len());
     let width = codes
@@ -82,5 +87,11 @@ fn facts(row: &InboxRow) -> Line {
                 .map(|parent| line(format!("subtask of {parent}"), DIM)),
         );
     }
-    Line::dotted(facts)
+    Line::dotted(facts.into_iter().map(|fact| {
+        if fact.width() > FACT_WIDTH {
+            fact
+        } else {
+            fact.unbroken()
+        }
+    }))
 }

@@ -44,7 +44,8 @@ impl<'a> Prose<'a> {
 
     pub fn blocks(self, page: &mut Page, blocks: &[Block]) {
         for (at, block) in blocks.iter().enumerate() {
-            if at > 0 && !matches!(block, Block::List { .. }) {
+            let goes_on = matches!(blocks[..=at], [.., Block::Paragraph(_), Block::List { .. }]);
+            if at > 0 && !goes_on {
                 page.gap();
             }
             match block {

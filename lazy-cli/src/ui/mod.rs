@@ -2,6 +2,7 @@
 //! reaches either as an escape sequence.
 
 mod diff;
+mod excerpt;
 pub mod inbox;
 mod markdown;
 mod page;
@@ -20,6 +21,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 pub use diff::Painter;
+pub use excerpt::Excerpt;
 use lazy_core::internal::text::{is_invisible, visible};
 pub use markdown::Prose;
 pub use page::Page;

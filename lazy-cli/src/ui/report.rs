@@ -77,7 +77,7 @@ fn header(page: &mut Page, review: &Review) {
     let facts = [Some(status), Some(branches), head, turn, parent]
         .into_iter()
         .flatten();
-    page.say(Line::dotted(facts.map(|fact| line(fact, PLAIN))));
+    page.say(Line::dotted(facts.map(|fact| line(fact, PLAIN).unbroken())));
     if outline.span.is_some() {
         page.say(Line::dotted([
             sizes::size(&review.reading.total()),
@@ -119,7 +119,7 @@ pub fn finding(page: &mut Page, finding: &Finding) {
         20
     };
     page.item(line(bullet, style), |page| {
-        page.say(line(&finding.title, style));
+        page.say(Line::sentence(&finding.title, style));
         for detail in finding.details.iter().take(most) {
             let mut texts = detail.text.iter().flat_map(|text| text.lines());
             let text = Line::sentence(texts.next().unwrap_or_default(), PLAIN);

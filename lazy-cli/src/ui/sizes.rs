@@ -9,15 +9,18 @@ use super::{Page, Prose};
 
 /// `+12 -3`.
 pub fn lines(tally: &Tally) -> Line {
+    let [added, removed] = sides(tally);
+    added.add(" ", PLAIN).join(removed)
+}
+
+fn sides(tally: &Tally) -> [Line; 2] {
     let side = |sign, count: u64, style| {
         line(
             format!("{sign}{count}"),
             if count == 0 { DIM } else { style },
         )
     };
-    side('+', tally.added, GREEN)
-        .add(" ", PLAIN)
-        .join(side('-', tally.removed, RED))
+    [side('+', tally.added, GREEN), side('-', tally.removed, RED)]
 }
 
 /// `3 of 9 hunks unread`.
@@ -64,15 +67,9 @@ pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
             .join(notes)
             .about(&Subject::Path(entry.path.clone()));
         // The path comes last, so that one long path does not push every count off the screen.
-        vec![
-            if counted {
-                lines(&tally)
-            } else {
-                Line::default()
-            },
-            state,
-            named,
-        ]
+        let [added, removed] =
+            sides(&tally).map(|side| if counted { side } else { Line::default() });
+        vec![added, removed, state, named]
     };
     let mut page = Page::new(None);
     page.columns(files.iter().map(row).collect());

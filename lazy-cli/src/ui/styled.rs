@@ -98,6 +98,12 @@ impl Line {
         line
     }
 
+    /// Keeps wrapping from splitting it.
+    pub fn unbroken(mut self) -> Self {
+        self.spans.iter_mut().for_each(|span| span.whole = true);
+        self
+    }
+
     pub fn join(mut self, other: Self) -> Self {
         self.spans.extend(other.spans);
         self
@@ -117,6 +123,10 @@ impl Line {
             span.subject.get_or_insert_with(|| subject.clone());
         }
         self
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.spans.iter().filter_map(|span| span.subject.as_ref())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,9 +1,12 @@
 //! The colours of code, which depend on the terminal's background.
 
 use std::env;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use anstyle::{Ansi256Color, AnsiColor, Color, Effects, RgbColor, Style};
 use lazy_core::internal::diff::{Piece, RowKind, Token};
+use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
 use super::Ui;
 use super::styled::{DIM, GREEN, PLAIN, RED};
@@ -23,11 +26,21 @@ impl Ui {
         let dark = match env::var("LAZY_THEME").as_deref() {
             Ok("dark") => Some(true),
             Ok("light") => Some(false),
-            _ => None,
+            _ => background_is_dark(),
         };
         let true_colour = matches!(env::var("COLORTERM").as_deref(), Ok("truecolor" | "24bit"));
         Theme { dark, true_colour }
     }
+}
+
+/// Asks the terminal. One that cannot answer says so at once, so the limit is for a slow link.
+fn background_is_dark() -> Option<bool> {
+    let mut options = QueryOptions::default();
+    options.timeout = Duration::from_millis(500);
+    let mode = io::stdin()
+        .is_terminal()
+        .then(|| terminal_colorsaurus::theme_mode(options))?;
+    Some(mode.ok()? == ThemeMode::Dark)
 }
 
 impl Theme {

@@ -1,0 +1,174 @@
+//! The terminal UI's state, and going between the inbox and a task.
+
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use lazy_core::internal::review::{Bucket, InboxRow, Review};
+use lazy_core::{Actor, Project, TaskCode};
+
+use super::cursor::Pane;
+use super::dialog::Dialog;
+use super::task::{Snapshot, TaskView};
+use super::work::{Background, Job, Message};
+use crate::failure::{Failure, Outcome};
+use crate::session::Session;
+use crate::ui::styled::{GREEN, Line, YELLOW};
+use crate::ui::{Page, Theme, inbox};
+
+pub struct App {
+    pub project: Project,
+    pub actor: Actor,
+    pub inbox: Inbox,
+    /// While there is one, it is on show in place of the inbox.
+    pub task: Option<TaskView>,
+    pub dialog: Option<Dialog>,
+    pub job: Option<Job>,
+    /// What came of the last key.
+    pub flash: Option<Line>,
+    pub background: Background,
+    /// How many lines of the inbox or the task were last on show.
+    pub height: usize,
+    pub is_over: bool,
+    theme: Theme,
+}
+
+#[derive(Default)]
+pub struct Inbox {
+    pub rows: Vec<InboxRow>,
+    pub pane: Pane,
+    /// Whether it holds the tasks that have ended too.
+    pub all: bool,
+    pub width: usize,
+}
+
+impl Inbox {
+    pub fn set(&mut self, rows: Vec<InboxRow>) {
+        self.rows = rows;
+        self.lay_out();
+    }
+
+    pub fn lay_out(&mut self) {
+        let width = self.width.max(20);
+        let mut page = Page::new(Some(width));
+        match self.rows.is_empty() {
+            true => page.message(inbox::EMPTY),
+            false => inbox::draw(&mut page, &self.rows),
+        }
+        self.pane.set(page.lines, width);
+        self.pane.snap();
+    }
+}
+
+/// A key does not apply where the cursor is.
+pub fn not_here(why: impl Into<String>) -> Failure {
+    Failure::Usage(why.into())
+}
+
+impl App {
+    pub fn new(session: Session, theme: Theme, sender: Sender<Message>) -> Self {
+        Self {
+            project: session.project,
+            actor: session.actor,
+            inbox: Inbox::default(),
+            task: None,
+            dialog: None,
+            job: None,
+            flash: None,
+            background: Background::new(sender),
+            height: 20,
+            is_over: false,
+            theme,
+        }
+    }
+
+    pub fn view(&mut self) -> Outcome<&mut TaskView> {
+        self.task
+            .as_mut()
+            .ok_or_else(|| not_here("Open a task first."))
+    }
+
+    /// The review that is on show, which is what any decision is about.
+    pub fn review(&mut self) -> Outcome<Arc<Review>> {
+        Ok(Arc::clone(self.view()?.review()))
+    }
+
+    pub fn receive(&mut self, message: Message) {
+        let outcome = match message {
+            Message::Input(event) => self.handle(event),
+            Message::Done(then) => then(self),
+            Message::InputEnded => {
+                self.is_over = true;
+                Ok(())
+            }
+        };
+        match outcome {
+            Err(Failure::Usage(why)) => self.flash = Some(Line::sentence(&why, YELLOW)),
+            Err(Failure::Error(_, message)) => match &mut self.dialog {
+                Some(dialog) => dialog.error = Some(message),
+                None => self.dialog = Some(Dialog::message("That did not work", message)),
+            },
+            Ok(()) | Err(Failure::Reported | Failure::ClosedPipe) => {}
+        }
+    }
+
+    /// Says that something was done. Whatever `notes` add to that has to be dismissed.
+    pub fn done(&mut self, what: impl Into<String>, notes: &[String]) -> Outcome {
+        match notes {
+            [] => self.flash = Some(Line::sentence(&what.into(), GREEN)),
+            notes => self.dialog = Some(Dialog::message(what, notes.join("\n\n"))),
+        }
+        Ok(())
+    }
+
+    pub fn show_inbox(&mut self) -> Outcome {
+        self.inbox
+            .set(self.project.inbox(&self.actor, self.inbox.all)?);
+        self.task = None;
+        self.background.start_over();
+        Ok(())
+    }
+
+    pub fn open(&mut self, code: &TaskCode) -> Outcome {
+        let snapshot = Snapshot::take(&self.project, &self.actor, code, None)?;
+        self.project
+            .mark_shown(&self.actor, &snapshot.review.outline);
+        if snapshot.review.verdict.unseen_changes().is_some() {
+            let changed =
+                "This task has changed since you last saw it. `u` shows only what is unread.";
+            self.flash = Some(Line::sentence(changed, YELLOW));
+        }
+        self.task = Some(TaskView::new(self.project.clone(), snapshot, self.theme));
+        self.background.start_over();
+        Ok(())
+    }
+
+    /// Opens the first task other than `done` that waits for a person, else the inbox.
+    pub fn open_next(&mut self, done: &TaskCode) -> Outcome {
+        self.show_inbox()?;
+        let waits = |row: &&InboxRow| row.bucket <= Bucket::ReadyToReview && row.task.code != *done;
+        let next = self
+            .inbox
+            .rows
+            .iter()
+            .find(waits)
+            .map(|row| row.task.code.clone());
+        next.map_or(Ok(()), |code| self.open(&code))
+    }
+
+    /// Reads the task again. The change on show stays the same, unless `to_latest`.
+    pub fn reload(&mut self, to_latest: bool) -> Outcome {
+        let review = self.review()?;
+        let pinned = review.outline.span.as_ref().filter(|_| !to_latest);
+        let snapshot = Snapshot::take(
+            &self.project,
+            &self.actor,
+            &review.outline.task.code,
+            pinned,
+        )?;
+        self.project
+            .mark_shown(&self.actor, &snapshot.review.outline);
+        self.view()?.update(snapshot, None);
+        self.background.start_over();
+        Ok(())
+    }
+}

@@ -1,0 +1,314 @@
+//! Moving about in a task's diff.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use lazy_core::Side;
+use lazy_core::internal::project::ReadMarks;
+use lazy_core::internal::review::{MarkRef, Part, Place, Region, Review};
+
+use super::book::{Book, Source};
+use super::cursor::{At, Cursor, Text, Way};
+use crate::ui::styled::{Line, Subject};
+use crate::ui::{Stop, Theme, Tour};
+
+pub struct Changes {
+    pub book: Book,
+    pub cursor: Cursor,
+    /// Whether it shows the raw files, and not the walkthrough.
+    pub raw: bool,
+    /// How many lines the window has.
+    pub height: usize,
+    /// The stops that it last showed.
+    pub on_screen: Range<usize>,
+}
+
+impl Changes {
+    pub fn new(source: Source, theme: Theme) -> Self {
+        Self {
+            book: Book::new(source, theme),
+            cursor: Cursor::default(),
+            raw: false,
+            height: 20,
+            on_screen: 0..0,
+        }
+    }
+
+    pub fn review(&self) -> &Arc<Review> {
+        &self.book.source.review
+    }
+
+    pub fn stops(&self) -> &[Stop] {
+        &self.book.source.tour.stops
+    }
+
+    pub fn file(&self) -> Option<usize> {
+        self.stops().get(self.cursor.at.chunk)?.part.file()
+    }
+
+    /// The region that the cursor is in or, among the raw files, that its file belongs to.
+    pub fn region(&self) -> Option<&Region> {
+        let (regions, file) = (&self.review().outline.regions.list, self.file());
+        match self.stops().get(self.cursor.at.chunk)?.region {
+            Some(region) => regions.get(region),
+            None => regions
+                .iter()
+                .find(|region| file.is_some_and(|file| region.files.contains(&file))),
+        }
+    }
+
+    /// The hunk that the cursor is in.
+    pub fn mark(&mut self) -> Option<MarkRef> {
+        let (file, At { chunk, line }) = (self.file()?, self.cursor.at);
+        let lines = self.book.chunk(chunk);
+        let mark = lines
+            .get(..=line)?
+            .iter()
+            .rev()
+            .flat_map(Line::subjects)
+            .find_map(|subject| match subject {
+                Subject::Mark(mark) => Some(Some(*mark)),
+                Subject::Code(mark, _) => Some(*mark),
+                _ => None,
+            });
+        Some(MarkRef { file, mark: mark?? })
+    }
+
+    /// The line of code under the cursor. On a hunk's heading, that is its first changed line.
+    pub fn line(&mut self) -> Option<Place> {
+        let (file, chunk) = (self.file()?, self.cursor.at.chunk);
+        let (side, line) = match self.cursor.subjects(&mut self.book).first()? {
+            Subject::Code(_, place) => (*place)?,
+            Subject::Mark(mark) => self.book.excerpt(chunk)?.first_change(*mark)?,
+            _ => return None,
+        };
+        Some(Place { file, side, line })
+    }
+
+    /// Applies `change` to the book, and keeps the cursor on what it was on.
+    pub fn alter(&mut self, change: impl FnOnce(&mut Book)) {
+        let path = self
+            .file()
+            .map(|file| self.review().outline.entry(file).path.clone());
+        let (subject, mark) = (
+            self.cursor.subjects(&mut self.book).into_iter().next(),
+            self.mark(),
+        );
+        change(&mut self.book);
+        self.book.lay_out_again();
+        let file = path.and_then(|path| self.review().outline.change.position(&path));
+        if let Some(file) = file.filter(|&file| self.file() != Some(file)) {
+            let of_mark = mark.and_then(|mark| self.stop_of(MarkRef { file, ..mark }));
+            self.cursor.at.chunk = of_mark.or(self.stop_of_file(file)).unwrap_or(0);
+        }
+        if !self.cursor.settle(&mut self.book, subject.as_ref()) {
+            self.cursor.settle(
+                &mut self.book,
+                mark.map(|at| Subject::Mark(at.mark)).as_ref(),
+            );
+        }
+    }
+
+    /// Takes in a later state of the same task.
+    pub fn update(&mut self, review: Review, read: ReadMarks) {
+        let key = |review: &Review| {
+            let (outline, walkthrough) = (&review.outline, review.outline.task.walkthrough.clone());
+            let regions: Vec<_> = outline
+                .regions
+                .list
+                .iter()
+                .map(|region| region.files.clone())
+                .collect();
+            (outline.span.clone(), walkthrough, regions)
+        };
+        let tour = (key(&review) != key(self.review())).then(|| tour(&review, self.raw));
+        self.alter(|book| {
+            (book.source.review, book.source.read) = (Arc::new(review), Arc::new(read));
+            tour.into_iter().for_each(|tour| book.set_tour(tour));
+        });
+    }
+
+    pub fn toggle_raw(&mut self) {
+        self.raw = !self.raw;
+        let tour = tour(self.review(), self.raw);
+        self.alter(|book| book.set_tour(tour));
+    }
+
+    pub fn toggle_unread_only(&mut self) {
+        self.alter(|book| {
+            book.unread_only = !book.unread_only;
+            book.unfolded.clear();
+        });
+    }
+
+    /// Shows in full what is folded in the file under the cursor, or folds it again.
+    pub fn toggle_fold(&mut self) {
+        let stop = self.cursor.at.chunk;
+        self.alter(|book| _ = book.unfolded.remove(&stop) || book.unfolded.insert(stop));
+    }
+
+    pub fn next_hunk(&mut self, way: Way) {
+        if self.cursor.seek(&mut self.book, way, starts_hunk) {
+            self.frame_hunk();
+        }
+    }
+
+    /// Moves to the start of the nearest stop that is `wanted`.
+    pub fn next_stop(&mut self, way: Way, wanted: fn(&Stop) -> bool) {
+        let At { chunk, line } = self.cursor.at;
+        let is_target =
+            |&stop: &usize| self.stops().get(stop).is_some_and(wanted) && self.book.is_shown(stop);
+        let found = match way {
+            Way::Down => (chunk + 1..self.stops().len()).find(is_target),
+            Way::Up => (0..chunk + usize::from(line > 0)).rfind(is_target),
+        };
+        found.into_iter().for_each(|stop| self.go_to_stop(stop));
+    }
+
+    /// Moves to the first unread hunk after a stop's mark, going round at the end. False if there is none.
+    pub fn next_unread(&mut self, (here, mark): (usize, Option<MarkRef>)) -> bool {
+        let (review, count) = (self.review(), self.stops().len());
+        let stops = (0..=count)
+            .filter(|_| count > 0)
+            .map(|ahead| (ahead, (here + ahead) % count));
+        let mut marks = stops.flat_map(|(ahead, stop)| {
+            let is_ahead =
+                move |at: &MarkRef| ahead > 0 || mark.is_none_or(|mark| at.mark > mark.mark);
+            self.stops()[stop]
+                .marks(review)
+                .into_iter()
+                .filter(is_ahead)
+                .map(move |at| (stop, at))
+        });
+        let found = marks.find(|(_, at)| !review.reading.files[at.file].read[at.mark]);
+        drop(marks);
+        let Some((stop, at)) = found else {
+            return false;
+        };
+        self.cursor.at = At {
+            chunk: stop,
+            line: 0,
+        };
+        self.cursor
+            .settle(&mut self.book, Some(&Subject::Mark(at.mark)));
+        self.cursor.row = self.height;
+        self.frame_hunk();
+        true
+    }
+
+    pub fn go_to_region(&mut self, id: &str) {
+        if self.raw {
+            self.toggle_raw();
+        }
+        let region = self
+            .review()
+            .outline
+            .regions
+            .list
+            .iter()
+            .position(|region| region.id == id);
+        let found = self.stops().iter().position(|stop| stop.region == region);
+        found.into_iter().for_each(|stop| self.go_to_stop(stop));
+    }
+
+    pub fn go_to_file(&mut self, file: usize) {
+        self.stop_of_file(file)
+            .into_iter()
+            .for_each(|stop| self.go_to_stop(stop));
+    }
+
+    /// Moves to a line, unfolding it if need be. For one that is in no hunk, the next hunk stands.
+    pub fn go_to_line(&mut self, Place { file, side, line }: Place) {
+        let marks = &self.review().reading.files[file].summary.marks;
+        let reaches = marks.iter().position(|mark| {
+            let lines = if side == Side::Old {
+                mark.old
+            } else {
+                mark.new
+            };
+            line < lines.start + lines.count
+        });
+        let mark = reaches.unwrap_or(marks.len() - 1);
+        let Some(stop) = self.stop_of(MarkRef { file, mark }) else {
+            return;
+        };
+        let subject = Subject::Code(Some(mark), Some((side, line)));
+        self.go_to_stop(stop);
+        if !self.cursor.settle(&mut self.book, Some(&subject)) {
+            self.book.unfolded.insert(stop);
+            self.book.lay_out_again();
+            let _ = self.cursor.settle(&mut self.book, Some(&subject))
+                || self
+                    .cursor
+                    .settle(&mut self.book, Some(&Subject::Mark(mark)));
+        }
+        self.cursor.row = self.height / 3;
+    }
+
+    fn go_to_stop(&mut self, stop: usize) {
+        if !self.book.is_shown(stop) {
+            self.book.unfolded.insert(stop);
+            self.book.lay_out_again();
+        }
+        self.cursor = Cursor {
+            at: At {
+                chunk: stop,
+                line: 0,
+            },
+            row: 0,
+        };
+    }
+
+    /// Unless the hunk that starts at the cursor is all in view, scrolls it up as far as leaves
+    /// what introduces it on the screen.
+    fn frame_hunk(&mut self) {
+        let (At { chunk, line }, book) = (self.cursor.at, &mut self.book);
+        let length = 1 + book.chunk(chunk)[line..]
+            .iter()
+            .skip(1)
+            .take_while(|line| !starts_hunk(line))
+            .count();
+        if self.cursor.row + length <= self.height {
+            return;
+        }
+        let is_code = |line: &Line| {
+            matches!(
+                line.subjects().next(),
+                Some(Subject::Mark(_) | Subject::Code(Some(_), _))
+            )
+        };
+        let (mut at, mut introduction) = (self.cursor.at, 0);
+        while introduction < self.height * 2 / 3
+            && let Some(above) = at.next(book, Way::Up)
+            && above.get(book).is_some_and(|line| !is_code(&line))
+        {
+            (at, introduction) = (above, introduction + 1);
+        }
+        self.cursor.row = introduction;
+    }
+
+    fn stop_of(&self, at: MarkRef) -> Option<usize> {
+        let shows = |stop: &Stop| {
+            stop.part.file() == Some(at.file) && stop.marks(self.review()).contains(&at)
+        };
+        self.stops().iter().position(shows)
+    }
+
+    fn stop_of_file(&self, file: usize) -> Option<usize> {
+        self.stops()
+            .iter()
+            .position(|stop| matches!(stop.part, Part::File { file: its, .. } if its == file))
+    }
+}
+
+fn tour(review: &Review, raw: bool) -> Tour {
+    if raw {
+        Tour::raw(review)
+    } else {
+        Tour::walkthrough(review, None)
+    }
+}
+
+fn starts_hunk(line: &Line) -> bool {
+    matches!(line.subjects().next(), Some(Subject::Mark(_)))
+}

@@ -1,0 +1,324 @@
+//! A reviewer's marks and decisions. Each is about the change that is on show.
+
+use lazy_core::Side;
+use lazy_core::internal::project::{LineRange, Verb};
+use lazy_core::internal::review::{MarkRef, Review};
+use lazy_core::internal::task::{Raised, Ruling};
+use lazy_core::internal::text::count;
+
+use super::app::{App, not_here};
+use super::dialog::Dialog;
+use super::task::Tab;
+use crate::failure::Outcome;
+use crate::ui::styled::Subject;
+use crate::ui::talk;
+
+const NO_HUNK: &str = "Move to a hunk first, with `j`.";
+
+fn is_read(review: &Review, at: &MarkRef) -> bool {
+    review.reading.files[at.file].read[at.mark]
+}
+
+impl App {
+    fn mark(&mut self, marks: &[MarkRef], read: bool) -> Outcome {
+        let view = self.task.as_mut().ok_or_else(|| not_here(NO_HUNK))?;
+        let review = view.review();
+        let key = |at: &MarkRef| {
+            (
+                at.file,
+                review.reading.files[at.file].summary.marks[at.mark].key,
+            )
+        };
+        let keys: Vec<_> = marks.iter().map(key).collect();
+        self.project
+            .mark_read(&self.actor, &review.outline, &keys, read)?;
+        view.set_read(marks, read);
+        self.background.start_over();
+        Ok(())
+    }
+
+    /// Marks `marks` read, and goes on to the next unread hunk.
+    fn read_on(&mut self, marks: &[MarkRef]) -> Outcome {
+        // Noted first, since the hunk under the cursor may be about to disappear.
+        let changes = &mut self.view()?.changes;
+        let from = (changes.cursor.at.chunk, changes.mark());
+        if !marks.is_empty() {
+            self.mark(marks, true)?;
+        }
+        match self.view()?.changes.next_unread(from) {
+            true => Ok(()),
+            false => self.done("Everything is read. `s` signs off, and `a` accepts.", &[]),
+        }
+    }
+
+    /// Opens the changes at the hunk that was last on show, if it is unread, else at the next that is.
+    pub fn start_reading(&mut self) -> Outcome {
+        let view = self.view()?;
+        view.tab = Tab::Changes;
+        match view.changes.mark() {
+            Some(at) if !is_read(view.review(), &at) => Ok(()),
+            _ => self.read_on(&[]),
+        }
+    }
+
+    pub fn read_hunk(&mut self) -> Outcome {
+        let here = self.view()?.changes.mark();
+        self.read_on(here.as_slice())
+    }
+
+    pub fn toggle_hunk(&mut self) -> Outcome {
+        let view = self.view()?;
+        let at = view.changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
+        let read = !is_read(view.review(), &at);
+        self.mark(&[at], read)
+    }
+
+    pub fn toggle_file(&mut self) -> Outcome {
+        let changes = &self.view()?.changes;
+        let file = changes
+            .file()
+            .ok_or_else(|| not_here("Move to a file first, with `]`."))?;
+        let read = &changes.review().reading.files[file].read;
+        let marks: Vec<_> = (0..read.len()).map(|mark| MarkRef { file, mark }).collect();
+        match read.contains(&false) {
+            true => self.read_on(&marks),
+            false => self.mark(&marks, false),
+        }
+    }
+
+    pub fn read_repeats(&mut self) -> Outcome {
+        let changes = &mut self.view()?.changes;
+        let at = changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
+        let places = changes.book.source.tour.repeats.get(&at).cloned();
+        let places = places
+            .ok_or_else(|| not_here("This edit is not one of those that are shown as repeated."))?;
+        self.read_on(&places)?;
+        self.done(
+            format!("Marked the edit read in {}.", count(places.len(), "place")),
+            &[],
+        )
+    }
+
+    /// Signs off the region under the cursor, or takes that back. Away from any, it asks about all.
+    pub fn sign_off(&mut self) -> Outcome {
+        let (review, view) = (self.review()?, self.view()?);
+        let region = match view.tab {
+            Tab::Changes => view.changes.region().map(|region| region.id.clone()),
+            Tab::Report => view
+                .subjects()
+                .into_iter()
+                .find_map(|subject| match subject {
+                    Subject::Region(id) => Some(id),
+                    _ => None,
+                }),
+        };
+        let (outline, reading) = (&review.outline, &review.reading);
+        let named = region.as_deref().map(|id| outline.region(id)).transpose()?;
+        let what = named.map_or("the whole change".into(), |region| region.title.clone());
+        let unread = named
+            .map_or(reading.total(), |region| reading.tally(&region.files))
+            .unread;
+        let is_signed = reading
+            .sign_offs(outline, named)
+            .iter()
+            .any(|given| given.current);
+        let (said, shown) = (what.clone(), review.clone());
+        let apply = move |app: &mut App, sign: bool| {
+            match sign {
+                true => app
+                    .project
+                    .sign_off(&app.actor, &shown.outline, region.as_deref())?,
+                false => app
+                    .project
+                    .unsign(&app.actor, &shown.outline, region.as_deref())?,
+            }
+            app.reload(false)?;
+            app.done(
+                format!(
+                    "{} {said}.",
+                    if sign {
+                        "Signed off"
+                    } else {
+                        "Took back your sign-off of"
+                    }
+                ),
+                &[],
+            )
+        };
+        self.dialog = Some(match (is_signed, unread) {
+            (false, 0) => return apply(self, true),
+            (false, unread) => {
+                let warning = format!("That marks {} read.", count(unread, "unread hunk"));
+                Dialog::message(format!("Sign off {what}?"), warning).with_choice(
+                    'y',
+                    "sign off",
+                    move |app| apply(app, true),
+                )
+            }
+            (true, _) => {
+                let other = apply.clone();
+                Dialog::message(format!("Already signed off: {what}"), "")
+                    .with_choice('u', "take yours back", move |app| apply(app, false))
+                    .with_choice('y', "sign off too", move |app| other(app, true))
+            }
+        });
+        Ok(())
+    }
+
+    /// Asks for a comment: on the line under the cursor if there is one and `on_line`, else on the task.
+    pub fn comment(&mut self, on_line: bool) -> Outcome {
+        let (review, view) = (self.review()?, self.view()?);
+        let place = (on_line && view.tab == Tab::Changes)
+            .then(|| view.changes.line())
+            .flatten();
+        let lines = place.map(|place| LineRange {
+            file: review.outline.entry(place.file).path.to_text().into(),
+            side: Some(place.side),
+            start: place.line,
+            end: place.line,
+        });
+        let title = lines
+            .as_ref()
+            .map_or("Comment on the task".into(), |lines| {
+                let side = if lines.side == Some(Side::Old) {
+                    " (old side)"
+                } else {
+                    ""
+                };
+                format!("Comment on {}:{}{side}", lines.file, lines.start)
+            });
+        self.dialog = Some(Dialog::message(title, "").with_prompt(
+            "queue it (Ctrl-J for a new line)",
+            move |app, text| {
+                let id = app
+                    .project
+                    .comment(&app.actor, &review.outline, text, lines.as_ref())?;
+                app.reload(false)?;
+                app.done(
+                    format!("Queued {id}. `f` sends your feedback to the agent."),
+                    &[],
+                )
+            },
+        ));
+        Ok(())
+    }
+
+    pub fn resolve(&mut self) -> Outcome {
+        let view = self.view()?;
+        let id = view
+            .subjects()
+            .into_iter()
+            .find_map(|subject| match subject {
+                Subject::Comment(id) => Some(id.to_string()),
+                _ => None,
+            });
+        let (id, code) = (
+            id.ok_or_else(|| not_here("Move to a comment first."))?,
+            view.code().clone(),
+        );
+        self.project.resolve_comment(&self.actor, &code, &id)?;
+        self.reload(false)?;
+        self.done(format!("Resolved {id}."), &[])
+    }
+
+    /// Asks about the raised item under the cursor, else the most pressing open one.
+    pub fn decide_item(&mut self) -> Outcome {
+        let (review, here) = (self.review()?, self.view()?.subjects());
+        let open = review
+            .outline
+            .task
+            .raised
+            .iter()
+            .filter(|raised| raised.decision.is_none());
+        let raised = open.min_by_key(|raised| {
+            (
+                !here.contains(&Subject::Raised(raised.id)),
+                !raised.blocks(),
+            )
+        });
+        let raised = raised
+            .ok_or_else(|| not_here("No raised item is open."))?
+            .clone();
+        let about = move |title: &str, raised: &Raised| {
+            let (review, raised) = (review.clone(), raised.clone());
+            Dialog::new(title, move |page| {
+                talk::raised(page, &review.outline, &raised)
+            })
+        };
+        let id = raised.id.to_string();
+        let decide = move |app: &mut App, verb, text: &str| {
+            let code = app.view()?.code().clone();
+            let ruling = app
+                .project
+                .decide_item(&app.actor, &code, &id, verb, Some(text))?;
+            app.reload(false)?;
+            match ruling {
+                Ruling::Promoted(new) => app.done(format!("Promoted {id} to task {new}."), &[]),
+                _ => app.done(
+                    format!("Decided {id}. `f` sends your feedback to the agent."),
+                    &[],
+                ),
+            }
+        };
+        let mut dialog = about("Decide", &raised);
+        let respond = decide.clone();
+        dialog = dialog.with_choice('r', "respond", move |app| {
+            let respond = respond.clone();
+            app.dialog = Some(
+                about("Respond", &raised).with_prompt("respond", move |app, text| {
+                    respond(app, Verb::Respond, text)
+                }),
+            );
+            Ok(())
+        });
+        for (key, label, verb) in [
+            ('a', "acknowledge", Verb::Acknowledge),
+            ('d', "dismiss", Verb::Dismiss),
+            ('p', "promote to a task", Verb::Promote),
+        ] {
+            let decide = decide.clone();
+            dialog = dialog.with_choice(key, label, move |app| decide(app, verb, ""));
+        }
+        self.dialog = Some(dialog);
+        Ok(())
+    }
+
+    /// Approves the protected file under the cursor, or takes that back. Away from any, it goes to
+    /// the first that is pending, so that none is approved unseen.
+    pub fn approve(&mut self) -> Outcome {
+        let (review, view) = (self.review()?, self.view()?);
+        let (subjects, file) = (
+            view.subjects(),
+            view.changes.file().filter(|_| view.tab == Tab::Changes),
+        );
+        let here = review.protected.iter().find(|protected| {
+            (file.is_some() && protected.file == file)
+                || subjects.contains(&Subject::Path(protected.path().clone()))
+        });
+        let Some(protected) = here else {
+            let pending = review
+                .protected
+                .iter()
+                .find(|protected| protected.approved_by.is_none());
+            let path = pending
+                .ok_or_else(|| not_here("No protected file needs approval."))?
+                .path();
+            return Err(not_here(match view.follow(&Subject::Path(path.clone())) {
+                true => format!("{path} is protected. Read it, and `p` approves it."),
+                false => format!("Move to {path} in the report, and `p` approves it."),
+            }));
+        };
+        let (path, approve) = (protected.path(), protected.approved_by.is_none());
+        self.project
+            .approve(&self.actor, &review, &[path.to_text().into()], approve)?;
+        self.reload(false)?;
+        self.done(
+            if approve {
+                format!("Approved {path}.")
+            } else {
+                format!("{path} is pending again.")
+            },
+            &[],
+        )
+    }
+}

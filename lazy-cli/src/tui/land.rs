@@ -1,0 +1,220 @@
+//! What moves a task on: sync, accept, reject, and its agent's turns.
+
+use lazy_core::internal::project::{Closing, Synced};
+use lazy_core::internal::review::Review;
+use lazy_core::internal::text::count;
+use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
+
+use super::app::{App, not_here};
+use super::dialog::Dialog;
+use crate::failure::Outcome;
+use crate::ui::styled::{Line, RED, YELLOW, line};
+use crate::ui::{Page, sizes};
+
+impl App {
+    pub fn sync(&mut self) -> Outcome {
+        let task = &self.review()?.outline.task;
+        let (code, target) = (task.code.clone(), task.target.clone());
+        self.start_job(
+            format!("Merging {target} into {code}"),
+            move |project, actor, watch| project.sync(actor, &code, false, watch),
+            move |app, synced| {
+                if matches!(synced, Synced::UpToDate) {
+                    return app.done(format!("It already has all of {target}."), &[]);
+                }
+                app.reload(true)?;
+                app.done(format!("Merged {target} into the task."), &[])
+            },
+        )
+    }
+
+    pub fn ask_accept(&mut self) -> Outcome {
+        self.reload(false)?;
+        let (review, is_behind) = (self.review()?, self.view()?.is_behind);
+        let task = &review.outline.task;
+        let head = review
+            .outline
+            .head()
+            .ok_or_else(|| not_here("This task has no branch yet."))?
+            .clone();
+        let (code, passes) = (task.code.clone(), review.verdict.passes());
+        let title = match passes {
+            true => format!("Accept {code} at {} into {}?", head.short(), task.target),
+            false => format!("{code} cannot be accepted yet"),
+        };
+        let shown = review.clone();
+        let dialog = Dialog::new(title, move |page| before_accept(page, &shown, is_behind));
+        self.dialog = Some(match passes {
+            true => dialog.with_choice('y', "accept", move |app| {
+                app.accept(code.clone(), head.as_str())
+            }),
+            false => review
+                .verdict
+                .blockers()
+                .iter()
+                .fold(dialog, |dialog, blocker| match blocker.code() {
+                    "blocking-item" => dialog.with_choice('d', "decide", App::decide_item),
+                    "protected-pending" => dialog.with_choice('p', "approve", App::approve),
+                    "sign-off-missing" => dialog.with_choice('s', "sign off", App::sign_off),
+                    _ => dialog,
+                }),
+        });
+        Ok(())
+    }
+
+    fn accept(&mut self, code: TaskCode, head: &str) -> Outcome {
+        let options = AcceptOptions::default().with_head(head);
+        self.start_job(
+            format!("Accepting {code}"),
+            move |project, actor, watch| {
+                project.accept(actor, &code, &options.with_watch(watch.clone()))
+            },
+            |app, acceptance| app.after_accept(&acceptance),
+        )
+    }
+
+    fn after_accept(&mut self, acceptance: &Acceptance) -> Outcome {
+        let task = &self.review()?.outline.task;
+        let (code, target) = (&task.code, &task.target);
+        if !acceptance.accepted() {
+            let blockers = acceptance
+                .verdict()
+                .blockers()
+                .iter()
+                .map(|blocker| blocker.message());
+            let said: Vec<&str> = blockers
+                .chain(acceptance.notes().iter().map(String::as_str))
+                .collect();
+            self.dialog = Some(Dialog::message(
+                format!("{code} was not accepted"),
+                said.join("\n\n"),
+            ));
+            return self.reload(false);
+        }
+        let next = self.open_next(code);
+        let said = match acceptance.commit() {
+            Some(commit) => format!("Accepted {code}: {target} is now at {commit:.12}."),
+            None => format!("Accepted {code}: its work was already on {target}."),
+        };
+        self.done(said, acceptance.notes()).and(next)
+    }
+
+    pub fn ask_reject(&mut self) -> Outcome {
+        let code = self.view()?.code().clone();
+        let kept = format!(
+            "Its work is kept, and `lazy reopen {code}` brings it back. Say why, if you like."
+        );
+        self.dialog = Some(
+            Dialog::message(format!("Reject {code}?"), kept).with_prompt(
+                "reject",
+                move |app, reason| {
+                    let reason = Some(reason.to_owned()).filter(|reason| !reason.trim().is_empty());
+                    let (closing, code, rejected) = (
+                        Closing {
+                            reject: true,
+                            reason,
+                            with_subtasks: false,
+                        },
+                        code.clone(),
+                        code.clone(),
+                    );
+                    app.start_job(
+                        format!("Rejecting {code}"),
+                        move |project, actor, watch| project.close(actor, &code, &closing, watch),
+                        move |app, notes| {
+                            let next = app.open_next(&rejected);
+                            app.done(format!("Rejected {rejected}."), &notes).and(next)
+                        },
+                    )
+                },
+            ),
+        );
+        Ok(())
+    }
+
+    /// Asks before it starts the agent's next turn, with the feedback that is queued.
+    pub fn ask_send(&mut self) -> Outcome {
+        let review = self.review()?;
+        let (task, code) = (&review.outline.task, review.outline.task.code.clone());
+        let queued = count(
+            task.queued_comments().count() + task.queued_decisions().count(),
+            "queued item",
+        );
+        let title = format!(
+            "Start turn {} of {code}, with {queued}",
+            task.turns.len() + 1
+        );
+        self.dialog = Some(
+            Dialog::message(title, "Add a message, if you like.").with_prompt(
+                "send",
+                move |app, message| {
+                    // Stored as a comment first, so that a turn which is refused loses nothing that was typed.
+                    if !message.trim().is_empty() {
+                        app.project
+                            .comment(&app.actor, &review.outline, message, None)?;
+                    }
+                    let (code, sent) = (code.clone(), code.clone());
+                    app.start_job(
+                        format!("Starting the agent of {code}"),
+                        move |project, actor, watch| project.start(actor, &code, watch),
+                        move |app, started| {
+                            let next = app.open_next(&sent);
+                            app.done(
+                                format!("Started turn {} of {sent}.", started.turn),
+                                &started.notes,
+                            )
+                            .and(next)
+                        },
+                    )
+                },
+            ),
+        );
+        Ok(())
+    }
+
+    pub fn ask_stop(&mut self) -> Outcome {
+        let task = &self.review()?.outline.task;
+        if task.status() != Status::Working {
+            return Err(not_here("Its agent is not working."));
+        }
+        let code = task.code.clone();
+        let dialog = Dialog::message(
+            format!("Stop the agent of {code}?"),
+            "What it has done so far is kept.",
+        );
+        self.dialog = Some(dialog.with_choice('y', "stop it", move |app| {
+            let code = code.clone();
+            app.start_job(
+                format!("Stopping the agent of {code}"),
+                move |project, actor, _| project.stop(actor, &code),
+                |app, _| {
+                    app.reload(false)
+                        .and_then(|()| app.done("Stopped the agent.", &[]))
+                },
+            )
+        }));
+        Ok(())
+    }
+}
+
+fn before_accept(page: &mut Page, review: &Review, is_behind: bool) {
+    page.say(sizes::size(&review.reading.total()));
+    if is_behind {
+        page.say(Line::sentence(
+            "The task has moved on from what is on show. `r` loads the latest.",
+            YELLOW,
+        ));
+    }
+    let (blockers, notices) = (review.verdict.blockers(), review.verdict.notices());
+    let blockers = blockers
+        .iter()
+        .map(|blocker| (line("✗ ", RED), blocker.message()));
+    for (bullet, message) in blockers.chain(
+        notices
+            .iter()
+            .map(|notice| (line("• ", YELLOW), notice.message())),
+    ) {
+        page.gap();
+        page.item(bullet, |page| page.message(message));
+    }
+}

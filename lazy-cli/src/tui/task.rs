@@ -1,0 +1,170 @@
+//! The task that is on show.
+
+use std::sync::Arc;
+
+use lazy_core::internal::project::ReadMarks;
+use lazy_core::internal::review::{JumpLinks, MarkRef, Place, Review};
+use lazy_core::internal::task::Span;
+use lazy_core::{Actor, Project, TaskCode};
+
+use super::book::Source;
+use super::changes::Changes;
+use super::cursor::Pane;
+use crate::ui::styled::Subject;
+use crate::ui::{Page, Theme, Tour, report};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Report,
+    Changes,
+}
+
+/// A task as it was read from the project.
+pub struct Snapshot {
+    pub review: Review,
+    read: ReadMarks,
+    /// Whether the task's change is no longer the one in `review`.
+    is_behind: bool,
+}
+
+impl Snapshot {
+    /// With `pinned`, the change stays the one between those commits.
+    pub fn take(
+        project: &Project,
+        actor: &Actor,
+        code: &TaskCode,
+        pinned: Option<&Span>,
+    ) -> lazy_core::Result<Self> {
+        let mut outline = project.outline(code)?;
+        let behind = pinned.filter(|&span| Some(span) != outline.span.as_ref());
+        if let Some(span) = behind {
+            outline = project.outline_at(code, span.clone())?;
+        }
+        let read = project.read_marks(actor, &outline)?;
+        Ok(Self {
+            review: project.review_of(actor, outline)?,
+            read,
+            is_behind: behind.is_some(),
+        })
+    }
+}
+
+pub struct TaskView {
+    pub tab: Tab,
+    pub report: Pane,
+    pub changes: Changes,
+    pub is_behind: bool,
+    /// What the last search found, and which of that is on show.
+    pub found: (Vec<Place>, usize),
+    links: JumpLinks,
+    width: usize,
+}
+
+impl TaskView {
+    pub fn new(project: Project, snapshot: Snapshot, theme: Theme) -> Self {
+        let tour = Arc::new(Tour::walkthrough(&snapshot.review, None));
+        let source = Source {
+            project,
+            review: Arc::new(snapshot.review),
+            read: Arc::new(snapshot.read),
+            tour,
+        };
+        let mut view = Self {
+            tab: Tab::Report,
+            report: Pane::default(),
+            changes: Changes::new(source, theme),
+            is_behind: false,
+            found: Default::default(),
+            links: JumpLinks::new(),
+            width: 80,
+        };
+        view.lay_out_report();
+        view
+    }
+
+    pub fn review(&self) -> &Arc<Review> {
+        self.changes.review()
+    }
+
+    pub fn code(&self) -> &TaskCode {
+        &self.review().outline.task.code
+    }
+
+    pub fn update(&mut self, snapshot: Snapshot, links: Option<JumpLinks>) {
+        if snapshot.review.outline.span != self.review().outline.span {
+            // Both name files by their places in the old change.
+            (self.found, self.links) = Default::default();
+        }
+        links.into_iter().for_each(|links| self.links = links);
+        self.is_behind = snapshot.is_behind;
+        self.changes.update(snapshot.review, snapshot.read);
+        self.lay_out_report();
+    }
+
+    pub fn resize(&mut self, report_width: usize, diff_width: usize) {
+        if self.width != report_width {
+            self.width = report_width;
+            self.lay_out_report();
+        }
+        if self.changes.book.width != diff_width {
+            self.changes.alter(|book| book.width = diff_width);
+        }
+    }
+
+    /// What the line under the cursor is about.
+    pub fn subjects(&mut self) -> Vec<Subject> {
+        match self.tab {
+            Tab::Report => self.report.subjects(),
+            Tab::Changes => self.changes.cursor.subjects(&mut self.changes.book),
+        }
+    }
+
+    /// Shows `marks` as read or unread, now that they are stored so.
+    pub fn set_read(&mut self, marks: &[MarkRef], read: bool) {
+        self.changes.alter(|book| {
+            let files = &mut Arc::make_mut(&mut book.source.review).reading.files;
+            marks
+                .iter()
+                .for_each(|at| files[at.file].read[at.mark] = read);
+        });
+        self.lay_out_report();
+    }
+
+    /// Opens the changes at what a line of the report names. False if it names nothing there.
+    pub fn follow(&mut self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Region(id) => self.changes.go_to_region(id),
+            Subject::Place(place) => self.changes.go_to_line(*place),
+            Subject::Path(path) => match self.review().outline.change.position_by_either_name(path)
+            {
+                Some(file) => self.changes.go_to_file(file),
+                None => return false,
+            },
+            Subject::Comment(id) => {
+                let placed = self
+                    .review()
+                    .comments
+                    .iter()
+                    .find(|placed| placed.comment.id == *id);
+                let spot = placed.and_then(|placed| placed.spot.as_ref());
+                let place = spot.and_then(|spot| {
+                    Some(Place {
+                        file: spot.file?,
+                        side: spot.side,
+                        line: spot.end,
+                    })
+                });
+                return place.is_some_and(|place| self.follow(&Subject::Place(place)));
+            }
+            _ => return false,
+        }
+        self.tab = Tab::Changes;
+        true
+    }
+
+    fn lay_out_report(&mut self) {
+        let mut page = Page::new(Some(self.width));
+        report::draw(&mut page, self.review(), &self.links);
+        self.report.set(page.lines, self.width);
+    }
+}

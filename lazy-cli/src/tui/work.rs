@@ -1,0 +1,269 @@
+//! Work on other threads: a job that the person waits for, and keeping the screen up to date.
+
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use lazy_core::internal::project::{Detail, Pulse};
+use lazy_core::{Actor, Cancel, Progress, Project, Watch};
+use ratatui::crossterm::event::Event;
+
+use super::app::{App, not_here};
+use super::task::{Snapshot, Tab};
+use crate::failure::Outcome;
+
+/// How often the task on show is asked whether it has changed, and how often the inbox is read.
+const TASK_POLL: Duration = Duration::from_millis(500);
+const INBOX_POLL: Duration = Duration::from_secs(2);
+
+/// How much of a command's latest output is kept to be shown.
+const LIVE_BYTES: usize = 16 << 10;
+
+/// What the main thread is to do with a result.
+type Then = Box<dyn FnOnce(&mut App) -> Outcome + Send>;
+
+pub enum Message {
+    Input(Event),
+    InputEnded,
+    Done(Then),
+}
+
+/// A slow use case that is running.
+pub struct Job {
+    pub title: String,
+    pub started: Instant,
+    pub cancel: Cancel,
+    live: Arc<Mutex<Live>>,
+    thread: JoinHandle<()>,
+}
+
+/// A job's step, and the end of what that has printed.
+#[derive(Default)]
+pub struct Live {
+    pub step: String,
+    pub output: Vec<u8>,
+}
+
+impl Job {
+    pub fn live(&self) -> MutexGuard<'_, Live> {
+        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Live {
+    fn follow(&mut self, progress: Progress<'_>) {
+        match progress {
+            Progress::Step(step) => {
+                *self = Self {
+                    step: step.into(),
+                    output: Vec::new(),
+                }
+            }
+            Progress::Output(bytes) => {
+                self.output.extend(bytes);
+                self.output
+                    .drain(..self.output.len().saturating_sub(LIVE_BYTES));
+            }
+            _ => {}
+        }
+    }
+}
+
+pub struct Background {
+    sender: Sender<Message>,
+    /// Goes up when the screen gets newer than what a poll may be reading.
+    epoch: u64,
+    pulse: Option<Pulse>,
+    /// `None` while a poll runs.
+    next_poll: Option<Instant>,
+    is_colouring: bool,
+}
+
+impl Background {
+    pub fn new(sender: Sender<Message>) -> Self {
+        Self {
+            sender,
+            epoch: 0,
+            pulse: None,
+            next_poll: Some(Instant::now()),
+            is_colouring: false,
+        }
+    }
+
+    /// Disregards the poll that is running, and has the next one read everything.
+    pub fn start_over(&mut self) {
+        self.epoch += 1;
+        self.pulse = None;
+    }
+}
+
+impl App {
+    /// Runs `work` on a thread, and `then` with its result on this one.
+    fn spawn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Project, &Actor) -> T + Send + 'static,
+        then: impl FnOnce(&mut Self, T) -> Outcome + Send + 'static,
+    ) -> JoinHandle<()> {
+        let (project, actor, sender) = (
+            self.project.clone(),
+            self.actor.clone(),
+            self.background.sender.clone(),
+        );
+        thread::spawn(move || {
+            let result = work(&project, &actor);
+            // Nobody listens once the person has left.
+            let _ = sender.send(Message::Done(Box::new(move |app| then(app, result))));
+        })
+    }
+
+    /// Shows the progress of `work` until it ends, and takes no key but one to stop it.
+    pub fn start_job<T: Send + 'static>(
+        &mut self,
+        title: String,
+        work: impl FnOnce(&Project, &Actor, &Watch) -> lazy_core::Result<T> + Send + 'static,
+        then: impl FnOnce(&mut Self, T) -> Outcome + Send + 'static,
+    ) -> Outcome {
+        let (cancel, live) = (Cancel::new(), Arc::<Mutex<Live>>::default());
+        let shown = Arc::clone(&live);
+        let watch = Watch::default()
+            .with_cancel(cancel.clone())
+            .with_observer(move |progress| {
+                shown
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .follow(progress)
+            });
+        let thread = self.spawn(
+            move |project, actor| work(project, actor, &watch),
+            |app, result| {
+                app.job = None;
+                then(app, result?)
+            },
+        );
+        self.job = Some(Job {
+            title,
+            started: Instant::now(),
+            cancel,
+            live,
+            thread,
+        });
+        Ok(())
+    }
+
+    /// Stops the job, and waits until its processes are gone and any landing is finished.
+    pub fn end_job(&mut self) {
+        if let Some(job) = self.job.take() {
+            job.cancel.cancel();
+            let _ = job.thread.join();
+        }
+    }
+
+    pub fn start_background_work(&mut self) {
+        if !self.background.is_colouring {
+            self.colour();
+        }
+        let is_due = |due: &mut Instant| self.job.is_none() && *due <= Instant::now();
+        if self.background.next_poll.take_if(is_due).is_some() {
+            match self.task {
+                Some(_) => self.poll_task(),
+                None => self.poll_inbox(),
+            }
+        }
+    }
+
+    /// Reads on a thread. What is read is applied, unless the screen has moved on meanwhile.
+    fn poll<T: Send + 'static>(
+        &self,
+        every: Duration,
+        read: impl FnOnce(&Project, &Actor) -> lazy_core::Result<T> + Send + 'static,
+        apply: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        let epoch = self.background.epoch;
+        self.spawn(read, move |app, result| {
+            app.background.next_poll = Some(Instant::now() + every);
+            match result {
+                _ if app.background.epoch != epoch => {}
+                Ok(read) => apply(app, read),
+                Err(error) => return Err(not_here(format!("This may be out of date. {error}"))),
+            }
+            Ok(())
+        });
+    }
+
+    fn poll_inbox(&self) {
+        let all = self.inbox.all;
+        self.poll(
+            INBOX_POLL,
+            move |project, actor| project.inbox(actor, all),
+            |app, rows| app.inbox.set(rows),
+        );
+    }
+
+    fn poll_task(&self) {
+        let Some(view) = &self.task else { return };
+        let (code, span, last) = (
+            view.code().clone(),
+            view.review().outline.span.clone(),
+            self.background.pulse.clone(),
+        );
+        let read = move |project: &Project, actor: &Actor| {
+            let pulse = project.pulse(Some(&code))?;
+            if Some(&pulse) == last.as_ref() {
+                return Ok(None);
+            }
+            let snapshot = Snapshot::take(project, actor, &code, span.as_ref())?;
+            Ok(Some((
+                pulse,
+                project.jump_links(&snapshot.review.outline)?,
+                snapshot,
+            )))
+        };
+        self.poll(TASK_POLL, read, |app, read| {
+            if let (Some((pulse, links, snapshot)), Some(view)) = (read, &mut app.task) {
+                app.background.pulse = Some(pulse);
+                view.update(snapshot, Some(links));
+            }
+        });
+    }
+
+    /// Parses the files that are on the screen without their colour.
+    fn colour(&mut self) {
+        let Some(changes) = self
+            .task
+            .as_ref()
+            .filter(|view| view.tab == Tab::Changes)
+            .map(|view| &view.changes)
+        else {
+            return;
+        };
+        let stops: Vec<usize> = changes
+            .on_screen
+            .clone()
+            .filter(|&stop| changes.book.lacks_colour(stop) && changes.book.is_shown(stop))
+            .collect();
+        if stops.is_empty() {
+            return;
+        }
+        let (source, tour) = (
+            changes.book.source.clone(),
+            Arc::clone(&changes.book.source.tour),
+        );
+        self.background.is_colouring = true;
+        self.spawn(
+            move |_, _| source.excerpts(&stops, Detail::Syntax),
+            move |app, excerpts| {
+                // After a failure the code stays plain, rather than be asked for again and again.
+                let excerpts = excerpts?;
+                app.background.is_colouring = false;
+                let book = app.task.as_mut().map(|view| &mut view.changes.book);
+                if let Some(book) = book.filter(|book| Arc::ptr_eq(&book.source.tour, &tour)) {
+                    excerpts
+                        .into_iter()
+                        .for_each(|(stop, excerpt)| book.add_colour(stop, excerpt));
+                }
+                Ok(())
+            },
+        );
+    }
+}
