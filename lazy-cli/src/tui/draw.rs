@@ -8,8 +8,9 @@ use super::app::App;
 use super::changes::Changes;
 use super::cursor::{Pane, Text};
 use super::dialog::Dialog;
+use super::footer::footer;
 use super::screen::Size;
-use super::task::{Tab, TaskView};
+use super::task::Tab;
 use super::work::Job;
 use crate::ui::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 
@@ -370,91 +371,4 @@ fn job_panel(job: &Job, width: usize, height: usize) -> Vec<Line> {
         [Line::sentence(step, YELLOW)].into_iter().chain(output),
         width,
     )
-}
-
-fn footer(app: &mut App, width: usize) -> Line {
-    if let Some(flash) = &app.flash {
-        return line(" ", PLAIN).join(flash.clone());
-    }
-    let fixed = |keys: Vec<(&str, &'static str)>| {
-        keys.into_iter()
-            .map(|(key, does)| (key.to_owned(), does))
-            .collect()
-    };
-    let keys: Vec<(String, &str)> = match (&app.job, &app.dialog, &mut app.task) {
-        (Some(_), ..) => fixed(vec![("Esc", "stop")]),
-        (_, Some(dialog), _) => dialog.keys(),
-        (.., Some(view)) => fixed(task_keys(view)),
-        (.., None) => fixed(vec![
-            ("Enter", "open"),
-            ("j k", "move"),
-            ("e", "ended tasks"),
-            ("?", "help"),
-            ("q", "quit"),
-        ]),
-    };
-    let hints = keys
-        .into_iter()
-        .map(|(key, does)| line(format!(" {key}"), BOLD).add(format!(" {does} "), DIM));
-    let fits = |all: Line, hint: Line| {
-        if all.width() + hint.width() <= width {
-            all.join(hint)
-        } else {
-            all
-        }
-    };
-    hints.fold(Line::default(), fits)
-}
-
-/// The keys that matter most where the cursor is, and then others for as long as there is room.
-fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
-    let (mut keys, subjects) = (vec![("?", "help")], view.subjects());
-    let in_changes = view.tab == Tab::Changes;
-    let (mark, file) = (
-        view.changes.mark().filter(|_| in_changes),
-        view.changes.file().filter(|_| in_changes),
-    );
-    let review = view.review();
-    let is_pending = review.protected.iter().any(|protected| {
-        let is_here = (file.is_some() && protected.file == file)
-            || subjects.contains(&Subject::Path(protected.path().clone()));
-        is_here && protected.approved_by.is_none()
-    });
-    keys.extend(is_pending.then_some(("p", "approve")));
-    match subjects.first() {
-        Some(Subject::Comment(_)) => keys.push(("x", "resolve")),
-        Some(Subject::Raised(_)) => keys.push(("d", "decide")),
-        Some(_) if !in_changes => keys.push(("Enter", "open")),
-        _ => {}
-    }
-    if mark.is_some_and(|at| view.changes.book.source.tour.repeats.contains_key(&at)) {
-        keys.push(("e", "read everywhere"));
-    }
-    keys.extend(match in_changes {
-        true => [
-            ("Space", "read"),
-            ("j k", "hunk"),
-            ("c", "comment"),
-            ("s", "sign off"),
-            ("a", "accept"),
-            ("Tab", "report"),
-        ],
-        false => [
-            ("Tab", "changes"),
-            ("Space", "first unread"),
-            ("c", "comment"),
-            ("a", "accept"),
-            ("Esc", "inbox"),
-            ("] [", "next link"),
-        ],
-    });
-    keys.extend([
-        ("f", "send"),
-        ("/", "search"),
-        ("t", "file"),
-        ("u", "unread"),
-        ("w", "raw"),
-        ("q", "quit"),
-    ]);
-    keys
 }

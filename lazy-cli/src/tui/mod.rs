@@ -12,6 +12,7 @@ mod dialog;
 mod draw;
 mod field;
 mod find;
+mod footer;
 mod keys;
 mod land;
 mod screen;
