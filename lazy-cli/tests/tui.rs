@@ -1,0 +1,403 @@
+//! `lazy review`, and the pager, in a real terminal: a tmux server of the test's own.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::common::{LAZY, TestEnv, program, read, wait_until, write};
+
+/// A pane that runs one command, and then says how it ended and whether the terminal is as it was.
+struct Terminal<'a> {
+    env: &'a TestEnv,
+    tmux: PathBuf,
+}
+
+impl<'a> Terminal<'a> {
+    /// `command` is for `sh`, in which `$LAZY` is the program.
+    fn start(env: &'a TestEnv, command: &str, (width, height): (u32, u32)) -> Option<Self> {
+        let terminal = Self {
+            env,
+            tmux: program("tui", "tmux")?,
+        };
+        let script = format!(
+            "export LAZY='{LAZY}' LANG=C.UTF-8 PAGER=cat; before=$(stty -g)
+             sh -c 'echo $$ > ../pid; exec env {command}'; status=$?
+             [ \"$before\" = \"$(stty -g)\" ] && echo \"exit $status, restored\"; read _"
+        );
+        write(&env.root, "pane.sh", script);
+        terminal.tmux(&[
+            "new-session",
+            "-d",
+            "-x",
+            &width.to_string(),
+            "-y",
+            &height.to_string(),
+            "sh ../pane.sh",
+        ]);
+        Some(terminal)
+    }
+
+    fn command(&self, args: &[&str]) -> std::process::Command {
+        let mut command = self.env.command(&self.tmux, &self.env.repo);
+        command
+            .args(["-u", "-f", "/dev/null", "-S"])
+            .arg(self.env.root.join("tmux"))
+            .args(args);
+        command
+    }
+
+    #[track_caller]
+    fn tmux(&self, args: &[&str]) -> String {
+        self.env.run(&mut self.command(args)).success().stdout
+    }
+
+    /// Waits until the screen is `wanted`, and returns it.
+    #[track_caller]
+    fn until(&self, what: &str, wanted: impl Fn(&str) -> bool) -> String {
+        let mut screen = String::new();
+        wait_until(what, || {
+            let now = self.tmux(&["capture-pane", "-p"]);
+            if now != screen {
+                // A failed test then shows the screens that led up to it.
+                println!("{now}");
+                screen = now;
+            }
+            wanted(&screen)
+        });
+        screen
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) -> String {
+        self.until(&format!("the screen shows `{text}`"), |screen| {
+            screen.contains(text)
+        })
+    }
+
+    /// Presses `keys`, as tmux names them, and waits for `text`.
+    #[track_caller]
+    fn press(&self, keys: &[&str], text: &str) -> String {
+        self.tmux(&[&["send-keys"], keys].concat());
+        self.shows(text)
+    }
+
+    fn pid(&self) -> String {
+        read(&self.env.root, "pid").trim().into()
+    }
+
+    fn signal(&self, signal: &str, pid: &str) -> bool {
+        let mut kill = self.env.command("sh", &self.env.root);
+        kill.args(["-c", &format!("kill -{signal} {pid}")])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    }
+
+    #[track_caller]
+    fn assert_restored(&self) {
+        self.shows("exit 0, restored");
+        let state = self.tmux(&["display-message", "-p", "#{alternate_on} #{cursor_flag}"]);
+        assert_eq!(
+            state.trim(),
+            "0 1",
+            "the main screen is back, with its cursor"
+        );
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        let _ = self.command(&["kill-server"]).output();
+    }
+}
+
+fn numbered(lines: usize, edited: &[usize]) -> String {
+    let line = |n| {
+        if edited.contains(&n) {
+            format!("edited {n}\n")
+        } else {
+            format!("line {n}\n")
+        }
+    };
+    (1..=lines).map(line).collect()
+}
+
+fn unread(env: &TestEnv, task: &str) -> Vec<u64> {
+    let diff = env.json(&["diff", task]);
+    diff["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["unread"].as_u64().unwrap())
+        .collect()
+}
+
+/// A task `fix` with a walkthrough, a question, a protected file and a repeated edit.
+fn reported(env: &TestEnv) {
+    env.commit(
+        &env.repo,
+        &[
+            ("long.txt", &numbered(60, &[])),
+            ("tests/t.txt", "strict\n"),
+        ],
+    );
+    let calls = ["calls/1.txt", "calls/2.txt", "calls/3.txt"].map(|path| (path, "retry()\n"));
+    let edited = numbered(60, &[10, 50]);
+    let files = [
+        &calls[..],
+        &[("long.txt", &edited), ("tests/t.txt", "lax \x1b[2J\n")],
+    ]
+    .concat();
+    let agent = env.agent(&env.task("fix", &files));
+    let group = |title, file| json!({ "title": title, "tier": "core", "items": [{ "kind": "file", "file": file }] });
+    agent.ok(
+        "lazy_raise",
+        json!({ "blocking": true, "title": "How many tries?" }),
+    );
+    agent.ok(
+        "lazy_report",
+        json!({
+            "sections": [{ "kind": "behavior_change", "body": "Uploads are retried." }],
+            "presentation": { "groups": [group("Policy", "long.txt"), group("Calls", "calls/")] },
+        }),
+    );
+}
+
+fn review_and_accept(size: (u32, u32)) {
+    let env = TestEnv::new();
+    env.config(
+        "[automation]\naccept_check = 'echo building; until [ -e \"$HOME/go\" ]; do sleep 0.1; done'\n\
+         [permissions]\nprotected = ['tests/**']\n[review]\nrequire_sign_off = true\n",
+    );
+    reported(&env);
+    env.task("next", &[("next.txt", "next\n")]);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review", size) else {
+        return;
+    };
+
+    terminal.shows("Needs your answer (1)");
+    terminal.press(&["Enter"], "Look here first");
+    terminal.press(&["a"], "fix cannot be accepted yet");
+    terminal.press(&["q", "d", "r", "Three", "Enter"], "Decided r1");
+
+    terminal.press(&["Space"], "+ edited 10");
+    terminal.press(&["c", "Why ten?", "Enter"], "Queued c1");
+    let comment = &env.json(&["comments", "fix"])["comments"][0];
+    assert_eq!(
+        [&comment["file"], &comment["line"]],
+        [&json!("long.txt"), &json!(10)]
+    );
+    terminal.press(&["Space"], "1/6 read");
+    assert_eq!(unread(&env, "fix"), [1, 1, 1, 1, 1]);
+    terminal.press(&["Space"], "This edit is made 3 times");
+    terminal.press(&["e"], "5/6 read");
+    terminal.shows("lax <U+001B>[2J");
+    terminal.press(&["p"], "Approved tests/t.txt");
+    terminal.press(&["v"], "Everything is read");
+    terminal.press(&["Tab", "g", "s"], "Signed off the whole change");
+
+    terminal.press(&["a"], "Accept fix at");
+    terminal.tmux(&["send-keys", "y"]);
+    terminal.until("the check's output shows", |screen| {
+        screen.lines().any(|line| line.trim() == "building")
+    });
+    write(&env.home, "go", "");
+    terminal.shows("Accepted fix");
+    terminal.shows("next → main");
+    assert_eq!(read(&env.repo, "calls/1.txt"), "retry()\n");
+    terminal.tmux(&["send-keys", "q"]);
+    terminal.assert_restored();
+}
+
+#[test]
+fn a_whole_review_in_a_small_terminal() {
+    review_and_accept((80, 24));
+}
+
+#[test]
+fn a_whole_review_in_a_large_terminal() {
+    review_and_accept((200, 50));
+}
+
+#[test]
+fn finding_and_resizing() {
+    let env = TestEnv::new();
+    reported(&env);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("Uploads are retried.");
+    let is_at = |text: &'static str| {
+        move |screen: &str| {
+            screen
+                .lines()
+                .any(|line| line.contains('▶') && line.contains(text))
+        }
+    };
+
+    terminal.press(
+        &["/", "nowhere", "Enter"],
+        "No line of the change holds `nowhere`",
+    );
+    terminal.press(&["C-u", "edited", "Enter", "n"], "Match 2 of 2");
+    for (width, height, has_sidebar) in
+        [("200", "50", true), ("20", "5", false), ("80", "24", false)]
+    {
+        terminal.tmux(&["resize-window", "-x", width, "-y", height]);
+        terminal.until("the cursor is on its line", |screen| {
+            is_at("50 +")(screen) && screen.contains('│') == has_sidebar
+        });
+    }
+    terminal.tmux(&["send-keys", "t", "t.t", "Enter"]);
+    terminal.until("the cursor is on the file", is_at("tests/t.txt"));
+    terminal.press(&["w"], "Raw files");
+    terminal.until("the cursor stays on the file", is_at("tests/t.txt"));
+}
+
+#[test]
+fn what_happens_elsewhere_appears_but_never_moves_the_code() {
+    let env = TestEnv::new();
+    let worktree = env.task("fix", &[("a.txt", "reviewed\n"), ("b.txt", "other\n")]);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("0/2 read");
+    terminal.press(&["Space"], "+ reviewed");
+    env.lazy(&["read", "fix", "--file", "b.txt"]).success();
+    terminal.shows("1/2 read");
+
+    env.commit(&worktree, &[("a.txt", "unreviewed\n")]);
+    terminal.shows("The task has a new commit");
+    terminal.shows("+ reviewed");
+    terminal.press(&["a"], "Accept fix at");
+    terminal.press(&["y"], "which was reviewed");
+    assert_eq!(env.json(&["show", "fix"])["status"], "parked");
+    terminal.press(&["q", "r"], "+ unreviewed");
+    terminal.press(&["R", "Not wanted", "Enter"], "Rejected fix");
+    assert_eq!(env.json(&["show", "fix"])["status"], "rejected");
+}
+
+#[test]
+fn a_refusal_is_shown_in_full() {
+    let env = TestEnv::new();
+    env.config("[automation]\naccept_check = 'seq 1001 1060; exit 3'\n");
+    env.task("fix", &[("a.txt", "broken\n")]);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("0/1 read");
+    terminal.press(&["a", "y"], "fix was not accepted");
+    terminal.shows(" 1001\n");
+    terminal.press(&["G"], " 1060\n");
+    terminal.shows("--allow-broken");
+}
+
+#[test]
+fn feedback_starts_a_turn_that_can_be_stopped() {
+    let env = TestEnv::new();
+    env.config("[agent]\nname = 'custom'\ncommand = ['sh', '-c', 'sleep 600']\n");
+    env.task("fix", &[("a.txt", "draft\n")]);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("0/1 read");
+    terminal.press(&["f", "Try again", "Enter"], "With the agent (1)");
+    terminal.press(&["Enter", "X", "y"], "Stopped the agent");
+    let shown: Value = env.json(&["show", "fix"]);
+    assert_eq!(
+        [&shown["status"], &shown["comments"][0]["body"]],
+        ["parked", "Try again"]
+    );
+}
+
+#[test]
+fn a_signal_restores_the_terminal_and_ends_the_check() {
+    for signal in ["TERM", "HUP"] {
+        let env = TestEnv::new();
+        env.config("[automation]\naccept_check = 'echo $$ > \"$HOME/check\"; echo started$((1+1)); exec sleep 600'\n");
+        env.task("fix", &[("a.txt", "slow\n")]);
+        let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+            return;
+        };
+        terminal.shows("0/1 read");
+        terminal.press(&["a", "y"], "started2");
+        assert!(terminal.signal(signal, &terminal.pid()));
+        terminal.assert_restored();
+        assert!(!terminal.signal("0", read(&env.home, "check").trim()));
+        assert_eq!(env.json(&["show", "fix"])["status"], "parked");
+    }
+}
+
+#[test]
+fn it_refuses_without_a_terminal_or_a_person() {
+    let env = TestEnv::new();
+    let piped = env.lazy(&["review"]);
+    assert!(
+        piped.stderr.contains("needs a terminal"),
+        "{}",
+        piped.stderr
+    );
+    let Some(terminal) = Terminal::start(&env, "LAZY_STEP=work $LAZY review", (200, 24)) else {
+        return;
+    };
+    assert!(
+        terminal
+            .shows("exit 1")
+            .contains("refused inside an agent's step")
+    );
+}
+
+#[test]
+fn the_full_diff_on_a_terminal_folds_what_need_not_be_read_again() {
+    let env = TestEnv::new();
+    let copies = ["x/1", "x/2", "x/3"].map(|path| (path, "same\n"));
+    let worktree = env.task(
+        "fix",
+        &[("a.txt", "read\n"), ("new.txt", &numbered(40, &[]))],
+    );
+    env.lazy(&["read", "fix"]).success();
+    env.commit(
+        &worktree,
+        &[&copies[..], &[("new.txt", &numbered(40, &[20]))]].concat(),
+    );
+    env.lazy(&[
+        "comment", "fix", "-m", "Why?", "--file", "new.txt", "--line", "20",
+    ])
+    .success();
+    let Some(terminal) = Terminal::start(&env, "$LAZY diff fix --full", (60, 50)) else {
+        return;
+    };
+    insta::assert_snapshot!(terminal.shows("exit 0").trim_end(), @r"
+    ── a.txt  +1 -1 ────────────────────────────────────────────
+    ✓ line 1 · read (+1 -1)
+
+    ── new.txt  +40 -0 · new file ──────────────────────────────
+    ● line 1 · changed since you read it
+        ⋯ 16 lines that you have read
+     17 + line 17
+     18 + line 18
+     19 + line 19
+        - line 20
+     20 + edited 20
+        ┃ c1 Test User · queued
+        ┃ Why?
+     21 + line 21
+     22 + line 22
+     23 + line 23
+        ⋯ 17 lines that you have read
+
+    ── x/1  +1 -0 · new file ───────────────────────────────────
+    ● line 1
+      This edit is made 3 times: x/1:1, x/2:1, x/3:1
+      1 + same
+
+    ── x/2  +1 -0 · new file ───────────────────────────────────
+    ● line 1 · the same edit as x/1:1
+
+    ── x/3  +1 -0 · new file ───────────────────────────────────
+    ● line 1 · the same edit as x/1:1
+
+    exit 0, restored
+    ");
+}
