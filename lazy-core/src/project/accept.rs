@@ -223,6 +223,8 @@ impl Accept<'_> {
             }
             if must_try {
                 drop(landing.take());
+                // Better said now than after a slow check.
+                project.ports.git.require_identity()?;
                 let ran = project.try_out(&judged, Gates::of(&judged), watch)?;
                 if queue.is_none() && facts.check_in == CheckIn::Merge && ran.passes(facts) {
                     queue = Some(self.join_queue(&facts.target)?);
