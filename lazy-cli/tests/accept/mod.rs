@@ -1,0 +1,9 @@
+//! `lazy accept` and `lazy check`: what refuses, what warns, and what runs.
+
+mod agents;
+mod check;
+mod gates;
+mod litter;
+mod notices;
+mod protected;
+mod queue;

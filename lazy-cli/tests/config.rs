@@ -1,0 +1,153 @@
+//! Which `lazy.toml` applies, and what a slip in it does.
+
+use insta::assert_snapshot;
+
+use crate::common::accepting::*;
+use crate::common::{TestEnv, write};
+
+/// A config whose check fails, and prints `name`.
+fn named(name: &str) -> String {
+    format!("[automation]\naccept_check = 'echo {name} config; false'\n")
+}
+
+#[test]
+fn the_main_checkout_s_file_applies_as_it_is_on_disk_and_never_the_task_s() {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[("lazy.toml", &named("committed"))]);
+    let tree = env.task("t", &[("lazy.toml", "")]);
+    let accept = || env.lazy_in(&tree, &["accept", "--approve-file", "lazy.toml"]);
+    assert!(
+        !accept()
+            .refused("committed config")
+            .stderr
+            .contains("note:")
+    );
+    env.config(&named("edited"));
+    env.lazy_in(&tree, &["check"]).refused("edited config");
+    sh(&env, &env.repo, "rm lazy.toml");
+    accept()
+        .refused("committed config")
+        .refused("since the main checkout has none");
+}
+
+#[test]
+fn a_main_checkout_at_a_task_s_commit_does_not_supply_it() {
+    for (switch, why) in [
+        ("work", "is on a task's branch"),
+        ("--detach work", "is at a commit that is not on that branch"),
+    ] {
+        let env = TestEnv::new();
+        env.commit(&env.repo, &[("lazy.toml", &named("target"))]);
+        sh(
+            &env,
+            &env.repo,
+            &format!("git switch -qc work; : > lazy.toml; save; lazy link; git switch -q {switch}"),
+        );
+        env.lazy(&["accept", "work", "--approve-file", "lazy.toml"])
+            .refused("target config")
+            .refused(why);
+        assert!(
+            show(&env, "work")["notes"][0]
+                .as_str()
+                .unwrap()
+                .contains(why)
+        );
+    }
+}
+
+#[test]
+fn a_subtask_is_held_to_the_top_target_s_file_and_not_to_its_parent_s() {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[("lazy.toml", &named("target"))]);
+    sh(
+        &env,
+        &env.repo,
+        "git switch -qc parent; : > lazy.toml; save; lazy link",
+    );
+    env.task_with("sub", &["--parent", "parent"], &[("c.txt", "c\n")]);
+    env.lazy(&["accept", "sub"]).refused("target config");
+}
+
+#[test]
+fn an_untracked_file_applies_on_a_task_s_branch_and_one_committed_there_does_not() {
+    let env = TestEnv::new();
+    sh(
+        &env,
+        &env.repo,
+        "git switch -qc work; touch c.txt; save; lazy link",
+    );
+    env.config(&named("untracked"));
+    env.lazy(&["accept"])
+        .refused("untracked config")
+        .refused("the untracked one");
+    sh(&env, &env.repo, "save");
+    env.lazy(&["check"]).refused("No accept check is set");
+    blocked(&env, "work", "protected-pending");
+}
+
+#[test]
+fn a_slip_blocks_accept_and_check_under_every_flag_but_never_reading_or_closing() {
+    let env = TestEnv::new();
+    env.task("t", &[("c.txt", "c\n")]);
+    for slip in [
+        "[automation\naccept_check = 'false'",
+        "[automation]\naccept_chek = 'false'",
+        "[automation]\nAccept-Check = 'false'",
+        "[automaton]\naccept_check = 'false'",
+        "accept_check = 'false'",
+        "[checks]\naccept_check = 'false'",
+        "[automation]\naccept_check = false",
+        "[automation]\naccept_check = ''",
+        "[permissions]\nprotect = ['c.txt']",
+    ] {
+        env.config(slip);
+        let flags = [
+            "t",
+            "--allow-broken",
+            "--skip-pre-accept",
+            "--leave-uncommitted",
+        ];
+        assert!(
+            refuses(&env, &flags, "invalid-config").contains("lazy.toml"),
+            "{slip}"
+        );
+        env.lazy(&["check", "t"]).refused("lazy.toml");
+    }
+    assert_snapshot!(blocked(&env, "t", "invalid-config"), @"
+    lazy.toml has 1 problem:
+      - line 2: `protect` is not known. Did you mean `protected`?
+    ");
+    sh(
+        &env,
+        &env.repo,
+        "lazy list; lazy diff t --full; lazy regions t; lazy path t; lazy close t; lazy reopen t",
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_no_missing_file() {
+    let env = TestEnv::new();
+    env.task("t", &[("c.txt", "c\n")]);
+    for script in [
+        "mkdir lazy.toml",
+        "ln -s nowhere lazy.toml",
+        "seq 100000 | sed 's/^/#/' > lazy.toml",
+    ] {
+        sh(&env, &env.repo, &format!("rm -rf lazy.toml; {script}"));
+        blocked(&env, "t", "invalid-config");
+    }
+}
+
+#[test]
+fn an_unknown_key_only_warns_and_a_byte_order_mark_is_fine() {
+    let env = TestEnv::new();
+    env.task("t", &[("c.txt", "c\n")]);
+    write(
+        &env.repo,
+        "lazy.toml",
+        "\u{feff}[automation]\r\naccept_check = 'false'\r\nsilent_pass = true\r\n",
+    );
+    env.lazy(&["accept", "t"])
+        .refused("does not build")
+        .refused("silent_pass");
+}

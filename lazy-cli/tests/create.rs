@@ -1,0 +1,149 @@
+//! `lazy create` and `lazy path`.
+
+use insta::assert_snapshot;
+
+use crate::common::accepting::*;
+use crate::common::{TestEnv, write};
+
+#[test]
+fn a_task_waits_in_the_backlog_until_its_path_is_asked_for() {
+    let env = TestEnv::new();
+    assert_snapshot!(env.lazy(&["create", "--goal", "Fix the parser"]), @r#"
+    Created task fix-the-parser, to land on main.
+    ------- stderr -------
+    Run an agent on it with `lazy start fix-the-parser`, or work in it with `cd "$(lazy path fix-the-parser)"`.
+    "#);
+    assert_eq!(env.git(&["branch", "--list", "lazy/*"]), "");
+    env.commit(&env.repo, &[("later", "")]);
+    let code = env.json(&["create", "--goal", "Fix the parser"])["code"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let path = env.lazy(&["path", &code]).success();
+    assert_snapshot!(path, @"$DATA/worktrees/fix-the-parser-2");
+    assert_eq!(
+        env.lazy_in(path.stdout.trim_end().as_ref(), &["path"])
+            .stdout,
+        path.stdout
+    );
+    assert_eq!(
+        (files(&env, &format!("lazy/{code}")), status(&env)),
+        ("a.txt b.txt later".into(), "".into())
+    );
+}
+
+#[test]
+fn the_target_is_the_parent_s_branch_or_else_the_default_one() {
+    let env = TestEnv::with_init(&["-b", "trunk"]);
+    env.git(&["switch", "-qc", "feature"]);
+    let target =
+        |args: &[&str]| env.json(&[&["create", "--goal", "Goal"], args].concat())["target"].take();
+    assert_eq!(target(&["--code", "parent"]), "trunk");
+    assert_eq!(target(&["--parent", "feature"]), "feature");
+    assert_eq!(
+        target(&["--parent", "parent", "--code", "sub"]),
+        "lazy/parent"
+    );
+    env.lazy(&["path", "sub"]).success();
+    assert_eq!(show(&env, "parent")["status"], "parked");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause_and_makes_no_task() {
+    let env = TestEnv::new();
+    sh(
+        &env,
+        &env.repo,
+        "lazy create --goal Goal --code used; lazy close used; git branch lazy/mine",
+    );
+    write(&env.repo, "latin1.txt", b"caf\xe9");
+    let refusals = [
+        &["--goal", " "][..],
+        &["--goal", "Goal", "--code", "used"],
+        &["--goal", "Goal", "--code", "mine"],
+        &["--goal", "Goal", "--code", "../up"],
+        &["--goal", "Goal", "--parent", "nowhere"],
+        &["--goal", "Goal", "--parent", "used"],
+        &["--goal", "Goal", "--prompt-file", "absent.txt"],
+        &["--goal", "Goal", "--prompt-file", "latin1.txt"],
+    ]
+    .map(|args| env.lazy(&[&["create"], args].concat()).to_string());
+    assert_snapshot!(refusals.concat(), @"
+    ------- stderr -------
+    error: The goal is empty. Write one, and try again.
+    [exit status: 1]
+    ------- stderr -------
+    error: The code used is taken, and a code is never used twice. Choose another, or leave it out.
+    [exit status: 1]
+    ------- stderr -------
+    error: The branch `lazy/mine` exists already. Choose another code, or make a task of it with `lazy link lazy/mine`.
+    [exit status: 1]
+    ------- stderr -------
+    error: invalid value '../up' for '--code <CODE>': `../up` is not a task code. A code is up to 64 lower-case letters, digits, `-`, `_` and `.`, with a letter or a digit at each end, such as `up`.
+
+    For more information, try '--help'.
+    [exit status: 2]
+    ------- stderr -------
+    error: There is no task or local branch `nowhere`. `lazy list` and `git branch` show those that there are.
+    [exit status: 1]
+    ------- stderr -------
+    error: Task used was closed. A person can bring it back with `lazy reopen used`.
+    [exit status: 1]
+    ------- stderr -------
+    error: Cannot read absent.txt: No such file or directory (os error 2). Check the path and its permissions.
+    [exit status: 1]
+    ------- stderr -------
+    error: latin1.txt is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8.
+    [exit status: 1]
+    ");
+    assert_eq!(
+        env.json(&["list", "--all"])["tasks"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+}
+
+#[test]
+fn it_needs_a_repository_with_a_commit() {
+    let env = TestEnv::without_repo();
+    assert_eq!(
+        env.json(&["create", "--goal", "Goal"])["error"]["code"],
+        "not-a-repository"
+    );
+    env.git(&["init", "-q"]);
+    env.lazy(&["create", "--goal", "Goal"])
+        .refused("Make a first commit");
+}
+
+#[test]
+fn worktrees_go_where_the_config_says_but_never_inside_the_checkout() {
+    let env = TestEnv::new();
+    env.config("[worktrees]\ndir = 'trees'");
+    env.lazy(&["create", "--code", "t", "--goal", "Goal"])
+        .success();
+    env.lazy(&["path", "t"]).refused("inside the main checkout");
+    env.config("[worktrees]\ndir = '../trees'");
+    assert_snapshot!(env.lazy(&["path", "t"]), @"$ROOT/trees/t");
+}
+
+#[test]
+fn tasks_made_at_once_get_a_code_and_a_worktree_each() {
+    let env = TestEnv::new();
+    let at_once = |commands: Vec<Vec<&str>>| -> Vec<_> {
+        let children: Vec<_> = commands.iter().map(|args| spawn(&env, args)).collect();
+        children
+            .into_iter()
+            .map(|child| finish(&env, child).success().json())
+            .collect()
+    };
+    let tasks = at_once(vec![vec!["create", "--goal", "Same goal", "--json"]; 6]);
+    at_once(
+        tasks
+            .iter()
+            .map(|task| vec!["path", task["code"].as_str().unwrap(), "--json"])
+            .collect(),
+    );
+    assert_eq!(env.git(&["worktree", "list"]).lines().count(), 7);
+}

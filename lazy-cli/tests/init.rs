@@ -1,0 +1,47 @@
+//! `lazy init`.
+
+use insta::assert_snapshot;
+
+use crate::common::accepting::*;
+use crate::common::{TestEnv, codes, read};
+
+#[test]
+fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("c.txt", "c\n")]);
+    assert_snapshot!(env.lazy_in(&tree, &["init"]), @r#"
+    Wrote $ROOT/repo/lazy.toml. Set accept_check there, and accept will refuse work that does not build.
+
+    lazy sets up the agents that it runs. To have one that you run by hand report to lazy, register the
+    MCP server with it:
+
+      claude mcp add lazy -- lazy mcp
+      codex mcp add lazy -- lazy mcp
+      gemini mcp add lazy lazy mcp
+
+    Such an agent has your whole shell, so deny it the commands that decide for you:
+
+      lazy accept, approve, reject, close, reopen, read, raised, regions, member, dashboard, review, mcp
+
+    In Claude Code that is a rule such as "Bash(lazy accept *)" under permissions.deny.
+    "#);
+    assert_eq!(status(&env), "?? lazy.toml");
+    let result = lands(&env, &["t"]);
+    assert_eq!(
+        (codes(&result["notices"]), &result["notes"]),
+        (vec!["check-skipped"], &serde_json::json!([]))
+    );
+}
+
+#[test]
+fn it_leaves_an_existing_config_alone_even_a_broken_one() {
+    let env = TestEnv::new();
+    env.config("[broken");
+    assert!(
+        env.lazy(&["init"])
+            .success()
+            .stdout
+            .contains("left as it is")
+    );
+    assert_eq!(read(&env.repo, "lazy.toml"), "[broken");
+}

@@ -1,0 +1,6 @@
+//! Moving the target, and bringing its checkout along.
+
+mod checkout;
+mod hooks;
+mod repositories;
+mod squash;

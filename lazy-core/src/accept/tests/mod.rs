@@ -1,0 +1,330 @@
+//! Which facts block, which only warn, and what lifts each blocker.
+
+mod actors;
+mod files;
+mod message;
+mod wording;
+
+use super::*;
+use crate::config::{CheckIn, MergeStyle};
+use crate::diff::{ObjectId, RepoPath};
+use crate::task::*;
+
+/// Adds one fact.
+type Fact = fn(&mut Facts);
+
+/// A fact for each blocker of an open task, in the order that they are listed.
+const BLOCKERS: &[(&str, Fact)] = &[
+    ("invalid-config", |f| {
+        f.troubles
+            .push(Trouble::Config("lazy.toml:2: a slip".into()))
+    }),
+    ("branch-missing", |f| {
+        f.troubles.push(Trouble::BranchMissing(
+            name("lazy/fix-parser"),
+            Some(id('a')),
+        ))
+    }),
+    ("target-missing", |f| {
+        f.troubles.push(Trouble::TargetMissing)
+    }),
+    ("cannot-judge", |f| {
+        f.troubles.push(Trouble::Failure("git failed.".into()))
+    }),
+    ("not-parked", |f| f.status = Status::Working),
+    ("no-changes", |f| f.effect = Effect::Nothing),
+    ("dirty-worktree", |f| {
+        f.workplace = Some(workplace(&["src/lexer.rs"], &["notes.txt"], None))
+    }),
+    ("head-moved", |f| f.reviewed_head = Some("bbbbbbb".into())),
+    ("blocking-item", |f| {
+        f.blocking = vec![(RaisedId(2), "Drop the old format?".into())]
+    }),
+    ("protected-pending", |f| {
+        f.unapproved = paths(&["tests/a b.rs", "-x", "bell\x07"])
+    }),
+    ("sign-off-missing", |f| {
+        f.unsigned = vec![Some("lexer".into()), Some("docs".into())]
+    }),
+    ("conflict", |f| f.conflicts = paths(&["src/parser.rs"])),
+    ("target-busy", |f| {
+        f.busy = Some(Busy::Files {
+            checkout: "/repo".into(),
+            paths: paths(&[".env"]),
+        })
+    }),
+    ("check-failed", |f| f.check = ran(Exit::Code(2))),
+    ("check-timeout", |f| f.check = ran(Exit::TimedOut)),
+    ("check-could-not-run", |f| f.check = ran(Exit::Code(127))),
+    ("pre-accept-failed", |f| {
+        (f.has_pre_accept, f.failed_pre_accept) = (true, Some(run(Exit::Code(1))))
+    }),
+];
+
+const NOTICES: &[(&str, Fact)] = &[
+    ("check-skipped", |f| f.check = Check::Unset),
+    ("reverted-protected", |f| {
+        f.reverted = paths(&["test/fixtures/schema.sql", "test/helpers/setup.ts"])
+    }),
+    ("check-inputs-changed", |f| {
+        f.check_inputs = paths(&["package.json"])
+    }),
+    ("unseen-changes", |f| f.unseen = paths(&["src/lexer.rs"])),
+    ("history-only-files", |f| {
+        f.history_only = paths(&["dump.sql"])
+    }),
+    ("pattern-matches-nothing", |f| {
+        f.idle_patterns = vec!["spec/**".into()]
+    }),
+    ("merge-unchecked", |f| f.merge_differs = true),
+];
+
+const WAYS_OUT: [WayOut; 3] = [
+    WayOut::AllowBroken,
+    WayOut::SkipPreAccept,
+    WayOut::LeaveUncommitted,
+];
+
+/// A task with a check to come and nothing wrong, which an agent may accept.
+fn facts(fact: impl FnOnce(&mut Facts)) -> Facts {
+    let mut facts = Facts::new(name("fix-parser"), name("main"));
+    (facts.head, facts.check, facts.reviewer) = (Some(id('a')), Check::Waiting, Reviewer::Agent);
+    fact(&mut facts);
+    facts
+}
+
+fn name<T: std::str::FromStr<Err = InvalidName>>(text: &str) -> T {
+    text.parse().unwrap()
+}
+
+fn id(digit: char) -> ObjectId {
+    ObjectId::parse(&digit.to_string().repeat(40)).unwrap()
+}
+
+fn paths(paths: &[&str]) -> Vec<RepoPath> {
+    paths.iter().map(|&path| path.into()).collect()
+}
+
+fn workplace(modified: &[&str], untracked: &[&str], astray: Option<Astray>) -> Workplace {
+    let dirt = Dirt {
+        modified: paths(modified),
+        untracked: paths(untracked),
+    };
+    Workplace {
+        path: "/trees/fix-parser".into(),
+        main: false,
+        dirt,
+        astray,
+    }
+}
+
+fn run(exit: Exit) -> Run {
+    let (stdout, stderr) = (Output::default(), Output("no luck\n".into()));
+    Run {
+        command: "make check".into(),
+        exit,
+        millis: 1500,
+        stdout,
+        stderr,
+    }
+}
+
+fn ran(exit: Exit) -> Check {
+    Check::Ran {
+        run: run(exit),
+        fresh: false,
+    }
+}
+
+fn member(role: Role) -> Actor {
+    Actor::Member(
+        Person {
+            id: PersonId("m1".into()),
+            name: "reviewer-one".into(),
+        },
+        role,
+    )
+}
+
+/// The task `sub`, which `by` created under `parent`.
+fn task(goal: &str, by: Who, parent: Option<&str>, later: impl IntoIterator<Item = Event>) -> Task {
+    let brief = Brief {
+        goal: goal.into(),
+        ..Brief::default()
+    };
+    let created = Event::Created {
+        brief,
+        parent: parent.map(name),
+        target: name("main"),
+        reviewer: Reviewer::Agent,
+    };
+    let record = |event| Record {
+        at: Time(0),
+        by: by.clone(),
+        event,
+    };
+    let records: Vec<_> = [created].into_iter().chain(later).map(record).collect();
+    Task::fold(name("sub"), &records).unwrap()
+}
+
+fn blockers(facts: &Facts) -> Vec<&'static str> {
+    decide(facts).blockers().iter().map(Blocker::code).collect()
+}
+
+fn notices(facts: &Facts) -> Vec<&'static str> {
+    decide(facts).notices().iter().map(Notice::code).collect()
+}
+
+#[test]
+fn each_fact_gives_its_own_blocker_or_notice_and_no_other() {
+    assert_eq!(decide(&facts(|_| ())), Verdict::default());
+    assert_eq!(
+        decide(&facts(|f| f.check = ran(Exit::Code(0)))),
+        Verdict::default()
+    );
+    for &(code, fact) in BLOCKERS {
+        assert_eq!(
+            (blockers(&facts(fact)), notices(&facts(fact))),
+            (vec![code], vec![])
+        );
+    }
+    for &(code, fact) in NOTICES {
+        assert_eq!(
+            (blockers(&facts(fact)), notices(&facts(fact))),
+            (vec![], vec![code])
+        );
+    }
+}
+
+#[test]
+fn everything_is_listed_at_once_unless_the_task_is_not_under_way() {
+    let mut all = facts(|f| NOTICES.iter().chain(BLOCKERS).for_each(|(_, fact)| fact(f)));
+    // The check has one outcome, and the last that was set stands.
+    let expected = BLOCKERS.iter().map(|&(code, _)| code);
+    let expected: Vec<_> = expected
+        .filter(|code| !matches!(*code, "check-failed" | "check-timeout"))
+        .collect();
+    assert_eq!(blockers(&all), expected);
+    assert_eq!(notices(&all).len(), NOTICES.len() - 1);
+    for status in [
+        Status::Backlog,
+        Status::Accepted,
+        Status::Rejected,
+        Status::Closed,
+    ] {
+        all.status = status;
+        assert_eq!(
+            (blockers(&all), notices(&all)),
+            (vec!["not-parked"], vec![])
+        );
+    }
+}
+
+#[test]
+fn a_way_out_lifts_only_its_own_blockers_and_says_so() {
+    for way_out in WAYS_OUT {
+        for &(code, fact) in BLOCKERS {
+            let mut facts = facts(fact);
+            facts.ways_out = vec![way_out];
+            let expected = match way_out {
+                WayOut::AllowBroken if code.starts_with("check-") => {
+                    (vec![], vec!["check-overridden"])
+                }
+                WayOut::LeaveUncommitted if code == "dirty-worktree" => {
+                    (vec![], vec!["uncommitted-left"])
+                }
+                WayOut::SkipPreAccept if code == "pre-accept-failed" => {
+                    // It keeps the commands from running, and forgives no failure.
+                    (vec![code], vec!["pre-accept-skipped"])
+                }
+                _ => (vec![code], vec![]),
+            };
+            assert_eq!((blockers(&facts), notices(&facts)), expected, "{way_out:?}");
+            assert_eq!(facts.ways_out_taken().len(), expected.1.len());
+        }
+    }
+}
+
+#[test]
+fn nobody_but_the_owner_has_a_way_out_or_is_shown_one() {
+    let parent = name::<TaskCode>("parent");
+    let others = [
+        member(Role::Reviewer),
+        Actor::Agent(parent.clone()),
+        Actor::Lead,
+        Actor::TrustedLead,
+        Actor::Step(parent),
+    ];
+    for actor in others {
+        for &(code, fact) in BLOCKERS {
+            let mut facts = facts(fact);
+            (facts.actor, facts.ways_out) = (actor.clone(), WAYS_OUT.into());
+            assert_eq!((blockers(&facts), notices(&facts)), (vec![code], vec![]));
+            let verdict = decide(&facts);
+            let message = verdict.blockers[0].message();
+            for command in ["lazy accept", "lazy approve", "lazy regions", "lazy raised"] {
+                assert!(!message.contains(command), "{message}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_person_or_a_trusted_lead_accepts_what_a_person_reviews() {
+    for (actor, refused) in [
+        (Actor::Owner, false),
+        (member(Role::Reviewer), false),
+        (Actor::TrustedLead, false),
+        (Actor::Lead, true),
+        (Actor::Agent(name("parent")), true),
+    ] {
+        let facts = facts(|f| (f.actor, f.reviewer) = (actor, Reviewer::Human));
+        assert_eq!(
+            blockers(&facts),
+            Vec::from_iter(refused.then_some("needs-person"))
+        );
+    }
+}
+
+#[test]
+fn an_agent_passes_approvals_and_sign_offs_up_but_not_the_check() {
+    let mut facts = facts(|f| {
+        (f.actor, f.own_subtask) = (Actor::Agent(name("parent")), true);
+        (f.working_parent, f.check) = (Some(name("parent")), ran(Exit::Code(1)));
+        (f.unapproved, f.unsigned) = (paths(&["tests/a.rs"]), vec![None]);
+    });
+    assert_eq!(blockers(&facts), ["check-failed"]);
+    (facts.actor, facts.own_subtask) = (Actor::Owner, false);
+    assert_eq!(
+        blockers(&facts),
+        [
+            "not-parked",
+            "protected-pending",
+            "sign-off-missing",
+            "check-failed"
+        ]
+    );
+}
+
+#[test]
+fn the_reviewed_head_may_be_abbreviated_but_not_to_nothing() {
+    for (given, moved) in [
+        ("aaaa", false),
+        (" AAAAAAA\n", false),
+        ("aaa", true),
+        ("", true),
+        ("HEAD", true),
+    ] {
+        let facts = facts(|f| f.reviewed_head = Some(given.into()));
+        assert_eq!(!blockers(&facts).is_empty(), moved, "{given:?}");
+    }
+}
+
+#[test]
+fn a_notice_is_left_out_where_its_advice_is_already_taken() {
+    let squash = facts(|f| (f.history_only, f.style) = (paths(&["dump.sql"]), MergeStyle::Squash));
+    let merge = facts(|f| (f.merge_differs, f.check_in) = (true, CheckIn::Merge));
+    assert!(notices(&squash).is_empty() && notices(&merge).is_empty());
+    let unset = facts(|f| (f.merge_differs, f.check) = (true, Check::Unset));
+    assert_eq!(notices(&unset), ["check-skipped"]);
+}
