@@ -8,4 +8,5 @@ mod mcp;
 mod process;
 mod review;
 mod store;
+mod turns;
 pub mod web;

@@ -1,0 +1,26 @@
+//! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
+
+mod feedback;
+mod processes;
+mod steps;
+mod subtasks;
+
+use std::path::PathBuf;
+
+use crate::common::TestEnv;
+
+fn worktree(env: &TestEnv, code: &str) -> PathBuf {
+    env.lazy(&["path", code]).success().stdout.trim_end().into()
+}
+
+/// Why the task's last turn failed or was interrupted.
+fn cause(env: &TestEnv, code: &str) -> String {
+    let shown = env.json(&["show", code]);
+    let last = shown["turns"].as_array().unwrap().last().unwrap();
+    last["cause"].as_str().unwrap().into()
+}
+
+#[track_caller]
+fn assert_holds(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
