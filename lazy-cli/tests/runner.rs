@@ -3,10 +3,20 @@
 
 pub mod common;
 
+mod accept;
+mod cleanup;
+mod config;
+mod create;
 mod diff;
+mod init;
+mod landing;
+mod link;
 mod mcp;
 mod process;
+mod raised;
+mod recovery;
 mod review;
 mod store;
+mod sync;
 mod turns;
 pub mod web;

@@ -1,5 +1,6 @@
 //! A repository of its own for each test, and the real `lazy` run in it from an empty environment.
 
+pub mod accepting;
 pub mod agent;
 mod mcp;
 mod output;
