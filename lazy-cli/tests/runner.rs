@@ -7,6 +7,7 @@ mod accept;
 mod cleanup;
 mod config;
 mod create;
+mod container;
 mod diff;
 mod init;
 mod landing;

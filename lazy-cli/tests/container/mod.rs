@@ -1,0 +1,7 @@
+//! Agents and gates in real Podman containers.
+#![cfg(target_os = "linux")]
+
+mod agents;
+mod endings;
+mod gates;
+mod rig;
