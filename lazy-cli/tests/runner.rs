@@ -18,6 +18,7 @@ mod raised;
 mod recovery;
 mod review;
 mod store;
+mod tui;
 mod sync;
 mod turns;
 pub mod web;
