@@ -40,16 +40,19 @@ impl Project {
             true => BTreeMap::new(),
             false => self.ports.git.tips(&names.iter().collect::<Vec<_>>())?,
         };
-        let mut inbox: Vec<InboxRow> = (rows.into_iter())
-            .map(|row| {
-                // One task that cannot be read must not hide the others.
-                let glance = branch(&row).map(|branch| {
-                    self.glance(actor, &row, &branch, &tips)
-                        .map_err(|error| error.to_string())
-                });
-                InboxRow::new(row, glance)
-            })
-            .collect();
+        // One task that cannot be read must not hide the others.
+        let look = |row: &TaskRow| {
+            let glance = branch(row).map(|branch| self.glance(actor, row, &branch, &tips));
+            InboxRow::new(
+                row.clone(),
+                glance.map(|glance| glance.map_err(|error| error.to_string())),
+            )
+        };
+        // Each landing moves the target of every task, and each then has to be merged anew.
+        let look_at = |rows: &[TaskRow]| rows.iter().map(look).collect::<Vec<_>>();
+        let (older, newer) = rows.split_at(rows.len() / 2);
+        let (mut inbox, newer) = self.both(|| look_at(older), || look_at(newer));
+        inbox.extend(newer);
         InboxRow::sort(&mut inbox);
         Ok(inbox)
     }

@@ -4,7 +4,6 @@ use std::fs;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use super::browser::{Browser, Running};
 use super::input::Input;
@@ -20,6 +19,21 @@ const LIMIT_MB: f64 = 60.0;
 /// `until(selector)` resolves once a frame with such an element has been painted.
 const UNTIL: &str = "const frame = () => new Promise(requestAnimationFrame);
     const until = async (selector) => { while (!document.querySelector(selector)) await frame(); await frame(); };";
+
+/// Asks for every file's rows, in colour, as the page does while it is scrolled.
+const READ_ALL: &str =
+    "const main = document.querySelector('script[src*=\"changes/main.js\"]').src;
+    const { items, endpoint } = await import(new URL('model.js', main));
+    const keys = items.map((item) => item.step.key).filter(Boolean);
+    if (!keys.length) throw new Error('the page lists no file');
+    const ask = async () => {
+        while (keys.length) {
+            const answer = await fetch(endpoint('sheets', { keys: keys.splice(0, 6).join() }));
+            if (!answer.ok) throw new Error(await answer.text());
+            await answer.text();
+        }
+    };
+    await Promise.all([ask(), ask()]);";
 
 pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
     let Some(browser) = Browser::start()? else {
@@ -56,13 +70,7 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
 
     if input.paths.len() >= 2_000 && cfg!(target_os = "linux") {
         let server = launch(input, &browser)?;
-        browser.evaluate(&format!(
-            "{UNTIL} for (const path of {}) {{
-                location.hash = `file=${{encodeURIComponent(path)}}`;
-                await until(`[data-path=\"${{CSS.escape(path)}}\"]`);
-            }}",
-            json!(input.paths)
-        ))?;
+        browser.evaluate(READ_ALL)?;
         table.row(
             "Server's peak memory, every file read",
             &input.name,
