@@ -39,7 +39,7 @@ impl Session {
         if let Some(code) = &given.task {
             return Ok(code.clone());
         }
-        let message = "This is no task's worktree, so name the task. `lazy list` shows the codes.";
+        let message = "This is no task's worktree, so name the task. `lazy list` shows the codes, and `lazy link` makes a task of this branch.";
         self.project
             .task_here()?
             .ok_or_else(|| Failure::Usage(message.into()))
@@ -91,12 +91,16 @@ pub fn open_project() -> Outcome<Project> {
     Ok(OpenOptions::new().with_program(program).open(here)?)
 }
 
-/// On a terminal, asks before a decision on a change that is not the one that the person last saw.
+/// Warns before a decision on a change that is not the one that the person last saw, and on a
+/// terminal asks.
 pub fn confirm_unseen(ui: &Ui, review: &Review, question: &str) -> Outcome {
-    let Some(notice) = review.verdict.unseen_changes().filter(|_| ui.can_ask()) else {
+    let Some(notice) = review.verdict.unseen_changes() else {
         return Ok(());
     };
     ui.warn(notice.message());
+    if !ui.can_ask() {
+        return Ok(());
+    }
     let task = &review.outline.task.code;
     let declined = format!(
         "Nothing was done. `lazy diff {task} --unread --full` shows what you have not read."

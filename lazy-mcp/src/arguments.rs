@@ -17,23 +17,32 @@ const TAG: &str = "kind";
 /// More than fit in a refusal.
 const MAX_PROBLEMS: usize = 1_000;
 
-/// `given` as `schema` describes it, or a refusal that lists what could not be mended.
-pub fn conform(mut given: Map<String, Value>, schema: &Value) -> Answer<Value> {
+/// `given` as `schema` describes it, or a refusal that lists what could not be mended. If the rest
+/// can still be judged, the refusal also lists what `vet` finds in that, so one retry is enough.
+pub fn conform(
+    mut given: Map<String, Value>,
+    schema: &Value,
+    vet: impl FnOnce(Value) -> Vec<Problem>,
+) -> Answer<Value> {
     given.shift_remove(CLIENTS_OWN);
     let mut pass = Pass::default();
-    let conformed = pass.value(given.into(), schema, "");
-    conformed.filter(|_| pass.problems.is_empty()).ok_or_else(|| {
-        Refusal(format!(
-            "The arguments were refused:\n{}\n\nNothing was done. Mend all of these, and call again.",
-            list_problems(&pass.problems)
-        ))
-    })
+    match pass.value(given.into(), schema, "") {
+        Some(conformed) if pass.problems.is_empty() => return Ok(conformed),
+        Some(patched) if !pass.lost_items => pass.problems.extend(vet(patched)),
+        _ => {}
+    }
+    Err(Refusal(format!(
+        "The arguments were refused:\n{}\n\nNothing was done. Mend all of these, and call again.",
+        list_problems(&pass.problems)
+    )))
 }
 
-/// Each method returns the mended value, or `None` once it has recorded a problem.
+/// Each method returns the mended value. Once it has recorded a problem, that is a stand-in or `None`.
 #[derive(Default)]
 struct Pass {
     problems: Vec<Problem>,
+    /// Whether a list has lost an item, so that the places of the others have shifted.
+    lost_items: bool,
 }
 
 impl Pass {
@@ -54,7 +63,13 @@ impl Pass {
             return None;
         }
         let mended = match Shape::of(schema) {
-            Shape::Choice(choices) => return self.choice(&given, &choices, place).map(Into::into),
+            Shape::Choice(choices) => {
+                // After a refusal any choice stands in, so that the rest can be judged.
+                return self
+                    .choice(&given, &choices, place)
+                    .or(choices.last().copied())
+                    .map(Into::into);
+            }
             Shape::List => return self.list(given, schema, place),
             Shape::Object => {
                 let fields = self.fields(given, schema, place)?;
@@ -109,7 +124,9 @@ impl Pass {
             other => return self.mismatch(&other, schema, place),
         };
         let items = (items.into_iter().enumerate()).filter_map(|(index, item)| {
-            self.value(item, &schema["items"], &format!("{place}[{index}]"))
+            let item = self.value(item, &schema["items"], &format!("{place}[{index}]"));
+            self.lost_items |= item.is_none();
+            item
         });
         Some(items.collect())
     }

@@ -69,6 +69,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .zip(options)
         .take_while(|_| !meter.is_cancelled())
     {
+        if tasks.len() > 1 && !args.json {
+            ui.tell(format!("== {code}"));
+        }
         let accept = |watch: &lazy_core::Watch| {
             session
                 .project

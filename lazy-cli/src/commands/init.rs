@@ -20,7 +20,8 @@ MCP server with it:
 
 Such an agent has your whole shell, so deny it the commands that decide for you:
 
-  lazy accept, approve, reject, close, reopen, read, raised, regions, member, dashboard, review, mcp
+  lazy accept, approve, reject, close, reopen, read, raised, regions, comments, retarget,
+  member, dashboard, review, mcp
 
 In Claude Code that is a rule such as \"Bash(lazy accept *)\" under permissions.deny.";
 

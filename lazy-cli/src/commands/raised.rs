@@ -120,6 +120,7 @@ fn describe(task: &TaskCode, raised: &Raised) -> String {
         .filter(|content| **content != item.title);
     let mut body: Vec<String> = content.chain(&item.explanation).cloned().collect();
     body.extend(item.options.iter().map(|option| format!("- {option}")));
+    body.extend(item.proposal());
     if let Some(decision) = &raised.decision {
         body.extend(
             decision

@@ -162,6 +162,10 @@ fn story(page: &mut Page, prose: Prose<'_>) {
         }
         (None, _) => {}
     }
+    let note = task.turns.last().and_then(|turn| turn.note.as_ref());
+    if let Some(note) = note.filter(|note| story.final_message.as_ref() != Some(note)) {
+        page.section("Declared done", |page| prose.text(page, note));
+    }
 }
 
 fn telling(page: &mut Page, prose: Prose<'_>, report: &Telling, is_earlier: bool) {

@@ -75,6 +75,7 @@ pub fn raised(page: &mut Page, outline: &Outline, raised: &Raised) {
             .filter(|content| **content != item.title);
         content
             .chain(&item.explanation)
+            .chain(&item.proposal())
             .for_each(|text| prose.text(page, text));
         for option in &item.options {
             page.item(line("• ", DIM), |page| prose.text(page, option));

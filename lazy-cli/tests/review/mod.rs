@@ -1,5 +1,6 @@
 //! Reading a task: regions, sign-offs, read marks, comments, and what is shown first.
 
+mod by_hand;
 mod comments;
 mod findings;
 mod inbox;

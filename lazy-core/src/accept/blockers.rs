@@ -169,11 +169,15 @@ fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
     if causes.is_empty() || facts.lifts(WayOut::LeaveUncommitted) {
         return None;
     }
-    let mend =
-        "Only what is committed on the task's branch lands. Commit the work there, or discard it.";
-    let terminal = format!(
-        "{mend}\nTo land the branch as it is, and keep the worktree:\n\n  lazy accept {task} --leave-uncommitted"
-    );
+    let mend = match facts.check_edits.is_empty() {
+        true => {
+            "Only what is committed on the task's branch lands. Commit the work there, or discard it."
+        }
+        false => "Keep the check from writing to tracked files, or commit what it writes.",
+    };
+    let command = facts.command_with(WayOut::LeaveUncommitted);
+    let terminal =
+        format!("{mend}\nTo land the branch as it is, and keep the worktree:\n\n  {command}");
     let elsewhere = format!("{mend} Landing without it takes a person at a terminal.");
     Some(Blocker::new(
         "dirty-worktree",

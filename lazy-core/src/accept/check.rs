@@ -33,6 +33,12 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
             cause,
             "Install what it needs, or correct it in lazy.toml,",
         )
+    } else if facts.check_in == CheckIn::Merge && facts.merge_differs {
+        let cause = format!(
+            "Task {task} does not build together with `{target}`: its accept check failed ({exit}) in {place}, \
+             so merging it would break `{target}`."
+        );
+        ("check-failed", cause, "Sync the task, fix it there")
     } else {
         let cause = format!(
             "Task {task} does not build: its accept check failed ({exit}) in {place}, \
@@ -50,8 +56,8 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
         _ => "\nor — if you want this tree merged unchecked",
     };
     let terminal = format!(
-        "{mend} and re-run the accept,{doubt} — say so explicitly:\n\n  \
-         lazy accept {task} --allow-broken"
+        "{mend} and re-run the accept,{doubt} — say so explicitly:\n\n  {}",
+        facts.command_with(WayOut::AllowBroken)
     );
     let way_out = facts.way_out(terminal, &elsewhere, &elsewhere);
     Blocker::new(code, format!("{cause}\n\n{}", run.transcript()), way_out)
@@ -71,9 +77,8 @@ pub(super) fn overridden(facts: &Facts, run: &Run) -> Notice {
 pub(super) fn pre_accept_refusal(facts: &Facts, run: &Run) -> Blocker {
     let task = &facts.task;
     let mend = "Fix it in the task and re-run the accept.";
-    let flag = WayOut::SkipPreAccept.flag();
-    let terminal =
-        format!("{mend} To merge without these commands:\n\n  lazy accept {task} {flag}");
+    let command = facts.command_with(WayOut::SkipPreAccept);
+    let terminal = format!("{mend} To merge without these commands:\n\n  {command}");
     let elsewhere = format!("{mend} Skipping these commands takes a person at a terminal.");
     Blocker::new(
         "pre-accept-failed",

@@ -48,6 +48,8 @@ pub struct Facts {
     pub(crate) has_pre_accept: bool,
     pub(crate) failed_pre_accept: Option<Run>,
     pub(crate) ways_out: Vec<WayOut>,
+    /// The other flags that were given, as a command line has them.
+    pub(crate) flags: Vec<String>,
     pub(crate) reverted: Vec<RepoPath>,
     pub(crate) check_inputs: Vec<RepoPath>,
     pub(crate) unseen: Vec<RepoPath>,
@@ -157,6 +159,7 @@ impl Facts {
             has_pre_accept: false,
             failed_pre_accept: None,
             ways_out: Vec::new(),
+            flags: Vec::new(),
             reverted: Vec::new(),
             check_inputs: Vec::new(),
             unseen: Vec::new(),
@@ -221,6 +224,23 @@ impl Facts {
 
     pub(crate) fn lifts(&self, way_out: WayOut) -> bool {
         self.actor == Actor::Owner && self.ways_out.contains(&way_out)
+    }
+
+    /// The accept that was asked for, with `way_out` too. Without its other flags it might check
+    /// another tree, or land another commit.
+    pub(crate) fn command_with(&self, way_out: WayOut) -> String {
+        let ways_out = self
+            .ways_out
+            .iter()
+            .chain([&way_out])
+            .map(|way_out| way_out.flag());
+        let flags: Vec<&str> = self
+            .flags
+            .iter()
+            .map(String::as_str)
+            .chain(ways_out)
+            .collect();
+        format!("lazy accept {} {}", self.task, flags.join(" "))
     }
 
     /// The accept check's run, if it did not pass.

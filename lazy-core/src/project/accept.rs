@@ -11,10 +11,11 @@ use crate::accept::{self, Effect, Verdict, commit_message};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{Digest, ObjectId};
 use crate::error::Result;
-use crate::ports::{Advanced, Lock, NewCommit, Scrutiny};
+use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
 use crate::review::ProtectedFile;
 use crate::task::{
-    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, TaskCode, WayOut, Who,
+    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, Task, TaskCode, TaskRow,
+    WayOut, Who,
 };
 use crate::text;
 
@@ -76,6 +77,28 @@ impl AcceptOptions {
     /// Reports progress to, and can be stopped through, `watch`.
     pub fn with_watch(self, watch: Watch) -> Self {
         Self { watch, ..self }
+    }
+
+    /// Those that are not ways out, as a command line has them.
+    fn flags(&self) -> Vec<String> {
+        let chosen = [
+            ("--head", self.head.clone()),
+            ("--check-in", self.check_in.map(|place| place.to_string())),
+            ("--style", self.style.map(|style| style.to_string())),
+            ("--reason", self.reason.clone()),
+        ];
+        let approved = self
+            .approve
+            .iter()
+            .map(|path| ("--approve-file", Some(path.clone())));
+        let flag = |(flag, value): (&str, Option<String>)| {
+            Some(format!("{flag} {}", text::shell_quote(&value?)))
+        };
+        chosen
+            .into_iter()
+            .chain(approved)
+            .filter_map(flag)
+            .collect()
     }
 
     /// Takes one of the command line's three ways out.
@@ -176,6 +199,7 @@ impl Project {
         }
         let reason = optional_text("reason", options.reason.as_deref())?;
         let _lock = self.lock_task(task, &options.watch)?;
+        let subtasks = self.ports.store.rows(Rows::SubtasksOf(task))?;
         let mut acceptance = Accept {
             project: self,
             actor,
@@ -186,6 +210,7 @@ impl Project {
         }
         .run()?;
         if acceptance.accepted {
+            acceptance.notes.extend(left_behind(&known, &subtasks));
             // The accept has just hashed every file, so only later edits are left to find.
             acceptance
                 .notes
@@ -193,6 +218,32 @@ impl Project {
         }
         Ok(acceptance)
     }
+}
+
+/// What becomes of the feedback and the subtasks of a task that is accepted.
+fn left_behind(task: &Task, subtasks: &[TaskRow]) -> impl Iterator<Item = String> + use<> {
+    let queued = task.queued_comments().count();
+    let unheard = format!(
+        "{} never reached the agent of task {}.",
+        text::count(queued, "queued comment"),
+        task.code
+    );
+    let open: Vec<_> = subtasks
+        .iter()
+        .filter(|row| row.status.is_open())
+        .map(|row| &row.code)
+        .collect();
+    let moved = format!(
+        "Its open subtasks now land on `{}`: {}.",
+        task.target,
+        text::list(&open, 20)
+    );
+    [
+        (queued > 0).then_some(unheard),
+        (!open.is_empty()).then_some(moved),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Accept<'_> {
@@ -271,6 +322,7 @@ impl Accept<'_> {
         facts.unapproved.retain(|path| !approved.contains(path));
         facts.reviewed_head.clone_from(&options.head);
         facts.ways_out.clone_from(&options.ways_out);
+        facts.flags = options.flags();
         facts.check_in = options.check_in.unwrap_or(facts.check_in);
         facts.style = options.style.unwrap_or(facts.style);
         if let Some(trial) = trial {

@@ -139,6 +139,9 @@ impl Project {
             .ok_or(CheckError::Unset)?;
         let facts = &mut judged.review.facts;
         facts.check_in = check_in.unwrap_or(facts.check_in);
+        facts
+            .flags
+            .extend(check_in.map(|place| format!("--check-in {place}")));
         let merges = facts.check_in == CheckIn::Merge;
         let in_the_way = |blocker: &&Blocker| match blocker.code() {
             "conflict" => merges,

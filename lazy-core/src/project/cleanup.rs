@@ -147,6 +147,7 @@ impl Project {
                 Event::Kept(Kept {
                     commit,
                     tree: snapshot.tree,
+                    unfinished: checkout.operation.is_some(),
                 }),
             )?;
         }

@@ -152,6 +152,10 @@ impl Project {
             "Its uncommitted work is kept as refs/lazy/{code}/{}",
             kept.commit
         );
+        if kept.unfinished {
+            let why = "It is not put back, since it was half of a merge or a rebase, which has to be begun again.";
+            return Ok(vec![format!("{note}\n{why}")]);
+        }
         if !unmoved || Checkout::of(&task, &self.ports.worktrees.list()?).is_some() {
             return Ok(vec![note]);
         }

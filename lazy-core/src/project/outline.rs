@@ -6,7 +6,7 @@ use crate::diff::{Change, Digest, ObjectId};
 use crate::error::Result;
 use crate::ports::{PortError, Rows, Upstream};
 use crate::review::{Outline, Regions, Source};
-use crate::task::{Filed, Span, Status, Task, TaskCode, TaskRow};
+use crate::task::{BranchName, Filed, Span, Status, Task, TaskCode, TaskRow};
 use crate::walkthrough::Walkthrough;
 
 /// What a live view polls. While it stays the same, there is nothing to draw again.
@@ -91,12 +91,17 @@ impl Project {
             .transpose()
     }
 
-    pub(super) fn outline_of(&self, task: Task, pinned: Option<Span>) -> Result<Outline> {
+    pub(super) fn outline_of(&self, mut task: Task, pinned: Option<Span>) -> Result<Outline> {
         let (branch_tip, target_tip) = self.tips_of(&task)?;
         let span = match pinned {
             Some(span) => Some(span),
             None => self.span_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
         };
+        if let Some(subject) =
+            self.better_goal(&task.brief.goal, task.branch_name(), span.as_ref())?
+        {
+            task.brief.goal = subject;
+        }
         let change = span
             .as_ref()
             .map(|span| self.change(span))
@@ -120,6 +125,24 @@ impl Project {
             regions,
             family,
         })
+    }
+
+    /// A branch that was linked before its first commit has only its name as a goal. Once it has
+    /// commits, the last one's subject stands in, as it would have for a later link.
+    pub(super) fn better_goal(
+        &self,
+        goal: &str,
+        branch: Option<&BranchName>,
+        span: Option<&Span>,
+    ) -> Result<Option<String>> {
+        let is_unnamed = branch.is_some_and(|branch| branch.as_str() == goal);
+        let Some(Span { head, .. }) = span.filter(|span| is_unnamed && span.base != span.head)
+        else {
+            return Ok(None);
+        };
+        let subject: String =
+            self.cached("subject", head, || Ok(self.ports.git.subject(head)?))?;
+        Ok(Some(subject).filter(|subject| !subject.is_empty()))
     }
 
     /// `task`, and all that were accepted into it at any depth. `subtasks` are its own.

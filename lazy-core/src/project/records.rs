@@ -33,7 +33,9 @@ pub enum TaskError {
     Working(TaskCode),
     #[error("Task {0} is in the backlog, and has no branch yet. `lazy path {0}` makes one.")]
     Backlog(TaskCode),
-    #[error("There is no local branch `{0}`. `git branch` lists those that there are.")]
+    #[error(
+        "There is no local branch `{0}`. `git branch` lists those that there are, and `git branch NAME REMOTE/NAME` makes one of a fetched branch."
+    )]
     NoBranch(BranchName),
     #[error("Interrupted. Nothing was merged.")]
     Interrupted,

@@ -13,7 +13,7 @@ use crate::review::Outline;
 use crate::task::{Action, Actor, Artifact, Event, Filed, RaisedId, Shot, Span, Task, TaskCode};
 use crate::text;
 use crate::walkthrough::{
-    self, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
+    self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
 };
 
 /// What [`Project::report`] stored.
@@ -63,6 +63,15 @@ pub(super) struct Present {
     pub root: Option<Utf8PathBuf>,
 }
 
+/// A report, judged against its task.
+struct Examined {
+    problems: Vec<Problem>,
+    screenshots: Option<Vec<Shot>>,
+    resolved: Option<(Walkthrough, Change)>,
+    /// The cap that its walkthrough is past, if its sections are fit to store.
+    refused: Option<CapExceeded>,
+}
+
 impl Project {
     /// Files `report` on `task`, for which `actor` must be [that task's agent](Actor::Agent).
     ///
@@ -80,30 +89,12 @@ impl Project {
     /// ```
     pub fn report(&self, actor: &Actor, task: &TaskCode, report: &Report) -> Result<Filing> {
         let task = self.task_for(actor, Action::Report, task)?;
-        let known: Vec<String> = task
-            .raised
-            .iter()
-            .map(|raised| raised.id.to_string())
-            .collect();
-        let mut problems = report::validate(report, &known);
-        let sections_valid = problems.is_empty();
-        let presentation = report.presentation();
-        let screenshots = presentation.and_then(|given| screenshots(&task, given, &mut problems));
-        let groups = presentation
-            .and_then(Presentation::groups)
-            .filter(|groups| !groups.is_empty());
-        let (resolved, refusal) = match groups
-            .map(|groups| self.resolve(&task, groups))
-            .transpose()?
-        {
-            Some(Ok(resolved)) => (Some(resolved), None),
-            Some(Err(refusal)) => (None, Some(refusal)),
-            None => (None, None),
-        };
-        problems.extend(refusal.iter().flat_map(Refusal::problems).cloned());
-        let refused = refusal
-            .and_then(|refusal| refusal.cap())
-            .filter(|_| sections_valid);
+        let Examined {
+            problems,
+            screenshots,
+            resolved,
+            refused,
+        } = self.examine(&task, report)?;
         if !problems.is_empty() && refused.is_none() {
             return Err(ReportError {
                 problems,
@@ -177,6 +168,52 @@ impl Project {
                 .extend(dead_links(&links, &self.outline_of(task, None)?));
         }
         Ok(filing)
+    }
+
+    /// What `report` would be refused for. Nothing is stored.
+    #[doc(hidden)]
+    pub fn report_problems(
+        &self,
+        actor: &Actor,
+        task: &TaskCode,
+        report: &Report,
+    ) -> Result<Vec<Problem>> {
+        Ok(self
+            .examine(&self.task_for(actor, Action::Report, task)?, report)?
+            .problems)
+    }
+
+    fn examine(&self, task: &Task, report: &Report) -> Result<Examined> {
+        let known: Vec<String> = task
+            .raised
+            .iter()
+            .map(|raised| raised.id.to_string())
+            .collect();
+        let mut problems = report::validate(report, &known);
+        let sections_valid = problems.is_empty();
+        let presentation = report.presentation();
+        let screenshots = presentation.and_then(|given| screenshots(task, given, &mut problems));
+        let groups = presentation
+            .and_then(Presentation::groups)
+            .filter(|groups| !groups.is_empty());
+        let (resolved, refusal) = match groups
+            .map(|groups| self.resolve(task, groups))
+            .transpose()?
+        {
+            Some(Ok(resolved)) => (Some(resolved), None),
+            Some(Err(refusal)) => (None, Some(refusal)),
+            None => (None, None),
+        };
+        problems.extend(refusal.iter().flat_map(Refusal::problems).cloned());
+        let refused = refusal
+            .and_then(|refusal| refusal.cap())
+            .filter(|_| sections_valid);
+        Ok(Examined {
+            problems,
+            screenshots,
+            resolved,
+            refused,
+        })
     }
 
     pub(super) fn present(&self, task: &Task) -> Result<Present> {

@@ -27,7 +27,10 @@ pub enum WorktreeError {
         "The branch of task {0} is checked out nowhere. `lazy path {0}` makes a worktree for it."
     )]
     None(TaskCode),
-    #[error("The worktree of task {0} is {1}. Bring it back onto the task's branch first.")]
+    #[error("The worktree of task {0} is {1}. {next}", next = match .1 {
+        Astray::Operation(_) => "Resolve any conflicts there and commit, or abort it, first.",
+        Astray::Detached | Astray::OnBranch(_) => "Bring it back onto the task's branch first.",
+    })]
     Astray(TaskCode, Astray),
 }
 

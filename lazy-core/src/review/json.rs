@@ -121,6 +121,7 @@ pub fn turn(turn: &Turn) -> Value {
         "ending": turn.ending,
         "steps": turn.steps.iter().map(|record| record.step.as_str()).collect::<Value>(),
         "cause": turn.cause,
+        "note": turn.note,
         "elapsed_ms": turn.elapsed().map(|elapsed| elapsed.as_millis() as u64),
         "usage": turn.usage().map(|usage| json!({
             "input_tokens": usage.input_tokens,
@@ -253,6 +254,8 @@ pub fn raised(task: &TaskCode, raised: &Raised) -> Value {
         "content": item.content,
         "explanation": item.explanation,
         "options": item.options,
+        "proposed_code": item.proposed_code,
+        "proposed_prompt": item.proposed_prompt,
         "response": decision.and_then(|decision| decision.text.as_ref()),
         "decided_by": decision.map(|decision| decision.by.to_string()),
         "promoted_to": decision.and_then(|decision| match &decision.ruling {

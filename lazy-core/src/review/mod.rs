@@ -36,6 +36,7 @@ pub use regions::{Region, Regions, Source};
 pub use story::{Passage, Story, Telling};
 
 use crate::accept::{Facts, Trouble, Verdict, Workplace};
+use crate::config::CheckIn;
 use crate::diff::RepoPath;
 
 /// All that a person is told of a task before they decide.
@@ -69,6 +70,17 @@ impl Review {
     /// The files in which the task conflicts with its target.
     pub fn conflicts(&self) -> &[RepoPath] {
         &self.facts.conflicts
+    }
+
+    /// Whether the last check was of this head's merge, and failed. A check of the worktree alone
+    /// may well pass.
+    pub fn failed_when_merged(&self) -> bool {
+        let check = self.outline.task.check.as_ref();
+        check.is_some_and(|check| {
+            check.check_in == CheckIn::Merge
+                && !check.run.passed()
+                && Some(&check.head) == self.outline.head()
+        })
     }
 
     /// What is to be said about the regions as a whole.

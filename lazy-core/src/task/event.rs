@@ -224,4 +224,7 @@ pub struct Kept {
     /// A commit of its files, on top of whatever it had checked out.
     pub commit: ObjectId,
     pub tree: ObjectId,
+    /// Whether git was in the middle of a merge or the like there, whose state is not kept.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
 }

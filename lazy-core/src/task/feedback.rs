@@ -155,6 +155,24 @@ pub struct NewItem {
     pub proposed_prompt: Option<String>,
 }
 
+impl NewItem {
+    /// The task that it proposes, in words.
+    pub fn proposal(&self) -> Option<String> {
+        let code = self.proposed_code.as_ref().map(|code| format!(" {code}"));
+        let prompt = self
+            .proposed_prompt
+            .as_ref()
+            .map(|prompt| format!(": {prompt}"));
+        (code.is_some() || prompt.is_some()).then(|| {
+            format!(
+                "Proposed task{}{}",
+                code.unwrap_or_default(),
+                prompt.unwrap_or_default()
+            )
+        })
+    }
+}
+
 /// What was decided about a raised item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

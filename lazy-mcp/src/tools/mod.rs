@@ -11,6 +11,7 @@ mod turns;
 
 use std::sync::LazyLock;
 
+use lazy_core::Problem;
 use lazy_core::internal::text;
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
@@ -53,6 +54,8 @@ pub struct Tool {
     read_only: bool,
     schema: Map<String, Value>,
     run: Box<Run>,
+    /// Finds what else is wrong with arguments that are refused for their form.
+    vet: fn(&Call, Value) -> Option<Vec<Problem>>,
 }
 
 impl Tool {
@@ -73,6 +76,7 @@ impl Tool {
             read_only: false,
             schema: schema::of::<A>(),
             run,
+            vet: |_, _| None,
         }
     }
 
@@ -95,7 +99,9 @@ impl Tool {
     pub fn run(&self, call: &Call, given: Map<String, Value>) -> Answer {
         (self.run)(
             call,
-            arguments::conform(given, &self.schema.clone().into())?,
+            arguments::conform(given, &self.schema.clone().into(), |patched| {
+                (self.vet)(call, patched).unwrap_or_default()
+            })?,
         )
     }
 }

@@ -1,9 +1,9 @@
 //! The report that ends a turn, and the word that the work is done.
 
-use lazy_core::Report;
+use lazy_core::{Problem, Report};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Audience, Tool};
 use crate::answer::{Answer, done};
@@ -11,7 +11,10 @@ use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::new("lazy_report", Audience::Agent, REPORT, report),
+        Tool {
+            vet,
+            ..Tool::new("lazy_report", Audience::Agent, REPORT, report)
+        },
         Tool::new("lazy_final", Audience::Agent, FINAL, declare_done),
     ]
 }
@@ -49,6 +52,13 @@ fn report(call: &Call, report: Report) -> Answer {
     let mut filing = json!(call.project.report(&actor, &task, &report)?);
     filing["task"] = json!(task);
     done(filing)
+}
+
+fn vet(call: &Call, report: Value) -> Option<Vec<Problem>> {
+    let (actor, task) = (call.actor().ok()?, call.task(None).ok()?);
+    call.project
+        .report_problems(&actor, &task, &serde_json::from_value(report).ok()?)
+        .ok()
 }
 
 const FINAL: &str = "\
