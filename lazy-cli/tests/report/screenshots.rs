@@ -76,9 +76,7 @@ fn a_report_keeps_its_images_whatever_becomes_of_the_artifacts() {
     let task = Task::changing(&["a.txt"]);
     attach(&task, "a.png", PNG);
     task.file(showing(&["a.png"]));
-    let filed = task.file(saying(
-        "![Mine](a.png) and ![Not attached](b.png)",
-    ));
+    let filed = task.file(saying("![Mine](a.png) and ![Not attached](b.png)"));
     assert_snapshot!(filed["notes"], @r#"["`b.png` is not an attached PNG, JPEG, GIF or WebP, so its caption stands as text."]"#);
     attach(&task, "a.png", b"replaced");
     task.env.lazy(&["artifact", "rm", "t", "a.png"]).success();

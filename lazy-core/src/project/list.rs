@@ -43,8 +43,22 @@ impl Project {
         // One task that cannot be read must not hide the others.
         let look = |row: &TaskRow| {
             let glance = branch(row).map(|branch| self.glance(actor, row, &branch, &tips));
+            let mut row = row.clone();
+            let head = glance
+                .as_ref()
+                .and_then(|glance| glance.as_ref().ok())
+                .filter(|glance| glance.tally.files > 0)
+                .map(|glance| &glance.head);
+            let head = head.or(row
+                .span
+                .as_ref()
+                .filter(|span| span.base != span.head)
+                .map(|span| &span.head));
+            if let Ok(Some(goal)) = self.better_goal(&row.goal, row.branch.as_ref(), head) {
+                row.goal = goal;
+            }
             InboxRow::new(
-                row.clone(),
+                row,
                 glance.map(|glance| glance.map_err(|error| error.to_string())),
             )
         };

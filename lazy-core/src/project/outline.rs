@@ -97,9 +97,11 @@ impl Project {
             Some(span) => Some(span),
             None => self.span_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
         };
-        if let Some(subject) =
-            self.better_goal(&task.brief.goal, task.branch_name(), span.as_ref())?
-        {
+        let ahead = span
+            .as_ref()
+            .filter(|span| span.base != span.head)
+            .map(|span| &span.head);
+        if let Some(subject) = self.better_goal(&task.brief.goal, task.branch_name(), ahead)? {
             task.brief.goal = subject;
         }
         let change = span
@@ -133,11 +135,10 @@ impl Project {
         &self,
         goal: &str,
         branch: Option<&BranchName>,
-        span: Option<&Span>,
+        head: Option<&ObjectId>,
     ) -> Result<Option<String>> {
         let is_unnamed = branch.is_some_and(|branch| branch.as_str() == goal);
-        let Some(Span { head, .. }) = span.filter(|span| is_unnamed && span.base != span.head)
-        else {
+        let Some(head) = head.filter(|_| is_unnamed) else {
             return Ok(None);
         };
         let subject: String =

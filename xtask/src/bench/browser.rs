@@ -74,7 +74,7 @@ impl Browser {
                     .then_some("--no-sandbox"),
             )
             .collect();
-        let options = json!({"goog:chromeOptions": {"args": args}, "pageLoadStrategy": "eager", "timeouts": {"script": 1_800_000}});
+        let options = json!({"goog:chromeOptions": {"args": args}, "pageLoadStrategy": "eager", "timeouts": {"script": 120_000}});
         let started = browser.post("", &json!({"capabilities": {"alwaysMatch": options}}))?;
         browser.session += &format!(
             "/{}",
