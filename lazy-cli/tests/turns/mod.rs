@@ -1,6 +1,8 @@
 //! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
 
+mod clis;
 mod feedback;
+mod model;
 mod processes;
 mod steps;
 mod subtasks;

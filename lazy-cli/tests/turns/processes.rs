@@ -121,8 +121,9 @@ fn a_killed_supervisor_is_noticed_by_whatever_looks_next() {
         kill(&pid);
         wait_until("the supervisor is gone", || !is_running(&env, &pid));
         look(&env, &project);
-        let last = project.history(&"t".parse().unwrap()).unwrap().into_iter();
-        assert_holds(&format!("{:?}", last.collect::<Vec<_>>()), "Interrupted");
+        // Unlike any other read, the history shows only what is on record already.
+        let history = project.history(&"t".parse().unwrap()).unwrap();
+        assert_holds(&format!("{history:?}"), "Interrupted");
         assert_eq!(env.json(&["show", "t"])["uncommitted"], json!(["a.txt"]));
         assert_nothing_is_lost_or_left(&env, &agent);
     }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{assert_holds, cause, worktree};
 use crate::common::agent::DILIGENT;
-use crate::common::{TestEnv, codes, normalize, read, write};
+use crate::common::{LAZY, TestEnv, codes, normalize, read, write};
 
 const GUARDS: &str = "
 [permissions]
@@ -184,6 +184,26 @@ fn each_failure_names_its_cause_and_keeps_the_work() {
 }
 
 #[test]
+fn an_agent_that_needs_mcp_and_never_reaches_it_fails() {
+    let env = TestEnv::new();
+    let (bin, result) = (
+        env.root.join("bin"),
+        json!({ "type": "result", "is_error": false }),
+    );
+    // Written by a shell: a file that this process has had open for writing may be busy when it is run.
+    let install =
+        r##"mkdir bin; printf "#!/bin/sh\necho '%s'\n" "$1" >bin/claude; chmod +x bin/claude"##;
+    let mut shell = env.command("sh", &env.root);
+    env.run(shell.args(["-c", install, "sh", &result.to_string()]))
+        .success();
+    env.create("t");
+    let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
+    let mut start = env.command(LAZY, &env.repo);
+    env.run(start.env("PATH", path).args(["start", "t", "--wait"]))
+        .refused("The agent (claude) never reached lazy's MCP server in the work step.");
+}
+
+#[test]
 fn post_turn_is_shown_and_neither_blocks_nor_adds_files() {
     let env = TestEnv::new();
     let check =
@@ -218,7 +238,8 @@ fn commands_that_decide_refuse_inside_a_step() {
     let env = TestEnv::new();
     env.task("other", &[("b.txt", "new\n")]);
     let script = r#"for words in 'accept other' 'approve other b.txt' 'reject other' 'close other' \
-        'reopen other' 'raised dismiss other r1' 'mcp --lead' 'mcp --task other'; do
+        'reopen other' 'read other' 'regions other --sign-off' 'member list' \
+        'raised dismiss other r1' 'mcp --lead' 'mcp --task other'; do
         "$LAZY" $words 2>&1 | grep -q 'LAZY_STEP is set' || echo "allowed: $words"
     done; echo "$LAZY_TASK $LAZY_STEP""#;
     env.script_agent(script, GUARDS);

@@ -202,7 +202,7 @@ impl<'a> Briefing<'a> {
                  outside this checkout and your home does. Git can only read there, so lazy commits \
                  for you; to put a file back, write out `git show COMMIT:PATH`."
             }
-            None => "A server that you start in the background stays up for the reviewer to try.",
+            None => "A server that you detach (`nohup ... &`) is left up for the reviewer to try.",
         };
         format!("{HOW_TO_END} {report}\n- {servers}")
     }

@@ -97,6 +97,11 @@ pub trait Dialect {
         true
     }
 
+    /// Whether the agent stays for a next request. Then its verdict ends the step, and not its exit.
+    fn stays(&self) -> bool {
+        false
+    }
+
     /// Takes in an event, which may have any shape at all.
     fn hear(&mut self, _event: &Value, _heard: &mut Heard) {}
 

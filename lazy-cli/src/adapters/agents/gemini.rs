@@ -30,6 +30,8 @@ pub struct Gemini {
     prompt: Option<String>,
     /// What the agent has said since it last used a tool.
     words: String,
+    /// The last tool call. One that needs permission is announced twice.
+    call: Value,
 }
 
 impl Dialect for Gemini {
@@ -55,6 +57,11 @@ impl Dialect for Gemini {
             input: vec![request(INITIALIZE, "initialize", &hello)],
             ..Invocation::default()
         }
+    }
+
+    // With an MCP server connected, not even the end of its stdin makes it exit.
+    fn stays(&self) -> bool {
+        true
     }
 
     fn hear(&mut self, message: &Value, heard: &mut Heard) {
@@ -86,7 +93,7 @@ impl Gemini {
     fn answered(&mut self, id: u64, answer: &Value, heard: &mut Heard) {
         let (result, error) = (&answer["result"], &answer["error"]);
         let verdict = match id {
-            // Only a missing login has a code of its own, and a new session would meet that too.
+            // If the cause is another, such as a missing login, the new session fails with it.
             OPEN if error.is_object() && self.resumed.is_some() => Verdict::ConversationLost,
             INITIALIZE..=PROMPT if error.is_object() => Verdict::Error(describe(error)),
             INITIALIZE => return heard.replies.push(self.open()),
@@ -95,7 +102,6 @@ impl Gemini {
             _ => return,
         };
         heard.verdict = Some(verdict);
-        heard.replies.push(Input::End);
     }
 
     fn open(&self) -> Input {
@@ -137,7 +143,10 @@ impl Gemini {
 
     fn announce(&mut self, call: &Value, heard: &mut Heard) {
         heard.say(&std::mem::take(&mut self.words));
-        heard.tool(string(&call["title"]), &Value::Null);
+        if self.call != call["toolCallId"] {
+            self.call = call["toolCallId"].clone();
+            heard.tool(string(&call["title"]), &Value::Null);
+        }
     }
 
     fn finish(&mut self, result: &Value, heard: &mut Heard) -> Verdict {

@@ -44,6 +44,7 @@ pub fn run(
         Some(contained) => contained.command(&invocation, &server),
         None => host_command(&step, &invocation, &server),
     };
+    let stays = dialect.stays();
     let mut hearing = Hearing::new(step.agent, dialect);
     let mut agent = match Attended::start(lazy_program, &command) {
         Ok(agent) => agent,
@@ -61,6 +62,7 @@ pub fn run(
         let hopeless = matches!(hearing.heard.verdict, Some(Verdict::Hopeless(_)));
         let exit = match exit.transpose() {
             _ if cancel.is_cancelled() || hopeless => Some(Ok(Exit::Cancelled)),
+            _ if stays && hearing.heard.verdict.is_some() => Some(Ok(Exit::Code(0))),
             None if started.elapsed() >= step.timeout => Some(Ok(Exit::TimedOut)),
             exit => exit,
         };
@@ -84,6 +86,9 @@ pub fn run(
     });
     match outcome {
         Ok(outcome) if outcome.end == StepEnd::Finished && contained.is_none() => {
+            if stays {
+                agent.close();
+            }
             Ok((outcome, Some(agent.leave())))
         }
         outcome => {

@@ -44,6 +44,11 @@ impl Attended {
         self.job.end(&mut || self.pipes.forward(&mut |_, _| {}));
     }
 
+    /// Ends a command that does not exit by itself, but not what it has detached.
+    pub fn close(&mut self) {
+        (self.job).end_group(&mut || self.pipes.forward(&mut |_, _| {}));
+    }
+
     /// Lets what the command started run on.
     pub fn leave(mut self) -> Leftovers {
         let cancel = Cancel::new();

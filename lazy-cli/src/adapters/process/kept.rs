@@ -97,6 +97,11 @@ impl Kept {
         self.unsent.extend(line.as_bytes());
     }
 
+    /// Ends the command and its process group. What it has detached goes on.
+    pub fn end_group(&mut self, pause: &mut dyn FnMut()) {
+        end(&mut self.group, pause);
+    }
+
     /// Whether the keeper has exited, as it does once none of its processes is left.
     pub fn is_over(&mut self) -> bool {
         !matches!(self.keeper.try_wait(), Ok(None))

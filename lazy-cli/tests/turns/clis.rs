@@ -1,0 +1,238 @@
+//! The real CLIs of Claude Code, Codex and Gemini, at the versions that `.ci/install` pins.
+//!
+//! Each test runs itself again in a network namespace that has only loopback, with a `PATH` of a few
+//! links. So a CLI reaches the scripted model alone, and no agent or login of the developer's is used.
+
+use std::os::unix::fs::symlink;
+use std::{env, fs};
+
+use axum::http::StatusCode;
+use serde_json::json;
+
+use super::model::Move::{Say, Shell, Tool};
+use super::model::{Model, Move};
+use super::{assert_holds, cause};
+use crate::common::{LAZY, Output, TestEnv, program, read, skip, tool, write};
+
+const SUITE: &str = "agents' CLIs";
+const ISOLATED: &str = "LAZY_TEST_ISOLATED";
+const KEY: &str = "made-up-key";
+
+#[test]
+fn claude() {
+    isolated("claude", &[".claude/projects"]);
+}
+
+#[test]
+fn codex() {
+    isolated("codex", &[".codex/sessions", ".codex/config.toml"]);
+}
+
+#[test]
+fn gemini() {
+    isolated("gemini", &[".gemini/tmp", ".gemini/settings.json"]);
+}
+
+/// `files` are where the agent keeps its conversations, and then its settings.
+fn isolated(agent: &str, files: &[&str]) {
+    if env::var_os(ISOLATED).is_some() {
+        return work_with(agent, files[0], &files[1..]);
+    }
+    let found = [
+        tool(SUITE, &format!("npm/node_modules/.bin/{agent}")),
+        tool(SUITE, "node/bin/node"),
+        program(SUITE, "unshare"),
+        program(SUITE, "ip"),
+    ];
+    let Some(found) = found.into_iter().collect::<Option<Vec<_>>>() else {
+        return;
+    };
+    let outer = TestEnv::without_repo();
+    let bin = &outer.repo;
+    let basics =
+        ["bash", "sh", "git", "env", "cat", "rm", "mkdir"].map(|name| which::which(name).unwrap());
+    for path in found.iter().chain(&basics) {
+        symlink(path, bin.join(path.file_name().unwrap())).unwrap();
+    }
+    let namespace = |args: &[&str]| {
+        let mut command = outer.command(bin.join("unshare"), &outer.root);
+        let flags = if rustix::process::geteuid().is_root() {
+            "-n"
+        } else {
+            "-rn"
+        };
+        command.env("PATH", bin).env(ISOLATED, "1");
+        outer.run(
+            command
+                .args([flags, "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"])
+                .args(args),
+        )
+    };
+    if namespace(&["env"]).code != Some(0) {
+        return skip(SUITE, "a network namespace cannot be made");
+    }
+    let (_, module) = module_path!().split_once("::").unwrap();
+    let (tests, name) = (env::current_exe().unwrap(), format!("{module}::{agent}"));
+    let inner = namespace(&[tests.to_str().unwrap(), "--exact", &name]).success();
+    assert_holds(&inner.stdout, "1 passed");
+}
+
+struct Desk {
+    env: TestEnv,
+    model: Model,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let (env, model) = (TestEnv::new(), Model::start());
+        env.commit(&env.repo, &[("other.txt", "Nobody asked for this.\n")]);
+        env.config("[permissions]\nprotected = ['b.txt']\n[agent]\ntimeout = 120");
+        let codex = format!(
+            "model_provider = 'scripted'\ncheck_for_update_on_startup = false\n\
+             analytics.enabled = false\nfeedback.enabled = false\n\
+             [model_providers.scripted]\nname = 'scripted'\nbase_url = '{}/v1'\n\
+             env_key = 'OPENAI_API_KEY'\nrequest_max_retries = 0\nstream_max_retries = 0\n",
+            model.url
+        );
+        write(&env.home, ".codex/config.toml", codex);
+        let gemini = json!({
+            "security": { "auth": { "selectedType": "gemini-api-key" } },
+            "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1 },
+            "privacy": { "usageStatisticsEnabled": false },
+            "telemetry": { "enabled": false },
+        });
+        write(&env.home, ".gemini/settings.json", gemini.to_string());
+        Self { env, model }
+    }
+
+    fn lazy(&self, args: &[&str]) -> Output {
+        let mut command = self.env.command(LAZY, &self.env.repo);
+        command
+            .envs(["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"].map(|name| (name, KEY)))
+            .envs(
+                ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"]
+                    .map(|name| (name, &self.model.url)),
+            )
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .env("CLAUDE_CODE_MAX_RETRIES", "0")
+            .env("DISABLE_AUTOUPDATER", "1")
+            .env("DISABLE_TELEMETRY", "1")
+            .env("SHELL", which::which("bash").unwrap());
+        self.env.run(command.args(args))
+    }
+
+    /// Runs a turn in which the model makes just these moves. Returns the requests that it got.
+    #[track_caller]
+    fn turn(&self, moves: impl IntoIterator<Item = Move>) -> Vec<String> {
+        self.model.script.lock().unwrap().moves.extend(moves);
+        let ran = self.lazy(&["unblock", "t", "--wait"]);
+        let log = self.env.lazy(&["log", "t"]);
+        let mut script = self.model.script.lock().unwrap();
+        let as_scripted = script.moves.is_empty() && !log.stdout.contains("Unscripted.");
+        assert!(ran.code == Some(0) && as_scripted, "{ran}\n{log}");
+        std::mem::take(&mut script.requests)
+    }
+}
+
+fn report() -> Move {
+    let group =
+        json!({ "title": "All", "tier": "core", "items": [{ "kind": "file", "file": "*.txt" }] });
+    let sections = [json!({ "kind": "behavior_change", "body": "It greets." })];
+    Tool(
+        "lazy_report",
+        json!({ "sections": sections, "presentation": { "groups": [group] } }),
+    )
+}
+
+fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
+    let desk = Desk::new();
+    let env = &desk.env;
+    let read_settings = || {
+        settings
+            .iter()
+            .map(|path| read(&env.home, path))
+            .collect::<Vec<_>>()
+    };
+    let settings_before = read_settings();
+    // No agent is named: it is the one on `PATH`.
+    env.create("t");
+    let requests = desk.turn([
+        Shell("echo hello >a.txt; echo more >>b.txt"),
+        Tool("lazy_final", json!({})),
+        Say("It greets now."),
+        Tool(
+            "lazy_justify_protected",
+            json!({ "file": "b.txt", "reason": "It must." }),
+        ),
+        Say("Justified."),
+        report(),
+        Say("Presented."),
+    ]);
+    assert_holds(&requests[3], "This task changes protected files");
+    assert_eq!(
+        env.turns("t"),
+        ["done: work protected present"],
+        "{}",
+        env.lazy(&["log", "t"])
+    );
+    let shown = env.json(&["show", "t"]);
+    assert_eq!(shown["protected"][0]["reason"], "It must.");
+    assert_eq!(
+        env.json(&["regions", "t"])["regions"][0]["files"],
+        json!(["a.txt", "b.txt"])
+    );
+    assert_eq!(shown["uncommitted"], json!([]));
+
+    let comment = "/clear Louder, unlike @other.txt please.";
+    env.lazy(&[
+        "comment",
+        "t",
+        "--message",
+        comment,
+        "--file",
+        "a.txt",
+        "--line",
+        "1",
+    ])
+    .success();
+    let reply = json!({ "comment_id": "c1", "body": "It is loud enough." });
+    let requests = desk.turn([Tool("lazy_reply", reply), Say("Nothing to change.")]);
+    for part in [
+        "It greets now.",
+        "a.txt:1",
+        "/clear Louder",
+        "@other.txt please.",
+    ] {
+        assert_holds(&requests[0], part);
+    }
+    assert!(!requests[0].contains("Nobody asked for this."));
+    let shown = env.json(&["show", "t"]);
+    assert_eq!(shown["comments"][0]["status"], "answered");
+    assert_eq!(shown["final_message"], "Nothing to change.");
+    let usage = |turn: usize| &shown["turns"][turn]["usage"];
+    assert_eq!(
+        [&usage(0)["input_tokens"], &usage(1)["input_tokens"]],
+        [700, 200]
+    );
+    assert_eq!(
+        [&usage(0)["output_tokens"], &usage(1)["output_tokens"]],
+        [70, 20]
+    );
+    if agent == "claude" {
+        let cost = |turn| usage(turn)["cost_usd"].as_f64().unwrap();
+        assert!(0.0 < cost(1) && cost(1) < cost(0));
+    }
+
+    desk.model.script.lock().unwrap().refusal = Some(StatusCode::UNAUTHORIZED);
+    desk.lazy(&["unblock", "t", "--wait", "--message", "Once more."])
+        .refused("401");
+    assert_holds(&cause(env, "t"), "Its key or login was refused");
+
+    desk.model.script.lock().unwrap().refusal = None;
+    fs::remove_dir_all(env.home.join(conversations)).unwrap();
+    let requests = desk.turn([Say("Afresh.")]);
+    assert_holds(&requests[0], "Goal of t");
+    assert_holds(&requests[0], "Once more.");
+    assert!(!requests[0].contains("It greets now."));
+    assert_eq!(read_settings(), settings_before);
+}
