@@ -238,7 +238,9 @@ fn a_queue_run_from_inside_a_worktree_goes_on_without_it_and_says_where_to_go() 
     Accepted t: main is now at [id].
     Accepted u: main is now at [id].
     ------- stderr -------
+    == t
     note: This directory was the task's worktree, and is gone. Leave it with: cd $ROOT/repo
+    == u
     2 of 2 tasks were accepted.
     ");
     env.lazy(&["reopen", "t"]).refused("is accepted");

@@ -110,7 +110,7 @@ fn the_task_may_be_left_out_anywhere_in_its_worktree() {
     }
     assert_snapshot!(env.lazy(&["show"]), @"
     ------- stderr -------
-    error: This is no task's worktree, so name the task. `lazy list` shows the codes.
+    error: This is no task's worktree, so name the task. `lazy list` shows the codes, and `lazy link` makes a task of this branch.
     [exit status: 2]
     ");
     env.lazy_in(&below, &["accept"]).success();

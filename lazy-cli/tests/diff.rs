@@ -66,15 +66,15 @@ fn renames_modes_links_and_line_endings_all_have_a_row() {
         write(dir, "latin1.txt", b"caf\xe8\n");
     });
     assert_snapshot!(env.lazy(&["diff", "t"]), @"
-      +0 -1  1 unread  D a.txt
-      +1 -1  1 unread  M crlf.txt
-      +0 -0  1 unread  A empty  new empty file
-      +1 -1  1 unread  M latin1.txt
-      +1 -0  2 unread  A link  new symbolic link
-      +1 -1  1 unread  M no-newline.txt
-      +1 -1  2 unread  R renamed.txt  renamed from moved.txt
-      +0 -0  1 unread  M script  file → executable file (mode 100644 → 100755)
-      +1 -1  2 unread  M to-link  file → symbolic link (mode 100644 → 120000)
+      +0  -1  1 unread  D a.txt
+      +1  -1  1 unread  M crlf.txt
+      +0  -0  1 unread  A empty  new empty file
+      +1  -1  1 unread  M latin1.txt
+      +1  -0  2 unread  A link  new symbolic link
+      +1  -1  1 unread  M no-newline.txt
+      +1  -1  2 unread  R renamed.txt  renamed from moved.txt
+      +0  -0  1 unread  M script  file → executable file (mode 100644 → 100755)
+      +1  -1  2 unread  M to-link  file → symbolic link (mode 100644 → 120000)
 
     9 files +6 -6 · 12 hunks unread
     ");
@@ -153,11 +153,11 @@ fn what_is_not_shown_line_by_line_is_said_to_be() {
     env.git_in(worktree, &["commit", "-qm", "Add a submodule"]);
 
     assert_snapshot!(env.lazy(&["diff", "t"]), @"
-             1 unread  A huge.txt  cut: over 8 MiB, not shown (50 MiB)
-      +1 -0  1 unread  A long-line.txt
-             1 unread  A module  new submodule · submodule at [id]
-             1 unread  A nul.rs  binary, not shown (14 B)
-      +1 -1  1 unread  M utf16.txt  UTF-16LE
+              1 unread  A huge.txt  cut: over 8 MiB, not shown (50 MiB)
+      +1  -0  1 unread  A long-line.txt
+              1 unread  A module  new submodule · submodule at [id]
+              1 unread  A nul.rs  binary, not shown (14 B)
+      +1  -1  1 unread  M utf16.txt  UTF-16LE
 
     5 files +2 -1 · 5 hunks unread
     ");

@@ -21,7 +21,8 @@ fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
 
     Such an agent has your whole shell, so deny it the commands that decide for you:
 
-      lazy accept, approve, reject, close, reopen, read, raised, regions, member, dashboard, review, mcp
+      lazy accept, approve, reject, close, reopen, read, raised, regions, comments, retarget,
+      member, dashboard, review, mcp
 
     In Claude Code that is a rule such as "Bash(lazy accept *)" under permissions.deny.
     "#);

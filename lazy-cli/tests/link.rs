@@ -79,7 +79,7 @@ fn what_cannot_be_a_task_is_refused_with_its_cause() {
     error: The branch `work` is already that of task work. `lazy show work` shows it.
     [exit status: 1]
     ------- stderr -------
-    error: There is no local branch `tagged`. `git branch` lists those that there are.
+    error: There is no local branch `tagged`. `git branch` lists those that there are, and `git branch NAME REMOTE/NAME` makes one of a fetched branch.
     [exit status: 1]
     ------- stderr -------
     error: The branch and its target have no commit in common. Rebase the branch onto its target, or give the task another target.

@@ -204,6 +204,8 @@ fn review_and_accept(size: (u32, u32)) {
     });
     write(&env.home, "go", "");
     terminal.shows("Accepted fix");
+    terminal.shows("1 queued comment never reached");
+    terminal.tmux(&["send-keys", "q"]);
     terminal.shows("next → main");
     assert_eq!(read(&env.repo, "calls/1.txt"), "retry()\n");
     terminal.tmux(&["send-keys", "q"]);

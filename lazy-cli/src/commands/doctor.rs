@@ -1,6 +1,7 @@
 //! `lazy doctor`
 
 use camino::Utf8Path;
+use lazy_cli::adapters::container::Engine;
 use lazy_cli::adapters::git::installation;
 use lazy_core::internal::config::{AgentName, Runner};
 use lazy_core::internal::project::Settings;
@@ -191,20 +192,16 @@ fn agent(config: &Config) -> Finding {
 }
 
 fn runner(config: &Config) -> Vec<Finding> {
-    let Some(Runner { engine, image, .. }) = config.runner() else {
+    let Some(runner @ Runner { engine, image, .. }) = config.runner() else {
         return vec![Status::Ok.of("runner", "Agents run on this host, with your permissions.")];
     };
     let (status, message) = required(engine, "Install it, or change `type` under `[runner]`.");
-    let mut findings = vec![
-        status.of("runner", message),
-        Status::Ok.of(
-            "image",
-            format!(
-                "Containers are made from `{image}`. `{engine} image inspect {}` tells whether it is here.",
-                text::shell_quote(image)
-            ),
-        ),
-    ];
+    let image = matches!(status, Status::Ok).then(|| match Engine::with_image(runner.into()) {
+        Ok(_) => Status::Ok.of("image", format!("Containers are made from `{image}`.")),
+        Err(error) => Status::Fault.of("image", error.message),
+    });
+    let mut findings = vec![status.of("runner", message)];
+    findings.extend(image);
     if !cfg!(target_os = "linux") {
         let message = "Agents in containers are supported on Linux hosts only.";
         findings.push(Status::Warning.of("runner", message));

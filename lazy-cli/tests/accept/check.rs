@@ -163,6 +163,7 @@ fn an_interrupt_ends_the_check_and_the_queue_and_merges_nothing() {
     kill_process(Pid::from_child(&accept), Signal::INT).unwrap();
     assert_snapshot!(finish(&env, accept), @"
     ------- stderr -------
+    == t
     error: Task t could not be accepted. Interrupted. Nothing was merged.
     0 of 2 tasks were accepted.
     [exit status: 1]

@@ -24,16 +24,19 @@ fn each_is_checked_on_top_of_the_last_and_a_refusal_stops_no_other() {
     Accepted one: main is now at [id].
     Accepted three: main is now at [id].
     ------- stderr -------
-    Task two does not build: its accept check failed (exit 1) in a fresh
-    checkout of the merge result, so merging it into `main` would break `main`.
+    == one
+    == two
+    Task two does not build together with `main`: its accept check failed (exit 1) in a fresh
+    checkout of the merge result, so merging it would break `main`.
 
       command: test $(ls *.rival | wc -l) -lt 2
       elapsed: [time]
 
-    Fix it in the task and re-run the accept, or — if you know this tree is broken
+    Sync the task, fix it there and re-run the accept, or — if you know this tree is broken
     and want it merged anyway — say so explicitly:
 
-      lazy accept two --allow-broken
+      lazy accept two --check-in merge --allow-broken
+    == three
     2 of 3 tasks were accepted.
     [exit status: 1]
     ");

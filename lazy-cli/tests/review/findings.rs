@@ -121,12 +121,12 @@ fn every_kind_of_finding_leads_the_report() {
 
     Files
       This task has no regions: its agent has filed no walkthrough, and it has no subtasks.
-      +1 -0  1 unread  A .gitattributes
-      +1 -1  1 unread  M a.txt
-      +0 -1  1 unread  D a_test.go
-      +1 -0  1 unread  A check.sh
-      +1 -1  1 unread  M tests/kept.txt
-      +1 -0  1 unread  A tests/new.txt
+      +1  -0  1 unread  A .gitattributes
+      +1  -1  1 unread  M a.txt
+      +0  -1  1 unread  D a_test.go
+      +1  -0  1 unread  A check.sh
+      +1  -1  1 unread  M tests/kept.txt
+      +1  -0  1 unread  A tests/new.txt
 
     Before you accept
       • 1 protected file was reverted during this task:

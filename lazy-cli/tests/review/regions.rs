@@ -105,12 +105,12 @@ fn a_diff_is_scoped_by_region_and_says_so() {
     assert_snapshot!(env.lazy(&["regions", "t", "--files"]), @"
     1. Group second  [second] core
        1 file +1 -1 · 1 hunk unread · owner reviewer-two
-       +1 -1  1 unread  M b.txt
+       +1  -1  1 unread  M b.txt
 
     2. Other changes  [other-changes] other
        1 file +1 -1 · 1 hunk unread
        1 of 2 files was not named by the walkthrough.
-       +1 -1  1 unread  M a.txt
+       +1  -1  1 unread  M a.txt
     ");
     assert_snapshot!(env.lazy(&["diff", "t", "--region", "second", "--full"]), @"
     diff --git a/b.txt b/b.txt

@@ -68,17 +68,17 @@ fn a_report_is_shown_in_reading_order_and_ends_with_the_accept_command() {
       1. Retry path  [retry] core
          1 file +1 -0 · 1 hunk unread
          The loop.
-         +1 -0  1 unread  A src/retry.rs
+         +1  -0  1 unread  A src/retry.rs
            ↳ Start here.
 
       2. Docs  [docs] docs
          1 file +1 -0 · 1 hunk unread
-         +1 -0  1 unread  A docs/retry.md
+         +1  -0  1 unread  A docs/retry.md
 
       3. Other changes  [other-changes] other
          1 file +1 -1 · 1 hunk unread
          1 of 3 files was not named by the walkthrough.
-         +1 -1  1 unread  M a.txt
+         +1  -1  1 unread  M a.txt
 
     Before you accept
       • No accept check is set, so nothing shows that this task builds. Set accept_check under [automation] in lazy.toml.

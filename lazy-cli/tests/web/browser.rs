@@ -151,11 +151,13 @@ impl Browser {
         self.try_eval(expression).unwrap()
     }
 
-    fn try_eval(&self, expression: &str) -> Result<Value, fantoccini::error::CmdError> {
-        self.runtime.block_on(
-            self.client
-                .execute(&format!("return ({expression})"), Vec::new()),
-        )
+    fn try_eval(&self, expression: &str) -> Result<Value, Box<fantoccini::error::CmdError>> {
+        self.runtime
+            .block_on(
+                self.client
+                    .execute(&format!("return ({expression})"), Vec::new()),
+            )
+            .map_err(Box::new)
     }
 
     /// Waits until a JavaScript expression is truthy.

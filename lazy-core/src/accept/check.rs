@@ -76,7 +76,10 @@ pub(super) fn overridden(facts: &Facts, run: &Run) -> Notice {
 
 pub(super) fn pre_accept_refusal(facts: &Facts, run: &Run) -> Blocker {
     let task = &facts.task;
-    let mend = "Fix it in the task and re-run the accept.";
+    let mend = match run.exit.could_not_run() {
+        true => "Install what it needs, or correct lazy.toml, and re-run the accept.",
+        false => "Fix it in the task and re-run the accept.",
+    };
     let command = facts.command_with(WayOut::SkipPreAccept);
     let terminal = format!("{mend} To merge without these commands:\n\n  {command}");
     let elsewhere = format!("{mend} Skipping these commands takes a person at a terminal.");

@@ -82,7 +82,10 @@ impl AcceptOptions {
     /// Those that are not ways out, as a command line has them.
     fn flags(&self) -> Vec<String> {
         let chosen = [
-            ("--head", self.head.clone()),
+            (
+                "--head",
+                self.head.as_ref().map(|head| format!("{head:.12}")),
+            ),
             ("--check-in", self.check_in.map(|place| place.to_string())),
             ("--style", self.style.map(|style| style.to_string())),
             ("--reason", self.reason.clone()),
@@ -220,7 +223,7 @@ impl Project {
     }
 }
 
-/// What becomes of the feedback and the subtasks of a task that is accepted.
+/// What an accepted task leaves unfinished: its last turn, its feedback and its subtasks.
 fn left_behind(task: &Task, subtasks: &[TaskRow]) -> impl Iterator<Item = String> + use<> {
     let queued = task.queued_comments().count();
     let unheard = format!(
@@ -238,7 +241,17 @@ fn left_behind(task: &Task, subtasks: &[TaskRow]) -> impl Iterator<Item = String
         task.target,
         text::list(&open, 20)
     );
+    let cut_short = task
+        .turns
+        .last()
+        .filter(|turn| turn.ending.is_some_and(|ending| ending.is_abnormal()));
     [
+        cut_short.map(|turn| {
+            format!(
+                "Turn {} of task {} was cut short, so what landed may be unfinished.",
+                turn.number, task.code
+            )
+        }),
         (queued > 0).then_some(unheard),
         (!open.is_empty()).then_some(moved),
     ]

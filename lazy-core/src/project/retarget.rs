@@ -16,7 +16,7 @@ impl Project {
         target: &str,
         watch: &Watch,
     ) -> Result<Task> {
-        self.task_for(actor, Action::Direct, code)?;
+        self.task_for(actor, Action::Decide, code)?;
         let _lock = self.lock_task(code, watch)?;
         let (parent, target) = self.target_of(Some(target))?;
         let mut above = parent.clone();
@@ -26,7 +26,7 @@ impl Project {
             }
             above = self.load(&ancestor)?.parent;
         }
-        self.act(actor, Action::Direct, code, |task| {
+        self.act(actor, Action::Decide, code, |task| {
             task.require_idle(actor)?;
             // Its fork point must not be found anew, or what the target squashed or dropped returns.
             if (&parent, &target) == (&task.parent, &task.target) {

@@ -94,11 +94,12 @@ pub enum Action {
     Report,
     /// Works on the task's files: attaches an artifact, syncs, runs the check.
     Work,
-    /// Gives the task work: creates, links, comments, starts, stops, retargets.
+    /// Gives the task work: creates, links, comments, starts, stops.
     Direct,
     /// Accepts or closes.
     End,
-    /// Judges as a person: approves, signs off, marks read, decides an item, rejects, reopens.
+    /// Judges as a person: approves, signs off, marks read, decides an item, retargets, rejects,
+    /// reopens.
     Decide,
 }
 

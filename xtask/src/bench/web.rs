@@ -1,9 +1,8 @@
 //! The Changes page: its first line, and the server's memory once all of it has been read.
 
 use std::fs;
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::browser::{Browser, Running};
 use super::input::Input;
@@ -16,9 +15,10 @@ use super::table::Table;
 const PEER_MB: f64 = 261.0;
 const LIMIT_MB: f64 = 60.0;
 
-/// `until(selector)` resolves once a frame with such an element has been painted.
-const UNTIL: &str = "const frame = () => new Promise(requestAnimationFrame);
-    const until = async (selector) => { while (!document.querySelector(selector)) await frame(); await frame(); };";
+/// Ends once a frame with a diff line has been painted.
+const FIRST_LINE: &str = "const frame = () => new Promise(requestAnimationFrame);
+    while (!document.querySelector('[data-line]')) await frame();
+    await frame();";
 
 /// Asks for every file's rows, in colour, as the page does while it is scrolled.
 const READ_ALL: &str =
@@ -55,6 +55,10 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
             first_line(&browser)
         })
     };
+    // The cookie outlives this server, so the launches that are timed find the person signed in.
+    let (server, link) = serve(input)?;
+    browser.open(&link)?;
+    drop(server);
     let mut lazy = || {
         browser.open("about:blank")?;
         let mut server = None;
@@ -82,27 +86,27 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
     Ok(())
 }
 
-/// Starts a dashboard, signs in, and waits for the first diff line.
-fn launch(input: &Input<'_>, browser: &Browser) -> Result<Running> {
+/// Starts a dashboard, and returns its sign-in link too.
+fn serve(input: &Input<'_>) -> Result<(Running, String)> {
     let mut command = input.cold("dashboard change --print --port 0");
-    let (server, link) = Running::start(&mut command, |line| {
+    Running::start(&mut command, |line| {
         line.split_whitespace()
             .find(|word| word.starts_with("http"))
-    })?;
-    browser.open(&link)?;
+    })
+}
+
+/// Starts a dashboard, and waits for the first line of its Changes page.
+fn launch(input: &Input<'_>, browser: &Browser) -> Result<Running> {
+    let (server, link) = serve(input)?;
+    let (origin, _) = link
+        .split_once("/sign-in/")
+        .context("that is no sign-in link")?;
+    browser.open(&format!("{origin}/tasks/change/changes"))?;
     first_line(browser).map(|()| server)
 }
 
 fn first_line(browser: &Browser) -> Result<()> {
-    let start = Instant::now();
-    // Signing in leaves the page that the script began on.
-    while let Err(error) = browser.evaluate(&format!("{UNTIL} await until('[data-line]');")) {
-        ensure!(
-            start.elapsed().as_secs() < 60,
-            "no diff line was painted: {error}"
-        );
-    }
-    Ok(())
+    browser.evaluate(FIRST_LINE).map(drop)
 }
 
 fn peak_megabytes(server: &Running) -> Result<f64> {
