@@ -166,7 +166,7 @@ impl App {
             KeyCode::Char('p') => self.approve(),
             KeyCode::Char('f') => self.ask_send(),
             KeyCode::Char('X') => self.ask_stop(),
-            KeyCode::Char('S') => self.sync(),
+            KeyCode::Char('S') => self.ask_sync(),
             KeyCode::Char('a') => self.ask_accept(),
             KeyCode::Char('R') => self.ask_reject(),
             _ if self.view()?.tab == Tab::Report => self.press_in_report(code),

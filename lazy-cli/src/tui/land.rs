@@ -12,7 +12,18 @@ use crate::ui::styled::{Line, RED, YELLOW, line};
 use crate::ui::{Page, sizes};
 
 impl App {
-    pub fn sync(&mut self) -> Outcome {
+    pub fn ask_sync(&mut self) -> Outcome {
+        let task = &self.review()?.outline.task;
+        let question = format!("Merge {} into {}?", task.target, task.code);
+        let dialog = Dialog::message(
+            question,
+            "This moves the task's branch. On a conflict nothing changes.".to_owned(),
+        );
+        self.dialog = Some(dialog.with_choice('y', "sync", App::sync));
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Outcome {
         let task = &self.review()?.outline.task;
         let (code, target) = (task.code.clone(), task.target.clone());
         self.start_job(

@@ -276,7 +276,14 @@ impl Browser {
     /// Clicks a field, and types into it.
     #[track_caller]
     pub fn fill(&self, selector: &str, text: &str) {
-        self.click(selector);
+        // A diagram that is drawn at that instant moves the field from under the pointer.
+        wait_until(&format!("{selector} has the focus"), || {
+            self.click(selector);
+            self.eval(&format!(
+                "document.activeElement.matches({})",
+                json!(selector)
+            )) == true
+        });
         self.keys(text);
     }
 

@@ -23,7 +23,9 @@ pub fn commit_message(
         (SectionKind::CapabilitiesLost, "Capabilities lost:\n"),
     ] {
         let of_kind = sections.iter().filter(|section| section.kind() == kind);
-        paragraphs.extend(of_kind.map(|section| format!("{label}{}", prose(section.body()))));
+        paragraphs.extend(
+            of_kind.map(|section| format!("{label}{}", prose(&without_page_parts(section.body())))),
+        );
     }
     paragraphs.extend(reason.map(prose));
 
@@ -47,6 +49,31 @@ pub fn commit_message(
     paragraphs.join("\n\n") + "\n"
 }
 
+/// A section without what only a review page can show: diagrams, and the links to groups.
+fn without_page_parts(body: &str) -> String {
+    let (mut kept, mut in_diagram) = (String::new(), false);
+    for line in body.split_inclusive('\n') {
+        match line.trim() {
+            "```mermaid" => in_diagram = true,
+            "```" if in_diagram => in_diagram = false,
+            _ if in_diagram => {}
+            _ => kept.push_str(line),
+        }
+    }
+    let mut pieces = kept.split("](#group-");
+    let mut plain = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        match plain.rfind('[').zip(piece.split_once(')')) {
+            Some((bracket, (_, rest))) => {
+                plain.remove(bracket);
+                plain.push_str(rest);
+            }
+            None => plain.extend(["](#group-", piece]),
+        }
+    }
+    plain
+}
+
 /// Someone's text, with any line indented that would pass for one of lazy's trailers, or that git
 /// would take for the end of the message.
 fn prose(written: &str) -> String {
@@ -61,4 +88,18 @@ fn prose(written: &str) -> String {
         format!("{indent}{}", text::visible(line.trim_end()))
     };
     written.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_page_parts;
+
+    #[test]
+    fn diagrams_and_group_links_stay_on_the_page() {
+        let body = "See [the rule](#group-rule) and [this](https://example.com).\n```mermaid\na --> b\n```\n```\ncode\n```";
+        assert_eq!(
+            without_page_parts(body),
+            "See the rule and [this](https://example.com).\n```\ncode\n```"
+        );
+    }
 }

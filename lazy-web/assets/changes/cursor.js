@@ -183,10 +183,11 @@ export function comment() {
     return top >= ceiling() && top < innerHeight;
   };
   if (!findAll(".row.chosen").some(inSight)) {
-    const row = firstRow();
-    const line = row && lineOf(row);
-    if (!line) return toast("There is no line here to comment on. Go to a hunk with j.");
-    choose(currentItem(), ...line);
+    // At a group's title the cursor is on no hunk yet.
+    const row = firstRow() ?? findAll(".row.added, .row.removed").find(inSight);
+    const [line, item] = [row && lineOf(row), items.find((item) => row && item.box?.contains(row))];
+    if (!line || !item) return toast("There is no line here to comment on. Go to a hunk with j.");
+    choose(item, ...line);
   }
   compose();
 }
