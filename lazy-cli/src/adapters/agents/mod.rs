@@ -1,8 +1,8 @@
 //! Runs agents: Claude Code, Codex, Gemini CLI, or a command of the user's.
 //!
-//! Each has a [`dialect`], which builds its command line and reads its events. [`step`] makes a
-//! process of that, on the host or [`contained`], and [`hearing`] follows its output. [`supervisor`]
-//! has the process that a turn runs in, and [`log`] what a person can read of it.
+//! Each has a `dialect`, which builds its command line and reads its events. `step` makes a
+//! process of that, on the host or `contained`, and `hearing` follows its output. `supervisor`
+//! has the process that a turn runs in, and `log` what a person can read of it.
 
 mod claude;
 mod codex;

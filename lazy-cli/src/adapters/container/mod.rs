@@ -1,8 +1,8 @@
 //! Runs commands in throwaway containers, by driving the user's `docker` or `podman`.
 //!
-//! A [`Cell`] is one container, from its command line to its removal. [`engine`] has the other calls
-//! to the engine, and [`record`] the note by which a container is found again after lazy was killed.
-//! An agent reaches its MCP server, which stays outside, through the [`relay`] and the [`switchboard`].
+//! A `Cell` is one container, from its command line to its removal. `engine` has the other calls
+//! to the engine, and `record` the note by which a container is found again after lazy was killed.
+//! An agent reaches its MCP server, which stays outside, through the `relay` and the `switchboard`.
 
 mod cell;
 mod engine;

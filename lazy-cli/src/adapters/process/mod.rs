@@ -1,8 +1,8 @@
 //! Runs the user's commands, so that however one ends, none of its processes is left.
 //!
-//! A command runs as a [`Job`]: under a keeper process ([`kept`] is lazy's end of that, `keeper`
-//! the other), or in a plain process [`group`]. [`ending`] stops processes, and [`pipes`] reads them.
-//! An agent is an [`Attended`] job.
+//! A command runs as a `Job`: under a keeper process (`kept` is lazy's end of that, `keeper`
+//! the other), or in a plain process `group`. `ending` stops processes, and `pipes` reads them.
+//! An agent is an `Attended` job.
 
 mod attended;
 mod ending;
