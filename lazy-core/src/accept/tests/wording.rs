@@ -311,7 +311,7 @@ fn other_causes_of_the_same_blockers() {
     [dirty-worktree] Tracked files were edited while the check of task fix-parser ran, so it did not judge the tree that would land:
       - fmt.rs
 
-    Only what is committed on the task's branch lands. Commit the work there, or discard it.
+    Keep the check from writing to tracked files, or commit what it writes.
     To land the branch as it is, and keep the worktree:
 
       lazy accept fix-parser --leave-uncommitted
