@@ -133,13 +133,14 @@ fn stdin_is_empty() {
 
 #[test]
 fn there_is_no_terminal_to_read() {
-    let command = "cat /dev/tty || echo $$ ready; exec sleep 600";
+    let command = "true </dev/tty || echo $$ $PPID ready; exec sleep 600";
     let run = run_with(&kept(), script(command), |pids, cancel| {
-        assert_ne!(getsid(Some(pids[0])), getsid(None));
+        // The keeper leads the session. This test's own may have the id 0, which is no `Pid`.
+        assert_eq!(getsid(Some(pids[0])), Ok(pids[1]));
         cancel.cancel();
     });
-    assert!(run.stderr.contains("/dev/tty"));
-    assert_ended(&run.stdout, 1);
+    assert!(run.stderr.contains("/dev/tty"), "{}", run.stderr);
+    assert_ended(&run.stdout, 2);
 }
 
 #[test]
