@@ -153,7 +153,7 @@ pub fn state(task: &Task) -> Markup {
 
 /// The header's buttons.
 pub fn actions(visit: &Visit, task: &Task) -> Markup {
-    let queued = task.queued_comments().count() + task.queued_decisions().count();
+    let queued = task.queued();
     html! {
         div #task-actions .actions {
             (signed_in(visit))

@@ -48,8 +48,7 @@ impl SystemHost {
 
 impl Host for SystemHost {
     fn now(&self) -> Time {
-        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        Time(since_epoch.as_millis() as u64)
+        time_of(SystemTime::now())
     }
 
     fn sleep(&self, duration: Duration) {
@@ -96,6 +95,11 @@ impl Host for SystemHost {
             }
         }
     }
+}
+
+pub(super) fn time_of(moment: SystemTime) -> Time {
+    let since_epoch = moment.duration_since(SystemTime::UNIX_EPOCH);
+    Time(since_epoch.unwrap_or_default().as_millis() as u64)
 }
 
 struct FileLock(File);

@@ -114,11 +114,7 @@ fn describe(task: &TaskCode, raised: &Raised) -> String {
         raised.status(),
         visible_line(&item.title)
     );
-    let content = item
-        .content
-        .iter()
-        .filter(|content| **content != item.title);
-    let mut body: Vec<String> = content.chain(&item.explanation).cloned().collect();
+    let mut body: Vec<String> = item.body().cloned().collect();
     body.extend(item.options.iter().map(|option| format!("- {option}")));
     body.extend(item.proposal());
     if let Some(decision) = &raised.decision {

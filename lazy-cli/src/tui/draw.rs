@@ -78,7 +78,7 @@ fn bar(app: &App, width: usize) -> Vec<Line> {
     };
     let name = line(format!("  {}", task.code), BOLD)
         .add(format!(" → {}  {}", task.target, task.status()), DIM);
-    let queued = task.queued_comments().count() + task.queued_decisions().count();
+    let queued = task.queued();
     let state = Line::dotted([
         line(
             if view.changes.book.unread_only {

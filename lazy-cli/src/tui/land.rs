@@ -147,10 +147,7 @@ impl App {
     pub fn ask_send(&mut self) -> Outcome {
         let review = self.review()?;
         let (task, code) = (&review.outline.task, review.outline.task.code.clone());
-        let queued = count(
-            task.queued_comments().count() + task.queued_decisions().count(),
-            "queued item",
-        );
+        let queued = count(task.queued(), "queued item");
         let title = format!(
             "Start turn {} of {code}, with {queued}",
             task.turns.len() + 1

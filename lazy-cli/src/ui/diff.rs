@@ -197,8 +197,7 @@ impl<'a> Sheet<'a> {
             (lines.start..lines.start + lines.count).contains(&spot.end)
         });
         let places = painter.tour.repeats.get(&at).filter(|_| !is_read);
-        let is_unread =
-            |place: &&MarkRef| !painter.review.reading.files[place.file].read[place.mark];
+        let is_unread = |place: &&MarkRef| !painter.review.reading.is_read(**place);
         let shown_at = places
             .and_then(|places| places.iter().find(is_unread))
             .filter(|&&first| first != at);

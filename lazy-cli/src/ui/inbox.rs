@@ -58,16 +58,20 @@ fn facts(row: &InboxRow) -> Line {
         _ if task.status == Status::Working => {
             facts.push(line(format!("working on turn {}", task.turns), YELLOW))
         }
-        Some(ending) if task.status.is_open() => facts.push(line(
-            format!("turn {} {}", task.turns, ending.as_str()),
-            RED,
-        )),
+        Some(ending) if task.status.is_open() => facts.extend([
+            line(format!("turn {} {}", task.turns, ending.as_str()), RED),
+            Line::sentence(&format!("`lazy unblock {}` goes on", task.code), PLAIN),
+        ]),
         _ => {}
     }
     match &row.glance {
-        Some(Ok(glance)) if glance.tally.files == 0 => facts.push(line("no changes yet", DIM)),
         Some(Ok(glance)) => {
-            facts.push(sizes::size(&glance.tally));
+            let (files, left) = (glance.tally.files, glance.left_uncommitted);
+            facts.extend((files + left == 0).then(|| line("no changes yet", DIM)));
+            facts.extend((files > 0).then(|| sizes::size(&glance.tally)));
+            facts.extend(
+                (left > 0).then(|| line(format!("{} uncommitted", count(left, "file")), RED)),
+            );
             facts.extend(
                 (glance.conflicts > 0).then(|| line(count(glance.conflicts, "conflict"), RED)),
             );

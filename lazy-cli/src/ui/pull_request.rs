@@ -54,9 +54,9 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
     section(
         "Final message",
         story
-            .final_message
+            .message()
             .iter()
-            .map(|text| writer.text(text))
+            .map(|message| writer.blocks(&message.blocks))
             .collect(),
     );
     if let Some(report) = &story.report {

@@ -149,10 +149,10 @@ pub fn finding(page: &mut Page, finding: &Finding) {
 fn story(page: &mut Page, prose: Prose<'_>) {
     let task = &prose.outline.task;
     let story = Story::of(task);
-    if let Some(message) = &story.final_message {
+    if let Some(message) = story.message() {
         page.section(
             format!("Final message of turn {}", task.turns.len()),
-            |page| prose.text(page, message),
+            |page| prose.blocks(page, &message.blocks),
         );
     }
     match (&story.report, &task.brief.prompt) {

@@ -69,12 +69,7 @@ pub fn raised(page: &mut Page, outline: &Outline, raised: &Raised) {
             }
             return;
         }
-        let content = item
-            .content
-            .iter()
-            .filter(|content| **content != item.title);
-        content
-            .chain(&item.explanation)
+        item.body()
             .chain(&item.proposal())
             .for_each(|text| prose.text(page, text));
         for option in &item.options {

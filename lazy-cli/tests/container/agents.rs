@@ -54,6 +54,7 @@ fn an_agent_works_through_the_relay_and_is_accepted() {
     rig.lazy(&["accept", "t"]).success();
     let files = ["a.txt", "b.txt", "c.txt"].map(|file| read(&env.repo, file));
     assert_eq!(files, ["a\nmore\n", "b\n", "new\n"]);
+    assert!(!rig.home("t").exists());
 }
 
 /// Each line of `$OUT/allowed` is something that should have failed.

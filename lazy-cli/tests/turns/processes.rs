@@ -1,6 +1,7 @@
 //! A turn's processes: which of them live on, and what is left when one is killed.
 
 use std::thread;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -37,14 +38,23 @@ fn is_running(env: &TestEnv, pid: &str) -> bool {
     !state.trim().is_empty() && !state.trim().starts_with('Z')
 }
 
+fn send(pid: &str, signal: Signal) {
+    kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), signal).unwrap();
+}
+
 fn kill(pid: &str) {
-    kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    send(pid, Signal::KILL);
 }
 
 /// A task `t` whose agent has been given feedback, has edited a file and started a server, and waits.
 fn midway() -> (TestEnv, Scripted) {
+    midway_after(":")
+}
+
+fn midway_after(first: &str) -> (TestEnv, Scripted) {
     let env = TestEnv::new();
-    let script = format!("[ $TURN = 1 ] || exit 0; echo new >a.txt; {SERVER}; hold midway");
+    let script =
+        format!("[ $TURN = 1 ] || exit 0; {first}; echo new >a.txt; {SERVER}; hold midway");
     let agent = env.script_agent(&script, "");
     env.create("t");
     env.lazy(&["unblock", "t", "--message", "Mind the gap."])
@@ -100,6 +110,70 @@ fn a_killed_agent_fails_the_turn() {
     assert_holds(&env.lazy(&["wait", "t"]).success().stdout, "Turn 1 failed");
     assert_holds(&cause(&env, "t"), "killed by signal 9");
     assert_nothing_is_lost_or_left(&env, &agent);
+}
+
+/// Like [`midway`], with a job in a process group of its own, which ignores TERM.
+fn midway_with_a_job() -> (TestEnv, Scripted) {
+    let job = r#"bash -c 'trap "" TERM; set -m; while [ -d "$0" ]; do sleep 0.05; done & echo $! >"$0/job"' "$OUT""#;
+    midway_after(&format!(r#"echo $PPID >"$OUT/keeper"; {job}"#))
+}
+
+#[test]
+fn what_a_killed_keeper_leaves_is_ended_before_the_task_parks() {
+    let (env, agent) = midway_with_a_job();
+    kill(&pid(&agent, "keeper"));
+    assert_holds(&env.lazy(&["wait", "t"]).success().stdout, "Turn 1 failed");
+    for name in ["agent1", "job"] {
+        assert!(!is_running(&env, &pid(&agent, name)), "{name}");
+    }
+    assert_nothing_is_lost_or_left(&env, &agent);
+}
+
+#[test]
+fn an_agent_whose_keeper_and_supervisor_are_both_killed_is_ended_by_the_next_command() {
+    let (env, agent) = midway_with_a_job();
+    let both = [pid(&agent, "keeper"), supervisor(&env, "t")];
+    // Stopped first, so that neither sees the other go.
+    both.iter().for_each(|pid| send(pid, Signal::STOP));
+    both.iter().for_each(|pid| kill(pid));
+    wait_until("both are gone", || {
+        both.iter().all(|pid| !is_running(&env, pid))
+    });
+    assert!(is_running(&env, &pid(&agent, "job")));
+    assert_eq!(env.turns("t"), ["interrupted: work"]);
+    for name in ["agent1", "job"] {
+        assert!(!is_running(&env, &pid(&agent, name)), "{name}");
+    }
+    assert_nothing_is_lost_or_left(&env, &agent);
+}
+
+#[test]
+fn a_turn_whose_supervisor_was_killed_keeps_its_time_and_says_how_to_go_on() {
+    let (env, _agent) = midway();
+    let post = env.repo.join(".git/lazy/turns/t/supervisor");
+    let beat = || post.metadata().unwrap().modified().unwrap();
+    let first = beat();
+    wait_until("the supervisor has worked on", || {
+        beat() > first + Duration::from_millis(1500)
+    });
+    kill(&supervisor(&env, "t"));
+    env.lazy(&["wait", "t"]).success();
+    let task = lazy_cli::open(&env.repo)
+        .unwrap()
+        .task(&"t".parse().unwrap())
+        .unwrap();
+    assert!(task.turns[0].elapsed().unwrap() > Duration::from_secs(1));
+
+    assert_holds(
+        &env.lazy(&["list"]).stdout,
+        "turn 1 interrupted · `lazy unblock t` goes on · 1 file uncommitted",
+    );
+    let refusal = env.lazy(&["accept", "t"]).stderr;
+    assert_holds(
+        &refusal,
+        "uncommitted changes:\n  - a.txt\n\nIts last turn was cut short. `lazy unblock t`",
+    );
+    assert!(!refusal.contains("lazy close"), "{refusal}");
 }
 
 #[test]
@@ -224,4 +298,20 @@ fn a_flood_of_output_is_cut_and_safe_to_show() {
     let shown = env.json(&["show", "t"]);
     let message = shown["final_message"].as_str().unwrap();
     assert!(message.len() < 1 << 20 && message.ends_with("The end."));
+}
+
+#[test]
+fn the_log_and_the_final_message_keep_the_lines_that_an_agent_printed() {
+    let env = TestEnv::new();
+    env.script_agent(r"printf 'one\ntwo\n\nthree'", "");
+    env.first_turn("t").success();
+    assert_holds(&env.lazy(&["log", "t"]).stdout, ")\none\ntwo\n\nthree\n==");
+    assert_holds(
+        &env.lazy(&["show", "t"]).stdout,
+        "  one\n  two\n\n  three\n",
+    );
+    assert_holds(
+        &env.lazy(&["show", "t", "--markdown"]).stdout,
+        "one\\\ntwo\n\nthree\n",
+    );
 }

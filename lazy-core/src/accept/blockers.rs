@@ -122,16 +122,28 @@ fn needs_person(facts: &Facts) -> Option<Blocker> {
 
 fn no_changes(facts: &Facts) -> Option<Blocker> {
     let Facts { task, target, .. } = facts;
-    let elsewhere = "Its work has to be committed first. If there is none, close it.";
-    let terminal = format!("Commit its work first. If there is none, run `lazy close {task}`.");
+    let is_dirty = (facts.workplace.as_ref()).is_some_and(|place| !place.dirt.is_clean());
+    let way_out = if is_dirty {
+        "None of its work is committed yet.".into()
+    } else if facts.cut_short {
+        go_on(facts)
+    } else {
+        let elsewhere = "Its work has to be committed first. If there is none, close it.";
+        let terminal = format!("Commit its work first. If there is none, run `lazy close {task}`.");
+        facts.way_out(terminal, elsewhere, elsewhere)
+    };
     (facts.effect == Effect::Nothing).then(|| {
         let cause = format!("Merging task {task} into `{target}` would change nothing.");
-        Blocker::new(
-            "no-changes",
-            cause,
-            facts.way_out(terminal, elsewhere, elsewhere),
-        )
+        Blocker::new("no-changes", cause, way_out)
     })
+}
+
+/// The way on for a task whose last turn was cut short.
+fn go_on(facts: &Facts) -> String {
+    let terminal = format!("`lazy unblock {}` has the agent go on.", facts.task);
+    let elsewhere = "Send it back for the agent to go on.";
+    let way_out = facts.way_out(terminal, elsewhere, elsewhere);
+    format!("Its last turn was cut short. {way_out}")
 }
 
 fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
@@ -170,10 +182,9 @@ fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
         return None;
     }
     let mend = match facts.check_edits.is_empty() {
-        true => {
-            "Only what is committed on the task's branch lands. Commit the work there, or discard it."
-        }
-        false => "Keep the check from writing to tracked files, or commit what it writes.",
+        true if facts.cut_short => format!("{} Or commit the work yourself.", go_on(facts)),
+true => { "Only what is committed on the task's branch lands. Commit the work there, or discard it.".into() }
+false => "Keep the check from writing to tracked files, or commit what it writes.".into(),
     };
     let command = facts.command_with(WayOut::LeaveUncommitted);
     let terminal =

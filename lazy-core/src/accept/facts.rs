@@ -24,6 +24,8 @@ pub struct Facts {
     /// Whether the actor is the agent of the open parent, and created this subtask.
     pub(crate) own_subtask: bool,
     pub(crate) working_parent: Option<TaskCode>,
+    /// Whether its last turn failed or was interrupted.
+    pub(crate) cut_short: bool,
     pub(crate) troubles: Vec<Trouble>,
     pub(crate) effect: Effect,
     pub(crate) head: Option<ObjectId>,
@@ -140,6 +142,7 @@ impl Facts {
             reviewer: Reviewer::Human,
             own_subtask: false,
             working_parent: None,
+            cut_short: false,
             troubles: Vec::new(),
             effect: Effect::Changes,
             head: None,

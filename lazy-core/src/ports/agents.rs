@@ -6,7 +6,7 @@ use camino::Utf8Path;
 
 use super::{Cancel, Container, Lock, PortResult};
 use crate::config::AgentName;
-use crate::task::TaskCode;
+use crate::task::{TaskCode, Time};
 use crate::turn::{Metered, Step};
 
 /// One run of an agent.
@@ -65,8 +65,15 @@ pub trait Agents: Send + Sync {
 
     fn is_supervised(&self, task: &TaskCode) -> PortResult<bool>;
 
-    /// Ends the task's supervisor with all its processes, and waits for that. Returns whether there was one.
+    /// Ends the task's supervisor with all its processes, or what a killed one has left, and waits
+    /// for that. Returns whether there was anything to end.
     fn dismiss(&self, task: &TaskCode) -> PortResult<bool>;
+
+    /// About when the task last had a live supervisor, if that is known.
+    fn last_supervised(&self, task: &TaskCode) -> Option<Time>;
+
+    /// Deletes the home that the task's agent had in containers, with its conversations.
+    fn forget(&self, task: &TaskCode) -> PortResult<()>;
 
     /// Runs a step, and logs what the agent does. `conversing` gets the conversation's id as soon
     /// as it is known. What the agent started goes on running only if the step finished.

@@ -88,6 +88,10 @@ impl Project {
                 why.map(|why: String| format!("The branch `{}` stays, since {why}.", branch.name)),
             );
         }
+        // A task that ended otherwise can be reopened, and its agent resumed.
+        if matches!(outcome, Outcome::Accepted { .. }) {
+            self.ports.agents.forget(code)?;
+        }
         self.note(
             code,
             Event::CleanedUp {

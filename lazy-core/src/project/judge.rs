@@ -125,6 +125,7 @@ impl Project {
             status: task.status(),
             actor: actor.clone(),
             reviewer: task.reviewer,
+            cut_short: task.was_cut_short(),
             own_subtask: actor.created(task)
                 && parent
                     .as_ref()
@@ -372,12 +373,7 @@ impl Review {
     }
 
     fn unsigned(&self) -> Vec<Option<String>> {
-        let signed = |region| {
-            self.reading
-                .sign_offs(&self.outline, region)
-                .iter()
-                .any(|given| given.current)
-        };
+        let signed = |region| self.reading.is_signed(&self.outline, region);
         let unsigned = self
             .outline
             .signable()

@@ -94,10 +94,15 @@ impl Project {
         let summaries = self.summaries(&span, &self.change(&span)?)?;
         let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
         let conflicts = self.prospect(&upstream, &span)?.merge.conflicts.len();
+        let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
+            true => self.workplace(&self.load(&row.code)?)?,
+            false => None,
+        };
         Ok(Glance {
             head: span.head,
             tally,
             conflicts,
+            left_uncommitted: place.map_or(0, |place| place.dirt.paths().count()),
         })
     }
 

@@ -134,6 +134,7 @@ impl Project {
         if !agents.is_supervised(code)? {
             let cause = "The process that supervised it was killed, or the machine went down. \
                          What the agent had not committed is still in the worktree.";
+            agents.dismiss(code)?;
             let turn = self.load(code)?.turns.len();
             self.end_turn(code, turn, Ending::Interrupted, Some(cause))?;
         }
@@ -163,9 +164,16 @@ impl Project {
         // Logged first: whoever follows the log stops reading when the turn ends.
         let line = format!("Turn {number} ended: {}", ending.as_str());
         let line = cause.map_or_else(|| line.clone(), |cause| format!("{line}. {cause}"));
-        self.ports.agents.log(code, &line);
+        let agents = &self.ports.agents;
+        agents.log(code, &line);
         let cause = cause.map(String::from);
-        let ended = Event::Turn(TurnEvent::Ended { ending, cause });
+        let is_orphaned = ending == Ending::Interrupted && !agents.is_supervised(code)?;
+        let last_alive = agents.last_supervised(code).filter(|_| is_orphaned);
+        let ended = Event::Turn(TurnEvent::Ended {
+            ending,
+            cause,
+            last_alive,
+        });
         self.record(code, &Who::Lazy, |task| {
             Ok(Vec::from_iter(runs(task).then(|| ended.clone())))
         })?;

@@ -18,6 +18,10 @@ pub enum Bucket {
 }
 
 impl Bucket {
+    pub fn waits_for_person(self) -> bool {
+        matches!(self, Self::NeedsAnswer | Self::ReadyToReview)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::NeedsAnswer => "Needs your answer",
@@ -36,6 +40,8 @@ pub struct Glance {
     pub tally: Tally,
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
+    /// How many files a turn that was cut short has left uncommitted. No other worktree is looked at.
+    pub left_uncommitted: usize,
 }
 
 #[derive(Clone, Debug)]

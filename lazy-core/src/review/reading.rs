@@ -61,6 +61,10 @@ impl Reading {
         }
     }
 
+    pub fn is_read(&self, at: MarkRef) -> bool {
+        self.files[at.file].read[at.mark]
+    }
+
     pub fn tally(&self, files: &[usize]) -> Tally {
         Self::sum(files.iter().map(|&file| &self.files[file]))
     }
@@ -127,6 +131,12 @@ impl Reading {
             .collect();
         sign_offs.sort_by_key(|sign_off| !sign_off.current);
         sign_offs
+    }
+
+    /// Whether `region`, or the whole change, has a sign-off that is current.
+    pub fn is_signed(&self, outline: &Outline, region: Option<&Region>) -> bool {
+        let given = self.sign_offs(outline, region);
+        given.iter().any(|given| given.current)
     }
 
     pub(super) fn repeats(&self, files: impl Iterator<Item = usize>) -> Vec<Vec<MarkRef>> {

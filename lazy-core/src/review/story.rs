@@ -83,4 +83,9 @@ impl Story {
             report,
         }
     }
+
+    /// The final message, to be drawn.
+    pub fn message(&self) -> Option<Document> {
+        self.final_message.as_deref().map(markdown::parse_message)
+    }
 }

@@ -156,6 +156,12 @@ pub struct NewItem {
 }
 
 impl NewItem {
+    /// What it says beyond its title.
+    pub fn body(&self) -> impl Iterator<Item = &String> {
+        let texts = self.content.iter().chain(&self.explanation);
+        texts.filter(|text| **text != self.title)
+    }
+
     /// The task that it proposes, in words.
     pub fn proposal(&self) -> Option<String> {
         let code = self.proposed_code.as_ref().map(|code| format!(" {code}"));

@@ -47,7 +47,7 @@ pub struct TaskRow {
 impl From<&Task> for TaskRow {
     fn from(task: &Task) -> Self {
         let fetched = Delivery::Delivered(task.turns.len());
-        let queued = task.queued_comments().count() + task.queued_decisions().count();
+
         let by_hand = task.turns.last().is_none_or(|turn| turn.by_hand);
         Self {
             code: task.code.clone(),
@@ -66,7 +66,7 @@ impl From<&Task> for TaskRow {
             turns: task.turns.len(),
             ending: task.turns.last().and_then(|turn| turn.ending),
             blocking: task.blocking_items().count(),
-            queued,
+            queued: task.queued(),
             awaits_agent: by_hand
                 && task.reviewed
                 && task

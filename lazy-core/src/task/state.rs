@@ -243,6 +243,11 @@ impl Task {
             .filter(|comment| comment.status() == CommentStatus::Queued)
     }
 
+    /// How many comments and decisions have not reached the agent.
+    pub fn queued(&self) -> usize {
+        self.queued_comments().count() + self.queued_decisions().count()
+    }
+
     /// The raised items whose decision has not reached the agent.
     pub fn queued_decisions(&self) -> impl Iterator<Item = &Raised> {
         let queued = |decision: &Decision| decision.delivery == Delivery::Queued;

@@ -35,6 +35,7 @@ fn ended(ending: Ending) -> Event {
     Event::Turn(TurnEvent::Ended {
         ending,
         cause: None,
+        last_alive: None,
     })
 }
 

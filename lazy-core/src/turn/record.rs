@@ -86,6 +86,9 @@ pub enum TurnEvent {
     Ended {
         ending: Ending,
         cause: Option<String>,
+        /// When its supervisor was last alive, if that was killed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        last_alive: Option<Time>,
     },
 }
 
@@ -187,7 +190,15 @@ impl Turn {
                     (self.ending, self.ended_at) = (Some(Ending::Done), Some(at));
                 }
             }
-            (TurnEvent::Ended { ending, cause }, _) => {
+            (
+                TurnEvent::Ended {
+                    ending,
+                    cause,
+                    last_alive,
+                },
+                _,
+            ) => {
+                self.active_at = self.active_at.max(last_alive.unwrap_or(self.active_at));
                 (self.ending, self.cause, self.ended_at) = (Some(ending), cause, Some(at));
             }
             (TurnEvent::Opened { .. }, _) | (_, None) => {}
@@ -251,6 +262,12 @@ impl Task {
     /// The steps of all turns, in order.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = &StepRecord> {
         self.turns.iter().flat_map(|turn| &turn.steps)
+    }
+
+    /// Whether its last turn failed or was interrupted, and so may have left the work half done.
+    pub fn was_cut_short(&self) -> bool {
+        let ending = self.turns.last().and_then(|turn| turn.ending);
+        ending.is_some_and(Ending::is_abnormal)
     }
 
     /// The conversation that its agent was last in.

@@ -192,7 +192,7 @@ fn describe_turn(event: &TurnEvent) -> Option<(String, Option<&String>)> {
             Some(message.as_ref()?),
         ),
         TurnEvent::Declared { note } => ("declared the work done".into(), note.as_ref()),
-        TurnEvent::Ended { ending, cause } => (
+        TurnEvent::Ended { ending, cause, .. } => (
             format!("ended the turn as {}", ending.as_str().replace('_', " ")),
             cause.as_ref(),
         ),

@@ -38,9 +38,7 @@ pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup
 /// The first task that waits for a person, else the inbox, which says what is wrong if anything is.
 pub fn next_task(visit: &Visit) -> String {
     let inbox = visit.project.inbox(&visit.actor, false).unwrap_or_default();
-    let next = inbox
-        .first()
-        .filter(|row| row.bucket <= Bucket::ReadyToReview);
+    let next = inbox.first().filter(|row| row.bucket.waits_for_person());
     next.map_or_else(|| visit.urls.inbox(), |row| visit.urls.task(&row.task.code))
 }
 
@@ -118,11 +116,13 @@ fn flags(row: &InboxRow) -> Markup {
     }
 }
 
-fn amount(Glance { tally, .. }: &Glance) -> Markup {
+fn amount(glance: &Glance) -> Markup {
+    let (tally, left) = (&glance.tally, glance.left_uncommitted);
     html! {
-        @if tally.files == 0 { span.muted { "no changes" } } @else {
+        @if left > 0 { span.badge.warn { (count(left, "file")) " uncommitted" } }
+        @if tally.files > 0 {
             (words::unread(tally))
             (words::size(tally))
-        }
+        } @else if left == 0 { span.muted { "no changes" } }
     }
 }

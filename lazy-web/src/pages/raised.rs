@@ -32,7 +32,7 @@ fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
                 h3 { (visible(&item.title)) }
                 span.badge.warn[raised.blocks()] { @if raised.blocks() { "blocks accept" } @else { (raised.status()) } }
             }
-            @for text in [&item.content, &item.explanation].into_iter().flatten().filter(|text| **text != item.title) {
+            @for text in item.body() {
                 (context.text(text))
             }
             @if let Some(prompt) = &item.proposed_prompt {

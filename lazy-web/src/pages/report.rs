@@ -69,15 +69,11 @@ impl<'a> Report<'a> {
     /// What changed for a user. If the latest turn has no report, its final message leads.
     pub fn behaviour(&self) -> Markup {
         use SectionKind::{BehaviorChange, CapabilitiesLost, WhatWasDone};
-        let Story {
-            final_message,
-            report,
-            ..
-        } = &self.story;
+        let (final_message, report) = (&self.story.message(), &self.story.report);
         let passages = report.iter().flat_map(|report| &report.passages);
         html! {
             @if let Some(message) = final_message {
-                section #final-message .card { h2 { "Final message" } (self.plain.text(message)) }
+                section #final-message .card { h2 { "Final message" } (markdown::render(message, &self.plain)) }
             }
             @if report.as_ref().is_some_and(|report| report.no_behavior_change) {
                 section #no-behavior-change .card { h2 { (NO_BEHAVIOR_CHANGE) (self.age()) } }

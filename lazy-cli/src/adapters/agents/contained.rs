@@ -14,6 +14,8 @@ use crate::adapters::container::{Access, Cell, Containers, Engine, Switchboard, 
 
 /// The agent's home, where it keeps its conversations.
 const HOME: &str = "/.lazy/home";
+/// Where that is among the task's files on the host.
+pub const STATE: &str = "home";
 const MCP_CONFIG: &str = "/.lazy/mcp.json";
 
 /// The agent to run in `container`, if one can be.
@@ -60,7 +62,7 @@ impl Contained {
         server: &mut McpServer,
     ) -> PortResult<Self> {
         let mut cell = containers.cell(container, step.dir, Tenant::Agent)?;
-        let state = home.join("home");
+        let state = home.join(STATE);
         fs::create_dir_all(&state).map_err(|error| unusable(&state, &error))?;
         cell.mount(&state, HOME.into(), Access::Write);
         cell.set("HOME", HOME);

@@ -70,9 +70,9 @@ impl Hearing {
             self.dialect.hear(&event, &mut self.heard);
             // The id becomes an argument of the next step's command.
             self.heard.conversation.take_if(|id| !is_id(id));
-        } else {
+        } else if !line.is_empty() {
             self.channel(stream).text.push(&line);
-            self.heard.say(&String::from_utf8_lossy(&line));
+            self.heard.said.push(String::from_utf8_lossy(&line).into());
         }
     }
 

@@ -26,13 +26,25 @@ use lazy_core::internal::config::AgentName;
 use lazy_core::internal::ports::{
     AgentStep, Agents, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
 };
-use lazy_core::internal::task::TaskCode;
+use lazy_core::internal::task::{TaskCode, Time};
 
 use super::container::Containers;
-use super::process::Leftovers;
+use super::git::delete_tree;
+use super::process::{Leftovers, end_orphans};
 use log::Log;
 use supervisor::Post;
 pub use supervisor::READY;
+
+/// The directory, among a task's files, with a note for each keeper of its agent.
+const KEEPERS: &str = "keepers";
+
+/// The agents that lazy knows and that are on `PATH`, in the order in which it prefers them.
+pub fn installed() -> impl Iterator<Item = AgentName> {
+    let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
+    known
+        .into_iter()
+        .filter(|agent| which::which(agent.as_str()).is_ok())
+}
 
 /// The [`Agents`] port on real processes.
 pub struct AgentProcesses {
@@ -89,12 +101,10 @@ impl Agents for AgentProcesses {
         if let Some(container) = container {
             return contained::choose(wanted, container);
         }
-        let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
-        let installed = |agent: &AgentName| which::which(agent.as_str()).is_ok();
+
         let message = "No agent was found: none of `claude`, `codex` and `gemini` is on PATH. \
                        Install one, or set `name = \"custom\"` and `command` under [agent] in lazy.toml.";
-        (wanted.or_else(|| known.into_iter().find(installed)))
-            .ok_or_else(|| PortError::new("no-agent", message))
+        (wanted.or_else(|| installed().next())).ok_or_else(|| PortError::new("no-agent", message))
     }
 
     fn launch(&self, task: &TaskCode, turn: usize) -> PortResult<()> {
@@ -110,7 +120,18 @@ impl Agents for AgentProcesses {
     }
 
     fn dismiss(&self, task: &TaskCode) -> PortResult<bool> {
-        Post::of(&self.home(task)).vacate()
+        let home = self.home(task);
+        let was_supervised = Post::of(&home).vacate()?;
+        Ok(end_orphans(home.join(KEEPERS).as_ref()) || was_supervised)
+    }
+
+    fn last_supervised(&self, task: &TaskCode) -> Option<Time> {
+        Post::of(&self.home(task)).last_held()
+    }
+
+    fn forget(&self, task: &TaskCode) -> PortResult<()> {
+        let state = self.home(task).join(contained::STATE);
+        delete_tree(state.as_ref()).map_err(|error| unusable(&state, &error))
     }
 
     fn run(
@@ -145,6 +166,8 @@ impl Agents for AgentProcesses {
             }
             thread::sleep(Duration::from_millis(25));
         }
+        // The note of a keeper that was killed must not wait for its pid to be given out again.
+        end_orphans(self.home(task).join(KEEPERS).as_ref());
     }
 
     fn log(&self, task: &TaskCode, line: &str) {

@@ -13,7 +13,7 @@ use super::contained::Contained;
 use super::dialect::{self, Invocation, McpServer, Verdict};
 use super::hearing::Hearing;
 use super::log::Log;
-use super::unusable;
+use super::{KEEPERS, unusable};
 use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
 
@@ -46,7 +46,7 @@ pub fn run(
     };
     let stays = dialect.stays();
     let mut hearing = Hearing::new(step.agent, dialect);
-    let mut agent = match Attended::start(lazy_program, &command) {
+    let mut agent = match Attended::start(lazy_program, &home.join(KEEPERS), &command) {
         Ok(agent) => agent,
         Err(reason) => return Ok((hearing.outcome(&Exit::NotStarted(reason)), None)),
     };

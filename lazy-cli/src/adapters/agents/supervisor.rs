@@ -4,15 +4,17 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{Lock, PortError, PortResult};
-use lazy_core::internal::task::TaskCode;
+use lazy_core::internal::task::{TaskCode, Time};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::unusable;
+use crate::adapters::host::time_of;
 use crate::adapters::process::{SUPERVISOR_VERB, wait_until};
 
 /// The line that a supervisor prints once it holds its post.
@@ -20,6 +22,9 @@ pub const READY: &str = "ready\n";
 
 /// Well past the longest that a supervisor takes to end its agent and commit its work.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// How often a supervisor shows that it is alive.
+const HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// The shell exits at once, so the supervisor is nobody's child: no caller has to reap it, and no
 /// agent that kills its MCP server's descendants reaches it. It keeps none of the caller's files.
@@ -68,11 +73,14 @@ fn first_words(command: &mut Command) -> io::Result<String> {
 }
 
 /// A file that holds the pid of a task's supervisor, which keeps it locked. The lock goes when the
-/// process does, so the pid of a held post is never a stranger's.
+/// process does, so the pid of a held post is never a stranger's. The file's time is when it
+/// was last held.
 pub struct Post(Utf8PathBuf);
 
 struct Held {
     _file: File,
+    /// Dropping it stops the heartbeat.
+    _alive: Sender<()>,
 }
 
 impl Lock for Held {}
@@ -91,7 +99,21 @@ impl Post {
             Ok(file)
         };
         let file = take().map_err(|error| unusable(&self.0, &error))?;
-        Ok(Box::new(Held { _file: file }))
+        let (path, (alive, held)) = (self.0.clone(), mpsc::channel());
+        thread::spawn(move || {
+            while held.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
+                let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+            }
+        });
+        Ok(Box::new(Held {
+            _file: file,
+            _alive: alive,
+        }))
+    }
+
+    pub fn last_held(&self) -> Option<Time> {
+        let modified = self.0.metadata().and_then(|file| file.modified());
+        modified.ok().map(time_of)
     }
 
     pub fn is_held(&self) -> PortResult<bool> {

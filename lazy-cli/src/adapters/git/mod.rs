@@ -41,6 +41,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use command::Call;
 use environment::Environment;
 pub use environment::scrub;
+pub(super) use files::delete_tree;
 
 /// A git repository, with all of its checkouts.
 #[derive(Clone, Debug)]

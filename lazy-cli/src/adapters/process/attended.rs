@@ -19,9 +19,14 @@ pub struct Attended {
 }
 
 impl Attended {
-    /// An error is the reason why it could not be started.
-    pub fn start(lazy_program: &Utf8Path, command: &Command) -> Result<Self, String> {
-        let (job, pipes) = Kept::start(lazy_program, &[AGENT_FLAG], command)?;
+    /// `notes` is the directory for [`super::end_orphans`]. An error is the reason why it could not
+    /// be started.
+    pub fn start(
+        lazy_program: &Utf8Path,
+        notes: &Utf8Path,
+        command: &Command,
+    ) -> Result<Self, String> {
+        let (job, pipes) = Kept::start(lazy_program, &[AGENT_FLAG, notes.as_str()], command)?;
         Ok(Self { job, pipes })
     }
 

@@ -8,19 +8,21 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{ChildStdin, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
 use lazy_core::internal::task::Exit;
-use rustix::process::{Pid, Signal, WaitOptions, getpgid, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpid};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::ending::{Family, end};
 use super::group::{self, Group};
 use super::kept::{AGENT_FLAG, Input, KEEPER_VERB, Report};
+use super::orphans::Note;
 use super::strays;
 
 /// How many inputs wait for an agent that does not read them, before more are dropped.
@@ -29,14 +31,16 @@ const MOST_UNREAD: usize = 1024;
 /// The body of `lazy __keep`. `args` are those after the verb.
 pub fn keeper_main(args: impl Iterator<Item = OsString>) -> ExitCode {
     let mut args = args.peekable();
-    let is_agent = args.next_if(|arg| arg == AGENT_FLAG).is_some();
+    let notes = args
+        .next_if(|arg| arg == AGENT_FLAG)
+        .and_then(|_| args.next());
     let (Some(dir), Some(program), Ok(control)) = (args.next(), args.next(), control()) else {
         eprintln!("`lazy {KEEPER_VERB}` is for lazy's own use. See `lazy --help`.");
         return ExitCode::from(2);
     };
     let mut command = Command::new(program);
     command.args(args).current_dir(dir);
-    if let Err(reason) = keep(&mut command, is_agent, &control) {
+    if let Err(reason) = keep(&mut command, notes.as_ref().map(Path::new), &control) {
         send(&control, &Report::Ended(Exit::NotStarted(reason)));
     }
     ExitCode::SUCCESS
@@ -52,11 +56,13 @@ fn send(mut control: &UnixStream, report: &Report) {
     let _ = control.write_all(format!("{}\n", serde_json::json!(report)).as_bytes());
 }
 
-/// An error is the reason why the command could not be started.
-fn keep(command: &mut Command, is_agent: bool, control: &UnixStream) -> Result<(), String> {
+/// An agent's keeper has `notes`. An error is the reason why the command could not be started.
+fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Result<(), String> {
+    let failed = |error| format!("its keeper failed: {error}");
     let (sender, inputs) = mpsc::sync_channel(MOST_UNREAD);
-    let mut signals =
-        prepare(control, sender).map_err(|error| format!("its keeper failed: {error}"))?;
+    let mut signals = prepare(control, sender).map_err(failed)?;
+    let note = notes.map(Note::leave).transpose().map_err(failed)?;
+    let is_agent = note.is_some();
     let stdin = if is_agent { Stdio::piped } else { Stdio::null };
     let mut child = group::spawn(command, stdin())?;
     if let Some(stdin) = child.stdin.take() {
@@ -96,7 +102,8 @@ fn feed(mut stdin: ChildStdin, inputs: &Receiver<Input>) {
 fn prepare(control: &UnixStream, inputs: SyncSender<Input>) -> io::Result<Signals> {
     // With no terminal, reading `/dev/tty` fails at once, and Ctrl-C reaches lazy alone.
     rustix::process::setsid()?;
-    strays::adopt()?;
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(getpid()))?;
     let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let (handle, control) = (signals.handle(), control.try_clone()?);
     thread::Builder::new().spawn(move || {
@@ -121,7 +128,9 @@ struct Charges {
 impl Charges {
     /// The turn of a subtask that an agent started is not that agent's to end.
     fn list(&self) -> Vec<Pid> {
-        strays::list(|pid| self.is_agent && strays::is_supervisor(pid))
+        strays::list(getpid(), &[], |pid| {
+            self.is_agent && strays::is_supervisor(pid)
+        })
     }
 
     /// Reaps the children that have ended, adopted ones too. Returns whether any is left.
@@ -145,11 +154,7 @@ impl Family for Charges {
         let mut strays = self.list();
         strays.retain(|&pid| getpgid(Some(pid)).ok() != self.group.0);
         self.group.signal(signals);
-        for pid in strays {
-            for &signal in signals {
-                let _ = kill_process(pid, signal);
-            }
-        }
+        strays::signal(&strays, signals);
     }
 
     fn is_gone(&mut self) -> bool {

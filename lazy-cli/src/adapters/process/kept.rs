@@ -4,8 +4,9 @@
 //! outputs. Its stdin is a socket, on which it sends each [`Report`] as a line of JSON. When the
 //! other end closes, because lazy asks it to stop or has died, it ends everything and exits.
 //!
-//! With `--agent` before `DIR`, lazy feeds the command's stdin by sending each [`Input`] the same
-//! way, and what the command leaves running stays until the socket closes.
+//! With `--agent NOTES` before `DIR`, lazy feeds the command's stdin by sending each [`Input`] the
+//! same way, and what the command leaves running stays until the socket closes. The keeper leaves
+//! a note in the directory `NOTES`, for [`super::orphans`].
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::Job;
 use super::ending::{end, wait_until};
 use super::group::Group;
+use super::orphans::Orphans;
 use super::pipes::Pipes;
 
 /// The first argument that makes the `lazy` program a keeper.
@@ -155,9 +157,9 @@ impl Job for Kept {
         if !wait_until(KEEPER_PATIENCE, pause, || self.is_over()) {
             let _ = self.keeper.kill();
         }
-        // A keeper that was killed has ended nothing, and the group is all that is known here.
+        // A keeper that was killed has ended nothing.
         if !self.keeper.wait().is_ok_and(|status| status.success()) {
-            end(&mut self.group, pause);
+            end(&mut Orphans::of(Pid::from_child(&self.keeper)), pause);
         }
     }
 }

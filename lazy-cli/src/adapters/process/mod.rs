@@ -2,7 +2,7 @@
 //!
 //! A command runs as a `Job`: under a keeper process (`kept` is lazy's end of that, `keeper`
 //! the other), or in a plain process `group`. `ending` stops processes, and `pipes` reads them.
-//! An agent is an `Attended` job.
+//! An agent is an `Attended` job. What a killed keeper leaves are `orphans`.
 
 mod attended;
 mod ending;
@@ -10,8 +10,8 @@ mod group;
 #[cfg(feature = "cli")]
 mod keeper;
 mod kept;
+mod orphans;
 mod pipes;
-#[cfg(feature = "cli")]
 mod strays;
 
 use std::io;
@@ -27,6 +27,7 @@ pub use ending::wait_until;
 #[cfg(feature = "cli")]
 pub use keeper::keeper_main;
 pub use kept::{Input, KEEPER_VERB};
+pub use orphans::end_orphans;
 use pipes::Pipes;
 
 /// The first argument that makes the `lazy` program the supervisor of a turn.

@@ -4,28 +4,33 @@
 //! while it is a descendant or in the keeper's session: a daemon that leaves both survives.
 
 use std::collections::HashMap;
+use std::fs;
 use std::process::Command;
-use std::{fs, io};
 
-use rustix::process::{Pid, getpid, getsid};
+use rustix::process::{Pid, Signal, getsid, kill_process};
 
 /// Whether orphans become children of the keeper.
 pub const ADOPTS: bool = cfg!(target_os = "linux");
 
-/// Makes this process the parent of its orphaned descendants, where the system can.
-pub fn adopt() -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(getpid()))?;
-    Ok(())
+/// A line of the system's table of processes.
+struct Listed {
+    pid: Pid,
+    parent: Option<Pid>,
+    session: Option<Pid>,
+    /// Whether it has ended, and only waits to be reaped.
+    is_zombie: bool,
 }
 
-/// Every process that came from this one, which leads its session, but for those that are `spared`
-/// and all that came from them.
-pub fn list(spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
-    let keeper = getpid();
+/// Every process that came from `keeper` or from one of the `known`, but for those that are
+/// `spared` and all that came from them. The keeper leads a session, and may have died.
+pub fn list(keeper: Pid, known: &[Pid], spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    for (pid, parent) in if ADOPTS { from_proc() } else { from_ps(keeper) } {
-        children.entry(parent).or_default().push(pid);
+    let table = if ADOPTS { from_proc() } else { from_ps() };
+    for it in table.iter().filter(|it| it.pid != keeper && !it.is_zombie) {
+        let is_its = it.session == Some(keeper) || known.contains(&it.pid);
+        if let Some(parent) = if is_its { Some(keeper) } else { it.parent } {
+            children.entry(parent).or_default().push(it.pid);
+        }
     }
     let mut children_of = |pid: Pid| {
         let children = children.remove(&pid).into_iter().flatten();
@@ -40,45 +45,60 @@ pub fn list(spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
     found
 }
 
+/// Sends each signal, in order, to each process that is still there.
+pub fn signal(pids: &[Pid], signals: &[Signal]) {
+    for &pid in pids {
+        for &signal in signals {
+            let _ = kill_process(pid, signal);
+        }
+    }
+}
+
 /// Whether `pid` supervises a turn. Only where orphans are adopted can one come under a keeper.
 pub fn is_supervisor(pid: Pid) -> bool {
     let words = fs::read(format!("/proc/{}/cmdline", pid.as_raw_pid())).unwrap_or_default();
     words.split(|&byte| byte == 0).nth(1) == Some(super::SUPERVISOR_VERB.as_bytes())
 }
 
-fn pid(text: &str) -> Option<Pid> {
-    Pid::from_raw(text.parse().ok()?)
+pub fn pid(text: &str) -> Option<Pid> {
+    Pid::from_raw(text.parse().ok().filter(|&raw| raw > 0)?)
 }
 
-/// Each process and its parent.
-fn from_proc() -> Vec<(Pid, Pid)> {
+fn from_proc() -> Vec<Listed> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let processes = entries.filter_map(|entry| {
         let own = pid(entry.file_name().to_str()?)?;
         let stat = fs::read(entry.path().join("stat")).ok()?;
-        // `PID (NAME) STATE PARENT ...`, where the name may hold any byte.
+        // `PID (NAME) STATE PARENT GROUP SESSION ...`, where the name may hold any byte.
         let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-        Some((own, pid(fields.split_whitespace().nth(1)?)?))
+        let fields: Vec<&str> = fields.split_whitespace().collect();
+        Some(Listed {
+            pid: own,
+            parent: pid(fields.get(1)?),
+            session: pid(fields.get(3)?),
+            // The 18th counts threads. A process whose first has ended has that state too.
+            is_zombie: fields[0] == "Z" && fields.get(17) == Some(&"1"),
+        })
     });
     processes.collect()
 }
 
-/// Each process and its parent, with `keeper` as the parent of all in its session.
-fn from_ps(keeper: Pid) -> Vec<(Pid, Pid)> {
+fn from_ps() -> Vec<Listed> {
     let ps = Command::new("/bin/ps")
-        .args(["-A", "-o", "pid=", "-o", "ppid="])
+        .args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="])
         .output();
     let table = ps.map(|ps| ps.stdout).unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
     let processes = table.lines().filter_map(|line| {
-        let mut fields = line.split_whitespace().map(pid);
-        let (own, parent) = (
-            fields.next()?.filter(|&own| own != keeper)?,
-            fields.next()??,
-        );
-        // `ps` lists itself, and has no session by now.
-        let session = getsid(Some(own)).ok()?;
-        Some((own, if session == keeper { keeper } else { parent }))
+        let mut fields = line.split_whitespace();
+        let own = pid(fields.next()?)?;
+        Some(Listed {
+            pid: own,
+            parent: pid(fields.next()?),
+            // `ps` lists itself, and has no session by now.
+            session: Some(getsid(Some(own)).ok()?),
+            is_zombie: fields.next()?.starts_with('Z'),
+        })
     });
     processes.collect()
 }

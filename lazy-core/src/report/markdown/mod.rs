@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 pub use name::Name;
-pub use parse::parse;
+pub use parse::{parse, parse_message};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {

@@ -12,11 +12,21 @@ const MAX_DEPTH: usize = 16;
 
 /// Parses CommonMark with tables, strikethrough and task lists. Any text is a document.
 pub fn parse(source: &str) -> Document {
+    read(source, false)
+}
+
+/// Like [`parse`], for what may not be meant as Markdown: each line stays a line.
+pub fn parse_message(source: &str) -> Document {
+    read(source, true)
+}
+
+fn read(source: &str, keeps_lines: bool) -> Document {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut reader = Reader {
         events: Parser::new_ext(source, options).peekable(),
         checked: None,
+        keeps_lines,
     };
     Document {
         blocks: reader.blocks(0),
@@ -28,6 +38,7 @@ struct Reader<'a> {
     events: Peekable<Parser<'a>>,
     /// The box of the list item being read. It arrives among that item's inlines.
     checked: Option<bool>,
+    keeps_lines: bool,
 }
 
 impl Reader<'_> {
@@ -121,6 +132,7 @@ impl Reader<'_> {
                     vec![Inline::Text(text::visible(&words).into())]
                 }
                 Event::HardBreak => vec![Inline::Break],
+                Event::SoftBreak if self.keeps_lines => vec![Inline::Break],
                 Event::TaskListMarker(checked) => {
                     self.checked = Some(checked);
                     continue;
