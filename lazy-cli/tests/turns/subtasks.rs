@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::assert_holds;
 use crate::common::agent::DILIGENT;
-use crate::common::{TestEnv, read};
+use crate::common::{LAZY, TestEnv, read};
 
 /// Asks a question in its first turn, and does the work in its second.
 const ASKS_FIRST: &str = r#"case $TURN in
@@ -91,6 +91,32 @@ fn an_agent_directs_only_the_subtasks_that_it_created() {
         json!({ "task_id": "other", "sections": [{ "kind": "commentary", "body": "Hi." }] });
     agent.refused("lazy_report", report);
     assert!(env.json(&["show", "other"])["report"].is_null());
+}
+
+#[test]
+fn a_steps_shell_directs_only_the_subtasks_that_its_agent_created() {
+    let env = TestEnv::new();
+    env.script_agent(DILIGENT, "");
+    env.task("own", &[]);
+    env.task("other", &[]);
+    env.task_with("persons", &["--parent", "own"], &[]);
+    let in_step = |args: &[&str]| {
+        let mut lazy = env.command(LAZY, &env.repo);
+        env.run(
+            lazy.args(args)
+                .env("LAZY_STEP", "work")
+                .env("LAZY_TASK", "own"),
+        )
+    };
+    for task in ["own", "other", "persons"] {
+        for verb in ["start", "unblock", "stop"] {
+            in_step(&[verb, task]).refused("only to a subtask that it created");
+        }
+        assert!(env.turns(task).is_empty());
+    }
+    in_step(&["create", "--goal", "Part", "--parent", "own"]).success();
+    in_step(&["start", "part", "--wait"]).success();
+    in_step(&["stop", "part"]).success();
 }
 
 #[test]

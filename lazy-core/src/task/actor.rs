@@ -143,8 +143,8 @@ impl Actor {
             (Self::Owner | Self::Member(..), _) => Ok(()),
             (Self::Step(_), Action::End | Action::Decide) => Err(Denied::InStep),
             (_, Action::Decide) => Err(Denied::NotAPerson),
-            (Self::Step(_) | Self::Lead | Self::TrustedLead, _) => Ok(()),
-            (Self::Agent(agent), _) => match task {
+            (Self::Step(_), Action::Work) | (Self::Lead | Self::TrustedLead, _) => Ok(()),
+            (Self::Agent(agent) | Self::Step(agent), _) => match task {
                 Some(task) if !self.created(task) => Err(Denied::NotItsSubtask {
                     agent: agent.clone(),
                     task: task.code.clone(),
@@ -156,7 +156,7 @@ impl Actor {
 
     /// Whether `task` is a subtask that this agent created, and that is still under it.
     pub(crate) fn created(&self, task: &Task) -> bool {
-        matches!((self, &task.created_by), (Self::Agent(agent), Who::Agent(creator))
+        matches!((self, &task.created_by), (Self::Agent(agent) | Self::Step(agent), Who::Agent(creator))
             if agent == creator && task.parent.as_ref() == Some(agent))
     }
 
