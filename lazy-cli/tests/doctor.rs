@@ -141,6 +141,34 @@ fn a_named_agent_must_be_there() {
     }
 }
 
+#[test]
+fn a_custom_agents_script_must_reach_the_worktrees() {
+    let env = TestEnv::new();
+    let examine = |command: &str, rest: &str| {
+        env.config(&format!(
+            "{CHECK}[agent]\nname = 'custom'\ncommand = {command}\n[worktrees]\n{rest}"
+        ));
+        troubles(&env, &[("python", "")])
+    };
+    write(&env.repo, "bin/agent", "");
+    write(&env.repo, "log", "");
+    let commands = [
+        "['./bin/agent']",
+        "['python', '-u', 'bin/agent', '--log', 'log']",
+    ];
+    assert_snapshot!(examine(commands[0], ""), @"
+    fault: agent: The agent runs in a task's worktree, which will have no `./bin/agent`. Commit it on the default branch, add it to `copy` under `[worktrees]`, or give its absolute path.
+    exit 1
+    ");
+    for command in commands {
+        assert!(examine(command, "").starts_with("fault: agent: "));
+        assert!(examine(command, "setup = 'make'").starts_with("warning: agent: "));
+        assert_eq!(examine(command, "copy = ['bin/']"), "exit 0");
+    }
+    env.commit(&env.repo, &[("bin/agent", "")]);
+    assert_eq!(commands.map(|command| examine(command, "")), ["exit 0"; 2]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_container_runner_needs_its_engine_and_leaves_the_check_outside() {

@@ -1,6 +1,7 @@
 //! `lazy doctor`
 
-use camino::Utf8Path;
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use lazy_cli::adapters::agents;
 use lazy_cli::adapters::container::Engine;
 use lazy_cli::adapters::git::installation;
 use lazy_core::internal::config::{AgentName, Runner};
@@ -93,17 +94,21 @@ fn examine() -> Vec<Finding> {
     match settings {
         None => findings.push(agent(&Config::default())),
         // What the file would have set is not known, so nothing is said of it.
-        Some(Settings {
-            problems: Some(problems),
-            source,
-            ..
-        }) => {
+        Some((
+            _,
+            Settings {
+                problems: Some(problems),
+                source,
+                ..
+            },
+        )) => {
             findings.extend(source.map(|source| Status::Warning.of("config", source)));
             findings.push(Status::Fault.of("config", problems));
         }
-        Some(settings) => {
+        Some((project, settings)) => {
             findings.extend(config(&settings));
-            findings.push(agent(&settings.config));
+            let script = missing_script(&project, &settings.config);
+            findings.push(script.unwrap_or_else(|| agent(&settings.config)));
             findings.extend(runner(&settings.config));
         }
     }
@@ -111,15 +116,18 @@ fn examine() -> Vec<Finding> {
 }
 
 /// The repository and its store, with its settings if those could be read.
-fn repository() -> (Finding, Option<Settings>) {
-    let read = |project: Project| Ok((project.list()?.len(), project.settings(None)?));
+fn repository() -> (Finding, Option<(Project, Settings)>) {
+    let read = |project: Project| Ok((project.list()?.len(), project.settings(None)?, project));
     match lazy_cli::open(".").and_then(read) {
-        Ok((open, settings)) => {
+        Ok((open, settings, project)) => {
             let message = format!(
                 "Its store opens, and has {}.",
                 text::count(open, "open task")
             );
-            (Status::Ok.of("repository", message), Some(settings))
+            (
+                Status::Ok.of("repository", message),
+                Some((project, settings)),
+            )
         }
         Err(error) if error.code() == "not-a-repository" => {
             (Status::Warning.of("repository", error), None)
@@ -148,47 +156,80 @@ fn config(settings: &Settings) -> Vec<Finding> {
 }
 
 fn agent(config: &Config) -> Finding {
-    let (status, message) =
-        match (config.runner(), config.agent_name()) {
-            (Some(Runner { image, .. }), _) => (
+    let (status, message) = match (config.runner(), config.agent_name()) {
+        (Some(Runner { image, .. }), _) => (
+            Status::Ok,
+            format!("The agent must be in the image `{image}`."),
+        ),
+        (None, Some(AgentName::Custom)) => match config.agent_command() {
+            // A relative path is taken from each task's worktree.
+            [program, ..] if !program.contains('/') || program.starts_with('/') => {
+                required(program, "Install it, or change `command` under `[agent]`.")
+            }
+            command => (
                 Status::Ok,
-                format!("The agent must be in the image `{image}`."),
+                format!("Turns run `{}` in the task's worktree.", command.join(" ")),
             ),
-            (None, Some(AgentName::Custom)) => match config.agent_command() {
-                // A relative path is taken from each task's worktree.
-                [program, ..] if !program.contains('/') || program.starts_with('/') => {
-                    required(program, "Install it, or change `command` under `[agent]`.")
-                }
-                command => (
-                    Status::Ok,
-                    format!("Turns run `{}` in the task's worktree.", command.join(" ")),
-                ),
-            },
-            (None, Some(name)) => required(
-                name.as_str(),
-                "Install it, or change `name` under `[agent]`.",
-            ),
-            (None, None) => {
-                let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
-                let on_path = known
-                    .into_iter()
-                    .filter(|name| which::which(name.as_str()).is_ok());
-                match &on_path.collect::<Vec<_>>()[..] {
-                [] => (
-                    Status::Warning,
-                    "None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an \
+        },
+        (None, Some(name)) => required(
+            name.as_str(),
+            "Install it, or change `name` under `[agent]`.",
+        ),
+        (None, None) => match &agents::installed().collect::<Vec<_>>()[..] {
+            [] => (
+                Status::Warning,
+                "None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an \
                      agent. Install one, or name a custom one under `[agent]`. Reviewing and \
                      accepting need none."
-                        .into(),
-                ),
-                found @ [first, ..] => {
-                    let found = text::list(found, known.len());
-                    (Status::Ok, format!("On PATH: {found}. Turns run `{first}`."))
-                }
+                    .into(),
+            ),
+            found @ [first, ..] => {
+                let found = text::list(found, found.len());
+                (
+                    Status::Ok,
+                    format!("On PATH: {found}. Turns run `{first}`."),
+                )
             }
-            }
-        };
+        },
+    };
     status.of("agent", message)
+}
+
+/// Says so if a custom agent's command names, by a relative path, a file that no worktree gets.
+fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
+    let is_custom = config.agent_name() == Some(AgentName::Custom);
+    let (command, main) = (config.agent_command(), project.config_home().ok()??);
+    let program = command.first().filter(|_| is_custom)?;
+    // An option's value may be a file that the agent is to write.
+    let arguments = command.windows(2).filter(|pair| !pair[0].starts_with("--"));
+    let scripts = arguments
+        .map(|pair| &pair[1])
+        .filter(|word| main.join(word).is_file());
+    let is_missing = |word: &&String| {
+        let path: Utf8PathBuf = Utf8Path::new(word)
+            .components()
+            .filter(|part| *part != Utf8Component::CurDir)
+            .collect();
+        let is_inside = path.is_relative() && !path.starts_with("..");
+        is_inside
+            && project
+                .worktrees_get(&path.as_str().into(), config)
+                .is_ok_and(|gets| !gets)
+    };
+    let mut paths = program
+        .contains('/')
+        .then_some(program)
+        .into_iter()
+        .chain(scripts);
+    let script = paths.find(is_missing)?;
+    let (status, unless) = match config.setup() {
+        Some(_) => (Status::Warning, ", unless `setup` makes it"),
+        None => (Status::Fault, ""),
+    };
+    Some(status.of("agent", format!(
+        "The agent runs in a task's worktree, which will have no `{script}`{unless}. Commit it on \
+         the default branch, add it to `copy` under `[worktrees]`, or give its absolute path."
+    )))
 }
 
 fn runner(config: &Config) -> Vec<Finding> {

@@ -167,8 +167,25 @@ impl Project {
         )
     }
 
+    /// Whether a new worktree gets the file at `path`: from the default branch, or as a copy.
+    pub fn worktrees_get(&self, path: &RepoPath, config: &Config) -> Result<bool> {
+        let tip = self.require_tip(&self.target_of(None)?.1)?;
+        let committed = self.ports.git.lookup(&tip, std::slice::from_ref(path))?;
+        let holds =
+            |copied: &RepoPath| Utf8Path::new(&path.to_text()).starts_with(&*copied.to_text());
+        Ok(committed[0].is_some() || self.to_copy(config)?.iter().any(holds))
+    }
+
     /// Copies the files of `[worktrees] copy` into a new checkout, and returns their paths.
     pub(super) fn copy_into(&self, checkout: &Utf8Path, config: &Config) -> Result<Vec<RepoPath>> {
+        let paths = self.to_copy(config)?;
+        if paths.is_empty() {
+            return Ok(paths);
+        }
+        Ok(self.ports.worktrees.copy_from_main(&paths, checkout)?)
+    }
+
+    fn to_copy(&self, config: &Config) -> Result<Vec<RepoPath>> {
         let mut paths: Vec<RepoPath> = config
             .copy()
             .iter()
@@ -183,10 +200,7 @@ impl Project {
             let untracked = self.ports.worktrees.untracked_in_main()?.into_iter();
             paths.extend(untracked.filter(|path| globs.iter().any(|glob| glob.matches(path))));
         }
-        if paths.is_empty() {
-            return Ok(paths);
-        }
-        Ok(self.ports.worktrees.copy_from_main(&paths, checkout)?)
+        Ok(paths)
     }
 
     /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.
