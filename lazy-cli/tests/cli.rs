@@ -71,6 +71,27 @@ fn every_command_has_help_and_refuses_an_unknown_flag() {
 }
 
 #[test]
+fn a_word_from_another_tool_points_to_the_command_of_that_meaning() {
+    let env = TestEnv::without_repo();
+    for (word, meant) in [
+        ("merge", "accept"),
+        ("status", "list"),
+        ("new", "create"),
+        ("run", "start"),
+        ("acept", "accept"),
+    ] {
+        let tried = env.lazy(&[word, "t"]);
+        assert_eq!(tried.code, Some(2));
+        assert!(
+            tried.stderr.contains(&format!("'{meant}'\n")),
+            "{}",
+            tried.stderr
+        );
+    }
+    assert!(!env.lazy(&["member", "merge"]).stderr.contains("accept"));
+}
+
+#[test]
 fn no_command_authors_a_report() {
     let env = TestEnv::without_repo();
     let verbs = verbs(&env);

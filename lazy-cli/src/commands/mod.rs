@@ -54,6 +54,7 @@ mod show;
 mod start;
 mod stop;
 mod sync;
+mod synonyms;
 mod unblock;
 mod wait;
 
@@ -146,7 +147,12 @@ pub fn run() -> ExitCode {
     let json = std::env::args_os()
         .take_while(|arg| arg != "--")
         .any(|arg| arg == "--json");
-    let outcome = match Cli::try_parse() {
+    let parsed = Cli::try_parse().map_err(|mut error| {
+        let first = std::env::args_os().nth(1).unwrap_or_default();
+        synonyms::suggest(&mut error, &first.to_string_lossy());
+        error
+    });
+    let outcome = match parsed {
         Ok(cli) => cli.command.run(&Ui),
         Err(error) if json && error.use_stderr() => Err(Failure::Usage(
             error

@@ -1,0 +1,68 @@
+//! Pointing to the command that a person means by a word from another tool.
+
+use clap::error::{ContextKind, ContextValue};
+
+/// Each command, and the words that people try for it.
+const SYNONYMS: [(&str, &[&str]); 17] = [
+    ("accept", &["merge", "land", "ship", "apply", "finish"]),
+    ("artifact", &["attach"]),
+    (
+        "close",
+        &[
+            "rm", "remove", "delete", "drop", "abandon", "discard", "archive",
+        ],
+    ),
+    ("create", &["new", "add", "task"]),
+    ("dashboard", &["web", "serve", "server", "open", "browse"]),
+    ("diff", &["changes", "patch"]),
+    ("init", &["setup", "config"]),
+    ("link", &["import", "adopt", "track"]),
+    ("list", &["status", "st", "ls", "ps", "inbox", "tasks"]),
+    ("log", &["tail", "watch", "follow"]),
+    ("path", &["cd", "checkout", "switch", "worktree"]),
+    ("review", &["tui", "ui"]),
+    ("show", &["view", "info", "report", "describe"]),
+    ("start", &["run", "launch", "spawn"]),
+    ("stop", &["kill", "cancel", "abort", "pause"]),
+    ("sync", &["pull", "rebase", "update"]),
+    (
+        "unblock",
+        &["resume", "continue", "retry", "send", "feedback"],
+    ),
+];
+
+/// If `error` is about the command line's `first` word, which is such a word, has it suggest the
+/// command of that meaning, in place of one that is merely spelled alike.
+pub fn suggest(error: &mut clap::Error, first: &str) {
+    let is_unknown =
+        error.get(ContextKind::InvalidSubcommand) == Some(&ContextValue::String(first.into()));
+    let meant = SYNONYMS.iter().find(|(_, words)| words.contains(&first));
+    if let Some((command, _)) = meant.filter(|_| is_unknown) {
+        error.insert(
+            ContextKind::SuggestedSubcommand,
+            ContextValue::String((*command).into()),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::SYNONYMS;
+    use crate::commands::Cli;
+
+    #[test]
+    fn each_word_is_no_command_and_points_to_one() {
+        let lazy = Cli::command();
+        for (command, words) in SYNONYMS {
+            assert!(lazy.find_subcommand(command).is_some(), "{command}");
+            assert_eq!(
+                words
+                    .iter()
+                    .find(|word| lazy.find_subcommand(word).is_some()),
+                None
+            );
+        }
+    }
+}
