@@ -1,5 +1,6 @@
 //! What a command works with: the project here, who is asking, and which task is meant.
 
+use std::collections::HashSet;
 use std::env;
 
 use camino::Utf8Path;
@@ -57,6 +58,25 @@ impl Session {
 
     pub fn review(&self, given: &TaskArg) -> Outcome<Review> {
         Ok(self.project.review(&self.actor, &self.task(given)?)?)
+    }
+
+    /// The files of `region`, else those that a person `typed`, else all, in the walkthrough's order.
+    pub fn files(
+        &self,
+        outline: &Outline,
+        region: Option<&str>,
+        typed: &[String],
+    ) -> Outcome<Vec<usize>> {
+        if let Some(id) = region {
+            return Ok(outline.region(id)?.files.clone());
+        }
+        let named = typed
+            .iter()
+            .map(|path| outline.file(&self.repo_path(outline, path)));
+        let named: HashSet<usize> = named.collect::<Result<_, _>>()?;
+        let mut files = outline.order();
+        files.retain(|file| typed.is_empty() || named.contains(file));
+        Ok(files)
     }
 
     /// A path from the repository's root, for one that a person typed. One that is no changed file

@@ -222,3 +222,27 @@ fn a_closed_pipe_is_quiet() {
         (Some(0), &b""[..])
     );
 }
+
+#[test]
+fn a_diff_of_named_files_has_only_those_and_says_so() {
+    let env = TestEnv::new();
+    let worktree = env.task(
+        "t",
+        &[("a.txt", "1\n"), ("b.txt", "2\n"), ("sub/c.txt", "3\n")],
+    );
+    let args = ["diff", "--full", "--file", "c.txt", "--file", "a.txt"];
+    let patch = env.lazy_in(&worktree.join("sub"), &args).success();
+    assert_eq!(patch.stderr, "note: This diff is scoped to 2 of 3 files.\n");
+    write(&env.root, "t.patch", patch.stdout_bytes);
+    assert_eq!(
+        env.git(&["apply", "--numstat", "../t.patch"]),
+        "1\t1\ta.txt\n1\t0\tsub/c.txt"
+    );
+    let counts = env.json(&["diff", "t", "--file", "b.txt"]);
+    assert_eq!(
+        [&counts["files"][0]["path"], &counts["files"][1]],
+        [&json!("b.txt"), &json!(null)]
+    );
+    env.lazy(&["diff", "t", "--file", "b.text"])
+        .refused("no changed file `b.text`");
+}

@@ -25,8 +25,11 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     /// Show one region only
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", conflicts_with = "file")]
     region: Option<String>,
+    /// Show one file only. It may be given several times
+    #[arg(long, value_name = "PATH")]
+    file: Vec<String>,
     /// Leave out what you have marked read
     #[arg(long)]
     unread: bool,
@@ -45,16 +48,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .map(|id| outline.region(id).cloned())
         .transpose()?;
     let region = region.as_ref();
-    let mut files = region.map_or_else(|| outline.order(), |region| region.files.clone());
-    // One region is not the whole change, so it does not stand for a look at that.
-    let note_look = |outline: &Outline| match args.json || region.is_some() {
+    let mut files = session.files(&outline, args.region.as_deref(), &args.file)?;
+    let named = (!args.file.is_empty()).then(|| files.clone());
+    let scope = scope(&outline, region, named.as_deref(), args.unread);
+    // A part of the change does not stand for a look at the whole.
+    let note_look = |outline: &Outline| match args.json || region.is_some() || named.is_some() {
         true => project.mark_fetched(actor, outline),
         false => project.mark_shown(actor, outline),
     };
     if args.full && ui.width().is_none() {
-        scope(&outline, region, args.unread)
-            .into_iter()
-            .for_each(|scope| ui.note(scope));
+        scope.into_iter().for_each(|scope| ui.note(scope));
         note_look(&outline);
         return patch(ui, &session, &outline, &files, args.unread);
     }
@@ -66,7 +69,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return ui.json(&json::diff(&review, &files, region));
     }
     let mut page = Page::new(ui.width());
-    if let Some(scope) = scope(&review.outline, region, args.unread) {
+    if let Some(scope) = scope {
         page.say(line(scope, YELLOW));
     }
     review
@@ -81,7 +84,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             "There are no changes."
         });
     } else if args.full {
-        return full(ui, &session, &review, region, args.unread, &page.lines);
+        let mut tour = Tour::walkthrough(&review, region);
+        if let Some(named) = &named {
+            tour.keep_files(named);
+        }
+        return full(ui, &session, &review, tour, args.unread, &page.lines);
     } else {
         counts(&mut page, &review, &files);
     }
@@ -89,13 +96,24 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 }
 
 /// What the diff leaves out, if anything.
-fn scope(outline: &Outline, region: Option<&Region>, unread: bool) -> Option<String> {
+fn scope(
+    outline: &Outline,
+    region: Option<&Region>,
+    named: Option<&[usize]>,
+    unread: bool,
+) -> Option<String> {
     let all = count(outline.change.len(), "file");
-    let region =
-        region.map(|region| format!("region {} ({} of {all})", region.id, region.files.len()));
-    Some(match (region, unread) {
-        (Some(region), true) => format!("This diff is scoped to the unread hunks of {region}."),
-        (Some(region), false) => format!("This diff is scoped to {region}."),
+    let part = match region {
+        Some(region) => Some(format!(
+            "region {} ({} of {all})",
+            region.id,
+            region.files.len()
+        )),
+        None => named.map(|files| format!("{} of {all}", files.len())),
+    };
+    Some(match (part, unread) {
+        (Some(part), true) => format!("This diff is scoped to the unread hunks of {part}."),
+        (Some(part), false) => format!("This diff is scoped to {part}."),
         (None, true) => "This diff is scoped to the unread hunks.".into(),
         (None, false) => return None,
     })
@@ -128,11 +146,10 @@ fn full(
     ui: &Ui,
     session: &Session,
     review: &Review,
-    region: Option<&Region>,
+    mut tour: Tour,
     unread_only: bool,
     preface: &[Line],
 ) -> Outcome {
-    let mut tour = Tour::walkthrough(review, region);
     tour.stops
         .retain(|stop| !unread_only || stop.is_unread(review));
     let painter = Painter {

@@ -28,15 +28,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let review = session.review(&args.task)?;
     let (outline, reading) = (&review.outline, &review.reading);
-    let mut files = match &args.region {
-        Some(id) => outline.region(id)?.files.clone(),
-        None if args.file.is_empty() => outline.order(),
-        None => (args.file.iter())
-            .map(|path| outline.file(&session.repo_path(outline, path)))
-            .collect::<Result<_, _>>()?,
-    };
-    files.sort_unstable();
-    files.dedup();
+    let files = session.files(outline, args.region.as_deref(), &args.file)?;
     if !args.undo {
         confirm_unseen(ui, &review, "Mark it read all the same?")?;
     }

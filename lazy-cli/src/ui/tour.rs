@@ -62,6 +62,13 @@ impl Tour {
         }
     }
 
+    /// Leaves out all but `files`, which then show every edit: its first place may be left out.
+    pub fn keep_files(&mut self, files: &[usize]) {
+        self.stops
+            .retain(|stop| stop.part.file().is_some_and(|file| files.contains(&file)));
+        self.repeats.clear();
+    }
+
     fn find_repeats(&mut self, review: &Review, files: &[usize]) {
         for places in review.repeats(files) {
             let places: Arc<[MarkRef]> = places.into();
@@ -94,7 +101,7 @@ impl Stop {
                     .unread
                     > 0
             }
-            None => marks.iter().any(|at| !reading.files[at.file].read[at.mark]),
+            None => marks.iter().any(|&at| !reading.is_read(at)),
         }
     }
 }
