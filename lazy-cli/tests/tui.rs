@@ -1,5 +1,7 @@
 //! `lazy review`, and the pager, in a real terminal: a tmux server of the test's own.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -123,6 +125,15 @@ fn numbered(lines: usize, edited: &[usize]) -> String {
     (1..=lines).map(line).collect()
 }
 
+/// Whether a screen has its cursor on a line that holds `text`.
+fn is_at(text: &'static str) -> impl Fn(&str) -> bool {
+    move |screen| {
+        screen
+            .lines()
+            .any(|line| line.contains('▶') && line.contains(text))
+    }
+}
+
 fn unread(env: &TestEnv, task: &str) -> Vec<u64> {
     let diff = env.json(&["diff", task]);
     diff["files"]
@@ -230,19 +241,12 @@ fn finding_and_resizing() {
         return;
     };
     terminal.shows("Uploads are retried.");
-    let is_at = |text: &'static str| {
-        move |screen: &str| {
-            screen
-                .lines()
-                .any(|line| line.contains('▶') && line.contains(text))
-        }
-    };
-
     terminal.press(
         &["/", "nowhere", "Enter"],
         "No line of the change holds `nowhere`",
     );
-    terminal.press(&["C-u", "edited", "Enter", "n"], "Match 2 of 2");
+    terminal.press(&["/", "edited", "Enter"], "Match 1 of 2");
+    terminal.press(&["n"], "Match 2 of 2");
     for (width, height, has_sidebar) in
         [("200", "50", true), ("20", "5", false), ("80", "24", false)]
     {
@@ -255,6 +259,100 @@ fn finding_and_resizing() {
     terminal.until("the cursor is on the file", is_at("tests/t.txt"));
     terminal.press(&["w"], "Raw files");
     terminal.until("the cursor stays on the file", is_at("tests/t.txt"));
+}
+
+/// `lazy review fix` with a git that, while `~/slow` exists, is kept from starting to read files.
+fn with_slow_git(env: &TestEnv) -> Option<Terminal<'_>> {
+    let script = format!(
+        "#!/bin/sh\ncase $* in *cat-file*) while [ -e \"$HOME/slow\" ]; do sleep 0.05; done; esac\nexec '{}' \"$@\"",
+        which::which("git").unwrap().display()
+    );
+    write(&env.home, "git", script);
+    fs::set_permissions(env.home.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    Terminal::start(env, r#"PATH="$HOME:$PATH" $LAZY review fix"#, (80, 24))
+}
+
+#[test]
+fn the_report_does_not_wait_for_the_counts_and_no_key_is_lost() {
+    let env = TestEnv::new();
+    reported(&env);
+    fs::remove_dir_all(env.repo.join(".git/lazy/cache")).unwrap();
+    write(&env.home, "slow", "");
+    let Some(terminal) = with_slow_git(&env) else {
+        return;
+    };
+    terminal.shows("Uploads are retried.");
+    terminal.press(&["C", "quite so", "Enter"], "counting…");
+    fs::remove_file(env.home.join("slow")).unwrap();
+    terminal.shows("1 to send · 0/6 read");
+    assert_eq!(
+        env.json(&["comments", "fix"])["comments"][0]["body"],
+        "quite so"
+    );
+}
+
+#[test]
+fn a_search_neither_holds_up_nor_moves_a_person_who_reads_on() {
+    let env = TestEnv::new();
+    reported(&env);
+    let Some(terminal) = with_slow_git(&env) else {
+        return;
+    };
+    terminal.shows("0/6 read");
+    write(&env.home, "slow", "");
+    terminal.press(&["/", "edited", "Enter"], "searching…");
+    terminal.press(&["j", "n"], "The search is still running");
+    fs::remove_file(env.home.join("slow")).unwrap();
+    assert!(is_at("parked")(
+        &terminal.shows("Found `edited` in 2 lines")
+    ));
+    terminal.tmux(&["send-keys", "n"]);
+    terminal.until("the cursor is on the match", is_at("edited 10"));
+}
+
+#[test]
+fn a_resolved_comment_leaves_the_code_still_and_the_cursor_on_its_line() {
+    let env = TestEnv::new();
+    env.task("fix", &[("new.txt", &numbered(90, &[60]))]);
+    env.lazy(&[
+        "comment", "fix", "-m", "Why?", "--file", "new.txt", "--line", "60",
+    ])
+    .success();
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("0/1 read");
+    terminal.press(&["/", "edited", "Enter"], "Match 1 of 1");
+    terminal.tmux(&["send-keys", "Down", "Down"]);
+    let before = terminal.until("the cursor is on the comment", is_at("Why?"));
+    let after = terminal.press(&["x"], "Resolved c1");
+    let row = |screen: &str| screen.lines().position(|line| line.contains("edited 60"));
+    assert!(is_at("edited 60")(&after) && row(&after) == row(&before));
+}
+
+#[test]
+fn a_groups_title_is_shown_whole_where_there_is_room() {
+    let env = TestEnv::new();
+    let title = "Decide when a service that answers slowly is degraded";
+    let group =
+        json!({ "title": title, "tier": "core", "items": [{ "kind": "file", "file": "a.txt" }] });
+    env.agent(&env.task("fix", &[("a.txt", "slow\n")])).ok(
+        "lazy_report",
+        json!({
+        "sections": [{ "kind": "behavior_change", "body": "It is amber." }],
+        "presentation": { "groups": [group] },
+        }),
+    );
+    let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
+        return;
+    };
+    terminal.shows("0/1 read");
+    terminal.press(&["Space"], &format!("{title} › a.txt"));
+    terminal.tmux(&["resize-window", "-x", "160", "-y", "24"]);
+    terminal.until("the sidebar has the title's end", |screen| {
+        let mut sidebar = screen.lines().filter_map(|line| line.split_once('│'));
+        sidebar.any(|(side, _)| side.contains("is degraded"))
+    });
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
 use crate::session::{Session, TaskArg, confirm_unseen};
-use crate::ui::{Meter, Ui};
+use crate::ui::{Meter, Ui, done};
 
 /// Merge tasks that pass their gates
 ///
@@ -168,10 +168,7 @@ fn tell(ui: &Ui, session: &Session, code: &TaskCode, acceptance: &Acceptance) {
             .task(code)
             .map_or_else(|_| "its target".into(), |task| task.target.to_string());
         // A reader that has gone must not stop the queue.
-        let _ = ui.say(match acceptance.commit() {
-            Some(commit) => format!("Accepted {code}: {target} is now at {commit:.12}."),
-            None => format!("Accepted {code}: its work was already on {target}."),
-        });
+        let _ = ui.say(done::accept(code, target, acceptance));
     }
     acceptance.notes().iter().for_each(|note| ui.note(note));
     if !verdict.passes() {

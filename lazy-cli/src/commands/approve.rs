@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::session::{Session, confirm_unseen};
-use crate::ui::Ui;
+use crate::ui::{Ui, done};
 
 /// Approve the changes to protected files, as they are now
 ///
@@ -37,11 +37,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .project
         .approve(&session.actor, &review, &paths, !args.undo)?
     {
-        ui.say(if args.undo {
-            format!("{path} is pending again.")
-        } else {
-            format!("Approved {path}.")
-        })?;
+        ui.say(done::approval(path, !args.undo))?;
     }
     Ok(())
 }

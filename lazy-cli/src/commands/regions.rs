@@ -6,7 +6,7 @@ use lazy_core::internal::text::{count, list};
 use crate::failure::Outcome;
 use crate::session::{Session, TaskArg, confirm_unseen};
 use crate::ui::styled::{PLAIN, line};
-use crate::ui::{Page, Ui, sizes};
+use crate::ui::{Page, Ui, done, sizes};
 
 /// List a task's regions, sign them off, or name their owners
 ///
@@ -80,11 +80,11 @@ fn annotate(ui: &Ui, session: &Session, review: &Review, args: &Args) -> Outcome
     if args.sign_off {
         confirm_unseen(ui, review, "Sign off all the same?")?;
         project.sign_off(actor, outline, id)?;
-        done.push(format!("Signed off {what}."));
+        done.push(done::sign_off(&what, true));
     }
     if args.unsign {
         project.unsign(actor, outline, id)?;
-        done.push(format!("Took back your sign-off of {what}."));
+        done.push(done::sign_off(&what, false));
     }
     if let Some((id, owner)) = id.zip(args.owner.as_deref()) {
         project.set_owner(actor, outline, id, owner)?;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use lazy_core::internal::review::{Bucket, InboxRow, Review};
-use lazy_core::{Actor, Project, TaskCode};
+use lazy_core::internal::review::{InboxRow, Review};
+use lazy_core::{Actor, Project};
 
 use super::cursor::Pane;
 use super::dialog::Dialog;
+use super::opening::Opening;
 use super::task::{Snapshot, TaskView};
 use super::work::{Background, Job, Message};
 use crate::failure::{Failure, Outcome};
@@ -21,6 +22,8 @@ pub struct App {
     pub inbox: Inbox,
     /// While there is one, it is on show in place of the inbox.
     pub task: Option<TaskView>,
+    /// A task that is about to be that one.
+    pub opening: Option<Opening>,
     pub dialog: Option<Dialog>,
     pub job: Option<Job>,
     /// What came of the last key.
@@ -29,7 +32,7 @@ pub struct App {
     /// How many lines of the inbox or the task were last on show.
     pub height: usize,
     pub is_over: bool,
-    theme: Theme,
+    pub theme: Theme,
 }
 
 #[derive(Default)]
@@ -71,6 +74,7 @@ impl App {
             actor: session.actor,
             inbox: Inbox::default(),
             task: None,
+            opening: None,
             dialog: None,
             job: None,
             flash: None,
@@ -123,36 +127,9 @@ impl App {
     pub fn show_inbox(&mut self) -> Outcome {
         self.inbox
             .set(self.project.inbox(&self.actor, self.inbox.all)?);
-        self.task = None;
+        (self.task, self.opening) = (None, None);
         self.background.start_over();
         Ok(())
-    }
-
-    pub fn open(&mut self, code: &TaskCode) -> Outcome {
-        let snapshot = Snapshot::take(&self.project, &self.actor, code, None)?;
-        self.project
-            .mark_shown(&self.actor, &snapshot.review.outline);
-        if snapshot.review.verdict.unseen_changes().is_some() {
-            let changed =
-                "This task has changed since you last saw it. `u` shows only what is unread.";
-            self.flash = Some(Line::sentence(changed, YELLOW));
-        }
-        self.task = Some(TaskView::new(self.project.clone(), snapshot, self.theme));
-        self.background.start_over();
-        Ok(())
-    }
-
-    /// Opens the first task other than `done` that waits for a person, else the inbox.
-    pub fn open_next(&mut self, done: &TaskCode) -> Outcome {
-        self.show_inbox()?;
-        let waits = |row: &&InboxRow| row.bucket <= Bucket::ReadyToReview && row.task.code != *done;
-        let next = self
-            .inbox
-            .rows
-            .iter()
-            .find(waits)
-            .map(|row| row.task.code.clone());
-        next.map_or(Ok(()), |code| self.open(&code))
     }
 
     /// Reads the task again. The change on show stays the same, unless `to_latest`.

@@ -94,6 +94,7 @@ impl Changes {
             self.cursor.subjects(&mut self.book).into_iter().next(),
             self.mark(),
         );
+        let commented = self.commented_line();
         change(&mut self.book);
         self.book.lay_out_again();
         let file = path.and_then(|path| self.review().outline.change.position(&path));
@@ -101,12 +102,29 @@ impl Changes {
             let of_mark = mark.and_then(|mark| self.stop_of(MarkRef { file, ..mark }));
             self.cursor.at.chunk = of_mark.or(self.stop_of_file(file)).unwrap_or(0);
         }
-        if !self.cursor.settle(&mut self.book, subject.as_ref()) {
-            self.cursor.settle(
-                &mut self.book,
-                mark.map(|at| Subject::Mark(at.mark)).as_ref(),
-            );
+        if self.cursor.settle(&mut self.book, subject.as_ref()) {
+            return;
         }
+        if let Some((code, above)) = commented {
+            self.cursor.row = self.cursor.row.saturating_sub(above);
+            if self.cursor.settle(&mut self.book, Some(&code)) {
+                return;
+            }
+        }
+        let heading = mark.map(|at| Subject::Mark(at.mark));
+        self.cursor.settle(&mut self.book, heading.as_ref());
+    }
+
+    /// If the cursor is on a comment: the line of code that it follows, and how far above that is.
+    fn commented_line(&mut self) -> Option<(Subject, usize)> {
+        let (At { chunk, line }, here) = (self.cursor.at, self.cursor.subjects(&mut self.book));
+        here.iter().find(|it| matches!(it, Subject::Comment(_)))?;
+        let lines = self.book.chunk(chunk);
+        let mut above = lines[..=line].iter().rev().enumerate();
+        above.find_map(|(distance, line)| {
+            let code = line.subjects().find(|it| matches!(it, Subject::Code(..)))?;
+            Some((code.clone(), distance))
+        })
     }
 
     /// Takes in a later state of the same task.
@@ -180,7 +198,7 @@ impl Changes {
                 .filter(is_ahead)
                 .map(move |at| (stop, at))
         });
-        let found = marks.find(|(_, at)| !review.reading.files[at.file].read[at.mark]);
+        let found = marks.find(|&(_, at)| !review.reading.is_read(at));
         drop(marks);
         let Some((stop, at)) = found else {
             return false;

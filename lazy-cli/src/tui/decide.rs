@@ -2,7 +2,7 @@
 
 use lazy_core::Side;
 use lazy_core::internal::project::{LineRange, Verb};
-use lazy_core::internal::review::{MarkRef, Review};
+use lazy_core::internal::review::MarkRef;
 use lazy_core::internal::task::{Raised, Ruling};
 use lazy_core::internal::text::count;
 
@@ -11,13 +11,9 @@ use super::dialog::Dialog;
 use super::task::Tab;
 use crate::failure::Outcome;
 use crate::ui::styled::Subject;
-use crate::ui::talk;
+use crate::ui::{done, talk};
 
 const NO_HUNK: &str = "Move to a hunk first, with `j`.";
-
-fn is_read(review: &Review, at: &MarkRef) -> bool {
-    review.reading.files[at.file].read[at.mark]
-}
 
 impl App {
     fn mark(&mut self, marks: &[MarkRef], read: bool) -> Outcome {
@@ -56,7 +52,7 @@ impl App {
         let view = self.view()?;
         view.tab = Tab::Changes;
         match view.changes.mark() {
-            Some(at) if !is_read(view.review(), &at) => Ok(()),
+            Some(at) if !view.review().reading.is_read(at) => Ok(()),
             _ => self.read_on(&[]),
         }
     }
@@ -69,7 +65,7 @@ impl App {
     pub fn toggle_hunk(&mut self) -> Outcome {
         let view = self.view()?;
         let at = view.changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
-        let read = !is_read(view.review(), &at);
+        let read = !view.review().reading.is_read(at);
         self.mark(&[at], read)
     }
 
@@ -118,10 +114,7 @@ impl App {
         let unread = named
             .map_or(reading.total(), |region| reading.tally(&region.files))
             .unread;
-        let is_signed = reading
-            .sign_offs(outline, named)
-            .iter()
-            .any(|given| given.current);
+        let is_signed = reading.is_signed(outline, named);
         let (said, shown) = (what.clone(), review.clone());
         let apply = move |app: &mut App, sign: bool| {
             match sign {
@@ -133,17 +126,7 @@ impl App {
                     .unsign(&app.actor, &shown.outline, region.as_deref())?,
             }
             app.reload(false)?;
-            app.done(
-                format!(
-                    "{} {said}.",
-                    if sign {
-                        "Signed off"
-                    } else {
-                        "Took back your sign-off of"
-                    }
-                ),
-                &[],
-            )
+            app.done(done::sign_off(&said, sign), &[])
         };
         self.dialog = Some(match (is_signed, unread) {
             (false, 0) => return apply(self, true),
@@ -287,15 +270,7 @@ impl App {
     /// the first that is pending, so that none is approved unseen.
     pub fn approve(&mut self) -> Outcome {
         let (review, view) = (self.review()?, self.view()?);
-        let (subjects, file) = (
-            view.subjects(),
-            view.changes.file().filter(|_| view.tab == Tab::Changes),
-        );
-        let here = review.protected.iter().find(|protected| {
-            (file.is_some() && protected.file == file)
-                || subjects.contains(&Subject::Path(protected.path().clone()))
-        });
-        let Some(protected) = here else {
+        let Some(protected) = view.protected().cloned() else {
             let pending = review
                 .protected
                 .iter()
@@ -312,13 +287,6 @@ impl App {
         self.project
             .approve(&self.actor, &review, &[path.to_text().into()], approve)?;
         self.reload(false)?;
-        self.done(
-            if approve {
-                format!("Approved {path}.")
-            } else {
-                format!("{path} is pending again.")
-            },
-            &[],
-        )
+        self.done(done::approval(path, approve), &[])
     }
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
 
 use super::app::App;
 use super::field::Field;
+use super::keys::is_interrupt;
 use crate::failure::Outcome;
 use crate::ui::Page;
 use crate::ui::styled::{Line, PLAIN, RED, line};
@@ -147,13 +148,12 @@ impl Dialog {
 
     /// Handles a key, and puts itself back in `app` unless it is done with.
     pub fn press(mut self, app: &mut App, key: KeyEvent) -> Outcome {
-        let is_interrupt = key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL;
         let choice = self
             .choices
             .iter()
             .find(|(letter, ..)| key.code == KeyCode::Char(*letter) && key.modifiers.is_empty());
         match (&mut self.prompt, key.code) {
-            _ if is_interrupt || key.code == KeyCode::Esc => return Ok(()),
+            _ if is_interrupt(key) || key.code == KeyCode::Esc => return Ok(()),
             _ if let Some((.., deed)) = choice => return deed(app, ""),
             (Some(prompt), KeyCode::Enter) if key.modifiers.is_empty() => {
                 let answered = prompt

@@ -17,6 +17,7 @@ pub fn footer(app: &mut App, width: usize) -> Line {
         (Some(_), ..) => fixed(vec![("Esc", "stop")]),
         (_, Some(dialog), _) => dialog.keys(),
         (.., Some(view)) => fixed(task_keys(view)),
+        (.., None) if app.opening.is_some() => fixed(vec![("Esc", "inbox"), ("q", "quit")]),
         (.., None) => fixed(vec![
             ("Enter", "open"),
             ("j k", "move"),
@@ -42,16 +43,10 @@ pub fn footer(app: &mut App, width: usize) -> Line {
 fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     let (mut keys, subjects) = (vec![("?", "help")], view.subjects());
     let in_changes = view.tab == Tab::Changes;
-    let (mark, file) = (
-        view.changes.mark().filter(|_| in_changes),
-        view.changes.file().filter(|_| in_changes),
-    );
-    let review = view.review();
-    let is_pending = review.protected.iter().any(|protected| {
-        let is_here = (file.is_some() && protected.file == file)
-            || subjects.contains(&Subject::Path(protected.path().clone()));
-        is_here && protected.approved_by.is_none()
-    });
+    let mark = view.changes.mark().filter(|_| in_changes);
+    let is_pending = view
+        .protected()
+        .is_some_and(|file| file.approved_by.is_none());
     keys.extend(is_pending.then_some(("p", "approve")));
     match subjects.first() {
         Some(Subject::Comment(_)) => keys.push(("x", "resolve")),

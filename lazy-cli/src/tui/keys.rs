@@ -5,69 +5,29 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModif
 use super::app::App;
 use super::cursor::{Cursor, Text, Way};
 use super::dialog::Dialog;
+use super::help::help;
 use super::task::Tab;
 use crate::failure::Outcome;
-use crate::ui::Page;
-use crate::ui::styled::{BOLD, CYAN, PLAIN, Subject, line};
+use crate::ui::styled::Subject;
 
-const HELP: [&[(&str, &str)]; 2] = [
-    &[
-        ("", "Moving"),
-        ("Tab", "report or changes"),
-        ("↓ ↑", "line"),
-        ("PgDn PgUp", "page (or Ctrl-D, Ctrl-U)"),
-        ("g G", "start, end"),
-        ("j k", "next, previous hunk"),
-        ("] [", "file"),
-        ("} {", "group"),
-        ("t", "go to file"),
-        ("/ n N", "search, next, previous"),
-        ("Enter", "follow a link; unfold"),
-        ("", "Showing"),
-        ("u", "unread only"),
-        ("w", "walkthrough or raw files"),
-        ("r", "load the latest commit"),
-        ("Esc", "inbox"),
-        ("q", "quit"),
-    ],
-    &[
-        ("", "Reading"),
-        ("Space", "mark read, go to next unread"),
-        ("m", "hunk read or unread"),
-        ("v", "file read or unread"),
-        ("e", "repeated edit read everywhere"),
-        ("s", "sign off the group"),
-        ("", "Deciding"),
-        ("c C", "comment on the line, the task"),
-        ("x", "resolve a comment"),
-        ("d", "decide a raised item"),
-        ("p", "approve a protected file"),
-        ("f", "send feedback, start the agent"),
-        ("X", "stop the agent"),
-        ("S", "sync with the target"),
-        ("a", "accept"),
-        ("R", "reject"),
-    ],
-];
-
-fn help(page: &mut Page) {
-    let cells = |entry: Option<&(&str, &str)>| match entry.copied().unwrap_or_default() {
-        ("", heading) => [line("", PLAIN), line(heading, BOLD)],
-        (keys, does) => [line(keys, CYAN), line(does, PLAIN)],
-    };
-    page.columns(
-        (0..HELP[0].len())
-            .map(|row| {
-                HELP.iter()
-                    .flat_map(|column| cells(column.get(row)))
-                    .collect()
-            })
-            .collect(),
-    );
+pub fn is_interrupt(key: KeyEvent) -> bool {
+    key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 
 impl App {
     pub fn handle(&mut self, event: Event) -> Outcome {
+        if let Some(opening) = self.opening.as_mut().filter(|_| self.dialog.is_none()) {
+            // Behind another key, `q` may be text for the prompt that that one opens.
+            let key = event.as_key_event().filter(|_| opening.held.is_empty());
+            match key.map(|key| key.code) {
+                _ if event.as_key_event().is_some_and(is_interrupt) => self.is_over = true,
+                Some(KeyCode::Char('q')) => self.is_over = true,
+                Some(KeyCode::Esc) => return self.show_inbox(),
+                _ if event.is_key() || event.is_paste() => opening.held.push(event),
+                _ => {}
+            }
+            return Ok(());
+        }
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => return self.press(key),
             // Anywhere else, pasted text would act as keys.
@@ -83,9 +43,9 @@ impl App {
     fn press(&mut self, key: KeyEvent) -> Outcome {
         self.flash = None;
         let control = key.modifiers.contains(KeyModifiers::CONTROL);
-        let is_interrupt = control && key.code == KeyCode::Char('c');
+
         if let Some(job) = &self.job {
-            if is_interrupt || key.code == KeyCode::Esc {
+            if is_interrupt(key) || key.code == KeyCode::Esc {
                 job.cancel.cancel();
             }
             return Ok(());
@@ -94,7 +54,7 @@ impl App {
             return dialog.press(self, key);
         }
         match key.code {
-            _ if is_interrupt => self.is_over = true,
+            _ if is_interrupt(key) => self.is_over = true,
             _ if self.travel(key.code, control) || control => {}
             KeyCode::Char('q') => self.is_over = true,
             KeyCode::Char('?') => self.dialog = Some(Dialog::new("Keys", help)),

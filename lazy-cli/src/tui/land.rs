@@ -9,7 +9,7 @@ use super::app::{App, not_here};
 use super::dialog::Dialog;
 use crate::failure::Outcome;
 use crate::ui::styled::{Line, RED, YELLOW, line};
-use crate::ui::{Page, sizes};
+use crate::ui::{Page, done, sizes};
 
 impl App {
     pub fn ask_sync(&mut self) -> Outcome {
@@ -103,10 +103,7 @@ impl App {
             return self.reload(false);
         }
         let next = self.open_next(code);
-        let said = match acceptance.commit() {
-            Some(commit) => format!("Accepted {code}: {target} is now at {commit:.12}."),
-            None => format!("Accepted {code}: its work was already on {target}."),
-        };
+        let said = done::accept(code, target, acceptance);
         self.done(said, acceptance.notes()).and(next)
     }
 

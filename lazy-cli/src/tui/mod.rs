@@ -4,6 +4,7 @@
 //! out by [`crate::ui`], as it is for the commands.
 
 mod app;
+mod bar;
 mod book;
 mod changes;
 mod cursor;
@@ -11,11 +12,17 @@ mod decide;
 mod dialog;
 mod draw;
 mod field;
-mod find;
+
 mod footer;
+mod go_to;
+mod help;
 mod keys;
 mod land;
+mod opening;
+mod panel;
 mod screen;
+mod search;
+mod sidebar;
 mod task;
 mod work;
 
@@ -64,6 +71,7 @@ fn serve(
     messages: &Receiver<Message>,
     signalled: &AtomicBool,
 ) -> Outcome {
+    messages.try_iter().for_each(|message| app.receive(message));
     let mut has_changed = true;
     while !app.is_over && !signalled.load(Ordering::SeqCst) {
         if has_changed || app.job.is_some() {

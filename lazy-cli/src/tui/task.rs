@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use lazy_core::internal::project::ReadMarks;
-use lazy_core::internal::review::{JumpLinks, MarkRef, Place, Review};
+use lazy_core::internal::review::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
 use lazy_core::internal::task::Span;
 use lazy_core::{Actor, Project, TaskCode};
 
 use super::book::Source;
 use super::changes::Changes;
 use super::cursor::Pane;
+use super::search::Search;
 use crate::ui::styled::Subject;
 use crate::ui::{Page, Theme, Tour, report};
 
@@ -40,11 +41,17 @@ impl Snapshot {
         if let Some(span) = behind {
             outline = project.outline_at(code, span.clone())?;
         }
-        let read = project.read_marks(actor, &outline)?;
         Ok(Self {
-            review: project.review_of(actor, outline)?,
-            read,
             is_behind: behind.is_some(),
+            ..Self::of(project, actor, outline)?
+        })
+    }
+
+    pub fn of(project: &Project, actor: &Actor, outline: Outline) -> lazy_core::Result<Self> {
+        Ok(Self {
+            read: project.read_marks(actor, &outline)?,
+            review: project.review_of(actor, outline)?,
+            is_behind: false,
         })
     }
 }
@@ -54,8 +61,7 @@ pub struct TaskView {
     pub report: Pane,
     pub changes: Changes,
     pub is_behind: bool,
-    /// What the last search found, and which of that is on show.
-    pub found: (Vec<Place>, usize),
+    pub search: Option<Search>,
     links: JumpLinks,
     width: usize,
 }
@@ -74,7 +80,7 @@ impl TaskView {
             report: Pane::default(),
             changes: Changes::new(source, theme),
             is_behind: false,
-            found: Default::default(),
+            search: None,
             links: JumpLinks::new(),
             width: 80,
         };
@@ -93,7 +99,7 @@ impl TaskView {
     pub fn update(&mut self, snapshot: Snapshot, links: Option<JumpLinks>) {
         if snapshot.review.outline.span != self.review().outline.span {
             // Both name files by their places in the old change.
-            (self.found, self.links) = Default::default();
+            (self.search, self.links) = Default::default();
         }
         links.into_iter().for_each(|links| self.links = links);
         self.is_behind = snapshot.is_behind;
@@ -117,6 +123,16 @@ impl TaskView {
             Tab::Report => self.report.subjects(),
             Tab::Changes => self.changes.cursor.subjects(&mut self.changes.book),
         }
+    }
+
+    /// The protected file that the cursor is in, or on a line about.
+    pub fn protected(&mut self) -> Option<&ProtectedFile> {
+        let subjects = self.subjects();
+        let file = self.changes.file().filter(|_| self.tab == Tab::Changes);
+        self.review().protected.iter().find(|protected| {
+            (file.is_some() && protected.file == file)
+                || subjects.contains(&Subject::Path(protected.path().clone()))
+        })
     }
 
     /// Shows `marks` as read or unread, now that they are stored so.

@@ -100,7 +100,7 @@ impl Background {
 
 impl App {
     /// Runs `work` on a thread, and `then` with its result on this one.
-    fn spawn<T: Send + 'static>(
+    pub fn spawn<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Project, &Actor) -> T + Send + 'static,
         then: impl FnOnce(&mut Self, T) -> Outcome + Send + 'static,
@@ -163,7 +163,8 @@ impl App {
         if !self.background.is_colouring {
             self.colour();
         }
-        let is_due = |due: &mut Instant| self.job.is_none() && *due <= Instant::now();
+        let is_idle = self.job.is_none() && self.opening.is_none();
+        let is_due = |due: &mut Instant| is_idle && *due <= Instant::now();
         if self.background.next_poll.take_if(is_due).is_some() {
             match self.task {
                 Some(_) => self.poll_task(),

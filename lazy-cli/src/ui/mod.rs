@@ -2,6 +2,7 @@
 //! reaches either as an escape sequence.
 
 mod diff;
+pub mod done;
 mod excerpt;
 pub mod inbox;
 mod markdown;

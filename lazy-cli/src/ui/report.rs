@@ -1,8 +1,10 @@
 //! All that a person is told of a task before they decide, as styled lines.
 
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
-use lazy_core::internal::review::{Finding, JumpLinks, Level, Part, Review, Story, Telling};
-use lazy_core::internal::task::CommentStatus;
+use lazy_core::internal::review::{
+    Finding, JumpLinks, Level, Outline, Part, Review, Story, Telling,
+};
+use lazy_core::internal::task::{CommentStatus, Task};
 use lazy_core::internal::text::{count, shell_quote};
 use lazy_core::{SectionKind, Status};
 
@@ -23,8 +25,9 @@ const LISTED_ABOVE: [&str; 4] = [
 
 pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let outline = &review.outline;
-    header(page, review);
-    screenshots(page, review);
+    header(page, outline);
+    standing(page, review);
+    screenshots(page, &outline.task);
     let findings = review.findings();
     if !findings.is_empty() {
         page.section("Look here first", |page| {
@@ -45,8 +48,24 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     gates(page, review);
 }
 
-fn header(page: &mut Page, review: &Review) {
-    let (outline, task) = (&review.outline, &review.outline.task);
+/// What can be said before any file is read, with the names of the first `files`.
+pub fn preview(page: &mut Page, outline: &Outline, files: usize) {
+    header(page, outline);
+    page.say(line(count(outline.change.len(), "file"), PLAIN));
+    screenshots(page, &outline.task);
+    page.section("Look here first", |page| {
+        page.hint("lazy is still looking.")
+    });
+    story(page, Prose::new(outline));
+    page.section("Files", |page| {
+        for file in outline.order().into_iter().take(files) {
+            page.push(line(&outline.entry(file).path, PLAIN));
+        }
+    });
+}
+
+fn header(page: &mut Page, outline: &Outline) {
+    let task = &outline.task;
     page.item(line(format!("{}  ", task.code), CYAN.bold()), |page| {
         task.brief
             .goal
@@ -78,7 +97,12 @@ fn header(page: &mut Page, review: &Review) {
         .into_iter()
         .flatten();
     page.say(Line::dotted(facts.map(|fact| line(fact, PLAIN).unbroken())));
-    if outline.span.is_some() {
+}
+
+/// How much of the change is read and signed off, and what else there is to know of the task.
+fn standing(page: &mut Page, review: &Review) {
+    let task = &review.outline.task;
+    if review.outline.span.is_some() {
         page.say(Line::dotted([
             sizes::size(&review.reading.total()),
             sizes::sign_offs(review, None),
@@ -90,8 +114,7 @@ fn header(page: &mut Page, review: &Review) {
     review.notes.iter().for_each(|note| page.message(note));
 }
 
-fn screenshots(page: &mut Page, review: &Review) {
-    let task = &review.outline.task;
+fn screenshots(page: &mut Page, task: &Task) {
     let Some(first) = task.screenshots.first() else {
         return;
     };
@@ -296,7 +319,7 @@ fn comments(page: &mut Page, review: &Review) {
 }
 
 /// What blocks an accept, and what it would point out.
-pub fn gates(page: &mut Page, review: &Review) {
+fn gates(page: &mut Page, review: &Review) {
     let verdict = &review.verdict;
     let gate = |page: &mut Page, bullet: Line, code: &str, message: &str| {
         page.gap();

@@ -33,6 +33,15 @@ pub fn unread(tally: &Tally) -> Line {
     }
 }
 
+/// `6/9`: how many hunks are read.
+pub fn progress(tally: &Tally) -> Line {
+    let style = if tally.unread == 0 { GREEN } else { PLAIN };
+    line(
+        format!("{}/{}", tally.hunks - tally.unread, tally.hunks),
+        style,
+    )
+}
+
 /// `2 files +12 -3 · 3 of 9 hunks unread`.
 pub fn size(tally: &Tally) -> Line {
     let files = line(format!("{} ", count(tally.files, "file")), PLAIN);

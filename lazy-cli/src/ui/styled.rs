@@ -57,6 +57,14 @@ pub fn line(text: impl Display, style: Style) -> Line {
     Line::default().add(text, style)
 }
 
+/// The end of `path`, which says more than its start.
+pub fn tail(path: &str, most: usize) -> String {
+    match path.chars().count().checked_sub(most) {
+        None | Some(0) => path.into(),
+        Some(over) => "…".chars().chain(path.chars().skip(over + 1)).collect(),
+    }
+}
+
 impl Line {
     /// Code or a command, to be pasted.
     pub fn verbatim(text: impl Display) -> Self {
@@ -242,6 +250,12 @@ impl Line {
                 .swap_remove(0)
                 .add("…", DIM),
         }
+    }
+
+    /// It and `right` at the two ends of a line. It is this that gives way.
+    pub fn spread(self, right: Self, width: usize) -> Self {
+        let room = width.saturating_sub(right.width() + 1);
+        self.clip(room).pad(room + 1).join(right)
     }
 
     pub fn trim_end(mut self) -> Self {

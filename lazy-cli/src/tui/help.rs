@@ -1,0 +1,60 @@
+//! The list of keys that `?` shows.
+
+use crate::ui::Page;
+use crate::ui::styled::{BOLD, CYAN, PLAIN, line};
+
+const HELP: [&[(&str, &str)]; 2] = [
+    &[
+        ("", "Moving"),
+        ("Tab", "report or changes"),
+        ("↓ ↑", "line"),
+        ("PgDn PgUp", "page (or Ctrl-D, Ctrl-U)"),
+        ("g G", "start, end"),
+        ("j k", "next, previous hunk"),
+        ("] [", "file"),
+        ("} {", "group"),
+        ("t", "go to file"),
+        ("/ n N", "search, next, previous"),
+        ("Enter", "follow a link; unfold"),
+        ("", "Showing"),
+        ("u", "unread only"),
+        ("w", "walkthrough or raw files"),
+        ("r", "load the latest commit"),
+        ("Esc", "inbox"),
+        ("q", "quit"),
+    ],
+    &[
+        ("", "Reading"),
+        ("Space", "mark read, go to next unread"),
+        ("m", "hunk read or unread"),
+        ("v", "file read or unread"),
+        ("e", "repeated edit read everywhere"),
+        ("s", "sign off the group"),
+        ("", "Deciding"),
+        ("c C", "comment on the line, the task"),
+        ("x", "resolve a comment"),
+        ("d", "decide a raised item"),
+        ("p", "approve a protected file"),
+        ("f", "send feedback, start the agent"),
+        ("X", "stop the agent"),
+        ("S", "sync with the target"),
+        ("a", "accept"),
+        ("R", "reject"),
+    ],
+];
+
+pub fn help(page: &mut Page) {
+    let cells = |entry: Option<&(&str, &str)>| match entry.copied().unwrap_or_default() {
+        ("", heading) => [line("", PLAIN), line(heading, BOLD)],
+        (keys, does) => [line(keys, CYAN), line(does, PLAIN)],
+    };
+    page.columns(
+        (0..HELP[0].len())
+            .map(|row| {
+                HELP.iter()
+                    .flat_map(|column| cells(column.get(row)))
+                    .collect()
+            })
+            .collect(),
+    );
+}

@@ -1,0 +1,28 @@
+//! What a command and the terminal UI both say once something is done.
+
+use std::fmt::Display;
+
+use lazy_core::{Acceptance, TaskCode};
+
+pub fn accept(code: &TaskCode, target: impl Display, acceptance: &Acceptance) -> String {
+    match acceptance.commit() {
+        Some(commit) => format!("Accepted {code}: {target} is now at {commit:.12}."),
+        None => format!("Accepted {code}: its work was already on {target}."),
+    }
+}
+
+/// An approval was `given`, or taken back.
+pub fn approval(path: impl Display, given: bool) -> String {
+    match given {
+        true => format!("Approved {path}."),
+        false => format!("{path} is pending again."),
+    }
+}
+
+/// A sign-off of `what` was `given`, or taken back.
+pub fn sign_off(what: &str, given: bool) -> String {
+    match given {
+        true => format!("Signed off {what}."),
+        false => format!("Took back your sign-off of {what}."),
+    }
+}
