@@ -49,3 +49,21 @@ fn a_name_links_to_the_first_changed_definition_in_walkthrough_order() {
         ])
     );
 }
+
+#[test]
+fn a_method_is_also_named_by_the_trait_that_it_implements() {
+    let env = TestEnv::new();
+    let rust =
+        "impl Id {\n    fn new() {}\n}\nimpl convert::From<u8> for Id {\n    fn from() {}\n}\n";
+    let worktree = env.task("t", &[("id.rs", rust)]);
+    let body = "`From::from` and `Id::from`; not `From::new` or `Into::from`.";
+    let report = json!({"sections": [{"kind": "implementation", "body": body}]});
+    env.agent(&worktree).ok("lazy_report", report);
+    assert_eq!(
+        env.json(&["show", "t"])["report"]["links"],
+        json!([
+            {"name": "From::from", "path": "id.rs", "line": 5, "side": "new"},
+            {"name": "Id::from", "path": "id.rs", "line": 5, "side": "new"},
+        ])
+    );
+}

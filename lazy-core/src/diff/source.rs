@@ -28,6 +28,8 @@ pub struct Definition {
     pub name: String,
     /// The type or class that it belongs to: `Type` in `Type::name`.
     pub owner: Option<String>,
+    /// The trait that its owner implements with it: `Trait` in `impl Trait for Type`.
+    pub implements: Option<String>,
     /// The 1-based lines that it covers.
     pub lines: RangeInclusive<u32>,
     /// The line that holds its name.

@@ -29,7 +29,7 @@ impl Place {
     ) -> Option<Self> {
         // What stands before a free function is its module, which a definition does not know.
         let owns = |owner: &String, definition: &Definition| match &definition.owner {
-            Some(its) => its == owner,
+            Some(its) => its == owner || definition.implements.as_ref() == Some(owner),
             None => owner.starts_with(|c: char| !c.is_uppercase()),
         };
         let found = definitions.iter().find(|definition| {

@@ -40,6 +40,7 @@ pub(super) fn definitions(search: &Search<'_>) -> Option<Vec<Definition>> {
             definitions.push(Definition {
                 name: spelled(item.name),
                 owner: item.owner.or(outer.map(|outer| outer.name)).map(spelled),
+                implements: outer.and_then(|outer| outer.implemented()).map(spelled),
                 lines: item.first_line..=last_line(item.whole),
                 name_line: first_line(item.name),
             });
@@ -78,6 +79,11 @@ impl<'a> Item<'a> {
             owner: owner.or(scope).and_then(|owner| layers(owner).last()),
             first_line: first_line(with_attributes(whole)),
         })
+    }
+
+    /// The name of the trait, if this is an `impl Trait for Type`.
+    fn implemented(&self) -> Option<Node<'a>> {
+        layers(self.whole.child_by_field_name("trait")?).last()
     }
 }
 
