@@ -61,8 +61,8 @@ fn two_members_review_one_task_at_once() {
     insta::assert_snapshot!(env.git(&["log", "-1", "--format=%(trailers)"]), @r"
     Lazy-Task: retry
     Lazy-Accepted-By: reviewer-two
-    Lazy-Signed-Off-By: reviewer-one
-    Lazy-Signed-Off-By: reviewer-two
+    Lazy-Signed-Off-By: reviewer-one (policy)
+    Lazy-Signed-Off-By: reviewer-two (rest)
     ");
 
     env.lazy(&["member", "remove", "reviewer-one"]).success();

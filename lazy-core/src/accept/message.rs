@@ -4,6 +4,14 @@ use crate::report::SectionKind;
 use crate::task::{PersonId, Run, Task, Who};
 use crate::text;
 
+/// Someone with a current sign-off.
+#[derive(Clone, Debug)]
+pub struct Signer {
+    pub who: Who,
+    /// The ids of the regions that they signed off. There are none if the change has no regions.
+    pub regions: Vec<String>,
+}
+
 /// The goal as its subject; what changed for a user, and `reason`, as its body; then lazy's
 /// trailers. `overridden` is the failed check that was let through. The people are named once a
 /// member of a team is among them: the owner alone is already the commit's author.
@@ -12,7 +20,7 @@ pub fn commit_message(
     reason: Option<&str>,
     overridden: Option<&Run>,
     by: &Who,
-    signers: &[&Who],
+    signers: &[Signer],
 ) -> String {
     let mut paragraphs = vec![prose(text::first_line(&task.brief.goal))];
     let sections = task
@@ -39,11 +47,15 @@ pub fn commit_message(
         );
     }
     let member = |who: &Who| matches!(who, Who::Person(person) if person.id != PersonId::owner());
-    if member(by) || signers.iter().any(|who| member(who)) {
+    if member(by) || signers.iter().any(|signer| member(&signer.who)) {
         add("Lazy-Accepted-By", by.to_string());
-        signers
-            .iter()
-            .for_each(|who| add("Lazy-Signed-Off-By", who.to_string()));
+        for Signer { who, regions } in signers {
+            let regions = match regions.is_empty() {
+                true => "whole change".into(),
+                false => regions.join(", "),
+            };
+            add("Lazy-Signed-Off-By", format!("{who} ({regions})"));
+        }
     }
     paragraphs.push(trailers.join("\n"));
     paragraphs.join("\n\n") + "\n"

@@ -16,7 +16,7 @@ mod verdict;
 
 pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
 pub use inputs::check_inputs;
-pub use message::commit_message;
+pub use message::{Signer, commit_message};
 pub use notices::reverted_notice;
 pub use protected::{CONFIG_FILE, Protection};
 pub use verdict::{Blocker, Notice, Verdict};

@@ -440,25 +440,14 @@ impl Accept<'_> {
     }
 
     fn message(&self, judged: &Judged) -> String {
-        let (review, outline) = (&judged.review, &judged.review.outline);
-        let sign_offs: Vec<_> = outline
-            .signable()
-            .into_iter()
-            .flat_map(|region| review.reading.sign_offs(outline, region))
-            .collect();
-        let mut signers: Vec<&Who> = Vec::new();
-        for given in sign_offs.iter().filter(|given| given.current) {
-            if !signers.iter().any(|signer| signer.is(&given.by)) {
-                signers.push(&given.by);
-            }
-        }
+        let review = &judged.review;
         let overridden = review.facts.failed_check().map(|(run, _)| run);
         commit_message(
-            &outline.task,
+            &review.outline.task,
             self.reason.as_deref(),
             overridden,
             &self.by,
-            &signers,
+            &review.signers(),
         )
     }
 }

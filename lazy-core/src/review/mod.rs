@@ -35,7 +35,7 @@ pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use regions::{Region, Regions, Source};
 pub use story::{Passage, Story, Telling};
 
-use crate::accept::{Facts, Trouble, Verdict, Workplace};
+use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};
 use crate::config::CheckIn;
 use crate::diff::RepoPath;
 
@@ -81,6 +81,25 @@ impl Review {
                 && !check.run.passed()
                 && Some(&check.head) == self.outline.head()
         })
+    }
+
+    /// Each person with a current sign-off, in the order of the regions.
+    pub(crate) fn signers(&self) -> Vec<Signer> {
+        let mut signers: Vec<Signer> = Vec::new();
+        for region in self.outline.signable() {
+            let sign_offs = self.reading.sign_offs(&self.outline, region);
+            for given in sign_offs.into_iter().filter(|given| given.current) {
+                let id = region.map(|region| region.id.clone());
+                match signers.iter_mut().find(|signer| signer.who.is(&given.by)) {
+                    Some(signer) => signer.regions.extend(id),
+                    None => signers.push(Signer {
+                        who: given.by,
+                        regions: Vec::from_iter(id),
+                    }),
+                }
+            }
+        }
+        signers
     }
 
     /// What is to be said about the regions as a whole.

@@ -13,6 +13,13 @@ fn person(id: PersonId, name: &str) -> Who {
     })
 }
 
+fn signer(who: &Who, regions: &[&str]) -> Signer {
+    Signer {
+        who: who.clone(),
+        regions: regions.iter().map(|&id| id.into()).collect(),
+    }
+}
+
 fn reported(goal: &str, sections: &[(SectionKind, &str)]) -> Task {
     let report = Event::Reported {
         sections: sections
@@ -40,7 +47,7 @@ fn the_owner_alone_is_not_named() {
         person(PersonId::owner(), "Test User"),
     );
     assert_eq!(
-        commit_message(&task, None, None, &owner, &[&owner]),
+        commit_message(&task, None, None, &owner, &[signer(&owner, &[])]),
         "Fix it\n\nLazy-Task: sub\n"
     );
 }
@@ -63,7 +70,8 @@ fn it_tells_what_changed_what_was_lost_what_was_overridden_and_who_signed() {
         command: "make\nmake check".into(),
         ..run(Exit::Code(2))
     };
-    assert_snapshot!(commit_message(&task, Some("The release needs it."), Some(&overridden), &owner, &[&member]), @r"
+    let signers = [signer(&member, &["lexer", "docs"]), signer(&owner, &[])];
+    assert_snapshot!(commit_message(&task, Some("The release needs it."), Some(&overridden), &owner, &signers), @r"
     Fix it
 
     Spaces parse.
@@ -76,7 +84,8 @@ fn it_tells_what_changed_what_was_lost_what_was_overridden_and_who_signed() {
     Lazy-Task: sub
     Lazy-Check-Overridden: make\nmake check (exit 2)
     Lazy-Accepted-By: Test User
-    Lazy-Signed-Off-By: reviewer-one
+    Lazy-Signed-Off-By: reviewer-one (lexer, docs)
+    Lazy-Signed-Off-By: Test User (whole change)
     ");
 }
 
