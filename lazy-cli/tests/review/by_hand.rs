@@ -44,6 +44,24 @@ fn a_proposal_and_a_last_note_reach_the_reviewer() {
 }
 
 #[test]
+fn declaring_the_work_done_names_what_would_not_land() {
+    let env = TestEnv::new();
+    let worktree = env.task("t", &[("a.txt", "A\n")]);
+    let agent = env.agent(&worktree);
+    let note = || agent.ok("lazy_final", json!({}))["note"].take();
+    write(&worktree, "late.txt", "1\n");
+    assert_eq!(
+        note(),
+        "The task cannot be merged yet, because its worktree has uncommitted work: late.txt. \
+         Commit it with lazy_commit, or remove it."
+    );
+    agent.ok("lazy_commit", json!({"message": "Add the rest"}));
+    assert_eq!(note(), json!(null));
+    env.git_in(&worktree, &["switch", "-q", "--detach"]);
+    assert!(note().as_str().unwrap().contains("on a detached HEAD"));
+}
+
+#[test]
 fn one_refusal_names_a_wrong_form_and_a_wrong_claim() {
     let env = TestEnv::new();
     let agent = env.agent(&env.task("t", &[("a.txt", "A\n")]));

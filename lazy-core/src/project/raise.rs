@@ -2,6 +2,7 @@
 
 use super::derived::to_json;
 use super::{NewTask, Project};
+use crate::accept::Workplace;
 use crate::error::{Coded, Result};
 use crate::review::NotFound;
 use crate::task::{
@@ -162,10 +163,16 @@ impl Project {
         Ok(self.create(actor, new)?.code)
     }
 
-    /// Declares the work done, for the task's agent.
-    pub fn declare_done(&self, actor: &Actor, code: &TaskCode, note: Option<&str>) -> Result<()> {
+    /// Declares the work done, for the task's agent. Returns its checkout if that holds work which
+    /// will not land. lazy commits what a turn of its own leaves, so that is only an agent run by hand.
+    pub fn declare_done(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        note: Option<&str>,
+    ) -> Result<Option<Workplace>> {
         let note = optional_text("note", note)?;
-        self.act(actor, Action::Report, code, |task| {
+        let task = self.act(actor, Action::Report, code, |task| {
             let open: Vec<RaisedId> = task.blocking_items().map(|raised| raised.id).collect();
             match open.is_empty() {
                 true => Ok(vec![Event::Turn(TurnEvent::Declared {
@@ -174,6 +181,9 @@ impl Project {
                 false => Err(RaiseError::Blocked(open).into()),
             }
         })?;
-        Ok(())
+        Ok(match task.running_turn() {
+            Some(_) => None,
+            None => self.workplace(&task)?.filter(|place| !place.is_clean()),
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! The report that ends a turn, and the word that the work is done.
 
+use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::text;
 use lazy_core::{Problem, Report};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -75,7 +77,25 @@ struct FinalArgs {
 
 fn declare_done(call: &Call, args: FinalArgs) -> Answer {
     let (actor, task) = call.writer()?;
-    call.project
+    let unfinished = call
+        .project
         .declare_done(&actor, &task, args.note.as_deref())?;
-    done(json!({ "task": task, "done": true }))
+    let mut answer = json!({ "task": task, "done": true });
+    if let Some(place) = unfinished {
+        answer["note"] = cannot_merge(&place).into();
+    }
+    done(answer)
+}
+
+fn cannot_merge(place: &Workplace) -> String {
+    let why = match &place.astray {
+        Some(astray) => {
+            format!("is {astray}. Mend that, and commit your work to the task's branch")
+        }
+        None => format!(
+            "has uncommitted work: {}. Commit it with lazy_commit, or remove it",
+            text::list(place.dirt.paths(), 20)
+        ),
+    };
+    format!("The task cannot be merged yet, because its worktree {why}.")
 }
