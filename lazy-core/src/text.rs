@@ -66,12 +66,33 @@ pub fn slug(text: &str) -> String {
     words.join("-").to_ascii_lowercase()
 }
 
-/// The candidate that is fewest edits away from `given`, ignoring case.
+/// The candidate that `given` was likely meant to be, if any is like it: one of the two is a part
+/// of the other, or they differ in at most a third of their characters.
 pub fn nearest<T: AsRef<str>>(given: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    // The distance is quadratic in the lengths, and `given` may be anything.
-    let given = shorten(given, 256).to_lowercase();
-    let distance = |c: &T| strsim::osa_distance(&given, &c.as_ref().to_lowercase());
-    candidates.into_iter().min_by_key(distance)
+    let given = comparable(given);
+    let is_part = |part: &str, whole: &str| part.len() >= 3 && whole.contains(part);
+    let alike = candidates.into_iter().filter_map(|candidate| {
+        let known = comparable(candidate.as_ref());
+        let (edits, length) = (
+            edits(&given, &known),
+            given.chars().count().max(known.chars().count()),
+        );
+        let is_alike = 3 * edits <= length || is_part(&given, &known) || is_part(&known, &given);
+        is_alike.then_some((edits, candidate))
+    });
+    alike
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+/// How many slips of the keyboard lie between two names, ignoring case.
+pub fn edits(one: &str, other: &str) -> usize {
+    strsim::osa_distance(&comparable(one), &comparable(other))
+}
+
+/// A distance is quadratic in the lengths, and a name that was given may be anything.
+fn comparable(name: &str) -> String {
+    shorten(name, 256).to_lowercase()
 }
 
 /// `word` as one argument of a POSIX shell, so that a suggested command can be pasted.
@@ -144,6 +165,17 @@ mod tests {
     fn lists_say_what_they_leave_out() {
         assert_eq!(list(["a", "b", "c"], 2), "a, b and 1 more");
         assert_eq!(bullets(["a", "b"], 1), "  - a\n  ... and 1 more");
+    }
+
+    #[test]
+    fn only_a_name_that_is_alike_is_suggested() {
+        let meant = |given| nearest(given, ["fix-parser", "title", "reason", "t"]);
+        assert_eq!(meant("FIX_PARSRE"), Some("fix-parser"));
+        assert_eq!(meant("parser"), Some("fix-parser"));
+        assert_eq!(meant("titel"), Some("title"));
+        for unrelated in ["allow_broken", "text", "u", ""] {
+            assert_eq!(meant(unrelated), None, "{unrelated}");
+        }
     }
 
     #[test]

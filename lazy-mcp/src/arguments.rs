@@ -170,7 +170,8 @@ impl Pass {
             let fix = match text::nearest(unknown, free).or_else(|| text::nearest(unknown, &names))
             {
                 Some(nearest) => format!("The nearest is `{nearest}`, of: {}.", names.join(", ")),
-                None => "This tool takes none.".into(),
+                None if names.is_empty() => "This tool takes none.".into(),
+                None => format!("Use one of: {}.", names.join(", ")),
             };
             let place = inside(place, &text::visible_line(&text::shorten(unknown, 80)));
             self.refuse::<()>(&place, format!("there is no such argument. {fix}"));

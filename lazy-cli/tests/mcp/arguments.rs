@@ -88,7 +88,7 @@ fn every_other_problem_is_listed_with_its_place_and_its_fix() {
       - sections[0].kind: `open questions` is not a section kind. Use one of: behavior_change, capabilities_lost, how_to_verify, implementation, what_was_done, commentary. Questions and decisions belong in lazy_raise; pass its ids in raised_item_ids.
       - sections[0].body: it is a list. Send a string.
       - sections[1].body: it is missing. Send a string.
-      - sections[1].text: there is no such argument. The nearest is `body`, of: kind, body.
+      - sections[1].text: there is no such argument. Use one of: kind, body.
       - sections[2]: it is "prose". Send an object {kind, body}.
       - presentation.groups[0].title: it is missing. Send a string.
       - presentation.groups[0].tier: it is "main". Use one of: core, tests, docs, generated, other.
@@ -97,7 +97,7 @@ fn every_other_problem_is_listed_with_its_place_and_its_fix() {
       - presentation.groups[0].items[0].side: it is "left". Use one of: new, old.
       - presentation.groups[0].items[1].kind: it is "directory". Use one of: file, snippet, prose.
       - presentation.groups[0].items[2].kind: it is missing. Use one of: file, snippet, prose.
-      - presentation.groups[0].items[3].note: there is no such argument. The nearest is `body`, of: kind, body.
+      - presentation.groups[0].items[3].note: there is no such argument. Use one of: kind, body.
       - presentation.screenshots: it is a string of broken JSON (key must be a string at line 1 column 3). Send a list, each item an object {artifact, caption?}, not a string.
       - raisedItemIds: there is no such argument. The nearest is `raised_item_ids`, of: sections, presentation, raised_item_ids.
 

@@ -153,7 +153,7 @@ fn a_failed_check_refuses_and_no_argument_overrides_it() {
     ");
     assert_snapshot!(lead.refused("lazy_accept", json!({ "task_id": "t", "allow_broken": true })), @"
     The arguments were refused:
-      - allow_broken: there is no such argument. The nearest is `reason`, of: task_id, head, reason.
+      - allow_broken: there is no such argument. Use one of: task_id, head, reason.
 
     Nothing was done. Mend all of these, and call again.
     ");

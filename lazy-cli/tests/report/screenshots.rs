@@ -50,7 +50,7 @@ fn a_screenshot_must_be_an_attached_artifact_whose_bytes_are_a_raster_image() {
     task.file(showing(&["real.txt"]));
     assert_snapshot!(task.refused(showing(&["unattached.png", "text.png", "drawing.png"])), @"
     The report was refused:
-      - presentation.screenshots[0]: the artifact `unattached.png` is not attached to this task. Attach it with lazy_artifact_add first, or name the nearest one, `drawing.png`.
+      - presentation.screenshots[0]: the artifact `unattached.png` is not attached to this task. Attach it with lazy_artifact_add first.
       - presentation.screenshots[1]: the artifact `text.png` is not an image: its bytes are not PNG, JPEG, GIF or WebP. Attach the image itself, by `path` or `content_base64`.
       - presentation.screenshots[2]: the artifact `drawing.png` is an SVG, which can carry scripts. Attach it as a PNG, JPEG, GIF or WebP.
 

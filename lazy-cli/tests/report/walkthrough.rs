@@ -68,7 +68,7 @@ fn every_kind_of_entry_is_a_file_and_the_targets_work_is_not() {
     }
     assert_snapshot!(task.refused(walking([group("Theirs", [claim("theirs.txt")])])), @"
     The report was refused:
-      - presentation.groups[0].items[0]: `theirs.txt` matches no file that this task changed. The nearest changed path is `b.txt`.
+      - presentation.groups[0].items[0]: `theirs.txt` matches no file that this task changed. The changed paths are: b.txt, data.bin, gone.txt, link, moved.txt.
 
     Nothing was stored. Mend all of these, and call again.
     ");
@@ -93,9 +93,9 @@ fn overlaps_and_claims_of_nothing_are_refused_and_lose_nothing() {
     The report was refused:
       - presentation.groups[0].items[0]: `src` is a directory, which needs its trailing slash: write `src/`.
       - presentation.groups[0].items[1]: `src/c.rs` matches no file that this task changed. The nearest changed path is `src/a.rs`.
-      - presentation.groups[0].items[2]: `lib/` matches no file that this task changed. The nearest changed path is `src/a.rs`.
-      - presentation.groups[0].items[3]: `*.rs` matches no file that this task changed. The nearest changed path is `src/a.rs`.
-      - presentation.groups[0].items[4]: `a.txt` matches no file that this task changed. The nearest changed path is `src/a.rs`.
+      - presentation.groups[0].items[2]: `lib/` matches no file that this task changed. The changed paths are: src/a.rs, src/b.rs.
+      - presentation.groups[0].items[3]: `*.rs` matches no file that this task changed. The changed paths are: src/a.rs, src/b.rs.
+      - presentation.groups[0].items[4]: `a.txt` matches no file that this task changed. The changed paths are: src/a.rs, src/b.rs.
 
     Nothing was stored. Mend all of these, and call again.
     ");
@@ -132,7 +132,7 @@ fn a_snippet_may_quote_any_file_and_claims_only_one_that_nobody_else_does() {
     ];
     assert_snapshot!(task.refused(walking([group("Faulty", faulty)])), @r#"
     The report was refused:
-      - presentation.groups[0].items[0]: `missing.txt` is not a file, and a snippet quotes exactly one. The nearest changed path is `claimed.txt`.
+      - presentation.groups[0].items[0]: `missing.txt` is not a file, and a snippet quotes exactly one. The changed paths are: claimed.txt, quoted.txt.
       - presentation.groups[0].items[1]: the snippet of `a.txt` starts at line 2, after its end at line 1. `end` is its last line, not its length.
       - presentation.groups[0].items[1]: `a.txt` has 1 line after the change, so a snippet cannot start at line 2. Check its line numbers and its `side`.
       - presentation.groups[0].items[2]: `quoted.txt` has 3 lines after the change, so a snippet cannot start at line 4. Check its line numbers and its `side`.

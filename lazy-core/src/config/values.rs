@@ -7,6 +7,7 @@ use super::names::Key;
 use super::problem::quoted;
 use super::settings::MAX_SECONDS;
 use super::syntax::odd_space;
+use crate::text;
 use crate::walkthrough::Pattern;
 
 /// The strings of a JSON array.
@@ -63,7 +64,10 @@ pub fn single(key: &Key, value: &DeValue) -> Result<Value, String> {
             if words.contains(&given.as_str()) {
                 return Ok(given.into());
             }
-            let nearest = crate::text::nearest(&given, &words).unwrap_or(&words[0]);
+            let nearest = words
+                .iter()
+                .min_by_key(|word| text::edits(&given, word))
+                .unwrap_or(&words[0]);
             (
                 format!("one of {}", words.join(", ")),
                 format!("\"{nearest}\""),

@@ -17,11 +17,14 @@ use crate::text;
 pub enum TaskError {
     #[error("There is no task {code}. {}", match .nearest {
         Some(nearest) => format!("The nearest is {nearest}; `lazy list --all` shows them all."),
+        None if *.any => "`lazy list --all` shows those that there are.".into(),
         None => "There are none yet: `lazy create` makes one, and `lazy link` makes one of a branch.".into(),
     })]
     Missing {
         code: TaskCode,
         nearest: Option<String>,
+        /// Whether there is any task at all.
+        any: bool,
     },
     #[error("Task {0} is accepted, and can no longer change. Create a new task for further work.")]
     Accepted(TaskCode),
@@ -124,6 +127,7 @@ impl Project {
         Err(TaskError::Missing {
             code: code.clone(),
             nearest: nearest.map(Into::into),
+            any: !rows.is_empty(),
         }
         .into())
     }

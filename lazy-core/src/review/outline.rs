@@ -38,11 +38,12 @@ impl NotFound {
         given: &str,
         known: impl IntoIterator<Item: ToString>,
     ) -> Self {
+        const MOST_LISTED: usize = 8;
         let known: Vec<String> = known.into_iter().map(|name| name.to_string()).collect();
         let hint = match text::nearest(given, &known) {
-            None => "It has none.".into(),
-            Some(_) if known.len() <= 8 => format!("It has: {}.", known.join(", ")),
-            Some(nearest) => format!("The nearest is `{nearest}`."),
+            _ if known.is_empty() => "It has none.".into(),
+            Some(nearest) if known.len() > MOST_LISTED => format!("The nearest is `{nearest}`."),
+            _ => format!("It has: {}.", text::list(&known, MOST_LISTED)),
         };
         let given = text::visible_line(&text::shorten(given, 200)).into();
         Self {

@@ -4,6 +4,7 @@ use super::glob::is_glob;
 use super::{ChangedFiles, Pattern};
 use crate::diff::RepoPath;
 use crate::report::quoted;
+use crate::text;
 
 /// A `file` value as it was written, and tidied. The tidy form counts only when the written one
 /// finds nothing, so a path that really has spaces, quotes or backslashes still names itself.
@@ -100,11 +101,12 @@ impl<'a> Spelling<'a> {
         })
     }
 
-    /// A sentence that names the nearest changed path.
+    /// A sentence that names the nearest changed path, else the first few.
     pub fn hint(&self, files: &ChangedFiles) -> String {
         match files.nearest(&self.tidy) {
             Some(path) => format!("The nearest changed path is {}.", quoted(&path)),
-            None => "The task has changed no files.".into(),
+            None if files.paths.is_empty() => "The task has changed no files.".into(),
+            None => format!("The changed paths are: {}.", text::list(&files.paths, 5)),
         }
     }
 
