@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use insta::assert_snapshot;
+use lazy_core::{Actor, Group, Item, Presentation, Report, Section, SectionKind, TaskCode, Tier};
 
 use crate::common::{LAZY, TestEnv, skip};
 
@@ -37,6 +38,37 @@ fn a_tool_lists_and_accepts_tasks() {
     ");
     assert_eq!(env.git(&["show", "main:a.txt"]), "A");
     assert_eq!(env.json(&["show", "bad"])["status"], "parked");
+}
+
+#[test]
+fn a_tool_files_a_report_and_reads_it_back() {
+    let env = TestEnv::new();
+    env.task("t", &[("a.txt", "A\n"), ("c.txt", "C\n")]);
+    let (project, task): (_, TaskCode) = (lazy_cli::open(&env.repo).unwrap(), "t".parse().unwrap());
+    let sections = [Section::new(SectionKind::BehaviorChange, "Louder.")];
+    let claim = |file| {
+        let groups = [Group::new("Letters", Tier::Core, [Item::file(file)])];
+        let report = Report::new(sections.clone())
+            .with_presentation(Presentation::new().with_groups(groups));
+        project.report(&Actor::Agent(task.clone()), &task, &report)
+    };
+
+    let refused = claim("absent.rs").unwrap_err();
+    let places: Vec<_> = refused.problems().iter().map(|it| it.place()).collect();
+    assert_eq!(refused.code(), "report-refused");
+    assert_eq!(places, ["presentation.groups[0].items[0]"]);
+
+    claim("c.txt").unwrap();
+    let details = project.show(&Actor::Owner, &task).unwrap();
+    let regions = details.regions();
+    let regions = regions
+        .iter()
+        .map(|region| format!("{} {:?}", region.id(), region.files()));
+    assert_eq!(details.sections(), sections);
+    assert_eq!(
+        Vec::from_iter(regions),
+        [r#"letters ["c.txt"]"#, r#"other-changes ["a.txt"]"#]
+    );
 }
 
 struct Server(Child);

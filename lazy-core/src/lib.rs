@@ -10,7 +10,10 @@
 //! A [`Project`] gathers such facts from a real repository, through the adapters that
 //! `lazy_cli::open` gives it, and lists, shows, reports on and accepts tasks.
 //!
-//! What is exported here keeps working in every later release.
+//! What is documented here keeps working in every later release, and so do the codes of errors,
+//! blockers and notices. A release may add methods, variants, codes and JSON fields, and may reword
+//! any message. The `JsonSchema` impls follow the version of `schemars` that lazy uses, and are not
+//! promised.
 
 // Rustdoc does not see `internal`, so it holds exactly the promised items to having docs.
 #![cfg_attr(not(doc), allow(missing_docs))]

@@ -33,11 +33,14 @@ impl Protection {
 
     /// Whether `path` is under a protected pattern.
     pub fn covers(path: &RepoPath, config: &Config) -> bool {
-        is_config(path)
-            || config
-                .protected()
-                .iter()
-                .any(|pattern| pattern.matches(path))
+        config.protects(path)
+    }
+}
+
+impl Config {
+    /// Whether a person must approve an edit, a rename or the deletion of the file at `path`.
+    pub fn protects(&self, path: &RepoPath) -> bool {
+        is_config(path) || self.protected().iter().any(|pattern| pattern.matches(path))
     }
 }
 

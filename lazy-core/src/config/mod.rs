@@ -40,6 +40,7 @@ pub const TEMPLATE: &str = include_str!("template.toml");
 ///
 /// let config = Config::parse(b"[automation]\naccept_check = 'cargo check'")?;
 /// assert_eq!(config.accept_check(), Some("cargo check"));
+/// assert!(config.protects(&"lazy.toml".into()));
 ///
 /// // A slip is an error, never a project without a check.
 /// let slip = Config::parse(b"[automation]\naccept_chek = 'cargo check'").unwrap_err();

@@ -91,6 +91,13 @@ impl From<&str> for RepoPath {
     }
 }
 
+impl From<String> for RepoPath {
+    /// The path with exactly the bytes of `path`.
+    fn from(path: String) -> Self {
+        Self::from_bytes(path)
+    }
+}
+
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&text::visible_line(&self.to_text()))

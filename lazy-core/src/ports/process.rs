@@ -30,6 +30,7 @@ impl Cancel {
     }
 }
 
+#[doc(hidden)]
 impl From<Arc<AtomicBool>> for Cancel {
     /// A token that is cancelled once `flag` is set, as a signal handler can do.
     fn from(flag: Arc<AtomicBool>) -> Self {

@@ -79,6 +79,15 @@ pub struct Ports {
 ///
 /// It is cheap to clone, and safe to share between threads. Every method blocks, so call it from
 /// async code through `spawn_blocking`.
+///
+/// ```
+/// # fn example(project: lazy_core::Project) -> lazy_core::Result<()> {
+/// for task in project.list()? {
+///     let details = project.show(&lazy_core::Actor::Owner, task.code())?;
+///     println!("{} changes {} files", task.code(), details.files().len());
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Project {
     ports: Arc<Ports>,

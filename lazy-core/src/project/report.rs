@@ -53,6 +53,10 @@ impl Coded for ReportError {
     fn code(&self) -> &'static str {
         "report-refused"
     }
+
+    fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
 }
 
 /// A task's change with its uncommitted work, which agents often report on before they commit.
@@ -75,9 +79,9 @@ struct Examined {
 impl Project {
     /// Files `report` on `task`, for which `actor` must be [that task's agent](Actor::Agent).
     ///
-    /// It replaces the sections of an earlier call in the same turn. A refusal lists every problem
-    /// and stores nothing, unless it is for one of a walkthrough's caps: then the sections and the
-    /// refusal are stored.
+    /// It replaces the sections of an earlier call in the same turn. A refusal lists
+    /// [every problem](crate::Error::problems) and stores nothing, unless it is for one of a
+    /// walkthrough's caps: then the sections and the refusal are stored.
     ///
     /// ```
     /// use lazy_core::{Actor, Report, Section, SectionKind, TaskCode};

@@ -16,6 +16,18 @@ pub enum Progress<'a> {
 }
 
 /// An observer and a cancel token. The default tells nobody and is never cancelled.
+///
+/// ```
+/// use lazy_core::{AcceptOptions, Cancel, Progress, Watch};
+///
+/// let cancel = Cancel::new();
+/// let watch = Watch::default().with_cancel(cancel.clone()).with_observer(|progress| {
+///     if let Progress::Step(step) = progress {
+///         eprintln!("{step}");
+///     }
+/// });
+/// let options = AcceptOptions::default().with_watch(watch);
+/// ```
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Watch {

@@ -5,6 +5,7 @@ use crate::accept::Verdict;
 use crate::diff::{ObjectId, RepoPath};
 use crate::report::Section;
 use crate::task::{BranchName, Status, TaskCode};
+use crate::walkthrough::Region;
 
 /// A row of [`Project::list`](crate::Project::list).
 #[derive(Clone, Debug)]
@@ -80,6 +81,20 @@ impl TaskDetails {
             .into_iter()
             .map(|file| &outline.entry(file).path)
             .collect()
+    }
+
+    /// The changed files, shared out by the walkthrough or else by the accepted subtasks. There are
+    /// no regions without either.
+    pub fn regions(&self) -> Vec<Region> {
+        let outline = &self.review.outline;
+        let path = |&file: &usize| outline.entry(file).path.clone();
+        let regions = outline.regions.list.iter().map(|region| Region {
+            id: region.id.clone(),
+            title: region.title.clone(),
+            tier: region.tier,
+            files: region.files.iter().map(path).collect(),
+        });
+        regions.collect()
     }
 
     /// What an accept would be refused for before its check runs, and what it would point out.

@@ -80,10 +80,10 @@ impl Partition {
 /// A group, with the files that belong to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
-    id: String,
-    title: String,
-    tier: Tier,
-    files: Vec<RepoPath>,
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) tier: Tier,
+    pub(crate) files: Vec<RepoPath>,
 }
 
 impl Region {
