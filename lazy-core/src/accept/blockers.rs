@@ -2,8 +2,8 @@
 
 use super::{Blocker, Effect, Facts, Trouble, check};
 use crate::diff::{ObjectId, RepoPath};
-use crate::task::{Actor, Busy, Reviewer, Status, WayOut};
-use crate::text::{bullets, count, shell_quote, visible_line};
+use crate::task::{Actor, Reviewer, Status, WayOut};
+use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
 
 /// How many files a message names.
 pub(super) const MOST: usize = 20;
@@ -276,7 +276,7 @@ fn arguments(paths: &[RepoPath]) -> String {
     let words = paths.iter().take(MOST).map(|path| {
         // `lazy approve` reads `\xNN`, so no control character need reach the terminal.
         let text: String = (path.to_text().chars())
-            .map(|c| match crate::text::is_invisible(c) || c.is_control() {
+            .map(|c| match is_invisible(c) || c.is_control() {
                 true => c
                     .to_string()
                     .bytes()
@@ -348,46 +348,6 @@ fn target_busy(facts: &Facts) -> Option<Blocker> {
         None => return None,
     };
     Some(Blocker::new("target-busy", cause, way_out))
-}
-
-impl Busy {
-    /// Why `branch` cannot be moved, and what to do about it.
-    pub(crate) fn explain(&self, branch: &crate::task::BranchName) -> (String, &'static str) {
-        match self {
-            Self::Operation {
-                checkout,
-                operation,
-            } => (
-                format!("`{branch}` is in the middle of a {operation} in {checkout}."),
-                "Finish it or abort it, then try again.",
-            ),
-            Self::Files { checkout, paths } => (
-                format!(
-                    "`{branch}` is checked out in {checkout}, where the merge would overwrite edited, untracked or ignored files:\n{}",
-                    bullets(paths, MOST)
-                ),
-                "Commit them or move them away, then try again. lazy has not touched them.",
-            ),
-            Self::CheckedOutTwice(checkouts) => (
-                format!(
-                    "`{branch}` is checked out in more than one place:\n{}",
-                    bullets(checkouts, MOST)
-                ),
-                "Switch all but one to another branch, then try again.",
-            ),
-            Self::Locked(file) => (
-                format!("`{branch}` cannot be moved while git's lock file {file} exists."),
-                "Wait for the git command that holds it. If none is running, delete the file. Then try again.",
-            ),
-            Self::Refused(reason) => (
-                format!(
-                    "Git refused to move `{branch}`:\n{}",
-                    crate::text::visible(reason)
-                ),
-                "Mend that, then try again.",
-            ),
-        }
-    }
 }
 
 fn failed_check(facts: &Facts) -> Option<Blocker> {

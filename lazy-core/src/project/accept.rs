@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::check::{Gates, Trial};
 use super::judge::Judged;
 use super::landing::{LandingLock, Receipt};
-use super::raise::optional_text;
+use super::trial::{Gates, Trial};
 use super::{Project, Watch};
 use crate::accept::{self, Effect, Verdict, commit_message};
 use crate::config::{CheckIn, MergeStyle};
@@ -15,7 +14,7 @@ use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
 use crate::review::ProtectedFile;
 use crate::task::{
     Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, Task, TaskCode, TaskRow,
-    WayOut, Who,
+    WayOut, Who, optional_text,
 };
 use crate::text;
 

@@ -1,11 +1,12 @@
 //! Ending a task unmerged, and bringing it back.
 
 use super::landing::handed_up;
-use super::raise::optional_text;
 use super::{CreateError, Project, TaskError, Watch};
 use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Rows, Scrutiny};
-use crate::task::{Action, Actor, End, Event, Outcome, Span, Status, Task, TaskCode, Who};
+use crate::task::{
+    Action, Actor, End, Event, Outcome, Span, Status, Task, TaskCode, Who, optional_text,
+};
 use crate::text;
 
 /// How to end a task.

@@ -1,13 +1,11 @@
-//! Making a task: from a goal, from a branch, or from the checkout that an agent is in.
+//! Making a task from a goal, under a code that is free.
 
-use super::{Project, TaskError};
-use crate::config::{AgentName, MergeStyle};
-use crate::diff::ObjectId;
+use super::Project;
+use crate::config::AgentName;
 use crate::error::{Coded, Result};
-use crate::ports::{Checkout, Rows, Upstream};
 use crate::task::{
-    Action, Actor, Branch, BranchName, Brief, Denied, Event, Reviewer, Task, TaskCode, TaskRow,
-    Who, default_branch, required_text,
+    Action, Actor, BranchName, Brief, Denied, Event, Reviewer, Task, TaskCode, TaskRow, Who,
+    optional_text, required_text,
 };
 use crate::text;
 
@@ -22,16 +20,6 @@ pub struct NewTask {
     pub model: Option<String>,
     /// A person's choice. For an agent, its role decides.
     pub reviewer: Option<Reviewer>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct NewLink {
-    /// `None` for the branch that is checked out here.
-    pub branch: Option<BranchName>,
-    pub code: Option<TaskCode>,
-    pub goal: Option<String>,
-    /// A task's code, or a branch.
-    pub parent: Option<String>,
 }
 
 /// The task cannot be made, or found from where the caller is.
@@ -87,12 +75,10 @@ impl Project {
     /// Makes a task in the backlog.
     pub fn create(&self, actor: &Actor, new: NewTask) -> Result<Task> {
         actor.may(Action::Direct, None)?;
-        let prompt = new.prompt.filter(|prompt| !prompt.trim().is_empty());
+
         let brief = Brief {
             goal: required_text("goal", &new.goal)?,
-            prompt: prompt
-                .map(|prompt| required_text("prompt", &prompt))
-                .transpose()?,
+            prompt: optional_text("prompt", new.prompt.as_deref())?,
             agent: new.agent,
             model: new.model,
         };
@@ -128,167 +114,8 @@ impl Project {
         })
     }
 
-    /// Makes a task of an existing branch.
-    pub fn link(&self, actor: &Actor, new: NewLink) -> Result<Task> {
-        actor.may(Action::Direct, None)?;
-        let _lock = self.ports.host.lock("link")?;
-        let branch = match new.branch.clone() {
-            Some(branch) => branch,
-            None => self.branch_here()?,
-        };
-        match self.open_row_on(&branch)? {
-            Some(row) => Err(CreateError::Linked(branch, row.code).into()),
-            None => self.link_branch(&self.who(actor)?, branch, new),
-        }
-    }
-
-    /// The open task of the checkout that the project was opened in.
-    pub fn task_here(&self) -> Result<Option<TaskCode>> {
-        let Some(here) = self.checkout_here()? else {
-            return Ok(None);
-        };
-        let rows = self.ports.store.rows(Rows::Open)?;
-        let holds = |row: &&TaskRow| {
-            here.branch
-                .iter()
-                .chain(&here.held)
-                .any(|b| row.branch.as_ref() == Some(b))
-        };
-        let made = rows
-            .iter()
-            .find(|row| row.worktree.as_ref() == Some(&here.path));
-        Ok(made
-            .or_else(|| rows.iter().find(holds))
-            .map(|row| row.code.clone()))
-    }
-
-    /// Like [`Self::task_here`], for an agent that is about to write: a branch that is no open
-    /// task's becomes one, unless tasks land on it.
-    pub fn task_here_or_link(&self) -> Result<TaskCode> {
-        let _lock = self.ports.host.lock("link")?;
-        if let Some(code) = self.task_here()? {
-            return Ok(code);
-        }
-        let branch = self.branch_here()?;
-        if self
-            .ports
-            .store
-            .rows(Rows::Open)?
-            .iter()
-            .any(|row| row.target == branch)
-        {
-            return Err(CreateError::IsTarget(branch).into());
-        }
-        Ok(self
-            .link_branch(&Who::Lazy, branch, NewLink::default())?
-            .code)
-    }
-
-    fn checkout_here(&self) -> Result<Option<Checkout>> {
-        let here = self.ports.worktrees.here();
-        let mut checkouts = self.ports.worktrees.list()?.into_iter();
-        Ok(checkouts.find(|checkout| Some(checkout.path.as_path()) == here && !checkout.bare))
-    }
-
-    fn branch_here(&self) -> Result<BranchName> {
-        Ok(self
-            .checkout_here()?
-            .and_then(|here| here.branch)
-            .ok_or(CreateError::NoBranchHere)?)
-    }
-
-    fn link_branch(&self, by: &Who, branch: BranchName, new: NewLink) -> Result<Task> {
-        let git = &self.ports.git;
-        let (parent, target) = self.target_of(new.parent.as_deref())?;
-        if self.target_chain(target.clone())?.contains(&branch) {
-            return Err(match new.parent {
-                Some(_) => CreateError::Cycle(target).into(),
-                None => CreateError::IsTarget(branch).into(),
-            });
-        }
-        let head = self.require_tip(&branch)?;
-        if let Some(parent) = &parent {
-            self.ensure_branch(parent)?;
-        }
-        let tip = self.require_tip(&target)?;
-        let taken_in = self.squashed_from(&branch, &target, &tip)?;
-        let fork = self
-            .span(
-                &Upstream {
-                    tip,
-                    absorbed: taken_in.clone(),
-                },
-                &head,
-            )?
-            .base;
-        let subject = if fork == head {
-            String::new()
-        } else {
-            git.subject(&head)?
-        };
-        let fallback = if subject.trim().is_empty() {
-            branch.to_string()
-        } else {
-            subject
-        };
-        let brief = Brief {
-            goal: required_text("goal", &new.goal.unwrap_or(fallback))?,
-            ..Brief::default()
-        };
-        let wanted = new
-            .code
-            .clone()
-            .unwrap_or_else(|| TaskCode::suggest(branch.as_str().trim_start_matches("lazy/")));
-        let events = [
-            Event::Created {
-                brief,
-                parent,
-                target,
-                reviewer: Reviewer::Human,
-            },
-            Event::Branched {
-                branch: Branch {
-                    name: branch,
-                    made: false,
-                },
-                fork,
-                taken_in,
-            },
-            Event::HeadSeen(head.clone()),
-        ];
-        self.under_free_code(&wanted, new.code.is_some(), |code| {
-            if self.find(code)?.is_none() {
-                git.keep(code, &[&head])?;
-            }
-            self.begin(by, code, &events)
-        })
-    }
-
-    /// The head that an earlier task on `branch` squashed into `target`, and the squash, if that is
-    /// still there.
-    fn squashed_from(
-        &self,
-        branch: &BranchName,
-        target: &BranchName,
-        tip: &ObjectId,
-    ) -> Result<Vec<ObjectId>> {
-        let rows = self.ports.store.rows(Rows::OnBranch(branch))?.into_iter();
-        let mut landings = rows
-            .filter(|row| row.target == *target)
-            .filter_map(|row| row.landed.zip(row.span));
-        Ok(match landings.next_back() {
-            Some((landed, span))
-                if landed.style == MergeStyle::Squash
-                    && self.ports.git.is_ancestor(&landed.commit, tip)? =>
-            {
-                vec![span.head, landed.commit]
-            }
-            _ => Vec::new(),
-        })
-    }
-
     /// Tries `begin` with `wanted`, and then with its variants unless it was `given`.
-    fn under_free_code(
+    pub(super) fn under_free_code(
         &self,
         wanted: &TaskCode,
         given: bool,
@@ -306,7 +133,7 @@ impl Project {
             .expect("the variants never run out")
     }
 
-    fn begin(&self, by: &Who, code: &TaskCode, events: &[Event]) -> Result<Task> {
+    pub(super) fn begin(&self, by: &Who, code: &TaskCode, events: &[Event]) -> Result<Task> {
         let records = self.stamp(by, events.to_vec());
         let task = Task::fold(code.clone(), &records).expect("the first event is the creation");
         match self
@@ -317,44 +144,5 @@ impl Project {
             true => Ok(task),
             false => Err(CreateError::CodeTaken(code.clone()).into()),
         }
-    }
-
-    /// The parent task and the target that `given` names: a task, a branch, or nothing.
-    pub(super) fn target_of(&self, given: Option<&str>) -> Result<(Option<TaskCode>, BranchName)> {
-        let Some(given) = given else {
-            return Ok((None, self.default_branch(&self.ports.worktrees.list()?)?));
-        };
-        let task = given
-            .parse()
-            .ok()
-            .map(|code| self.find(&code))
-            .transpose()?
-            .flatten();
-        if let Some(parent) = task.as_ref().filter(|task| task.status().is_open()) {
-            let branch = parent
-                .branch_name()
-                .cloned()
-                .unwrap_or_else(|| parent.code.branch());
-            return Ok((Some(parent.code.clone()), branch));
-        }
-        if let Ok(branch) = given.parse::<BranchName>()
-            && self.tip(&branch)?.is_some()
-        {
-            return Ok((self.open_row_on(&branch)?.map(|row| row.code), branch));
-        }
-        let ended: Option<TaskError> = task.and_then(|task| task.require_open().err());
-        Err(ended.map_or_else(|| CreateError::NoParent(given.into()).into(), Into::into))
-    }
-
-    pub(super) fn default_branch(&self, checkouts: &[Checkout]) -> Result<BranchName> {
-        let open = self.ports.store.rows(Rows::Open)?;
-        let mut branches = self.ports.git.branches()?;
-        if branches.is_empty() {
-            return Err(CreateError::NoCommits.into());
-        }
-        branches.retain(|branch| open.iter().all(|row| row.branch.as_ref() != Some(branch)));
-        let current = checkouts.first().and_then(|main| main.branch.as_ref());
-        let found = default_branch(&branches, &self.ports.git.default_branch_hints()?, current);
-        Ok(found.cloned().ok_or(CreateError::NoDefaultBranch)?)
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Coded, Result};
 use crate::review::NotFound;
 use crate::task::{
     Action, Actor, Event, MAX_TEXT_BYTES, NewItem, Raised, RaisedId, Ruling, Task, TaskCode,
-    TextError, required_text,
+    TextError, optional_text, required_text,
 };
 use crate::text;
 use crate::turn::TurnEvent;
@@ -56,14 +56,6 @@ fn open_item<'a>(task: &'a Task, id: &str) -> Result<&'a Raised> {
         Some(_) => Err(RaiseError::Decided(raised.id, raised.status()).into()),
         None => Ok(raised),
     }
-}
-
-/// `given` if it is not blank.
-pub(super) fn optional_text(what: &'static str, given: Option<&str>) -> Result<Option<String>> {
-    Ok(given
-        .filter(|text| !text.trim().is_empty())
-        .map(|text| required_text(what, text))
-        .transpose()?)
 }
 
 #[doc(hidden)]

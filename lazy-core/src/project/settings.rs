@@ -1,7 +1,5 @@
 //! Finding the `lazy.toml` that governs a task: never one that a task's branch could have written.
 
-use std::collections::HashSet;
-
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
@@ -205,16 +203,5 @@ impl Project {
             }
         }
         Ok(false)
-    }
-
-    /// `branch`, then the target of the open task on it, and so on up to a branch of no task.
-    pub(super) fn target_chain(&self, branch: BranchName) -> Result<Vec<BranchName>> {
-        let (mut chain, mut seen) = (Vec::new(), HashSet::new());
-        let mut next = Some(branch);
-        while let Some(branch) = next.filter(|branch| seen.insert(branch.clone())) {
-            next = self.open_row_on(&branch)?.map(|row| row.target);
-            chain.push(branch);
-        }
-        Ok(chain)
     }
 }

@@ -3,7 +3,7 @@
 use super::Project;
 use crate::error::Result;
 use crate::review::{Outline, Region};
-use crate::task::{Action, Actor, Event, required_text};
+use crate::task::{Action, Actor, Event, optional_text};
 
 /// The region `id`, or with `None` all that can be signed off.
 fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a Region>>> {
@@ -60,10 +60,7 @@ impl Project {
         owner: &str,
     ) -> Result<()> {
         let region = &outline.region(region)?.id;
-        let owner = Some(owner)
-            .filter(|name| !name.trim().is_empty())
-            .map(|name| required_text("owner", name))
-            .transpose()?;
+        let owner = optional_text("owner", Some(owner))?;
         let event = Event::OwnerSet {
             region: region.clone(),
             owner,

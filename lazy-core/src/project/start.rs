@@ -2,12 +2,13 @@
 
 use camino::Utf8PathBuf;
 
-use super::raise::optional_text;
 use super::{Project, TaskError, Watch};
 use crate::config::{AgentName, Config};
 use crate::error::{Coded, Result};
 use crate::ports::Container;
-use crate::task::{Action, Actor, Event, Reviewer, Ruling, Status, Task, TaskCode, Who};
+use crate::task::{
+    Action, Actor, Event, Reviewer, Ruling, Status, Task, TaskCode, Who, optional_text,
+};
 use crate::text;
 use crate::turn::{Ending, TurnEvent};
 

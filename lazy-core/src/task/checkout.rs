@@ -6,7 +6,9 @@ use std::fmt;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use super::BranchName;
 use crate::diff::RepoPath;
+use crate::text::{bullets, visible};
 
 /// A checkout's uncommitted work. Both lists are sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -87,4 +89,41 @@ pub enum Busy {
     Locked(Utf8PathBuf),
     /// Git would not move the ref, for the reason given.
     Refused(String),
+}
+
+impl Busy {
+    /// Why `branch` cannot be moved, and what to do about it.
+    pub(crate) fn explain(&self, branch: &BranchName) -> (String, &'static str) {
+        match self {
+            Self::Operation {
+                checkout,
+                operation,
+            } => (
+                format!("`{branch}` is in the middle of a {operation} in {checkout}."),
+                "Finish it or abort it, then try again.",
+            ),
+            Self::Files { checkout, paths } => (
+                format!(
+                    "`{branch}` is checked out in {checkout}, where the merge would overwrite edited, untracked or ignored files:\n{}",
+                    bullets(paths, 20)
+                ),
+                "Commit them or move them away, then try again. lazy has not touched them.",
+            ),
+            Self::CheckedOutTwice(checkouts) => (
+                format!(
+                    "`{branch}` is checked out in more than one place:\n{}",
+                    bullets(checkouts, 20)
+                ),
+                "Switch all but one to another branch, then try again.",
+            ),
+            Self::Locked(file) => (
+                format!("`{branch}` cannot be moved while git's lock file {file} exists."),
+                "Wait for the git command that holds it. If none is running, delete the file. Then try again.",
+            ),
+            Self::Refused(reason) => (
+                format!("Git refused to move `{branch}`:\n{}", visible(reason)),
+                "Mend that, then try again.",
+            ),
+        }
+    }
 }

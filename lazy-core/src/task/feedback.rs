@@ -6,37 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{TaskCode, Time, Who};
 use crate::diff::{Blob, RepoPath, Side};
-use crate::error::Coded;
-
-/// The most that a comment, a raised item, a prompt or a reason may hold.
-pub const MAX_TEXT_BYTES: usize = 1 << 20;
-
-/// A piece of text, named by the field, is not fit to store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TextError {
-    #[error("The {0} is empty. Write one, and try again.")]
-    Empty(&'static str),
-    #[error("The {0} is longer than the limit of 1 MiB. Shorten it, or attach it as an artifact.")]
-    TooLong(&'static str),
-}
-
-impl Coded for TextError {
-    fn code(&self) -> &'static str {
-        match self {
-            Self::Empty(_) => "empty-text",
-            Self::TooLong(_) => "over-limit",
-        }
-    }
-}
-
-/// `given` without a byte-order mark, blank ends or CRLF, unless it is blank or too long.
-pub fn required_text(what: &'static str, given: &str) -> Result<String, TextError> {
-    match given.trim_start_matches('\u{feff}').trim() {
-        _ if given.len() > MAX_TEXT_BYTES => Err(TextError::TooLong(what)),
-        "" => Err(TextError::Empty(what)),
-        text => Ok(text.replace("\r\n", "\n")),
-    }
-}
 
 macro_rules! numbered_id {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {

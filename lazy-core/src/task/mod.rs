@@ -5,14 +5,17 @@ mod artifact;
 mod checkout;
 mod event;
 mod feedback;
+mod fold;
 mod names;
 pub(crate) mod people;
 mod row;
 mod run;
 mod state;
+mod status;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod written;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, MAX_ARTIFACT_BYTES, Shot};
@@ -21,12 +24,14 @@ pub use event::{
     Branch, Brief, End, Event, Filed, Kept, Landed, Outcome, Record, Reviewer, Span, WayOut,
 };
 pub use feedback::{
-    Anchor, Comment, CommentId, CommentStatus, Decision, Delivery, MAX_TEXT_BYTES, NewItem, Raised,
-    RaisedId, Reply, Ruling, TextError, required_text,
+    Anchor, Comment, CommentId, CommentStatus, Decision, Delivery, NewItem, Raised, RaisedId,
+    Reply, Ruling,
 };
 pub use names::{BranchName, InvalidName, TaskCode, Time};
 pub use people::{Member, MemberError, Pass, Purpose};
 pub use row::TaskRow;
 pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
-pub use state::{Consent, Reason, Status, Task};
+pub use state::{Consent, Reason, Task};
+pub use status::Status;
 pub use target::default_branch;
+pub use written::{MAX_TEXT_BYTES, TextError, optional_text, required_text};

@@ -1,0 +1,45 @@
+//! The one dashboard that serves a repository.
+
+use super::Project;
+use crate::error::Result;
+use crate::ports::Lock;
+
+/// Whether this process is to serve the review pages.
+pub enum Dashboard {
+    /// Another does, at this URL.
+    Running(String),
+    Vacant(Vacancy),
+}
+
+/// The right to serve. Until it is filled or dropped, any other dashboard waits to start.
+pub struct Vacancy {
+    serving: Box<dyn Lock>,
+    _starting: Box<dyn Lock>,
+}
+
+#[doc(hidden)]
+impl Project {
+    /// Tells this repository's cookie and drafts from another's, on the same host.
+    pub fn id(&self) -> Result<String> {
+        Ok(self.ports.people.project_id()?)
+    }
+
+    /// The URL of the dashboard that serves, or that served last.
+    pub fn dashboard_url(&self) -> Result<Option<String>> {
+        Ok(self.ports.people.dashboard_url()?)
+    }
+
+    pub fn claim_dashboard(&self) -> Result<Dashboard> {
+        let _starting = self.ports.host.lock("dashboard-start")?;
+        Ok(match self.ports.host.try_lock("dashboard")? {
+            Some(serving) => Dashboard::Vacant(Vacancy { serving, _starting }),
+            None => Dashboard::Running(self.dashboard_url()?.unwrap_or_default()),
+        })
+    }
+
+    /// Records that this process serves at `url`, for as long as it keeps the lock.
+    pub fn fill_dashboard(&self, vacancy: Vacancy, url: &str) -> Result<Box<dyn Lock>> {
+        self.ports.people.set_dashboard_url(url)?;
+        Ok(vacancy.serving)
+    }
+}

@@ -1,0 +1,288 @@
+//! From a task's events to its state.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Comment, CommentId, Consent, Decision, Delivery, Event, Raised, RaisedId, Reason, Record,
+    Reply, Task, TaskCode, Who,
+};
+use crate::turn::{Turn, TurnEvent, TurnReport};
+
+impl Task {
+    /// `None` unless `records` start with the task's creation.
+    pub fn fold(code: TaskCode, records: &[Record]) -> Option<Self> {
+        let (first, rest) = records.split_first()?;
+        let Event::Created {
+            brief,
+            parent,
+            target,
+            reviewer,
+        } = first.event.clone()
+        else {
+            return None;
+        };
+        let mut task = Self {
+            code,
+            version: 1,
+            brief,
+            created_by: first.by.clone(),
+            created_at: first.at,
+            updated_at: first.at,
+            parent,
+            target,
+            reviewer,
+            branch: None,
+            fork: None,
+            taken_in: Vec::new(),
+            heads: Vec::new(),
+            worktree: None,
+            set_up: false,
+            copied: BTreeSet::new(),
+            litter: BTreeMap::new(),
+            turns: Vec::new(),
+            reviewed: false,
+            walkthrough: None,
+            screenshots: Vec::new(),
+            refused: None,
+            artifacts: BTreeMap::new(),
+            raised: Vec::new(),
+            comments: Vec::new(),
+            protected_reasons: BTreeMap::new(),
+            maintain_reasons: BTreeMap::new(),
+            approvals: BTreeMap::new(),
+            sign_offs: BTreeMap::new(),
+            owners: BTreeMap::new(),
+            check: None,
+            end: None,
+            ended_at: None,
+            kept: None,
+            needs_cleanup: false,
+        };
+        rest.iter().for_each(|record| task.apply(record));
+        Some(task)
+    }
+
+    /// Moves the state on by one event.
+    pub fn apply(&mut self, record: &Record) {
+        let (by, at) = (record.by.clone(), record.at);
+        self.version += 1;
+        self.updated_at = at;
+        self.reviewed |= matches!(
+            record.event,
+            Event::Commented { .. }
+                | Event::Decided { .. }
+                | Event::Approved { .. }
+                | Event::SignedOff { .. }
+                | Event::Reopened
+        );
+        match record.event.clone() {
+            Event::Created { .. } => {}
+            Event::Branched {
+                branch,
+                fork,
+                taken_in,
+            } => {
+                (self.branch, self.fork, self.taken_in) = (Some(branch), Some(fork), taken_in);
+            }
+            Event::WorktreeMade(path) => {
+                (self.worktree, self.set_up) = (Some(path), false);
+                (self.copied, self.litter) = Default::default();
+            }
+            Event::Copied(paths) => self.copied.extend(paths),
+            Event::Littered(litter) => self.litter = litter,
+            Event::SetUp => self.set_up = true,
+            Event::HeadSeen(head) => {
+                self.heads.retain(|seen| *seen != head);
+                self.heads.push(head);
+            }
+            Event::Synced(tip) => {
+                self.taken_in.retain(|earlier| *earlier != tip);
+                self.taken_in.push(tip);
+            }
+            Event::Retargeted {
+                parent,
+                target,
+                reviewer,
+                fork,
+                taken_in,
+            } => {
+                (self.parent, self.target, self.reviewer) = (parent, target, reviewer);
+                (self.fork, self.taken_in) = (fork, taken_in);
+            }
+            Event::Turn(event) => {
+                Turn::apply(&mut self.turns, &event, &by, at);
+                match event {
+                    TurnEvent::Opened { .. } => self.reviewed = false,
+                    TurnEvent::Ended { ending, .. } if ending.is_abnormal() => self.requeue(),
+                    _ => {}
+                }
+            }
+            Event::Reported {
+                sections,
+                images,
+                raised,
+                walkthrough,
+                screenshots,
+                refused,
+            } => {
+                let number = self.turns.len();
+                if let Some(turn) = self.turns.last_mut() {
+                    turn.report = Some(TurnReport {
+                        sections,
+                        images,
+                        raised,
+                    });
+                }
+                if walkthrough.is_some() {
+                    self.walkthrough = walkthrough;
+                    // A walkthrough cut down to fit must not read like one that chose its files.
+                    self.refused.take_if(|(_, turn)| *turn < number);
+                }
+                if let Some(cap) = refused {
+                    self.refused = Some((cap, number));
+                }
+                if let Some(screenshots) = screenshots {
+                    self.screenshots = screenshots;
+                }
+            }
+            Event::ArtifactAdded(artifact) => {
+                self.artifacts.insert(artifact.name.clone(), artifact);
+            }
+            Event::ArtifactRemoved(name) => {
+                self.artifacts.remove(&name);
+            }
+            Event::Raised(item) => {
+                let id = RaisedId(self.raised.len() + 1);
+                self.raised.push(Raised {
+                    id,
+                    item,
+                    at,
+                    decision: None,
+                });
+            }
+            Event::Decided { item, ruling, text } => {
+                if let Some(raised) = numbered(&mut self.raised, item.0) {
+                    raised.decision = Some(Decision {
+                        ruling,
+                        text,
+                        by,
+                        at,
+                        delivery: Delivery::Queued,
+                    });
+                }
+            }
+            Event::Commented { body, anchor } => self.comments.push(Comment {
+                id: CommentId(self.comments.len() + 1),
+                by,
+                at,
+                body,
+                anchor,
+                delivery: Delivery::Queued,
+                replies: Vec::new(),
+                resolved_by: None,
+            }),
+            Event::Delivered { comments, items } => self.deliver(&comments, &items),
+            Event::Replied { comment, body } => {
+                if let Some(comment) = numbered(&mut self.comments, comment.0) {
+                    comment.replies.push(Reply { by, at, body });
+                }
+            }
+            Event::Resolved(comment) => {
+                if let Some(comment) = numbered(&mut self.comments, comment.0) {
+                    comment.resolved_by = Some(by);
+                }
+            }
+            Event::ProtectedJustified {
+                path,
+                digest,
+                reason,
+            } => {
+                self.protected_reasons.insert(
+                    path,
+                    Reason {
+                        digest,
+                        text: reason,
+                    },
+                );
+            }
+            Event::MaintainJustified { group, reason } => {
+                self.maintain_reasons.insert(group, reason);
+            }
+            Event::Approved { path, digest } => {
+                self.approvals.insert(path, Consent { by, at, digest });
+            }
+            Event::Unapproved(path) => {
+                self.approvals.remove(&path);
+            }
+            Event::SignedOff { region, digest } => {
+                self.unsign(region, &by).push(Consent { by, at, digest });
+            }
+            Event::Unsigned { region } => {
+                self.unsign(region, &by);
+            }
+            Event::OwnerSet { region, owner } => {
+                self.owners.remove(&region);
+                self.owners.extend(owner.map(|owner| (region, owner)));
+            }
+            Event::Checked(check) => self.check = Some(check),
+            Event::Ended(end) => {
+                (self.end, self.ended_at, self.kept) = (Some(end), Some(at), None);
+                self.needs_cleanup = self.branch.is_some();
+            }
+            Event::Kept(kept) => self.kept = Some(kept),
+            Event::CleanedUp { worktree_stays } => {
+                self.needs_cleanup = false;
+                self.worktree.take_if(|_| !worktree_stays);
+            }
+            Event::Reopened => (self.end, self.ended_at, self.needs_cleanup) = (None, None, false),
+        }
+    }
+
+    fn deliver(&mut self, comments: &[CommentId], items: &[RaisedId]) {
+        let delivery = Delivery::Delivered(self.turns.len());
+        for id in comments {
+            if let Some(comment) = numbered(&mut self.comments, id.0) {
+                comment.delivery = delivery;
+            }
+        }
+        for id in items {
+            if let Some(Raised {
+                decision: Some(decision),
+                ..
+            }) = numbered(&mut self.raised, id.0)
+            {
+                decision.delivery = delivery;
+            }
+        }
+    }
+
+    /// Queues again what was delivered to the last turn.
+    fn requeue(&mut self) {
+        let lost = Delivery::Delivered(self.turns.len());
+        let comments = self
+            .comments
+            .iter_mut()
+            .map(|comment| &mut comment.delivery);
+        let decisions = self
+            .raised
+            .iter_mut()
+            .filter_map(|raised| raised.decision.as_mut());
+        for delivery in comments.chain(decisions.map(|decision| &mut decision.delivery)) {
+            if *delivery == lost {
+                *delivery = Delivery::Queued;
+            }
+        }
+    }
+
+    /// Drops a person's sign-off, and returns the region's others.
+    fn unsign(&mut self, region: Option<String>, by: &Who) -> &mut Vec<Consent> {
+        let sign_offs = self.sign_offs.entry(region).or_default();
+        sign_offs.retain(|earlier| !earlier.by.is(by));
+        sign_offs
+    }
+}
+
+/// The item with this 1-based number.
+fn numbered<T>(items: &mut [T], number: usize) -> Option<&mut T> {
+    items.get_mut(number.checked_sub(1)?)
+}
