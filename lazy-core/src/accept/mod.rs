@@ -17,7 +17,6 @@ mod verdict;
 pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
 pub use inputs::check_inputs;
 pub use message::{Signer, commit_message};
-pub use notices::reverted_notice;
 pub use protected::{CONFIG_FILE, Protection};
 pub use verdict::{Blocker, Notice, Verdict};
 

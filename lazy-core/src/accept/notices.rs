@@ -52,22 +52,16 @@ fn check_skipped(facts: &Facts) -> Option<Notice> {
 }
 
 fn reverted_protected(facts: &Facts) -> Option<Notice> {
-    let message = reverted_notice(&facts.reverted)?;
-    Some(Notice::new("reverted-protected", message))
-}
-
-/// Names the protected files that were changed during a task, and are absent from its merge.
-pub fn reverted_notice(paths: &[RepoPath]) -> Option<String> {
+    let paths = &facts.reverted;
     let verb = if paths.len() == 1 { "was" } else { "were" };
-    (!paths.is_empty()).then(|| {
-        format!(
-            "{} {verb} reverted during this task:\n{}\n\n\
-             Those changes are NOT in the diff you are reviewing — the tree being merged is\n\
-             not the tree the agent last built against.",
-            count(paths.len(), "protected file"),
-            bullets(paths, MOST),
-        )
-    })
+    let files = count(paths.len(), "protected file");
+    about(
+        "reverted-protected",
+        paths,
+        &format!("{files} {verb} reverted during this task:"),
+        "Those changes are NOT in the diff you are reviewing — the tree being merged is\n\
+         not the tree the agent last built against.",
+    )
 }
 
 /// A notice about `paths`, if there are any.

@@ -20,20 +20,15 @@ pub enum Protection {
 impl Protection {
     pub fn of(entry: &Entry, config: &Config) -> Self {
         let before = entry.old_path.as_ref().unwrap_or(&entry.path);
-        if entry.old.is_some() && Self::covers(before, config) {
+        if entry.old.is_some() && config.protects(before) {
             Self::Needed
-        } else if !Self::covers(&entry.path, config) {
+        } else if !config.protects(&entry.path) {
             Self::None
         } else if config.protect_new() || is_config(&entry.path) {
             Self::Needed
         } else {
             Self::New
         }
-    }
-
-    /// Whether `path` is under a protected pattern.
-    pub fn covers(path: &RepoPath, config: &Config) -> bool {
-        config.protects(path)
     }
 }
 

@@ -11,17 +11,15 @@ use crate::task::{
 };
 
 fn attached<'a>(task: &'a Task, name: &str) -> Result<&'a Artifact> {
-    task.artifacts
-        .get(&Artifact::clean_name(name))
-        .ok_or_else(|| {
-            let attached = task.artifacts.keys().cloned().collect();
-            ArtifactError::Missing {
-                task: task.code.clone(),
-                name: name.into(),
-                attached,
-            }
-            .into()
-        })
+    task.artifact(name).ok_or_else(|| {
+        let attached = task.artifacts.keys().cloned().collect();
+        ArtifactError::Missing {
+            task: task.code.clone(),
+            name: name.into(),
+            attached,
+        }
+        .into()
+    })
 }
 
 #[doc(hidden)]

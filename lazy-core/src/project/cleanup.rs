@@ -110,11 +110,7 @@ impl Project {
         scrutiny: Scrutiny,
     ) -> Result<Option<String>> {
         let git = &self.ports.git;
-        let not_work = self.not_work(task, &checkout.path, checkout.main)?;
-        let snapshot = self
-            .ports
-            .worktrees
-            .snapshot(&checkout.path, scrutiny, &not_work)?;
+        let snapshot = self.snapshot(task, &checkout.path, checkout.main, scrutiny)?;
         let stray = checkout.head.as_ref().is_some_and(|at| at != head);
         // A retry after a removal that failed halfway must not replace what was kept before it.
         let again = task.kept.is_some();

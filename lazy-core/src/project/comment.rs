@@ -4,7 +4,9 @@ use super::Project;
 use crate::diff::{self, Blob, Content, Entry, RepoPath, Side};
 use crate::error::{Coded, Result};
 use crate::review::{NotFound, Outline, PlacedComment, Spot};
-use crate::task::{Action, Actor, Anchor, CommentId, Event, Task, TaskCode, required_text};
+use crate::task::{
+    Action, Actor, Anchor, Comment, CommentId, Event, Task, TaskCode, required_text,
+};
 
 /// Lines to comment on, as a person gave them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -161,7 +163,7 @@ impl Project {
             .filter_map(|comment| comment.anchor.as_ref())
             .collect();
         let mut spots = self.follow(outline, &anchors)?.into_iter();
-        let place = |comment: &crate::task::Comment| PlacedComment {
+        let place = |comment: &Comment| PlacedComment {
             comment: comment.clone(),
             spot: comment.anchor.as_ref().and_then(|_| spots.next().flatten()),
         };

@@ -203,9 +203,7 @@ impl Project {
                 .collect::<Vec<_>>()
         };
         facts.reverted = absent(&merging.ever_touched);
-        facts
-            .reverted
-            .retain(|path| Protection::covers(path, config));
+        facts.reverted.retain(|path| config.protects(path));
         facts.history_only = absent(&merging.in_history);
         facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
         if let Some(effect) = &prospect.effect {
@@ -327,13 +325,7 @@ impl Project {
                 .filter(|place| !place.dirt.is_clean())
             {
                 Some(place) => {
-                    self.ports
-                        .worktrees
-                        .snapshot(
-                            &place.path,
-                            Scrutiny::Quick,
-                            &self.not_work(task, &place.path, place.main)?,
-                        )?
+                    self.snapshot(task, &place.path, place.main, Scrutiny::Quick)?
                         .tree
                         != filed.tree
                 }

@@ -8,6 +8,7 @@ use super::Project;
 use crate::accept::CONFIG_FILE;
 use crate::diff::RepoPath;
 use crate::error::Result;
+use crate::ports::{Scrutiny, Snapshot};
 use crate::task::{Event, Task};
 
 impl Project {
@@ -27,6 +28,21 @@ impl Project {
             .filter(|path| stamps.get(path) == task.litter.get(path));
         let config = main.then(|| CONFIG_FILE.into());
         Ok((untouched.chain(task.copied.iter().cloned()).chain(config)).collect())
+    }
+
+    /// The files of a task's checkout as a tree, less those that are [not its work](Self::not_work).
+    pub(super) fn snapshot(
+        &self,
+        task: &Task,
+        checkout: &Utf8Path,
+        main: bool,
+        scrutiny: Scrutiny,
+    ) -> Result<Snapshot> {
+        let not_work = self.not_work(task, checkout, main)?;
+        Ok(self
+            .ports
+            .worktrees
+            .snapshot(checkout, scrutiny, &not_work)?)
     }
 
     /// Calls `run`, which runs commands in `checkout`, and also returns the tracked files that were

@@ -10,7 +10,7 @@ use crate::error::{Coded, Result};
 use crate::ports::Rows;
 use crate::report::{self, Presentation, Problem, Report, list_problems, markdown};
 use crate::review::Outline;
-use crate::task::{Action, Actor, Artifact, Event, Filed, RaisedId, Shot, Span, Task, TaskCode};
+use crate::task::{Action, Actor, Event, Filed, RaisedId, Shot, Span, Task, TaskCode};
 use crate::text;
 use crate::walkthrough::{
     self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
@@ -116,7 +116,7 @@ impl Project {
         let event = Event::Reported {
             sections: report.sections().to_vec(),
             images: inline
-                .filter_map(|name| attached(&task, name)?.to_shot(None))
+                .filter_map(|name| task.artifact(name)?.to_shot(None))
                 .collect(),
             raised: report
                 .raised_item_ids()
@@ -155,7 +155,8 @@ impl Project {
             filing.notes.extend(unnamed(walkthrough, change));
         }
         for name in documents.iter().flat_map(|document| document.images()) {
-            if attached(&task, name)
+            if task
+                .artifact(name)
                 .and_then(|artifact| artifact.to_shot(None))
                 .is_none()
             {
@@ -197,9 +198,7 @@ impl Project {
         let sections_valid = problems.is_empty();
         let presentation = report.presentation();
         let screenshots = presentation.and_then(|given| screenshots(task, given, &mut problems));
-        let groups = presentation
-            .and_then(Presentation::groups)
-            .filter(|groups| !groups.is_empty());
+        let groups = presentation.and_then(Presentation::groups);
         let (resolved, refusal) = match groups
             .map(|groups| self.resolve(task, groups))
             .transpose()?
@@ -316,10 +315,6 @@ impl Project {
     }
 }
 
-fn attached<'a>(task: &'a Task, name: &str) -> Option<&'a Artifact> {
-    task.artifacts.get(&Artifact::clean_name(name))
-}
-
 /// The screenshots that a presentation lists, if it lists any. Those at fault go to `problems`.
 fn screenshots(
     task: &Task,
@@ -333,7 +328,7 @@ fn screenshots(
         .take(report::MAX_SCREENSHOTS)
         .enumerate();
     let shots = listed.filter_map(|(index, listed)| {
-        let artifact = attached(task, listed.artifact());
+        let artifact = task.artifact(listed.artifact());
         problems.extend(report::screenshot_problem(
             index,
             listed.artifact(),

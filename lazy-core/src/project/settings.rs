@@ -89,15 +89,9 @@ impl Project {
 
     /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository this one.
     pub fn config_home(&self) -> Result<Option<Utf8PathBuf>> {
-        let main = self
-            .ports
-            .worktrees
-            .list()?
-            .into_iter()
-            .find(|checkout| checkout.main && !checkout.bare);
-        Ok(main
-            .map(|main| main.path)
-            .or_else(|| self.here().map(Into::into)))
+        let checkouts = self.ports.worktrees.list()?;
+        let main = Checkout::main(&checkouts).map(|main| main.path.as_path());
+        Ok(main.or(self.here()).map(Into::into))
     }
 
     pub(super) fn settings_in(
@@ -105,9 +99,7 @@ impl Project {
         checkouts: &[Checkout],
         target: Option<&BranchName>,
     ) -> Result<Settings> {
-        let main = checkouts
-            .iter()
-            .find(|checkout| checkout.main && !checkout.bare);
+        let main = Checkout::main(checkouts);
         let on_disk = match main.map(|_| self.ports.worktrees.read_config(MAX_CONFIG_BYTES as u64))
         {
             Some(Ok(read)) => read,

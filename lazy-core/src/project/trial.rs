@@ -185,12 +185,7 @@ impl Project {
             let tree = match place.is_clean() {
                 true => merging.prospect.head_tree.clone(),
                 false => {
-                    worktrees
-                        .snapshot(
-                            &place.path,
-                            Scrutiny::Quick,
-                            &self.not_work(task, &place.path, true)?,
-                        )?
+                    self.snapshot(task, &place.path, true, Scrutiny::Quick)?
                         .tree
                 }
             };

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Scrutiny};
-use crate::task::{Action, Actor, Branch, Dirt, Event, Run, Task, TaskCode};
+use crate::task::{Action, Actor, Branch, BranchName, Event, Run, Task, TaskCode};
 use crate::walkthrough::Pattern;
 
 /// The task's checkout is not fit for this.
@@ -57,7 +57,14 @@ impl Checkout {
         made.or_else(|| usable().find(|checkout| checkout.holds(branch)))
     }
 
-    pub(super) fn holds(&self, branch: &crate::task::BranchName) -> bool {
+    /// The main checkout, which a bare repository lacks.
+    pub(super) fn main(checkouts: &[Self]) -> Option<&Self> {
+        checkouts
+            .iter()
+            .find(|checkout| checkout.main && !checkout.bare)
+    }
+
+    pub(super) fn holds(&self, branch: &BranchName) -> bool {
         self.branch
             .iter()
             .chain(&self.held)
@@ -171,8 +178,7 @@ impl Project {
     pub fn worktrees_get(&self, path: &RepoPath, config: &Config) -> Result<bool> {
         let tip = self.require_tip(&self.target_of(None)?.1)?;
         let committed = self.ports.git.lookup(&tip, std::slice::from_ref(path))?;
-        let holds =
-            |copied: &RepoPath| Utf8Path::new(&path.to_text()).starts_with(&*copied.to_text());
+        let holds = |copied: &RepoPath| path.is_within(copied);
         Ok(committed[0].is_some() || self.to_copy(config)?.iter().any(holds))
     }
 
@@ -240,7 +246,7 @@ impl Project {
             return Ok(None);
         };
         let not_work = self.not_work(task, &checkout.path, true)?;
-        let mut dirt: Dirt = match scrutiny {
+        let mut dirt = match scrutiny {
             Scrutiny::Quick => self.ports.worktrees.dirt(&checkout.path)?,
             Scrutiny::Exact => {
                 self.ports
@@ -271,11 +277,8 @@ impl Project {
                 .filter(|checkout| checkout.branch.as_ref() == task.branch_name())
             {
                 Some(checkout) => {
-                    let snapshot = self.ports.worktrees.snapshot(
-                        &checkout.path,
-                        Scrutiny::Quick,
-                        &self.not_work(task, &checkout.path, checkout.main)?,
-                    )?;
+                    let snapshot =
+                        self.snapshot(task, &checkout.path, checkout.main, Scrutiny::Quick)?;
                     (snapshot.tree, Some(checkout.path.clone()))
                 }
                 None => (self.ports.git.tree_of(head)?, None),

@@ -80,7 +80,7 @@ fn webp(bytes: &[u8]) -> Option<RasterFormat> {
 }
 
 /// Whether `bytes` start as markup with an `svg` element. It only chooses a refusal's words.
-pub fn looks_like_svg(bytes: &[u8]) -> bool {
+fn looks_like_svg(bytes: &[u8]) -> bool {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).to_ascii_lowercase();
     let head = head.trim_start_matches('\u{feff}').trim_start();
     head.starts_with('<') && head.contains("<svg") && !head.contains("<html")

@@ -11,7 +11,7 @@ mod shape;
 mod tests;
 mod validate;
 
-pub use image::{ImageKind, RasterFormat, looks_like_svg, screenshot_problem};
+pub use image::{ImageKind, RasterFormat, screenshot_problem};
 pub(crate) use problem::quoted;
 pub use problem::{Problem, list_problems};
 pub use section::{

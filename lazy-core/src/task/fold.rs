@@ -110,7 +110,7 @@ impl Task {
                 (self.fork, self.taken_in) = (fork, taken_in);
             }
             Event::Turn(event) => {
-                Turn::apply(&mut self.turns, &event, &by, at);
+                Turn::apply(&mut self.turns, &event, at);
                 match event {
                     TurnEvent::Opened { .. } => self.reviewed = false,
                     TurnEvent::Ended { ending, .. } if ending.is_abnormal() => self.requeue(),

@@ -3,7 +3,7 @@
 use super::{Actor, Person, PersonId, Role, Time};
 use crate::diff::Digest;
 use crate::error::Coded;
-use crate::text;
+use crate::text::{self, single_spaced};
 
 const MAX_NAME_CHARS: usize = 64;
 const MINUTE: u64 = 60_000;
@@ -128,12 +128,8 @@ impl Actor {
     }
 }
 
-fn spaced(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 fn same_name(one: &str, other: &str) -> bool {
-    spaced(one).to_lowercase() == spaced(other).to_lowercase()
+    single_spaced(one).to_lowercase() == single_spaced(other).to_lowercase()
 }
 
 /// `given` as the name of a new member. It will stand in a commit's trailer, and on decisions.
@@ -142,7 +138,7 @@ pub(crate) fn new_name(
     owner: &Person,
     members: &[Member],
 ) -> Result<String, MemberError> {
-    let name = spaced(given);
+    let name = single_spaced(given);
     if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(text::is_invisible) {
         return Err(MemberError::InvalidName);
     }

@@ -113,6 +113,11 @@ impl Task {
         }
     }
 
+    /// The artifact that `written` names.
+    pub fn artifact(&self, written: &str) -> Option<&Artifact> {
+        self.artifacts.get(&Artifact::clean_name(written))
+    }
+
     /// The latest turn that has a report, and the report.
     pub fn latest_report(&self) -> Option<(&Turn, &TurnReport)> {
         let mut turns = self.turns.iter().rev();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Usage;
 use crate::config::AgentName;
 use crate::report::Section;
-use crate::task::{RaisedId, Run, Shot, Task, Time, Who};
+use crate::task::{RaisedId, Run, Shot, Task, Time};
 use crate::text;
 
 /// One run of the agent within a turn.
@@ -124,9 +124,7 @@ pub struct Turn {
     /// Counts from 1.
     pub number: usize,
     pub by_hand: bool,
-    pub opened_by: Who,
-    pub opened_at: Time,
-    pub ended_at: Option<Time>,
+    opened_at: Time,
     /// When it was last heard of. A turn whose supervisor died ends later, when that is noticed.
     active_at: Time,
     pub steps: Vec<StepRecord>,
@@ -142,14 +140,12 @@ pub struct Turn {
 
 impl Turn {
     /// Applies `event` to a task's turns.
-    pub(crate) fn apply(turns: &mut Vec<Self>, event: &TurnEvent, by: &Who, at: Time) {
+    pub(crate) fn apply(turns: &mut Vec<Self>, event: &TurnEvent, at: Time) {
         if let &TurnEvent::Opened { by_hand } = event {
             turns.push(Self {
                 number: turns.len() + 1,
                 by_hand,
-                opened_by: by.clone(),
                 opened_at: at,
-                ended_at: None,
                 active_at: at,
                 steps: Vec::new(),
                 post_turn: None,
@@ -187,7 +183,7 @@ impl Turn {
             (TurnEvent::Declared { note }, _) => {
                 (self.declared_done, self.note) = (true, note);
                 if self.by_hand {
-                    (self.ending, self.ended_at) = (Some(Ending::Done), Some(at));
+                    self.ending = Some(Ending::Done);
                 }
             }
             (
@@ -199,7 +195,7 @@ impl Turn {
                 _,
             ) => {
                 self.active_at = self.active_at.max(last_alive.unwrap_or(self.active_at));
-                (self.ending, self.cause, self.ended_at) = (Some(ending), cause, Some(at));
+                (self.ending, self.cause) = (Some(ending), cause);
             }
             (TurnEvent::Opened { .. }, _) | (_, None) => {}
         }

@@ -3,17 +3,13 @@
 use super::refusal::Faults;
 use super::{Group, OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, ResolvedGroup};
 use crate::report::quoted;
-use crate::text;
+use crate::text::{self, single_spaced};
 
 const MAX_ID_BYTES: usize = 64;
 
 /// A title on one line, with single spaces.
 pub(super) fn title(group: &Group) -> String {
     single_spaced(&group.title)
-}
-
-fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Each group's id: the one it was given, else the one its title had before, else a new slug.

@@ -80,12 +80,12 @@ and want it merged anyway — say so explicitly:
 
 #[test]
 fn reverted_files_are_named_in_the_documented_words() {
+    let told = |reverted: &[&str]| {
+        let verdict = decide(&facts(|f| f.reverted = paths(reverted)));
+        verdict.notices[0].message().to_owned()
+    };
     assert_eq!(
-        reverted_notice(&paths(&[
-            "test/fixtures/schema.sql",
-            "test/helpers/setup.ts"
-        ]))
-        .unwrap(),
+        told(&["test/fixtures/schema.sql", "test/helpers/setup.ts"]),
         "\
 2 protected files were reverted during this task:
   - test/fixtures/schema.sql
@@ -94,11 +94,7 @@ fn reverted_files_are_named_in_the_documented_words() {
 Those changes are NOT in the diff you are reviewing — the tree being merged is
 not the tree the agent last built against."
     );
-    assert!(
-        reverted_notice(&paths(&["a"]))
-            .unwrap()
-            .starts_with("1 protected file was reverted")
-    );
+    assert!(told(&["a"]).starts_with("1 protected file was reverted"));
 }
 
 #[test]
