@@ -1,8 +1,8 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Blocker, Effect, Facts, Trouble, check};
+use super::{Astray, Blocker, Effect, Facts, Trouble, check, worktree};
 use crate::diff::{ObjectId, RepoPath};
-use crate::task::{Actor, Reviewer, Status, WayOut};
+use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
 use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
 
 /// How many files a message names.
@@ -17,7 +17,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         not_parked,
         needs_person,
         no_changes,
-        dirty_worktree,
+        worktree::refusal,
         head_moved,
         blocking_item,
         protected_pending,
@@ -82,6 +82,10 @@ fn not_parked(facts: &Facts) -> Option<Blocker> {
                 wait(parent),
             )
         }
+        Status::Working if facts.actor.is_agent_of(task) => (
+            "is working".into(),
+            "That is your own turn. It can be accepted once you have ended it.".into(),
+        ),
         Status::Working => ("is working".into(), wait(task)),
         Status::Backlog => {
             let terminal = format!(
@@ -134,67 +138,16 @@ fn no_changes(facts: &Facts) -> Option<Blocker> {
     };
     (facts.effect == Effect::Nothing).then(|| {
         let cause = format!("Merging task {task} into `{target}` would change nothing.");
-        Blocker::new("no-changes", cause, way_out)
+        Blocker::new("no-changes", cause, facts.unless_working(way_out))
     })
 }
 
 /// The way on for a task whose last turn was cut short.
-fn go_on(facts: &Facts) -> String {
+pub(super) fn go_on(facts: &Facts) -> String {
     let terminal = format!("`lazy unblock {}` has the agent go on.", facts.task);
     let elsewhere = "Send it back for the agent to go on.";
     let way_out = facts.way_out(terminal, elsewhere, elsewhere);
     format!("Its last turn was cut short. {way_out}")
-}
-
-fn dirty_worktree(facts: &Facts) -> Option<Blocker> {
-    let task = &facts.task;
-    let mut causes = Vec::new();
-    if let Some(place) = &facts.workplace {
-        let worktree = format!("The worktree of task {task} ({})", place.path);
-        if let Some(astray) = &place.astray {
-            causes.push(format!("{worktree} is {astray}."));
-        }
-        let modified = place
-            .dirt
-            .modified
-            .iter()
-            .filter(|path| facts.check_edits.binary_search(path).is_err());
-        let untracked = place
-            .dirt
-            .untracked
-            .iter()
-            .map(|path| format!("{path} (untracked)"));
-        let files: Vec<_> = modified.map(ToString::to_string).chain(untracked).collect();
-        if !files.is_empty() {
-            causes.push(format!(
-                "{worktree} has uncommitted changes:\n{}",
-                bullets(files, MOST)
-            ));
-        }
-    }
-    if !facts.check_edits.is_empty() {
-        let files = bullets(&facts.check_edits, MOST);
-        causes.push(format!(
-            "Tracked files were edited while the check of task {task} ran, so it did not judge the tree that would land:\n{files}"
-        ));
-    }
-    if causes.is_empty() || facts.lifts(WayOut::LeaveUncommitted) {
-        return None;
-    }
-    let mend = match facts.check_edits.is_empty() {
-        true if facts.cut_short => format!("{} Or commit the work yourself.", go_on(facts)),
-true => { "Only what is committed on the task's branch lands. Commit the work there, or discard it.".into() }
-false => "Keep the check from writing to tracked files, or commit what it writes.".into(),
-    };
-    let command = facts.command_with(WayOut::LeaveUncommitted);
-    let terminal =
-        format!("{mend}\nTo land the branch as it is, and keep the worktree:\n\n  {command}");
-    let elsewhere = format!("{mend} Landing without it takes a person at a terminal.");
-    Some(Blocker::new(
-        "dirty-worktree",
-        causes.join("\n"),
-        facts.way_out(terminal, &elsewhere, &elsewhere),
-    ))
 }
 
 fn head_moved(facts: &Facts) -> Option<Blocker> {
@@ -318,23 +271,29 @@ fn sign_off_missing(facts: &Facts) -> Option<Blocker> {
 }
 
 fn conflict(facts: &Facts) -> Option<Blocker> {
-    let Facts {
-        task,
-        target,
-        conflicts,
-        ..
-    } = facts;
-    (!conflicts.is_empty()).then(|| {
-        Blocker::new(
-            "conflict",
-            format!("Task {task} conflicts with `{target}` in:\n{}", bullets(conflicts, MOST)),
-            facts.way_out(
-                format!("Merge `{target}` into its worktree, then resolve the conflicts there:\n\n  lazy sync {task} --resolve"),
-                "Send it back, for its agent to merge the target and resolve them.",
-                "Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.",
-            ),
-        )
-    })
+    let Facts { task, target, .. } = facts;
+    if facts.conflicts.is_empty() {
+        return None;
+    }
+    let way_out = match facts.astray() {
+        Some(Astray::Operation(Operation::Merge)) => facts.way_out(
+            format!("Resolve them in its worktree and commit, or have the agent do so:\n\n  lazy unblock {task}"),
+            "Send it back, for its agent to finish the merge.",
+            "Its agent can resolve them in the worktree, and commit with lazy_commit.",
+        ),
+        _ => facts.way_out(
+            format!("Merge `{target}` into its worktree, then resolve the conflicts there:\n\n  lazy sync {task} --resolve"),
+            "Send it back, for its agent to merge the target and resolve them.",
+            "Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.",
+        ),
+    };
+    let files = bullets(&facts.conflicts, MOST);
+    let cause = format!("Task {task} conflicts with `{target}` in:\n{files}");
+    Some(Blocker::new(
+        "conflict",
+        cause,
+        facts.unless_working(way_out),
+    ))
 }
 
 fn target_busy(facts: &Facts) -> Option<Blocker> {

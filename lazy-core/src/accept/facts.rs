@@ -274,6 +274,19 @@ impl Facts {
         taken.map(|(way_out, _)| way_out).collect()
     }
 
+    pub(super) fn astray(&self) -> Option<&Astray> {
+        self.workplace.as_ref()?.astray.as_ref()
+    }
+
+    /// A `way_out` that changes the task's branch or files. While its agent works, nobody else
+    /// should take one.
+    pub(super) fn unless_working(&self, way_out: String) -> String {
+        match self.status == Status::Working && !self.actor.is_agent_of(&self.task) {
+            true => "Its agent is still at work. Look again once the turn has ended.".into(),
+            false => way_out,
+        }
+    }
+
     /// Picks the wording of a way out for whoever asks: a person at a terminal, who can paste a
     /// command; a person on a page; or an agent, who is never handed a command that overrides.
     pub(crate) fn way_out(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {

@@ -13,6 +13,7 @@ mod protected;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod worktree;
 
 pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
 pub use inputs::check_inputs;

@@ -70,7 +70,7 @@ impl Task {
 
     /// Refuses while lazy runs a turn, unless it is that turn's agent who asks.
     pub(super) fn require_idle(&self, actor: &Actor) -> std::result::Result<(), TaskError> {
-        let own = matches!(actor, Actor::Agent(code) | Actor::Step(code) if *code == self.code);
+        let own = actor.is_agent_of(&self.code);
         match self.status() {
             Status::Working if !own => Err(TaskError::Working(self.code.clone())),
             _ => Ok(()),

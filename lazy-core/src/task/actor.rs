@@ -154,6 +154,11 @@ impl Actor {
         }
     }
 
+    /// Whether this is the agent of `task`, through MCP or on a command line.
+    pub(crate) fn is_agent_of(&self, task: &TaskCode) -> bool {
+        matches!(self, Self::Agent(own) | Self::Step(own) if own == task)
+    }
+
     /// Whether `task` is a subtask that this agent created, and that is still under it.
     pub(crate) fn created(&self, task: &Task) -> bool {
         matches!((self, &task.created_by), (Self::Agent(agent) | Self::Step(agent), Who::Agent(creator))

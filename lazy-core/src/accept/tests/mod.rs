@@ -3,6 +3,7 @@
 mod actors;
 mod files;
 mod message;
+mod under_way;
 mod wording;
 
 use super::*;
@@ -165,6 +166,22 @@ fn task(goal: &str, by: Who, parent: Option<&str>, later: impl IntoIterator<Item
     };
     let records: Vec<_> = [created].into_iter().chain(later).map(record).collect();
     Task::fold(name("sub"), &records).unwrap()
+}
+
+/// Every message, each behind its code.
+fn said(facts: &Facts) -> String {
+    let verdict = decide(facts);
+    let blockers = verdict
+        .blockers()
+        .iter()
+        .map(|blocker| (blocker.code(), blocker.message()));
+    let notices = verdict
+        .notices()
+        .iter()
+        .map(|notice| (notice.code(), notice.message()));
+    let all = blockers.chain(notices);
+    all.map(|(code, message)| format!("[{code}] {message}\n\n"))
+        .collect()
 }
 
 fn blockers(facts: &Facts) -> Vec<&'static str> {

@@ -6,21 +6,6 @@ use insta::assert_snapshot;
 
 use super::*;
 
-fn said(facts: &Facts) -> String {
-    let verdict = decide(facts);
-    let blockers = verdict
-        .blockers()
-        .iter()
-        .map(|blocker| (blocker.code(), blocker.message()));
-    let notices = verdict
-        .notices()
-        .iter()
-        .map(|notice| (notice.code(), notice.message()));
-    let all = blockers.chain(notices);
-    all.map(|(code, message)| format!("[{code}] {message}\n\n"))
-        .collect()
-}
-
 fn all_said(table: impl IntoIterator<Item = Fact>) -> String {
     table.into_iter().map(|fact| said(&facts(fact))).collect()
 }
@@ -292,14 +277,14 @@ fn other_causes_of_the_same_blockers() {
 
     [dirty-worktree] The worktree of task fix-parser (/trees/fix-parser) is on a detached HEAD, not on the task's branch.
 
-    Only what is committed on the task's branch lands. Commit the work there, or discard it.
+    Only what is committed on the task's branch lands. Bring the worktree back onto it, with any work to keep.
     To land the branch as it is, and keep the worktree:
 
       lazy accept fix-parser --leave-uncommitted
 
     [dirty-worktree] The worktree of task fix-parser (/trees/fix-parser) is on the branch `other`, not on the task's.
 
-    Only what is committed on the task's branch lands. Commit the work there, or discard it.
+    Only what is committed on the task's branch lands. Bring the worktree back onto it, with any work to keep.
     To land the branch as it is, and keep the worktree:
 
       lazy accept fix-parser --leave-uncommitted

@@ -1,0 +1,64 @@
+//! While a turn or a merge is under way, the next steps are ones that can be taken.
+
+use insta::assert_snapshot;
+
+use super::*;
+
+fn mid_merge(facts: &mut Facts) {
+    let merging = Some(Astray::Operation(Operation::Merge));
+    facts.workplace = Some(workplace(&["a.rs"], &[], merging));
+    facts.conflicts = paths(&["a.rs"]);
+}
+
+#[test]
+fn a_merge_in_progress_is_to_be_finished_and_not_begun_again() {
+    assert_snapshot!(said(&facts(mid_merge)), @"
+    [dirty-worktree] The worktree of task fix-parser (/trees/fix-parser) is in the middle of a merge.
+    It has uncommitted changes:
+      - a.rs
+
+    Finish the merge there, or abort it.
+
+    [conflict] Task fix-parser conflicts with `main` in:
+      - a.rs
+
+    Resolve them in its worktree and commit, or have the agent do so:
+
+      lazy unblock fix-parser
+    ");
+    for actor in [member(Role::Reviewer), Actor::Lead] {
+        let said = said(&facts(mid_merge).with_actor(actor));
+        assert!(!said.contains("merge the target"), "{said}");
+    }
+}
+
+#[test]
+fn only_its_own_agent_is_told_to_change_a_working_task() {
+    let ways_out = |actor| {
+        let mut facts = facts(mid_merge)
+            .with_status(Status::Working)
+            .with_actor(actor);
+        facts.effect = Effect::Nothing;
+        let way_out = |blocker: &Blocker| {
+            let (_, way_out) = blocker.message().split_once("\n\n").unwrap();
+            format!("[{}] {way_out}\n", blocker.code())
+        };
+        decide(&facts)
+            .blockers()
+            .iter()
+            .map(way_out)
+            .collect::<String>()
+    };
+    assert_snapshot!(ways_out(Actor::Owner), @"
+    [not-parked] Wait for it with `lazy wait fix-parser`, or end the turn with `lazy stop fix-parser`.
+    [no-changes] Its agent is still at work. Look again once the turn has ended.
+    [dirty-worktree] Its agent is still at work. Look again once the turn has ended.
+    [conflict] Its agent is still at work. Look again once the turn has ended.
+    ");
+    assert_snapshot!(ways_out(Actor::Agent(name("fix-parser"))), @"
+    [not-parked] That is your own turn. It can be accepted once you have ended it.
+    [no-changes] None of its work is committed yet.
+    [dirty-worktree] Finish the merge there, or abort it.
+    [conflict] Its agent can resolve them in the worktree, and commit with lazy_commit.
+    ");
+}
