@@ -9,8 +9,9 @@ use lazy_core::{Actor, Project};
 use super::cursor::Pane;
 use super::dialog::Dialog;
 use super::opening::Opening;
+use super::refresh::Background;
 use super::task::{Snapshot, TaskView};
-use super::work::{Background, Job, Message};
+use super::work::{Job, Message};
 use crate::failure::{Failure, Outcome};
 use crate::session::Session;
 use crate::ui::styled::{GREEN, Line, YELLOW};
@@ -29,6 +30,8 @@ pub struct App {
     /// What came of the last key.
     pub flash: Option<Line>,
     pub background: Background,
+    /// How other threads reach this one.
+    pub sender: Sender<Message>,
     /// How many lines of the inbox or the task were last on show.
     pub height: usize,
     pub is_over: bool,
@@ -78,7 +81,8 @@ impl App {
             dialog: None,
             job: None,
             flash: None,
-            background: Background::new(sender),
+            background: Background::new(),
+            sender,
             height: 20,
             is_over: false,
             theme,

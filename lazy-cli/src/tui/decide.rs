@@ -1,8 +1,8 @@
-//! A reviewer's marks and decisions. Each is about the change that is on show.
+//! A reviewer's decisions and comments. Each is about the change that is on show.
 
 use lazy_core::Side;
 use lazy_core::internal::project::{LineRange, Verb};
-use lazy_core::internal::review::MarkRef;
+
 use lazy_core::internal::task::{Raised, Ruling};
 use lazy_core::internal::text::count;
 
@@ -13,88 +13,7 @@ use crate::failure::Outcome;
 use crate::ui::styled::Subject;
 use crate::ui::{done, talk};
 
-const NO_HUNK: &str = "Move to a hunk first, with `j`.";
-
 impl App {
-    fn mark(&mut self, marks: &[MarkRef], read: bool) -> Outcome {
-        let view = self.task.as_mut().ok_or_else(|| not_here(NO_HUNK))?;
-        let review = view.review();
-        let key = |at: &MarkRef| {
-            (
-                at.file,
-                review.reading.files[at.file].summary.marks[at.mark].key,
-            )
-        };
-        let keys: Vec<_> = marks.iter().map(key).collect();
-        self.project
-            .mark_read(&self.actor, &review.outline, &keys, read)?;
-        view.set_read(marks, read);
-        self.background.start_over();
-        Ok(())
-    }
-
-    /// Marks `marks` read, and goes on to the next unread hunk.
-    fn read_on(&mut self, marks: &[MarkRef]) -> Outcome {
-        // Noted first, since the hunk under the cursor may be about to disappear.
-        let changes = &mut self.view()?.changes;
-        let from = (changes.cursor.at.chunk, changes.mark());
-        if !marks.is_empty() {
-            self.mark(marks, true)?;
-        }
-        match self.view()?.changes.next_unread(from) {
-            true => Ok(()),
-            false => self.done("Everything is read. `s` signs off, and `a` accepts.", &[]),
-        }
-    }
-
-    /// Opens the changes at the hunk that was last on show, if it is unread, else at the next that is.
-    pub fn start_reading(&mut self) -> Outcome {
-        let view = self.view()?;
-        view.tab = Tab::Changes;
-        match view.changes.mark() {
-            Some(at) if !view.review().reading.is_read(at) => Ok(()),
-            _ => self.read_on(&[]),
-        }
-    }
-
-    pub fn read_hunk(&mut self) -> Outcome {
-        let here = self.view()?.changes.mark();
-        self.read_on(here.as_slice())
-    }
-
-    pub fn toggle_hunk(&mut self) -> Outcome {
-        let view = self.view()?;
-        let at = view.changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
-        let read = !view.review().reading.is_read(at);
-        self.mark(&[at], read)
-    }
-
-    pub fn toggle_file(&mut self) -> Outcome {
-        let changes = &self.view()?.changes;
-        let file = changes
-            .file()
-            .ok_or_else(|| not_here("Move to a file first, with `]`."))?;
-        let read = &changes.review().reading.files[file].read;
-        let marks: Vec<_> = (0..read.len()).map(|mark| MarkRef { file, mark }).collect();
-        match read.contains(&false) {
-            true => self.read_on(&marks),
-            false => self.mark(&marks, false),
-        }
-    }
-
-    pub fn read_repeats(&mut self) -> Outcome {
-        let changes = &mut self.view()?.changes;
-        let at = changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
-        let places = changes.book.source.tour.repeats.get(&at).cloned();
-        let places = places
-            .ok_or_else(|| not_here("This edit is not one of those that are shown as repeated."))?;
-        self.read_on(&places)?;
-        self.done(
-            format!("Marked the edit read in {}.", count(places.len(), "place")),
-            &[],
-        )
-    }
-
     /// Signs off the region under the cursor, or takes that back. Away from any, it asks about all.
     pub fn sign_off(&mut self) -> Outcome {
         let (review, view) = (self.review()?, self.view()?);
@@ -199,6 +118,10 @@ impl App {
             id.ok_or_else(|| not_here("Move to a comment first."))?,
             view.code().clone(),
         );
+        if view.tab == Tab::Report {
+            // What follows the comment then moves up to the cursor.
+            view.report.snap();
+        }
         self.project.resolve_comment(&self.actor, &code, &id)?;
         self.reload(false)?;
         self.done(format!("Resolved {id}."), &[])

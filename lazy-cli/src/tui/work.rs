@@ -1,21 +1,14 @@
-//! Work on other threads: a job that the person waits for, and keeping the screen up to date.
+//! Work on other threads, and the job that a person waits for.
 
-use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use lazy_core::internal::project::{Detail, Pulse};
 use lazy_core::{Actor, Cancel, Progress, Project, Watch};
 use ratatui::crossterm::event::Event;
 
-use super::app::{App, not_here};
-use super::task::{Snapshot, Tab};
+use super::app::App;
 use crate::failure::Outcome;
-
-/// How often the task on show is asked whether it has changed, and how often the inbox is read.
-const TASK_POLL: Duration = Duration::from_millis(500);
-const INBOX_POLL: Duration = Duration::from_secs(2);
 
 /// How much of a command's latest output is kept to be shown.
 const LIVE_BYTES: usize = 16 << 10;
@@ -70,34 +63,6 @@ impl Live {
     }
 }
 
-pub struct Background {
-    sender: Sender<Message>,
-    /// Goes up when the screen gets newer than what a poll may be reading.
-    epoch: u64,
-    pulse: Option<Pulse>,
-    /// `None` while a poll runs.
-    next_poll: Option<Instant>,
-    is_colouring: bool,
-}
-
-impl Background {
-    pub fn new(sender: Sender<Message>) -> Self {
-        Self {
-            sender,
-            epoch: 0,
-            pulse: None,
-            next_poll: Some(Instant::now()),
-            is_colouring: false,
-        }
-    }
-
-    /// Disregards the poll that is running, and has the next one read everything.
-    pub fn start_over(&mut self) {
-        self.epoch += 1;
-        self.pulse = None;
-    }
-}
-
 impl App {
     /// Runs `work` on a thread, and `then` with its result on this one.
     pub fn spawn<T: Send + 'static>(
@@ -108,7 +73,7 @@ impl App {
         let (project, actor, sender) = (
             self.project.clone(),
             self.actor.clone(),
-            self.background.sender.clone(),
+            self.sender.clone(),
         );
         thread::spawn(move || {
             let result = work(&project, &actor);
@@ -157,114 +122,5 @@ impl App {
             job.cancel.cancel();
             let _ = job.thread.join();
         }
-    }
-
-    pub fn start_background_work(&mut self) {
-        if !self.background.is_colouring {
-            self.colour();
-        }
-        let is_idle = self.job.is_none() && self.opening.is_none();
-        let is_due = |due: &mut Instant| is_idle && *due <= Instant::now();
-        if self.background.next_poll.take_if(is_due).is_some() {
-            match self.task {
-                Some(_) => self.poll_task(),
-                None => self.poll_inbox(),
-            }
-        }
-    }
-
-    /// Reads on a thread. What is read is applied, unless the screen has moved on meanwhile.
-    fn poll<T: Send + 'static>(
-        &self,
-        every: Duration,
-        read: impl FnOnce(&Project, &Actor) -> lazy_core::Result<T> + Send + 'static,
-        apply: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        let epoch = self.background.epoch;
-        self.spawn(read, move |app, result| {
-            app.background.next_poll = Some(Instant::now() + every);
-            match result {
-                _ if app.background.epoch != epoch => {}
-                Ok(read) => apply(app, read),
-                Err(error) => return Err(not_here(format!("This may be out of date. {error}"))),
-            }
-            Ok(())
-        });
-    }
-
-    fn poll_inbox(&self) {
-        let all = self.inbox.all;
-        self.poll(
-            INBOX_POLL,
-            move |project, actor| project.inbox(actor, all),
-            |app, rows| app.inbox.set(rows),
-        );
-    }
-
-    fn poll_task(&self) {
-        let Some(view) = &self.task else { return };
-        let (code, span, last) = (
-            view.code().clone(),
-            view.review().outline.span.clone(),
-            self.background.pulse.clone(),
-        );
-        let read = move |project: &Project, actor: &Actor| {
-            let pulse = project.pulse(Some(&code))?;
-            if Some(&pulse) == last.as_ref() {
-                return Ok(None);
-            }
-            let snapshot = Snapshot::take(project, actor, &code, span.as_ref())?;
-            Ok(Some((
-                pulse,
-                project.jump_links(&snapshot.review.outline)?,
-                snapshot,
-            )))
-        };
-        self.poll(TASK_POLL, read, |app, read| {
-            if let (Some((pulse, links, snapshot)), Some(view)) = (read, &mut app.task) {
-                app.background.pulse = Some(pulse);
-                view.update(snapshot, Some(links));
-            }
-        });
-    }
-
-    /// Parses the files that are on the screen without their colour.
-    fn colour(&mut self) {
-        let Some(changes) = self
-            .task
-            .as_ref()
-            .filter(|view| view.tab == Tab::Changes)
-            .map(|view| &view.changes)
-        else {
-            return;
-        };
-        let stops: Vec<usize> = changes
-            .on_screen
-            .clone()
-            .filter(|&stop| changes.book.lacks_colour(stop) && changes.book.is_shown(stop))
-            .collect();
-        if stops.is_empty() {
-            return;
-        }
-        let (source, tour) = (
-            changes.book.source.clone(),
-            Arc::clone(&changes.book.source.tour),
-        );
-        self.background.is_colouring = true;
-        self.spawn(
-            move |_, _| source.excerpts(&stops, Detail::Syntax),
-            move |app, excerpts| {
-                // After a failure the code stays plain, rather than be asked for again and again.
-                let excerpts = excerpts?;
-                app.background.is_colouring = false;
-                let book = app.task.as_mut().map(|view| &mut view.changes.book);
-                if let Some(book) = book.filter(|book| Arc::ptr_eq(&book.source.tour, &tour)) {
-                    excerpts
-                        .into_iter()
-                        .for_each(|(stop, excerpt)| book.add_colour(stop, excerpt));
-                }
-                Ok(())
-            },
-        );
     }
 }
