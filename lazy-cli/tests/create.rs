@@ -1,6 +1,7 @@
 //! `lazy create` and `lazy path`.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use crate::common::accepting::*;
 use crate::common::{TestEnv, write};
@@ -146,4 +147,53 @@ fn tasks_made_at_once_get_a_code_and_a_worktree_each() {
             .collect(),
     );
     assert_eq!(env.git(&["worktree", "list"]).lines().count(), 7);
+}
+
+#[test]
+fn a_prompt_reaches_the_agent_the_same_however_it_was_saved() {
+    let env = TestEnv::new();
+    let agent = env.script_agent("", "");
+    let saved = "\u{feff} Say “hé”.\r\nThen stop.\r\n";
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| saved.encode_utf16().flat_map(bytes).collect();
+    let files: [(_, Vec<u8>); 3] = [
+        ("utf8", saved.into()),
+        ("little", utf16(u16::to_le_bytes)),
+        ("big", utf16(u16::to_be_bytes)),
+    ];
+    for (name, bytes) in files {
+        write(&env.root, name, bytes);
+        env.task_with(name, &["--prompt-file", &format!("../{name}")], &[]);
+    }
+    env.task_with("typed", &["--prompt", saved], &[]);
+    let sent = json!({ "goal": "Goal", "code": " Sent ", "prompt": saved, "parent": null });
+    env.lead().ok("lazy_create", sent);
+
+    let clean = "Say “hé”.\nThen stop.";
+    for code in ["utf8", "little", "big", "typed", "sent"] {
+        assert_eq!(show(&env, code)["prompt"], clean);
+    }
+    env.lazy(&["start", "little", "--wait"]).success();
+    assert!(agent.prompt("little", 1, "work").contains(clean));
+
+    write(&env.root, "unmarked", b"S\0a\0y\0");
+    env.lazy(&["create", "--goal", "Goal", "--prompt-file", "../unmarked"])
+        .refused("nor UTF-16 with a byte-order mark");
+}
+
+#[test]
+fn a_worktree_that_an_earlier_clone_left_is_named_and_kept() {
+    let env = TestEnv::new();
+    let left = env.task("t", &[("c.txt", "c\n")]);
+    sh(
+        &env,
+        &env.repo,
+        "rm -rf .git; git init -qb main; save; lazy create --code t --goal Again",
+    );
+    assert_snapshot!(env.lazy(&["path", "t"]), @"
+    ------- stderr -------
+    error: The worktree of task t would go in $DATA/worktrees/t, which holds other files, perhaps from an earlier clone. Move that folder away, then try again.
+    [exit status: 1]
+    ");
+    sh(&env, &left, "test -e c.txt; mv ../t ../old");
+    env.lazy(&["path", "t"]).success();
 }

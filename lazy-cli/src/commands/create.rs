@@ -6,6 +6,7 @@ use lazy_core::internal::config::AgentName;
 use lazy_core::internal::project::NewTask;
 use lazy_core::internal::review::json;
 use lazy_core::internal::task::{MAX_TEXT_BYTES, Reviewer, TextError, required_text};
+use lazy_core::internal::text;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::read_up_to;
@@ -93,7 +94,9 @@ fn read_prompt(path: &Utf8PathBuf) -> Outcome<String> {
     // UTF-16 takes up to twice the bytes of the text that it holds.
     let bytes =
         read_up_to(path, 2 * MAX_TEXT_BYTES as u64 + 2)?.ok_or(TextError::TooLong("prompt"))?;
-    let prompt = lazy_core::internal::text::decode(&bytes).ok_or_else(|| {
+    // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+    let decoded = text::decode(&bytes).filter(|text| !text.contains('\0'));
+    let prompt = decoded.ok_or_else(|| {
         Failure::Error(
             "not-text",
             format!("{path} is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8."),

@@ -72,6 +72,13 @@ impl Repository {
                 self.remove_worktree(task, &site.root)?;
             }
         }
+        if fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some()) {
+            let message = format!(
+                "The worktree of task {task} would go in {root}, which holds other files, perhaps \
+                 from an earlier clone. Move that folder away, then try again."
+            );
+            return Err(PortError::new("bad-worktree-dir", message));
+        }
         self.check_out(&root, TASK_LOCK, branch.as_str())?;
         Ok(root)
     }
