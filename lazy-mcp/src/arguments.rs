@@ -9,11 +9,16 @@ use lazy_core::{Problem, SectionKind};
 use serde_json::{Map, Value};
 
 use crate::answer::{Answer, Refusal};
+use crate::bulk;
 
 /// One client adds this to every tool, for its own scheduling, and passes it on.
 const CLIENTS_OWN: &str = "wait_for_previous";
 /// The field that tells which of several shapes an object has.
 const TAG: &str = "kind";
+/// The one field whose text is kept byte for byte, since it may be a file's.
+const VERBATIM: &str = "content";
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
 /// More than fit in a refusal.
 const MAX_PROBLEMS: usize = 1_000;
 
@@ -79,8 +84,11 @@ impl Pass {
                 let fields = self.fields(given, schema, place)?;
                 return self.tagged(fields, variants, place);
             }
-            Shape::Text if given.is_string() => return Some(given),
-            Shape::Text => word(&given).map(Into::into),
+            Shape::Text => match given.as_str() {
+                Some(_) if place == VERBATIM => return Some(given),
+                Some(text) => Some(plain(text).into()),
+                None => word(&given).map(Into::into),
+            },
             Shape::Integer(least) => word(&given).and_then(|word| integer(&word, least)),
             Shape::Boolean => word(&given).and_then(|word| boolean(&word)),
         };
@@ -115,7 +123,9 @@ impl Pass {
         let given = match embedded(&given) {
             Some(Ok(parsed)) if parsed.is_array() || !of_text => parsed,
             // A path such as `[slug].tsx` only looks like JSON.
-            Some(Err(error)) if !of_text => return self.broken(&error, schema, place),
+            Some(Err(fault)) if !of_text || opens_quoted_list(&given) => {
+                return self.broken(&fault, schema, place);
+            }
             _ => given,
         };
         let items = match given {
@@ -136,15 +146,15 @@ impl Pass {
         match embedded(&given).unwrap_or(Ok(given)) {
             Ok(Value::Object(fields)) => Some(fields),
             Ok(other) => self.mismatch(&other, schema, place),
-            Err(error) => self.broken(&error, schema, place),
+            Err(fault) => self.broken(&fault, schema, place),
         }
     }
 
-    fn broken<T>(&mut self, error: &serde_json::Error, schema: &Value, place: &str) -> Option<T> {
+    fn broken<T>(&mut self, fault: &str, schema: &Value, place: &str) -> Option<T> {
         let wanted = wanted(schema);
         self.refuse(
             place,
-            format!("it is a string of broken JSON ({error}). Send {wanted}, not a string."),
+            format!("it is a string of broken JSON ({fault}). Send {wanted}, not a string."),
         )
     }
 
@@ -272,11 +282,36 @@ fn inside(place: &str, name: &str) -> String {
     }
 }
 
-/// The list or object that a string spells out, if it starts like one.
-fn embedded(given: &Value) -> Option<serde_json::Result<Value>> {
-    let text = given.as_str()?.trim();
-    text.starts_with(['[', '{'])
-        .then(|| serde_json::from_str(text))
+/// `text` without what an editor adds.
+fn plain(text: &str) -> String {
+    text.trim_start_matches(BYTE_ORDER_MARK)
+        .replace("\r\n", "\n")
+}
+
+/// The list or object that a string spells out, or its fault, if it starts like one.
+fn embedded(given: &Value) -> Option<Result<Value, String>> {
+    let text = given.as_str()?.trim_start_matches(BYTE_ORDER_MARK).trim();
+    if !text.starts_with(['[', '{']) {
+        return None;
+    }
+    if bulk::is_too_much(text.as_bytes()) {
+        return Some(Err(format!("over the limit of {}", bulk::LIMIT)));
+    }
+    Some(
+        serde_json::from_str(text).map_err(|error| match text.contains(CURLY_QUOTES) {
+            true => format!("{error}; it has curly quotes"),
+            false => error.to_string(),
+        }),
+    )
+}
+
+/// Whether a string starts as a list of strings does, with quotes of any kind.
+fn opens_quoted_list(given: &Value) -> bool {
+    let items = given
+        .as_str()
+        .and_then(|text| text.trim().strip_prefix('['));
+    let first = items.and_then(|items| items.trim().chars().next());
+    first.is_some_and(|c| matches!(c, '"' | '\'') || CURLY_QUOTES.contains(&c))
 }
 
 /// A string, number or boolean as trimmed text.

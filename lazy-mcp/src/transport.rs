@@ -15,6 +15,8 @@ use tokio::io::{
 };
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 
+use crate::bulk;
+
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
 /// How much of each end of an unreadable message is searched for its id.
 const END_BYTES: usize = 512;
@@ -94,6 +96,8 @@ async fn read(
             Err(too_long())
         } else if line.trim_ascii().is_empty() {
             continue;
+        } else if bulk::is_too_much(&line) {
+            Err(too_much())
         } else {
             parse(&line)
         };
@@ -137,6 +141,15 @@ fn too_long() -> ErrorData {
     let message = format!(
         "A message may have at most {limit}, and this one has more. Nothing was done. Send less, \
          and attach a file by its path."
+    );
+    ErrorData::invalid_request(message, None)
+}
+
+fn too_much() -> ErrorData {
+    let message = format!(
+        "A message may have at most {}, and this one has more. Nothing was done. Send less: one \
+         directory or glob claims many files.",
+        bulk::LIMIT
     );
     ErrorData::invalid_request(message, None)
 }

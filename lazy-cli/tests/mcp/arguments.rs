@@ -52,6 +52,85 @@ fn what_has_one_plain_meaning_gives_the_clean_result() {
 }
 
 #[test]
+fn a_byte_order_mark_and_crlf_leave_every_text_but_a_files() {
+    let stored = |saved: fn(&str) -> String| {
+        let env = TestEnv::new();
+        let agent = env.agent(&env.task("t", &[("a.txt", "1\n")]));
+        let text = saved("# Title\n\nOne\ntwo");
+        agent.ok("lazy_raise", json!({
+            "blocking": false, "title": saved("Which?"), "content": text, "explanation": text,
+            "options": saved(&json!([saved("One\n"), " Two ", ""]).to_string()), "proposed_prompt": text,
+        }));
+        let items = json!([{ "kind": "file", "file": saved("a.txt"), "note": text }, { "kind": "prose", "body": text }]);
+        agent.ok("lazy_report", json!({
+            "sections": [{ "kind": "behavior_change", "body": text }],
+            "presentation": { "groups": [{ "title": saved("All\n"), "summary": text, "tier": "core", "items": items }] },
+        }));
+        agent.ok(
+            "lazy_artifact_add",
+            json!({ "name": "file", "content": text }),
+        );
+        assert_eq!(env.lazy(&["artifact", "get", "t", "file"]).stdout, text);
+        let shown = env.json(&["show", "t"]);
+        assert_eq!(shown["raised"][0]["options"], json!(["One", "Two"]));
+        let markdown = env.lazy(&["show", "t", "--markdown"]).stdout;
+        json!([
+            shown["raised"],
+            shown["report"],
+            env.json(&["regions", "t"]),
+            markdown
+        ])
+    };
+    let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(stored(on_windows), stored(str::to_owned));
+}
+
+#[test]
+fn every_tool_takes_a_path_however_it_is_written() {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[("src/a.rs", "old\n")]);
+    env.config("[permissions]\nprotected = ['src']");
+    let tree = env.task("t", &[]);
+    let (agent, root) = (env.agent(&tree), tree.to_str().unwrap());
+    let absolute = format!("{root}/src/a.rs");
+    let commits = |written: &str| {
+        write(&tree, "src/a.rs", written);
+        let call = json!({ "message": "Edit", "files": [written] });
+        assert!(agent.ok("lazy_commit", call)["commit"].is_string());
+    };
+    [r"src\", "./src/", root].into_iter().for_each(commits);
+    for written in [r".\src\a.rs", " src/a.rs\r\n", "`src/a.rs`", &absolute] {
+        commits(written);
+        let reason = json!({ "file": written, "reason": "So." });
+        assert_eq!(
+            agent.ok("lazy_justify_protected", reason)["file"],
+            "src/a.rs"
+        );
+        let group = json!({ "title": "All", "tier": "core", "items": [{ "kind": "file", "file": written }] });
+        let report = json!({ "sections": [{ "kind": "commentary", "body": "So." }], "presentation": { "groups": [group] } });
+        assert_eq!(agent.ok("lazy_report", report)["notes"], json!([]));
+    }
+    for written in [r".\src\a.rs", " src/a.rs\r\n", &absolute] {
+        let added = agent.ok("lazy_artifact_add", json!({ "path": written }));
+        assert_eq!(added["name"], "src/a.rs");
+    }
+}
+
+#[test]
+fn a_list_in_the_wrong_quotes_is_not_taken_for_one_item() {
+    let env = TestEnv::new();
+    let agent = env.agent(&env.task("t", &[]));
+    for (options, cause) in [
+        ("[“A”, “B”]", "curly quotes"),
+        ("['A', 'B']", "broken JSON"),
+    ] {
+        let item = json!({ "blocking": true, "title": "Which?", "options": options });
+        let refusal = agent.refused("lazy_raise", item);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
 fn a_path_that_only_looks_like_json_is_a_path() {
     let env = TestEnv::new();
     let tree = env.task("t", &[]);
@@ -98,7 +177,7 @@ fn every_other_problem_is_listed_with_its_place_and_its_fix() {
       - presentation.groups[0].items[1].kind: it is "directory". Use one of: file, snippet, prose.
       - presentation.groups[0].items[2].kind: it is missing. Use one of: file, snippet, prose.
       - presentation.groups[0].items[3].note: there is no such argument. Use one of: kind, body.
-      - presentation.screenshots: it is a string of broken JSON (key must be a string at line 1 column 3). Send a list, each item an object {artifact, caption?}, not a string.
+      - presentation.screenshots: it is a string of broken JSON (key must be a string at line 1 column 3; it has curly quotes). Send a list, each item an object {artifact, caption?}, not a string.
       - raisedItemIds: there is no such argument. The nearest is `raised_item_ids`, of: sections, presentation, raised_item_ids.
 
     Nothing was done. Mend all of these, and call again.

@@ -54,7 +54,13 @@ impl Project {
         let root = &Checkout::of(&task, &checkouts)
             .ok_or(WorktreeError::None(task.code))?
             .path;
-        let problem = match self.ports.worktrees.read(root, path, MAX_ARTIFACT_BYTES)? {
+        let read = |path| self.ports.worktrees.read(root, path, MAX_ARTIFACT_BYTES);
+        let slashed = path.as_str().replace('\\', "/");
+        let found = match read(path)? {
+            FileRead::Missing => read(Utf8Path::new(&slashed))?,
+            found => found,
+        };
+        let problem = match found {
             FileRead::Bytes(bytes) => {
                 let inside = path.strip_prefix(root).unwrap_or(path);
                 let plain = inside.is_relative() && !inside.as_str().contains("..");

@@ -76,15 +76,18 @@ impl Project {
         files: &[String],
         except: &[RepoPath],
     ) -> Result<Vec<RepoPath>> {
-        if files.is_empty() || files.iter().any(|file| matches!(file.trim(), "." | "./")) {
+        let is_root = |file: &str| matches!(file, "." | "./") || checkout.path == file;
+        if files.is_empty() || files.iter().any(|file| is_root(file.trim())) {
             return Ok(Vec::new());
         }
         let mut dirt = self.ports.worktrees.dirt(&checkout.path)?;
         dirt.disregard(except);
         let find = |written: &String| {
-            let mut spellings =
-                walkthrough::spellings(written.trim_end_matches('/'), Some(checkout.path.as_str()))
-                    .into_iter();
+            let mut spellings = walkthrough::spellings(
+                written.trim_end_matches(['/', '\\']),
+                Some(checkout.path.as_str()),
+            )
+            .into_iter();
             let found = spellings.find(|named| dirt.paths().any(|path| path.is_within(named)));
             Ok(found
                 .ok_or_else(|| NotFound::new(task, "uncommitted file", written, dirt.paths()))?)

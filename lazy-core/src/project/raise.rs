@@ -66,6 +66,11 @@ impl Project {
             return Err(TextError::TooLong("raised item").into());
         }
         item.content = optional_text("content", item.content.as_deref())?;
+        let options = item.options.iter().map(|option| option.trim());
+        item.options = options
+            .filter(|option| !option.is_empty())
+            .map(Into::into)
+            .collect();
         if item.title.trim().is_empty() {
             item.title = text::shorten(
                 text::first_line(item.content.as_deref().unwrap_or_default()),
