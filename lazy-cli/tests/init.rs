@@ -17,7 +17,7 @@ fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
 
       claude mcp add lazy -- lazy mcp
       codex mcp add lazy -- lazy mcp
-      gemini mcp add lazy lazy mcp
+      gemini mcp add --scope user lazy lazy mcp
 
     Such an agent has your whole shell, so deny it the commands that decide for you:
 

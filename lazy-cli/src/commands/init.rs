@@ -16,7 +16,7 @@ MCP server with it:
 
   claude mcp add lazy -- lazy mcp
   codex mcp add lazy -- lazy mcp
-  gemini mcp add lazy lazy mcp
+  gemini mcp add --scope user lazy lazy mcp
 
 Such an agent has your whole shell, so deny it the commands that decide for you:
 
