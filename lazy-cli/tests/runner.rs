@@ -16,6 +16,8 @@ mod doctor;
 mod embed;
 mod init;
 mod landing;
+#[cfg(target_os = "linux")]
+mod limits;
 mod link;
 mod mcp;
 mod process;

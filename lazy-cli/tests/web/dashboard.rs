@@ -1,7 +1,7 @@
 //! A running `lazy dashboard`.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -27,7 +27,11 @@ impl<'a> Dashboard<'a> {
     }
 
     pub fn start_with(env: &'a TestEnv, args: &[&str]) -> Self {
-        let mut command = env.command(LAZY, &env.repo);
+        Self::start_from(env, env.command(LAZY, &env.repo), args)
+    }
+
+    /// `command` starts `lazy`, and has no arguments yet.
+    pub fn start_from(env: &'a TestEnv, mut command: Command, args: &[&str]) -> Self {
         command.args(["dashboard", "--print"]).args(args);
         let mut child = command
             .stdout(Stdio::piped())
