@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::common::accepting::*;
-use crate::common::{TestEnv, write};
+use crate::common::{TestEnv, read, write};
 
 #[test]
 fn a_lead_accepts_only_what_an_agent_reviews_unless_it_is_trusted() {
@@ -111,4 +111,20 @@ fn an_agent_s_subtask_is_checked_and_its_protected_files_pass_up() {
         "sub"
     );
     assert!(blocked(&env, "parent", "protected-pending").contains("a.txt"));
+}
+
+#[test]
+fn a_subtask_s_check_runs_on_the_host_although_the_runner_cannot() {
+    let env = TestEnv::new();
+    set_check(
+        &env,
+        "pwd -P > ~/where",
+        "[runner]\ntype = 'docker'\nimage = 'localhost/absent'",
+    );
+    let agent = env.agent(&env.task("parent", &[]));
+    agent.ok("lazy_create", json!({ "goal": "Part", "code": "sub" }));
+    let sub = sh(&env, &env.repo, "lazy path sub");
+    env.commit(sub.as_ref(), &[("c.txt", "c\n")]);
+    agent.ok("lazy_accept", json!({ "task_id": "sub" }));
+    assert_eq!(read(&env.home, "where").trim_end(), sub);
 }

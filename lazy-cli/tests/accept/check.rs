@@ -2,9 +2,11 @@
 
 use insta::assert_snapshot;
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
 
 use crate::common::accepting::*;
 use crate::common::{LAZY, TestEnv, codes, read, wait_until, write};
+use crate::web::Dashboard;
 
 /// A repository with this check, and the task `t`, which adds `c.txt`.
 fn with_check(command: &str, more: &str) -> TestEnv {
@@ -334,4 +336,28 @@ fn pre_accept_needs_no_check_has_a_time_limit_and_is_off_unless_enabled() {
     assert!(refuses(&env, &["t"], "pre-accept-failed").contains("timed out"));
     config(false);
     lands(&env, &["t"]);
+}
+
+#[test]
+fn it_is_one_shell_of_the_same_user_and_without_the_key_nothing_runs() {
+    let env = with_check("echo $0 $(id -u) >> ~/runs", "");
+    env.task("unchecked", &[("d.txt", "d\n")]);
+    lands(&env, &["t"]);
+    env.config("[automation]\naccept_check_timeout = 5");
+    lands(&env, &["unchecked"]);
+    let user = rustix::process::getuid().as_raw();
+    assert_eq!(read(&env.home, "runs"), format!("sh {user}\n"));
+    assert!(show(&env, "unchecked")["check"].is_null());
+}
+
+#[test]
+fn no_setting_and_no_web_request_stands_in_for_the_flag() {
+    let env = with_check("exit 2", "allow_broken = true");
+    refuses(&env, &["t"], "check-failed");
+
+    let (dashboard, shown) = (Dashboard::start(&env), show(&env, "t"));
+    let request = json!({ "base": shown["base"], "head": shown["head"], "allow_broken": true });
+    let answer = dashboard.client().post("/tasks/t/accept", request).text;
+    assert!(answer.contains("no override on this surface"), "{answer}");
+    assert_eq!(files(&env, "main"), "a.txt b.txt");
 }

@@ -7,3 +7,4 @@ mod litter;
 mod notices;
 mod protected;
 mod queue;
+mod reverted;

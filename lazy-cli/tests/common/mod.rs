@@ -4,6 +4,7 @@ pub mod accepting;
 pub mod agent;
 mod mcp;
 mod output;
+mod terminal;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -16,6 +17,7 @@ pub use mcp::Mcp;
 pub use output::{Output, normalize};
 use serde_json::Value;
 use tempfile::TempDir;
+pub use terminal::Terminal;
 
 pub const LAZY: &str = env!("CARGO_BIN_EXE_lazy");
 

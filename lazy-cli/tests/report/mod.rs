@@ -3,6 +3,7 @@
 mod caps;
 mod screenshots;
 mod sections;
+mod surfaces;
 mod walkthrough;
 
 use std::path::PathBuf;

@@ -1,10 +1,12 @@
 //! The images that a report shows.
 
 use insta::assert_snapshot;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{Task, claim, group, presenting, saying, walking};
 use crate::common::{PNG, write};
+use crate::web::{Client, Dashboard};
 
 fn attach(task: &Task, name: &str, bytes: &[u8]) {
     write(&task.env.root, "upload", bytes);
@@ -88,4 +90,38 @@ fn a_report_keeps_its_images_whatever_becomes_of_the_artifacts() {
         .map(|shot| project.stored(&shot.digest).unwrap())
         .collect();
     assert_eq!(bytes, [PNG, PNG]);
+}
+
+#[test]
+fn each_raster_format_is_served_from_the_store_to_those_who_are_signed_in() {
+    let task = Task::changing(&["a.txt"]);
+    let images: [(&str, &[u8]); 4] = [
+        ("png", PNG),
+        (
+            "jpeg",
+            b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01\0\x01\0\0\xff\xdb",
+        ),
+        ("gif", b"GIF89a\x01\0\x01\0\0\0\0,"),
+        ("webp", b"RIFF\x1a\0\0\0WEBPVP8L\r\0\0\0\x2f"),
+    ];
+    let shots = images.map(|(format, bytes)| {
+        write(&task.tree, format, bytes);
+        task.agent
+            .ok("lazy_artifact_add", json!({ "path": format }));
+        json!({ "artifact": format, "caption": format!("As {format}") })
+    });
+    task.file(presenting(json!({ "screenshots": shots })));
+
+    let dashboard = Dashboard::start(&task.env);
+    let (owner, stranger) = (dashboard.client(), Client::new(&dashboard.url));
+    let page = owner.get("/tasks/t").ok().text;
+    for (format, bytes) in images {
+        write(&task.tree, format, "Written after the report.");
+        let figure = format!(r#"<img src="([^"]+)"[^>]*></a><figcaption>As {format}<"#);
+        let path = &Regex::new(&figure).unwrap().captures(&page).unwrap()[1];
+        let image = owner.get(path).ok();
+        assert_eq!(image.header("content-type"), format!("image/{format}"));
+        assert_eq!(image.bytes, bytes);
+        assert_eq!(stranger.get(path).status, 401);
+    }
 }

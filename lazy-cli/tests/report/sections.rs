@@ -153,3 +153,47 @@ fn an_ended_task_takes_no_report() {
     task.env.lazy(&["close", "t"]).success();
     assert_snapshot!(agent.refused("lazy_report", saying("Late.")), @"Task t was closed. A person can bring it back with `lazy reopen t`.");
 }
+
+#[test]
+fn a_class_and_a_type_link_as_a_function_does() {
+    let task = Task::changing(&[]);
+    let source = "type Delay = number;\n\nclass Policy {}\n";
+    task.env.commit(&task.tree, &[("net.ts", source)]);
+    task.file(saying("A `Policy` has a `Delay`."));
+    assert_snapshot!(task.shown()["report"]["links"], @r#"[{"name":"Delay","path":"net.ts","line":1,"side":"new"},{"name":"Policy","path":"net.ts","line":3,"side":"new"}]"#);
+}
+
+#[test]
+fn a_report_names_the_raised_items_that_it_speaks_of() {
+    let task = Task::changing(&["a.txt"]);
+    let raise = |title| {
+        let item = json!({ "blocking": false, "title": title });
+        task.agent.ok("lazy_raise", item)["id"].take()
+    };
+    let [_, second] = ["One", "Two"].map(raise);
+    let mut report = saying("See the second.");
+    report["raised_item_ids"] = json!([second]);
+    task.file(report);
+    assert_eq!(task.shown()["report"]["raised_item_ids"], json!(["r2"]));
+}
+
+#[test]
+fn the_tool_tells_an_agent_what_belongs_where() {
+    let tools = Task::changing(&[]).agent.listing();
+    let tool = tools.into_iter().find(|tool| tool.name == "lazy_report");
+    let told = tool.unwrap().description.unwrap();
+    for advice in [
+        "No file or function names",
+        "Diagrams",
+        "broken, degraded or missing",
+        "one step per paragraph, each command in its own fenced block",
+        "the URL of anything you started",
+        "Names belong here",
+        "Skip kinds that do not apply",
+        "Questions go to lazy_raise",
+        "Unless the change is one small file",
+        "presentation.screenshots",
+    ] {
+        assert!(told.contains(advice), "{advice}");
+    }
+}

@@ -219,3 +219,21 @@ fn a_group_keeps_its_id_and_cannot_take_that_of_other_changes() {
     Nothing was stored. Mend all of these, and call again.
     "#);
 }
+
+#[test]
+fn more_files_than_the_cap_on_items_fit_in_three_items() {
+    let task = Task::changing(&["src/main.rs"]);
+    for n in 0..300 {
+        write(&task.tree, format!("tests/{n}.rs"), "test\n");
+        write(&task.tree, format!("docs/{n}/page.md"), "page\n");
+    }
+    task.agent
+        .ok("lazy_commit", json!({ "message": "Release" }));
+    let groups = ["src/main.rs", "tests/", "docs/**/*.md"].map(|file| group(file, [claim(file)]));
+    task.file(walking(groups));
+    let listing = task.regions();
+    let regions = listing["regions"].as_array().unwrap().iter();
+    let sizes = regions.map(|region| region["files"].as_array().unwrap().len());
+    assert_eq!(sizes.collect::<Vec<_>>(), [1, 300, 300]);
+    assert_eq!(listing["file_count"], 601);
+}

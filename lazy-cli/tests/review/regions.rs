@@ -136,6 +136,8 @@ fn a_task_with_no_walkthrough_and_no_subtasks_has_no_regions() {
     env.task("t", &[("a.txt", "A\n")]);
     env.task_with("gone", &["--parent", "t"], &[]);
     env.lazy(&["close", "gone"]).success();
+    env.task_with("unwanted", &["--parent", "t"], &[]);
+    env.lazy(&["reject", "unwanted"]).success();
     assert_snapshot!(env.lazy(&["regions", "t", "--json"]), @r#"
     {
       "source": "none",
@@ -168,6 +170,8 @@ fn a_parents_regions_are_its_accepted_subtasks() {
     env.task_with("open", &under, &[]);
     env.task_with("unwanted", &under, &[]);
     env.lazy(&["reject", "unwanted"]).success();
+    env.task_with("gone", &under, &[]);
+    env.lazy(&["close", "gone"]).success();
 
     let listing = env.json(&["regions", "t"]);
     assert_eq!(listing["source"], "subtasks");

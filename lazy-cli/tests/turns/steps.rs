@@ -67,6 +67,10 @@ fn the_agent_is_asked_about_protected_files_and_maintained_groups() {
         "  - b.txt\n\nFor each, either put it back as it was at commit [id]",
     );
     assert_holds(&prompt("present"), "  - b.txt (+1 -0)\n");
+    assert_holds(
+        &prompt("present"),
+        "one `lazy_report` call with both `sections` and `presentation.groups`",
+    );
     for step in ["work", "maintain"] {
         assert_holds(
             &prompt(step),
@@ -97,6 +101,19 @@ fn a_protected_file_that_is_put_back_is_no_longer_pending() {
         (&shown["protected"], &shown["reverted"]),
         (&json!([]), &json!(["b.txt"]))
     );
+}
+
+#[test]
+fn a_protected_file_that_the_agent_leaves_unexplained_is_never_put_back_for_it() {
+    let env = TestEnv::new();
+    env.script_agent("echo new >b.txt; call lazy_list", GUARDS);
+    env.first_turn("t").success();
+    assert_eq!(env.turns("t"), ["stopped: work protected present"]);
+    env.lazy(&["accept", "t"]).refused("no person has approved");
+    env.lazy(&["reject", "t"]).success();
+    env.lazy(&["reopen", "t"]).success();
+    assert_eq!(env.git(&["show", "lazy/t:b.txt"]), "new");
+    assert_eq!(env.json(&["show", "t"])["reverted"], json!([]));
 }
 
 #[test]
