@@ -171,7 +171,6 @@ pub struct Decision {
 pub struct Raised {
     pub id: RaisedId,
     pub item: NewItem,
-    pub at: Time,
     pub decision: Option<Decision>,
 }
 

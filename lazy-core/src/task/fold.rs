@@ -156,7 +156,6 @@ impl Task {
                 self.raised.push(Raised {
                     id,
                     item,
-                    at,
                     decision: None,
                 });
             }
