@@ -221,6 +221,15 @@ fn a_resolved_comment_leaves_the_code_still_and_the_cursor_on_its_line() {
     let after = terminal.press(&["x"], "Resolved c1");
     let row = |screen: &str| screen.lines().position(|line| line.contains("edited 60"));
     assert!(is_at("edited 60")(&after) && row(&after) == row(&before));
+
+    terminal.press(
+        &["C", "First", "Enter", "C", "Second", "Enter"],
+        "Queued c3",
+    );
+    terminal.tmux(&["send-keys", "Tab", "G", "[", "["]);
+    terminal.until("the cursor is on the comment", is_at("First"));
+    let after = terminal.press(&["x"], "Resolved c2");
+    assert!(is_at("c3")(&after));
 }
 
 #[test]
