@@ -9,11 +9,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 12] = [
+const DEPENDENCIES: [&str; 13] = [
     "blake3",
     "camino",
     "globset",
     "imara-diff",
+    "memchr",
     "postcard",
     "pulldown-cmark",
     "schemars",

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::group::items;
 use super::refusal::Faults;
+use super::search::Search;
 use super::spelling::Spelling;
 use super::{ChangedFiles, Group, Item, ids};
 use crate::diff::RepoPath;
@@ -49,9 +50,9 @@ impl<'a> Claims<'a> {
                 }
             }
         }
-        let mut by_old_name = Vec::new();
+        let (search, mut by_old_name) = (Search::new(files), Vec::new());
         for (g, i, spelling) in patterns {
-            match spelling.matches(files) {
+            match spelling.matches(&search) {
                 Ok(matches) => {
                     claims.take(g, i, matches.files, faults);
                     by_old_name.push((g, i, matches.moved_out));

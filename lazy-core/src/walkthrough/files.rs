@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Pattern;
 use crate::diff::{Change, RepoPath};
 use crate::text;
 
@@ -15,7 +14,7 @@ pub struct ChangedFiles {
     /// Sorted, so an index here is also the index of the entry in a [`Change`].
     pub(super) paths: Vec<RepoPath>,
     /// From old paths to new ones.
-    renames: BTreeMap<RepoPath, RepoPath>,
+    pub(super) renames: BTreeMap<RepoPath, RepoPath>,
 }
 
 impl ChangedFiles {
@@ -39,13 +38,6 @@ impl ChangedFiles {
     pub(super) fn find(&self, path: &RepoPath) -> Option<usize> {
         let at = |path| self.paths.binary_search(path).ok();
         at(path).or_else(|| at(self.renames.get(path)?))
-    }
-
-    /// The files that match by their old names alone.
-    pub(super) fn moved_out_of(&self, pattern: &Pattern) -> Vec<usize> {
-        let renames = self.renames.iter();
-        let moved = renames.filter(|(old, new)| pattern.matches(old) && !pattern.matches(new));
-        moved.filter_map(|(_, new)| self.find(new)).collect()
     }
 
     /// The path that `given` was most likely meant to be.

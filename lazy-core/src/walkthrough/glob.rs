@@ -41,6 +41,17 @@ impl Glob {
         Ok(Self { prefix, matcher })
     }
 
+    /// Something that every match holds. It may be empty.
+    pub fn longest_literal(&self) -> &[u8] {
+        let Matcher::Stars(runs) = &self.matcher else {
+            return &[];
+        };
+        let pieces = runs.iter().flatten().flatten();
+        pieces
+            .max_by_key(|piece| piece.len())
+            .map_or(&[], Vec::as_slice)
+    }
+
     pub fn matches(&self, path: &[u8]) -> bool {
         path.starts_with(self.prefix.as_bytes()) && self.matcher.matches(path)
     }

@@ -13,6 +13,7 @@ mod partition;
 mod pattern;
 mod refusal;
 mod resolve;
+mod search;
 mod spelling;
 mod stored;
 #[cfg(test)]

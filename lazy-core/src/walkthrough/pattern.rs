@@ -105,18 +105,13 @@ impl Pattern {
             || self.globs.iter().any(|glob| glob.matches(&path))
     }
 
-    /// The indexes of the matches in `sorted`. Only paths that start as it does are looked at.
-    pub(super) fn find_in(&self, sorted: &[RepoPath]) -> Vec<usize> {
-        let prefix = match self.globs.first() {
-            _ if self.ignore_case => &[],
-            Some(glob) => glob.prefix.as_bytes(),
-            None => self.file.as_bytes(),
-        };
-        let from = sorted.partition_point(|path| path.as_bytes() < prefix);
-        let alike = sorted[from..].partition_point(|path| path.as_bytes().starts_with(prefix));
-        (from..from + alike)
-            .filter(|&at| self.matches(&sorted[at]))
-            .collect()
+    /// What every match starts with, and something that every match holds. Either may be empty.
+    pub(super) fn clues(&self) -> (&[u8], &[u8]) {
+        match self.globs.first() {
+            _ if self.ignore_case => (&[], &[]),
+            Some(glob) => (glob.prefix.as_bytes(), glob.longest_literal()),
+            None => (self.file.as_bytes(), &[]),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What an item's `file` value means, allowing for how models write paths.
 
 use super::glob::is_glob;
+use super::search::Search;
 use super::{ChangedFiles, Pattern};
 use crate::diff::RepoPath;
 use crate::report::quoted;
@@ -57,13 +58,13 @@ impl<'a> Spelling<'a> {
     }
 
     /// What it claims as a directory or a glob, or why that is nothing.
-    pub fn matches(&self, files: &ChangedFiles) -> Result<Matches, String> {
+    pub fn matches(&self, search: &Search<'_>) -> Result<Matches, String> {
         let written = Pattern::claim(self.written);
         let tidy = (self.tidy != self.written).then_some(&self.tidy);
         let tidy = tidy.into_iter().flat_map(|tidy| Pattern::claim(tidy));
         for pattern in written.iter().cloned().chain(tidy) {
             let (mut found, mut moved_out) =
-                (pattern.find_in(&files.paths), files.moved_out_of(&pattern));
+                (search.matching(&pattern), search.moved_out_of(&pattern));
             if found.is_empty() {
                 found = std::mem::take(&mut moved_out);
             }
@@ -75,7 +76,7 @@ impl<'a> Spelling<'a> {
             }
         }
         let value = quoted(self.written);
-        Err(match (self.directory_meant(files), written) {
+        Err(match (self.directory_meant(search), written) {
             (Some(directory), _) if directory == format!("{}/", self.tidy) => {
                 format!(
                     "{value} is a directory, which needs its trailing slash: write {}.",
@@ -95,7 +96,7 @@ impl<'a> Spelling<'a> {
             (None, Ok(_)) => {
                 format!(
                     "{value} matches no file that this task changed. {}",
-                    self.hint(files)
+                    self.hint(search.files)
                 )
             }
         })
@@ -111,9 +112,9 @@ impl<'a> Spelling<'a> {
     }
 
     /// The directory with changed files that `src`, `src/*` or `app/[slug]/**` was reaching for.
-    fn directory_meant(&self, files: &ChangedFiles) -> Option<String> {
+    fn directory_meant(&self, search: &Search<'_>) -> Option<String> {
         let directory = format!("{}/", self.tidy.trim_end_matches('*').trim_end_matches('/'));
         let pattern = Pattern::claim(&directory).ok()?;
-        (!pattern.find_in(&files.paths).is_empty()).then_some(directory)
+        (!search.matching(&pattern).is_empty()).then_some(directory)
     }
 }

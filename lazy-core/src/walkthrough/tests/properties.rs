@@ -148,7 +148,9 @@ proptest! {
         let plain = plain.literal_separator(true).build().unwrap().compile_matcher();
         let paths = ["a", "a/a", "a/b/a", "a/bb", "ab", "ab/a", "b", "b/a", "b/a/ab", "ba"];
         let expected: Vec<_> = (0..paths.len()).filter(|&at| plain.is_match(paths[at])).collect();
-        prop_assert_eq!(Pattern::claim(&value).unwrap().find_in(&paths.map(Into::into)), expected);
+        let files = ChangedFiles::from_iter(paths);
+        let found = crate::walkthrough::search::Search::new(&files).matching(&Pattern::claim(&value).unwrap());
+        prop_assert_eq!(found, expected);
     }
 
     #[test]
