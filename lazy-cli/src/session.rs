@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::env;
+use std::mem::ManuallyDrop;
 
 use camino::Utf8Path;
 use lazy_cli::OpenOptions;
@@ -56,8 +57,11 @@ impl Session {
         }
     }
 
-    pub fn review(&self, given: &TaskArg) -> Outcome<Review> {
-        Ok(self.project.review(&self.actor, &self.task(given)?)?)
+    /// It is never freed: the process is about to end, and freeing a large one takes a while.
+    pub fn review(&self, given: &TaskArg) -> Outcome<ManuallyDrop<Review>> {
+        Ok(ManuallyDrop::new(
+            self.project.review(&self.actor, &self.task(given)?)?,
+        ))
     }
 
     /// The files of `region`, else those that a person `typed`, else all, in the walkthrough's order.

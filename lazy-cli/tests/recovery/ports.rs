@@ -148,7 +148,7 @@ wrap!(Worktrees {
 });
 
 wrap!(Landing {
-    obstacle(branch: &BranchName, old: &ObjectId, new: &ObjectId) -> Option<Busy>,
+    obstacle(branch: &BranchName, change: &Change) -> Option<Busy>,
     advance(advance: Advance<'_>) -> Advanced,
     finish() -> (),
     recover() -> Recovery;

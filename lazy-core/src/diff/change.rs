@@ -169,6 +169,22 @@ impl Change {
         self.entries.is_empty()
     }
 
+    /// The same change, with each rename as a deletion and an addition.
+    pub fn without_renames(&self) -> Self {
+        let mut entries = self.entries.clone();
+        let deleted = entries.iter_mut().filter_map(|entry| {
+            Some(Entry {
+                path: entry.old_path.take()?,
+                old_path: None,
+                old: entry.old.take(),
+                new: None,
+            })
+        });
+        let deleted: Vec<Entry> = deleted.collect();
+        entries.extend(deleted);
+        Self::new(entries)
+    }
+
     /// The index of the entry at `path`.
     pub fn position(&self, path: &RepoPath) -> Option<usize> {
         self.entries.binary_search_by(|e| e.path.cmp(path)).ok()

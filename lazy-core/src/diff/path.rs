@@ -118,7 +118,12 @@ impl Serialize for RepoPath {
 
 impl<'de> Deserialize<'de> for RepoPath {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|text| Self::from_text(&text))
+        let text = String::deserialize(deserializer)?;
+        Ok(if text.contains('\\') {
+            Self::from_text(&text)
+        } else {
+            Self::from_bytes(text)
+        })
     }
 }
 

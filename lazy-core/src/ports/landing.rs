@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use super::PortResult;
-use crate::diff::{ObjectId, RepoPath};
+use crate::diff::{Change, ObjectId, RepoPath};
 use crate::task::{BranchName, Busy};
 
 /// A branch to move from one commit to another.
@@ -50,14 +50,9 @@ pub enum Recovery {
 ///
 /// The caller holds the landing lock around `recover`, `advance` and `finish`.
 pub trait Landing: Send + Sync {
-    /// What would keep `branch`'s checkout from going from `old` to the commit or tree `new`.
+    /// What would keep `branch`'s checkout from taking `change`, which starts at its tip.
     /// It takes no lock and writes nothing, so it may see another landing's files half way.
-    fn obstacle(
-        &self,
-        branch: &BranchName,
-        old: &ObjectId,
-        new: &ObjectId,
-    ) -> PortResult<Option<Busy>>;
+    fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>>;
 
     /// Moves the branch and brings its checkout along, keeping unrelated edits as they are. After
     /// `Landed`, and after an error that left files changed, the journal stays.

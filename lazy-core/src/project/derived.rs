@@ -16,7 +16,7 @@ use crate::task::Span;
 
 /// Raised whenever a cached value would come out differently, or in another shape, so that no older
 /// one is read. Values are in postcard's format, which is quick because it names no field.
-const CACHE_VERSION: u32 = 1;
+const CACHE_VERSION: u32 = 2;
 
 /// What merging a head into its target would come to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,7 +37,10 @@ impl Project {
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let key = cache_key(what, key);
+        let claim = self.underway.claim(key);
         let kept = self.ports.cache.get(&key);
+        // Decoding a large value takes a while, and need not wait for others that do the same.
+        let _claim = kept.is_none().then_some(claim);
         if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
             return Ok(value);
         }
@@ -71,10 +74,14 @@ impl Project {
         })
     }
 
-    /// The summary of each file of `change`, which is that of `span`.
-    pub(super) fn summaries(&self, span: &Span, change: &Change) -> Result<Vec<FileSummary>> {
+    pub(super) fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
+        self.cached("tree", commit, || Ok(self.ports.git.tree_of(commit)?))
+    }
+
+    /// The summary of each file of the change of `span`.
+    pub(super) fn summaries(&self, span: &Span) -> Result<Vec<FileSummary>> {
         self.cached("summaries", span, || {
-            self.summarise(&change.entries().iter().collect::<Vec<_>>())
+            self.summarise(&self.change(span)?.entries().iter().collect::<Vec<_>>())
         })
     }
 
@@ -99,7 +106,7 @@ impl Project {
 
     fn merge_anew(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
         let git = &self.ports.git;
-        let head_tree = git.tree_of(&span.head)?;
+        let head_tree = self.tree_of(&span.head)?;
         if span.base == upstream.tip {
             let merge = Merge {
                 tree: head_tree.clone(),
@@ -130,12 +137,6 @@ impl Project {
         Ok(match prospect.effect {
             Some(_) => self.ports.git.merge(upstream, head)?,
             None => prospect.merge.clone(),
-        })
-    }
-
-    pub(super) fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> Result<Vec<RepoPath>> {
-        self.cached("touched", (upstream, heads), || {
-            Ok(self.ports.git.touched(upstream, heads)?)
         })
     }
 

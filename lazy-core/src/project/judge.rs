@@ -189,22 +189,12 @@ impl Project {
         facts.busy.clone_from(&merging.busy);
         facts.unseen = unseen;
 
-        let landing: BTreeSet<&RepoPath> = change
-            .entries()
-            .iter()
-            .chain(effect.entries())
-            .flat_map(Entry::names)
+        let put_back = merging.absent.ever_touched.iter();
+        facts.reverted = put_back
+            .filter(|path| config.protects(path))
+            .cloned()
             .collect();
-        let absent = |paths: &[RepoPath]| {
-            paths
-                .iter()
-                .filter(|path| !landing.contains(path))
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        facts.reverted = absent(&merging.ever_touched);
-        facts.reverted.retain(|path| config.protects(path));
-        facts.history_only = absent(&merging.in_history);
+        facts.history_only.clone_from(&merging.absent.in_history);
         facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
         if let Some(effect) = &prospect.effect {
             self.protected_by_merge(review, merging, effect, config)?;
@@ -286,7 +276,7 @@ impl Project {
         let change = self.change(&shown)?;
         let then = digests(
             &change,
-            &Reading::new(self.summaries(&shown, &change)?, &Default::default()),
+            &Reading::new(self.summaries(&shown)?, &Default::default()),
         );
         let now = digests(&outline.change, &review.reading);
         let paths: BTreeSet<&RepoPath> = then.keys().chain(now.keys()).collect();
@@ -305,7 +295,7 @@ impl Project {
         };
         let tree = match merging {
             Some(merging) => merging.prospect.head_tree.clone(),
-            None => self.cached("tree", head, || Ok(self.ports.git.tree_of(head)?))?,
+            None => self.tree_of(head)?,
         };
         review.check_is_current = task.check.as_ref().is_some_and(|check| {
             let merged = merging.map_or(check.head == *head, |merging| {

@@ -91,7 +91,7 @@ impl Project {
             &row.code,
             self.ports.store.rows(Rows::SubtasksOf(&row.code))?,
         )?;
-        let summaries = self.summaries(&span, &self.change(&span)?)?;
+        let summaries = self.summaries(&span)?;
         let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
         let conflicts = self.prospect(&upstream, &span)?.merge.conflicts.len();
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {

@@ -39,6 +39,7 @@ mod supervise;
 mod sync;
 mod target;
 mod trial;
+mod underway;
 mod watch;
 mod worktree;
 
@@ -98,6 +99,7 @@ pub struct Ports {
 #[derive(Clone)]
 pub struct Project {
     ports: Arc<Ports>,
+    underway: Arc<underway::Underway>,
 }
 
 #[doc(hidden)]
@@ -105,6 +107,7 @@ impl Project {
     pub fn new(ports: Ports) -> Self {
         Self {
             ports: Arc::new(ports),
+            underway: Arc::default(),
         }
     }
 

@@ -225,20 +225,22 @@ impl Project {
         let head = task
             .head_or_last_seen(head.as_ref())
             .expect("a task with a branch has a fork");
-        let (span, tree) = self.both(
-            || self.span_of(task, Some(head), target.as_ref()),
-            || self.present_tree(task, head),
-        );
-        let (span, (tree, root)) = (span?.expect("a task with a head has a span"), tree?);
-        let span = Span {
-            base: span.base,
-            head: tree,
+        // Most reports come after the commit, so its change is found while the files are looked at.
+        let committed = || -> Result<_> {
+            let span = self.span_of(task, Some(head), target.as_ref())?;
+            let span = span.expect("a task with a head has a span");
+            Ok((self.change(&span)?, span.base))
         };
-        Ok(Present {
-            change: self.change(&span)?,
-            span,
-            root,
-        })
+        let trees = || -> Result<_> { Ok((self.present_tree(task, head)?, self.tree_of(head)?)) };
+        let (committed, trees) = self.both(committed, trees);
+        let ((change, base), ((tree, root), head_tree)) = (committed?, trees?);
+        let span = Span { base, head: tree };
+        let change = if span.head == head_tree {
+            change
+        } else {
+            self.change(&span)?
+        };
+        Ok(Present { change, span, root })
     }
 
     fn resolve(

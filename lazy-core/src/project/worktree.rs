@@ -281,7 +281,7 @@ impl Project {
                         self.snapshot(task, &checkout.path, checkout.main, Scrutiny::Quick)?;
                     (snapshot.tree, Some(checkout.path.clone()))
                 }
-                None => (self.ports.git.tree_of(head)?, None),
+                None => (self.tree_of(head)?, None),
             },
         )
     }

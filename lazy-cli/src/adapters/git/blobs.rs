@@ -2,40 +2,31 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 use lazy_core::internal::diff::{Content, Entry, MAX_DIFF_BYTES, Mode, ObjectId};
 use lazy_core::internal::ports::{FileVisitor, PortResult};
 
-use super::command::{Session, joined};
-use super::{Repository, parse};
+use super::command::Session;
+use super::{Repository, parse, threads};
 
 /// The most entries that a worker asks for at once. Their requests fit any pipe, so writing them
 /// never waits for git.
-const BATCH: usize = 16;
+const BATCH: usize = 48;
 
 /// Fewer entries than this do not pay for another process.
 const LEAST_PER_WORKER: usize = 4;
 
 /// Each worker has a `cat-file` of its own, which inflates the next blob while this one is visited.
 pub fn visit(git: &Repository, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()> {
-    let workers = match entries.len().div_ceil(LEAST_PER_WORKER) {
-        0 => return Ok(()),
-        1 => 1,
-        most => thread::available_parallelism().map_or(1, |cores| most.min(cores.get())),
-    };
+    let workers = threads::count(entries.len(), LEAST_PER_WORKER);
     let queue = Queue {
         entries,
-        batch: (entries.len() / workers / 4).clamp(1, BATCH),
+        batch: (entries.len() / workers.max(1) / 4).clamp(1, BATCH),
         next: AtomicUsize::new(0),
         stopped: AtomicBool::new(false),
     };
-    let work = || (queue.work(git, visit)).inspect_err(|_| queue.stopped.store(true, Relaxed));
-    thread::scope(|scope| {
-        let others: Vec<_> = (1..workers).map(|_| scope.spawn(work)).collect();
-        let own = work();
-        others.into_iter().try_for_each(joined).and(own)
-    })
+    let work = |_| (queue.work(git, visit)).inspect_err(|_| queue.stopped.store(true, Relaxed));
+    threads::each(workers, work).into_iter().collect()
 }
 
 struct Queue<'a> {

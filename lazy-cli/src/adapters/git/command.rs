@@ -345,20 +345,3 @@ pub fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
     }
     true
 }
-
-/// Runs two jobs side by side.
-pub fn both<A: Send, B>(
-    first: impl FnOnce() -> PortResult<A> + Send,
-    second: impl FnOnce() -> PortResult<B>,
-) -> PortResult<(A, B)> {
-    thread::scope(|scope| {
-        let first = scope.spawn(first);
-        let second = second();
-        Ok((joined(first)?, second?))
-    })
-}
-
-/// A thread's result. Its panic goes on in this thread.
-pub fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}

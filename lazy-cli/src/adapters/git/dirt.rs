@@ -6,11 +6,11 @@ use lazy_core::internal::diff::{Mode, RepoPath};
 use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Dirt;
 
-use super::command::both;
 use super::disk::{Disk, Found};
 use super::index::Modes;
 use super::parse::{self, IndexEntry};
 use super::site::Site;
+use super::threads::both;
 
 /// Git would look inside a submodule under that submodule's config, so lazy looks for itself.
 const STATUS: &str =

@@ -38,29 +38,22 @@ impl<'a> Disk<'a> {
     }
 
     pub fn probe(&mut self, path: &RepoPath) -> PortResult<Found> {
-        Ok(self.examine(path)?.0)
-    }
-
-    /// What is at `path`, with its metadata if that is anything.
-    pub fn examine(&mut self, path: &RepoPath) -> PortResult<(Found, Option<Metadata>)> {
         for ancestor in ancestors(path) {
             if self.directories.contains(ancestor) {
                 continue;
             }
             match lstat(&join(self.root, ancestor))? {
-                None => return Ok((Found::Nothing, None)),
+                None => return Ok(Found::Nothing),
                 Some(found) if found.is_dir() => self.directories.insert(ancestor.into()),
-                Some(_) => return Ok((Found::Behind(RepoPath::from_bytes(ancestor)), None)),
+                Some(_) => return Ok(Found::Behind(RepoPath::from_bytes(ancestor))),
             };
         }
-        let metadata = lstat(&join(self.root, path.as_bytes()))?;
-        let found = match &metadata {
+        Ok(match lstat(&join(self.root, path.as_bytes()))? {
             None => Found::Nothing,
             Some(found) if found.is_dir() => Found::Directory,
             Some(found) if found.is_file() || found.is_symlink() => Found::File,
             Some(_) => Found::Special,
-        };
-        Ok((found, metadata))
+        })
     }
 }
 

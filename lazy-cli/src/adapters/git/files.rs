@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
 use lazy_core::internal::diff::RepoPath;
@@ -14,6 +14,10 @@ use rustix::fs::{Mode, OFlags, openat};
 
 use super::disk::{self, Disk, Found};
 use super::error::{FileContext, if_present};
+use super::threads;
+
+/// Fewer files than this do not pay for another thread to delete them.
+const LEAST_UNLINKED: usize = 128;
 
 /// Opening a pipe would otherwise wait for a writer.
 const READ: OFlags = OFlags::NONBLOCK
@@ -132,6 +136,27 @@ pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
 
 /// Deletes a file or a directory, read-only directories included, and follows no link.
 pub fn delete_tree(path: &Path) -> io::Result<()> {
+    // Unlinking is most of the work, so it is shared out. What it leaves is tried again below.
+    let mut files = Vec::new();
+    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        list_files(path, &mut files);
+    }
+    threads::deal(&files, LEAST_UNLINKED, |files| {
+        files.into_iter().try_for_each(fs::remove_file)
+    });
+    delete_rest(path)
+}
+
+fn list_files(dir: &Path, files: &mut Vec<PathBuf>) {
+    for entry in disk::entries(dir).unwrap_or_default() {
+        match disk::is_dir(&entry) {
+            true => list_files(&entry.path(), files),
+            false => files.push(entry.path()),
+        }
+    }
+}
+
+fn delete_rest(path: &Path) -> io::Result<()> {
     let Some(found) = if_present(path.symlink_metadata())? else {
         return Ok(());
     };
@@ -140,7 +165,7 @@ pub fn delete_tree(path: &Path) -> io::Result<()> {
     }
     fs::remove_dir_all(path).or_else(|_| {
         fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        (path.read_dir()?).try_for_each(|entry| delete_tree(&entry?.path()))?;
+        (path.read_dir()?).try_for_each(|entry| delete_rest(&entry?.path()))?;
         fs::remove_dir(path)
     })
 }

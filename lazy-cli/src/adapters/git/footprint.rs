@@ -1,14 +1,14 @@
 //! Remembering that nothing in a checkout was in a change's way. A review asks again and again,
 //! and a look at the files' times is much cheaper than the scan. A landing never relies on it.
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
+use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use lazy_core::internal::diff::{Digest, ObjectId, RepoPath};
+use lazy_core::internal::diff::{Change, Digest, Entry};
 use lazy_core::internal::ports::Cache;
+use rustix::fs::{AtFlags, FileType, Stat, statat};
+use rustix::io::Errno;
 
-use super::disk::{self, Disk, Found};
 use super::error::Halt;
 use super::site::Site;
 use crate::adapters::store::FileCache;
@@ -18,64 +18,70 @@ const CLOCK_GRAIN: Duration = Duration::from_secs(1);
 
 impl Site<'_> {
     /// Like [`Self::scan`], unless the index and the changed paths are as they were when it passed.
-    pub fn scan_if_changed(&self, old: &ObjectId, new: &ObjectId) -> Result<(), Halt> {
+    pub fn scan_if_changed(&self, change: &Change) -> Result<(), Halt> {
         let cache = FileCache::new(&self.repository.state_dir());
-        let key = Digest::of_parts(["clear", self.root.as_str(), old.as_str(), new.as_str()]);
-        let settled = SystemTime::now() - CLOCK_GRAIN;
-        // The footprint, and then the paths that it is of.
-        if let Some(kept) = cache.get(&key) {
-            let mut fields = kept.split(|&byte| byte == 0);
-            let (then, paths) = (fields.next(), fields.map(RepoPath::from_bytes));
-            if self
-                .footprint(paths, settled)
-                .is_some_and(|now| then == Some(now.as_bytes()))
-            {
-                return Ok(());
-            }
+        let key = Digest::of_parts([b"clear", self.root.as_str().as_bytes(), &spelled(change)]);
+        let footprint = self.footprint(change);
+        if footprint.is_some_and(|now| cache.get(&key).is_some_and(|then| then == now.as_ref())) {
+            return Ok(());
         }
-        let change = self.scan(old, new)?;
-        let paths = change.entries().iter().map(|entry| &entry.path);
-        if let Some(footprint) = self.footprint(paths.clone().cloned(), settled) {
-            let fields: Vec<&[u8]> = [footprint.as_bytes()]
-                .into_iter()
-                .chain(paths.map(RepoPath::as_bytes))
-                .collect();
-            cache.put(&key, &fields.join(&0));
+        self.scan(&change.without_renames())?;
+        if let Some(footprint) = footprint {
+            cache.put(&key, footprint.as_ref());
         }
         Ok(())
     }
 
-    /// A digest of the state of the index and of `paths`. `None` if any changed after `settled`, or
-    /// is a directory, whose times do not tell what is below it.
-    fn footprint(
-        &self,
-        paths: impl Iterator<Item = RepoPath>,
-        settled: SystemTime,
-    ) -> Option<String> {
-        let settled = settled.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-        let state = |file: Metadata| {
-            let changed = Duration::new(
-                file.ctime().try_into().ok()?,
-                file.ctime_nsec().try_into().ok()?,
-            );
-            (changed < settled).then(|| [file.ino(), file.size(), changed.as_nanos() as u64])
+    /// A digest of the state of the index and of the changed paths. `None` if any was written just
+    /// now, or is a directory, whose times do not tell what is below it.
+    fn footprint(&self, change: &Change) -> Option<Digest> {
+        let settled = (SystemTime::UNIX_EPOCH + CLOCK_GRAIN).elapsed().ok()?;
+        let state = |file: Stat| {
+            let changed = Duration::new(number(file.st_ctime)?, number(file.st_ctime_nsec)?);
+            let tells = changed < settled && !FileType::from_raw_mode(file.st_mode).is_dir();
+            tells.then_some([
+                number(file.st_ino)?,
+                number(file.st_size)?,
+                changed.as_nanos() as u64,
+            ])
         };
         let mut states = vec![state(
-            disk::lstat(self.git_dir.join("index").as_std_path()).ok()??,
+            rustix::fs::lstat(self.git_dir.join("index").as_str()).ok()?,
         )?];
-        let mut disk = Disk::new(&self.root);
-        for path in paths {
-            states.push(match disk.examine(&path).ok()? {
-                (Found::Nothing, _) => [0; 3],
-                (Found::File, file) => state(file?)?,
-                _ => return None,
-            });
+        let root = File::open(&self.root).ok()?;
+        for path in change.entries().iter().flat_map(Entry::names) {
+            states.push(
+                match statat(&root, path.as_bytes(), AtFlags::SYMLINK_NOFOLLOW) {
+                    Err(Errno::NOENT) => [0; 3],
+                    found => state(found.ok()?)?,
+                },
+            );
         }
-        let bytes: Vec<u8> = states
-            .into_iter()
-            .flatten()
-            .flat_map(u64::to_le_bytes)
-            .collect();
-        Some(Digest::of(&bytes).to_string())
+        let bytes = states.into_iter().flatten().flat_map(u64::to_le_bytes);
+        Some(Digest::of(&bytes.collect::<Vec<_>>()))
     }
+}
+
+/// The fields of a `Stat` have other types on each system.
+fn number<T: TryInto<N>, N>(field: T) -> Option<N> {
+    field.try_into().ok()
+}
+
+/// Bytes that no other change has.
+fn spelled(change: &Change) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for entry in change.entries() {
+        for side in [&entry.old, &entry.new] {
+            if let Some(blob) = side {
+                bytes.extend(blob.mode.octal().as_bytes());
+                bytes.extend(blob.id.as_str().as_bytes());
+            }
+            bytes.push(0);
+        }
+        bytes.extend(entry.path.as_bytes());
+        bytes.push(0);
+        bytes.extend(entry.old_path.iter().flat_map(|path| path.as_bytes()));
+        bytes.push(0);
+    }
+    bytes
 }

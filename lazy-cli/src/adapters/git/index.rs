@@ -9,13 +9,16 @@ use lazy_core::internal::task::Busy;
 use tempfile::TempDir;
 
 use super::command::{Call, Output, wait_until};
-use super::disk;
 use super::error::Halt;
 use super::parse::{self, IndexEntry};
 use super::site::Site;
+use super::{disk, threads};
 
 /// How long another git may hold a lock before it counts as being in the way.
 pub const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Fewer files than this do not pay for another process to hash them.
+const LEAST_HASHED: usize = 256;
 
 /// Whether a changed executable bit counts as an edit.
 #[derive(Clone, Copy)]
@@ -99,12 +102,12 @@ impl<'a> Site<'a> {
 
     /// Those of `files` that are otherwise on disk, judged by content alone. It writes no object.
     pub fn differing(&self, files: &[Version<'_>], modes: Modes) -> PortResult<Vec<RepoPath>> {
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        let index = TemporaryIndex::new(self, files.iter().copied())?;
-        let call = index.git("ls-files -z --modified");
-        parse::paths(&call.settings(modes.settings()).run()?)
+        let found = threads::deal(files, LEAST_HASHED, |files| {
+            let index = TemporaryIndex::new(self, files.into_iter().copied())?;
+            let call = index.git("ls-files -z --modified");
+            parse::paths(&call.settings(modes.settings()).run()?)
+        });
+        Ok(found.into_iter().collect::<PortResult<Vec<_>>>()?.concat())
     }
 
     pub fn edit_index(&self, edits: &Edits) -> Result<(), Halt> {

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::diff::{Blob, Change, Mode, ObjectId};
+use lazy_core::internal::diff::{Blob, Change, Mode};
 use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
 use lazy_core::internal::task::{BranchName, Busy};
 
@@ -18,16 +18,11 @@ use super::{Repository, disk, parse};
 const STALE_LOCK: Duration = Duration::from_secs(10);
 
 impl Landing for Repository {
-    fn obstacle(
-        &self,
-        branch: &BranchName,
-        old: &ObjectId,
-        new: &ObjectId,
-    ) -> PortResult<Option<Busy>> {
+    fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>> {
         let look = || {
             let holder = self.holder(branch)?;
             if let Some(site) = &holder {
-                site.scan_if_changed(old, new)?;
+                site.scan_if_changed(change)?;
             }
             let locks = self.locks(branch, holder.as_ref());
             Ok(locks.into_iter().find(is_stale).map(Busy::Locked))

@@ -32,6 +32,7 @@ mod snapshot;
 mod submodules;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod transaction;
 mod trash;
 mod worktrees;

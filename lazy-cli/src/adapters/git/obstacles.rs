@@ -12,11 +12,11 @@ use lazy_core::internal::ports::{Git, PortResult, Renames};
 use lazy_core::internal::task::{BranchName, Busy, Operation};
 use lazy_core::internal::text;
 
-use super::command::both;
 use super::disk::{self, Disk, Found};
 use super::error::Halt;
 use super::index::{self, Modes, Version};
 use super::parse::{self, IndexEntry};
+use super::threads::both;
 use super::{Repository, site::Site};
 
 impl Repository {
@@ -77,13 +77,10 @@ impl Repository {
 }
 
 impl Site<'_> {
-    /// The change from `old` to `new`, unless it would overwrite something here. It writes nothing.
-    pub fn scan(&self, old: &ObjectId, new: &ObjectId) -> Result<Change, Halt> {
+    /// Fails if `change`, which has no renames, would overwrite something here. It writes nothing.
+    pub fn scan(&self, change: &Change) -> Result<(), Halt> {
         let touched = self.git("diff-files -z --name-only --ignore-submodules");
-        let (change, (index, touched)) = both(
-            || self.repository.change(old, new, Renames::Ignore),
-            || both(|| self.index(), || parse::paths(&touched.run()?)),
-        )?;
+        let (index, touched) = both(|| self.index(), || parse::paths(&touched.run()?))?;
         let deleted = change.entries().iter().filter(|entry| entry.new.is_none());
         let conflicts = index.iter().filter(|entry| entry.stage != 0);
         let mut scan = Scan {
@@ -99,7 +96,7 @@ impl Site<'_> {
         (change.entries().iter()).try_for_each(|entry| scan.entry(entry))?;
         (scan.in_the_way).extend(self.differing(&scan.suspects, Modes::AsConfigured)?);
         if scan.in_the_way.is_empty() {
-            return Ok(change);
+            return Ok(());
         }
         Err(Halt::Busy(Busy::Files {
             checkout: self.root.clone(),
@@ -109,7 +106,8 @@ impl Site<'_> {
 
     /// Makes sure that [`Self::switch`] can begin, by the scan and by git's own dry run.
     pub fn ready(&self, old: &ObjectId, new: &ObjectId) -> Result<Change, Halt> {
-        let change = self.scan(old, new)?;
+        let change = self.repository.change(old, new, Renames::Ignore)?;
+        self.scan(&change)?;
         self.refresh_index()?;
         let dry_run = self.with_index_lock(|| self.git("read-tree -n -m -u").ids([old, new]))?;
         match dry_run.success() {

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use lazy_core::internal::diff::{Blob, Mode, ObjectId, RepoPath};
 use lazy_core::internal::ports::{Git, PortResult, Renames, Scrutiny, Snapshot};
 
-use super::command::both;
 use super::dirt::Survey;
 use super::disk::{self, Disk, Found};
 use super::error::Halt;
-use super::index::{self, TemporaryIndex};
+use super::index::{self, Modes, TemporaryIndex};
 use super::site::Site;
+use super::threads::both;
 
 /// The files of a tree that is being built.
 pub type Files<'a> = BTreeMap<&'a RepoPath, &'a Blob>;
@@ -24,14 +24,24 @@ impl Survey {
 
 impl Site<'_> {
     pub fn snapshot(&self, scrutiny: Scrutiny, except: &[RepoPath]) -> PortResult<Snapshot> {
-        let (head, mut survey) = both(|| self.head_tree(), || self.survey())?;
+        let against_head = || {
+            let head = self.head_tree()?;
+            let differing = match scrutiny {
+                Scrutiny::Quick => Vec::new(),
+                Scrutiny::Exact => self.differing_from(&head)?,
+            };
+            Ok((head, differing))
+        };
+        let ((head, differing), mut survey) = both(against_head, || self.survey())?;
         let excepted = disk::within(except);
         survey.untracked.retain(|path| !excepted(path));
 
         let mut reread: BTreeSet<_> = survey.modified.union(&survey.untracked).collect();
-        if scrutiny == Scrutiny::Exact {
-            reread.extend(survey.index.iter().map(|entry| &entry.path));
-        }
+        reread.extend(
+            differing
+                .iter()
+                .filter(|path| !survey.left_out.contains(path)),
+        );
         let tree = if reread.is_empty() {
             head.clone()
         } else {
@@ -46,6 +56,13 @@ impl Site<'_> {
         }
         let dirt = survey.dirt();
         Ok(Snapshot { tree, dirt, staged })
+    }
+
+    /// The files of `tree` that are otherwise on disk. Each is read, whatever the index says of it.
+    fn differing_from(&self, tree: &ObjectId) -> PortResult<Vec<RepoPath>> {
+        let files = self.repository.files(tree, &[])?;
+        let versions: Vec<_> = files.iter().map(|(path, blob)| (path, blob)).collect();
+        self.differing(&versions, Modes::Always)
     }
 
     /// Writes `files` as a tree, with each of `reread` as it is on disk. An untracked nested

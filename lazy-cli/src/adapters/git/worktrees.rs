@@ -10,8 +10,7 @@ use lazy_core::internal::ports::{
 };
 use lazy_core::internal::task::{BranchName, Dirt, Stamp, TaskCode};
 
-use super::command::both;
-use super::{Repository, files, parse, site::Site};
+use super::{Repository, files, parse};
 
 impl Worktrees for Repository {
     fn list(&self) -> PortResult<Vec<Checkout>> {
@@ -20,16 +19,10 @@ impl Worktrees for Repository {
         let heads = self.heads_of(&sites)?;
         let unread = heads.iter().filter(|head| head.commit.is_none());
         let unread: Vec<_> = unread.filter_map(|head| head.branch.as_ref()).collect();
-        let activities = || {
-            sites
-                .iter()
-                .map(Site::activity)
-                .collect::<PortResult<Vec<_>>>()
-        };
-        let (activities, tips) = both(activities, || self.tips(&unread))?;
+        let tips = self.tips(&unread)?;
         let mut checkouts = Vec::new();
-        for ((site, head), activity) in sites.into_iter().zip(heads).zip(activities) {
-            let bare = site.is_bare();
+        for (site, head) in sites.into_iter().zip(heads) {
+            let (bare, activity) = (site.is_bare(), site.activity()?);
             let tip = head.branch.as_ref().and_then(|branch| tips.get(branch));
             checkouts.push(Checkout {
                 head: head.commit.or(tip.cloned()).filter(|_| !bare),

@@ -11,10 +11,10 @@ fn fixture(format: &str) -> Fixture {
 }
 
 fn obstacle(f: &Fixture) -> Option<Busy> {
-    let found = f
-        .open()
-        .obstacle(&branch("main"), &f.id("main"), &f.id("task"));
-    found.unwrap()
+    use lazy_core::internal::ports::{Git, Renames};
+    let git = f.open();
+    let change = git.change(&f.id("main"), &f.id("task"), Renames::Detect);
+    git.obstacle(&branch("main"), &change.unwrap()).unwrap()
 }
 
 /// Asserts that the landing is refused as announced, and that nothing has changed.

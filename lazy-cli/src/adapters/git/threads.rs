@@ -1,0 +1,70 @@
+//! Running jobs side by side.
+
+use std::thread;
+
+use lazy_core::internal::ports::PortResult;
+
+/// Neighbours stay together in runs of this many, since they tend to share a directory.
+const RUN: usize = 16;
+
+/// Runs two jobs side by side.
+pub fn both<A: Send, B>(
+    first: impl FnOnce() -> PortResult<A> + Send,
+    second: impl FnOnce() -> PortResult<B>,
+) -> PortResult<(A, B)> {
+    thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        Ok((joined(first)?, second?))
+    })
+}
+
+/// How many threads to give `items`, if it takes `least` of them to pay for one.
+pub fn count(items: usize, least: usize) -> usize {
+    match items.div_ceil(least) {
+        few @ (0 | 1) => few,
+        most => thread::available_parallelism().map_or(1, |cores| most.min(cores.get())),
+    }
+}
+
+/// Runs `work` on `threads` threads, this one among them, and gives each its number.
+pub fn each<R: Send>(threads: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    thread::scope(|scope| {
+        let work = &work;
+        let others: Vec<_> = (1..threads).map(|n| scope.spawn(move || work(n))).collect();
+        let own = (threads > 0).then(|| work(0));
+        own.into_iter()
+            .chain(others.into_iter().map(joined))
+            .collect()
+    })
+}
+
+/// Deals `items` out to at most one thread for each core and for each `least` of them.
+pub fn deal<T: Sync, R: Send>(
+    items: &[T],
+    least: usize,
+    work: impl Fn(Vec<&T>) -> R + Sync,
+) -> Vec<R> {
+    let threads = count(items.len(), least);
+    let hand = |n| items.chunks(RUN).skip(n).step_by(threads).flatten();
+    each(threads, |n| work(hand(n).collect()))
+}
+
+/// A thread's result. Its panic goes on in this thread.
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_item_is_dealt_once() {
+        for count in [0, 1, 17, 1000] {
+            let items: Vec<usize> = (0..count).collect();
+            let mut dealt =
+                super::deal(&items, 8, |hand| Vec::from_iter(hand.into_iter().copied())).concat();
+            dealt.sort_unstable();
+            assert_eq!(dealt, items);
+        }
+    }
+}
