@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use axum::Router;
 use axum::serve::ListenerExt;
@@ -88,7 +89,14 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     ));
     offer(&site)?;
     // Dropping the runtime waits for what is under way: a check is ended, and a landing finished.
-    let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
+    // One thread will do, since all work is handed to others. Those end as soon as they are idle,
+    // for the allocator keeps a few megabytes for each.
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime
+        .enable_all()
+        .thread_keep_alive(Duration::from_millis(1))
+        .build()
+        .map_err(failed)?;
     let served = runtime.block_on(serve_until_signal(listener, router));
     cancel.cancel();
     served.map_err(failed)

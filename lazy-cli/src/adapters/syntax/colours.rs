@@ -31,9 +31,11 @@ pub(super) fn spans(search: &Search<'_>) -> Option<Vec<Span>> {
     let mut captures = Vec::new();
     search.each(|found| {
         captures.extend(found.captures().iter().map(|capture| {
+            // A large file has a hundred thousand of these, so they are kept small.
+            let bytes = capture.node.start_byte() as u32..capture.node.end_byte() as u32;
             (
-                capture.node.byte_range(),
-                found.pattern_index,
+                bytes,
+                found.pattern_index as u16,
                 tokens[capture.index as usize],
             )
         }));
@@ -58,6 +60,7 @@ pub(super) fn spans(search: &Search<'_>) -> Option<Vec<Span>> {
     };
     let mut open: Vec<(usize, Option<Token>)> = Vec::new();
     for (bytes, _, token) in captures {
+        let bytes = bytes.start as usize..bytes.end as usize;
         while let Some((end, token)) = open.pop_if(|(end, _)| *end <= bytes.start) {
             paint(end, token);
         }

@@ -14,6 +14,8 @@ mod plain;
 mod search;
 #[cfg(all(test, feature = "syntax"))]
 mod tests;
+#[cfg(feature = "syntax")]
+mod worker;
 
 use std::sync::Arc;
 
