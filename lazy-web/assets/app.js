@@ -6,7 +6,7 @@ import { find } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
 
-export { find, make, morph, onClick, toast } from "./dom.js";
+export { find, make, morph, onClick, painted, toast } from "./dom.js";
 export { draft, draftKeys } from "./drafts.js";
 export { bindKey } from "./keys.js";
 export { enhance, refresh } from "./live.js";

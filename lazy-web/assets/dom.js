@@ -1,6 +1,17 @@
 // Finding, making and updating elements, and the messages in the page's corner.
 
 /**
+ * Resolves once the page has been painted with what its scripts drew at once. Requests wait for
+ * it, since the server's work on them would take the cores from the browser.
+ * @type {Promise<void>}
+ */
+export const painted = new Promise((resolve) => {
+  const afterFrame = () => requestAnimationFrame(() => setTimeout(resolve));
+  if (document.hidden) resolve();
+  else addEventListener("DOMContentLoaded", afterFrame);
+});
+
+/**
  * An element that the page is known to have.
  * @template {Element} T
  * @param {string} selector

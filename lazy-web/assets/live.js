@@ -1,7 +1,7 @@
 // Keeps a page up to date. It follows the store, but never leaves the commit that it has on show.
 
 import { drawDiagrams } from "./diagrams.js";
-import { banner, make, morph } from "./dom.js";
+import { banner, make, morph, painted } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
 import { Refusal, pinned, request, span, taskUrl } from "./server.js";
 
@@ -51,14 +51,14 @@ async function poll() {
   document.dispatchEvent(new CustomEvent("lazy:changed"));
   await Promise.all([
     page.task && update(taskUrl("header"), "body > [id]"),
-    document.querySelector("main.page") && update(location.href, "main"),
+    document.querySelector("main.page:not(:has(> [data-error]))") && update(location.href, "main"),
   ]);
   const first = !drawn;
   drawn = JSON.stringify(pulse);
   if (first && page.task) await update(taskUrl("position"), "#position");
 }
 
-let polling = Promise.resolve();
+let polling = painted;
 
 /** Looks for changes now. Polls take turns, so that an older answer never overwrites a newer. */
 export function refresh() {

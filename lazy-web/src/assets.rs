@@ -1,11 +1,10 @@
 //! The scripts and styles, which are inside the binary.
 
-use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use axum::Router;
 use axum::extract::Path;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use lazy_core::internal::diff::Digest;
@@ -13,7 +12,6 @@ use lazy_core::internal::diff::Digest;
 use crate::app::App;
 use crate::changes;
 use crate::error::WebError;
-use crate::guard::header_text;
 
 pub const CSS: &str = "text/css; charset=utf-8";
 pub const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -60,28 +58,31 @@ const OTHERS: &[Asset] = &[
     asset!("vendor/mermaid.min.js", SCRIPT),
 ];
 
-/// Each with its ETag, once it has been asked for.
-static BY_NAME: LazyLock<HashMap<&str, (&Asset, OnceLock<String>)>> = LazyLock::new(|| {
-    let all = [MODULES, OTHERS, changes::ASSETS].into_iter().flatten();
-    all.map(|asset| (asset.name, (asset, OnceLock::new())))
-        .collect()
+fn all() -> impl Iterator<Item = &'static Asset> {
+    [MODULES, OTHERS, changes::ASSETS].into_iter().flatten()
+}
+
+/// Part of every asset's address. It changes when any of them does, so a browser keeps them for
+/// good, and never mixes two versions.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let digest = Digest::of_parts(all().map(|asset| asset.bytes));
+    format!("{:.12}", digest.to_string())
 });
 
 pub fn routes() -> Router<App> {
-    Router::new().route("/assets/{*name}", get(serve))
+    Router::new().route("/assets/{version}/{*name}", get(serve))
 }
 
-async fn serve(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, WebError> {
-    let missing = || WebError::not_found("There is no such asset. Reload the page.");
-    let (asset, tag) = BY_NAME.get(name.as_str()).ok_or_else(missing)?;
-    let tag = tag.get_or_init(|| format!("\"{}\"", Digest::of(asset.bytes)));
+async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response, WebError> {
+    let asset = all().find(|asset| asset.name == name && version == *VERSION);
+    let asset =
+        asset.ok_or_else(|| WebError::not_found("There is no such asset. Reload the page."))?;
     let described = [
         (header::CONTENT_TYPE, asset.content_type),
-        (header::CACHE_CONTROL, "private, no-cache"),
-        (header::ETAG, tag),
+        (
+            header::CACHE_CONTROL,
+            "private, max-age=31536000, immutable",
+        ),
     ];
-    Ok(match header_text(&headers, "if-none-match") {
-        Some(known) if known.contains(tag) => (StatusCode::NOT_MODIFIED, described).into_response(),
-        _ => (described, asset.bytes).into_response(),
-    })
+    Ok((described, asset.bytes).into_response())
 }

@@ -65,7 +65,7 @@ impl Urls {
     }
 
     pub fn asset(&self, name: &str) -> String {
-        format!("{}/assets/{name}", self.0)
+        format!("{}/assets/{}/{name}", self.0, *crate::assets::VERSION)
     }
 
     pub fn task(&self, code: &TaskCode) -> String {

@@ -69,7 +69,7 @@ fn every_route_refuses_a_stranger_and_every_write_refuses_a_viewer() {
     let viewer = Client::sign_in(&dashboard.member("viewer-one", "viewer"));
     let forged = owner.with("cookie", &format!("{}0", owner.sends("cookie")));
     let revision = owner.get("/pulse").json();
-    let others = ["/assets/app.css", "/no/such/page"].map(String::from);
+    let others = ["/assets/0/app.css", "/no/such/page"].map(String::from);
     for path in routes().iter().chain(&others) {
         for client in [&stranger, &stranger.with("accept", "text/html"), &forged] {
             let reply = client.get(path);

@@ -7,8 +7,8 @@ import { find } from "./dom.js";
 /** @typedef {import("./types.js").Spot} Spot */
 
 /** @type {import("./types.js").Plan} */
-export const plan = JSON.parse(find("#diff").dataset.plan ?? "");
-delete find("#diff").dataset.plan;
+export const plan = JSON.parse(find("#plan").dataset.plan ?? "");
+find("#plan").remove();
 
 export const mayAct = plan.acts;
 

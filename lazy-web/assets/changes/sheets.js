@@ -1,6 +1,6 @@
 // Fetches the rows that are near the viewport, and lets go of those that were fetched long ago.
 
-import { get } from "../app.js";
+import { get, painted } from "../app.js";
 import { around, find } from "./dom.js";
 import { endpoint, items, plan, view } from "./model.js";
 import { afterDraw, drawnSlots, redraw, visible } from "./viewport.js";
@@ -80,6 +80,7 @@ function load(some, how) {
   const columns = split;
   const query = { keys: some.map((item) => item.step.key).join(), split: String(split), unread: String(plan.unread), ...how };
   const request = async () => {
+    if (!how.plain) await painted;
     try {
       /** @type {import("./types.js").Sheet[]} */
       const sheets = await get(endpoint("sheets", query));

@@ -1,6 +1,6 @@
 // Keeps the page up to date with counts, marks, sign-offs and comments, whoever made them.
 
-import { get, post, refresh as refreshHeader } from "../app.js";
+import { get, painted, post, refresh as refreshHeader } from "../app.js";
 import { showThreads } from "./comments.js";
 import { find, findAll, setMarkup } from "./dom.js";
 import { endpoint, files, items, repeats, view } from "./model.js";
@@ -10,7 +10,7 @@ import { redraw, visible } from "./viewport.js";
 export let state;
 
 /** Writes go one at a time, in order. An answer from before the last of them is out of date. */
-let writes = Promise.resolve();
+let writes = painted;
 let written = 0;
 /** @type {Promise<void> | undefined} */
 let fetching;

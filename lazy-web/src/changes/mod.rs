@@ -1,6 +1,6 @@
 //! The Changes page: a task's diff, in the order of its walkthrough, at any size.
 //!
-//! The first response holds the [plan] of the page and its first rows. The script asks for
+//! The first response holds the [plan] of the page and a [preview] of its rows. The script asks for
 //! [sheets](sheet) of rows as they come near the viewport, and for the [state]: counts,
 //! marks and comments. The server keeps nothing between requests.
 
@@ -10,6 +10,7 @@ mod line;
 mod page;
 mod pin;
 mod plan;
+mod preview;
 mod rows;
 mod search;
 mod sheet;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::pin::{self, Pinned};
 use super::plan::{self, Group, Plan, Scope};
-use super::{ASSETS, sheet};
+use super::{ASSETS, preview, sheet};
 use crate::assets::SCRIPT;
 use crate::error::WebError;
 use crate::layout::{Page, task_page};
@@ -172,9 +172,13 @@ fn body(
                     }
                 }
             }
-            #diff data-plan=(json) {
+            #diff {
                 (intro(visit, outline, plan, scope, view))
-                @for (at, group) in plan.groups.iter().enumerate() { (chapter(visit, outline, at, group)) }
+                @for (at, group) in plan.groups.iter().enumerate() {
+                    (chapter(visit, outline, at, group))
+                    @if at == 0 { (preview::draw(plan)) }
+                }
+                @if plan.groups.is_empty() { (preview::draw(plan)) }
                 (end(visit, outline, plan))
             }
             dialog #finder aria-label="Find" {
@@ -182,6 +186,8 @@ fn body(
                 #found role="listbox" {}
                 p role="status" {}
             }
+            // Last, since it grows with the change.
+            #plan hidden data-plan=(json) {}
         }
     }
 }

@@ -26,6 +26,17 @@ pub struct Plan<'a> {
     pub sheets: Vec<Sheet>,
 }
 
+impl Plan<'_> {
+    /// The path of the file that `step` shows.
+    pub fn label<'s>(&'s self, step: &'s Step) -> &'s str {
+        let changed = step.file.map(|file| &self.files[file]);
+        let label = changed.map(|file| file.label.as_ref().unwrap_or(&file.path));
+        label
+            .or(step.quote.as_ref().map(|quote| &quote.label))
+            .map_or("", String::as_str)
+    }
+}
+
 #[derive(Serialize)]
 pub struct File {
     path: String,
@@ -49,7 +60,7 @@ pub struct Group<'a> {
 #[derive(Default, Serialize)]
 pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<String>,
+    pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +70,7 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     quote: Option<Quoted>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
+    pub note: Option<String>,
 }
 
 #[derive(Serialize)]

@@ -37,27 +37,27 @@ pub struct Wanted {
 
 #[derive(Serialize)]
 pub struct Sheet {
-    key: String,
+    pub key: String,
     plain: bool,
     said: String,
-    read: String,
-    stretches: Vec<Drawn>,
+    pub read: String,
+    pub stretches: Vec<Drawn>,
 }
 
 #[derive(Serialize)]
-struct Drawn {
+pub struct Drawn {
     #[serde(skip_serializing_if = "Option::is_none")]
-    rows: Option<usize>,
+    pub rows: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mark: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fold: Option<Fold>,
+    pub fold: Option<Fold>,
     #[serde(skip_serializing_if = "Option::is_none")]
     old: Option<(u32, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new: Option<(u32, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    html: Option<String>,
+    pub html: Option<String>,
 }
 
 pub async fn list(
