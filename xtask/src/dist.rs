@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{execute, release_binary, target_dir};
+use crate::{execute, notices, release_binary, target_dir};
 
 /// The project's licences, and those of the library that is vendored into the binary.
 const LICENCES: [&str; 4] = [
@@ -32,6 +32,10 @@ pub fn run(_: &Args) -> Result<()> {
     for licence in LICENCES {
         copy_into(&prefix.join("share/doc/lazy"), Path::new(licence))?;
     }
+    fs::write(
+        prefix.join("share/doc/lazy/crates.THIRD_PARTY_NOTICES"),
+        notices::text()?,
+    )?;
     let share = prefix.join("share");
     execute(Command::new(lazy).args(["generate", "share"]).arg(share))?;
 

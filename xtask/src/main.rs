@@ -3,6 +3,7 @@
 mod bench;
 mod dist;
 mod generate;
+mod notices;
 mod test;
 
 use std::env;
