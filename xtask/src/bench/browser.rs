@@ -2,9 +2,13 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// A process that is ended when this is dropped.
 pub struct Running(pub Child);
@@ -74,7 +78,7 @@ impl Browser {
                     .then_some("--no-sandbox"),
             )
             .collect();
-        let options = json!({"goog:chromeOptions": {"args": args}, "pageLoadStrategy": "eager", "timeouts": {"script": 120_000}});
+        let options = json!({"goog:chromeOptions": {"args": args}, "pageLoadStrategy": "none", "timeouts": {"script": 120_000}});
         let started = browser.post("", &json!({"capabilities": {"alwaysMatch": options}}))?;
         browser.session += &format!(
             "/{}",
@@ -85,8 +89,30 @@ impl Browser {
         Ok(Some(browser))
     }
 
-    pub fn open(&self, url: &str) -> Result<()> {
+    /// Goes to `url`, and waits there for `body`, which is run as [`Self::evaluate`] runs it.
+    pub fn open(&self, url: &str, body: &str) -> Result<()> {
+        self.go(url)?;
+        self.wait_at(url, body)
+    }
+
+    /// Starts for `url`, and does not wait for it.
+    pub fn go(&self, url: &str) -> Result<()> {
         self.post("/url", &json!({"url": url})).map(drop)
+    }
+
+    pub fn wait_at(&self, url: &str, body: &str) -> Result<()> {
+        // It may first meet the page that is being left.
+        let left = format!(
+            "if (location.href !== {}) throw new Error('elsewhere');",
+            json!(url)
+        );
+        let start = Instant::now();
+        loop {
+            match self.evaluate(&format!("{left} {body}")) {
+                Err(_) if start.elapsed() < PATIENCE => sleep(Duration::from_millis(2)),
+                done => return done.map(drop),
+            }
+        }
     }
 
     /// The value of the body of an async function. It fails if the page is left meanwhile.

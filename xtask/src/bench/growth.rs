@@ -9,19 +9,16 @@ use super::reading::walkthrough;
 use super::sandbox::{Prepare, Sandbox};
 use super::table::Table;
 
-pub fn files(sandbox: &Sandbox, table: &Table) -> Result<()> {
-    let inputs = [
-        Input::synthetic(sandbox, 20_000)?,
-        Input::synthetic(sandbox, 2_000)?,
-    ];
+/// `inputs` are the changes of 20,000 and of 2,000 files.
+pub fn files(inputs: &[Input<'_>; 2], table: &Table) -> Result<()> {
     let name = "20,000 files against 2,000";
-    compare(table, "`lazy diff --full`, cold", name, &inputs, |input| {
+    compare(table, "`lazy diff --full`, cold", name, inputs, |input| {
         Cost::of([input.cold("diff change --full")])
     })?;
-    compare(table, "`lazy show`, cold", name, &inputs, |input| {
+    compare(table, "`lazy show`, cold", name, inputs, |input| {
         Cost::of([input.cold("show change")])
     })?;
-    compare(table, "`lazy show`, warm", name, &inputs, |input| {
+    compare(table, "`lazy show`, warm", name, inputs, |input| {
         Cost::of([input.lazy("show change")])
     })
 }

@@ -6,6 +6,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::measure::Cost;
+
 pub struct Client {
     server: Child,
     answers: BufReader<ChildStdout>,
@@ -29,30 +31,34 @@ impl Client {
             "initialize",
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info}),
         )?;
-        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        client
+            .send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string())?;
         Ok(client)
     }
 
-    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<()> {
+    /// Returns the time from sending the call to its answer.
+    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Cost> {
         self.request("tools/call", json!({"name": tool, "arguments": arguments}))
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Result<()> {
+    fn request(&mut self, method: &str, params: Value) -> Result<Cost> {
         self.requests += 1;
-        self.send(
-            &json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}),
-        )?;
-        let mut line = String::new();
-        self.answers.read_line(&mut line)?;
+        let request =
+            json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params});
+        let (request, mut line) = (request.to_string(), String::new());
+        let cost = Cost::timing(|| {
+            self.send(&request)?;
+            Ok(self.answers.read_line(&mut line).map(drop)?)
+        })?;
         let answer: Value = serde_json::from_str(&line)?;
         ensure!(
             answer["result"].is_object() && answer["result"]["isError"] != true,
             "{method} failed: {line}"
         );
-        Ok(())
+        Ok(cost)
     }
 
-    fn send(&mut self, message: &Value) -> Result<()> {
+    fn send(&mut self, message: &str) -> Result<()> {
         let stdin = self.server.stdin.as_mut().context("stdin is piped")?;
         Ok(stdin.write_all(format!("{message}\n").as_bytes())?)
     }

@@ -67,25 +67,31 @@ pub fn run(args: &Args) -> Result<()> {
         (Work::Accept, accept::accept),
     ];
     benchmarks.retain(|&(work, _)| wanted(work));
-    let on = |input: Input<'_>| {
+    let on = |input: &Input<'_>| {
         benchmarks
             .iter()
-            .try_for_each(|(_, benchmark)| benchmark(&input, &table))
+            .try_for_each(|(_, benchmark)| benchmark(input, &table))
     };
 
     if let Some((repo, range)) = args.repo.as_ref().zip(args.range.as_ref()) {
-        return on(Input::of_range(&sandbox, repo, range)?);
+        return on(&Input::of_range(&sandbox, repo, range)?);
     }
     if !benchmarks.is_empty() {
-        on(Input::published(&sandbox)?)?;
-        on(Input::synthetic(&sandbox, 2_000)?)?;
+        on(&Input::published(&sandbox)?)?;
+    }
+    if !benchmarks.is_empty() || wanted(Work::Growth) {
+        let inputs = [
+            Input::synthetic(&sandbox, 20_000)?,
+            Input::synthetic(&sandbox, 2_000)?,
+        ];
+        if wanted(Work::Growth) {
+            growth::files(&inputs, &table)?;
+            growth::turns(&sandbox, &table)?;
+        }
+        inputs.iter().rev().try_for_each(on)?;
     }
     if wanted(Work::List) {
         list::list(&sandbox, &table)?;
-    }
-    if wanted(Work::Growth) {
-        growth::files(&sandbox, &table)?;
-        growth::turns(&sandbox, &table)?;
     }
     Ok(())
 }

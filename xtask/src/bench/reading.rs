@@ -74,7 +74,7 @@ pub fn report(input: &Input<'_>, table: &Table) -> Result<()> {
     let report = walkthrough(&input.paths, 512);
     let mut lazy = || {
         input.empty_cache();
-        Cost::timing(|| client.call("lazy_report", &report))
+        client.call("lazy_report", &report)
     };
     let mut git = || {
         Cost::of([

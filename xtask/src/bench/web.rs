@@ -17,8 +17,11 @@ const LIMIT_MB: f64 = 60.0;
 
 /// Ends once a frame with a diff line has been painted.
 const FIRST_LINE: &str = "const frame = () => new Promise(requestAnimationFrame);
-    while (!document.querySelector('[data-line]')) await frame();
+    while (!document.querySelector('[data-line]')?.checkVisibility({ visibilityProperty: true })) await frame();
     await frame();";
+
+const LOADED: &str =
+    "while (document.readyState !== 'complete') await new Promise(requestAnimationFrame);";
 
 /// Asks for every file's rows, in colour, as the page does while it is scrolled.
 const READ_ALL: &str =
@@ -48,19 +51,22 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
             .collect::<String>(),
     )?;
     let mut baseline = || {
-        browser.open("about:blank")?;
+        browser.open("about:blank", LOADED)?;
         Cost::timing(|| {
             input.git(RAW_LISTING).text()?;
-            browser.open(&format!("file://{}", page.display()))?;
-            first_line(&browser)
+            browser.open(&format!("file://{}", page.display()), FIRST_LINE)
         })
     };
     // The cookie outlives this server, so the launches that are timed find the person signed in.
     let (server, link) = serve(input)?;
-    browser.open(&link)?;
+    browser.go(&link)?;
+    let (origin, _) = link
+        .split_once("/sign-in/")
+        .context("that is no sign-in link")?;
+    browser.wait_at(&format!("{origin}/tasks/change"), LOADED)?;
     drop(server);
     let mut lazy = || {
-        browser.open("about:blank")?;
+        browser.open("about:blank", LOADED)?;
         let mut server = None;
         Cost::timing(|| launch(input, &browser).map(|running| server = Some(running)))
     };
@@ -72,9 +78,10 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
         4.0,
     );
 
-    if input.paths.len() >= 2_000 && cfg!(target_os = "linux") {
+    // The limit is for a change of about the size that the peer was measured on.
+    if (2_000..5_000).contains(&input.paths.len()) && cfg!(target_os = "linux") {
         let server = launch(input, &browser)?;
-        browser.evaluate(READ_ALL)?;
+        browser.evaluate(&format!("{LOADED} {READ_ALL}"))?;
         table.row(
             "Server's peak memory, every file read",
             &input.name,
@@ -101,12 +108,8 @@ fn launch(input: &Input<'_>, browser: &Browser) -> Result<Running> {
     let (origin, _) = link
         .split_once("/sign-in/")
         .context("that is no sign-in link")?;
-    browser.open(&format!("{origin}/tasks/change/changes"))?;
-    first_line(browser).map(|()| server)
-}
-
-fn first_line(browser: &Browser) -> Result<()> {
-    browser.evaluate(FIRST_LINE).map(drop)
+    browser.open(&format!("{origin}/tasks/change/changes"), FIRST_LINE)?;
+    Ok(server)
 }
 
 fn peak_megabytes(server: &Running) -> Result<f64> {
