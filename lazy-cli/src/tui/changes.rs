@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lazy_core::Side;
 use lazy_core::internal::project::ReadMarks;
 use lazy_core::internal::review::{MarkRef, Part, Place, Region, Review};
 
@@ -239,11 +238,7 @@ impl Changes {
     pub fn go_to_line(&mut self, Place { file, side, line }: Place) {
         let marks = &self.review().reading.files[file].summary.marks;
         let reaches = marks.iter().position(|mark| {
-            let lines = if side == Side::Old {
-                mark.old
-            } else {
-                mark.new
-            };
+            let lines = mark.lines(side);
             line < lines.start + lines.count
         });
         let mark = reaches.unwrap_or(marks.len() - 1);

@@ -189,11 +189,7 @@ impl<'a> Sheet<'a> {
             return;
         }
         let is_commented = self.comments.iter().any(|(spot, _)| {
-            let lines = if spot.side == Side::Old {
-                hunk.old
-            } else {
-                hunk.new
-            };
+            let lines = hunk.lines(spot.side);
             (lines.start..lines.start + lines.count).contains(&spot.end)
         });
         let places = painter.tour.repeats.get(&at).filter(|_| !is_read);

@@ -161,10 +161,6 @@ impl<'a> FileDiff<'a> {
         self.entry
     }
 
-    pub fn kind(&self) -> &FileKind {
-        &self.kind
-    }
-
     pub fn hunk_count(&self) -> usize {
         self.hunks.len()
     }
@@ -177,15 +173,6 @@ impl<'a> FileDiff<'a> {
 
     pub fn line_count(&self, side: Side) -> u32 {
         self.version(side).line_count() as u32
-    }
-
-    /// The removed lines of the old side or the added ones of the new, from 1 and in order.
-    pub fn changed_lines(&self, side: Side) -> Vec<u32> {
-        let indexes = self
-            .edits
-            .iter()
-            .flat_map(|edit| edit.seen_from(side).0.clone());
-        indexes.map(|index| index as u32 + 1).collect()
     }
 
     /// Whether one of `lines` changed, or the other side has more lines between two of them.

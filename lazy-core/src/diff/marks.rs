@@ -26,6 +26,13 @@ pub struct Mark {
 }
 
 impl Mark {
+    pub fn lines(&self, side: Side) -> Lines {
+        match side {
+            Side::Old => self.old,
+            Side::New => self.new,
+        }
+    }
+
     /// How many rows its hunk has.
     pub fn row_count(&self) -> usize {
         (self.old.count + self.added) as usize

@@ -7,7 +7,7 @@ use super::edits::counterpart;
 use super::file::Place;
 use super::version::{Version, truncated, unterminated};
 use super::words::{self, Pairing};
-use super::{Digest, FileDiff, Lines, RowKind, Side, Span, Token};
+use super::{FileDiff, RowKind, Side, Span, Token};
 use crate::text;
 
 /// The rest of a longer line is left out of its row.
@@ -18,17 +18,6 @@ const MAX_ROW_BYTES: usize = 10_000;
 pub struct Colours<'a> {
     pub old: &'a [Span],
     pub new: &'a [Span],
-}
-
-/// A hunk, ready to draw.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct HunkRows {
-    pub key: Digest,
-    pub old: Lines,
-    pub new: Lines,
-    /// The line that opens the enclosing function, by git's default rule.
-    pub heading: Option<String>,
-    pub rows: Vec<Row>,
 }
 
 /// One line, without its terminator.
@@ -125,20 +114,7 @@ impl Row {
 }
 
 impl FileDiff<'_> {
-    /// Every hunk with all its rows.
-    pub fn hunks(&self, colours: &Colours<'_>) -> Vec<HunkRows> {
-        let hunks = self.hunks.iter().zip(self.hunk_keys()).enumerate();
-        let hunks = hunks.map(|(index, (hunk, &key))| HunkRows {
-            key,
-            old: Lines::of(&hunk.old),
-            new: Lines::of(&hunk.new),
-            heading: self.heading(index),
-            rows: self.hunk_rows(index, 0..usize::MAX, colours),
-        });
-        hunks.collect()
-    }
-
-    /// The [heading](HunkRows::heading) of the hunk at `index`.
+    /// The line that opens the function around the hunk at `index`, by git's default rule.
     pub fn heading(&self, index: usize) -> Option<String> {
         let pieces = pieces(self.heading_bytes(self.hunks.get(index)?)?, 0, &[], &[]);
         Some(pieces.into_iter().map(|piece| piece.text).collect())

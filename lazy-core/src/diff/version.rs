@@ -30,16 +30,12 @@ impl Encoding {
 
     /// `None` unless all of `bytes` is valid, so no two files of one encoding have the same text.
     fn decode(bytes: &[u8]) -> Option<(Self, String)> {
-        let ([mark, units @ ..], []) = bytes.as_chunks() else {
-            return None;
-        };
-        let (encoding, unit): (_, fn([u8; 2]) -> u16) = match mark {
-            [0xff, 0xfe] => (Self::Utf16Le, u16::from_le_bytes),
-            [0xfe, 0xff] => (Self::Utf16Be, u16::from_be_bytes),
+        let encoding = match bytes {
+            [0xff, 0xfe, ..] => Self::Utf16Le,
+            [0xfe, 0xff, ..] => Self::Utf16Be,
             _ => return None,
         };
-        let text: Result<_, _> = char::decode_utf16(units.iter().copied().map(unit)).collect();
-        Some((encoding, text.ok()?))
+        Some((encoding, crate::text::decode(bytes)?))
     }
 }
 

@@ -1,160 +1,24 @@
 //! Accepting a task: the gates, the check, the merge.
 
-use serde::Serialize;
+use super::acceptance::left_behind;
 
 use super::judge::Judged;
 use super::landing::{LandingLock, Receipt};
 use super::trial::{Gates, Trial};
-use super::{Project, Watch};
-use crate::accept::{self, Effect, Verdict, commit_message};
+use super::{AcceptOptions, Acceptance, Project};
+use crate::accept::{self, Effect, commit_message};
 use crate::config::{CheckIn, MergeStyle};
-use crate::diff::{Digest, ObjectId};
+use crate::diff::Digest;
 use crate::error::Result;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
 use crate::review::ProtectedFile;
 use crate::task::{
-    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, Task, TaskCode, TaskRow,
-    WayOut, Who, optional_text,
+    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, TaskCode, Who, optional_text,
 };
 use crate::text;
 
 /// How many times a merge is made and checked, while its target keeps moving.
 const ATTEMPTS: usize = 3;
-
-/// How to accept. The default follows `lazy.toml` and overrides nothing.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct AcceptOptions {
-    head: Option<String>,
-    check_in: Option<CheckIn>,
-    style: Option<MergeStyle>,
-    reason: Option<String>,
-    approve: Vec<String>,
-    ways_out: Vec<WayOut>,
-    watch: Watch,
-}
-
-impl AcceptOptions {
-    /// Refuses unless the task's head is this commit, which may be abbreviated.
-    pub fn with_head(self, head: impl Into<String>) -> Self {
-        Self {
-            head: Some(head.into()),
-            ..self
-        }
-    }
-
-    /// Runs the check there, whatever `lazy.toml` says. Only the owner can choose the worktree.
-    pub fn with_check_in(self, check_in: CheckIn) -> Self {
-        Self {
-            check_in: Some(check_in),
-            ..self
-        }
-    }
-
-    /// Lands in this style, whatever `lazy.toml` says.
-    pub fn with_style(self, style: MergeStyle) -> Self {
-        Self {
-            style: Some(style),
-            ..self
-        }
-    }
-
-    /// Records why, with the accept and in its commit message.
-    pub fn with_reason(self, reason: impl Into<String>) -> Self {
-        Self {
-            reason: Some(reason.into()),
-            ..self
-        }
-    }
-
-    /// Approves the change to this protected file, if the task lands. Only a person can.
-    pub fn with_approved(mut self, path: impl Into<String>) -> Self {
-        self.approve.push(path.into());
-        self
-    }
-
-    /// Reports progress to, and can be stopped through, `watch`.
-    pub fn with_watch(self, watch: Watch) -> Self {
-        Self { watch, ..self }
-    }
-
-    /// Those that are not ways out, as a command line has them.
-    fn flags(&self) -> Vec<String> {
-        let chosen = [
-            (
-                "--head",
-                self.head.as_ref().map(|head| format!("{head:.12}")),
-            ),
-            ("--check-in", self.check_in.map(|place| place.to_string())),
-            ("--style", self.style.map(|style| style.to_string())),
-            ("--reason", self.reason.clone()),
-        ];
-        let approved = self
-            .approve
-            .iter()
-            .map(|path| ("--approve-file", Some(path.clone())));
-        let flag = |(flag, value): (&str, Option<String>)| {
-            Some(format!("{flag} {}", text::shell_quote(&value?)))
-        };
-        chosen
-            .into_iter()
-            .chain(approved)
-            .filter_map(flag)
-            .collect()
-    }
-
-    /// Takes one of the command line's three ways out.
-    #[doc(hidden)]
-    pub fn with_way_out(mut self, way_out: WayOut) -> Self {
-        self.ways_out.push(way_out);
-        self
-    }
-}
-
-/// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Acceptance {
-    task: TaskCode,
-    accepted: bool,
-    commit: Option<ObjectId>,
-    #[serde(flatten)]
-    verdict: Verdict,
-    notes: Vec<String>,
-}
-
-impl Acceptance {
-    /// Whether the task is now accepted. If not, the [verdict](Self::verdict) says why.
-    pub fn accepted(&self) -> bool {
-        self.accepted
-    }
-
-    /// The commit that landed. There is none if the work had reached the target some other way.
-    pub fn commit(&self) -> Option<&str> {
-        self.commit.as_ref().map(ObjectId::as_str)
-    }
-
-    /// The blockers and the notices.
-    pub fn verdict(&self) -> &Verdict {
-        &self.verdict
-    }
-
-    /// What else to tell a person: an unusual `lazy.toml`, and what clean-up did or could not do.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    fn refused(judged: Judged) -> Self {
-        let review = judged.review;
-        let verdict = accept::decide(&review.facts);
-        Self {
-            task: review.outline.task.code,
-            accepted: false,
-            commit: None,
-            verdict,
-            notes: review.notes,
-        }
-    }
-}
 
 /// One accept, from its first look at the task to its last.
 struct Accept<'a> {
@@ -220,42 +84,6 @@ impl Project {
         }
         Ok(acceptance)
     }
-}
-
-/// What an accepted task leaves unfinished: its last turn, its feedback and its subtasks.
-fn left_behind(task: &Task, subtasks: &[TaskRow]) -> impl Iterator<Item = String> + use<> {
-    let queued = task.queued_comments().count();
-    let unheard = format!(
-        "{} never reached the agent of task {}.",
-        text::count(queued, "queued comment"),
-        task.code
-    );
-    let open: Vec<_> = subtasks
-        .iter()
-        .filter(|row| row.status.is_open())
-        .map(|row| &row.code)
-        .collect();
-    let moved = format!(
-        "Its open subtasks now land on `{}`: {}.",
-        task.target,
-        text::list(&open, 20)
-    );
-    let cut_short = task
-        .turns
-        .last()
-        .filter(|turn| turn.ending.is_some_and(|ending| ending.is_abnormal()));
-    [
-        cut_short.map(|turn| {
-            format!(
-                "Turn {} of task {} was cut short, so what landed may be unfinished.",
-                turn.number, task.code
-            )
-        }),
-        (queued > 0).then_some(unheard),
-        (!open.is_empty()).then_some(moved),
-    ]
-    .into_iter()
-    .flatten()
 }
 
 impl Accept<'_> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::derived::to_json;
-use super::records::task_lock;
+use super::locks::task_lock;
 use super::{Project, Watch};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;

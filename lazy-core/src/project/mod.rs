@@ -3,6 +3,8 @@
 //! Only `list`, `show`, `report` and `accept` are promised. The other `impl` blocks are hidden.
 
 mod accept;
+mod accept_options;
+mod acceptance;
 mod approve;
 mod artifact;
 mod check;
@@ -21,6 +23,7 @@ mod landing;
 mod link;
 mod list;
 mod litter;
+mod locks;
 mod merging;
 mod outline;
 mod paint;
@@ -45,7 +48,8 @@ mod worktree;
 
 use std::sync::Arc;
 
-pub use accept::{AcceptOptions, Acceptance};
+pub use accept_options::AcceptOptions;
+pub use acceptance::Acceptance;
 pub use check::{CheckError, Checked};
 pub use close::{CloseError, Closing};
 pub use comment::{CommentError, LineRange};

@@ -84,8 +84,7 @@ impl Project {
         if let Some(end) = &task.end {
             return Ok(end.span.clone());
         }
-        let fork = task.fork.as_ref();
-        let (head, tip) = (head.or(task.heads.last()).or(fork), target.or(fork));
+        let (head, tip) = (task.head_or_last_seen(head), target.or(task.fork.as_ref()));
         head.zip(tip)
             .map(|(head, tip)| self.span(&task.upstream(tip), head))
             .transpose()

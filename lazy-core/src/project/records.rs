@@ -1,11 +1,9 @@
 //! Loading a task, and appending to it.
 
-use std::time::Duration;
-
-use super::{Progress, Project, Watch};
+use super::Project;
 use crate::diff::ObjectId;
 use crate::error::{Coded, Result};
-use crate::ports::{Lock, Rows};
+use crate::ports::Rows;
 use crate::task::{
     Action, Actor, BranchName, Event, Person, PersonId, Record, Status, Task, TaskCode, TaskRow,
     Who,
@@ -241,36 +239,4 @@ impl Project {
         }
         Ok(())
     }
-
-    /// Takes the lock under which a task is checked, accepted, synced or ended.
-    pub(super) fn lock_task(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
-        self.wait_for_lock(
-            &task_lock(code),
-            &format!("Waiting for another command on task {code}"),
-            watch,
-        )
-    }
-
-    pub(super) fn wait_for_lock(
-        &self,
-        name: &str,
-        waiting: &str,
-        watch: &Watch,
-    ) -> Result<Box<dyn Lock>> {
-        let mut told = false;
-        loop {
-            if let Some(lock) = self.ports.host.try_lock(name)? {
-                return Ok(lock);
-            }
-            if !std::mem::replace(&mut told, true) {
-                watch.tell(Progress::Step(waiting));
-            }
-            watch.proceed()?;
-            self.ports.host.sleep(Duration::from_millis(25));
-        }
-    }
-}
-
-pub(super) fn task_lock(code: &TaskCode) -> String {
-    format!("task-{code}")
 }

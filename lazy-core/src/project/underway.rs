@@ -34,3 +34,26 @@ impl Drop for Claim<'_> {
         self.0.ended.notify_all();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    use super::*;
+
+    #[test]
+    #[expect(clippy::disallowed_methods, reason = "it takes threads to contend")]
+    fn a_key_has_one_claim_at_a_time_and_holds_up_no_other() {
+        let (underway, inside) = (Underway::default(), AtomicUsize::new(0));
+        let _other = underway.claim(Digest::of(b"other"));
+        let contend = || {
+            for _ in 0..200 {
+                let _claim = underway.claim(Digest::of(b"key"));
+                assert_eq!(inside.fetch_add(1, SeqCst), 0);
+                std::thread::yield_now();
+                inside.fetch_sub(1, SeqCst);
+            }
+        };
+        std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(contend))));
+    }
+}

@@ -9,7 +9,7 @@ use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Scrutiny};
 use crate::task::{Action, Actor, Branch, BranchName, Event, Run, Task, TaskCode};
-use crate::walkthrough::Pattern;
+use crate::walkthrough::{Pattern, is_glob};
 
 /// The task's checkout is not fit for this.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -197,10 +197,7 @@ impl Project {
             .iter()
             .map(|path| path.trim_end_matches('/').into())
             .collect();
-        let globs = config
-            .copy()
-            .iter()
-            .filter(|value| value.contains(['*', '?', '[', '{']));
+        let globs = config.copy().iter().filter(|value| is_glob(value));
         let globs: Vec<Pattern> = globs.filter_map(|glob| Pattern::claim(glob).ok()).collect();
         if !globs.is_empty() {
             let untracked = self.ports.worktrees.untracked_in_main()?.into_iter();

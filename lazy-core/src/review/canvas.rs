@@ -71,11 +71,7 @@ impl Canvas<'_> {
         let (mut blocks, mut next) = (Vec::new(), *lines.start());
         for mark in marks {
             let hunk = &self.summary.marks[mark];
-            let Lines { start, count } = if side == Side::Old {
-                hunk.old
-            } else {
-                hunk.new
-            };
+            let Lines { start, count } = hunk.lines(side);
             blocks.extend(Block::quoted(side, next..=start.saturating_sub(1)));
             blocks.push(self.block(mark));
             next = start + count;

@@ -1,5 +1,7 @@
 //! Protected files and maintained groups, as a reviewer sees them.
 
+use super::Review;
+use crate::accept::Protection;
 use crate::config::Config;
 use crate::diff::{Change, Digest, Entry, RepoPath};
 use crate::task::{Task, Who};
@@ -68,6 +70,47 @@ impl Maintained {
                 touched: paths().any(|path| group.pattern.matches(path)),
                 reason: task.maintain_reasons.get(&group.title).cloned(),
             })
+            .collect()
+    }
+}
+
+impl Review {
+    pub(crate) fn find_protected(&mut self, config: &Config) {
+        let change = &self.outline.change;
+        for (file, entry) in change.entries().iter().enumerate() {
+            match Protection::of(entry, config) {
+                Protection::None => {}
+                Protection::New => self.newly_protected.push(file),
+                Protection::Needed => {
+                    let digest = self.reading.file_digest(change, file);
+                    self.protected.push(ProtectedFile::new(
+                        &self.outline.task,
+                        entry,
+                        Some(file),
+                        digest,
+                    ));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn unapproved(&self) -> Vec<RepoPath> {
+        let pending = self
+            .protected
+            .iter()
+            .filter(|file| file.approved_by.is_none());
+        pending.map(|file| file.path().clone()).collect()
+    }
+
+    pub(crate) fn unsigned(&self) -> Vec<Option<String>> {
+        let signed = |region| self.reading.is_signed(&self.outline, region);
+        let unsigned = self
+            .outline
+            .signable()
+            .into_iter()
+            .filter(|&region| !signed(region));
+        unsigned
+            .map(|region| region.map(|region| region.id.clone()))
             .collect()
     }
 }

@@ -43,11 +43,7 @@ pub struct Snippet {
 impl Quote {
     /// Whether `mark` is a hunk that lies within these lines, its context aside.
     fn covers(&self, mark: &Mark) -> bool {
-        let hunk = if self.side == Side::Old {
-            mark.old
-        } else {
-            mark.new
-        };
+        let hunk = mark.lines(self.side);
         let (start, end) = (*self.lines.start(), *self.lines.end());
         let (first, last) = (hunk.start, (hunk.start + hunk.count).saturating_sub(1));
         let overlaps = first <= end && start <= last;

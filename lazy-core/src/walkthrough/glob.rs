@@ -9,7 +9,7 @@ use super::PatternError;
 pub(super) const MAX_WILDCARDS: usize = 64;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
-pub(super) fn is_glob(text: &str) -> bool {
+pub(crate) fn is_glob(text: &str) -> bool {
     text.contains(WILDCARDS)
 }
 

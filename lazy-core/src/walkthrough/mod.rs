@@ -33,3 +33,4 @@ pub use stored::{Projection, ResolvedGroup, ResolvedItem, Walkthrough};
 pub const OTHER_CHANGES_ID: &str = "other-changes";
 /// The title of that group.
 pub const OTHER_CHANGES_TITLE: &str = "Other changes";
+pub(crate) use glob::is_glob;

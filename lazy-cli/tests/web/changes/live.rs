@@ -164,3 +164,17 @@ fn a_page_keeps_the_walkthrough_that_it_was_opened_on() {
         json!([[1, 1, 2, "0"], [1, 1, 2, "0"]])
     );
 }
+
+#[test]
+fn a_page_that_cannot_be_shown_says_so_once() {
+    let env = TestEnv::new();
+    env.task("fix", &[("a.txt", "one\n")]);
+    let dashboard = Dashboard::start(&env);
+    let Some(page) = dashboard.browser() else {
+        return;
+    };
+    page.goto("/tasks/fix/changes?region=nowhere");
+    page.wait_text("[data-error]", "nowhere");
+    page.eval("import(document.querySelector('script[src]').src).then((app) => app.refresh())");
+    assert_eq!(page.count("#offline"), 0);
+}

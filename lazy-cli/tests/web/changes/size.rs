@@ -71,3 +71,22 @@ fn only_what_is_near_the_viewport_is_in_the_page() {
         .filter(row => row.top >= document.querySelector('.head').getBoundingClientRect().bottom && row.bottom <= 900).length";
     assert!(page.eval(in_view).as_u64().unwrap() >= 38);
 }
+
+#[test]
+fn the_first_rows_need_no_script_unless_they_were_read() {
+    let env = TestEnv::new();
+    env.task("long", &[("a.txt", &numbered("line", 500))]);
+    let dashboard = Dashboard::start(&env);
+    let client = dashboard.client();
+    let page = || client.get("/tasks/long/changes").ok();
+    // Those in the plan have their quotes escaped.
+    let rows = || page().text.matches("data-new=\"").count();
+    assert!((60..120).contains(&rows()), "{}", rows());
+
+    let script = client.get(page().attribute("src")).ok();
+    assert!(script.header("cache-control").contains("immutable"));
+    assert_eq!(client.get("/assets/0/app.js").status, 404);
+
+    env.json(&["regions", "long", "--sign-off"]);
+    assert_eq!(rows(), 0);
+}

@@ -59,7 +59,7 @@ fn a_submodule_is_two_ids() {
     );
     let file = file.with(|entry| entry.old.as_mut().unwrap().mode = Mode::Submodule);
     let [old, new] = [&file.entry.old, &file.entry.new].map(|b| b.clone().map(|b| b.id));
-    assert_eq!(file.diff().kind(), &FileKind::Submodule { old, new });
+    assert_eq!(file.diff().summary().kind, FileKind::Submodule { old, new });
     assert_eq!(
         file.patch(),
         "diff --git a/f b/f\nindex OLD..NEW 160000\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n\
@@ -84,8 +84,8 @@ fn utf16_is_decoded_for_rows_and_binary_in_a_patch() {
     );
     let label = Some(Encoding::Utf16Le);
     assert_eq!(
-        file.diff().kind(),
-        &FileKind::Text {
+        file.diff().summary().kind,
+        FileKind::Text {
             old: label,
             new: label
         }
@@ -107,7 +107,7 @@ fn a_change_of_encoding_is_never_invisible() {
     assert_eq!(edited("a\n", "\u{feff}a\n").rows(), ["-a", "+<U+FEFF>a"]);
     for broken in [&b"\xfe\xff\x00a\xd8\x00"[..], b"\xfe\xff\x00a\x00"] {
         assert!(matches!(
-            edited(big("a"), broken).diff().kind(),
+            edited(big("a"), broken).diff().summary().kind,
             FileKind::Binary { .. }
         ));
     }
@@ -125,8 +125,8 @@ fn latin1_is_compared_as_bytes() {
 fn binary_and_huge_files_are_listed_with_their_sizes() {
     let file = added("a\0b");
     assert_eq!(
-        file.diff().kind(),
-        &FileKind::Binary {
+        file.diff().summary().kind,
+        FileKind::Binary {
             old: None,
             new: Some(3)
         }
@@ -147,8 +147,8 @@ fn binary_and_huge_files_are_listed_with_their_sizes() {
         Content::TooLarge(50 << 20),
     );
     assert_eq!(
-        diff.kind(),
-        &FileKind::TooLarge {
+        diff.summary().kind,
+        FileKind::TooLarge {
             old: Some(1),
             new: Some(50 << 20)
         }

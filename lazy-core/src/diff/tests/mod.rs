@@ -123,3 +123,38 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
         .flat_map(unit)
         .collect()
 }
+
+/// A hunk, ready to draw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct HunkRows {
+    key: Digest,
+    old: Lines,
+    new: Lines,
+    /// The line that opens the enclosing function, by git's default rule.
+    heading: Option<String>,
+    rows: Vec<Row>,
+}
+
+impl FileDiff<'_> {
+    /// Every hunk with all its rows.
+    fn hunks(&self, colours: &Colours<'_>) -> Vec<HunkRows> {
+        let hunks = self.hunks.iter().zip(self.hunk_keys()).enumerate();
+        let hunks = hunks.map(|(index, (hunk, &key))| HunkRows {
+            key,
+            old: Lines::of(&hunk.old),
+            new: Lines::of(&hunk.new),
+            heading: self.heading(index),
+            rows: self.hunk_rows(index, 0..usize::MAX, colours),
+        });
+        hunks.collect()
+    }
+
+    /// The removed lines of the old side or the added ones of the new, from 1 and in order.
+    pub(crate) fn changed_lines(&self, side: Side) -> Vec<u32> {
+        let indexes = self
+            .edits
+            .iter()
+            .flat_map(|edit| edit.seen_from(side).0.clone());
+        indexes.map(|index| index as u32 + 1).collect()
+    }
+}
