@@ -203,5 +203,10 @@ fn an_endless_http_body_is_refused_and_the_dashboard_lives_on() {
             .text
             .contains("limit of 1 MiB")
     );
+    let padded = format!(
+        r#"{{"body": " ", "padding": [{}0]}}"#,
+        "0,".repeat(15 << 20)
+    );
+    assert_eq!(owner.send("POST", "/tasks/t/comment", &padded).status, 422);
     assert_eq!(show(&env, "t")["comments"], json!([]));
 }

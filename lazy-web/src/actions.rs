@@ -1,5 +1,6 @@
 //! The routes that act on a task. Each is one use case, in the name of who is signed in.
 
+use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
@@ -57,15 +58,6 @@ impl Done {
 
 pub type Acted = Result<Done, WebError>;
 
-/// A request's own fields, beside the span that was on show.
-#[derive(Deserialize)]
-struct Body<T> {
-    #[serde(flatten)]
-    shown: Shown,
-    #[serde(flatten)]
-    fields: T,
-}
-
 /// For an action that takes no fields.
 #[derive(Deserialize)]
 pub struct Nothing {}
@@ -75,12 +67,19 @@ pub fn action<T: DeserializeOwned + Send + 'static>(
     act: fn(&Visit, Outline, T) -> Acted,
 ) -> MethodRouter<App> {
     post(
-        move |visit: Visit, Path(code): Path<TaskCode>, Json(body): Json<Body<T>>| {
+        move |visit: Visit, Path(code): Path<TaskCode>, body: Bytes| {
             visit.run(move |visit| {
-                act(visit, visit.outline(&code, &body.shown)?, body.fields).map(Json)
+                // Read twice, since `serde(flatten)` would keep every unknown field in memory.
+                let (shown, fields): (Shown, T) = (parse(&body)?, parse(&body)?);
+                act(visit, visit.outline(&code, &shown)?, fields).map(Json)
             })
         },
     )
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, WebError> {
+    let unusable = |error| WebError::bad_request(format!("lazy cannot use that request: {error}."));
+    serde_json::from_slice(body).map_err(unusable)
 }
 
 #[derive(Deserialize)]

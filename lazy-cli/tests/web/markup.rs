@@ -113,6 +113,7 @@ fn markup_in_every_field_stays_text() {
     browser.goto("/tasks/t");
     browser.wait("document.querySelector('.diagram img')?.naturalWidth");
     browser.wait_text(".diagram figcaption", "cannot be drawn");
+    browser.wait_text("#findings > .all", "findings");
     browser.click("#screenshots a");
     browser.wait_text(".lightbox", "<b class=injected>caption");
     shows(

@@ -64,7 +64,7 @@ fn a_report_is_laid_out_over_the_tabs() {
     browser.keys("j");
     browser.press(Key::Enter);
     browser.wait_text("#findings", "1 blocking item");
-    browser.wait_text("#findings > .all", "findings");
+
     browser.wait_text("#position", "1/1");
     assert_eq!(
         each(&browser, "main section > h2", "firstChild.textContent"),

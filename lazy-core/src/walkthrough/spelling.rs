@@ -31,7 +31,7 @@ pub(super) struct Matches {
 impl<'a> Spelling<'a> {
     /// `root` is the absolute path of the worktree.
     pub fn new(written: &'a str, root: Option<&str>) -> Self {
-        let bare = written.trim_matches(|c: char| c.is_whitespace() || "\"'`".contains(c));
+        let bare = written.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’".contains(c));
         let slashed = bare.replace('\\', "/");
         let inside = |root: &str| {
             slashed

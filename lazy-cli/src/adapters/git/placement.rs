@@ -72,7 +72,8 @@ impl Repository {
                 self.remove_worktree(task, &site.root)?;
             }
         }
-        if fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some()) {
+        let has_files = fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some());
+        if has_files && self.find_site(&root)?.is_none() {
             let message = format!(
                 "The worktree of task {task} would go in {root}, which holds other files, perhaps \
                  from an earlier clone. Move that folder away, then try again."

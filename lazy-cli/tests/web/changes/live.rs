@@ -177,4 +177,5 @@ fn a_page_that_cannot_be_shown_says_so_once() {
     page.wait_text("[data-error]", "nowhere");
     page.eval("import(document.querySelector('script[src]').src).then((app) => app.refresh())");
     assert_eq!(page.count("#offline"), 0);
+    assert_eq!(page.take_errors().len(), 1);
 }

@@ -144,6 +144,7 @@ fn untidy_values_mean_what_they_would_tidied() {
         "`src/review/page.rs`",
         "\"./src/review/\"",
         r".\src\review\*.rs",
+        "“src/review/”",
         "/trees/task/src/review/page.rs",
         "/trees/task/src/review/",
     ] {
