@@ -9,7 +9,7 @@ import { enhance, follow } from "./live.js";
 export { find, make, morph, onClick, painted, toast } from "./dom.js";
 export { draft, draftKeys } from "./drafts.js";
 export { bindKey } from "./keys.js";
-export { enhance, refresh } from "./live.js";
+export { enhance, onChange, refresh } from "./live.js";
 export { get, pinned, post, span, taskUrl } from "./server.js";
 
 /** @param {number} step */

@@ -34,6 +34,14 @@ async function update(path, selector) {
   }
 }
 
+/** @type {() => unknown} */
+let ownUpdate = () => {};
+
+/** Has a page that keeps itself up to date called when the store changes. @param {() => unknown} listener */
+export function onChange(listener) {
+  ownUpdate = listener;
+}
+
 /** The pulse that the page was last drawn for. */
 let drawn = "";
 
@@ -48,7 +56,8 @@ async function poll() {
     banner("new-head", "The task has a new commit. This page still shows the one before it.", "warn", reload);
   }
   // On the first pulse too: the store may have changed since the page was rendered.
-  document.dispatchEvent(new CustomEvent("lazy:changed"));
+  // The page's own request goes first, since it leaves in the cache what the header needs.
+  await ownUpdate();
   await Promise.all([
     page.task && update(taskUrl("header"), "body > [id]"),
     document.querySelector("main.page:not(:has(> [data-error]))") && update(location.href, "main"),

@@ -1,6 +1,6 @@
 // The Changes page: puts its parts together, and binds its keys.
 
-import { bindKey, get } from "../app.js";
+import { bindKey, get, onChange } from "../app.js";
 import * as address from "./address.js";
 import * as comments from "./comments.js";
 import * as cursor from "./cursor.js";
@@ -84,6 +84,6 @@ for (const choice of findAll("[data-split]")) choice.addEventListener("click", (
 view.roomForTwo.addEventListener("change", showColumns);
 // A button that was clicked gives up the focus, or Space would press it again.
 document.addEventListener("click", (event) => event.detail && around(event, ".changes :is(button, summary), .toolbar button")?.blur());
-document.addEventListener("lazy:changed", refresh);
+onChange(refresh);
 await refresh();
 await linkIntro();

@@ -23,9 +23,10 @@ const FIRST_LINE: &str = "const frame = () => new Promise(requestAnimationFrame)
 const LOADED: &str =
     "while (document.readyState !== 'complete') await new Promise(requestAnimationFrame);";
 
-/// Asks for every file's rows, in colour, as the page does while it is scrolled.
-const READ_ALL: &str =
-    "const main = document.querySelector('script[src*=\"changes/main.js\"]').src;
+/// Waits for the page to open in full, and then asks for every file's rows, in colour, as the page
+/// does while it is scrolled.
+const READ_ALL: &str = "while (!document.querySelector('#position').textContent) await new Promise(requestAnimationFrame);
+    const main = document.querySelector('script[src*=\"changes/main.js\"]').src;
     const { items, endpoint } = await import(new URL('model.js', main));
     const keys = items.map((item) => item.step.key).filter(Boolean);
     if (!keys.length) throw new Error('the page lists no file');
@@ -81,7 +82,7 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
     // The limit is for a change of about the size that the peer was measured on.
     if (2_000..5_000).contains(&input.paths.len()) && cfg!(target_os = "linux") {
         let server = launch(input, &browser)?;
-        browser.evaluate(&format!("{LOADED} {READ_ALL}"))?;
+        browser.evaluate(READ_ALL)?;
         table.row(
             "Server's peak memory, every file read",
             &input.name,
