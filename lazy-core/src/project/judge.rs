@@ -31,14 +31,14 @@ impl Project {
         let task = &outline.task;
         let checkouts = self.ports.worktrees.list()?;
         let settings = self.settings_in(&checkouts, Some(&task.target))?;
-        let (reading, (workplace, merging)) = self.both(
-            || self.reading(actor, &outline),
+        let ((merging, workplace), reading) = self.both(
             || {
                 self.both(
-                    || self.workplace_in(task, &checkouts, scrutiny),
                     || self.merging(&outline),
+                    || self.workplace_in(task, &checkouts, scrutiny),
                 )
             },
+            || self.reading(actor, &outline),
         );
         let config = &settings.config;
         let mut facts = self.task_facts(actor, &outline, &settings)?;

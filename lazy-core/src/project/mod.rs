@@ -115,7 +115,7 @@ impl Project {
         }
     }
 
-    /// Runs two jobs side by side.
+    /// Runs two jobs side by side. `a` starts at once, on this thread, so it should be the longer.
     fn both<A: Send, B: Send>(
         &self,
         a: impl FnOnce() -> A + Send,
