@@ -157,6 +157,7 @@ wrap!(Landing {
 
 wrap!(Store {
     revision() -> u64,
+    require_writable() -> (),
     events(task: &TaskCode) -> Vec<Record>,
     append(version: usize, records: &[Record], row: &TaskRow) -> bool,
     rows(which: Rows<'_>) -> Vec<TaskRow>,

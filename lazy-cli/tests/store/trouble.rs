@@ -56,7 +56,12 @@ fn a_damaged_store_is_never_taken_for_an_empty_one() {
     let (env, store) = with_task();
     let whole = fs::read(&store).unwrap();
     let overwritten = |from: usize| [&whole[..from], &vec![b'x'; whole.len() - from]].concat();
-    for damaged in [overwritten(0), overwritten(4096), whole[..5000].to_vec()] {
+    for damaged in [
+        Vec::new(),
+        overwritten(0),
+        overwritten(4096),
+        whole[..5000].to_vec(),
+    ] {
         fs::write(&store, &damaged).unwrap();
         for command in [
             &["list"][..],
@@ -94,9 +99,21 @@ fn a_read_only_store_refuses_an_accept_before_anything_moves() {
     };
     assert_snapshot!(output, @"
     ------- stderr -------
-    error: The store $ROOT/repo/.git/lazy/lazy.db cannot be written (unable to open database file). Nothing was changed in it. Make it and its folder writable, and try again.
+    error: The store $ROOT/repo/.git/lazy/lazy.db cannot be written (unable to open database file). Nothing was changed in it. Make its folder and the files in that writable, and try again.
     [exit status: 1]
     ");
+    assert_eq!(env.git(&["show", "main:a.txt"]), "a");
+}
+
+#[test]
+fn so_does_a_read_only_file_in_a_writable_folder() {
+    let (env, _) = with_task();
+    let script =
+        "cd .git/lazy && mount --bind -o ro lazy.db lazy.db && cd ../.. && \"$0\" accept t";
+    let Some(output) = with_mounts(&env, script) else {
+        return;
+    };
+    assert!(output.to_string().contains("cannot be written"), "{output}");
     assert_eq!(env.git(&["show", "main:a.txt"]), "a");
 }
 

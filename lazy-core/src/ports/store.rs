@@ -22,6 +22,9 @@ pub trait Store: Send + Sync {
     /// A number that rises with every event and every read mark.
     fn revision(&self) -> PortResult<u64>;
 
+    /// Fails if a write would. It changes nothing.
+    fn require_writable(&self) -> PortResult<()>;
+
     /// A task's events, oldest first. There are none for a code that was never used.
     fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>>;
 

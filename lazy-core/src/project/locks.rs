@@ -10,6 +10,8 @@ use crate::task::TaskCode;
 impl Project {
     /// Takes the lock under which a task is checked, accepted, synced or ended.
     pub(super) fn lock_task(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
+        // Each of those changes git first, and could then not record it.
+        self.ports.store.require_writable()?;
         self.wait_for_lock(
             &task_lock(code),
             &format!("Waiting for another command on task {code}"),

@@ -32,6 +32,20 @@ impl Database {
             PortError::new("store-read-only", message)
         };
         fs::create_dir_all(state_dir).map_err(unwritable)?;
+        // SQLite does not wait its turn to switch to WAL, so first uses take turns here.
+        let take_turn = || {
+            let directory = File::open(state_dir)?;
+            directory.lock().map(|()| directory)
+        };
+        let size = || path.metadata().map(|file| file.len()).ok();
+        let turn = size().is_none_or(|size| size == 0).then(take_turn);
+        let turn = turn.transpose().map_err(unwritable)?;
+        // SQLite would take an emptied file for a new store.
+        if size() == Some(0) {
+            let cause = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+            let error = rusqlite::Error::SqliteFailure(cause, Some("it is empty".into()));
+            return Err(explain(&path, &error));
+        }
         let connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
         let database = Self {
             path,
@@ -39,9 +53,7 @@ impl Database {
         };
         database.read(|db| db.busy_timeout(PATIENCE))?;
         if database.version()? == 0 {
-            // SQLite does not wait its turn to switch to WAL, so first uses take turns here.
-            let directory = File::open(state_dir).map_err(unwritable)?;
-            directory.lock().map_err(unwritable)?;
+            let _turn = turn.map_or_else(take_turn, Ok).map_err(unwritable)?;
             if database.version()? == 0 {
                 database.read(|db| db.pragma_update(None, "journal_mode", "WAL"))?;
                 database.write(|db| {
@@ -108,7 +120,7 @@ fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => (
             "store-read-only",
             "cannot be written",
-            "Make it and its folder writable, and try again.",
+            "Make its folder and the files in that writable, and try again.",
         ),
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => (
             "store-busy",

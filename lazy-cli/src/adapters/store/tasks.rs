@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Database;
+use super::database::FORMAT_VERSION;
 
 fn encode(value: impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(&value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
@@ -45,6 +46,10 @@ impl Store for Database {
                 row.get(0).map(i64::unsigned_abs)
             })
         })
+    }
+
+    fn require_writable(&self) -> PortResult<()> {
+        self.write(|db| db.pragma_update(None, "user_version", FORMAT_VERSION))
     }
 
     fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>> {
