@@ -294,3 +294,28 @@ fn a_merge_that_was_judged_before_a_gc_still_lands() {
         ("c.txt".into(), &true.into())
     );
 }
+
+#[test]
+fn an_ignored_file_in_a_read_only_directory_reaches_the_trash() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let env = TestEnv::new();
+    let worktree = env.task("t", &[("src/a.txt", "a\n"), (".gitignore", "*.log\n")]);
+    write(&worktree, "src/x.log", "kept");
+    std::fs::set_permissions(worktree.join("src"), PermissionsExt::from_mode(0o555)).unwrap();
+    // Permissions do not bind root.
+    let unprivileged = |args: &[&str]| {
+        let mut command = env.command("unshare", &env.repo);
+        command.args(["--map-user=1", "--map-group=1"]).args(args);
+        command
+    };
+    if !unprivileged(&["true"])
+        .output()
+        .is_ok_and(|probe| probe.status.success())
+    {
+        return crate::common::skip("file permissions", "`unshare` cannot change the user here");
+    }
+    let output = env.run(&mut unprivileged(&[crate::common::LAZY, "accept", "t"]));
+    assert!(output.to_string().contains("kept for 14 days"), "{output}");
+    assert!(!worktree.exists());
+}

@@ -2,6 +2,7 @@
 //! without `--force`, so all that git does not track is taken out first.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -83,7 +84,15 @@ impl Site<'_> {
         tracked: &[IndexEntry],
         trash: &mut Trash<'_>,
     ) -> PortResult<()> {
-        for entry in disk::entries(disk::join(&self.root, dir.as_bytes()))? {
+        let place = disk::join(&self.root, dir.as_bytes());
+        // Nothing can be moved out of a read-only directory. If this fails, so will that.
+        if place
+            .metadata()
+            .is_ok_and(|found| found.permissions().readonly())
+        {
+            let _ = fs::set_permissions(&place, fs::Permissions::from_mode(0o700));
+        }
+        for entry in disk::entries(place)? {
             let path = disk::child(dir, &entry);
             let indexed = index::find(tracked, path.as_bytes());
             let is_kept = path.as_bytes() == b".git"
