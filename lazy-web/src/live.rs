@@ -66,7 +66,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
             @for found in others.iter().filter(|found| found.level != Level::Alert) { (link(found)) }
             // It stays in view, so that findings which the line has no room for are not missed.
             @if others.len() > 1 {
-                a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } { "All " (others.len()) " findings" }
+                a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } { "All " (check.len() + others.len()) " findings" }
             }
         }
     }
