@@ -21,7 +21,7 @@ const MAX_MEAN_LINE_BYTES: usize = 2000;
 /// Recovering from errors can take a grammar minutes, whatever the size.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// A tree takes about thirty times the memory of its text, which the allocator then keeps for that
+/// A tree takes many times the memory of its text, which the allocator then keeps for that
 /// thread. So files past this size are all parsed on one thread, which also compiles the queries.
 const LARGE_BYTES: usize = 16 << 10;
 
