@@ -35,7 +35,7 @@ async function update(path, selector) {
 }
 
 /** @type {() => unknown} */
-let ownUpdate = () => {};
+let ownUpdate = () => undefined;
 
 /** Has a page that keeps itself up to date called when the store changes. @param {() => unknown} listener */
 export function onChange(listener) {
