@@ -25,6 +25,8 @@ fn supervisor(env: &TestEnv, code: &str) -> String {
 /// An orphan that has ended stays listed until it is reaped, which in a container may be never.
 fn is_running(env: &TestEnv, pid: &str) -> bool {
     let state = match std::fs::read_to_string(format!("/proc/{pid}/stat")) {
+        // Its first thread shows as ended while the others still hold its files.
+        Ok(_) if threads(pid) > 1 => return true,
         Ok(stat) => stat.rsplit(") ").next().unwrap().into(),
         Err(_) if cfg!(target_os = "linux") => String::new(),
         Err(_) => {
@@ -36,6 +38,10 @@ fn is_running(env: &TestEnv, pid: &str) -> bool {
         }
     };
     !state.trim().is_empty() && !state.trim().starts_with('Z')
+}
+
+fn threads(pid: &str) -> usize {
+    std::fs::read_dir(format!("/proc/{pid}/task")).map_or(0, Iterator::count)
 }
 
 fn send(pid: &str, signal: Signal) {
