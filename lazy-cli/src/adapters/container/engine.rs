@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lazy_core::internal::ports::{Cancel, Container, PortError, PortResult};
 use lazy_core::internal::task::{Capture, Exit, Stream};
@@ -13,6 +13,9 @@ use crate::adapters::process::Processes;
 
 /// An engine that is stuck must not hang every command of lazy's.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// How long a container may take to go.
+const REMOVAL_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The status with which both engines tell their own failure from the command's.
 const OWN_FAILURE: i32 = 125;
@@ -76,12 +79,30 @@ impl Engine {
 
     /// Makes sure that there is no container called `name`. An error is in the engine's words.
     pub(super) fn remove(self, name: &str) -> Result<(), String> {
-        match self.ask(&["rm", "--force", "--volumes", name]) {
-            Err(words) if !says(&words, &["no such container", "already in progress"]) => {
-                Err(words)
+        // The engine may be stopping or removing it too. `rm` then fails, or returns before it is gone.
+        let start = Instant::now();
+        loop {
+            let removed = match self.ask(&["rm", "--force", "--volumes", name]) {
+                Err(words) if !says(&words, &["no such container", "already in progress"]) => {
+                    Err(words)
+                }
+                _ => Ok(()),
+            };
+            if !self.has(name) {
+                return removed;
+            } else if start.elapsed() > REMOVAL_PATIENCE {
+                return removed.and(Err("it is still there".into()));
             }
-            _ => Ok(()),
+            std::thread::sleep(Duration::from_millis(100));
         }
+    }
+
+    fn has(self, name: &str) -> bool {
+        let question = match self {
+            Self::Docker => ["container", "inspect", "--format={{.Id}}", name],
+            Self::Podman => ["container", "exists", "--external", name],
+        };
+        self.ask(&question).is_ok()
     }
 
     pub(super) fn command(self) -> Command {
