@@ -20,6 +20,9 @@ fn main() -> ExitCode {
         Some(verb) if verb == KEEPER_VERB => keeper_main(args),
         Some(verb) if verb == RELAY_VERB => relay_main(args),
         Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
-        _ => commands::run(),
+        _ => {
+            ui::stop_on_background_reads();
+            commands::run()
+        }
     }
 }

@@ -66,6 +66,7 @@ impl OpenOptions {
         let repository = Arc::new(Repository::discover(&utf8(path)?)?);
         let state = repository.state_dir().to_owned();
         let database = Arc::new(Database::open(&state)?);
+        repository.remember_alias();
         let containers = Containers::new(Processes::new(program.clone()), repository.clone());
         Ok(Ports {
             store: database.clone(),

@@ -26,7 +26,7 @@ pub use excerpt::Excerpt;
 use lazy_core::internal::text::{is_invisible, visible};
 pub use markdown::Prose;
 pub use page::Page;
-pub use progress::{Meter, cancel_on_signals};
+pub use progress::{Meter, cancel_on_signals, stop_on_background_reads};
 pub use theme::Theme;
 pub use tour::{Stop, Tour};
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use lazy_core::internal::task::Output;
 use lazy_core::internal::text::visible_line;
 use lazy_core::{Cancel, Progress, Watch};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTTIN, SIGTTOU};
 
 /// A token that Ctrl-C, a hang-up or `kill` cancels from now on, in place of ending the process.
 pub fn cancel_on_signals() -> Cancel {
@@ -18,6 +18,15 @@ pub fn cancel_on_signals() -> Cancel {
         let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
     }
     flag.into()
+}
+
+/// tmux starts a command with these signals ignored, and a filter that inherits that cannot ask on the
+/// terminal. A handler acts as the default does, and is not inherited.
+pub fn stop_on_background_reads() {
+    for signal in [SIGTTIN, SIGTTOU] {
+        let always = Arc::new(AtomicBool::new(true));
+        let _ = signal_hook::flag::register_conditional_default(signal, always);
+    }
 }
 
 /// A spinner on stderr with the step and its last line of output. It draws on a terminal only.
@@ -45,9 +54,10 @@ impl Meter {
         let watch = Watch::default()
             .with_cancel(self.cancel.clone())
             .with_observer(move |progress| match progress {
+                Progress::Warning(text) => shown.suspend(|| super::Ui.warn(text)),
                 _ if shown.is_hidden() => {}
                 Progress::Step(step) => {
-                    shown.reset_elapsed();
+                    shown.reset();
                     shown.set_prefix(lazy_core::internal::text::shorten(step, 60).into_owned());
                     shown.set_message("");
                     shown.enable_steady_tick(Duration::from_millis(100));
@@ -57,6 +67,10 @@ impl Meter {
                     if let Some(line) = tail.lines().rfind(|line| !line.trim().is_empty()) {
                         shown.set_message(visible_line(line.trim()).into_owned());
                     }
+                }
+                Progress::Idle => {
+                    shown.disable_steady_tick();
+                    shown.finish_and_clear();
                 }
                 _ => {}
             });

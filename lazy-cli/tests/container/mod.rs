@@ -4,4 +4,5 @@
 mod agents;
 mod endings;
 mod gates;
+mod git_config;
 mod rig;

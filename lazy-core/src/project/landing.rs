@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::derived::to_json;
 use super::locks::task_lock;
-use super::{Project, Watch};
+use super::{Progress, Project, Watch};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::error::Result;
@@ -61,6 +61,7 @@ impl Project {
 
     pub(super) fn lock_landing(&self, watch: &Watch) -> Result<LandingLock> {
         let lock = self.wait_for_lock(LANDING_LOCK, "Waiting for another merge to land", watch)?;
+        watch.tell(Progress::Idle);
         match self.ports.landing.recover()? {
             Recovery::Nothing => {}
             Recovery::Stuck(message) => {

@@ -13,6 +13,10 @@ pub enum Progress<'a> {
     Step(&'a str),
     /// The command of that step printed these bytes. They may hold escape sequences.
     Output(&'a [u8]),
+    /// The step is over. A filter or a signer may ask on the terminal now, so clear any spinner.
+    Idle,
+    /// Something failed that does not stop the use case, such as a `post-checkout` hook.
+    Warning(&'a str),
 }
 
 /// An observer and a cancel token. The default tells nobody and is never cancelled.

@@ -47,6 +47,8 @@ pub fn launch(
         command.env_remove(name);
     }
     crate::adapters::git::scrub(&mut command);
+    // Under `safe.bareRepository=explicit`, starting in a git directory is not enough.
+    command.env("GIT_DIR", repository);
     let said = first_words(&mut command).unwrap_or_else(|error| error.to_string());
     let message = format!("The turn's supervisor did not start. {}", said.trim());
     (said == READY)

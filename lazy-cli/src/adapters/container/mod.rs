@@ -63,7 +63,7 @@ impl Containers {
     }
 
     fn records(&self) -> Utf8PathBuf {
-        self.repository.state_dir().join("containers")
+        self.repository.container_records()
     }
 }
 

@@ -9,13 +9,14 @@ use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{PortError, PortResult};
 use lazy_core::internal::text;
 
 use super::error::GIT_FAILED;
-use super::{Environment, installation, parse};
+use super::terminal::{self, Prompts};
+use super::{Environment, Repository, installation, parse};
 
 /// Settings that hold whatever the user's config says. A later one overrides an earlier one.
 const SETTINGS: &[&str] = &[
@@ -28,6 +29,15 @@ const SETTINGS: &[&str] = &[
     "reftable.lockTimeout=5000",
 ];
 
+/// Turns off the hooks that plumbing runs: those in a directory, and those in the config.
+const NO_HOOKS: &[&str] = &[
+    "core.hooksPath=/dev/null",
+    "hook.post-checkout.enabled=false",
+    "hook.post-index-change.enabled=false",
+    "hook.pre-auto-gc.enabled=false",
+    "hook.reference-transaction.enabled=false",
+];
+
 /// A git command that has not started yet.
 pub struct Call<'a> {
     environment: &'a Environment,
@@ -37,6 +47,8 @@ pub struct Call<'a> {
     input: Vec<u8>,
     hooks: bool,
     guard: Option<&'a File>,
+    unattended: bool,
+    checkout: Option<(&'a Repository, Utf8PathBuf)>,
 }
 
 impl<'a> Call<'a> {
@@ -44,11 +56,14 @@ impl<'a> Call<'a> {
     pub fn new(environment: &'a Environment, dir: &Utf8Path, words: &'static str) -> Self {
         let mut command = environment.git();
         command.current_dir(dir).envs([
-            ("LC_ALL", "C"),
+            // Git's messages are in English, and filters keep the user's character set.
+            ("LANGUAGE", "C"),
             ("GIT_NO_REPLACE_OBJECTS", "1"),
             ("GIT_OPTIONAL_LOCKS", "0"),
-            ("GIT_TERMINAL_PROMPT", "0"),
         ]);
+        if terminal::available().is_none() {
+            command.env("GIT_TERMINAL_PROMPT", "0");
+        }
         let call = Self {
             environment,
             command,
@@ -57,6 +72,8 @@ impl<'a> Call<'a> {
             input: Vec::new(),
             hooks: false,
             guard: None,
+            unattended: false,
+            checkout: None,
         };
         call.settings(SETTINGS)
     }
@@ -67,12 +84,28 @@ impl<'a> Call<'a> {
         self
     }
 
+    pub fn git_dir(self, git_dir: &Utf8Path) -> Self {
+        let git_dir = self.environment.spell(git_dir);
+        self.option(format!("--git-dir={git_dir}"))
+    }
+
+    /// Names the checkout, none of whose files the user's filters may run.
+    pub fn work_tree(mut self, repository: &'a Repository, root: &Utf8Path) -> Self {
+        self.checkout = Some((repository, root.into()));
+        self.option(format!("--work-tree={root}"))
+    }
+
     pub fn settings(self, settings: &[&str]) -> Self {
         (settings.iter()).fold(self, |call, setting| call.option("-c").option(setting))
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn without_env(mut self, name: &str) -> Self {
+        self.command.env_remove(name);
         self
     }
 
@@ -94,7 +127,7 @@ impl<'a> Call<'a> {
         self
     }
 
-    /// Leaves `core.hooksPath` as the user set it.
+    /// Leaves the user's hooks on.
     pub fn with_hooks(mut self) -> Self {
         self.hooks = true;
         self
@@ -107,11 +140,18 @@ impl<'a> Call<'a> {
         self
     }
 
+    /// Fails the call if a program of the user's asks on the terminal.
+    pub fn unattended(mut self) -> Self {
+        self.unattended = true;
+        self
+    }
+
     /// Runs to the end, whatever the exit status.
     pub fn output(mut self) -> PortResult<Output<'a>> {
         let log = self.guard.map(Log::share).transpose();
         let log = log.map_err(|error| self.broken(&error))?;
         let mut child = self.spawn(log.as_ref())?;
+        let prompts = self.watch_prompts(&child, !self.unattended);
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
@@ -123,7 +163,7 @@ impl<'a> Call<'a> {
         });
         let output = output.map_err(|error| self.broken(&error))?;
         let stderr = log.map_or(output.stderr, |log| log.read());
-        Ok(self.ended(output.status, output.stdout, &stderr))
+        Ok(self.ended(output.status, output.stdout, &stderr, prompts))
     }
 
     /// The standard output of a call that must succeed.
@@ -169,6 +209,8 @@ impl<'a> Call<'a> {
         let stdout = child.stdout.take().expect("stdout is piped");
         Ok(Session {
             stdout: BufReader::with_capacity(64 << 10, stdout),
+            // It would keep the terminal from the calls that are made while it runs.
+            prompts: self.watch_prompts(&child, false),
             child: Reaped(child),
             call: self,
             log,
@@ -178,11 +220,20 @@ impl<'a> Call<'a> {
     fn spawn(&mut self, log: Option<&Log>) -> PortResult<Child> {
         let stderr = log.map(|log| log.file.try_clone()).transpose();
         let stderr = stderr.map_err(|error| self.broken(&error))?;
+        let has_own_group = self.has_own_group();
         let command = &mut self.command;
         if !self.hooks {
-            command.args(["-c", "core.hooksPath=/dev/null"]);
+            command.args(NO_HOOKS.iter().flat_map(|setting| ["-c", setting]));
         }
-        if self.guard.is_some() {
+        if let Some((repository, root)) = &self.checkout {
+            // `-c` would split a key at its first `=`, and show the value to other users.
+            for (number, (key, value)) in repository.confinement(root)?.iter().enumerate() {
+                let name = format!("LAZY_GIT_CONFIG_{number}");
+                command.arg(format!("--config-env={key}={name}"));
+                command.env(name, value);
+            }
+        }
+        if has_own_group {
             command.process_group(0);
         }
         command.args(self.words.split(' ')).args(&self.args);
@@ -204,6 +255,14 @@ impl<'a> Call<'a> {
         })
     }
 
+    fn has_own_group(&self) -> bool {
+        self.guard.is_some() || self.unattended
+    }
+
+    fn watch_prompts(&self, child: &Child, may_ask: bool) -> Option<Prompts> {
+        self.has_own_group().then(|| Prompts::watch(child, may_ask))
+    }
+
     fn name(&self) -> &'static str {
         self.words.split(' ').next().unwrap_or_default()
     }
@@ -213,8 +272,17 @@ impl<'a> Call<'a> {
         PortError::new(GIT_FAILED, message)
     }
 
-    fn ended(&self, status: ExitStatus, stdout: Vec<u8>, stderr: &[u8]) -> Output<'a> {
-        let stderr = String::from_utf8_lossy(stderr);
+    fn ended(
+        &self,
+        status: ExitStatus,
+        stdout: Vec<u8>,
+        stderr: &[u8],
+        prompts: Option<Prompts>,
+    ) -> Output<'a> {
+        let mut stderr = String::from_utf8_lossy(stderr);
+        if prompts.is_some_and(Prompts::finish) {
+            stderr.to_mut().push_str(terminal::NOBODY_TO_ASK);
+        }
         Output {
             environment: self.environment,
             name: self.name(),
@@ -263,6 +331,7 @@ impl Output<'_> {
 pub struct Session<'a> {
     stdout: BufReader<ChildStdout>,
     child: Reaped,
+    prompts: Option<Prompts>,
     call: Call<'a>,
     log: Log,
 }
@@ -301,7 +370,9 @@ impl<'a> Session<'a> {
         let mut stdout = Vec::new();
         let status = (self.stdout.read_to_end(&mut stdout)).and_then(|_| self.child.0.wait());
         let status = status.map_err(|error| self.call.broken(&error))?;
-        Ok(self.call.ended(status, stdout, &self.log.read()))
+        Ok(self
+            .call
+            .ended(status, stdout, &self.log.read(), self.prompts.take()))
     }
 }
 

@@ -17,10 +17,13 @@ use super::error::{FileContext, Halt};
 use super::index::{self, Edits};
 use super::site::Site;
 use super::transaction::Transaction;
-use super::{Repository, parse};
+use super::{Repository, parse, terminal};
 
 /// Long enough to type a passphrase or touch a key.
 const SIGNING_LIMIT: Duration = Duration::from_secs(120);
+
+/// Long enough for a key that needs nobody, and shorter than `lazy stop` waits for a turn to end.
+const UNATTENDED_SIGNING_LIMIT: Duration = Duration::from_secs(15);
 
 /// Makes a commit lazy's own, so that it needs no identity.
 pub fn by_lazy(call: Call<'_>) -> Call<'_> {
@@ -48,12 +51,31 @@ impl Repository {
         if !commit.published {
             return by_lazy(call).id();
         }
-        let sign = self.git("config --type=bool commit.gpgsign").optional()?;
-        let written = match sign.as_deref() {
-            Some(b"true\n") => signed(call, SIGNING_LIMIT),
-            _ => call.id(),
+        let written = match self.signs()? {
+            true if terminal::available().is_some() => signed(call, SIGNING_LIMIT),
+            true => signed(call.unattended(), SIGNING_LIMIT),
+            false => call.id(),
         };
         written.or_else(|error| self.require_identity().and(Err(error)))
+    }
+
+    /// Writes a commit for an agent. Nobody is there to answer a signer, and the work matters more
+    /// than its signature, so the commit is unsigned if signing fails.
+    pub(super) fn write_unattended(&self, commit: NewCommit<'_>) -> PortResult<ObjectId> {
+        let call = || self.commit_tree(commit.tree.as_str(), commit.parents, commit.message);
+        // GnuPG's agent would open that terminal by its name, and ask there.
+        let quiet = call().unattended().without_env("GPG_TTY");
+        if self.signs()?
+            && let Ok(id) = signed(quiet, UNATTENDED_SIGNING_LIMIT)
+        {
+            return Ok(id);
+        }
+        (call().id()).or_else(|error| self.require_identity().and(Err(error)))
+    }
+
+    fn signs(&self) -> PortResult<bool> {
+        let sign = self.git("config --type=bool commit.gpgsign").optional()?;
+        Ok(sign.as_deref() == Some(b"true\n"))
     }
 }
 
@@ -103,7 +125,7 @@ impl Site<'_> {
             self.edit_index(&edits)?;
             return Ok(Committed::Nothing);
         }
-        let commit = repository.write_commit(NewCommit {
+        let commit = repository.write_unattended(NewCommit {
             tree: &tree,
             parents: &parents,
             message,

@@ -1,6 +1,7 @@
 //! Finding the repository that holds a directory.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{PortError, PortResult};
@@ -21,14 +22,20 @@ impl Repository {
 
     /// The same, with `variables` in place of this process's, for git and for the data directory.
     pub fn discover_with(variables: BTreeMap<String, String>, path: &Utf8Path) -> PortResult<Self> {
-        let fixed = Some(variables);
-        Self::discover_in(Environment { fixed }, path)
+        Self::discover_in(Environment::new(Some(variables)), path)
     }
 
     pub(super) fn discover_in(environment: Environment, path: &Utf8Path) -> PortResult<Self> {
-        let dir = disk::utf8(std::fs::canonicalize(path).context("open", path)?)?;
+        let dir = disk::utf8(fs::canonicalize(path).context("open", path)?)?;
         let output = Call::new(&environment, &dir, WHERE).output()?;
         if !output.status.success() {
+            // Under `safe.bareRepository=explicit`, git opens a git directory only if it is named.
+            let named = environment.get("GIT_DIR").map(|named| dir.join(named));
+            if output.stderr.contains("safe.bareRepository")
+                && named.is_some_and(|named| disk::resolve(&named).as_ref() == Ok(&dir))
+            {
+                return Self::at_common_dir(environment, dir);
+            }
             return Err(refusal(&output, &dir));
         }
         let said = str::from_utf8(&output.stdout).map_err(|_| disk::not_utf8(&dir))?;
@@ -39,12 +46,57 @@ impl Repository {
             here: found.root,
             main: Main::Bare,
         };
+        repository.find_alias();
         repository.main = match &repository.here {
             Some(root) if found.git_dir == repository.common_dir => Main::At(root.clone()),
             _ if found.bare => Main::Bare,
             _ => repository.find_main()?,
         };
         Ok(repository)
+    }
+
+    fn at_common_dir(environment: Environment, common_dir: Utf8PathBuf) -> PortResult<Self> {
+        let mut repository = Self {
+            environment,
+            common_dir,
+            here: None,
+            main: Main::Bare,
+        };
+        repository.find_alias();
+        repository.main = repository.find_main()?;
+        Ok(repository)
+    }
+
+    /// Finds the path through a symbolic link by which the shell, now or earlier, came here.
+    fn find_alias(&mut self) {
+        let common = &self.common_dir;
+        let is_alias = |path: &Utf8PathBuf| {
+            path != common && path.canonicalize().is_ok_and(|real| real == *common)
+        };
+        let shell = Utf8PathBuf::from(self.environment.get("PWD").unwrap_or_default());
+        let through = |dir: &Utf8Path| {
+            let below = common.strip_prefix(dir.canonicalize().ok()?).ok()?;
+            Some(dir.components().chain(below.components()).collect())
+        };
+        let now = (shell.ancestors().filter(|dir| dir.is_absolute())).find_map(through);
+        let earlier = || Some(fs::read_to_string(self.alias_file()).ok()?.into());
+        let alias = now.filter(is_alias).or_else(|| earlier().filter(is_alias));
+        self.environment.alias = alias.map(|alias| (common.clone(), alias));
+    }
+
+    /// Saves that path for the commands that start elsewhere, such as in a task's worktree.
+    pub fn remember_alias(&self) {
+        let saved = || fs::read_to_string(self.alias_file()).unwrap_or_default();
+        if let Some((_, alias)) = &self.environment.alias
+            && *alias != saved()
+        {
+            // A read-only repository can still be read.
+            let _ = fs::write(self.alias_file(), alias.as_str());
+        }
+    }
+
+    fn alias_file(&self) -> Utf8PathBuf {
+        self.state_dir().join("linked-path")
     }
 
     fn find_main(&self) -> PortResult<Main> {
@@ -112,7 +164,7 @@ impl Found {
     }
 }
 
-/// Git has one exit status for all of these, and `LC_ALL=C` fixes their wording.
+/// Git has one exit status for all of these, and `LANGUAGE=C` fixes their wording.
 fn refusal(output: &Output<'_>, dir: &Utf8Path) -> PortError {
     let said = &output.stderr;
     if said.contains("not a git repository (or any") {

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::confine::Commands;
+
 /// What git sets for a hook or an alias, and what changes the meaning of paths, refs and diffs.
 /// `GIT_CONFIG_COUNT` stays: git never sets it, and CI systems put `safe.directory` there.
 const SCRUBBED: &[&str] = &[
@@ -44,9 +48,29 @@ pub fn scrub(command: &mut Command) {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Environment {
     pub fixed: Option<BTreeMap<String, String>>,
+    /// The common directory, and the path through a symbolic link by which the user reaches it.
+    pub alias: Option<(Utf8PathBuf, Utf8PathBuf)>,
+    pub commands: Commands,
 }
 
 impl Environment {
+    pub fn new(fixed: Option<BTreeMap<String, String>>) -> Self {
+        Self {
+            fixed,
+            ..Self::default()
+        }
+    }
+
+    /// A git directory by the user's path. Git matches `includeIf "gitdir:"` against both that
+    /// and the real one.
+    pub fn spell(&self, git_dir: &Utf8Path) -> Utf8PathBuf {
+        let aliased = self.alias.as_ref().and_then(|(real, alias)| {
+            let below = git_dir.strip_prefix(real).ok()?;
+            Some(alias.components().chain(below.components()).collect())
+        });
+        aliased.unwrap_or_else(|| git_dir.into())
+    }
+
     /// The value of a variable, unless it is empty.
     pub fn get(&self, name: &str) -> Option<String> {
         let value = match &self.fixed {
@@ -63,6 +87,12 @@ impl Environment {
             command.env_clear().envs(fixed);
         }
         scrub(&mut command);
+        // With `./node_modules/.bin` on the PATH, a checkout could supply git or a filter.
+        let path = self.get("PATH").unwrap_or_default();
+        let absolute: Vec<_> = path.split(':').filter(|dir| dir.starts_with('/')).collect();
+        if absolute.join(":") != path {
+            command.env("PATH", absolute.join(":"));
+        }
         command
     }
 }

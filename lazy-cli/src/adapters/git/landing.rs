@@ -8,6 +8,7 @@ use lazy_core::internal::diff::{Blob, Change, Mode};
 use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
 use lazy_core::internal::task::{BranchName, Busy};
 
+use super::command::Call;
 use super::error::Halt;
 use super::journal::{Guard, Journal};
 use super::site::Site;
@@ -136,11 +137,15 @@ impl Repository {
         let git_dir = |holder: &Option<Site<'_>>| holder.as_ref().map(|site| site.git_dir.clone());
         let expected = self.holder(branch)?;
         let dir = git_dir(&expected).unwrap_or_else(|| self.common_dir.clone());
-        let mut call = self.git_in(&dir, Transaction::WORDS).guarded(guard);
-        if let Some(hooks) = self.trusted_hooks()? {
-            let setting = format!("core.hooksPath={hooks}");
-            call = call.with_hooks().settings(&[&setting]);
-        }
+        // A hook in the config finds its scripts in the user's checkout, as it does by hand.
+        let call = Call::new(
+            &self.environment,
+            &self.user_checkout()?,
+            Transaction::WORDS,
+        );
+        let hooks = self.trusted_hooks()?.unwrap_or_else(|| "/dev/null".into());
+        let call = call.git_dir(&dir).guarded(guard).with_hooks();
+        let call = call.settings(&[&format!("core.hooksPath={hooks}")]);
         let mut requests = Transaction::update(branch, advance.old, advance.new);
         let mut locks = self.locks(branch, expected.as_ref());
         if let Some((other, tip)) = advance.verify {

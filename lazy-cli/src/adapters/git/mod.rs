@@ -7,6 +7,7 @@
 mod blobs;
 mod command;
 mod commit;
+mod confine;
 mod dirt;
 mod discover;
 mod disk;
@@ -30,6 +31,7 @@ mod removal;
 mod site;
 mod snapshot;
 mod submodules;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -80,6 +82,6 @@ impl Repository {
     }
 
     fn git_in(&self, git_dir: &Utf8Path, words: &'static str) -> Call<'_> {
-        Call::new(&self.environment, git_dir, words).option(format!("--git-dir={git_dir}"))
+        Call::new(&self.environment, git_dir, words).git_dir(git_dir)
     }
 }

@@ -116,8 +116,8 @@ impl Repository {
 impl<'a> Site<'a> {
     pub fn git(&self, words: &'static str) -> Call<'a> {
         Call::new(&self.repository.environment, &self.root, words)
-            .option(format!("--git-dir={}", self.git_dir))
-            .option(format!("--work-tree={}", self.root))
+            .git_dir(&self.git_dir)
+            .work_tree(self.repository, &self.root)
             .guarded(self.guard)
     }
 

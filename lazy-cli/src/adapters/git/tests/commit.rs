@@ -42,10 +42,6 @@ fn what_is_not_chosen_stays_as_it_was() {
 #[test]
 fn a_refusal_leaves_the_index_and_the_branch() {
     for (cause, says) in [
-        (
-            "git config commit.gpgsign true; git config gpg.program false",
-            "could not be signed",
-        ),
         ("git config --global --unset user.email", "user.email"),
         ("touch ~/repo/.git/refs/heads/task.lock", "task.lock"),
         ("touch ~/repo/.git/worktrees/task/index.lock", "index.lock"),

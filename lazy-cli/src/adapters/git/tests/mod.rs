@@ -92,7 +92,7 @@ impl Fixture {
 
     fn discover(&self, path: &str) -> PortResult<Repository> {
         let fixed = Some(self.variables.clone());
-        Repository::discover_in(Environment { fixed }, &self.at(path))
+        Repository::discover_in(Environment::new(fixed), &self.at(path))
     }
 
     fn open(&self) -> Repository {
