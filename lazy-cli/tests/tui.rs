@@ -101,6 +101,9 @@ fn review_and_accept(size: (u32, u32)) {
     terminal.press(&["v"], "Everything is read");
     terminal.press(&["Tab", "g", "s"], "Signed off the whole change");
 
+    terminal.press(&["a"], "has not received 1 comment");
+    terminal.tmux(&["send-keys", "q"]);
+    env.lazy(&["comments", "fix", "--resolve", "c1"]).success();
     terminal.press(&["a"], "Accept fix at");
     terminal.tmux(&["send-keys", "y"]);
     terminal.until("the check's output shows", |screen| {
@@ -108,8 +111,6 @@ fn review_and_accept(size: (u32, u32)) {
     });
     write(&env.home, "go", "");
     terminal.shows("Accepted fix");
-    terminal.shows("1 queued comment never reached");
-    terminal.tmux(&["send-keys", "q"]);
     terminal.shows("next → main");
     assert_eq!(read(&env.repo, "calls/1.txt"), "retry()\n");
     terminal.tmux(&["send-keys", "q"]);

@@ -41,6 +41,9 @@ pub struct Args {
     /// Land the head of a worktree that has uncommitted work, and keep the worktree
     #[arg(long)]
     leave_uncommitted: bool,
+    /// Merge although the task's last turn failed or was interrupted
+    #[arg(long)]
+    allow_unfinished: bool,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -140,6 +143,7 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
         (args.allow_broken, WayOut::AllowBroken),
         (args.skip_pre_accept, WayOut::SkipPreAccept),
         (args.leave_uncommitted, WayOut::LeaveUncommitted),
+        (args.allow_unfinished, WayOut::AllowUnfinished),
     ];
     let ways_out = flags
         .into_iter()

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::common::{TestEnv, codes, write};
 
 /// A repository with the fixture of this format, and the records as they were written.
-fn restore(format: u32) -> (TestEnv, Vec<Value>) {
+pub fn restore(format: u32) -> (TestEnv, Vec<Value>) {
     let dir = format!(
         "{}/tests/store/fixtures/format-{format}",
         env!("CARGO_MANIFEST_DIR")

@@ -1,4 +1,5 @@
 //! The store: what earlier formats hold still opens, and trouble with it changes nothing.
 
 mod formats;
+mod migrations;
 mod trouble;

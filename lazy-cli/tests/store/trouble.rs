@@ -45,7 +45,7 @@ fn a_newer_format_is_refused_untouched() {
     let before = fs::read(&store).unwrap();
     assert_snapshot!(env.lazy(&["accept", "t"]), @"
     ------- stderr -------
-    error: The store $ROOT/repo/.git/lazy/lazy.db has format 99, and this lazy knows formats up to 1. Nothing was changed. Install a newer lazy.
+    error: The store $ROOT/repo/.git/lazy/lazy.db has format 99, and this lazy knows formats up to 2. Nothing was changed. Install a newer lazy, or restart this one if you have.
     [exit status: 1]
     ");
     assert_eq!(fs::read(&store).unwrap(), before);

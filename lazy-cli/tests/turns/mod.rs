@@ -1,11 +1,13 @@
 //! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
 
 mod clis;
+mod delivery;
 mod feedback;
 mod model;
 mod processes;
 mod steps;
 mod subtasks;
+mod unfinished;
 
 use std::path::PathBuf;
 

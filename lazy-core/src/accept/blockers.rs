@@ -1,6 +1,6 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Astray, Blocker, Effect, Facts, Trouble, check, worktree};
+use super::{Astray, Blocker, Effect, Facts, Trouble, check, turns, worktree};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
 use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
@@ -18,8 +18,10 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         needs_person,
         no_changes,
         worktree::refusal,
+        turns::turn_unfinished,
         head_moved,
         blocking_item,
+        turns::feedback_undelivered,
         protected_pending,
         sign_off_missing,
         conflict,

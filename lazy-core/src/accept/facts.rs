@@ -2,11 +2,12 @@
 
 use camino::Utf8PathBuf;
 
+use super::UnfinishedTurn;
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{
-    Actor, BranchName, Busy, Dirt, Exit, Operation, Output, RaisedId, Reviewer, Run, Status,
-    TaskCode, WayOut,
+    Actor, BranchName, Busy, CommentId, Dirt, Exit, Operation, Output, RaisedId, Reviewer, Run,
+    Status, TaskCode, WayOut,
 };
 
 /// What is known about a task when its accept is decided.
@@ -26,6 +27,11 @@ pub struct Facts {
     pub(crate) working_parent: Option<TaskCode>,
     /// Whether its last turn failed or was interrupted.
     pub(crate) cut_short: bool,
+    pub(crate) unfinished_turn: Option<UnfinishedTurn>,
+    /// People's comments that its agent has not received, with their text.
+    pub(crate) undelivered_comments: Vec<(CommentId, String)>,
+    /// The raised items whose answer its agent has not received.
+    pub(crate) undelivered_answers: Vec<RaisedId>,
     pub(crate) troubles: Vec<Trouble>,
     pub(crate) effect: Effect,
     pub(crate) head: Option<ObjectId>,
@@ -143,6 +149,9 @@ impl Facts {
             own_subtask: false,
             working_parent: None,
             cut_short: false,
+            unfinished_turn: None,
+            undelivered_comments: Vec::new(),
+            undelivered_answers: Vec::new(),
             troubles: Vec::new(),
             effect: Effect::Changes,
             head: None,
@@ -263,6 +272,7 @@ impl Facts {
         let needed = [
             (WayOut::AllowBroken, self.failed_check().is_some()),
             (WayOut::SkipPreAccept, self.has_pre_accept),
+            (WayOut::AllowUnfinished, self.lands_unfinished().is_some()),
             (
                 WayOut::LeaveUncommitted,
                 dirty || !self.check_edits.is_empty(),

@@ -12,6 +12,7 @@ mod notices;
 mod protected;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod verdict;
 mod worktree;
 
@@ -19,6 +20,7 @@ pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
 pub use inputs::check_inputs;
 pub use message::{Signer, commit_message};
 pub use protected::{CONFIG_FILE, Protection};
+pub use turns::UnfinishedTurn;
 pub use verdict::{Blocker, Notice, Verdict};
 
 /// Every blocker and every notice, at once.

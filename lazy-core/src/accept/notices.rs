@@ -1,7 +1,7 @@
 //! What a reviewer should know before an accept. None of it refuses.
 
 use super::blockers::MOST;
-use super::{Check, Facts, Notice, check};
+use super::{Check, Facts, Notice, check, turns};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::RepoPath;
 use crate::task::{Status, WayOut};
@@ -16,6 +16,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Notice> {
         reverted_protected,
         check_inputs_changed,
         unseen_changes,
+        turns::answer_undelivered,
         history_only_files,
         pattern_matches_nothing,
         merge_unchecked,
@@ -36,6 +37,7 @@ fn way_out(facts: &Facts, taken: WayOut) -> Option<Notice> {
             "pre-accept-skipped",
             "The pre_accept commands are skipped, as asked.",
         ),
+        WayOut::AllowUnfinished => turns::unfinished_allowed(facts)?,
         WayOut::LeaveUncommitted => {
             let path = &facts.workplace.as_ref()?.path;
             Notice::new(

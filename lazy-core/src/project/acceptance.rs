@@ -53,7 +53,7 @@ impl Acceptance {
     }
 }
 
-/// What an accepted task leaves unfinished: its last turn, its feedback and its subtasks.
+/// What an accepted task leaves unfinished: its feedback and its subtasks.
 pub(super) fn left_behind(
     task: &Task,
     subtasks: &[TaskRow],
@@ -74,14 +74,7 @@ pub(super) fn left_behind(
         task.target,
         text::list(&open, 20)
     );
-    let cut_short = task.turns.last().filter(|_| task.was_cut_short());
     [
-        cut_short.map(|turn| {
-            format!(
-                "Turn {} of task {} was cut short, so what landed may be unfinished.",
-                turn.number, task.code
-            )
-        }),
         (queued > 0).then_some(unheard),
         (!open.is_empty()).then_some(moved),
     ]

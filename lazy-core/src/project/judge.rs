@@ -126,6 +126,9 @@ impl Project {
             actor: actor.clone(),
             reviewer: task.reviewer,
             cut_short: task.was_cut_short(),
+            unfinished_turn: self.unfinished_turn(outline),
+            undelivered_comments: task.undelivered_comments(),
+            undelivered_answers: task.undelivered_answers(),
             own_subtask: actor.created(task)
                 && parent
                     .as_ref()

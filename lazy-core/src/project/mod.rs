@@ -43,6 +43,7 @@ mod sync;
 mod target;
 mod trial;
 mod underway;
+mod unfinished;
 mod watch;
 mod worktree;
 

@@ -158,7 +158,8 @@ impl Project {
             task.running_turn()
                 .is_some_and(|turn| turn.number == number)
         };
-        if !runs(&self.load(code)?) {
+        let task = self.load(code)?;
+        if !runs(&task) {
             return Ok(());
         }
         // Logged first: whoever follows the log stops reading when the turn ends.
@@ -174,8 +175,20 @@ impl Project {
             cause,
             last_alive,
         });
+        // The agent may have made commits that lazy has not seen. A turn ends even if git fails.
+        let head = ending.is_abnormal().then(|| self.new_head(&task).ok());
+        let events: Vec<Event> = head
+            .flatten()
+            .flatten()
+            .into_iter()
+            .chain([ended])
+            .collect();
         self.record(code, &Who::Lazy, |task| {
-            Ok(Vec::from_iter(runs(task).then(|| ended.clone())))
+            Ok(if runs(task) {
+                events.clone()
+            } else {
+                Vec::new()
+            })
         })?;
         Ok(())
     }

@@ -206,6 +206,7 @@ pub enum WayOut {
     AllowBroken,
     SkipPreAccept,
     LeaveUncommitted,
+    AllowUnfinished,
 }
 
 impl WayOut {
@@ -214,6 +215,7 @@ impl WayOut {
             Self::AllowBroken => "--allow-broken",
             Self::SkipPreAccept => "--skip-pre-accept",
             Self::LeaveUncommitted => "--leave-uncommitted",
+            Self::AllowUnfinished => "--allow-unfinished",
         }
     }
 }

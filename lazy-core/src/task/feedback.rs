@@ -102,9 +102,9 @@ impl Comment {
     pub fn status(&self) -> CommentStatus {
         match self.delivery {
             _ if self.resolved_by.is_some() => CommentStatus::Resolved,
-            _ if !self.replies.is_empty() => CommentStatus::Answered,
-            Delivery::Delivered(_) => CommentStatus::Delivered,
             Delivery::Queued => CommentStatus::Queued,
+            Delivery::Delivered(_) if self.replies.is_empty() => CommentStatus::Delivered,
+            Delivery::Delivered(_) => CommentStatus::Answered,
         }
     }
 }

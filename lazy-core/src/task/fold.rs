@@ -40,6 +40,7 @@ impl Task {
             copied: BTreeSet::new(),
             litter: BTreeMap::new(),
             turns: Vec::new(),
+            head_after_turn: None,
             reviewed: false,
             walkthrough: None,
             screenshots: Vec::new(),
@@ -113,7 +114,10 @@ impl Task {
                 Turn::apply(&mut self.turns, &event, at);
                 match event {
                     TurnEvent::Opened { .. } => self.reviewed = false,
-                    TurnEvent::Ended { ending, .. } if ending.is_abnormal() => self.requeue(),
+                    TurnEvent::Ended { ending, .. } if ending.is_abnormal() => {
+                        self.head_after_turn = self.head_or_last_seen(None).cloned();
+                        self.requeue();
+                    }
                     _ => {}
                 }
             }
@@ -182,6 +186,10 @@ impl Task {
             }),
             Event::Delivered { comments, items } => self.deliver(&comments, &items),
             Event::Replied { comment, body } => {
+                // A reply shows that the agent has the comment. If this turn fails, it gets it again.
+                if self.takes_feedback() {
+                    self.deliver(&[comment], &[]);
+                }
                 if let Some(comment) = numbered(&mut self.comments, comment.0) {
                     comment.replies.push(Reply { by, at, body });
                 }

@@ -72,7 +72,7 @@ impl From<&Task> for TaskRow {
                 && task
                     .comments
                     .iter()
-                    .any(|comment| comment.delivery == fetched),
+                    .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
             check: (task.check.as_ref()).map(|check| (check.run.passed(), check.head.clone())),
             span: task.end.as_ref().and_then(|end| end.span.clone()),
             landed: task.landed().cloned(),

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8PathBuf;
 
 use super::{
-    Artifact, Branch, BranchName, Brief, CheckRecord, Comment, CommentStatus, Decision, Delivery,
-    End, Event, Filed, Kept, Landed, Outcome, Raised, Reviewer, Shot, Stamp, Status, TaskCode,
-    Time, Who,
+    Artifact, Branch, BranchName, Brief, CheckRecord, Comment, CommentId, CommentStatus, Decision,
+    Delivery, End, Event, Filed, Kept, Landed, Outcome, Raised, RaisedId, Reviewer, Ruling, Shot,
+    Stamp, Status, TaskCode, Time, Who,
 };
 use crate::diff::{Digest, ObjectId, RepoPath};
-use crate::turn::{Turn, TurnEvent, TurnReport};
+use crate::turn::{Step, Turn, TurnEvent, TurnReport};
 use crate::walkthrough::CapExceeded;
 
 /// An approval or a sign-off. It holds for as long as the change has this digest.
@@ -56,6 +56,8 @@ pub struct Task {
     /// The untracked files that checks and `setup` made, as they left them.
     pub litter: BTreeMap<RepoPath, Stamp>,
     pub turns: Vec<Turn>,
+    /// The head when a turn last failed or was interrupted.
+    pub head_after_turn: Option<ObjectId>,
     /// Whether there was a comment or a decision since the last turn opened.
     pub reviewed: bool,
     pub walkthrough: Option<Filed>,
@@ -131,8 +133,17 @@ impl Task {
         opens.then_some(Event::Turn(TurnEvent::Opened { by_hand: true }))
     }
 
-    /// The event that delivers all queued feedback, if there is any.
+    /// Whether its agent is free to act on feedback. The steps after `work` each have one other job.
+    pub(super) fn takes_feedback(&self) -> bool {
+        let step = self.running_turn().and_then(|turn| turn.steps.last());
+        step.is_none_or(|record| record.step == Step::Work)
+    }
+
+    /// The event that delivers all queued feedback, if there is any and the agent can act on it.
     pub fn delivery(&self) -> Option<Event> {
+        if !self.takes_feedback() {
+            return None;
+        }
         let comments: Vec<_> = self.queued_comments().map(|comment| comment.id).collect();
         let items: Vec<_> = self.queued_decisions().map(|raised| raised.id).collect();
         (!comments.is_empty() || !items.is_empty()).then_some(Event::Delivered { comments, items })
@@ -142,6 +153,24 @@ impl Task {
         self.comments
             .iter()
             .filter(|comment| comment.status() == CommentStatus::Queued)
+    }
+
+    /// People's queued comments, with their text. A task that has had no turn has no agent to wait for.
+    pub(crate) fn undelivered_comments(&self) -> Vec<(CommentId, String)> {
+        self.queued_comments()
+            .filter(|comment| !self.turns.is_empty() && matches!(comment.by, Who::Person(_)))
+            .map(|comment| (comment.id, comment.body.clone()))
+            .collect()
+    }
+
+    /// The raised items that were answered in words which have not reached the agent.
+    pub(crate) fn undelivered_answers(&self) -> Vec<RaisedId> {
+        let answers =
+            |decision: &Decision| decision.ruling == Ruling::Responded || decision.text.is_some();
+        self.queued_decisions()
+            .filter(|raised| raised.decision.as_ref().is_some_and(answers))
+            .map(|raised| raised.id)
+            .collect()
     }
 
     /// How many comments and decisions have not reached the agent.

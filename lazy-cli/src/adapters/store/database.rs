@@ -1,4 +1,4 @@
-//! Opening the database, its format version, and its transactions.
+//! Opening the database, and its transactions.
 
 use std::fs::{self, File};
 use std::sync::{Mutex, PoisonError};
@@ -8,8 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{PortError, PortResult};
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-/// The store's format, as `PRAGMA user_version` holds it.
-pub const FORMAT_VERSION: u32 = 1;
+use super::format::{self, FORMAT_VERSION, Newer};
 
 /// How long a write waits for the others. Each is one short transaction.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -22,7 +21,8 @@ pub struct Database {
 }
 
 impl Database {
-    /// Opens the store, making it if there is none. A newer format is refused untouched.
+    /// Opens the store, making it if there is none and migrating an older format. A newer format
+    /// is refused untouched.
     pub fn open(state_dir: &Utf8Path) -> PortResult<Self> {
         let path = state_dir.join("lazy.db");
         let unwritable = |error| {
@@ -52,31 +52,20 @@ impl Database {
             connection: Mutex::new(connection),
         };
         database.read(|db| db.busy_timeout(PATIENCE))?;
-        if database.version()? == 0 {
+        if database.read(|db| format::read(db))? == 0 {
             let _turn = turn.map_or_else(take_turn, Ok).map_err(unwritable)?;
-            if database.version()? == 0 {
-                database.read(|db| db.pragma_update(None, "journal_mode", "WAL"))?;
-                database.write(|db| {
-                    db.execute_batch(include_str!("schema.sql"))?;
-                    db.pragma_update(None, "user_version", FORMAT_VERSION)
-                })?;
-            }
+            database.read(|db| db.pragma_update(None, "journal_mode", "WAL"))?;
+            database.migrate()?;
+        }
+        // The header also lags after a running lazy of format 1 has set it back.
+        while database.read(|db| format::header(db))? != FORMAT_VERSION {
+            database.migrate()?;
         }
         Ok(database)
     }
 
-    fn version(&self) -> PortResult<u32> {
-        match self.read(|db| db.pragma_query_value(None, "user_version", |row| row.get(0)))? {
-            known @ 0..=FORMAT_VERSION => Ok(known),
-            newer => Err(PortError::new(
-                "store-newer",
-                format!(
-                    "The store {} has format {newer}, and this lazy knows formats up to {FORMAT_VERSION}. \
-                     Nothing was changed. Install a newer lazy.",
-                    self.path
-                ),
-            )),
-        }
+    fn migrate(&self) -> PortResult<()> {
+        self.write(|db| format::migrate(db, &self.path))
     }
 
     pub(super) fn read<T>(
@@ -90,7 +79,8 @@ impl Database {
         query(&mut connection).map_err(|error| explain(&self.path, &error))
     }
 
-    /// Runs `change` as one transaction, which is on disk before this returns.
+    /// Runs `change` as one transaction, which is on disk before this returns. It fails if a newer
+    /// lazy has migrated the store since it was opened.
     pub(super) fn write<T>(
         &self,
         change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
@@ -98,6 +88,7 @@ impl Database {
         self.read(|connection| {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            format::read(&transaction)?;
             let result = change(&transaction)?;
             transaction.commit()?;
             Ok(result)
@@ -106,6 +97,12 @@ impl Database {
 }
 
 fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
+    if let Some(newer) = Newer::cause_of(error) {
+        let message = format!(
+            "The store {path} {newer}. Nothing was changed. Install a newer lazy, or restart this one if you have."
+        );
+        return PortError::new("store-newer", message);
+    }
     let (code, cause, next) = match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull) => (
             "disk-full",

@@ -2,8 +2,10 @@
 
 mod cache;
 mod database;
+mod format;
 mod people;
 mod tasks;
 
 pub use cache::FileCache;
-pub use database::{Database, FORMAT_VERSION};
+pub use database::Database;
+pub use format::FORMAT_VERSION;

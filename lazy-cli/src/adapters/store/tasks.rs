@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use lazy_core::internal::diff::{Digest, Entry, RepoPath};
 use lazy_core::internal::ports::{PortResult, Rows, Store};
-use lazy_core::internal::task::{BranchName, PersonId, Record, Span, TaskCode, TaskRow};
+use lazy_core::internal::task::{BranchName, PersonId, Record, Span, Task, TaskCode, TaskRow};
 use rusqlite::types::Type;
 use rusqlite::{Connection, Error, OptionalExtension, Params, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Database;
-use super::database::FORMAT_VERSION;
+use super::format::{FORMAT_VERSION, Newer};
 
 fn encode(value: impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(&value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
@@ -23,7 +23,16 @@ fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> Error {
 
 /// The JSON in a row's first column.
 fn decode<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
-    serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(unreadable)
+    serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(|error| {
+        // serde has no other way to tell a name that it does not know from damaged JSON.
+        let message = error.to_string();
+        match message.split_once(", expected") {
+            Some((cause, _)) if cause.starts_with("unknown variant") => {
+                Newer::Event(cause.into()).into()
+            }
+            _ => unreadable(error),
+        }
+    })
 }
 
 fn select<T: DeserializeOwned>(
@@ -37,6 +46,50 @@ fn select<T: DeserializeOwned>(
 fn raise_revision(db: &Connection) -> rusqlite::Result<()> {
     db.execute("UPDATE revision SET value = value + 1", [])
         .map(drop)
+}
+
+fn events(db: &Connection, code: &str) -> rusqlite::Result<Vec<Record>> {
+    select(
+        db,
+        "SELECT record FROM events WHERE task = ? ORDER BY number",
+        [code],
+    )
+}
+
+/// A task's row as its events give it, and how many events it has.
+fn build_row(db: &Connection, code: &str) -> rusqlite::Result<(TaskRow, usize)> {
+    let task = Task::fold(code.parse().map_err(unreadable)?, &events(db, code)?);
+    let task = task.ok_or(Error::QueryReturnedNoRows)?;
+    Ok((TaskRow::from(&task), task.version))
+}
+
+fn put_row(db: &Connection, row: &TaskRow, version: usize) -> rusqlite::Result<()> {
+    db.execute(
+        "INSERT INTO tasks (code, version, row_version, open, needs_cleanup, parent, branch, row)
+         VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)
+         ON CONFLICT (code) DO UPDATE
+         SET version = ?2, row_version = ?2, open = ?3, needs_cleanup = ?4, parent = ?5, branch = ?6, row = ?7",
+        params![
+            row.code.as_str(),
+            version as i64,
+            row.status.is_open(),
+            row.needs_cleanup,
+            row.parent.as_ref().map(TaskCode::as_str),
+            row.branch.as_ref().map(BranchName::as_str),
+            encode(row)?,
+        ],
+    )
+    .map(drop)
+}
+
+/// Replaces every task's row with the one that its events give, so that rows may change shape.
+pub(super) fn rebuild_rows(db: &Connection) -> rusqlite::Result<()> {
+    let codes: Vec<String> = select(db, "SELECT json_quote(code) FROM tasks", [])?;
+    for code in codes {
+        let (row, version) = build_row(db, &code)?;
+        put_row(db, &row, version)?;
+    }
+    Ok(())
 }
 
 impl Store for Database {
@@ -53,40 +106,26 @@ impl Store for Database {
     }
 
     fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>> {
-        self.read(|db| {
-            select(
-                db,
-                "SELECT record FROM events WHERE task = ? ORDER BY number",
-                [task.as_str()],
-            )
-        })
+        self.read(|db| events(db, task.as_str()))
     }
 
     fn append(&self, version: usize, records: &[Record], row: &TaskRow) -> PortResult<bool> {
-        let (code, version) = (row.code.as_str(), version as i64);
+        let (code, total) = (row.code.as_str(), version + records.len());
+        let version = version as i64;
         self.write(|db| {
-            let stored = db.query_row("SELECT version FROM tasks WHERE code = ?", [code], |row| row.get(0));
+            let stored = db.query_row("SELECT version FROM tasks WHERE code = ?", [code], |row| {
+                row.get(0)
+            });
             if stored.optional()?.unwrap_or(0_i64) != version {
                 return Ok(false);
             }
             for (number, record) in (version + 1..).zip(records) {
-                db.execute("INSERT INTO events VALUES (?, ?, ?)", params![code, number, encode(record)?])?;
+                db.execute(
+                    "INSERT INTO events VALUES (?, ?, ?)",
+                    params![code, number, encode(record)?],
+                )?;
             }
-            db.execute(
-                "INSERT INTO tasks (code, version, open, needs_cleanup, parent, branch, row)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                 ON CONFLICT (code) DO UPDATE
-                 SET version = ?2, open = ?3, needs_cleanup = ?4, parent = ?5, branch = ?6, row = ?7",
-                params![
-                    code,
-                    version + records.len() as i64,
-                    row.status.is_open(),
-                    row.needs_cleanup,
-                    row.parent.as_ref().map(TaskCode::as_str),
-                    row.branch.as_ref().map(BranchName::as_str),
-                    encode(row)?,
-                ],
-            )?;
+            put_row(db, row, total)?;
             raise_revision(db).map(|()| true)
         })
     }
@@ -100,8 +139,19 @@ impl Store for Database {
             Rows::SubtasksOf(parent) => ("parent = ?", Some(parent.as_str())),
             Rows::OnBranch(branch) => ("branch = ?", Some(branch.as_str())),
         };
-        let sql = format!("SELECT row FROM tasks WHERE {condition} ORDER BY id");
-        self.read(|db| select(db, &sql, rusqlite::params_from_iter(value)))
+        let sql = format!(
+            "SELECT row, row_version = version, code FROM tasks WHERE {condition} ORDER BY id"
+        );
+        self.read(|db| {
+            let read = |found: &Row<'_>| match found.get(1)? {
+                true => decode(found),
+                // A lazy of format 1 that was running during the migration has written this row.
+                false => Ok(build_row(db, found.get_ref(2)?.as_str()?)?.0),
+            };
+            db.prepare(&sql)?
+                .query_map(rusqlite::params_from_iter(value), read)?
+                .collect()
+        })
     }
 
     fn put_blob(&self, digest: &Digest, bytes: &[u8]) -> PortResult<()> {

@@ -37,9 +37,16 @@ const BLOCKERS: &[(&str, Fact)] = &[
     ("dirty-worktree", |f| {
         f.workplace = Some(workplace(&["src/lexer.rs"], &["notes.txt"], None))
     }),
+    ("turn-unfinished", |f| {
+        let (number, ending) = (2, crate::turn::Ending::Interrupted);
+        f.unfinished_turn = Some(UnfinishedTurn { number, ending })
+    }),
     ("head-moved", |f| f.reviewed_head = Some("bbbbbbb".into())),
     ("blocking-item", |f| {
         f.blocking = vec![(RaisedId(2), "Drop the old format?".into())]
+    }),
+    ("feedback-undelivered", |f| {
+        f.undelivered_comments = vec![(CommentId(3), "This leaks the handle.\nSee above.".into())]
     }),
     ("protected-pending", |f| {
         f.unapproved = paths(&["tests/a b.rs", "-x", "bell\x07"])
@@ -71,6 +78,9 @@ const NOTICES: &[(&str, Fact)] = &[
         f.check_inputs = paths(&["package.json"])
     }),
     ("unseen-changes", |f| f.unseen = paths(&["src/lexer.rs"])),
+    ("answer-undelivered", |f| {
+        f.undelivered_answers = vec![RaisedId(1)]
+    }),
     ("history-only-files", |f| {
         f.history_only = paths(&["dump.sql"])
     }),
@@ -80,7 +90,8 @@ const NOTICES: &[(&str, Fact)] = &[
     ("merge-unchecked", |f| f.merge_differs = true),
 ];
 
-const WAYS_OUT: [WayOut; 3] = [
+const WAYS_OUT: [WayOut; 4] = [
+    WayOut::AllowUnfinished,
     WayOut::AllowBroken,
     WayOut::SkipPreAccept,
     WayOut::LeaveUncommitted,
@@ -220,6 +231,8 @@ fn everything_is_listed_at_once_unless_the_task_is_not_under_way() {
     let expected = BLOCKERS.iter().map(|&(code, _)| code);
     let expected: Vec<_> = expected
         .filter(|code| !matches!(*code, "check-failed" | "check-timeout"))
+        // These two are about work that would land, and `no-changes` says that none would.
+        .filter(|code| !matches!(*code, "turn-unfinished" | "feedback-undelivered"))
         .collect();
     assert_eq!(blockers(&all), expected);
     assert_eq!(notices(&all).len(), NOTICES.len() - 1);
@@ -249,6 +262,9 @@ fn a_way_out_lifts_only_its_own_blockers_and_says_so() {
                 }
                 WayOut::LeaveUncommitted if code == "dirty-worktree" => {
                     (vec![], vec!["uncommitted-left"])
+                }
+                WayOut::AllowUnfinished if code == "turn-unfinished" => {
+                    (vec![], vec!["unfinished-allowed"])
                 }
                 WayOut::SkipPreAccept if code == "pre-accept-failed" => {
                     // It keeps the commands from running, and forgives no failure.

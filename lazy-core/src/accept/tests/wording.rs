@@ -118,6 +118,13 @@ fn blockers_at_a_terminal() {
 
       lazy accept fix-parser --leave-uncommitted
 
+    [turn-unfinished] Turn 2 of task fix-parser was interrupted, so its work may be half done.
+
+    Run `lazy unblock fix-parser` for the agent to go on, or finish the work and commit it.
+    To land it as it is:
+
+      lazy accept fix-parser --allow-unfinished
+
     [head-moved] Task fix-parser is at aaaaaaaaaaaa, not at bbbbbbb, which was reviewed.
 
     Read what is new with `lazy diff fix-parser --unread`, then accept again.
@@ -128,6 +135,13 @@ fn blockers_at_a_terminal() {
     Respond to each, or acknowledge, dismiss or promote it:
 
       lazy raised respond fix-parser r2 'your answer'
+
+    [feedback-undelivered] The agent of task fix-parser has not received 1 comment:
+      - c3: This leaks the handle.
+
+    Run `lazy unblock fix-parser` to deliver them, or resolve each that no longer matters:
+
+      lazy comments fix-parser --resolve c3
 
     [protected-pending] Task fix-parser changes 3 protected files, which no person has approved:
       - tests/a b.rs
@@ -384,6 +398,8 @@ fn notices_at_a_terminal() {
     [unseen-changes] The change is not the one that you last saw. It differs in:
       - src/lexer.rs
 
+    [answer-undelivered] The agent of task fix-parser has not received the answer to r1, so its work does not take that into account.
+
     [history-only-files] The task's commits hold files that its change does not, and a merge commit keeps them in history:
       - dump.sql
 
@@ -415,8 +431,10 @@ fn ways_out_on_a_page() {
     [not-parked] Wait for the turn to end, or stop it.
     [no-changes] Its work has to be committed first. If there is none, close it.
     [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Landing without it takes a person at a terminal.
+    [turn-unfinished] Send it back for the agent to go on. Landing it as it is takes a person at a terminal.
     [head-moved] Read what is new, then accept again.
     [blocking-item] Respond to each, or acknowledge, dismiss or promote it.
+    [feedback-undelivered] Send the task back to deliver them, or resolve each that no longer matters.
     [protected-pending] Read each change, then approve it.
     [sign-off-missing] Read it, then sign it off.
     [conflict] Send it back, for its agent to merge the target and resolve them.
@@ -437,8 +455,10 @@ fn ways_out_for_an_agent() {
     [not-parked] Wait for the turn to end.
     [no-changes] Its work has to be committed first. If there is none, close it.
     [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Landing without it takes a person at a terminal.
+    [turn-unfinished] Send it back for the agent to go on. Landing it as it is takes a person at a terminal.
     [head-moved] Read what is new, then accept again.
     [blocking-item] The task's reviewer has to decide each one.
+    [feedback-undelivered] Another turn of its agent delivers them. Only a person can resolve one.
     [protected-pending] Only a person can approve a protected file. Putting the file back also clears this.
     [sign-off-missing] Only a person can sign off.
     [conflict] Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.

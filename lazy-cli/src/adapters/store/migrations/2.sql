@@ -1,0 +1,8 @@
+-- Format 2.
+
+-- One row. `PRAGMA user_version` cannot hold the format alone: a running lazy of format 1 sets it back to 1.
+CREATE TABLE format (version INTEGER NOT NULL) STRICT;
+INSERT INTO format VALUES (2);
+
+-- How many events `row` was built from. A lazy of format 1 raises only `version`, which marks its rows as outdated.
+ALTER TABLE tasks ADD COLUMN row_version INTEGER NOT NULL DEFAULT 0;

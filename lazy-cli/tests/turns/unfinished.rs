@@ -1,0 +1,49 @@
+//! The work of a turn that failed or was interrupted does not land by default.
+
+use super::{assert_holds, worktree};
+use crate::common::accepting::{blocked, lands, message};
+use crate::common::agent::DILIGENT;
+use crate::common::{TestEnv, read};
+
+fn after_a_failed_turn() -> TestEnv {
+    let env = TestEnv::new();
+    let script = format!("[ $TURN != 1 ] || {{ echo half >a.txt; exit 1; }}; {DILIGENT}");
+    env.script_agent(&script, "");
+    env.first_turn("t").refused("failed");
+    assert_holds(
+        &blocked(&env, "t", "turn-unfinished"),
+        "Turn 1 of task t failed",
+    );
+    env
+}
+
+#[test]
+fn another_turn_lifts_it() {
+    let env = after_a_failed_turn();
+    env.lazy(&["unblock", "t", "--wait"]).success();
+    lands(&env, &["t"]);
+}
+
+#[test]
+fn a_later_commit_lifts_it() {
+    let env = after_a_failed_turn();
+    env.commit(&worktree(&env, "t"), &[("a.txt", "whole\n")]);
+    lands(&env, &["t"]);
+}
+
+#[test]
+fn the_flag_lifts_it_for_an_interrupted_turn_that_committed_with_git() {
+    let env = TestEnv::new();
+    let agent = env.script_agent("echo half >a.txt; git commit -qam Half; hold midway", "");
+    env.create("t");
+    env.lazy(&["start", "t"]).success();
+    agent.await_hold("midway");
+    env.lazy(&["stop", "t"]).success();
+    blocked(&env, "t", "turn-unfinished");
+    let result = lands(&env, &["t", "--allow-unfinished"]);
+    assert_holds(
+        &message(&result["notices"], "unfinished-allowed"),
+        "was interrupted",
+    );
+    assert_eq!(read(&env.repo, "a.txt"), "half\n");
+}
