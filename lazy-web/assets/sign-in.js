@@ -3,5 +3,9 @@
 import { find } from "./dom.js";
 import { keepToken } from "./server.js";
 
-keepToken(document.body.dataset.token ?? "");
+const { token = "", root, base } = document.body.dataset;
+keepToken(token);
+// For forward.js.
+if (base === root) localStorage.removeItem("lazy:home");
+else localStorage.setItem("lazy:home", JSON.stringify({ root, base }));
 location.replace(find("#next", HTMLAnchorElement).href);

@@ -6,7 +6,7 @@ use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use lazy_core::internal::task::{Action, MAX_TEXT_BYTES};
-use maud::{DOCTYPE, html};
+use maud::{DOCTYPE, PreEscaped, html};
 
 use crate::error::WebError;
 use crate::visit::Visit;
@@ -19,10 +19,13 @@ pub const TOKEN_HEADER: &str = "x-lazy-token";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-/// Someone who is signed out gets no asset, so their page has its own style, allowed by its hash.
+/// Someone who is signed out gets no asset, so their page has its own style and script, each
+/// allowed by its hash.
 const BARE_STYLE: &str = "html{color-scheme:light dark;font:15px/1.6 system-ui,sans-serif}body{max-width:32rem;margin:22vh auto;padding:0 1.25rem}h1{font-size:1.3rem}";
+const BARE_SCRIPT: &str = include_str!("../assets/forward.js");
 const BARE_POLICY: &str = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'; \
-    style-src 'sha256-YC4o1b+ZnAWS6wkpbnkJbRWrLGeEkwe1EdB/484fbCY='";
+    style-src 'sha256-YC4o1b+ZnAWS6wkpbnkJbRWrLGeEkwe1EdB/484fbCY='; \
+    script-src 'sha256-+wozWcKtzKsFAgVwbks/OP3oNfDQ0EovisAuZYEUXvg='";
 
 pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers
@@ -118,6 +121,7 @@ pub fn turn_away(headers: &HeaderMap, error: WebError) -> Response {
             title { "Sign in to lazy" }
             link rel="icon" href="data:,";
             style { (BARE_STYLE) }
+            script { (PreEscaped(BARE_SCRIPT)) }
             main { h1 { "Sign in to lazy" } p { (words::with_code(&error.message)) } }
         }
     };

@@ -1,7 +1,10 @@
 //! lazy's own sign-in: a link is traded for a cookie, which reads, and a token, which writes.
 //!
-//! Cookies ignore ports, so any server that an agent starts on this host is sent the cookie too.
-//! `localStorage` does not ignore them, and only the answer to a fresh link ever holds the token.
+//! Cookies ignore ports, so a cookie for all of `127.0.0.1` would go to every server there, such as
+//! one that an agent has started. Unless the dashboard has a host name of its own, a browser's cookie
+//! is therefore confined to a random path, under which the pages are served a second time. Nobody is
+//! told that path before they sign in. `localStorage` does not ignore ports: it keeps the token, and
+//! the path, so that a plain address still leads to its page.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,7 +14,7 @@ use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing};
-use axum_extra::extract::CookieJar;
+use axum_extra::extract::cookie::Cookie;
 use lazy_core::internal::task::{Pass, Purpose};
 use lazy_core::{Cancel, Project};
 use maud::html;
@@ -23,11 +26,14 @@ use crate::error::{WebError, blocking};
 use crate::guard::{self, TOKEN_HEADER, header_text, turn_away};
 use crate::layout;
 use crate::site::Site;
+use crate::urls::Urls;
 use crate::visit::Visitor;
 
 struct Door {
     app: App,
     site: Site,
+    /// The addresses under the private path.
+    private: Urls,
     /// Any other name may be one that a stranger has pointed at this machine.
     hosts: [String; 3],
     cookie_name: String,
@@ -42,6 +48,10 @@ impl Site {
         cancel: Cancel,
     ) -> lazy_core::Result<Router> {
         let app = App::new(project, self.urls.clone(), cancel)?;
+        let private = App {
+            urls: app.urls.below(&app.project.private_path()?),
+            ..app.clone()
+        };
         let door = Arc::new(Door {
             hosts: [
                 self.authority.to_string(),
@@ -50,14 +60,16 @@ impl Site {
             ],
             cookie_name: format!("lazy-{}", app.project_id),
             site: self.clone(),
+            private: private.urls.clone(),
             app: app.clone(),
         });
         let links = Router::new()
             .route("/sign-in/{secret}", routing::get(trade))
             .route("/sign-in/{secret}/{task}", routing::get(trade))
             .with_state(door.clone());
-        Ok(app
-            .router(links)
+        Ok(private
+            .router(Router::new())
+            .fallback_service(app.router(links))
             .layer(middleware::from_fn_with_state(door, identify))
             .layer(CompressionLayer::new().gzip(!self.is_loopback())))
     }
@@ -100,9 +112,17 @@ impl Door {
             }),
             None => Ok(None),
         };
-        let cookies = CookieJar::from_headers(headers);
-        let cookie = cookies.get(&self.cookie_name).map(|cookie| cookie.value());
-        let Some(member) = holder(Purpose::Cookie, cookie)? else {
+        // The first has the longest path. Any other server on this host can set one for a shorter.
+        let lines = headers.get_all(header::COOKIE).iter();
+        let cookie = (lines.filter_map(|line| line.to_str().ok()))
+            .flat_map(Cookie::split_parse)
+            .flatten()
+            .find(|cookie| cookie.name() == self.cookie_name);
+        let Some(member) = holder(
+            self.cookie_kind(headers),
+            cookie.as_ref().map(Cookie::value),
+        )?
+        else {
             return Ok(None);
         };
         // Any token of theirs will do: signing in on another port replaces only the cookie.
@@ -116,9 +136,29 @@ impl Door {
         Ok(Some(Visitor(member)))
     }
 
-    fn cookie(&self, secret: &str) -> String {
+    /// Only a name with a certificate is taken to be the dashboard's own.
+    fn cookie_kind(&self, headers: &HeaderMap) -> Purpose {
+        let (site, host) = (&self.site, header_text(headers, "host").unwrap_or_default());
+        match site.https && !site.is_loopback() && site.authority == host {
+            true => Purpose::Cookie,
+            false => Purpose::SharedHostCookie,
+        }
+    }
+
+    /// Where whoever signs in with this request is to find the pages. A script keeps its cookie to
+    /// itself and visits no other server by chance, so it stays at the plain addresses.
+    fn home(&self, headers: &HeaderMap) -> &Urls {
+        let is_browser = headers.contains_key("sec-fetch-dest")
+            || header_text(headers, "user-agent").is_some_and(|name| name.starts_with("Mozilla/"));
+        match is_browser && self.cookie_kind(headers) == Purpose::SharedHostCookie {
+            true => &self.private,
+            false => &self.app.urls,
+        }
+    }
+
+    fn cookie(&self, secret: &str, home: &Urls) -> String {
         let (name, seconds) = (&self.cookie_name, Pass::SESSION_MILLIS / 1000);
-        let path = Some(self.app.urls.base())
+        let path = Some(home.base())
             .filter(|base| !base.is_empty())
             .unwrap_or("/");
         let secure = if self.site.https { "; Secure" } else { "" };
@@ -142,12 +182,13 @@ async fn trade(
     if method == Method::HEAD {
         return WebError::signed_out().into_response();
     }
-    let (project, urls) = (door.app.project.clone(), &door.app.urls);
+    let (project, urls) = (door.app.project.clone(), door.home(&headers));
+    let kind = door.cookie_kind(&headers);
     let signed_in = blocking(move || {
         let message = "This link was used already, or has expired. Run `lazy dashboard` in the \
                        repository for a new one, or ask its owner.";
         let spent = || WebError::new(StatusCode::UNAUTHORIZED, "link-spent", message);
-        project.sign_in(&link.secret)?.ok_or_else(spent)
+        project.sign_in(&link.secret, kind)?.ok_or_else(spent)
     });
     let secrets = match signed_in.await {
         Ok(secrets) => secrets,
@@ -160,10 +201,16 @@ async fn trade(
         "Signing in",
         html! { script type="module" src=(urls.asset("sign-in.js")) {} },
         html! {
-            body data-project=(door.app.project_id) data-token=(secrets.token) {
+            body data-project=(door.app.project_id) data-token=(secrets.token)
+                data-root=(door.app.urls.base()) data-base=(urls.base())
+            {
                 main.page { a #next href=(next) { "Continue to the review" } }
             }
         },
     );
-    ([(header::SET_COOKIE, door.cookie(&secrets.cookie))], page).into_response()
+    (
+        [(header::SET_COOKIE, door.cookie(&secrets.cookie, urls))],
+        page,
+    )
+        .into_response()
 }

@@ -55,6 +55,11 @@ impl Urls {
         )
     }
 
+    /// The same addresses, one path segment further down.
+    pub fn below(&self, segment: &str) -> Self {
+        Self(format!("{}/{}", self.0, encode(segment)).into())
+    }
+
     /// Empty, or a path with no slash at its end.
     pub fn base(&self) -> &str {
         &self.0

@@ -123,15 +123,17 @@ impl Browser {
 
     /// A browser that has followed a sign-in link.
     pub fn sign_in(link: &str) -> Option<Self> {
-        let browser = Self::open(link.split_once("/sign-in/").unwrap().0)?;
+        let mut browser = Self::open("")?;
         browser.follow(link);
         Some(browser)
     }
 
-    /// Follows a sign-in link to the page that it opens.
-    pub fn follow(&self, link: &str) {
+    /// Follows a sign-in link to the page that it opens, and takes the pages to be there.
+    pub fn follow(&mut self, link: &str) {
         self.runtime.block_on(self.client.goto(link)).unwrap();
         self.wait_for("body[data-person]");
+        let url = self.eval("location.origin + document.body.dataset.base");
+        self.url = url.as_str().unwrap().into();
     }
 
     /// Opens a path of the pages.

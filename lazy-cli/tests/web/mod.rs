@@ -5,6 +5,7 @@ mod client;
 mod dashboard;
 
 mod changes;
+mod cookie;
 mod markup;
 mod mounted;
 mod pages;

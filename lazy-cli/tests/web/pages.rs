@@ -251,11 +251,12 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
     browser.wait_gone("#offline");
     browser.click("#comment-c1 button");
     browser.wait_text("#comment-c1", "resolved by Test User");
+    let second_url = second.url.clone();
     drop(second);
 
     let _taken = std::net::TcpListener::bind(address);
     let third = Dashboard::start(&env);
-    browser.url.clone_from(&third.url);
+    browser.url = browser.url.replace(&second_url, &third.url);
     browser.goto("/tasks/retry");
     browser.wait_text("#comment-c1", "Why three?");
     browser.wait_text("#title", "2 of 3 hunks unread");

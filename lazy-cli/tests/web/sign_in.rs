@@ -310,7 +310,7 @@ fn the_address_is_checked_before_anything_is_served() {
 fn a_browser_is_told_how_to_sign_in() {
     let env = project();
     let dashboard = Dashboard::start(&env);
-    let Some(browser) = Browser::open(&dashboard.url) else {
+    let Some(mut browser) = Browser::open(&dashboard.url) else {
         return;
     };
     browser.goto("/tasks/secret-plan");

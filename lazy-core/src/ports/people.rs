@@ -9,6 +9,9 @@ pub trait People: Send + Sync {
     /// Random, and the same for as long as the store lasts.
     fn project_id(&self) -> PortResult<String>;
 
+    /// Random and lasting too, but a secret: the project's id is in the names of cookies.
+    fn private_path(&self) -> PortResult<String>;
+
     /// The URL of the dashboard that served last.
     fn dashboard_url(&self) -> PortResult<Option<String>>;
 

@@ -24,6 +24,11 @@ impl Project {
         Ok(self.ports.people.project_id()?)
     }
 
+    /// The random path segment that a browser's cookie is confined to. Only who is signed in learns it.
+    pub fn private_path(&self) -> Result<String> {
+        Ok(self.ports.people.private_path()?)
+    }
+
     /// The URL of the dashboard that serves, or that served last.
     pub fn dashboard_url(&self) -> Result<Option<String>> {
         Ok(self.ports.people.dashboard_url()?)

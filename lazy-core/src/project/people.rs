@@ -61,8 +61,8 @@ impl Project {
         Ok(secret)
     }
 
-    /// Uses up a link. `None` if it is unknown, used or expired.
-    pub fn sign_in(&self, link: &str) -> Result<Option<SignedIn>> {
+    /// Trades a link for a token and a cookie of this kind. `None` if it is unknown, used or expired.
+    pub fn sign_in(&self, link: &str, kind: Purpose) -> Result<Option<SignedIn>> {
         let (people, host) = (&self.ports.people, &self.ports.host);
         let Some(member) = self.holder(Purpose::Link, link)? else {
             return Ok(None);
@@ -71,7 +71,7 @@ impl Project {
         if !people.take_pass(&Purpose::Link.hash(link))? {
             return Ok(None);
         }
-        let passes = [(Purpose::Cookie, &cookie), (Purpose::Token, &token)]
+        let passes = [(kind, &cookie), (Purpose::Token, &token)]
             .map(|(purpose, secret)| Pass::new(purpose, secret, &member, now));
         people.add_passes(&passes, now)?;
         Ok(Some(SignedIn { cookie, token }))

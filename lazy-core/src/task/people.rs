@@ -39,10 +39,13 @@ impl Role {
 /// What a secret is good for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// It is traded, once, for the other two.
+    /// It is traded, once, for a cookie and a token.
     Link,
-    /// It lets a browser read.
+    /// It lets a browser read, at a host name that is the dashboard's alone.
     Cookie,
+    /// It lets a browser read, at a host name that other servers share. It is apart from `Cookie`
+    /// so that no cookie which was set for the whole of such a host is good there.
+    SharedHostCookie,
     /// Beside the cookie, it lets a browser write.
     Token,
 }
@@ -53,6 +56,7 @@ impl Purpose {
         let label = match self {
             Self::Link => "link",
             Self::Cookie => "cookie",
+            Self::SharedHostCookie => "shared-host-cookie",
             Self::Token => "token",
         };
         Digest::of_parts([label, secret])
@@ -76,7 +80,7 @@ impl Pass {
             // The owner opens theirs at once. A member's has to reach them first.
             Purpose::Link if member.is_owner() => 15 * MINUTE,
             Purpose::Link => DAY,
-            Purpose::Cookie | Purpose::Token => Self::SESSION_MILLIS,
+            Purpose::Cookie | Purpose::SharedHostCookie | Purpose::Token => Self::SESSION_MILLIS,
         };
         Self {
             hash: purpose.hash(secret),

@@ -100,11 +100,12 @@ impl Browser {
         self.post("/url", &json!({"url": url})).map(drop)
     }
 
-    pub fn wait_at(&self, url: &str, body: &str) -> Result<()> {
+    /// Waits for `body`, at an address that ends with `ending`.
+    pub fn wait_at(&self, ending: &str, body: &str) -> Result<()> {
         // It may first meet the page that is being left.
         let left = format!(
-            "if (location.href !== {}) throw new Error('elsewhere');",
-            json!(url)
+            "if (!location.href.endsWith({})) throw new Error('elsewhere');",
+            json!(ending)
         );
         let start = Instant::now();
         loop {

@@ -61,15 +61,14 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
     // The cookie outlives this server, so the launches that are timed find the person signed in.
     let (server, link) = serve(input)?;
     browser.go(&link)?;
-    let (origin, _) = link
-        .split_once("/sign-in/")
-        .context("that is no sign-in link")?;
-    browser.wait_at(&format!("{origin}/tasks/change"), LOADED)?;
+    browser.wait_at("/tasks/change", LOADED)?;
+    let base = browser.evaluate("return document.body.dataset.base")?;
+    let base = base.as_str().context("the page names no base path")?;
     drop(server);
     let mut lazy = || {
         browser.open("about:blank", LOADED)?;
         let mut server = None;
-        Cost::timing(|| launch(input, &browser).map(|running| server = Some(running)))
+        Cost::timing(|| launch(input, &browser, base).map(|running| server = Some(running)))
     };
     let costs = medians(table.runs, [&mut lazy, &mut baseline])?;
     table.time(
@@ -81,7 +80,7 @@ pub fn dashboard(input: &Input<'_>, table: &Table) -> Result<()> {
 
     // The limit is for a change of about the size that the peer was measured on.
     if (2_000..5_000).contains(&input.paths.len()) && cfg!(target_os = "linux") {
-        let server = launch(input, &browser)?;
+        let server = launch(input, &browser, base)?;
         browser.evaluate(READ_ALL)?;
         table.row(
             "Server's peak memory, every file read",
@@ -103,13 +102,13 @@ fn serve(input: &Input<'_>) -> Result<(Running, String)> {
     })
 }
 
-/// Starts a dashboard, and waits for the first line of its Changes page.
-fn launch(input: &Input<'_>, browser: &Browser) -> Result<Running> {
+/// Starts a dashboard, and waits for the first line of its Changes page under `base`.
+fn launch(input: &Input<'_>, browser: &Browser, base: &str) -> Result<Running> {
     let (server, link) = serve(input)?;
     let (origin, _) = link
         .split_once("/sign-in/")
         .context("that is no sign-in link")?;
-    browser.open(&format!("{origin}/tasks/change/changes"), FIRST_LINE)?;
+    browser.open(&format!("{origin}{base}/tasks/change/changes"), FIRST_LINE)?;
     Ok(server)
 }
 

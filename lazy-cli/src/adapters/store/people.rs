@@ -26,6 +26,10 @@ impl People for Database {
         self.read(|db| db.query_row("SELECT id FROM project", [], |row| row.get(0)))
     }
 
+    fn private_path(&self) -> PortResult<String> {
+        self.read(|db| db.query_row("SELECT private_path FROM project", [], |row| row.get(0)))
+    }
+
     fn dashboard_url(&self) -> PortResult<Option<String>> {
         self.read(|db| db.query_row("SELECT dashboard_url FROM project", [], |row| row.get(0)))
     }

@@ -74,7 +74,6 @@ fn comments_marks_and_drafts_outlive_a_commit_a_reload_and_a_restart() {
     drop(dashboard);
     let again = Dashboard::start(&env);
     page.follow(&again.link());
-    page.url.clone_from(&again.url);
     page.goto(&format!("{CHANGES}#comment-c2"));
     page.wait_read("1/4");
     page.wait_in_view(&format!("{} + .insert #comment-c2", row("new.txt", 3)));

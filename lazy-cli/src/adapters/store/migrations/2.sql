@@ -6,3 +6,7 @@ INSERT INTO format VALUES (2);
 
 -- How many events `row` was built from. A lazy of format 1 raises only `version`, which marks its rows as outdated.
 ALTER TABLE tasks ADD COLUMN row_version INTEGER NOT NULL DEFAULT 0;
+
+-- The secret path segment that a browser's cookie is confined to.
+ALTER TABLE project ADD COLUMN private_path TEXT NOT NULL DEFAULT '';
+UPDATE project SET private_path = lower(hex(randomblob(8)));
