@@ -1,16 +1,20 @@
 // What every page runs, and what a page's own script may use.
 
+import "./bidi.js";
 import "./controls.js";
 import "./lightbox.js";
 import { find } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
 
+export { hasRightToLeft } from "./bidi.js";
 export { find, make, morph, onClick, painted, toast } from "./dom.js";
 export { draft, draftKeys } from "./drafts.js";
 export { bindKey } from "./keys.js";
 export { enhance, onChange, refresh } from "./live.js";
-export { get, pinned, post, span, taskUrl } from "./server.js";
+export { addToOutbox, sendOutbox } from "./outbox.js";
+export { get, pinned, post, request, span, taskUrl } from "./server.js";
+export { startTyping, stopTyping, typingIn } from "./typing.js";
 
 /** @param {number} step */
 function focusStop(step) {

@@ -4,6 +4,7 @@ import { find, onClick, toast } from "./dom.js";
 import { draft } from "./drafts.js";
 import { refresh } from "./live.js";
 import { post } from "./server.js";
+import { stopTyping } from "./typing.js";
 
 /** A message that is to be shown on the next page. */
 const CARRIED = "lazy:message";
@@ -54,7 +55,10 @@ document.addEventListener("submit", (event) => {
     const done = await post(path, body);
     const field = form.querySelector("textarea");
     // What was typed while the request was under way has not been sent.
-    if (field && field.value === body[field.name]) draft(field.dataset.draft ?? "", field).clear();
+    if (field && field.value === body[field.name]) {
+      draft(field.dataset.draft ?? "", field).clear();
+      stopTyping(field);
+    }
     await conclude(done);
     // A field that shows a stored value follows the server again.
     if (!field) form.reset();

@@ -16,6 +16,8 @@ function stored(key) {
 export function draft(key, field) {
   field.dataset.draft = key;
   field.value ||= localStorage.getItem(stored(key)) ?? "";
+  // On the field itself, which is still written to after a redraw has taken it out of the page.
+  field.oninput = () => (field.value ? localStorage.setItem(stored(key), field.value) : localStorage.removeItem(stored(key)));
   return {
     clear() {
       field.value = "";
@@ -37,9 +39,3 @@ export function draftKeys() {
 export function restoreDrafts(root) {
   for (const field of root.querySelectorAll("textarea")) if (field.dataset.draft) draft(field.dataset.draft, field);
 }
-
-document.addEventListener("input", ({ target }) => {
-  if (!(target instanceof HTMLTextAreaElement) || !target.dataset.draft) return;
-  if (target.value) localStorage.setItem(stored(target.dataset.draft), target.value);
-  else localStorage.removeItem(stored(target.dataset.draft));
-});

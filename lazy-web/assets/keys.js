@@ -1,6 +1,7 @@
 // Single-key shortcuts, and the list of them.
 
 import { make, onClick } from "./dom.js";
+import { isChord } from "./typing.js";
 
 /** @type {Map<string, {description: string, handler: (event: KeyboardEvent) => void}>} */
 const bindings = new Map();
@@ -28,11 +29,9 @@ function showKeys() {
 }
 
 document.addEventListener("keydown", (event) => {
-  // Many layouts need AltGr, or Option, for a bracket.
-  const chord = event.metaKey || ((event.ctrlKey || (event.altKey && /^\w$/.test(event.key))) && !event.getModifierState("AltGraph"));
   const taken = event.key === " " || event.key === "Enter" ? "input, textarea, select, button, summary" : "input, textarea, select";
   const binding = bindings.get(event.key);
-  if (!binding || chord || event.defaultPrevented || document.querySelector("dialog[open]")) return;
+  if (!binding || isChord(event) || event.defaultPrevented || document.querySelector("dialog[open]")) return;
   if (event.target instanceof Element && event.target.closest(taken)) return;
   event.preventDefault();
   binding.handler(event);

@@ -15,6 +15,8 @@ function open(shots, at) {
     const { src, alt } = find("img", HTMLImageElement, shots[at]);
     Object.assign(image, { src, alt });
     caption.replaceChildren(make("span", { className: "muted" }, `${at + 1} / ${shots.length}`), " ", alt);
+    const age = shots[at].closest("figure")?.querySelector(".outdated");
+    if (age) caption.append(" ", age.cloneNode(true));
   };
   /** @type {(label: string, sign: string, onclick: () => void) => HTMLElement} */
   const button = (label, sign, onclick) => make("button", { className: "button", ariaLabel: label, onclick }, sign);

@@ -3,7 +3,9 @@
 import { drawDiagrams } from "./diagrams.js";
 import { banner, make, morph, painted } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
+import { sendOutbox } from "./outbox.js";
 import { Refusal, pinned, request, span, taskUrl } from "./server.js";
+import { typingIn } from "./typing.js";
 
 const POLL_MS = 1500;
 const page = document.body.dataset;
@@ -49,8 +51,10 @@ async function poll() {
   /** @type {{revision: number, head: string | null}} */
   const pulse = await (await request(page.task ? taskUrl("pulse") : `${page.base}/pulse`)).json();
   document.getElementById("offline")?.remove();
+  await sendOutbox();
   if (JSON.stringify(pulse) === drawn) return;
-  if (pulse.head && !span) return location.reload();
+  // A reload would take the focus from someone who is writing.
+  if (pulse.head && !span) return typingIn()?.value ? undefined : location.reload();
   if (pulse.head && pulse.head !== span?.head && !drawn.includes(pulse.head)) {
     const reload = make("button", { className: "button primary small", onclick: () => location.reload() }, "Show the latest");
     banner("new-head", "The task has a new commit. This page still shows the one before it.", "warn", reload);

@@ -2,7 +2,7 @@
 
 import { bindKey } from "./app.js";
 import { conclude, whileBusy } from "./controls.js";
-import { find, make, onClick } from "./dom.js";
+import { find, make, onClick, toast } from "./dom.js";
 import { refresh } from "./live.js";
 import { Refusal, request, taskUrl, write } from "./server.js";
 
@@ -50,11 +50,22 @@ async function* events(response) {
  * @param {HTMLElement} outcome
  * @param {{title: string, messages: string[]}} refusal
  */
-function refuse(outcome, { title, messages }) {
+async function refuse(outcome, { title, messages }) {
   const whole = messages.map((message) => make("pre", { className: "output", tabIndex: 0 }, message));
   outcome.replaceChildren(make("h3", { className: "refused" }, title), ...whole);
   outcome.scrollIntoView({ block: "nearest" });
-  return refresh();
+  await refresh();
+  // The page of a task that has ended, as by a reject during the check, has no place for an outcome.
+  if (!outcome.isConnected) toast([`${title}.`, ...messages].join("\n"), "bad");
+}
+
+/** A button that opens the Reject form, which a check's output pushes out of view. */
+function rejectButton() {
+  const onclick = () => {
+    find("#reject", HTMLDetailsElement).open = true;
+    find("#reject textarea", HTMLElement).focus();
+  };
+  return make("button", { id: "reject-instead", className: "button danger small", onclick }, "Reject instead…");
 }
 
 /**
@@ -64,7 +75,8 @@ function refuse(outcome, { title, messages }) {
 async function run(path, outcome) {
   const status = make("h3", { className: "running" }, "Starting");
   const live = make("pre", { className: "output", hidden: true, tabIndex: 0, ariaLive: "off" });
-  outcome.replaceChildren(status, live);
+  const reject = rejectButton();
+  outcome.replaceChildren(status, reject, live);
   let problem = "The connection was lost. The work may go on: this page will show how it ended.";
   try {
     for await (const batch of events(await write(path, {}))) {
@@ -76,6 +88,7 @@ async function run(path, outcome) {
         if (refused) return refuse(outcome, refused);
         if (!done) continue;
         status.remove();
+        reject.remove();
         return conclude(done);
       }
     }

@@ -30,10 +30,12 @@ export function keepToken(token) {
 
 /** A request that the server refused, or that did not reach it. */
 export class Refusal extends Error {
-  /** @param {{code: string, message: string}} error */
-  constructor({ code, message }) {
+  /** @param {{code: string, message: string}} error @param {number} [status] Absent if there was no answer. */
+  constructor({ code, message }, status = 503) {
     super(message);
     this.code = code;
+    /** Whether the same request may be taken once the server is back, or the person has signed in again. */
+    this.isTemporary = status >= 500 || ["signed-out", "no-token", "unreachable"].includes(code);
   }
 }
 
@@ -48,7 +50,7 @@ export async function request(path, options = {}) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Refusal(body.error ?? unreachable);
+  throw new Refusal(body.error ?? unreachable, response.status);
 }
 
 /**

@@ -176,11 +176,16 @@ fn set_owner(visit: &Visit, outline: Outline, Ownership { region, owner }: Owner
 struct Decision {
     item: String,
     verb: String,
+    /// The option that was chosen. `text` is then a note on it.
+    option: Option<String>,
     text: Option<String>,
 }
 
-fn decide(visit: &Visit, outline: Outline, Decision { item, verb, text }: Decision) -> Acted {
-    let verb = match verb.as_str() {
+fn decide(visit: &Visit, outline: Outline, decision: Decision) -> Acted {
+    let said = [decision.option, decision.text].into_iter().flatten();
+    let said: Vec<_> = said.filter(|text| !text.trim().is_empty()).collect();
+    let text = (!said.is_empty()).then(|| said.join("\n\n"));
+    let verb = match decision.verb.as_str() {
         "respond" => Verb::Respond,
         "acknowledge" => Verb::Acknowledge,
         "dismiss" => Verb::Dismiss,
@@ -195,7 +200,7 @@ fn decide(visit: &Visit, outline: Outline, Decision { item, verb, text }: Decisi
         match visit.project.decide_item(
             &visit.actor,
             &outline.task.code,
-            &item,
+            &decision.item,
             verb,
             text.as_deref(),
         )? {

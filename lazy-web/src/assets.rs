@@ -38,6 +38,7 @@ pub(crate) use asset;
 /// What every page runs. They are named in its head, so that they load side by side.
 pub const MODULES: &[Asset] = &[
     asset!("app.js", SCRIPT),
+    asset!("bidi.js", SCRIPT),
     asset!("controls.js", SCRIPT),
     asset!("diagrams.js", SCRIPT),
     asset!("dom.js", SCRIPT),
@@ -45,7 +46,9 @@ pub const MODULES: &[Asset] = &[
     asset!("keys.js", SCRIPT),
     asset!("lightbox.js", SCRIPT),
     asset!("live.js", SCRIPT),
+    asset!("outbox.js", SCRIPT),
     asset!("server.js", SCRIPT),
+    asset!("typing.js", SCRIPT),
 ];
 
 const OTHERS: &[Asset] = &[

@@ -9,6 +9,7 @@ mod cookie;
 mod markup;
 mod mounted;
 mod pages;
+mod raised;
 mod sign_in;
 mod teams;
 

@@ -55,6 +55,8 @@ fn two_members_review_one_task_at_once() {
         "read marks are each person's own"
     );
 
+    env.lazy(&["comments", "retry", "--resolve", "c1"])
+        .success();
     two.keys("a");
     two.click("#accept");
     one.wait_text("#task-state", "accepted");

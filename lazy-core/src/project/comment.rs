@@ -63,6 +63,9 @@ impl Project {
         actor.may(Action::Direct, Some(&outline.task))?;
         let body = required_text("comment", body)?;
         let anchor = lines.map(|lines| self.anchor(outline, lines)).transpose()?;
+        if let Some(head) = outline.head().filter(|_| anchor.is_some()) {
+            self.see_head(&outline.task, head)?;
+        }
         let event = Event::Commented { body, anchor };
         let task = self.act(actor, Action::Direct, &outline.task.code, |_| {
             Ok(vec![event.clone()])
@@ -123,9 +126,6 @@ impl Project {
             start,
             end,
         })?;
-        if let Some(head) = outline.head() {
-            self.see_head(&outline.task, head)?;
-        }
         Ok(Anchor {
             path,
             side,
@@ -168,6 +168,18 @@ impl Project {
             spot: comment.anchor.as_ref().and_then(|_| spots.next().flatten()),
         };
         Ok(comments.iter().map(place).collect())
+    }
+
+    /// Where lines of `earlier` are in `outline`, as a comment on them would follow. It stores nothing.
+    pub fn follow_lines(
+        &self,
+        earlier: &Outline,
+        lines: &LineRange,
+        outline: &Outline,
+    ) -> Result<(Anchor, Option<Spot>)> {
+        let anchor = self.anchor(earlier, lines)?;
+        let spot = self.follow(outline, &[&anchor])?.pop().flatten();
+        Ok((anchor, spot))
     }
 
     fn follow(&self, outline: &Outline, anchors: &[&Anchor]) -> Result<Vec<Option<Spot>>> {

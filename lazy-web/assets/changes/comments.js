@@ -1,23 +1,18 @@
-// Threads at their lines, choosing lines, and comments that are still being written.
+// Threads and drafts at their lines, and choosing lines.
 
 import { toast } from "../app.js";
-import { around, arrange, button, element, find, setMarkup } from "./dom.js";
-import { addressOf, files, home, items, mayAct, plan, view } from "./model.js";
-import { act } from "./reading.js";
-import { refresh } from "./state.js";
-import { draw, redraw } from "./viewport.js";
+import * as composer from "./composer.js";
+import { around, arrange, element, find, setMarkup } from "./dom.js";
+import { addressOf, files, home, items, mayAct, view } from "./model.js";
+import { redraw } from "./viewport.js";
 
 /** @typedef {import("./types.js").Item} Item */
 /** @typedef {import("./types.js").Side} Side */
-/** @typedef {{path: string, side: Side, start: number, end: number, head: string, text: string}} Draft */
-
-const { project, person, task } = document.body.dataset;
-const DRAFTS = `lazy:${project}:${person}:${task}:lines:`;
 
 /** @type {Map<string, {thread: import("./types.js").Thread, node: HTMLElement}>} */
 export const threads = new Map();
-/** @type {Map<Draft, HTMLElement>} */
-const drafts = new Map();
+/** Holds a draft that is on no lines, over the page. */
+const taskDrafts = Object.assign(element("div", ""), { id: "task-drafts" });
 
 /** @param {import("./types.js").Thread[]} all */
 export function showThreads(all) {
@@ -43,77 +38,16 @@ function distribute() {
     if (item) redraw([item]);
   };
   for (const { thread, node } of threads.values()) place(thread.file, { node, spot: thread.spot, urgent: !thread.resolved });
-  for (const [draft, node] of drafts) {
-    const file = files.findIndex((file) => file.path === draft.path);
-    place(file < 0 ? undefined : file, { node, spot: { ...draft, file }, urgent: true });
+  /** @type {HTMLElement[]} */
+  const onTask = [];
+  for (const { lines, isOutdated, form: node } of composer.drafts) {
+    const file = files.findIndex((file) => file.path === lines?.path);
+    if (!lines) onTask.push(node);
+    else place(file < 0 ? undefined : file, { node, spot: isOutdated ? undefined : { ...lines, file }, urgent: true });
   }
+  arrange(taskDrafts, onTask);
   arrange(find("#other-comments"), rest);
   redraw(before);
-}
-
-/** Each draft has a key of its own, so two tabs never overwrite each other's. @param {Draft} draft */
-function keyOf({ path, side, start, end }) {
-  return `${DRAFTS}${side}:${start}:${end}:${path}`;
-}
-
-/** @param {Draft} draft */
-function discard(draft) {
-  localStorage.removeItem(keyOf(draft));
-  drafts.delete(draft);
-  distribute();
-}
-
-/** @param {Draft} draft */
-function addDraft(draft) {
-  const { path, side, start, end } = draft;
-  const lines = `${start === end ? `line ${start}` : `lines ${start}–${end}`}${side === "old" ? " of the old side" : ""}`;
-  const placeholder = "What should the agent change, or explain?";
-  const text = Object.assign(element("textarea", ""), { value: draft.text, rows: 3, required: true, placeholder });
-  const moved = draft.head === plan.pin.head ? "" : " You began it on an earlier commit, so check the lines.";
-  const label = element("label", "", element("span", "", `Comment on ${lines} of ${path}.${moved}`), text);
-  const submit = element("button", "button primary", "Comment");
-  const actions = element("div", "actions", submit, button("Cancel", () => discard(draft), "button"), "Ctrl+Enter adds it");
-  const form = element("form", "insert composer", label, actions);
-  text.addEventListener("input", () => {
-    draft.text = text.value;
-    if (draft.text) localStorage.setItem(keyOf(draft), JSON.stringify(draft));
-    else localStorage.removeItem(keyOf(draft));
-  });
-  text.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-    if (event.key !== "Escape") return;
-    text.blur();
-    if (!draft.text) discard(draft);
-  });
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (submit.disabled) return;
-    submit.disabled = true;
-    if (await act("comment", { body: draft.text, file: path, side, start, end })) {
-      localStorage.removeItem(keyOf(draft));
-      await refresh();
-      if (view.selection?.end === end) view.selection = undefined;
-      discard(draft);
-    }
-    submit.disabled = false;
-  });
-  drafts.set(draft, form);
-  return form;
-}
-
-/** Opens a comment on the chosen lines. Any other that is still empty closes. */
-export function compose() {
-  const { selection } = view;
-  if (!selection) return;
-  const { file, side, start, end } = selection;
-  const wanted = { path: files[file].path, side, start, end, head: plan.pin.head, text: "" };
-  for (const draft of drafts.keys()) if (!draft.text) drafts.delete(draft);
-  const form = [...drafts].find(([draft]) => keyOf(draft) === keyOf(wanted))?.[1] ?? addDraft(wanted);
-  distribute();
-  draw();
-  if (!form.isConnected) location.hash = addressOf(file, side, end);
-  form.scrollIntoView({ block: "nearest" });
-  find("textarea", form).focus({ preventScroll: true });
 }
 
 /** Chooses a line, or with `extend` all from the first that was chosen. @param {Item} item @param {Side} side @param {number} line */
@@ -154,7 +88,7 @@ function followPointer() {
     const { selection } = view;
     if (selection && selection.item === dragged) {
       history.replaceState(null, "", addressOf(selection.file, selection.side, selection.start));
-      if (mayAct) compose();
+      if (mayAct) composer.compose();
     }
     dragged = undefined;
   });
@@ -162,8 +96,7 @@ function followPointer() {
 
 export function start() {
   followPointer();
-  for (const key of Object.keys(localStorage)) {
-    if (mayAct && key.startsWith(DRAFTS)) addDraft(JSON.parse(localStorage.getItem(key) ?? ""));
-  }
+  find("#messages").append(taskDrafts);
+  if (mayAct) composer.start(distribute);
   distribute();
 }

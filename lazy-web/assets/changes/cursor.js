@@ -2,11 +2,13 @@
 
 import { toast } from "../app.js";
 import { goToItem } from "./address.js";
-import { choose, compose, lineOf } from "./comments.js";
+import { choose, lineOf } from "./comments.js";
+import { compose } from "./composer.js";
 import { findAll } from "./dom.js";
 import { HEAD, ROW } from "./item.js";
 import { files, isRead, items, view } from "./model.js";
 import { markHunk, undo } from "./reading.js";
+import { noteSeen, seenDownTo } from "./seen.js";
 import { loaded } from "./sheets.js";
 import { afterDraw, allSlots, ceiling, redraw, scrollToSlot, topOf, visible } from "./viewport.js";
 
@@ -112,13 +114,29 @@ export async function goToUnread() {
   toast(files.every(isRead) ? "You have read the whole change." : "Nothing here is unread.");
 }
 
-/** Only a hunk whose rows are on the screen is marked. Otherwise this leads to one. */
+/** Scrolls to the first row of a hunk that has not been on the screen, and says whether there is one. @param {Item} item @param {number} mark */
+function pageThrough(item, mark) {
+  allSlots();
+  noteSeen();
+  const stretch = item.stretches?.find((one) => one.mark === mark && one.rows && one.fold !== "read" && seenDownTo(one) < Infinity);
+  if (!stretch) return false;
+  item.reveal(stretch);
+  redraw([item]);
+  const slot = allSlots().find((slot) => slot.stretch === stretch);
+  // Two rows of the last page stay in view.
+  if (slot) scrollToSlot(slot, HEAD + 2 * ROW - seenDownTo(stretch));
+  view.cursor = { item, mark };
+  return true;
+}
+
+/** A hunk is marked only once all of its rows have been on the screen. Until then this leads to them. */
 export async function markAndGoOn() {
   const { item, mark } = view.cursor ?? {};
   if (item && mark !== undefined && !item.file?.read?.[mark]) {
     const own = inView().filter(isCursor);
     if (own.some((slot) => slot.waiting)) return;
     if (!item.isHunkOpen(mark)) return toggleOpen();
+    if (pageThrough(item, mark)) return;
     markHunk(item, mark, true);
   }
   await goToUnread();
@@ -176,8 +194,11 @@ export function moveByLine(by, extend = false) {
   scrollBy(0, Math.min(0, top - ceiling() - HEAD - ROW) + Math.max(0, bottom + ROW - innerHeight));
 }
 
-/** Comments on the chosen lines if they are in view, else on the cursor's hunk. */
-export function comment() {
+/**
+ * Comments on the chosen lines if they are in view, else on the cursor's hunk, else on the task.
+ * @param {string} typed The first letters of the comment.
+ */
+export function comment(typed) {
   const inSight = (/** @type {HTMLElement} */ row) => {
     const { top } = row.getBoundingClientRect();
     return top >= ceiling() && top < innerHeight;
@@ -186,10 +207,10 @@ export function comment() {
     // At a group's title the cursor is on no hunk yet.
     const row = firstRow() ?? findAll(".row.added, .row.removed").find(inSight);
     const [line, item] = [row && lineOf(row), items.find((item) => row && item.box?.contains(row))];
-    if (!line || !item) return toast("There is no line here to comment on. Go to a hunk with j.");
-    choose(item, ...line);
+    view.selection = undefined;
+    if (line && item) choose(item, ...line);
   }
-  compose();
+  compose(typed);
 }
 
 export function start() {

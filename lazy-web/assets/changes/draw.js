@@ -1,8 +1,8 @@
 // The boxes of a file: its header, its hunks' headings, its rows, and what stands for folded ones.
 
 import { button, count, element, find, findAll, markup, setMarkup, setText } from "./dom.js";
-import { addressOf, files, isRead, mayAct, tally, view } from "./model.js";
-import { toggleFile, toggleHunk } from "./reading.js";
+import { addressOf, files, mayAct, tally, view } from "./model.js";
+import { toggleHunk, toggleItem } from "./reading.js";
 import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
 
 /** @typedef {import("./types.js").Item} Item */
@@ -41,7 +41,7 @@ export function drawHead(item) {
       chevron.ariaLabel = `Show ${label}`;
       const size = element("span", "size", element("ins", ""), element("del", ""));
       const head = element("header", "head", chevron, path, element("span", "said"), size, element("span", "tally"));
-      if (mayAct && file && !step.quote) head.append(button("", () => toggleFile(item), "mark"));
+      if (mayAct && file && !step.quote) head.append(button("", () => toggleItem(item), "mark"));
       head.tabIndex = -1;
       return head;
     },
@@ -54,7 +54,8 @@ export function drawHead(item) {
       setText(find("ins", node), file.size?.added ? `+${file.size.added}` : "");
       setText(find("del", node), file.size?.removed ? `−${file.size.removed}` : "");
       setText(find(".tally", node), (file.read?.length ?? 0) > 1 ? tally([file]).text : "");
-      if (mayAct) showRead(find(".mark", node), isRead(file), "Mark file read");
+      const isPart = item.stretches?.some((stretch) => stretch.fold === "quoted");
+      if (mayAct) showRead(find(".mark", node), item.isRead(), isPart ? "Mark these hunks read" : "Mark file read");
     },
   };
 }

@@ -51,6 +51,17 @@ export class Item {
     return box;
   }
 
+  /** The marks of the hunks that it shows, once its stretches have come. */
+  marks() {
+    return (this.stretches ?? []).flatMap(({ rows, mark, fold }) => (rows === undefined && mark !== undefined && fold !== "quoted" ? [mark] : []));
+  }
+
+  /** Whether all that it shows is read. */
+  isRead() {
+    const marks = this.marks();
+    return marks.length ? marks.every((mark) => this.file?.read?.[mark]) : this.file !== undefined && isRead(this.file);
+  }
+
   isOpen() {
     const isWanted = this.inserts.some((insert) => insert.urgent) || [...this.opened.values()].includes(true);
     return this.open ?? (!this.file || !isRead(this.file) || isWanted);

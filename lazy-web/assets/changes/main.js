@@ -1,14 +1,15 @@
 // The Changes page: puts its parts together, and binds its keys.
 
-import { bindKey, get, onChange } from "../app.js";
+import { bindKey, get, onChange, startTyping } from "../app.js";
 import * as address from "./address.js";
 import * as comments from "./comments.js";
 import * as cursor from "./cursor.js";
-import { around, findAll, setMarkup } from "./dom.js";
+import { around, element, findAll, setMarkup } from "./dom.js";
 import * as finder from "./finder.js";
 import { Item } from "./item.js";
 import { endpoint, items, mayAct, plan, view } from "./model.js";
 import * as reading from "./reading.js";
+import * as seen from "./seen.js";
 import * as sheets from "./sheets.js";
 import * as sidebar from "./sidebar.js";
 import { refresh } from "./state.js";
@@ -37,11 +38,21 @@ async function linkIntro() {
 /** Keys take turns, so one that waits for a file's rows does not lose the next. */
 let turn = Promise.resolve();
 
+/** @param {() => unknown} action */
+function takeTurn(action) {
+  turn = turn.then(action).then(() => undefined, reportError);
+}
+
 /** @param {string} key @param {string} description @param {() => unknown} action */
 function bind(key, description, action) {
-  bindKey(key, description, () => {
-    turn = turn.then(action).then(() => undefined, reportError);
-  });
+  bindKey(key, description, () => takeTurn(action));
+}
+
+/** The box opens only after the keys before this one are done. What is typed until then goes into it. */
+function comment() {
+  const early = element("textarea", "");
+  startTyping(early);
+  takeTurn(() => cursor.comment(early.value));
 }
 
 function bindKeys() {
@@ -54,14 +65,14 @@ function bindKeys() {
   bind("}", "Next group", () => cursor.moveByItem(1, isGroup));
   bind("{", "Previous group", () => cursor.moveByItem(-1, isGroup));
   if (mayAct) {
-    bind(" ", "Mark read, and go to the next unread", cursor.markAndGoOn);
-    bind("v", "Mark the file read, or unread", () => reading.toggleFile(cursor.currentItem()));
+    bind(" ", "Page through the hunk, mark it read, and go to the next unread", cursor.markAndGoOn);
+    bind("v", "Mark what is shown of the file read, or unread", () => reading.toggleItem(cursor.currentItem()));
     bind("u", "Take back the last mark", cursor.undoMark);
     bind("s", "Sign the group off, or take that back", () => {
       const { group } = cursor.currentItem().step;
       return reading.toggleSignOff(group === undefined ? "" : plan.groups[group].id);
     });
-    bind("c", "Comment on the chosen lines", cursor.comment);
+    bindKey("c", "Comment on the chosen lines", comment);
   }
   bind("n", "Choose the next line", () => cursor.moveByLine(1));
   bind("p", "Choose the previous line", () => cursor.moveByLine(-1));
@@ -75,7 +86,7 @@ function bindKeys() {
 }
 
 plan.steps.forEach((step, index) => items.push(new Item(step, index)));
-for (const part of [sheets, comments, reading, cursor, sidebar, finder]) part.start();
+for (const part of [sheets, comments, reading, seen, cursor, sidebar, finder]) part.start();
 viewport.start(items);
 address.start();
 bindKeys();

@@ -1,9 +1,10 @@
 // What a person decides while reading: marks, sign-offs and approvals.
 
-import { taskUrl, toast } from "../app.js";
+import { addToOutbox, taskUrl, toast } from "../app.js";
 import { around } from "./dom.js";
 import { endpoint, files, isRead } from "./model.js";
-import { refresh, state, tellCounts, write } from "./state.js";
+import { loaded } from "./sheets.js";
+import { refresh, sendMarks, state, tellCounts, write } from "./state.js";
 import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
 
 /** @typedef {import("./types.js").Item} Item */
@@ -17,7 +18,7 @@ export function act(action, body) {
   return write(taskUrl(action), body);
 }
 
-/** Shows the marks at once. Should the server refuse them, its next state takes them back. @param {Mark[]} marks @param {boolean} read */
+/** Shows the marks at once. They wait for a server that is down, and its next state takes back those that it refuses. @param {Mark[]} marks @param {boolean} read */
 function store(marks, read) {
   for (const [index, mark] of marks) {
     const file = files[index];
@@ -31,7 +32,8 @@ function store(marks, read) {
     redraw(file.items);
   }
   tellCounts();
-  void write(endpoint("read"), { marks, read });
+  addToOutbox(endpoint("read"), { marks, read });
+  sendMarks();
 }
 
 /** @param {Mark[]} marks @param {boolean} read */
@@ -60,12 +62,13 @@ export function toggleHunk(item, mark) {
   markHunk(item, mark, !item.file?.read?.[mark]);
 }
 
-/** @param {Item} item */
-export function toggleFile(item) {
-  const { file, step } = item;
-  const index = step.file;
-  if (index === undefined || !file?.read) return;
-  change(file.read.map((_, mark) => [index, mark]), !isRead(file));
+/** Marks the hunks that `item` shows. The file's others are shown elsewhere, and are left alone. @param {Item} item */
+export async function toggleItem(item) {
+  await loaded(item);
+  const index = item.step.file;
+  if (index === undefined || !item.stretches) return;
+  if (!item.marks().length) return toast("No whole hunk is shown here, so there is nothing to mark.");
+  change(item.marks().map((mark) => [index, mark]), !item.isRead());
   if (topOf(item.slots[0]) < ceiling()) scrollToSlot(item.slots[0]);
 }
 

@@ -1,5 +1,6 @@
 // The map of the change: its groups and their files, of which only those in view are drawn.
 
+import { hasRightToLeft } from "../app.js";
 import { around, arrange, button, element, find, findAll, setText } from "./dom.js";
 import { addressOf, files, isRead, items, plan, tally } from "./model.js";
 import { onCounts } from "./state.js";
@@ -42,7 +43,9 @@ function make({ group = 0, file }) {
     const { label, status } = files[file];
     const [name = "", directory = ""] = label.split("/").reverse();
     // Long names tend to differ at their ends, so it is their middles that give way.
-    const [start, end] = [[...name].slice(0, -NAME_END), [...name].slice(-NAME_END)].map((part) => element("span", "", part.join("")));
+    // A right-to-left word that was cut in two would be drawn with its halves swapped.
+    const cut = hasRightToLeft(name) ? name.length : -NAME_END;
+    const [start, end] = [[...name].slice(0, cut), [...name].slice(cut)].map((part) => element("span", "", part.join("")));
     const parts = [element("span", "name", start, end), element("span", "directory", directory), element("span", "tally")];
     const link = element("a", `entry ${status}`, ...parts);
     return Object.assign(link, { href: addressOf(file), title: `${label} (${status})` });

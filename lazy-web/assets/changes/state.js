@@ -1,6 +1,6 @@
 // Keeps the page up to date with counts, marks, sign-offs and comments, whoever made them.
 
-import { get, painted, post, refresh as refreshHeader } from "../app.js";
+import { painted, post, refresh as refreshHeader, request, sendOutbox, toast } from "../app.js";
 import { showThreads } from "./comments.js";
 import { find, findAll, setMarkup } from "./dom.js";
 import { endpoint, files, items, repeats, view } from "./model.js";
@@ -10,7 +10,7 @@ import { redraw, visible } from "./viewport.js";
 export let state;
 
 /** Writes go one at a time, in order. An answer from before the last of them is out of date. */
-let writes = painted;
+let writes = painted.then(sendOutbox);
 let written = 0;
 /** @type {Promise<void> | undefined} */
 let fetching;
@@ -29,8 +29,18 @@ export function tellCounts() {
 
 /** Posts, and then shows what came of it. It says whether the write was taken. @param {string} url @param {object} body */
 export function write(url, body) {
+  return afterWrites(() => post(url, body));
+}
+
+/** Sends the marks that are in the outbox, and then shows what came of it. */
+export function sendMarks() {
+  void afterWrites(sendOutbox);
+}
+
+/** @param {() => Promise<unknown>} send */
+function afterWrites(send) {
   written++;
-  const taken = writes.then(() => post(url, body)).then(() => true, () => false);
+  const taken = writes.then(send).then(() => true, () => false);
   writes = taken.then(() => undefined);
   void refresh().then(refreshHeader);
   return taken;
@@ -47,7 +57,10 @@ async function fetchState() {
     again = false;
     const before = written;
     await writes;
-    const answer = await get(endpoint("state")).catch(() => undefined);
+    // The page's own poll says so when the server is gone.
+    const answer = await request(endpoint("state"))
+      .then((response) => response.json())
+      .catch((error) => void (error.code === "unreachable" || toast(error.message, "bad")));
     if (answer && before === written) apply(answer);
   }
   fetching = undefined;

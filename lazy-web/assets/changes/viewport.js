@@ -1,6 +1,7 @@
 // Keeps in the page only the slots that are near the viewport, and keeps what is being read still
 // while everything around it changes size.
 
+import { typingIn } from "../app.js";
 import { arrange, find } from "./dom.js";
 
 /** @typedef {import("./types.js").Slot} Slot */
@@ -126,7 +127,7 @@ export function draw(target) {
   // Drawing corrects the guessed heights, which may bring more slots near.
   for (let round = 0, settled = false; round < 8 && !settled; round++) {
     stack();
-    mount(between(edge() - MARGIN, edge() + innerHeight + MARGIN));
+    mount(withTyping(between(edge() - MARGIN, edge() + innerHeight + MARGIN)));
     settled = measure();
   }
   stack();
@@ -136,6 +137,13 @@ export function draw(target) {
     focused.focus({ preventScroll: true });
   }
   for (const listener of listeners) listener();
+}
+
+/** Adds the slot that the person is writing in, so that its field keeps the focus however far they scroll. @param {Slot[]} near */
+function withTyping(near) {
+  const field = typingIn();
+  const slot = field && [...drawn].find((slot) => slot.node?.contains(field) && slot.item.slots.includes(slot));
+  return slot && !near.includes(slot) ? [...near, slot].sort((a, b) => a.top - b.top) : near;
 }
 
 /** An item's first slot is drawn with any other, since a file's header sticks. @param {Slot[]} near */

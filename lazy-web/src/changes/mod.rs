@@ -4,6 +4,7 @@
 //! [sheets](sheet) of rows as they come near the viewport, and for the [state]: counts,
 //! marks and comments. The server keeps nothing between requests.
 
+mod follow;
 mod image;
 mod layout;
 mod line;
@@ -27,6 +28,7 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/diff.css", CSS),
     asset!("changes/address.js", SCRIPT),
     asset!("changes/comments.js", SCRIPT),
+    asset!("changes/composer.js", SCRIPT),
     asset!("changes/cursor.js", SCRIPT),
     asset!("changes/dom.js", SCRIPT),
     asset!("changes/draw.js", SCRIPT),
@@ -35,6 +37,7 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/main.js", SCRIPT),
     asset!("changes/model.js", SCRIPT),
     asset!("changes/reading.js", SCRIPT),
+    asset!("changes/seen.js", SCRIPT),
     asset!("changes/sheets.js", SCRIPT),
     asset!("changes/sidebar.js", SCRIPT),
     asset!("changes/state.js", SCRIPT),
@@ -44,6 +47,7 @@ pub const ASSETS: &[Asset] = &[
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/tasks/{code}/changes", get(page::show))
+        .route("/tasks/{code}/changes/follow", get(follow::show))
         .route("/tasks/{code}/changes/image", get(image::show))
         .route("/tasks/{code}/changes/intro", get(page::linked_intro))
         .route("/tasks/{code}/changes/line", get(line::show))

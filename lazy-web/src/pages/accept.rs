@@ -94,6 +94,10 @@ fn blocking(visit: &Visit, review: &Review, blocker: &Blocker) -> Markup {
         "conflict" | "dirty-worktree" => {
             Some((format!("{}#feedback", tab(Tab::Turns)), "Tell the agent"))
         }
+        "turn-unfinished" => Some((format!("{}#feedback", tab(Tab::Turns)), "Send it back")),
+        "feedback-undelivered" => {
+            Some((format!("{}#feedback", tab(Tab::Turns)), "Send or resolve"))
+        }
         _ => None,
     };
     let message = blocker.message();

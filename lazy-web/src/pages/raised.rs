@@ -25,6 +25,11 @@ fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
     let (item, context) = (&raised.item, Context::plain(&visit.urls, outline));
     let (open, acts) = (raised.decision.is_none(), visit.can_act(&outline.task));
     let decide = visit.urls.at(&outline.task.code, "decide");
+    let form = format!("answer-{}", raised.id);
+    let prompt = match item.options.is_empty() {
+        true => "Your answer",
+        false => "Your own answer, or a note to send with an option",
+    };
     let body = |verb| json!({ "item": raised.id.to_string(), "verb": verb });
     html! {
         article.item id={ "raised-" (raised.id) } {
@@ -44,16 +49,16 @@ fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
             @if open && !item.options.is_empty() {
                 div.options {
                     @for option in &item.options {
-                        button.button type="button" disabled[!acts] data-post=(decide)
-                            data-body=(json!({ "item": raised.id.to_string(), "verb": "respond", "text": option })) { (visible(option)) }
+                        button.button type="submit" form=(form) disabled[!acts]
+                            data-body=(json!({ "item": raised.id.to_string(), "verb": "respond", "option": option })) { (visible(option)) }
                     }
                 }
             }
             @if let Some(decision) = &raised.decision { (decided(visit, &context, raised, decision)) }
             // Kept once it is decided, for a text that someone was writing when another answered.
             @if acts {
-                form.stack.late[!open] data-post=(decide) {
-                    textarea name="text" data-draft={ "raised-" (raised.id) } aria-label="Your answer" placeholder="Your answer" {}
+                form.stack.late[!open] id=(form) data-post=(decide) {
+                    textarea name="text" data-draft={ "raised-" (raised.id) } aria-label="Your answer" placeholder=(prompt) {}
                     @if open {
                         div.buttons {
                             button.button.primary type="submit" data-body=(body("respond")) { "Respond" }

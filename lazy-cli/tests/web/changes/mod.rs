@@ -1,7 +1,10 @@
 //! The Changes page, in real Chromium.
 
+mod bidi;
 mod diffs;
+mod drafts;
 mod live;
+mod marks;
 mod review;
 mod size;
 

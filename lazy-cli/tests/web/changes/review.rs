@@ -124,6 +124,10 @@ fn by_mouse() {
     page.click("#group-policy [data-sign-off] button");
     page.wait_read("6/6");
     page.click("#task-actions .primary");
+    page.click("[data-blocker=feedback-undelivered] a");
+    page.click("#feedback #comment-c1 button");
+    page.wait_gone("#feedback #comment-c1");
+    page.click("#task-actions .primary");
     page.click("#accept");
     assert_landed(&env, "b.txt:1 (old side)");
 }
@@ -205,6 +209,10 @@ fn by_keyboard() {
     page.wait_text(".guard", "Approved by Test User");
     page.keys("{s");
     page.wait_text("#group-policy", "Signed off by Test User");
+    page.keys("a");
+    activate(&page, "[data-blocker=feedback-undelivered] a");
+    activate(&page, "#feedback #comment-c1 button");
+    page.wait_gone("#feedback #comment-c1");
     page.keys("a");
     activate(&page, "#accept");
     assert_landed(&env, "docs/1.txt:2-4");
