@@ -12,12 +12,16 @@ mod ui;
 use std::process::ExitCode;
 
 use lazy_cli::adapters::container::{RELAY_VERB, relay_main};
-use lazy_cli::adapters::process::{KEEPER_VERB, SUPERVISOR_VERB, keeper_main};
+use lazy_cli::adapters::process::{KEEPER_VERB, RECOVER_VERB, SUPERVISOR_VERB, keeper_main};
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
     match args.next() {
         Some(verb) if verb == KEEPER_VERB => keeper_main(args),
+        Some(verb) if verb == RECOVER_VERB => match session::Session::open(&ui::Ui) {
+            Ok(_) => ExitCode::SUCCESS,
+            Err(failure) => failure.report(&ui::Ui, false),
+        },
         Some(verb) if verb == RELAY_VERB => relay_main(args),
         Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
         _ => {

@@ -171,17 +171,15 @@ fn a_custom_agents_script_must_reach_the_worktrees() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_container_runner_needs_its_engine_and_leaves_the_check_outside() {
+fn a_container_runner_needs_its_engine_and_warns_of_a_check_on_the_host() {
     let env = TestEnv::new();
     let runner = "[runner]\ntype = 'podman'\nimage = 'dev'\n";
-    env.config(&format!("{CHECK}{runner}"));
+    env.config(&format!("{CHECK}accept_check_runner = 'host'\n{runner}"));
     assert_snapshot!(troubles(&env, &[]), @r#"
     fault: runner: `podman` was not found. Install it, or change `type` under `[runner]`.
-    warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To contain it too, set `accept_check_runner = "container"` under `[automation]`.
+    warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To contain it too, remove `accept_check_runner = "host"`.
     exit 1
     "#);
-    env.config(&format!(
-        "{CHECK}accept_check_runner = 'container'\n{runner}"
-    ));
+    env.config(&format!("{CHECK}{runner}"));
     assert_eq!(troubles(&env, &[("podman", "")]), "exit 0");
 }

@@ -19,6 +19,7 @@
 #![cfg_attr(not(doc), allow(missing_docs))]
 
 mod accept;
+mod check;
 mod config;
 mod diff;
 mod error;

@@ -3,6 +3,7 @@
 //! Every port is synchronous, object-safe and `Send + Sync`. No rule calls one.
 
 mod agents;
+mod gate_checkouts;
 mod git;
 mod host;
 mod landing;
@@ -13,6 +14,7 @@ mod syntax;
 mod worktrees;
 
 pub use agents::*;
+pub use gate_checkouts::*;
 pub use git::*;
 pub use host::*;
 pub use landing::*;

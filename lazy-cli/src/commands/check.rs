@@ -13,7 +13,7 @@ use crate::ui::{Meter, Ui};
 pub struct Args {
     #[command(flatten)]
     task: TaskArg,
-    /// Check the task's own worktree, or a fresh checkout of the merge [default: as in lazy.toml]
+    /// Check the merge in the task's own worktree, or in a fresh checkout [default: as in lazy.toml]
     #[arg(long, value_name = "worktree|merge")]
     check_in: Option<CheckIn>,
     /// Print the result as JSON
@@ -32,7 +32,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (record, run) = (&checked.record, &checked.record.run);
     checked.notes.iter().for_each(|note| ui.note(note));
     if args.json {
-        let mut result = json::check(record, true);
+        let mut result = json::check(record, checked.current);
         for (key, value) in [
             ("task", json!(code)),
             ("stdout", json!(run.stdout)),

@@ -247,11 +247,11 @@ fn runner(config: &Config) -> Vec<Finding> {
         let message = "Agents in containers are supported on Linux hosts only.";
         findings.push(Status::Warning.of("runner", message));
     }
-    if config.accept_check().is_some() && !config.accept_check_in_container() {
+    if config.accept_check().is_some() && config.accept_check_runner().is_none() {
         findings.push(Status::Warning.of(
             "runner",
             "The accept check runs on this host, outside the container, on files that an agent \
-             wrote. To contain it too, set `accept_check_runner = \"container\"` under `[automation]`.",
+             wrote. To contain it too, remove `accept_check_runner = \"host\"`.",
         ));
     }
     findings

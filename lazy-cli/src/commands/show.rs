@@ -63,13 +63,8 @@ fn next_steps(page: &mut Page, review: &Review) {
         true => "To accept exactly what is shown here:",
         false => "Once nothing blocks it, to accept exactly what is shown here:",
     });
-    let merged = if review.failed_when_merged() {
-        " --check-in merge"
-    } else {
-        ""
-    };
     page.push(Line::verbatim(format!(
-        "lazy accept {code} --head {}{merged}",
+        "lazy accept {code} --head {}",
         head.short()
     )));
 }

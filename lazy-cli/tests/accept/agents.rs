@@ -114,12 +114,12 @@ fn an_agent_s_subtask_is_checked_and_its_protected_files_pass_up() {
 }
 
 #[test]
-fn a_subtask_s_check_runs_on_the_host_although_the_runner_cannot() {
+fn a_subtask_s_check_runs_on_the_host_if_the_config_says_so() {
     let env = TestEnv::new();
     set_check(
         &env,
         "pwd -P > ~/where",
-        "[runner]\ntype = 'docker'\nimage = 'localhost/absent'",
+        "accept_check_runner = 'host'\n[runner]\ntype = 'docker'\nimage = 'localhost/absent'",
     );
     let agent = env.agent(&env.task("parent", &[]));
     agent.ok("lazy_create", json!({ "goal": "Part", "code": "sub" }));

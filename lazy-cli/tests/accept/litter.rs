@@ -78,14 +78,11 @@ fn a_setup_that_failed_is_run_again() {
 }
 
 #[test]
-fn a_check_of_the_merge_does_not_lean_on_a_stale_ignored_file() {
+fn a_fresh_checkout_has_none_of_the_worktree_s_dependencies() {
     let env = TestEnv::new();
-    set_check(&env, "test -e generated", "");
-    write(
-        &env.task("t", &[(".gitignore", "generated\n")]),
-        "generated",
-        "",
-    );
+    set_check(&env, "test -e node_modules", "");
+    let tree = env.task("t", &[(".gitignore", "node_modules\n")]);
+    write(&tree, "node_modules/dep", "");
     env.lazy(&["check", "t"]).success();
     assert!(
         refuses(&env, &["t", "--check-in", "merge"], "check-failed")

@@ -4,6 +4,7 @@ mod agents;
 mod check;
 mod gates;
 mod litter;
+mod merged_tree;
 mod notices;
 mod protected;
 mod queue;

@@ -111,15 +111,6 @@ fn a_pattern_that_protects_nothing_is_named() {
 }
 
 #[test]
-fn a_target_that_has_moved_leaves_the_merge_unchecked() {
-    let env = TestEnv::new();
-    set_check(&env, "true", "");
-    env.task("t", &[("c.txt", "c\n")]);
-    env.commit(&env.repo, &[("b.txt", "moved\n")]);
-    assert!(lands_with(&env, "merge-unchecked").contains("--check-in merge"));
-}
-
-#[test]
 fn protected_files_that_were_put_back_are_named_and_the_target_s_are_not() {
     let env = TestEnv::new();
     set_check(

@@ -48,13 +48,10 @@ fn each_is_checked_on_top_of_the_last_and_a_refusal_stops_no_other() {
 }
 
 #[test]
-fn checked_in_their_own_worktrees_both_land_with_a_warning() {
+fn by_default_the_second_of_two_that_break_together_is_refused() {
     let results = &rivals().json(&["accept", "one", "two"])["results"];
-    assert!(codes(&results[0]["notices"]).is_empty());
-    assert_eq!(
-        (codes(&results[1]["notices"]), &results[1]["accepted"]),
-        (vec!["merge-unchecked"], &true.into())
-    );
+    assert_eq!(results[0]["accepted"], true);
+    assert_eq!(codes(&results[1]["blockers"]), ["check-failed"]);
 }
 
 #[test]

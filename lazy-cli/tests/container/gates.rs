@@ -22,7 +22,7 @@ fn the_gate_has_no_agent_and_no_keys_and_the_check_is_on_the_host() {
     ];
     let gates = |last: &str| {
         let gates = format!(
-            "[automation]\naccept_check = '! {CONTAINED}'\npre_accept.enabled = true\npre_accept.commands = [\
+            "[automation]\naccept_check = '! {CONTAINED}'\naccept_check_runner = 'host'\npre_accept.enabled = true\npre_accept.commands = [\
              '{CONTAINED} && test ! -e /.lazy && ! env | grep -e LAZY -e {KEY}', '{last}']"
         );
         rig.config(&gates, &run_args);
@@ -36,13 +36,11 @@ fn the_gate_has_no_agent_and_no_keys_and_the_check_is_on_the_host() {
 }
 
 #[test]
-fn the_check_runs_in_a_container_when_it_is_asked_to() {
+fn the_check_runs_in_a_container_by_default() {
     let Some(rig) = Rig::new() else { return };
     let env = &rig.env;
     env.task("t", &[("c.txt", "c\n")]);
-    let check = format!(
-        "[automation]\naccept_check = '{CONTAINED} && git status'\naccept_check_runner = 'container'"
-    );
+    let check = format!("[automation]\naccept_check = '{CONTAINED} && git status'");
     rig.config(&check, &["--no-such-option"]);
     let refusal = rig.lazy(&["accept", "t"]).refused("COULD NOT RUN");
     let refusal = refusal.refused("podman failed with exit 125").stderr;
@@ -55,8 +53,9 @@ fn the_check_runs_in_a_container_when_it_is_asked_to() {
     env.git(&["switch", "-qc", "here"]);
     env.commit(&env.repo, &[("d.txt", "d\n")]);
     rig.lazy(&["link", "here", "--code", "here"]).success();
-    (rig.lazy(&["check", "here"]))
-        .refused("is the main checkout, which a container is never given");
+    // A container is never given the main checkout.
+    let checked = rig.lazy(&["check", "here"]).success().stdout;
+    assert!(checked.contains("passed in a fresh checkout"), "{checked}");
 }
 
 /// Has every kind of command leave a mark if it runs on the host. Asserts that `lazy` refuses each.

@@ -90,11 +90,14 @@ struct Faulty<T: ?Sized>(Arc<T>, Arc<Calls>);
 
 /// Implements a port for `Faulty`. The methods after the `;` cannot fail.
 macro_rules! wrap {
-    ($port:ident {
+    ($port:ident { $($methods:tt)* }) => {
+        wrap!($port for $port { $($methods)* });
+    };
+    ($port:ident for $wrapped:ident {
         $($method:ident($($arg:ident: $type:ty),*) -> $result:ty),* ;
         $($sure:ident($($sure_arg:ident: $sure_type:ty),*) -> $sure_result:ty),*
     }) => {
-        impl $port for Faulty<dyn $port> {
+        impl $port for Faulty<dyn $wrapped> {
             $(fn $method(&self, $($arg: $type),*) -> PortResult<$result> {
                 let name = concat!(stringify!($port), "::", stringify!($method));
                 self.1.make(name, || self.0.$method($($arg),*))
@@ -147,6 +150,14 @@ wrap!(Worktrees {
     here() -> Option<&Utf8Path>
 });
 
+wrap!(GateCheckouts for Worktrees {
+    untracked(checkout: &Utf8Path, except: &[RepoPath]) -> Vec<RepoPath>,
+    files_below(checkout: &Utf8Path, path: &RepoPath, limit: usize) -> Vec<(RepoPath, Stamp)>,
+    prepare(prepare: Prepare<'_>) -> Option<Box<dyn PreparedCheckout>>;
+    has_prepared() -> bool,
+    restore_abandoned() -> Vec<(TaskCode, PortResult<Restored>)>
+});
+
 wrap!(Landing {
     obstacle(branch: &BranchName, change: &Change) -> Option<Busy>,
     advance(advance: Advance<'_>) -> Advanced,
@@ -173,6 +184,7 @@ wrap!(Store {
 
 wrap!(Process {
     run(script: Script<'_>, output: &mut dyn FnMut(Stream, &[u8]), cancel: &Cancel) -> (Exit, Duration);
+    recover_if_killed(repository: &Utf8Path) -> Option<Box<dyn Lock>>
 });
 
 wrap!(Host {

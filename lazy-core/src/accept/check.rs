@@ -1,14 +1,17 @@
 //! The wording of a check or a `pre_accept` command that did not pass.
 
+use super::blockers::MOST;
 use super::{Blocker, Facts, Notice};
 use crate::config::CheckIn;
 use crate::task::{Exit, Run, WayOut};
+use crate::text::bullets;
 
 /// The refusal for a check that did not pass. `fresh` if it ran in a fresh checkout.
 pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
     let Facts { task, target, .. } = facts;
     let place = match (facts.check_in, fresh) {
         (CheckIn::Merge, _) => "a fresh\ncheckout of the merge result",
+        (_, true) if facts.checked_merge => "a fresh\ncheckout of the merge result",
         (_, true) => "a fresh\ncheckout of its head",
         (_, false) => "the task's\nown worktree",
     };
@@ -33,7 +36,7 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
             cause,
             "Install what it needs, or correct it in lazy.toml,",
         )
-    } else if facts.check_in == CheckIn::Merge && facts.merge_differs {
+    } else if fresh && facts.checked_merge {
         let cause = format!(
             "Task {task} does not build together with `{target}`: its accept check failed ({exit}) in {place}, \
              so merging it would break `{target}`."
@@ -44,7 +47,17 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
             "Task {task} does not build: its accept check failed ({exit}) in {place}, \
              so merging it into `{target}` would break `{target}`."
         );
-        ("check-failed", cause, "Fix it in the task")
+        let fix = match facts.checked_merge {
+            true => "Sync the task, fix it there",
+            false => "Fix it in the task",
+        };
+        ("check-failed", cause, fix)
+    };
+    let cause = match facts.checked_merge && !fresh {
+        true => format!(
+            "{cause}\n`{target}` has moved since the task left it, so the check ran on their merge."
+        ),
+        false => cause,
     };
     let elsewhere = format!(
         "{mend} and re-run the accept.\n\nThere is no override on this surface: --allow-broken is \
@@ -60,7 +73,23 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
         facts.command_with(WayOut::AllowBroken)
     );
     let way_out = facts.way_out(terminal, &elsewhere, &elsewhere);
-    Blocker::new(code, format!("{cause}\n\n{}", run.transcript()), way_out)
+    Blocker::new(code, format!("{cause}\n\n{}", details(facts, run)), way_out)
+}
+
+/// The run's output, and the files that it ran without. Those that it names come first.
+fn details(facts: &Facts, run: &Run) -> String {
+    let transcript = run.transcript();
+    if facts.set_aside.is_empty() {
+        return transcript;
+    }
+    let mut paths = Vec::from_iter(&facts.set_aside);
+    paths.sort_by_cached_key(|path| !transcript.contains(&*path.to_text()));
+    format!(
+        "{transcript}\n\nIt ran without these files, which are in the worktree but would not land:\n{}\n\
+         If it needs one, commit it (with `git add -f` if it is ignored), or have `copy` or `setup`\n\
+         under [worktrees] in lazy.toml make it.",
+        bullets(paths, MOST)
+    )
 }
 
 /// The warning that stands in for the refusal under `--allow-broken`.
@@ -88,7 +117,7 @@ pub(super) fn pre_accept_refusal(facts: &Facts, run: &Run) -> Blocker {
         format!(
             "A pre_accept command of task {task} failed ({}).\n\n{}",
             run.exit,
-            run.transcript()
+            details(facts, run)
         ),
         facts.way_out(terminal, &elsewhere, &elsewhere),
     )

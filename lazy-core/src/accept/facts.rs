@@ -63,8 +63,10 @@ pub struct Facts {
     pub(crate) unseen: Vec<RepoPath>,
     pub(crate) history_only: Vec<RepoPath>,
     pub(crate) idle_patterns: Vec<String>,
-    /// Whether the merged tree differs from the head's.
-    pub(crate) merge_differs: bool,
+    /// Whether the gates ran on a merge that differs from the head.
+    pub(crate) checked_merge: bool,
+    /// The files in the worktree that would not land, and that the gates failed without.
+    pub(crate) set_aside: Vec<RepoPath>,
 }
 
 /// Why a task cannot be judged in full.
@@ -177,7 +179,8 @@ impl Facts {
             unseen: Vec::new(),
             history_only: Vec::new(),
             idle_patterns: Vec::new(),
-            merge_differs: false,
+            checked_merge: false,
+            set_aside: Vec::new(),
         }
     }
 

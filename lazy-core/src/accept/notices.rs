@@ -2,7 +2,7 @@
 
 use super::blockers::MOST;
 use super::{Check, Facts, Notice, check, turns};
-use crate::config::{CheckIn, MergeStyle};
+use crate::config::MergeStyle;
 use crate::diff::RepoPath;
 use crate::task::{Status, WayOut};
 use crate::text::{bullets, count};
@@ -19,7 +19,6 @@ pub(super) fn all(facts: &Facts) -> Vec<Notice> {
         turns::answer_undelivered,
         history_only_files,
         pattern_matches_nothing,
-        merge_unchecked,
     ];
     let taken = facts
         .ways_out_taken()
@@ -109,17 +108,4 @@ fn pattern_matches_nothing(facts: &Facts) -> Option<Notice> {
     let message =
         format!("These protected patterns in lazy.toml match no file in `{target}`:\n{patterns}");
     (!facts.idle_patterns.is_empty()).then(|| Notice::new("pattern-matches-nothing", message))
-}
-
-fn merge_unchecked(facts: &Facts) -> Option<Notice> {
-    let applies =
-        facts.merge_differs && facts.check != Check::Unset && facts.check_in == CheckIn::Worktree;
-    applies.then(|| {
-        let message = format!(
-            "`{}` has moved since this task left it, so the merged tree is not the one that the check runs on.\n\
-             To check the merged tree, use --check-in merge, or accept_check_in = \"merge\" in lazy.toml.",
-            facts.target
-        );
-        Notice::new("merge-unchecked", message)
-    })
 }

@@ -108,9 +108,7 @@ choice! {
 }
 
 choice! {
-    #[derive(Default)]
     CheckRunner {
-        #[default]
         Host = "host",
         Container = "container",
     }

@@ -139,8 +139,10 @@ impl Config {
         settings::schema()
     }
 
-    pub fn accept_check_in_container(&self) -> bool {
-        self.settings.automation.accept_check_runner == CheckRunner::Container
+    /// `None` for the host.
+    pub fn accept_check_runner(&self) -> Option<&Runner> {
+        let on_host = self.settings.automation.accept_check_runner == Some(CheckRunner::Host);
+        self.runner().filter(|_| !on_host)
     }
 
     pub fn pre_accept_timeout(&self) -> Duration {

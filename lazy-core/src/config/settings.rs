@@ -42,10 +42,11 @@ pub struct Automation {
     pub accept_check: Option<String>,
     /// Seconds that the check may take. A timeout refuses the accept.
     pub accept_check_timeout: Seconds<300>,
-    /// Check the task's own worktree, or a fresh checkout of the merge result.
+    /// Check the merge result in the task's own worktree, or in a fresh checkout.
     pub accept_check_in: CheckIn,
-    /// Run the check on the host, or in the container of the `runner` table.
-    pub accept_check_runner: CheckRunner,
+    /// Run the check on the host, or in the container of the `runner` table. The default is the
+    /// container, if there is one.
+    pub accept_check_runner: Option<CheckRunner>,
     pub pre_accept: PreAccept,
     /// Files that a task should update, or say why it did not.
     pub maintain: Vec<MaintainedGroup>,

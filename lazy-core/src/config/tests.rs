@@ -90,7 +90,7 @@ fn dotted_keys_inline_tables_and_loose_spelling_give_the_clean_result() {
     assert_eq!(config.protected()[0].as_str(), "tests/");
     assert_eq!(config.merge_style(), MergeStyle::Squash);
     assert!(
-        config.accept_check_in_container() && config.protect_new() && config.require_sign_off()
+        config.accept_check_runner().is_some() && config.protect_new() && config.require_sign_off()
     );
     let runner = config.runner().unwrap();
     assert_eq!((runner.engine, runner.image.as_str()), ("podman", "dev"));

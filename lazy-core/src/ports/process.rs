@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 
-use super::PortResult;
+use super::{Lock, PortResult};
 use crate::task::{Exit, Stream};
 
 /// Asks a slow use case to stop. Clones share one flag.
@@ -69,6 +69,10 @@ pub trait Process: Send + Sync {
         output: &mut dyn FnMut(Stream, &[u8]),
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)>;
+
+    /// While the guard is held, the death of this process starts another, which finishes what it
+    /// left undone in `repository`. `None` if there is no `lazy` program to start.
+    fn recover_if_killed(&self, repository: &Utf8Path) -> Option<Box<dyn Lock>>;
 
     /// Removes the containers that a killed process left. Returns a note on each that stays.
     fn sweep(&self) -> Vec<String> {

@@ -75,7 +75,7 @@ pub enum FileRead {
 
 /// The repository's checkouts. Nothing here runs a hook, and only the calls that say they change
 /// a checkout take its `index.lock`.
-pub trait Worktrees: Send + Sync {
+pub trait Worktrees: super::GateCheckouts {
     /// Every checkout, the main one first. [`Scratch`] checkouts are left out.
     fn list(&self) -> PortResult<Vec<Checkout>>;
 

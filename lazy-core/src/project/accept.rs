@@ -2,10 +2,11 @@
 
 use super::acceptance::left_behind;
 
+use super::gate_run::{GateRun, Gates};
 use super::judge::Judged;
 use super::landing::{LandingLock, Receipt};
-use super::trial::{Gates, Trial};
-use super::{AcceptOptions, Acceptance, Project};
+use super::withdrawal::Request;
+use super::{AcceptOptions, Acceptance, Project, Watch};
 use crate::accept::{self, Effect, commit_message};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::Digest;
@@ -26,6 +27,7 @@ struct Accept<'a> {
     actor: &'a Actor,
     code: &'a TaskCode,
     options: &'a AcceptOptions,
+    request: Request<'a>,
     by: Who,
     reason: Option<String>,
 }
@@ -71,6 +73,7 @@ impl Project {
             actor,
             code: task,
             options,
+            request: self.request(actor, task),
             by: self.who(actor)?,
             reason,
         }
@@ -89,7 +92,7 @@ impl Project {
 impl Accept<'_> {
     fn run(&self) -> Result<Acceptance> {
         let (project, watch) = (self.project, &self.options.watch);
-        let (mut trial, mut trials, mut landings) = (None, 0, 0);
+        let (mut gate_run, mut gate_runs, mut landings) = (None, 0, 0);
         let (mut queue, mut landing) = (None, None);
         let config = project
             .settings(Some(&project.load(self.code)?.target))?
@@ -100,11 +103,11 @@ impl Accept<'_> {
             landing = Some(project.lock_landing(watch)?);
         }
         loop {
-            let mut judged = self.judge(trial.as_ref())?;
+            let mut judged = self.judge(gate_run.as_ref())?;
             let facts = &judged.review.facts;
             let passes = accept::decide(facts).passes();
-            let must_try = passes && needs_trial(&judged, trial.as_ref());
-            let outrun = (must_try && trials == ATTEMPTS) || (passes && landings == ATTEMPTS);
+            let must_run = passes && must_run_gates(&judged, gate_run.as_ref());
+            let outrun = (must_run && gate_runs == ATTEMPTS) || (passes && landings == ATTEMPTS);
             // Without the lock, what looks like edits in the target's checkout may be another
             // accept's files on their way in.
             let in_doubt = facts.busy.is_some() && landing.is_none();
@@ -112,17 +115,21 @@ impl Accept<'_> {
                 judged.review.facts.outrun = outrun;
                 return Ok(Acceptance::refused(judged));
             }
-            if must_try {
+            if must_run {
                 drop(landing.take());
                 // Better said now than after a slow check.
                 project.ports.git.require_identity()?;
-                let ran = project.try_out(&judged, Gates::of(&judged), watch)?;
-                if queue.is_none() && facts.check_in == CheckIn::Merge && ran.passes(facts) {
-                    queue = Some(self.join_queue(&facts.target)?);
-                }
-                (trial, trials) = (Some(ran), trials + 1);
+                let ran = self.request.during(watch, |watch| {
+                    let ran = project.run_gates(&judged, Gates::of(&judged), watch)?;
+                    if queue.is_none() && ran.passes(facts) {
+                        queue = Some(self.join_queue(&facts.target, watch)?);
+                    }
+                    Ok(ran)
+                })?;
+                (gate_run, gate_runs) = (Some(ran), gate_runs + 1);
             } else if let Some(lock) = &landing {
                 watch.proceed()?;
+                self.request.confirm()?;
                 match self.land(judged, lock)? {
                     Some(acceptance) => return Ok(acceptance),
                     None => landings += 1,
@@ -134,15 +141,14 @@ impl Accept<'_> {
     }
 
     /// Merges that must be checked again take turns, or they would outrun each other.
-    fn join_queue(&self, target: &BranchName) -> Result<Box<dyn Lock>> {
+    fn join_queue(&self, target: &BranchName, watch: &Watch) -> Result<Box<dyn Lock>> {
         let name = format!("queue-{}", Digest::of(target.as_str().as_bytes()));
         let waiting = "Waiting for another merge to be checked";
-        self.project
-            .wait_for_lock(&name, waiting, &self.options.watch)
+        self.project.wait_for_lock(&name, waiting, watch)
     }
 
-    /// The facts as they are now, with the options and the last trial.
-    fn judge(&self, trial: Option<&Trial>) -> Result<Judged> {
+    /// The facts as they are now, with the options and the last run of the gates.
+    fn judge(&self, gate_run: Option<&GateRun>) -> Result<Judged> {
         let (project, options) = (self.project, self.options);
         let outline = project.outline_of(project.load(self.code)?, None)?;
         let mut judged = project.judge(self.actor, outline, Scrutiny::Exact)?;
@@ -165,8 +171,9 @@ impl Accept<'_> {
         facts.flags = options.flags();
         facts.check_in = options.check_in.unwrap_or(facts.check_in);
         facts.style = options.style.unwrap_or(facts.style);
-        if let Some(trial) = trial {
-            trial.add_to(facts);
+        if let Some(ran) = gate_run {
+            ran.add_to(facts);
+            review.notes.extend(ran.notes.iter().cloned());
         }
         Ok(judged)
     }
@@ -280,15 +287,15 @@ impl Accept<'_> {
 }
 
 /// Whether there is something to run, which has not yet run on the tree that it is to judge.
-/// `lazy.toml` may have changed since the last trial, as when another task landed one.
-fn needs_trial(judged: &Judged, trial: Option<&Trial>) -> bool {
+/// `lazy.toml` may have changed since the last run, as when another task landed one.
+fn must_run_gates(judged: &Judged, gate_run: Option<&GateRun>) -> bool {
     let gates = Gates::of(judged);
     let merged = judged
         .merging
         .as_ref()
         .map(|merging| &merging.prospect.merge.tree);
-    let outdated = |trial: &Trial| {
-        trial.gates != gates || (gates.check_in == CheckIn::Merge && Some(&trial.tree) != merged)
-    };
-    !gates.is_empty() && judged.review.facts.effect == Effect::Changes && trial.is_none_or(outdated)
+    let outdated = |ran: &GateRun| ran.gates != gates || Some(&ran.tree) != merged;
+    !gates.is_empty()
+        && judged.review.facts.effect == Effect::Changes
+        && gate_run.is_none_or(outdated)
 }

@@ -1,6 +1,6 @@
 //! Running the accept check by itself, without merging.
 
-use super::trial::Gates;
+use super::gate_run::Gates;
 use super::{Project, Watch};
 use crate::accept::{self, Blocker};
 use crate::config::CheckIn;
@@ -32,6 +32,8 @@ impl Coded for CheckError {
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub record: CheckRecord,
+    /// Whether it ran on the tree that would land.
+    pub current: bool,
     /// The refusal that an accept would give for it, unless it passed.
     pub refusal: Option<Blocker>,
     pub notes: Vec<String>,
@@ -77,11 +79,19 @@ impl Project {
             pre_accept: Vec::new(),
             ..Gates::of(&judged)
         };
-        let trial = self.try_out(&judged, gates, watch)?;
+        let request = self.request(actor, code);
+        let ran = request.during(watch, |watch| self.run_gates(&judged, gates, watch))?;
+        let record = ran.record().expect("a check is set");
+        let key = judged
+            .mergeable()
+            .prospect
+            .check_key(&judged.settings.config);
+        let current =
+            (record.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some());
         let mut facts = judged.review.facts;
         // Work that was uncommitted beforehand is no fault of the check's.
         let workplace = facts.workplace.take();
-        trial.add_to(&mut facts);
+        ran.add_to(&mut facts);
         let refusal = accept::decide(&facts)
             .blockers
             .into_iter()
@@ -89,15 +99,21 @@ impl Project {
                 blocker.code().starts_with("check-") || blocker.code() == "dirty-worktree"
             });
         let mut notes = judged.review.notes;
-        let record = trial.check.expect("a check is set");
-        if !record.fresh && workplace.is_some_and(|place| !place.is_clean()) {
-            notes.push(
-                "The check ran with the worktree's uncommitted work, which an accept would refuse."
-                    .into(),
-            );
+        notes.extend(ran.notes);
+        let is_dirty = workplace.is_some_and(|place| !place.is_clean());
+        let target = &facts.target;
+        if !facts.conflicts.is_empty() {
+            notes.push(format!(
+                "The task conflicts with `{target}`, so the check ran without the merge."
+            ));
+        } else if is_dirty && record.fresh {
+            notes.push("The check ran without the worktree's uncommitted work.".into());
+        } else if is_dirty {
+            notes.push(format!("The check ran with the worktree's uncommitted work, which an accept would refuse, and without merging `{target}`."));
         }
         Ok(Checked {
             record,
+            current,
             refusal,
             notes,
         })

@@ -80,8 +80,11 @@ impl Project {
         } else {
             Outcome::Closed
         };
+        let locks = tasks
+            .iter()
+            .map(|task| self.lock_task_first(&task.code, watch));
+        let _locks = locks.collect::<Result<Vec<_>>>()?;
         for task in tasks.iter().rev() {
-            let _lock = self.lock_task(&task.code, watch)?;
             self.end(&task.code, &by, &outcome, reason.as_ref())?;
             notes.extend(
                 (task.code != *code).then(|| format!("Its subtask {} ended with it.", task.code)),

@@ -63,7 +63,7 @@ impl Project {
             outline,
         };
         review.find_protected(config);
-        self.compare_trees(&mut review, merging.as_ref())?;
+        self.compare_trees(&mut review, merging.as_ref(), config)?;
         if let Some(merging) = &merging
             && let Err(error) = self.merge_facts(actor, &mut review, merging, config)
         {
@@ -187,8 +187,6 @@ impl Project {
             (true, false) => Effect::Nothing,
         };
         facts.conflicts.clone_from(&prospect.merge.conflicts);
-        facts.merge_differs =
-            facts.effect == Effect::Changes && prospect.merge.tree != prospect.head_tree;
         facts.busy.clone_from(&merging.busy);
         facts.unseen = unseen;
 
@@ -291,7 +289,12 @@ impl Project {
     }
 
     /// Finds out whether the walkthrough and the last check are about the tree that there is now.
-    fn compare_trees(&self, review: &mut Review, merging: Option<&Merging>) -> Result<()> {
+    fn compare_trees(
+        &self,
+        review: &mut Review,
+        merging: Option<&Merging>,
+        config: &Config,
+    ) -> Result<()> {
         let task = &review.outline.task;
         let Some(head) = review.outline.head() else {
             return Ok(());
@@ -300,11 +303,13 @@ impl Project {
             Some(merging) => merging.prospect.head_tree.clone(),
             None => self.tree_of(head)?,
         };
-        review.check_is_current = task.check.as_ref().is_some_and(|check| {
-            let merged = merging.map_or(check.head == *head, |merging| {
-                merging.prospect.merge.tree == check.tree
-            });
-            check.tree == tree || merged
+        review.check_is_current = task.check.as_ref().is_some_and(|check| match merging {
+            Some(merging) => {
+                let key = merging.prospect.check_key(config);
+                (check.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some())
+            }
+            // Nothing is left to merge, so the result is about the task as it ended.
+            None => !task.status().is_open() && check.head == *head,
         });
         let filed = task
             .walkthrough

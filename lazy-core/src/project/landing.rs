@@ -33,6 +33,7 @@ impl Project {
     pub fn settle(&self) -> Result<Vec<String>> {
         let mut notes = self.ports.process.sweep();
         notes.extend(self.recover_landing()?);
+        notes.extend(self.recover_checks()?.notes);
         for row in self.ports.store.rows(Rows::NeedingCleanup)? {
             if let Some(_lock) = self.ports.host.try_lock(&task_lock(&row.code))? {
                 notes.extend(self.clean_up(&row.code, Scrutiny::Exact));

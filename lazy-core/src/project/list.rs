@@ -1,8 +1,9 @@
 //! Listing tasks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Project, TaskError};
+use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::error::Result;
 use crate::ports::{Rows, Upstream};
@@ -25,6 +26,7 @@ impl Project {
     /// The open tasks, or `all` of them, with what `actor` has left to read of each.
     pub fn inbox(&self, actor: &Actor, all: bool) -> Result<Vec<InboxRow>> {
         self.recover_landing()?;
+        self.recover_checks()?;
         self.notice_deaths()?;
         let rows = self
             .ports
@@ -40,9 +42,11 @@ impl Project {
             true => BTreeMap::new(),
             false => self.ports.git.tips(&names.iter().collect::<Vec<_>>())?,
         };
+        let configs = self.configs_of_checked(&rows)?;
         // One task that cannot be read must not hide the others.
         let look = |row: &TaskRow| {
-            let glance = branch(row).map(|branch| self.glance(actor, row, &branch, &tips));
+            let glance = branch(row)
+                .map(|branch| self.glance(actor, row, &branch, &tips, configs.get(&row.target)));
             let mut row = row.clone();
             let head = glance
                 .as_ref()
@@ -71,12 +75,28 @@ impl Project {
         Ok(inbox)
     }
 
+    /// The config of each target that has an open task whose check has run.
+    fn configs_of_checked(&self, rows: &[TaskRow]) -> Result<BTreeMap<BranchName, Config>> {
+        let checked = (rows.iter()).filter(|row| row.status.is_open() && row.check.is_some());
+        let targets: BTreeSet<&BranchName> = checked.map(|row| &row.target).collect();
+        if targets.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let checkouts = self.ports.worktrees.list()?;
+        let config = |target: &BranchName| {
+            let settings = self.settings_in(&checkouts, Some(target)).ok()?;
+            Some((target.clone(), settings.config))
+        };
+        Ok(targets.into_iter().filter_map(config).collect())
+    }
+
     fn glance(
         &self,
         actor: &Actor,
         row: &TaskRow,
         branch: &BranchName,
         tips: &BTreeMap<BranchName, ObjectId>,
+        config: Option<&Config>,
     ) -> Result<Glance> {
         let tip = |branch| {
             tips.get(branch)
@@ -93,7 +113,8 @@ impl Project {
         )?;
         let summaries = self.summaries(&span)?;
         let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
-        let conflicts = self.prospect(&upstream, &span)?.merge.conflicts.len();
+        let prospect = self.prospect(&upstream, &span)?;
+        let key = config.and_then(|config| prospect.check_key(config));
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
             true => self.workplace(&self.load(&row.code)?)?,
             false => None,
@@ -101,7 +122,8 @@ impl Project {
         Ok(Glance {
             head: span.head,
             tally,
-            conflicts,
+            conflicts: prospect.merge.conflicts.len(),
+            check_passed: (row.check.as_ref()).and_then(|result| result.passed_for(key.as_ref())),
             left_uncommitted: place.map_or(0, |place| place.dirt.paths().count()),
         })
     }

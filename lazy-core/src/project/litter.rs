@@ -9,7 +9,7 @@ use crate::accept::CONFIG_FILE;
 use crate::diff::RepoPath;
 use crate::error::Result;
 use crate::ports::{Scrutiny, Snapshot};
-use crate::task::{Event, Task};
+use crate::task::{Event, Task, TaskCode};
 
 impl Project {
     /// The untracked files of a task's checkout that are not its work, and that lazy never commits.
@@ -43,6 +43,17 @@ impl Project {
             .ports
             .worktrees
             .snapshot(checkout, scrutiny, &not_work)?)
+    }
+
+    /// Takes back that a command made the files at or below `paths`.
+    pub(super) fn count_as_work(&self, code: &TaskCode, paths: &BTreeSet<RepoPath>) -> Result<()> {
+        let recorded = self.load(code)?.litter;
+        let mut litter = recorded.clone();
+        litter.retain(|file, _| !paths.iter().any(|path| file.is_within(path)));
+        if litter != recorded {
+            self.note(code, Event::Littered(litter))?;
+        }
+        Ok(())
     }
 
     /// Calls `run`, which runs commands in `checkout`, and also returns the tracked files that were

@@ -12,11 +12,10 @@ impl Project {
     pub(super) fn lock_task(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
         // Each of those changes git first, and could then not record it.
         self.ports.store.require_writable()?;
-        self.wait_for_lock(
-            &task_lock(code),
-            &format!("Waiting for another command on task {code}"),
-            watch,
-        )
+        let waiting = format!("Waiting for another command on task {code}");
+        let lock = self.wait_for_lock(&task_lock(code), &waiting, watch)?;
+        // Its last holder may have been killed during a check.
+        (self.recover_checks()?.failures.remove(code)).map_or(Ok(lock), Err)
     }
 
     pub(super) fn wait_for_lock(

@@ -86,6 +86,7 @@ impl Project {
     /// A task as it is now.
     pub fn task(&self, code: &TaskCode) -> Result<Task> {
         self.recover_landing()?;
+        self.recover_checks()?;
         let task = self.load(code)?;
         match task.status() == Status::Working && self.notice_death(code)? {
             true => self.load(code),

@@ -17,7 +17,7 @@ impl Project {
         watch: &Watch,
     ) -> Result<Task> {
         self.task_for(actor, Action::Decide, code)?;
-        let _lock = self.lock_task(code, watch)?;
+        let _lock = self.lock_task_first(code, watch)?;
         let (parent, target) = self.target_of(Some(target))?;
         let mut above = parent.clone();
         while let Some(ancestor) = above {

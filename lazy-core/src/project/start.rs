@@ -69,7 +69,7 @@ impl Project {
     ) -> Result<Started> {
         let message = optional_text("message", message)?;
         self.startable(actor, code)?;
-        let _lock = self.lock_task(code, watch)?;
+        let _lock = self.lock_task_first(code, watch)?;
         let task = self.startable(actor, code)?;
         let settings = self.settings(Some(&task.target))?;
         let agent = self.agent_for(&task, settings.require()?)?;

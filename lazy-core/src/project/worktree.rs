@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Scrutiny};
-use crate::task::{Action, Actor, Branch, BranchName, Event, Run, Task, TaskCode};
+use crate::task::{Action, Actor, Branch, BranchName, Event, Operation, Run, Task, TaskCode};
 use crate::walkthrough::{Pattern, is_glob};
 
 /// The task's checkout is not fit for this.
@@ -28,6 +28,7 @@ pub enum WorktreeError {
     )]
     None(TaskCode),
     #[error("The worktree of task {0} is {1}. {next}", next = match .1 {
+        Astray::Operation(Operation::Check) => "Wait for it to end.",
         Astray::Operation(_) => "Resolve any conflicts there and commit, or abort it, first.",
         Astray::Detached | Astray::OnBranch(_) => "Bring it back onto the task's branch first.",
     })]
@@ -105,6 +106,7 @@ impl Project {
         let mut task = self.ensure_branch(code)?;
         let checkouts = self.ports.worktrees.list()?;
         let settings = self.settings_in(&checkouts, Some(&task.target))?;
+        let is_new = Checkout::of(&task, &checkouts).is_none();
         let path = match Checkout::of(&task, &checkouts) {
             Some(checkout) => checkout.path.clone(),
             None => {
@@ -136,6 +138,9 @@ impl Project {
                 run: run.into(),
             }
             .into());
+        }
+        if is_new {
+            self.record_setup(&task, &path, &settings.config)?;
         }
         self.note(code, Event::SetUp)?;
         Ok(path)
@@ -191,7 +196,7 @@ impl Project {
         Ok(self.ports.worktrees.copy_from_main(&paths, checkout)?)
     }
 
-    fn to_copy(&self, config: &Config) -> Result<Vec<RepoPath>> {
+    pub(super) fn to_copy(&self, config: &Config) -> Result<Vec<RepoPath>> {
         let mut paths: Vec<RepoPath> = config
             .copy()
             .iter()
@@ -242,6 +247,15 @@ impl Project {
         else {
             return Ok(None);
         };
+        // It was clean when the check began, and the check itself reports what changes meanwhile.
+        if checkout.operation == Some(Operation::Check) {
+            return Ok(Some(Workplace {
+                path: checkout.path.clone(),
+                main: checkout.main,
+                dirt: Default::default(),
+                astray: None,
+            }));
+        }
         let not_work = self.not_work(task, &checkout.path, true)?;
         let mut dirt = match scrutiny {
             Scrutiny::Quick => self.ports.worktrees.dirt(&checkout.path)?,

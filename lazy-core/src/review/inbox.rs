@@ -40,6 +40,7 @@ pub struct Glance {
     pub tally: Tally,
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
+    pub check_passed: Option<bool>,
     /// How many files a turn that was cut short has left uncommitted. No other worktree is looked at.
     pub left_uncommitted: usize,
 }
@@ -81,10 +82,8 @@ impl InboxRow {
         rows.sort_by_key(|row| (row.bucket, std::cmp::Reverse(row.task.ended_at)));
     }
 
-    /// Whether the last check passed, if it ran on the present head.
+    /// Whether the last check passed, if its result still counts.
     pub fn check_passed(&self) -> Option<bool> {
-        let (passed, checked) = self.task.check.as_ref()?;
-        let glance = self.glance.as_ref()?.as_ref().ok()?;
-        (*checked == glance.head).then_some(*passed)
+        self.glance.as_ref()?.as_ref().ok()?.check_passed
     }
 }

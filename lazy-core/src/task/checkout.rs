@@ -56,6 +56,8 @@ pub enum Operation {
     Bisect,
     CherryPick,
     Revert,
+    /// lazy has put a merge there for the accept check, and takes it out again by itself.
+    Check,
 }
 
 impl fmt::Display for Operation {
@@ -66,6 +68,7 @@ impl fmt::Display for Operation {
             Self::Bisect => "bisect",
             Self::CherryPick => "cherry-pick",
             Self::Revert => "revert",
+            Self::Check => "check",
         })
     }
 }
@@ -100,7 +103,10 @@ impl Busy {
                 operation,
             } => (
                 format!("`{branch}` is in the middle of a {operation} in {checkout}."),
-                "Finish it or abort it, then try again.",
+                match operation {
+                    Operation::Check => "Wait for it to end, then try again.",
+                    _ => "Finish it or abort it, then try again.",
+                },
             ),
             Self::Files { checkout, paths } => (
                 format!(

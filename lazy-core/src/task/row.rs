@@ -4,6 +4,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{BranchName, Delivery, Landed, Reviewer, Span, Status, Task, TaskCode, Time};
+use crate::check::CheckResult;
 use crate::diff::ObjectId;
 use crate::report::{SectionKind, markdown};
 use crate::text;
@@ -36,8 +37,8 @@ pub struct TaskRow {
     pub queued: usize,
     /// Whether an agent run by hand has fetched feedback, and has not written since.
     pub awaits_agent: bool,
-    /// Whether the last check passed, and the head that it ran on.
-    pub check: Option<(bool, ObjectId)>,
+    /// The result of the last check.
+    pub check: Option<CheckResult>,
     /// The change of an ended task.
     pub span: Option<Span>,
     pub landed: Option<Landed>,
@@ -73,7 +74,7 @@ impl From<&Task> for TaskRow {
                     .comments
                     .iter()
                     .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
-            check: (task.check.as_ref()).map(|check| (check.run.passed(), check.head.clone())),
+            check: (task.check.as_ref()).and_then(|check| check.result()),
             span: task.end.as_ref().and_then(|end| end.span.clone()),
             landed: task.landed().cloned(),
             needs_cleanup: task.needs_cleanup,

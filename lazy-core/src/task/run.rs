@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::{CheckKey, CheckResult};
 use crate::config::CheckIn;
-use crate::diff::ObjectId;
+use crate::diff::{Digest, ObjectId};
 use crate::text;
 
 const HEAD_BYTES: usize = 16 << 10;
@@ -184,18 +185,40 @@ pub struct CheckRecord {
     pub check_in: CheckIn,
     /// Whether it ran in a fresh checkout, rather than the task's own.
     pub fresh: bool,
+    /// Whether it ran on a merge that differs from the head.
+    #[serde(default)]
+    pub merged: bool,
+    /// Whether tracked files were edited while it ran, so that its result is about no one tree.
+    #[serde(default)]
+    pub edited: bool,
+    /// As in [`CheckKey`].
+    #[serde(default)]
+    pub runner: Option<Digest>,
     pub head: ObjectId,
     /// The tree that it ran on: the head's, the merge's, or one with uncommitted work.
     pub tree: ObjectId,
 }
 
 impl CheckRecord {
+    pub fn result(&self) -> Option<CheckResult> {
+        let key = CheckKey {
+            tree: self.tree.clone(),
+            command: self.run.command.clone(),
+            runner: self.runner,
+        };
+        let passed = self.run.passed();
+        (!self.edited).then_some(CheckResult { key, passed })
+    }
+
     /// Where it ran, to follow "in".
     pub fn place(&self) -> &'static str {
-        match (self.check_in, self.fresh) {
-            (CheckIn::Merge, _) => "a fresh checkout of the merge result",
-            (_, true) => "a fresh checkout of the task's head",
-            (_, false) => "the task's own worktree",
+        match (self.fresh, self.merged) {
+            (true, false) if self.check_in == CheckIn::Worktree => {
+                "a fresh checkout of the task's head"
+            }
+            (true, _) => "a fresh checkout of the merge result",
+            (false, true) => "the task's own worktree, merged with its target",
+            (false, false) => "the task's own worktree",
         }
     }
 }

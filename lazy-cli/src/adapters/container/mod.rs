@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::{Cancel, Container, PortError, PortResult, Process, Script};
+use lazy_core::internal::ports::{Cancel, Container, Lock, PortError, PortResult, Process, Script};
 use lazy_core::internal::task::{Exit, Stream};
 
 use super::git::Repository;
@@ -82,6 +82,10 @@ impl Process for Containers {
         let (exit, elapsed) = (self.host).run_command(command, script.timeout, output, cancel)?;
         let fault = cell.engine().fault(&exit);
         Ok((fault.map_or(exit, Exit::NotStarted), elapsed))
+    }
+
+    fn recover_if_killed(&self, repository: &Utf8Path) -> Option<Box<dyn Lock>> {
+        self.host.recover_if_killed(repository)
     }
 
     fn sweep(&self) -> Vec<String> {

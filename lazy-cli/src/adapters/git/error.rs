@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::Busy;
+use lazy_core::internal::task::{Busy, Operation};
 use lazy_core::internal::text;
 
 pub const GIT_FAILED: &str = "git-failed";
@@ -63,6 +63,10 @@ impl From<Halt> for PortError {
 
 fn way_out(busy: &Busy) -> String {
     match busy {
+        Busy::Operation {
+            checkout,
+            operation: Operation::Check,
+        } => format!("{checkout} is in the middle of a check. Wait for it to end."),
         Busy::Operation {
             checkout,
             operation,

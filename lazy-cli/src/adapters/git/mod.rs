@@ -16,6 +16,7 @@ mod error;
 mod exposure;
 mod files;
 mod footprint;
+mod gate_checkout;
 mod index;
 pub mod installation;
 mod journal;

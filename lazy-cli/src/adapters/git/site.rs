@@ -11,7 +11,7 @@ use lazy_core::internal::task::{BranchName, Busy, Operation};
 use super::command::Call;
 use super::error::Halt;
 use super::parse::{self, Head};
-use super::{Main, Repository, disk};
+use super::{Main, Repository, disk, gate_checkout};
 
 /// A checkout's directory, with its git directory.
 #[derive(Clone, Debug)]
@@ -193,6 +193,8 @@ impl<'a> Site<'a> {
             Operation::Revert
         } else if has("BISECT_START") {
             Operation::Bisect
+        } else if has(gate_checkout::MARKER) {
+            Operation::Check
         } else {
             return Ok(Activity::default());
         };
@@ -222,6 +224,7 @@ impl<'a> Site<'a> {
             "rebase-merge/head-name",
             "rebase-apply/head-name",
             "rebase-merge/update-refs",
+            gate_checkout::MARKER,
         ];
         let texts: Vec<_> = files.iter().filter_map(|file| self.record(file)).collect();
         let lines = texts.iter().flat_map(|text| text.lines());

@@ -13,13 +13,14 @@ mod kept;
 mod orphans;
 mod pipes;
 mod strays;
+mod watchdog;
 
 use std::io;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use camino::Utf8PathBuf;
-use lazy_core::internal::ports::{Cancel, PortError, PortResult, Process, Script};
+use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::ports::{Cancel, Lock, PortError, PortResult, Process, Script};
 use lazy_core::internal::task::{Exit, Stream};
 
 pub use attended::{Attended, Leftovers};
@@ -29,6 +30,7 @@ pub use keeper::keeper_main;
 pub use kept::{Input, KEEPER_VERB};
 pub use orphans::end_orphans;
 use pipes::Pipes;
+pub use watchdog::RECOVER_VERB;
 
 /// The first argument that makes the `lazy` program the supervisor of a turn.
 pub const SUPERVISOR_VERB: &str = "__supervise";
@@ -117,6 +119,11 @@ impl Process for Processes {
             return Err(PortError::new("container-unavailable", message));
         }
         self.run_command(shell(&script), script.timeout, output, cancel)
+    }
+
+    fn recover_if_killed(&self, repository: &Utf8Path) -> Option<Box<dyn Lock>> {
+        let watchdog = watchdog::Watchdog::start(self.lazy_program.as_ref()?, repository)?;
+        Some(Box::new(watchdog))
     }
 }
 

@@ -87,7 +87,6 @@ const NOTICES: &[(&str, Fact)] = &[
     ("pattern-matches-nothing", |f| {
         f.idle_patterns = vec!["spec/**".into()]
     }),
-    ("merge-unchecked", |f| f.merge_differs = true),
 ];
 
 const WAYS_OUT: [WayOut; 4] = [
@@ -356,8 +355,5 @@ fn the_reviewed_head_may_be_abbreviated_but_not_to_nothing() {
 #[test]
 fn a_notice_is_left_out_where_its_advice_is_already_taken() {
     let squash = facts(|f| (f.history_only, f.style) = (paths(&["dump.sql"]), MergeStyle::Squash));
-    let merge = facts(|f| (f.merge_differs, f.check_in) = (true, CheckIn::Merge));
-    assert!(notices(&squash).is_empty() && notices(&merge).is_empty());
-    let unset = facts(|f| (f.merge_differs, f.check) = (true, Check::Unset));
-    assert_eq!(notices(&unset), ["check-skipped"]);
+    assert!(notices(&squash).is_empty());
 }

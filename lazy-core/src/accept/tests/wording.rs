@@ -408,9 +408,6 @@ fn notices_at_a_terminal() {
     [pattern-matches-nothing] These protected patterns in lazy.toml match no file in `main`:
       - spec/**
 
-    [merge-unchecked] `main` has moved since this task left it, so the merged tree is not the one that the check runs on.
-    To check the merged tree, use --check-in merge, or accept_check_in = "merge" in lazy.toml.
-
     [check-overridden] The accept check of task fix-parser failed (exit 2), and --allow-broken lets it through.
 
       command: make check

@@ -1,0 +1,7 @@
+//! What the accept check may rely on, and which tree its result is good for.
+
+mod folders;
+mod key;
+
+pub use folders::is_dependency_or_tool;
+pub use key::{CheckKey, CheckResult};

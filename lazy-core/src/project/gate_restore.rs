@@ -1,0 +1,107 @@
+//! Restoring a worktree after lazy was killed during a check.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Project;
+use super::derived::to_json;
+use crate::accept::Workplace;
+use crate::config::Config;
+use crate::diff::RepoPath;
+use crate::error::{Error, Result};
+use crate::ports::{Lock, Restored};
+use crate::task::{Event, TaskCode};
+use crate::text;
+
+/// What a later command needs in order to tell the files of a killed check from the task's work.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Memo {
+    untracked_work: Vec<RepoPath>,
+    /// When the check would have timed out, in seconds since the epoch.
+    deadline: u64,
+}
+
+impl Memo {
+    pub(super) fn new(project: &Project, place: &Workplace, config: &Config) -> Self {
+        let now = project.ports.host.now().0 / 1000;
+        Self {
+            untracked_work: place.dirt.untracked.clone(),
+            deadline: now + config.accept_check_timeout().as_secs(),
+        }
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        String::from_utf8_lossy(&to_json(self)).into_owned()
+    }
+}
+
+/// What became of the worktrees that killed checks left.
+#[derive(Default)]
+pub(super) struct Recovered {
+    pub notes: Vec<String>,
+    pub failures: BTreeMap<TaskCode, Error>,
+}
+
+impl Project {
+    /// While the guard is held, killing this process restores its worktrees at once.
+    pub(super) fn restore_if_killed(&self) -> Result<Option<Box<dyn Lock>>> {
+        let checkouts = self.ports.worktrees.list()?;
+        let main = checkouts.first();
+        Ok(main.and_then(|main| self.ports.process.recover_if_killed(&main.path)))
+    }
+
+    /// Waits for any other command that is doing the same.
+    pub(super) fn recover_checks(&self) -> Result<Recovered> {
+        let mut recovered = Recovered::default();
+        if !self.ports.worktrees.has_prepared() {
+            return Ok(recovered);
+        }
+        let _lock = self.ports.host.lock("check-recovery")?;
+        for (code, restored) in self.ports.worktrees.restore_abandoned() {
+            match restored {
+                Ok(restored) => {
+                    recovered.notes.extend(self.log_restored(&code, &restored));
+                    self.record_killed_files(&code, &restored)?;
+                }
+                Err(error) => {
+                    recovered.notes.push(error.message.clone());
+                    recovered.failures.insert(code, error.into());
+                }
+            }
+        }
+        Ok(recovered)
+    }
+
+    /// Says where the files went that could not stay in the worktree. The task's log has it too,
+    /// since nobody may be watching.
+    pub(super) fn log_restored(&self, code: &TaskCode, restored: &Restored) -> Vec<String> {
+        let saved = restored.saved.iter().map(|commit| {
+            format!("The worktree of task {code} was edited while it held the merge for the check. That state is kept as refs/lazy/{code}/{commit}")
+        });
+        let trash = restored.trash.iter().map(|trash| {
+            let checkout = text::visible_line(restored.checkout.as_str());
+            format!("Files that the check wrote in {checkout} were in the way of the task's own, and are kept for 14 days in {trash}")
+        });
+        let notes: Vec<String> = saved.chain(trash).collect();
+        (notes.iter()).for_each(|note| self.ports.agents.log(code, note));
+        notes
+    }
+
+    /// Records the untracked files that appeared during a killed check as not the task's work.
+    fn record_killed_files(&self, code: &TaskCode, restored: &Restored) -> Result<()> {
+        let (worktrees, checkout) = (&self.ports.worktrees, &restored.checkout);
+        let memo = serde_json::from_str::<Memo>(&restored.memo);
+        // If the worktree is gone, there is nothing to record.
+        let (Ok(memo), Ok(mut dirt)) = (memo, worktrees.dirt(checkout)) else {
+            return Ok(());
+        };
+        dirt.disregard(&memo.untracked_work);
+        let mut made = worktrees.stamps(checkout, &dirt.untracked)?;
+        made.retain(|_, stamp| stamp.modified.0 <= memo.deadline as i64);
+        if made != self.load(code)?.litter {
+            self.note(code, Event::Littered(made))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,259 @@
+//! Running the accept check and the `pre_accept` commands on the tree that would land.
+
+use camino::Utf8Path;
+
+use super::derived::Prospect;
+use super::judge::Judged;
+use super::merging::Merging;
+use super::{Progress, Project, Watch};
+use crate::accept::{self, Check, Facts, Workplace};
+use crate::check::CheckKey;
+use crate::config::{CheckIn, Config, Runner};
+use crate::diff::{ObjectId, RepoPath};
+use crate::error::Result;
+use crate::ports::NewCommit;
+use crate::task::{CheckRecord, Event, Exit, Run, Status, WayOut};
+
+/// The commands that a tree has to pass, and where they run.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Gates {
+    pub check: Option<String>,
+    pub check_runner: Option<Runner>,
+    pub pre_accept: Vec<String>,
+    pub runner: Option<Runner>,
+    pub check_in: CheckIn,
+}
+
+impl Gates {
+    pub(super) fn of(judged: &Judged) -> Self {
+        let (facts, config) = (&judged.review.facts, &judged.settings.config);
+        let skipped = facts.lifts(WayOut::SkipPreAccept);
+        Self {
+            check: config.accept_check().map(Into::into),
+            check_runner: config.accept_check_runner().cloned(),
+            pre_accept: if skipped {
+                Vec::new()
+            } else {
+                config.pre_accept().into()
+            },
+            runner: config.runner().cloned(),
+            check_in: facts.check_in,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.check.is_none() && self.pre_accept.is_empty()
+    }
+
+    fn use_container(&self) -> bool {
+        (self.check.is_some() && self.check_runner.is_some())
+            || (!self.pre_accept.is_empty() && self.runner.is_some())
+    }
+}
+
+/// How the commands ended.
+#[derive(Default)]
+pub(super) struct Runs {
+    pub check: Option<Run>,
+    pub failed_pre_accept: Option<Run>,
+}
+
+impl Runs {
+    pub(super) fn passed(&self) -> bool {
+        self.check.as_ref().is_none_or(Run::passed) && self.failed_pre_accept.is_none()
+    }
+}
+
+/// The gates, run on one tree.
+pub(super) struct GateRun {
+    pub gates: Gates,
+    pub head: ObjectId,
+    pub tree: ObjectId,
+    /// Whether `tree` is a merge that differs from the head's.
+    pub merged: bool,
+    /// Whether they ran in a fresh checkout, rather than the task's own.
+    pub fresh: bool,
+    pub runs: Runs,
+    /// Tracked files that were edited while they ran.
+    pub edits: Vec<RepoPath>,
+    /// If they failed, the files in the worktree that they ran without.
+    pub set_aside: Vec<RepoPath>,
+    /// What to tell a person about the checkout.
+    pub notes: Vec<String>,
+}
+
+impl GateRun {
+    /// Whether the accept of `facts` can go on after it.
+    pub(super) fn passes(&self, facts: &Facts) -> bool {
+        let mut facts = facts.clone();
+        self.add_to(&mut facts);
+        accept::decide(&facts).passes()
+    }
+
+    pub(super) fn add_to(&self, facts: &mut Facts) {
+        facts.checked_head = Some(self.head.clone());
+        facts.checked_merge = self.merged;
+        facts.check_edits.clone_from(&self.edits);
+        facts.set_aside.clone_from(&self.set_aside);
+        (facts.failed_pre_accept).clone_from(&self.runs.failed_pre_accept);
+        if let Some(run) = self.runs.check.clone() {
+            let fresh = self.fresh;
+            facts.check = Check::Ran { run, fresh };
+        }
+    }
+
+    pub(super) fn record(&self) -> Option<CheckRecord> {
+        Some(CheckRecord {
+            run: self.runs.check.clone()?,
+            check_in: self.gates.check_in,
+            fresh: self.fresh,
+            merged: self.merged,
+            edited: !self.edits.is_empty(),
+            head: self.head.clone(),
+            tree: self.tree.clone(),
+            runner: self.gates.check_runner.as_ref().map(Runner::digest),
+        })
+    }
+}
+
+impl Judged {
+    pub(super) fn mergeable(&self) -> &Merging {
+        let merging = self.merging.as_ref();
+        merging.expect("gates run only on a task whose branch and target exist")
+    }
+
+    /// The task's own checkout, if the gates are to run there.
+    fn own_checkout(&self, gates: &Gates) -> Option<&Workplace> {
+        let facts = &self.review.facts;
+        let in_use = facts.status == Status::Working && !facts.actor.is_agent_of(&facts.task);
+        facts.workplace.as_ref().filter(|place| {
+            let left_behind = !place.is_clean() && facts.lifts(WayOut::LeaveUncommitted);
+            // A container is never given the main checkout.
+            let barred = place.main && gates.use_container();
+            let unfit = in_use || left_behind || barred || place.astray.is_some();
+            gates.check_in == CheckIn::Worktree && !unfit
+        })
+    }
+}
+
+impl Project {
+    /// Runs the gates, and records the check. The caller holds the task's lock.
+    pub(super) fn run_gates(
+        &self,
+        judged: &Judged,
+        gates: Gates,
+        watch: &Watch,
+    ) -> Result<GateRun> {
+        let task = &judged.review.outline.task;
+        self.see_head(task, &judged.mergeable().span.head)?;
+        let own = (judged.own_checkout(&gates))
+            .map(|place| self.run_in_worktree(judged, &gates, place, watch));
+        let ran = match own.transpose()?.flatten() {
+            Some(ran) => ran,
+            None => self.run_in_fresh_checkout(judged, gates, watch)?,
+        };
+        self.ports.git.keep(&task.code, &[&ran.tree])?;
+        if let Some(record) = ran.record() {
+            self.note(&task.code, Event::Checked(record))?;
+        }
+        Ok(ran)
+    }
+
+    /// A commit of the tree that would land, and that tree. `None` if it is the head's own, or if the
+    /// merge conflicts.
+    pub(super) fn merge_to_check(&self, judged: &Judged) -> Result<Option<(ObjectId, ObjectId)>> {
+        let (task, merging) = (&judged.review.outline.task, judged.mergeable());
+        let (head, prospect) = (&merging.span.head, &merging.prospect);
+        if !prospect.merge.conflicts.is_empty() || prospect.merge.tree == prospect.head_tree {
+            return Ok(None);
+        }
+        let tree = self.merged_tree(&merging.upstream, head, prospect)?.tree;
+        let commit = self.ports.git.commit(NewCommit {
+            tree: &tree,
+            parents: &[head.clone(), merging.upstream.tip.clone()],
+            message: &format!("Merge {} into {}", task.target, task.require_branch()?),
+            published: false,
+        })?;
+        Ok(Some((commit, tree)))
+    }
+
+    fn run_in_fresh_checkout(
+        &self,
+        judged: &Judged,
+        gates: Gates,
+        watch: &Watch,
+    ) -> Result<GateRun> {
+        let (config, merging) = (&judged.settings.config, judged.mergeable());
+        let head = merging.span.head.clone();
+        watch.tell(Progress::Step("Making a fresh checkout"));
+        let merge = self.merge_to_check(judged)?;
+        let merged = merge.is_some();
+        let (commit, tree) =
+            merge.unwrap_or_else(|| (head.clone(), merging.prospect.head_tree.clone()));
+        let scratch = (self.ports.worktrees).scratch(&commit, config.worktrees_dir())?;
+        let path = scratch.path();
+        self.copy_into(path, config)?;
+        let failed_setup = self.set_up(path, config, watch)?;
+        let run = || self.run_commands(judged, &gates, path, failed_setup.as_ref(), watch);
+        let (runs, edits) = self.tidily(None, path, run)?;
+        Ok(GateRun {
+            gates,
+            head,
+            tree,
+            merged,
+            fresh: true,
+            runs,
+            edits,
+            set_aside: Vec::new(),
+            notes: Vec::new(),
+        })
+    }
+
+    /// Runs the check in `dir`, then `pre_accept` unless the check refuses.
+    pub(super) fn run_commands(
+        &self,
+        judged: &Judged,
+        gates: &Gates,
+        dir: &Utf8Path,
+        failed_setup: Option<&Run>,
+        watch: &Watch,
+    ) -> Result<Runs> {
+        let (facts, config) = (&judged.review.facts, &judged.settings.config);
+        let run = |what, command: &str, timeout, runner: &Option<Runner>| match failed_setup {
+            Some(setup) => Ok(Run {
+                exit: Exit::NotStarted(format!("the setup command {}", setup.outcome())),
+                ..setup.clone()
+            }),
+            None => self.run(what, command, dir, timeout, runner.as_ref(), watch),
+        };
+        let mut runs = Runs::default();
+        if let Some(command) = &gates.check {
+            let timeout = config.accept_check_timeout();
+            runs.check = Some(run(
+                "the accept check",
+                command,
+                timeout,
+                &gates.check_runner,
+            )?);
+            if !runs.passed() && !facts.lifts(WayOut::AllowBroken) {
+                return Ok(runs);
+            }
+        }
+        for command in &gates.pre_accept {
+            let timeout = config.pre_accept_timeout();
+            let run = run("pre_accept", command, timeout, &gates.runner)?;
+            if !run.passed() {
+                runs.failed_pre_accept = Some(run);
+                break;
+            }
+        }
+        Ok(runs)
+    }
+}
+
+impl Prospect {
+    /// What an accept would check now. A merge that conflicts cannot be checked.
+    pub(super) fn check_key(&self, config: &Config) -> Option<CheckKey> {
+        CheckKey::new(config, &self.merge.tree).filter(|_| self.merge.conflicts.is_empty())
+    }
+}

@@ -1,0 +1,267 @@
+//! Running the gates in the task's own worktree, where dependencies and caches are warm.
+//!
+//! For that time the worktree holds the merge, and loses the untracked files that would not land.
+
+use super::gate_restore::Memo;
+use super::gate_run::{GateRun, Gates, Runs};
+use super::generated::{Generated, Paths};
+use super::judge::Judged;
+use super::{Progress, Project, Watch};
+use crate::accept::{CONFIG_FILE, Workplace};
+use crate::diff::RepoPath;
+use crate::error::Result;
+use crate::ports::{Duplicates, Prepare, PreparedCheckout, Scrutiny};
+
+/// How many files a refusal can name, of each folder that was set aside.
+const MOST_NAMED: usize = 200;
+
+/// What a run does about the worktree's untracked files, and what it learns about them.
+#[derive(Default)]
+struct Files {
+    /// These stay, and are never looked into.
+    except: Vec<RepoPath>,
+    /// What `copy` and `setup` made, if all of it is as they left it.
+    by_setup: Option<Paths>,
+    /// Whether `copy` and `setup` run again, since their files are set aside or unknown.
+    must_set_up: bool,
+    /// What appeared during an earlier check, and is unchanged.
+    earlier: Paths,
+    /// What the gates are known to make.
+    outputs: Paths,
+    set_aside: Paths,
+    /// What `copy` and `setup` made in this run.
+    set_up_again: Paths,
+    /// What appeared while the gates ran.
+    appeared: Paths,
+    /// Those of `appeared` that a second run did not make, so that another process wrote them.
+    foreign: Paths,
+}
+
+struct WorktreeRun<'a> {
+    project: &'a Project,
+    judged: &'a Judged,
+    gates: &'a Gates,
+    place: &'a Workplace,
+    watch: &'a Watch,
+}
+
+impl Project {
+    /// `None` if the checkout cannot hold what would land, so that a fresh one is needed.
+    /// Uncommitted work is checked as it is, without the merge.
+    pub(super) fn run_in_worktree(
+        &self,
+        judged: &Judged,
+        gates: &Gates,
+        place: &Workplace,
+        watch: &Watch,
+    ) -> Result<Option<GateRun>> {
+        let run = WorktreeRun {
+            project: self,
+            judged,
+            gates,
+            place,
+            watch,
+        };
+        run.plan()?.map_or(Ok(None), |files| run.run(files))
+    }
+}
+
+impl WorktreeRun<'_> {
+    fn plan(&self) -> Result<Option<Files>> {
+        let (project, path) = (self.project, &self.place.path);
+        let (task, config) = (
+            &self.judged.review.outline.task,
+            &self.judged.settings.config,
+        );
+        let made_by_lazy = task.worktree.as_ref() == Some(path);
+        let mut except = self.place.dirt.untracked.clone();
+        except.push(CONFIG_FILE.into());
+        for other in project.ports.worktrees.list()? {
+            let inside = other
+                .path
+                .strip_prefix(path)
+                .ok()
+                .filter(|_| other.path != *path);
+            except.extend(inside.map(|inside| inside.as_str().into()));
+        }
+        if !made_by_lazy {
+            except.extend(project.to_copy(config)?);
+        }
+
+        let generated = project.generated(task, path, config);
+        let mut by_setup = None;
+        if let Some(states) = &generated.by_setup {
+            by_setup = Some(project.unchanged_files(path, states)?);
+            by_setup.take_if(|unchanged| unchanged.len() < states.len());
+        }
+        let has_setup = config.setup().is_some();
+        let must_set_up =
+            made_by_lazy && by_setup.is_none() && (has_setup || !config.copy().is_empty());
+        let earlier = project.unchanged_files(path, &generated.during_check)?;
+        let outputs = project.check_outputs(config);
+        let may_help = |file: &RepoPath| {
+            by_setup.as_ref().is_some_and(|made| made.contains(file))
+                || (!must_set_up && earlier.contains(file) && outputs.contains(file))
+        };
+        let mut set_aside = project.loose_files(path, &except)?;
+        set_aside.retain(|file| !may_help(file));
+        // lazy does not run `setup` in the user's own checkout, which may need it without those files.
+        if !made_by_lazy && has_setup && !set_aside.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Files {
+            except,
+            by_setup,
+            must_set_up,
+            earlier,
+            outputs,
+            set_aside,
+            ..Files::default()
+        }))
+    }
+
+    fn run(&self, mut files: Files) -> Result<Option<GateRun>> {
+        let Self {
+            project,
+            judged,
+            place,
+            ..
+        } = *self;
+        let (task, merging) = (&judged.review.outline.task, judged.mergeable());
+        let (merge, tree) = match place.is_clean() {
+            true => project.merge_to_check(judged)?.unzip(),
+            false => {
+                let snapshot = project.snapshot(task, &place.path, true, Scrutiny::Quick)?;
+                (None, Some(snapshot.tree))
+            }
+        };
+        let effect = merging.prospect.effect.iter();
+        let changes = effect.chain([&judged.review.outline.change]);
+        let entries = changes.flat_map(|change| change.entries());
+        let changed: Vec<RepoPath> = entries.map(|entry| entry.path.clone()).collect();
+        let memo = Memo::new(project, place, &judged.settings.config).to_json();
+        let prepare = Prepare {
+            task: &task.code,
+            checkout: &place.path,
+            branch: task.require_branch()?,
+            head: &merging.span.head,
+            merge: merge.as_ref(),
+            changed: &changed,
+            set_aside: &Vec::from_iter(files.set_aside.iter().cloned()),
+            memo: &memo,
+        };
+
+        let _watchdog = project.restore_if_killed()?;
+        let (ran, mut edits) = project.tidily(Some(task), &place.path, || {
+            let Some(mut prepared) = project.ports.worktrees.prepare(prepare)? else {
+                return Ok(None);
+            };
+            let runs = self.run_commands(&mut files, &mut *prepared);
+            let restored = prepared.restore(&files.duplicates())?;
+            let notes = project.log_restored(&task.code, &restored);
+            Ok(Some((runs?, restored.overwritten, notes)))
+        })?;
+        let Some((runs, overwritten, notes)) = ran else {
+            return Ok(None);
+        };
+        edits.extend(overwritten);
+        edits.sort();
+        edits.dedup();
+        self.remember(&files)?;
+        Ok(Some(GateRun {
+            gates: self.gates.clone(),
+            head: merging.span.head.clone(),
+            tree: tree.unwrap_or_else(|| merging.prospect.head_tree.clone()),
+            merged: merge.is_some(),
+            fresh: false,
+            set_aside: match runs.passed() {
+                true => Vec::new(),
+                false => self.missed(&files)?,
+            },
+            runs,
+            edits,
+            notes,
+        }))
+    }
+
+    /// Gates that pass while unknown files appear are run again without those files.
+    fn run_commands(&self, files: &mut Files, prepared: &mut dyn PreparedCheckout) -> Result<Runs> {
+        let (project, path, watch) = (self.project, &self.place.path, self.watch);
+        let config = &self.judged.settings.config;
+        let loose = || project.loose_files(path, &files.except);
+        let (mut before, mut failed_setup) = (loose()?, None);
+        if files.must_set_up {
+            project.copy_into(path, config)?;
+            failed_setup = project.set_up(path, config, watch)?;
+            let after = loose()?;
+            files.set_up_again = &after - &before;
+            before = after;
+        }
+        let failed_setup = failed_setup.as_ref();
+        let run = || project.run_commands(self.judged, self.gates, path, failed_setup, watch);
+        let first = run()?;
+        files.appeared = &loose()? - &before;
+        files.outputs.extend(&files.appeared & &files.earlier);
+        let unknown = &files.appeared - &files.outputs;
+        if unknown.is_empty() || !first.passed() {
+            return Ok(first);
+        }
+
+        watch.tell(Progress::Step(
+            "Files appeared during the check, so it runs again without them",
+        ));
+        prepared.set_aside(&Vec::from_iter(unknown.iter().cloned()))?;
+        let second = run()?;
+        let again = &loose()? - &before;
+        files.outputs.extend(&unknown & &again);
+        // A check that names its files anew in each run, by the time or at random, repeats none.
+        if !second.passed() || again.is_subset(&files.appeared) {
+            files.foreign = &unknown - &again;
+        }
+        files.appeared.extend(again);
+        Ok(second)
+    }
+
+    fn remember(&self, files: &Files) -> Result<()> {
+        let (project, path) = (self.project, &self.place.path);
+        let (task, config) = (
+            &self.judged.review.outline.task,
+            &self.judged.settings.config,
+        );
+        // Where an old copy came back, that copy is not the check's.
+        let mut during_check = &(&files.appeared - &files.set_aside) - &files.foreign;
+        during_check.extend(files.earlier.iter().cloned());
+        let by_setup = files.by_setup.as_ref();
+        let generated = Generated {
+            by_setup: (by_setup.map(|made| project.states(path, made))).transpose()?,
+            during_check: project.states(path, &during_check)?,
+        };
+        project.set_generated(task, path, config, &generated);
+        project.set_check_outputs(config, &files.outputs);
+        project.count_as_work(&task.code, &files.foreign)
+    }
+
+    /// The files that the gates ran without, and did not make again.
+    fn missed(&self, files: &Files) -> Result<Vec<RepoPath>> {
+        let worktrees = &self.project.ports.worktrees;
+        let mut named = Vec::new();
+        for path in files.foreign.union(&files.set_aside) {
+            if !files.outputs.contains(path) {
+                let below = worktrees.files_below(&self.place.path, path, MOST_NAMED)?;
+                named.extend(below.into_iter().map(|(file, _)| file));
+            }
+        }
+        Ok(named)
+    }
+}
+
+impl Files {
+    fn duplicates(&self) -> Duplicates {
+        let delete_old = &self.earlier & &self.outputs;
+        let delete_new = &(&self.outputs | &self.set_up_again) - &delete_old;
+        Duplicates {
+            delete_old: delete_old.into_iter().collect(),
+            delete_new: delete_new.into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Stopping an accept or a check once nobody stands behind it: the task is being rejected, closed,
+//! sent back or retargeted, or the member who asked has been removed.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::{Project, Watch};
+use crate::error::{Coded, Result};
+use crate::ports::{Cancel, Lock};
+use crate::task::{Actor, Person, TaskCode};
+
+const POLL: Duration = Duration::from_millis(10);
+
+/// The lock and the store are looked at on one poll in this many.
+const POLLS_PER_LOOK: usize = 10;
+
+#[derive(Debug, thiserror::Error)]
+enum Withdrawn {
+    #[error(
+        "Another command rejected, closed, sent back or retargeted task {0} meanwhile. Nothing was merged. `lazy show {0}` has its state."
+    )]
+    Overruled(TaskCode),
+    #[error("{0} is no longer a member. Nothing was merged.")]
+    Removed(String),
+}
+
+impl Coded for Withdrawn {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Overruled(_) => "interrupted",
+            Self::Removed(_) => "not-allowed",
+        }
+    }
+}
+
+/// Someone's request to accept or check a task.
+pub(super) struct Request<'a> {
+    project: &'a Project,
+    code: &'a TaskCode,
+    member: Option<&'a Person>,
+}
+
+fn stop_lock(code: &TaskCode) -> String {
+    format!("stop-{code}")
+}
+
+impl Project {
+    pub(super) fn request<'a>(&'a self, actor: &'a Actor, code: &'a TaskCode) -> Request<'a> {
+        Request {
+            project: self,
+            code,
+            member: match actor {
+                Actor::Member(person, _) => Some(person),
+                _ => None,
+            },
+        }
+    }
+
+    /// Like [`Self::lock_task`], but stops an accept or a check that holds the lock.
+    pub(super) fn lock_task_first(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
+        self.ports.store.require_writable()?;
+        let waiting = format!("Waiting for another command on task {code}");
+        let _stop = self.wait_for_lock(&stop_lock(code), &waiting, watch)?;
+        self.lock_task(code, watch)
+    }
+}
+
+impl Request<'_> {
+    /// Fails if the request no longer stands. The caller holds the task's lock.
+    pub(super) fn confirm(&self) -> Result<()> {
+        let ports = &self.project.ports;
+        if ports.host.try_lock(&stop_lock(self.code))?.is_none() {
+            return Err(Withdrawn::Overruled(self.code.clone()).into());
+        }
+        if let Some(person) = self.member
+            && (ports.people.members()?.iter()).all(|member| member.person.id != person.id)
+        {
+            return Err(Withdrawn::Removed(person.name.clone()).into());
+        }
+        Ok(())
+    }
+
+    /// Runs a slow `job`, and cancels it if `watch` is cancelled or the request no longer stands.
+    pub(super) fn during<T: Send>(
+        &self,
+        watch: &Watch,
+        job: impl FnOnce(&Watch) -> Result<T> + Send,
+    ) -> Result<T> {
+        /// Ends the polling, even if the job panics.
+        struct Done<'a>(&'a AtomicBool);
+        impl Drop for Done<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Ordering::SeqCst);
+            }
+        }
+
+        watch.proceed()?;
+        let (cancel, done) = (Cancel::new(), AtomicBool::new(false));
+        let inner = watch.clone().with_cancel(cancel.clone());
+        let poll = || {
+            for polls in (0..).take_while(|_| !done.load(Ordering::SeqCst)) {
+                watch.proceed()?;
+                if polls % POLLS_PER_LOOK == 0 {
+                    self.confirm()?;
+                }
+                self.project.ports.host.sleep(POLL);
+            }
+            Ok(())
+        };
+        let (result, stands): (_, Result<()>) = self.project.both(
+            || {
+                let _done = Done(&done);
+                job(&inner)
+            },
+            || poll().inspect_err(|_| cancel.cancel()),
+        );
+        match result {
+            // Any other failure, such as a worktree that could not be restored, must be told.
+            Err(error) if error.code() != "interrupted" => Err(error),
+            result => stands.and(result),
+        }
+    }
+}
