@@ -36,7 +36,6 @@ pub use regions::{Region, Regions, Source};
 pub use story::{Passage, Story, Telling};
 
 use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};
-use crate::config::CheckIn;
 use crate::diff::RepoPath;
 
 /// All that a person is told of a task before they decide.
@@ -53,7 +52,7 @@ pub struct Review {
     pub newly_protected: Vec<usize>,
     pub maintained: Vec<Maintained>,
     pub comments: Vec<PlacedComment>,
-    /// Whether the last check ran on the head's tree, or on its merge with the target's tip.
+    /// Whether the last check ran on the tree that would land, with today's command and runner.
     pub check_is_current: bool,
     pub verdict: Verdict,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.
@@ -70,17 +69,6 @@ impl Review {
     /// The files in which the task conflicts with its target.
     pub fn conflicts(&self) -> &[RepoPath] {
         &self.facts.conflicts
-    }
-
-    /// Whether the last check was of this head's merge, and failed. A check of the worktree alone
-    /// may well pass.
-    pub fn failed_when_merged(&self) -> bool {
-        let check = self.outline.task.check.as_ref();
-        check.is_some_and(|check| {
-            check.check_in == CheckIn::Merge
-                && !check.run.passed()
-                && Some(&check.head) == self.outline.head()
-        })
     }
 
     /// Each person with a current sign-off, in the order of the regions.
