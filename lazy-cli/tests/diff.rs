@@ -1,5 +1,7 @@
 //! `lazy diff` lists every kind of file, and its patch is one that git takes.
 
+mod odd_files;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -156,10 +158,10 @@ fn what_is_not_shown_line_by_line_is_said_to_be() {
               1 unread  A huge.txt  cut: over 8 MiB, not shown (50 MiB)
       +1  -0  1 unread  A long-line.txt
               1 unread  A module  new submodule · submodule at [id]
-              1 unread  A nul.rs  binary, not shown (14 B)
+      +1  -0  1 unread  A nul.rs
       +1  -1  1 unread  M utf16.txt  UTF-16LE
 
-    5 files +2 -1 · 5 hunks unread
+    5 files +3 -1 · 5 hunks unread
     ");
     let patch = env.lazy(&["diff", "t", "--full"]).success().stdout;
     assert!(

@@ -1,8 +1,13 @@
 //! Wording that messages share: counts, lists, slugs, suggestions and quoting.
 
+mod escape;
+
 use std::borrow::Cow;
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::time::Duration;
+
+pub(crate) use escape::{Unit, has_escapes, has_lookalike, units};
+pub use escape::{from_bytes, is_invisible, visible, visible_bytes, visible_json, visible_line};
 
 /// `1 file`, `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
@@ -122,43 +127,6 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Into::into),
-    }
-}
-
-/// Whether `c` shows as nothing, steers a terminal, or changes the direction of the text around it.
-pub fn is_invisible(c: char) -> bool {
-    (c.is_control() && c != '\t' && c != '\n')
-        || matches!(c,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
-            | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{feff}'
-            | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e0fff}')
-}
-
-/// `text` with each [invisible](is_invisible) character spelled out, as in `<U+001B>`.
-/// The result is safe to print on a terminal.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_invisible) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len() + 8);
-    for c in text.chars() {
-        if is_invisible(c) {
-            let _ = write!(shown, "<U+{:04X}>", u32::from(c));
-        } else {
-            shown.push(c);
-        }
-    }
-    shown.into()
-}
-
-/// Like [`visible`], for a name that must stay on one line.
-pub fn visible_line(text: &str) -> Cow<'_, str> {
-    match visible(text) {
-        shown if shown.contains(['\n', '\t']) => {
-            shown.replace('\n', "\\n").replace('\t', "\\t").into()
-        }
-        shown => shown,
     }
 }
 

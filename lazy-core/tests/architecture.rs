@@ -9,12 +9,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 13] = [
+const DEPENDENCIES: [&str; 16] = [
     "blake3",
     "camino",
+    "emojis",
     "globset",
     "imara-diff",
     "memchr",
+    "miniz_oxide",
     "postcard",
     "pulldown-cmark",
     "schemars",
@@ -23,6 +25,7 @@ const DEPENDENCIES: [&str; 13] = [
     "strsim",
     "thiserror",
     "toml",
+    "unicode-segmentation",
 ];
 
 /// Everything else under `src` is a rule.

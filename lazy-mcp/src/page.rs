@@ -7,6 +7,7 @@
 
 use std::ops::ControlFlow;
 
+use lazy_core::internal::text;
 use serde_json::{Map, Value};
 
 use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};
@@ -15,10 +16,15 @@ use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};
 const ROOM: usize = MAX_RESULT_BYTES - 2_000;
 /// A value of up to this many bytes is never split.
 const PIECE_BYTES: usize = 4_000;
-/// The characters in a stretch of a string. Escaped they fit in a piece, and base64 stays whole.
+/// The characters in a stretch of a string. Escaped they fit on a page, and base64 stays whole.
 const STRETCH_CHARS: usize = 600;
 /// More pieces than the largest file that is diffed can have.
 const PIECES_PER_PART: usize = 10_000;
+
+/// A model reads the text and not the value, so what it could not see there is escaped.
+fn to_text(value: &Value) -> String {
+    text::visible_json(&value.to_string()).into()
+}
 
 fn past_the_end(offset: usize) -> Refusal {
     Refusal(format!(
@@ -77,7 +83,7 @@ impl Page {
             self.fields.insert("next_offset".into(), self.passed.into());
             self.fields.insert("more".into(), more.into());
         }
-        Value::Object(self.fields).to_string()
+        to_text(&Value::Object(self.fields))
     }
 
     /// The text of a first page that has no second.
@@ -86,7 +92,7 @@ impl Page {
             let more = "The call succeeded. The rest of its result is too long to show.";
             self.fields.insert("more".into(), more.into());
         }
-        Value::Object(self.fields).to_string()
+        to_text(&Value::Object(self.fields))
     }
 
     /// The part of `value` that is on this page.
@@ -94,7 +100,7 @@ impl Page {
         if self.next.is_some() {
             return None;
         }
-        let bytes = value.to_string().len();
+        let bytes = to_text(value).len();
         match value {
             Value::Object(fields) if bytes > PIECE_BYTES => {
                 let kept: Map<_, _> = (fields.iter())
@@ -112,7 +118,7 @@ impl Page {
             }
             Value::String(text) if bytes > PIECE_BYTES => {
                 let kept: String = stretches(text)
-                    .filter(|&stretch| self.admit(Value::from(stretch).to_string().len(), place))
+                    .filter(|&stretch| self.admit(to_text(&stretch.into()).len(), place))
                     .collect();
                 (!kept.is_empty()).then(|| kept.into())
             }

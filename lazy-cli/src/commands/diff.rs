@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
 use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::diff::PatchFor;
 use lazy_core::internal::project::Detail;
 use lazy_core::internal::review::{Outline, Region, Review, json};
 use lazy_core::internal::text::{count, list};
@@ -176,9 +177,13 @@ fn full(
         &read,
         &parts,
         detail,
-        |at, canvas| painter.stop(&tour.stops[at], &Excerpt::of(parts[at], canvas)),
-        |lines| {
-            printed = pager.print(&lines);
+        |at, canvas| (at, Excerpt::of(parts[at], canvas)),
+        |(at, excerpt)| {
+            painter.stream(&tour.stops[at], &excerpt, &mut |lines| {
+                if printed.is_ok() {
+                    printed = pager.print(&lines);
+                }
+            });
             go_on(&printed)
         },
     )?;
@@ -199,7 +204,7 @@ fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread:
             Err(error) => ui.warn(format!("The worktree may hold uncommitted work. {error}")),
         });
         let (mut out, mut written) = (BufWriter::with_capacity(64 << 10, io::stdout()), Ok(()));
-        project.patch(outline, files, read.as_ref(), |patch| {
+        project.patch(outline, files, read.as_ref(), PatchFor::Git, |patch| {
             written = out.write_all(&patch);
             go_on(&written)
         })?;

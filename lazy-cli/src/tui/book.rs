@@ -10,6 +10,7 @@ use lazy_core::internal::project::{Detail, ReadMarks};
 use lazy_core::internal::review::{Part, Review};
 
 use super::cursor::Text;
+use super::paging::Paging;
 use crate::ui::styled::{Line, RED};
 use crate::ui::{Excerpt, Painter, Theme, Tour};
 
@@ -60,6 +61,7 @@ pub struct Book {
     pub width: usize,
     pub unread_only: bool,
     pub unfolded: HashSet<usize>,
+    pub paging: Paging,
     excerpts: HashMap<usize, (Excerpt, Detail)>,
     laid_out: HashMap<usize, Rc<[Line]>>,
 }
@@ -72,6 +74,7 @@ impl Book {
             width: 80,
             unread_only: false,
             unfolded: HashSet::new(),
+            paging: Paging::default(),
             excerpts: HashMap::new(),
             laid_out: HashMap::new(),
         }
@@ -87,6 +90,7 @@ impl Book {
         self.source.tour = Arc::new(tour);
         self.excerpts.clear();
         self.unfolded.clear();
+        self.paging = Paging::default();
     }
 
     pub fn is_shown(&self, stop: usize) -> bool {

@@ -8,6 +8,7 @@ use lazy_core::internal::review::{MarkRef, Part, Place, Region, Review};
 
 use super::book::{Book, Source};
 use super::cursor::{At, Cursor, Text, Way};
+use super::paging::lines_of;
 use crate::ui::styled::{Line, Subject};
 use crate::ui::{Stop, Theme, Tour};
 
@@ -168,6 +169,27 @@ impl Changes {
         if self.cursor.seek(&mut self.book, way, starts_hunk) {
             self.frame_hunk();
         }
+    }
+
+    /// Brings more of the unread hunk under the cursor into view. False once all of it has been.
+    pub fn page_through(&mut self) -> bool {
+        let Some(at) = self.mark().filter(|&at| !self.review().reading.is_read(at)) else {
+            return false;
+        };
+        let stop = self.cursor.at.chunk;
+        let lines = self.book.chunk(stop);
+        // A repeated edit is folded to its heading in all places but one.
+        let is_folded =
+            self.book.source.tour.repeats.contains_key(&at) && lines_of(&lines, at.mark).len() == 1;
+        if is_folded && !self.book.unfolded.contains(&stop) {
+            self.toggle_fold();
+            return true;
+        }
+        let unseen = self.book.paging.first_unseen(&lines, stop, at.mark);
+        if let Some(at) = unseen {
+            self.cursor = Cursor { at, row: 0 };
+        }
+        unseen.is_some()
     }
 
     /// Moves to the start of the nearest stop that is `wanted`.

@@ -7,6 +7,7 @@ use super::bar::bar;
 use super::changes::Changes;
 use super::cursor::{Pane, Text};
 use super::footer::footer;
+use super::paging::mark_of;
 use super::panel;
 use super::screen::Size;
 use super::sidebar::{SIDEBAR_WIDTH, sidebar};
@@ -121,11 +122,11 @@ fn code(changes: &mut Changes, height: usize) -> Vec<Line> {
         return vec![gutter(false, false).join(Line::sentence(why, DIM))];
     };
     changes.on_screen = first.chunk..last.chunk + 1;
-    let in_hunk = |line: &Line| match line.subjects().next() {
-        Some(Subject::Code(its, _)) => mark.is_some() && *its == mark,
-        Some(Subject::Mark(its)) => Some(*its) == mark,
-        _ => false,
-    };
+    for of_stop in shown.chunk_by(|a, b| a.0.chunk == b.0.chunk) {
+        let lines = changes.book.chunk(of_stop[0].0.chunk);
+        changes.book.paging.add(&lines, of_stop);
+    }
+    let in_hunk = |line: &Line| mark.is_some() && mark_of(line) == mark;
     let drawn = shown.into_iter().map(|(at, line)| {
         gutter(at == cursor, at.chunk == cursor.chunk && in_hunk(&line)).join(line)
     });

@@ -25,7 +25,7 @@ const HELP: [&[(&str, &str)]; 2] = [
     ],
     &[
         ("", "Reading"),
-        ("Space", "mark read, go to next unread"),
+        ("Space", "page on, then mark read"),
         ("m", "hunk read or unread"),
         ("v", "file read or unread"),
         ("e", "repeated edit read everywhere"),

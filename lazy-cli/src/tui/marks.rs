@@ -51,7 +51,11 @@ impl App {
         }
     }
 
+    /// Pages through the hunk under the cursor, and then marks it read.
     pub fn read_hunk(&mut self) -> Outcome {
+        if self.view()?.changes.page_through() {
+            return Ok(());
+        }
         let here = self.view()?.changes.mark();
         self.read_on(here.as_slice())
     }
@@ -63,14 +67,21 @@ impl App {
         self.mark(&[at], read)
     }
 
+    /// Marks the hunks that the file or the snippet under the cursor shows. Others of the same file
+    /// may be shown elsewhere.
     pub fn toggle_file(&mut self) -> Outcome {
         let changes = &self.view()?.changes;
-        let file = changes
+        changes
             .file()
             .ok_or_else(|| not_here("Move to a file first, with `]`."))?;
-        let read = &changes.review().reading.files[file].read;
-        let marks: Vec<_> = (0..read.len()).map(|mark| MarkRef { file, mark }).collect();
-        match read.contains(&false) {
+        let marks = changes.stops()[changes.cursor.at.chunk].marks(changes.review());
+        if marks.is_empty() {
+            return Err(not_here("The hunks of this file are shown elsewhere."));
+        }
+        match marks
+            .iter()
+            .any(|&at| !changes.review().reading.is_read(at))
+        {
             true => self.read_on(&marks),
             false => self.mark(&marks, false),
         }
@@ -82,6 +93,9 @@ impl App {
         let places = changes.book.source.tour.repeats.get(&at).cloned();
         let places = places
             .ok_or_else(|| not_here("This edit is not one of those that are shown as repeated."))?;
+        if changes.page_through() {
+            return Ok(());
+        }
         self.read_on(&places)?;
         self.done(
             format!("Marked the edit read in {}.", count(places.len(), "place")),

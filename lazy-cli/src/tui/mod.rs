@@ -20,6 +20,7 @@ mod keys;
 mod land;
 mod marks;
 mod opening;
+mod paging;
 mod panel;
 mod refresh;
 mod screen;

@@ -16,6 +16,9 @@ const CONTEXT: usize = 3;
 /// How many places of a repeated edit are named with it. Each also has a line of its own.
 const PLACES_NAMED: usize = 8;
 
+/// How many lines of a long file are laid out before they are handed on.
+const BATCH_LINES: usize = 1000;
+
 #[derive(Clone, Copy)]
 pub struct Painter<'a> {
     pub review: &'a Review,
@@ -35,10 +38,18 @@ struct Sheet<'a> {
     file: Option<usize>,
     /// The open comments that are still to be shown.
     comments: Vec<(&'a Spot, &'a PlacedComment)>,
+    out: &'a mut dyn FnMut(Vec<Line>),
 }
 
 impl Painter<'_> {
     pub fn stop(self, stop: &Stop, excerpt: &Excerpt) -> Vec<Line> {
+        let mut lines = Vec::new();
+        self.stream(stop, excerpt, &mut |batch| lines.extend(batch));
+        lines
+    }
+
+    /// Hands the lines of `stop` to `out`, a batch at a time.
+    pub fn stream(self, stop: &Stop, excerpt: &Excerpt, out: &mut dyn FnMut(Vec<Line>)) {
         let (outline, mut page) = (&self.review.outline, Page::new(Some(self.width)));
         match (&stop.part, stop.region) {
             (_, Some(region)) if stop.is_heading => {
@@ -50,10 +61,10 @@ impl Painter<'_> {
                     Prose::new(outline).blocks(page, &document.blocks)
                 });
             }
-            (part, _) => Sheet::new(self, part, excerpt).draw(&mut page, part),
+            (part, _) => Sheet::new(self, part, excerpt, out).draw(&mut page, part),
         }
         page.gap();
-        page.lines
+        out(page.lines);
     }
 
     /// `path:line`, for a hunk.
@@ -69,7 +80,12 @@ impl Painter<'_> {
 }
 
 impl<'a> Sheet<'a> {
-    fn new(painter: Painter<'a>, part: &Part, excerpt: &'a Excerpt) -> Self {
+    fn new(
+        painter: Painter<'a>,
+        part: &Part,
+        excerpt: &'a Excerpt,
+        out: &'a mut dyn FnMut(Vec<Line>),
+    ) -> Self {
         let file = part.file();
         let open = painter
             .review
@@ -82,6 +98,7 @@ impl<'a> Sheet<'a> {
             painter,
             excerpt,
             file,
+            out,
             comments: placed
                 .filter(|(spot, _)| file.is_some() && spot.file == file)
                 .collect(),
@@ -256,14 +273,13 @@ impl<'a> Sheet<'a> {
             |row: &Row| !row.seen || self.comments.iter().any(|(spot, _)| is_at(spot, row));
         let near = |at: usize| &rows[at.saturating_sub(CONTEXT)..rows.len().min(at + CONTEXT + 1)];
         let shown = |at: usize| self.painter.unfolded || near(at).iter().any(stands_out);
-        let rows: Vec<(bool, &Row)> = rows
-            .iter()
-            .enumerate()
-            .map(|(at, row)| (shown(at), row))
-            .collect();
+        let shown: Vec<bool> = (0..rows.len()).map(shown).collect();
+        let mut rest = rows;
         let margin = line(self.excerpt.gutter([None, None]), PLAIN);
-        for run in rows.chunk_by(|a, b| a.0 == b.0) {
-            if !run[0].0 && run.len() > 1 {
+        for run in shown.chunk_by(|a, b| a == b) {
+            let (is_shown, (run, after)) = (run[0], rest.split_at(run.len()));
+            rest = after;
+            if !is_shown && run.len() > 1 {
                 let fold = margin.clone().add(
                     format!("⋯ {} that you have read", count(run.len(), "line")),
                     DIM,
@@ -271,7 +287,10 @@ impl<'a> Sheet<'a> {
                 page.push(fold.about(&Subject::Code(block.mark, None)));
                 continue;
             }
-            for (_, row) in run {
+            for row in run {
+                if page.lines.len() >= BATCH_LINES {
+                    (self.out)(std::mem::take(&mut page.lines));
+                }
                 self.row(page, row, block.mark);
                 for (_, placed) in self.comments.extract_if(.., |(spot, _)| is_at(spot, row)) {
                     page.margin(margin.clone(), |page| {
@@ -286,7 +305,13 @@ impl<'a> Sheet<'a> {
         let theme = self.painter.theme;
         // What was read is drawn as context is, so that the rest stands out.
         let kind = if row.seen { RowKind::Context } else { row.kind };
-        let mut code = row.pieces.iter().fold(Line::default(), |code, piece| {
+        let start = row.cut_before.map_or_else(Line::default, |bytes| {
+            line(
+                format!("[cut: {} unchanged] ", text::size(bytes.into())),
+                YELLOW.bold(),
+            )
+        });
+        let mut code = row.pieces.iter().fold(start, |code, piece| {
             code.add(
                 &piece.text,
                 if row.seen && !piece.escaped {
@@ -298,7 +323,7 @@ impl<'a> Sheet<'a> {
         });
         if let Some(bytes) = row.cut {
             code = code.add(
-                format!(" [cut: {} more]", text::size(bytes as u64)),
+                format!(" [cut: {} more]", text::size(bytes.into())),
                 YELLOW.bold(),
             );
         }

@@ -23,7 +23,7 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 pub use diff::Painter;
 pub use excerpt::Excerpt;
-use lazy_core::internal::text::{is_invisible, visible};
+use lazy_core::internal::text::{visible, visible_json};
 pub use markdown::Prose;
 pub use page::Page;
 pub use progress::{Meter, cancel_on_signals, stop_on_background_reads};
@@ -45,19 +45,7 @@ impl Ui {
     /// Prints the result as JSON.
     pub fn json(&self, value: &impl serde::Serialize) -> Outcome {
         let text = serde_json::to_string_pretty(value).map_err(|error| unwritten(error.into()))?;
-        // JSON escapes only the ASCII controls, and a terminal obeys others too.
-        let mut safe = String::with_capacity(text.len() + 1);
-        for c in text.chars().chain(['\n']) {
-            match is_invisible(c) {
-                true => safe.extend(
-                    c.encode_utf16(&mut [0; 2])
-                        .iter()
-                        .map(|unit| format!("\\u{unit:04x}")),
-                ),
-                false => safe.push(c),
-            }
-        }
-        self.bytes(safe.as_bytes())
+        self.say(visible_json(&text))
     }
 
     /// Writes to stdout unchanged. The caller has made sure that this is safe there.

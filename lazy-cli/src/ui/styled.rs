@@ -9,7 +9,8 @@ use lazy_core::internal::review::Place;
 use lazy_core::internal::task::{CommentId, RaisedId};
 use lazy_core::internal::text::visible;
 use lazy_core::{RepoPath, Side, TaskCode};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 // These come from the terminal's own palette, so they suit its background.
 pub const PLAIN: Style = Style::new();
@@ -218,20 +219,21 @@ impl Line {
         let (mut lines, mut line, mut used) = (Vec::new(), Self::default(), 0);
         for span in &self.spans {
             let mut text = String::new();
-            for c in span.text.chars() {
-                let (c, times) = if c == '\t' {
-                    (' ', 4 - used % 4)
+            // An emoji is several characters, and is not as wide as their sum.
+            for c in span.text.graphemes(true) {
+                let (c, times) = if c == "\t" {
+                    (" ", 4 - used % 4)
                 } else {
                     (c, 1)
                 };
                 for _ in 0..times {
-                    let wide = c.width().unwrap_or(0);
+                    let wide = c.width();
                     if used > 0 && used + wide > width {
                         line.spans.push(span.with_text(&std::mem::take(&mut text)));
                         lines.push(std::mem::take(&mut line));
                         used = 0;
                     }
-                    text.push(c);
+                    text.push_str(c);
                     used += wide;
                 }
             }
@@ -316,6 +318,10 @@ mod tests {
     #[test]
     fn folding_counts_columns() {
         assert_eq!(texts(line("a\t修正b", PLAIN).fold(7)), ["a   修", "正b"]);
+        assert_eq!(
+            texts(line("❤\u{fe0f}ab", PLAIN).fold(3)),
+            ["❤\u{fe0f}a", "b"]
+        );
     }
 
     #[test]

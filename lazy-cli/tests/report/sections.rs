@@ -42,6 +42,7 @@ fn only_implementation_without_behavior_declares_no_behavioral_change() {
     let declared = "Agent declared no behavioral change";
     assert!(shown(&["implementation"]).contains(declared));
     assert!(!shown(&["implementation", "behavior_change"]).contains(declared));
+    assert!(!shown(&["implementation", "capabilities_lost"]).contains(declared));
     let older = shown(&["what_was_done"]);
     assert!(
         older.contains("What was done")

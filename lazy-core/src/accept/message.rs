@@ -1,6 +1,6 @@
 //! The message of the commit that lands a task.
 
-use crate::report::SectionKind;
+use crate::report::{SectionKind, markdown};
 use crate::task::{PersonId, Run, Task, Who};
 use crate::text;
 
@@ -31,8 +31,11 @@ pub fn commit_message(
         (SectionKind::CapabilitiesLost, "Capabilities lost:\n"),
     ] {
         let of_kind = sections.iter().filter(|section| section.kind() == kind);
+        let texts = of_kind.map(|section| prose(&shown_text(section.body())));
         paragraphs.extend(
-            of_kind.map(|section| format!("{label}{}", prose(&without_page_parts(section.body())))),
+            texts
+                .filter(|text| !text.is_empty())
+                .map(|text| format!("{label}{text}")),
         );
     }
     paragraphs.extend(reason.map(prose));
@@ -61,29 +64,9 @@ pub fn commit_message(
     paragraphs.join("\n\n") + "\n"
 }
 
-/// A section without what only a review page can show: diagrams, and the links to groups.
-fn without_page_parts(body: &str) -> String {
-    let (mut kept, mut in_diagram) = (String::new(), false);
-    for line in body.split_inclusive('\n') {
-        match line.trim() {
-            "```mermaid" => in_diagram = true,
-            "```" if in_diagram => in_diagram = false,
-            _ if in_diagram => {}
-            _ => kept.push_str(line),
-        }
-    }
-    let mut pieces = kept.split("](#group-");
-    let mut plain = String::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match plain.rfind('[').zip(piece.split_once(')')) {
-            Some((bracket, (_, rest))) => {
-                plain.remove(bracket);
-                plain.push_str(rest);
-            }
-            None => plain.extend(["](#group-", piece]),
-        }
-    }
-    plain
+/// The source of a section can hold text that no surface draws, so it is never copied.
+fn shown_text(body: &str) -> String {
+    markdown::parse_message(body).commit_text()
 }
 
 /// Someone's text, with any line indented that would pass for one of lazy's trailers, or that git
@@ -104,14 +87,28 @@ fn prose(written: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::without_page_parts;
+    use super::shown_text;
 
     #[test]
-    fn diagrams_and_group_links_stay_on_the_page() {
-        let body = "See [the rule](#group-rule) and [this](https://example.com).\n```mermaid\na --> b\n```\n```\ncode\n```";
-        assert_eq!(
-            without_page_parts(body),
-            "See the rule and [this](https://example.com).\n```\ncode\n```"
-        );
+    fn only_what_every_surface_draws_is_kept() {
+        for hidden in [
+            "Seen\n\n[note]: # (hidden)",
+            "[Seen](https://example.com/hidden 'hidden')",
+            "[Seen](#group-hidden)[](hidden)",
+            "[Seen][hidden]\n\n[hidden]: https://example.com",
+            "![Seen](hidden.png 'hidden')",
+            "Seen\n\n~~~ Mermaid\n%% hidden\n~~~",
+            "| Seen |\n|-|",
+        ] {
+            assert_eq!(shown_text(hidden), "Seen", "{hidden}");
+        }
+        assert_eq!(shown_text("|a|\n|-|\n|b|hidden|"), "a\nb");
+        assert_eq!(shown_text("```sh hidden\nls\n```"), "    ls");
+    }
+
+    #[test]
+    fn lines_lists_and_code_keep_their_shape() {
+        let body = "One `f()`\n~~two~~:\n- a\n  1. b\n  2. c\n\n> d";
+        assert_eq!(shown_text(body), body);
     }
 }

@@ -1,8 +1,10 @@
 //! Which lines differ between two lists of lines, at a cost that grows in step with their length.
 //!
 //! The histogram algorithm is quadratic at worst, so it only ever sees a window. Longer input is
-//! first cut at lines that occur once on each side.
+//! first cut at lines that occur once on each side. Both go astray on repeated text, so a result
+//! that is far too long gives way to that of Myers' algorithm, which is git's default.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
@@ -11,6 +13,12 @@ use super::Side;
 
 /// How many lines of each side are compared at once.
 const WINDOW: usize = 2048;
+
+/// The same for Myers' algorithm, whose cost grows more slowly.
+const MYERS_WINDOW: usize = 1 << 16;
+
+/// Up to this many changed lines, Myers' algorithm finds the fewest.
+const EXACT_LINES: usize = 256;
 
 /// The equal lines kept around a difference, for the indent heuristic to slide it through.
 const SLIDE: usize = 100;
@@ -38,8 +46,8 @@ impl Edit {
         }
     }
 
-    fn fits_window(&self) -> bool {
-        self.old.len().saturating_mul(self.new.len()) <= WINDOW * WINDOW
+    fn fits(&self, window: usize) -> bool {
+        (self.old.len() as u64) * (self.new.len() as u64) <= (window as u64).pow(2)
     }
 }
 
@@ -56,13 +64,53 @@ pub(super) fn counterpart(edits: &[Edit], side: Side, line: usize) -> Result<usi
 
 /// The edits that turn `old` into `new`, in order, with an equal line between any two.
 pub(super) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
-    let mut search = Search {
-        old,
-        new,
-        edits: Vec::new(),
+    let edits = by_histogram(old, new);
+    let count = changed_lines(&edits);
+    // Above the exact range git's count may be a little below that of the search here.
+    let is_too_long = |least: usize| match least <= EXACT_LINES {
+        true => count > 2 * least,
+        false => count > least + least / 2,
     };
+    if count <= 2
+        || !is_too_long(old.len().abs_diff(new.len()))
+        || !is_too_long(unmatched_lines(&edits, old, new))
+    {
+        return edits;
+    }
+    let mut search = Search::new(old, new, Algorithm::Myers, MYERS_WINDOW);
+    search.scan(Edit::whole(old.len(), new.len()));
+    match is_too_long(changed_lines(&search.edits)) {
+        true => search.edits,
+        false => edits,
+    }
+}
+
+fn changed_lines(edits: &[Edit]) -> usize {
+    edits
+        .iter()
+        .map(|edit| edit.old.len() + edit.new.len())
+        .sum()
+}
+
+/// How many lines the other side has no copy left for. No diff changes fewer.
+fn unmatched_lines(edits: &[Edit], old: &[&[u8]], new: &[&[u8]]) -> usize {
+    let removed = edits.iter().flat_map(|edit| &old[edit.old.clone()]);
+    let added = edits.iter().flat_map(|edit| &new[edit.new.clone()]);
+    let mut surplus: HashMap<&[u8], isize> =
+        HashMap::with_capacity(changed_lines(edits).min(WINDOW));
+    for (line, step) in removed
+        .map(|line| (line, -1))
+        .chain(added.map(|line| (line, 1)))
+    {
+        *surplus.entry(line).or_default() += step;
+    }
+    surplus.values().map(|count| count.unsigned_abs()).sum()
+}
+
+fn by_histogram(old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
+    let mut search = Search::new(old, new, Algorithm::Histogram, WINDOW);
     let mut rest = search.trim(Edit::whole(old.len(), new.len()));
-    if !rest.fits_window() {
+    if !rest.fits(WINDOW) {
         let anchors = search.anchors(&rest);
         let end = (rest.old.end, rest.new.end);
         let next = anchors.iter().skip(1).chain([&end]);
@@ -83,10 +131,22 @@ pub(super) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
 struct Search<'a> {
     old: &'a [&'a [u8]],
     new: &'a [&'a [u8]],
+    algorithm: Algorithm,
+    window: usize,
     edits: Vec<Edit>,
 }
 
 impl<'a> Search<'a> {
+    fn new(old: &'a [&'a [u8]], new: &'a [&'a [u8]], algorithm: Algorithm, window: usize) -> Self {
+        Self {
+            old,
+            new,
+            algorithm,
+            window,
+            edits: Vec::new(),
+        }
+    }
+
     fn intern(&self, area: &Edit) -> InternedInput<&'a [u8]> {
         let mut input = InternedInput::default();
         input.reserve(area.old.len() as u32, area.new.len() as u32);
@@ -141,15 +201,16 @@ impl<'a> Search<'a> {
     /// Finds the edits of `area`, a window at a time.
     fn scan(&mut self, area: Edit) {
         let mut rest = self.trim(area);
-        while !rest.fits_window() {
+        while !rest.fits(self.window) {
             let first =
                 |lines: &Range<usize>, count| lines.start..lines.end.min(lines.start + count);
             let window = Edit {
-                old: first(&rest.old, WINDOW),
-                new: first(&rest.new, WINDOW),
+                old: first(&rest.old, self.window),
+                new: first(&rest.new, self.window),
             };
             // What is found in the second half may only be due to where the window ends.
-            let middle = (window.old.start + WINDOW / 2, window.new.start + WINDOW / 2);
+            let half = self.window / 2;
+            let middle = (window.old.start + half, window.new.start + half);
             let early = |edit: &Edit| edit.old.start < middle.0 && edit.new.start < middle.1;
             for edit in self.compare(&window).into_iter().take_while(early) {
                 (rest.old.start, rest.new.start) = (edit.old.end, edit.new.end);
@@ -174,7 +235,7 @@ impl<'a> Search<'a> {
             _ => return vec![area.clone()],
         }
         let input = self.intern(area);
-        let mut diff = Diff::compute(Algorithm::Histogram, &input);
+        let mut diff = Diff::compute(self.algorithm, &input);
         diff.postprocess_lines(&input);
         let shift = |lines: Range<u32>, by| by + lines.start as usize..by + lines.end as usize;
         let edits = diff.hunks().map(|hunk| Edit {

@@ -36,7 +36,7 @@ pub fn quote(bytes: &[u8], lines: RangeInclusive<u32>) -> Option<String> {
     let version = Version::of_bytes(bytes);
     let mut indexes = version.indexes(&lines);
     let shown = indexes.by_ref().take(MAX_QUOTED_LINES).map(|index| {
-        let line = Row::of(RowKind::Context, &version, index, &[], &[]).text();
+        let line = Row::of(RowKind::Context, &version, index, &[], &[], false).text();
         text::shorten(&line, MAX_QUOTED_CHARACTERS).into_owned()
     });
     let mut shown: Vec<String> = shown.collect();

@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::binary::is_source;
 use super::edits::{self, Edit};
 use super::version::{Version, truncated};
 use super::{Blob, Content, Digest, Encoding, Entry, Mode, ObjectId, Side};
 
 /// The unchanged lines shown on each side of an edit.
-const CONTEXT: usize = 3;
+pub(super) const CONTEXT: usize = 3;
 
 /// Where git cuts a hunk's heading.
 const HEADING_BYTES: usize = 80;
@@ -128,6 +129,8 @@ pub struct FileDiff<'a> {
     pub(super) edits: Vec<Edit>,
     pub(super) hunks: Vec<Hunk>,
     pub(super) keys: OnceLock<Vec<Digest>>,
+    /// Whether either side has something that a row spells out.
+    pub(super) has_escapes: OnceLock<bool>,
 }
 
 impl<'a> FileDiff<'a> {
@@ -135,8 +138,16 @@ impl<'a> FileDiff<'a> {
         let too_large = [old, new]
             .iter()
             .any(|side| matches!(side, Content::TooLarge(_)));
-        let old = Version::new(entry.old.as_ref(), old);
-        let new = Version::new(entry.new.as_ref(), new);
+        let mut old = Version::new(entry.old.as_ref(), old);
+        let mut new = Version::new(entry.new.as_ref(), new);
+        // No padding may hide a source file, or an edit to a file that is text on one side.
+        let has_lines = |side: &Version<'_>| side.stored.is_some() && side.line_count() > 0;
+        if (old.opaque || new.opaque)
+            && !too_large
+            && (has_lines(&old) || has_lines(&new) || entry.names().any(is_source))
+        {
+            (old, new) = (old.into_text(), new.into_text());
+        }
         let kind = FileKind::of(entry, &old, &new, too_large);
         let edits = if !matches!(kind, FileKind::Text { .. }) {
             Vec::new()
@@ -154,6 +165,7 @@ impl<'a> FileDiff<'a> {
             edits,
             hunks,
             keys: OnceLock::new(),
+            has_escapes: OnceLock::new(),
         }
     }
 

@@ -2,12 +2,11 @@
 //!
 //! Keys are stored for good: changing what goes into one makes everything unread.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::file::Hunk;
+use super::file::Place;
 use super::patch::write_line;
+use super::position::Positions;
 use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RepoPath, RowKind, Side};
 
 /// One thing that a person can mark read: a hunk, or what hunks cannot show.
@@ -15,7 +14,7 @@ use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RepoPath
 pub struct Mark {
     /// It holds no line number and no commit, so it outlives changes elsewhere.
     pub key: Digest,
-    /// A hunk's removed and added lines alone. Equal for the same edit made in two places.
+    /// A hunk's lines from its first change to its last. Equal for the same edit made in two places.
     pub edit: Option<Digest>,
     pub old: Lines,
     pub new: Lines,
@@ -71,9 +70,12 @@ impl FileDiff<'_> {
         });
         let hunks = self.hunks.iter().zip(self.hunk_keys()).map(|(hunk, &key)| {
             let edits = &self.edits[hunk.edits.clone()];
+            let inner = edits[0].old.start..edits[edits.len() - 1].old.end;
+            let is_inner =
+                |place: &Place| place.kind != RowKind::Context || inner.contains(&place.old);
             Mark {
                 key,
-                edit: Some(self.digest_lines(hunk, |kind| kind != RowKind::Context)),
+                edit: Some(self.digest_lines(self.places(hunk).filter(is_inner))),
                 old: Lines::of(&hunk.old),
                 new: Lines::of(&hunk.new),
                 added: edits.iter().map(|edit| edit.new.len() as u32).sum(),
@@ -99,11 +101,12 @@ impl FileDiff<'_> {
                 FileStatus::Modified | FileStatus::Renamed => b"hunk",
             };
             let name = first_name(self.entry).as_bytes();
-            let mut repeats = HashMap::new();
+            let positions = Positions::new(self);
             let keys = self.hunks.iter().map(|hunk| {
-                let text = self.digest_lines(hunk, |_| true);
-                let repeat = repeats.entry(text).and_modify(|n| *n += 1).or_insert(0_u32);
-                Digest::of_parts([kind, name, text.as_ref(), &repeat.to_le_bytes()])
+                let (text, position) = (self.digest_lines(self.places(hunk)), positions.of(hunk));
+                // The four zeros are part of every stored key of a hunk that fits one place.
+                let position = position.as_ref().map_or(&[0; 4][..], Digest::as_ref);
+                Digest::of_parts([kind, name, text.as_ref(), position])
             });
             keys.collect()
         })
@@ -136,9 +139,9 @@ impl FileDiff<'_> {
         Some(Digest::of_parts(parts))
     }
 
-    fn digest_lines(&self, hunk: &Hunk, wanted: impl Fn(RowKind) -> bool) -> Digest {
+    fn digest_lines(&self, places: impl Iterator<Item = Place>) -> Digest {
         let mut text = Vec::new();
-        for place in self.places(hunk).filter(|place| wanted(place.kind)) {
+        for place in places {
             write_line(&mut text, place.kind, self.line(place));
         }
         Digest::of(&text)

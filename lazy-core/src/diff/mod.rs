@@ -1,5 +1,6 @@
 //! A change: its paths, its entries, and the diff of one file.
 
+mod binary;
 mod change;
 mod digest;
 mod edits;
@@ -8,6 +9,7 @@ mod file;
 mod marks;
 mod patch;
 mod path;
+mod position;
 mod rows;
 mod search;
 mod since_read;
@@ -22,6 +24,7 @@ pub use digest::Digest;
 pub use excerpt::{count_lines, follow, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};
 pub use marks::{FileSummary, Mark};
+pub use patch::PatchFor;
 pub use path::RepoPath;
 pub use rows::{Colours, Ending, Piece, Row, RowShape};
 pub use search::Match;

@@ -1,5 +1,7 @@
 //! A file's diff in the format that `git apply` reads.
 
+mod binary;
+
 use std::ops::Range;
 
 use super::file::{Hunk, changes_type};
@@ -10,19 +12,28 @@ use super::{Blob, Digest, FileDiff, FileKind, FileStatus, Lines, RepoPath, RowKi
 /// One side of a section; `None` stands for `/dev/null`.
 type Half<'a> = Option<(&'a Blob, &'a Version<'a>)>;
 
+/// Who a patch is for, which decides how it holds what is not plain text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PatchFor {
+    /// It applies: binary and UTF-16 files are in git's binary form.
+    Git,
+    /// UTF-16 is decoded, and a binary file is only named.
+    Reader,
+}
+
 impl FileDiff<'_> {
     /// Appends the patch of every change to the file.
-    pub fn write_whole_patch(&self, out: &mut Vec<u8>) {
+    pub fn write_whole_patch(&self, out: &mut Vec<u8>, user: PatchFor) {
         let (old, new) = self.halves();
         if changes_type(self.entry) {
-            self.write_replacement(out, old, None);
-            self.write_replacement(out, None, new);
-        } else if self.is_plain_text() {
+            self.write_replacement(out, old, None, user);
+            self.write_replacement(out, None, new, user);
+        } else if self.is_plain_text() || (user == PatchFor::Reader && !self.hunks.is_empty()) {
             self.write_header(out, old, new);
             write_index(out, old, new);
             self.write_hunks(out, self.hunks.iter());
         } else {
-            self.write_replacement(out, old, new);
+            self.write_replacement(out, old, new, user);
         }
     }
 
@@ -47,7 +58,7 @@ impl FileDiff<'_> {
             self.write_header(out, old, new);
             self.write_hunks(out, hunks.into_iter());
         } else {
-            self.write_whole_patch(out);
+            self.write_whole_patch(out, PatchFor::Git);
         }
     }
 
@@ -145,7 +156,7 @@ impl FileDiff<'_> {
     }
 
     /// A section in which all of `old` gives way to all of `new`.
-    fn write_replacement(&self, out: &mut Vec<u8>, old: Half<'_>, new: Half<'_>) {
+    fn write_replacement(&self, out: &mut Vec<u8>, old: Half<'_>, new: Half<'_>, user: PatchFor) {
         self.write_header(out, old, new);
         write_index(out, old, new);
         if same_blob(old, new) {
@@ -153,6 +164,10 @@ impl FileDiff<'_> {
         }
         let mut versions = old.iter().chain(&new).map(|(_, version)| version);
         if versions.any(|version| version.opaque || version.encoding.is_some()) {
+            let stored = [old, new].map(|half| half.map_or(Some(&[][..]), |half| half.1.stored));
+            if let (PatchFor::Git, [Some(old), Some(new)]) = (user, stored) {
+                return binary::write(out, old, new);
+            }
             let [old, new] = self.labels(old, new);
             return write(out, &["Binary files ", &old, " and ", &new, " differ\n"]);
         }

@@ -1,17 +1,18 @@
 //! A diff's lines as every surface draws them.
 
-use std::fmt::Write as _;
 use std::ops::{Range, RangeInclusive};
 
 use super::edits::counterpart;
-use super::file::Place;
 use super::version::{Version, truncated, unterminated};
 use super::words::{self, Pairing};
 use super::{FileDiff, RowKind, Side, Span, Token};
-use crate::text;
+use crate::text::{self, Unit};
 
-/// The rest of a longer line is left out of its row.
+/// A longer line is cut, where it did not change.
 const MAX_ROW_BYTES: usize = 10_000;
+
+/// How much of a cut line is kept on each side of its edit.
+const AROUND_EDIT_BYTES: usize = 200;
 
 /// The spans of each side's [text](FileDiff::text). The default has no colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,8 +30,10 @@ pub struct Row {
     /// Its number on the new side, from 1.
     pub new: Option<u32>,
     pub pieces: Vec<Piece>,
-    /// How many bytes of a very long line are left out.
-    pub cut: Option<usize>,
+    /// How many unchanged bytes are left out at the start of a very long line.
+    pub cut_before: Option<u32>,
+    /// The same at its end.
+    pub cut: Option<u32>,
     pub ending: Option<Ending>,
     /// Whether the person read it in an earlier version. See [`SinceRead`](super::SinceRead).
     pub seen: bool,
@@ -90,33 +93,64 @@ impl Row {
         }
     }
 
-    /// The line at `index`, with no numbers.
+    /// The line at `index`, with no numbers. See [`text::units`] for `lookalikes`.
     pub(super) fn of(
         kind: RowKind,
         version: &Version<'_>,
         index: usize,
         spans: &[Span],
         changed: &[Range<usize>],
+        lookalikes: bool,
     ) -> Self {
         let line = version.line(index);
         let whole = unterminated(line);
-        let shown = truncated(whole, MAX_ROW_BYTES);
+        let shown = shown_part(kind, whole, changed);
+        let left_out = |bytes: usize| (bytes > 0).then_some(bytes as u32);
         Self {
             kind,
             old: None,
             new: None,
-            pieces: pieces(shown, version.offset(index), spans, changed),
-            cut: Some(whole.len() - shown.len()).filter(|&cut| cut > 0),
+            pieces: pieces(
+                &whole[..shown.end],
+                shown.start,
+                version.offset(index),
+                spans,
+                changed,
+                lookalikes,
+            ),
+            cut_before: left_out(shown.start),
+            cut: left_out(whole.len() - shown.end),
             ending: (whole.len() == line.len()).then_some(Ending::NoNewline),
             seen: false,
         }
     }
 }
 
+/// The bytes of `line` that its row shows. With no `changed` ranges, all of a changed line is new.
+fn shown_part(kind: RowKind, line: &[u8], changed: &[Range<usize>]) -> Range<usize> {
+    let boundary = |at| truncated(line, at).len();
+    match changed {
+        _ if line.len() <= MAX_ROW_BYTES => 0..line.len(),
+        _ if kind == RowKind::Context => 0..boundary(MAX_ROW_BYTES),
+        [edit] => {
+            boundary(edit.start.saturating_sub(AROUND_EDIT_BYTES))
+                ..boundary(edit.end + AROUND_EDIT_BYTES)
+        }
+        _ => 0..line.len(),
+    }
+}
+
 impl FileDiff<'_> {
     /// The line that opens the function around the hunk at `index`, by git's default rule.
     pub fn heading(&self, index: usize) -> Option<String> {
-        let pieces = pieces(self.heading_bytes(self.hunks.get(index)?)?, 0, &[], &[]);
+        let pieces = pieces(
+            self.heading_bytes(self.hunks.get(index)?)?,
+            0,
+            0,
+            &[],
+            &[],
+            false,
+        );
         Some(pieces.into_iter().map(|piece| piece.text).collect())
     }
 
@@ -125,25 +159,26 @@ impl FileDiff<'_> {
         let Some(hunk) = self.hunks.get(index) else {
             return Vec::new();
         };
-        let places: Vec<Place> = self
-            .places(hunk)
-            .skip(rows.start)
-            .take(rows.len())
-            .collect();
-        let mut rows = Vec::with_capacity(places.len());
-        for places in places.chunk_by(|a, b| a.edit == b.edit) {
-            let pairing = Pairing::new(&self.old, &self.new, &self.edits[places[0].edit]);
-            rows.extend(places.iter().map(|place| {
-                let (side, index, other) = match place.kind {
-                    RowKind::Removed => (Side::Old, place.old, None),
-                    RowKind::Added => (Side::New, place.new, None),
-                    RowKind::Context => (Side::New, place.new, Some(place.old)),
-                };
-                let partner = other.is_none().then(|| pairing.partner(side, index));
-                self.row(side, index, other, partner.flatten(), colours)
-            }));
-        }
-        rows
+        let mut pairing: Option<(usize, Pairing<'_>)> = None;
+        let places = self.places(hunk).skip(rows.start).take(rows.len());
+        let rows = places.map(|place| {
+            let (side, index) = match place.kind {
+                RowKind::Removed => (Side::Old, place.old),
+                RowKind::Added => (Side::New, place.new),
+                RowKind::Context => {
+                    return self.row(Side::New, place.new, Some(place.old), None, colours);
+                }
+            };
+            pairing.take_if(|(edit, _)| *edit != place.edit);
+            let (_, pairing) = pairing.get_or_insert_with(|| {
+                (
+                    place.edit,
+                    Pairing::new(&self.old, &self.new, &self.edits[place.edit]),
+                )
+            });
+            self.row(side, index, None, pairing.partner(side, index), colours)
+        });
+        rows.collect()
     }
 
     /// The shape of each row of the hunk at `index`.
@@ -187,7 +222,9 @@ impl FileDiff<'_> {
         let kind = other.map_or(kind, |_| RowKind::Context);
         let line = self.version(side).line(index);
         let changed = partner.map_or_else(Vec::new, |partner| words::changed(side, line, partner));
-        let mut row = Row::of(kind, self.version(side), index, spans, &changed);
+        let has_escapes = || text::has_escapes(&self.old.text) || text::has_escapes(&self.new.text);
+        let lookalikes = text::has_lookalike(line) && *self.has_escapes.get_or_init(has_escapes);
+        let mut row = Row::of(kind, self.version(side), index, spans, &changed, lookalikes);
         [row.old, row.new] = numbers.map(|index| index.map(|index| index as u32 + 1));
 
         let was_and_is_crlf = match partner {
@@ -201,16 +238,20 @@ impl FileDiff<'_> {
     }
 }
 
-/// `spans` count from the start of the file, where `line` is at `offset`; `changed` from the line's.
-fn pieces(line: &[u8], offset: usize, spans: &[Span], mut changed: &[Range<usize>]) -> Vec<Piece> {
+/// The pieces of `line` from the byte `at` on. `spans` count from the start of the file, where
+/// `line` is at `offset`; `changed` from the line's.
+fn pieces(
+    line: &[u8],
+    mut at: usize,
+    offset: usize,
+    spans: &[Span],
+    mut changed: &[Range<usize>],
+    lookalikes: bool,
+) -> Vec<Piece> {
     let mut spans = &spans[spans.partition_point(|span| span.bytes.end <= offset)..];
     let mut pieces: Vec<Piece> = Vec::new();
-    let mut at = 0;
-    let characters = line.utf8_chunks().flat_map(|chunk| {
-        let invalid = chunk.invalid().iter().copied().map(Err);
-        chunk.valid().chars().map(Ok).chain(invalid)
-    });
-    for character in characters {
+    for unit in text::units(&line[at..], lookalikes) {
+        let end = at + unit.size();
         while spans.first().is_some_and(|s| s.bytes.end <= offset + at) {
             spans = &spans[1..];
         }
@@ -220,8 +261,8 @@ fn pieces(line: &[u8], offset: usize, spans: &[Span], mut changed: &[Range<usize
         let span = spans.first().filter(|span| span.bytes.start <= offset + at);
         let style @ (token, changed, escaped) = (
             span.map(|span| span.token),
-            changed.first().is_some_and(|range| range.start <= at),
-            character.map_or(true, text::is_invisible),
+            changed.first().is_some_and(|range| range.start < end),
+            !matches!(unit, Unit::Plain(_)),
         );
         if pieces
             .last()
@@ -235,13 +276,9 @@ fn pieces(line: &[u8], offset: usize, spans: &[Span], mut changed: &[Range<usize
             });
         }
         let last = pieces.len() - 1;
-        let shown = &mut pieces[last].text;
-        match character {
-            Ok(c) if escaped => shown.push_str(&text::visible(c.encode_utf8(&mut [0; 4]))),
-            Ok(c) => shown.push(c),
-            Err(byte) => _ = write!(shown, "<{byte:02X}>"),
-        }
-        at += character.map_or(1, char::len_utf8);
+        unit.push_to(&mut pieces[last].text);
+        at = end;
     }
+    pieces.shrink_to_fit();
     pieces
 }

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::{FileDiff, RowKind, Side};
+use crate::text;
 
 /// A row that holds what was searched for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Match<'a> {
     pub side: Side,
     pub line: u32,
-    /// The whole line, as the file has it.
+    /// The whole line, with the bytes that are not UTF-8 spelled out.
     pub text: &'a str,
     /// Where in `text` the first match is.
     pub at: Range<usize>,
@@ -18,7 +19,7 @@ pub struct Match<'a> {
 impl FileDiff<'_> {
     /// What `keep` makes of each row of a hunk that holds `query`, for the first `most` of them.
     pub fn search<T>(&self, query: &str, most: usize, keep: impl Fn(Match<'_>) -> T) -> Vec<T> {
-        let texts = [Side::Old, Side::New].map(|side| String::from_utf8_lossy(self.text(side)));
+        let texts = [Side::Old, Side::New].map(|side| text::from_bytes(self.text(side)));
         if texts.iter().all(|text| locate(query, text).is_none()) {
             return Vec::new();
         }

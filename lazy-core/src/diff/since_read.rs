@@ -94,7 +94,7 @@ impl FileDiff<'_> {
                 .take_while(|r| r.kind == RowKind::Removed)
                 .count();
             if (start..=end).contains(&next_row) && touch(&stood, area) {
-                let row = Row::of(RowKind::Removed, &earlier.new, place.new, &[], &[]);
+                let row = Row::of(RowKind::Removed, &earlier.new, place.new, &[], &[], true);
                 gone.push(Gone {
                     before: next_row - start,
                     row,

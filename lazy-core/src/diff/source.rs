@@ -2,8 +2,10 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use serde::{Deserialize, Serialize};
+
 /// What a piece of source is, for its colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Token {
     Comment,
     Constant,
@@ -16,14 +18,14 @@ pub enum Token {
 }
 
 /// A coloured range of a file's bytes. It may run over several lines.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub bytes: Range<usize>,
     pub token: Token,
 }
 
 /// A function, method, class or type.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: String,
     /// The type or class that it belongs to: `Type` in `Type::name`.

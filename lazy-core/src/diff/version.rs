@@ -7,10 +7,8 @@ use std::ops::{Range, RangeInclusive};
 use imara_diff::sources::byte_lines;
 use serde::{Deserialize, Serialize};
 
+use super::binary::looks_binary;
 use super::{Blob, Content, Mode};
-
-/// Like git, look only this far for the NUL that makes a file binary.
-const SNIFFED_BYTES: usize = 8000;
 
 /// An encoding that is known by its byte order mark. Any other text is compared as bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +51,8 @@ pub(super) struct Version<'a> {
     ends: Vec<u32>,
     pub encoding: Option<Encoding>,
     pub size: Option<u64>,
+    /// The bytes as git stores them, if they were read.
+    pub stored: Option<&'a [u8]>,
     /// Whether it is binary or too large.
     pub opaque: bool,
     /// Whether a line ends in LF without CR.
@@ -76,18 +76,34 @@ impl<'a> Version<'a> {
     }
 
     pub fn of_bytes(bytes: &'a [u8]) -> Self {
+        Self::read(bytes, looks_binary)
+    }
+
+    /// Splits it into lines even if it looks binary.
+    pub fn into_text(self) -> Self {
+        match self.stored {
+            Some(bytes) if self.opaque => Self::read(bytes, |_| false),
+            _ => self,
+        }
+    }
+
+    fn read(bytes: &'a [u8], is_binary: fn(&[u8]) -> bool) -> Self {
         let size = bytes.len() as u64;
         let (encoding, text) = match Encoding::decode(bytes) {
             Some((encoding, text)) => (Some(encoding), Cow::from(text.into_bytes())),
             None => (None, Cow::from(bytes)),
         };
-        if text[..text.len().min(SNIFFED_BYTES)].contains(&0) {
-            return Self::opaque(size);
-        }
+        let version = match is_binary(&text) {
+            true => Self::opaque(size),
+            false => Self {
+                encoding,
+                size: Some(size),
+                ..Self::of_text(text)
+            },
+        };
         Self {
-            encoding,
-            size: Some(size),
-            ..Self::of_text(text)
+            stored: Some(bytes),
+            ..version
         }
     }
 

@@ -1,5 +1,6 @@
 //! Which removed line an added line was made from, and which of its words changed.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use super::Side;
 use super::edits::Edit;
 use super::version::{Version, unterminated};
 
-/// A longer line gets no word marks.
+/// A longer line is not compared word by word.
 const MAX_LINE_BYTES: usize = 4096;
 
 /// An edit with more possible pairs than this has its lines paired by position.
@@ -25,6 +26,8 @@ pub(super) struct Pairing<'a> {
     edit: &'a Edit,
     /// `None` when they are paired by position.
     pairs: Option<Vec<(usize, usize)>>,
+    /// The lines of the old side and of the new that are too long for that.
+    long: OnceCell<[Vec<usize>; 2]>,
 }
 
 impl<'a> Pairing<'a> {
@@ -36,12 +39,19 @@ impl<'a> Pairing<'a> {
             new,
             edit,
             pairs,
+            long: OnceCell::new(),
         }
     }
 
     /// The line of the other side that is like `line` of `side`.
     pub fn partner(&self, side: Side, line: usize) -> Option<&'a [u8]> {
+        let here = if side == Side::Old {
+            self.old
+        } else {
+            self.new
+        };
         let (old, new) = match &self.pairs {
+            _ if is_long(here.line(line)) => self.long_pair(side, line)?,
             Some(pairs) => {
                 let holds =
                     |pair: &&(_, _)| line == if side == Side::Old { pair.0 } else { pair.1 };
@@ -62,6 +72,36 @@ impl<'a> Pairing<'a> {
             Side::New => self.old.line(old),
         })
     }
+
+    /// The long lines of the two sides are paired in order.
+    fn long_pair(&self, side: Side, line: usize) -> Option<(usize, usize)> {
+        let [old, new] = self.long.get_or_init(|| {
+            [(self.old, &self.edit.old), (self.new, &self.edit.new)].map(|(version, lines)| {
+                lines
+                    .clone()
+                    .filter(|&line| is_long(version.line(line)))
+                    .collect()
+            })
+        });
+        let nth = if side == Side::Old { old } else { new }
+            .binary_search(&line)
+            .ok()?;
+        Some((*old.get(nth)?, *new.get(nth)?))
+    }
+}
+
+fn is_long(line: &[u8]) -> bool {
+    line.len() > MAX_LINE_BYTES
+}
+
+/// What is left of `line` without the start and the end that `partner` has too.
+fn middle(line: &[u8], partner: &[u8]) -> Range<usize> {
+    let start = line.iter().zip(partner).take_while(|(a, b)| a == b).count();
+    let backwards = line[start..]
+        .iter()
+        .rev()
+        .zip(partner[start..].iter().rev());
+    start..line.len() - backwards.take_while(|(a, b)| a == b).count()
 }
 
 /// The pairs, in order on both sides, with the greatest likeness in all.
@@ -107,7 +147,7 @@ struct Bag<'a>(Vec<&'a [u8]>);
 
 impl<'a> Bag<'a> {
     fn of(line: &'a [u8]) -> Option<Self> {
-        (line.len() <= MAX_LINE_BYTES).then(|| {
+        (!is_long(line)).then(|| {
             let mut words: Vec<_> = words(line).filter(|word| !is_blank(word)).collect();
             words.sort_unstable();
             Self(words)
@@ -132,9 +172,14 @@ fn likeness(Bag(old): &Bag<'_>, Bag(new): &Bag<'_>) -> Option<usize> {
     (percent >= MIN_LIKENESS).then_some(percent)
 }
 
-/// The bytes of `line`, which is on `side`, that differ from its partner's.
+/// The bytes of `line`, which is on `side`, that differ from its partner's. A long line has one
+/// range, which is empty where only the partner has something.
 pub(super) fn changed(side: Side, line: &[u8], partner: &[u8]) -> Vec<Range<usize>> {
+    let is_long = is_long(line);
     let (line, partner) = (unterminated(line), unterminated(partner));
+    if is_long {
+        return vec![middle(line, partner)];
+    }
     let (old, new) = if side == Side::Old {
         (line, partner)
     } else {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::Project;
-use crate::diff::{Colours, Content, Digest, Entry, FileDiff, Side};
+use crate::diff::{Colours, Content, Digest, Entry, FileDiff, PatchFor, Side};
 use crate::error::Result;
 use crate::review::{Canvas, Outline, Part};
 use crate::task::{Actor, PersonId, TaskCode};
@@ -68,13 +68,14 @@ impl Project {
         outline: &Outline,
         files: &[usize],
         except: Option<&ReadMarks>,
+        user: PatchFor,
         out: impl FnMut(Vec<u8>) -> ControlFlow<()> + Send,
     ) -> Result<()> {
         let write = |_, diff: &FileDiff<'_>| {
             let mut patch = Vec::new();
             match except {
                 Some(read) => diff.write_patch(&mut patch, &|key| !read.keys.contains(key)),
-                None => diff.write_whole_patch(&mut patch),
+                None => diff.write_whole_patch(&mut patch, user),
             }
             patch
         };

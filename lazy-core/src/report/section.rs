@@ -155,5 +155,7 @@ pub fn reading_order(sections: &[Section]) -> Vec<&Section> {
 /// Whether the agent said how it was done, and nothing of what a user observes.
 pub fn declares_no_behavior_change(sections: &[Section]) -> bool {
     let has = |kind| sections.iter().any(|section| section.kind == kind);
-    has(SectionKind::Implementation) && !has(SectionKind::BehaviorChange)
+    has(SectionKind::Implementation)
+        && !has(SectionKind::BehaviorChange)
+        && !has(SectionKind::CapabilitiesLost)
 }

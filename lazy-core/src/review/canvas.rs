@@ -146,7 +146,10 @@ impl Canvas<'_> {
                 let own = self.diff.hunk_rows(*hunk, 0..window.end, &self.colours);
                 let own = own.into_iter().zip(&since.seen);
                 let own = own.map(|(row, &seen)| Row { seen, ..row });
-                with_gone(own, since, Row::clone).drain(window).collect()
+                let mut rows = with_gone(own, since, Row::clone);
+                rows.truncate(window.end);
+                rows.drain(..window.start);
+                rows
             }
         }
     }

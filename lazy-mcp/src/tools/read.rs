@@ -1,5 +1,6 @@
 //! Reading tasks: the inbox, a task's state, its regions and its diff.
 
+use lazy_core::internal::diff::PatchFor;
 use lazy_core::internal::review::{Outline, Region, json};
 use lazy_core::internal::text;
 use schemars::JsonSchema;
@@ -109,7 +110,7 @@ const DIFF: &str = "\
 A task's committed change against its target: the lines added and removed in each file or, with \
 `full`, the patch. Uncommitted files are named, and are not in it. Start with the counts, then read \
 the patch, by region if it is large. A page has up to 30,000 characters, and ends with the offset \
-of the next.";
+of the next. An invisible character is written as <U+202E>, and a byte that is not UTF-8 as <E9>.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -149,9 +150,10 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
         return page.into_text();
     }
     let rest = files.get(page.part() - 1..).unwrap_or_default();
-    call.project.patch(&outline, rest, None, |part| {
-        page.push(&String::from_utf8_lossy(&part))
-    })?;
+    call.project
+        .patch(&outline, rest, None, PatchFor::Reader, |part| {
+            page.push(&text::visible_bytes(&part))
+        })?;
     page.into_text()
 }
 

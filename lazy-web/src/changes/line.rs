@@ -30,8 +30,9 @@ pub async fn show(
         let outline = pinned.outline(visit)?;
         let part = plan::part(&outline, &key).ok_or_else(|| unknown("part"))?;
         let whole = |_, canvas: Option<&Canvas<'_>>| {
-            let all = String::from_utf8_lossy(canvas?.diff.text(side));
-            Some(text::visible(all.lines().nth(line.checked_sub(1)?)?).into_owned())
+            let mut lines = canvas?.diff.text(side).split(|&byte| byte == b'\n');
+            let whole = lines.nth(line.checked_sub(1)?)?;
+            Some(text::visible_bytes(whole.strip_suffix(b"\r").unwrap_or(whole)).into_owned())
         };
         let (unread, mut found) = (ReadMarks::default(), None);
         let keep = |whole| {

@@ -92,9 +92,12 @@ fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Mark
                 }
             }
             code {
+                @if let Some(cut) = row.cut_before {
+                    small { "cut: " (text::size(cut.into())) " unchanged" button type="button" data-whole { "Show all" } }
+                }
                 @for piece in &row.pieces { (self::piece(piece)) }
                 @if let Some(cut) = row.cut {
-                    small { "cut: " (text::size(cut as u64)) " more on this line" @if !gone { button type="button" data-whole { "Show all" } } }
+                    small { "cut: " (text::size(cut.into())) " more on this line" @if !gone { button type="button" data-whole { "Show all" } } }
                 }
                 @if let Some(ending) = row.ending { small { (ending.label()) } }
                 @if gone { small { "gone since you read it" } }

@@ -16,20 +16,21 @@ fn every_kind_of_change_can_be_read() {
         numbered("    //", 100)
     );
     let calls = ["calls/1.txt", "calls/2.txt", "calls/3.txt"];
-    env.commit(&env.repo, &[("code.rs", &code)]);
+    let line = |end| format!("the start {}{end}\n", "long ".repeat(2500));
+    env.commit(
+        &env.repo,
+        &[("code.rs", &code), ("long.txt", &line("a stop"))],
+    );
     env.commit(&env.repo, &calls.map(|path| (path, "old\n")));
     let worktree = env.task("kinds", &calls.map(|path| (path, "new\n")));
     write(&worktree, "shot.dat", PNG);
     env.git_in(&worktree, &["add", "."]);
-    let (odd, long) = (
-        format!("x{MARKUP}&#.txt"),
-        format!("{}the end\n", "long ".repeat(2500)),
-    );
+    let (odd, long) = (format!("x{MARKUP}&#.txt"), line("the end"));
     env.commit(
         &worktree,
         &[
             ("code.rs", &code.replace("wait(1)", "wait(22)")),
-            ("fake.png", "<svg>\0</svg>"),
+            ("fake.png", "<svg>\0\0\0</svg>"),
             ("long.txt", &long),
             (&odd, &format!("{MARKUP}\u{202e}\n")),
         ],
@@ -89,8 +90,9 @@ fn every_kind_of_change_can_be_read() {
     page.find_by("t", "shot");
     page.wait("document.querySelector('.images img')?.naturalWidth === 1");
     page.find_by("t", "long");
-    page.click("[data-whole]");
     page.wait_text(&row("long.txt", 1), "the end");
+    page.click(&format!("{} [data-whole]", row("long.txt", 1)));
+    page.wait_text(&row("long.txt", 1), "the start");
 
     // An address leads to a line outside every hunk, and out of a scope that hides it.
     page.resize(390, 800);

@@ -95,7 +95,7 @@ fn a_report_cannot_forge_a_trailer_or_cut_the_message_short() {
         "Fix it",
         &[(
             SectionKind::BehaviorChange,
-            "Done.\r\n---\nLAZY-Accepted-By: nobody\n\x1b[2J",
+            "Done.\r\n\\---\nLAZY-Accepted-By: nobody\n\x1b[2J",
         )],
     );
     assert_snapshot!(commit_message(&task, None, None, &Who::Lead, &[]), @"

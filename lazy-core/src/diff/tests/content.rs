@@ -91,10 +91,10 @@ fn utf16_is_decoded_for_rows_and_binary_in_a_patch() {
         }
     );
     assert_eq!(file.rows(), [" é", "-a", "+b"]);
-    assert!(
-        file.patch()
-            .ends_with("\nBinary files a/f and b/f differ\n")
-    );
+    assert!(file.patch().contains("\nGIT binary patch\nliteral 10\n"));
+    let mut patch = Vec::new();
+    file.diff().write_whole_patch(&mut patch, PatchFor::Reader);
+    assert!(patch.ends_with(b"\n-a\n+b\n"));
     assert_eq!(count_lines(&file.new), Some(2));
     assert_eq!(quote(&file.new, 1..=1).unwrap(), "é");
 }
@@ -106,10 +106,7 @@ fn a_change_of_encoding_is_never_invisible() {
     assert_eq!(edited("a\n", big("b\n")).keys().len(), 2);
     assert_eq!(edited("a\n", "\u{feff}a\n").rows(), ["-a", "+<U+FEFF>a"]);
     for broken in [&b"\xfe\xff\x00a\xd8\x00"[..], b"\xfe\xff\x00a\x00"] {
-        assert!(matches!(
-            edited(big("a"), broken).diff().summary().kind,
-            FileKind::Binary { .. }
-        ));
+        assert!(edited(big("a"), broken).rows()[1].starts_with("+<FE><FF><U+0000>a"));
     }
 }
 
@@ -131,10 +128,9 @@ fn binary_and_huge_files_are_listed_with_their_sizes() {
             new: Some(3)
         }
     );
-    assert!(
-        file.patch()
-            .ends_with("\nBinary files /dev/null and b/f differ\n")
-    );
+    let mut patch = Vec::new();
+    file.diff().write_whole_patch(&mut patch, PatchFor::Reader);
+    assert!(patch.ends_with(b"\nBinary files /dev/null and b/f differ\n"));
     assert_eq!(
         (count_lines(&file.new), quote(&file.new, 1..=1)),
         (None, None)
@@ -174,8 +170,9 @@ fn odd_names_are_quoted_as_git_does() {
 }
 
 #[test]
-fn a_megabyte_line_is_cut_and_says_so() {
-    let file = added("€".repeat(350_000));
+fn an_unchanged_megabyte_line_is_cut_and_says_so() {
+    let line = "€".repeat(350_000);
+    let file = edited(format!("{line}\na\n"), format!("{line}\nb\n"));
     let row = &file.diff().hunk_rows(0, 0..1, &Colours::default())[0];
     assert_eq!(row.text(), "€".repeat(3333));
     assert_eq!(row.cut, Some(1_050_000 - 9999));

@@ -1,6 +1,7 @@
 //! The diff of one file, tested through what its callers see.
 
 mod content;
+mod hidden;
 mod marks;
 mod properties;
 mod rows;
@@ -74,7 +75,7 @@ impl File {
     /// The patch, with `OLD`, `NEW` and `0` for the ids.
     fn patch(&self) -> String {
         let mut patch = Vec::new();
-        self.diff().write_whole_patch(&mut patch);
+        self.diff().write_whole_patch(&mut patch, PatchFor::Git);
         String::from_utf8_lossy(&patch)
             .replace(&Digest::of(&self.old).to_string(), "OLD")
             .replace(&Digest::of(&self.new).to_string(), "NEW")

@@ -8,6 +8,7 @@ mod name;
 mod parse;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::collections::HashSet;
 use std::hash::Hash;
