@@ -20,6 +20,7 @@ mod landing;
 mod limits;
 mod link;
 mod mcp;
+mod merge;
 mod process;
 mod raised;
 mod readme;

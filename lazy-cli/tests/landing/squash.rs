@@ -149,11 +149,7 @@ fn what_a_rewritten_target_dropped_stays_dropped() {
             env.task("t", &[("c.txt", "c\n")]);
             sh(&env, &env.repo, &format!("{rewrite}; {catch_up}"));
             assert_eq!(changed(&env, "t"), "c.txt", "{rewrite}; {catch_up}");
-            // A merge commit would bring the dropped commit back into the target's history.
-            assert!(
-                message(&show(&env, "t")["notices"], "history-only-files").contains("  - secret")
-            );
-            lands(&env, &["t", "--style", "squash"]);
+            lands(&env, &["t"]);
             assert_eq!(
                 env.git(&["log", "--oneline", "--full-history", "main", "--", "secret"]),
                 ""

@@ -1,6 +1,6 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Astray, Blocker, Effect, Facts, Trouble, check, turns, worktree};
+use super::{Astray, Blocker, Effect, Facts, Trouble, check, history, turns, worktree};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
 use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
@@ -25,6 +25,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         protected_pending,
         sign_off_missing,
         conflict,
+        history::undone_on_target,
         target_busy,
         failed_check,
         failed_pre_accept,

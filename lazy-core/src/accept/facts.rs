@@ -6,8 +6,8 @@ use super::UnfinishedTurn;
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{
-    Actor, BranchName, Busy, CommentId, Dirt, Exit, Operation, Output, RaisedId, Reviewer, Run,
-    Status, TaskCode, WayOut,
+    Actor, BranchName, Busy, CommentId, Commit, Dirt, Exit, Operation, Output, RaisedId, Reviewer,
+    Run, Status, TaskCode, WayOut,
 };
 
 /// What is known about a task when its accept is decided.
@@ -47,6 +47,10 @@ pub struct Facts {
     /// The regions that lack a required sign-off. `None` is the whole change.
     pub(crate) unsigned: Vec<Option<String>>,
     pub(crate) conflicts: Vec<RepoPath>,
+    /// The files whose changes the target took in by hand, and has undone since.
+    pub(crate) undone: Vec<RepoPath>,
+    /// The commits of the target's remote branch that land with the task.
+    pub(crate) incoming: Vec<Commit>,
     pub(crate) busy: Option<Busy>,
     /// Whether the target moved under every attempt to land.
     pub(crate) outrun: bool,
@@ -165,6 +169,8 @@ impl Facts {
             unapproved: Vec::new(),
             unsigned: Vec::new(),
             conflicts: Vec::new(),
+            undone: Vec::new(),
+            incoming: Vec::new(),
             busy: None,
             outrun: false,
             check: Check::Unset,

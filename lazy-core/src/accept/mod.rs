@@ -6,6 +6,7 @@
 mod blockers;
 mod check;
 mod facts;
+mod history;
 mod inputs;
 mod message;
 mod notices;

@@ -1,7 +1,7 @@
 //! What a reviewer should know before an accept. None of it refuses.
 
 use super::blockers::MOST;
-use super::{Check, Facts, Notice, check, turns};
+use super::{Check, Facts, Notice, check, history, turns};
 use crate::config::MergeStyle;
 use crate::diff::RepoPath;
 use crate::task::{Status, WayOut};
@@ -18,6 +18,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Notice> {
         unseen_changes,
         turns::answer_undelivered,
         history_only_files,
+        history::upstream_commits,
         pattern_matches_nothing,
     ];
     let taken = facts

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use super::PortResult;
-use crate::diff::{Blob, Change, Content, Entry, ObjectId, RepoPath};
-use crate::task::{BranchName, TaskCode};
+use crate::diff::{Blob, Change, Content, Digest, Entry, ObjectId, RepoPath};
+use crate::task::{BranchName, Commit, ReflogEntry, TaskCode};
 
 /// A target's tip, as the other side of a diff or a merge.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,60 @@ pub struct Upstream {
     /// rewritten. A throwaway commit stands in for the tip, with the tip's tree and these as further
     /// parents. Once a head has one of them, those before it no longer bear on where it forked.
     pub absorbed: Vec<ObjectId>,
+    /// The newest commits that the head has from a target which has since dropped or squashed them.
+    pub dropped: Vec<ObjectId>,
+    /// The newest commit that the head has from the target's remote branch, if the tip lacks it.
+    /// It is no part of the task's change, and it lands with the task.
+    pub incoming: Option<ObjectId>,
+    /// The commit in whose files the user's merge drivers run. With `None`, a file that has a
+    /// driver is merged as text.
+    pub drivers_from: Option<ObjectId>,
+    /// [`TargetSetup::rules`], so that nothing which is cached for this target outlives them.
+    pub rules: Option<Digest>,
+}
+
+impl Upstream {
+    /// A target of which only the tip is known.
+    pub fn at(tip: ObjectId) -> Self {
+        Self {
+            tip,
+            absorbed: Vec::new(),
+            dropped: Vec::new(),
+            incoming: None,
+            drivers_from: None,
+            rules: None,
+        }
+    }
+
+    /// The commits that, with their ancestors, are not a task's own.
+    pub fn commits(&self) -> impl Iterator<Item = &ObjectId> {
+        let others = self.absorbed.iter().chain(&self.incoming);
+        std::iter::once(&self.tip).chain(others)
+    }
+}
+
+/// What the user's git set-up says of a target.
+#[derive(Clone, Debug)]
+pub struct TargetSetup {
+    /// The tip of the remote branch that it tracks.
+    pub remote_tip: Option<ObjectId>,
+    /// Changes with any setting, attribute file or program that bears on merges and is in no commit.
+    pub rules: Digest,
+    pub has_drivers: bool,
+    pub has_textconv: bool,
+}
+
+/// A merge that is shown in place of the diff from the merge base. It is kept as one commit, which
+/// takes the place of that base. The commit has the base's files, and leads to both sides.
+#[derive(Clone, Copy, Debug)]
+pub struct Preview<'a> {
+    pub fork: &'a ObjectId,
+    pub tip: &'a ObjectId,
+    pub head: &'a ObjectId,
+    /// The target's files without the task's work, as a commit or a tree.
+    pub before: &'a ObjectId,
+    /// The merged tree.
+    pub after: &'a ObjectId,
 }
 
 /// The result of merging two commits, with no checkout.
@@ -83,12 +137,37 @@ pub trait Git: Send + Sync {
 
     fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> PortResult<bool>;
 
-    /// Where `head` left `upstream`. Unrelated histories are an error, which in a shallow clone
-    /// says how to deepen it.
-    fn merge_base(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId>;
+    /// The commits that `from` reach and `except` do not, each before its parents.
+    fn commits(&self, from: &[ObjectId], except: &[ObjectId]) -> PortResult<Vec<Commit>>;
 
-    /// Merges `head` into `upstream`, under no attributes that `head` could have written.
+    /// The latest moves of a branch, newest first. Git may have recorded none.
+    fn reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>>;
+
+    /// It starts no process while git's config and the remote branch stay as they are.
+    fn target_setup(&self, target: &BranchName) -> PortResult<TargetSetup>;
+
+    /// Where `head` left `upstream`: one commit or more, the best first. Unrelated histories are an
+    /// error, which in a shallow clone says how to deepen it.
+    fn merge_bases(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Vec<ObjectId>>;
+
+    /// Merges `head` into `upstream`, under the user's config and the attributes of the tip.
     fn merge(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge>;
+
+    /// Merges `upstream` into `head`, under the same rules.
+    fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge>;
+
+    /// Whether the repository has `tree` and all in it. What the commits `beside` have is not checked.
+    fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool>;
+
+    /// The commit that stands for `preview`, out of `git gc`'s reach. Equal ones give the same id.
+    fn keep_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId>;
+
+    /// The target before and after the merge, if `base` stands for a preview of `head`.
+    fn preview_sides(
+        &self,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> PortResult<Option<(ObjectId, ObjectId)>>;
 
     /// The paths that any commit changed which `heads` reach and `upstream` does not, sorted. A
     /// merge commit counts for what differs from all of its parents.

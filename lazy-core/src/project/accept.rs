@@ -8,7 +8,7 @@ use super::landing::{LandingLock, Receipt};
 use super::withdrawal::Request;
 use super::{AcceptOptions, Acceptance, Project, Watch};
 use crate::accept::{self, Effect, commit_message};
-use crate::config::{CheckIn, MergeStyle};
+use crate::config::CheckIn;
 use crate::diff::Digest;
 use crate::error::Result;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
@@ -170,7 +170,9 @@ impl Accept<'_> {
         facts.ways_out.clone_from(&options.ways_out);
         facts.flags = options.flags();
         facts.check_in = options.check_in.unwrap_or(facts.check_in);
-        facts.style = options.style.unwrap_or(facts.style);
+        if let Some((merging, asked)) = judged.merging.as_ref().zip(options.style) {
+            facts.style = merging.style(asked);
+        }
         if let Some(ran) = gate_run {
             ran.add_to(facts);
             review.notes.extend(ran.notes.iter().cloned());
@@ -226,10 +228,7 @@ impl Accept<'_> {
                 project.replace_prospect(&merging.upstream, &merging.span)?;
                 return Ok(None);
             }
-            let parents = match facts.style {
-                MergeStyle::Merge => vec![tip.clone(), head.clone()],
-                MergeStyle::Squash => vec![tip.clone()],
-            };
+            let parents = project.landing_parents(merging, facts.style)?;
             let message = self.message(&judged);
             let commit = project.ports.git.commit(NewCommit {
                 tree: &merge.tree,

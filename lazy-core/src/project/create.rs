@@ -105,9 +105,10 @@ impl Project {
             reviewer,
         }];
         self.under_free_code(&wanted, new.code.is_some(), |code| {
-            match self.tip(&code.branch())? {
+            let branch = self.new_branch_name(code)?;
+            match self.tip(&branch)? {
                 Some(_) if self.find(code)?.is_none() => {
-                    Err(CreateError::BranchTaken(code.branch()).into())
+                    Err(CreateError::BranchTaken(branch).into())
                 }
                 _ => self.begin(&self.who(actor)?, code, &events),
             }

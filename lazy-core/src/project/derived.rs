@@ -3,30 +3,20 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::Project;
 use crate::diff::{
     Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, RepoPath,
 };
 use crate::error::Result;
-use crate::ports::{Merge, Renames, Upstream};
+use crate::ports::Renames;
 use crate::task::Span;
 
 /// Raised whenever a cached value would come out differently, or in another shape, so that no older
 /// one is read. Values are in postcard's format, which is quick because it names no field.
-const CACHE_VERSION: u32 = 2;
-
-/// What merging a head into its target would come to.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Prospect {
-    pub merge: Merge,
-    pub head_tree: ObjectId,
-    /// From the target's tip to the merge, without renames. `None` while the target has not moved,
-    /// since that is the task's own change.
-    pub effect: Option<Change>,
-}
+const CACHE_VERSION: u32 = 3;
 
 impl Project {
     /// The value of `compute`, which must depend on nothing but `key`.
@@ -54,23 +44,15 @@ impl Project {
         self.ports.cache.put(key, &bytes);
     }
 
-    pub(super) fn span(&self, upstream: &Upstream, head: &ObjectId) -> Result<Span> {
-        let base = self.cached("base", (upstream, head), || {
-            Ok(self.ports.git.merge_base(upstream, head)?)
-        })?;
-        Ok(Span {
-            base,
-            head: head.clone(),
-        })
+    pub(super) fn replace_cached(&self, what: &str, key: impl Serialize, value: &impl Serialize) {
+        self.cache(&cache_key(what, key), value);
     }
 
     /// `span.head` may be a tree.
     pub(super) fn change(&self, span: &Span) -> Result<Change> {
         self.cached("change", span, || {
-            Ok(self
-                .ports
-                .git
-                .change(&span.base, &span.head, Renames::Detect)?)
+            let (old, new) = self.sides(span)?;
+            Ok(self.ports.git.change(&old, &new, Renames::Detect)?)
         })
     }
 
@@ -88,55 +70,6 @@ impl Project {
     pub(super) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {
         self.map_files(entries, |at, old, new| {
             FileDiff::new(entries[at], old, new).summary()
-        })
-    }
-
-    pub(super) fn prospect(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
-        self.cached("prospect", (upstream, span), || {
-            self.merge_anew(upstream, span)
-        })
-    }
-
-    /// Replaces a cached prospect that git no longer agrees with, as after a change of its config.
-    pub(super) fn replace_prospect(&self, upstream: &Upstream, span: &Span) -> Result<()> {
-        let prospect = self.merge_anew(upstream, span)?;
-        self.cache(&cache_key("prospect", (upstream, span)), &prospect);
-        Ok(())
-    }
-
-    fn merge_anew(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
-        let git = &self.ports.git;
-        let head_tree = self.tree_of(&span.head)?;
-        if span.base == upstream.tip {
-            let merge = Merge {
-                tree: head_tree.clone(),
-                conflicts: Vec::new(),
-            };
-            return Ok(Prospect {
-                merge,
-                head_tree,
-                effect: None,
-            });
-        }
-        let merge = git.merge(upstream, &span.head)?;
-        let effect = Some(git.change(&upstream.tip, &merge.tree, Renames::Ignore)?);
-        Ok(Prospect {
-            merge,
-            head_tree,
-            effect,
-        })
-    }
-
-    /// The merged tree of `prospect`, sure to exist: nothing keeps a cached one from `git gc`.
-    pub(super) fn merged_tree(
-        &self,
-        upstream: &Upstream,
-        head: &ObjectId,
-        prospect: &Prospect,
-    ) -> Result<Merge> {
-        Ok(match prospect.effect {
-            Some(_) => self.ports.git.merge(upstream, head)?,
-            None => prospect.merge.clone(),
         })
     }
 

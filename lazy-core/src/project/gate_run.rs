@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 
-use super::derived::Prospect;
 use super::judge::Judged;
 use super::merging::Merging;
+use super::prospect::Prospect;
 use super::{Progress, Project, Watch};
 use crate::accept::{self, Check, Facts, Workplace};
 use crate::check::CheckKey;

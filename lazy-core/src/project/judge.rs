@@ -168,24 +168,11 @@ impl Project {
         config: &Config,
     ) -> Result<()> {
         let Merging {
-            upstream,
-            span,
-            prospect,
-            ..
+            upstream, prospect, ..
         } = merging;
         let unseen = self.unseen(actor, review)?;
-        let (change, facts) = (&review.outline.change, &mut review.facts);
-        let effect = prospect.effect.as_ref().unwrap_or(change);
-        let made_commits = !change.is_empty()
-            || (span.base == span.head && !upstream.absorbed.contains(&span.head));
-        facts.effect = match (
-            effect.is_empty() && prospect.merge.conflicts.is_empty(),
-            made_commits,
-        ) {
-            (false, _) => Effect::Changes,
-            (true, true) => Effect::AlreadyLanded,
-            (true, false) => Effect::Nothing,
-        };
+        merging.add_history_to(review);
+        let facts = &mut review.facts;
         facts.conflicts.clone_from(&prospect.merge.conflicts);
         facts.busy.clone_from(&merging.busy);
         facts.unseen = unseen;
@@ -197,7 +184,7 @@ impl Project {
             .collect();
         facts.history_only.clone_from(&merging.absent.in_history);
         facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
-        if let Some(effect) = &prospect.effect {
+        if let Some(effect) = prospect.own_effect() {
             self.protected_by_merge(review, merging, effect, config)?;
         }
         Ok(())

@@ -101,16 +101,15 @@ impl Project {
         }
         let tip = self.require_tip(&target)?;
         let taken_in = self.squashed_from(&branch, &target, &tip)?;
-        let fork = self
-            .span(
-                &Upstream {
-                    tip,
-                    absorbed: taken_in.clone(),
-                },
-                &head,
-            )?
-            .base;
-        let subject = if fork == head {
+        let upstream = Upstream {
+            absorbed: taken_in.clone(),
+            ..Upstream::at(tip)
+        };
+        let fork = self.fork_point(&upstream, &head)?;
+        let incoming = self
+            .upstream_of((&target, &upstream.tip), (&branch, &head), taken_in.clone())?
+            .incoming;
+        let subject = if fork == head || incoming.as_ref() == Some(&head) {
             String::new()
         } else {
             git.subject(&head)?

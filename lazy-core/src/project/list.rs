@@ -6,7 +6,7 @@ use super::{Project, TaskError};
 use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::error::Result;
-use crate::ports::{Rows, Upstream};
+use crate::ports::Rows;
 use crate::review::{Glance, InboxRow, Reading, TaskSummary};
 use crate::task::{Actor, BranchName, Task, TaskRow};
 
@@ -102,10 +102,8 @@ impl Project {
             tips.get(branch)
                 .ok_or_else(|| TaskError::NoBranch(BranchName::clone(branch)))
         };
-        let upstream = Upstream {
-            tip: tip(&row.target)?.clone(),
-            absorbed: row.absorbed.clone(),
-        };
+        let sides = ((&row.target, tip(&row.target)?), (branch, tip(branch)?));
+        let upstream = self.upstream_of(sides.0, sides.1, row.absorbed.clone())?;
         let span = self.span(&upstream, tip(branch)?)?;
         let family = self.family(
             &row.code,

@@ -1,16 +1,15 @@
 //! How a task's head stands to its target: the merge, what is in its way, and the history.
 
-use std::collections::{BTreeSet, HashSet};
-
-use serde::{Deserialize, Serialize};
-
 use super::Project;
-use super::derived::Prospect;
-use crate::diff::{Change, Entry, ObjectId, RepoPath};
+use super::absent::Absent;
+use super::prospect::Prospect;
+use crate::accept::Effect;
+use crate::config::MergeStyle;
+use crate::diff::{Change, ObjectId, RepoPath};
 use crate::error::Result;
 use crate::ports::Upstream;
-use crate::review::Outline;
-use crate::task::{Busy, Span};
+use crate::review::{Outline, Review};
+use crate::task::{Busy, Commit, Span};
 
 /// A task's head against its target.
 #[derive(Clone)]
@@ -21,15 +20,41 @@ pub(super) struct Merging {
     pub absent: Absent,
     /// What keeps the target from taking the merge now.
     pub busy: Option<Busy>,
+    effect: Effect,
+    /// The files whose changes the target took in by hand, and has undone since.
+    undone: Vec<RepoPath>,
+    /// The upstream commits that come along, newest first.
+    incoming: Vec<Commit>,
 }
 
-/// The paths that were changed along the way, and that neither the change nor the merge has.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Absent {
-    /// By the head's own commits.
-    pub in_history: Vec<RepoPath>,
-    /// By those of any head that lazy has seen.
-    pub ever_touched: Vec<RepoPath>,
+impl Merging {
+    /// The style in which the task lands if `asked` is asked for. A merge commit would make the
+    /// commits that the target dropped its ancestors again.
+    pub fn style(&self, asked: MergeStyle) -> MergeStyle {
+        match self.upstream.dropped.is_empty() {
+            true => asked,
+            false => MergeStyle::Squash,
+        }
+    }
+
+    /// Adds to `review` what the histories of the task and its target say.
+    pub fn add_history_to(&self, review: &mut Review) {
+        let facts = &mut review.facts;
+        facts.effect = self.effect;
+        facts.style = self.style(facts.style);
+        facts.undone.clone_from(&self.undone);
+        facts.incoming.clone_from(&self.incoming);
+        if let Some(dropped) = self.upstream.dropped.first()
+            && self.effect == Effect::Changes
+        {
+            review.notes.push(format!(
+                "Task {} lands as a squash. Its branch has commit {}, which its target dropped or squashed, and a merge commit would bring that back into the history of `{}`.",
+                facts.task,
+                dropped.short(),
+                facts.target
+            ));
+        }
+    }
 }
 
 impl Project {
@@ -40,7 +65,7 @@ impl Project {
         else {
             return Ok(None);
         };
-        let upstream = outline.task.upstream(tip);
+        let upstream = self.upstream(&outline.task, tip, &span.head)?;
         let prospect = self.prospect(&upstream, span)?;
         let absent = self.absent(outline, &upstream, span, &prospect)?;
         let effect = prospect.effect.as_ref().unwrap_or(&outline.change);
@@ -49,6 +74,9 @@ impl Project {
             false => self.ports.landing.obstacle(&outline.task.target, effect)?,
         };
         Ok(Some(Merging {
+            effect: self.effect(&upstream, span, &outline.change, &prospect)?,
+            undone: self.undone_on_target(&outline.task, &upstream, &span.head)?,
+            incoming: self.incoming(&upstream)?,
             prospect,
             absent,
             busy,
@@ -57,65 +85,65 @@ impl Project {
         }))
     }
 
-    fn absent(
+    fn effect(
         &self,
-        outline: &Outline,
         upstream: &Upstream,
         span: &Span,
+        change: &Change,
         prospect: &Prospect,
-    ) -> Result<Absent> {
-        let heads: BTreeSet<&ObjectId> = outline.task.heads.iter().chain([&span.head]).collect();
-        let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
-        self.cached(
-            "absent",
-            (upstream, span, &heads, &prospect.merge.tree),
-            || {
-                let git = &self.ports.git;
-                let own = git.touched(upstream, std::slice::from_ref(&span.head))?;
-                let mut ever_touched = match heads.len() {
-                    1 => own.clone(),
-                    _ => git.touched(upstream, &heads)?,
-                };
-                let mut in_history = self.with_inherited(upstream, span, own)?;
-                let changes = prospect.effect.iter().chain([&outline.change]);
-                let landing: HashSet<&RepoPath> = changes
-                    .flat_map(Change::entries)
-                    .flat_map(Entry::names)
-                    .collect();
-                in_history.retain(|path| !landing.contains(path));
-                ever_touched.retain(|path| !landing.contains(path));
-                Ok(Absent {
-                    in_history,
-                    ever_touched,
-                })
-            },
-        )
+    ) -> Result<Effect> {
+        let changes_target = |prospect: &Prospect| {
+            let effect = prospect.own_effect().unwrap_or(change);
+            !effect.is_empty() || !prospect.merge.conflicts.is_empty()
+        };
+        if changes_target(prospect) {
+            return Ok(Effect::Changes);
+        }
+        let made_commits = !change.is_empty()
+            || (span.base == span.head && !upstream.absorbed.contains(&span.head));
+        if !made_commits || upstream.incoming.is_some() {
+            return Ok(Effect::Nothing);
+        }
+        // A driver such as `merge=ours` may have thrown the work away.
+        let as_text = Upstream {
+            drivers_from: None,
+            ..upstream.clone()
+        };
+        Ok(match changes_target(&self.prospect(&as_text, span)?) {
+            true => Effect::Nothing,
+            false => Effect::AlreadyLanded,
+        })
     }
 
-    /// A merge commit also brings back the commits that the target squashed or dropped, so the
-    /// files that only those hold join the sorted `paths` that the head's own commits changed.
-    fn with_inherited(
+    fn incoming(&self, upstream: &Upstream) -> Result<Vec<Commit>> {
+        let Some(incoming) = upstream.incoming.clone() else {
+            return Ok(Vec::new());
+        };
+        let (from, except) = ([incoming], [upstream.tip.clone()]);
+        self.cached("incoming", (&from, &except), || {
+            Ok(self.ports.git.commits(&from, &except)?)
+        })
+    }
+
+    /// The parents of the commit that lands `merging` in `style`.
+    pub(super) fn landing_parents(
         &self,
-        upstream: &Upstream,
-        span: &Span,
-        mut paths: Vec<RepoPath>,
-    ) -> Result<Vec<RepoPath>> {
-        let (git, tip) = (&self.ports.git, &upstream.tip);
-        if span.base != *tip || upstream.absorbed.len() > 1 {
-            let plain = Upstream {
-                tip: tip.clone(),
-                absorbed: Vec::new(),
-            };
-            let mut inherited = git.touched(&plain, std::slice::from_ref(&span.head))?;
-            inherited.retain(|path| paths.binary_search(path).is_err());
-            let in_target = git.lookup(tip, &inherited)?;
-            let gone = inherited
-                .into_iter()
-                .zip(in_target)
-                .filter(|(_, blob)| blob.is_none());
-            paths.extend(gone.map(|(path, _)| path));
-            paths.sort();
-        }
-        Ok(paths)
+        merging: &Merging,
+        style: MergeStyle,
+    ) -> Result<Vec<ObjectId>> {
+        let tip = merging.upstream.tip.clone();
+        Ok(
+            match (merging.style(style), merging.upstream.incoming.clone()) {
+                (MergeStyle::Merge, _) => vec![tip, merging.span.head.clone()],
+                (MergeStyle::Squash, None) => vec![tip],
+                // Upstream commits are not the task's to squash.
+                (MergeStyle::Squash, Some(incoming)) => {
+                    match self.ports.git.is_ancestor(&tip, &incoming)? {
+                        true => vec![incoming],
+                        false => vec![tip, incoming],
+                    }
+                }
+            },
+        )
     }
 }

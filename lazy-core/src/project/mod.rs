@@ -2,6 +2,7 @@
 //!
 //! Only `list`, `show`, `report` and `accept` are promised. The other `impl` blocks are hidden.
 
+mod absent;
 mod accept;
 mod accept_options;
 mod acceptance;
@@ -28,10 +29,12 @@ mod link;
 mod list;
 mod litter;
 mod locks;
+mod merged_by_hand;
 mod merging;
 mod outline;
 mod paint;
 mod people;
+mod prospect;
 mod raise;
 mod read;
 mod records;
@@ -47,6 +50,7 @@ mod sync;
 mod target;
 mod underway;
 mod unfinished;
+mod upstream;
 mod watch;
 mod withdrawal;
 mod worktree;

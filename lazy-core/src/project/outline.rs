@@ -4,7 +4,7 @@ use super::Project;
 use super::derived::to_json;
 use crate::diff::{Change, Digest, ObjectId};
 use crate::error::Result;
-use crate::ports::{PortError, Rows, Upstream};
+use crate::ports::{PortError, Rows};
 use crate::review::{Outline, Regions, Source};
 use crate::task::{BranchName, Filed, Span, Status, Task, TaskCode, TaskRow};
 use crate::walkthrough::Walkthrough;
@@ -15,15 +15,6 @@ pub struct Pulse {
     pub revision: u64,
     pub head: Option<ObjectId>,
     pub target: Option<ObjectId>,
-}
-
-impl Task {
-    pub(super) fn upstream(&self, tip: &ObjectId) -> Upstream {
-        Upstream {
-            tip: tip.clone(),
-            absorbed: self.absorbed(),
-        }
-    }
 }
 
 #[doc(hidden)]
@@ -86,7 +77,7 @@ impl Project {
         }
         let (head, tip) = (task.head_or_last_seen(head), target.or(task.fork.as_ref()));
         head.zip(tip)
-            .map(|(head, tip)| self.span(&task.upstream(tip), head))
+            .map(|(head, tip)| self.span(&self.upstream(task, tip, head)?, head))
             .transpose()
     }
 

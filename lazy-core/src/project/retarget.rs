@@ -40,11 +40,8 @@ impl Project {
                 if let Some(parent) = &parent {
                     self.ensure_branch(parent)?;
                 }
-                let upstream = Upstream {
-                    tip: self.require_tip(&target)?,
-                    absorbed: Vec::new(),
-                };
-                let base = self.span(&upstream, &self.require_tip(branch)?)?.base;
+                let upstream = Upstream::at(self.require_tip(&target)?);
+                let base = self.fork_point(&upstream, &self.require_tip(branch)?)?;
                 self.ports.git.keep(code, &[&base])?;
                 fork = Some(base);
             }

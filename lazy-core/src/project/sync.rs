@@ -83,12 +83,19 @@ impl Project {
             return Err(WorktreeError::Astray(code.clone(), astray).into());
         }
         let (head, tip) = (self.require_tip(branch)?, self.require_tip(&task.target)?);
-        let upstream = task.upstream(&tip);
-        let base = self.span(&upstream, &head)?.base;
-        if base == tip {
+        // A sync brings the target as it is here, whatever its remote branch has.
+        let upstream = Upstream {
+            incoming: None,
+            ..self.upstream(task, &tip, &head)?
+        };
+        let bases = self.merge_bases(&upstream, &head)?;
+        if bases == [tip.clone()] {
             return Ok(Synced::UpToDate);
         }
-        let merge = git.merge(&upstream, &head)?;
+        let merge = git.merge_into(&upstream, &head)?;
+        if bases.contains(&tip) && merge.tree == self.tree_of(&head)? {
+            return Ok(Synced::UpToDate);
+        }
         let message = format!("Merge {} into {branch}\n", task.target);
         if !merge.conflicts.is_empty() {
             return match resolve {
@@ -101,7 +108,7 @@ impl Project {
                 .into()),
             };
         }
-        let new = match base == head && git.is_ancestor(&head, &tip)? {
+        let new = match bases.contains(&head) && git.is_ancestor(&head, &tip)? {
             true => tip.clone(),
             false => git.commit(NewCommit {
                 tree: &merge.tree,
@@ -111,11 +118,8 @@ impl Project {
             })?,
         };
         git.keep(code, &[&head, &new])?;
-        let events = vec![
-            Event::HeadSeen(head.clone()),
-            Event::HeadSeen(new.clone()),
-            Event::Synced(tip),
-        ];
+        let mut events = vec![Event::HeadSeen(head.clone()), Event::HeadSeen(new.clone())];
+        events.extend(synced(task, &upstream));
         let receipt = Receipt {
             task: code.clone(),
             by: by.clone(),
@@ -154,8 +158,9 @@ impl Project {
             );
         }
         // Whoever concludes the merge may do so with git alone, and an aborted one loses nothing by this.
-        self.ports.git.keep(&task.code, &[&upstream.tip])?;
-        self.note(&task.code, Event::Synced(upstream.tip.clone()))?;
+        let synced_with = Vec::from_iter(upstream.dropped.iter().chain([&upstream.tip]));
+        self.ports.git.keep(&task.code, &synced_with)?;
+        self.record(&task.code, &Who::Lazy, |_| Ok(synced(task, upstream)))?;
         let conflicts = self
             .ports
             .worktrees
@@ -165,4 +170,12 @@ impl Project {
             conflicts,
         })
     }
+}
+
+/// Records the target's tip, after any dropped commits that only the reflog has told of so far.
+fn synced(task: &Task, upstream: &Upstream) -> Vec<Event> {
+    let recorded = task.absorbed();
+    let found = (upstream.absorbed.iter()).filter(|id| !recorded.contains(id));
+    let tips = found.chain([&upstream.tip]);
+    tips.cloned().map(Event::Synced).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{CreateError, Project, TaskError};
 use crate::error::Result;
 use crate::ports::{Checkout, Rows};
-use crate::task::{BranchName, TaskCode, default_branch};
+use crate::task::{BranchName, Event, Task, TaskCode, Who, default_branch};
 
 impl Project {
     /// The parent task and the target that `given` names: a task, a branch, or nothing.
@@ -20,10 +20,10 @@ impl Project {
             .transpose()?
             .flatten();
         if let Some(parent) = task.as_ref().filter(|task| task.status().is_open()) {
-            let branch = parent
-                .branch_name()
-                .cloned()
-                .unwrap_or_else(|| parent.code.branch());
+            let branch = match parent.branch_name() {
+                Some(branch) => branch.clone(),
+                None => self.new_branch_name(&parent.code)?,
+            };
             return Ok((Some(parent.code.clone()), branch));
         }
         if let Ok(branch) = given.parse::<BranchName>()
@@ -33,6 +33,40 @@ impl Project {
         }
         let ended: Option<TaskError> = task.and_then(|task| task.require_open().err());
         Err(ended.map_or_else(|| CreateError::NoParent(given.into()).into(), Into::into))
+    }
+
+    /// The name for a branch of `code`. Git has no room for `lazy/CODE` beside a branch named
+    /// `lazy`, or one below `lazy/CODE/`, and the name is then `lazy-CODE`.
+    pub(super) fn new_branch_name(&self, code: &TaskCode) -> Result<BranchName> {
+        let (usual, branches) = (code.branch(), self.ports.git.branches()?);
+        let is_below = |inner: &BranchName, outer: &BranchName| {
+            let rest = inner.as_str().strip_prefix(outer.as_str());
+            rest.is_some_and(|rest| rest.starts_with('/'))
+        };
+        let is_in_the_way = |other| is_below(&usual, other) || is_below(other, &usual);
+        Ok(match branches.iter().any(is_in_the_way) {
+            true => format!("lazy-{code}").parse()?,
+            false => usual,
+        })
+    }
+
+    /// Points the subtasks of `task` at its branch. They may have expected another name for it.
+    pub(super) fn follow_branch(&self, task: &Task) -> Result<()> {
+        let branch = task.require_branch()?;
+        for row in self.ports.store.rows(Rows::SubtasksOf(&task.code))? {
+            if row.status.is_open() && row.target != *branch {
+                self.record(&row.code, &Who::Lazy, |subtask| {
+                    Ok(vec![Event::Retargeted {
+                        parent: subtask.parent.clone(),
+                        target: branch.clone(),
+                        reviewer: subtask.reviewer,
+                        fork: subtask.fork.clone(),
+                        taken_in: subtask.taken_in.clone(),
+                    }])
+                })?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn default_branch(&self, checkouts: &[Checkout]) -> Result<BranchName> {

@@ -157,11 +157,9 @@ impl Project {
         if let Some(parent) = &task.parent {
             self.ensure_branch(parent)?;
         }
-        let (git, name, tip) = (
-            &self.ports.git,
-            code.branch(),
-            self.require_tip(&task.target)?,
-        );
+        let (git, name) = (&self.ports.git, self.new_branch_name(code)?);
+        // The target may have been renamed just now, when the parent got its branch.
+        let tip = self.require_tip(&self.load(code)?.target)?;
         let fork = match self.tip(&name)? {
             // One with no commits of its own was left by a command that was cut short here.
             Some(left) if git.is_ancestor(&left, &tip)? => left,
@@ -169,14 +167,14 @@ impl Project {
             None => git.create_branch(&name, &tip).map(|()| tip)?,
         };
         git.keep(code, &[&fork])?;
-        self.note(
-            code,
-            Event::Branched {
-                branch: Branch { name, made: true },
-                fork,
-                taken_in: Vec::new(),
-            },
-        )
+        let branched = Event::Branched {
+            branch: Branch { name, made: true },
+            fork,
+            taken_in: Vec::new(),
+        };
+        let task = self.note(code, branched)?;
+        self.follow_branch(&task)?;
+        Ok(task)
     }
 
     /// Whether a new worktree gets the file at `path`: from the default branch, or as a copy.

@@ -6,6 +6,7 @@ mod checkout;
 mod event;
 mod feedback;
 mod fold;
+mod history;
 mod names;
 pub(crate) mod people;
 mod row;
@@ -27,6 +28,8 @@ pub use feedback::{
     Anchor, Comment, CommentId, CommentStatus, Decision, Delivery, NewItem, Raised, RaisedId,
     Reply, Ruling,
 };
+pub use history::{Commit, ReflogEntry};
+pub(crate) use history::{Graph, Inherited, Reflogs};
 pub use names::{BranchName, InvalidName, TaskCode, Time};
 pub use people::{Member, MemberError, Pass, Purpose};
 pub use row::TaskRow;

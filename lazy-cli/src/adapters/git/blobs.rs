@@ -1,5 +1,6 @@
 //! Reading the two sides of many files, on all cores.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -18,6 +19,7 @@ const LEAST_PER_WORKER: usize = 4;
 
 /// Each worker has a `cat-file` of its own, which inflates the next blob while this one is visited.
 pub fn visit(git: &Repository, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()> {
+    fetch_missing(git, entries)?;
     let workers = threads::count(entries.len(), LEAST_PER_WORKER);
     let queue = Queue {
         entries,
@@ -27,6 +29,48 @@ pub fn visit(git: &Repository, entries: &[&Entry], visit: &FileVisitor<'_>) -> P
     };
     let work = |_| (queue.work(git, visit)).inspect_err(|_| queue.stopped.store(true, Relaxed));
     threads::each(workers, work).into_iter().collect()
+}
+
+/// In a partial clone, asks each promisor remote once for the blobs that are not here. `cat-file`
+/// would fetch them one by one, and it reports any that are still missing afterwards.
+fn fetch_missing(git: &Repository, entries: &[&Entry]) -> PortResult<()> {
+    let packs = git.common_dir.join("objects/pack").read_dir_utf8();
+    let mut packs = packs.into_iter().flatten().flatten();
+    if !packs.any(|file| file.path().extension() == Some("promisor")) {
+        return Ok(());
+    }
+    let config = git.user_config()?;
+    let promisors = config.named("remote", "promisor").into_iter();
+    let remotes = promisors.filter_map(|(name, value)| (value != "false").then_some(name));
+    let mut missing = BTreeSet::from_iter(entries.iter().flat_map(|entry| wanted(entry)).flatten());
+    let lines =
+        |ids: &BTreeSet<&ObjectId>| String::from_iter(ids.iter().map(|id| format!("{id}\n")));
+    for remote in remotes.chain(config.get("extensions.partialclone")) {
+        // With `--missing`, git lists what it has, and fetches nothing.
+        let words =
+            "rev-list --objects --no-object-names --missing=allow-any --ignore-missing --stdin";
+        for present in parse::ids(&git.git(words).input(lines(&missing)).run()?)? {
+            missing.remove(&present);
+        }
+        if missing.is_empty() {
+            break;
+        }
+        let words = "fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc \
+                     --recurse-submodules=no --filter=blob:none --stdin --";
+        let call = git
+            .git(words)
+            .settings(&["fetch.negotiationAlgorithm=noop"]);
+        if call
+            .arg(remote)
+            .input(lines(&missing))
+            .output()?
+            .status
+            .success()
+        {
+            break;
+        }
+    }
+    Ok(())
 }
 
 struct Queue<'a> {

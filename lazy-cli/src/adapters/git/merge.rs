@@ -1,35 +1,29 @@
-//! Merges, which are all computed from the git directory, where no checkout's attributes apply.
+//! Merges, which are computed as `git merge` would under the target's attributes, with no checkout.
 
 use std::fs;
 
 use lazy_core::internal::diff::{ObjectId, RepoPath};
-use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, Upstream};
+use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, Preview, Upstream};
 
 use super::error::{FileContext, Halt};
 use super::index::Edits;
 use super::parse::{self, IndexEntry};
+use super::target_tree::TargetTree;
 use super::{Repository, site::Site};
 
-/// Git's defaults, where another value would turn a conflict into a silent guess or bring in the
-/// attributes of a branch.
-const SETTINGS: &[&str] = &[
-    "attr.tree=",
-    "merge.default=text",
-    "merge.directoryRenames=conflict",
-    "merge.renames=true",
-    "merge.renormalize=false",
-];
+/// A merge, and the sides of each of its conflicts.
+type Merged = (Merge, Vec<IndexEntry>);
 
 impl Repository {
-    pub(super) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
+    pub(super) fn bases(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Vec<ObjectId>> {
         let absorbed = self.bearing_on(upstream, head)?;
         // Given several commits, git takes a merge of all but the first.
         let call = self.git("merge-base --all").ids([head, &upstream.tip]);
-        let bases = call.ids(absorbed).optional()?.unwrap_or_default();
+        let call = call.ids(absorbed).ids(&upstream.incoming);
+        let mut bases = parse::ids(&call.optional()?.ok_or_else(|| self.unrelated())?)?;
         // Once `head` has merged the target, an absorbed commit is only the older of two bases.
-        let bases = parse::ids(&bases)?.into_iter();
-        let base = bases.min_by_key(|base| absorbed.contains(base));
-        base.ok_or_else(|| self.unrelated())
+        bases.sort_by_key(|base| absorbed.contains(base));
+        Ok(bases)
     }
 
     /// The absorbed commits from the newest that `head` has. An older one would be a second base,
@@ -55,20 +49,93 @@ impl Repository {
             return Ok(upstream.tip.clone());
         }
         let parents = std::iter::once(&upstream.tip).chain(absorbed);
-        let call = self.commit_tree(&format!("{}^{{tree}}", upstream.tip), parents, "stand-in");
+        self.fixed_commit(&upstream.tip, parents, "stand-in")
+    }
+
+    /// A commit with the tree of `like`, whose id does not depend on who makes it, or when.
+    fn fixed_commit<'p>(
+        &self,
+        like: &ObjectId,
+        parents: impl IntoIterator<Item = &'p ObjectId>,
+        message: &str,
+    ) -> PortResult<ObjectId> {
+        let call = self.commit_tree(&format!("{like}^{{tree}}"), parents, message);
         let date = "1000000000 +0000";
         let call = super::commit::by_lazy(call).env("GIT_AUTHOR_DATE", date);
         call.env("GIT_COMMITTER_DATE", date).id()
     }
 
-    /// The merge, and the sides of each conflict.
+    /// The base's parent is the merge, whose parents are the target and the head.
+    pub(super) fn write_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId> {
+        let before = self.fixed_commit(preview.before, [preview.tip], "The target")?;
+        let after = self.fixed_commit(preview.after, [&before, preview.head], "The merge")?;
+        let base = self.fixed_commit(preview.fork, [&after], "The merge base")?;
+        // No task's code starts with `_`.
+        let request = format!("update refs/lazy/_previews/{base} {base}\n");
+        self.git("update-ref --stdin").input(request).run()?;
+        Ok(base)
+    }
+
+    /// A real merge base is an ancestor of the head, so it never has the head as a grandparent.
+    pub(super) fn read_preview(
+        &self,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> PortResult<Option<(ObjectId, ObjectId)>> {
+        let call = self.git("cat-file --batch-check=%(objectname)");
+        let output = call
+            .input(format!("{base}^^2\n{base}^^\n{base}^\n"))
+            .run()?;
+        Ok(match parse::ids(&output).as_deref() {
+            Ok([merged, before, after]) if merged == head => Some((before.clone(), after.clone())),
+            _ => None,
+        })
+    }
+
+    /// Merges the target into `head`, which a merge driver is given as "ours".
+    pub(super) fn merge_target(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merged> {
+        self.merge_trees(upstream, [head, &self.stand_in(upstream, head)?])
+    }
+
+    /// A driver may need any file of the target. Most merges call none, so a first pass only notes
+    /// whether one would be called, and saves the checkout if not.
     pub(super) fn merge_trees(
         &self,
-        ours: &ObjectId,
-        theirs: &ObjectId,
-    ) -> PortResult<(Merge, Vec<IndexEntry>)> {
-        let call = self.git("merge-tree --write-tree -z");
-        let output = call.settings(SETTINGS).ids([ours, theirs]).output()?;
+        upstream: &Upstream,
+        sides: [&ObjectId; 2],
+    ) -> PortResult<Merged> {
+        let config = self.user_config()?;
+        let with_drivers = |tree: &TargetTree<'_>, command: &dyn Fn(&str) -> String| {
+            let drivers = config.named("merge", "driver").into_iter();
+            let drivers =
+                drivers.map(|(name, its)| format!("merge.{name}.driver={}", command(its)));
+            self.merge_in(tree, &Vec::from_iter(drivers), sides)
+        };
+        let tree = TargetTree::attributes_of(self, &upstream.tip)?;
+        let Some(scripts) = &upstream.drivers_from else {
+            return with_drivers(&tree, &|_| "git merge-file -q %A %O %B || exit 1".into());
+        };
+        let merged = with_drivers(&tree, &|command| match command {
+            "true" | "false" => command.into(),
+            _ => ": > ../called".into(),
+        })?;
+        if !tree.beside.join("called").exists() {
+            return Ok(merged);
+        }
+        let tree = TargetTree::checkout(self, scripts, &upstream.tip)?;
+        // What a driver prints would be mixed with git's answer.
+        with_drivers(&tree, &|command| format!("exec >&2; {command}"))
+    }
+
+    fn merge_in(
+        &self,
+        tree: &TargetTree<'_>,
+        settings: &[String],
+        sides: [&ObjectId; 2],
+    ) -> PortResult<Merged> {
+        let settings = Vec::from_iter(settings.iter().map(String::as_str));
+        let call = tree.git("merge-tree --write-tree -z");
+        let output = call.settings(&settings).ids(sides).output()?;
         // Exit status 1 stands for a bad revision too, but then no tree is printed.
         match (output.status.code(), parse::merge(&output.stdout)) {
             (Some(0), merged) => merged,
@@ -95,8 +162,7 @@ impl Site<'_> {
         self.require_idle(None)?;
         let repository = self.repository;
         let head = self.git("rev-parse --verify HEAD").id()?;
-        let theirs = repository.stand_in(upstream, &head)?;
-        let (Merge { tree, conflicts }, sides) = repository.merge_trees(&head, &theirs)?;
+        let (Merge { tree, conflicts }, sides) = repository.merge_target(upstream, &head)?;
         self.ready(&head, &tree)?;
         self.switch(&head, &tree)?;
 

@@ -17,6 +17,7 @@ mod exposure;
 mod files;
 mod footprint;
 mod gate_checkout;
+mod history;
 mod index;
 pub mod installation;
 mod journal;
@@ -32,12 +33,14 @@ mod removal;
 mod site;
 mod snapshot;
 mod submodules;
+mod target_tree;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod threads;
 mod transaction;
 mod trash;
+mod user_config;
 mod worktrees;
 
 use camino::{Utf8Path, Utf8PathBuf};

@@ -6,9 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId, RepoPath};
 use lazy_core::internal::ports::{
-    FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Renames, Upstream,
+    FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Preview, Renames, TargetSetup,
+    Upstream,
 };
-use lazy_core::internal::task::{BranchName, TaskCode};
+use lazy_core::internal::task::{BranchName, Commit, ReflogEntry, TaskCode};
 use lazy_core::internal::text;
 
 use super::command::Call;
@@ -108,18 +109,54 @@ impl Git for Repository {
         Ok(call.optional()?.is_some())
     }
 
-    fn merge_base(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
-        self.fork_point(upstream, head)
+    fn commits(&self, from: &[ObjectId], except: &[ObjectId]) -> PortResult<Vec<Commit>> {
+        self.list_commits(from, except)
+    }
+
+    fn reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>> {
+        self.read_reflog(branch)
+    }
+
+    fn target_setup(&self, target: &BranchName) -> PortResult<TargetSetup> {
+        self.setup_of(target)
+    }
+
+    fn merge_bases(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Vec<ObjectId>> {
+        self.bases(upstream, head)
     }
 
     fn merge(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
-        Ok(self.merge_trees(&self.stand_in(upstream, head)?, head)?.0)
+        let ours = self.stand_in(upstream, head)?;
+        Ok(self.merge_trees(upstream, [&ours, head])?.0)
+    }
+
+    fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
+        Ok(self.merge_target(upstream, head)?.0)
+    }
+
+    fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool> {
+        let known = beside.iter().map(|commit| format!("^{commit}^{{tree}}"));
+        let call = self.git("rev-list --objects --quiet --missing=allow-promisor");
+        // Given a plain id that it lacks, git may pass over it.
+        let call = call.arg(format!("{tree}^{{tree}}"));
+        Ok(call.args(known).output()?.status.success())
+    }
+
+    fn keep_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId> {
+        self.write_preview(preview)
+    }
+
+    fn preview_sides(
+        &self,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> PortResult<Option<(ObjectId, ObjectId)>> {
+        self.read_preview(base, head)
     }
 
     fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> PortResult<Vec<RepoPath>> {
-        let hidden = std::iter::once(&upstream.tip).chain(&upstream.absorbed);
         let revisions: String = (heads.iter().map(|head| format!("{head}\n")))
-            .chain(hidden.map(|id| format!("^{id}\n")))
+            .chain(upstream.commits().map(|id| format!("^{id}\n")))
             .collect();
         let commits = self.git("rev-list --stdin").input(revisions).run()?;
         let call = self.diff_tree(Renames::Ignore).input(commits);

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::io::ErrorKind;
+use std::io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
 
 use camino::Utf8Path;
 use lazy_core::internal::diff::ObjectId;
@@ -25,7 +25,7 @@ pub fn tips(
     for &branch in branches {
         match fs::read_to_string(common_dir.join(branch.to_ref())) {
             Ok(text) => tips.extend([(branch.clone(), ObjectId::parse(text.trim_end())?)]),
-            Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => {
                 not_loose.extend([(branch.to_ref(), branch)])
             }
             Err(_) => return None,

@@ -9,11 +9,11 @@ fn merged(f: &Fixture, absorbed: &[&str]) -> String {
 }
 
 #[test]
-fn neither_attributes_nor_settings_hide_a_conflict() {
+fn the_attributes_of_a_task_hide_no_conflict() {
     let f = Fixture::new();
     f.task("put .gitattributes '* merge=union'; put a task; save");
     f.sh(
-        "put a main; save; git config merge.default union; git config attr.tree task
+        "put a main; save; git config merge.renormalize true; git config attr.tree task
           put .gitattributes '* merge=union'; git add .",
     );
     let git = f.discover("task").unwrap();
@@ -49,8 +49,8 @@ fn work_after_a_squash_is_merged_from_the_squashed_tip() {
         assert_eq!(merged(&f, &["landed"]), expected);
         let base = f
             .open()
-            .merge_base(&f.upstream("main", &["landed"]), &f.id("task"));
-        assert_eq!(base.unwrap(), f.id("landed"));
+            .merge_bases(&f.upstream("main", &["landed"]), &f.id("task"));
+        assert_eq!(base.unwrap()[0], f.id("landed"));
     }
 }
 
@@ -91,8 +91,8 @@ fn a_branch_that_merged_its_target_since_the_squash_is_based_there() {
     f.sh("git merge --squash landed; put d d; save; git -C ~/task merge --no-edit main");
     let base = f
         .open()
-        .merge_base(&f.upstream("main", &["landed"]), &f.id("task"));
-    assert_eq!(base.unwrap(), f.id("main"));
+        .merge_bases(&f.upstream("main", &["landed"]), &f.id("task"));
+    assert_eq!(base.unwrap()[0], f.id("main"));
 }
 
 #[test]
@@ -103,7 +103,10 @@ fn unrelated_histories_say_how_to_deepen_a_shallow_clone() {
     let git = f.discover("shallow").unwrap();
     let (upstream, head) = (f.upstream("main", &[]), f.id("task"));
     assert_says(git.merge(&upstream, &head).unwrap_err(), "--unshallow");
-    assert_says(git.merge_base(&upstream, &head).unwrap_err(), "--unshallow");
+    assert_says(
+        git.merge_bases(&upstream, &head).unwrap_err(),
+        "--unshallow",
+    );
 }
 
 #[test]

@@ -105,8 +105,8 @@ impl Fixture {
 
     fn upstream(&self, tip: &str, absorbed: &[&str]) -> Upstream {
         Upstream {
-            tip: self.id(tip),
             absorbed: absorbed.iter().map(|name| self.id(name)).collect(),
+            ..Upstream::at(self.id(tip))
         }
     }
 

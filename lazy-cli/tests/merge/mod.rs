@@ -1,0 +1,7 @@
+//! What a merge comes to: under odd histories, and under the user's own git set-up.
+
+mod drivers;
+mod history;
+mod random;
+mod remotes;
+mod shown;

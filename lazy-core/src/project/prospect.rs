@@ -1,0 +1,177 @@
+//! What merging a head into its target would do, and the change that shows it.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Project;
+use crate::diff::{Change, Entry, ObjectId};
+use crate::error::Result;
+use crate::ports::{Merge, Preview, Renames, Upstream};
+use crate::task::Span;
+
+/// What merging a head into its target would come to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Prospect {
+    pub merge: Merge,
+    pub head_tree: ObjectId,
+    /// From the target's tip to the merge, without renames. `None` while the target has not moved,
+    /// since that is the task's own change.
+    pub effect: Option<Change>,
+    /// If upstream commits come along: the target with those alone, and from there to the merge.
+    beyond_incoming: Option<(ObjectId, Change)>,
+}
+
+impl Prospect {
+    /// Like `effect`, less what the upstream commits bring.
+    pub fn own_effect(&self) -> Option<&Change> {
+        let beyond = self.beyond_incoming.as_ref().map(|(_, effect)| effect);
+        beyond.or(self.effect.as_ref())
+    }
+}
+
+impl Project {
+    /// Where the change of `head` runs. That is from its merge base, unless the merge does something
+    /// that this diff would not show, as with two merge bases or a file that the target renamed.
+    /// The base is then a [`Preview`], and the change is what the merge does to the target.
+    pub(super) fn span(&self, upstream: &Upstream, head: &ObjectId) -> Result<Span> {
+        let bases = self.merge_bases(upstream, head)?;
+        let forked = Span {
+            base: bases[0].clone(),
+            head: head.clone(),
+        };
+        if bases == [upstream.tip.clone()] {
+            return Ok(forked);
+        }
+        let span = self.cached("span", (upstream, head), || {
+            let prospect = self.prospect(upstream, &forked)?;
+            let effect = prospect.own_effect().filter(|effect| !effect.is_empty());
+            match effect.filter(|_| prospect.merge.conflicts.is_empty()) {
+                Some(effect) if !shows(&self.change(&forked)?, effect, bases.len()) => {
+                    self.preview(upstream, &forked, &prospect)
+                }
+                _ => Ok(forked.clone()),
+            }
+        });
+        // A merge that fails blocks the accept, and the change can still be read.
+        Ok(span.unwrap_or(forked))
+    }
+
+    fn preview(&self, upstream: &Upstream, forked: &Span, prospect: &Prospect) -> Result<Span> {
+        let onto = prospect.beyond_incoming.as_ref().map(|(onto, _)| onto);
+        let base = self.ports.git.keep_preview(Preview {
+            fork: &forked.base,
+            tip: &upstream.tip,
+            head: &forked.head,
+            before: onto.unwrap_or(&upstream.tip),
+            after: &self.merged_tree(upstream, &forked.head, prospect)?.tree,
+        })?;
+        let head = forked.head.clone();
+        Ok(Span { base, head })
+    }
+
+    /// The two commits or trees that the change of `span` compares.
+    pub(super) fn sides(&self, span: &Span) -> Result<(ObjectId, ObjectId)> {
+        let preview = self.cached("sides", span, || {
+            Ok(self.ports.git.preview_sides(&span.base, &span.head)?)
+        })?;
+        Ok(preview.unwrap_or_else(|| (span.base.clone(), span.head.clone())))
+    }
+
+    /// The commit at which `head` left `upstream`.
+    pub(super) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> Result<ObjectId> {
+        Ok(self.merge_bases(upstream, head)?.swap_remove(0))
+    }
+
+    pub(super) fn merge_bases(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+    ) -> Result<Vec<ObjectId>> {
+        self.cached("bases", (upstream, head), || {
+            let bases = self.ports.git.merge_bases(upstream, head)?;
+            let span = Span {
+                base: bases[0].clone(),
+                head: head.clone(),
+            };
+            // A merge base is no preview, and git need not be asked.
+            self.replace_cached("sides", span, &None::<(ObjectId, ObjectId)>);
+            Ok(bases)
+        })
+    }
+
+    pub(super) fn prospect(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
+        self.cached("prospect", (upstream, &span.head), || {
+            self.merge_anew(upstream, &span.head)
+        })
+    }
+
+    /// Replaces a cached prospect that git no longer agrees with, as after an upgrade of git.
+    pub(super) fn replace_prospect(&self, upstream: &Upstream, span: &Span) -> Result<()> {
+        let prospect = self.merge_anew(upstream, &span.head)?;
+        self.replace_cached("prospect", (upstream, &span.head), &prospect);
+        self.forget_span(upstream, &span.head);
+        Ok(())
+    }
+
+    /// A cached value that cannot be decoded is computed again.
+    fn forget_span(&self, upstream: &Upstream, head: &ObjectId) {
+        self.replace_cached("span", (upstream, head), &());
+    }
+
+    fn merge_anew(&self, upstream: &Upstream, head: &ObjectId) -> Result<Prospect> {
+        let (git, tip) = (&self.ports.git, &upstream.tip);
+        let head_tree = self.tree_of(head)?;
+        // With a second base, a head that has the tip may still hold what the target dropped.
+        if self.merge_bases(upstream, head)? == [tip.clone()] {
+            return Ok(Prospect {
+                merge: Merge {
+                    tree: head_tree.clone(),
+                    conflicts: Vec::new(),
+                },
+                head_tree,
+                effect: None,
+                beyond_incoming: None,
+            });
+        }
+        let merge = git.merge(upstream, head)?;
+        let beyond = |incoming| -> Result<_> {
+            let onto = git.merge(upstream, incoming)?.tree;
+            let effect = git.change(&onto, &merge.tree, Renames::Ignore)?;
+            Ok((onto, effect))
+        };
+        Ok(Prospect {
+            beyond_incoming: upstream.incoming.as_ref().map(beyond).transpose()?,
+            effect: Some(git.change(tip, &merge.tree, Renames::Ignore)?),
+            merge,
+            head_tree,
+        })
+    }
+
+    /// The merged tree of `prospect`, sure to exist: nothing keeps a cached one from `git gc`.
+    pub(super) fn merged_tree(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+        prospect: &Prospect,
+    ) -> Result<Merge> {
+        let (git, cached) = (&self.ports.git, &prospect.merge);
+        // A merge driver may write something else each time, such as the date.
+        let stands = prospect.effect.is_none()
+            || (upstream.drivers_from.is_some()
+                && git.has_tree(&cached.tree, &[&upstream.tip, head])?);
+        Ok(match stands {
+            true => cached.clone(),
+            false => git.merge(upstream, head)?,
+        })
+    }
+}
+
+/// Whether `change`, from the first of so many merge `bases`, shows all that `effect` does.
+fn shows(change: &Change, effect: &Change, bases: usize) -> bool {
+    if bases > 1 {
+        return change.without_renames() == *effect;
+    }
+    let shown: HashSet<_> = change.entries().iter().flat_map(Entry::names).collect();
+    (effect.entries().iter()).all(|entry| shown.contains(&entry.path))
+}

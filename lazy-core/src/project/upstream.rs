@@ -1,0 +1,76 @@
+//! A task's target as the other side of its diff and its merge.
+
+use super::Project;
+use crate::diff::ObjectId;
+use crate::error::Result;
+use crate::ports::Upstream;
+use crate::task::{BranchName, Graph, Inherited, Reflogs, Task};
+
+impl Project {
+    /// The target of `task` at `tip`, as `head` stands to it.
+    pub(super) fn upstream(
+        &self,
+        task: &Task,
+        tip: &ObjectId,
+        head: &ObjectId,
+    ) -> Result<Upstream> {
+        let branch = task.require_branch()?;
+        self.upstream_of((&task.target, tip), (branch, head), task.absorbed())
+    }
+
+    pub(super) fn upstream_of(
+        &self,
+        (target, tip): (&BranchName, &ObjectId),
+        (branch, head): (&BranchName, &ObjectId),
+        mut absorbed: Vec<ObjectId>,
+    ) -> Result<Upstream> {
+        let git = &self.ports.git;
+        let setup = git.target_setup(target)?;
+        let remote_tip = setup.remote_tip.filter(|remote| remote != tip);
+        let key = (target, tip, branch, head, &absorbed, &remote_tip);
+        let inherited = self.cached("inherited", key, || {
+            let mut reflogs = Reflogs {
+                target: git.reflog(target)?,
+                branch: Vec::new(),
+            };
+            let others = absorbed
+                .iter()
+                .chain(&remote_tip)
+                .chain(reflogs.replaced_tips());
+            let mut from: Vec<ObjectId> = others.filter(|id| *id != tip).cloned().collect();
+            if from.is_empty() {
+                return Ok(Inherited::default());
+            }
+            from.push(head.clone());
+            let graph = Graph(git.commits(&from, std::slice::from_ref(tip))?);
+            if from[..from.len() - 1].iter().any(|id| graph.has(id)) {
+                reflogs.branch = git.reflog(branch)?;
+            }
+            let remote_tip = remote_tip.as_ref();
+            Ok(Inherited::find(
+                &graph, head, &absorbed, remote_tip, &reflogs,
+            ))
+        })?;
+        absorbed.extend(inherited.unrecorded);
+        Ok(Upstream {
+            tip: tip.clone(),
+            absorbed,
+            dropped: inherited.dropped,
+            incoming: inherited.incoming,
+            rules: Some(setup.rules),
+            drivers_from: match setup.has_drivers {
+                true => self.top_level_tip(target)?,
+                false => None,
+            },
+        })
+    }
+
+    /// The tip of the first branch from `target` upwards that belongs to no task. A script on a
+    /// parent task's branch is an agent's work that nobody has accepted.
+    pub(super) fn top_level_tip(&self, target: &BranchName) -> Result<Option<ObjectId>> {
+        match self.target_chain(target.clone())?.last() {
+            Some(branch) => self.tip(branch),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Which of a branch's commits are the task's own, and which came from its target.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::diff::ObjectId;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: ObjectId,
+    pub parents: Vec<ObjectId>,
+    pub subject: String,
+}
+
+/// One move of a branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReflogEntry {
+    /// Where the branch moved to.
+    pub id: ObjectId,
+    /// When, in seconds since the Unix epoch.
+    pub seconds: u64,
+    pub message: String,
+}
+
+impl ReflogEntry {
+    fn starts_with(&self, commands: &[&str]) -> bool {
+        (commands.iter()).any(|command| self.message.starts_with(command))
+    }
+
+    /// Whether the move is sure to have kept every commit that the branch had.
+    fn is_forward(&self) -> bool {
+        let adding = [
+            "commit:",
+            "commit (m",
+            "merge ",
+            "cherry-pick",
+            "revert",
+            "lazy: merge",
+        ];
+        self.starts_with(&adding) || self.is_fast_forward()
+    }
+
+    fn is_fast_forward(&self) -> bool {
+        self.message.ends_with(": Fast-forward")
+    }
+
+    /// Whether the commit was made on this branch or pulled, and not taken from another branch.
+    fn is_new_work(&self) -> bool {
+        let making = [
+            "commit",
+            "cherry-pick",
+            "revert",
+            "am",
+            "rebase",
+            "lazy: merge",
+        ];
+        self.starts_with(&making)
+            || self.starts_with(&["pull", "clone"])
+            || (self.starts_with(&["merge "]) && !self.is_fast_forward())
+    }
+}
+
+/// The reflogs of a task's branch and of its target, each newest first.
+#[derive(Debug, Default)]
+pub(crate) struct Reflogs {
+    pub branch: Vec<ReflogEntry>,
+    pub target: Vec<ReflogEntry>,
+}
+
+impl Reflogs {
+    /// The target's earlier tips that a reset, an amend or a rebase may have left behind.
+    pub fn replaced_tips(&self) -> impl Iterator<Item = &ObjectId> {
+        let moves = self.target.windows(2).filter(|pair| !pair[0].is_forward());
+        moves.map(|pair| &pair[1].id)
+    }
+
+    /// The branch's heads that it did not get from the target. In doubt a head is the task's own,
+    /// because a commit that is wrongly taken for the target's would vanish from the change.
+    pub fn own_heads(&self) -> impl Iterator<Item = &ObjectId> {
+        // The oldest entry of a commit replaces the later ones.
+        let arrivals: HashMap<_, _> = self.target.iter().map(|entry| (&entry.id, entry)).collect();
+        let is_own = move |entry: &&ReflogEntry| {
+            let arrival = arrivals.get(&entry.id);
+            entry.starts_with(&["commit"]) || !arrival.is_some_and(|entry| entry.is_new_work())
+        };
+        self.branch.iter().filter(is_own).map(|entry| &entry.id)
+    }
+
+    /// The commit at which the branch was made, if the target was then reset before the branch
+    /// moved. That is how commits that were made on the wrong branch get one of their own.
+    fn moved_off_target(&self) -> Option<&ObjectId> {
+        let (made, later) = self.branch.split_last()?;
+        let is_reset = |pair: &&[ReflogEntry]| {
+            pair[1].id == made.id
+                && pair[1].starts_with(&["commit"])
+                && pair[0].starts_with(&["reset"])
+                && later.iter().all(|entry| entry.seconds >= pair[0].seconds)
+        };
+        let reset = self.target.windows(2).find(is_reset);
+        (reset.is_some() && made.starts_with(&["branch"])).then_some(&made.id)
+    }
+}
+
+/// A part of the history, with each commit before its parents.
+pub(crate) struct Graph(pub Vec<Commit>);
+
+type Ids<'a> = HashSet<&'a ObjectId>;
+
+impl Graph {
+    pub fn has(&self, id: &ObjectId) -> bool {
+        self.0.iter().any(|commit| commit.id == *id)
+    }
+
+    /// The commits that `tips` reach, themselves included.
+    pub fn ancestors<'a>(&self, tips: impl IntoIterator<Item = &'a ObjectId>) -> Ids<'_> {
+        let tips: Ids<'_> = tips.into_iter().collect();
+        let (mut parents, mut found) = (Ids::new(), Ids::new());
+        for commit in &self.0 {
+            if tips.contains(&commit.id) || parents.contains(&commit.id) {
+                parents.extend(&commit.parents);
+                found.insert(&commit.id);
+            }
+        }
+        found
+    }
+
+    /// The commits that reach one of `roots`, themselves included.
+    pub fn descendants<'a>(&self, roots: impl IntoIterator<Item = &'a ObjectId>) -> Ids<'_> {
+        let roots: Ids<'_> = roots.into_iter().collect();
+        let mut found = Ids::new();
+        for commit in self.0.iter().rev() {
+            if roots.contains(&commit.id) || commit.parents.iter().any(|id| found.contains(id)) {
+                found.insert(&commit.id);
+            }
+        }
+        found
+    }
+
+    /// Those of the commits that pass `test` which are not the parent of another that does.
+    pub fn newest(&self, test: impl Fn(&ObjectId) -> bool) -> Vec<ObjectId> {
+        let commits = self.0.iter().filter(|commit| test(&commit.id));
+        let parents: Ids<'_> = commits.clone().flat_map(|commit| &commit.parents).collect();
+        let newest = commits.filter(|commit| !parents.contains(&commit.id));
+        newest.map(|commit| commit.id.clone()).collect()
+    }
+
+    /// `tip`, its first parent, and so on.
+    pub fn first_parents<'a>(&'a self, tip: &'a ObjectId) -> Vec<&'a Commit> {
+        let mut next = Some(tip);
+        let is_next = |commit: &&'a Commit| {
+            let is_next = next == Some(&commit.id);
+            if is_next {
+                next = commit.parents.first();
+            }
+            is_next
+        };
+        self.0.iter().filter(is_next).collect()
+    }
+}
+
+/// The commits that a head has and its target lacks, although they are not the task's work. Each
+/// stands for its ancestors too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Inherited {
+    /// Commits that a target once had, and then dropped or took in as a squash.
+    pub dropped: Vec<ObjectId>,
+    /// Those of `dropped` that only the reflog tells of, since git alone brought them to the branch.
+    pub unrecorded: Vec<ObjectId>,
+    /// A commit of the remote branch that the target tracks.
+    pub incoming: Option<ObjectId>,
+}
+
+impl Inherited {
+    /// `graph` has all that the other arguments reach and the target's tip does not. `absorbed` are
+    /// the commits that lazy saw on the target.
+    pub fn find(
+        graph: &Graph,
+        head: &ObjectId,
+        absorbed: &[ObjectId],
+        remote_tip: Option<&ObjectId>,
+        reflogs: &Reflogs,
+    ) -> Self {
+        let (in_head, recorded) = (graph.ancestors([head]), graph.ancestors(absorbed));
+        let on_remote = graph.ancestors(remote_tip);
+        // An earlier tip that holds the task's own work was a merge of this task, since undone.
+        let merged = graph.descendants(reflogs.own_heads().filter(|id| !recorded.contains(id)));
+        let earlier_tips = (reflogs.target.iter().map(|entry| &entry.id))
+            .filter(|id| !merged.contains(id) && !reflogs.branch.is_empty());
+        let (once_had, moved) = (
+            graph.ancestors(earlier_tips),
+            graph.ancestors(reflogs.moved_off_target()),
+        );
+        let dropped = graph.newest(|id| {
+            let by_reflog = once_had.contains(id) && !moved.contains(id) && !on_remote.contains(id);
+            in_head.contains(id) && (recorded.contains(id) || by_reflog)
+        });
+
+        let made_here = reflogs
+            .branch
+            .iter()
+            .filter(|entry| entry.starts_with(&["commit"]));
+        let pushed = graph.descendants(made_here.map(|entry| &entry.id));
+        let incoming = graph
+            .newest(|id| in_head.contains(id) && on_remote.contains(id) && !pushed.contains(id));
+        let unrecorded = dropped.iter().filter(|id| !recorded.contains(id));
+        Self {
+            unrecorded: unrecorded.cloned().collect(),
+            // The remote's commits could not land without the dropped ones below them.
+            incoming: incoming.into_iter().find(|_| dropped.is_empty()),
+            dropped,
+        }
+    }
+}
