@@ -64,7 +64,8 @@ impl Session {
         ))
     }
 
-    /// The files of `region`, else those that a person `typed`, else all, in the walkthrough's order.
+    /// The files of `region`, else the files and directories that a person `typed`, else all, in
+    /// the walkthrough's order.
     pub fn files(
         &self,
         outline: &Outline,
@@ -76,8 +77,9 @@ impl Session {
         }
         let named = typed
             .iter()
-            .map(|path| outline.file(&self.repo_path(outline, path)));
-        let named: HashSet<usize> = named.collect::<Result<_, _>>()?;
+            .map(|path| outline.files_within(&self.repo_path(outline, path)));
+        let named: Vec<Vec<usize>> = named.collect::<Result<_, _>>()?;
+        let named: HashSet<usize> = named.into_iter().flatten().collect();
         let mut files = outline.order();
         files.retain(|file| typed.is_empty() || named.contains(file));
         Ok(files)
@@ -99,9 +101,15 @@ impl Session {
                     parts.push(part)
                 }
             }
-            Some(parts.join("/"))
+            Some(if parts.is_empty() {
+                ".".into()
+            } else {
+                parts.join("/")
+            })
         };
-        let changed = |path: &String| outline.file(path).is_ok();
+        // As it stands `.` would mean the whole repository, wherever it was typed.
+        let changed =
+            |path: &String| outline.files_within(path).is_ok() || matches!(typed, "." | "./");
         from_here().filter(changed).unwrap_or_else(|| typed.into())
     }
 }

@@ -4,7 +4,7 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
-use lazy_core::internal::project::{Closing, LineRange, Synced, Verb};
+use lazy_core::internal::project::{Closing, LineRange, OnShow, Synced, Verb};
 use lazy_core::internal::review::Outline;
 use lazy_core::internal::task::Ruling;
 use lazy_core::{Side, TaskCode};
@@ -149,9 +149,11 @@ struct SignOff {
 
 fn sign_off(visit: &Visit, outline: Outline, SignOff { region, signed }: SignOff) -> Acted {
     match signed {
-        true => visit
-            .project
-            .sign_off(&visit.actor, &outline, region.as_deref())?,
+        true => {
+            visit
+                .project
+                .sign_off(&visit.actor, &outline, region.as_deref(), OnShow::Stored)?
+        }
         false => visit
             .project
             .unsign(&visit.actor, &outline, region.as_deref())?,

@@ -28,7 +28,7 @@ pub struct Args {
     /// Show one region only
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     region: Option<String>,
-    /// Show one file only. It may be given several times
+    /// Show one file or directory only. It may be given several times
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
     /// Leave out what you have marked read
@@ -52,10 +52,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let mut files = session.files(&outline, args.region.as_deref(), &args.file)?;
     let named = (!args.file.is_empty()).then(|| files.clone());
     let scope = scope(&outline, region, named.as_deref(), args.unread);
-    // A part of the change does not stand for a look at the whole.
-    let note_look = |outline: &Outline| match args.json || region.is_some() || named.is_some() {
-        true => project.mark_fetched(actor, outline),
-        false => project.mark_shown(actor, outline),
+    let part = (region.is_some() || named.is_some()).then(|| files.clone());
+    let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
+        (true, _) => project.mark_code_shown(actor, outline, part.as_deref()),
+        (false, true) => project.mark_fetched(actor, outline),
+        (false, false) => project.mark_shown(actor, outline),
     };
     if args.full && ui.width().is_none() {
         scope.into_iter().for_each(|scope| ui.note(scope));

@@ -3,12 +3,13 @@
 use lazy_core::internal::text::count;
 
 use crate::failure::Outcome;
-use crate::session::{Session, TaskArg, confirm_unseen};
+use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
 
 /// Mark hunks as read, so that you are not shown them again
 ///
 /// A mark lasts through syncs, rebases and later commits, for as long as its hunk stays the same.
+/// A hunk that came after your last look at the code stays unread.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -16,7 +17,7 @@ pub struct Args {
     /// Mark one region [default: the whole change]
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     region: Option<String>,
-    /// Mark one file. It may be given several times
+    /// Mark one file or directory. It may be given several times
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
     /// Mark them unread again
@@ -26,27 +27,37 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let review = session.review(&args.task)?;
-    let (outline, reading) = (&review.outline, &review.reading);
+    let (project, actor) = (&session.project, &session.actor);
+    let outline = &project.outline(&session.task(&args.task)?)?;
+    let region = args
+        .region
+        .as_deref()
+        .map(|id| outline.region(id))
+        .transpose()?;
     let files = session.files(outline, args.region.as_deref(), &args.file)?;
-    if !args.undo {
-        confirm_unseen(ui, &review, "Mark it read all the same?")?;
-    }
-    session
-        .project
-        .mark_read(&session.actor, outline, &reading.keys(&files), !args.undo)?;
-
-    let (marked, total) = (reading.tally(&files), reading.total());
-    let (state, now_unread) = if args.undo {
-        ("unread", marked.hunks)
+    let marks = if args.undo {
+        let marks = project.reading(actor, outline)?.keys(&files);
+        project.mark_read(actor, outline, &marks, false)?;
+        marks
     } else {
-        ("read", 0)
+        project.mark_files_read(actor, outline, region, &files)?
     };
+
+    let reading = project.reading(actor, outline)?;
+    let (left, total) = (reading.tally(&files).unread, reading.total());
+    if !args.undo && left > 0 {
+        ui.warn(format!(
+            "Left unread: {} that came after your last look. Read on with `lazy diff {} --full --unread`.",
+            count(left, "hunk"),
+            outline.task.code
+        ));
+    }
     ui.say(format!(
-        "Marked {} in {} {state}. Unread: {} of {}.",
-        count(marked.hunks, "hunk"),
-        count(marked.files, "file"),
-        total.unread - marked.unread + now_unread,
+        "Marked {} in {} {}. Unread: {} of {}.",
+        count(marks.len(), "hunk"),
+        count(marks.chunk_by(|a, b| a.0 == b.0).count(), "file"),
+        if args.undo { "unread" } else { "read" },
+        total.unread,
         total.hunks,
     ))
 }

@@ -1,17 +1,19 @@
 //! `lazy regions`
 
+use lazy_core::internal::project::OnShow;
 use lazy_core::internal::review::{Region, Review, json};
 use lazy_core::internal::text::{count, list};
 
 use crate::failure::Outcome;
-use crate::session::{Session, TaskArg, confirm_unseen};
+use crate::session::{Session, TaskArg};
 use crate::ui::styled::{PLAIN, line};
 use crate::ui::{Page, Ui, done, sizes};
 
 /// List a task's regions, sign them off, or name their owners
 ///
 /// Regions are the walkthrough's groups or, for a task with subtasks, the accepted ones. A sign-off
-/// goes stale when its region's own change does, and only then.
+/// goes stale when its region's own change does, and only then. It is refused if the region is not
+/// the one that you last saw.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -39,7 +41,7 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let mut review = session.review(&args.task)?;
-    let done = annotate(ui, &session, &review, &args)?;
+    let done = annotate(&session, &review, &args)?;
     session
         .project
         .mark_fetched(&session.actor, &review.outline);
@@ -61,7 +63,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 }
 
 /// Does what the flags ask for, and says what that was.
-fn annotate(ui: &Ui, session: &Session, review: &Review, args: &Args) -> Outcome<Vec<String>> {
+fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<String>> {
     let (project, actor, outline) = (&session.project, &session.actor, &review.outline);
     let (id, mut done) = (args.region.as_deref(), Vec::new());
     let what = match id {
@@ -78,8 +80,7 @@ fn annotate(ui: &Ui, session: &Session, review: &Review, args: &Args) -> Outcome
         }
     };
     if args.sign_off {
-        confirm_unseen(ui, review, "Sign off all the same?")?;
-        project.sign_off(actor, outline, id)?;
+        project.sign_off(actor, outline, id, OnShow::Stored)?;
         done.push(done::sign_off(&what, true));
     }
     if args.unsign {

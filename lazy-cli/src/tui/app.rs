@@ -139,15 +139,18 @@ impl App {
     /// Reads the task again. The change on show stays the same, unless `to_latest`.
     pub fn reload(&mut self, to_latest: bool) -> Outcome {
         let review = self.review()?;
-        let pinned = review.outline.span.as_ref().filter(|_| !to_latest);
+        let pinned = Some(&review.outline).filter(|_| !to_latest);
         let snapshot = Snapshot::take(
             &self.project,
             &self.actor,
             &review.outline.task.code,
             pinned,
         )?;
-        self.project
-            .mark_shown(&self.actor, &snapshot.review.outline);
+        if to_latest {
+            self.project
+                .mark_shown(&self.actor, &snapshot.review.outline);
+            self.view()?.is_code_noted = false;
+        }
         self.view()?.update(snapshot, None);
         self.background.start_over();
         Ok(())

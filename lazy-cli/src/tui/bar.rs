@@ -51,8 +51,10 @@ fn task_bar(view: &TaskView, width: usize) -> Vec<Line> {
     let read = progress(&review.reading.total()).add(" read ", PLAIN);
     let state = Line::dotted(notes.chain([read]));
     let mut lines = vec![tabs(task, view.tab, view.changes.raw).spread(state, width)];
-    if view.is_behind {
-        let banner = " The task has a new commit. You are reading the old one; r loads the latest.";
+    if let Some(newer) = view.newer {
+        let banner = format!(
+            " The task has a new {newer}. You are reading the old one; r loads the latest."
+        );
         lines.push(line(format!("{banner:width$}"), YELLOW.invert()));
     }
     lines.push(match view.tab {

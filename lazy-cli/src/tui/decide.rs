@@ -1,7 +1,7 @@
 //! A reviewer's decisions and comments. Each is about the change that is on show.
 
 use lazy_core::Side;
-use lazy_core::internal::project::{LineRange, Verb};
+use lazy_core::internal::project::{LineRange, OnShow, Verb};
 
 use lazy_core::internal::task::{Raised, Ruling};
 use lazy_core::internal::text::count;
@@ -34,12 +34,15 @@ impl App {
             .map_or(reading.total(), |region| reading.tally(&region.files))
             .unread;
         let is_signed = reading.is_signed(outline, named);
+        let on_show = OnShow::Digest(reading.digest(&outline.change, named));
         let (said, shown) = (what.clone(), review.clone());
         let apply = move |app: &mut App, sign: bool| {
             match sign {
-                true => app
-                    .project
-                    .sign_off(&app.actor, &shown.outline, region.as_deref())?,
+                true => {
+                    let now = app.project.outline(&shown.outline.task.code)?;
+                    app.project
+                        .sign_off(&app.actor, &now, region.as_deref(), on_show)?;
+                }
                 false => app
                     .project
                     .unsign(&app.actor, &shown.outline, region.as_deref())?,

@@ -41,7 +41,7 @@ impl App {
 
     pub fn ask_accept(&mut self) -> Outcome {
         self.reload(false)?;
-        let (review, is_behind) = (self.review()?, self.view()?.is_behind);
+        let (review, is_behind) = (self.review()?, self.view()?.newer.is_some());
         let task = &review.outline.task;
         let head = review
             .outline

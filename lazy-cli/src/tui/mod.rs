@@ -82,6 +82,7 @@ fn serve(
                 .draw(|size| draw::frame(app, size))
                 .map_err(unwritten)?;
         }
+        app.note_code_shown();
         app.start_background_work();
         has_changed = false;
         // All that waits is handled before the next frame, so a held key never runs behind.

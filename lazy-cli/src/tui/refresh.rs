@@ -40,6 +40,19 @@ impl Background {
 }
 
 impl App {
+    /// Records the look at the code, once a frame has shown some.
+    pub fn note_code_shown(&mut self) {
+        if let Some(view) = self
+            .task
+            .as_mut()
+            .filter(|view| view.tab == Tab::Changes && !view.is_code_noted)
+        {
+            view.is_code_noted = true;
+            self.project
+                .mark_code_shown(&self.actor, &view.review().outline, None);
+        }
+    }
+
     pub fn start_background_work(&mut self) {
         if !self.background.is_colouring {
             self.colour();
@@ -84,9 +97,9 @@ impl App {
 
     fn poll_task(&self) {
         let Some(view) = &self.task else { return };
-        let (code, span, last) = (
+        let (code, shown, last) = (
             view.code().clone(),
-            view.review().outline.span.clone(),
+            Arc::clone(view.review()),
             self.background.pulse.clone(),
         );
         let read = move |project: &Project, actor: &Actor| {
@@ -94,7 +107,7 @@ impl App {
             if Some(&pulse) == last.as_ref() {
                 return Ok(None);
             }
-            let snapshot = Snapshot::take(project, actor, &code, span.as_ref())?;
+            let snapshot = Snapshot::take(project, actor, &code, Some(&shown.outline))?;
             Ok(Some((
                 pulse,
                 project.jump_links(&snapshot.review.outline)?,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use lazy_core::internal::project::ReadMarks;
 use lazy_core::internal::review::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
-use lazy_core::internal::task::Span;
 use lazy_core::{Actor, Project, TaskCode};
 
 use super::book::Source;
@@ -24,25 +23,33 @@ pub enum Tab {
 pub struct Snapshot {
     pub review: Review,
     read: ReadMarks,
-    /// Whether the task's change is no longer the one in `review`.
-    is_behind: bool,
+    /// What the task has that `review` does not: a commit, or a walkthrough.
+    newer: Option<&'static str>,
 }
 
 impl Snapshot {
-    /// With `pinned`, the change stays the one between those commits.
+    /// With `pinned`, the change and its walkthrough stay those of that outline.
     pub fn take(
         project: &Project,
         actor: &Actor,
         code: &TaskCode,
-        pinned: Option<&Span>,
+        pinned: Option<&Outline>,
     ) -> lazy_core::Result<Self> {
         let mut outline = project.outline(code)?;
-        let behind = pinned.filter(|&span| Some(span) != outline.span.as_ref());
-        if let Some(span) = behind {
-            outline = project.outline_at(code, span.clone())?;
+        let walkthrough = |outline: &Outline| Some(outline.task.walkthrough.as_ref()?.digest);
+        let mut newer = None;
+        if let Some((pinned, span)) = pinned.and_then(|it| Some((it, it.span.as_ref()?))) {
+            if pinned.span != outline.span {
+                newer = Some("commit");
+            } else if walkthrough(pinned) != walkthrough(&outline) {
+                newer = Some("walkthrough");
+            }
+            if newer.is_some() {
+                outline = project.outline_under(code, span.clone(), walkthrough(pinned))?;
+            }
         }
         Ok(Self {
-            is_behind: behind.is_some(),
+            newer,
             ..Self::of(project, actor, outline)?
         })
     }
@@ -51,7 +58,7 @@ impl Snapshot {
         Ok(Self {
             read: project.read_marks(actor, &outline)?,
             review: project.review_of(actor, outline)?,
-            is_behind: false,
+            newer: None,
         })
     }
 }
@@ -60,7 +67,9 @@ pub struct TaskView {
     pub tab: Tab,
     pub report: Pane,
     pub changes: Changes,
-    pub is_behind: bool,
+    pub newer: Option<&'static str>,
+    /// Whether the store knows that the person has opened this change's code.
+    pub is_code_noted: bool,
     pub search: Option<Search>,
     links: JumpLinks,
     width: usize,
@@ -79,7 +88,8 @@ impl TaskView {
             tab: Tab::Report,
             report: Pane::default(),
             changes: Changes::new(source, theme),
-            is_behind: false,
+            newer: None,
+            is_code_noted: false,
             search: None,
             links: JumpLinks::new(),
             width: 80,
@@ -102,7 +112,7 @@ impl TaskView {
             (self.search, self.links) = Default::default();
         }
         links.into_iter().for_each(|links| self.links = links);
-        self.is_behind = snapshot.is_behind;
+        self.newer = snapshot.newer;
         self.changes.update(snapshot.review, snapshot.read);
         self.lay_out_report();
     }

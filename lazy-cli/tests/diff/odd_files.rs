@@ -23,6 +23,7 @@ fn a_patch_with_binary_files_applies_in_a_clone_that_lacks_them() {
     let env = task(before, |dir| {
         write(dir, "changed.png", noise(104_729));
         write(dir, "new.png", PNG);
+        write(dir, "large.png", [PNG, &vec![0; 8 << 20]].concat());
         fs::remove_file(dir.join("gone.bin")).unwrap();
         write(dir, "utf16.txt", b"\xff\xfeb\0\n\0");
         write(dir, "auth.js", "// \0\nrun()\n");
@@ -99,4 +100,27 @@ fn a_million_empty_lines_are_drawn_in_little_memory() {
     };
     let screen = terminal.shows("restored");
     assert!(screen.contains("1048576 +") && screen.contains("exit 0"));
+}
+
+#[test]
+fn a_directory_names_the_files_below_it() {
+    let env = TestEnv::new();
+    let files = ["src/a.rs", "src/deep/b.rs", "src2/c.rs"];
+    let tree = env.task("t", &files.map(|path| (path, "x\n")));
+    let count = |dir: &Path, name| {
+        let listed = env.lazy_in(dir, &["diff", "t", "--json", "--file", name]);
+        listed.success().json()["files"].as_array().unwrap().len()
+    };
+    assert_eq!(
+        ["src", "src/", "./src/deep", "."].map(|name| count(&tree, name)),
+        [2, 2, 1, 3]
+    );
+    assert_eq!(
+        [".", "deep", ".."].map(|name| count(&tree.join("src"), name)),
+        [2, 1, 3]
+    );
+    env.lazy(&["diff", "t", "--file", "sr"])
+        .refused("no changed file `sr`");
+    env.lazy(&["read", "t", "--file", "src"]).success();
+    assert_eq!(env.json(&["show", "t"])["size"]["unread"], 1);
 }

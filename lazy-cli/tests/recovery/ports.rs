@@ -11,6 +11,7 @@ use lazy_core::Project;
 use lazy_core::internal::diff::{Blob, Change, Digest, Entry, ObjectId, RepoPath};
 use lazy_core::internal::ports::*;
 use lazy_core::internal::project::Ports;
+use lazy_core::internal::review::Shown;
 use lazy_core::internal::task::*;
 
 use crate::common::TestEnv;
@@ -119,6 +120,7 @@ wrap!(Git {
     user_name() -> Option<String>,
     require_identity() -> (),
     tree_of(commit: &ObjectId) -> ObjectId,
+    blob(id: &ObjectId) -> Vec<u8>,
     subject(commit: &ObjectId) -> String,
     is_ancestor(ancestor: &ObjectId, of: &ObjectId) -> bool,
     commits(from: &[ObjectId], except: &[ObjectId]) -> Vec<Commit>,
@@ -185,8 +187,8 @@ wrap!(Store {
     read_versions(tasks: &[TaskCode], person: &PersonId, paths: &[&RepoPath]) -> Vec<Entry>,
     add_marks(task: &TaskCode, person: &PersonId, marks: &[(&Entry, Digest)]) -> (),
     remove_marks(tasks: &[TaskCode], person: &PersonId, keys: &[Digest]) -> (),
-    shown(task: &TaskCode, person: &PersonId) -> Option<Span>,
-    set_shown(task: &TaskCode, person: &PersonId, span: &Span) -> ();
+    shown(task: &TaskCode, person: &PersonId) -> Option<Shown>,
+    set_shown(task: &TaskCode, person: &PersonId, shown: &Shown) -> ();
 });
 
 wrap!(Process {

@@ -121,17 +121,15 @@ fn a_suggested_override_is_the_same_accept_and_says_what_it_leaves() {
 }
 
 #[test]
-fn a_sign_off_of_an_unseen_change_warns_off_a_terminal_too() {
+fn a_sign_off_of_an_unseen_change_is_refused() {
     let env = TestEnv::new();
     let worktree = env.task("t", &[("a.txt", "A\n")]);
     env.lazy(&["show", "t"]).success();
     env.commit(&worktree, &[("b.txt", "B\n")]);
-    assert!(
-        env.lazy(&["regions", "t", "--sign-off"])
-            .success()
-            .stderr
-            .contains("It differs in:\n  - b.txt")
-    );
+    env.lazy(&["regions", "t", "--sign-off"])
+        .refused("It differs in:\n  - b.txt");
+    env.json(&["regions", "t"]);
+    env.lazy(&["regions", "t", "--sign-off"]).success();
 }
 
 #[test]

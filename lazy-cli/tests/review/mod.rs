@@ -8,6 +8,7 @@ mod links;
 mod read_marks;
 mod regions;
 mod show;
+mod shown;
 
 use std::path::Path;
 

@@ -169,8 +169,21 @@ impl<'a> FileDiff<'a> {
         }
     }
 
+    /// The diff of a file whose bytes, of any size, are not to be split into lines.
+    pub(crate) fn binary(entry: &'a Entry, old: Option<&'a [u8]>, new: Option<&'a [u8]>) -> Self {
+        let size = |bytes: &[u8]| Content::TooLarge(bytes.len() as u64);
+        let [old_size, new_size] = [old, new].map(|side| side.map_or(Content::Absent, size));
+        let mut diff = Self::new(entry, old_size, new_size);
+        (diff.old.stored, diff.new.stored) = (old, new);
+        diff
+    }
+
     pub fn entry(&self) -> &'a Entry {
         self.entry
+    }
+
+    pub fn kind(&self) -> &FileKind {
+        &self.kind
     }
 
     pub fn hunk_count(&self) -> usize {

@@ -190,5 +190,8 @@ pub trait Git: Send + Sync {
     /// their number. It stops early once `visit` breaks.
     fn visit(&self, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()>;
 
+    /// The bytes of one blob, whatever its size.
+    fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>>;
+
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
 }

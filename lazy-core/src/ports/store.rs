@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::PortResult;
 use crate::diff::{Digest, Entry, RepoPath};
-use crate::task::{BranchName, PersonId, Record, Span, TaskCode, TaskRow};
+use crate::review::Shown;
+use crate::task::{BranchName, PersonId, Record, TaskCode, TaskRow};
 
 /// Which tasks to list.
 #[derive(Clone, Copy, Debug)]
@@ -66,10 +67,10 @@ pub trait Store: Send + Sync {
         keys: &[Digest],
     ) -> PortResult<()>;
 
-    /// The change of a task that a person was last shown.
-    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Span>>;
+    /// What a person was last shown of a task.
+    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Shown>>;
 
-    fn set_shown(&self, task: &TaskCode, person: &PersonId, span: &Span) -> PortResult<()>;
+    fn set_shown(&self, task: &TaskCode, person: &PersonId, shown: &Shown) -> PortResult<()>;
 }
 
 /// Results that were derived from git objects. Any of them may be gone at any time, so neither

@@ -1,15 +1,15 @@
 //! Gathering the facts about a task: the same for `show` ahead of time and for `accept`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::merging::Merging;
 use super::{Project, Settings};
 use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict, check_inputs};
 use crate::config::Config;
-use crate::diff::{Change, Digest, Entry, ObjectId, RepoPath};
+use crate::diff::{Change, Entry, ObjectId, RepoPath};
 use crate::error::Result;
 use crate::ports::Scrutiny;
-use crate::review::{Maintained, Outline, ProtectedFile, Reading, Review, Source};
+use crate::review::{Maintained, Outline, ProtectedFile, Review, Source};
 use crate::task::{Actor, Status};
 
 /// A review, with what an accept goes on to need.
@@ -170,7 +170,7 @@ impl Project {
         let Merging {
             upstream, prospect, ..
         } = merging;
-        let unseen = self.unseen(actor, review)?;
+        let unseen = self.unseen_files(actor, &review.outline, &review.reading)?;
         merging.add_history_to(review);
         let facts = &mut review.facts;
         facts.conflicts.clone_from(&prospect.merge.conflicts);
@@ -240,39 +240,6 @@ impl Project {
                 .filter(|pattern| !paths.iter().any(|path| pattern.matches(path)));
             Ok(idle.map(|pattern| pattern.as_str().into()).collect())
         })
-    }
-
-    /// The files whose change is not the one that the person was last shown.
-    fn unseen(&self, actor: &Actor, review: &Review) -> Result<Vec<RepoPath>> {
-        let outline = &review.outline;
-        let shown = actor
-            .person_id()
-            .map(|person| self.ports.store.shown(&outline.task.code, &person));
-        let Some(shown) = shown
-            .transpose()?
-            .flatten()
-            .filter(|shown| Some(shown) != outline.span.as_ref())
-        else {
-            return Ok(Vec::new());
-        };
-        let digests = |change: &Change, reading: &Reading| -> BTreeMap<RepoPath, Digest> {
-            let files = change.entries().iter().enumerate();
-            files
-                .map(|(file, entry)| (entry.path.clone(), reading.file_digest(change, file)))
-                .collect()
-        };
-        let change = self.change(&shown)?;
-        let then = digests(
-            &change,
-            &Reading::new(self.summaries(&shown)?, &Default::default()),
-        );
-        let now = digests(&outline.change, &review.reading);
-        let paths: BTreeSet<&RepoPath> = then.keys().chain(now.keys()).collect();
-        Ok(paths
-            .into_iter()
-            .filter(|path| then.get(*path) != now.get(*path))
-            .cloned()
-            .collect())
     }
 
     /// Finds out whether the walkthrough and the last check are about the tree that there is now.

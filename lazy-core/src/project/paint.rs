@@ -6,13 +6,16 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::Project;
-use crate::diff::{Colours, Content, Digest, Entry, FileDiff, PatchFor, Side};
+use crate::diff::{Colours, Content, Digest, Entry, FileDiff, FileKind, Mode, PatchFor, Side};
 use crate::error::Result;
 use crate::review::{Canvas, Outline, Part};
 use crate::task::{Actor, PersonId, TaskCode};
 
 /// How many earlier versions of a file a new hunk is compared with.
 const EARLIER_VERSIONS: usize = 3;
+
+/// A patch holds a file that is too large to diff up to this size, and only names a larger one.
+const MAX_PATCHED_BYTES: u64 = 32 << 20;
 
 /// What one person has read of a task. An agent has read nothing.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +72,7 @@ impl Project {
         files: &[usize],
         except: Option<&ReadMarks>,
         user: PatchFor,
-        out: impl FnMut(Vec<u8>) -> ControlFlow<()> + Send,
+        mut out: impl FnMut(Vec<u8>) -> ControlFlow<()> + Send,
     ) -> Result<()> {
         let write = |_, diff: &FileDiff<'_>| {
             let mut patch = Vec::new();
@@ -77,16 +80,39 @@ impl Project {
                 Some(read) => diff.write_patch(&mut patch, &|key| !read.keys.contains(key)),
                 None => diff.write_whole_patch(&mut patch, user),
             }
-            patch
+            match *diff.kind() {
+                FileKind::TooLarge { old, new }
+                    if user == PatchFor::Git
+                        && !patch.is_empty()
+                        && old.max(new) <= Some(MAX_PATCHED_BYTES) =>
+                {
+                    self.patch_of_large_file(diff.entry())
+                }
+                _ => Ok(patch),
+            }
         };
-        self.each_diff(
-            &files
-                .iter()
-                .map(|&file| outline.entry(file))
-                .collect::<Vec<_>>(),
-            write,
-            out,
-        )
+        let entries: Vec<&Entry> = files.iter().map(|&file| outline.entry(file)).collect();
+        let mut outcome = Ok(());
+        self.each_diff(&entries, write, |patch| match patch {
+            Ok(patch) => out(patch),
+            Err(error) => {
+                outcome = Err(error);
+                ControlFlow::Break(())
+            }
+        })?;
+        outcome
+    }
+
+    fn patch_of_large_file(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let read = |side| {
+            let blob = entry.blob(side).filter(|blob| blob.mode != Mode::Submodule);
+            blob.map(|blob| self.ports.git.blob(&blob.id)).transpose()
+        };
+        let sides = [read(Side::Old)?, read(Side::New)?];
+        let [old, new] = sides.each_ref().map(Option::as_deref);
+        let mut patch = Vec::new();
+        FileDiff::binary(entry, old, new).write_whole_patch(&mut patch, PatchFor::Git);
+        Ok(patch)
     }
 
     /// Has `draw` draw each part, on all cores, and hands the results to `out` in order until it

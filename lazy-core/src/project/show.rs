@@ -47,33 +47,6 @@ impl Project {
         ))
     }
 
-    /// Notes that a person has had this change in front of them, so that a later one is pointed
-    /// out. Reading goes on whether or not that can be stored.
-    pub fn mark_shown(&self, actor: &Actor, outline: &Outline) {
-        let _ = self.store_shown(actor, outline, true);
-    }
-
-    /// Like [`Self::mark_shown`], for output that a script reads. It gives a later change something
-    /// to differ from, but never stands in for a person's own look at it.
-    pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
-        let _ = self.store_shown(actor, outline, false);
-    }
-
-    fn store_shown(&self, actor: &Actor, outline: &Outline, replace: bool) -> Result<()> {
-        let (task, store) = (&outline.task, &self.ports.store);
-        let Some((person, span)) = actor.person_id().zip(outline.span.as_ref()) else {
-            return Ok(());
-        };
-        self.see_head(task, &span.head)?;
-        if store
-            .shown(&task.code, &person)?
-            .is_none_or(|shown| replace && shown != *span)
-        {
-            store.set_shown(&task.code, &person, span)?;
-        }
-        Ok(())
-    }
-
     /// Notes that the feedback in `review` has reached the task's agent, if that is who asked.
     pub fn mark_delivered(&self, actor: &Actor, review: &Review) -> Result<()> {
         let task = &review.outline.task;

@@ -1,9 +1,20 @@
 //! Signing regions off, and naming their owners.
 
 use super::Project;
+use super::shown::NotShown;
+use crate::diff::Digest;
 use crate::error::Result;
 use crate::review::{Outline, Region};
 use crate::task::{Action, Actor, Event, optional_text};
+
+/// What a person had in front of them when they signed off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnShow {
+    /// On a screen: the [`Reading::digest`](crate::review::Reading::digest) of what it drew.
+    Digest(Digest),
+    /// For a command: what the store says that they last saw, if they saw anything.
+    Stored,
+}
 
 /// The region `id`, or with `None` all that can be signed off.
 fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a Region>>> {
@@ -16,11 +27,23 @@ fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a R
 
 #[doc(hidden)]
 impl Project {
-    /// Signs off a region as `outline` has it, and marks its hunks read. With no `region` that is
-    /// every region, or the whole change if there are none.
-    pub fn sign_off(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
+    /// Signs off a region, and marks its hunks read. With no `region` that is every region, or the
+    /// whole change if there are none. It fails if what `outline` has there is not what was `shown`.
+    pub fn sign_off(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        region: Option<&str>,
+        shown: OnShow,
+    ) -> Result<()> {
         actor.may(Action::Decide, Some(&outline.task))?;
         let (regions, reading) = (chosen(outline, region)?, self.reading(actor, outline)?);
+        let named = region.map(|id| outline.region(id)).transpose()?;
+        match shown {
+            OnShow::Stored => self.require_shown(actor, outline, &reading, named)?,
+            OnShow::Digest(digest) if digest == reading.digest(&outline.change, named) => {}
+            OnShow::Digest(_) => return Err(NotShown::on_screen(named).into()),
+        }
         let signed = |region: &Option<&Region>| Event::SignedOff {
             region: region.map(|region| region.id.clone()),
             digest: reading.digest(&outline.change, *region),

@@ -16,6 +16,7 @@ mod outline;
 mod parts;
 mod reading;
 mod regions;
+mod shown;
 mod story;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub use outline::{NotFound, Outline};
 pub use parts::{Part, Quote, Snippet};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use regions::{Region, Regions, Source};
+pub use shown::{Look, Shown};
 pub use story::{Passage, Story, Telling};
 
 use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};

@@ -111,6 +111,23 @@ impl Outline {
         found.ok_or_else(|| NotFound::new(&self.task, "changed file", written, paths))
     }
 
+    /// The changed file that `written` names, or all that are below it, by either name.
+    pub fn files_within(&self, written: &str) -> Result<Vec<usize>, NotFound> {
+        for spelling in self.spellings(written) {
+            let bytes = spelling.as_bytes();
+            let path = RepoPath::from_bytes(bytes.strip_suffix(b"/").unwrap_or(bytes));
+            let is_root = path.as_bytes() == b".";
+            let is_within = |&file: &usize| {
+                is_root || self.entry(file).names().any(|name| name.is_within(&path))
+            };
+            let files: Vec<usize> = (0..self.change.len()).filter(is_within).collect();
+            if !files.is_empty() {
+                return Ok(files);
+            }
+        }
+        self.file(written).map(|file| vec![file])
+    }
+
     /// The paths that `written` may mean, the most literal first.
     pub(crate) fn spellings(&self, written: &str) -> Vec<RepoPath> {
         walkthrough::spellings(

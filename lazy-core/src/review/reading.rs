@@ -102,7 +102,7 @@ impl Reading {
 
     /// What a sign-off of `region`, or of the whole change, is tied to. The order in which a
     /// walkthrough tells the files is no part of it.
-    pub(crate) fn digest(&self, change: &Change, region: Option<&Region>) -> Digest {
+    pub fn digest(&self, change: &Change, region: Option<&Region>) -> Digest {
         let mut files = region.map_or_else(
             || (0..change.len()).collect(),
             |region| region.files.clone(),

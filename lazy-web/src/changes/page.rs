@@ -73,7 +73,8 @@ pub async fn show(
             unread: (view.unread.then(|| project.reading(&visit.actor, &outline))).transpose()?,
         };
         let plan = plan(visit, &outline, &scope)?;
-        project.mark_shown(&visit.actor, &outline);
+        let files = scope.region.map(|region| &region.files[..]);
+        project.mark_code_shown(&visit.actor, &outline, files);
         let page = Page {
             head: head(visit),
             toolbar: toolbar(&plan, view),

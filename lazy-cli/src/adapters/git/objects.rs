@@ -101,7 +101,11 @@ impl Git for Repository {
     fn subject(&self, commit: &ObjectId) -> PortResult<String> {
         let call = self.git("rev-list -1 --no-commit-header --format=%B --encoding=UTF-8");
         let message = call.ids([commit]).run()?;
-        Ok(text::first_line(&String::from_utf8_lossy(&message)).into())
+        Ok(text::first_line(&text::from_bytes(&message)).into())
+    }
+
+    fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>> {
+        self.git("cat-file blob").ids([id]).run()
     }
 
     fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> PortResult<bool> {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use lazy_core::internal::diff::{Digest, Entry, RepoPath};
 use lazy_core::internal::ports::{PortResult, Rows, Store};
-use lazy_core::internal::task::{BranchName, PersonId, Record, Span, Task, TaskCode, TaskRow};
+use lazy_core::internal::review::Shown;
+use lazy_core::internal::task::{BranchName, PersonId, Record, Task, TaskCode, TaskRow};
 use rusqlite::types::Type;
 use rusqlite::{Connection, Error, OptionalExtension, Params, Row, params};
 use serde::Serialize;
@@ -237,7 +238,7 @@ impl Store for Database {
         })
     }
 
-    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Span>> {
+    fn shown(&self, task: &TaskCode, person: &PersonId) -> PortResult<Option<Shown>> {
         let sql = "SELECT span FROM shown WHERE task = ? AND person = ?";
         self.read(|db| {
             db.query_row(sql, [task.as_str(), &person.0], decode)
@@ -245,11 +246,11 @@ impl Store for Database {
         })
     }
 
-    fn set_shown(&self, task: &TaskCode, person: &PersonId, span: &Span) -> PortResult<()> {
+    fn set_shown(&self, task: &TaskCode, person: &PersonId, shown: &Shown) -> PortResult<()> {
         self.write(|db| {
             db.execute(
                 "REPLACE INTO shown VALUES (?, ?, ?)",
-                [task.as_str(), &person.0, &encode(span)?],
+                [task.as_str(), &person.0, &encode(shown)?],
             )
             .map(drop)
         })

@@ -1,0 +1,225 @@
+//! Recording what a person was shown, and comparing a change with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Project;
+use crate::diff::{Digest, FileSummary, RepoPath};
+use crate::error::{Coded, Result};
+use crate::review::{Look, Outline, Reading, Region, Shown};
+use crate::task::{Actor, Span};
+use crate::text;
+
+/// A decision is about something other than what the person was shown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{subject} is not what you were shown, so nothing was recorded.{cause}\nRead it again: {next}."
+)]
+pub(super) struct NotShown {
+    subject: String,
+    cause: String,
+    next: String,
+}
+
+impl Coded for NotShown {
+    fn code(&self) -> &'static str {
+        "not-shown"
+    }
+}
+
+impl NotShown {
+    fn new(region: Option<&Region>, cause: String, next: String) -> Self {
+        let subject = region.map_or("The change".into(), |r| format!("Region {}", r.id));
+        Self {
+            subject,
+            cause,
+            next,
+        }
+    }
+
+    pub fn on_screen(region: Option<&Region>) -> Self {
+        Self::new(region, String::new(), "load the latest version".into())
+    }
+
+    fn in_command<'a>(
+        outline: &Outline,
+        region: Option<&Region>,
+        cause: &str,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Self {
+        let only = region.map_or(String::new(), |region| format!(" --region {}", region.id));
+        Self::new(
+            region,
+            format!(" {cause}:\n{}", text::bullets(paths, 20)),
+            format!("`lazy diff {} --full{only}`", outline.task.code),
+        )
+    }
+}
+
+/// Each file that a person saw, with its digest and its summary at that time.
+type SeenFiles = BTreeMap<RepoPath, (Digest, FileSummary)>;
+
+#[doc(hidden)]
+impl Project {
+    /// Notes that a person has seen the code of `files`, or of the whole change.
+    pub fn mark_code_shown(&self, actor: &Actor, outline: &Outline, files: Option<&[usize]>) {
+        let files = files.filter(|files| files.len() < outline.change.len());
+        self.add_look(actor, outline, Look::Code(files));
+    }
+
+    /// Notes that a person has seen the report or the counts of this change, so that a later one is
+    /// pointed out. For someone who has seen code, it replaces nothing.
+    pub fn mark_shown(&self, actor: &Actor, outline: &Outline) {
+        self.add_look(actor, outline, Look::Counts);
+    }
+
+    /// Like [`Self::mark_shown`], for output that a script reads. It gives a later change something
+    /// to differ from, but never stands in for a person's own look at it.
+    pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
+        self.add_look(actor, outline, Look::Fetched);
+    }
+
+    /// Marks `files` read, which are those of `region` if there is one. For a person who has seen
+    /// code, a hunk that came after their last look stays unread. Returns the marks that it set.
+    pub fn mark_files_read(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        region: Option<&Region>,
+        files: &[usize],
+    ) -> Result<Vec<(usize, Digest)>> {
+        let mut marks = self.reading(actor, outline)?.keys(files);
+        if let Some(shown) = self.shown(actor, outline)? {
+            require_same_files(&shown, outline, region)?;
+            let seen = match shown.counts_only {
+                true => None,
+                false => self.seen_files(&shown, outline)?,
+            };
+            if let Some(seen) = seen {
+                let summaries = seen.values().map(|(_, summary)| summary);
+                let keys = summaries.flat_map(|summary| &summary.marks);
+                let keys: BTreeSet<Digest> = keys.map(|mark| mark.key).collect();
+                marks.retain(|(_, key)| keys.contains(key));
+            }
+        }
+        self.mark_read(actor, outline, &marks, true)?;
+        self.add_look(actor, outline, Look::Marked(files));
+        Ok(marks)
+    }
+}
+
+impl Project {
+    /// Reading goes on whether or not the look can be stored.
+    fn add_look(&self, actor: &Actor, outline: &Outline, look: Look<'_>) {
+        let (task, store) = (&outline.task, &self.ports.store);
+        let Some((person, span)) = actor.person_id().zip(outline.span.as_ref()) else {
+            return;
+        };
+        let add = || -> Result<()> {
+            self.see_head(task, &span.head)?;
+            let before = store.shown(&task.code, &person)?;
+            let mut shown = before.clone().unwrap_or_else(|| Shown::new(span.clone()));
+            shown.add(look, outline, span);
+            if Some(&shown) != before.as_ref() {
+                store.set_shown(&task.code, &person, &shown)?;
+            }
+            Ok(())
+        };
+        let _ = add();
+    }
+
+    fn shown(&self, actor: &Actor, outline: &Outline) -> Result<Option<Shown>> {
+        let Some(person) = actor.person_id() else {
+            return Ok(None);
+        };
+        Ok(self.ports.store.shown(&outline.task.code, &person)?)
+    }
+
+    /// The files whose change is not the one that the person was last shown.
+    pub(super) fn unseen_files(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        reading: &Reading,
+    ) -> Result<Vec<RepoPath>> {
+        match self.shown(actor, outline)? {
+            Some(shown) => self.differences(&shown, outline, reading),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Fails if `region`, or the whole change, is not as a command last showed it to the person.
+    pub(super) fn require_shown(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        reading: &Reading,
+        region: Option<&Region>,
+    ) -> Result<()> {
+        let Some(mut shown) = self.shown(actor, outline)? else {
+            return Ok(());
+        };
+        require_same_files(&shown, outline, region)?;
+        // A script signs off what it fetched.
+        shown.span = shown.fetched.take().unwrap_or(shown.span);
+        let mut paths = self.differences(&shown, outline, reading)?;
+        if let Some(region) = region {
+            let files: BTreeSet<_> = region.files.iter().collect();
+            let position = |path: &RepoPath| outline.change.position(path);
+            paths.retain(|path| position(path).is_some_and(|file| files.contains(&file)));
+        }
+        match paths.is_empty() {
+            true => Ok(()),
+            false => Err(NotShown::in_command(outline, region, "It differs in", &paths).into()),
+        }
+    }
+
+    fn differences(
+        &self,
+        shown: &Shown,
+        outline: &Outline,
+        reading: &Reading,
+    ) -> Result<Vec<RepoPath>> {
+        let Some(mut seen) = self.seen_files(shown, outline)? else {
+            return Ok(Vec::new());
+        };
+        let mut paths = Vec::new();
+        for (file, entry) in outline.change.entries().iter().enumerate() {
+            let then = seen.remove(&entry.path).map(|(digest, _)| digest);
+            if then != Some(reading.file_digest(&outline.change, file)) {
+                paths.push(entry.path.clone());
+            }
+        }
+        paths.extend(seen.into_keys());
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// `None` if the person saw just the change of `outline`.
+    fn seen_files(&self, shown: &Shown, outline: &Outline) -> Result<Option<SeenFiles>> {
+        if shown.later.is_empty() && Some(&shown.span) == outline.span.as_ref() {
+            return Ok(None);
+        }
+        let mut seen = self.files_of(&shown.span)?;
+        for (span, paths) in &shown.later {
+            let files = self.files_of(span)?.into_iter();
+            seen.extend(files.filter(|(path, _)| paths.contains(path)));
+        }
+        Ok(Some(seen))
+    }
+
+    fn files_of(&self, span: &Span) -> Result<SeenFiles> {
+        let change = self.change(span)?;
+        let files = change.entries().iter().zip(self.summaries(span)?);
+        Ok(files
+            .map(|(entry, summary)| (entry.path.clone(), (summary.digest(entry), summary)))
+            .collect())
+    }
+}
+
+fn require_same_files(shown: &Shown, outline: &Outline, region: Option<&Region>) -> Result<()> {
+    let Some(refiled) = region.filter(|region| shown.has_other_files(outline, region)) else {
+        return Ok(());
+    };
+    let paths = refiled.files.iter().map(|&file| &outline.entry(file).path);
+    Err(NotShown::in_command(outline, region, "Its files are now", paths).into())
+}
