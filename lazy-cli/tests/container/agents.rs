@@ -180,3 +180,27 @@ fn a_subtask_is_contained_whatever_its_parent_writes() {
     assert_eq!(rig.env.git(&["show", "lazy/t:c.txt"]), "contained");
     assert!(rig.containers().is_empty());
 }
+
+#[test]
+fn codex_is_given_the_endpoint_that_its_container_has() {
+    let Some(rig) = Rig::new() else { return };
+    let env = &rig.env;
+    let script = "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$HOME/args\"\n";
+    crate::common::write(&env.root, "codex", script);
+    crate::common::accepting::sh(env, &env.root, "chmod +x codex");
+    let mount = format!("--volume={}/codex:/bin/codex:ro", env.root.display());
+    let url = "http://127.0.0.1:9/v1?a=$b *";
+    let variable = format!("--env=OPENAI_BASE_URL={url}");
+    let args_with = |task: &str, run_args: &[&str], inherited: Option<&str>| {
+        rig.config("[agent]\nname = 'codex'", run_args);
+        env.create(task);
+        let mut start = rig.command(crate::common::LAZY);
+        start.envs(inherited.map(|url| ("OPENAI_BASE_URL", url)));
+        env.run(start.args(["start", task, "--wait"]));
+        crate::common::read(&rig.home(task), "args")
+    };
+    let expected = format!("exec\n--config=openai_base_url={url}\n--json\n");
+    assert!(args_with("inherited", &[&mount], Some(url)).starts_with(&expected));
+    assert!(args_with("given", &[&mount, &variable], None).starts_with(&expected));
+    assert!(args_with("unset", &[&mount], None).starts_with("exec\n--json\n"));
+}

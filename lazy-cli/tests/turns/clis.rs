@@ -20,23 +20,44 @@ const KEY: &str = "made-up-key";
 
 #[test]
 fn claude() {
-    isolated("claude", &[".claude/projects"]);
+    isolated("claude", "claude", || {
+        work_with("claude", ".claude/projects", &[])
+    });
 }
 
 #[test]
 fn codex() {
-    isolated("codex", &[".codex/sessions", ".codex/config.toml"]);
+    isolated("codex", "codex", || {
+        work_with("codex", ".codex/sessions", &[".codex/config.toml"])
+    });
 }
 
 #[test]
 fn gemini() {
-    isolated("gemini", &[".gemini/tmp", ".gemini/settings.json"]);
+    isolated("gemini", "gemini", || {
+        work_with("gemini", ".gemini/tmp", &[".gemini/settings.json"])
+    });
 }
 
-/// `files` are where the agent keeps its conversations, and then its settings.
-fn isolated(agent: &str, files: &[&str]) {
+#[test]
+fn codex_uses_the_endpoint_in_openai_base_url() {
+    isolated(
+        "codex_uses_the_endpoint_in_openai_base_url",
+        "codex",
+        || {
+            let desk = Desk::new();
+            let settings = "check_for_update_on_startup = false\nanalytics.enabled = false\nfeedback.enabled = false\n";
+            write(&desk.env.home, ".codex/config.toml", settings);
+            desk.env.create("t");
+            assert_holds(&desk.turn([Say("Hello.")])[0], "Goal of t");
+        },
+    );
+}
+
+/// Runs `body` in the namespace, for the test of this name.
+fn isolated(test: &str, agent: &str, body: fn()) {
     if env::var_os(ISOLATED).is_some() {
-        return work_with(agent, files[0], &files[1..]);
+        return body();
     }
     let found = [
         tool(SUITE, &format!("npm/node_modules/.bin/{agent}")),
@@ -72,7 +93,7 @@ fn isolated(agent: &str, files: &[&str]) {
         return skip(SUITE, "a network namespace cannot be made");
     }
     let (_, module) = module_path!().split_once("::").unwrap();
-    let (tests, name) = (env::current_exe().unwrap(), format!("{module}::{agent}"));
+    let (tests, name) = (env::current_exe().unwrap(), format!("{module}::{test}"));
     let inner = namespace(&[tests.to_str().unwrap(), "--exact", &name]).success();
     assert_holds(&inner.stdout, "1 passed");
 }
@@ -113,6 +134,8 @@ impl Desk {
                 ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"]
                     .map(|name| (name, &self.model.url)),
             )
+            .env("OPENAI_BASE_URL", format!("{}/v1", self.model.url))
+            .env("CODEX_API_KEY", KEY)
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .env("CLAUDE_CODE_MAX_RETRIES", "0")
             .env("DISABLE_AUTOUPDATER", "1")
@@ -144,6 +167,7 @@ fn report() -> Move {
     )
 }
 
+/// The agent keeps its `conversations` and its `settings` at these paths.
 fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     let desk = Desk::new();
     let env = &desk.env;

@@ -64,6 +64,10 @@ impl Script {
         }
         let api = match path {
             _ if path.ends_with("/messages") => anthropic,
+            // Codex first asks its built-in provider for a WebSocket.
+            _ if path.ends_with("/responses") && body.is_empty() => {
+                return StatusCode::UPGRADE_REQUIRED.into_response();
+            }
             _ if path.ends_with("/responses") => openai,
             _ if path.ends_with(":streamGenerateContent") => google,
             // Gemini asks which model to use.

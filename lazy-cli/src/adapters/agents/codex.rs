@@ -11,7 +11,26 @@ use super::dialect::{
     words,
 };
 
-const COMMAND: &str = "codex exec --json -c approval_policy=never";
+const COMMAND: &str = "codex exec";
+const FLAGS: &str = "--json -c approval_policy=never";
+
+/// Codex ignores `OPENAI_BASE_URL`, and would send a private endpoint's key and the code to OpenAI.
+/// So its value is passed as the setting `openai_base_url`.
+fn command(in_container: bool) -> Vec<String> {
+    if in_container {
+        // There the variable may also come from the image or from `run_args`.
+        let script = format!(
+            r#"exec {COMMAND} ${{OPENAI_BASE_URL:+"--config=openai_base_url=$OPENAI_BASE_URL"}} "$@""#
+        );
+        return ["sh", "-c", &script, "sh"].map(Into::into).into();
+    }
+    let url = env::var("OPENAI_BASE_URL")
+        .ok()
+        .filter(|url| !url.is_empty());
+    let mut argv = words(COMMAND);
+    argv.extend(url.map(|url| format!("--config=openai_base_url={url}")));
+    argv
+}
 
 pub struct Codex;
 
@@ -38,7 +57,8 @@ impl Dialect for Codex {
         // The sandbox keeps git's directory read-only, so commits go through lazy. A container
         // does the same, and denies the privileges that the sandbox is built with.
         let sandbox = (step.container).map_or("workspace-write", |_| "danger-full-access");
-        let mut argv = words(&format!("{COMMAND} -s {sandbox}"));
+        let mut argv = command(step.container.is_some());
+        argv.extend(words(&format!("{FLAGS} -s {sandbox}")));
         for setting in settings.chain(variables) {
             argv.extend(["-c".into(), format!("mcp_servers.lazy.{setting}")]);
         }
