@@ -121,3 +121,29 @@ fn a_follow_up_can_be_promoted_after_its_task_and_its_parent_have_landed() {
         "docs"
     );
 }
+
+#[test]
+fn promotions_of_one_item_at_once_make_one_task() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("c.txt", "c\n")]);
+    let item = json!({ "blocking": false, "title": "Follow up" });
+    env.agent(&tree).ok("lazy_raise", item);
+    let promote = |_| spawn(&env, &["raised", "promote", "t", "r1"]);
+    let children: Vec<_> = (0..6).map(promote).collect();
+    let outputs = children.into_iter().map(|child| finish(&env, child));
+    let refusals = outputs.filter(|output| output.stderr.contains("already promoted"));
+    assert_eq!(refusals.count(), 5);
+    assert_eq!(env.json(&["list"])["tasks"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn two_tasks_that_are_put_under_each_other_at_once_make_no_cycle() {
+    let env = TestEnv::new();
+    env.task("one", &[("c.txt", "c\n")]);
+    env.task("two", &[("d.txt", "d\n")]);
+    let children = [["one", "two"], ["two", "one"]]
+        .map(|[task, parent]| spawn(&env, &["retarget", task, parent]));
+    let mut statuses = children.map(|child| finish(&env, child).code);
+    statuses.sort();
+    assert_eq!(statuses, [Some(0), Some(1)]);
+}

@@ -94,9 +94,11 @@ impl Project {
         verb: Verb,
         text: Option<&str>,
     ) -> Result<Ruling> {
-        let task = self.task(code)?;
-        actor.may(Action::Decide, Some(&task))?;
+        actor.may(Action::Decide, Some(&self.task(code)?))?;
         let text = optional_text("text", text)?;
+        // A promotion creates its task before it is recorded, so it must not lose a race then.
+        let _lock = self.ports.host.lock(&format!("raised-{code}"))?;
+        let task = self.load(code)?;
         // An item may outlive its task, as a follow-up does, so the task need not be open.
         let raised = open_item(&task, id)?;
         let ruling = match verb {

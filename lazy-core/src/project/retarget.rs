@@ -18,6 +18,8 @@ impl Project {
     ) -> Result<Task> {
         self.task_for(actor, Action::Decide, code)?;
         let _lock = self.lock_task_first(code, watch)?;
+        // Two at once could each find no cycle, and make one together.
+        let _retargeting = self.wait_for_lock("retarget", "Waiting for another retarget", watch)?;
         let (parent, target) = self.target_of(Some(target))?;
         let mut above = parent.clone();
         while let Some(ancestor) = above {
