@@ -34,7 +34,7 @@ fn the_main_checkout_s_file_applies_as_it_is_on_disk_and_never_the_task_s() {
 fn a_main_checkout_at_a_task_s_commit_does_not_supply_it() {
     for (switch, why) in [
         ("work", "is on a task's branch"),
-        ("--detach work", "is at a commit that is not on that branch"),
+        ("--detach work", "HEAD is detached"),
     ] {
         let env = TestEnv::new();
         env.commit(&env.repo, &[("lazy.toml", &named("target"))]);
@@ -52,6 +52,78 @@ fn a_main_checkout_at_a_task_s_commit_does_not_supply_it() {
                 .unwrap()
                 .contains(why)
         );
+    }
+}
+
+#[test]
+fn a_main_checkout_on_an_old_branch_or_commit_supplies_neither_gates_nor_setup() {
+    for switch in ["old", "--detach old"] {
+        let env = TestEnv::new();
+        env.commit(
+            &env.repo,
+            &[("lazy.toml", "worktrees.setup = 'touch ~/old'")],
+        );
+        env.git(&["branch", "old"]);
+        let current = format!("worktrees.setup = 'touch ~/new'\n{}", named("target"));
+        env.commit(&env.repo, &[("lazy.toml", &current)]);
+        sh(&env, &env.repo, &format!("git switch -q {switch}"));
+        env.task("t", &[("c.txt", "c\n")]);
+        env.lazy(&["accept", "t"])
+            .refused("target config")
+            .refused("the one committed on `main`");
+        assert!(env.home.join("new").exists() && !env.home.join("old").exists());
+    }
+}
+
+#[test]
+fn a_target_without_the_file_is_held_to_the_default_branch_s() {
+    let env = TestEnv::new();
+    sh(&env, &env.repo, "git branch release; git branch old");
+    env.commit(&env.repo, &[("lazy.toml", &named("default"))]);
+    env.task_with("t", &["--parent", "release"], &[("c.txt", "c\n")]);
+    let applies = |name: &str| {
+        env.lazy(&["accept", "t"])
+            .refused(&format!("{name} config"))
+    };
+    env.config(&named("edited"));
+    applies("edited");
+    sh(&env, &env.repo, "git switch -qf release");
+    applies("default");
+    env.config(&named("untracked"));
+    applies("untracked");
+    env.git(&["switch", "-q", "old"]);
+    applies("default");
+}
+
+#[test]
+fn an_absolute_path_into_the_repository_is_an_error() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("a.txt", "A\n")]);
+    std::os::unix::fs::symlink(&env.repo, env.root.join("link")).unwrap();
+    for root in [&env.repo, &env.root.join("link"), &tree] {
+        for toml in [
+            "permissions.protected = ['ROOT/a.txt']",
+            "automation.maintain = [{ title = 'docs', pattern = 'ROOT/docs/**' }]",
+        ] {
+            env.config(&toml.replace("ROOT", root.to_str().unwrap()));
+            assert!(refuses(&env, &["t"], "invalid-config").contains("is an absolute path"));
+        }
+    }
+    env.config("permissions.protected = ['/a.txt']");
+    blocked(&env, "t", "protected-pending");
+}
+
+#[test]
+fn patterns_match_brackets_in_a_name_and_count_characters() {
+    for (pattern, path) in [
+        ("app/[slug]/*.tsx", "app/[slug]/page.tsx"),
+        ("test/?.txt", "test/é.txt"),
+    ] {
+        let env = TestEnv::new();
+        env.commit(&env.repo, &[(path, "old\n")]);
+        env.config(&format!("permissions.protected = ['{pattern}']"));
+        env.task("t", &[(path, "new\n")]);
+        assert!(blocked(&env, "t", "protected-pending").contains(path));
     }
 }
 

@@ -9,22 +9,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 16] = [
+const DEPENDENCIES: [&str; 17] = [
     "blake3",
     "camino",
     "emojis",
-    "globset",
     "imara-diff",
     "memchr",
     "miniz_oxide",
     "postcard",
     "pulldown-cmark",
+    "regex",
     "schemars",
     "serde",
     "serde_json",
     "strsim",
     "thiserror",
     "toml",
+    "unicode-normalization",
     "unicode-segmentation",
 ];
 

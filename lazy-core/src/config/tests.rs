@@ -87,7 +87,7 @@ fn dotted_keys_inline_tables_and_loose_spelling_give_the_clean_result() {
     assert_eq!(config.accept_check_timeout().as_secs(), 1200);
     assert_eq!(config.maintained()[0].title, "docs");
     assert_eq!(config.maintained()[0].pattern.as_str(), "docs");
-    assert_eq!(config.protected()[0].as_str(), "tests/");
+    assert_eq!(config.protected()[0].as_str(), "/tests/");
     assert_eq!(config.merge_style(), MergeStyle::Squash);
     assert!(
         config.accept_check_runner().is_some() && config.protect_new() && config.require_sign_off()

@@ -122,8 +122,11 @@ fn string(key: &Key, text: &str) -> Result<Value, String> {
         Some("path") => path(text.trim()),
         Some(_) => Ok(text.trim()),
     };
+    // The `/` is kept, so that an absolute path can be told once the root is known.
+    let is_anchored = key.schema["x-holds"] == "pattern" && text.trim().starts_with('/');
+    let anchor = if is_anchored { "/" } else { "" };
     cleaned
-        .map(Value::from)
+        .map(|cleaned| format!("{anchor}{cleaned}").into())
         .map_err(|why| format!("`{name}` cannot hold {}. {why}", quoted(text)))
 }
 

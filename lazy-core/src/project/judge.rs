@@ -30,7 +30,7 @@ impl Project {
     ) -> Result<Judged> {
         let task = &outline.task;
         let checkouts = self.ports.worktrees.list()?;
-        let settings = self.settings_in(&checkouts, Some(&task.target))?;
+        let settings = self.settings_with(&checkouts, Some(&task.target), scrutiny)?;
         let ((merging, workplace), reading) = self.both(
             || {
                 self.both(

@@ -1,5 +1,8 @@
 //! Finding the `lazy.toml` that governs a task: never one that a task's branch could have written.
 
+use std::cell::OnceCell;
+use std::iter;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
@@ -7,8 +10,9 @@ use crate::accept::CONFIG_FILE;
 use crate::config::{Config, MAX_CONFIG_BYTES};
 use crate::diff::{Blob, ObjectId, RepoPath};
 use crate::error::{Coded, Result};
-use crate::ports::{Checkout, FileRead, Rows};
+use crate::ports::{Checkout, FileRead, Rows, Scrutiny};
 use crate::task::{BranchName, Status};
+use crate::text;
 
 /// The settings in force.
 #[derive(Clone, Debug, Default)]
@@ -99,6 +103,30 @@ impl Project {
         checkouts: &[Checkout],
         target: Option<&BranchName>,
     ) -> Result<Settings> {
+        self.settings_with(checkouts, target, Scrutiny::Exact)
+    }
+
+    /// With [`Scrutiny::Quick`], which branch is the default is looked up once for each tip of the
+    /// target, since that takes several git processes.
+    pub(super) fn settings_with(
+        &self,
+        checkouts: &[Checkout],
+        target: Option<&BranchName>,
+        scrutiny: Scrutiny,
+    ) -> Result<Settings> {
+        let mut settings = self.choose_settings(checkouts, target, scrutiny)?;
+        if let Some(problem) = self.absolute_pattern(checkouts, &settings.config) {
+            (settings.config, settings.problems) = (Config::default(), Some(problem));
+        }
+        Ok(settings)
+    }
+
+    fn choose_settings(
+        &self,
+        checkouts: &[Checkout],
+        target: Option<&BranchName>,
+        scrutiny: Scrutiny,
+    ) -> Result<Settings> {
         let main = Checkout::main(checkouts);
         let on_disk = match main.map(|_| self.ports.worktrees.read_config(MAX_CONFIG_BYTES as u64))
         {
@@ -111,56 +139,53 @@ impl Project {
             }
             None => FileRead::Missing,
         };
-        let top = || -> Result<Option<(BranchName, ObjectId)>> {
-            let start = match target {
-                Some(target) => Some(target.clone()),
-                None => self.default_branch(checkouts).ok(),
-            };
-            let Some(start) = start else { return Ok(None) };
-            let branch = self
-                .target_chain(start)?
-                .pop()
-                .expect("a chain holds its start");
-            Ok(self.tip(&branch)?.map(|tip| (branch, tip)))
+        let start = target
+            .cloned()
+            .or_else(|| self.default_branch(checkouts).ok());
+        let top = match start {
+            Some(start) => self.target_chain(start)?.pop(),
+            None => None,
+        };
+        let found = OnceCell::new();
+        let default = || {
+            found
+                .get_or_init(|| self.default_beside(top.as_ref(), scrutiny))
+                .clone()
         };
         let why = match main {
-            None => "the repository is bare",
-            Some(_) if on_disk == FileRead::Missing => "the main checkout has none",
+            None => "the repository is bare".into(),
+            Some(_) if on_disk == FileRead::Missing => "the main checkout has none".into(),
             Some(main) if self.is_on_task_branch(main)? => {
-                "the main checkout is on a task's branch"
+                "the main checkout is on a task's branch".into()
             }
-            // A detached checkout may be at any task's commit, so only the target's own are trusted.
-            Some(Checkout {
-                branch: None,
-                head: Some(head),
-                ..
-            }) if !top()?
-                .map_or(Ok(false), |(_, tip)| self.ports.git.is_ancestor(head, &tip))? =>
-            {
-                "the main checkout is at a commit that is not on that branch"
-            }
-            Some(_) => return Ok(Settings::of(on_disk, None)),
+            // Any other branch or commit may be older than the gates, or be a task's work.
+            Some(main) => match &main.branch {
+                None => "the main checkout's HEAD is detached".into(),
+                Some(branch) if main.branch != top && main.branch != default() => {
+                    format!("the main checkout is on `{branch}`")
+                }
+                Some(_) => return Ok(Settings::of(on_disk, None)),
+            },
         };
-        if let Some((branch, tip)) = top()?
-            && let Some(blob) = self.committed_config(&tip)?
+        for branch in top
+            .clone()
+            .into_iter()
+            .chain(iter::once_with(default).flatten())
         {
-            let bytes = self.map_blobs(&[(&CONFIG_FILE.into(), &blob)], |bytes| {
-                Some(bytes.to_vec())
-            })?;
-            let read = bytes
-                .into_iter()
-                .flatten()
-                .next()
-                .map_or(FileRead::TooLarge(0), FileRead::Bytes);
-            let source = format!("lazy.toml is the one committed on `{branch}`, since {why}.");
-            return Ok(Settings::of(read, Some(source)));
+            if let Some(read) = self.config_on(&branch)? {
+                let source = format!("lazy.toml is the one committed on `{branch}`, since {why}.");
+                let source = (read != on_disk).then_some(source);
+                return Ok(Settings::of(read, source));
+            }
         }
         match main.and_then(|main| main.head.as_ref()) {
             _ if on_disk == FileRead::Missing => Ok(Settings::default()),
             Some(head) if self.committed_config(head)?.is_some() => {
-                let source = "No lazy.toml applies: the main checkout's is committed on a task's branch, and the target has none.";
+                let source = format!(
+                    "No lazy.toml applies, since {why}, and neither the target nor the default branch has one committed."
+                );
                 Ok(Settings {
-                    source: Some(source.into()),
+                    source: Some(source),
                     ..Settings::default()
                 })
             }
@@ -169,6 +194,60 @@ impl Project {
                 Ok(Settings::of(on_disk, Some(source.into())))
             }
         }
+    }
+
+    /// The default branch, whatever the main checkout is on. `top` is the top-level task's target.
+    fn default_beside(&self, top: Option<&BranchName>, scrutiny: Scrutiny) -> Option<BranchName> {
+        let look_up = || self.default_branch(&[]).ok();
+        if scrutiny == Scrutiny::Exact {
+            return look_up();
+        }
+        let tip = top.and_then(|top| self.tip(top).ok());
+        self.cached("default", (top, tip), || Ok(look_up())).ok()?
+    }
+
+    /// The `lazy.toml` that is committed on `branch`, if it has one.
+    fn config_on(&self, branch: &BranchName) -> Result<Option<FileRead>> {
+        let found = self.tip(branch)?.map(|tip| self.committed_config(&tip));
+        let Some(blob) = found.transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let bytes: Option<Vec<u8>> = self.cached("config-text", &blob, || {
+            let read = |bytes: &[u8]| (bytes.len() <= MAX_CONFIG_BYTES).then(|| bytes.to_vec());
+            Ok(self
+                .map_blobs(&[(&CONFIG_FILE.into(), &blob)], read)?
+                .pop()
+                .flatten())
+        })?;
+        Ok(Some(bytes.map_or(FileRead::TooLarge(0), FileRead::Bytes)))
+    }
+
+    /// Says what is wrong if a pattern is an absolute path into a checkout. It would match nothing,
+    /// since a leading `/` is the repository's root.
+    fn absolute_pattern(&self, checkouts: &[Checkout], config: &Config) -> Option<String> {
+        let maintained = config.maintained().iter().map(|group| &group.pattern);
+        let patterns = config.protected().iter().chain(maintained);
+        let mut absolute = patterns
+            .map(|pattern| Utf8Path::new(pattern.as_str()))
+            .filter(|path| path.is_absolute());
+        let (path, checkout) = absolute.find_map(|path| {
+            // Reading resolves the links on the way.
+            let holds = |checkout: &&Checkout| {
+                path.starts_with(&checkout.path)
+                    || (checkout.main
+                        && self
+                            .ports
+                            .worktrees
+                            .read(&checkout.path, path, 0)
+                            .is_ok_and(|read| read != FileRead::Outside))
+            };
+            Some((path, checkouts.iter().find(holds)?))
+        })?;
+        Some(format!(
+            "The pattern `{}` in lazy.toml is an absolute path into {}. Write it from the repository's root, with no leading `/`, as in `src/**`.",
+            text::visible_line(path.as_str()),
+            checkout.path
+        ))
     }
 
     fn committed_config(&self, commit: &ObjectId) -> Result<Option<Blob>> {

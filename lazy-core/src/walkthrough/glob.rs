@@ -1,9 +1,9 @@
-//! Matching one glob. `globset` defines what a glob means, but compiling one costs more than
-//! matching it against a whole change, so the common kind that has only stars is not compiled.
+//! Matching one glob. Compiling one costs more than matching it against a whole change, so the
+//! common kind that has only stars is not compiled.
 
-use globset::{Candidate, GlobBuilder, GlobSet};
+use regex::Regex;
 
-use super::PatternError;
+use super::{PatternError, glob_regex};
 
 /// A glob is compiled at a cost that grows with its wildcards, and recursively for its braces.
 pub(super) const MAX_WILDCARDS: usize = 64;
@@ -24,7 +24,7 @@ pub(super) struct Glob {
 enum Matcher {
     /// The runs of components between the `**`s. Each component is the pieces between its `*`s.
     Stars(Vec<Vec<Vec<Vec<u8>>>>),
-    Compiled(GlobSet),
+    Compiled(Regex),
 }
 
 impl Glob {
@@ -76,19 +76,13 @@ fn stars(text: &str) -> Option<Matcher> {
 }
 
 fn compiled(text: &str) -> Result<Matcher, PatternError> {
-    let glob = GlobBuilder::new(text)
-        .literal_separator(true)
-        .empty_alternates(true)
-        .build();
-    let set = glob.and_then(|glob| GlobSet::new([glob]));
-    set.map(Matcher::Compiled)
-        .map_err(|error| PatternError::Glob(error.kind().clone()))
+    glob_regex::compile(text).map(Matcher::Compiled)
 }
 
 impl Matcher {
     fn matches(&self, path: &[u8]) -> bool {
         let runs = match self {
-            Self::Compiled(set) => return set.is_match_candidate(&Candidate::from_bytes(path)),
+            Self::Compiled(regex) => return regex.is_match(&String::from_utf8_lossy(path)),
             Self::Stars(runs) => runs,
         };
         let fits =

@@ -7,6 +7,7 @@ mod caps;
 mod claims;
 mod files;
 mod glob;
+mod glob_regex;
 mod group;
 mod ids;
 mod partition;

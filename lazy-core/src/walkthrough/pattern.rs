@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use globset::ErrorKind;
+use unicode_normalization::UnicodeNormalization;
 
 use super::glob::{Glob, MAX_WILDCARDS, is_glob};
 use crate::diff::RepoPath;
@@ -24,12 +24,13 @@ pub enum PatternError {
     TooComplex,
     /// Its brackets or braces are malformed.
     #[error("is not a valid glob: {0}")]
-    Glob(ErrorKind),
+    Glob(&'static str),
 }
 
 /// A file, a directory or a glob, from the repository's root.
 ///
-/// In a glob, `*` stops at `/`, `**` does not, and dotfiles match.
+/// In a glob, `*` stops at `/`, `**` does not, `?` is one character, and dotfiles match. Brackets and
+/// braces also stand for themselves, as in `app/[slug]/*.tsx`.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     written: String,
@@ -57,14 +58,11 @@ impl Pattern {
         })
     }
 
-    /// A pattern in `lazy.toml`. These guard files, so they err towards matching: case is ignored,
-    /// a directory needs no `/`, and brackets also stand for themselves, as in `app/[slug]/**`.
+    /// A pattern in `lazy.toml`. These guard files, so they err towards matching: case and Unicode
+    /// normalization are ignored, and a directory needs no `/`.
     pub fn loose(value: &str) -> Result<Self, PatternError> {
         let rooted = value.trim_start_matches("./").trim_start_matches('/');
-        let text: String = checked(rooted)?
-            .chars()
-            .flat_map(char::to_lowercase)
-            .collect();
+        let text = fold_text(checked(rooted)?);
         let stem = text.trim_end_matches('/');
         let below = format!("{stem}/**");
         let forms = match text.chars().next_back() {
@@ -73,11 +71,7 @@ impl Pattern {
             Some('/') => vec![&*below],
             _ => vec![stem, &below],
         };
-        let globs = match forms.into_iter().map(Glob::new).collect() {
-            // `[post-id]` is a route's directory, and no range of letters.
-            Err(PatternError::Glob(ErrorKind::InvalidRange(..))) => Vec::new(),
-            globs => globs?,
-        };
+        let globs = forms.into_iter().map(Glob::new).collect::<Result<_, _>>()?;
         let directory = format!("{}/", stem.trim_end_matches("/**"));
         Ok(Self {
             written: value.into(),
@@ -96,7 +90,7 @@ impl Pattern {
     /// Whether `path` is this file, is below this directory, or matches this glob.
     pub fn matches(&self, path: &RepoPath) -> bool {
         let path = match self.ignore_case {
-            true => Cow::Owned(lowercase(path.as_bytes())),
+            true => Cow::Owned(fold(path.as_bytes())),
             false => Cow::Borrowed(path.as_bytes()),
         };
         let holds = |directory: &RepoPath| path.starts_with(directory.as_bytes());
@@ -131,15 +125,23 @@ fn checked(text: &str) -> Result<&str, PatternError> {
     }
 }
 
-/// The glob library folds the case of ASCII only, so both sides are folded beforehand.
-fn lowercase(bytes: &[u8]) -> Vec<u8> {
+/// One spelling for all that differ in case or in normalization, with a character for each one.
+fn fold_text(text: &str) -> String {
+    fn or_same(c: char, mut mapped: impl ExactSizeIterator<Item = char>) -> char {
+        mapped.next().filter(|_| mapped.len() == 0).unwrap_or(c)
+    }
+    // By way of the upper case, since `ς` and `σ` are both lower case.
+    let upper = text.nfc().map(|c| or_same(c, c.to_uppercase()));
+    upper.map(|c| or_same(c, c.to_lowercase())).collect()
+}
+
+fn fold(bytes: &[u8]) -> Vec<u8> {
     if bytes.is_ascii() {
         return bytes.to_ascii_lowercase();
     }
     let mut folded = Vec::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
-        let valid: String = chunk.valid().chars().flat_map(char::to_lowercase).collect();
-        folded.extend(valid.as_bytes());
+        folded.extend(fold_text(chunk.valid()).as_bytes());
         folded.extend(chunk.invalid());
     }
     folded
@@ -166,6 +168,16 @@ mod tests {
             ("src/**", "src/new\nline/a.rs", true),
             ("a{,.test}.ts", "a.ts", true),
             (r"a\[1\]*", "a[1].txt", true),
+            ("app/[slug]/*.tsx", "app/[slug]/page.tsx", true),
+            ("test/?.txt", "test/é.txt", true),
+            ("test/??.txt", "test/é.txt", false),
+            ("a?b", "a/b", false),
+            ("[à-ü].txt", "é.txt", true),
+            ("[!é].txt", "è.txt", true),
+            ("[!é].txt", "é.txt", false),
+            ("a[!x]b", "a/b", false),
+            ("[]^&-]", "&", true),
+            ("{src/**,*.md}", "src/deep/a.rs", true),
         ] {
             let matches = Pattern::claim(value).unwrap().matches(&path.into());
             assert_eq!(matches, expected, "{value} on {path}");
@@ -187,6 +199,20 @@ mod tests {
             ("docs/*", "docs/deep/a.md", false),
             ("app/[slug]/page.tsx", "app/[slug]/page.tsx", true),
             ("app/[post-id]/**", "app/[post-id]/page.tsx", true),
+            ("app/[slug]/*.tsx", "app/[slug]/page.tsx", true),
+            ("app/[slug]/*.tsx", "app/[slug]/page.css", false),
+            ("app/[post-id]/*.tsx", "app/[post-id]/page.tsx", true),
+            ("**/[[...all]]/*.[jt]sx", "app/[[...all]]/page.tsx", true),
+            (
+                "app/(shop)/[id]/*.{ts,tsx}",
+                "app/(shop)/[id]/page.tsx",
+                true,
+            ),
+            ("{{name}}/*.py", "{{name}}/setup.py", true),
+            ("test/?.txt", "test/e\u{301}.txt", true),
+            ("test/?.txt", "test/İ.txt", true),
+            ("cafe\u{301}", "CAFÉ/menu", true),
+            ("ΟΔΟΣ/*", "οδος/a", true),
         ] {
             let matches = Pattern::loose(value).unwrap().matches(&path.into());
             assert_eq!(matches, expected, "{value} on {path}");

@@ -111,7 +111,7 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// The directory with changed files that `src`, `src/*` or `app/[slug]/**` was reaching for.
+    /// The directory with changed files that `src` or `src/*` was reaching for.
     fn directory_meant(&self, search: &Search<'_>) -> Option<String> {
         let directory = format!("{}/", self.tidy.trim_end_matches('*').trim_end_matches('/'));
         let pattern = Pattern::claim(&directory).ok()?;

@@ -42,7 +42,7 @@ fn a_claim_of_nothing_names_what_was_probably_meant() {
         "src/review",
         "docs/",
         "tests/*.py",
-        "app/[slug]/**",
+        "app/*",
         "src/*/",
     ];
     assert_snapshot!(refusal(&[group("A", &values)]), @"
@@ -54,7 +54,7 @@ fn a_claim_of_nothing_names_what_was_probably_meant() {
       - presentation.groups[0].items[4]: `src/review` is a directory, which needs its trailing slash: write `src/review/`.
       - presentation.groups[0].items[5]: `docs/` matches no file that this task changed. The changed paths are: app/[slug]/page.tsx, legacy.sh, logo.png, src/retry.rs, src/review/page.rs and 2 more.
       - presentation.groups[0].items[6]: `tests/*.py` matches no file that this task changed. The changed paths are: app/[slug]/page.tsx, legacy.sh, logo.png, src/retry.rs, src/review/page.rs and 2 more.
-      - presentation.groups[0].items[7]: `app/[slug]/**` matches no file that this task changed. To claim the directory, write `app/[slug]/`.
+      - presentation.groups[0].items[7]: `app/*` matches no file that this task changed. To claim the directory, write `app/`.
       - presentation.groups[0].items[8]: `src/*/` matches no file that this task changed: a directory is taken literally. For a glob, write `src/*/**`.
     ");
     let nothing = partition(&[group("A", &["a.rs"])], &ChangedFiles::default());
