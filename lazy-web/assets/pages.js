@@ -50,13 +50,11 @@ async function* events(response) {
  * @param {HTMLElement} outcome
  * @param {{title: string, messages: string[]}} refusal
  */
-async function refuse(outcome, { title, messages }) {
+function refuse(outcome, { title, messages }) {
   const whole = messages.map((message) => make("pre", { className: "output", tabIndex: 0 }, message));
   outcome.replaceChildren(make("h3", { className: "refused" }, title), ...whole);
   outcome.scrollIntoView({ block: "nearest" });
-  await refresh();
-  // The page of a task that has ended, as by a reject during the check, has no place for an outcome.
-  if (!outcome.isConnected) toast([`${title}.`, ...messages].join("\n"), "bad");
+  return refresh();
 }
 
 /** A button that opens the Reject form, which a check's output pushes out of view. */
@@ -77,6 +75,7 @@ async function run(path, outcome) {
   const live = make("pre", { className: "output", hidden: true, tabIndex: 0, ariaLive: "off" });
   const reject = rejectButton();
   outcome.replaceChildren(status, reject, live);
+  let title = "That did not work";
   let problem = "The connection was lost. The work may go on: this page will show how it ended.";
   try {
     for await (const batch of events(await write(path, {}))) {
@@ -93,9 +92,14 @@ async function run(path, outcome) {
       }
     }
   } catch (error) {
-    if (error instanceof Refusal) problem = error.message;
+    if (error instanceof Refusal) {
+      problem = error.message;
+      if (["interrupted", "not-allowed"].includes(error.code)) title = `The ${path.split("/").at(-1)} was stopped`;
+      // A reject ends the task, whose page then has no place for an outcome.
+      if (error.code === "interrupted") toast(`${title}. ${problem}`, "bad");
+    }
   }
-  return refuse(outcome, { title: "That did not work", messages: [problem] });
+  return refuse(outcome, { title, messages: [problem] });
 }
 
 onClick("[data-run]", (button) => whileBusy(button.parentElement ?? button, () => run(button.dataset.run ?? "", find("#outcome", HTMLElement))));

@@ -1,6 +1,6 @@
 // Requests to the server. A `path` is a whole one, as `taskUrl` and the page's attributes give it.
 
-import { toast } from "./dom.js";
+import { banner, toast } from "./dom.js";
 
 const page = document.body.dataset;
 const TOKEN = `lazy:${page.project}:token`;
@@ -66,14 +66,19 @@ export function write(path, body) {
 /**
  * JSON if that is what came, else text. A refusal is shown, and rejects.
  * @param {Promise<Response>} sent
+ * @param {boolean} isWrite
  * @returns {Promise<any>}
  */
-async function answer(sent) {
+async function answer(sent, isWrite) {
   try {
     const response = await sent;
     return await (response.headers.get("content-type")?.includes("json") ? response.json() : response.text());
   } catch (error) {
-    if (error instanceof Refusal) toast(error.message, "bad");
+    if (!(error instanceof Refusal)) throw error;
+    if (error.code !== "unreachable") toast(error.message, "bad");
+    else if (isWrite) toast("That was not saved, since the dashboard does not answer. What you wrote is kept, to be sent again.", "bad");
+    // The page's poll takes this one away once the server is back.
+    else banner("offline", error.message, "bad");
     throw error;
   }
 }
@@ -83,7 +88,7 @@ async function answer(sent) {
  * @param {RequestInit} options
  */
 export function get(path, options = {}) {
-  return answer(request(path, options));
+  return answer(request(path, options), false);
 }
 
 /**
@@ -91,7 +96,7 @@ export function get(path, options = {}) {
  * @param {object} body
  */
 export function post(path, body = {}) {
-  return answer(write(path, body));
+  return answer(write(path, body), true);
 }
 
 // The person has been told of a refusal already.
