@@ -4,6 +4,7 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
+use lazy_core::internal::diff::Digest;
 use lazy_core::internal::project::{Closing, LineRange, OnShow, Synced, Verb};
 use lazy_core::internal::review::Outline;
 use lazy_core::internal::task::Ruling;
@@ -145,19 +146,27 @@ fn approve(visit: &Visit, outline: Outline, Approval { path, approved }: Approva
 struct SignOff {
     region: Option<String>,
     signed: bool,
+    /// The digest of the region as the page drew it.
+    digest: Option<Digest>,
+    /// Whether that page had its code.
+    #[serde(default)]
+    with_code: bool,
 }
 
-fn sign_off(visit: &Visit, outline: Outline, SignOff { region, signed }: SignOff) -> Acted {
-    match signed {
-        true => {
-            visit
-                .project
-                .sign_off(&visit.actor, &outline, region.as_deref(), OnShow::Stored)?
-        }
-        false => visit
-            .project
-            .unsign(&visit.actor, &outline, region.as_deref())?,
+fn sign_off(visit: &Visit, outline: Outline, given: SignOff) -> Acted {
+    let (project, actor, region) = (&visit.project, &visit.actor, given.region.as_deref());
+    if !given.signed {
+        project.unsign(actor, &outline, region)?;
+        return Ok(Done::default());
     }
+    let shown = match given.digest {
+        Some(digest) if given.with_code => OnShow::Digest(digest),
+        Some(digest) => OnShow::Counts(digest),
+        None => OnShow::Stored,
+    };
+    // Not `outline`: a sign-off of a region that a later commit has changed would be stale at once.
+    let latest = project.outline(&outline.task.code)?;
+    project.sign_off(actor, &latest, region, shown)?;
     Ok(Done::default())
 }
 

@@ -11,6 +11,8 @@ mod mounted;
 mod pages;
 mod raised;
 mod sign_in;
+mod sign_off;
+mod stopping;
 mod teams;
 
 pub use browser::Browser;

@@ -12,6 +12,9 @@ use crate::task::{Action, Actor, Event, optional_text};
 pub enum OnShow {
     /// On a screen: the [`Reading::digest`](crate::review::Reading::digest) of what it drew.
     Digest(Digest),
+    /// The same, on a screen that has a region's counts and none of its code. What the store says
+    /// that they last saw must agree too.
+    Counts(Digest),
     /// For a command: what the store says that they last saw, if they saw anything.
     Stored,
 }
@@ -41,8 +44,13 @@ impl Project {
         let named = region.map(|id| outline.region(id)).transpose()?;
         match shown {
             OnShow::Stored => self.require_shown(actor, outline, &reading, named)?,
-            OnShow::Digest(digest) if digest == reading.digest(&outline.change, named) => {}
-            OnShow::Digest(_) => return Err(NotShown::on_screen(named).into()),
+            OnShow::Digest(digest) | OnShow::Counts(digest)
+                if digest != reading.digest(&outline.change, named) =>
+            {
+                return Err(NotShown::on_screen(named).into());
+            }
+            OnShow::Digest(_) => {}
+            OnShow::Counts(_) => self.require_shown(actor, outline, &reading, named)?,
         }
         let signed = |region: &Option<&Region>| Event::SignedOff {
             region: region.map(|region| region.id.clone()),

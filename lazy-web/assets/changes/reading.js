@@ -78,7 +78,7 @@ export async function toggleSignOff(id) {
   const standing = state?.signOffs[id];
   if (state?.superseded) return toast("The agent has filed a new walkthrough. Reload, and sign that one off.");
   if (!standing) return toast("There is nothing to sign off here. Each group of the walkthrough is signed off by itself.");
-  await act("sign-off", { region: id || undefined, signed: !standing.mine });
+  await act("sign-off", { region: id || undefined, signed: !standing.mine, digest: standing.digest, with_code: true });
 }
 
 export function start() {

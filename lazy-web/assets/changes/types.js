@@ -52,7 +52,7 @@
 /**
  * @typedef {object} State What people have done, and the counts.
  * @property {[added: number, removed: number, rows: number, read: string][]} files
- * @property {Record<string, {html: string, mine: boolean}>} signOffs By group. The whole change is "".
+ * @property {Record<string, {html: string, mine: boolean, digest: string}>} signOffs By group. The whole change is "".
  * @property {Record<number, string>} guards Markup, by file.
  * @property {Thread[]} threads
  * @property {Place[][]} repeats

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::Json;
 use lazy_core::Side;
-use lazy_core::internal::diff::Mark;
+use lazy_core::internal::diff::{Digest, Mark};
 use lazy_core::internal::review::{
     FileReading, MarkRef, PlacedComment, ProtectedFile, Region, Review,
 };
@@ -38,6 +38,8 @@ pub struct State {
 struct Standing {
     html: String,
     mine: bool,
+    /// What a sign-off from this page names.
+    digest: Digest,
 }
 
 #[derive(Serialize)]
@@ -158,7 +160,11 @@ fn standing(visit: &Visit, review: &Review, region: Option<&Region>, acts: bool)
         }
         @if acts { button.button.small { @if mine { "Take back" } @else { "Sign off" } } }
     };
-    Standing { html: html.0, mine }
+    Standing {
+        html: html.0,
+        mine,
+        digest: review.reading.digest(&review.outline.change, region),
+    }
 }
 
 fn guard(protected: &ProtectedFile, acts: bool) -> Markup {

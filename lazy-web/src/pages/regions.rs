@@ -41,6 +41,7 @@ fn row(
         region.map(|region| &region.id),
         reading.sign_offs(outline, region),
     );
+    let digest = reading.digest(&outline.change, region);
     let me = Who::Person(visit.member.person.clone());
     let signed = sign_offs
         .iter()
@@ -65,7 +66,7 @@ fn row(
                 @if let Some(region) = region { (owner(visit, outline, region)) }
                 @if visit.can_act(task) && tally.files > 0 {
                     button.button.sign type="button" data-post=(urls.at(&task.code, "sign-off"))
-                        data-body=(json!({ "region": id, "signed": !signed })) { @if signed { "Take back" } @else { "Sign off" } }
+                        data-body=(json!({ "region": id, "signed": !signed, "digest": digest })) { @if signed { "Take back" } @else { "Sign off" } }
                 }
             }
         }

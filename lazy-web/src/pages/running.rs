@@ -8,7 +8,7 @@ use axum::Json;
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::text::{visible, visible_bytes};
 use lazy_core::{AcceptOptions, Blocker, Notice, Progress, TaskCode, Watch};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -90,7 +90,8 @@ fn stream(
         let event = match progress {
             Progress::Step(step) => json!({ "step": visible(step) }),
             Progress::Output(bytes) => {
-                json!({ "output": visible(&String::from_utf8_lossy(bytes).replace('\r', "")) })
+                let kept = bytes.iter().copied().filter(|&byte| byte != b'\r');
+                json!({ "output": visible_bytes(&kept.collect::<Vec<u8>>()) })
             }
             _ => return,
         };
