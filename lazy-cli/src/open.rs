@@ -10,7 +10,7 @@ use lazy_core::{Project, Result};
 
 use crate::adapters::agents::AgentProcesses;
 use crate::adapters::container::Containers;
-use crate::adapters::git::Repository;
+use crate::adapters::git::{Repository, follow_repository};
 use crate::adapters::host::SystemHost;
 use crate::adapters::process::Processes;
 use crate::adapters::store::{Database, FileCache};
@@ -63,6 +63,7 @@ impl OpenOptions {
     #[doc(hidden)]
     pub fn ports(&self, path: &Path) -> Result<Ports> {
         let program = self.program.as_deref().map(utf8).transpose()?;
+        follow_repository(&utf8(path)?)?;
         let repository = Arc::new(Repository::discover(&utf8(path)?)?);
         let state = repository.state_dir().to_owned();
         let database = Arc::new(Database::open(&state)?);

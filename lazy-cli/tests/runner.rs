@@ -32,3 +32,4 @@ mod sync;
 mod tui;
 mod turns;
 pub mod web;
+mod worktrees;

@@ -100,7 +100,7 @@ fn without_an_identity_accept_says_so_before_the_check() {
 }
 
 #[test]
-fn a_sparse_checkout_stays_sparse_and_a_task_s_is_whole() {
+fn a_sparse_checkout_stays_sparse_whatever_a_task_adds() {
     for index in ["--no-sparse-index", "--sparse-index"] {
         let env = TestEnv::new();
         sh(
@@ -110,8 +110,9 @@ fn a_sparse_checkout_stays_sparse_and_a_task_s_is_whole() {
                 "mkdir in out; touch in/x out/x; save; git sparse-checkout set --cone {index} in"
             ),
         );
-        let tree = env.task("t", &[("in/x", "task\n"), ("out/new", "task\n")]);
-        assert!(tree.join("out/x").exists());
+        let tree = env.task("t", &[("in/x", "task\n")]);
+        let script = "git sparse-checkout add out; echo task > out/new; save";
+        sh(&env, &tree, script);
         lands(&env, &["t"]);
         assert_eq!(
             (status(&env), read(&env.repo, "in/x")),

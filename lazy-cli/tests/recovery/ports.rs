@@ -145,17 +145,22 @@ wrap!(Worktrees {
     list() -> Vec<Checkout>,
     add(task: &TaskCode, branch: &BranchName, dir: Option<&Utf8Path>) -> Utf8PathBuf,
     scratch(commit: &ObjectId, dir: Option<&Utf8Path>) -> Box<dyn Scratch>,
-    untracked_in_main() -> Vec<RepoPath>,
-    copy_from_main(paths: &[RepoPath], into: &Utf8Path) -> Vec<RepoPath>,
+    add_reopened(task: &TaskCode, branch: &BranchName, dir: Option<&Utf8Path>, reopened: Reopened<'_>) -> Utf8PathBuf,
+    repair() -> Vec<Repair>,
+    untracked_in_main(search: &dyn FileSearch) -> Vec<RepoPath>,
+    copyable(paths: &[RepoPath], into: &Utf8Path) -> Vec<RepoPath>,
+    copy_from_main(paths: &[RepoPath], into: &Utf8Path) -> (),
     stamps(checkout: &Utf8Path, paths: &[RepoPath]) -> BTreeMap<RepoPath, Stamp>,
     dirt(checkout: &Utf8Path) -> Dirt,
     snapshot(checkout: &Utf8Path, scrutiny: Scrutiny, except: &[RepoPath]) -> Snapshot,
-    restore(checkout: &Utf8Path, tree: &ObjectId) -> (),
+    restore_trash(task: &TaskCode, checkout: &Utf8Path) -> Vec<Utf8PathBuf>,
+    release_trash(task: &TaskCode) -> (),
     commit(checkout: &Utf8Path, message: &str, only: &[RepoPath], except: &[RepoPath]) -> Committed,
     begin_merge(checkout: &Utf8Path, upstream: &Upstream, message: &str) -> Vec<RepoPath>,
     remove(task: &TaskCode, checkout: &Utf8Path) -> Option<Utf8PathBuf>,
     read(checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> FileRead,
     read_config(limit: u64) -> FileRead;
+    trash(task: &TaskCode) -> Vec<Utf8PathBuf>,
     here() -> Option<&Utf8Path>
 });
 

@@ -51,7 +51,10 @@ impl Project {
 
         let made = checkouts
             .iter()
-            .find(|checkout| task.worktree.as_ref() == Some(&checkout.path));
+            .find(|checkout| checkout.is_made_for(&task));
+        if let Some(gone) = made.filter(|checkout| checkout.missing && checkout.branch.is_none()) {
+            notes.extend(self.keep_detached_head(&task, gone, &span.head)?);
+        }
         // Another task may have been made of the branch while a failed clean-up was waiting.
         let in_use = moved || left || self.open_row_on(&branch.name)?.is_some();
         match made {
@@ -91,6 +94,7 @@ impl Project {
         // A task that ended otherwise can be reopened, and its agent resumed.
         if matches!(outcome, Outcome::Accepted { .. }) {
             self.ports.agents.forget(code)?;
+            self.ports.worktrees.release_trash(code)?;
         }
         self.note(
             code,
@@ -99,6 +103,33 @@ impl Project {
             },
         )?;
         Ok(())
+    }
+
+    /// Keeps the commit that a worktree was detached at when its folder was deleted, and says so.
+    fn keep_detached_head(
+        &self,
+        task: &Task,
+        gone: &Checkout,
+        head: &ObjectId,
+    ) -> Result<Option<String>> {
+        let git = &self.ports.git;
+        let Some(commit) = &gone.head else {
+            return Ok(None);
+        };
+        if git.is_ancestor(commit, head)? {
+            return Ok(None);
+        }
+        git.keep(&task.code, &[commit])?;
+        if task.kept.is_none() {
+            let kept = Kept {
+                commit: commit.clone(),
+                tree: self.tree_of(commit)?,
+                staged: None,
+                unfinished: gone.operation.is_some(),
+            };
+            self.note(&task.code, Event::Kept(kept))?;
+        }
+        Ok(Some(kept_as(&task.code, commit)))
     }
 
     /// Keeps under `refs/lazy/` whatever `checkout` holds that `head` does not, and says so.
@@ -137,20 +168,22 @@ impl Project {
         }
         let commit = save(&snapshot.tree, &parents, "Uncommitted work")?;
         git.keep(&task.code, &[&commit])?;
-        let note = format!(
-            "Work that was not on the branch is kept as refs/lazy/{}/{commit}",
-            task.code
-        );
+        let note = kept_as(&task.code, &commit);
         if !again {
             self.note(
                 &task.code,
                 Event::Kept(Kept {
                     commit,
                     tree: snapshot.tree,
+                    staged: snapshot.staged,
                     unfinished: checkout.operation.is_some(),
                 }),
             )?;
         }
         Ok(Some(note))
     }
+}
+
+fn kept_as(code: &TaskCode, commit: &ObjectId) -> String {
+    format!("Work that was not on the branch is kept as refs/lazy/{code}/{commit}")
 }

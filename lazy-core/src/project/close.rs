@@ -1,9 +1,8 @@
-//! Ending a task unmerged, and bringing it back.
+//! Ending a task unmerged.
 
-use super::landing::handed_up;
-use super::{CreateError, Project, TaskError, Watch};
+use super::{Project, TaskError, Watch};
 use crate::error::{Coded, Result};
-use crate::ports::{Checkout, Rows, Scrutiny};
+use crate::ports::{Rows, Scrutiny};
 use crate::task::{
     Action, Actor, End, Event, Outcome, Span, Status, Task, TaskCode, Who, optional_text,
 };
@@ -124,72 +123,5 @@ impl Project {
                 reason: reason.cloned(),
             })])
         })
-    }
-
-    /// Brings a rejected or closed task back, with its branch and its uncommitted work. Returns
-    /// what to tell a person.
-    pub fn reopen(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Vec<String>> {
-        actor.may(Action::Decide, Some(&self.task(code)?))?;
-        let _lock = self.lock_task(code, watch)?;
-        let task = self.load(code)?;
-        let head = match (task.status(), &task.end) {
-            (Status::Accepted, _) => return Err(TaskError::Accepted(task.code).into()),
-            (_, Some(end)) => end.span.as_ref().map(|span| &span.head),
-            (_, None) => return Err(CloseError::NotEnded(task.code).into()),
-        };
-        let events = self.reopening(&task)?;
-        let mut unmoved = true;
-        if let Some((branch, head)) = task.branch_name().zip(head) {
-            if let Some(row) = self.open_row_on(branch)? {
-                return Err(CreateError::Linked(branch.clone(), row.code).into());
-            }
-            match self.tip(branch)? {
-                Some(tip) => unmoved = tip == *head,
-                None => self.ports.git.create_branch(branch, head)?,
-            }
-        }
-        let task = self.record(code, &self.who(actor)?, |_| Ok(events.clone()))?;
-        let Some(kept) = task.kept.as_ref() else {
-            return Ok(Vec::new());
-        };
-        let note = format!(
-            "Its uncommitted work is kept as refs/lazy/{code}/{}",
-            kept.commit
-        );
-        if kept.unfinished {
-            let why = "It is not put back, since it was half of a merge or a rebase, which has to be begun again.";
-            return Ok(vec![format!("{note}\n{why}")]);
-        }
-        if !unmoved || Checkout::of(&task, &self.ports.worktrees.list()?).is_some() {
-            return Ok(vec![note]);
-        }
-        let restored = self.ensure_worktree(code, watch).and_then(|path| {
-            self.ports.worktrees.restore(&path, &kept.tree)?;
-            Ok(format!("Its uncommitted work is back in {path}"))
-        });
-        Ok(vec![restored.unwrap_or_else(|error| {
-            format!("{note}, and could not be put back.\n{error}")
-        })])
-    }
-
-    /// The events that reopen `task`, and move it past any parents that have been accepted since.
-    fn reopening(&self, task: &Task) -> Result<Vec<Event>> {
-        let (mut task, mut events) = (task.clone(), vec![Event::Reopened]);
-        while let Some(parent) = task
-            .parent
-            .as_ref()
-            .map(|parent| self.load(parent))
-            .transpose()?
-        {
-            if parent.status() != Status::Accepted {
-                parent.require_open()?;
-                break;
-            }
-            events.push(handed_up(&task, &parent));
-            self.stamp(&Who::Lazy, events[events.len() - 1..].to_vec())
-                .iter()
-                .for_each(|record| task.apply(record));
-        }
-        Ok(events)
     }
 }

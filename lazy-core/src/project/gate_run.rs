@@ -122,6 +122,14 @@ impl Judged {
         merging.expect("gates run only on a task whose branch and target exist")
     }
 
+    /// The paths that the task changes, on its branch or in the merge.
+    pub(super) fn changed_paths(&self) -> Vec<RepoPath> {
+        let effect = self.mergeable().prospect.effect.iter();
+        let changes = effect.chain([&self.review.outline.change]);
+        let entries = changes.flat_map(|change| change.entries());
+        entries.map(|entry| entry.path.clone()).collect()
+    }
+
     /// The task's own checkout, if the gates are to run there.
     fn own_checkout(&self, gates: &Gates) -> Option<&Workplace> {
         let facts = &self.review.facts;
@@ -191,6 +199,7 @@ impl Project {
         let (commit, tree) =
             merge.unwrap_or_else(|| (head.clone(), merging.prospect.head_tree.clone()));
         let scratch = (self.ports.worktrees).scratch(&commit, config.worktrees_dir())?;
+        scratch.include(&judged.changed_paths())?;
         let path = scratch.path();
         self.copy_into(path, config)?;
         let failed_setup = self.set_up(path, config, watch)?;

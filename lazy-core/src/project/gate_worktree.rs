@@ -135,10 +135,7 @@ impl WorktreeRun<'_> {
                 (None, Some(snapshot.tree))
             }
         };
-        let effect = merging.prospect.effect.iter();
-        let changes = effect.chain([&judged.review.outline.change]);
-        let entries = changes.flat_map(|change| change.entries());
-        let changed: Vec<RepoPath> = entries.map(|entry| entry.path.clone()).collect();
+        let changed = judged.changed_paths();
         let memo = Memo::new(project, place, &judged.settings.config).to_json();
         let prepare = Prepare {
             task: &task.code,

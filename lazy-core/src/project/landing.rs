@@ -28,15 +28,19 @@ pub(super) struct LandingLock {
 
 #[doc(hidden)]
 impl Project {
-    /// Finishes what an earlier command left undone: a landing, or a clean-up. Returns what a
+    /// Finishes what an earlier command left undone: a landing, a clean-up or a reopen. Returns what a
     /// person should be told of it.
     pub fn settle(&self) -> Result<Vec<String>> {
         let mut notes = self.ports.process.sweep();
+        notes.extend(self.repair_worktrees());
         notes.extend(self.recover_landing()?);
         notes.extend(self.recover_checks()?.notes);
         for row in self.ports.store.rows(Rows::NeedingCleanup)? {
             if let Some(_lock) = self.ports.host.try_lock(&task_lock(&row.code))? {
-                notes.extend(self.clean_up(&row.code, Scrutiny::Exact));
+                notes.extend(match row.status.is_open() {
+                    true => self.finish_reopen(&row.code),
+                    false => self.clean_up(&row.code, Scrutiny::Exact),
+                });
             }
         }
         Ok(notes)

@@ -5,11 +5,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{CreateError, Project, Watch};
 use crate::accept::{Astray, Workplace};
 use crate::config::Config;
-use crate::diff::{ObjectId, RepoPath};
+use crate::diff::ObjectId;
 use crate::error::{Coded, Result};
-use crate::ports::{Checkout, Scrutiny};
+use crate::ports::{Checkout, Reopened, Scrutiny};
 use crate::task::{Action, Actor, Branch, BranchName, Event, Operation, Run, Task, TaskCode};
-use crate::walkthrough::{Pattern, is_glob};
 
 /// The task's checkout is not fit for this.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,6 +57,12 @@ impl Checkout {
         made.or_else(|| usable().find(|checkout| checkout.holds(branch)))
     }
 
+    /// Whether lazy made it for `task`, even if it was killed before it could record that.
+    pub(super) fn is_made_for(&self, task: &Task) -> bool {
+        task.worktree.as_ref() == Some(&self.path)
+            || self.by_lazy && self.path.file_name() == Some(task.code.as_str())
+    }
+
     /// The main checkout, which a bare repository lacks.
     pub(super) fn main(checkouts: &[Self]) -> Option<&Self> {
         checkouts
@@ -90,8 +95,8 @@ impl Project {
         let task = self.task(code)?;
         let checkouts = self.ports.worktrees.list()?;
         let ready = |checkout: &&Checkout| match task.worktree.as_ref() == Some(&checkout.path) {
-            true => task.set_up || !task.status().is_open(),
-            false => task.status().is_open(),
+            true => task.set_up && task.restoring.is_none() || !task.status().is_open(),
+            false => task.status().is_open() && !checkout.is_made_for(&task),
         };
         if let Some(checkout) = Checkout::of(&task, &checkouts).filter(ready) {
             return Ok(checkout.path.clone());
@@ -103,31 +108,17 @@ impl Project {
 
     /// The caller holds the task's lock.
     pub(super) fn ensure_worktree(&self, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
-        let mut task = self.ensure_branch(code)?;
+        self.restore_worktree(code)?;
+        let task = self.ensure_branch(code)?;
         let checkouts = self.ports.worktrees.list()?;
         let settings = self.settings_in(&checkouts, Some(&task.target))?;
         let is_new = Checkout::of(&task, &checkouts).is_none();
-        let path = match Checkout::of(&task, &checkouts) {
-            Some(checkout) => checkout.path.clone(),
-            None => {
-                let branch = task.require_branch()?;
-                self.require_tip(branch)?;
-                let path =
-                    self.ports
-                        .worktrees
-                        .add(code, branch, settings.config.worktrees_dir())?;
-                task = self.note(code, Event::WorktreeMade(path.clone()))?;
-                path
-            }
-        };
+        let (task, path) = self.make_worktree(&task, &checkouts, &settings.config, None)?;
         // With a broken lazy.toml the worktree is still made, and is set up once that is mended.
         if task.worktree.as_ref() != Some(&path) || task.set_up || settings.problems.is_some() {
             return Ok(path);
         }
-        let copied = self.copy_into(&path, &settings.config)?;
-        if !copied.is_empty() {
-            task = self.note(code, Event::Copied(copied))?;
-        }
+        let task = self.copy_for(task, &path, &settings.config)?;
         let set_up = || self.set_up(&path, &settings.config, watch);
         if settings.config.setup().is_some()
             && let (Some(run), _) = self.tidily(Some(&task), &path, set_up)?
@@ -144,6 +135,40 @@ impl Project {
         }
         self.note(code, Event::SetUp)?;
         Ok(path)
+    }
+
+    /// The task's checkout, which is made if there is none, and the task with that on record.
+    pub(super) fn make_worktree(
+        &self,
+        task: &Task,
+        checkouts: &[Checkout],
+        config: &Config,
+        reopened: Option<Reopened<'_>>,
+    ) -> Result<(Task, Utf8PathBuf)> {
+        let (code, worktrees) = (&task.code, &self.ports.worktrees);
+        let path = match Checkout::of(task, checkouts) {
+            Some(found) if task.worktree.is_none() && found.is_made_for(task) => found.path.clone(),
+            Some(found)
+                if found.is_made_for(task) && task.worktree.as_ref() != Some(&found.path) =>
+            {
+                let moved = Event::WorktreeMoved(Some(found.path.clone()));
+                return Ok((self.note(code, moved)?, found.path.clone()));
+            }
+            Some(found) => return Ok((task.clone(), found.path.clone())),
+            None => {
+                let (branch, dir) = (task.require_branch()?, config.worktrees_dir());
+                self.require_tip(branch)?;
+                // If lazy is killed now, the new worktree must not pass for the old one, set up.
+                if task.worktree.is_some() {
+                    self.note(code, Event::WorktreeMoved(None))?;
+                }
+                match reopened {
+                    Some(reopened) => worktrees.add_reopened(code, branch, dir, reopened)?,
+                    None => worktrees.add(code, branch, dir)?,
+                }
+            }
+        };
+        Ok((self.note(code, Event::WorktreeMade(path.clone()))?, path))
     }
 
     /// Gives a task in the backlog its branch, and its parents theirs.
@@ -175,38 +200,6 @@ impl Project {
         let task = self.note(code, branched)?;
         self.follow_branch(&task)?;
         Ok(task)
-    }
-
-    /// Whether a new worktree gets the file at `path`: from the default branch, or as a copy.
-    pub fn worktrees_get(&self, path: &RepoPath, config: &Config) -> Result<bool> {
-        let tip = self.require_tip(&self.target_of(None)?.1)?;
-        let committed = self.ports.git.lookup(&tip, std::slice::from_ref(path))?;
-        let holds = |copied: &RepoPath| path.is_within(copied);
-        Ok(committed[0].is_some() || self.to_copy(config)?.iter().any(holds))
-    }
-
-    /// Copies the files of `[worktrees] copy` into a new checkout, and returns their paths.
-    pub(super) fn copy_into(&self, checkout: &Utf8Path, config: &Config) -> Result<Vec<RepoPath>> {
-        let paths = self.to_copy(config)?;
-        if paths.is_empty() {
-            return Ok(paths);
-        }
-        Ok(self.ports.worktrees.copy_from_main(&paths, checkout)?)
-    }
-
-    pub(super) fn to_copy(&self, config: &Config) -> Result<Vec<RepoPath>> {
-        let mut paths: Vec<RepoPath> = config
-            .copy()
-            .iter()
-            .map(|path| path.trim_end_matches('/').into())
-            .collect();
-        let globs = config.copy().iter().filter(|value| is_glob(value));
-        let globs: Vec<Pattern> = globs.filter_map(|glob| Pattern::claim(glob).ok()).collect();
-        if !globs.is_empty() {
-            let untracked = self.ports.worktrees.untracked_in_main()?.into_iter();
-            paths.extend(untracked.filter(|path| globs.iter().any(|glob| glob.matches(path))));
-        }
-        Ok(paths)
     }
 
     /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.

@@ -41,6 +41,8 @@ pub enum Event {
         taken_in: Vec<ObjectId>,
     },
     WorktreeMade(Utf8PathBuf),
+    /// The worktree moved with the repository. `None` if it is gone, or is the original's in a copy.
+    WorktreeMoved(Option<Utf8PathBuf>),
     /// lazy copied these files into the worktree.
     Copied(Vec<RepoPath>),
     /// These are all of the untracked files that checks and `setup` have left in its checkout.
@@ -126,6 +128,9 @@ pub enum Event {
         worktree_stays: bool,
     },
     Reopened,
+    /// The reopened task is to get back what its worktree held.
+    Restoring(Restoring),
+    Restored,
 }
 
 /// What a task is to do, and with which agent.
@@ -220,12 +225,22 @@ impl WayOut {
     }
 }
 
+/// What a reopened task gets back, besides its files in the trash.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Restoring {
+    /// Its [`Kept`] work comes back if the branch is at this commit.
+    pub onto: Option<ObjectId>,
+}
+
 /// The state of a worktree, saved before the worktree was removed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kept {
     /// A commit of its files, on top of whatever it had checked out.
     pub commit: ObjectId,
     pub tree: ObjectId,
+    /// The index as a tree, if it held a version of a file that neither the head nor `tree` has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub staged: Option<ObjectId>,
     /// Whether git was in the middle of a merge or the like there, whose state is not kept.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unfinished: bool,

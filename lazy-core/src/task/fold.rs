@@ -57,6 +57,7 @@ impl Task {
             end: None,
             ended_at: None,
             kept: None,
+            restoring: None,
             needs_cleanup: false,
         };
         rest.iter().for_each(|record| task.apply(record));
@@ -87,8 +88,12 @@ impl Task {
             }
             Event::WorktreeMade(path) => {
                 (self.worktree, self.set_up) = (Some(path), false);
-                (self.copied, self.litter) = Default::default();
+                // Files that come back from the trash are no more the task's work than before.
+                if self.restoring.is_none() {
+                    (self.copied, self.litter) = Default::default();
+                }
             }
+            Event::WorktreeMoved(path) => self.worktree = path,
             Event::Copied(paths) => self.copied.extend(paths),
             Event::Littered(litter) => self.litter = litter,
             Event::SetUp => self.set_up = true,
@@ -233,9 +238,15 @@ impl Task {
             }
             Event::Checked(check) => self.check = Some(check),
             Event::Ended(end) => {
-                (self.end, self.ended_at, self.kept) = (Some(end), Some(at), None);
+                (self.end, self.ended_at) = (Some(end), Some(at));
+                // Work that never came back is still the work to bring back.
+                if self.restoring.take().is_none() || self.worktree.is_some() {
+                    self.kept = None;
+                }
                 self.needs_cleanup = self.branch.is_some();
             }
+            Event::Restoring(restoring) => self.restoring = Some(restoring),
+            Event::Restored => self.restoring = None,
             Event::Kept(kept) => self.kept = Some(kept),
             Event::CleanedUp { worktree_stays } => {
                 self.needs_cleanup = false;

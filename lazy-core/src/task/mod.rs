@@ -22,7 +22,8 @@ pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, MAX_ARTIFACT_BYTES, Shot};
 pub use checkout::{Busy, Dirt, Operation, Stamp};
 pub use event::{
-    Branch, Brief, End, Event, Filed, Kept, Landed, Outcome, Record, Reviewer, Span, WayOut,
+    Branch, Brief, End, Event, Filed, Kept, Landed, Outcome, Record, Restoring, Reviewer, Span,
+    WayOut,
 };
 pub use feedback::{
     Anchor, Comment, CommentId, CommentStatus, Decision, Delivery, NewItem, Raised, RaisedId,

@@ -42,6 +42,7 @@ pub struct TaskRow {
     /// The change of an ended task.
     pub span: Option<Span>,
     pub landed: Option<Landed>,
+    /// Whether the next command has a clean-up or a reopen to finish.
     pub needs_cleanup: bool,
 }
 
@@ -77,7 +78,7 @@ impl From<&Task> for TaskRow {
             check: (task.check.as_ref()).and_then(|check| check.result()),
             span: task.end.as_ref().and_then(|end| end.span.clone()),
             landed: task.landed().cloned(),
-            needs_cleanup: task.needs_cleanup,
+            needs_cleanup: task.needs_cleanup || task.restoring.is_some(),
         }
     }
 }

@@ -6,8 +6,8 @@ use camino::Utf8PathBuf;
 
 use super::{
     Artifact, Branch, BranchName, Brief, CheckRecord, Comment, CommentId, CommentStatus, Decision,
-    Delivery, End, Event, Filed, Kept, Landed, Outcome, Raised, RaisedId, Reviewer, Ruling, Shot,
-    Stamp, Status, TaskCode, Time, Who,
+    Delivery, End, Event, Filed, Kept, Landed, Outcome, Raised, RaisedId, Restoring, Reviewer,
+    Ruling, Shot, Stamp, Status, TaskCode, Time, Who,
 };
 use crate::diff::{Digest, ObjectId, RepoPath};
 use crate::turn::{Step, Turn, TurnEvent, TurnReport};
@@ -77,6 +77,8 @@ pub struct Task {
     pub end: Option<End>,
     pub ended_at: Option<Time>,
     pub kept: Option<Kept>,
+    /// Set from a reopen until the worktree has its files back.
+    pub restoring: Option<Restoring>,
     /// Whether it has ended, and its worktree or branch is still to be removed.
     pub needs_cleanup: bool,
 }

@@ -15,6 +15,9 @@ const PREFIX: &str = "lazy-";
 /// The file that names the engine, and is locked.
 const ENGINE_FILE: &str = "engine";
 
+/// The file that says where the record was made.
+const PLACE_FILE: &str = "place";
+
 pub struct Record {
     pub dir: Utf8PathBuf,
     pub engine: Engine,
@@ -29,6 +32,7 @@ impl Record {
             let dir = records.join(format!("{PREFIX}{id:016x}"));
             fs::create_dir_all(records)?;
             DirBuilder::new().mode(0o700).create(&dir)?;
+            fs::write(dir.join(PLACE_FILE), dir.as_str())?;
             let mut lock = File::create_new(dir.join(ENGINE_FILE))?;
             // Locked before it names an engine, so that it is never taken for abandoned.
             lock.lock()?;
@@ -73,7 +77,13 @@ impl Record {
     /// Removes the container, then the record. An error is a note for a person.
     pub fn clear(&self) -> Result<(), String> {
         let (engine, name, dir) = (self.engine, self.name(), &self.dir);
-        engine.remove(name).map_err(|words| {
+        // In a copy of the repository, the container is the original's for as long as its record is.
+        let place = fs::read_to_string(dir.join(PLACE_FILE)).map(Utf8PathBuf::from);
+        let removed = match place.is_ok_and(|place| place != *dir && place.exists()) {
+            true => Ok(()),
+            false => engine.remove(name),
+        };
+        removed.map_err(|words| {
             format!(
                 "{engine} could not remove lazy's container {name}: {words}\nThe next command \
                  tries again, unless you delete {dir}."

@@ -7,7 +7,7 @@ use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Dirt;
 
 use super::disk::{Disk, Found};
-use super::index::Modes;
+use super::index;
 use super::parse::{self, IndexEntry};
 use super::site::Site;
 use super::threads::both;
@@ -25,6 +25,8 @@ pub struct Survey {
     pub staged: Vec<RepoPath>,
     /// The files that a sparse checkout leaves out.
     pub left_out: BTreeSet<RepoPath>,
+    /// The submodules that are at the commit that lazy checked out, whatever the index has since.
+    pub unmoved: BTreeSet<RepoPath>,
 }
 
 impl Survey {
@@ -38,8 +40,7 @@ impl Survey {
 
 impl Site<'_> {
     pub fn survey(&self) -> PortResult<Survey> {
-        let status = self.git(STATUS).settings(Modes::Always.settings());
-        let status = status.settings(&["core.untrackedCache=false"]);
+        let status = self.git(STATUS).settings(&["core.untrackedCache=false"]);
         let (index, status) = both(|| self.index(), || parse::status(&status.run()?))?;
         let mut survey = Survey {
             index,
@@ -47,8 +48,13 @@ impl Site<'_> {
             untracked: BTreeSet::new(),
             staged: Vec::new(),
             left_out: BTreeSet::new(),
+            unmoved: BTreeSet::new(),
         };
+        let mut unstaged = BTreeSet::new();
         for entry in status {
+            if entry.staged == b' ' {
+                unstaged.insert(entry.path.clone());
+            }
             if b"AMT".contains(&entry.staged) {
                 survey.staged.push(entry.path.clone());
             }
@@ -57,13 +63,17 @@ impl Site<'_> {
                 _ => survey.modified.insert(entry.path),
             };
         }
-        self.add_hidden(&mut survey)?;
+        let entries =
+            (unstaged.iter()).filter_map(|path| index::find(&survey.index, path.as_bytes()));
+        let versions: Vec<_> = entries.map(|entry| (&entry.path, &entry.blob)).collect();
+        survey.modified = &survey.modified - &self.untouched(&versions)?;
+        self.add_hidden(&mut survey, &unstaged)?;
         Ok(survey)
     }
 
     /// Adds the edits that `status` misses: behind a flag of the index, or inside a submodule.
-    fn add_hidden(&self, survey: &mut Survey) -> PortResult<()> {
-        let mut disk = Disk::new(&self.root);
+    fn add_hidden(&self, survey: &mut Survey, unstaged: &BTreeSet<RepoPath>) -> PortResult<()> {
+        let (list, mut disk) = (self.submodule_list(), Disk::new(&self.root));
         let mut flagged = Vec::new();
         for entry in &survey.index {
             let is_flagged = entry.assume_unchanged || entry.skip_worktree;
@@ -72,7 +82,21 @@ impl Site<'_> {
                 continue;
             }
             let found = disk.probe(&entry.path)?;
-            if is_submodule && found == Found::Directory && self.has_work_inside(&entry.path)? {
+            let has_folder = is_submodule && found == Found::Directory;
+            if has_folder && let Some(local) = self.local_submodule(&list, &entry.path)? {
+                // Git leaves a submodule behind when a merge moves it, which is nobody's work.
+                if local.unmoved.is_some() {
+                    survey.unmoved.insert(entry.path.clone());
+                    if unstaged.contains(&entry.path) {
+                        survey.modified.remove(&entry.path);
+                    }
+                } else if is_flagged {
+                    flagged.push((&entry.path, &entry.blob));
+                }
+                if !local.site.survey()?.dirt().is_clean() {
+                    survey.modified.insert(entry.path.clone());
+                }
+            } else if has_folder && self.has_work_inside(&entry.path)? {
                 survey.modified.insert(entry.path.clone());
             } else if entry.skip_worktree && found == Found::Nothing {
                 survey.left_out.insert(entry.path.clone());
@@ -80,7 +104,7 @@ impl Site<'_> {
                 flagged.push((&entry.path, &entry.blob));
             }
         }
-        (survey.modified).extend(self.differing(&flagged, Modes::Always)?);
+        (survey.modified).extend(self.differing(&flagged)?);
         if !survey.left_out.is_empty() && !self.is_sparse()? {
             survey.modified.append(&mut survey.left_out);
         }

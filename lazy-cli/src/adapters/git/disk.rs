@@ -139,6 +139,12 @@ pub fn open_lock(path: &Utf8Path) -> PortResult<File> {
     (options.read(true).append(true).create(true).open(path)).context("open", path)
 }
 
+/// Sixteen random digits, to name something new in `dir`.
+pub fn random_name(dir: &Utf8Path) -> PortResult<String> {
+    let random = getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
+    Ok(format!("{:016x}", random.context("name a file in", dir)?))
+}
+
 /// A directory that is deleted when it is dropped, and its path.
 pub fn temporary() -> PortResult<(tempfile::TempDir, Utf8PathBuf)> {
     let dir = tempfile::tempdir().context("write in", std::env::temp_dir())?;

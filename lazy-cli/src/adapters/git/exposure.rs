@@ -60,6 +60,7 @@ impl Repository {
             config: settings.lines().filter_map(config_entry).collect(),
             configs: (own_config
                 .into_iter()
+                .chain(site.submodule_configs())
                 .chain([self.common_dir.join("config")]))
             .collect(),
         })

@@ -12,12 +12,15 @@ use lazy_core::internal::ports::{FileRead, PortError, PortResult};
 use lazy_core::internal::task::Stamp;
 use rustix::fs::{Mode, OFlags, openat};
 
-use super::disk::{self, Disk, Found};
+use super::disk;
 use super::error::{FileContext, if_present};
 use super::threads;
 
 /// Fewer files than this do not pay for another thread to delete them.
 const LEAST_UNLINKED: usize = 128;
+
+/// The name of a copy until it is whole.
+const DRAFT: &str = ".lazy-partial-copy";
 
 /// Opening a pipe would otherwise wait for a writer.
 const READ: OFlags = OFlags::NONBLOCK
@@ -85,30 +88,61 @@ pub fn stamps(root: &Utf8Path, paths: &[RepoPath]) -> PortResult<BTreeMap<RepoPa
     Ok(stamps)
 }
 
-/// Copies those of `paths` that `from` has and `into` has room for, and returns them.
-pub fn copy_missing(
-    from: &Utf8Path,
-    paths: &[RepoPath],
-    into: &Utf8Path,
-) -> PortResult<Vec<RepoPath>> {
-    let mut done = Vec::new();
-    for path in paths.iter().filter(|path| disk::is_plain(path)) {
-        let [source, target] = [from, into].map(|root| disk::join(root, path.as_bytes()));
-        if disk::lstat(&source)?.is_none() || Disk::new(into).probe(path)? != Found::Nothing {
-            continue;
+/// Whether a folder holds only what can be built or fetched again.
+pub fn is_cache(dir: &Path) -> bool {
+    dir.ends_with("node_modules") || dir.join("CACHEDIR.TAG").is_file()
+}
+
+/// Whether a folder is a checkout or a git directory.
+pub fn is_repository(dir: &Path) -> bool {
+    dir.ends_with(".git") || dir.join(".git").symlink_metadata().is_ok() || is_git_dir(dir)
+}
+
+pub fn is_git_dir(dir: &Path) -> bool {
+    dir.join("HEAD").is_file() && dir.join("objects").is_dir()
+}
+
+/// Whether `path` is what an interrupted [`copy_whole`] left.
+pub fn is_draft(path: &Path) -> bool {
+    path.ends_with(DRAFT)
+}
+
+/// Like [`copy_tree`], but `target` appears whole or not at all.
+pub fn copy_whole(source: &Path, target: &Path) -> io::Result<()> {
+    create_parent(target)?;
+    let draft = target.with_file_name(DRAFT);
+    delete_tree(&draft)?;
+    copy_tree(source, &draft)?;
+    if_present(fs::rename(draft, target)).map(drop)
+}
+
+pub fn write_whole(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = path.with_file_name(DRAFT);
+    fs::write(&draft, bytes)?;
+    fs::rename(draft, path)
+}
+
+pub fn move_tree(source: &Path, target: &Path) -> io::Result<()> {
+    create_parent(target)?;
+    // A rename fails across file systems, and for a read-only directory.
+    fs::rename(source, target).or_else(|_| {
+        copy_whole(source, target)?;
+        delete_tree(source)
+    })
+}
+
+/// Adds the files of `source` that `target` lacks, as hard links where the file system has them.
+pub fn link_tree(source: &Path, target: &Path) -> io::Result<()> {
+    if source.metadata()?.is_dir() {
+        fs::create_dir_all(target)?;
+        for entry in source.read_dir()? {
+            let entry = entry?;
+            if_present(link_tree(&entry.path(), &target.join(entry.file_name())))?;
         }
-        let copied = create_parent(&target).and_then(|()| {
-            // A relative link would lead elsewhere from its new place, so its file is copied.
-            if source.is_file() {
-                fs::copy(&source, &target).map(drop)
-            } else {
-                copy_tree(&source, &target)
-            }
-        });
-        copied.context("copy", &source)?;
-        done.push(path.clone());
+    } else if !target.exists() && fs::hard_link(source, target).is_err() {
+        copy_whole(source, target)?;
     }
-    Ok(done)
+    Ok(())
 }
 
 pub fn create_parent(path: &Path) -> io::Result<()> {
@@ -123,6 +157,8 @@ pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
         std::os::unix::fs::symlink(source.read_link()?, target)?;
     } else if found.is_file() {
         fs::copy(source, target)?;
+        // A file's time tells whether anyone has written to it since a command made it.
+        File::open(target)?.set_modified(found.modified()?)?;
     } else if found.is_dir() {
         fs::create_dir(target)?;
         for entry in source.read_dir()? {
@@ -145,6 +181,35 @@ pub fn delete_tree(path: &Path) -> io::Result<()> {
         files.into_iter().try_for_each(fs::remove_file)
     });
     delete_rest(path)
+}
+
+/// Deletes all in `dir` but the repositories at any depth, and says whether there were none.
+pub fn delete_all_but_repositories(dir: &Path) -> io::Result<bool> {
+    let mut repositories = Vec::new();
+    find_repositories(dir, &mut repositories);
+    delete_around(dir, &repositories)?;
+    Ok(repositories.is_empty())
+}
+
+/// It goes by the names that each folder lists, which spares a large tree many look-ups.
+fn find_repositories(dir: &Path, found: &mut Vec<PathBuf>) {
+    let entries = disk::entries(dir).unwrap_or_default();
+    let is_sign = |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == "HEAD";
+    if entries.iter().any(is_sign) && is_repository(dir) {
+        return found.push(dir.into());
+    }
+    for entry in entries.iter().filter(|entry| disk::is_dir(entry)) {
+        find_repositories(&entry.path(), found);
+    }
+}
+
+fn delete_around(path: &Path, spared: &[PathBuf]) -> io::Result<()> {
+    let below = spared.iter().filter(|spared| spared.starts_with(path));
+    match &below.cloned().collect::<Vec<_>>()[..] {
+        [] => delete_tree(path),
+        [only] if only == path => Ok(()),
+        below => (path.read_dir()?).try_for_each(|entry| delete_around(&entry?.path(), below)),
+    }
 }
 
 fn list_files(dir: &Path, files: &mut Vec<PathBuf>) {

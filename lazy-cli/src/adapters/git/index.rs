@@ -1,8 +1,9 @@
 //! Reading and changing a checkout's index, and the temporary ones in which trees are built.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::{Blob, ObjectId, RepoPath};
 use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Busy;
@@ -19,22 +20,6 @@ pub const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Fewer files than this do not pay for another process to hash them.
 const LEAST_HASHED: usize = 256;
-
-/// Whether a changed executable bit counts as an edit.
-#[derive(Clone, Copy)]
-pub enum Modes {
-    Always,
-    AsConfigured,
-}
-
-impl Modes {
-    pub fn settings(self) -> &'static [&'static str] {
-        match self {
-            Self::Always => &["core.fileMode=true"],
-            Self::AsConfigured => &[],
-        }
-    }
-}
 
 /// An entry at `path`, among sorted ones.
 pub fn find<'a>(entries: &'a [IndexEntry], path: &[u8]) -> Option<&'a IndexEntry> {
@@ -91,6 +76,13 @@ fn push(input: &mut Vec<u8>, fields: &str, path: &RepoPath) {
     );
 }
 
+/// Input for a command that reads paths with `-z --stdin`.
+pub fn path_list<'p>(paths: impl IntoIterator<Item = &'p RepoPath>) -> Vec<u8> {
+    let mut input = Vec::new();
+    (paths.into_iter()).for_each(|path| push(&mut input, "", path));
+    input
+}
+
 /// A file's path, and a version of it.
 pub type Version<'a> = (&'a RepoPath, &'a Blob);
 
@@ -101,13 +93,16 @@ impl<'a> Site<'a> {
     }
 
     /// Those of `files` that are otherwise on disk, judged by content alone. It writes no object.
-    pub fn differing(&self, files: &[Version<'_>], modes: Modes) -> PortResult<Vec<RepoPath>> {
+    pub fn differing(&self, files: &[Version<'_>]) -> PortResult<Vec<RepoPath>> {
         let found = threads::deal(files, LEAST_HASHED, |files| {
             let index = TemporaryIndex::new(self, files.into_iter().copied())?;
-            let call = index.git("ls-files -z --modified");
-            parse::paths(&call.settings(modes.settings()).run()?)
+            parse::paths(&index.git("ls-files -z --modified").run()?)
         });
-        Ok(found.into_iter().collect::<PortResult<Vec<_>>>()?.concat())
+        let found = found.into_iter().collect::<PortResult<Vec<_>>>()?.concat();
+        let found: BTreeSet<_> = found.into_iter().collect();
+        let mut files = files.to_vec();
+        files.retain(|(path, _)| found.contains(path));
+        Ok((&found - &self.untouched(&files)?).into_iter().collect())
     }
 
     pub fn edit_index(&self, edits: &Edits) -> Result<(), Halt> {
@@ -172,13 +167,18 @@ impl<'a> TemporaryIndex<'a> {
 
     /// Hashes these files from the checkout.
     pub fn add<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>) -> PortResult<()> {
-        let mut input = Vec::new();
-        (paths.into_iter()).for_each(|path| push(&mut input, "", path));
         let call = self.git("update-index -z --add --remove --replace --stdin");
-        let call = call.settings(Modes::Always.settings());
         // A snapshot must not fail over mixed line endings.
         let call = call.settings(&["core.safecrlf=false"]);
-        call.input(input).run().map(drop)
+        call.input(path_list(paths)).run().map(drop)
+    }
+
+    /// Writes in `dir` as many of the files as git can check out.
+    pub fn export(&self, dir: &Utf8Path) -> PortResult<()> {
+        let call = self
+            .git("checkout-index --all")
+            .arg(format!("--prefix={dir}/"));
+        call.output().map(drop)
     }
 
     pub fn write_tree(&self) -> PortResult<ObjectId> {

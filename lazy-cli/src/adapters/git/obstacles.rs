@@ -14,7 +14,7 @@ use lazy_core::internal::text;
 
 use super::disk::{self, Disk, Found};
 use super::error::Halt;
-use super::index::{self, Modes, Version};
+use super::index::{self, Version};
 use super::parse::{self, IndexEntry};
 use super::threads::both;
 use super::{Repository, site::Site};
@@ -94,7 +94,7 @@ impl Site<'_> {
             in_the_way: conflicts.map(|entry| entry.path.clone()).collect(),
         };
         (change.entries().iter()).try_for_each(|entry| scan.entry(entry))?;
-        (scan.in_the_way).extend(self.differing(&scan.suspects, Modes::AsConfigured)?);
+        (scan.in_the_way).extend(self.differing(&scan.suspects)?);
         if scan.in_the_way.is_empty() {
             return Ok(());
         }
@@ -107,11 +107,26 @@ impl Site<'_> {
     /// Makes sure that [`Self::switch`] can begin, by the scan and by git's own dry run.
     pub fn ready(&self, old: &ObjectId, new: &ObjectId) -> Result<Change, Halt> {
         let change = self.repository.change(old, new, Renames::Ignore)?;
-        self.scan(&change)?;
+        self.ready_for(&change, old, new).map(|()| change)
+    }
+
+    /// The same, given the change, which for a submodule is not in the repository's objects.
+    pub fn ready_for(&self, change: &Change, old: &ObjectId, new: &ObjectId) -> Result<(), Halt> {
+        self.scan(change)?;
         self.refresh_index()?;
-        let dry_run = self.with_index_lock(|| self.git("read-tree -n -m -u").ids([old, new]))?;
-        match dry_run.success() {
-            Ok(_) => Ok(change),
+        let dry_run = || self.with_index_lock(|| self.git("read-tree -n -m -u").ids([old, new]));
+        let mut outcome = dry_run()?.success();
+        if outcome.is_err() {
+            let deleted = self.delete_untouched(change)?;
+            if !deleted.is_empty() {
+                outcome = dry_run()?.success();
+                if outcome.is_err() {
+                    self.check_out_files(&deleted.iter().collect::<Vec<_>>())?;
+                }
+            }
+        }
+        match outcome {
+            Ok(_) => Ok(()),
             Err(error) => Err(Busy::Refused(error.message).into()),
         }
     }
@@ -119,6 +134,10 @@ impl Site<'_> {
     /// Takes the files and the index from `old` to `new`, and keeps all other edits.
     pub fn switch(&self, old: &ObjectId, new: &ObjectId) -> Result<(), Halt> {
         (self.with_index_lock(|| self.git("read-tree -m -u").ids([old, new]))?).success()?;
+        if self.is_task() {
+            // The switch has happened. A submodule that stays behind counts as nobody's work.
+            let _ = self.update_submodules();
+        }
         Ok(())
     }
 }

@@ -3,15 +3,16 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{Digest, ObjectId};
-use lazy_core::internal::ports::{PortError, PortResult, Scratch};
+use lazy_core::internal::diff::{Digest, ObjectId, RepoPath};
+use lazy_core::internal::ports::{PortError, PortResult, Reopened, Scratch};
 use lazy_core::internal::task::{BranchName, TaskCode};
 
 use super::error::{FileContext, GIT_FAILED};
-use super::{Main, Repository, disk, site::Site};
+use super::{Main, Repository, disk, files, ownership, site::Site, trash};
 
 /// The reasons with which lazy locks its worktrees, and by which it knows them again.
 const TASK_LOCK: &str = "a task of lazy";
+const UNFINISHED_LOCK: &str = "a task of lazy, not yet checked out";
 const SCRATCH_LOCK: &str = "a temporary checkout of lazy";
 
 const SCRATCH_PREFIX: &str = "scratch-";
@@ -27,6 +28,14 @@ pub struct ScratchCheckout {
 impl Scratch for ScratchCheckout {
     fn path(&self) -> &Utf8Path {
         &self.root
+    }
+
+    fn include(&self, paths: &[RepoPath]) -> PortResult<()> {
+        let site = self.repository.site(&self.root)?;
+        match site.check_out_sparse(paths)? {
+            true => site.update_submodules(),
+            false => Ok(()),
+        }
     }
 }
 
@@ -45,6 +54,16 @@ impl Site<'_> {
         name.starts_with(SCRATCH_PREFIX) && self.is_locked_as(SCRATCH_LOCK)
     }
 
+    /// Whether lazy made it for a task.
+    pub fn is_task(&self) -> bool {
+        self.is_locked_as(TASK_LOCK)
+    }
+
+    /// Whether lazy is still making it, or was killed while it did.
+    pub fn is_unfinished(&self) -> bool {
+        self.is_locked_as(UNFINISHED_LOCK)
+    }
+
     fn is_locked_as(&self, reason: &str) -> bool {
         self.record("locked").as_deref() == Some(reason)
     }
@@ -56,8 +75,17 @@ impl Repository {
         task: &TaskCode,
         branch: &BranchName,
         dir: Option<&Utf8Path>,
+        reopened: Option<Reopened<'_>>,
     ) -> PortResult<Utf8PathBuf> {
-        let root = self.parent_dir(dir, "worktrees")?.join(task.as_str());
+        self.repair_worktrees()?;
+        let parent = self.parent_dir(dir, "worktrees")?;
+        let mut root = parent.join(task.as_str());
+        // A repository and its copy may share `dir`.
+        if ownership::record_of(&root).is_some_and(|record| record.exists())
+            && self.find_site(&root)?.is_none()
+        {
+            root = parent.join(self.folder_name()).join(task.as_str());
+        }
         // Git would fall back on a tag or a remote's branch of that name.
         if self.tip(branch)?.is_none() {
             let message = format!("The branch `{branch}` does not exist.");
@@ -65,10 +93,8 @@ impl Repository {
         }
         for site in self.sites()? {
             let was_here = site.root == root;
-            let was_ours = site.root.ends_with(task.as_str()) && site.is_locked_as(TASK_LOCK);
-            // Without an index, it was being made when lazy was killed.
-            let half_made = || was_here && was_ours && !site.git_dir.join("index").exists();
-            if (was_here || was_ours) && !site.has_files() || half_made() {
+            let was_ours = site.root.ends_with(task.as_str()) && site.is_task();
+            if (was_here || was_ours) && !site.has_files() {
                 self.remove_worktree(task, &site.root)?;
             }
         }
@@ -80,7 +106,21 @@ impl Repository {
             );
             return Err(PortError::new("bad-worktree-dir", message));
         }
-        self.check_out(&root, TASK_LOCK, branch.as_str())?;
+        let in_trash = reopened
+            .map(|_| self.trash_folders(task))
+            .unwrap_or_default();
+        self.check_out(&root, UNFINISHED_LOCK, branch.as_str(), |site| {
+            if let Some(kept) = reopened.and_then(|reopened| reopened.kept) {
+                site.restore(kept, |path| trash::holds(&in_trash, path.as_bytes()))?;
+            }
+            // Otherwise the submodules are about to come back from the trash.
+            if !trash::holds(&in_trash, trash::MODULES.as_bytes()) {
+                site.update_submodules()?;
+            }
+            site.mark_owner();
+            let lock = site.git_dir.join("locked");
+            files::write_whole(&lock, format!("{TASK_LOCK}\n").as_bytes()).context("write", lock)
+        })?;
         Ok(root)
     }
 
@@ -91,9 +131,7 @@ impl Repository {
     ) -> PortResult<ScratchCheckout> {
         self.sweep_scratch();
         let parent = self.parent_dir(dir, "scratch")?;
-        let random = getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
-        let random = random.context("name a checkout in", &parent)?;
-        let name = format!("{SCRATCH_PREFIX}{random:016x}");
+        let name = format!("{SCRATCH_PREFIX}{}", disk::random_name(&parent)?);
         let (root, lease_path) = (parent.join(&name), self.leases().join(&name));
         // A sweep passes over an empty lease, so it cannot take this one before it is locked.
         let lease = disk::open_lock(&lease_path)?;
@@ -105,7 +143,9 @@ impl Repository {
             lease_path,
             _lease: lease,
         };
-        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str())?;
+        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str(), |site| {
+            site.update_submodules()
+        })?;
         Ok(scratch)
     }
 
@@ -132,23 +172,34 @@ impl Repository {
         self.state_dir().join("scratch")
     }
 
-    /// Registers a worktree and writes all of its files, however sparse the main checkout is.
-    fn check_out(&self, root: &Utf8Path, reason: &str, what: &str) -> PortResult<()> {
-        let whole = ["core.sparseCheckout=false"];
-        let call = self.git("worktree add --quiet --no-checkout --lock --reason");
-        let call = call
-            .settings(&whole)
-            .args([reason, "--", root.as_str(), what]);
-        self.with_registry(|| call.run())?;
+    /// Registers a worktree, writes its files and calls `finish`. It is removed if any of that fails.
+    fn check_out(
+        &self,
+        root: &Utf8Path,
+        reason: &str,
+        what: &str,
+        finish: impl FnOnce(&Site<'_>) -> PortResult<()>,
+    ) -> PortResult<()> {
+        let main = self.primary_site()?;
+        // Git copies the sparse patterns and the settings of the checkout that it is run for.
+        let words = "worktree add --quiet --no-checkout --lock --reason";
+        let call = self.git_in(&main.git_dir, words);
+        // A relative path would no longer lead to the worktree once the repository has moved.
+        let call = call.settings(&["worktree.useRelativePaths=false"]);
+        let call = call.args([reason, "--", root.as_str(), what]);
+        let (site, _lease) = self.with_registry(|| {
+            call.run()?;
+            let site = self.find_site(root)?.ok_or_else(|| {
+                let message = format!("Git made no record of the new worktree {root}. Try again.");
+                PortError::new(GIT_FAILED, message)
+            })?;
+            let lease = site.try_lease();
+            Ok((site, lease))
+        })?;
         let fill = || {
-            let site = self.site(root)?;
-            // Git has copied the main checkout's own settings, if it has any.
-            if site.git_dir.join("config.worktree").exists() {
-                site.git("config --worktree core.sparseCheckout false")
-                    .run()?;
-            }
-            let call = site.git("read-tree -m -u HEAD");
-            call.settings(&whole).run().map(drop)
+            site.link_keys(&main)?;
+            site.fill("HEAD")?;
+            finish(&site)
         };
         fill().inspect_err(|_| drop(self.discard(root)))
     }
@@ -196,10 +247,15 @@ impl Repository {
             let message = "lazy has no place for worktrees. Set `HOME` or `XDG_DATA_HOME`.";
             PortError::new("no-data-dir", message)
         })?;
+        Ok(data.join("lazy").join(self.folder_name()))
+    }
+
+    /// A name that no other repository on this machine has.
+    fn folder_name(&self) -> String {
         let mut names = self.common_dir.iter().rev();
         let name = names.find(|name| !matches!(*name, ".git" | ".bare" | "/"));
         let name = name.unwrap_or("repository").trim_end_matches(".git");
         let hash = Digest::of(self.common_dir.as_str().as_bytes()).to_string();
-        Ok(data.join("lazy").join(format!("{name}-{}", &hash[..8])))
+        format!("{name}-{}", &hash[..8])
     }
 }

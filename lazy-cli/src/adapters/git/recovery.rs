@@ -14,7 +14,7 @@ use lazy_core::internal::text;
 use super::command::wait_until;
 use super::disk::{self, Disk, Found};
 use super::error::{FileContext, Halt};
-use super::index::{self, Edits, LOCK_PATIENCE, Modes, TemporaryIndex};
+use super::index::{self, Edits, LOCK_PATIENCE, TemporaryIndex};
 use super::journal::{Guard, Journal};
 use super::snapshot::Files;
 use super::{Repository, site::Site};
@@ -237,7 +237,7 @@ impl Site<'_> {
             .filter_map(|entry| Some((&entry.path, entry.blob(side)?)))
             .collect();
         let mut paths: HashSet<_> = versions.iter().map(|(path, _)| *path).collect();
-        for path in self.differing(&versions, Modes::AsConfigured)? {
+        for path in self.differing(&versions)? {
             paths.remove(&path);
         }
         Ok(paths)

@@ -18,7 +18,7 @@ pub fn tips(
     common_dir: &Utf8Path,
     branches: &[&BranchName],
 ) -> Option<BTreeMap<BranchName, ObjectId>> {
-    if !cfg!(target_os = "linux") {
+    if !cfg!(target_os = "linux") || common_dir.join("reftable").exists() {
         return None;
     }
     let (mut tips, mut not_loose) = (BTreeMap::new(), HashMap::new());

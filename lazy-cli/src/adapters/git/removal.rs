@@ -12,7 +12,7 @@ use lazy_core::internal::task::TaskCode;
 
 use super::error::FileContext;
 use super::parse::IndexEntry;
-use super::trash::Trash;
+use super::trash::{MODULES, Trash};
 use super::{Repository, disk, files, index, site::Site};
 
 impl Repository {
@@ -32,18 +32,25 @@ impl Repository {
                 return Err(PortError::new("not-a-worktree", message));
             }
         };
+        if site.is_unfinished() {
+            return self.with_registry(|| site.drop_if_abandoned().map(|()| None));
+        }
         let tracked = match site.has_files() {
             true => site.index()?,
             false => Vec::new(),
         };
         site.rescue_submodules(task, &tracked)?;
+        site.keep_stray_commits(task)?;
+        // Submodules that are as lazy checked them out need no place in the trash.
+        let unchanged = site.with_unchanged_submodules(&tracked)?;
 
-        let mut trash = Trash::new(self, task);
+        let mut trash = Trash::for_removal(self, task);
         let mut remove = || {
-            site.clear(&RepoPath::from(""), &tracked, &mut trash)?;
+            let tracked = unchanged.as_ref().unwrap_or(&tracked);
+            site.clear(&RepoPath::from(""), tracked, &mut trash)?;
             let modules = site.git_dir.join("modules");
-            if modules.exists() {
-                trash.take(modules.as_std_path(), b".git-modules")?;
+            if modules.exists() && unchanged.is_none() {
+                trash.take(modules.as_std_path(), MODULES.as_bytes())?;
             }
             self.discard(&site.root)
         };
@@ -98,6 +105,10 @@ impl Site<'_> {
             let is_kept = path.as_bytes() == b".git"
                 || indexed.is_some_and(|indexed| indexed.blob.mode != Mode::Submodule);
             match disk::is_dir(&entry) {
+                // Under its own name it would come back as part of the git directory.
+                _ if !is_kept && path.as_bytes().eq_ignore_ascii_case(MODULES.as_bytes()) => {
+                    trash.take(&entry.path(), format!("{MODULES}.untracked").as_bytes())?;
+                }
                 true if !index::below(tracked, &path).is_empty() => {
                     self.clear(&path, tracked, trash)?;
                 }
@@ -112,12 +123,11 @@ impl Site<'_> {
 
 /// Deletes what can be built again at or below `dir`, and says whether that was all of it.
 fn delete_caches(dir: &Path) -> PortResult<bool> {
-    if dir.ends_with(".git") || dir.join(".git").exists() {
+    if files::is_repository(dir) {
         return Ok(false);
     }
-    if dir.ends_with("node_modules") || dir.join("CACHEDIR.TAG").is_file() {
-        files::delete_tree(dir).context("delete", dir)?;
-        return Ok(true);
+    if files::is_cache(dir) {
+        return files::delete_all_but_repositories(dir).context("delete", dir);
     }
     for entry in disk::entries(dir)?
         .iter()

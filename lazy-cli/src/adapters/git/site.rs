@@ -1,5 +1,5 @@
-//! Checkouts as the common directory records them. A checkout's own `.git` file is never followed,
-//! since whoever works there can point it at another repository.
+//! Checkouts as the common directory records them. Git is never run by a checkout's own `.git`
+//! file, since whoever works there can point it at another repository.
 
 use std::fs::{self, File};
 
@@ -11,7 +11,7 @@ use lazy_core::internal::task::{BranchName, Busy, Operation};
 use super::command::Call;
 use super::error::Halt;
 use super::parse::{self, Head};
-use super::{Main, Repository, disk, gate_checkout};
+use super::{Main, Repository, disk, gate_checkout, ownership};
 
 /// A checkout's directory, with its git directory.
 #[derive(Clone, Debug)]
@@ -49,23 +49,26 @@ impl Repository {
 
     /// The main checkout, then the linked worktrees.
     pub(super) fn sites(&self) -> PortResult<Vec<Site<'_>>> {
+        let mut sites = self.recorded_sites()?;
+        sites.retain(|site| !site.is_foreign());
+        sites.insert(0, self.main_site());
+        Ok(sites)
+    }
+
+    /// The linked worktrees on record. In a copy of a repository those are the original's.
+    pub(super) fn recorded_sites(&self) -> PortResult<Vec<Site<'_>>> {
         let records = disk::entries(self.common_dir.join("worktrees"))?;
         let names = records.iter().map(|record| record.file_name());
         let mut sites: Vec<_> = names
             .filter_map(|name| self.linked_site(name.to_str()?))
             .collect();
         sites.sort_by(|a, b| a.root.as_str().cmp(b.root.as_str()));
-        sites.insert(0, self.main_site());
         Ok(sites)
     }
 
     fn linked_site(&self, name: &str) -> Option<Site<'_>> {
         let git_dir = self.common_dir.join("worktrees").join(name);
-        let link = Utf8PathBuf::from(parse::line(&fs::read(git_dir.join("gitdir")).ok()?));
-        let root = match link.parent()? {
-            root if root.is_absolute() => root.into(),
-            root => disk::resolve(&git_dir.join(root)).ok()?,
-        };
+        let root = ownership::root_of(&git_dir)?;
         Some(self.site_at(git_dir, root))
     }
 
@@ -73,6 +76,7 @@ impl Repository {
     pub(super) fn find_site(&self, root: &Utf8Path) -> PortResult<Option<Site<'_>>> {
         // A worktree's record usually has the name of its directory.
         let namesake = root.file_name().and_then(|name| self.linked_site(name));
+        let namesake = namesake.filter(|site| !site.is_foreign());
         let mut likely = namesake.into_iter().chain([self.main_site()]);
         if let Some(site) = likely.find(|site| site.root == root) {
             return Ok(Some(site));
@@ -129,9 +133,9 @@ impl<'a> Site<'a> {
         self.is_main() && self.repository.main == Main::Bare
     }
 
-    /// Whether it has a working directory, and that is where the record says.
+    /// Whether it has a whole working directory, and that is where the record says.
     pub fn has_files(&self) -> bool {
-        self.root != self.git_dir && self.root.is_dir()
+        self.root != self.git_dir && self.root.is_dir() && !self.is_unfinished()
     }
 
     /// The text of a file in its git directory.

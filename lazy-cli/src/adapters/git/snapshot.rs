@@ -7,8 +7,7 @@ use lazy_core::internal::ports::{Git, PortResult, Renames, Scrutiny, Snapshot};
 
 use super::dirt::Survey;
 use super::disk::{self, Disk, Found};
-use super::error::Halt;
-use super::index::{self, Modes, TemporaryIndex};
+use super::index::{self, TemporaryIndex};
 use super::site::Site;
 use super::threads::both;
 
@@ -62,7 +61,7 @@ impl Site<'_> {
     fn differing_from(&self, tree: &ObjectId) -> PortResult<Vec<RepoPath>> {
         let files = self.repository.files(tree, &[])?;
         let versions: Vec<_> = files.iter().map(|(path, blob)| (path, blob)).collect();
-        self.differing(&versions, Modes::Always)
+        self.differing(&versions)
     }
 
     /// Writes `files` as a tree, with each of `reread` as it is on disk. An untracked nested
@@ -81,6 +80,7 @@ impl Site<'_> {
             // A file that was taken out of the index and is ignored counts as deleted.
             let counts = known.is_some() || survey.untracked.contains(path);
             match disk.probe(path)? {
+                Found::Directory if survey.unmoved.contains(path) => {}
                 Found::File if counts => present.push(path),
                 Found::Directory if is_submodule => present.push(path),
                 _ => drop(files.remove(path)),
@@ -101,15 +101,5 @@ impl Site<'_> {
             return Ok(None);
         }
         (TemporaryIndex::new(self, survey.files())?.write_tree()).map(Some)
-    }
-
-    /// Changes the files to those of `tree`, and leaves the index at `HEAD`.
-    pub fn restore(&self, tree: &ObjectId) -> Result<(), Halt> {
-        let head = self.head_tree()?;
-        self.ready(&head, tree)?;
-        self.switch(&head, tree)?;
-        let unstage = || self.git("read-tree -m").ids([&head]);
-        self.with_index_lock(unstage)?.success()?;
-        Ok(())
     }
 }

@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use super::command::Call;
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
+use super::local_submodules::COPIED_COMMITS;
 use super::parse::{self, IndexEntry};
 use super::{Repository, site::Site};
 
@@ -55,10 +56,19 @@ impl<'a> Nested<'a> {
             _ => "sha256",
         };
         // As a sparse checkout, it does not take a file that is left out for a deleted one.
-        let config = format!(
-            "[core]\nrepositoryFormatVersion = 1\nsparseCheckout = true\n\
-             [extensions]\nobjectFormat = {format}\n"
+        let mut config = format!(
+            "[extensions]\nobjectFormat = {format}\n\
+             [core]\nrepositoryFormatVersion = 1\nsparseCheckout = true\n"
         );
+        // It is on the same file system as the repository around it.
+        let call = self.repository.git("config --type=bool --get-regexp");
+        let settings = call
+            .arg(r"^core\.(filemode|symlinks|ignorecase)$")
+            .optional()?;
+        for setting in parse::line(&settings.unwrap_or_default()).lines() {
+            config += &setting.trim_start_matches("core.").replacen(' ', " = ", 1);
+            config.push('\n');
+        }
         let entries = disk::entries(&real)?;
         let write = || {
             fs::create_dir(shadow.join("refs"))?;
@@ -80,8 +90,9 @@ impl<'a> Nested<'a> {
 
     /// The last commits of the work that was done in it, rather than fetched into it.
     fn own_tips(&self) -> PortResult<Vec<ObjectId>> {
-        let fetched = fs::read_to_string(self.git_dir.join("FETCH_HEAD")).unwrap_or_default();
-        let fetched = (fetched.lines())
+        let fetched = ["FETCH_HEAD", COPIED_COMMITS]
+            .map(|name| fs::read_to_string(self.git_dir.join(name)).unwrap_or_default());
+        let fetched = (fetched.iter().flat_map(|text| text.lines()))
             .filter_map(|line| ObjectId::parse(line.split('\t').next()?))
             .map(|id| format!("^{id}\n"));
         let words = "rev-list --parents --ignore-missing --stdin HEAD --branches --reflog \
@@ -100,11 +111,12 @@ impl<'a> Nested<'a> {
     }
 
     /// Fetches its own commits into `home`, the main checkout's copy of the same submodule.
-    fn rescue(&self, task: &TaskCode, home: PathBuf) -> PortResult<()> {
+    fn rescue(&self, task: &TaskCode, home: impl FnOnce() -> PathBuf) -> PortResult<()> {
         let tips = self.own_tips()?;
         let Some(first) = tips.first() else {
             return Ok(());
         };
+        let home = home();
         if !home.exists() {
             let message = format!(
                 "The worktree is kept, because the submodule at {} has the only copy of commit {}. \
@@ -143,34 +155,84 @@ impl Site<'_> {
         Ok(!site.survey()?.dirt().is_clean())
     }
 
+    /// If nobody has changed a submodule since lazy checked it out, `tracked` with the files of
+    /// every submodule in its place.
+    pub fn with_unchanged_submodules(
+        &self,
+        tracked: &[IndexEntry],
+    ) -> PortResult<Option<Vec<IndexEntry>>> {
+        let (list, mut disk) = (self.submodule_list(), Disk::new(&self.root));
+        if list.is_empty() && self.git_dir.join("modules").exists() {
+            return Ok(None);
+        }
+        let mut files = Vec::new();
+        for entry in tracked {
+            if entry.blob.mode != Mode::Submodule
+                || disk.probe(&entry.path)? != Found::Directory
+                || disk::entries(disk::join(&self.root, entry.path.as_bytes()))?.is_empty()
+            {
+                files.push(entry.clone());
+                continue;
+            }
+            let Some(local) = self.local_submodule(&list, &entry.path)? else {
+                return Ok(None);
+            };
+            let nested = Nested::new(self.repository, local.site.git_dir.clone().into())?;
+            if !local.is_as_checked_out()? || !nested.own_tips()?.is_empty() {
+                return Ok(None);
+            }
+            let Some(inside) = local.site.with_unchanged_submodules(&local.site.index()?)? else {
+                return Ok(None);
+            };
+            let mut git_file = entry.clone();
+            (git_file.path, git_file.blob.mode) = (".git".into(), Mode::File);
+            files.extend(inside.into_iter().chain([git_file]).map(|mut file| {
+                let path = [entry.path.as_bytes(), b"/", file.path.as_bytes()].concat();
+                file.path = RepoPath::from_bytes(path);
+                file
+            }));
+        }
+        files.sort_by(|a, b| a.path.as_bytes().cmp(b.path.as_bytes()));
+        Ok(Some(files))
+    }
+
     /// Saves the commits that exist only in this worktree's submodules, or fails.
     pub fn rescue_submodules(&self, task: &TaskCode, tracked: &[IndexEntry]) -> PortResult<()> {
         let repository = self.repository;
-        self.rescue_modules(task, Path::new("modules"))?;
+        let main = repository.primary_site()?;
+        self.rescue_modules(task, &main, Path::new("modules"))?;
         // A repository that was added as it stood keeps its git directory in the checkout.
         let mut disk = Disk::new(&self.root);
         for entry in tracked.iter().filter(|e| e.blob.mode == Mode::Submodule) {
             let git_dir = RepoPath::from_bytes([entry.path.as_bytes(), b"/.git"].concat());
             if disk.probe(&git_dir)? == Found::Directory {
                 let inside = |root: &Utf8Path| disk::join(root, git_dir.as_bytes());
-                let home = inside(repository.main_dir()?);
-                Nested::new(repository, inside(&self.root))?.rescue(task, home)?;
+                Nested::new(repository, inside(&self.root))?.rescue(task, || inside(&main.root))?;
             }
         }
         Ok(())
     }
 
     /// A submodule's name may hold slashes, and it may have submodules of its own.
-    fn rescue_modules(&self, task: &TaskCode, dir: &Path) -> PortResult<()> {
+    fn rescue_modules(&self, task: &TaskCode, main: &Site<'_>, dir: &Path) -> PortResult<()> {
         let entries = disk::entries(self.git_dir.as_std_path().join(dir))?;
         for entry in entries.iter().filter(|entry| disk::is_dir(entry)) {
             let mut below = dir.join(entry.file_name());
             if entry.path().join("HEAD").is_file() {
-                let home = self.repository.common_dir.as_std_path().join(&below);
-                Nested::new(self.repository, entry.path())?.rescue(task, home)?;
+                let nested = Nested::new(self.repository, entry.path())?;
+                let in_checkout = || {
+                    let root = nested.path("config core.worktree").ok()?;
+                    let path = root.strip_prefix(&self.root).ok()?;
+                    Some(main.root.join(path).join(".git").into())
+                };
+                let home = main.git_dir.as_std_path().join(&below);
+                nested.rescue(task, || match home.exists() {
+                    true => home,
+                    false => in_checkout().unwrap_or(home),
+                })?;
                 below.push("modules");
             }
-            self.rescue_modules(task, &below)?;
+            self.rescue_modules(task, main, &below)?;
         }
         Ok(())
     }

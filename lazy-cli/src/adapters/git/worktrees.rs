@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::diff::{ObjectId, RepoPath};
 use lazy_core::internal::ports::{
-    Checkout, Committed, FileRead, Git, PortResult, Scratch, Scrutiny, Snapshot, Upstream,
-    Worktrees,
+    Checkout, Committed, FileRead, FileSearch, Git, PortResult, Reopened, Repair, Scratch,
+    Scrutiny, Snapshot, Upstream, Worktrees,
 };
 use lazy_core::internal::task::{BranchName, Dirt, Stamp, TaskCode};
 
-use super::{Repository, files, parse};
+use super::{Repository, files};
 
 impl Worktrees for Repository {
     fn list(&self) -> PortResult<Vec<Checkout>> {
@@ -31,6 +31,7 @@ impl Worktrees for Repository {
                 operation: activity.operation,
                 main: site.is_main(),
                 bare,
+                by_lazy: site.is_task(),
                 missing: !bare && !site.has_files(),
                 path: site.root,
             });
@@ -48,23 +49,37 @@ impl Worktrees for Repository {
         branch: &BranchName,
         dir: Option<&Utf8Path>,
     ) -> PortResult<Utf8PathBuf> {
-        self.add_worktree(task, branch, dir)
+        self.add_worktree(task, branch, dir, None)
+    }
+
+    fn add_reopened(
+        &self,
+        task: &TaskCode,
+        branch: &BranchName,
+        dir: Option<&Utf8Path>,
+        reopened: Reopened<'_>,
+    ) -> PortResult<Utf8PathBuf> {
+        self.add_worktree(task, branch, dir, Some(reopened))
+    }
+
+    fn repair(&self) -> PortResult<Vec<Repair>> {
+        self.repair_worktrees()
     }
 
     fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>> {
         Ok(Box::new(self.add_scratch(commit, dir)?))
     }
 
-    fn untracked_in_main(&self) -> PortResult<Vec<RepoPath>> {
-        let main = self.main_site();
-        if !main.has_files() {
-            return self.main_dir().map(|_| Vec::new());
-        }
-        parse::paths(&main.git("ls-files -z --others --directory").run()?)
+    fn untracked_in_main(&self, search: &dyn FileSearch) -> PortResult<Vec<RepoPath>> {
+        self.find_untracked(search)
     }
 
-    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<Vec<RepoPath>> {
-        files::copy_missing(self.main_dir()?, paths, into)
+    fn copyable(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<Vec<RepoPath>> {
+        self.missing_copies(paths, into)
+    }
+
+    fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
+        self.copy_missing(paths, into)
     }
 
     fn stamps(
@@ -86,10 +101,6 @@ impl Worktrees for Repository {
         except: &[RepoPath],
     ) -> PortResult<Snapshot> {
         self.site(checkout)?.snapshot(scrutiny, except)
-    }
-
-    fn restore(&self, checkout: &Utf8Path, tree: &ObjectId) -> PortResult<()> {
-        Ok(self.site(checkout)?.restore(tree)?)
     }
 
     fn commit(
@@ -114,6 +125,18 @@ impl Worktrees for Repository {
     fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>> {
         self.sweep_scratch();
         self.remove_worktree(task, checkout)
+    }
+
+    fn trash(&self, task: &TaskCode) -> Vec<Utf8PathBuf> {
+        self.trash_folders(task)
+    }
+
+    fn restore_trash(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Vec<Utf8PathBuf>> {
+        self.site(checkout)?.put_back(task)
+    }
+
+    fn release_trash(&self, task: &TaskCode) -> PortResult<()> {
+        self.unlist_trash(task)
     }
 
     fn read(&self, checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead> {

@@ -165,7 +165,7 @@ impl Site<'_> {
         if left_out.is_empty() {
             return Ok(Vec::new());
         }
-        let main = self.repository.main_site();
+        let main = self.repository.primary_site()?;
         let in_main = main.has_files().then(|| main.index()).transpose()?;
         let in_main = in_main.unwrap_or_default();
         let changed: HashSet<_> = changed.iter().collect();

@@ -207,6 +207,11 @@ impl Prepared {
             self.write_journal()?;
             self.present_site()?.write_missing(&missing)?;
         }
+        // A merge that was made by hand leaves the submodules behind.
+        let site = self.present_site()?;
+        if site.is_task() {
+            site.update_submodules()?;
+        }
         Ok(())
     }
 

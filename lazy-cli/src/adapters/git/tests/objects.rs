@@ -140,7 +140,7 @@ fn a_missing_object_is_an_error_and_never_an_empty_answer() {
     assert!(git.changed_paths(&[(main.clone(), gone.clone())]).is_err());
     assert!(git.is_ancestor(&gone, &main).is_err());
     assert!(git.merge(&f.upstream("main", &[]), &gone).is_err());
-    assert!(git.merge_base(&f.upstream("main", &[]), &gone).is_err());
+    assert!(git.merge_bases(&f.upstream("main", &[]), &gone).is_err());
     assert!(git.lookup(&gone, &paths("a")).is_err());
     let entry = Entry {
         path: "a".into(),

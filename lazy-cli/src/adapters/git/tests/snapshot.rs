@@ -1,4 +1,4 @@
-use lazy_core::internal::task::Dirt;
+use lazy_core::internal::task::{Dirt, Kept};
 
 use super::*;
 
@@ -43,10 +43,12 @@ fn no_flag_or_setting_hides_an_edit() {
 }
 
 #[test]
-fn a_mode_counts_although_git_is_set_to_ignore_it() {
+fn a_mode_counts_unless_git_is_set_to_ignore_it() {
     let f = Fixture::new();
-    f.task("git config core.fileMode false; chmod +x a");
+    f.task("chmod +x a");
     assert_ne!(assert_finds(&f, &dirt("a", "")).tree, f.id("task^{tree}"));
+    f.sh("git config core.fileMode false");
+    assert_eq!(assert_finds(&f, &dirt("", "")).tree, f.id("task^{tree}"));
 }
 
 #[test]
@@ -183,7 +185,13 @@ fn a_snapshot_is_restored_as_uncommitted_work() {
     let task = f.task("put a 2; rm b; put d/new new");
     let git = f.open();
     let snapshot = git.snapshot(&task, Scrutiny::Exact, &[]).unwrap();
-    git.restore(&f.at("repo"), &snapshot.tree).unwrap();
+    let kept = Kept {
+        commit: f.id("task"),
+        tree: snapshot.tree,
+        staged: None,
+        unfinished: false,
+    };
+    git.main_site().restore(&kept, |_| false).unwrap();
     assert_eq!(f.status("repo"), " M a\n D b\n?? d/");
 }
 

@@ -65,10 +65,10 @@ fn sixteen_worktrees_are_made_and_removed_at_once() {
 }
 
 #[test]
-fn a_worktree_is_whole_locked_and_outside_the_repository() {
+fn a_worktree_is_as_sparse_as_the_main_checkout_locked_and_outside_the_repository() {
     let f = Fixture::new();
     f.sh(
-        "put out/x x; git tag t; save; git branch t; git sparse-checkout set in; ln -s repo ~/link
+        "put in/x x; put out/x x; git tag t; save; git branch t; git sparse-checkout set in; ln -s repo ~/link
           hook .git/hooks/post-checkout 'exit 1'",
     );
     let git = f.open();
@@ -80,7 +80,7 @@ fn a_worktree_is_whole_locked_and_outside_the_repository() {
     let pattern = "~/.local/share/lazy/repo-????????/worktrees/t";
     assert_eq!(f.sh(&format!("echo {pattern}")), root);
     let seen = f.sh(&format!(
-        "cd {root}; git reset -q --hard; cat out/x; git symbolic-ref HEAD"
+        "cd {root}; git reset -q --hard; test ! -e out; cat in/x; git symbolic-ref HEAD"
     ));
     assert_eq!(seen, "x\nrefs/heads/t");
 
@@ -89,7 +89,7 @@ fn a_worktree_is_whole_locked_and_outside_the_repository() {
     assert_eq!(add(Some("../trees")).unwrap(), f.at("trees/t"));
     assert_eq!(git.list().unwrap().len(), 2);
     assert_says(add(Some("../trees")).unwrap_err(), "already");
-    f.sh("rm .git/worktrees/t/index ~/trees/t/a");
+    f.sh("rm ~/trees/t/a; echo 'a task of lazy, not yet checked out' > .git/worktrees/t/locked");
     assert!(add(Some("~/trees")).unwrap().join("a").exists());
 }
 
@@ -131,6 +131,7 @@ fn removal_moves_what_git_does_not_track_to_the_trash() {
     assert!(!task.exists() && f.at("repo/a").exists());
     assert_eq!(git.remove(&code("task"), &task), Ok(None));
 
+    git.release_trash(&code("task")).unwrap();
     f.sh(&format!(
         "touch -t 202001010000 {trash}; git worktree add -q ~/task"
     ));
@@ -193,7 +194,16 @@ fn copies_replace_nothing_and_pass_through_no_link() {
           put via/x 3; put dangling 4; put own 5",
     );
     let git = f.open();
-    let untracked = git.untracked_in_main().unwrap();
+    struct Everything;
+    impl FileSearch for Everything {
+        fn wants(&self, _: &RepoPath, _: &[RepoPath]) -> bool {
+            true
+        }
+        fn enters(&self, _: &RepoPath, _: &[RepoPath]) -> bool {
+            false
+        }
+    }
+    let untracked = git.untracked_in_main(&Everything).unwrap();
     assert_eq!(untracked, paths(".env .gitignore conf dangling own via"));
     let asked = paths(".env conf via/x dangling own absent ../secret");
     git.copy_from_main(&asked, &task).unwrap();
