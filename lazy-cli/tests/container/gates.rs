@@ -10,6 +10,22 @@ use crate::common::{LAZY, Output, TestEnv, write};
 const CONTAINED: &str = "test -d /git";
 
 #[test]
+fn a_container_has_the_submodules_but_not_their_config_or_git_crypt_s_key() {
+    let Some(rig) = Rig::new() else { return };
+    let env = &rig.env;
+    crate::worktrees::add_submodules(env, &env.repo);
+    let script = "git -C lib/deep config remote.origin.url https://token@example.com/deep
+                  mkdir -p .git/git-crypt/keys; echo token > .git/git-crypt/keys/default";
+    crate::common::accepting::sh(env, &env.repo, script);
+    let check = "cat lib/deep/deep.txt && cd $(cut -c9- .git) && test -L git-crypt/keys/default \
+                 && test -s modules/lib/modules/deep/config \
+                 && ! cat git-crypt/keys/default modules/lib/modules/deep/config | grep token";
+    rig.config(&format!("[automation]\naccept_check = '{check}'"), &[]);
+    env.task("t", &[("c.txt", "c\n")]);
+    rig.lazy(&["check", "t"]).success();
+}
+
+#[test]
 fn the_gate_has_no_agent_and_no_keys_and_the_check_is_on_the_host() {
     let Some(rig) = Rig::new() else { return };
     rig.env.task("t", &[("c.txt", "c\n")]);

@@ -22,7 +22,7 @@ fn path_in(env: &TestEnv, repo: &Path, task: &str) -> PathBuf {
 
 /// Commits the submodule `lib`, which has `lib.txt` and the submodule `deep` with `deep.txt`. Their
 /// remotes are then deleted.
-fn add_submodules(env: &TestEnv, repo: &Path) {
+pub fn add_submodules(env: &TestEnv, repo: &Path) {
     sh(
         env,
         repo,

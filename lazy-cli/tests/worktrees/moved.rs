@@ -2,7 +2,7 @@
 
 use super::{add_submodules, path_in};
 use crate::common::accepting::*;
-use crate::common::{TestEnv, read, write};
+use crate::common::{LAZY, TestEnv, read, write};
 
 /// Every file of a worktree with its time, and what git says of it.
 const STATE: &str = "find . -type f -printf '%p %T@\\n' | sort; git status --porcelain -b";
@@ -108,4 +108,22 @@ fn a_bare_repository_takes_the_worktrees_beside_it_along() {
             assert_eq!(sh(&env, &env.root.join("old/main"), script), "c");
         }
     }
+}
+
+#[test]
+fn a_copy_that_is_made_during_a_check_does_not_undo_the_original_s() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[(".gitignore", "out\n")]);
+    write(&tree, "out", "agent\n");
+    env.commit(&env.repo, &[("moved.txt", "m\n")]);
+    let check = format!(
+        "echo check > out; rm -rf ~/copy; cp -r ~/../repo ~/copy; (cd ~/copy; {LAZY} list)
+         test -e moved.txt && grep check out"
+    );
+    set_check(&env, &check, "");
+    env.lazy(&["check", "t"]).success();
+    assert_eq!(
+        sh(&env, &tree, "git status -sb; cat out"),
+        "## lazy/t\nagent"
+    );
 }

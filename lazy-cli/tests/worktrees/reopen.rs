@@ -122,3 +122,19 @@ fn work_comes_back_although_setup_fails_or_it_is_outside_the_sparse_patterns() {
     assert_eq!(sh(&env, &tree, "git status --porcelain"), before);
     assert_eq!(path_in(&env, &env.repo, "t"), tree);
 }
+
+#[test]
+fn a_task_and_its_subtask_come_back_although_a_branch_named_lazy_is_in_the_way() {
+    let env = TestEnv::new();
+    write(&env.task("t", &[("c.txt", "c\n")]), "draft.txt", "draft\n");
+    env.task_with("sub", &["--parent", "t"], &[("d.txt", "d\n")]);
+    let script = "lazy close t --with-subtasks; git branch lazy; lazy reopen t; lazy reopen sub";
+    sh(&env, &env.repo, script);
+    lands(&env, &["sub"]);
+    let seen = sh(
+        &env,
+        &path_in(&env, &env.repo, "t"),
+        "git status -sb; cat c.txt d.txt",
+    );
+    assert_eq!(seen, "## lazy-t\n?? draft.txt\nc\nd");
+}

@@ -131,3 +131,13 @@ fn a_bare_repository_has_them_in_its_main_worktree() {
     assert_eq!(sh(&env, &main, script), "deep");
     assert!(!tree.exists());
 }
+
+#[test]
+fn an_ignored_file_in_one_does_not_help_the_check() {
+    let env = with_submodules();
+    set_check(&env, "test -e lib/helper.o", "");
+    let tree = env.task("t", &[("c.txt", "c\n")]);
+    sh(&env, &tree, "echo kept > lib/helper.o");
+    assert!(refuses(&env, &["t"], "check-failed").contains("lib/helper.o"));
+    assert_eq!(read(&tree, "lib/helper.o"), "kept\n");
+}

@@ -2,9 +2,10 @@
 
 use super::landing::handed_up;
 use super::{CloseError, CreateError, Project, TaskError, Watch};
+use crate::diff::ObjectId;
 use crate::error::Result;
 use crate::ports::{Checkout, Reopened};
-use crate::task::{Action, Actor, Event, Restoring, Status, Task, TaskCode, Who};
+use crate::task::{Action, Actor, Branch, Event, Restoring, Status, Task, TaskCode, Who};
 
 #[doc(hidden)]
 impl Project {
@@ -27,7 +28,7 @@ impl Project {
             }
             match self.tip(branch)? {
                 Some(tip) => unmoved = tip == *head,
-                None => self.ports.git.create_branch(branch, head)?,
+                None => events.extend(self.recreate_branch(&task, head)?),
             }
         }
         let unfinished = task.kept.as_ref().is_some_and(|kept| kept.unfinished);
@@ -44,13 +45,37 @@ impl Project {
         let restores =
             onto.is_some() || head.is_some() && !self.ports.worktrees.trash(code).is_empty();
         events.extend(restores.then_some(Event::Restoring(Restoring { onto })));
-        self.record(code, &self.who(actor)?, |_| Ok(events.clone()))?;
+        let task = self.record(code, &self.who(actor)?, |_| Ok(events.clone()))?;
+        // The parent's branch may have come back under another name.
+        let parent = task.parent.as_ref().map(|parent| self.load(parent));
+        if let Some(parent) = parent.transpose()?.filter(|parent| parent.branch.is_some()) {
+            self.follow_branch(&parent)?;
+        }
         notes.extend(self.finish_reopen(code));
         if restores && self.load(code)?.restoring.is_none() {
             let set_up = self.ensure_worktree(code, watch);
             notes.extend(set_up.err().map(|error| error.to_string()));
         }
         Ok(notes)
+    }
+
+    /// Returns an event if the branch needs another name, since git has no room for the old one now.
+    fn recreate_branch(&self, task: &Task, head: &ObjectId) -> Result<Option<Event>> {
+        let old = task.require_branch()?;
+        let name = match *old == task.code.branch() {
+            true => self.new_branch_name(&task.code)?,
+            false => old.clone(),
+        };
+        // A reopen that was cut short may have made it.
+        if self.tip(&name)?.as_ref() != Some(head) {
+            self.ports.git.create_branch(&name, head)?;
+        }
+        let fork = task.fork.clone().filter(|_| name != *old);
+        Ok(fork.map(|fork| Event::Branched {
+            branch: Branch { name, made: true },
+            fork,
+            taken_in: task.taken_in.clone(),
+        }))
     }
 
     /// Like [`Self::restore_worktree`], but a failure is a note, and the next command tries again.

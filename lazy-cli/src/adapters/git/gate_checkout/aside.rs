@@ -66,8 +66,10 @@ impl Prepared {
                 // One path may be in two batches, and so go to the trash twice.
                 let name = [format!("{batch}/").as_bytes(), path.as_bytes()].concat();
                 match Disk::new(root).probe(path)? {
-                    Found::Nothing if present => rename(&old, &new)?,
-                    Found::Nothing | Found::Behind(_) => trash.take(&old, &name)?,
+                    // In a copy of the repository, the folder is the original's.
+                    _ if !present => trash.take(&old, &name)?,
+                    Found::Nothing => rename(&old, &new)?,
+                    Found::Behind(_) => trash.take(&old, &name)?,
                     _ if delete_old.contains(path) => delete(&old)?,
                     _ => {
                         match delete_new.contains(path) {

@@ -145,7 +145,7 @@ impl Repository {
             files::delete_tree(dir.as_std_path()).context("delete", &dir)?;
             return Ok(None);
         };
-        let journal = serde_json::from_slice(&bytes).map_err(|error| {
+        let mut journal: Journal = serde_json::from_slice(&bytes).map_err(|error| {
             let message = format!(
                 "The record of an interrupted check of task {task} is damaged ({error}). Put the \
                  task's worktree back on its branch, delete {MARKER} in its git directory, take \
@@ -153,6 +153,10 @@ impl Repository {
             );
             PortError::new("check-interrupted", message)
         })?;
+        // In a copy of the repository, the files beside the checkout are the original's.
+        if journal.checkout.exists() && self.find_site(&journal.checkout)?.is_none() {
+            journal.aside_dir = None;
+        }
         Ok(Some(Prepared {
             repository: self.clone(),
             task: task.clone(),

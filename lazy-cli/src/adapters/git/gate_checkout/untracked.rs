@@ -13,9 +13,25 @@ use crate::adapters::git::disk;
 use crate::adapters::git::site::Site;
 
 impl Site<'_> {
+    /// A submodule that lazy checked out counts as its files, and any other as one path.
+    fn tracked_paths(&self) -> PortResult<Vec<RepoPath>> {
+        let (list, mut paths) = (self.submodule_list(), Vec::new());
+        for entry in self.index()? {
+            let Some(local) = self.local_submodule(&list, &entry.path)? else {
+                paths.push(entry.path);
+                continue;
+            };
+            for inside in local.site.tracked_paths()?.iter().chain([&".git".into()]) {
+                let path = [entry.path.as_bytes(), b"/", inside.as_bytes()].concat();
+                paths.push(RepoPath::from_bytes(path));
+            }
+        }
+        Ok(paths)
+    }
+
     pub(super) fn untracked_paths(&self, except: &[RepoPath]) -> PortResult<Vec<RepoPath>> {
-        let index = self.index()?;
-        let known = || index.iter().map(|entry| &entry.path).chain(except);
+        let tracked = self.tracked_paths()?;
+        let known = || tracked.iter().chain(except);
         let files: HashSet<&[u8]> = known().map(RepoPath::as_bytes).collect();
         let folders: HashSet<&[u8]> = known().flat_map(disk::ancestors).collect();
         let (mut found, mut to_read) = (Vec::new(), vec![RepoPath::from("")]);
