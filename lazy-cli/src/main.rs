@@ -13,6 +13,8 @@ use std::process::ExitCode;
 
 use lazy_cli::adapters::container::{RELAY_VERB, relay_main};
 use lazy_cli::adapters::process::{KEEPER_VERB, RECOVER_VERB, SUPERVISOR_VERB, keeper_main};
+#[cfg(feature = "syntax")]
+use lazy_cli::adapters::syntax;
 
 fn main() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
@@ -24,6 +26,8 @@ fn main() -> ExitCode {
         },
         Some(verb) if verb == RELAY_VERB => relay_main(args),
         Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
+        #[cfg(feature = "syntax")]
+        Some(verb) if verb == syntax::PARSER_VERB => syntax::parser_main(),
         _ => {
             ui::stop_on_background_reads();
             commands::run()

@@ -12,7 +12,7 @@ use super::panel;
 use super::screen::Size;
 use super::sidebar::{SIDEBAR_WIDTH, sidebar};
 use super::task::Tab;
-use crate::ui::styled::{CYAN, DIM, Line, Subject, line};
+use crate::ui::styled::{CYAN, DIM, Line, line};
 use crate::ui::{Page, report};
 
 /// The columns that the cursor's mark takes.

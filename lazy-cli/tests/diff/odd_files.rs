@@ -124,3 +124,44 @@ fn a_directory_names_the_files_below_it() {
     env.lazy(&["read", "t", "--file", "src"]).success();
     assert_eq!(env.json(&["show", "t"])["size"]["unread"], 1);
 }
+
+#[cfg(feature = "syntax")]
+#[test]
+fn a_file_that_aborts_its_grammar_is_plain_and_others_keep_their_colour() {
+    let ifs: String = (0..600)
+        .map(|depth| format!("{}if x:\n", " ".repeat(depth)))
+        .collect();
+    let python = format!("{ifs}{}'retry'\n", " ".repeat(600));
+    let ruby = format!("x = <<{}\nretry\n", "A".repeat(290));
+    let env = TestEnv::new();
+    let tree = env.task(
+        "t",
+        &[
+            ("a.py", &python),
+            ("a.rb", &ruby),
+            ("z.py", "def retry(): pass\n"),
+        ],
+    );
+    let sections = json!([{"kind": "implementation", "body": "See `retry`."}]);
+    env.agent(&tree)
+        .ok("lazy_report", json!({ "sections": sections }));
+    assert_eq!(
+        env.json(&["show", "t"])["report"]["links"][0]["path"],
+        "z.py"
+    );
+
+    let syntax = lazy_cli::adapters::syntax::with_program(Some(crate::common::LAZY.into()));
+    for (path, text) in [("a.py", &python), ("a.rb", &ruby)] {
+        assert_eq!(syntax.spans(&path.into(), text.as_bytes()), []);
+        assert_ne!(syntax.spans(&path.into(), b"x = 1\n"), []);
+    }
+
+    let Some(terminal) = Terminal::start(&env, "$LAZY diff t --full", (80, 24)) else {
+        return;
+    };
+    assert!(
+        terminal
+            .shows("restored")
+            .contains("+ def retry(): pass\n\nexit 0")
+    );
+}

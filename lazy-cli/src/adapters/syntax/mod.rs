@@ -1,5 +1,9 @@
 //! Syntax colour and definitions, by tree-sitter when the `syntax` feature is on.
+//!
+//! The grammars are C, and some abort on unusual input, so they run only in child processes.
 
+#[cfg(feature = "syntax")]
+mod child;
 #[cfg(feature = "syntax")]
 mod colours;
 #[cfg(feature = "syntax")]
@@ -11,23 +15,34 @@ mod parser;
 #[cfg(not(feature = "syntax"))]
 mod plain;
 #[cfg(feature = "syntax")]
+mod pool;
+#[cfg(feature = "syntax")]
 mod search;
 #[cfg(all(test, feature = "syntax"))]
 mod tests;
-#[cfg(feature = "syntax")]
-mod worker;
 
 use std::sync::Arc;
 
+use camino::Utf8PathBuf;
 use lazy_core::internal::ports::Syntax;
 
 #[cfg(feature = "syntax")]
-pub use parser::TreeSitter;
+pub use child::{PARSER_VERB, parser_main};
 
-/// The parser of this build. It costs nothing until a file is parsed.
+/// The parser of this build, which runs `program`, or else the `lazy` on `PATH`. It costs nothing
+/// until a file is parsed.
+#[cfg(feature = "syntax")]
+pub fn with_program(program: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
+    Arc::new(pool::ParserPool::new(program))
+}
+
+/// The same, with the `lazy` on `PATH`.
 pub fn new() -> Arc<dyn Syntax> {
-    #[cfg(feature = "syntax")]
-    return Arc::new(TreeSitter::default());
-    #[cfg(not(feature = "syntax"))]
+    with_program(None)
+}
+
+/// A parser that knows no language.
+#[cfg(not(feature = "syntax"))]
+pub fn with_program(_: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
     Arc::new(plain::Plain)
 }

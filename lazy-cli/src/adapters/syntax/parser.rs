@@ -1,6 +1,6 @@
-//! The `Syntax` port on tree-sitter, bounded in size and time.
+//! Parsing with tree-sitter in this process, bounded in size and time.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use lazy_core::internal::diff::{Definition, RepoPath, Span};
@@ -9,7 +9,6 @@ use tree_sitter::Query;
 
 use super::languages::{self, LANGUAGES, Language};
 use super::search::Search;
-use super::worker::Worker;
 use super::{colours, outline};
 
 /// A larger file is not parsed.
@@ -21,16 +20,11 @@ const MAX_MEAN_LINE_BYTES: usize = 2000;
 /// Recovering from errors can take a grammar minutes, whatever the size.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// A tree takes many times the memory of its text, which the allocator then keeps for that
-/// thread. So files past this size are all parsed on one thread, which also compiles the queries.
-const LARGE_BYTES: usize = 16 << 10;
-
 /// Parses with tree-sitter. A file that is huge, minified or slow to parse is left plain.
-pub struct TreeSitter {
+pub(super) struct TreeSitter {
     /// Compiling a query takes tens of milliseconds, so each waits for its first use.
-    queries: Arc<[[OnceLock<Query>; 2]; LANGUAGES.len()]>,
+    queries: [[OnceLock<Query>; 2]; LANGUAGES.len()],
     patience: Duration,
-    large_files: Worker,
 }
 
 /// What a query finds. Each language has one for each.
@@ -38,6 +32,17 @@ pub struct TreeSitter {
 enum Goal {
     Colours,
     Outline,
+}
+
+/// The index of the file's language, unless it is unknown or the file is empty, huge or minified.
+pub(super) fn language_to_parse(path: &RepoPath, text: &[u8]) -> Option<usize> {
+    let index = languages::position(path).filter(|_| (1..=MAX_BYTES).contains(&text.len()))?;
+    let mean_line_bytes = text.len() / text.split(|&byte| byte == b'\n').count();
+    (mean_line_bytes <= MAX_MEAN_LINE_BYTES).then_some(index)
+}
+
+pub(super) fn has_definitions(path: &RepoPath) -> bool {
+    languages::position(path).is_some_and(|index| !LANGUAGES[index].outline.is_empty())
 }
 
 impl Default for TreeSitter {
@@ -51,41 +56,28 @@ impl TreeSitter {
         Self {
             queries: Default::default(),
             patience,
-            large_files: Worker::default(),
         }
     }
 
     /// What `gather` makes of the matches of the query for `goal`. `None` if the file is not to be parsed.
-    fn search<T: Send + 'static>(
+    fn search<T>(
         &self,
         path: &RepoPath,
         text: &[u8],
         goal: Goal,
         gather: fn(&Search<'_>) -> Option<T>,
     ) -> Option<T> {
-        let index = languages::position(path).filter(|_| (1..=MAX_BYTES).contains(&text.len()))?;
-        if text.len() / text.split(|&byte| byte == b'\n').count() > MAX_MEAN_LINE_BYTES {
-            return None;
-        }
-        let (queries, patience) = (self.queries.clone(), self.patience);
-        let is_compiled = queries[index][goal as usize].get().is_some();
-        let search = move |text: &[u8]| {
-            let language = &LANGUAGES[index];
-            let query = queries[index][goal as usize].get_or_init(|| goal.compile(language));
-            let deadline = Instant::now() + patience;
-            gather(&Search::new(&(language.grammar)(), query, text, deadline)?)
-        };
-        if is_compiled && text.len() <= LARGE_BYTES {
-            return search(text);
-        }
-        let text = text.to_vec();
-        self.large_files.run(move || search(&text))?
+        let index = language_to_parse(path, text)?;
+        let language = &LANGUAGES[index];
+        let query = self.queries[index][goal as usize].get_or_init(|| goal.compile(language));
+        let deadline = Instant::now() + self.patience;
+        gather(&Search::new(&(language.grammar)(), query, text, deadline)?)
     }
 }
 
 impl Syntax for TreeSitter {
     fn defines(&self, path: &RepoPath) -> bool {
-        languages::position(path).is_some_and(|index| !LANGUAGES[index].outline.is_empty())
+        has_definitions(path)
     }
 
     fn spans(&self, path: &RepoPath, text: &[u8]) -> Vec<Span> {

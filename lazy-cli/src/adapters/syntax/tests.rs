@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use lazy_core::internal::ports::Syntax;
 
-use super::TreeSitter;
+use super::parser::TreeSitter;
 
 static SYNTAX: LazyLock<TreeSitter> =
     LazyLock::new(|| TreeSitter::with_patience(Duration::from_secs(600)));
