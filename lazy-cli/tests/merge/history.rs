@@ -38,6 +38,27 @@ fn a_dropped_commit_stays_out_however_the_task_got_it() {
 }
 
 #[test]
+fn the_copy_that_a_rebase_makes_of_a_dropped_commit_stays_out() {
+    let env = TestEnv::new();
+    sh(
+        &env,
+        &env.repo,
+        "echo secret > secret; echo kept > kept; save",
+    );
+    let tree = env.task("t", &[("c.txt", "c\n")]);
+    sh(
+        &env,
+        &env.repo,
+        "git rm -q secret; git commit -q --amend --no-edit",
+    );
+    sh(&env, &tree, "git rebase -q main; test -f secret");
+    assert_eq!(changed(&env, "t"), "c.txt");
+    lands(&env, &["t"]);
+    assert_eq!(files(&env, "main"), "a.txt b.txt c.txt kept");
+    assert_eq!(history_of(&env, "secret"), "");
+}
+
+#[test]
 fn a_task_that_was_undone_by_a_reset_can_be_merged_again() {
     let env = TestEnv::new();
     env.task("first", &[("first", "1\n")]);

@@ -1,5 +1,6 @@
 //! What a merge comes to: under odd histories, and under the user's own git set-up.
 
+mod differential;
 mod drivers;
 mod history;
 mod random;

@@ -1,7 +1,9 @@
 //! A task's target as the other side of its diff and its merge.
 
+use std::collections::HashSet;
+
 use super::Project;
-use crate::diff::ObjectId;
+use crate::diff::{ObjectId, RepoPath};
 use crate::error::Result;
 use crate::ports::Upstream;
 use crate::task::{BranchName, Graph, Inherited, Reflogs, Task};
@@ -46,9 +48,10 @@ impl Project {
             if from[..from.len() - 1].iter().any(|id| graph.has(id)) {
                 reflogs.branch = git.reflog(branch)?;
             }
+            let copies = self.rebased_copies(&graph, head, &absorbed)?;
             let remote_tip = remote_tip.as_ref();
             Ok(Inherited::find(
-                &graph, head, &absorbed, remote_tip, &reflogs,
+                &graph, head, &absorbed, &copies, remote_tip, &reflogs,
             ))
         })?;
         absorbed.extend(inherited.unrecorded);
@@ -63,6 +66,29 @@ impl Project {
                 false => None,
             },
         })
+    }
+
+    /// `git rebase` onto a target that dropped a commit copies that commit, along with the task's.
+    fn rebased_copies(
+        &self,
+        graph: &Graph,
+        head: &ObjectId,
+        absorbed: &[ObjectId],
+    ) -> Result<Vec<ObjectId>> {
+        let pairs = graph.copies(head, absorbed);
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let commits = pairs.iter().flatten();
+        let steps = Vec::from_iter(commits.map(|it| (it.parents[0].clone(), it.id.clone())));
+        let changed = self.ports.git.changed_paths(&steps)?;
+        let is_copy = |paths: &[Vec<RepoPath>]| {
+            let original = HashSet::<_>::from_iter(&paths[1]);
+            paths[0].iter().all(|path| original.contains(path))
+        };
+        let copies = pairs.iter().zip(changed.chunks_exact(2));
+        let copies = copies.take_while(|(_, paths)| is_copy(paths));
+        Ok(copies.map(|([copy, _], _)| copy.id.clone()).collect())
     }
 
     /// The tip of the first branch from `target` upwards that belongs to no task. A script on a

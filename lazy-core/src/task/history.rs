@@ -10,6 +10,8 @@ use crate::diff::ObjectId;
 pub struct Commit {
     pub id: ObjectId,
     pub parents: Vec<ObjectId>,
+    /// When it was first written, in seconds since the Unix epoch. A rebase keeps this.
+    pub authored: u64,
     pub subject: String,
 }
 
@@ -145,6 +147,22 @@ impl Graph {
         newest.map(|commit| commit.id.clone()).collect()
     }
 
+    /// The oldest commits of `head` that look like copies, made by a rebase, of commits which
+    /// `absorbed` reach. Each comes with its original, and the oldest is first.
+    pub fn copies<'a>(&'a self, head: &'a ObjectId, absorbed: &[ObjectId]) -> Vec<[&'a Commit; 2]> {
+        let (in_head, recorded) = (self.ancestors([head]), self.ancestors(absorbed));
+        let originals: HashMap<_, _> = (self.0.iter())
+            .filter(|commit| recorded.contains(&commit.id) && !in_head.contains(&commit.id))
+            .map(|commit| ((commit.authored, &commit.subject), commit))
+            .collect();
+        let oldest_first = self.first_parents(head).into_iter().rev();
+        let pairs = oldest_first.map_while(|copy| {
+            let pair = [copy, *originals.get(&(copy.authored, &copy.subject))?];
+            pair.iter().all(|it| it.parents.len() == 1).then_some(pair)
+        });
+        pairs.collect()
+    }
+
     /// `tip`, its first parent, and so on.
     pub fn first_parents<'a>(&'a self, tip: &'a ObjectId) -> Vec<&'a Commit> {
         let mut next = Some(tip);
@@ -165,7 +183,7 @@ impl Graph {
 pub(crate) struct Inherited {
     /// Commits that a target once had, and then dropped or took in as a squash.
     pub dropped: Vec<ObjectId>,
-    /// Those of `dropped` that only the reflog tells of, since git alone brought them to the branch.
+    /// Those of `dropped` that lazy has no record of, since git alone brought them to the branch.
     pub unrecorded: Vec<ObjectId>,
     /// A commit of the remote branch that the target tracks.
     pub incoming: Option<ObjectId>,
@@ -173,11 +191,12 @@ pub(crate) struct Inherited {
 
 impl Inherited {
     /// `graph` has all that the other arguments reach and the target's tip does not. `absorbed` are
-    /// the commits that lazy saw on the target.
+    /// the commits that lazy saw on the target, and `copies` are what a rebase made of them.
     pub fn find(
         graph: &Graph,
         head: &ObjectId,
         absorbed: &[ObjectId],
+        copies: &[ObjectId],
         remote_tip: Option<&ObjectId>,
         reflogs: &Reflogs,
     ) -> Self {
@@ -193,7 +212,7 @@ impl Inherited {
         );
         let dropped = graph.newest(|id| {
             let by_reflog = once_had.contains(id) && !moved.contains(id) && !on_remote.contains(id);
-            in_head.contains(id) && (recorded.contains(id) || by_reflog)
+            in_head.contains(id) && (recorded.contains(id) || copies.contains(id) || by_reflog)
         });
 
         let made_here = reflogs

@@ -16,13 +16,15 @@ impl Repository {
             .chain(except.iter().map(|id| format!("^{id}\n")))
             .collect();
         let words = "rev-list --topo-order --no-commit-header --encoding=UTF-8 \
-                     --format=%H%x20%P%x09%s --stdin";
+                     --format=%H%x20%P%x09%at%x09%s --stdin";
         each_line(&self.git(words).input(revisions).run()?, |line| {
-            let (ids, subject) = line.split_once('\t')?;
+            let (ids, rest) = line.split_once('\t')?;
+            let (authored, subject) = rest.split_once('\t')?;
             let mut ids = ids.split_whitespace().map(ObjectId::parse);
             Some(Commit {
                 id: ids.next()??,
                 parents: ids.collect::<Option<_>>()?,
+                authored: authored.parse().unwrap_or_default(),
                 subject: subject.into(),
             })
         })

@@ -109,7 +109,17 @@ impl Repository {
             let drivers = config.named("merge", "driver").into_iter();
             let drivers =
                 drivers.map(|(name, its)| format!("merge.{name}.driver={}", command(its)));
-            self.merge_in(tree, &Vec::from_iter(drivers), sides)
+            let mut settings = Vec::from_iter(drivers);
+            let merged = self.merge_in(tree, &settings, sides)?;
+            // To renormalize, git takes all attributes from the merged `.gitattributes` at the top.
+            let at_top = |tree| self.lookup(tree, &[".gitattributes".into()]);
+            if config.get("merge.renormalize").is_none()
+                || at_top(&merged.0.tree)? == at_top(&upstream.tip)?
+            {
+                return Ok(merged);
+            }
+            settings.push("merge.renormalize=false".into());
+            self.merge_in(tree, &settings, sides)
         };
         let tree = TargetTree::attributes_of(self, &upstream.tip)?;
         let Some(scripts) = &upstream.drivers_from else {

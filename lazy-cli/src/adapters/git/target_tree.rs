@@ -82,9 +82,7 @@ impl<'a> TargetTree<'a> {
     }
 
     fn write_attributes(&self, tip: &ObjectId) -> PortResult<()> {
-        // Without one at the top, `merge.renormalize` has git read the task's.
-        let at_top = (ATTRIBUTES.into(), Vec::new());
-        for (path, content) in [at_top].into_iter().chain(self.repository.attributes(tip)?) {
+        for (path, content) in self.repository.attributes(tip)? {
             if let Some(file) = self.make_way_for(as_path(&path)) {
                 fs::write(&file, content).context("write", file)?;
             }
@@ -118,7 +116,7 @@ impl<'a> TargetTree<'a> {
             let entry = entry.context("read", main)?;
             let link = self.root.join_os(entry.file_name());
             let is_wanted = head.as_ref() == Some(commit) || entry.file_name() == ".git";
-            if is_wanted && link.symlink_metadata().is_err() {
+            if is_wanted && entry.file_name() != ATTRIBUTES && link.symlink_metadata().is_err() {
                 symlink(entry.path(), &link).context("create", link)?;
             }
         }
