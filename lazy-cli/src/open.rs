@@ -11,6 +11,7 @@ use lazy_core::{Project, Result};
 use crate::adapters::agents::AgentProcesses;
 use crate::adapters::container::Containers;
 use crate::adapters::git::{Repository, follow_repository};
+use crate::adapters::hooks::HookRunner;
 use crate::adapters::host::SystemHost;
 use crate::adapters::process::Processes;
 use crate::adapters::store::{Database, FileCache};
@@ -79,6 +80,7 @@ impl OpenOptions {
                 &state,
                 containers.clone(),
             )),
+            hooks: Arc::new(HookRunner::new(repository.clone(), containers.clone())),
             process: Arc::new(containers),
             syntax: syntax::new(),
             host: Arc::new(SystemHost::new(state)),

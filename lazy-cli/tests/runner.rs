@@ -14,6 +14,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod embed;
+mod hooks;
 mod init;
 mod landing;
 #[cfg(target_os = "linux")]

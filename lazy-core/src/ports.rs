@@ -5,6 +5,7 @@
 mod agents;
 mod gate_checkouts;
 mod git;
+mod hooks;
 mod host;
 mod landing;
 mod people;
@@ -16,6 +17,7 @@ mod worktrees;
 pub use agents::*;
 pub use gate_checkouts::*;
 pub use git::*;
+pub use hooks::*;
 pub use host::*;
 pub use landing::*;
 pub use people::*;

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod container;
 pub mod git;
+pub mod hooks;
 pub mod host;
 pub mod process;
 pub mod store;

@@ -38,6 +38,9 @@ pub struct Args {
     /// Do not run the pre_accept commands
     #[arg(long)]
     skip_pre_accept: bool,
+    /// Merge although a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg
+    #[arg(long)]
+    no_verify: bool,
     /// Land the head of a worktree that has uncommitted work, and keep the worktree
     #[arg(long)]
     leave_uncommitted: bool,
@@ -142,6 +145,7 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
     let flags = [
         (args.allow_broken, WayOut::AllowBroken),
         (args.skip_pre_accept, WayOut::SkipPreAccept),
+        (args.no_verify, WayOut::NoVerify),
         (args.leave_uncommitted, WayOut::LeaveUncommitted),
         (args.allow_unfinished, WayOut::AllowUnfinished),
     ];

@@ -1,6 +1,6 @@
 //! `lazy sync`
 
-use lazy_core::internal::project::Synced;
+use lazy_core::internal::project::{Synced, Syncing};
 use lazy_core::internal::text::bullets;
 
 use crate::failure::Outcome;
@@ -18,16 +18,20 @@ pub struct Args {
     /// On a conflict, leave the merge in the task's worktree to be resolved
     #[arg(long)]
     resolve: bool,
+    /// Merge although a git hook would refuse. Skips pre-merge-commit and commit-msg
+    #[arg(long)]
+    no_verify: bool,
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let code = session.task(&args.task)?;
-    let synced = Meter::new().during(|watch| {
-        session
-            .project
-            .sync(&session.actor, &code, args.resolve, watch)
-    })?;
+    let how = Syncing {
+        resolve: args.resolve,
+        verify: !args.no_verify,
+    };
+    let synced = Meter::new()
+        .during(|watch| session.project.sync_with(&session.actor, &code, how, watch))?;
     let target = session.project.task(&code)?.target;
     ui.say(match synced {
         Synced::UpToDate => format!("Task {code} already has all of {target}."),

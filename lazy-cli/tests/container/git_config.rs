@@ -2,7 +2,7 @@
 
 use super::rig::{Rig, scripted};
 use crate::common::accepting::{files, sh};
-use crate::common::{LAZY, tool};
+use crate::common::{LAZY, read, tool, wait_until, write};
 
 #[test]
 fn a_filter_s_script_is_the_main_checkout_s_and_gets_the_task_s_file() {
@@ -51,4 +51,21 @@ fn a_hook_that_the_config_declares_does_not_run_the_task_s_script_on_the_host() 
     }
     assert_eq!(files(env, "lazy/t"), "a.txt b.txt hook.sh new");
     assert!(!ran.exists());
+}
+
+#[test]
+fn a_container_still_sees_the_branches_after_they_are_packed() {
+    let Some(rig) = Rig::new() else { return };
+    let env = &rig.env;
+    let agent =
+        "hold packing; until git rev-parse -q --verify main > $OUT/main; do sleep 0.05; done";
+    rig.config(&format!("{}timeout = 60\n", scripted(agent)), &[]);
+    env.create("t");
+    rig.lazy(&["start", "t"]).success();
+    let home = rig.home("t");
+    wait_until("the agent runs", || home.join("packing.reached").exists());
+    env.git(&["pack-refs", "--all"]);
+    write(&home, "packing.released", "");
+    rig.lazy(&["wait", "t"]);
+    assert_eq!(read(&home, "main").trim(), env.git(&["rev-parse", "main"]));
 }

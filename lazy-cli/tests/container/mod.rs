@@ -5,4 +5,5 @@ mod agents;
 mod endings;
 mod gates;
 mod git_config;
+mod hooks;
 mod rig;

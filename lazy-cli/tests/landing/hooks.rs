@@ -46,9 +46,10 @@ fn no_hook_that_a_task_could_have_written_runs() {
     env.task("next", &[("c.txt", "c\n")]);
     env.git(&["config", "core.hooksPath", "hooks"]);
     env.lazy_in(&tree, &["accept"]).success();
-    env.lazy(&["sync", "next"]).success();
-    lands(&env, &["next"]);
     assert!(!env.home.join("ran").exists());
+    // Now they are the target's.
+    lands(&env, &["next"]);
+    assert!(env.home.join("ran").exists());
 }
 
 #[test]

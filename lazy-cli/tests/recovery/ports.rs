@@ -138,6 +138,7 @@ wrap!(Git {
     paths(tree: &ObjectId) -> Vec<RepoPath>,
     lookup(tree: &ObjectId, paths: &[RepoPath]) -> Vec<Option<Blob>>,
     visit(entries: &[&Entry], visit: &FileVisitor<'_>) -> (),
+    commit_unattended(commit: NewCommit<'_>) -> ObjectId,
     commit(commit: NewCommit<'_>) -> ObjectId;
 });
 

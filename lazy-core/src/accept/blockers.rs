@@ -29,6 +29,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         target_busy,
         failed_check,
         failed_pre_accept,
+        super::hooks::refusal,
     ];
     let troubles = facts.troubles.iter().map(|found| trouble(facts, found));
     troubles

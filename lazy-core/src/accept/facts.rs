@@ -2,6 +2,7 @@
 
 use camino::Utf8PathBuf;
 
+use super::HookFailure;
 use super::UnfinishedTurn;
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{ObjectId, RepoPath};
@@ -59,6 +60,9 @@ pub struct Facts {
     pub(crate) style: MergeStyle,
     pub(crate) has_pre_accept: bool,
     pub(crate) failed_pre_accept: Option<Run>,
+    /// Whether a hook of git's would run before the merge is committed.
+    pub(crate) has_hooks: bool,
+    pub(crate) failed_hook: Option<Box<HookFailure>>,
     pub(crate) ways_out: Vec<WayOut>,
     /// The other flags that were given, as a command line has them.
     pub(crate) flags: Vec<String>,
@@ -178,6 +182,8 @@ impl Facts {
             style: MergeStyle::Merge,
             has_pre_accept: false,
             failed_pre_accept: None,
+            has_hooks: false,
+            failed_hook: None,
             ways_out: Vec::new(),
             flags: Vec::new(),
             reverted: Vec::new(),
@@ -281,6 +287,7 @@ impl Facts {
         let needed = [
             (WayOut::AllowBroken, self.failed_check().is_some()),
             (WayOut::SkipPreAccept, self.has_pre_accept),
+            (WayOut::NoVerify, self.has_hooks),
             (WayOut::AllowUnfinished, self.lands_unfinished().is_some()),
             (
                 WayOut::LeaveUncommitted,

@@ -7,6 +7,7 @@ mod blockers;
 mod check;
 mod facts;
 mod history;
+mod hooks;
 mod inputs;
 mod message;
 mod notices;
@@ -18,6 +19,7 @@ mod verdict;
 mod worktree;
 
 pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
+pub use hooks::HookFailure;
 pub use inputs::check_inputs;
 pub use message::{Signer, commit_message};
 pub use protected::{CONFIG_FILE, Protection};

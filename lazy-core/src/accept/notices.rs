@@ -38,6 +38,10 @@ fn way_out(facts: &Facts, taken: WayOut) -> Option<Notice> {
             "The pre_accept commands are skipped, as asked.",
         ),
         WayOut::AllowUnfinished => turns::unfinished_allowed(facts)?,
+        WayOut::NoVerify => Notice::new(
+            "hooks-skipped",
+            "Git's hooks cannot refuse this merge, as asked.",
+        ),
         WayOut::LeaveUncommitted => {
             let path = &facts.workplace.as_ref()?.path;
             Notice::new(

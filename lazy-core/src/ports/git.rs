@@ -194,4 +194,7 @@ pub trait Git: Send + Sync {
     fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>>;
 
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
+
+    /// Writes a published commit for an agent. It is unsigned if the signer needs a person.
+    fn commit_unattended(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
 }

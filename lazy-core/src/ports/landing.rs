@@ -14,6 +14,8 @@ pub struct Advance<'a> {
     pub new: &'a ObjectId,
     /// Another branch, and the commit it must still be at.
     pub verify: Option<(&'a BranchName, &'a ObjectId)>,
+    /// `false` if no hook is installed, which saves looking for `reference-transaction`.
+    pub hooks: bool,
     pub reflog: &'a str,
     /// Kept in the journal, and handed back by [`Landing::recover`].
     pub receipt: &'a str,

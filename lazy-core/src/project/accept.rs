@@ -1,5 +1,6 @@
 //! Accepting a task: the gates, the check, the merge.
 
+use super::accept_hooks::AcceptHooks;
 use super::acceptance::left_behind;
 
 use super::gate_run::{GateRun, Gates};
@@ -68,6 +69,7 @@ impl Project {
         let reason = optional_text("reason", options.reason.as_deref())?;
         let _lock = self.lock_task(task, &options.watch)?;
         let subtasks = self.ports.store.rows(Rows::SubtasksOf(task))?;
+        let mut hooks = AcceptHooks::new(self)?;
         let mut acceptance = Accept {
             project: self,
             actor,
@@ -77,8 +79,11 @@ impl Project {
             by: self.who(actor)?,
             reason,
         }
-        .run()?;
+        .run(&mut hooks)?;
         if acceptance.accepted {
+            acceptance
+                .notes
+                .extend(hooks.after_landing(task, &options.watch));
             acceptance.notes.extend(left_behind(&known, &subtasks));
             // The accept has just hashed every file, so only later edits are left to find.
             acceptance
@@ -90,7 +95,7 @@ impl Project {
 }
 
 impl Accept<'_> {
-    fn run(&self) -> Result<Acceptance> {
+    fn run(&self, hooks: &mut AcceptHooks<'_>) -> Result<Acceptance> {
         let (project, watch) = (self.project, &self.options.watch);
         let (mut gate_run, mut gate_runs, mut landings) = (None, 0, 0);
         let (mut queue, mut landing) = (None, None);
@@ -104,10 +109,14 @@ impl Accept<'_> {
         }
         loop {
             let mut judged = self.judge(gate_run.as_ref())?;
+            let unseen_by_hooks = hooks.add_to(&mut judged, |judged| self.message(judged))?;
             let facts = &judged.review.facts;
             let passes = accept::decide(facts).passes();
             let must_run = passes && must_run_gates(&judged, gate_run.as_ref());
-            let outrun = (must_run && gate_runs == ATTEMPTS) || (passes && landings == ATTEMPTS);
+            let unseen_by_hooks = unseen_by_hooks.filter(|_| passes);
+            let outrun = (must_run && gate_runs == ATTEMPTS)
+                || (unseen_by_hooks.is_some() && hooks.runs == ATTEMPTS)
+                || (passes && landings == ATTEMPTS);
             // Without the lock, what looks like edits in the target's checkout may be another
             // accept's files on their way in.
             let in_doubt = facts.busy.is_some() && landing.is_none();
@@ -127,10 +136,18 @@ impl Accept<'_> {
                     Ok(ran)
                 })?;
                 (gate_run, gate_runs) = (Some(ran), gate_runs + 1);
+            } else if let Some(merge) = unseen_by_hooks {
+                drop(landing.take());
+                self.request.during(watch, |watch| {
+                    if hooks.run(&judged, merge, watch)? && queue.is_none() {
+                        queue = Some(self.join_queue(&facts.target, watch)?);
+                    }
+                    Ok(())
+                })?;
             } else if let Some(lock) = &landing {
                 watch.proceed()?;
                 self.request.confirm()?;
-                match self.land(judged, lock)? {
+                match self.land(judged, hooks, lock)? {
                     Some(acceptance) => return Ok(acceptance),
                     None => landings += 1,
                 }
@@ -189,7 +206,12 @@ impl Accept<'_> {
     }
 
     /// `None` if a branch moved at the last instant, so that the task must be judged again.
-    fn land(&self, mut judged: Judged, lock: &LandingLock) -> Result<Option<Acceptance>> {
+    fn land(
+        &self,
+        mut judged: Judged,
+        hooks: &AcceptHooks<'_>,
+        lock: &LandingLock,
+    ) -> Result<Option<Acceptance>> {
         let (project, review) = (self.project, &judged.review);
         let (task, facts) = (&review.outline.task, &review.facts);
         let merging = judged
@@ -229,13 +251,16 @@ impl Accept<'_> {
                 return Ok(None);
             }
             let parents = project.landing_parents(merging, facts.style)?;
-            let message = self.message(&judged);
-            let commit = project.ports.git.commit(NewCommit {
+            let message = hooks.edited(self.message(&judged));
+            let commit = NewCommit {
                 tree: &merge.tree,
                 parents: &parents,
                 message: &message,
                 published: true,
-            })?;
+            };
+            // An agent that accepts its subtask commits to its own branch.
+            let must_sign = matches!(self.by, Who::Person(_)) || task.parent.is_none();
+            let commit = project.commit_merge(commit, must_sign)?;
             project.ports.git.keep(&task.code, &[head, &commit])?;
             let receipt = receipt(Some(Landed {
                 commit: commit.clone(),
@@ -243,7 +268,14 @@ impl Accept<'_> {
                 style: facts.style,
             }));
             let verify = Some((task.require_branch()?, head));
-            match project.advance(lock, &task.target, (tip, &commit), verify, &receipt)? {
+            match project.advance(
+                lock,
+                &task.target,
+                (tip, &commit),
+                verify,
+                hooks.may_exist,
+                &receipt,
+            )? {
                 Advanced::Landed {
                     checkout: Some(checkout),
                     stale_submodules,

@@ -1,6 +1,6 @@
 //! Committing for an agent, which a sandbox may keep from doing so itself.
 
-use super::{Project, WorktreeError};
+use super::{Project, Watch, WorktreeError};
 use crate::accept::Astray;
 use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
@@ -30,9 +30,15 @@ impl Project {
         code: &TaskCode,
         message: &str,
         files: &[String],
+        watch: &Watch,
     ) -> Result<Option<ObjectId>> {
         let task = self.task_for(actor, Action::Report, code)?;
-        let commit = self.commit_work(&task, &required_text("commit message", message)?, files)?;
+        let commit = self.commit_work(
+            &task,
+            &required_text("commit message", message)?,
+            files,
+            watch,
+        )?;
         if commit.is_some() {
             self.act(actor, Action::Report, code, |_| Ok(Vec::new()))?;
         }
@@ -44,6 +50,7 @@ impl Project {
         task: &Task,
         message: &str,
         files: &[String],
+        watch: &Watch,
     ) -> Result<Option<ObjectId>> {
         let checkouts = self.ports.worktrees.list()?;
         let checkout =
@@ -56,12 +63,8 @@ impl Project {
         }
         let except = self.not_work(task, &checkout.path, checkout.main)?;
         let only = self.uncommitted_paths(task, checkout, files, &except)?;
-        match self.ports.worktrees.commit(
-            &checkout.path,
-            &text::visible(message),
-            &only,
-            &except,
-        )? {
+        let message = text::visible(message);
+        match self.commit_with_hooks(task, &checkout.path, &message, (&only, &except), watch)? {
             Committed::Commit(commit) => Ok(Some(commit)),
             Committed::Nothing => Ok(None),
             Committed::Unresolved(paths) => Err(CommitError(paths).into()),

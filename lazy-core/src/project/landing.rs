@@ -84,6 +84,7 @@ impl Project {
         branch: &BranchName,
         (old, new): (&ObjectId, &ObjectId),
         verify: Option<(&BranchName, &ObjectId)>,
+        hooks: bool,
         receipt: &Receipt,
     ) -> Result<Advanced> {
         let journalled = String::from_utf8_lossy(&to_json(receipt)).into_owned();
@@ -93,6 +94,7 @@ impl Project {
             old,
             new,
             verify,
+            hooks,
             reflog: &reflog,
             receipt: &journalled,
         })?;

@@ -4,6 +4,7 @@
 
 mod absent;
 mod accept;
+mod accept_hooks;
 mod accept_options;
 mod acceptance;
 mod approve;
@@ -22,6 +23,7 @@ mod gate_restore;
 mod gate_run;
 mod gate_worktree;
 mod generated;
+mod hooks;
 mod judge;
 mod jump_links;
 mod justify;
@@ -30,6 +32,7 @@ mod link;
 mod list;
 mod litter;
 mod locks;
+mod merge_hooks;
 mod merged_by_hand;
 mod merging;
 mod outline;
@@ -80,11 +83,13 @@ pub use running::{Log, Stopped};
 pub use settings::Settings;
 pub use sign_off::OnShow;
 pub use start::{StartError, Started};
-pub use sync::{SyncError, Synced};
+pub use sync::{SyncError, Synced, Syncing};
 pub use watch::{Progress, Watch};
 pub use worktree::WorktreeError;
 
-use crate::ports::{Agents, Cache, Git, Host, Landing, People, Process, Store, Syntax, Worktrees};
+use crate::ports::{
+    Agents, Cache, Git, Hooks, Host, Landing, People, Process, Store, Syntax, Worktrees,
+};
 
 /// The adapters that a project works through.
 #[derive(Clone)]
@@ -92,6 +97,7 @@ pub struct Ports {
     pub git: Arc<dyn Git>,
     pub worktrees: Arc<dyn Worktrees>,
     pub landing: Arc<dyn Landing>,
+    pub hooks: Arc<dyn Hooks>,
     pub store: Arc<dyn Store>,
     pub people: Arc<dyn People>,
     pub cache: Arc<dyn Cache>,

@@ -2,7 +2,8 @@
 
 use camino::Utf8PathBuf;
 
-use super::{Project, TaskError, Watch};
+use super::hooks::CommitRefused;
+use super::{Project, Syncing, TaskError, Watch};
 use crate::config::{AgentName, Config};
 use crate::error::{Coded, Result};
 use crate::ports::Container;
@@ -145,8 +146,16 @@ impl Project {
             return Ok(None);
         }
         let task = &review.outline.task;
-        self.commit_leftovers(task, "before a merge")?;
-        self.merge_target(task, by, true, watch)?;
+        match self.commit_leftovers(task, "before a merge", watch) {
+            // The agent must get its work past the hook first.
+            Err(error) if error.cause::<CommitRefused>().is_some() => return Ok(None),
+            committed => committed?,
+        }
+        let how = Syncing {
+            resolve: true,
+            verify: true,
+        };
+        self.merge_target(task, by, how, watch)?;
         Ok(Some(format!(
             "The task conflicts with `{}`, so the agent is given that merge to resolve.",
             task.target

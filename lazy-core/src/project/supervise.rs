@@ -2,6 +2,7 @@
 
 use camino::Utf8PathBuf;
 
+use super::hooks::CommitRefused;
 use super::running::STOPPED;
 use super::{CommitError, Project, Watch, WorktreeError};
 use crate::config::{AgentName, Config};
@@ -12,6 +13,9 @@ use crate::task::{Actor, Event, Filed, Reviewer, Task, TaskCode, Who};
 use crate::text;
 use crate::turn::{self, Briefing, Conversation, Ending, Facts, Step, StepRecord, TurnEvent};
 
+/// How often the agent is asked to get a step's work past a hook.
+const COMMIT_RETRIES: usize = 2;
+
 /// Why a turn ends before its steps have all run, and how.
 struct Halt(Ending, Option<String>);
 
@@ -20,6 +24,10 @@ type Outcome<T> = std::result::Result<T, Halt>;
 impl Halt {
     fn failed(cause: impl Into<String>) -> Self {
         Self(Ending::Failed, Some(cause.into()))
+    }
+
+    fn uncommitted(cause: impl std::fmt::Display) -> Self {
+        Self::failed(format!("The agent's work could not be committed. {cause}"))
     }
 
     fn stopped() -> Self {
@@ -80,10 +88,10 @@ impl Project {
     }
 
     /// Commits what the task's agent has left uncommitted. `when` ends the message's sentence.
-    pub(super) fn commit_leftovers(&self, task: &Task, when: &str) -> Result<()> {
+    pub(super) fn commit_leftovers(&self, task: &Task, when: &str, watch: &Watch) -> Result<()> {
         let subject = text::shorten(text::first_line(&task.brief.goal), 72);
         let message = format!("{subject}\n\nCommitted by lazy for the agent, {when}.");
-        self.commit_work(task, &message, &[])?;
+        self.commit_work(task, &message, &[], watch)?;
         self.see_head(task, &self.require_tip(task.require_branch()?)?)
     }
 }
@@ -152,8 +160,27 @@ impl<'a> Supervisor<'a> {
         Briefing { review, config }
     }
 
-    /// Runs a step, and commits what it leaves, however it ends.
+    /// Runs a step. If a hook refuses the commit of what it leaves, the agent works on.
     fn step(&self, step: Step, review: &Review) -> Outcome<()> {
+        let mut refused = self.attempt(step, review, None)?;
+        for _ in 0..COMMIT_RETRIES {
+            let Some(refusal) = refused else { break };
+            self.log(&refusal.to_string());
+            let review = self
+                .project
+                .review(&Actor::Agent(self.code.clone()), self.code)?;
+            refused = self.attempt(Step::Work, &review, Some(&refusal))?;
+        }
+        refused.map_or(Ok(()), |refusal| Err(Halt::uncommitted(refusal)))
+    }
+
+    /// Runs a step, and commits what it leaves, however it ends. Returns a hook's refusal of that.
+    fn attempt(
+        &self,
+        step: Step,
+        review: &Review,
+        refusal: Option<&CommitRefused>,
+    ) -> Outcome<Option<CommitRefused>> {
         self.watch.proceed()?;
         let (project, before, name) = (self.project, &review.outline.task, step.as_str());
         self.log(&format!(
@@ -167,25 +194,30 @@ impl<'a> Supervisor<'a> {
         project.record(self.code, &Who::Lazy, |_| Ok(events.clone()))?;
 
         let known = before.conversation().filter(|it| it.agent == self.agent);
-        let mut outcome = self.converse(step, review, known)?;
+        let mut outcome = self.converse(step, review, known, refusal)?;
         if outcome.end == StepEnd::ConversationLost {
             self.log("The agent no longer has its conversation, so it starts a new one");
-            outcome = self.converse(step, review, None)?;
+            outcome = self.converse(step, review, None, refusal)?;
         }
         let task = self.record_end(&outcome)?;
         let when = format!("after the {name} step of turn {}", self.number);
-        let committed = project.commit_leftovers(&task, &when);
+        let committed = project.commit_leftovers(&task, &when, self.watch);
 
         let connected = task
             .steps()
             .next_back()
             .is_some_and(|record| record.connected);
         self.judge(step, outcome.end, connected)?;
-        committed.map_err(|error| match error.cause::<CommitError>() {
-            // The agent may well have asked how to resolve it.
-            Some(_) if task.blocking_items().next().is_some() => Halt(Ending::NeedsDecision, None),
-            _ => Halt::failed(format!("The agent's work could not be committed. {error}")),
-        })
+        let Err(error) = committed else {
+            return Ok(None);
+        };
+        let refusal = error.cause::<CommitRefused>().cloned();
+        let agent_can_fix = refusal.is_some() || error.cause::<CommitError>().is_some();
+        // The agent may well have asked how to.
+        if agent_can_fix && task.blocking_items().next().is_some() {
+            return Err(Halt(Ending::NeedsDecision, None));
+        }
+        refusal.map(Some).ok_or_else(|| Halt::uncommitted(error))
     }
 
     fn converse(
@@ -193,8 +225,10 @@ impl<'a> Supervisor<'a> {
         step: Step,
         review: &Review,
         resumed: Option<&Conversation>,
+        refusal: Option<&CommitRefused>,
     ) -> Result<StepOutcome> {
-        let prompt = self.briefing(review).prompt(step, resumed.is_some());
+        let mut prompt = self.briefing(review).prompt(step, resumed.is_some());
+        prompt.extend(refusal.map(|CommitRefused(failure)| turn::refused_commit(failure)));
         let run = AgentStep {
             task: self.code,
             step,

@@ -3,12 +3,24 @@
 use camino::Utf8PathBuf;
 
 use super::landing::Receipt;
-use super::{Project, Watch, WorktreeError};
+use super::merge_hooks::PendingMerge;
+use super::{Progress, Project, Watch, WorktreeError};
+use crate::accept::HookFailure;
+use crate::config::MergeStyle;
 use crate::diff::{ObjectId, RepoPath};
 use crate::error::{Coded, Result};
 use crate::ports::{Advanced, Checkout, NewCommit, Upstream};
-use crate::task::{Action, Actor, BranchName, Event, Task, TaskCode, Who};
+use crate::task::{Action, Actor, BranchName, Denied, Event, Task, TaskCode, Who};
 use crate::text;
+
+/// How to sync.
+#[derive(Clone, Copy, Debug)]
+pub struct Syncing {
+    /// Whether a merge that conflicts is left in the worktree.
+    pub resolve: bool,
+    /// Whether git's hooks can refuse. Only the owner can turn that off.
+    pub verify: bool,
+}
 
 /// What a sync did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +49,10 @@ pub enum SyncError {
     },
     #[error("The merge conflicts, and the worktree of task {0} has uncommitted changes:\n{files}\n\nCommit them first, so that they are not mixed up with it.", files = text::bullets(.1, 20))]
     Dirty(TaskCode, Vec<RepoPath>),
+    #[error(
+        "A hook refused the merge, and nothing was changed. {1}\n\nFix what it names. A person at a terminal can merge without this hook:\n\n  lazy sync {0} --no-verify"
+    )]
+    HookRefused(TaskCode, Box<HookFailure>),
     #[error("{0}\n\n{1}")]
     Busy(String, &'static str),
 }
@@ -45,6 +61,7 @@ impl Coded for SyncError {
     fn code(&self) -> &'static str {
         match self {
             Self::Conflict { .. } => "conflict",
+            Self::HookRefused(..) => "hook-refused",
             Self::Dirty(..) | Self::Busy(..) => "dirty-worktree",
         }
     }
@@ -60,11 +77,25 @@ impl Project {
         resolve: bool,
         watch: &Watch,
     ) -> Result<Synced> {
+        let verify = true;
+        self.sync_with(actor, code, Syncing { resolve, verify }, watch)
+    }
+
+    pub fn sync_with(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        how: Syncing,
+        watch: &Watch,
+    ) -> Result<Synced> {
         self.task_for(actor, Action::Work, code)?;
+        if !how.verify && *actor != Actor::Owner {
+            return Err(Denied::Override.into());
+        }
         let _lock = self.lock_task(code, watch)?;
         let task = self.task_for(actor, Action::Work, code)?;
         task.require_idle(actor)?;
-        self.merge_target(&task, &self.who(actor)?, resolve, watch)
+        self.merge_target(&task, &self.who(actor)?, how, watch)
     }
 
     /// The caller holds the task's lock.
@@ -72,7 +103,7 @@ impl Project {
         &self,
         task: &Task,
         by: &Who,
-        resolve: bool,
+        how: Syncing,
         watch: &Watch,
     ) -> Result<Synced> {
         let (git, code, branch) = (&self.ports.git, &task.code, task.require_branch()?);
@@ -98,7 +129,7 @@ impl Project {
         }
         let message = format!("Merge {} into {branch}\n", task.target);
         if !merge.conflicts.is_empty() {
-            return match resolve {
+            return match how.resolve {
                 true => self.leave_merge(task, &upstream, &message, watch),
                 false => Err(SyncError::Conflict {
                     task: code.clone(),
@@ -108,14 +139,34 @@ impl Project {
                 .into()),
             };
         }
+        let hooks = self.git_hooks(task, watch)?;
+        let warn = |text: &String| watch.tell(Progress::Warning(text));
         let new = match bases.contains(&head) && git.is_ancestor(&head, &tip)? {
             true => tip.clone(),
-            false => git.commit(NewCommit {
-                tree: &merge.tree,
-                parents: &[head.clone(), tip.clone()],
-                message: &message,
-                published: true,
-            })?,
+            false => {
+                let mut merge = PendingMerge {
+                    branch: branch.clone(),
+                    tip: head.clone(),
+                    merged: tip.clone(),
+                    tree: merge.tree,
+                    style: MergeStyle::Merge,
+                    message,
+                };
+                if let Some(hooks) = &hooks {
+                    let ran = hooks.before_merge(merge.clone(), how.verify)?;
+                    ran.warnings.iter().for_each(warn);
+                    merge.message = ran
+                        .verified
+                        .map_err(|failure| SyncError::HookRefused(code.clone(), failure))?;
+                }
+                let commit = NewCommit {
+                    tree: &merge.tree,
+                    parents: &merge.parents(),
+                    message: &merge.message,
+                    published: true,
+                };
+                self.commit_merge(commit, matches!(by, Who::Person(_)))?
+            }
         };
         git.keep(code, &[&head, &new])?;
         let mut events = vec![Event::HeadSeen(head.clone()), Event::HeadSeen(new.clone())];
@@ -125,14 +176,24 @@ impl Project {
             by: by.clone(),
             events,
         };
-        let (cause, way_out) = match self.advance(
+        let advanced = self.advance(
             &self.lock_landing(watch)?,
             branch,
             (&head, &new),
             None,
+            hooks.is_some(),
             &receipt,
-        )? {
-            Advanced::Landed { .. } => return Ok(Synced::Merged(new)),
+        )?;
+        let (cause, way_out) = match advanced {
+            Advanced::Landed { .. } => {
+                if let Some(hooks) = hooks {
+                    hooks
+                        .after_merge(branch, &head, MergeStyle::Merge)?
+                        .iter()
+                        .for_each(warn);
+                }
+                return Ok(Synced::Merged(new));
+            }
             Advanced::Busy(busy) => busy.explain(branch),
             Advanced::BranchMoved | Advanced::VerifyFailed => {
                 (format!("`{branch}` moved during the merge."), "Try again.")

@@ -119,6 +119,7 @@ impl Project {
             return Ok(path);
         }
         let task = self.copy_for(task, &path, &settings.config)?;
+        let task = self.after_checkout(task, &path, watch)?;
         let set_up = || self.set_up(&path, &settings.config, watch);
         if settings.config.setup().is_some()
             && let (Some(run), _) = self.tidily(Some(&task), &path, set_up)?

@@ -210,6 +210,7 @@ pub struct Landed {
 pub enum WayOut {
     AllowBroken,
     SkipPreAccept,
+    NoVerify,
     LeaveUncommitted,
     AllowUnfinished,
 }
@@ -219,6 +220,7 @@ impl WayOut {
         match self {
             Self::AllowBroken => "--allow-broken",
             Self::SkipPreAccept => "--skip-pre-accept",
+            Self::NoVerify => "--no-verify",
             Self::LeaveUncommitted => "--leave-uncommitted",
             Self::AllowUnfinished => "--allow-unfinished",
         }

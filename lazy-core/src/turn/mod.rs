@@ -7,6 +7,6 @@ mod record;
 mod usage;
 
 pub use plan::{Facts, ending, next_step};
-pub use prompt::Briefing;
+pub use prompt::{Briefing, refused_commit};
 pub use record::{Conversation, Ending, Step, StepRecord, Turn, TurnEvent, TurnReport};
 pub use usage::{Metered, Usage};

@@ -3,7 +3,7 @@
 //! A prompt starts with lazy's own words, so that no text of a user's is taken for a `/command`.
 
 use super::{Step, Turn};
-use crate::accept::Astray;
+use crate::accept::{Astray, HookFailure};
 use crate::config::{Config, MaintainedGroup};
 use crate::review::{PlacedComment, ProtectedFile, Review};
 use crate::task::{CommentStatus, Operation, Raised, Reviewer, Ruling, Task};
@@ -255,6 +255,16 @@ impl<'a> Briefing<'a> {
         }
         told
     }
+}
+
+/// Ends the prompt of a `work` step that follows a hook's refusal of lazy's commit.
+pub fn refused_commit(failure: &HookFailure) -> String {
+    format!(
+        "\n# Your work is not committed\n\nlazy tried to commit what you left in the worktree, and \
+         one of the project's git hooks refused. Fix what it names, then commit with `lazy_commit`, \
+         with a message that the project accepts. Do not change or bypass the hook.\n\n{}\n",
+        fenced(&failure.to_string())
+    )
 }
 
 /// `lead` and a list, unless the list is empty.

@@ -36,7 +36,7 @@ fn commit(call: &Call, args: CommitArgs) -> Answer {
     done(
         match call
             .project
-            .commit(&actor, &task, &args.message, &args.files)?
+            .commit(&actor, &task, &args.message, &args.files, &call.watch)?
         {
             Some(commit) => json!({ "task": task, "commit": commit }),
             None => json!({ "task": task, "commit": null, "note": "There was nothing to commit." }),

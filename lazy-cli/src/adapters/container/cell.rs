@@ -5,7 +5,7 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{Container, PortResult};
 
-use super::{Engine, Record};
+use super::{Engine, Mirror, Record};
 
 const OPTIONS: [&str; 9] = [
     "run",
@@ -43,6 +43,7 @@ pub enum Access {
 /// A container that is yet to run. Dropping this removes it.
 pub struct Cell {
     pub(super) record: Record,
+    pub(super) packed_refs: Option<Mirror>,
     options: Vec<String>,
     run_args: Vec<String>,
     image: String,
@@ -64,6 +65,7 @@ impl Cell {
         };
         let mut cell = Self {
             record,
+            packed_refs: None,
             options: vec![option.into()],
             run_args,
             image: container.image.into(),

@@ -6,6 +6,7 @@
 
 mod cell;
 mod engine;
+mod mirror;
 mod record;
 mod relay;
 mod switchboard;
@@ -22,6 +23,7 @@ use super::git::Repository;
 use super::process::Processes;
 pub use cell::{Access, Cell, Tenant};
 pub use engine::Engine;
+use mirror::Mirror;
 use record::Record;
 pub use relay::{RELAY_VERB, relay_main};
 pub use switchboard::Switchboard;
@@ -59,7 +61,32 @@ impl Containers {
         for path in &exposure.configs {
             cell.mount(&config, path, Access::Read);
         }
+        let (source, copy) = (&exposure.packed_refs, cell.record.dir.join("packed-refs"));
+        let mirror = Mirror::start(source.clone(), &copy);
+        cell.packed_refs = Some(mirror.map_err(|error| unusable(source, &error))?);
+        cell.mount(&copy, source, Access::Read);
         Ok(cell)
+    }
+
+    /// Runs `script` as [`Process::run`] does. A container also gets `mounts`, at their own paths.
+    pub fn run_with(
+        &self,
+        script: Script<'_>,
+        mounts: &[(&Utf8Path, Access)],
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<(Exit, Duration)> {
+        let Some(container) = script.container else {
+            return self.host.run(script, output, cancel);
+        };
+        let mut cell = self.cell(container, script.dir, Tenant::Script)?;
+        for &(path, access) in mounts {
+            cell.mount(path, path, access);
+        }
+        let command = cell.command(&["/bin/sh", "-c", "--", script.command, "sh"]);
+        let (exit, elapsed) = (self.host).run_command(command, script.timeout, output, cancel)?;
+        let fault = cell.engine().fault(&exit);
+        Ok((fault.map_or(exit, Exit::NotStarted), elapsed))
     }
 
     fn records(&self) -> Utf8PathBuf {
@@ -74,14 +101,7 @@ impl Process for Containers {
         output: &mut dyn FnMut(Stream, &[u8]),
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)> {
-        let Some(container) = script.container else {
-            return self.host.run(script, output, cancel);
-        };
-        let cell = self.cell(container, script.dir, Tenant::Script)?;
-        let command = cell.command(&["/bin/sh", "-c", "--", script.command, "sh"]);
-        let (exit, elapsed) = (self.host).run_command(command, script.timeout, output, cancel)?;
-        let fault = cell.engine().fault(&exit);
-        Ok((fault.map_or(exit, Exit::NotStarted), elapsed))
+        self.run_with(script, &[], output, cancel)
     }
 
     fn recover_if_killed(&self, repository: &Utf8Path) -> Option<Box<dyn Lock>> {

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
+use camino::Utf8Path;
 use lazy_core::internal::diff::{Mode, ObjectId, RepoPath};
-use lazy_core::internal::ports::{Committed, Git, NewCommit, PortError, PortResult};
-use lazy_core::internal::task::Operation;
+use lazy_core::internal::ports::{Committed, Git, NewCommit, NextCommit, PortError, PortResult};
+use lazy_core::internal::task::{BranchName, Operation};
 use lazy_core::internal::text;
 
 use super::command::Call;
@@ -73,6 +74,23 @@ impl Repository {
         (call().id()).or_else(|error| self.require_identity().and(Err(error)))
     }
 
+    pub fn next_commit(
+        &self,
+        checkout: &Utf8Path,
+        only: &[RepoPath],
+        except: &[RepoPath],
+    ) -> PortResult<Option<NextCommit>> {
+        let Ok(Draft { parents, tree, .. }) = self.site(checkout)?.draft(only, except)? else {
+            return Ok(None);
+        };
+        let concludes_merge = parents.len() > 1;
+        let is_needed = concludes_merge || tree != self.tree_of(&parents[0])?;
+        Ok(is_needed.then_some(NextCommit {
+            tree,
+            concludes_merge,
+        }))
+    }
+
     fn signs(&self) -> PortResult<bool> {
         let sign = self.git("config --type=bool commit.gpgsign").optional()?;
         Ok(sign.as_deref() == Some(b"true\n"))
@@ -92,6 +110,15 @@ pub(super) fn signed(call: Call<'_>, limit: Duration) -> PortResult<ObjectId> {
     Err(PortError::new("signing-failed", message))
 }
 
+/// A commit of a checkout's files that is yet to be written.
+struct Draft {
+    branch: BranchName,
+    parents: Vec<ObjectId>,
+    tree: ObjectId,
+    /// The paths at which the index must follow the tree.
+    paths: Vec<RepoPath>,
+}
+
 impl Site<'_> {
     pub fn commit(
         &self,
@@ -99,24 +126,16 @@ impl Site<'_> {
         only: &[RepoPath],
         except: &[RepoPath],
     ) -> Result<Committed, Halt> {
-        let repository = self.repository;
-        let parents = self.next_parents()?;
-        let (head, merging) = (&parents[0], parents.len() > 1);
-        let Some(branch) = self.branch()? else {
-            let message = format!("{} is on no branch. Switch back to its branch.", self.root);
-            return Err(PortError::new("detached-head", message).into());
+        let Draft {
+            branch,
+            parents,
+            tree,
+            paths,
+        } = match self.draft(only, except)? {
+            Ok(draft) => draft,
+            Err(committed) => return Ok(committed),
         };
-        let survey = self.survey()?;
-        if merging {
-            let unresolved = self.unresolved(&survey, &parents)?;
-            if !unresolved.is_empty() {
-                return Ok(Committed::Unresolved(unresolved));
-            }
-        } else if survey.modified.is_empty() && survey.untracked.is_empty() {
-            return Ok(Committed::Nothing);
-        }
-
-        let (tree, paths) = self.choose(&survey, &parents, only, except)?;
+        let (repository, head, merging) = (self.repository, &parents[0], parents.len() > 1);
         let mut edits = Edits::new(&tree);
         for (path, blob) in paths.iter().zip(repository.lookup(&tree, &paths)?) {
             edits.set(path, blob.as_ref());
@@ -144,6 +163,36 @@ impl Site<'_> {
         // This only spares the next `status` some reading.
         let _ = self.refresh_index();
         Ok(Committed::Commit(commit))
+    }
+
+    /// What there is to commit, or why there is nothing.
+    fn draft(
+        &self,
+        only: &[RepoPath],
+        except: &[RepoPath],
+    ) -> Result<Result<Draft, Committed>, Halt> {
+        let parents = self.next_parents()?;
+        let Some(branch) = self.branch()? else {
+            let message = format!("{} is on no branch. Switch back to its branch.", self.root);
+            return Err(PortError::new("detached-head", message).into());
+        };
+        let survey = self.survey()?;
+        if parents.len() > 1 {
+            let unresolved = self.unresolved(&survey, &parents)?;
+            if !unresolved.is_empty() {
+                return Ok(Err(Committed::Unresolved(unresolved)));
+            }
+        } else if survey.modified.is_empty() && survey.untracked.is_empty() {
+            return Ok(Err(Committed::Nothing));
+        }
+
+        let (tree, paths) = self.choose(&survey, &parents, only, except)?;
+        Ok(Ok(Draft {
+            branch,
+            parents,
+            tree,
+            paths,
+        }))
     }
 
     /// `HEAD`, then what is being merged into it.

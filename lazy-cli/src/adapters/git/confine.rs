@@ -51,18 +51,9 @@ impl Repository {
         })
     }
 
-    /// The main checkout. In a bare repository, that of the branch which `HEAD` names, or else the
-    /// git directory.
+    /// The checkout whose files are the user's.
     pub(super) fn user_checkout(&self) -> PortResult<Utf8PathBuf> {
-        let main = self.main_site();
-        if main.is_bare()
-            && let Some(branch) = main.branch()?
-            && let Some((site, _)) = self.holders(&branch)?.pop()
-            && site.has_files()
-        {
-            return Ok(site.root);
-        }
-        Ok(main.root)
+        Ok(self.primary_site()?.root)
     }
 
     /// The entries whose keys match `pattern`. A key that stands alone is `true`.

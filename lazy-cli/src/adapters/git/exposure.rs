@@ -9,7 +9,7 @@ use lazy_core::internal::ports::{PortError, PortResult};
 use super::{Repository, parse};
 
 /// The parts of the common directory that are shown, if they exist.
-const SHARED: [&str; 5] = ["refs", "packed-refs", "reftable", "shallow", "info/exclude"];
+const SHARED: [&str; 4] = ["refs", "reftable", "shallow", "info/exclude"];
 
 /// The settings without which git would misread the repository or the files.
 const SETTINGS: &str = "^(core\\.(repositoryformatversion|filemode|symlinks|ignorecase|autocrlf|eol\
@@ -20,6 +20,8 @@ const SETTINGS: &str = "^(core\\.(repositoryformatversion|filemode|symlinks|igno
 pub struct Exposure {
     /// To be mounted where they are.
     pub paths: Vec<Utf8PathBuf>,
+    /// Git replaces this file, so what is mounted must be a copy that follows it.
+    pub packed_refs: Utf8PathBuf,
     /// The text to show in place of each of `configs`.
     pub config: String,
     pub configs: Vec<Utf8PathBuf>,
@@ -57,6 +59,7 @@ impl Repository {
         let settings = parse::line(&settings.unwrap_or_default());
         Ok(Exposure {
             paths,
+            packed_refs: self.common_dir.join("packed-refs"),
             config: settings.lines().filter_map(config_entry).collect(),
             configs: (own_config
                 .into_iter()

@@ -143,7 +143,8 @@ impl Repository {
             &self.user_checkout()?,
             Transaction::WORDS,
         );
-        let hooks = self.trusted_hooks()?.unwrap_or_else(|| "/dev/null".into());
+        let hooks = advance.hooks.then(|| self.trusted_hooks()).transpose()?;
+        let hooks = hooks.flatten().unwrap_or_else(|| "/dev/null".into());
         let call = call.git_dir(&dir).guarded(guard).with_hooks();
         let call = call.settings(&[&format!("core.hooksPath={hooks}")]);
         let mut requests = Transaction::update(branch, advance.old, advance.new);

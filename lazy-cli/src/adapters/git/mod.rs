@@ -21,6 +21,7 @@ mod footprint;
 mod gate_checkout;
 mod git_crypt;
 mod history;
+mod hooks;
 mod index;
 pub mod installation;
 mod journal;

@@ -218,6 +218,10 @@ impl Git for Repository {
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId> {
         self.write_commit(commit)
     }
+
+    fn commit_unattended(&self, commit: NewCommit<'_>) -> PortResult<ObjectId> {
+        self.write_unattended(commit)
+    }
 }
 
 impl Repository {

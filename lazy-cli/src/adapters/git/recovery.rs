@@ -93,6 +93,7 @@ impl Repository {
             old,
             new,
             verify: None,
+            hooks: true,
             reflog: &journal.reflog,
             receipt: &journal.receipt,
         };

@@ -56,6 +56,7 @@ fn a_bare_repository_works_from_its_worktrees_when_only_explicit_ones_are_safe()
         old: &old,
         new: &new,
         verify: None,
+        hooks: true,
         reflog: "accept",
         receipt: "",
     };

@@ -149,6 +149,7 @@ fn either_branch_having_moved_is_told_apart() {
             old,
             new: &task,
             verify: Some((&branch("task"), verified)),
+            hooks: true,
             reflog: "",
             receipt: "",
         })

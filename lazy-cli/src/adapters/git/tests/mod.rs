@@ -133,6 +133,7 @@ impl Fixture {
             old: &old,
             new: &new,
             verify: Some((&branch("task"), &new)),
+            hooks: true,
             reflog: "accept",
             receipt: "receipt",
         })

@@ -1,0 +1,39 @@
+//! A git hook's refusal of a commit.
+
+use super::{Blocker, Facts};
+use crate::task::{Run, WayOut};
+
+/// A hook that did not pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookFailure {
+    pub hook: &'static str,
+    pub run: Run,
+    pub in_container: bool,
+}
+
+impl std::fmt::Display for HookFailure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (hook, run) = (self.hook, &self.run);
+        let (outcome, transcript) = (run.outcome(), run.transcript());
+        write!(f, "Git's {hook} hook {outcome}.\n\n{transcript}")?;
+        if self.in_container {
+            f.write_str(
+                "\n\nIt ran in the container, so the image must have the tools that it calls.",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
+    let (failure, task) = (facts.failed_hook.as_ref()?, &facts.task);
+    let fix = "Fix what it names, and re-run the accept.";
+    let command = facts.command_with(WayOut::NoVerify);
+    let terminal = format!("{fix} To merge without this hook:\n\n  {command}");
+    let elsewhere = format!("{fix} Skipping a hook takes a person at a terminal.");
+    Some(Blocker::new(
+        "hook-refused",
+        format!("A hook refused the merge of task {task}. {failure}"),
+        facts.way_out(terminal, &elsewhere, &elsewhere),
+    ))
+}

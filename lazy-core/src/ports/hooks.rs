@@ -1,0 +1,122 @@
+//! The user's git hooks.
+
+use std::time::Duration;
+
+use camino::Utf8Path;
+
+use super::{Cancel, Container, PortResult};
+use crate::diff::{ObjectId, RepoPath};
+use crate::task::{BranchName, Exit, Stream};
+
+/// The hooks that `git commit`, `git merge` and `git worktree add` run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    PreCommit,
+    PreMergeCommit,
+    PrepareCommitMsg,
+    CommitMsg,
+    PostCommit,
+    PostMerge,
+    PostCheckout,
+}
+
+impl Hook {
+    pub const ALL: [Self; 7] = [
+        Self::PreCommit,
+        Self::PreMergeCommit,
+        Self::PrepareCommitMsg,
+        Self::CommitMsg,
+        Self::PostCommit,
+        Self::PostMerge,
+        Self::PostCheckout,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PreCommit => "pre-commit",
+            Self::PreMergeCommit => "pre-merge-commit",
+            Self::PrepareCommitMsg => "prepare-commit-msg",
+            Self::CommitMsg => "commit-msg",
+            Self::PostCommit => "post-commit",
+            Self::PostMerge => "post-merge",
+            Self::PostCheckout => "post-checkout",
+        }
+    }
+}
+
+/// What git tells a hook about the checkout that it runs in.
+#[derive(Clone, Copy, Debug)]
+pub enum HookView<'a> {
+    /// The checkout as it is.
+    Plain,
+    /// This tree is staged, in an index that is thrown away afterwards.
+    Staged(&'a ObjectId),
+    /// `HEAD` is `branch`, and `MERGE_HEAD` is `merged`. The index is a copy of the checkout's.
+    Landing {
+        branch: &'a BranchName,
+        merged: Option<&'a ObjectId>,
+    },
+    /// Its branch has just moved from this commit, which becomes `ORIG_HEAD`.
+    MovedFrom(&'a ObjectId),
+}
+
+/// One run of a hook.
+#[derive(Clone, Copy, Debug)]
+pub struct HookCall<'a> {
+    pub hook: Hook,
+    /// A commit message, which the hook gets as a file in its first argument.
+    pub message: Option<&'a str>,
+    pub args: &'a [&'a str],
+    /// The commit that supplies a hook which is kept in the tree.
+    pub source: &'a ObjectId,
+    pub checkout: &'a Utf8Path,
+    pub view: HookView<'a>,
+    pub timeout: Duration,
+    /// `None` for the host.
+    pub container: Option<Container<'a>>,
+}
+
+/// How a hook ended.
+#[derive(Clone, Debug)]
+pub struct HookEnd {
+    pub exit: Exit,
+    pub elapsed: Duration,
+    /// The commit message as the hook left it.
+    pub message: Option<String>,
+}
+
+/// The commit that `Worktrees::commit` would make.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NextCommit {
+    pub tree: ObjectId,
+    pub concludes_merge: bool,
+}
+
+/// Finds and runs the hooks in git's hook directory and in its config.
+pub trait Hooks: Send + Sync {
+    /// `false` if there is none, whatever a commit holds. It starts one process.
+    fn may_exist(&self) -> PortResult<bool>;
+
+    /// Whether there is this hook. One that is kept in the tree must be in `source`.
+    fn has(&self, hook: Hook, source: &ObjectId) -> PortResult<bool>;
+
+    /// Runs a hook as `Process::run` runs a script.
+    fn run(
+        &self,
+        call: HookCall<'_>,
+        output: &mut dyn FnMut(Stream, &[u8]),
+        cancel: &Cancel,
+    ) -> PortResult<HookEnd>;
+
+    /// `None` if there is nothing to commit, or a merge is not resolved.
+    fn next_commit(
+        &self,
+        checkout: &Utf8Path,
+        only: &[RepoPath],
+        except: &[RepoPath],
+    ) -> PortResult<Option<NextCommit>>;
+
+    /// Links the untracked files of the checkout `from`, such as `node_modules`, into a scratch
+    /// checkout. `None` stands for the main checkout.
+    fn link_untracked(&self, from: Option<&Utf8Path>, into: &Utf8Path) -> PortResult<()>;
+}
