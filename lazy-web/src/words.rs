@@ -1,8 +1,8 @@
 //! Short pieces of text that many pages show.
 
 use jiff::Timestamp;
-use lazy_core::internal::review::{Level, Tally};
-use lazy_core::internal::task::{Time, Who};
+use lazy_core::internal::review::{Level, OLDER_THAN_LAST_COMMIT, Outline, Tally};
+use lazy_core::internal::task::{Time, Who, WorkVersion};
 use lazy_core::internal::text::{count, visible};
 use maud::{Markup, html};
 
@@ -23,6 +23,11 @@ pub fn with_code(message: &str) -> Markup {
 pub fn time(at: Time) -> Markup {
     let at = Timestamp::from_second((at.0 / 1000) as i64).unwrap_or_default();
     html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
+}
+
+/// The label of a report or a screenshot of this `version`, if a commit has outdated it.
+pub fn age(outline: &Outline, version: Option<&WorkVersion>) -> Markup {
+    html! { @if outline.outdates(version) { span.badge.warn.outdated { (OLDER_THAN_LAST_COMMIT) } } }
 }
 
 /// A name at the start of a line.

@@ -5,7 +5,9 @@
 
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::report::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
-use lazy_core::internal::review::{Finding, JumpLinks, Part, Region, Review, Story};
+use lazy_core::internal::review::{
+    Finding, JumpLinks, OLDER_THAN_LAST_COMMIT, Part, Region, Review, Story,
+};
 use lazy_core::internal::text::{count, first_line};
 
 use super::markdown::address;
@@ -29,7 +31,15 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
             .caption
             .iter()
             .map(|caption| format!(": {}", escape(caption)));
-        format!("- {}{}", code(&shot.artifact), caption.collect::<String>())
+        let age = match review.outline.outdates(shot.version.as_ref()) {
+            true => format!(" (**{OLDER_THAN_LAST_COMMIT}**)"),
+            false => String::new(),
+        };
+        format!(
+            "- {}{}{age}",
+            code(&shot.artifact),
+            caption.collect::<String>()
+        )
     });
     section("Screenshots", shots.collect());
     let findings = review.findings();
@@ -65,6 +75,11 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
                 .is_earlier
                 .then(|| format!("**Earlier report, from turn {}**", report.turn)),
         );
+        if review.outline.outdates(report.version.as_ref()) {
+            out.push(format!(
+                "**{OLDER_THAN_LAST_COMMIT}:** this report may not describe the code."
+            ));
+        }
         out.extend(
             report
                 .no_behavior_change

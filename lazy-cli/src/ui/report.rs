@@ -2,9 +2,9 @@
 
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::review::{
-    Finding, JumpLinks, Level, Outline, Part, Review, Story, Telling,
+    Finding, JumpLinks, Level, OLDER_THAN_LAST_COMMIT, Outline, Part, Review, Story, Telling,
 };
-use lazy_core::internal::task::{CommentStatus, Task};
+use lazy_core::internal::task::CommentStatus;
 use lazy_core::internal::text::{count, shell_quote};
 use lazy_core::{SectionKind, Status};
 
@@ -27,7 +27,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let outline = &review.outline;
     header(page, outline);
     standing(page, review);
-    screenshots(page, &outline.task);
+    screenshots(page, outline);
     let findings = review.findings();
     if !findings.is_empty() {
         page.section("Look here first", |page| {
@@ -52,7 +52,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
 pub fn preview(page: &mut Page, outline: &Outline, files: usize) {
     header(page, outline);
     page.say(line(count(outline.change.len(), "file"), PLAIN));
-    screenshots(page, &outline.task);
+    screenshots(page, outline);
     page.section("Look here first", |page| {
         page.hint("lazy is still looking.")
     });
@@ -114,14 +114,18 @@ fn standing(page: &mut Page, review: &Review) {
     review.notes.iter().for_each(|note| page.message(note));
 }
 
-fn screenshots(page: &mut Page, task: &Task) {
+fn screenshots(page: &mut Page, outline: &Outline) {
+    let task = &outline.task;
     let Some(first) = task.screenshots.first() else {
         return;
     };
     page.section("Screenshots", |page| {
         for shot in &task.screenshots {
             page.item(line(format!("{}  ", shot.artifact), CYAN), |page| {
-                page.say(line(shot.caption.as_deref().unwrap_or_default(), PLAIN));
+                let outdated = outline.outdates(shot.version.as_ref());
+                let caption = line(shot.caption.as_deref().unwrap_or_default(), PLAIN);
+                let age = outdated.then(|| line(OLDER_THAN_LAST_COMMIT, YELLOW));
+                page.say(Line::dotted([Some(caption), age].into_iter().flatten()));
             });
         }
         let (code, name) = (&task.code, shell_quote(&first.artifact));
@@ -198,6 +202,11 @@ fn telling(page: &mut Page, prose: Prose<'_>, report: &Telling, is_earlier: bool
             format!("Earlier report, from turn {}", report.turn),
             YELLOW.bold(),
         ));
+    }
+    if prose.outline.outdates(report.version.as_ref()) {
+        page.gap();
+        let label = format!("{OLDER_THAN_LAST_COMMIT}: this report may not describe the code.");
+        page.say(line(label, YELLOW.bold()));
     }
     if report.no_behavior_change {
         page.gap();

@@ -1,6 +1,7 @@
 //! Reports, as an agent files them over MCP and a person then finds them.
 
 mod caps;
+mod outdated;
 mod screenshots;
 mod sections;
 mod surfaces;

@@ -6,6 +6,7 @@ use super::{Project, WorktreeError};
 use crate::diff::Digest;
 use crate::error::Result;
 use crate::ports::{Checkout, FileRead};
+use crate::report::ImageKind;
 use crate::task::{
     Action, Actor, Artifact, ArtifactError, Event, MAX_ARTIFACT_BYTES, Task, TaskCode,
 };
@@ -32,7 +33,10 @@ impl Project {
         name: &str,
         bytes: &[u8],
     ) -> Result<Artifact> {
-        let artifact = Artifact::new(name, bytes)?;
+        let mut artifact = Artifact::new(name, bytes)?;
+        if matches!(artifact.image, ImageKind::Raster(_)) {
+            artifact.version = self.work_version(&self.task_for(actor, Action::Work, code)?)?;
+        }
         self.act(actor, Action::Work, code, |task| {
             artifact.fits(&task.artifacts)?;
             self.ports.store.put_blob(&artifact.digest, bytes)?;

@@ -6,7 +6,7 @@ use crate::diff::{Change, Digest, ObjectId};
 use crate::error::Result;
 use crate::ports::{PortError, Rows};
 use crate::review::{Outline, Regions, Source};
-use crate::task::{BranchName, Filed, Span, Status, Task, TaskCode, TaskRow};
+use crate::task::{BranchName, Filed, Span, Status, Task, TaskCode, TaskRow, WorkVersion};
 use crate::walkthrough::Walkthrough;
 
 /// What a live view polls. While it stays the same, there is nothing to draw again.
@@ -108,11 +108,20 @@ impl Project {
             _ => Regions::none(&task),
         };
         let family = self.family(&task.code, subtasks)?;
+        let head = branch_tip.as_ref().or(span.as_ref().map(|span| &span.head));
+        let last_commit = match head.filter(|_| task.latest_report().is_some()) {
+            Some(head) => Some(WorkVersion {
+                head: head.clone(),
+                tree: self.tree_of(head)?,
+            }),
+            None => None,
+        };
         Ok(Outline {
             task,
             span,
             branch_tip,
             target_tip,
+            last_commit,
             change,
             regions,
             family,

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 
 use super::Project;
-use crate::diff::{Change, RepoPath, Side, count_lines};
+use crate::diff::{Change, ObjectId, RepoPath, Side, count_lines};
 use crate::error::{Coded, Result};
 use crate::ports::Rows;
 use crate::report::{self, Presentation, Problem, Report, list_problems, markdown};
 use crate::review::Outline;
-use crate::task::{Action, Actor, Event, Filed, RaisedId, Shot, Span, Task, TaskCode};
+use crate::task::{Action, Actor, Event, Filed, RaisedId, Shot, Span, Task, TaskCode, WorkVersion};
 use crate::text;
 use crate::walkthrough::{
     self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
@@ -63,6 +63,8 @@ impl Coded for ReportError {
 pub(super) struct Present {
     /// Its head is a tree.
     pub span: Span,
+    /// The commit that the uncommitted work is on.
+    pub commit: ObjectId,
     pub change: Change,
     pub root: Option<Utf8PathBuf>,
 }
@@ -71,7 +73,7 @@ pub(super) struct Present {
 struct Examined {
     problems: Vec<Problem>,
     screenshots: Option<Vec<Shot>>,
-    resolved: Option<(Walkthrough, Change)>,
+    resolved: Option<(Walkthrough, Present)>,
     /// The cap that its walkthrough is past, if its sections are fit to store.
     refused: Option<CapExceeded>,
 }
@@ -113,6 +115,19 @@ impl Project {
             .map(|section| markdown::parse(section.body()))
             .collect();
         let inline = documents.iter().flat_map(|document| document.images());
+        let version = match &resolved {
+            Some((_, present)) => Some(WorkVersion {
+                head: present.commit.clone(),
+                tree: present.span.head.clone(),
+            }),
+            None => self.work_version(&task)?,
+        };
+        let screenshots = screenshots.filter(|_| refused.is_none()).map(|shots| {
+            let listed = shots
+                .into_iter()
+                .map(|shot| shot.listed_at(version.as_ref()));
+            listed.collect()
+        });
         let event = Event::Reported {
             sections: report.sections().to_vec(),
             images: inline
@@ -127,8 +142,9 @@ impl Project {
                 .as_ref()
                 .map(|(walkthrough, _)| self.file(&task, walkthrough))
                 .transpose()?,
-            screenshots: screenshots.filter(|_| refused.is_none()),
+            screenshots,
             refused,
+            version,
         };
         let task = self.act(actor, Action::Report, &task.code, |_| {
             Ok(vec![event.clone()])
@@ -146,7 +162,7 @@ impl Project {
             groups: Vec::new(),
             notes: Vec::new(),
         };
-        if let Some((walkthrough, change)) = &resolved {
+        if let Some((walkthrough, Present { change, .. })) = &resolved {
             filing.groups = walkthrough
                 .groups
                 .iter()
@@ -240,29 +256,46 @@ impl Project {
         } else {
             self.change(&span)?
         };
-        Ok(Present { change, span, root })
+        Ok(Present {
+            change,
+            span,
+            commit: head.clone(),
+            root,
+        })
+    }
+
+    /// The task's work as it is now. `None` if it has no branch.
+    pub(super) fn work_version(&self, task: &Task) -> Result<Option<WorkVersion>> {
+        let (Some(head), _) = self.tips_of(task)? else {
+            return Ok(None);
+        };
+        let (tree, _) = self.present_tree(task, &head)?;
+        Ok(Some(WorkVersion { head, tree }))
     }
 
     fn resolve(
         &self,
         task: &Task,
         groups: &[Group],
-    ) -> Result<std::result::Result<(Walkthrough, Change), Refusal>> {
-        let Present { span, change, root } = self.present(task)?;
+    ) -> Result<std::result::Result<(Walkthrough, Present), Refusal>> {
+        let present = self.present(task)?;
+        let Present {
+            span, change, root, ..
+        } = &present;
         let root = root.as_ref().map(|root| root.as_str());
-        let quotable = self.quotable(&span, walkthrough::snippet_files(groups, &change, root))?;
+        let quotable = self.quotable(span, walkthrough::snippet_files(groups, change, root))?;
         let previous = task
             .walkthrough
             .as_ref()
             .and_then(|filed| self.walkthrough(&filed.digest).ok());
         let facts = ResolveFacts {
-            change: &change,
+            change,
             tree: &span.head,
             root,
             previous: previous.as_ref(),
             quotable: &quotable,
         };
-        Ok(walkthrough::resolve(groups, &facts).map(|walkthrough| (walkthrough, change)))
+        Ok(walkthrough::resolve(groups, &facts).map(|walkthrough| (walkthrough, present)))
     }
 
     /// Those of `wanted` that exist, each with its number of lines.

@@ -67,6 +67,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
         json!({
             "sections": sections.collect::<Value>(),
             "turn": report.turn,
+            "outdated": outline.outdates(report.version.as_ref()),
             "note": report.no_behavior_change.then_some(NO_BEHAVIOR_CHANGE),
             "raised_item_ids": report.raised.iter().map(ToString::to_string).collect::<Value>(),
             "links": links.collect::<Value>(),
@@ -80,6 +81,9 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
     );
     let screenshots = (outline.task.screenshots.iter())
         .map(|shot| json!({ "artifact": shot.artifact, "caption": shot.caption }));
+    let outdated = (outline.task.screenshots.iter())
+        .filter(|shot| outline.outdates(shot.version.as_ref()))
+        .map(|shot| shot.artifact.as_str());
     let uncommitted: Vec<_> = review
         .workplace
         .iter()
@@ -101,6 +105,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
         "report": report,
         "final_message": story.final_message,
         "screenshots": screenshots.collect::<Value>(),
+        "outdated_screenshots": outdated.collect::<Value>(),
         "protected": protected.collect::<Value>(),
         "maintained": maintained.collect::<Value>(),
         "reverted": review.reverted(),

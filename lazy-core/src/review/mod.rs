@@ -35,7 +35,7 @@ pub use parts::{Part, Quote, Snippet};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use regions::{Region, Regions, Source};
 pub use shown::{Look, Shown};
-pub use story::{Passage, Story, Telling};
+pub use story::{OLDER_THAN_LAST_COMMIT, Passage, Story, Telling};
 
 use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};
 use crate::diff::RepoPath;

@@ -3,7 +3,7 @@
 use super::{Part, Region, Regions};
 use crate::diff::{Change, Entry, ObjectId, RepoPath};
 use crate::error::Coded;
-use crate::task::{Span, Task, TaskCode};
+use crate::task::{Span, Task, TaskCode, WorkVersion};
 use crate::{text, walkthrough};
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Outline {
     /// The tips of the task's branch and of its target, if the task is open and they exist.
     pub branch_tip: Option<ObjectId>,
     pub target_tip: Option<ObjectId>,
+    /// The task's last commit, which may be later than `span`. Only a task with a report has it.
+    pub last_commit: Option<WorkVersion>,
     pub change: Change,
     pub regions: Regions,
     /// The task and its accepted subtasks. A hunk that was read in any of them is read.
@@ -68,6 +70,11 @@ impl Outline {
 
     pub fn head(&self) -> Option<&ObjectId> {
         self.span.as_ref().map(|span| &span.head)
+    }
+
+    /// Whether a report or a screenshot of this `version` is older than the task's last commit.
+    pub fn outdates(&self, version: Option<&WorkVersion>) -> bool {
+        (version.zip(self.last_commit.as_ref())).is_some_and(|(then, now)| then.is_older_than(now))
     }
 
     /// Every file, in walkthrough order.

@@ -2,8 +2,11 @@
 
 use crate::report::markdown::{self, Document, Name};
 use crate::report::{SectionKind, declares_no_behavior_change, reading_order};
-use crate::task::{Artifact, RaisedId, Shot, Task};
+use crate::task::{Artifact, RaisedId, Shot, Task, WorkVersion};
 use crate::turn::Turn;
+
+/// The label of a report or a screenshot that [a commit has outdated](super::Outline::outdates).
+pub const OLDER_THAN_LAST_COMMIT: &str = "Older than the last commit";
 
 /// One section of a report.
 #[derive(Clone, Debug)]
@@ -22,6 +25,7 @@ pub struct Telling {
     /// Whether to say that the agent declared no behavioral change.
     pub no_behavior_change: bool,
     pub raised: Vec<RaisedId>,
+    pub version: Option<WorkVersion>,
     images: Vec<Shot>,
 }
 
@@ -40,6 +44,7 @@ impl Telling {
             passages: passages.collect(),
             no_behavior_change: declares_no_behavior_change(&report.sections),
             raised: report.raised.clone(),
+            version: report.version.clone(),
             images: report.images.clone(),
         })
     }

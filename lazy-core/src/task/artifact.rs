@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::TaskCode;
+use super::{TaskCode, WorkVersion};
 use crate::diff::Digest;
 use crate::error::Coded;
 use crate::report::{ImageKind, RasterFormat};
@@ -21,6 +21,9 @@ pub struct Artifact {
     pub digest: Digest,
     pub size: u64,
     pub image: ImageKind,
+    /// For an image, the task's work when it was attached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<WorkVersion>,
 }
 
 /// An image that a report shows. It holds the bytes by hash, whatever becomes of the artifact.
@@ -30,6 +33,22 @@ pub struct Shot {
     pub caption: Option<String>,
     pub digest: Digest,
     pub format: RasterFormat,
+    /// The work that it is taken to show, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<WorkVersion>,
+}
+
+impl Shot {
+    /// This image, as a report on `work` lists it. One that was attached before a commit stays as
+    /// old as it is. Any other counts as of the report, since agents tidy up between the two.
+    pub(crate) fn listed_at(self, work: Option<&WorkVersion>) -> Self {
+        let head = work.map(|work| &work.head);
+        let earlier = self.version.filter(|attached| Some(&attached.head) != head);
+        Self {
+            version: earlier.or(work.cloned()),
+            ..self
+        }
+    }
 }
 
 /// An artifact cannot be attached or found.
@@ -88,6 +107,7 @@ impl Artifact {
             digest: Digest::of(bytes),
             size,
             image: ImageKind::of(bytes),
+            version: None,
         })
     }
 
@@ -123,6 +143,7 @@ impl Artifact {
             caption,
             digest: self.digest,
             format,
+            version: self.version.clone(),
         })
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Anchor, Artifact, BranchName, CheckRecord, CommentId, NewItem, RaisedId, Ruling, Shot, Stamp,
-    TaskCode, Time, Who,
+    TaskCode, Time, Who, WorkVersion,
 };
 use crate::config::{AgentName, MergeStyle};
 use crate::diff::{Digest, ObjectId, RepoPath};
@@ -70,6 +70,9 @@ pub enum Event {
         walkthrough: Option<Filed>,
         screenshots: Option<Vec<Shot>>,
         refused: Option<CapExceeded>,
+        /// The work that the sections describe.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        version: Option<WorkVersion>,
     },
     ArtifactAdded(Artifact),
     ArtifactRemoved(String),

@@ -133,6 +133,7 @@ impl Task {
                 walkthrough,
                 screenshots,
                 refused,
+                version,
             } => {
                 let number = self.turns.len();
                 if let Some(turn) = self.turns.last_mut() {
@@ -140,6 +141,7 @@ impl Task {
                         sections,
                         images,
                         raised,
+                        version,
                     });
                 }
                 if walkthrough.is_some() {

@@ -16,6 +16,7 @@ mod status;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod work_version;
 mod written;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
@@ -38,4 +39,5 @@ pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
 pub use state::{Consent, Reason, Task};
 pub use status::Status;
 pub use target::default_branch;
+pub use work_version::WorkVersion;
 pub use written::{MAX_TEXT_BYTES, TextError, optional_text, required_text};

@@ -59,6 +59,7 @@ fn reported(with_walkthrough: bool, refused: Option<CapExceeded>) -> Event {
         }),
         screenshots: None,
         refused,
+        version: None,
     }
 }
 

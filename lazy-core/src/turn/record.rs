@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Usage;
 use crate::config::AgentName;
 use crate::report::Section;
-use crate::task::{RaisedId, Run, Shot, Task, Time};
+use crate::task::{RaisedId, Run, Shot, Task, Time, WorkVersion};
 use crate::text;
 
 /// One run of the agent within a turn.
@@ -117,6 +117,8 @@ pub struct TurnReport {
     pub sections: Vec<Section>,
     pub images: Vec<Shot>,
     pub raised: Vec<RaisedId>,
+    /// The work that it describes, if that is known.
+    pub version: Option<WorkVersion>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

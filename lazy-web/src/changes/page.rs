@@ -17,6 +17,7 @@ use crate::layout::{Page, task_page};
 use crate::markdown::{self, Context};
 use crate::urls::{Tab, encode};
 use crate::visit::Visit;
+use crate::words;
 
 /// How many files come with the page itself, without colour.
 const FIRST_FILES: usize = 3;
@@ -224,6 +225,10 @@ fn intro(
 ) -> Markup {
     let story = Story::of(&outline.task);
     let earlier = story.report.as_ref().filter(|_| story.is_earlier);
+    let version = story
+        .report
+        .as_ref()
+        .and_then(|report| report.version.as_ref());
     let whole = text::count(outline.change.len(), "file");
     html! {
         #intro {
@@ -243,6 +248,7 @@ fn intro(
                 details.passage {
                     summary {
                         b { (passage.kind.label()) @if let Some(earlier) = earlier { " (turn " (earlier.turn) ")" } }
+                        (words::age(outline, version))
                         span { (visible_line(&text::shorten(text::first_line(&passage.document.plain_text()), 200))) }
                     }
                     div { (prose) }

@@ -11,6 +11,7 @@ use super::Drawn;
 use crate::error::WebError;
 use crate::markdown::{self, Context};
 use crate::visit::Visit;
+use crate::words;
 
 /// The report on show, ready to be drawn.
 pub struct Report<'a> {
@@ -43,10 +44,13 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Says which turn the report is from, unless that is the latest.
+    /// Says which turn the report is from, unless that is the latest, and whether a commit came after it.
     fn age(&self) -> Markup {
         let earlier = self.story.report.as_ref().filter(|_| self.story.is_earlier);
-        html! { @if let Some(report) = earlier { span.badge { "From turn " (report.turn) } } }
+        html! {
+            @if let Some(report) = earlier { span.badge { "From turn " (report.turn) } }
+            @if let Some(report) = &self.story.report { (words::age(self.plain.outline, report.version.as_ref())) }
+        }
     }
 
     pub fn screenshots(&self) -> Markup {
@@ -58,7 +62,10 @@ impl<'a> Report<'a> {
                     div.shots {
                         @for shot in shots {
                             @let caption = shot.caption.as_ref().unwrap_or(&shot.artifact);
-                            figure { (self.plain.shot(shot, caption)) figcaption { (visible(caption)) } }
+                            figure {
+                                (self.plain.shot(shot, caption))
+                                figcaption { (visible(caption)) (words::age(self.plain.outline, shot.version.as_ref())) }
+                            }
                         }
                     }
                 }

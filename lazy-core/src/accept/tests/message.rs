@@ -31,6 +31,7 @@ fn reported(goal: &str, sections: &[(SectionKind, &str)]) -> Task {
         walkthrough: None,
         screenshots: None,
         refused: None,
+        version: None,
     };
     task(
         goal,
