@@ -87,3 +87,25 @@ fn the_next_command_finishes_a_reopen() {
         assert!(!env.lazy(&["list"]).stderr.contains("note"));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kill_of_the_process_group_leaves_no_ref_locked() {
+    let env = TestEnv::new();
+    env.lazy(&["create", "--code", "t", "--goal", "Goal"])
+        .success();
+    // This git kills lazy's process group when it is asked to write a ref, and then writes it.
+    let git = which::which("git").unwrap();
+    let script = format!(
+        r#"mkdir ~/bin; cat > ~/bin/git <<'END'
+#!/bin/sh
+case "$*" in *update-ref*) cat > ~/input; kill -9 -$PPID; {git} "$@" < ~/input; exec touch ~/done;; esac
+exec {git} "$@"
+END
+        chmod +x ~/bin/git; ! PATH=~/bin:$PATH setsid "$0" path t"#,
+        git = git.display()
+    );
+    sh(&env, &env.repo, &script);
+    wait_until("git has finished", || env.home.join("done").exists());
+    assert_eq!(read(&path_in(&env, &env.repo, "t"), "a.txt"), "a\n");
+}

@@ -220,7 +220,9 @@ impl<'a> Call<'a> {
     fn spawn(&mut self, log: Option<&Log>) -> PortResult<Child> {
         let stderr = log.map(|log| log.file.try_clone()).transpose();
         let stderr = stderr.map_err(|error| self.broken(&error))?;
-        let has_own_group = self.has_own_group();
+        // Killed with lazy's process group, it would leave a ref locked until a person steps in.
+        let writes_refs = self.name() == "update-ref" && !self.hooks;
+        let has_own_group = self.has_own_group() || writes_refs;
         let command = &mut self.command;
         if !self.hooks {
             command.args(NO_HOOKS.iter().flat_map(|setting| ["-c", setting]));
