@@ -12,7 +12,7 @@ use lazy_core::internal::text::{count, list};
 use crate::failure::{Outcome, unwritten};
 use crate::session::{Session, TaskArg};
 use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
-use crate::ui::{Excerpt, Page, Painter, Tour, Ui, report, sizes};
+use crate::ui::{Excerpt, Page, Pager, Painter, Tour, Ui, report, sizes};
 
 /// Show a task's change: each file's counts, or with --full its code
 ///
@@ -53,15 +53,19 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let named = (!args.file.is_empty()).then(|| files.clone());
     let scope = scope(&outline, region, named.as_deref(), args.unread);
     let part = (region.is_some() || named.is_some()).then(|| files.clone());
+    // Code counts as shown only once all of it is written: `head`, or `q` in the pager, cuts it short.
+    let note_code = |outline: &Outline| project.mark_code_shown(actor, outline, part.as_deref());
     let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
-        (true, _) => project.mark_code_shown(actor, outline, part.as_deref()),
+        (true, _) => project.mark_code_shown(actor, outline, Some(&[])),
         (false, true) => project.mark_fetched(actor, outline),
         (false, false) => project.mark_shown(actor, outline),
     };
     if args.full && ui.width().is_none() {
         scope.into_iter().for_each(|scope| ui.note(scope));
         note_look(&outline);
-        return patch(ui, &session, &outline, &files, args.unread);
+        patch(ui, &session, &outline, &files, args.unread)?;
+        note_code(&outline);
+        return Ok(());
     }
 
     let review = project.review_of(actor, outline)?;
@@ -80,6 +84,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .for_each(|found| report::finding(&mut page, found));
     page.gap();
     if files.is_empty() {
+        if args.full {
+            note_code(&review.outline);
+        }
         page.message(if args.unread {
             "Nothing is unread."
         } else {
@@ -90,7 +97,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         if let Some(named) = &named {
             tour.keep_files(named);
         }
-        return full(ui, &session, &review, tour, args.unread, &page.lines);
+        let _open = full(ui, &session, &review, tour, args.unread, &page.lines)?;
+        note_code(&review.outline);
+        return Ok(());
     } else {
         counts(&mut page, &review, &files);
     }
@@ -143,7 +152,7 @@ fn counts(page: &mut Page, review: &Review, files: &[usize]) {
     page.say(sizes::size(&review.reading.tally(files)));
 }
 
-/// Streams the diff into the pager, after the lines of `preface`.
+/// Streams the diff into the pager, after the lines of `preface`. Returns the pager, still open.
 fn full(
     ui: &Ui,
     session: &Session,
@@ -151,7 +160,7 @@ fn full(
     mut tour: Tour,
     unread_only: bool,
     preface: &[Line],
-) -> Outcome {
+) -> Outcome<Pager> {
     tour.stops
         .retain(|stop| !unread_only || stop.is_unread(review));
     let painter = Painter {
@@ -188,7 +197,7 @@ fn full(
             go_on(&printed)
         },
     )?;
-    printed
+    printed.map(|()| pager)
 }
 
 /// Writes the patch, and meanwhile looks for work that is not in it.

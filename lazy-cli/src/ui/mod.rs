@@ -26,6 +26,7 @@ pub use excerpt::Excerpt;
 use lazy_core::internal::text::{visible, visible_json};
 pub use markdown::Prose;
 pub use page::Page;
+pub use pager::Pager;
 pub use progress::{Meter, cancel_on_signals, stop_on_background_reads};
 pub use theme::Theme;
 pub use tour::{Stop, Tour};

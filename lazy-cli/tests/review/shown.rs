@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{numbered, unread, walk, with_two_files};
-use crate::common::{Terminal, TestEnv, codes, write};
+use crate::common::{LAZY, Terminal, TestEnv, codes, write};
 
 fn is_signed(env: &TestEnv) -> Value {
     env.json(&["regions", "t"])["regions"][0]["sign_off"]["current"].take()
@@ -66,6 +66,24 @@ fn after_a_look_at_code_only_code_clears_unseen_changes() {
     }
     env.lazy(&["diff", "t", "--full", "--file", "b.txt"])
         .success();
+    assert!(!has_unseen_changes(&env));
+}
+
+#[test]
+fn a_diff_that_is_cut_short_does_not_clear_unseen_changes() {
+    let env = TestEnv::new();
+    let long = "more than a pipe holds\n".repeat(20_000);
+    let tree = env.task("t", &[("a.txt", &long), ("z.txt", "1\n")]);
+    let first_line = || {
+        let script = ["-c", r#""$0" diff t --full | head -n 1"#];
+        let mut shell = env.command("sh", &env.repo);
+        env.run(shell.args(script).arg(LAZY)).success();
+    };
+    first_line();
+    env.commit(&tree, &[("z.txt", "2\n")]);
+    first_line();
+    assert!(has_unseen_changes(&env));
+    env.lazy(&["diff", "t", "--full"]).success();
     assert!(!has_unseen_changes(&env));
 }
 
