@@ -50,6 +50,9 @@ impl OpenOptions {
     /// Names the `lazy` program. A check then runs under it, and leaves no process behind even if
     /// it starts a daemon or yours is killed. Without one a check runs in a plain process group,
     /// and starting a turn is an error.
+    ///
+    /// Source files are parsed by it too, or else by the `lazy` on `PATH`. With neither there is no
+    /// syntax colour, and a report's names link to nothing.
     pub fn with_program(mut self, program: impl Into<PathBuf>) -> Self {
         self.program = Some(program.into());
         self
@@ -71,6 +74,7 @@ impl OpenOptions {
         repository.remember_alias();
         let containers = Containers::new(Processes::new(program.clone()), repository.clone());
         Ok(Ports {
+            syntax: syntax::new(program.clone()),
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),
@@ -82,7 +86,6 @@ impl OpenOptions {
             )),
             hooks: Arc::new(HookRunner::new(repository.clone(), containers.clone())),
             process: Arc::new(containers),
-            syntax: syntax::new(),
             host: Arc::new(SystemHost::new(state)),
             git: repository.clone(),
             worktrees: repository.clone(),

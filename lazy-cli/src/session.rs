@@ -120,9 +120,7 @@ pub fn open_project() -> Outcome<Project> {
         .map_err(|error| Failure::file("use", "the current directory", &error))?;
     let program =
         env::current_exe().map_err(|error| Failure::file("find", "the lazy program", &error))?;
-    let mut ports = OpenOptions::new().with_program(&program).ports(&here)?;
-    ports.syntax = lazy_cli::adapters::syntax::with_program(program.try_into().ok());
-    Ok(Project::new(ports))
+    Ok(OpenOptions::new().with_program(program).open(here)?)
 }
 
 /// Warns before a decision on a change that is not the one that the person last saw, and on a

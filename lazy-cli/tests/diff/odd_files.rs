@@ -150,7 +150,8 @@ fn a_file_that_aborts_its_grammar_is_plain_and_others_keep_their_colour() {
         "z.py"
     );
 
-    let syntax = lazy_cli::adapters::syntax::with_program(Some(crate::common::LAZY.into()));
+    let options = lazy_cli::OpenOptions::new().with_program(crate::common::LAZY);
+    let syntax = options.ports(&env.repo).unwrap().syntax;
     for (path, text) in [("a.py", &python), ("a.rb", &ruby)] {
         assert_eq!(syntax.spans(&path.into(), text.as_bytes()), []);
         assert_ne!(syntax.spans(&path.into(), b"x = 1\n"), []);

@@ -32,17 +32,12 @@ pub use child::{PARSER_VERB, parser_main};
 /// The parser of this build, which runs `program`, or else the `lazy` on `PATH`. It costs nothing
 /// until a file is parsed.
 #[cfg(feature = "syntax")]
-pub fn with_program(program: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
+pub fn new(program: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
     Arc::new(pool::ParserPool::new(program))
-}
-
-/// The same, with the `lazy` on `PATH`.
-pub fn new() -> Arc<dyn Syntax> {
-    with_program(None)
 }
 
 /// A parser that knows no language.
 #[cfg(not(feature = "syntax"))]
-pub fn with_program(_: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
+pub fn new(_: Option<Utf8PathBuf>) -> Arc<dyn Syntax> {
     Arc::new(plain::Plain)
 }
