@@ -57,13 +57,11 @@ function refuse(outcome, { title, messages }) {
   return refresh();
 }
 
-/** A button that opens the Reject form, which a check's output pushes out of view. */
+/** It rejects at one click and asks for no reason, since the check may pass while that is typed. */
 function rejectButton() {
-  const onclick = () => {
-    find("#reject", HTMLDetailsElement).open = true;
-    find("#reject textarea", HTMLElement).focus();
-  };
-  return make("button", { id: "reject-instead", className: "button danger small", onclick }, "Reject instead…");
+  const button = make("button", { id: "reject-instead", className: "button danger small" }, "Stop and reject");
+  button.dataset.post = taskUrl("reject");
+  return button;
 }
 
 /**

@@ -30,11 +30,9 @@ fn a_reject_during_the_check_lands_nothing() {
     };
     press_accept(&browser);
     browser.click("#reject-instead");
-    browser.keys("Wrong approach");
-    browser.click("#reject button");
     browser.wait_text("#toast", "Rejected t.");
     browser.goto("/tasks/t/accept");
-    browser.wait_text("#ended", "Wrong approach");
+    browser.wait_text("#ended", "This task was rejected");
 
     // Whoever pressed Accept is told when someone else rejects.
     env.lazy(&["reopen", "t"]).success();
