@@ -88,6 +88,7 @@ impl OpenOptions {
             process: Arc::new(containers),
             host: Arc::new(SystemHost::new(state)),
             git: repository.clone(),
+            converters: repository.clone(),
             worktrees: repository.clone(),
             landing: repository,
         })

@@ -140,7 +140,7 @@ fn matches(
     };
     let entries: Vec<_> = files.iter().map(|&file| outline.entry(file)).collect();
     let mut found = Vec::new();
-    project.each_diff(&entries, search, |places| {
+    project.each_diff(outline, &entries, search, |places| {
         found.extend(places);
         match cancel.is_cancelled() {
             true => ControlFlow::Break(()),

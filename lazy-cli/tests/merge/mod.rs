@@ -6,3 +6,4 @@ mod history;
 mod random;
 mod remotes;
 mod shown;
+mod textconv;

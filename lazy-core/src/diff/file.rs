@@ -131,6 +131,8 @@ pub struct FileDiff<'a> {
     pub(super) keys: OnceLock<Vec<Digest>>,
     /// Whether either side has something that a row spells out.
     pub(super) has_escapes: OnceLock<bool>,
+    /// If the text is what a `textconv` printed: its driver, and the diff of the stored bytes.
+    pub(super) converted: Option<(&'a str, &'a FileDiff<'a>)>,
 }
 
 impl<'a> FileDiff<'a> {
@@ -166,7 +168,28 @@ impl<'a> FileDiff<'a> {
             hunks,
             keys: OnceLock::new(),
             has_escapes: OnceLock::new(),
+            converted: None,
         }
+    }
+
+    /// The diff of what the `textconv` of `driver` made of this binary file, if that is text.
+    pub fn converted(
+        &'a self,
+        driver: &'a str,
+        old: Content<'a>,
+        new: Content<'a>,
+    ) -> Option<Self> {
+        let mut diff = Self::new(self.entry, old, new);
+        let FileKind::Text { old, new } = &mut diff.kind else {
+            return None;
+        };
+        (*old, *new) = (Some(Encoding::Textconv), Some(Encoding::Textconv));
+        // Marks are of the stored bytes: a converter may leave part of them out, or print the time.
+        let stored_key = self.file_key()?;
+        let key = |n: u64| Digest::of_parts([stored_key.as_ref(), &n.to_le_bytes()]);
+        diff.keys = Vec::from_iter((0..diff.hunks.len() as u64).map(key)).into();
+        diff.converted = Some((driver, self));
+        Some(diff)
     }
 
     /// The diff of a file whose bytes, of any size, are not to be split into lines.

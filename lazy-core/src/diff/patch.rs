@@ -24,6 +24,10 @@ pub enum PatchFor {
 impl FileDiff<'_> {
     /// Appends the patch of every change to the file.
     pub fn write_whole_patch(&self, out: &mut Vec<u8>, user: PatchFor) {
+        if let Some((driver, stored)) = self.converted {
+            stored.write_whole_patch(out, user);
+            return self.write_converted(out, driver);
+        }
         let (old, new) = self.halves();
         if changes_type(self.entry) {
             self.write_replacement(out, old, None, user);
@@ -152,6 +156,25 @@ impl FileDiff<'_> {
             }
             old_lines += hunk.old.len();
             new_lines += hunk.new.len();
+        }
+    }
+
+    /// `git apply` passes over these lines, since none of them starts a file or a hunk.
+    fn write_converted(&self, out: &mut Vec<u8>, driver: &str) {
+        let (path, driver) = (
+            quoted("", &self.entry.path),
+            crate::text::visible_line(driver),
+        );
+        write(
+            out,
+            &["# ", &path, ", converted by textconv `", &driver, "`:\n"],
+        );
+        for hunk in &self.hunks {
+            write(out, &["# "]);
+            write_range(out, &hunk.old, &hunk.new, None);
+            for place in self.places(hunk) {
+                write_line(out, place.kind, self.line(place));
+            }
         }
     }
 

@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::binary::looks_binary;
 use super::{Blob, Content, Mode};
 
-/// An encoding that is known by its byte order mark. Any other text is compared as bytes.
+/// How a file that is not plain text is read. UTF-16 is known by its byte order mark. Any other
+/// text is compared as bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Encoding {
     Utf16Le,
     Utf16Be,
+    /// The file is binary, and its text is what a `textconv` printed.
+    Textconv,
 }
 
 impl Encoding {
@@ -23,6 +26,7 @@ impl Encoding {
         match self {
             Self::Utf16Le => "UTF-16LE",
             Self::Utf16Be => "UTF-16BE",
+            Self::Textconv => "binary, converted by textconv",
         }
     }
 

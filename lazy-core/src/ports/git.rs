@@ -55,7 +55,7 @@ impl Upstream {
 pub struct TargetSetup {
     /// The tip of the remote branch that it tracks.
     pub remote_tip: Option<ObjectId>,
-    /// Changes with any setting, attribute file or program that bears on merges and is in no commit.
+    /// Changes with any setting, attribute file or program that bears on diffs or merges and is in no commit.
     pub rules: Digest,
     pub has_drivers: bool,
     pub has_textconv: bool,
@@ -98,6 +98,21 @@ pub struct NewCommit<'a> {
     /// Whether it is meant for a branch: by the user, and signed if `commit.gpgsign` says so.
     /// Otherwise it is lazy's own, and needs neither an identity nor a key.
     pub published: bool,
+}
+
+/// The user's `textconv` commands.
+pub trait Converters: Send + Sync {
+    /// The commands that the attributes of `tip` choose. They run in the files of `scripts`.
+    fn open(&self, tip: &ObjectId, scripts: &ObjectId) -> PortResult<Box<dyn Textconv + '_>>;
+}
+
+/// The `textconv` commands of one target.
+pub trait Textconv: Sync {
+    /// For each path, the diff driver that the attributes give it, if that has a command.
+    fn drivers(&self, paths: &[&RepoPath]) -> PortResult<Vec<Option<String>>>;
+
+    /// What the command prints for a blob. `None` if it fails, or prints more than can be diffed.
+    fn convert(&self, driver: &str, path: &RepoPath, blob: &ObjectId) -> Option<Vec<u8>>;
 }
 
 /// Receives the index of an entry, with its old and its new content.

@@ -109,7 +109,7 @@ impl Project {
             &row.code,
             self.ports.store.rows(Rows::SubtasksOf(&row.code))?,
         )?;
-        let summaries = self.summaries(&span)?;
+        let summaries = self.shown_summaries(&row.target, &span)?;
         let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
         let prospect = self.prospect(&upstream, &span)?;
         let key = config.and_then(|config| prospect.check_key(config));

@@ -55,6 +55,7 @@ mod start;
 mod supervise;
 mod sync;
 mod target;
+mod textconv;
 mod underway;
 mod unfinished;
 mod upstream;
@@ -88,13 +89,14 @@ pub use watch::{Progress, Watch};
 pub use worktree::WorktreeError;
 
 use crate::ports::{
-    Agents, Cache, Git, Hooks, Host, Landing, People, Process, Store, Syntax, Worktrees,
+    Agents, Cache, Converters, Git, Hooks, Host, Landing, People, Process, Store, Syntax, Worktrees,
 };
 
 /// The adapters that a project works through.
 #[derive(Clone)]
 pub struct Ports {
     pub git: Arc<dyn Git>,
+    pub converters: Arc<dyn Converters>,
     pub worktrees: Arc<dyn Worktrees>,
     pub landing: Arc<dyn Landing>,
     pub hooks: Arc<dyn Hooks>,

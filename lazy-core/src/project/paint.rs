@@ -93,7 +93,7 @@ impl Project {
         };
         let entries: Vec<&Entry> = files.iter().map(|&file| outline.entry(file)).collect();
         let mut outcome = Ok(());
-        self.each_diff(&entries, write, |patch| match patch {
+        self.each_diff(outline, &entries, write, |patch| match patch {
             Ok(patch) => out(patch),
             Err(error) => {
                 outcome = Err(error);
@@ -159,21 +159,27 @@ impl Project {
             };
             draw(at, Some(&canvas))
         };
-        self.each_diff(&entries, on_canvas, out)
+        self.each_diff(outline, &entries, on_canvas, out)
     }
 
     /// Diffs each entry on all cores, and hands what `work` makes of each to `out`, in order,
     /// until it breaks.
     pub fn each_diff<T: Send>(
         &self,
+        outline: &Outline,
         entries: &[&Entry],
         work: impl Fn(usize, &FileDiff<'_>) -> T + Sync,
         out: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
+        let converter = self.converter(outline, entries)?;
         // The index that is due, or `None` once `out` has broken; and the results that came early.
         let queue = Mutex::new((Some(0), BTreeMap::new(), out));
         Ok(self.ports.git.visit(entries, &|at, old, new| {
-            let result = work(at, &FileDiff::new(entries[at], old, new));
+            let stored = FileDiff::new(entries[at], old, new);
+            let result = match &converter {
+                Some(converter) => converter.with_diff(at, &stored, |diff| work(at, diff)),
+                None => work(at, &stored),
+            };
             let (due, early, out) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             early.insert(at, result);
             while let Some((at, result)) = due.and_then(|at| early.remove_entry(&at)) {

@@ -42,7 +42,7 @@ impl Project {
             return Ok(Reading::default());
         };
         Ok(Reading::new(
-            self.summaries(span)?,
+            self.shown_summaries(&outline.task.target, span)?,
             &self.read_marks(actor, outline)?.keys,
         ))
     }

@@ -199,17 +199,20 @@ impl Project {
         if shown.later.is_empty() && Some(&shown.span) == outline.span.as_ref() {
             return Ok(None);
         }
-        let mut seen = self.files_of(&shown.span)?;
+        let mut seen = self.files_of(outline, &shown.span)?;
         for (span, paths) in &shown.later {
-            let files = self.files_of(span)?.into_iter();
+            let files = self.files_of(outline, span)?.into_iter();
             seen.extend(files.filter(|(path, _)| paths.contains(path)));
         }
         Ok(Some(seen))
     }
 
-    fn files_of(&self, span: &Span) -> Result<SeenFiles> {
+    fn files_of(&self, outline: &Outline, span: &Span) -> Result<SeenFiles> {
         let change = self.change(span)?;
-        let files = change.entries().iter().zip(self.summaries(span)?);
+        let files = change
+            .entries()
+            .iter()
+            .zip(self.shown_summaries(&outline.task.target, span)?);
         Ok(files
             .map(|(entry, summary)| (entry.path.clone(), (summary.digest(entry), summary)))
             .collect())

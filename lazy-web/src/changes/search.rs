@@ -57,7 +57,12 @@ pub async fn search(
                 false => ControlFlow::Continue(()),
             }
         };
-        (visit.project).each_diff(&entries, |at, diff| hits(&q, order[at], diff), gather)?;
+        (visit.project).each_diff(
+            &outline,
+            &entries,
+            |at, diff| hits(&q, order[at], diff),
+            gather,
+        )?;
         found.hits.truncate(MOST_HITS);
         Ok(Json(found))
     };
