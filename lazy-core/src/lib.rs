@@ -27,6 +27,7 @@ mod ports;
 mod project;
 mod report;
 mod review;
+mod secret;
 mod task;
 mod text;
 mod turn;

@@ -5,7 +5,7 @@ use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
 use lazy_core::internal::diff::Digest;
-use lazy_core::internal::project::{Closing, LineRange, OnShow, Synced, Verb};
+use lazy_core::internal::project::{Approvable, Closing, LineRange, OnShow, Synced, Verb};
 use lazy_core::internal::review::Outline;
 use lazy_core::internal::task::Ruling;
 use lazy_core::{Side, TaskCode};
@@ -132,13 +132,29 @@ fn resolve(visit: &Visit, outline: Outline, Resolution { id }: Resolution) -> Ac
 struct Approval {
     path: String,
     approved: bool,
+    /// Whether it is of the file's credentials, and not of its change.
+    #[serde(default)]
+    secrets: bool,
 }
 
-fn approve(visit: &Visit, outline: Outline, Approval { path, approved }: Approval) -> Acted {
+fn approve(
+    visit: &Visit,
+    outline: Outline,
+    Approval {
+        path,
+        approved,
+        secrets,
+    }: Approval,
+) -> Acted {
+    let kind = if secrets {
+        Approvable::Secrets
+    } else {
+        Approvable::Change
+    };
     let review = visit.project.review_of(&visit.actor, outline)?;
     visit
         .project
-        .approve(&visit.actor, &review, &[path], approved)?;
+        .approve(&visit.actor, &review, &[path], &[kind], approved)?;
     Ok(Done::default())
 }
 

@@ -1,12 +1,15 @@
 //! `lazy approve`
 
+use lazy_core::internal::project::Approvable;
+
 use crate::failure::{Failure, Outcome};
 use crate::session::{Session, confirm_unseen};
 use crate::ui::{Ui, done};
 
-/// Approve the changes to protected files, as they are now
+/// Approve the changes to protected files, or credentials that are test data
 ///
-/// An approval survives a sync. Another edit of the file makes it pending again.
+/// An approval survives a sync. Another edit of a protected file makes it pending again, and another
+/// credential needs its own approval.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The task's code, which may be left out inside its worktree, and then the files
@@ -22,7 +25,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (code, typed) = session.leading_task(&args.words)?;
     if typed.is_empty() {
         return Err(Failure::Usage(format!(
-            "Name the files to approve. `lazy show {code}` lists the protected ones."
+            "Name the files to approve. `lazy show {code}` lists those that need it."
         )));
     }
     let review = session.project.review(&session.actor, &code)?;
@@ -33,11 +36,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .iter()
         .map(|path| session.repo_path(&review.outline, path))
         .collect();
-    for path in session
-        .project
-        .approve(&session.actor, &review, &paths, !args.undo)?
-    {
-        ui.say(done::approval(path, !args.undo))?;
+    let kinds = [Approvable::Change, Approvable::Secrets];
+    let project = &session.project;
+    for (path, kind) in project.approve(&session.actor, &review, &paths, &kinds, !args.undo)? {
+        ui.say(match kind {
+            Approvable::Change => done::approval(path, !args.undo),
+            Approvable::Secrets => done::secrets_approval(path, !args.undo),
+        })?;
     }
     Ok(())
 }

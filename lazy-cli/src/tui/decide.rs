@@ -1,6 +1,7 @@
 //! A reviewer's decisions and comments. Each is about the change that is on show.
 
 use lazy_core::Side;
+use lazy_core::internal::project::Approvable;
 use lazy_core::internal::project::{LineRange, OnShow, Verb};
 
 use lazy_core::internal::task::{Raised, Ruling};
@@ -210,9 +211,29 @@ impl App {
             }));
         };
         let (path, approve) = (protected.path(), protected.approved_by.is_none());
-        self.project
-            .approve(&self.actor, &review, &[path.to_text().into()], approve)?;
+        self.project.approve(
+            &self.actor,
+            &review,
+            &[path.to_text().into()],
+            &[Approvable::Change],
+            approve,
+        )?;
         self.reload(false)?;
         self.done(done::approval(path, approve), &[])
+    }
+
+    /// Approves the credentials that `shown` lists, as test data.
+    pub fn approve_secrets(&mut self, shown: &lazy_core::internal::review::Review) -> Outcome {
+        let pending = shown
+            .secrets
+            .iter()
+            .filter(|file| file.approved_by.is_none());
+        let paths: Vec<String> = pending.map(|file| file.path.to_text().into()).collect();
+        let done =
+            self.project
+                .approve(&self.actor, shown, &paths, &[Approvable::Secrets], true)?;
+        self.reload(false)?;
+        let files = lazy_core::internal::text::list(done.iter().map(|(path, _)| path), 3);
+        self.done(done::secrets_approval(files, true), &[])
     }
 }

@@ -65,6 +65,12 @@ impl App {
                 .iter()
                 .fold(dialog, |dialog, blocker| match blocker.code() {
                     "blocking-item" => dialog.with_choice('d', "decide", App::decide_item),
+                    "secret" => {
+                        let shown = review.clone();
+                        dialog.with_choice('t', "approve as test data", move |app| {
+                            app.approve_secrets(&shown)
+                        })
+                    }
                     "protected-pending" => dialog.with_choice('p', "approve", App::approve),
                     "sign-off-missing" => dialog.with_choice('s', "sign off", App::sign_off),
                     _ => dialog,

@@ -19,6 +19,14 @@ pub fn approval(path: impl Display, given: bool) -> String {
     }
 }
 
+/// An approval of the credentials in `files` was `given`, or taken back.
+pub fn secrets_approval(files: impl Display, given: bool) -> String {
+    match given {
+        true => format!("Approved the credentials in {files} as test data."),
+        false => format!("The credentials in {files} are pending again."),
+    }
+}
+
 /// A sign-off of `what` was `given`, or taken back.
 pub fn sign_off(what: &str, given: bool) -> String {
     match given {

@@ -9,3 +9,4 @@ mod notices;
 mod protected;
 mod queue;
 mod reverted;
+mod secrets;

@@ -133,6 +133,7 @@ wrap!(Git {
     preview_sides(base: &ObjectId, head: &ObjectId) -> Option<(ObjectId, ObjectId)>,
     merge(upstream: &Upstream, head: &ObjectId) -> Merge,
     touched(upstream: &Upstream, heads: &[ObjectId]) -> Vec<RepoPath>,
+    commit_diffs(head: &ObjectId, except: &[ObjectId]) -> Vec<lazy_core::internal::ports::CommitDiff>,
     change(old: &ObjectId, new: &ObjectId, renames: Renames) -> Change,
     changed_paths(pairs: &[(ObjectId, ObjectId)]) -> Vec<Vec<RepoPath>>,
     paths(tree: &ObjectId) -> Vec<RepoPath>,

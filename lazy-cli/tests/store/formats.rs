@@ -85,7 +85,7 @@ fn the_newest_fixture_has_every_kind_of_event() {
 #[test]
 fn every_record_of_every_format_is_read_whole_with_its_git_objects() {
     // A digest is as long as an object id, and is lazy's own.
-    let id = Regex::new(r#"("digest":)?"([0-9a-f]{40})""#).unwrap();
+    let id = Regex::new(r#"("digests?":\[?)?"([0-9a-f]{40})""#).unwrap();
     for format in 1..=FORMAT_VERSION {
         let (env, records) = restore(format);
         for written in &records {

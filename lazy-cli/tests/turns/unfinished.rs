@@ -25,8 +25,11 @@ fn another_turn_lifts_it() {
 }
 
 #[test]
-fn a_later_commit_lifts_it() {
+fn a_later_commit_lifts_it_and_a_sync_does_not() {
     let env = after_a_failed_turn();
+    env.commit(&env.repo, &[("b.txt", "B\n")]);
+    env.lazy(&["sync", "t"]).success();
+    blocked(&env, "t", "turn-unfinished");
     env.commit(&worktree(&env, "t"), &[("a.txt", "whole\n")]);
     lands(&env, &["t"]);
 }

@@ -1,6 +1,6 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Astray, Blocker, Effect, Facts, Trouble, check, history, turns, worktree};
+use super::{Astray, Blocker, Effect, Facts, Trouble, check, history, secrets, turns, worktree};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
 use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
@@ -22,6 +22,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         head_moved,
         blocking_item,
         turns::feedback_undelivered,
+        secrets::refusal,
         protected_pending,
         sign_off_missing,
         conflict,
@@ -229,7 +230,7 @@ fn protected_pending(facts: &Facts) -> Option<Blocker> {
 }
 
 /// Paths as words of a command line.
-fn arguments(paths: &[RepoPath]) -> String {
+pub(super) fn arguments(paths: &[RepoPath]) -> String {
     let words = paths.iter().take(MOST).map(|path| {
         // `lazy approve` reads `\xNN`, so no control character need reach the terminal.
         let text: String = (path.to_text().chars())

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use super::HookFailure;
-use super::UnfinishedTurn;
+use super::{Secret, UnfinishedTurn};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{
@@ -45,6 +45,8 @@ pub struct Facts {
     pub(crate) check_edits: Vec<RepoPath>,
     pub(crate) blocking: Vec<(RaisedId, String)>,
     pub(crate) unapproved: Vec<RepoPath>,
+    /// The credentials that its commits add, and that no person has approved.
+    pub(crate) secrets: Vec<Secret>,
     /// The regions that lack a required sign-off. `None` is the whole change.
     pub(crate) unsigned: Vec<Option<String>>,
     pub(crate) conflicts: Vec<RepoPath>,
@@ -171,6 +173,7 @@ impl Facts {
             check_edits: Vec::new(),
             blocking: Vec::new(),
             unapproved: Vec::new(),
+            secrets: Vec::new(),
             unsigned: Vec::new(),
             conflicts: Vec::new(),
             undone: Vec::new(),

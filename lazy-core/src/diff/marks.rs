@@ -46,6 +46,8 @@ pub struct FileSummary {
     pub removed: u32,
     /// Never empty. Only the first can be other than a hunk.
     pub marks: Vec<Mark>,
+    /// Whether the new side may hold a credential: true unless it was searched and has none.
+    pub may_have_secret: bool,
 }
 
 impl FileSummary {
@@ -89,6 +91,7 @@ impl FileDiff<'_> {
             added: marks.iter().map(|mark| mark.added).sum(),
             removed: marks.iter().map(|mark| mark.removed).sum(),
             marks,
+            may_have_secret: true,
         }
     }
 

@@ -115,6 +115,14 @@ pub trait Textconv: Sync {
     fn convert(&self, driver: &str, path: &RepoPath, blob: &ObjectId) -> Option<Vec<u8>>;
 }
 
+/// What one commit changes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommitDiff {
+    pub commit: ObjectId,
+    /// Without renames. A merge has the files that differ from all of its parents, once for each.
+    pub entries: Vec<Entry>,
+}
+
 /// Receives the index of an entry, with its old and its new content.
 pub type FileVisitor<'a> = dyn Fn(usize, Content<'_>, Content<'_>) -> ControlFlow<()> + Sync + 'a;
 
@@ -187,6 +195,9 @@ pub trait Git: Send + Sync {
     /// The paths that any commit changed which `heads` reach and `upstream` does not, sorted. A
     /// merge commit counts for what differs from all of its parents.
     fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> PortResult<Vec<RepoPath>>;
+
+    /// What each commit changes that `head` reaches and `except` does not, parents first.
+    fn commit_diffs(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<CommitDiff>>;
 
     /// What differs between two commits or trees, whatever the user's diff settings.
     fn change(&self, old: &ObjectId, new: &ObjectId, renames: Renames) -> PortResult<Change>;

@@ -63,6 +63,9 @@ impl Project {
         }
         let except = self.not_work(task, &checkout.path, checkout.main)?;
         let only = self.uncommitted_paths(task, checkout, files, &except)?;
+        let Some(only) = self.without_secrets(task, checkout, only)? else {
+            return Ok(None);
+        };
         let message = text::visible(message);
         match self.commit_with_hooks(task, &checkout.path, &message, (&only, &except), watch)? {
             Committed::Commit(commit) => Ok(Some(commit)),

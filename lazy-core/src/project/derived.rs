@@ -12,6 +12,7 @@ use crate::diff::{
 };
 use crate::error::Result;
 use crate::ports::Renames;
+use crate::secret;
 use crate::task::Span;
 
 /// Raised whenever a cached value would come out differently, or in another shape, so that no older
@@ -68,8 +69,10 @@ impl Project {
     }
 
     pub(super) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {
-        self.map_files(entries, |at, old, new| {
-            FileDiff::new(entries[at], old, new).summary()
+        self.map_files(entries, |at, old, new| FileSummary {
+            // Searched here, so that the `secret` gate need not read every file again.
+            may_have_secret: matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty()),
+            ..FileDiff::new(entries[at], old, new).summary()
         })
     }
 

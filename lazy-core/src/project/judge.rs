@@ -34,7 +34,11 @@ impl Project {
         let ((merging, workplace), reading) = self.both(
             || {
                 self.both(
-                    || self.merging(&outline),
+                    || {
+                        let merging = self.merging(&outline)?;
+                        let secrets = merging.as_ref().map(|it| self.secrets(&outline, it));
+                        Ok((merging, secrets.transpose()?.unwrap_or_default()))
+                    },
                     || self.workplace_in(task, &checkouts, scrutiny),
                 )
             },
@@ -45,7 +49,7 @@ impl Project {
         let mut doubt =
             |error: crate::Error| facts.troubles.push(Trouble::Failure(error.to_string()));
         let workplace = workplace.map_err(&mut doubt).ok().flatten();
-        let merging = merging.map_err(&mut doubt).ok().flatten();
+        let (merging, secrets) = merging.map_err(&mut doubt).unwrap_or_default();
         facts.workplace.clone_from(&workplace);
 
         let mut review = Review {
@@ -54,6 +58,7 @@ impl Project {
             outdated: false,
             protected: Vec::new(),
             newly_protected: Vec::new(),
+            secrets: Vec::new(),
             maintained: Maintained::all(task, &outline.change, config),
             comments: self.place_comments(&outline)?,
             check_is_current: false,
@@ -63,6 +68,7 @@ impl Project {
             outline,
         };
         review.find_protected(config);
+        review.add_secrets(secrets);
         self.compare_trees(&mut review, merging.as_ref(), config)?;
         if let Some(merging) = &merging
             && let Err(error) = self.merge_facts(actor, &mut review, merging, config)
@@ -126,7 +132,7 @@ impl Project {
             actor: actor.clone(),
             reviewer: task.reviewer,
             cut_short: task.was_cut_short(),
-            unfinished_turn: self.unfinished_turn(outline),
+            unfinished_turn: self.unfinished_turn(outline)?,
             undelivered_comments: task.undelivered_comments(),
             undelivered_answers: task.undelivered_answers(),
             own_subtask: actor.created(task)

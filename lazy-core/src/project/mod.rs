@@ -47,6 +47,7 @@ mod repair;
 mod report;
 mod retarget;
 mod running;
+mod secrets;
 mod settings;
 mod show;
 mod shown;
@@ -67,6 +68,7 @@ use std::sync::Arc;
 
 pub use accept_options::AcceptOptions;
 pub use acceptance::Acceptance;
+pub use approve::Approvable;
 pub use check::{CheckError, Checked};
 pub use close::{CloseError, Closing};
 pub use comment::{CommentError, LineRange};

@@ -5,6 +5,7 @@ use camino::Utf8PathBuf;
 use super::hooks::CommitRefused;
 use super::running::STOPPED;
 use super::{CommitError, Project, Watch, WorktreeError};
+use crate::accept::secrets_left_out;
 use crate::config::{AgentName, Config};
 use crate::error::{Error, Result};
 use crate::ports::{AgentStep, Cancel, Container, Rows, StepEnd, StepOutcome};
@@ -229,6 +230,14 @@ impl<'a> Supervisor<'a> {
     ) -> Result<StepOutcome> {
         let mut prompt = self.briefing(review).prompt(step, resumed.is_some());
         prompt.extend(refusal.map(|CommitRefused(failure)| turn::refused_commit(failure)));
+        if review
+            .workplace
+            .as_ref()
+            .is_some_and(|place| !place.dirt.is_clean())
+        {
+            let notice = secrets_left_out(&self.project.secrets_left_out(self.code)?);
+            prompt.extend(notice.map(|notice| format!("\n# Credentials\n\n{notice}\n")));
+        }
         let run = AgentStep {
             task: self.code,
             step,

@@ -7,13 +7,29 @@ use crate::review::Outline;
 use crate::task::{Event, Task};
 
 impl Project {
-    /// The task's last turn, if it did not finish and nothing has been committed since.
-    pub(super) fn unfinished_turn(&self, outline: &Outline) -> Option<UnfinishedTurn> {
-        let task = &outline.task;
-        let turn = task.turns.last()?;
-        let ending = turn.ending.filter(|ending| ending.is_abnormal())?;
-        let number = turn.number;
-        (task.head_after_turn == outline.branch_tip).then_some(UnfinishedTurn { number, ending })
+    /// The task's last turn, if it did not finish and nothing has been committed since. A merge of
+    /// the target finishes no work, so it does not count.
+    pub(super) fn unfinished_turn(&self, outline: &Outline) -> Result<Option<UnfinishedTurn>> {
+        let (task, number) = (&outline.task, outline.task.turns.len());
+        let ending = task.turns.last().and_then(|turn| turn.ending);
+        let (Some(ending), Some(then), Some(now)) = (
+            ending.filter(|ending| ending.is_abnormal()),
+            &task.head_after_turn,
+            &outline.branch_tip,
+        ) else {
+            return Ok(None);
+        };
+        let mut earlier = task.absorbed();
+        earlier.extend(outline.target_tip.iter().chain([then]).cloned());
+        let continued = now != then
+            && self.cached("continued", (now, &earlier), || {
+                let commits = self
+                    .ports
+                    .git
+                    .commits(std::slice::from_ref(now), &earlier)?;
+                Ok(commits.iter().any(|commit| commit.parents.len() < 2))
+            })?;
+        Ok((!continued).then_some(UnfinishedTurn { number, ending }))
     }
 
     /// The event that records the task's head, unless that is the last head on record.

@@ -76,6 +76,10 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
     let protected = review.protected.iter().map(|file| {
         json!({ "path": file.path(), "approved": file.approved_by.is_some(), "reason": file.reason })
     });
+    let secrets = review.secrets.iter().flat_map(|file| &file.secrets).map(|it| {
+        let approved = outline.task.approved_secrets.contains_key(&it.digest);
+        json!({ "commit": it.commit, "path": it.path, "line": it.line, "kind": it.kind, "approved": approved })
+    });
     let maintained = (review.maintained.iter()).map(
         |group| json!({ "title": group.title, "touched": group.touched, "reason": group.reason }),
     );
@@ -107,6 +111,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
         "screenshots": screenshots.collect::<Value>(),
         "outdated_screenshots": outdated.collect::<Value>(),
         "protected": protected.collect::<Value>(),
+        "secrets": secrets.collect::<Value>(),
         "maintained": maintained.collect::<Value>(),
         "reverted": review.reverted(),
         "check": outline.task.check.as_ref().map(|record| check(record, review.check_is_current)),

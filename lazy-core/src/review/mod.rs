@@ -16,6 +16,7 @@ mod outline;
 mod parts;
 mod reading;
 mod regions;
+mod secrets;
 mod shown;
 mod story;
 #[cfg(test)]
@@ -34,6 +35,7 @@ pub use outline::{NotFound, Outline};
 pub use parts::{Part, Quote, Snippet};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use regions::{Region, Regions, Source};
+pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
 pub use story::{OLDER_THAN_LAST_COMMIT, Passage, Story, Telling};
 
@@ -52,6 +54,8 @@ pub struct Review {
     pub protected: Vec<ProtectedFile>,
     /// Files that are new under a protected pattern, and need no approval.
     pub newly_protected: Vec<usize>,
+    /// The files to which the task's commits add credentials.
+    pub secrets: Vec<SecretFile>,
     pub maintained: Vec<Maintained>,
     pub comments: Vec<PlacedComment>,
     /// Whether the last check ran on the tree that would land, with today's command and runner.

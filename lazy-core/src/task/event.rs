@@ -110,6 +110,15 @@ pub enum Event {
         digest: Digest,
     },
     Unapproved(RepoPath),
+    /// The credentials with these digests, found in `path`, are test data.
+    SecretsApproved {
+        path: RepoPath,
+        digests: Vec<Digest>,
+    },
+    SecretsUnapproved {
+        path: RepoPath,
+        digests: Vec<Digest>,
+    },
     /// `region` is `None` for the whole change.
     SignedOff {
         region: Option<String>,

@@ -51,6 +51,7 @@ impl Task {
             protected_reasons: BTreeMap::new(),
             maintain_reasons: BTreeMap::new(),
             approvals: BTreeMap::new(),
+            approved_secrets: BTreeMap::new(),
             sign_offs: BTreeMap::new(),
             owners: BTreeMap::new(),
             check: None,
@@ -74,6 +75,7 @@ impl Task {
             Event::Commented { .. }
                 | Event::Decided { .. }
                 | Event::Approved { .. }
+                | Event::SecretsApproved { .. }
                 | Event::SignedOff { .. }
                 | Event::Reopened
         );
@@ -227,6 +229,15 @@ impl Task {
             }
             Event::Unapproved(path) => {
                 self.approvals.remove(&path);
+            }
+            Event::SecretsApproved { digests, .. } => {
+                let approvals = digests.into_iter().map(|digest| (digest, by.clone()));
+                self.approved_secrets.extend(approvals);
+            }
+            Event::SecretsUnapproved { digests, .. } => {
+                for digest in &digests {
+                    self.approved_secrets.remove(digest);
+                }
             }
             Event::SignedOff { region, digest } => {
                 self.unsign(region, &by).push(Consent { by, at, digest });

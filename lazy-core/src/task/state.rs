@@ -70,6 +70,8 @@ pub struct Task {
     pub protected_reasons: BTreeMap<RepoPath, Reason>,
     pub maintain_reasons: BTreeMap<String, String>,
     pub approvals: BTreeMap<RepoPath, Consent>,
+    /// Who approved each credential as test data, by the digest of its value.
+    pub approved_secrets: BTreeMap<Digest, Who>,
     /// By region, `None` being the whole change: each person's latest, in order.
     pub sign_offs: BTreeMap<Option<String>, Vec<Consent>>,
     pub owners: BTreeMap<String, String>,

@@ -1,5 +1,6 @@
 //! Git's work on an agent's own branch, which its sandbox may keep it from doing.
 
+use lazy_core::internal::accept::REMOVE_SECRETS;
 use lazy_core::internal::project::Synced;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -33,15 +34,17 @@ struct CommitArgs {
 
 fn commit(call: &Call, args: CommitArgs) -> Answer {
     let (actor, task) = call.writer()?;
-    done(
-        match call
-            .project
-            .commit(&actor, &task, &args.message, &args.files, &call.watch)?
-        {
-            Some(commit) => json!({ "task": task, "commit": commit }),
-            None => json!({ "task": task, "commit": null, "note": "There was nothing to commit." }),
-        },
-    )
+    let project = &call.project;
+    let commit = project.commit(&actor, &task, &args.message, &args.files, &call.watch)?;
+    let mut answer = json!({ "task": task, "commit": commit });
+    let left_out = project.secrets_left_out(&task)?;
+    if !left_out.is_empty() {
+        answer["left_out"] = left_out.iter().take(100).map(ToString::to_string).collect();
+        answer["note"] = REMOVE_SECRETS.into();
+    } else if commit.is_none() {
+        answer["note"] = "There was nothing to commit.".into();
+    }
+    done(answer)
 }
 
 const SYNC: &str = "\

@@ -6,7 +6,7 @@ use lazy_core::internal::text::visible;
 use maud::{Markup, html};
 
 use super::report::Report;
-use super::{Drawn, found};
+use super::{Drawn, found, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
 use crate::words;
@@ -21,6 +21,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
             div.column {
                 (found::ending(visit, task)?)
                 @if task.status().is_open() { (gate(visit, &review)) }
+                (secrets::card(visit, &review))
                 (found::protected(visit, &review))
                 (found::findings(visit, &review, &["blocking-items", "protected", "conflicts", "check", "check-inputs", "reverted-protected"]))
                 @if visit.can_act(task) { (reject(visit, outline)) }

@@ -9,6 +9,7 @@ mod raised;
 mod regions;
 mod report;
 mod running;
+mod secrets;
 mod summary;
 mod turns;
 

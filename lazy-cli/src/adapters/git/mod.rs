@@ -7,6 +7,7 @@
 mod blobs;
 mod command;
 mod commit;
+mod commit_diffs;
 mod confine;
 mod conversion;
 mod dirt;

@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId, RepoPath};
 use lazy_core::internal::ports::{
-    FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Preview, Renames, TargetSetup,
-    Upstream,
+    CommitDiff, FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Preview, Renames,
+    TargetSetup, Upstream,
 };
 use lazy_core::internal::task::{BranchName, Commit, ReflogEntry, TaskCode};
 use lazy_core::internal::text;
@@ -171,6 +171,10 @@ impl Git for Repository {
         Ok(paths)
     }
 
+    fn commit_diffs(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<CommitDiff>> {
+        self.diff_commits(head, except)
+    }
+
     fn change(&self, old: &ObjectId, new: &ObjectId, renames: Renames) -> PortResult<Change> {
         let call = self.diff_tree(renames).ids([old, new]);
         Ok(Change::new(parse::diff(&call.run()?)?))
@@ -258,7 +262,7 @@ impl Repository {
 
     /// Without `--ignore-submodules=none` a branch's own `.gitmodules` could hide a bump, and
     /// without `-l` the user's `diff.renameLimit` would apply.
-    fn diff_tree(&self, renames: Renames) -> Call<'_> {
+    pub(super) fn diff_tree(&self, renames: Renames) -> Call<'_> {
         let call = self.git("diff-tree -r -z --no-abbrev --ignore-submodules=none");
         match renames {
             Renames::Detect => call.args(["-M", "-l1000"]),

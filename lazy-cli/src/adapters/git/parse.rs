@@ -71,12 +71,12 @@ fn words_and_path<const N: usize>(record: &[u8]) -> Option<([&str; N], RepoPath)
 }
 
 /// A path, without the `/` that marks a directory.
-fn path(bytes: &[u8]) -> Option<RepoPath> {
+pub fn path(bytes: &[u8]) -> Option<RepoPath> {
     let bytes = bytes.strip_suffix(b"/").unwrap_or(bytes);
     (!bytes.is_empty()).then(|| RepoPath::from_bytes(bytes))
 }
 
-fn blob(mode: &str, id: &str) -> Option<Blob> {
+pub fn blob(mode: &str, id: &str) -> Option<Blob> {
     let modes = [Mode::File, Mode::Executable, Mode::Link, Mode::Submodule];
     let mode = modes.into_iter().find(|known| known.octal() == mode)?;
     ObjectId::parse(id).map(|id| Blob { mode, id })
