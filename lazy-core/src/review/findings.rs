@@ -104,10 +104,20 @@ impl Review {
             .iter()
             .filter(|group| !group.touched && !entries.is_empty()))
         .map(|group| Detail::text(&group.title).with_agent(group.reason.as_ref()));
+        let secrets = self.facts.secrets.iter().map(|secret| {
+            Detail::path(&secret.path).with_text(format!("line {}: {}", secret.line, secret.kind))
+        });
         let absent = "reverted, and not in this diff";
         let target = format!("with `{}`", task.target);
         let findings = [
             counted("blocking-items", Alert, "blocking item", "", blocking),
+            counted(
+                "secrets",
+                Alert,
+                "credential",
+                "in the task's commits",
+                secrets,
+            ),
             self.failed_turn(),
             self.protected_files(),
             counted(
