@@ -217,3 +217,13 @@ fn a_branch_named_lazy_is_in_no_task_s_way() {
         "lazy\nmain"
     );
 }
+
+#[test]
+fn a_file_that_the_target_renamed_after_a_merge_by_hand_is_still_there() {
+    let env = TestEnv::new();
+    env.task("t", &[("c.txt", "one\ntwo\n")]);
+    let script = "git merge -q --no-ff --no-edit lazy/t; git mv c.txt d.txt; save";
+    sh(&env, &env.repo, script);
+    lands(&env, &["t"]);
+    assert_eq!(files(&env, "main"), "a.txt b.txt d.txt");
+}

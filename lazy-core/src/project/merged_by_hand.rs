@@ -49,6 +49,13 @@ impl Project {
             };
             since.retain(|commit| has_all.contains(&commit.id));
             let (mut undone, conflicts) = self.merge_again(upstream, before, merged)?;
+            // That merge adds a new file again if the target has only renamed it.
+            if let Some(merge) = since.last().filter(|_| !undone.is_empty()) {
+                let later = git.change(&merge.id, tip, Renames::Detect)?;
+                let entries = later.entries().iter();
+                let renamed = BTreeSet::from_iter(entries.filter_map(|it| it.old_path.as_ref()));
+                undone.retain(|path| !renamed.contains(path));
+            }
             undone.extend(self.put_back(before, &since, &conflicts)?);
             undone.sort();
             Ok(undone)
