@@ -10,8 +10,8 @@ use crate::ui::{Meter, Ui, done};
 
 /// Merge tasks that pass their gates
 ///
-/// Tasks are taken in the order given, and a refused one does not stop the rest. With `--check-in
-/// merge` each is checked on top of the last, which makes this a local merge queue.
+/// Tasks are taken in the order given, and a refused one does not stop the rest. Each is checked on
+/// top of the last, which makes this a local merge queue.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The tasks' codes. Inside a task's worktree it may be left out
