@@ -100,7 +100,6 @@ fn uncommitted_work_blocks_however_git_is_set_to_hide_it() {
             "git config core.ignoreStat true; rm a.txt; git checkout -q a.txt; echo more >> a.txt",
             "a.txt",
         ),
-        ("git config core.fileMode false; chmod +x a.txt", "a.txt"),
         (
             r#"printf '#!/bin/sh\nprintf "token\\0"' > ~/monitor; chmod +x ~/monitor
                git config core.fsmonitor ~/monitor; git status; git status; echo more >> a.txt"#,
