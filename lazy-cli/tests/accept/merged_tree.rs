@@ -144,7 +144,7 @@ fn what_setup_made_helps_until_it_is_edited_and_is_then_made_again() {
     write(&env.repo, ".env", "main\n");
     let worktrees = "[worktrees]\ncopy = ['.env']\nsetup = 'mkdir gen; echo made > gen/api; echo setup >> ~/log'";
     set_check(&env, "cat .env gen/* >> ~/log", worktrees);
-    let tree = env.task("t", &[("c.txt", "c\n")]);
+    let tree = env.task("t", &[]);
     let log = || sh(&env, &env.home, "echo $(cat log); rm log");
     env.lazy(&["check", "t"]).success();
     assert_eq!(log(), "setup main made");

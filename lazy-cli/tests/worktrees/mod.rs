@@ -4,6 +4,7 @@ mod kills;
 mod moved;
 mod reopen;
 mod settings;
+mod stale_files;
 mod submodules;
 
 use std::path::{Path, PathBuf};

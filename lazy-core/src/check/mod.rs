@@ -2,6 +2,8 @@
 
 mod folders;
 mod key;
+mod stale;
 
 pub use folders::is_dependency_or_tool;
 pub use key::{CheckKey, CheckResult};
+pub use stale::{changes_dependencies, deletes_a_file};

@@ -81,7 +81,7 @@ impl Project {
         });
         let trash = restored.trash.iter().map(|trash| {
             let checkout = text::visible_line(restored.checkout.as_str());
-            format!("Files that the check wrote in {checkout} were in the way of the task's own, and are kept for 14 days in {trash}")
+            format!("Files that were written in {checkout} during the check were in the way of the task's own, and are kept for 14 days in {trash}")
         });
         let notes: Vec<String> = saved.chain(trash).collect();
         (notes.iter()).for_each(|note| self.ports.agents.log(code, note));

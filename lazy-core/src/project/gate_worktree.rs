@@ -8,7 +8,8 @@ use super::generated::{Generated, Paths};
 use super::judge::Judged;
 use super::{Progress, Project, Watch};
 use crate::accept::{CONFIG_FILE, Workplace};
-use crate::diff::RepoPath;
+use crate::check::{changes_dependencies, deletes_a_file};
+use crate::diff::{ObjectId, RepoPath};
 use crate::error::Result;
 use crate::ports::{Duplicates, Prepare, PreparedCheckout, Scrutiny};
 
@@ -22,10 +23,12 @@ struct Files {
     except: Vec<RepoPath>,
     /// What `copy` and `setup` made, if all of it is as they left it.
     by_setup: Option<Paths>,
-    /// Whether `copy` and `setup` run again, since their files are set aside or unknown.
+    /// Whether `copy` and `setup` run again, since their files are edited, stale or unknown.
     must_set_up: bool,
     /// What appeared during an earlier check, and is unchanged.
     earlier: Paths,
+    /// Whether `earlier` may hold the output of a source that is gone.
+    earlier_is_stale: bool,
     /// What the gates are known to make.
     outputs: Paths,
     set_aside: Paths,
@@ -42,6 +45,10 @@ struct WorktreeRun<'a> {
     judged: &'a Judged,
     gates: &'a Gates,
     place: &'a Workplace,
+    /// The commit to check out, unless the worktree is checked as it is.
+    merge: Option<ObjectId>,
+    /// The tree that the gates run on.
+    tree: ObjectId,
     watch: &'a Watch,
 }
 
@@ -55,11 +62,21 @@ impl Project {
         place: &Workplace,
         watch: &Watch,
     ) -> Result<Option<GateRun>> {
+        let task = &judged.review.outline.task;
+        let (merge, tree) = match place.is_clean() {
+            true => self.merge_to_check(judged)?.unzip(),
+            false => {
+                let snapshot = self.snapshot(task, &place.path, true, Scrutiny::Quick)?;
+                (None, Some(snapshot.tree))
+            }
+        };
         let run = WorktreeRun {
             project: self,
             judged,
             gates,
             place,
+            merge,
+            tree: tree.unwrap_or_else(|| judged.mergeable().prospect.head_tree.clone()),
             watch,
         };
         run.plan()?.map_or(Ok(None), |files| run.run(files))
@@ -95,18 +112,24 @@ impl WorktreeRun<'_> {
             by_setup.take_if(|unchanged| unchanged.len() < states.len());
         }
         let has_setup = config.setup().is_some();
-        let must_set_up =
-            made_by_lazy && by_setup.is_none() && (has_setup || !config.copy().is_empty());
+        let setup_is_stale = self.setup_is_stale(&generated, made_by_lazy);
+        let is_unknown = by_setup.is_none() && (has_setup || !config.copy().is_empty());
+        let must_set_up = made_by_lazy && (is_unknown || setup_is_stale);
         let earlier = project.unchanged_files(path, &generated.during_check)?;
+        let earlier_is_stale = !earlier.is_empty()
+            && (project.change_since(generated.checked_tree.as_ref(), &self.tree))
+                .is_none_or(|change| deletes_a_file(&change));
         let outputs = project.check_outputs(config);
         let may_help = |file: &RepoPath| {
-            by_setup.as_ref().is_some_and(|made| made.contains(file))
-                || (!must_set_up && earlier.contains(file) && outputs.contains(file))
+            let is_set_up = by_setup.as_ref().is_some_and(|made| made.contains(file));
+            let is_output = earlier.contains(file) && outputs.contains(file);
+            (is_set_up && (!setup_is_stale || generated.before_setup.contains(file)))
+                || (is_output && !must_set_up && !earlier_is_stale)
         };
         let mut set_aside = project.loose_files(path, &except)?;
         set_aside.retain(|file| !may_help(file));
         // lazy does not run `setup` in the user's own checkout, which may need it without those files.
-        if !made_by_lazy && has_setup && !set_aside.is_empty() {
+        if !made_by_lazy && has_setup && (setup_is_stale || !set_aside.is_empty()) {
             return Ok(None);
         }
         Ok(Some(Files {
@@ -114,10 +137,30 @@ impl WorktreeRun<'_> {
             by_setup,
             must_set_up,
             earlier,
+            earlier_is_stale,
             outputs,
             set_aside,
             ..Files::default()
         }))
+    }
+
+    /// Whether `setup` might make something else of the tree to check than the worktree has.
+    fn setup_is_stale(&self, generated: &Generated, made_by_lazy: bool) -> bool {
+        let Some(setup) = self.judged.settings.config.setup() else {
+            return false;
+        };
+        // The user keeps their own checkout set up for its branch.
+        let made_from = match made_by_lazy {
+            true => generated.setup_tree.as_ref(),
+            false if self.merge.is_none() => return false,
+            false => Some(&self.judged.mergeable().prospect.head_tree),
+        };
+        // Files outside the dependency folders may be made from any source.
+        let mut made = generated.by_setup.iter().flat_map(|states| states.keys());
+        let generates = made.any(|file| !generated.before_setup.contains(file));
+        (self.project.change_since(made_from, &self.tree)).is_none_or(|change| {
+            changes_dependencies(setup, &change) || (generates && !change.is_empty())
+        })
     }
 
     fn run(&self, mut files: Files) -> Result<Option<GateRun>> {
@@ -128,13 +171,6 @@ impl WorktreeRun<'_> {
             ..
         } = *self;
         let (task, merging) = (&judged.review.outline.task, judged.mergeable());
-        let (merge, tree) = match place.is_clean() {
-            true => project.merge_to_check(judged)?.unzip(),
-            false => {
-                let snapshot = project.snapshot(task, &place.path, true, Scrutiny::Quick)?;
-                (None, Some(snapshot.tree))
-            }
-        };
         let changed = judged.changed_paths();
         let memo = Memo::new(project, place, &judged.settings.config).to_json();
         let prepare = Prepare {
@@ -142,7 +178,7 @@ impl WorktreeRun<'_> {
             checkout: &place.path,
             branch: task.require_branch()?,
             head: &merging.span.head,
-            merge: merge.as_ref(),
+            merge: self.merge.as_ref(),
             changed: &changed,
             set_aside: &Vec::from_iter(files.set_aside.iter().cloned()),
             memo: &memo,
@@ -168,8 +204,8 @@ impl WorktreeRun<'_> {
         Ok(Some(GateRun {
             gates: self.gates.clone(),
             head: merging.span.head.clone(),
-            tree: tree.unwrap_or_else(|| merging.prospect.head_tree.clone()),
-            merged: merge.is_some(),
+            tree: self.tree.clone(),
+            merged: self.merge.is_some(),
             fresh: false,
             set_aside: match runs.passed() {
                 true => Vec::new(),
@@ -188,6 +224,11 @@ impl WorktreeRun<'_> {
         let loose = || project.loose_files(path, &files.except);
         let (mut before, mut failed_setup) = (loose()?, None);
         if files.must_set_up {
+            // First, since `setup` changes the dependencies for good even if lazy is killed.
+            let task = &self.judged.review.outline.task;
+            let mut generated = project.generated(task, path, config);
+            generated.setup_tree = None;
+            project.set_generated(task, path, config, &generated);
             project.copy_into(path, config)?;
             failed_setup = project.set_up(path, config, watch)?;
             let after = loose()?;
@@ -227,11 +268,16 @@ impl WorktreeRun<'_> {
         );
         // Where an old copy came back, that copy is not the check's.
         let mut during_check = &(&files.appeared - &files.set_aside) - &files.foreign;
-        during_check.extend(files.earlier.iter().cloned());
+        during_check.extend(match files.earlier_is_stale {
+            true => &files.earlier & &files.appeared,
+            false => files.earlier.clone(),
+        });
         let by_setup = files.by_setup.as_ref();
         let generated = Generated {
             by_setup: (by_setup.map(|made| project.states(path, made))).transpose()?,
             during_check: project.states(path, &during_check)?,
+            checked_tree: Some(self.tree.clone()),
+            ..project.generated(task, path, config)
         };
         project.set_generated(task, path, config, &generated);
         project.set_check_outputs(config, &files.outputs);
@@ -243,7 +289,9 @@ impl WorktreeRun<'_> {
         let worktrees = &self.project.ports.worktrees;
         let mut named = Vec::new();
         for path in files.foreign.union(&files.set_aside) {
-            if !files.outputs.contains(path) {
+            let is_made_again = files.set_up_again.contains(path)
+                && (files.by_setup.as_ref()).is_some_and(|made| made.contains(path));
+            if !files.outputs.contains(path) && !is_made_again {
                 let below = worktrees.files_below(&self.place.path, path, MOST_NAMED)?;
                 named.extend(below.into_iter().map(|(file, _)| file));
             }

@@ -12,8 +12,9 @@ use super::Project;
 use super::derived::to_json;
 use crate::check::is_dependency_or_tool;
 use crate::config::Config;
-use crate::diff::{Digest, RepoPath};
+use crate::diff::{Change, Digest, ObjectId, RepoPath};
 use crate::error::Result;
+use crate::ports::Renames;
 use crate::task::Task;
 
 pub(super) type Paths = BTreeSet<RepoPath>;
@@ -26,8 +27,14 @@ pub(super) type States = BTreeMap<RepoPath, Digest>;
 pub(super) struct Generated {
     /// By `copy` and `setup`. `None` unless they are known to have run as they are now set.
     pub by_setup: Option<States>,
+    /// Those of `by_setup` that were there before `setup` ran.
+    pub before_setup: Paths,
+    /// The tree that `setup` ran on. `None` once it has run on another one too.
+    pub setup_tree: Option<ObjectId>,
     /// What appeared while a check ran. Another process may have written some of it.
     pub during_check: States,
+    /// The tree that the last check ran on.
+    pub checked_tree: Option<ObjectId>,
 }
 
 fn worktree_key(task: &Task, checkout: &Utf8Path, config: &Config) -> Digest {
@@ -70,14 +77,31 @@ impl Project {
         task: &Task,
         checkout: &Utf8Path,
         config: &Config,
+        before_setup: Paths,
     ) -> Result<()> {
         let made = self.loose_files(checkout, &[])?;
+        let head = self.require_tip(task.require_branch()?)?;
         let generated = Generated {
             by_setup: Some(self.states(checkout, &made)?),
-            during_check: States::new(),
+            before_setup,
+            setup_tree: Some(self.tree_of(&head)?),
+            ..Generated::default()
         };
         self.set_generated(task, checkout, config, &generated);
         Ok(())
+    }
+
+    /// How `tree` differs from the one that files were `made_from`. `None` if that one is unknown,
+    /// or git no longer has it.
+    pub(super) fn change_since(
+        &self,
+        made_from: Option<&ObjectId>,
+        tree: &ObjectId,
+    ) -> Option<Change> {
+        match made_from? {
+            old if old == tree => Some(Change::new(Vec::new())),
+            old => self.ports.git.change(old, tree, Renames::Ignore).ok(),
+        }
     }
 
     /// The paths that the gates have been seen to make in two runs, in any worktree.

@@ -120,6 +120,10 @@ impl Project {
         }
         let task = self.copy_for(task, &path, &settings.config)?;
         let task = self.after_checkout(task, &path, watch)?;
+        let before_setup = match settings.config.setup() {
+            Some(_) if is_new => self.loose_files(&path, &[])?,
+            _ => Default::default(),
+        };
         let set_up = || self.set_up(&path, &settings.config, watch);
         if settings.config.setup().is_some()
             && let (Some(run), _) = self.tidily(Some(&task), &path, set_up)?
@@ -132,7 +136,7 @@ impl Project {
             .into());
         }
         if is_new {
-            self.record_setup(&task, &path, &settings.config)?;
+            self.record_setup(&task, &path, &settings.config, before_setup)?;
         }
         self.note(code, Event::SetUp)?;
         Ok(path)

@@ -1,0 +1,38 @@
+//! Whether what a command made from one tree still serves another.
+
+use crate::accept::check_inputs;
+use crate::diff::{Change, RepoPath};
+
+/// Files that say what to install, besides lock files and those that [`check_inputs`] knows.
+const MANIFESTS: &[&str] = &[
+    ".tool-versions",
+    "Pipfile",
+    "Podfile",
+    "bun.lockb",
+    "environment.yml",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "pnpm-workspace.yaml",
+    "pubspec.yaml",
+];
+
+fn lists_dependencies(path: &RepoPath) -> bool {
+    let path = path.to_text();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let locks = [".lock", "-lock.json", "-lock.yaml", ".lock.json"];
+    MANIFESTS.contains(&name)
+        || locks.iter().any(|end| name.ends_with(end))
+        || (path.contains("requirements") && name.ends_with(".txt"))
+}
+
+/// Whether `setup` would install something else after `change`.
+pub fn changes_dependencies(setup: &str, change: &Change) -> bool {
+    let mut names = change.entries().iter().flat_map(|entry| entry.names());
+    names.any(lists_dependencies) || !check_inputs([setup], change).is_empty()
+}
+
+/// Whether `change`, which has no renames, deletes a file. Build tools remake the output of an
+/// edited source, and leave that of a deleted one where it is.
+pub fn deletes_a_file(change: &Change) -> bool {
+    change.entries().iter().any(|entry| entry.new.is_none())
+}
