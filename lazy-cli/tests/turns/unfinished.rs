@@ -3,7 +3,7 @@
 use super::{assert_holds, worktree};
 use crate::common::accepting::{blocked, lands, message};
 use crate::common::agent::DILIGENT;
-use crate::common::{TestEnv, read};
+use crate::common::{TestEnv, read, write};
 
 fn after_a_failed_turn() -> TestEnv {
     let env = TestEnv::new();
@@ -49,4 +49,17 @@ fn the_flag_lifts_it_for_an_interrupted_turn_that_committed_with_git() {
         "was interrupted",
     );
     assert_eq!(read(&env.repo, "a.txt"), "half\n");
+}
+
+#[test]
+fn an_amend_lifts_it_and_a_rebase_does_not() {
+    let env = after_a_failed_turn();
+    let tree = worktree(&env, "t");
+    env.commit(&env.repo, &[("b.txt", "B\n")]);
+    env.git_in(&tree, &["rebase", "-q", "main"]);
+    blocked(&env, "t", "turn-unfinished");
+    env.git_in(&tree, &["reset", "-q", "--hard", "ORIG_HEAD"]);
+    write(&tree, "a.txt", "whole\n");
+    env.git_in(&tree, &["commit", "-qa", "--amend", "--no-edit"]);
+    lands(&env, &["t"]);
 }

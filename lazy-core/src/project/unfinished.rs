@@ -1,5 +1,7 @@
 //! Whether the work on a task's branch is what a failed or interrupted turn left.
 
+use std::collections::BTreeMap;
+
 use super::Project;
 use crate::accept::UnfinishedTurn;
 use crate::error::Result;
@@ -8,7 +10,7 @@ use crate::task::{Event, Task};
 
 impl Project {
     /// The task's last turn, if it did not finish and nothing has been committed since. A merge of
-    /// the target finishes no work, so it does not count.
+    /// the target or a rebase finishes no work, so neither counts.
     pub(super) fn unfinished_turn(&self, outline: &Outline) -> Result<Option<UnfinishedTurn>> {
         let (task, number) = (&outline.task, outline.task.turns.len());
         let ending = task.turns.last().and_then(|turn| turn.ending);
@@ -23,11 +25,19 @@ impl Project {
         earlier.extend(outline.target_tip.iter().chain([then]).cloned());
         let continued = now != then
             && self.cached("continued", (now, &earlier), || {
-                let commits = self
-                    .ports
-                    .git
-                    .commits(std::slice::from_ref(now), &earlier)?;
-                Ok(commits.iter().any(|commit| commit.parents.len() < 2))
+                let git = &self.ports.git;
+                let mut commits = git.commits(std::slice::from_ref(now), &earlier)?;
+                commits.retain(|commit| commit.parents.len() < 2);
+                let left =
+                    git.commits(std::slice::from_ref(then), &earlier[..earlier.len() - 1])?;
+                let left: BTreeMap<_, _> = (left.iter())
+                    .map(|old| ((old.authored, &old.subject), &old.parents))
+                    .collect();
+                // A rebase gives a commit other parents, and an amend does not.
+                Ok(commits.iter().any(|new| {
+                    let old = left.get(&(new.authored, &new.subject));
+                    old.is_none_or(|parents| **parents == new.parents)
+                }))
             })?;
         Ok((!continued).then_some(UnfinishedTurn { number, ending }))
     }
