@@ -34,6 +34,8 @@ struct Prompt {
     deed: Deed,
     /// With these, the answer is the one that is picked.
     offers: Option<(Offers, usize)>,
+    /// Whether the last key was a cancel, which the next has to repeat.
+    is_cancelling: bool,
 }
 
 impl Dialog {
@@ -75,6 +77,7 @@ impl Dialog {
             verb,
             deed: Rc::new(deed),
             offers: None,
+            is_cancelling: false,
         };
         Self {
             prompt: Some(prompt),
@@ -124,6 +127,16 @@ impl Dialog {
 
     /// Its keys, each with what it does.
     pub fn keys(&self) -> Vec<(String, &'static str)> {
+        if self
+            .prompt
+            .as_ref()
+            .is_some_and(|prompt| prompt.is_cancelling)
+        {
+            return vec![
+                ("Esc".into(), "again to discard the text"),
+                ("←".into(), "keep writing"),
+            ];
+        }
         let mut keys: Vec<_> = self
             .choices
             .iter()
@@ -148,12 +161,19 @@ impl Dialog {
 
     /// Handles a key, and puts itself back in `app` unless it is done with.
     pub fn press(mut self, app: &mut App, key: KeyEvent) -> Outcome {
+        let cancels = is_interrupt(key) || key.code == KeyCode::Esc;
+        if let Some(prompt) = &mut self.prompt {
+            // One word, such as a search, is quickly typed again.
+            let is_long = prompt.field.text().trim().contains(char::is_whitespace);
+            prompt.is_cancelling = cancels && is_long && !prompt.is_cancelling;
+        }
         let choice = self
             .choices
             .iter()
             .find(|(letter, ..)| key.code == KeyCode::Char(*letter) && key.modifiers.is_empty());
         match (&mut self.prompt, key.code) {
-            _ if is_interrupt(key) || key.code == KeyCode::Esc => return Ok(()),
+            (Some(prompt), _) if prompt.is_cancelling => {}
+            _ if cancels => return Ok(()),
             _ if let Some((.., deed)) = choice => return deed(app, ""),
             (Some(prompt), KeyCode::Enter) if key.modifiers.is_empty() => {
                 let answered = prompt
