@@ -3,7 +3,7 @@
 use lazy_core::internal::project::Approvable;
 
 use crate::failure::{Failure, Outcome};
-use crate::session::{Session, confirm_unseen};
+use crate::session::Session;
 use crate::ui::{Ui, done};
 
 /// Approve the changes to protected files, or credentials that are test data
@@ -29,15 +29,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         )));
     }
     let review = session.project.review(&session.actor, &code)?;
-    if !args.undo {
-        confirm_unseen(ui, &review, "Approve all the same?")?;
-    }
     let paths: Vec<String> = typed
         .iter()
         .map(|path| session.repo_path(&review.outline, path))
         .collect();
     let kinds = [Approvable::Change, Approvable::Secrets];
     let project = &session.project;
+    if !args.undo {
+        project.require_protected_shown(&session.actor, &review, &paths)?;
+    }
     for (path, kind) in project.approve(&session.actor, &review, &paths, &kinds, !args.undo)? {
         ui.say(match kind {
             Approvable::Change => done::approval(path, !args.undo),

@@ -9,6 +9,7 @@ mod read_marks;
 mod regions;
 mod show;
 mod shown;
+mod unseen;
 
 use std::path::Path;
 

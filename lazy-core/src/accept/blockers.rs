@@ -174,7 +174,8 @@ fn head_moved(facts: &Facts) -> Option<Blocker> {
         _ => return None,
     };
     let elsewhere = "Read what is new, then accept again.";
-    let terminal = format!("Read what is new with `lazy diff {task} --unread`, then accept again.");
+    let terminal =
+        format!("Read what is new with `lazy diff {task} --full --unread`, then accept again.");
     Some(Blocker::new(
         "head-moved",
         cause,

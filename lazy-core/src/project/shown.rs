@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Project;
 use crate::diff::{Digest, FileSummary, RepoPath};
 use crate::error::{Coded, Result};
-use crate::review::{Look, Outline, Reading, Region, Shown};
+use crate::review::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
 use crate::task::{Actor, Span};
 use crate::text;
 
@@ -76,6 +76,23 @@ impl Project {
     /// to differ from, but never stands in for a person's own look at it.
     pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
         self.add_look(actor, outline, Look::Fetched);
+    }
+
+    /// Fails if a protected file among `paths` has changed since the person last saw it. A command
+    /// asks this before it approves, where a screen passes the review that it drew.
+    pub fn require_protected_shown(
+        &self,
+        actor: &Actor,
+        review: &Review,
+        paths: &[String],
+    ) -> Result<()> {
+        let unseen = self.unseen_protected(actor, review, paths)?;
+        match unseen.is_empty() {
+            true => Ok(()),
+            false => {
+                Err(NotShown::in_command(&review.outline, None, "It differs in", &unseen).into())
+            }
+        }
     }
 
     /// Marks `files` read, which are those of `region` if there is one. For a person who has seen
@@ -155,22 +172,48 @@ impl Project {
         reading: &Reading,
         region: Option<&Region>,
     ) -> Result<()> {
-        let Some(mut shown) = self.shown(actor, outline)? else {
+        let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
             return Ok(());
         };
         require_same_files(&shown, outline, region)?;
-        // A script signs off what it fetched.
-        shown.span = shown.fetched.take().unwrap_or(shown.span);
         let mut paths = self.differences(&shown, outline, reading)?;
         if let Some(region) = region {
             let files: BTreeSet<_> = region.files.iter().collect();
             let position = |path: &RepoPath| outline.change.position(path);
             paths.retain(|path| position(path).is_some_and(|file| files.contains(&file)));
         }
-        match paths.is_empty() {
-            true => Ok(()),
-            false => Err(NotShown::in_command(outline, region, "It differs in", &paths).into()),
+        if !paths.is_empty() {
+            return Err(NotShown::in_command(outline, region, "It differs in", &paths).into());
         }
+        // With no region named, each is signed off. Regrouping what has been read hides nothing.
+        let all = outline.signable().into_iter().flatten();
+        all.filter(|each| region.is_none() && reading.tally(&each.files).unread > 0)
+            .try_for_each(|each| require_same_files(&shown, outline, Some(each)))
+    }
+
+    /// The protected files among `paths` that are not as a command last showed them to the person.
+    pub(super) fn unseen_protected(
+        &self,
+        actor: &Actor,
+        review: &Review,
+        paths: &[String],
+    ) -> Result<Vec<RepoPath>> {
+        let outline = &review.outline;
+        let find = |path: &String| ProtectedFile::find(&review.protected, &outline.spellings(path));
+        let named: BTreeSet<_> = paths
+            .iter()
+            .filter_map(find)
+            .map(ProtectedFile::path)
+            .collect();
+        if named.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
+            return Ok(Vec::new());
+        };
+        let mut unseen = self.differences(&shown, outline, &review.reading)?;
+        unseen.retain(|path| named.contains(path));
+        Ok(unseen)
     }
 
     fn differences(

@@ -32,7 +32,7 @@ pub struct Shown {
     pub counts_only: bool,
     /// The change at the last look of any kind, while `counts_only`.
     #[serde(default)]
-    pub fetched: Option<Span>,
+    fetched: Option<Span>,
     /// Files whose code they saw after `span`. No path is in two of these.
     #[serde(default)]
     pub later: Vec<(Span, BTreeSet<RepoPath>)>,
@@ -102,6 +102,12 @@ impl Shown {
         if *span != self.span {
             self.later.push((span.clone(), paths));
         }
+    }
+
+    /// What a sign-off or an approval is compared with. A script decides on what it last fetched.
+    pub(crate) fn for_decision(mut self) -> Self {
+        self.span = self.fetched.take().unwrap_or(self.span);
+        self
     }
 
     /// Whether `region` holds other files than when they last saw it.

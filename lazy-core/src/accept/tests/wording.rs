@@ -127,7 +127,7 @@ fn blockers_at_a_terminal() {
 
     [head-moved] Task fix-parser is at aaaaaaaaaaaa, not at bbbbbbb, which was reviewed.
 
-    Read what is new with `lazy diff fix-parser --unread`, then accept again.
+    Read what is new with `lazy diff fix-parser --full --unread`, then accept again.
 
     [blocking-item] Task fix-parser has 1 open blocking item:
       - r2: Drop the old format?
@@ -313,7 +313,7 @@ fn other_causes_of_the_same_blockers() {
 
     [head-moved] Task fix-parser moved from bbbbbbbbbbbb to aaaaaaaaaaaa while its check ran.
 
-    Read what is new with `lazy diff fix-parser --unread`, then accept again.
+    Read what is new with `lazy diff fix-parser --full --unread`, then accept again.
 
     [sign-off-missing] Task fix-parser needs a sign-off (require_sign_off is set), and its change has no current one.
 
