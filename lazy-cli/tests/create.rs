@@ -181,6 +181,21 @@ fn a_prompt_reaches_the_agent_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_new_clone_and_the_moved_one_before_it_each_get_their_worktree() {
+    let env = TestEnv::new();
+    let first = env.task("t", &[("c.txt", "c\n")]);
+    write(&first, "draft.txt", "draft\n");
+    let clone = r#"new=$PWD; cd ..; mv "$new" old; git clone -q old "$new"; cd "$new"
+        lazy create --code t --goal Again"#;
+    sh(&env, &env.repo, clone);
+    env.lazy(&["path", "t"]).refused("run `lazy list` in it");
+    let old = env.repo.with_file_name("old");
+    sh(&env, &old, "lazy list");
+    sh(&env, &env.repo, r#"cd "$(lazy path t)"; test ! -e c.txt"#);
+    sh(&env, &old, r#"cd "$(lazy path t)"; test -e draft.txt"#);
+}
+
+#[test]
 fn a_worktree_that_an_earlier_clone_left_is_named_and_kept() {
     let env = TestEnv::new();
     let left = env.task("t", &[("c.txt", "c\n")]);
@@ -191,7 +206,7 @@ fn a_worktree_that_an_earlier_clone_left_is_named_and_kept() {
     );
     assert_snapshot!(env.lazy(&["path", "t"]), @"
     ------- stderr -------
-    error: The worktree of task t would go in $DATA/worktrees/t, which holds other files, perhaps from an earlier clone. Move that folder away, then try again.
+    error: The worktree of task t would go in $DATA/worktrees/t, which holds other files, perhaps from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise move that folder away. Then try again.
     [exit status: 1]
     ");
     sh(&env, &left, "test -e c.txt; mv ../t ../old");

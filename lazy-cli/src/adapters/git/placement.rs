@@ -102,7 +102,8 @@ impl Repository {
         if has_files && self.find_site(&root)?.is_none() {
             let message = format!(
                 "The worktree of task {task} would go in {root}, which holds other files, perhaps \
-                 from an earlier clone. Move that folder away, then try again."
+                 from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise \
+                 move that folder away. Then try again."
             );
             return Err(PortError::new("bad-worktree-dir", message));
         }
