@@ -29,6 +29,9 @@ pub struct Args {
     /// Land as a merge commit, or as one squashed commit [default: as in lazy.toml]
     #[arg(long, value_name = "merge|squash")]
     style: Option<MergeStyle>,
+    /// The commit's subject [default: the task's goal]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    subject: Option<String>,
     /// Say why, for the record and the commit message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
@@ -56,6 +59,12 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     if args.head.is_some() && args.tasks.len() > 1 {
         return Err(Failure::Usage(
             "--head names the commit of one task. Accept each task in a command of its own.".into(),
+        ));
+    }
+    if args.subject.is_some() && args.tasks.len() > 1 {
+        return Err(Failure::Usage(
+            "--subject is for the commit of one task. Accept each task in a command of its own."
+                .into(),
         ));
     }
     let session = Session::open(ui)?;
@@ -162,6 +171,10 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
         .style
         .into_iter()
         .fold(options, AcceptOptions::with_style);
+    options = args
+        .subject
+        .iter()
+        .fold(options, AcceptOptions::with_subject);
     Ok(args.reason.iter().fold(options, AcceptOptions::with_reason))
 }
 

@@ -1,6 +1,7 @@
 //! Git's hooks run where git would run them, and never as a task has written them.
 
 mod commits;
+mod everyday;
 mod installed;
 mod landings;
 

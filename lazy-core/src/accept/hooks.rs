@@ -29,7 +29,11 @@ pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
     let (failure, task) = (facts.failed_hook.as_ref()?, &facts.task);
     let fix = "Fix what it names, and re-run the accept.";
     let command = facts.command_with(WayOut::NoVerify);
-    let terminal = format!("{fix} To merge without this hook:\n\n  {command}");
+    let reword = match failure.hook == "commit-msg" {
+        true => " `--subject TEXT` gives the commit another subject than the task's goal.",
+        false => "",
+    };
+    let terminal = format!("{fix}{reword} To merge without this hook:\n\n  {command}");
     let elsewhere = format!("{fix} Skipping a hook takes a person at a terminal.");
     Some(Blocker::new(
         "hook-refused",

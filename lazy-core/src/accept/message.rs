@@ -12,17 +12,19 @@ pub struct Signer {
     pub regions: Vec<String>,
 }
 
-/// The goal as its subject; what changed for a user, and `reason`, as its body; then lazy's
+/// `subject`, or else the goal; what changed for a user, and `reason`, as its body; then lazy's
 /// trailers. `overridden` is the failed check that was let through. The people are named once a
 /// member of a team is among them: the owner alone is already the commit's author.
 pub fn commit_message(
     task: &Task,
+    subject: Option<&str>,
     reason: Option<&str>,
     overridden: Option<&Run>,
     by: &Who,
     signers: &[Signer],
 ) -> String {
-    let mut paragraphs = vec![prose(text::first_line(&task.brief.goal))];
+    let subject = subject.unwrap_or(&task.brief.goal);
+    let mut paragraphs = vec![prose(text::first_line(subject.trim_start()))];
     let sections = task
         .latest_report()
         .map_or(&[][..], |(_, report)| &report.sections);

@@ -30,6 +30,7 @@ struct Accept<'a> {
     options: &'a AcceptOptions,
     request: Request<'a>,
     by: Who,
+    subject: Option<String>,
     reason: Option<String>,
 }
 
@@ -66,6 +67,7 @@ impl Project {
         {
             return Err(Denied::Override.into());
         }
+        let subject = optional_text("subject", options.subject.as_deref())?;
         let reason = optional_text("reason", options.reason.as_deref())?;
         let _lock = self.lock_task(task, &options.watch)?;
         let subtasks = self.ports.store.rows(Rows::SubtasksOf(task))?;
@@ -77,6 +79,7 @@ impl Project {
             options,
             request: self.request(actor, task),
             by: self.who(actor)?,
+            subject,
             reason,
         }
         .run(&mut hooks)?;
@@ -309,6 +312,7 @@ impl Accept<'_> {
         let overridden = review.facts.failed_check().map(|(run, _)| run);
         commit_message(
             &review.outline.task,
+            self.subject.as_deref(),
             self.reason.as_deref(),
             overridden,
             &self.by,

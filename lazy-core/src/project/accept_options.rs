@@ -12,6 +12,7 @@ pub struct AcceptOptions {
     pub(super) head: Option<String>,
     pub(super) check_in: Option<CheckIn>,
     pub(super) style: Option<MergeStyle>,
+    pub(super) subject: Option<String>,
     pub(super) reason: Option<String>,
     pub(super) approve: Vec<String>,
     pub(super) ways_out: Vec<WayOut>,
@@ -39,6 +40,14 @@ impl AcceptOptions {
     pub fn with_style(self, style: MergeStyle) -> Self {
         Self {
             style: Some(style),
+            ..self
+        }
+    }
+
+    /// Starts the commit message with the first line of `subject`, in place of the task's goal.
+    pub fn with_subject(self, subject: impl Into<String>) -> Self {
+        Self {
+            subject: Some(subject.into()),
             ..self
         }
     }
@@ -71,6 +80,7 @@ impl AcceptOptions {
             ),
             ("--check-in", self.check_in.map(|place| place.to_string())),
             ("--style", self.style.map(|style| style.to_string())),
+            ("--subject", self.subject.clone()),
             ("--reason", self.reason.clone()),
         ];
         let approved = self

@@ -202,6 +202,9 @@ impl Project {
         scratch.include(&judged.changed_paths())?;
         let path = scratch.path();
         self.copy_into(path, config)?;
+        if let Some(hooks) = self.git_hooks(&judged.review.outline.task, watch)? {
+            hooks.after_checkout(path, &commit, None)?;
+        }
         let failed_setup = self.set_up(path, config, watch)?;
         let run = || self.run_commands(judged, &gates, path, failed_setup.as_ref(), watch);
         let (runs, edits) = self.tidily(None, path, run)?;

@@ -16,9 +16,22 @@ use crate::task::{BranchName, Capture, Exit, Run, Stream, Task};
 /// A hook refused a commit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{0}\n\nNothing was committed, and the work is still in the worktree. Fix what the hook names, then commit again."
+    "{0}\n\nNothing was committed, and the work is still in the worktree. Fix what the hook names, then commit again.{hint}",
+    hint = self.missing_tools()
 )]
 pub struct CommitRefused(pub Box<HookFailure>);
+
+impl CommitRefused {
+    fn missing_tools(&self) -> &'static str {
+        match self.0.run.exit.could_not_run() {
+            true => {
+                " A new worktree has none of the main checkout's untracked tools, such as those in \
+                 node_modules. `setup` under [worktrees] in lazy.toml can install them."
+            }
+            false => "",
+        }
+    }
+}
 
 impl Coded for CommitRefused {
     fn code(&self) -> &'static str {
@@ -95,13 +108,7 @@ impl Project {
             return Ok(task);
         }
         let head = self.require_tip(task.require_branch()?)?;
-        let args = [&"0".repeat(head.as_str().len()), head.as_str(), "1"];
-        let place = HookPlace::worktree(worktree, HookView::Plain);
-        let warning = hooks.notify(Hook::PostCheckout, &args, place, Some(&task));
-        warning
-            .iter()
-            .for_each(|text| watch.tell(Progress::Warning(text)));
-        watch.proceed()?;
+        hooks.after_checkout(worktree, &head, Some(&task))?;
         self.load(&task.code)
     }
 
@@ -134,6 +141,22 @@ impl Project {
 impl GitHooks<'_> {
     pub(super) fn has(&self, hook: Hook) -> Result<bool> {
         Ok(self.project.ports.hooks.has(hook, &self.source)?)
+    }
+
+    /// Runs `post-checkout` in a new checkout of `head`, as `git worktree add` does.
+    pub(super) fn after_checkout(
+        &self,
+        checkout: &Utf8Path,
+        head: &ObjectId,
+        owner: Option<&Task>,
+    ) -> Result<()> {
+        let args = [&"0".repeat(head.as_str().len()), head.as_str(), "1"];
+        let place = HookPlace::worktree(checkout, HookView::Plain);
+        if let Some(warning) = self.notify(Hook::PostCheckout, &args, place, owner) {
+            self.watch.tell(Progress::Warning(&warning));
+        }
+        self.watch.proceed()?;
+        Ok(())
     }
 
     /// The commit is made from the files afterwards, so it has a formatter's edits.
