@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{unread, walk};
-use crate::common::{Terminal, TestEnv};
+use crate::common::{Terminal, TestEnv, codes};
 
 #[test]
 fn a_sign_off_of_all_regions_is_refused_if_one_has_gained_an_unread_file() {
@@ -46,6 +46,24 @@ fn a_file_that_changed_after_the_look_is_not_approved() {
     env.lazy(&["diff", "t", "--full", "--file", "a.txt"])
         .success();
     env.lazy(&["approve", "t", "a.txt"]).success();
+}
+
+#[test]
+fn approve_file_covers_an_edit_after_the_look_only_with_its_head() {
+    let env = TestEnv::new();
+    env.config("permissions.protected = ['a.txt']");
+    let tree = env.task("t", &[("a.txt", "1\n")]);
+    env.lazy(&["diff", "t", "--full"]).success();
+    let head = env.commit(&tree, &[("a.txt", "2\n")]);
+    let refused = env.json(&["accept", "t", "--approve-file", "a.txt"]);
+    assert_eq!(
+        codes(&refused["results"][0]["blockers"]),
+        ["protected-pending"]
+    );
+    env.lazy(&["accept", "t", "--approve-file", "a.txt"])
+        .refused("`lazy diff t --full --unread`");
+    env.lazy(&["accept", "t", "--approve-file", "a.txt", "--head", &head])
+        .success();
 }
 
 #[test]

@@ -172,9 +172,15 @@ impl Accept<'_> {
         let (project, options) = (self.project, self.options);
         let outline = project.outline_of(project.load(self.code)?, None)?;
         let mut judged = project.judge(self.actor, outline, Scrutiny::Exact)?;
+        // A head names what the person read.
+        let unseen = match options.head {
+            Some(_) => Vec::new(),
+            None => project.unseen_protected(self.actor, &judged.review, &options.approve)?,
+        };
         let approved: Vec<_> = self
             .approved_now(&judged)
             .map(|file| file.path().clone())
+            .filter(|path| !unseen.contains(path))
             .collect();
         let review = &mut judged.review;
         let unused = options.approve.iter().filter(|written| {
@@ -183,6 +189,10 @@ impl Accept<'_> {
         review.notes.extend(unused.map(|written| {
             let (written, code) = (text::visible_line(written), self.code);
             format!("{written} is not a protected file that task {code} changes, so there is nothing to approve.")
+        }));
+        review.notes.extend(unseen.iter().filter(|path| review.facts.unapproved.contains(path)).map(|path| {
+            let code = self.code;
+            format!("{path} has changed since you last saw it, so it was not approved. Read it with `lazy diff {code} --full --unread`.")
         }));
         let facts = &mut review.facts;
         facts.unapproved.retain(|path| !approved.contains(path));
