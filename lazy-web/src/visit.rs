@@ -34,8 +34,7 @@ impl Visitor {
     }
 
     fn new(id: &str, name: &str, role: Role) -> Self {
-        // Set apart, so that no id of an embedder's is the owner's or a member's.
-        let id = PersonId(format!("visitor:{id}"));
+        let id = PersonId::visitor(id);
         let name = lazy_core::internal::text::visible_line(name.trim()).into();
         Self(Member {
             person: Person { id, name },

@@ -204,3 +204,44 @@ fn codex_is_given_the_endpoint_that_its_container_has() {
     assert!(args_with("given", &[&mount, &variable], None).starts_with(&expected));
     assert!(args_with("unset", &[&mount], None).starts_with("exec\n--json\n"));
 }
+
+#[test]
+fn no_agent_starts_without_the_endpoint_that_its_settings_name() {
+    let Some(rig) = Rig::new() else { return };
+    rig.env.create("t");
+    for (agent, file, settings, variable) in [
+        (
+            "codex",
+            ".codex/config.toml",
+            "openai_base_url = 'http://127.0.0.1:9'",
+            "OPENAI_BASE_URL",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "model_provider = 'own'",
+            "OPENAI_BASE_URL",
+        ),
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}}"#,
+            "ANTHROPIC_BASE_URL",
+        ),
+        (
+            "gemini",
+            ".gemini/.env",
+            "GOOGLE_GEMINI_BASE_URL=http://127.0.0.1:9",
+            "GOOGLE_GEMINI_BASE_URL",
+        ),
+    ] {
+        crate::common::write(&rig.env.home, file, settings);
+        rig.config(&format!("[agent]\nname = '{agent}'"), &[]);
+        let refusal = rig.lazy(&["start", "t"]).refused(file);
+        refusal.refused(&format!("Set {variable} "));
+    }
+    let mut start = rig.command(crate::common::LAZY);
+    start.env("GOOGLE_GEMINI_BASE_URL", "http://127.0.0.1:9");
+    rig.env.run(start.args(["start", "t", "--wait"]));
+    assert_eq!(rig.turn("t")["number"], 1);
+}

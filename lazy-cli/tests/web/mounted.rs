@@ -75,6 +75,16 @@ fn another_app_mounts_the_pages_under_a_prefix() {
         "401 signed-out"
     );
 
+    env.task("other", &[("other.txt", "other\n")]);
+    let shown = env.json(&["show", "other"]);
+    let request = json!({ "base": shown["base"], "head": shown["head"] });
+    let answer = script.post("/tasks/other/accept", request).text;
+    assert_eq!(
+        env.json(&["show", "other"])["status"],
+        "accepted",
+        "{answer}"
+    );
+
     let Some(browser) = Browser::open(&client.url) else {
         return;
     };

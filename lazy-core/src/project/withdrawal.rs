@@ -50,7 +50,8 @@ impl Project {
             project: self,
             code,
             member: match actor {
-                Actor::Member(person, _) => Some(person),
+                // An embedder keeps its own list of who may sign in.
+                Actor::Member(person, _) if !person.id.is_visitor() => Some(person),
                 _ => None,
             },
         }

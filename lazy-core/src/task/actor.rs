@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Task, TaskCode};
 use crate::error::Coded;
 
+const VISITOR: &str = "visitor:";
+
 /// Names a person for good, whatever becomes of their name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -16,6 +18,15 @@ impl PersonId {
     /// The terminal's user, who is also the dashboard's owner.
     pub fn owner() -> Self {
         Self("owner".into())
+    }
+
+    /// Someone whom an embedder has signed in. The prefix keeps its ids from being a member's.
+    pub fn visitor(id: &str) -> Self {
+        Self(format!("{VISITOR}{id}"))
+    }
+
+    pub(crate) fn is_visitor(&self) -> bool {
+        self.0.starts_with(VISITOR)
     }
 }
 

@@ -28,7 +28,9 @@ pub fn choose(wanted: Option<AgentName>, container: Container<'_>) -> PortResult
     Engine::with_image(container)?;
     let message =
         "lazy does not guess which agent an image has. Set `name` under [agent] in lazy.toml.";
-    wanted.ok_or_else(|| PortError::new("no-agent", message))
+    let agent = wanted.ok_or_else(|| PortError::new("no-agent", message))?;
+    super::endpoint::require_passed_on(agent, container)?;
+    Ok(agent)
 }
 
 /// The variables by which an agent finds its model and signs in.

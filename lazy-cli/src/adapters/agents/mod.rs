@@ -9,6 +9,7 @@ mod codex;
 mod contained;
 mod custom;
 mod dialect;
+mod endpoint;
 mod gemini;
 mod hearing;
 mod log;
