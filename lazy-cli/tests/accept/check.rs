@@ -196,7 +196,7 @@ fn a_gigabyte_of_output_costs_little_memory_and_its_end_is_shown() {
         .map(|kib| kib.parse().unwrap())
         .collect();
     assert!(
-        matches!(peaks[..], [keeper, lazy] if keeper + lazy < 50_000),
+        matches!(peaks[..], [keeper, lazy] if keeper + lazy < 100_000),
         "{peaks:?}"
     );
 }

@@ -266,3 +266,17 @@ fn a_decision_made_during_the_check_stops_the_accept() {
         assert_eq!(env.git(&["rev-parse", "main"]), main);
     }
 }
+
+#[test]
+fn an_executable_bit_that_would_not_land_does_not_help_the_check() {
+    let (env, tree) = behind_main("./t.sh");
+    env.git(&["config", "core.fileMode", "false"]);
+    sh(&env, &tree, "echo true > t.sh; chmod +x t.sh; save");
+    refuses(&env, &["t"], "check-could-not-run");
+    sh(
+        &env,
+        &tree,
+        "./t.sh; git update-index --chmod=+x t.sh; save",
+    );
+    lands(&env, &["t"]);
+}

@@ -171,7 +171,7 @@ wrap!(GateCheckouts for Worktrees {
     files_below(checkout: &Utf8Path, path: &RepoPath, limit: usize) -> Vec<(RepoPath, Stamp)>,
     prepare(prepare: Prepare<'_>) -> Option<Box<dyn PreparedCheckout>>;
     has_prepared() -> bool,
-    restore_abandoned() -> Vec<(TaskCode, PortResult<Restored>)>
+    restore_abandoned(record: &mut dyn FnMut(&Restored, &TaskCode)) -> Vec<(TaskCode, PortError)>
 });
 
 wrap!(Landing {

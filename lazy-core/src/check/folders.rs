@@ -48,6 +48,7 @@ const TOOLS: &[&str] = &[
     ".cursor",
     ".gemini",
     ".hg",
+    ".husky",
     ".idea",
     ".jj",
     ".sl",

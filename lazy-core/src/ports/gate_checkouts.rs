@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::PortResult;
+use super::{PortError, PortResult};
 use crate::diff::{ObjectId, RepoPath};
 use crate::task::{BranchName, Stamp, TaskCode};
 
@@ -15,7 +15,8 @@ pub struct Prepare<'a> {
     pub head: &'a ObjectId,
     /// A commit to check out, detached. The checkout must then be clean.
     pub merge: Option<&'a ObjectId>,
-    /// A sparse checkout gets these files, and all that the main checkout has.
+    /// These files are written even in a sparse checkout, as are all that the main checkout has.
+    /// They are executable only if they are committed as such.
     pub changed: &'a [RepoPath],
     /// Untracked files and folders to move out of it.
     pub set_aside: &'a [RepoPath],
@@ -73,6 +74,10 @@ pub trait GateCheckouts: Send + Sync {
     /// Whether any checkout is prepared. It starts no process.
     fn has_prepared(&self) -> bool;
 
-    /// Restores each prepared checkout whose process has died. One call may run at a time.
-    fn restore_abandoned(&self) -> Vec<(TaskCode, PortResult<Restored>)>;
+    /// Restores each prepared checkout whose process has died, and returns the failures. A checkout
+    /// counts as prepared until `record` has returned. One call may run at a time.
+    fn restore_abandoned(
+        &self,
+        record: &mut dyn FnMut(&Restored, &TaskCode),
+    ) -> Vec<(TaskCode, PortError)>;
 }

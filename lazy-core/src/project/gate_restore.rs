@@ -58,17 +58,17 @@ impl Project {
             return Ok(recovered);
         }
         let _lock = self.ports.host.lock("check-recovery")?;
-        for (code, restored) in self.ports.worktrees.restore_abandoned() {
-            match restored {
-                Ok(restored) => {
-                    recovered.notes.extend(self.log_restored(&code, &restored));
-                    self.record_killed_files(&code, &restored)?;
-                }
-                Err(error) => {
-                    recovered.notes.push(error.message.clone());
-                    recovered.failures.insert(code, error.into());
-                }
-            }
+        let failures = self
+            .ports
+            .worktrees
+            .restore_abandoned(&mut |restored, code| {
+                recovered.notes.extend(self.log_restored(code, restored));
+                // Unrecorded files count as the task's work, which loses nothing.
+                let _ = self.record_killed_files(code, restored);
+            });
+        for (code, error) in failures {
+            recovered.notes.push(error.message.clone());
+            recovered.failures.insert(code, error.into());
         }
         Ok(recovered)
     }

@@ -3,6 +3,7 @@
 
 mod aside;
 mod merge;
+mod modes;
 mod untracked;
 
 use std::fs::{self, File};
@@ -38,6 +39,8 @@ struct Journal {
     merge: Option<ObjectId>,
     /// Whether files were written that the checkout's sparse patterns leave out.
     widened: bool,
+    /// The files that lose their executable bits.
+    executable: Vec<modes::Permitted>,
     /// Where files are set aside, if the journal is on another file system than the checkout.
     aside_dir: Option<Utf8PathBuf>,
     /// The paths that were set aside together, oldest first.
@@ -93,6 +96,7 @@ impl GateCheckouts for Repository {
                 head: prepare.head.clone(),
                 merge: prepare.merge.cloned(),
                 widened: false,
+                executable: Vec::new(),
                 aside_dir: aside::other_dir(&site.root, &dir)?,
                 aside: Vec::new(),
                 memo: prepare.memo.into(),
@@ -104,7 +108,9 @@ impl GateCheckouts for Repository {
         match prepared.begin(prepare) {
             Ok(()) => Ok(Some(Box::new(prepared))),
             // Whatever is wrong with git itself, the fresh checkout runs into as well.
-            Err(_) => prepared.finish(&Duplicates::default()).map(|_| None),
+            Err(_) => prepared
+                .finish(&Duplicates::default(), |_| {})
+                .map(|_| None),
         }
     }
 
@@ -112,15 +118,23 @@ impl GateCheckouts for Repository {
         fs::read_dir(self.checks_dir()).is_ok_and(|mut entries| entries.next().is_some())
     }
 
-    fn restore_abandoned(&self) -> Vec<(TaskCode, PortResult<Restored>)> {
-        let entries = disk::entries(self.checks_dir()).unwrap_or_default();
-        let restore = |entry: &fs::DirEntry| {
-            let task: TaskCode = entry.file_name().to_str()?.parse().ok()?;
-            let abandoned = self.abandoned(&task).transpose()?;
-            let restored = abandoned.and_then(|found| found.finish(&Duplicates::default()));
-            Some((task, restored))
+    fn restore_abandoned(
+        &self,
+        record: &mut dyn FnMut(&Restored, &TaskCode),
+    ) -> Vec<(TaskCode, PortError)> {
+        let mut restore = |task: &TaskCode| match self.abandoned(task)? {
+            Some(found) => found
+                .finish(&Duplicates::default(), |restored| record(restored, task))
+                .map(drop),
+            None => Ok(()),
         };
-        entries.iter().filter_map(restore).collect()
+        let entries = disk::entries(self.checks_dir()).unwrap_or_default();
+        let tasks = entries
+            .iter()
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        tasks
+            .filter_map(|task| restore(&task).err().map(|error| (task, error)))
+            .collect()
     }
 }
 
@@ -211,6 +225,12 @@ impl Prepared {
             self.write_journal()?;
             self.present_site()?.write_missing(&missing)?;
         }
+        self.journal.executable = self.present_site()?.executable_only_here(prepare.changed)?;
+        if !self.journal.executable.is_empty() {
+            self.write_journal()?;
+            self.present_site()?
+                .set_executable(&self.journal.executable, false)?;
+        }
         // A merge that was made by hand leaves the submodules behind.
         let site = self.present_site()?;
         if site.is_task() {
@@ -220,8 +240,21 @@ impl Prepared {
     }
 
     /// Every step may be run again, so a failure leaves the journal for the next command.
-    fn finish(self, duplicates: &Duplicates) -> PortResult<Restored> {
-        self.undo(duplicates).map_err(|halt| {
+    /// `record` is called just before the journal goes.
+    fn finish(
+        self,
+        duplicates: &Duplicates,
+        record: impl FnOnce(&Restored),
+    ) -> PortResult<Restored> {
+        let finish = || -> Result<Restored, Halt> {
+            let restored = self.undo(duplicates)?;
+            record(&restored);
+            for dir in self.journal.aside_dir.iter().chain([&self.dir]) {
+                files::delete_tree(dir.as_std_path()).context("delete", dir)?;
+            }
+            Ok(restored)
+        };
+        finish().map_err(|halt| {
             let message = format!(
                 "The worktree of task {} could not be restored after its check. Fix the cause, and \
                  the next lazy command tries again.\n{}",
@@ -243,6 +276,7 @@ impl Prepared {
         let site = self.site()?;
         let present = site.as_ref().filter(|site| site.has_files());
         if let Some(site) = present {
+            site.set_executable(&journal.executable, true)?;
             if let Some(merge) = &journal.merge {
                 (restored.overwritten, restored.saved) =
                     site.leave_merge(&self.task, journal, merge, &mut trash)?;
@@ -256,9 +290,6 @@ impl Prepared {
         if let Some(marker) = site.map(|site| site.git_dir.join(MARKER)) {
             if_present(fs::remove_file(&marker)).context("delete", marker)?;
         }
-        for dir in journal.aside_dir.iter().chain([&self.dir]) {
-            files::delete_tree(dir.as_std_path()).context("delete", dir)?;
-        }
         Ok(restored)
     }
 }
@@ -271,6 +302,6 @@ impl PreparedCheckout for Prepared {
     }
 
     fn restore(self: Box<Self>, duplicates: &Duplicates) -> PortResult<Restored> {
-        self.finish(duplicates)
+        self.finish(duplicates, |_| {})
     }
 }
