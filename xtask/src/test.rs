@@ -27,7 +27,15 @@ const GIT_TESTS: [(&str, &[&str]); 2] = [
     (
         "--test runner",
         &[
-            "accept", "cleanup", "diff", "hooks", "landing", "recovery", "sync",
+            "accept",
+            "cleanup",
+            "diff",
+            "hooks",
+            "landing",
+            "merge",
+            "recovery",
+            "sync",
+            "worktrees",
         ],
     ),
 ];

@@ -103,3 +103,19 @@ fn a_filter_keeps_the_user_s_locale() {
     sh(&env, &env.repo, script);
     assert_eq!(read(&env.repo, "c.txt"), "c\nC.UTF-8\n");
 }
+
+#[test]
+fn an_unsigned_task_does_not_land_where_git_verifies_signatures() {
+    if program("signing", "ssh-keygen").is_none() {
+        return;
+    }
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("c.txt", "c\n")]);
+    let script = r#"ssh-keygen -q -t ed25519 -N '' -f ~/key; echo "test@example.com $(cat ~/key.pub)" > ~/signers
+        git config gpg.format ssh; git config user.signingkey ~/key
+        git config gpg.ssh.allowedSignersFile ~/signers; git config merge.verifySignatures true"#;
+    sh(&env, &env.repo, script);
+    assert!(refuses(&env, &["t"], "target-busy").contains("no trusted signature"));
+    sh(&env, &tree, "git commit -q --amend --no-edit -S");
+    lands(&env, &["t"]);
+}

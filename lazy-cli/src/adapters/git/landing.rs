@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::diff::{Blob, Change, Mode};
+use lazy_core::internal::diff::{Blob, Change, Mode, ObjectId};
 use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
 use lazy_core::internal::task::{BranchName, Busy};
 
@@ -75,6 +75,9 @@ impl Landing for Repository {
 impl Repository {
     fn land(&self, advance: Advance<'_>, guard: &Guard) -> Result<Advanced, Halt> {
         let Advance { old, new, .. } = advance;
+        if let Some((_, head)) = advance.verify {
+            self.verify_signature(head)?;
+        }
         let root = |holder: &Option<Site<'_>>| holder.as_ref().map(|site| site.root.clone());
         let mut journal = Journal {
             branch: advance.branch.clone(),
@@ -125,6 +128,35 @@ impl Repository {
             stale_submodules: stale.map(|entry| entry.path.clone()).collect(),
             checkout: Some(site.root),
         })
+    }
+
+    /// Under `merge.verifySignatures`, git merges only a commit that is signed by a trusted key.
+    fn verify_signature(&self, head: &ObjectId) -> Result<(), Halt> {
+        if self.user_config()?.get("merge.verifysignatures").is_none() {
+            return Ok(());
+        }
+        let wanted = self
+            .git("config --type=bool merge.verifySignatures")
+            .run()?;
+        if wanted != b"true\n" {
+            return Ok(());
+        }
+        let level = self.git("config gpg.minTrustLevel").optional()?;
+        let level = level.as_deref().map_or("marginal".into(), parse::line);
+        let call = self.git("verify-commit").ids([head]);
+        let output = call
+            .settings(&[&format!("gpg.minTrustLevel={level}")])
+            .output()?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let reason = format!(
+            "`merge.verifySignatures` is set, and commit {} has no trusted signature. Sign it with \
+             `git commit --amend --no-edit -S`.\n{}",
+            head.short(),
+            output.stderr
+        );
+        Err(Busy::Refused(reason.trim_end().into()).into())
     }
 
     /// Locks the branch at `old`, and returns the checkout that has it while it is locked.
