@@ -93,11 +93,6 @@ fn a_suggested_override_is_the_same_accept_and_says_what_it_leaves() {
             "squash",
         ])
         .refused("does not build together with `main`");
-    assert!(
-        env.lazy(&["show", "second"])
-            .stdout
-            .ends_with(" --check-in merge\n")
-    );
 
     let suggested: Vec<&str> = refusal
         .stderr

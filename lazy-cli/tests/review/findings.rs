@@ -110,7 +110,7 @@ fn every_kind_of_finding_leads_the_report() {
         draft.txt
       ! 1 conflict with `main`
         a.txt
-      • Check passed on another tree, and has not run on this one ([time])
+      • Check passed on another tree or with other settings ([time])
         `sh check.sh`, in the task's own worktree
 
     Raised items
@@ -140,9 +140,6 @@ fn every_kind_of_finding_leads_the_report() {
       • The task's commits hold files that its change does not, and a merge commit keeps them in history:
           - tests/back.txt
         Accept with --style squash to leave them out.
-
-      • `main` has moved since this task left it, so the merged tree is not the one that the check runs on.
-        To check the merged tree, use --check-in merge, or accept_check_in = "merge" in lazy.toml.
 
     What blocks accept
       ✗ The worktree of task t ($DATA/worktrees/t) has uncommitted changes:

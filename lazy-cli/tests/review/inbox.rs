@@ -24,8 +24,8 @@ fn the_inbox_puts_what_needs_a_person_first() {
     env.task("clashing", &[("landed.txt", "y\n")]);
     env.agent(&env.task("asking", &[("b.txt", "B\n")]))
         .ok("lazy_raise", json!({"blocking": true, "title": "Which?"}));
-    env.lazy(&["check", "ready"]).success();
     env.lazy(&["accept", "landed"]).success();
+    env.lazy(&["check", "ready"]).success();
 
     assert_eq!(
         codes(&env.json(&["list"])["tasks"]),

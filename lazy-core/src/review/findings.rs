@@ -264,10 +264,7 @@ impl Review {
         let (tree, level) = match (self.check_is_current, run.passed()) {
             (true, true) => ("this tree", Level::Good),
             (true, false) => ("this tree", Level::Alert),
-            (false, _) => (
-                "another tree or with other settings, and has not run since",
-                Level::Note,
-            ),
+            (false, _) => ("another tree or with other settings", Level::Note),
         };
         let title = format!("Check {} on {tree} ({})", run.outcome(), run.elapsed());
         let details = vec![Detail::text(format!(
