@@ -91,6 +91,10 @@ fn work_that_was_on_the_target_for_a_while_is_still_the_task() {
         "git switch -qc work; touch c; save; touch d; save; git switch -q main; lazy link work
          git merge -q --no-ff --no-edit work; git reset -q --hard HEAD~",
         "touch c; save; touch d; save; git branch work; git reset -q --hard HEAD~2; lazy link work",
+        "git switch -q -d; touch c; save; touch d; save; git tag v; git switch -q main; git merge -q v
+         git checkout -qB main v~2; git branch work v; lazy link work",
+        "touch c; save; touch d; save; git tag v; git reset -q --hard v~2; git switch -qc work
+         lazy link work; git reset -q --hard v; git switch -q main",
     ] {
         let env = TestEnv::new();
         sh(&env, &env.repo, script);

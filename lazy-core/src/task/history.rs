@@ -89,18 +89,32 @@ impl Reflogs {
         self.branch.iter().filter(is_own).map(|entry| &entry.id)
     }
 
-    /// The commit at which the branch was made, if the target was then reset before the branch
-    /// moved. That is how commits that were made on the wrong branch get one of their own.
-    fn moved_off_target(&self) -> Option<&ObjectId> {
-        let (made, later) = self.branch.split_last()?;
-        let is_reset = |pair: &&[ReflogEntry]| {
-            pair[1].id == made.id
-                && pair[1].starts_with(&["commit"])
-                && pair[0].starts_with(&["reset"])
-                && later.iter().all(|entry| entry.seconds >= pair[0].seconds)
-        };
-        let reset = self.target.windows(2).find(is_reset);
-        (reset.is_some() && made.starts_with(&["branch"])).then_some(&made.id)
+    /// The heads that were put on the branch on purpose, although the target was reset to before
+    /// them: the branch got them after that, or had nothing else until then.
+    fn taken_from_target(&self, graph: &Graph) -> Vec<&ObjectId> {
+        let is_reset = |entry: &ReflogEntry| entry.starts_with(&["reset", "branch"]);
+        let mut taken = Vec::new();
+        for pair in self.target.windows(2).filter(|pair| is_reset(&pair[0])) {
+            let (reset_at, dropped) = (pair[0].seconds, graph.ancestors([&pair[1].id]));
+            let is_later = |entry: &&ReflogEntry| {
+                entry.seconds > reset_at
+                    || (entry.seconds == reset_at && entry.starts_with(&["reset"]))
+            };
+            let first = self.branch.split_last();
+            let first =
+                first.filter(|(_, rest)| rest.iter().all(|entry| entry.seconds >= reset_at));
+            let entries = self
+                .branch
+                .iter()
+                .filter(is_later)
+                .chain(first.map(|(first, _)| first));
+            taken.extend(
+                entries
+                    .map(|entry| &entry.id)
+                    .filter(|id| dropped.contains(id)),
+            );
+        }
+        taken
     }
 }
 
@@ -208,7 +222,7 @@ impl Inherited {
             .filter(|id| !merged.contains(id) && !reflogs.branch.is_empty());
         let (once_had, moved) = (
             graph.ancestors(earlier_tips),
-            graph.ancestors(reflogs.moved_off_target()),
+            graph.ancestors(reflogs.taken_from_target(graph)),
         );
         let dropped = graph.newest(|id| {
             let by_reflog = once_had.contains(id) && !moved.contains(id) && !on_remote.contains(id);

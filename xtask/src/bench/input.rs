@@ -34,6 +34,8 @@ impl<'a> Input<'a> {
             .arg(&source)
             .arg(".")
             .text()?;
+        // Commits that the remote's `main` has would not count as the task's.
+        sandbox.git(&repo, "remote remove origin").text()?;
         for (command, revision) in [
             ("checkout --quiet -B main", base),
             ("branch --force change", head),
