@@ -46,6 +46,10 @@ impl<'a> Input<'a> {
                 .text()?;
             sandbox.git(&repo, command).arg(commit).text()?;
         }
+        // Setting the clone back is no move of `main` that a user made.
+        sandbox
+            .git(&repo, "reflog expire --expire=now main")
+            .text()?;
         Self::link(
             sandbox,
             repo,

@@ -112,15 +112,26 @@ fn launch(input: &Input<'_>, browser: &Browser, base: &str) -> Result<Running> {
     Ok(server)
 }
 
+/// The server's peak, and those of its parser processes less the program that they share with it.
 fn peak_megabytes(server: &Running) -> Result<f64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", server.0.id()))?;
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    Ok(peak
-        .context("the kernel gives no peak")?
-        .trim()
-        .parse::<f64>()?
-        * 1024.0
-        / 1e6)
+    let megabytes = |process: &str, field: &str| -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+        let mut lines = status.lines();
+        let size = lines.find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+        Ok(size
+            .context("the kernel gives no size")?
+            .trim()
+            .parse::<f64>()?
+            * 1024.0
+            / 1e6)
+    };
+    let id = server.0.id().to_string();
+    let mut total = megabytes(&id, "VmHWM:")?;
+    let children = std::process::Command::new("pgrep")
+        .args(["-P", &id])
+        .output()?;
+    for child in String::from_utf8(children.stdout)?.lines() {
+        total += megabytes(child, "VmHWM:")? - megabytes(child, "RssFile:")?;
+    }
+    Ok(total)
 }
