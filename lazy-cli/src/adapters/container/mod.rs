@@ -109,10 +109,7 @@ impl Process for Containers {
     }
 
     fn sweep(&self) -> Vec<String> {
-        let abandoned = Record::abandoned(&self.records());
-        abandoned
-            .filter_map(|record| record.clear().err())
-            .collect()
+        Record::clear_abandoned(&self.records())
     }
 }
 

@@ -46,8 +46,15 @@ impl Record {
         create().map_err(|error| unusable(records, &error))
     }
 
-    /// The records that nobody holds.
-    pub fn abandoned(records: &Utf8Path) -> impl Iterator<Item = Self> + use<> {
+    /// Clears the records that nobody holds, and returns a note on each failure.
+    pub fn clear_abandoned(records: &Utf8Path) -> Vec<String> {
+        // A record that another process is clearing looks held, so this waits for that process.
+        let _lock = File::open(records).and_then(|dir| dir.lock().map(|()| dir));
+        let abandoned = Self::abandoned(records);
+        (abandoned.filter_map(|record| record.clear().err())).collect()
+    }
+
+    fn abandoned(records: &Utf8Path) -> impl Iterator<Item = Self> + use<> {
         let entries = records.read_dir_utf8().into_iter().flatten().flatten();
         let ours = entries.filter(|entry| entry.file_name().starts_with(PREFIX));
         ours.filter_map(|entry| {
