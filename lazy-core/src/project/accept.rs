@@ -102,9 +102,11 @@ impl Accept<'_> {
         let (project, watch) = (self.project, &self.options.watch);
         let (mut gate_run, mut gate_runs, mut landings) = (None, 0, 0);
         let (mut queue, mut landing) = (None, None);
-        let config = project
-            .settings(Some(&project.load(self.code)?.target))?
-            .config;
+        let (target, checkouts) = (
+            project.load(self.code)?.target,
+            project.ports.worktrees.list()?,
+        );
+        let config = (project.settings_with(&checkouts, Some(&target), Scrutiny::Quick)?).config;
         // With nothing to run, the task is judged under the landing lock, so that no other accept
         // can move the target in between.
         if config.accept_check().is_none() && config.pre_accept().is_empty() {

@@ -223,3 +223,26 @@ fn every_entry_is_visited_once_with_both_sides() {
     git.visit(&entries, &stop).unwrap();
     assert!(seen.lock().unwrap().len() < entries.len() / 2);
 }
+
+#[test]
+fn a_reflog_is_read_as_git_lists_it() {
+    let fixture = Fixture::new();
+    fixture
+        .sh("save 'a > b\tc'; git reset -q --hard HEAD~; git update-ref refs/heads/main main@{1}");
+    let listed = fixture.sh("git log -g --format='%H %gs' main");
+    let entries = fixture.open().reflog(&"main".parse().unwrap()).unwrap();
+    let read = entries.iter().map(|it| format!("{} {}", it.id, it.message));
+    assert_eq!(read.collect::<Vec<_>>().join("\n"), listed);
+    assert_eq!(entries.len(), 4);
+}
+
+#[test]
+fn a_commit_that_only_a_reflog_still_names_is_passed_over() {
+    let fixture = Fixture::new();
+    let (head, pruned) = (
+        fixture.id("main"),
+        ObjectId::parse(&"1".repeat(40)).unwrap(),
+    );
+    let commits = fixture.open().commits(&[pruned, head], &[]).unwrap();
+    assert_eq!(commits.len(), 1);
+}
