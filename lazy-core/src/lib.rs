@@ -19,31 +19,28 @@
 #![cfg_attr(not(doc), allow(missing_docs))]
 
 mod accept;
+mod agent;
+mod base;
 mod check;
 mod config;
 mod diff;
-mod error;
 mod ports;
 mod project;
 mod report;
-mod review;
-mod secret;
 mod task;
-mod text;
-mod turn;
+mod team;
+mod view;
 mod walkthrough;
 
 pub use accept::{Blocker, Facts as AcceptFacts, Notice, Verdict, decide};
+pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCode};
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
-pub use diff::{RepoPath, Side};
-pub use error::{Error, Result};
+pub use diff::Side;
 pub use ports::Cancel;
 pub use project::{AcceptOptions, Acceptance, Filing, Progress, Project, Watch};
-pub use report::{
-    Presentation, Problem, Report, Screenshot, Section, SectionKind, UnknownSectionKind,
-};
-pub use review::{TaskDetails, TaskSummary};
-pub use task::{Actor, BranchName, InvalidName, Status, TaskCode};
+pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
+pub use task::{Actor, Status};
+pub use view::{TaskDetails, TaskSummary};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };
@@ -52,7 +49,6 @@ pub use walkthrough::{
 #[cfg(not(doc))]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::error::Coded;
 
     macro_rules! share {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
@@ -60,15 +56,17 @@ pub mod internal {
 
     share!(
         accept,
+        agent,
+        base,
+        check,
         config,
         diff,
         ports,
         project,
         report,
-        review,
         task,
-        text,
-        turn,
+        team,
+        view,
         walkthrough
     );
 }

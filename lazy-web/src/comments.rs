@@ -1,8 +1,9 @@
 //! A comment with its replies, as every page shows it.
 
-use lazy_core::internal::review::{Outline, PlacedComment};
-use lazy_core::internal::task::{CommentStatus, Time, Who};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::base::Time;
+use lazy_core::internal::base::text::visible;
+use lazy_core::internal::task::{CommentStatus, Who};
+use lazy_core::internal::view::{Outline, PlacedComment};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,9 +1,9 @@
 //! The frame around every page.
 
 use lazy_core::Status;
-use lazy_core::internal::review::Outline;
+use lazy_core::internal::base::text::visible;
 use lazy_core::internal::task::{Span, Task};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::view::Outline;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::error::WebError;
@@ -109,7 +109,7 @@ pub fn error_page(visit: &Visit, error: &WebError) -> Markup {
     )
 }
 
-/// One of a task's tabs. What would take a [`Review`](lazy_core::internal::review::Review) is
+/// One of a task's tabs. What would take a [`Review`](lazy_core::internal::view::Review) is
 /// left for the script to fetch, so that it never delays the first paint.
 pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> Markup {
     let (urls, task) = (&visit.urls, &outline.task);

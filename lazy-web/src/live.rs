@@ -4,9 +4,9 @@ use axum::extract::{Path, Query};
 use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
+use lazy_core::internal::base::text::visible;
 use lazy_core::internal::project::Pulse;
-use lazy_core::internal::review::{Finding, Level, Review};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::view::{Finding, Level, Review};
 use maud::{Markup, html};
 
 use crate::app::App;

@@ -1,11 +1,11 @@
 //! An agent's Markdown as HTML, drawn from the core's safe tree.
 
+use lazy_core::internal::base::text::visible;
 use lazy_core::internal::report::markdown::{
     Alignment, Block, Document, Inline, LinkTarget, Row, parse,
 };
-use lazy_core::internal::review::{JumpLinks, Outline, Telling};
 use lazy_core::internal::task::Shot;
-use lazy_core::internal::text::visible;
+use lazy_core::internal::view::{JumpLinks, Outline, Telling};
 use maud::{Markup, html};
 
 use crate::urls::Urls;

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use lazy_core::internal::task::{CommentId, Shot};
+use lazy_core::internal::base::CommentId;
+use lazy_core::internal::task::Shot;
 use lazy_core::{RepoPath, Side, TaskCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 

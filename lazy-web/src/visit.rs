@@ -5,8 +5,9 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::review::Outline;
-use lazy_core::internal::task::{Member, Person, PersonId, Role, Span, Task};
+use lazy_core::internal::task::{Person, PersonId, Role, Span, Task};
+use lazy_core::internal::team::Member;
+use lazy_core::internal::view::Outline;
 use lazy_core::{Actor, Cancel, Project, TaskCode, Watch};
 use serde::Deserialize;
 
@@ -35,7 +36,7 @@ impl Visitor {
 
     fn new(id: &str, name: &str, role: Role) -> Self {
         let id = PersonId::visitor(id);
-        let name = lazy_core::internal::text::visible_line(name.trim()).into();
+        let name = lazy_core::internal::base::text::visible_line(name.trim()).into();
         Self(Member {
             person: Person { id, name },
             role,

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::check::Stream;
+use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{
     Cancel, Hook, HookCall, HookEnd, Hooks, NextCommit, PortResult, Script,
 };
-use lazy_core::internal::task::Stream;
 
 use super::container::{Access, Containers};
 use super::git::Repository;

@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal};
 
 use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
-use lazy_core::internal::review::json;
+use lazy_core::internal::base::text;
 use lazy_core::internal::task::{ArtifactError, MAX_ARTIFACT_BYTES};
-use lazy_core::internal::text;
+use lazy_core::internal::view::json;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};

@@ -1,6 +1,6 @@
 //! `lazy comments`
 
-use lazy_core::internal::review::json;
+use lazy_core::internal::view::json;
 use serde_json::json;
 
 use crate::failure::Outcome;

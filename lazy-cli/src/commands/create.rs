@@ -2,11 +2,11 @@
 
 use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
+use lazy_core::internal::base::text;
 use lazy_core::internal::config::AgentName;
 use lazy_core::internal::project::NewTask;
-use lazy_core::internal::review::json;
 use lazy_core::internal::task::{MAX_TEXT_BYTES, Reviewer, TextError, required_text};
-use lazy_core::internal::text;
+use lazy_core::internal::view::json;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::read_up_to;

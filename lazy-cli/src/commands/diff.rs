@@ -4,10 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
 use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::base::text::{count, list};
 use lazy_core::internal::diff::PatchFor;
 use lazy_core::internal::project::Detail;
-use lazy_core::internal::review::{Outline, Region, Review, json};
-use lazy_core::internal::text::{count, list};
+use lazy_core::internal::view::{Outline, Region, Review, json};
 
 use crate::failure::{Outcome, unwritten};
 use crate::session::{Session, TaskArg};

@@ -1,7 +1,7 @@
 //! `lazy link`
 
 use lazy_core::internal::project::NewLink;
-use lazy_core::internal::review::json;
+use lazy_core::internal::view::json;
 use lazy_core::{BranchName, TaskCode};
 
 use crate::failure::Outcome;

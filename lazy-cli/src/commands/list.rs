@@ -1,6 +1,6 @@
 //! `lazy list`
 
-use lazy_core::internal::review::json;
+use lazy_core::internal::view::json;
 
 use crate::failure::Outcome;
 use crate::session::Session;

@@ -1,10 +1,11 @@
 //! `lazy raised`
 
 use lazy_core::TaskCode;
+use lazy_core::internal::base::RaisedId;
+use lazy_core::internal::base::text::visible_line;
 use lazy_core::internal::project::Verb;
-use lazy_core::internal::review::json;
-use lazy_core::internal::task::{Raised, RaisedId, Ruling};
-use lazy_core::internal::text::visible_line;
+use lazy_core::internal::task::{Raised, Ruling};
+use lazy_core::internal::view::json;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};

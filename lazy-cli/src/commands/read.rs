@@ -1,6 +1,6 @@
 //! `lazy read`
 
-use lazy_core::internal::text::count;
+use lazy_core::internal::base::text::count;
 
 use crate::failure::Outcome;
 use crate::session::{Session, TaskArg};

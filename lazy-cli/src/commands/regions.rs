@@ -1,8 +1,8 @@
 //! `lazy regions`
 
+use lazy_core::internal::base::text::{count, list};
 use lazy_core::internal::project::OnShow;
-use lazy_core::internal::review::{Region, Review, json};
-use lazy_core::internal::text::{count, list};
+use lazy_core::internal::view::{Region, Review, json};
 
 use crate::failure::Outcome;
 use crate::session::{Session, TaskArg};

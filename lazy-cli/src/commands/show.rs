@@ -1,7 +1,7 @@
 //! `lazy show`
 
 use lazy_core::Status;
-use lazy_core::internal::review::{Review, json};
+use lazy_core::internal::view::{Review, json};
 
 use crate::failure::Outcome;
 use crate::session::{Session, TaskArg};

@@ -1,7 +1,7 @@
 //! `lazy sync`
 
+use lazy_core::internal::base::text::bullets;
 use lazy_core::internal::project::{Synced, Syncing};
-use lazy_core::internal::text::bullets;
 
 use crate::failure::Outcome;
 use crate::session::{Session, TaskArg};

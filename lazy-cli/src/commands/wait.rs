@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use lazy_core::internal::review::json;
-use lazy_core::internal::task::Task;
-use lazy_core::internal::text::list;
-use lazy_core::internal::turn::Ending;
+use lazy_core::internal::base::text::list;
+use lazy_core::internal::task::{Ending, Task};
+use lazy_core::internal::view::json;
 use lazy_core::{Status, TaskCode};
 
 use crate::failure::{Failure, Outcome};

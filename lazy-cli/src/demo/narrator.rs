@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use lazy_core::internal::text::shorten;
+use lazy_core::internal::base::text::shorten;
 
 use crate::failure::Outcome;
 use crate::ui::Ui;

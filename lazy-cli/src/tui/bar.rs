@@ -1,8 +1,8 @@
 //! The top of the screen: what is on show, and how far the reading has come.
 
-use lazy_core::internal::review::Level;
+use lazy_core::internal::base::text::count;
 use lazy_core::internal::task::Task;
-use lazy_core::internal::text::count;
+use lazy_core::internal::view::Level;
 
 use super::app::App;
 use super::changes::Changes;

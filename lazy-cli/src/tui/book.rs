@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use lazy_core::Project;
 use lazy_core::internal::project::{Detail, ReadMarks};
-use lazy_core::internal::review::{Part, Review};
+use lazy_core::internal::view::{Part, Review};
 
 use super::cursor::Text;
 use super::paging::Paging;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lazy_core::internal::project::ReadMarks;
-use lazy_core::internal::review::{MarkRef, Part, Place, Region, Review};
+use lazy_core::internal::view::{MarkRef, Part, Place, Region, Review};
 
 use super::book::{Book, Source};
 use super::cursor::{At, Cursor, Text, Way};

@@ -4,8 +4,8 @@ use lazy_core::Side;
 use lazy_core::internal::project::Approvable;
 use lazy_core::internal::project::{LineRange, OnShow, Verb};
 
+use lazy_core::internal::base::text::count;
 use lazy_core::internal::task::{Raised, Ruling};
-use lazy_core::internal::text::count;
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
@@ -223,7 +223,7 @@ impl App {
     }
 
     /// Approves the credentials that `shown` lists, as test data.
-    pub fn approve_secrets(&mut self, shown: &lazy_core::internal::review::Review) -> Outcome {
+    pub fn approve_secrets(&mut self, shown: &lazy_core::internal::view::Review) -> Outcome {
         let pending = shown
             .secrets
             .iter()
@@ -233,7 +233,7 @@ impl App {
             self.project
                 .approve(&self.actor, shown, &paths, &[Approvable::Secrets], true)?;
         self.reload(false)?;
-        let files = lazy_core::internal::text::list(done.iter().map(|(path, _)| path), 3);
+        let files = lazy_core::internal::base::text::list(done.iter().map(|(path, _)| path), 3);
         self.done(done::secrets_approval(files, true), &[])
     }
 }

@@ -1,8 +1,8 @@
 //! What moves a task on: sync, accept, reject, and its agent's turns.
 
+use lazy_core::internal::base::text::count;
 use lazy_core::internal::project::{Closing, Synced};
-use lazy_core::internal::review::Review;
-use lazy_core::internal::text::count;
+use lazy_core::internal::view::Review;
 use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
 
 use super::app::{App, not_here};

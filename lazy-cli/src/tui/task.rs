@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lazy_core::internal::project::ReadMarks;
-use lazy_core::internal::review::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
+use lazy_core::internal::view::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
 use lazy_core::{Actor, Project, TaskCode};
 
 use super::book::Source;

@@ -2,7 +2,7 @@
 
 use lazy_core::Side;
 use lazy_core::internal::diff::{Row, RowKind};
-use lazy_core::internal::review::{Block, Canvas, Part};
+use lazy_core::internal::view::{Block, Canvas, Part};
 
 #[derive(Debug, Default)]
 pub struct Excerpt {

@@ -5,7 +5,7 @@ use lazy_core::Side;
 use lazy_core::internal::report::markdown::{
     self, Alignment, Block, Inline, LinkTarget, ListItem, Row, plain_text,
 };
-use lazy_core::internal::review::{JumpLinks, Outline, Place};
+use lazy_core::internal::view::{JumpLinks, Outline, Place};
 
 use super::page::{Page, column_widths};
 use super::styled::{BOLD, DIM, Line, PLAIN, Subject, line};

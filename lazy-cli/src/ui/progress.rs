@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use lazy_core::internal::task::Output;
-use lazy_core::internal::text::visible_line;
+use lazy_core::internal::base::text::visible_line;
+use lazy_core::internal::check::Output;
 use lazy_core::{Cancel, Progress, Watch};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTTIN, SIGTTOU};
 
@@ -58,7 +58,9 @@ impl Meter {
                 _ if shown.is_hidden() => {}
                 Progress::Step(step) => {
                     shown.reset();
-                    shown.set_prefix(lazy_core::internal::text::shorten(step, 60).into_owned());
+                    shown.set_prefix(
+                        lazy_core::internal::base::text::shorten(step, 60).into_owned(),
+                    );
                     shown.set_message("");
                     shown.enable_steady_tick(Duration::from_millis(100));
                 }

@@ -1,11 +1,11 @@
 //! All that a person is told of a task before they decide, as styled lines.
 
+use lazy_core::internal::base::text::{count, shell_quote};
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
-use lazy_core::internal::review::{
+use lazy_core::internal::task::CommentStatus;
+use lazy_core::internal::view::{
     Finding, JumpLinks, Level, OLDER_THAN_LAST_COMMIT, Outline, Part, Review, Story, Telling,
 };
-use lazy_core::internal::task::CommentStatus;
-use lazy_core::internal::text::{count, shell_quote};
 use lazy_core::{SectionKind, Status};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};

@@ -5,9 +5,9 @@
 use std::fmt::{Display, Write as _};
 
 use anstyle::{AnsiColor, Color, Style};
-use lazy_core::internal::review::Place;
-use lazy_core::internal::task::{CommentId, RaisedId};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::base::text::visible;
+use lazy_core::internal::base::{CommentId, RaisedId};
+use lazy_core::internal::view::Place;
 use lazy_core::{RepoPath, Side, TaskCode};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;

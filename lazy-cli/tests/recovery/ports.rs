@@ -8,11 +8,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_cli::OpenOptions;
 use lazy_cli::adapters::git::Repository;
 use lazy_core::Project;
-use lazy_core::internal::diff::{Blob, Change, Digest, Entry, ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::base::*;
+use lazy_core::internal::check::*;
+use lazy_core::internal::diff::{Blob, Change, Digest, Entry, ObjectId};
 use lazy_core::internal::ports::*;
 use lazy_core::internal::project::Ports;
-use lazy_core::internal::review::Shown;
 use lazy_core::internal::task::*;
+use lazy_core::internal::view::Shown;
 
 use crate::common::TestEnv;
 

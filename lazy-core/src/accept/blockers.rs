@@ -1,9 +1,10 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
 use super::{Astray, Blocker, Effect, Facts, Trouble, check, history, secrets, turns, worktree};
-use crate::diff::{ObjectId, RepoPath};
+use crate::base::RepoPath;
+use crate::base::text::{bullets, count, is_invisible, shell_quote, visible_line};
+use crate::diff::ObjectId;
 use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
-use crate::text::{bullets, count, is_invisible, shell_quote, visible_line};
 
 /// How many files a message names.
 pub(super) const MOST: usize = 20;

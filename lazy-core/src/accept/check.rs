@@ -2,9 +2,10 @@
 
 use super::blockers::MOST;
 use super::{Blocker, Facts, Notice};
+use crate::base::text::bullets;
+use crate::check::{Exit, Run};
 use crate::config::CheckIn;
-use crate::task::{Exit, Run, WayOut};
-use crate::text::bullets;
+use crate::task::WayOut;
 
 /// The refusal for a check that did not pass. `fresh` if it ran in a fresh checkout.
 pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {

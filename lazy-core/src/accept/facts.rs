@@ -2,14 +2,12 @@
 
 use camino::Utf8PathBuf;
 
-use super::HookFailure;
-use super::{Secret, UnfinishedTurn};
+use super::{HookFailure, Secret, UnfinishedTurn};
+use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
+use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
-use crate::diff::{ObjectId, RepoPath};
-use crate::task::{
-    Actor, BranchName, Busy, CommentId, Commit, Dirt, Exit, Operation, Output, RaisedId, Reviewer,
-    Run, Status, TaskCode, WayOut,
-};
+use crate::diff::ObjectId;
+use crate::task::{Actor, Busy, Commit, Dirt, Operation, Reviewer, Status, WayOut};
 
 /// What is known about a task when its accept is decided.
 ///

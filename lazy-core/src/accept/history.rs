@@ -2,7 +2,7 @@
 
 use super::blockers::MOST;
 use super::{Blocker, Facts, Notice};
-use crate::text::{bullets, count, shorten, visible_line};
+use crate::base::text::{bullets, count, shorten, visible_line};
 
 pub(super) fn undone_on_target(facts: &Facts) -> Option<Blocker> {
     let Facts { task, target, .. } = facts;

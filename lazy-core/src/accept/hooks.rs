@@ -1,7 +1,8 @@
 //! A git hook's refusal of a commit.
 
 use super::{Blocker, Facts};
-use crate::task::{Run, WayOut};
+use crate::check::Run;
+use crate::task::WayOut;
 
 /// A hook that did not pass.
 #[derive(Clone, Debug, PartialEq, Eq)]

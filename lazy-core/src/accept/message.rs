@@ -1,8 +1,9 @@
 //! The message of the commit that lands a task.
 
+use crate::base::text;
+use crate::check::Run;
 use crate::report::{SectionKind, markdown};
-use crate::task::{PersonId, Run, Task, Who};
-use crate::text;
+use crate::task::{PersonId, Task, Who};
 
 /// Someone with a current sign-off.
 #[derive(Clone, Debug)]

@@ -8,7 +8,6 @@ mod check;
 mod facts;
 mod history;
 mod hooks;
-mod inputs;
 mod message;
 mod notices;
 mod protected;
@@ -21,7 +20,6 @@ mod worktree;
 
 pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
 pub use hooks::HookFailure;
-pub use inputs::check_inputs;
 pub use message::{Signer, commit_message};
 pub use protected::{CONFIG_FILE, Protection};
 pub use secrets::{REMOVE_SECRETS, Secret, secrets_left_out};

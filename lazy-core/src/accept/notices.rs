@@ -2,10 +2,10 @@
 
 use super::blockers::MOST;
 use super::{Check, Facts, Notice, check, history, turns};
+use crate::base::RepoPath;
+use crate::base::text::{bullets, count};
 use crate::config::MergeStyle;
-use crate::diff::RepoPath;
 use crate::task::{Status, WayOut};
-use crate::text::{bullets, count};
 
 pub(super) fn all(facts: &Facts) -> Vec<Notice> {
     if !matches!(facts.status, Status::Parked | Status::Working) {

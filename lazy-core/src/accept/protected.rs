@@ -1,7 +1,8 @@
 //! Which changes need a person's approval.
 
+use crate::base::RepoPath;
 use crate::config::Config;
-use crate::diff::{Entry, RepoPath};
+use crate::diff::Entry;
 
 /// The file that holds the gates, and so is always protected.
 pub const CONFIG_FILE: &str = "lazy.toml";

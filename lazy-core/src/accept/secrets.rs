@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::blockers::{MOST, arguments};
 use super::{Blocker, Effect, Facts};
+use crate::base::RepoPath;
+use crate::base::text::{bullets, count};
 use crate::config::MergeStyle;
-use crate::diff::{Digest, ObjectId, RepoPath};
-use crate::text::{bullets, count};
+use crate::diff::{Digest, ObjectId};
 
 /// A credential that a task adds. It holds the digest of the value, and never the value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,9 +2,8 @@
 
 use super::blockers::MOST;
 use super::{Blocker, Effect, Facts, Notice};
-use crate::task::WayOut;
-use crate::text::{bullets, count, first_line, list, shorten, visible_line};
-use crate::turn::Ending;
+use crate::base::text::{bullets, count, first_line, list, shorten, visible_line};
+use crate::task::{Ending, WayOut};
 
 /// The last turn failed or was interrupted, and nothing has been committed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

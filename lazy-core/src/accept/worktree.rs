@@ -2,8 +2,8 @@
 
 use super::blockers::{MOST, go_on};
 use super::{Astray, Blocker, Facts};
+use crate::base::text::bullets;
 use crate::task::WayOut;
-use crate::text::bullets;
 
 pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
     let causes = causes(facts);

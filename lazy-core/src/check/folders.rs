@@ -1,6 +1,6 @@
 //! The untracked files that stay in a worktree while the check runs, whoever made them.
 
-use crate::diff::RepoPath;
+use crate::base::RepoPath;
 
 /// Installed dependencies and caches, wherever they are.
 const DEPENDENCIES: &[&str] = &[

@@ -1,9 +1,13 @@
-//! What the accept check may rely on, and which tree its result is good for.
+//! Runs of commands, what the accept check may rely on, and which tree its result is good for.
 
 mod folders;
+mod inputs;
 mod key;
+mod run;
 mod stale;
 
 pub use folders::is_dependency_or_tool;
+pub use inputs::check_inputs;
 pub use key::{CheckKey, CheckResult};
+pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
 pub use stale::{changes_dependencies, deletes_a_file};

@@ -1,7 +1,8 @@
 //! Whether what a command made from one tree still serves another.
 
-use crate::accept::check_inputs;
-use crate::diff::{Change, RepoPath};
+use super::check_inputs;
+use crate::base::RepoPath;
+use crate::diff::Change;
 
 /// Files that say what to install, besides lock files and those that [`check_inputs`] knows.
 const MANIFESTS: &[&str] = &[

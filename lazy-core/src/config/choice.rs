@@ -7,7 +7,7 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::base::text;
 
 /// A word is not one that a setting takes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -22,7 +22,7 @@ pub use choice::{AgentName, CheckIn, MergeStyle, UnknownChoice};
 pub use problem::ConfigError;
 pub use settings::MaintainedGroup;
 
-use crate::walkthrough::Pattern;
+use crate::base::Pattern;
 use choice::{CheckRunner, RunnerType};
 use problem::Problem;
 use settings::Settings;

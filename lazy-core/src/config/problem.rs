@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text;
+use crate::base::text;
 
 const MOST_SHOWN: usize = 30;
 

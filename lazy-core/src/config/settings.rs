@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::choice::{AgentName, CheckIn, CheckRunner, MergeStyle, RunnerType};
-use crate::walkthrough::Pattern;
+use crate::base::Pattern;
 
 /// A week.
 pub const MAX_SECONDS: u64 = 7 * 24 * 60 * 60;

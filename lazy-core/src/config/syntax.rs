@@ -4,7 +4,7 @@ use toml::de::DeTable;
 
 use super::MAX_CONFIG_BYTES;
 use super::problem::{ConfigError, Problem, quoted};
-use crate::text;
+use crate::base::text;
 
 /// The text of a file, without a byte-order mark, and with `\n` for each line ending.
 pub fn decode(bytes: &[u8]) -> Result<String, Problem> {

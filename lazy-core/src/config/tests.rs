@@ -387,6 +387,6 @@ proptest! {
             Ok(config) => config.warnings().concat(),
             Err(error) => error.to_string(),
         };
-        prop_assert!(!said.contains(crate::text::is_invisible));
+        prop_assert!(!said.contains(crate::base::text::is_invisible));
     }
 }

@@ -7,8 +7,7 @@ use super::names::Key;
 use super::problem::quoted;
 use super::settings::MAX_SECONDS;
 use super::syntax::odd_space;
-use crate::text;
-use crate::walkthrough::Pattern;
+use crate::base::{Pattern, text};
 
 /// The strings of a JSON array.
 pub fn strings(array: &Value) -> impl Iterator<Item = &str> {

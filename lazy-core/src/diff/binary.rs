@@ -2,7 +2,7 @@
 //!
 //! Git goes by one NUL byte, so a NUL in a comment would hide a whole source file from review.
 
-use super::RepoPath;
+use crate::base::RepoPath;
 
 /// Like git, look only this far for a NUL.
 const SNIFFED_BYTES: usize = 8000;

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::RepoPath;
+use crate::base::RepoPath;
 
 /// A side that is larger than this is listed with its size, and never read.
 pub const MAX_DIFF_BYTES: u64 = 8 << 20;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::edits::{self, counterpart};
 use super::version::Version;
 use super::{Row, RowKind, Side};
-use crate::text;
+use crate::base::text;
 
 const MAX_QUOTED_LINES: usize = 40;
 const MAX_QUOTED_CHARACTERS: usize = 400;

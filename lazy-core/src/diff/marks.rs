@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::file::Place;
 use super::patch::write_line;
 use super::position::Positions;
-use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RepoPath, RowKind, Side};
+use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RowKind, Side};
+use crate::base::RepoPath;
 
 /// One thing that a person can mark read: a hunk, or what hunks cannot show.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

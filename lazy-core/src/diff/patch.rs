@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::file::{Hunk, changes_type};
 use super::marks::first_name;
 use super::version::Version;
-use super::{Blob, Digest, FileDiff, FileKind, FileStatus, Lines, RepoPath, RowKind};
+use super::{Blob, Digest, FileDiff, FileKind, FileStatus, Lines, RowKind};
+use crate::base::RepoPath;
 
 /// One side of a section; `None` stands for `/dev/null`.
 type Half<'a> = Option<(&'a Blob, &'a Version<'a>)>;
@@ -163,7 +164,7 @@ impl FileDiff<'_> {
     fn write_converted(&self, out: &mut Vec<u8>, driver: &str) {
         let (path, driver) = (
             quoted("", &self.entry.path),
-            crate::text::visible_line(driver),
+            crate::base::text::visible_line(driver),
         );
         write(
             out,

@@ -6,7 +6,7 @@ use super::edits::counterpart;
 use super::version::{Version, truncated, unterminated};
 use super::words::{self, Pairing};
 use super::{FileDiff, RowKind, Side, Span, Token};
-use crate::text::{self, Unit};
+use crate::base::text::{self, Unit};
 
 /// A longer line is cut, where it did not change.
 const MAX_ROW_BYTES: usize = 10_000;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{FileDiff, RowKind, Side};
-use crate::text;
+use crate::base::text;
 
 /// A row that holds what was searched for.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -37,7 +37,7 @@ impl Encoding {
             [0xfe, 0xff, ..] => Self::Utf16Be,
             _ => return None,
         };
-        Some((encoding, crate::text::decode(bytes)?))
+        Some((encoding, crate::base::text::decode(bytes)?))
     }
 }
 

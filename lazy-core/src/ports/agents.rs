@@ -5,9 +5,9 @@ use std::time::Duration;
 use camino::Utf8Path;
 
 use super::{Cancel, Container, Lock, PortResult};
+use crate::base::{TaskCode, Time};
 use crate::config::AgentName;
-use crate::task::{TaskCode, Time};
-use crate::turn::{Metered, Step};
+use crate::task::{Metered, Step};
 
 /// One run of an agent.
 #[derive(Clone, Copy, Debug)]

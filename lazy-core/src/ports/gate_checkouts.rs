@@ -3,8 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{PortError, PortResult};
-use crate::diff::{ObjectId, RepoPath};
-use crate::task::{BranchName, Stamp, TaskCode};
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::diff::ObjectId;
+use crate::task::Stamp;
 
 /// How to change a checkout that is on `branch`, at `head`.
 #[derive(Clone, Copy, Debug)]

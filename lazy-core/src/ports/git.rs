@@ -6,8 +6,9 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use super::PortResult;
-use crate::diff::{Blob, Change, Content, Digest, Entry, ObjectId, RepoPath};
-use crate::task::{BranchName, Commit, ReflogEntry, TaskCode};
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::diff::{Blob, Change, Content, Digest, Entry, ObjectId};
+use crate::task::{Commit, ReflogEntry};
 
 /// A target's tip, as the other side of a diff or a merge.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use camino::Utf8Path;
 
 use super::{Cancel, Container, PortResult};
-use crate::diff::{ObjectId, RepoPath};
-use crate::task::{BranchName, Exit, Stream};
+use crate::base::{BranchName, RepoPath};
+use crate::check::{Exit, Stream};
+use crate::diff::ObjectId;
 
 /// The hooks that `git commit`, `git merge` and `git worktree add` run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The clock, randomness, threads and locks.
 
 use super::PortResult;
-use crate::task::Time;
+use crate::base::Time;
 
 /// A held lock. It is released when this is dropped, or when its process dies.
 pub trait Lock: Send {}

@@ -3,8 +3,9 @@
 use camino::Utf8PathBuf;
 
 use super::PortResult;
-use crate::diff::{Change, ObjectId, RepoPath};
-use crate::task::{BranchName, Busy};
+use crate::base::{BranchName, RepoPath};
+use crate::diff::{Change, ObjectId};
+use crate::task::Busy;
 
 /// A branch to move from one commit to another.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,10 @@
 //! Who may sign in to the review pages, and where those are served.
 
 use super::PortResult;
+use crate::base::Time;
 use crate::diff::Digest;
-use crate::task::{Member, Pass, PersonId, Time};
+use crate::task::PersonId;
+use crate::team::{Member, Pass};
 
 /// Members and the hashes of their secrets. Each call is one transaction.
 pub trait People: Send + Sync {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 
 use super::{Lock, PortResult};
-use crate::task::{Exit, Stream};
+use crate::check::{Exit, Stream};
 
 /// Asks a slow use case to stop. Clones share one flag.
 #[derive(Clone, Debug, Default)]

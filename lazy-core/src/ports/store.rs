@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::PortResult;
-use crate::diff::{Digest, Entry, RepoPath};
-use crate::review::Shown;
-use crate::task::{BranchName, PersonId, Record, TaskCode, TaskRow};
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::diff::{Digest, Entry};
+use crate::task::{PersonId, Record, TaskRow};
+use crate::view::Shown;
 
 /// Which tasks to list.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Syntax colour and definitions.
 
-use crate::diff::{Definition, RepoPath, Span};
+use crate::base::RepoPath;
+use crate::diff::{Definition, Span};
 
 /// Parses source files. For a language that it does not know, every answer is empty.
 pub trait Syntax: Send + Sync {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{PortResult, Upstream};
-use crate::diff::{ObjectId, RepoPath};
-use crate::task::{BranchName, Dirt, Kept, Operation, Stamp, TaskCode};
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::diff::ObjectId;
+use crate::task::{Dirt, Kept, Operation, Stamp};
 
 /// The main checkout or a linked worktree.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Project;
 use super::prospect::Prospect;
-use crate::diff::{Change, Entry, ObjectId, RepoPath};
-use crate::error::Result;
+use crate::base::{RepoPath, Result};
+use crate::diff::{Change, Entry, ObjectId};
 use crate::ports::Upstream;
-use crate::review::Outline;
 use crate::task::{Graph, Span};
+use crate::view::Outline;
 
 /// How many of a task's merges and earlier heads are searched for edits that the target made too.
 const MOST_MERGES: usize = 32;

@@ -9,15 +9,12 @@ use super::landing::{LandingLock, Receipt};
 use super::withdrawal::Request;
 use super::{AcceptOptions, Acceptance, Project, Watch};
 use crate::accept::{self, Effect, commit_message};
+use crate::base::{BranchName, Result, TaskCode, text};
 use crate::config::CheckIn;
 use crate::diff::Digest;
-use crate::error::Result;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
-use crate::review::ProtectedFile;
-use crate::task::{
-    Action, Actor, BranchName, Denied, End, Event, Landed, Outcome, TaskCode, Who, optional_text,
-};
-use crate::text;
+use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optional_text};
+use crate::view::ProtectedFile;
 
 /// How many times a merge is made and checked, while its target keeps moving.
 const ATTEMPTS: usize = 3;

@@ -5,8 +5,8 @@ use super::judge::Judged;
 use super::merge_hooks::{HookedMerge, PendingMerge};
 use super::{Project, Watch};
 use crate::accept::Effect;
-use crate::error::Result;
-use crate::task::{TaskCode, WayOut};
+use crate::base::{Result, TaskCode};
+use crate::task::WayOut;
 
 /// The hooks of one accept, and what they have made of its merge so far.
 pub(super) struct AcceptHooks<'a> {

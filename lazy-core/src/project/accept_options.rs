@@ -1,9 +1,9 @@
 //! How an accept is asked for.
 
 use super::Watch;
+use crate::base::text;
 use crate::config::{CheckIn, MergeStyle};
 use crate::task::WayOut;
-use crate::text;
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::judge::Judged;
 use crate::accept::{self, Verdict};
+use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
-use crate::task::{Task, TaskCode, TaskRow};
-use crate::text;
+use crate::task::{Task, TaskRow};
 
 /// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
 #[derive(Clone, Debug, Serialize)]

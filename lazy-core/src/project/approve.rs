@@ -1,10 +1,9 @@
 //! Approving changes to protected files, and credentials that are test data.
 
 use super::Project;
-use crate::diff::RepoPath;
-use crate::error::Result;
-use crate::review::{NotFound, ProtectedFile, Review, SecretFile};
+use crate::base::{RepoPath, Result};
 use crate::task::{Action, Actor, Event};
+use crate::view::{NotFound, ProtectedFile, Review, SecretFile};
 
 /// What there is to approve in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,13 +3,11 @@
 use camino::Utf8Path;
 
 use super::{Project, WorktreeError};
+use crate::base::{Result, TaskCode};
 use crate::diff::Digest;
-use crate::error::Result;
 use crate::ports::{Checkout, FileRead};
 use crate::report::ImageKind;
-use crate::task::{
-    Action, Actor, Artifact, ArtifactError, Event, MAX_ARTIFACT_BYTES, Task, TaskCode,
-};
+use crate::task::{Action, Actor, Artifact, ArtifactError, Event, MAX_ARTIFACT_BYTES, Task};
 
 fn attached<'a>(task: &'a Task, name: &str) -> Result<&'a Artifact> {
     task.artifact(name).ok_or_else(|| {

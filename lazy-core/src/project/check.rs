@@ -3,10 +3,11 @@
 use super::gate_run::Gates;
 use super::{Project, Watch};
 use crate::accept::{self, Blocker};
+use crate::base::{Coded, Result, TaskCode};
+use crate::check::CheckRecord;
 use crate::config::CheckIn;
-use crate::error::{Coded, Result};
 use crate::ports::Scrutiny;
-use crate::task::{Action, Actor, CheckRecord, TaskCode};
+use crate::task::{Action, Actor};
 
 /// The check cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,11 +1,10 @@
 //! Removing an ended task's worktree and branch, once nothing in them can be lost.
 
 use super::Project;
+use crate::base::{Result, TaskCode, text};
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::{Checkout, NewCommit, Scrutiny};
-use crate::task::{End, Event, Kept, Outcome, Task, TaskCode, WayOut};
-use crate::text;
+use crate::task::{End, Event, Kept, Outcome, Task, WayOut};
 
 impl Project {
     /// Returns what to tell a person. A failure is one such note, and the next command tries

@@ -1,12 +1,9 @@
 //! Ending a task unmerged.
 
 use super::{Project, TaskError, Watch};
-use crate::error::{Coded, Result};
+use crate::base::{Coded, Result, TaskCode, text};
 use crate::ports::{Rows, Scrutiny};
-use crate::task::{
-    Action, Actor, End, Event, Outcome, Span, Status, Task, TaskCode, Who, optional_text,
-};
-use crate::text;
+use crate::task::{Action, Actor, End, Event, Outcome, Span, Status, Task, Who, optional_text};
 
 /// How to end a task.
 #[derive(Clone, Debug, Default)]

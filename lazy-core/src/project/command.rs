@@ -5,11 +5,10 @@ use std::time::Duration;
 use camino::Utf8Path;
 
 use super::{Progress, Project, TaskError, Watch};
+use crate::base::{Result, text};
+use crate::check::{Capture, Exit, Run, Stream};
 use crate::config::Runner;
-use crate::error::Result;
 use crate::ports::{Container, Script};
-use crate::task::{Capture, Exit, Run, Stream};
-use crate::text;
 
 impl Project {
     /// Runs one of the user's commands, on the host or under `runner`. `what` names it to a person.

@@ -1,12 +1,10 @@
 //! Comments: writing them, answering them, and finding the lines that they have followed.
 
 use super::Project;
-use crate::diff::{self, Blob, Content, Entry, RepoPath, Side};
-use crate::error::{Coded, Result};
-use crate::review::{NotFound, Outline, PlacedComment, Spot};
-use crate::task::{
-    Action, Actor, Anchor, Comment, CommentId, Event, Task, TaskCode, required_text,
-};
+use crate::base::{Coded, CommentId, RepoPath, Result, TaskCode};
+use crate::diff::{self, Blob, Content, Entry, Side};
+use crate::task::{Action, Actor, Anchor, Comment, Event, Task, required_text};
+use crate::view::{NotFound, Outline, PlacedComment, Spot};
 
 /// Lines to comment on, as a person gave them.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,12 +2,12 @@
 
 use super::{Project, Watch, WorktreeError};
 use crate::accept::Astray;
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::{Coded, Result};
+use crate::base::{Coded, RepoPath, Result, TaskCode, text};
+use crate::diff::ObjectId;
 use crate::ports::{Checkout, Committed};
-use crate::review::NotFound;
-use crate::task::{Action, Actor, Operation, Task, TaskCode, required_text};
-use crate::{text, walkthrough};
+use crate::task::{Action, Actor, Operation, Task, required_text};
+use crate::view::NotFound;
+use crate::walkthrough;
 
 /// A merge cannot be committed yet.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

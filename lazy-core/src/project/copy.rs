@@ -3,12 +3,10 @@
 use camino::Utf8Path;
 
 use super::Project;
+use crate::base::{Pattern, RepoPath, Result, is_glob};
 use crate::config::Config;
-use crate::diff::RepoPath;
-use crate::error::Result;
 use crate::ports::FileSearch;
 use crate::task::{Event, Task};
-use crate::walkthrough::{Pattern, is_glob};
 
 struct Globs(Vec<Pattern>);
 

@@ -1,13 +1,11 @@
 //! Making a task from a goal, under a code that is free.
 
 use super::Project;
+use crate::base::{BranchName, Coded, Result, TaskCode, text};
 use crate::config::AgentName;
-use crate::error::{Coded, Result};
 use crate::task::{
-    Action, Actor, BranchName, Brief, Denied, Event, Reviewer, Task, TaskCode, TaskRow, Who,
-    optional_text, required_text,
+    Action, Actor, Brief, Denied, Event, Reviewer, Task, TaskRow, Who, optional_text, required_text,
 };
-use crate::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTask {

@@ -1,7 +1,7 @@
 //! The one dashboard that serves a repository.
 
 use super::Project;
-use crate::error::Result;
+use crate::base::Result;
 use crate::ports::Lock;
 
 /// Whether this process is to serve the review pages.

@@ -7,12 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Project;
-use crate::diff::{
-    Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, RepoPath,
-};
-use crate::error::Result;
+use crate::base::{RepoPath, Result, to_json};
+use crate::diff::{Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, secret};
 use crate::ports::Renames;
-use crate::secret;
 use crate::task::Span;
 
 /// Raised whenever a cached value would come out differently, or in another shape, so that no older
@@ -128,8 +125,4 @@ fn cache_key(what: &str, key: impl Serialize) -> Digest {
         what,
         key,
     )))
-}
-
-pub(super) fn to_json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("lazy's own values have only strings as keys")
 }

@@ -5,14 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use super::derived::to_json;
 use crate::accept::Workplace;
+use crate::base::{Error, RepoPath, Result, TaskCode, text, to_json};
 use crate::config::Config;
-use crate::diff::RepoPath;
-use crate::error::{Error, Result};
 use crate::ports::{Lock, Restored};
-use crate::task::{Event, TaskCode};
-use crate::text;
+use crate::task::Event;
 
 /// What a later command needs in order to tell the files of a killed check from the task's work.
 #[derive(Serialize, Deserialize)]

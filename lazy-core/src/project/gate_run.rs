@@ -7,12 +7,12 @@ use super::merging::Merging;
 use super::prospect::Prospect;
 use super::{Progress, Project, Watch};
 use crate::accept::{self, Check, Facts, Workplace};
-use crate::check::CheckKey;
+use crate::base::{RepoPath, Result};
+use crate::check::{CheckKey, CheckRecord, Exit, Run};
 use crate::config::{CheckIn, Config, Runner};
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::Result;
+use crate::diff::ObjectId;
 use crate::ports::NewCommit;
-use crate::task::{CheckRecord, Event, Exit, Run, Status, WayOut};
+use crate::task::{Event, Status, WayOut};
 
 /// The commands that a tree has to pass, and where they run.
 #[derive(Clone, PartialEq, Eq)]

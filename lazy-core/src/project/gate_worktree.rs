@@ -8,9 +8,9 @@ use super::generated::{Generated, Paths};
 use super::judge::Judged;
 use super::{Progress, Project, Watch};
 use crate::accept::{CONFIG_FILE, Workplace};
+use crate::base::{RepoPath, Result};
 use crate::check::{changes_dependencies, deletes_a_file};
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::Result;
+use crate::diff::ObjectId;
 use crate::ports::{Duplicates, Prepare, PreparedCheckout, Scrutiny};
 
 /// How many files a refusal can name, of each folder that was set aside.

@@ -9,11 +9,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use super::derived::to_json;
+use crate::base::{RepoPath, Result, to_json};
 use crate::check::is_dependency_or_tool;
 use crate::config::Config;
-use crate::diff::{Change, Digest, ObjectId, RepoPath};
-use crate::error::Result;
+use crate::diff::{Change, Digest, ObjectId};
 use crate::ports::Renames;
 use crate::task::Task;
 

@@ -7,11 +7,12 @@ use camino::Utf8Path;
 
 use super::{Progress, Project, TaskError, Watch};
 use crate::accept::HookFailure;
+use crate::base::{BranchName, Coded, RepoPath, Result};
+use crate::check::{Capture, Exit, Run, Stream};
 use crate::config::Config;
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::{Coded, Result};
+use crate::diff::ObjectId;
 use crate::ports::{Committed, Container, Hook, HookCall, HookView};
-use crate::task::{BranchName, Capture, Exit, Run, Stream, Task};
+use crate::task::Task;
 
 /// A hook refused a commit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

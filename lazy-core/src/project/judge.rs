@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::merging::Merging;
 use super::{Project, Settings};
-use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict, check_inputs};
+use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict};
+use crate::base::{RepoPath, Result};
+use crate::check::check_inputs;
 use crate::config::Config;
-use crate::diff::{Change, Entry, ObjectId, RepoPath};
-use crate::error::Result;
+use crate::diff::{Change, Entry, ObjectId};
 use crate::ports::Scrutiny;
-use crate::review::{Maintained, Outline, ProtectedFile, Review, Source};
 use crate::task::{Actor, Status};
+use crate::view::{Maintained, Outline, ProtectedFile, Review, Source};
 
 /// A review, with what an accept goes on to need.
 pub(super) struct Judged {

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::Project;
+use crate::base::Result;
 use crate::diff::{Content, FileDiff, Side};
-use crate::error::Result;
 use crate::report::markdown::Name;
-use crate::review::{JumpLinks, Outline, Place, Story};
+use crate::view::{JumpLinks, Outline, Place, Story};
 
 #[doc(hidden)]
 impl Project {

@@ -2,10 +2,10 @@
 
 use super::Project;
 use crate::accept::Protection;
-use crate::diff::{Entry, RepoPath};
-use crate::error::Result;
-use crate::review::{NotFound, ProtectedFile};
-use crate::task::{Action, Actor, Event, TaskCode, required_text};
+use crate::base::{RepoPath, Result, TaskCode};
+use crate::diff::Entry;
+use crate::task::{Action, Actor, Event, required_text};
+use crate::view::{NotFound, ProtectedFile};
 use crate::walkthrough::spellings;
 
 #[doc(hidden)]

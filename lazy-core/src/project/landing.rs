@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::derived::to_json;
 use super::locks::task_lock;
 use super::{Progress, Project, Watch};
+use crate::base::{BranchName, Result, TaskCode, to_json};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::{Advance, Advanced, Lock, PortError, Recovery, Rows, Scrutiny};
-use crate::task::{BranchName, Event, Reviewer, Status, Task, TaskCode, Who};
+use crate::task::{Event, Reviewer, Status, Task, Who};
 
 const LANDING_LOCK: &str = "landing";
 

@@ -1,13 +1,12 @@
 //! Making a task of a branch that exists, and finding the task of the checkout that a caller is in.
 
 use super::{CreateError, Project};
+use crate::base::{BranchName, Result, TaskCode};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::{Checkout, Rows, Upstream};
 use crate::task::{
-    Action, Actor, Branch, BranchName, Brief, Event, Reviewer, Task, TaskCode, TaskRow, Who,
-    required_text,
+    Action, Actor, Branch, Brief, Event, Reviewer, Task, TaskRow, Who, required_text,
 };
 
 #[derive(Clone, Debug, Default)]

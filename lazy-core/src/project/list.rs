@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Project, TaskError};
+use crate::base::{BranchName, Result};
 use crate::config::Config;
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::Rows;
-use crate::review::{Glance, InboxRow, Reading, TaskSummary};
-use crate::task::{Actor, BranchName, Task, TaskRow};
+use crate::task::{Actor, Task, TaskRow};
+use crate::view::{Glance, InboxRow, Reading, TaskSummary};
 
 impl Project {
     /// The open tasks, sorted by who must act.

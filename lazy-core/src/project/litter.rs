@@ -6,10 +6,9 @@ use camino::Utf8Path;
 
 use super::Project;
 use crate::accept::CONFIG_FILE;
-use crate::diff::RepoPath;
-use crate::error::Result;
+use crate::base::{RepoPath, Result, TaskCode};
 use crate::ports::{Scrutiny, Snapshot};
-use crate::task::{Event, Task, TaskCode};
+use crate::task::{Event, Task};
 
 impl Project {
     /// The untracked files of a task's checkout that are not its work, and that lazy never commits.

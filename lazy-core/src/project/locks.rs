@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use super::{Progress, Project, Watch};
-use crate::error::Result;
+use crate::base::{Result, TaskCode};
 use crate::ports::Lock;
-use crate::task::TaskCode;
 
 impl Project {
     /// Takes the lock under which a task is checked, accepted, synced or ended.

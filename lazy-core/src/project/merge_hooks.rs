@@ -7,12 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::hooks::{GitHooks, HookPlace, Verified};
 use super::{Progress, Project};
 use crate::accept::HookFailure;
+use crate::base::{BranchName, Result, text};
+use crate::check::Run;
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::{Hook, HookView, NewCommit, Scratch};
-use crate::task::{BranchName, Run, Task};
-use crate::text;
+use crate::task::Task;
 
 /// A merge that is yet to be committed.
 #[derive(Clone, Debug, PartialEq, Eq)]

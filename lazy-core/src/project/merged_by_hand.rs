@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Project;
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::Result;
+use crate::base::{RepoPath, Result};
+use crate::diff::ObjectId;
 use crate::ports::{NewCommit, Renames, Upstream};
 use crate::task::{Commit, Graph, Reflogs, Task};
 

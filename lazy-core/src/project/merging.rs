@@ -4,12 +4,12 @@ use super::Project;
 use super::absent::Absent;
 use super::prospect::Prospect;
 use crate::accept::Effect;
+use crate::base::{RepoPath, Result};
 use crate::config::MergeStyle;
-use crate::diff::{Change, ObjectId, RepoPath};
-use crate::error::Result;
+use crate::diff::{Change, ObjectId};
 use crate::ports::Upstream;
-use crate::review::{Outline, Review};
 use crate::task::{Busy, Commit, Span};
+use crate::view::{Outline, Review};
 
 /// A task's head against its target.
 #[derive(Clone)]

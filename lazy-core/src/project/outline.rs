@@ -1,12 +1,11 @@
 //! Reading a task's change and regions.
 
 use super::Project;
-use super::derived::to_json;
+use crate::base::{BranchName, Result, TaskCode, to_json};
 use crate::diff::{Change, Digest, ObjectId};
-use crate::error::Result;
 use crate::ports::{PortError, Rows};
-use crate::review::{Outline, Regions, Source};
-use crate::task::{BranchName, Filed, Span, Status, Task, TaskCode, TaskRow, WorkVersion};
+use crate::task::{Filed, Span, Status, Task, TaskRow, WorkVersion};
+use crate::view::{Outline, Regions, Source};
 use crate::walkthrough::Walkthrough;
 
 /// What a live view polls. While it stays the same, there is nothing to draw again.

@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::Project;
+use crate::base::{Result, TaskCode};
 use crate::diff::{Colours, Content, Digest, Entry, FileDiff, FileKind, Mode, PatchFor, Side};
-use crate::error::Result;
-use crate::review::{Canvas, Outline, Part};
-use crate::task::{Actor, PersonId, TaskCode};
+use crate::task::{Actor, PersonId};
+use crate::view::{Canvas, Outline, Part};
 
 /// How many earlier versions of a file a new hunk is compared with.
 const EARLIER_VERSIONS: usize = 3;

@@ -1,9 +1,9 @@
 //! Members, and signing in.
 
 use super::Project;
-use crate::error::Result;
-use crate::task::people::{named, new_name};
-use crate::task::{Actor, Member, Pass, Person, PersonId, Purpose, Role};
+use crate::base::Result;
+use crate::task::{Actor, Person, PersonId, Role};
+use crate::team::{Member, Pass, Purpose, named, new_name};
 
 /// The secrets that a link was traded for. Only their hashes are stored.
 pub struct SignedIn {

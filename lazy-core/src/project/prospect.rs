@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
+use crate::base::Result;
 use crate::diff::{Change, Entry, ObjectId};
-use crate::error::Result;
 use crate::ports::{Merge, Preview, Renames, Upstream};
 use crate::task::Span;
 

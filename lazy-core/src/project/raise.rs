@@ -1,16 +1,13 @@
 //! Raised items, and an agent's declaration that its work is done.
 
-use super::derived::to_json;
 use super::{NewTask, Project};
 use crate::accept::Workplace;
-use crate::error::{Coded, Result};
-use crate::review::NotFound;
+use crate::base::{Coded, RaisedId, Result, TaskCode, text, to_json};
 use crate::task::{
-    Action, Actor, Event, MAX_TEXT_BYTES, NewItem, Raised, RaisedId, Ruling, Task, TaskCode,
-    TextError, optional_text, required_text,
+    Action, Actor, Event, MAX_TEXT_BYTES, NewItem, Raised, Ruling, Task, TextError, TurnEvent,
+    optional_text, required_text,
 };
-use crate::text;
-use crate::turn::TurnEvent;
+use crate::view::NotFound;
 
 /// How a person decides a raised item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! Marking hunks read.
 
 use super::Project;
+use crate::base::Result;
 use crate::diff::Digest;
-use crate::error::Result;
-use crate::review::Outline;
 use crate::task::{Action, Actor, Denied};
+use crate::view::Outline;
 
 #[doc(hidden)]
 impl Project {

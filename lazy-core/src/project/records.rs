@@ -1,14 +1,10 @@
 //! Loading a task, and appending to it.
 
 use super::Project;
+use crate::base::{BranchName, Coded, Result, TaskCode, text};
 use crate::diff::ObjectId;
-use crate::error::{Coded, Result};
 use crate::ports::Rows;
-use crate::task::{
-    Action, Actor, BranchName, Event, Person, PersonId, Record, Status, Task, TaskCode, TaskRow,
-    Who,
-};
-use crate::text;
+use crate::task::{Action, Actor, Event, Person, PersonId, Record, Status, Task, TaskRow, Who};
 
 /// The task is not one that this can be done to.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,10 +2,10 @@
 
 use super::landing::handed_up;
 use super::{CloseError, CreateError, Project, TaskError, Watch};
+use crate::base::{Result, TaskCode};
 use crate::diff::ObjectId;
-use crate::error::Result;
 use crate::ports::{Checkout, Reopened};
-use crate::task::{Action, Actor, Branch, Event, Restoring, Status, Task, TaskCode, Who};
+use crate::task::{Action, Actor, Branch, Event, Restoring, Status, Task, Who};
 
 #[doc(hidden)]
 impl Project {

@@ -1,10 +1,9 @@
 //! Following the worktrees when the repository is moved, and letting go of them in a copy.
 
 use super::Project;
-use crate::error::Result;
+use crate::base::{Result, text};
 use crate::ports::{Repair, Rows};
 use crate::task::Event;
-use crate::text;
 
 impl Project {
     /// Returns what to tell a person. A failure is one such note, so that reading still works.

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 
 use super::Project;
-use crate::diff::{Change, ObjectId, RepoPath, Side, count_lines};
-use crate::error::{Coded, Result};
+use crate::base::{Coded, Problem, RaisedId, RepoPath, Result, TaskCode, list_problems, text};
+use crate::diff::{Change, ObjectId, Side, count_lines};
 use crate::ports::Rows;
-use crate::report::{self, Presentation, Problem, Report, list_problems, markdown};
-use crate::review::Outline;
-use crate::task::{Action, Actor, Event, Filed, RaisedId, Shot, Span, Task, TaskCode, WorkVersion};
-use crate::text;
+use crate::report::{self, Presentation, Report, markdown};
+use crate::task::{Action, Actor, Event, Filed, Shot, Span, Task, WorkVersion};
+use crate::view::Outline;
 use crate::walkthrough::{
     self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
 };

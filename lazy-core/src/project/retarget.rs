@@ -1,9 +1,9 @@
 //! Changing the branch that a task lands on.
 
 use super::{CreateError, Project, Watch};
-use crate::error::Result;
+use crate::base::{Result, TaskCode};
 use crate::ports::Upstream;
-use crate::task::{Action, Actor, Event, Reviewer, Task, TaskCode};
+use crate::task::{Action, Actor, Event, Reviewer, Task};
 
 #[doc(hidden)]
 impl Project {

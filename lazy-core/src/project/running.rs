@@ -4,10 +4,9 @@
 use std::time::Duration;
 
 use super::{Project, Watch};
-use crate::error::Result;
+use crate::base::{Result, TaskCode};
 use crate::ports::{Lock, Rows};
-use crate::task::{Action, Actor, Event, Status, Task, TaskCode, Who};
-use crate::turn::{Ending, TurnEvent};
+use crate::task::{Action, Actor, Ending, Event, Status, Task, TurnEvent, Who};
 
 const POLL: Duration = Duration::from_millis(50);
 pub(super) const STOPPED: &str = "It was stopped.";

@@ -5,13 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::Project;
 use super::merging::Merging;
 use crate::accept::{REMOVE_SECRETS, Secret, secrets_left_out};
-use crate::diff::{Blob, Entry, ObjectId, RepoPath};
-use crate::error::{Coded, Result};
+use crate::base::{Coded, RepoPath, Result, TaskCode, text};
+use crate::diff::secret::{self, Match};
+use crate::diff::{Blob, Entry, ObjectId};
 use crate::ports::{Checkout, Renames, Scrutiny};
-use crate::review::Outline;
-use crate::secret::{self, Match};
-use crate::task::{Task, TaskCode};
-use crate::text;
+use crate::task::Task;
+use crate::view::Outline;
 
 /// The files that one commit changes, or that are uncommitted.
 type Diff<'a> = (Option<&'a ObjectId>, &'a [Entry]);

@@ -7,12 +7,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
 use crate::accept::CONFIG_FILE;
+use crate::base::{BranchName, Coded, RepoPath, Result, text};
 use crate::config::{Config, MAX_CONFIG_BYTES};
-use crate::diff::{Blob, ObjectId, RepoPath};
-use crate::error::{Coded, Result};
+use crate::diff::{Blob, ObjectId};
 use crate::ports::{Checkout, FileRead, Rows, Scrutiny};
-use crate::task::{BranchName, Status};
-use crate::text;
+use crate::task::Status;
 
 /// The settings in force.
 #[derive(Clone, Debug, Default)]

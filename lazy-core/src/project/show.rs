@@ -1,10 +1,10 @@
 //! Showing a task.
 
 use super::Project;
-use crate::error::Result;
+use crate::base::{Result, TaskCode};
 use crate::ports::Scrutiny;
-use crate::review::{Outline, Reading, Review, TaskDetails};
-use crate::task::{Action, Actor, TaskCode};
+use crate::task::{Action, Actor};
+use crate::view::{Outline, Reading, Review, TaskDetails};
 
 impl Project {
     /// A task's report, its change, and what would block its accept, as `actor` is told of them.

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Project;
-use crate::diff::{Digest, FileSummary, RepoPath};
-use crate::error::{Coded, Result};
-use crate::review::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
+use crate::base::{Coded, RepoPath, Result, text};
+use crate::diff::{Digest, FileSummary};
 use crate::task::{Actor, Span};
-use crate::text;
+use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
 
 /// A decision is about something other than what the person was shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

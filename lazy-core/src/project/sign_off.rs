@@ -2,15 +2,15 @@
 
 use super::Project;
 use super::shown::NotShown;
+use crate::base::Result;
 use crate::diff::Digest;
-use crate::error::Result;
-use crate::review::{Outline, Region};
 use crate::task::{Action, Actor, Event, optional_text};
+use crate::view::{Outline, Region};
 
 /// What a person had in front of them when they signed off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnShow {
-    /// On a screen: the [`Reading::digest`](crate::review::Reading::digest) of what it drew.
+    /// On a screen: the [`Reading::digest`](crate::view::Reading::digest) of what it drew.
     Digest(Digest),
     /// The same, on a screen that has a region's counts and none of its code. What the store says
     /// that they last saw must agree too.

@@ -4,14 +4,12 @@ use camino::Utf8PathBuf;
 
 use super::hooks::CommitRefused;
 use super::{Project, Syncing, TaskError, Watch};
+use crate::base::{Coded, Result, TaskCode, text};
 use crate::config::{AgentName, Config};
-use crate::error::{Coded, Result};
 use crate::ports::Container;
 use crate::task::{
-    Action, Actor, Event, Reviewer, Ruling, Status, Task, TaskCode, Who, optional_text,
+    Action, Actor, Ending, Event, Reviewer, Ruling, Status, Task, TurnEvent, Who, optional_text,
 };
-use crate::text;
-use crate::turn::{Ending, TurnEvent};
 
 /// A turn that has been launched.
 #[derive(Clone, Debug)]

@@ -6,13 +6,14 @@ use super::hooks::CommitRefused;
 use super::running::STOPPED;
 use super::{CommitError, Project, Watch, WorktreeError};
 use crate::accept::secrets_left_out;
+use crate::agent::{self, Briefing, Facts};
+use crate::base::{Error, Result, TaskCode, text};
 use crate::config::{AgentName, Config};
-use crate::error::{Error, Result};
 use crate::ports::{AgentStep, Cancel, Container, Rows, StepEnd, StepOutcome};
-use crate::review::Review;
-use crate::task::{Actor, Event, Filed, Reviewer, Task, TaskCode, Who};
-use crate::text;
-use crate::turn::{self, Briefing, Conversation, Ending, Facts, Step, StepRecord, TurnEvent};
+use crate::task::{
+    Actor, Conversation, Ending, Event, Filed, Reviewer, Step, StepRecord, Task, TurnEvent, Who,
+};
+use crate::view::Review;
 
 /// How often the agent is asked to get a step's work past a hook.
 const COMMIT_RETRIES: usize = 2;
@@ -119,12 +120,12 @@ impl<'a> Supervisor<'a> {
         loop {
             let review = self.project.review(&actor, self.code)?;
             let facts = self.facts(&review, earlier.as_ref())?;
-            let next = turn::next_step(&facts);
+            let next = agent::next_step(&facts);
             let settled = matches!(next, None | Some(Step::Present));
             match (unchecked.take_if(|_| settled), next) {
                 (Some(command), _) => self.post_turn(&review.outline.task, command)?,
                 (None, Some(step)) => self.step(step, &review)?,
-                (None, None) => return Ok(turn::ending(&facts)),
+                (None, None) => return Ok(agent::ending(&facts)),
             }
             earlier = review.outline.task.walkthrough;
         }
@@ -229,7 +230,7 @@ impl<'a> Supervisor<'a> {
         refusal: Option<&CommitRefused>,
     ) -> Result<StepOutcome> {
         let mut prompt = self.briefing(review).prompt(step, resumed.is_some());
-        prompt.extend(refusal.map(|CommitRefused(failure)| turn::refused_commit(failure)));
+        prompt.extend(refusal.map(|CommitRefused(failure)| agent::refused_commit(failure)));
         if review
             .workplace
             .as_ref()

@@ -6,12 +6,11 @@ use super::landing::Receipt;
 use super::merge_hooks::PendingMerge;
 use super::{Progress, Project, Watch, WorktreeError};
 use crate::accept::HookFailure;
+use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
 use crate::config::MergeStyle;
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::{Coded, Result};
+use crate::diff::ObjectId;
 use crate::ports::{Advanced, Checkout, NewCommit, Upstream};
-use crate::task::{Action, Actor, BranchName, Denied, Event, Task, TaskCode, Who};
-use crate::text;
+use crate::task::{Action, Actor, Denied, Event, Task, Who};
 
 /// How to sync.
 #[derive(Clone, Copy, Debug)]

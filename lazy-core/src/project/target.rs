@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{CreateError, Project, TaskError};
-use crate::error::Result;
+use crate::base::{BranchName, Result, TaskCode};
 use crate::ports::{Checkout, Rows};
-use crate::task::{BranchName, Event, Task, TaskCode, Who, default_branch};
+use crate::task::{Event, Task, Who, default_branch};
 
 impl Project {
     /// The parent task and the target that `given` names: a task, a branch, or nothing.

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Project;
+use crate::base::{BranchName, Result};
 use crate::diff::{Content, Entry, FileDiff, FileKind, FileSummary, ObjectId, Side};
-use crate::error::Result;
 use crate::ports::Textconv;
-use crate::review::Outline;
-use crate::task::{BranchName, Span};
+use crate::task::Span;
+use crate::view::Outline;
 
 /// The commit whose attributes choose a command, and the one in whose files it runs.
 #[derive(Serialize)]

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Project;
 use crate::accept::UnfinishedTurn;
-use crate::error::Result;
-use crate::review::Outline;
+use crate::base::Result;
 use crate::task::{Event, Task};
+use crate::view::Outline;
 
 impl Project {
     /// The task's last turn, if it did not finish and nothing has been committed since. A merge of

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::Project;
-use crate::diff::{ObjectId, RepoPath};
-use crate::error::Result;
+use crate::base::{BranchName, RepoPath, Result};
+use crate::diff::ObjectId;
 use crate::ports::Upstream;
-use crate::task::{BranchName, Graph, Inherited, Reflogs, Task};
+use crate::task::{Graph, Inherited, Reflogs, Task};
 
 impl Project {
     /// The target of `task` at `tip`, as `head` stands to it.

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{Project, Watch};
-use crate::error::{Coded, Result};
+use crate::base::{Coded, Result, TaskCode};
 use crate::ports::{Cancel, Lock};
-use crate::task::{Actor, Person, TaskCode};
+use crate::task::{Actor, Person};
 
 const POLL: Duration = Duration::from_millis(10);
 

@@ -4,11 +4,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{CreateError, Project, Watch};
 use crate::accept::{Astray, Workplace};
+use crate::base::{BranchName, Coded, Result, TaskCode};
+use crate::check::Run;
 use crate::config::Config;
 use crate::diff::ObjectId;
-use crate::error::{Coded, Result};
 use crate::ports::{Checkout, Reopened, Scrutiny};
-use crate::task::{Action, Actor, Branch, BranchName, Event, Operation, Run, Task, TaskCode};
+use crate::task::{Action, Actor, Branch, Event, Operation, Task};
 
 /// The task's checkout is not fit for this.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, quoted};
-use crate::text;
+use crate::base::{Problem, quoted, text};
 
 /// An image format that every browser draws, and that cannot carry a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,7 +4,6 @@
 
 mod image;
 pub mod markdown;
-mod problem;
 mod section;
 mod shape;
 #[cfg(test)]
@@ -12,12 +11,9 @@ mod tests;
 mod validate;
 
 pub use image::{ImageKind, RasterFormat, screenshot_problem};
-pub(crate) use problem::quoted;
-pub use problem::{Problem, list_problems};
 pub use section::{
     NO_BEHAVIOR_CHANGE, Section, SectionKind, UnknownSectionKind, declares_no_behavior_change,
     reading_order,
 };
-pub(crate) use shape::null_as_default;
 pub use shape::{Presentation, Report, Screenshot};
 pub use validate::{MAX_REPORT_BYTES, MAX_SCREENSHOTS, validate};

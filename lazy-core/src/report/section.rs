@@ -6,8 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::quoted;
-use crate::text;
+use crate::base::{quoted, text};
 
 /// What stands in for the summary when [`declares_no_behavior_change`].
 pub const NO_BEHAVIOR_CHANGE: &str = "Agent declared no behavioral change";

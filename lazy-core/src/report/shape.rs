@@ -4,9 +4,10 @@
 //! strips a schema of over 5 kB, and drops `maxItems`, so they are short and repeat the limits.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::Section;
+use crate::base::null_as_default;
 use crate::walkthrough::Group;
 
 /// What an agent tells its reviewer at the end of a turn. At most 1 MiB.
@@ -142,13 +143,4 @@ impl Screenshot {
     pub fn caption(&self) -> Option<&str> {
         self.caption.as_deref()
     }
-}
-
-/// Models write `null` for a field that they mean to leave out.
-pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de> + Default,
-{
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }

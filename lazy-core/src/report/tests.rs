@@ -2,6 +2,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::base::list_problems;
 use crate::walkthrough::{Group, Item, Tier};
 
 fn section(kind: SectionKind) -> Section {

@@ -1,8 +1,7 @@
 //! What can be judged of a report without its change or its artifacts.
 
-use super::{Problem, Report, quoted};
-use crate::task::RaisedId;
-use crate::text;
+use super::Report;
+use crate::base::{Problem, RaisedId, quoted, text};
 use crate::walkthrough::Group;
 
 /// The most text that a report may hold.

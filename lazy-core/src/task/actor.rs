@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Task, TaskCode};
-use crate::error::Coded;
+use super::Task;
+use crate::base::{Coded, TaskCode};
 
 const VISITOR: &str = "visitor:";
 

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{TaskCode, WorkVersion};
+use super::WorkVersion;
+use crate::base::{Coded, TaskCode, text};
 use crate::diff::Digest;
-use crate::error::Coded;
 use crate::report::{ImageKind, RasterFormat};
-use crate::text;
 
 pub const MAX_ARTIFACT_BYTES: u64 = 16 << 20;
 const MAX_ARTIFACTS: usize = 256;

@@ -6,9 +6,8 @@ use std::fmt;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::BranchName;
-use crate::diff::RepoPath;
-use crate::text::{bullets, visible};
+use crate::base::text::{bullets, visible};
+use crate::base::{BranchName, RepoPath};
 
 /// A checkout's uncommitted work. Both lists are sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,14 +6,12 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Anchor, Artifact, BranchName, CheckRecord, CommentId, NewItem, RaisedId, Ruling, Shot, Stamp,
-    TaskCode, Time, Who, WorkVersion,
-};
+use super::{Anchor, Artifact, NewItem, Ruling, Shot, Stamp, TurnEvent, Who, WorkVersion};
+use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
+use crate::check::CheckRecord;
 use crate::config::{AgentName, MergeStyle};
-use crate::diff::{Digest, ObjectId, RepoPath};
+use crate::diff::{Digest, ObjectId};
 use crate::report::Section;
-use crate::turn::TurnEvent;
 use crate::walkthrough::CapExceeded;
 
 /// An event, with who and when.

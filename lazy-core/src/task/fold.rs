@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Comment, CommentId, Consent, Decision, Delivery, Event, Raised, RaisedId, Reason, Record,
-    Reply, Task, TaskCode, Who,
+    Comment, Consent, Decision, Delivery, Event, Raised, Reason, Record, Reply, Task, Turn,
+    TurnEvent, TurnReport, Who,
 };
-use crate::turn::{Turn, TurnEvent, TurnReport};
+use crate::base::{CommentId, RaisedId, TaskCode};
 
 impl Task {
     /// `None` unless `records` start with the task's creation.

@@ -7,15 +7,14 @@ mod event;
 mod feedback;
 mod fold;
 mod history;
-mod names;
-pub(crate) mod people;
 mod row;
-mod run;
 mod state;
 mod status;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod turn;
+mod usage;
 mod work_version;
 mod written;
 
@@ -27,17 +26,15 @@ pub use event::{
     WayOut,
 };
 pub use feedback::{
-    Anchor, Comment, CommentId, CommentStatus, Decision, Delivery, NewItem, Raised, RaisedId,
-    Reply, Ruling,
+    Anchor, Comment, CommentStatus, Decision, Delivery, NewItem, Raised, Reply, Ruling,
 };
 pub use history::{Commit, ReflogEntry};
 pub(crate) use history::{Graph, Inherited, Reflogs};
-pub use names::{BranchName, InvalidName, TaskCode, Time};
-pub use people::{Member, MemberError, Pass, Purpose};
 pub use row::TaskRow;
-pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
 pub use state::{Consent, Reason, Task};
 pub use status::Status;
 pub use target::default_branch;
+pub use turn::{Conversation, Ending, Step, StepRecord, Turn, TurnEvent, TurnReport};
+pub use usage::{Metered, Usage};
 pub use work_version::WorkVersion;
 pub use written::{MAX_TEXT_BYTES, TextError, optional_text, required_text};

@@ -3,12 +3,11 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{BranchName, Delivery, Landed, Reviewer, Span, Status, Task, TaskCode, Time};
+use super::{Delivery, Ending, Landed, Reviewer, Span, Status, Task};
+use crate::base::{BranchName, TaskCode, Time, text};
 use crate::check::CheckResult;
 use crate::diff::ObjectId;
 use crate::report::{SectionKind, markdown};
-use crate::text;
-use crate::turn::Ending;
 
 /// Stored beside the events, in the same transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

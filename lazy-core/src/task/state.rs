@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8PathBuf;
 
 use super::{
-    Artifact, Branch, BranchName, Brief, CheckRecord, Comment, CommentId, CommentStatus, Decision,
-    Delivery, End, Event, Filed, Kept, Landed, Outcome, Raised, RaisedId, Restoring, Reviewer,
-    Ruling, Shot, Stamp, Status, TaskCode, Time, Who,
+    Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed, Kept,
+    Landed, Outcome, Raised, Restoring, Reviewer, Ruling, Shot, Stamp, Status, Step, Turn,
+    TurnEvent, TurnReport, Who,
 };
-use crate::diff::{Digest, ObjectId, RepoPath};
-use crate::turn::{Step, Turn, TurnEvent, TurnReport};
+use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
+use crate::check::CheckRecord;
+use crate::diff::{Digest, ObjectId};
 use crate::walkthrough::CapExceeded;
 
 /// An approval or a sign-off. It holds for as long as the change has this digest.

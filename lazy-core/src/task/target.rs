@@ -1,6 +1,6 @@
 //! Which branch tasks land on, when nobody says.
 
-use super::BranchName;
+use crate::base::BranchName;
 
 const USUAL: [&str; 5] = ["main", "master", "trunk", "develop", "default"];
 

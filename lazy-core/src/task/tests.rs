@@ -1,9 +1,9 @@
 //! How events fold into a task.
 
-use super::*;
+use super::{Ending, TurnEvent, *};
+use crate::base::Time;
 use crate::diff::{Digest, ObjectId};
 use crate::report::{Section, SectionKind};
-use crate::turn::{Ending, TurnEvent};
 use crate::walkthrough::{CapExceeded, ChangedFiles, Group, Item, Tier, partition};
 
 fn record(event: Event) -> Record {

@@ -1,6 +1,6 @@
 //! Free text, such as a goal, a comment or a reason, made fit to store.
 
-use crate::error::Coded;
+use crate::base::Coded;
 
 /// The most that a comment, a raised item, a prompt or a reason may hold.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;

@@ -7,9 +7,7 @@ use super::refusal::Faults;
 use super::search::Search;
 use super::spelling::Spelling;
 use super::{ChangedFiles, Group, Item, ids};
-use crate::diff::RepoPath;
-use crate::report::quoted;
-use crate::text;
+use crate::base::{RepoPath, quoted, text};
 
 /// The files that each item brings into its group. No file is brought in twice.
 pub(super) struct Claims<'a> {

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::diff::{Change, RepoPath};
-use crate::text;
+use crate::base::{RepoPath, text};
+use crate::diff::Change;
 
 /// The files of a change, which [`partition`](super::partition) shares out.
 ///

@@ -2,8 +2,8 @@
 
 use super::refusal::Faults;
 use super::{Group, OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, ResolvedGroup};
-use crate::report::quoted;
-use crate::text::{self, single_spaced};
+use crate::base::quoted;
+use crate::base::text::{self, single_spaced};
 
 const MAX_ID_BYTES: usize = 64;
 

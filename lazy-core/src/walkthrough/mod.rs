@@ -6,12 +6,9 @@
 mod caps;
 mod claims;
 mod files;
-mod glob;
-mod glob_regex;
 mod group;
 mod ids;
 mod partition;
-mod pattern;
 mod refusal;
 mod resolve;
 mod search;
@@ -24,7 +21,6 @@ pub use caps::{Cap, CapExceeded};
 pub use files::ChangedFiles;
 pub use group::{Group, Item, Tier};
 pub use partition::{Partition, Region, partition};
-pub use pattern::{Pattern, PatternError};
 pub use refusal::Refusal;
 pub use resolve::{Quotable, ResolveFacts, resolve, snippet_files};
 pub use spelling::spellings;
@@ -34,4 +30,3 @@ pub use stored::{Projection, ResolvedGroup, ResolvedItem, Walkthrough};
 pub const OTHER_CHANGES_ID: &str = "other-changes";
 /// The title of that group.
 pub const OTHER_CHANGES_TITLE: &str = "Other changes";
-pub(crate) use glob::is_glob;

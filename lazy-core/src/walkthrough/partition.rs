@@ -3,7 +3,7 @@
 use super::claims::Claims;
 use super::refusal::Faults;
 use super::{ChangedFiles, Group, OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, Refusal, Tier, ids};
-use crate::diff::RepoPath;
+use crate::base::RepoPath;
 
 /// Shares `files` out among `groups`, so that each is in exactly one region.
 ///

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{CapExceeded, Group, caps};
-use crate::report::{Problem, list_problems};
+use crate::base::{Problem, list_problems};
 
 /// Groups that do not partition the change. It holds every problem found, so that one retry is
 /// enough; but when a cap is exceeded, nothing else is looked at.

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::claims::Claims;
 use super::group::items;
-use super::pattern::MAX_PATTERN_BYTES;
 use super::refusal::Faults;
 use super::spelling::Spelling;
 use super::{ChangedFiles, Group, Item, Refusal, ResolvedGroup, ResolvedItem, Walkthrough, ids};
-use crate::diff::{Blob, Change, Entry, ObjectId, RepoPath, Side};
-use crate::report::quoted;
-use crate::text;
+use crate::base::MAX_PATTERN_BYTES;
+use crate::base::{RepoPath, quoted, text};
+use crate::diff::{Blob, Change, Entry, ObjectId, Side};
 
 /// What [`resolve`] needs to know.
 #[derive(Clone, Copy, Debug)]

@@ -4,8 +4,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::{ChangedFiles, Pattern};
-use crate::diff::RepoPath;
+use super::ChangedFiles;
+use crate::base::{Pattern, RepoPath};
 
 /// The files of a change, by their paths and by the paths that they were renamed from.
 pub(super) struct Search<'a> {

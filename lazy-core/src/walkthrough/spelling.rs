@@ -1,11 +1,8 @@
 //! What an item's `file` value means, allowing for how models write paths.
 
-use super::glob::is_glob;
+use super::ChangedFiles;
 use super::search::Search;
-use super::{ChangedFiles, Pattern};
-use crate::diff::RepoPath;
-use crate::report::quoted;
-use crate::text;
+use crate::base::{Pattern, RepoPath, is_glob, quoted, text};
 
 /// A `file` value as it was written, and tidied. The tidy form counts only when the written one
 /// finds nothing, so a path that really has spaces, quotes or backslashes still names itself.

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Tier;
-use crate::diff::{Blob, Change, ObjectId, RepoPath, Side};
+use crate::base::RepoPath;
+use crate::diff::{Blob, Change, ObjectId, Side};
 
 /// Groups whose membership was fixed when they were filed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

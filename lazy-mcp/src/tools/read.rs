@@ -1,8 +1,8 @@
 //! Reading tasks: the inbox, a task's state, its regions and its diff.
 
+use lazy_core::internal::base::text;
 use lazy_core::internal::diff::PatchFor;
-use lazy_core::internal::review::{Outline, Region, json};
-use lazy_core::internal::text;
+use lazy_core::internal::view::{Outline, Region, json};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

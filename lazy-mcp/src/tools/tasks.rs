@@ -1,7 +1,7 @@
 //! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
 
 use lazy_core::internal::project::{Closing, NewTask};
-use lazy_core::internal::review::json;
+use lazy_core::internal::view::json;
 use lazy_core::{AcceptOptions, TaskCode, Verdict};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lazy_core::internal::project::Started;
-use lazy_core::internal::review::json;
+use lazy_core::internal::view::json;
 use lazy_core::{Status, TaskCode};
 use schemars::JsonSchema;
 use serde::Deserialize;

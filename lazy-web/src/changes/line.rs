@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 
 use axum::extract::Query;
 use lazy_core::Side;
+use lazy_core::internal::base::text;
 use lazy_core::internal::project::{Detail, ReadMarks};
-use lazy_core::internal::review::Canvas;
-use lazy_core::internal::text;
+use lazy_core::internal::view::Canvas;
 use serde::Deserialize;
 
 use super::pin::{Pinned, unknown};

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use lazy_core::TaskCode;
 use lazy_core::internal::diff::Digest;
-use lazy_core::internal::review::Outline;
+use lazy_core::internal::view::Outline;
 use serde::Deserialize;
 
 use crate::app::App;

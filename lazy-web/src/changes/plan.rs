@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use lazy_core::Side;
+use lazy_core::internal::base::text::visible_line;
 use lazy_core::internal::diff::FileStatus;
 use lazy_core::internal::report::markdown::Document;
-use lazy_core::internal::review::{Outline, Part, Reading, Region};
-use lazy_core::internal::text::visible_line;
+use lazy_core::internal::view::{Outline, Part, Reading, Region};
 use lazy_core::internal::walkthrough::OTHER_CHANGES_ID;
 use maud::Markup;
 use serde::Serialize;

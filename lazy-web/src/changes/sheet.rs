@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use axum::Json;
 use axum::extract::Query;
 use lazy_core::internal::project::Detail;
-use lazy_core::internal::review::{Block, Canvas, Outline, Part, describe};
+use lazy_core::internal::view::{Block, Canvas, Outline, Part, describe};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 

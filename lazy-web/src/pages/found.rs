@@ -1,9 +1,10 @@
 //! What lazy itself found, set apart from what the agent says.
 
 use lazy_core::RepoPath;
-use lazy_core::internal::review::{Detail, Finding, Review};
-use lazy_core::internal::task::{Event, Outcome, Run, Task};
-use lazy_core::internal::text::{visible, visible_line};
+use lazy_core::internal::base::text::{visible, visible_line};
+use lazy_core::internal::check::Run;
+use lazy_core::internal::task::{Event, Outcome, Task};
+use lazy_core::internal::view::{Detail, Finding, Review};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,9 +1,10 @@
 //! A task's events, turn by turn, each with who and when.
 
-use lazy_core::internal::review::{Outline, Telling};
-use lazy_core::internal::task::{Event, Outcome, RaisedId, Record, Ruling, Run};
-use lazy_core::internal::text::seconds;
-use lazy_core::internal::turn::{Ending, Turn, TurnEvent};
+use lazy_core::internal::base::RaisedId;
+use lazy_core::internal::base::text::seconds;
+use lazy_core::internal::check::Run;
+use lazy_core::internal::task::{Ending, Event, Outcome, Record, Ruling, Turn, TurnEvent};
+use lazy_core::internal::view::{Outline, Telling};
 use maud::{Markup, html};
 
 use super::found;

@@ -2,8 +2,8 @@
 
 use axum::extract::Query;
 use lazy_core::Status;
-use lazy_core::internal::review::{Bucket, Glance, InboxRow};
-use lazy_core::internal::text::{count, first_line, shorten, visible};
+use lazy_core::internal::base::text::{count, first_line, shorten, visible};
+use lazy_core::internal::view::{Bucket, Glance, InboxRow};
 use maud::{Markup, html};
 use serde::Deserialize;
 

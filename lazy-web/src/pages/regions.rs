@@ -1,8 +1,8 @@
 //! The Regions tab: each region's size, what is unread, its owner and its sign-offs.
 
-use lazy_core::internal::review::{Outline, Region, Review, SignOff};
+use lazy_core::internal::base::text::visible;
 use lazy_core::internal::task::Who;
-use lazy_core::internal::text::visible;
+use lazy_core::internal::view::{Outline, Region, Review, SignOff};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,10 +1,10 @@
 //! What the agent says of its work: screenshots, behaviour, and the steps that verify it.
 
 use lazy_core::SectionKind;
+use lazy_core::internal::base::text::visible;
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::report::markdown::Block;
-use lazy_core::internal::review::{JumpLinks, Outline, Story};
-use lazy_core::internal::text::visible;
+use lazy_core::internal::view::{JumpLinks, Outline, Story};
 use maud::{Markup, html};
 
 use super::Drawn;

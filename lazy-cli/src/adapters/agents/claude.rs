@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::turn::{Metered, Usage};
+use lazy_core::internal::task::{Metered, Usage};
 use serde_json::{Map, Value};
 
 use super::dialect::{

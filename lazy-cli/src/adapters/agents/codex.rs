@@ -3,7 +3,7 @@
 use std::env;
 
 use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::turn::{Metered, Usage};
+use lazy_core::internal::task::{Metered, Usage};
 use serde_json::{Value, json};
 
 use super::dialect::{

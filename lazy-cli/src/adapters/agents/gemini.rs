@@ -4,8 +4,7 @@
 use std::env;
 
 use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::task::MAX_TEXT_BYTES;
-use lazy_core::internal::turn::{Metered, Usage};
+use lazy_core::internal::task::{MAX_TEXT_BYTES, Metered, Usage};
 use serde_json::{Value, json};
 
 use super::dialect::{

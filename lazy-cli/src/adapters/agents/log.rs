@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 
 use camino::Utf8Path;
-use lazy_core::internal::task::Output;
-use lazy_core::internal::text;
+use lazy_core::internal::base::text;
+use lazy_core::internal::check::Output;
 
 const FILE: &str = "log";
 /// The most that one step adds.

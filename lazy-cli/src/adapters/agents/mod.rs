@@ -23,11 +23,11 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::internal::base::{TaskCode, Time};
 use lazy_core::internal::config::AgentName;
 use lazy_core::internal::ports::{
     AgentStep, Agents, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
 };
-use lazy_core::internal::task::{TaskCode, Time};
 
 use super::container::Containers;
 use super::git::delete_tree;

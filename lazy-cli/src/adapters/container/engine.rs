@@ -4,9 +4,9 @@ use std::fmt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use lazy_core::internal::base::text;
+use lazy_core::internal::check::{Capture, Exit, Stream};
 use lazy_core::internal::ports::{Cancel, Container, PortError, PortResult};
-use lazy_core::internal::task::{Capture, Exit, Stream};
-use lazy_core::internal::text;
 use rustix::process::{getegid, geteuid};
 
 use crate::adapters::process::Processes;

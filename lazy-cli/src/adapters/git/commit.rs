@@ -6,10 +6,10 @@ use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use lazy_core::internal::diff::{Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, text};
+use lazy_core::internal::diff::{Mode, ObjectId};
 use lazy_core::internal::ports::{Committed, Git, NewCommit, NextCommit, PortError, PortResult};
-use lazy_core::internal::task::{BranchName, Operation};
-use lazy_core::internal::text;
+use lazy_core::internal::task::Operation;
 
 use super::command::Call;
 use super::dirt::Survey;

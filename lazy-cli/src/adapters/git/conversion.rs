@@ -12,7 +12,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use lazy_core::internal::diff::{Change, Digest, Mode, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Change, Digest, Mode};
 use lazy_core::internal::ports::{Cache, PortResult};
 
 use super::disk::{self, Disk, Found};

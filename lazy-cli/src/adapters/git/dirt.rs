@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lazy_core::internal::diff::{Mode, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::Mode;
 use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Dirt;
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
-use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::{FileRead, PortError, PortResult};
 use lazy_core::internal::task::Stamp;
 use rustix::fs::{Mode, OFlags, openat};

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::{Git, PortResult, Renames};
 use lazy_core::internal::task::Kept;
 

@@ -3,9 +3,10 @@
 use std::fs;
 use std::io::ErrorKind::NotFound;
 
+use lazy_core::internal::base::BranchName;
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::{BranchName, Commit, ReflogEntry};
+use lazy_core::internal::task::{Commit, ReflogEntry};
 
 use super::{Repository, parse};
 

@@ -5,10 +5,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use lazy_core::internal::base::{BranchName, text};
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::BranchName;
-use lazy_core::internal::text;
 use serde::{Deserialize, Serialize};
 
 use super::command::wait_until;

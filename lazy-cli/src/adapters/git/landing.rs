@@ -4,9 +4,10 @@
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use lazy_core::internal::base::BranchName;
 use lazy_core::internal::diff::{Blob, Change, Mode, ObjectId};
 use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
-use lazy_core::internal::task::{BranchName, Busy};
+use lazy_core::internal::task::Busy;
 
 use super::command::Call;
 use super::error::Halt;

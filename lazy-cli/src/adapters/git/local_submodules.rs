@@ -8,7 +8,8 @@ use std::fs;
 use std::io::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{Change, Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Change, Mode, ObjectId};
 use lazy_core::internal::ports::PortResult;
 use serde::{Deserialize, Serialize};
 

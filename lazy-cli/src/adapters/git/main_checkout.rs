@@ -1,7 +1,7 @@
 //! The checkout that a new worktree takes after, and the untracked files that it is given.
 
 use camino::Utf8Path;
-use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::{FileSearch, PortResult};
 
 use super::disk::{self, Disk, Found};

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, Preview, Upstream};
 
 use super::error::{FileContext, Halt};

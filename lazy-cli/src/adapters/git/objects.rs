@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode, text};
+use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId};
 use lazy_core::internal::ports::{
     CommitDiff, FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Preview, Renames,
     TargetSetup, Upstream,
 };
-use lazy_core::internal::task::{BranchName, Commit, ReflogEntry, TaskCode};
-use lazy_core::internal::text;
+use lazy_core::internal::task::{Commit, ReflogEntry};
 
 use super::command::Call;
 use super::error::GIT_FAILED;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, text};
+use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId};
 use lazy_core::internal::ports::{Merge, PortError, PortResult};
-use lazy_core::internal::task::BranchName;
-use lazy_core::internal::text;
 
 use super::error::GIT_FAILED;
 

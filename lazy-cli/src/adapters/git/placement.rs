@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{Digest, ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::{Digest, ObjectId};
 use lazy_core::internal::ports::{PortError, PortResult, Reopened, Scratch};
-use lazy_core::internal::task::{BranchName, TaskCode};
 
 use super::error::{FileContext, GIT_FAILED};
 use super::{Main, Repository, disk, files, ownership, site::Site, trash};

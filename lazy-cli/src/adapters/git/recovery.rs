@@ -6,10 +6,10 @@
 use std::collections::HashSet;
 use std::fs;
 
-use lazy_core::internal::diff::{Change, Entry, MAX_DIFF_BYTES, Mode, RepoPath, Side};
+use lazy_core::internal::base::{RepoPath, text};
+use lazy_core::internal::diff::{Change, Entry, MAX_DIFF_BYTES, Mode, Side};
 use lazy_core::internal::ports::{Advance, Git, PortError, PortResult, Recovery, Renames};
 use lazy_core::internal::task::Busy;
-use lazy_core::internal::text;
 
 use super::command::wait_until;
 use super::disk::{self, Disk, Found};

@@ -6,9 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{Mode, RepoPath};
+use lazy_core::internal::base::{RepoPath, TaskCode};
+use lazy_core::internal::diff::Mode;
 use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::TaskCode;
 
 use super::error::FileContext;
 use super::parse::IndexEntry;

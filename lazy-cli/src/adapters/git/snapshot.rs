@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lazy_core::internal::diff::{Blob, Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Blob, Mode, ObjectId};
 use lazy_core::internal::ports::{Git, PortResult, Renames, Scrutiny, Snapshot};
 
 use super::dirt::Survey;

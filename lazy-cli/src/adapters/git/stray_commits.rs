@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use lazy_core::internal::base::TaskCode;
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{Git, NewCommit, PortResult};
-use lazy_core::internal::task::TaskCode;
 
 use super::site::Site;
 

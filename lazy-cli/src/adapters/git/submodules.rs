@@ -7,9 +7,9 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::{RepoPath, TaskCode};
+use lazy_core::internal::diff::{Mode, ObjectId};
 use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::TaskCode;
 use tempfile::TempDir;
 
 use super::command::Call;

@@ -1,9 +1,8 @@
 //! A ref update in two steps: lock and compare now, move later.
 
+use lazy_core::internal::base::{BranchName, text};
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::BranchName;
-use lazy_core::internal::text;
 
 use super::command::{Call, Session};
 use super::parse;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{
     Checkout, Committed, FileRead, FileSearch, Git, PortResult, Reopened, Repair, Scratch,
     Scrutiny, Snapshot, Upstream, Worktrees,
 };
-use lazy_core::internal::task::{BranchName, Dirt, Stamp, TaskCode};
+use lazy_core::internal::task::{Dirt, Stamp};
 
 use super::{Repository, files};
 

@@ -17,7 +17,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use lazy_core::internal::task::Exit;
+use lazy_core::internal::check::Exit;
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 

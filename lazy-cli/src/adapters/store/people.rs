@@ -1,8 +1,10 @@
 //! Members, the hashes of their secrets, and the project's own row.
 
+use lazy_core::internal::base::Time;
 use lazy_core::internal::diff::Digest;
 use lazy_core::internal::ports::{People, PortResult};
-use lazy_core::internal::task::{Member, Pass, Person, PersonId, Role, Time};
+use lazy_core::internal::task::{Person, PersonId, Role};
+use lazy_core::internal::team::{Member, Pass};
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::Database;

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use lazy_core::internal::diff::{Digest, Entry, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::{Digest, Entry};
 use lazy_core::internal::ports::{PortResult, Rows, Store};
-use lazy_core::internal::review::Shown;
-use lazy_core::internal::task::{BranchName, PersonId, Record, Task, TaskCode, TaskRow};
+use lazy_core::internal::task::{PersonId, Record, Task, TaskRow};
+use lazy_core::internal::view::Shown;
 use rusqlite::types::Type;
 use rusqlite::{Connection, Error, OptionalExtension, Params, Row, params};
 use serde::Serialize;

@@ -6,7 +6,7 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Duration;
 
-use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::Syntax;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::diff::{Definition, RepoPath, Span};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Definition, Span};
 use lazy_core::internal::ports::Syntax;
 use tree_sitter::Query;
 

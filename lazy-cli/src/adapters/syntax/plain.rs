@@ -1,6 +1,7 @@
 //! The parser of a build without grammars.
 
-use lazy_core::internal::diff::{Definition, RepoPath, Span};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Definition, Span};
 use lazy_core::internal::ports::Syntax;
 
 /// Knows no language.

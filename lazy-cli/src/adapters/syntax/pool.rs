@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::diff::{Definition, Digest, RepoPath, Span};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{Definition, Digest, Span};
 use lazy_core::internal::ports::Syntax;
 use serde::de::DeserializeOwned;
 

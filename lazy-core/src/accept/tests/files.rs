@@ -1,6 +1,7 @@
 //! Which changed files are protected, and which decide what the check runs.
 
 use super::*;
+use crate::check::check_inputs;
 use crate::config::Config;
 use crate::diff::{Blob, Change, Entry, Mode};
 

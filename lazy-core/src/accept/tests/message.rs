@@ -3,8 +3,9 @@
 use insta::assert_snapshot;
 
 use super::*;
+use crate::check::{Exit, Run};
 use crate::report::{Section, SectionKind};
-use crate::turn::TurnEvent;
+use crate::task::TurnEvent;
 
 fn person(id: PersonId, name: &str) -> Who {
     Who::Person(Person {

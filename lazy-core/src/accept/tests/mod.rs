@@ -7,8 +7,10 @@ mod under_way;
 mod wording;
 
 use super::*;
+use crate::base::{CommentId, InvalidName, RaisedId, RepoPath, TaskCode, Time};
+use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
-use crate::diff::{ObjectId, RepoPath};
+use crate::diff::ObjectId;
 use crate::task::*;
 
 /// Adds one fact.
@@ -38,7 +40,7 @@ const BLOCKERS: &[(&str, Fact)] = &[
         f.workplace = Some(workplace(&["src/lexer.rs"], &["notes.txt"], None))
     }),
     ("turn-unfinished", |f| {
-        let (number, ending) = (2, crate::turn::Ending::Interrupted);
+        let (number, ending) = (2, crate::task::Ending::Interrupted);
         f.unfinished_turn = Some(UnfinishedTurn { number, ending })
     }),
     ("head-moved", |f| f.reviewed_head = Some("bbbbbbb".into())),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use insta::assert_snapshot;
 
 use super::*;
+use crate::check::Exit;
 
 fn all_said(table: impl IntoIterator<Item = Fact>) -> String {
     table.into_iter().map(|fact| said(&facts(fact))).collect()

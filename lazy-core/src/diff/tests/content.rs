@@ -1,6 +1,7 @@
 //! Each kind of content and of entry, as rows and as a patch.
 
 use super::*;
+use crate::base::RepoPath;
 
 #[test]
 fn a_patch_has_gits_format() {

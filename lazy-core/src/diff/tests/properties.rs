@@ -6,7 +6,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::text;
+use crate::base::text;
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {

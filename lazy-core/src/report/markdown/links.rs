@@ -1,7 +1,7 @@
 //! Where a report may point: link targets, images and bare URLs.
 
 use super::{Inline, LinkTarget};
-use crate::text;
+use crate::base::text;
 
 const WEB_SCHEMES: [&str; 2] = ["http://", "https://"];
 

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 
 use super::{Alignment, Block, Document, Inline, ListItem, Row, links, plain_text};
-use crate::text;
+use crate::base::text;
 
 /// Markup nested deeper than this is kept as its text, so that nothing overflows a stack.
 const MAX_DEPTH: usize = 16;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::text;
+use crate::base::text;
 
 /// A line for each block.
 fn tree(source: &str) -> String {

@@ -7,7 +7,8 @@ mod stored;
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::diff::{Blob, Change, Entry, Mode, ObjectId, RepoPath, Side};
+use crate::base::RepoPath;
+use crate::diff::{Blob, Change, Entry, Mode, ObjectId, Side};
 
 fn blob(digit: &str) -> Blob {
     let id = ObjectId::parse(&digit.repeat(40)).unwrap();
@@ -87,7 +88,7 @@ fn members(groups: &[Group]) -> Vec<String> {
     let groups = file(groups, None).unwrap().groups;
     groups
         .iter()
-        .map(|group| crate::text::list(&group.files, 99))
+        .map(|group| crate::base::text::list(&group.files, 99))
         .collect()
 }
 

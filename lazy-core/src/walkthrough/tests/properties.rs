@@ -8,6 +8,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::base::Pattern;
 
 /// Paths from few names, so that directories and globs match several of them.
 fn paths() -> impl Strategy<Value = Vec<String>> {
@@ -162,7 +163,7 @@ proptest! {
         }
         let items = [Item::file(&*value), Item::snippet(&*value, 1, 1)];
         let refusal = file(&[showing(&value, items).with_id(&*value)], None).unwrap_err();
-        prop_assert!(!refusal.to_string().contains(crate::text::is_invisible));
+        prop_assert!(!refusal.to_string().contains(crate::base::text::is_invisible));
     }
 
     #[test]

@@ -83,7 +83,7 @@ fn projected(later: &[&str]) -> Vec<String> {
     let later = change(later);
     let Projection { groups, other } = file(&groups, None).unwrap().project(&later);
     let paths =
-        |at: &Vec<usize>| crate::text::list(at.iter().map(|&i| &later.entries()[i].path), 99);
+        |at: &Vec<usize>| crate::base::text::list(at.iter().map(|&i| &later.entries()[i].path), 99);
     groups.iter().chain([&other]).map(paths).collect()
 }
 

@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
-use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId};
 use lazy_core::internal::ports::{Git, NewCommit, PortResult, Renames};
-use lazy_core::internal::task::{BranchName, Busy, Operation, TaskCode};
+use lazy_core::internal::task::{Busy, Operation};
 
 use super::{Journal, MARKER};
 use crate::adapters::git::disk::{self, Disk, Found};

@@ -11,11 +11,12 @@ use std::io::Write;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{
     Duplicates, GateCheckouts, PortError, PortResult, Prepare, PreparedCheckout, Restored,
 };
-use lazy_core::internal::task::{BranchName, Stamp, TaskCode};
+use lazy_core::internal::task::Stamp;
 use serde::{Deserialize, Serialize};
 
 use super::command::wait_until;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 
 use camino::Utf8Path;
-use lazy_core::internal::diff::RepoPath;
+use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Stamp;
 

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::OnceLock;
 
-use lazy_core::internal::diff::{MAX_DIFF_BYTES, ObjectId, RepoPath};
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::{MAX_DIFF_BYTES, ObjectId};
 use lazy_core::internal::ports::{Converters, PortResult, Textconv};
 
 use super::TargetTree;

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::diff::{ObjectId, RepoPath};
+use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
+use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::*;
-use lazy_core::internal::task::{BranchName, TaskCode};
 
 use super::{Environment, Repository, disk};
 

@@ -1,0 +1,8 @@
+//! The rules of an agent's turn: which step comes next, what the agent is asked in it, and how the
+//! turn ends.
+
+mod plan;
+mod prompt;
+
+pub use plan::{Facts, ending, next_step};
+pub use prompt::{Briefing, refused_commit};

@@ -1,0 +1,143 @@
+//! Which step a turn takes next, and how it ends.
+
+use crate::task::{Ending, Step};
+
+/// Where a turn stands between two steps.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    /// The steps that have run.
+    pub taken: Vec<Step>,
+    /// Whether the agent reached lazy's MCP server in its `work` step. No other step is of use without.
+    pub connected: bool,
+    pub declared_done: bool,
+    /// Whether a blocking item is open.
+    pub blocked: bool,
+    /// Whether a protected file has neither an approval nor a reason for its present content.
+    pub unexplained_protected: bool,
+    /// Whether a maintained group is untouched, and has no reason.
+    pub unexplained_groups: bool,
+    pub person_reviews: bool,
+    pub has_changes: bool,
+    /// Closed and rejected ones do not count.
+    pub has_subtasks: bool,
+    /// Whether a walkthrough of the present tree is on record, or `present` has just filed one.
+    pub presented: bool,
+}
+
+impl Facts {
+    fn owes_walkthrough(&self) -> bool {
+        self.person_reviews && self.has_changes && !self.has_subtasks && !self.presented
+    }
+}
+
+/// The step to run now, or `None` if the turn is over.
+pub fn next_step(facts: &Facts) -> Option<Step> {
+    match facts.taken.last() {
+        None => return Some(Step::Work),
+        // Any further edit would outdate the walkthrough.
+        Some(Step::Present) => return None,
+        Some(_) if !facts.connected => return None,
+        Some(_) => {}
+    }
+    let needs = [
+        (Step::Protected, facts.unexplained_protected),
+        (
+            Step::Maintain,
+            facts.declared_done && facts.unexplained_groups,
+        ),
+        (Step::Present, facts.owes_walkthrough()),
+    ];
+    let mut due = needs.into_iter();
+    due.find_map(|(step, needed)| (needed && !facts.taken.contains(&step)).then_some(step))
+}
+
+/// How a turn ends whose steps all ran to their end, and why if it fails.
+pub fn ending(facts: &Facts) -> (Ending, Option<&'static str>) {
+    let unpresented = "The agent declared the work done, and filed no walkthrough when it was \
+                       asked for one.";
+    match facts {
+        _ if !facts.connected => (Ending::Stopped, None),
+        _ if facts.blocked => (Ending::NeedsDecision, None),
+        _ if !facts.declared_done => (Ending::Stopped, None),
+        _ if facts.owes_walkthrough() => (Ending::Failed, Some(unpresented)),
+        _ => (Ending::Done, None),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Step::{Maintain, Present, Protected, Work};
+
+    /// A turn of an agent that leaves the facts as `change` makes them, whatever it is asked.
+    fn turn(change: fn(&mut Facts)) -> (Vec<Step>, Ending) {
+        let mut facts = Facts {
+            connected: true,
+            person_reviews: true,
+            has_changes: true,
+            ..Facts::default()
+        };
+        change(&mut facts);
+        while let Some(step) = next_step(&facts) {
+            facts.taken.push(step);
+        }
+        (facts.taken.clone(), ending(&facts).0)
+    }
+
+    fn needs_everything(facts: &mut Facts) {
+        facts.declared_done = true;
+        facts.unexplained_protected = true;
+        facts.unexplained_groups = true;
+    }
+
+    #[test]
+    fn each_step_runs_once_and_a_done_turn_needs_its_walkthrough() {
+        let steps = vec![Work, Protected, Maintain, Present];
+        assert_eq!(turn(needs_everything), (steps, Ending::Failed));
+        let presented = turn(|f| (f.declared_done, f.presented) = (true, true));
+        assert_eq!(presented, (vec![Work], Ending::Done));
+    }
+
+    #[test]
+    fn other_endings_are_asked_for_a_walkthrough_and_not_held_to_it() {
+        assert_eq!(turn(|_| {}), (vec![Work, Present], Ending::Stopped));
+        let blocked = turn(|f| (f.declared_done, f.blocked) = (true, true));
+        assert_eq!(blocked, (vec![Work, Present], Ending::NeedsDecision));
+    }
+
+    #[test]
+    fn groups_wait_until_the_work_is_done() {
+        assert_eq!(turn(|f| f.unexplained_groups = true).0, [Work, Present]);
+    }
+
+    #[test]
+    fn a_parent_an_agents_subtask_and_an_empty_change_are_not_presented() {
+        let changes: [fn(&mut Facts); 3] = [
+            |f| (f.declared_done, f.has_subtasks) = (true, true),
+            |f| (f.declared_done, f.person_reviews) = (true, false),
+            |f| (f.declared_done, f.has_changes) = (true, false),
+        ];
+        for change in changes {
+            assert_eq!(turn(change), (vec![Work], Ending::Done));
+        }
+    }
+
+    #[test]
+    fn an_agent_without_mcp_only_works() {
+        let unconnected = turn(|f| (f.unexplained_protected, f.connected) = (true, false));
+        assert_eq!(unconnected, (vec![Work], Ending::Stopped));
+    }
+
+    #[test]
+    fn a_protected_file_that_maintain_changes_is_asked_about_but_none_after_present() {
+        let mut facts = Facts {
+            taken: vec![Work, Maintain],
+            connected: true,
+            ..Facts::default()
+        };
+        needs_everything(&mut facts);
+        assert_eq!(next_step(&facts), Some(Protected));
+        facts.taken.push(Present);
+        assert_eq!(next_step(&facts), None);
+    }
+}

@@ -1,0 +1,60 @@
+//! The one error that use cases return.
+
+use std::fmt;
+
+use super::Problem;
+
+/// A typed error of one operation, with the code by which scripts know it.
+pub trait Coded: std::error::Error + Send + Sync + 'static {
+    /// A stable name in kebab case, such as `no-such-task`.
+    fn code(&self) -> &'static str;
+
+    /// What is wrong with a report, if it is a report that was refused.
+    fn problems(&self) -> &[Problem] {
+        &[]
+    }
+}
+
+/// Why a use case refused or failed. Its message names the cause and the next step.
+///
+/// `?` makes one of an [`InvalidName`](crate::InvalidName), so a code can be parsed in the call.
+#[derive(Debug)]
+pub struct Error(Box<dyn Coded>);
+
+impl Error {
+    /// A stable name for the cause, such as `no-such-task`: the `code` of the JSON error.
+    pub fn code(&self) -> &'static str {
+        self.0.code()
+    }
+
+    /// Every fault of a report that [`Project::report`](crate::Project::report) refused. Any other
+    /// error has none.
+    pub fn problems(&self) -> &[Problem] {
+        self.0.problems()
+    }
+
+    /// The operation's own error, for a surface that words some causes its own way.
+    #[doc(hidden)]
+    pub fn cause<E: Coded>(&self) -> Option<&E> {
+        let cause: &dyn std::error::Error = &*self.0;
+        cause.downcast_ref()
+    }
+}
+
+#[doc(hidden)]
+impl<E: Coded> From<E> for Error {
+    fn from(cause: E) -> Self {
+        Self(Box::new(cause))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The result of a use case.
+pub type Result<T> = std::result::Result<T, Error>;

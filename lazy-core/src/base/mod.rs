@@ -1,0 +1,20 @@
+//! What every other folder uses: errors, names, paths, patterns and text.
+
+mod error;
+mod ids;
+mod json;
+mod names;
+mod path;
+mod pattern;
+mod problem;
+pub mod text;
+
+pub use error::{Coded, Error, Result};
+pub use ids::{CommentId, RaisedId};
+pub(crate) use json::{null_as_default, to_json};
+pub use names::{BranchName, InvalidName, TaskCode, Time};
+pub use path::RepoPath;
+pub(crate) use pattern::{MAX_PATTERN_BYTES, is_glob};
+pub use pattern::{Pattern, PatternError};
+pub(crate) use problem::quoted;
+pub use problem::{Problem, list_problems};

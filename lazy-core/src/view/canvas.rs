@@ -1,0 +1,258 @@
+//! One file as blocks of rows, for any surface to paint.
+
+use std::collections::HashSet;
+use std::ops::{Range, RangeInclusive};
+
+use super::Part;
+use crate::base::text;
+use crate::diff::{
+    Colours, Definition, Digest, Encoding, Entry, FileDiff, FileKind, FileSummary, Lines, Mode,
+    Row, RowShape, Side, SinceRead,
+};
+
+/// A file's diff, with all that is needed to draw it for one person.
+pub struct Canvas<'a> {
+    pub diff: &'a FileDiff<'a>,
+    pub summary: FileSummary,
+    pub colours: Colours<'a>,
+    /// Those of the new side.
+    pub(crate) definitions: Vec<Definition>,
+    pub(crate) read: &'a HashSet<Digest>,
+    /// Other versions of the file that the person has read some of, newest first.
+    pub(crate) earlier: Vec<FileDiff<'a>>,
+}
+
+/// A hunk, a mark with no rows (such as a rename), or lines that a snippet quotes.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// Its index among the summary's marks. `None` for quoted lines, which cannot be marked.
+    pub mark: Option<usize>,
+    pub read: bool,
+    /// The function that a hunk is in.
+    pub heading: Option<String>,
+    pub row_count: usize,
+    rows: Rows,
+}
+
+#[derive(Clone, Debug)]
+enum Rows {
+    None,
+    Hunk(usize, Option<SinceRead>),
+    Lines(Side, RangeInclusive<u32>),
+}
+
+impl Block {
+    /// Whether it replaces a hunk that was read. Its rows that are `seen` may then be folded, and
+    /// a removed row with no number is an added line that was read and is gone.
+    pub fn replaces_read(&self) -> bool {
+        matches!(self.rows, Rows::Hunk(_, Some(_)))
+    }
+
+    fn quoted(side: Side, lines: RangeInclusive<u32>) -> Option<Self> {
+        let (row_count, rows) = (lines.clone().count(), Rows::Lines(side, lines));
+        (row_count > 0).then_some(Self {
+            mark: None,
+            read: false,
+            heading: None,
+            row_count,
+            rows,
+        })
+    }
+}
+
+impl Canvas<'_> {
+    /// What `part` shows of this file, in order. A file whose hunks snippets have shown has none.
+    pub fn blocks(&self, part: &Part) -> Vec<Block> {
+        let marks = part.marks(&self.summary).into_iter();
+        let Part::Snippet(snippet) = part else {
+            return marks.map(|mark| self.block(mark)).collect();
+        };
+        let (side, lines) = (snippet.quote.side, &snippet.quote.lines);
+        let (mut blocks, mut next) = (Vec::new(), *lines.start());
+        for mark in marks {
+            let hunk = &self.summary.marks[mark];
+            let Lines { start, count } = hunk.lines(side);
+            blocks.extend(Block::quoted(side, next..=start.saturating_sub(1)));
+            blocks.push(self.block(mark));
+            next = start + count;
+        }
+        blocks.extend(Block::quoted(side, next..=*lines.end()));
+        blocks
+    }
+
+    fn block(&self, mark: usize) -> Block {
+        let marks = &self.summary.marks;
+        let read = self.read.contains(&marks[mark].key);
+        if !marks[mark].is_hunk {
+            return Block {
+                mark: Some(mark),
+                read,
+                heading: None,
+                row_count: 0,
+                rows: Rows::None,
+            };
+        }
+        // The marks that are not hunks come first.
+        let hunk = mark - marks.partition_point(|mark| !mark.is_hunk);
+        let was_read = |key: &Digest| self.read.contains(key);
+        let mut earlier = self.earlier.iter().filter(|_| !read);
+        let since =
+            earlier.find_map(|earlier| self.diff.compare_with_read(earlier, &was_read, hunk));
+        Block {
+            mark: Some(mark),
+            read,
+            heading: self
+                .enclosing(marks[mark].new)
+                .or_else(|| self.diff.heading(hunk)),
+            row_count: marks[mark].row_count() + since.as_ref().map_or(0, |since| since.gone.len()),
+            rows: Rows::Hunk(hunk, since),
+        }
+    }
+
+    /// The line that names the innermost definition around a hunk's first change.
+    fn enclosing(&self, hunk: Lines) -> Option<String> {
+        let changed = hunk.start + hunk.count.saturating_sub(1).min(3);
+        let around = |definition: &&Definition| {
+            definition.name_line < changed && definition.lines.contains(&changed)
+        };
+        let line = self
+            .definitions
+            .iter()
+            .rfind(around)
+            .filter(|_| hunk.start > 1)?
+            .name_line;
+        let row = self
+            .diff
+            .lines(Side::New, line..=line, &Colours::default())
+            .pop()?;
+        Some(text::shorten(row.text().trim().trim_end_matches(['{', ':', ' ']), 80).into())
+    }
+
+    /// Those rows of `block` that are in `window`.
+    pub fn rows(&self, block: &Block, window: Range<usize>) -> Vec<Row> {
+        let window = window.start..window.end.min(block.row_count);
+        match &block.rows {
+            _ if window.is_empty() => Vec::new(),
+            Rows::None => Vec::new(),
+            Rows::Lines(side, lines) => {
+                let (first, last) = (
+                    lines.start() + window.start as u32,
+                    lines.start() + window.end as u32 - 1,
+                );
+                self.diff.lines(*side, first..=last, &self.colours)
+            }
+            Rows::Hunk(hunk, None) => self.diff.hunk_rows(*hunk, window, &self.colours),
+            Rows::Hunk(hunk, Some(since)) => {
+                let own = self.diff.hunk_rows(*hunk, 0..window.end, &self.colours);
+                let own = own.into_iter().zip(&since.seen);
+                let own = own.map(|(row, &seen)| Row { seen, ..row });
+                let mut rows = with_gone(own, since, Row::clone);
+                rows.truncate(window.end);
+                rows.drain(..window.start);
+                rows
+            }
+        }
+    }
+
+    /// The shape of every row of `block`.
+    pub fn shapes(&self, block: &Block) -> Vec<RowShape> {
+        match &block.rows {
+            Rows::None | Rows::Lines(..) => {
+                let rows = self.rows(block, 0..block.row_count);
+                rows.iter().map(Row::shape).collect()
+            }
+            Rows::Hunk(hunk, None) => self.diff.hunk_shapes(*hunk),
+            Rows::Hunk(hunk, Some(since)) => {
+                let own = self.diff.hunk_shapes(*hunk).into_iter().zip(&since.seen);
+                let own = own.map(|(shape, &seen)| RowShape { seen, ..shape });
+                with_gone(own, since, Row::shape)
+            }
+        }
+    }
+}
+
+/// A hunk's `own` rows, with the lines that were read and are gone where they stood.
+fn with_gone<T>(own: impl Iterator<Item = T>, since: &SinceRead, of: fn(&Row) -> T) -> Vec<T> {
+    let (mut rows, mut gone) = (Vec::new(), since.gone.iter().peekable());
+    for (at, row) in own.enumerate() {
+        while let Some(line) = gone.next_if(|line| line.before <= at) {
+            rows.push(of(&line.row));
+        }
+        rows.push(row);
+    }
+    rows.extend(gone.map(|line| of(&line.row)));
+    rows
+}
+
+/// What there is to say of a file besides its rows: a rename, a mode, why it is not shown.
+pub fn describe(entry: &Entry, summary: &FileSummary) -> Vec<String> {
+    let mut said: Vec<String> = entry
+        .old_path
+        .iter()
+        .map(|old| format!("renamed from {old}"))
+        .collect();
+    let kind = |mode| match mode {
+        Mode::File => "file",
+        Mode::Executable => "executable file",
+        Mode::Link => "symbolic link",
+        Mode::Submodule => "submodule",
+    };
+    let empty =
+        matches!(summary.kind, FileKind::Text { .. }) && summary.added + summary.removed == 0;
+    let empty = if empty { "empty " } else { "" };
+    match (
+        entry.old.as_ref().map(|old| old.mode),
+        entry.new.as_ref().map(|new| new.mode),
+    ) {
+        (None, Some(new)) => said.push(format!("new {empty}{}", kind(new))),
+        (Some(old), None) => said.push(format!("deleted {empty}{}", kind(old))),
+        (Some(old), Some(new)) if old != new => {
+            said.push(format!(
+                "{} → {} (mode {} → {})",
+                kind(old),
+                kind(new),
+                old.octal(),
+                new.octal()
+            ));
+        }
+        (_, Some(Mode::Link)) => said.push(kind(Mode::Link).into()),
+        _ => {}
+    }
+    let both =
+        |sides: [Option<String>; 2]| sides.into_iter().flatten().collect::<Vec<_>>().join(" → ");
+    match &summary.kind {
+        FileKind::Text {
+            old: None,
+            new: None,
+        } => {}
+        FileKind::Text { old, new } => {
+            let label = |side, encoding: &Option<Encoding>| {
+                entry
+                    .blob(side)
+                    .map(|_| encoding.map_or("UTF-8", Encoding::label).to_owned())
+            };
+            let new = label(Side::New, new);
+            said.push(both([
+                label(Side::Old, old).filter(|old| Some(old) != new.as_ref()),
+                new,
+            ]));
+        }
+        FileKind::Binary { old, new } => said.push(format!(
+            "binary, not shown ({})",
+            both([old, new].map(|size| size.map(text::size)))
+        )),
+        FileKind::TooLarge { old, new } => {
+            said.push(format!(
+                "cut: over 8 MiB, not shown ({})",
+                both([old, new].map(|size| size.map(text::size)))
+            ));
+        }
+        FileKind::Submodule { old, new } => {
+            said.push(format!(
+                "submodule at {}",
+                both([old, new].map(|id| id.as_ref().map(ToString::to_string)))
+            ));
+        }
+    }
+    said
+}

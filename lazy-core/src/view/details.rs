@@ -1,0 +1,112 @@
+//! The part of the view model that is promised to embedders.
+
+use super::{InboxRow, JumpLinks, Review, Story, json};
+use crate::accept::Verdict;
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::diff::ObjectId;
+use crate::report::Section;
+use crate::task::Status;
+use crate::walkthrough::Region;
+
+/// A row of [`Project::list`](crate::Project::list).
+#[derive(Clone, Debug)]
+pub struct TaskSummary(pub(crate) InboxRow);
+
+impl TaskSummary {
+    /// The task's code.
+    pub fn code(&self) -> &TaskCode {
+        &self.0.task.code
+    }
+
+    /// What the task is to do.
+    pub fn goal(&self) -> &str {
+        &self.0.task.goal
+    }
+
+    /// Where the task stands.
+    pub fn status(&self) -> Status {
+        self.0.task.status
+    }
+}
+
+/// What [`Project::show`](crate::Project::show) tells of a task.
+#[derive(Clone, Debug)]
+pub struct TaskDetails {
+    pub(crate) review: Review,
+    pub(crate) links: JumpLinks,
+}
+
+impl TaskDetails {
+    /// The task's code.
+    pub fn code(&self) -> &TaskCode {
+        &self.review.outline.task.code
+    }
+
+    /// What the task is to do.
+    pub fn goal(&self) -> &str {
+        &self.review.outline.task.brief.goal
+    }
+
+    /// Where the task stands.
+    pub fn status(&self) -> Status {
+        self.review.outline.task.status()
+    }
+
+    /// The branch that it lands on.
+    pub fn target(&self) -> &BranchName {
+        &self.review.outline.task.target
+    }
+
+    /// The commit that these details describe. Pass it to
+    /// [`AcceptOptions::with_head`](crate::AcceptOptions::with_head), so that no other lands.
+    pub fn head(&self) -> Option<&str> {
+        self.review.outline.head().map(ObjectId::as_str)
+    }
+
+    /// The sections of the latest report, in reading order. There are none without a report.
+    pub fn sections(&self) -> Vec<Section> {
+        let passages = Story::of(&self.review.outline.task)
+            .report
+            .into_iter()
+            .flat_map(|report| report.passages);
+        passages
+            .map(|passage| Section::new(passage.kind, passage.body))
+            .collect()
+    }
+
+    /// The changed files, in walkthrough order.
+    pub fn files(&self) -> Vec<&RepoPath> {
+        let outline = &self.review.outline;
+        outline
+            .order()
+            .into_iter()
+            .map(|file| &outline.entry(file).path)
+            .collect()
+    }
+
+    /// The changed files, shared out by the walkthrough or else by the accepted subtasks. There are
+    /// no regions without either.
+    pub fn regions(&self) -> Vec<Region> {
+        let outline = &self.review.outline;
+        let path = |&file: &usize| outline.entry(file).path.clone();
+        let regions = outline.regions.list.iter().map(|region| Region {
+            id: region.id.clone(),
+            title: region.title.clone(),
+            tier: region.tier,
+            files: region.files.iter().map(path).collect(),
+        });
+        regions.collect()
+    }
+
+    /// What an accept would be refused for before its check runs, and what it would point out.
+    pub fn verdict(&self) -> &Verdict {
+        &self.review.verdict
+    }
+}
+
+/// The same JSON as `lazy show --json`.
+impl serde::Serialize for TaskDetails {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json::show(&self.review, &self.links).serialize(serializer)
+    }
+}

@@ -1,0 +1,127 @@
+//! The view model that every surface draws, so that their counts cannot disagree.
+//!
+//! An [`Outline`] is what can be known without reading a file: the task, its changed paths and its
+//! regions. A [`Review`] adds each file's counts, a person's read marks, and the gates. A
+//! [`Canvas`] turns one file into rows. A file is named by its index in the outline's change.
+
+mod canvas;
+mod comments;
+mod details;
+mod findings;
+mod guards;
+mod inbox;
+pub mod json;
+mod links;
+mod outline;
+mod parts;
+mod reading;
+mod regions;
+mod secrets;
+mod shown;
+mod story;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+pub use canvas::{Block, Canvas, describe};
+pub use comments::{PlacedComment, Spot};
+pub use details::{TaskDetails, TaskSummary};
+pub use findings::{Detail, Finding, Level};
+pub use guards::{Maintained, ProtectedFile};
+pub use inbox::{Bucket, Glance, InboxRow};
+pub use links::{JumpLinks, Place};
+pub use outline::{NotFound, Outline};
+pub use parts::{Part, Quote, Snippet};
+pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
+pub use regions::{Region, Regions, Source};
+pub use secrets::SecretFile;
+pub use shown::{Look, Shown};
+pub use story::{OLDER_THAN_LAST_COMMIT, Passage, Story, Telling};
+
+use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};
+use crate::base::RepoPath;
+
+/// All that a person is told of a task before they decide.
+#[derive(Clone, Debug)]
+pub struct Review {
+    pub outline: Outline,
+    pub reading: Reading,
+    /// The task's checkout, with its uncommitted work.
+    pub workplace: Option<Workplace>,
+    /// Whether the walkthrough describes another tree than the task now has.
+    pub outdated: bool,
+    pub protected: Vec<ProtectedFile>,
+    /// Files that are new under a protected pattern, and need no approval.
+    pub newly_protected: Vec<usize>,
+    /// The files to which the task's commits add credentials.
+    pub secrets: Vec<SecretFile>,
+    pub maintained: Vec<Maintained>,
+    pub comments: Vec<PlacedComment>,
+    /// Whether the last check ran on the tree that would land, with today's command and runner.
+    pub check_is_current: bool,
+    pub verdict: Verdict,
+    /// Where `lazy.toml` came from if that is unusual, and its warnings.
+    pub notes: Vec<String>,
+    pub(crate) facts: Facts,
+}
+
+impl Review {
+    /// Protected files that were changed during the task, and are absent from its merge.
+    pub fn reverted(&self) -> &[RepoPath] {
+        &self.facts.reverted
+    }
+
+    /// The files in which the task conflicts with its target.
+    pub fn conflicts(&self) -> &[RepoPath] {
+        &self.facts.conflicts
+    }
+
+    /// Each person with a current sign-off, in the order of the regions.
+    pub(crate) fn signers(&self) -> Vec<Signer> {
+        let mut signers: Vec<Signer> = Vec::new();
+        for region in self.outline.signable() {
+            let sign_offs = self.reading.sign_offs(&self.outline, region);
+            for given in sign_offs.into_iter().filter(|given| given.current) {
+                let id = region.map(|region| region.id.clone());
+                match signers.iter_mut().find(|signer| signer.who.is(&given.by)) {
+                    Some(signer) => signer.regions.extend(id),
+                    None => signers.push(Signer {
+                        who: given.by,
+                        regions: Vec::from_iter(id),
+                    }),
+                }
+            }
+        }
+        signers
+    }
+
+    /// What is to be said about the regions as a whole.
+    pub fn region_notes(&self) -> Vec<String> {
+        let outdated = "The walkthrough is outdated: the task has changed since it was filed.";
+        let notes = self.outline.regions.notes.iter().cloned();
+        notes
+            .chain(self.outdated.then(|| outdated.into()))
+            .collect()
+    }
+
+    /// The edits that occur three or more times among `files`, byte for byte, each with its places
+    /// in order. A protected file is never among them.
+    pub fn repeats(&self, files: &[usize]) -> Vec<Vec<MarkRef>> {
+        // With a broken lazy.toml, any file may be a protected one.
+        if self
+            .facts
+            .troubles
+            .iter()
+            .any(|t| matches!(t, Trouble::Config(_)))
+        {
+            return Vec::new();
+        }
+        let protected = self.protected.iter().filter_map(|protected| protected.file);
+        let guarded: HashSet<usize> = protected
+            .chain(self.newly_protected.iter().copied())
+            .collect();
+        self.reading
+            .repeats(files.iter().copied().filter(|file| !guarded.contains(file)))
+    }
+}

@@ -1,0 +1,165 @@
+//! How much there is to read, how much of it a person has read, and what was signed off.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Outline, Region};
+use crate::base::Time;
+use crate::diff::{Change, Digest, FileSummary};
+use crate::task::Who;
+
+/// One mark of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MarkRef {
+    pub file: usize,
+    pub mark: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileReading {
+    pub summary: FileSummary,
+    /// For each of the summary's marks, whether the person has read it.
+    pub read: Vec<bool>,
+}
+
+/// The size of some files. `hunks` counts all that can be marked read, so a rename is one too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub files: usize,
+    pub added: u64,
+    pub removed: u64,
+    pub hunks: usize,
+    pub unread: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SignOff {
+    pub by: Who,
+    pub at: Time,
+    /// Whether the region's change is still the one that was signed off.
+    pub current: bool,
+}
+
+/// A change's files, in its order, as one person has read them.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub files: Vec<FileReading>,
+}
+
+impl Reading {
+    pub(crate) fn new(summaries: Vec<FileSummary>, read: &HashSet<Digest>) -> Self {
+        let file = |summary: FileSummary| FileReading {
+            read: summary
+                .marks
+                .iter()
+                .map(|mark| read.contains(&mark.key))
+                .collect(),
+            summary,
+        };
+        Self {
+            files: summaries.into_iter().map(file).collect(),
+        }
+    }
+
+    pub fn is_read(&self, at: MarkRef) -> bool {
+        self.files[at.file].read[at.mark]
+    }
+
+    pub fn tally(&self, files: &[usize]) -> Tally {
+        Self::sum(files.iter().map(|&file| &self.files[file]))
+    }
+
+    pub fn total(&self) -> Tally {
+        Self::sum(self.files.iter())
+    }
+
+    fn sum<'a>(files: impl Iterator<Item = &'a FileReading>) -> Tally {
+        files.fold(Tally::default(), |sum, file| Tally {
+            files: sum.files + 1,
+            added: sum.added + u64::from(file.summary.added),
+            removed: sum.removed + u64::from(file.summary.removed),
+            hunks: sum.hunks + file.read.len(),
+            unread: sum.unread + file.read.iter().filter(|&&read| !read).count(),
+        })
+    }
+
+    /// Every mark of `files`, each as its file and its key.
+    pub fn keys(&self, files: &[usize]) -> Vec<(usize, Digest)> {
+        let of_file = |&file: &usize| {
+            self.files[file]
+                .summary
+                .marks
+                .iter()
+                .map(move |mark| (file, mark.key))
+        };
+        files.iter().flat_map(of_file).collect()
+    }
+
+    /// What an approval of `file` is tied to.
+    pub(crate) fn file_digest(&self, change: &Change, file: usize) -> Digest {
+        self.files[file].summary.digest(&change.entries()[file])
+    }
+
+    /// What a sign-off of `region`, or of the whole change, is tied to. The order in which a
+    /// walkthrough tells the files is no part of it.
+    pub fn digest(&self, change: &Change, region: Option<&Region>) -> Digest {
+        let mut files = region.map_or_else(
+            || (0..change.len()).collect(),
+            |region| region.files.clone(),
+        );
+        files.sort_unstable();
+        Digest::of_parts(files.into_iter().map(|file| self.file_digest(change, file)))
+    }
+
+    /// Each person's sign-off of `region`, or of the whole change: current ones first, then the
+    /// latest first.
+    pub fn sign_offs(&self, outline: &Outline, region: Option<&Region>) -> Vec<SignOff> {
+        let Some(given) = outline
+            .task
+            .sign_offs
+            .get(&region.map(|region| region.id.clone()))
+        else {
+            return Vec::new();
+        };
+        let digest = self.digest(&outline.change, region);
+        let mut sign_offs: Vec<SignOff> = (given.iter().rev())
+            .map(|consent| SignOff {
+                by: consent.by.clone(),
+                at: consent.at,
+                current: consent.digest == digest,
+            })
+            .collect();
+        sign_offs.sort_by_key(|sign_off| !sign_off.current);
+        sign_offs
+    }
+
+    /// Whether `region`, or the whole change, has a sign-off that is current.
+    pub fn is_signed(&self, outline: &Outline, region: Option<&Region>) -> bool {
+        let given = self.sign_offs(outline, region);
+        given.iter().any(|given| given.current)
+    }
+
+    pub(super) fn repeats(&self, files: impl Iterator<Item = usize>) -> Vec<Vec<MarkRef>> {
+        let mut seen: HashMap<Digest, usize> = HashMap::new();
+        let mut edits: Vec<Vec<MarkRef>> = Vec::new();
+        for file in files {
+            for (mark, edit) in self.files[file]
+                .summary
+                .marks
+                .iter()
+                .map(|mark| mark.edit)
+                .enumerate()
+            {
+                let Some(edit) = edit else { continue };
+                let at = *seen.entry(edit).or_insert_with(|| {
+                    edits.push(Vec::new());
+                    edits.len() - 1
+                });
+                edits[at].push(MarkRef { file, mark });
+            }
+        }
+        edits.retain(|places| places.len() >= 3);
+        edits
+    }
+}

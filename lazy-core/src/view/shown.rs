@@ -1,0 +1,130 @@
+//! What a person last had in front of them, so that a decision is never about something else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Outline, Region};
+use crate::base::RepoPath;
+use crate::diff::Digest;
+use crate::task::Span;
+
+/// What a command or a page showed of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look<'a> {
+    /// Output for a script, or the counts of a part.
+    Fetched,
+    /// The report or the counts, without code.
+    Counts,
+    /// The code of these files, or of all.
+    Code(Option<&'a [usize]>),
+    /// Nothing, but the person marked these files read.
+    Marked(&'a [usize]),
+}
+
+/// One person's looks at one task. It is stored as JSON, of which format 1 has only the span.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shown {
+    /// The whole change, as they last saw it.
+    #[serde(flatten)]
+    pub span: Span,
+    /// Whether they have yet to see any code. Once they have, only code replaces `span`.
+    #[serde(default)]
+    pub counts_only: bool,
+    /// The change at the last look of any kind, while `counts_only`.
+    #[serde(default)]
+    fetched: Option<Span>,
+    /// Files whose code they saw after `span`. No path is in two of these.
+    #[serde(default)]
+    pub later: Vec<(Span, BTreeSet<RepoPath>)>,
+    /// By region id in lower case, since a command takes an id in any case.
+    #[serde(default)]
+    regions: BTreeMap<String, RegionShown>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct RegionShown {
+    /// Of the paths of its files.
+    files: Digest,
+    /// Whether they saw its code, or marked it read.
+    code: bool,
+}
+
+impl Shown {
+    /// The start of a record, before the first look at `span` is added.
+    pub(crate) fn new(span: Span) -> Self {
+        Self {
+            span,
+            counts_only: true,
+            fetched: None,
+            later: Vec::new(),
+            regions: BTreeMap::new(),
+        }
+    }
+
+    /// Adds a look at `outline`, whose change is that of `span`.
+    pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, span: &Span) {
+        match look {
+            Look::Code(None) => (self.span, self.later) = (span.clone(), Vec::new()),
+            Look::Code(Some(files)) => {
+                let paths = files.iter().map(|&file| outline.entry(file).path.clone());
+                self.add_files(span, paths.collect());
+            }
+            Look::Counts if self.counts_only => self.span = span.clone(),
+            Look::Counts | Look::Fetched | Look::Marked(_) => {}
+        }
+        self.counts_only &= !matches!(look, Look::Code(_));
+        self.fetched = (self.counts_only && self.span != *span).then(|| span.clone());
+
+        let mut has_code = vec![look == Look::Code(None); outline.change.len()];
+        if let Look::Code(Some(files)) | Look::Marked(files) = look {
+            files.iter().for_each(|&file| has_code[file] = true);
+        }
+        for region in outline.signable().into_iter().flatten() {
+            let now = RegionShown {
+                files: paths_digest(outline, region),
+                code: region.files.iter().all(|&file| has_code[file]),
+            };
+            let kept = self.regions.entry(region.id.to_lowercase()).or_insert(now);
+            if now.code || !kept.code {
+                *kept = now;
+            }
+        }
+    }
+
+    fn add_files(&mut self, span: &Span, mut paths: BTreeSet<RepoPath>) {
+        self.later.retain_mut(|(its_span, its_paths)| {
+            match its_span == span {
+                true => paths.append(its_paths),
+                false => its_paths.retain(|path| !paths.contains(path)),
+            }
+            !its_paths.is_empty()
+        });
+        if *span != self.span {
+            self.later.push((span.clone(), paths));
+        }
+    }
+
+    /// What a sign-off or an approval is compared with. A script decides on what it last fetched.
+    pub(crate) fn for_decision(mut self) -> Self {
+        self.span = self.fetched.take().unwrap_or(self.span);
+        self
+    }
+
+    /// Whether `region` holds other files than when they last saw it.
+    pub(crate) fn has_other_files(&self, outline: &Outline, region: &Region) -> bool {
+        let seen = self.regions.get(&region.id.to_lowercase());
+        seen.is_some_and(|seen| seen.files != paths_digest(outline, region))
+    }
+}
+
+fn paths_digest(outline: &Outline, region: &Region) -> Digest {
+    let mut files = region.files.clone();
+    files.sort_unstable();
+    let mut paths = Vec::new();
+    for file in files {
+        paths.extend_from_slice(outline.entry(file).path.as_bytes());
+        paths.push(0);
+    }
+    Digest::of(&paths)
+}
