@@ -29,7 +29,7 @@ pub fn conform(
     vet: impl FnOnce(Value) -> Vec<Problem>,
 ) -> Answer<Value> {
     given.shift_remove(CLIENTS_OWN);
-    let mut pass = Pass::default();
+    let mut pass = Credential::default();
     match pass.value(given.into(), schema, "") {
         Some(conformed) if pass.problems.is_empty() => return Ok(conformed),
         Some(patched) if !pass.lost_items => pass.problems.extend(vet(patched)),
@@ -43,13 +43,13 @@ pub fn conform(
 
 /// Each method returns the mended value. Once it has recorded a problem, that is a stand-in or `None`.
 #[derive(Default)]
-struct Pass {
+struct Credential {
     problems: Vec<Problem>,
     /// Whether a list has lost an item, so that the places of the others have shifted.
     lost_items: bool,
 }
 
-impl Pass {
+impl Credential {
     fn refuse<T>(&mut self, place: &str, message: impl Into<String>) -> Option<T> {
         self.problems.push(Problem::new(place, message));
         None

@@ -31,11 +31,11 @@ async fn image(
             };
             let task = visit.project.task(&code)?;
             let reports = task.turns.iter().filter_map(|turn| turn.report.as_ref());
-            let shots = reports
+            let images = reports
                 .flat_map(|report| &report.images)
                 .chain(&task.screenshots);
-            let mut known = shots
-                .map(|shot| shot.digest)
+            let mut known = images
+                .map(|image| image.digest)
                 .chain(task.artifacts.values().map(|file| file.digest));
             known.find(|known| *known == digest).ok_or_else(missing)?;
             let bytes = visit.project.stored(&digest)?;

@@ -2,7 +2,7 @@
 
 use lazy_core::Status;
 use lazy_core::internal::base::text::visible;
-use lazy_core::internal::task::{Span, Task};
+use lazy_core::internal::task::{CommitRange, Task};
 use lazy_core::internal::view::Outline;
 use maud::{DOCTYPE, Markup, html};
 
@@ -49,7 +49,7 @@ fn frame(
     page: Page,
 ) -> Markup {
     let urls = &visit.urls;
-    let span: Option<&Span> = outline.and_then(|outline| outline.span.as_ref());
+    let span: Option<&CommitRange> = outline.and_then(|outline| outline.range.as_ref());
     let head = html! {
         @if !page.full_width { link rel="stylesheet" href=(urls.asset("pages.css")); }
         @for module in assets::MODULES { link rel="modulepreload" href=(urls.asset(module.name)); }

@@ -5,7 +5,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
 use lazy_core::internal::base::text::visible;
-use lazy_core::internal::project::Pulse;
+use lazy_core::internal::project::PollState;
 use lazy_core::internal::view::{Finding, Level, Review};
 use maud::{Markup, html};
 
@@ -17,15 +17,18 @@ use crate::{layout, words};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/pulse", get(pulse))
-        .route("/tasks/{code}/pulse", get(pulse))
+        .route("/pulse", get(poll_state))
+        .route("/tasks/{code}/pulse", get(poll_state))
         .route("/tasks/{code}/header", get(header))
         .route("/tasks/{code}/position", get(position))
 }
 
-async fn pulse(visit: Visit, code: Option<Path<TaskCode>>) -> Result<Json<Pulse>, WebError> {
+async fn poll_state(
+    visit: Visit,
+    code: Option<Path<TaskCode>>,
+) -> Result<Json<PollState>, WebError> {
     visit
-        .run(move |visit| Ok(Json(visit.project.pulse(code.as_deref())?)))
+        .run(move |visit| Ok(Json(visit.project.poll_state(code.as_deref())?)))
         .await
 }
 

@@ -4,8 +4,8 @@ use lazy_core::internal::base::text::visible;
 use lazy_core::internal::report::markdown::{
     Alignment, Block, Document, Inline, LinkTarget, Row, parse,
 };
-use lazy_core::internal::task::Shot;
-use lazy_core::internal::view::{JumpLinks, Outline, Telling};
+use lazy_core::internal::task::ImageRef;
+use lazy_core::internal::view::{JumpLinks, Outline, ReportView};
 use maud::{Markup, html};
 
 use crate::urls::Urls;
@@ -17,7 +17,7 @@ pub struct Context<'a> {
     pub outline: &'a Outline,
     pub links: Option<&'a JumpLinks>,
     /// The report that the text is from, which holds its images by hash.
-    pub telling: Option<&'a Telling>,
+    pub report_view: Option<&'a ReportView>,
 }
 
 pub fn render(document: &Document, context: &Context<'_>) -> Markup {
@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
             urls,
             outline,
             links: None,
-            telling: None,
+            report_view: None,
         }
     }
 
@@ -50,9 +50,9 @@ impl<'a> Context<'a> {
     }
 
     /// An image from the store, which a click opens over the page.
-    pub fn shot(&self, shot: &Shot, caption: &str) -> Markup {
-        let url = self.urls.image(&self.outline.task.code, shot);
-        html! { a.shot href=(url) data-lightbox { img src=(url) alt=(visible(caption)); } }
+    pub fn image(&self, image: &ImageRef, caption: &str) -> Markup {
+        let url = self.urls.image(&self.outline.task.code, image);
+        html! { a.image href=(url) data-lightbox { img src=(url) alt=(visible(caption)); } }
     }
 
     pub fn blocks(&self, blocks: &[Block]) -> Markup {
@@ -133,8 +133,8 @@ impl<'a> Context<'a> {
                     Ok(region) => a.jump href=(urls.group(&task.code, &region.id)) { (self.inlines(children)) },
                     Err(_) => (self.inlines(children)),
                 },
-                Inline::Image { artifact, caption } => @match self.telling.and_then(|telling| telling.image(task, artifact)) {
-                    Some(shot) => (self.shot(&shot, caption)),
+                Inline::Image { artifact, caption } => @match self.report_view.and_then(|report_view| report_view.image(task, artifact)) {
+                    Some(image) => (self.image(&image, caption)),
                     None => (caption),
                 },
                 Inline::Break => { br; },

@@ -15,7 +15,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing};
 use axum_extra::extract::cookie::Cookie;
-use lazy_core::internal::team::{Pass, Purpose};
+use lazy_core::internal::team::{Credential, Purpose};
 use lazy_core::{Cancel, Project};
 use maud::html;
 use serde::Deserialize;
@@ -157,7 +157,7 @@ impl Door {
     }
 
     fn cookie(&self, secret: &str, home: &Urls) -> String {
-        let (name, seconds) = (&self.cookie_name, Pass::SESSION_MILLIS / 1000);
+        let (name, seconds) = (&self.cookie_name, Credential::SESSION_MILLIS / 1000);
         let path = Some(home.base())
             .filter(|base| !base.is_empty())
             .unwrap_or("/");

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use lazy_core::internal::base::CommentId;
-use lazy_core::internal::task::Shot;
+use lazy_core::internal::task::ImageRef;
 use lazy_core::{RepoPath, Side, TaskCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -116,8 +116,8 @@ impl Urls {
         format!("{}#comment-{id}", self.tab(code, Tab::Changes))
     }
 
-    pub fn image(&self, code: &TaskCode, shot: &Shot) -> String {
-        self.at(code, &format!("images/{}", shot.digest))
+    pub fn image(&self, code: &TaskCode, image: &ImageRef) -> String {
+        self.at(code, &format!("images/{}", image.digest))
     }
 
     pub fn artifact(&self, code: &TaskCode, name: &str) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::task::{Person, PersonId, Role, Span, Task};
+use lazy_core::internal::task::{CommitRange, Person, PersonId, Role, Task};
 use lazy_core::internal::team::Member;
 use lazy_core::internal::view::Outline;
 use lazy_core::{Actor, Cancel, Project, TaskCode, Watch};
@@ -52,10 +52,10 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn span(&self) -> Result<Option<Span>, WebError> {
+    pub fn range(&self) -> Result<Option<CommitRange>, WebError> {
         let commit = |id: &Option<String>| id.as_deref().and_then(ObjectId::parse);
         match commit(&self.base).zip(commit(&self.head)) {
-            Some((base, head)) => Ok(Some(Span { base, head })),
+            Some((base, head)) => Ok(Some(CommitRange { base, head })),
             None if self.base.is_none() && self.head.is_none() => Ok(None),
             None => Err(WebError::bad_request(
                 "`base` and `head` must both be full commit ids. Reload the page.",
@@ -109,8 +109,8 @@ impl Visit {
 
     /// The task's change as the page has it on show, else as it is now.
     pub fn outline(&self, code: &TaskCode, shown: &Shown) -> Result<Outline, WebError> {
-        Ok(match shown.span()? {
-            Some(span) => self.project.outline_at(code, span)?,
+        Ok(match shown.range()? {
+            Some(range) => self.project.outline_at(code, range)?,
             None => self.project.outline(code)?,
         })
     }

@@ -1,6 +1,6 @@
 //! `lazy accept`
 
-use lazy_core::internal::task::WayOut;
+use lazy_core::internal::task::Override;
 use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, TaskCode};
 use serde_json::{Value, json};
 
@@ -152,16 +152,16 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
         options = paths.fold(options, AcceptOptions::with_approved);
     }
     let flags = [
-        (args.allow_broken, WayOut::AllowBroken),
-        (args.skip_pre_accept, WayOut::SkipPreAccept),
-        (args.no_verify, WayOut::NoVerify),
-        (args.leave_uncommitted, WayOut::LeaveUncommitted),
-        (args.allow_unfinished, WayOut::AllowUnfinished),
+        (args.allow_broken, Override::AllowBroken),
+        (args.skip_pre_accept, Override::SkipPreAccept),
+        (args.no_verify, Override::NoVerify),
+        (args.leave_uncommitted, Override::LeaveUncommitted),
+        (args.allow_unfinished, Override::AllowUnfinished),
     ];
-    let ways_out = flags
+    let overrides = flags
         .into_iter()
-        .filter_map(|(given, way_out)| given.then_some(way_out));
-    options = ways_out.fold(options, AcceptOptions::with_way_out);
+        .filter_map(|(given, kind)| given.then_some(kind));
+    options = overrides.fold(options, AcceptOptions::with_override);
     options = head.into_iter().fold(options, AcceptOptions::with_head);
     options = args
         .check_in

@@ -66,8 +66,8 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         }
         ui.say(link)
     };
-    let vacancy = match project.claim_dashboard()? {
-        Dashboard::Vacant(vacancy) => vacancy,
+    let lock = match project.claim_dashboard()? {
+        Dashboard::Free(lock) => lock,
         Dashboard::Running(url) => {
             ui.tell(format!(
                 "A dashboard already serves this repository at {url}. This link signs you in, once:"
@@ -81,7 +81,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     if site.is_exposed() {
         ui.warn(format!("{site} is plain HTTP, so whoever can watch the network can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
     }
-    let _serving = project.fill_dashboard(vacancy, &site.to_string())?;
+    let _serving = project.fill_dashboard(lock, &site.to_string())?;
     let cancel = Cancel::new();
     let router = site.router(project.clone(), bound, cancel.clone())?;
     ui.tell(format!(

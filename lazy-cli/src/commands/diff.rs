@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
-use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::accept::WorktreeStatus;
 use lazy_core::internal::base::text::{count, list};
 use lazy_core::internal::diff::PatchFor;
 use lazy_core::internal::project::Detail;
@@ -207,7 +207,7 @@ fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread:
         .then(|| project.read_marks(&session.actor, outline))
         .transpose()?;
     std::thread::scope(|threads| {
-        threads.spawn(|| match project.workplace(&outline.task) {
+        threads.spawn(|| match project.worktree_status(&outline.task) {
             Ok(place) => place
                 .iter()
                 .for_each(|place| warn_of_uncommitted(ui, place)),
@@ -222,14 +222,14 @@ fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread:
     })
 }
 
-fn warn_of_uncommitted(ui: &Ui, place: &Workplace) {
-    if let Some(astray) = &place.astray {
-        ui.warn(format!("The worktree is {astray}."));
+fn warn_of_uncommitted(ui: &Ui, place: &WorktreeStatus) {
+    if let Some(off_branch) = &place.off_branch {
+        ui.warn(format!("The worktree is {off_branch}."));
     }
-    if !place.dirt.is_clean() {
+    if !place.uncommitted.is_clean() {
         ui.warn(format!(
             "Uncommitted work is not in this diff: {}.",
-            list(place.dirt.paths(), 10)
+            list(place.uncommitted.paths(), 10)
         ));
     }
 }

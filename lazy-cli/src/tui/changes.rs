@@ -137,7 +137,7 @@ impl Changes {
                 .iter()
                 .map(|region| region.files.clone())
                 .collect();
-            (outline.span.clone(), walkthrough, regions)
+            (outline.range.clone(), walkthrough, regions)
         };
         let tour = (key(&review) != key(self.review())).then(|| tour(&review, self.raw));
         self.alter(|book| {

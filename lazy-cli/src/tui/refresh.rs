@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::project::{Detail, Pulse};
+use lazy_core::internal::project::{Detail, PollState};
 use lazy_core::{Actor, Project};
 
 use super::app::{App, not_here};
@@ -16,7 +16,7 @@ const INBOX_POLL: Duration = Duration::from_secs(2);
 pub struct Background {
     /// Goes up when the screen gets newer than what a poll may be reading.
     epoch: u64,
-    pulse: Option<Pulse>,
+    poll_state: Option<PollState>,
     /// `None` while a poll runs.
     next_poll: Option<Instant>,
     is_colouring: bool,
@@ -26,7 +26,7 @@ impl Background {
     pub fn new() -> Self {
         Self {
             epoch: 0,
-            pulse: None,
+            poll_state: None,
             next_poll: Some(Instant::now()),
             is_colouring: false,
         }
@@ -35,7 +35,7 @@ impl Background {
     /// Disregards the poll that is running, and has the next one read everything.
     pub fn start_over(&mut self) {
         self.epoch += 1;
-        self.pulse = None;
+        self.poll_state = None;
     }
 }
 
@@ -100,23 +100,23 @@ impl App {
         let (code, shown, last) = (
             view.code().clone(),
             Arc::clone(view.review()),
-            self.background.pulse.clone(),
+            self.background.poll_state.clone(),
         );
         let read = move |project: &Project, actor: &Actor| {
-            let pulse = project.pulse(Some(&code))?;
-            if Some(&pulse) == last.as_ref() {
+            let poll_state = project.poll_state(Some(&code))?;
+            if Some(&poll_state) == last.as_ref() {
                 return Ok(None);
             }
             let snapshot = Snapshot::take(project, actor, &code, Some(&shown.outline))?;
             Ok(Some((
-                pulse,
+                poll_state,
                 project.jump_links(&snapshot.review.outline)?,
                 snapshot,
             )))
         };
         self.poll(TASK_POLL, read, |app, read| {
-            if let (Some((pulse, links, snapshot)), Some(view)) = (read, &mut app.task) {
-                app.background.pulse = Some(pulse);
+            if let (Some((poll_state, links, snapshot)), Some(view)) = (read, &mut app.task) {
+                app.background.poll_state = Some(poll_state);
                 view.update(snapshot, Some(links));
             }
         });

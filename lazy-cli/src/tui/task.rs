@@ -38,14 +38,14 @@ impl Snapshot {
         let mut outline = project.outline(code)?;
         let walkthrough = |outline: &Outline| Some(outline.task.walkthrough.as_ref()?.digest);
         let mut newer = None;
-        if let Some((pinned, span)) = pinned.and_then(|it| Some((it, it.span.as_ref()?))) {
-            if pinned.span != outline.span {
+        if let Some((pinned, range)) = pinned.and_then(|it| Some((it, it.range.as_ref()?))) {
+            if pinned.range != outline.range {
                 newer = Some("commit");
             } else if walkthrough(pinned) != walkthrough(&outline) {
                 newer = Some("walkthrough");
             }
             if newer.is_some() {
-                outline = project.outline_under(code, span.clone(), walkthrough(pinned))?;
+                outline = project.outline_under(code, range.clone(), walkthrough(pinned))?;
             }
         }
         Ok(Self {
@@ -107,7 +107,7 @@ impl TaskView {
     }
 
     pub fn update(&mut self, snapshot: Snapshot, links: Option<JumpLinks>) {
-        if snapshot.review.outline.span != self.review().outline.span {
+        if snapshot.review.outline.range != self.review().outline.range {
             // Both name files by their places in the old change.
             (self.search, self.links) = Default::default();
         }

@@ -64,16 +64,16 @@ fn facts(row: &InboxRow) -> Line {
         ]),
         _ => {}
     }
-    match &row.glance {
-        Some(Ok(glance)) => {
-            let (files, left) = (glance.tally.files, glance.left_uncommitted);
+    match &row.summary {
+        Some(Ok(summary)) => {
+            let (files, left) = (summary.tally.files, summary.left_uncommitted);
             facts.extend((files + left == 0).then(|| line("no changes yet", DIM)));
-            facts.extend((files > 0).then(|| sizes::size(&glance.tally)));
+            facts.extend((files > 0).then(|| sizes::size(&summary.tally)));
             facts.extend(
                 (left > 0).then(|| line(format!("{} uncommitted", count(left, "file")), RED)),
             );
             facts.extend(
-                (glance.conflicts > 0).then(|| line(count(glance.conflicts, "conflict"), RED)),
+                (summary.conflicts > 0).then(|| line(count(summary.conflicts, "conflict"), RED)),
             );
         }
         Some(Err(problem)) => facts.push(Line::sentence(first_line(problem), RED)),

@@ -7,7 +7,7 @@ use lazy_core::internal::base::text::{count, first_line};
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::report::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
 use lazy_core::internal::view::{
-    Finding, JumpLinks, OLDER_THAN_LAST_COMMIT, Part, Region, Review, Story,
+    Finding, JumpLinks, OLDER_THAN_LAST_COMMIT, Part, Region, ReportHistory, Review,
 };
 
 use super::markdown::address;
@@ -26,22 +26,22 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
             out.extend([format!("## {title}"), lines.join("\n")]);
         }
     };
-    let shots = task.screenshots.iter().map(|shot| {
-        let caption = shot
+    let images = task.screenshots.iter().map(|image| {
+        let caption = image
             .caption
             .iter()
             .map(|caption| format!(": {}", escape(caption)));
-        let age = match review.outline.outdates(shot.version.as_ref()) {
+        let age = match review.outline.outdates(image.version.as_ref()) {
             true => format!(" (**{OLDER_THAN_LAST_COMMIT}**)"),
             false => String::new(),
         };
         format!(
             "- {}{}{age}",
-            code(&shot.artifact),
+            code(&image.artifact),
             caption.collect::<String>()
         )
     });
-    section("Screenshots", shots.collect());
+    section("Screenshots", images.collect());
     let findings = review.findings();
     section(
         "Look here first",
@@ -60,18 +60,18 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
         format!("- {} ({state})", escape(&raised.item.title))
     });
     section("Raised items", raised.collect());
-    let story = Story::of(task);
+    let reports = ReportHistory::of(task);
     section(
         "Final message",
-        story
+        reports
             .message()
             .iter()
             .map(|message| writer.blocks(&message.blocks))
             .collect(),
     );
-    if let Some(report) = &story.report {
+    if let Some(report) = &reports.report {
         out.extend(
-            story
+            reports
                 .is_earlier
                 .then(|| format!("**Earlier report, from turn {}**", report.turn)),
         );
@@ -85,10 +85,10 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
                 .no_behavior_change
                 .then(|| format!("**{NO_BEHAVIOR_CHANGE}**")),
         );
-        for passage in &report.passages {
+        for section in &report.sections {
             out.extend([
-                format!("## {}", passage.kind.label()),
-                writer.blocks(&passage.document.blocks),
+                format!("## {}", section.kind.label()),
+                writer.blocks(&section.document.blocks),
             ]);
         }
     }

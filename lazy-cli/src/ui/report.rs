@@ -4,7 +4,8 @@ use lazy_core::internal::base::text::{count, shell_quote};
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::task::CommentStatus;
 use lazy_core::internal::view::{
-    Finding, JumpLinks, Level, OLDER_THAN_LAST_COMMIT, Outline, Part, Review, Story, Telling,
+    Finding, JumpLinks, Level, OLDER_THAN_LAST_COMMIT, Outline, Part, ReportHistory, ReportView,
+    Review,
 };
 use lazy_core::{SectionKind, Status};
 
@@ -42,7 +43,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
             }
         });
     }
-    story(page, Prose { outline, links });
+    reports(page, Prose { outline, links });
     walkthrough(page, review);
     comments(page, review);
     gates(page, review);
@@ -56,7 +57,7 @@ pub fn preview(page: &mut Page, outline: &Outline, files: usize) {
     page.section("Look here first", |page| {
         page.hint("lazy is still looking.")
     });
-    story(page, Prose::new(outline));
+    reports(page, Prose::new(outline));
     page.section("Files", |page| {
         for file in outline.order().into_iter().take(files) {
             page.push(line(&outline.entry(file).path, PLAIN));
@@ -102,7 +103,7 @@ fn header(page: &mut Page, outline: &Outline) {
 /// How much of the change is read and signed off, and what else there is to know of the task.
 fn standing(page: &mut Page, review: &Review) {
     let task = &review.outline.task;
-    if review.outline.span.is_some() {
+    if review.outline.range.is_some() {
         page.say(Line::dotted([
             sizes::size(&review.reading.total()),
             sizes::sign_offs(review, None),
@@ -120,10 +121,10 @@ fn screenshots(page: &mut Page, outline: &Outline) {
         return;
     };
     page.section("Screenshots", |page| {
-        for shot in &task.screenshots {
-            page.item(line(format!("{}  ", shot.artifact), CYAN), |page| {
-                let outdated = outline.outdates(shot.version.as_ref());
-                let caption = line(shot.caption.as_deref().unwrap_or_default(), PLAIN);
+        for image in &task.screenshots {
+            page.item(line(format!("{}  ", image.artifact), CYAN), |page| {
+                let outdated = outline.outdates(image.version.as_ref());
+                let caption = line(image.caption.as_deref().unwrap_or_default(), PLAIN);
                 let age = outdated.then(|| line(OLDER_THAN_LAST_COMMIT, YELLOW));
                 page.say(Line::dotted([Some(caption), age].into_iter().flatten()));
             });
@@ -173,29 +174,29 @@ pub fn finding(page: &mut Page, finding: &Finding) {
     });
 }
 
-fn story(page: &mut Page, prose: Prose<'_>) {
+fn reports(page: &mut Page, prose: Prose<'_>) {
     let task = &prose.outline.task;
-    let story = Story::of(task);
-    if let Some(message) = story.message() {
+    let reports = ReportHistory::of(task);
+    if let Some(message) = reports.message() {
         page.section(
             format!("Final message of turn {}", task.turns.len()),
             |page| prose.blocks(page, &message.blocks),
         );
     }
-    match (&story.report, &task.brief.prompt) {
-        (Some(report), _) => telling(page, prose, report, story.is_earlier),
+    match (&reports.report, &task.brief.prompt) {
+        (Some(report), _) => report_view(page, prose, report, reports.is_earlier),
         (None, Some(prompt)) if task.turns.is_empty() => {
             page.section("Prompt", |page| prose.text(page, prompt))
         }
         (None, _) => {}
     }
     let note = task.turns.last().and_then(|turn| turn.note.as_ref());
-    if let Some(note) = note.filter(|note| story.final_message.as_ref() != Some(note)) {
+    if let Some(note) = note.filter(|note| reports.final_message.as_ref() != Some(note)) {
         page.section("Declared done", |page| prose.text(page, note));
     }
 }
 
-fn telling(page: &mut Page, prose: Prose<'_>, report: &Telling, is_earlier: bool) {
+fn report_view(page: &mut Page, prose: Prose<'_>, report: &ReportView, is_earlier: bool) {
     if is_earlier {
         page.gap();
         page.say(line(
@@ -212,22 +213,22 @@ fn telling(page: &mut Page, prose: Prose<'_>, report: &Telling, is_earlier: bool
         page.gap();
         page.say(line(NO_BEHAVIOR_CHANGE, BOLD));
     }
-    for passage in &report.passages {
-        page.section(passage.kind.label(), |page| match passage.kind {
+    for section in &report.sections {
+        page.section(section.kind.label(), |page| match section.kind {
             SectionKind::HowToVerify => {
-                for (number, step) in (1..).zip(passage.document.steps()) {
+                for (number, step) in (1..).zip(section.document.steps()) {
                     page.gap();
                     prose.item(page, line(format!("{number}. "), BOLD), step);
                 }
             }
-            _ => prose.blocks(page, &passage.document.blocks),
+            _ => prose.blocks(page, &section.document.blocks),
         });
     }
 }
 
 fn walkthrough(page: &mut Page, review: &Review) {
     let (outline, code) = (&review.outline, &review.outline.task.code);
-    if outline.span.is_none() {
+    if outline.range.is_none() {
         return;
     }
     let title = if outline.regions.list.is_empty() {

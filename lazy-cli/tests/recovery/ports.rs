@@ -8,7 +8,6 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_cli::OpenOptions;
 use lazy_cli::adapters::git::Repository;
 use lazy_core::Project;
-use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::base::*;
 use lazy_core::internal::check::*;
 use lazy_core::internal::diff::{Blob, Change, Digest, Entry, ObjectId};
@@ -132,7 +131,7 @@ wrap!(Git {
     merge_bases(upstream: &Upstream, head: &ObjectId) -> Vec<ObjectId>,
     merge_into(upstream: &Upstream, head: &ObjectId) -> Merge,
     has_tree(tree: &ObjectId, beside: &[&ObjectId]) -> bool,
-    keep_preview(preview: Preview<'_>) -> ObjectId,
+    keep_preview(preview: PreviewCommit<'_>) -> ObjectId,
     preview_sides(base: &ObjectId, head: &ObjectId) -> Option<(ObjectId, ObjectId)>,
     merge(upstream: &Upstream, head: &ObjectId) -> Merge,
     touched(upstream: &Upstream, heads: &[ObjectId]) -> Vec<RepoPath>,
@@ -156,8 +155,8 @@ wrap!(Worktrees {
     copyable(paths: &[RepoPath], into: &Utf8Path) -> Vec<RepoPath>,
     copy_from_main(paths: &[RepoPath], into: &Utf8Path) -> (),
     stamps(checkout: &Utf8Path, paths: &[RepoPath]) -> BTreeMap<RepoPath, Stamp>,
-    dirt(checkout: &Utf8Path) -> Dirt,
-    snapshot(checkout: &Utf8Path, scrutiny: Scrutiny, except: &[RepoPath]) -> Snapshot,
+    uncommitted(checkout: &Utf8Path) -> Uncommitted,
+    snapshot(checkout: &Utf8Path, scan: ScanMode, except: &[RepoPath]) -> Snapshot,
     restore_trash(task: &TaskCode, checkout: &Utf8Path) -> Vec<Utf8PathBuf>,
     release_trash(task: &TaskCode) -> (),
     commit(checkout: &Utf8Path, message: &str, only: &[RepoPath], except: &[RepoPath]) -> Committed,

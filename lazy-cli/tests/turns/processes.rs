@@ -193,7 +193,7 @@ fn a_killed_supervisor_is_noticed_by_whatever_looks_next() {
                 "ended: interrupted",
             )
         },
-        |_, project| drop(project.pulse(None).unwrap()),
+        |_, project| drop(project.poll_state(None).unwrap()),
     ];
     for look in looks {
         let (env, agent) = midway();

@@ -1,10 +1,12 @@
 //! The gates. Each looks at the facts, and refuses or does not.
 
-use super::{Astray, Blocker, Effect, Facts, Trouble, check, history, secrets, turns, worktree};
+use super::{
+    Blocker, Effect, EvaluationError, Facts, OffBranch, check, history, secrets, turns, worktree,
+};
 use crate::base::RepoPath;
 use crate::base::text::{bullets, count, is_invisible, shell_quote, visible_line};
 use crate::diff::ObjectId;
-use crate::task::{Actor, Operation, Reviewer, Status, WayOut};
+use crate::task::{Actor, Operation, Override, Reviewer, Status};
 
 /// How many files a message names.
 pub(super) const MOST: usize = 20;
@@ -33,21 +35,21 @@ pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
         failed_pre_accept,
         super::hooks::refusal,
     ];
-    let troubles = facts.troubles.iter().map(|found| trouble(facts, found));
-    troubles
+    let errors = facts.errors.iter().map(|found| error(facts, found));
+    errors
         .chain(gates.iter().filter_map(|gate| gate(facts)))
         .collect()
 }
 
-fn trouble(Facts { task, target, .. }: &Facts, trouble: &Trouble) -> Blocker {
-    match trouble {
-        Trouble::Config(problems) => Blocker::new("invalid-config", problems, ""),
-        Trouble::Failure(message) => Blocker::new(
+fn error(Facts { task, target, .. }: &Facts, error: &EvaluationError) -> Blocker {
+    match error {
+        EvaluationError::Config(problems) => Blocker::new("invalid-config", problems, ""),
+        EvaluationError::Failure(message) => Blocker::new(
             "cannot-judge",
             format!("Task {task} cannot be judged."),
             message,
         ),
-        Trouble::BranchMissing(branch, last) => Blocker::new(
+        EvaluationError::BranchMissing(branch, last) => Blocker::new(
             "branch-missing",
             format!("The branch `{branch}` of task {task} is gone."),
             match last {
@@ -58,7 +60,7 @@ fn trouble(Facts { task, target, .. }: &Facts, trouble: &Trouble) -> Blocker {
                 None => "Make the branch again, or close the task.".into(),
             },
         ),
-        Trouble::TargetMissing => Blocker::new(
+        EvaluationError::TargetMissing => Blocker::new(
             "target-missing",
             format!("The target of task {task}, the branch `{target}`, is gone."),
             format!("Bring it back, or name another with `lazy retarget {task} BRANCH`."),
@@ -69,7 +71,7 @@ fn trouble(Facts { task, target, .. }: &Facts, trouble: &Trouble) -> Blocker {
 fn not_parked(facts: &Facts) -> Option<Blocker> {
     let task = &facts.task;
     let wait = |code| {
-        facts.way_out(
+        facts.remedy(
             format!(
                 "Wait for it with `lazy wait {code}`, or end the turn with `lazy stop {code}`."
             ),
@@ -77,7 +79,7 @@ fn not_parked(facts: &Facts) -> Option<Blocker> {
             "Wait for the turn to end.",
         )
     };
-    let (cause, way_out) = match facts.status {
+    let (cause, remedy) = match facts.status {
         Status::Parked => {
             let parent = facts.working_parent.as_ref()?;
             if facts.actor == Actor::Agent(parent.clone()) {
@@ -99,7 +101,7 @@ fn not_parked(facts: &Facts) -> Option<Blocker> {
             );
             (
                 "is in the backlog, and has no branch yet".into(),
-                facts.way_out(terminal, "Start it first.", "Start it first."),
+                facts.remedy(terminal, "Start it first.", "Start it first."),
             )
         }
         Status::Accepted => ("is already accepted".into(), String::new()),
@@ -107,7 +109,7 @@ fn not_parked(facts: &Facts) -> Option<Blocker> {
             let elsewhere = "A person at a terminal can reopen it.";
             (
                 format!("was {ended}"),
-                facts.way_out(
+                facts.remedy(
                     format!("`lazy reopen {task}` brings it back."),
                     elsewhere,
                     elsewhere,
@@ -118,7 +120,7 @@ fn not_parked(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "not-parked",
         format!("Task {task} {cause}."),
-        way_out,
+        remedy,
     ))
 }
 
@@ -132,19 +134,20 @@ fn needs_person(facts: &Facts) -> Option<Blocker> {
 
 fn no_changes(facts: &Facts) -> Option<Blocker> {
     let Facts { task, target, .. } = facts;
-    let is_dirty = (facts.workplace.as_ref()).is_some_and(|place| !place.dirt.is_clean());
-    let way_out = if is_dirty {
+    let is_dirty =
+        (facts.worktree_status.as_ref()).is_some_and(|place| !place.uncommitted.is_clean());
+    let remedy = if is_dirty {
         "None of its work is committed yet.".into()
     } else if facts.cut_short {
         go_on(facts)
     } else {
         let elsewhere = "Its work has to be committed first. If there is none, close it.";
         let terminal = format!("Commit its work first. If there is none, run `lazy close {task}`.");
-        facts.way_out(terminal, elsewhere, elsewhere)
+        facts.remedy(terminal, elsewhere, elsewhere)
     };
     (facts.effect == Effect::Nothing).then(|| {
         let cause = format!("Merging task {task} into `{target}` would change nothing.");
-        Blocker::new("no-changes", cause, facts.unless_working(way_out))
+        Blocker::new("no-changes", cause, facts.unless_working(remedy))
     })
 }
 
@@ -152,8 +155,8 @@ fn no_changes(facts: &Facts) -> Option<Blocker> {
 pub(super) fn go_on(facts: &Facts) -> String {
     let terminal = format!("`lazy unblock {}` has the agent go on.", facts.task);
     let elsewhere = "Send it back for the agent to go on.";
-    let way_out = facts.way_out(terminal, elsewhere, elsewhere);
-    format!("Its last turn was cut short. {way_out}")
+    let remedy = facts.remedy(terminal, elsewhere, elsewhere);
+    format!("Its last turn was cut short. {remedy}")
 }
 
 fn head_moved(facts: &Facts) -> Option<Blocker> {
@@ -180,7 +183,7 @@ fn head_moved(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "head-moved",
         cause,
-        facts.way_out(terminal, elsewhere, elsewhere),
+        facts.remedy(terminal, elsewhere, elsewhere),
     ))
 }
 
@@ -199,7 +202,7 @@ fn blocking_item(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "blocking-item",
         format!("Task {task} has {open}:\n{}", bullets(items, MOST)),
-        facts.way_out(
+        facts.remedy(
             format!("Respond to each, or acknowledge, dismiss or promote it:\n\n  lazy raised respond {task} {first} 'your answer'"),
             "Respond to each, or acknowledge, dismiss or promote it.",
             "The task's reviewer has to decide each one.",
@@ -220,7 +223,7 @@ fn protected_pending(facts: &Facts) -> Option<Blocker> {
             "Task {task} changes {files}, which no person has approved:\n{}",
             bullets(paths, MOST)
         ),
-        facts.way_out(
+        facts.remedy(
             format!(
                 "Read each change, then approve it:\n\n  lazy approve {task} {}",
                 arguments(paths)
@@ -269,7 +272,7 @@ fn sign_off_missing(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "sign-off-missing",
         format!("Task {task} needs a sign-off (require_sign_off is set), and {cause}"),
-        facts.way_out(
+        facts.remedy(
             format!("Read it, then sign it off:\n\n  lazy regions {task}{region} --sign-off"),
             "Read it, then sign it off.",
             "Only a person can sign off.",
@@ -282,13 +285,13 @@ fn conflict(facts: &Facts) -> Option<Blocker> {
     if facts.conflicts.is_empty() {
         return None;
     }
-    let way_out = match facts.astray() {
-        Some(Astray::Operation(Operation::Merge)) => facts.way_out(
+    let remedy = match facts.off_branch() {
+        Some(OffBranch::Operation(Operation::Merge)) => facts.remedy(
             format!("Resolve them in its worktree and commit, or have the agent do so:\n\n  lazy unblock {task}"),
             "Send it back, for its agent to finish the merge.",
             "Its agent can resolve them in the worktree, and commit with lazy_commit.",
         ),
-        _ => facts.way_out(
+        _ => facts.remedy(
             format!("Merge `{target}` into its worktree, then resolve the conflicts there:\n\n  lazy sync {task} --resolve"),
             "Send it back, for its agent to merge the target and resolve them.",
             "Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.",
@@ -299,13 +302,13 @@ fn conflict(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "conflict",
         cause,
-        facts.unless_working(way_out),
+        facts.unless_working(remedy),
     ))
 }
 
 fn target_busy(facts: &Facts) -> Option<Blocker> {
     let target = &facts.target;
-    let (cause, way_out) = match &facts.busy {
+    let (cause, remedy) = match &facts.busy {
         Some(busy) => busy.explain(target),
         None if facts.outrun => (
             format!("`{target}` moved again each time that the merge was made and checked."),
@@ -313,12 +316,12 @@ fn target_busy(facts: &Facts) -> Option<Blocker> {
         ),
         None => return None,
     };
-    Some(Blocker::new("target-busy", cause, way_out))
+    Some(Blocker::new("target-busy", cause, remedy))
 }
 
 fn failed_check(facts: &Facts) -> Option<Blocker> {
     let (run, fresh) = facts.failed_check()?;
-    (!facts.lifts(WayOut::AllowBroken)).then(|| check::refusal(facts, run, fresh))
+    (!facts.lifts(Override::AllowBroken)).then(|| check::refusal(facts, run, fresh))
 }
 
 fn failed_pre_accept(facts: &Facts) -> Option<Blocker> {

@@ -5,7 +5,7 @@ use super::{Blocker, Facts, Notice};
 use crate::base::text::bullets;
 use crate::check::{Exit, Run};
 use crate::config::CheckIn;
-use crate::task::WayOut;
+use crate::task::Override;
 
 /// The refusal for a check that did not pass. `fresh` if it ran in a fresh checkout.
 pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
@@ -17,7 +17,7 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
         (_, false) => "the task's\nown worktree",
     };
     let exit = &run.exit;
-    let (code, cause, mend) = if *exit == Exit::TimedOut {
+    let (code, cause, fix) = if *exit == Exit::TimedOut {
         let cause = format!(
             "Task {task} was not shown to build: its accept check timed out in {place}. \
              A timeout is a refusal, not a pass."
@@ -61,7 +61,7 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
         false => cause,
     };
     let elsewhere = format!(
-        "{mend} and re-run the accept.\n\nThere is no override on this surface: --allow-broken is \
+        "{fix} and re-run the accept.\n\nThere is no override on this surface: --allow-broken is \
          a CLI flag with no equivalent here, so merging a tree that does not build takes a human \
          at a terminal."
     );
@@ -70,11 +70,11 @@ pub(super) fn refusal(facts: &Facts, run: &Run, fresh: bool) -> Blocker {
         _ => "\nor — if you want this tree merged unchecked",
     };
     let terminal = format!(
-        "{mend} and re-run the accept,{doubt} — say so explicitly:\n\n  {}",
-        facts.command_with(WayOut::AllowBroken)
+        "{fix} and re-run the accept,{doubt} — say so explicitly:\n\n  {}",
+        facts.command_with(Override::AllowBroken)
     );
-    let way_out = facts.way_out(terminal, &elsewhere, &elsewhere);
-    Blocker::new(code, format!("{cause}\n\n{}", details(facts, run)), way_out)
+    let remedy = facts.remedy(terminal, &elsewhere, &elsewhere);
+    Blocker::new(code, format!("{cause}\n\n{}", details(facts, run)), remedy)
 }
 
 /// The run's output, and the files that it ran without. Those that it names come first.
@@ -106,13 +106,13 @@ pub(super) fn overridden(facts: &Facts, run: &Run) -> Notice {
 
 pub(super) fn pre_accept_refusal(facts: &Facts, run: &Run) -> Blocker {
     let task = &facts.task;
-    let mend = match run.exit.could_not_run() {
+    let fix = match run.exit.could_not_run() {
         true => "Install what it needs, or correct lazy.toml, and re-run the accept.",
         false => "Fix it in the task and re-run the accept.",
     };
-    let command = facts.command_with(WayOut::SkipPreAccept);
-    let terminal = format!("{mend} To merge without these commands:\n\n  {command}");
-    let elsewhere = format!("{mend} Skipping these commands takes a person at a terminal.");
+    let command = facts.command_with(Override::SkipPreAccept);
+    let terminal = format!("{fix} To merge without these commands:\n\n  {command}");
+    let elsewhere = format!("{fix} Skipping these commands takes a person at a terminal.");
     Blocker::new(
         "pre-accept-failed",
         format!(
@@ -120,6 +120,6 @@ pub(super) fn pre_accept_refusal(facts: &Facts, run: &Run) -> Blocker {
             run.exit,
             details(facts, run)
         ),
-        facts.way_out(terminal, &elsewhere, &elsewhere),
+        facts.remedy(terminal, &elsewhere, &elsewhere),
     )
 }

@@ -7,7 +7,7 @@ use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::ObjectId;
-use crate::task::{Actor, Busy, Commit, Dirt, Operation, Reviewer, Status, WayOut};
+use crate::task::{Actor, Busy, Commit, Operation, Override, Reviewer, Status, Uncommitted};
 
 /// What is known about a task when its accept is decided.
 ///
@@ -31,14 +31,14 @@ pub struct Facts {
     pub(crate) undelivered_comments: Vec<(CommentId, String)>,
     /// The raised items whose answer its agent has not received.
     pub(crate) undelivered_answers: Vec<RaisedId>,
-    pub(crate) troubles: Vec<Trouble>,
+    pub(crate) errors: Vec<EvaluationError>,
     pub(crate) effect: Effect,
     pub(crate) head: Option<ObjectId>,
     /// The commit that the actor reviewed, perhaps abbreviated.
     pub(crate) reviewed_head: Option<String>,
     /// The head when the check began.
     pub(crate) checked_head: Option<ObjectId>,
-    pub(crate) workplace: Option<Workplace>,
+    pub(crate) worktree_status: Option<WorktreeStatus>,
     /// Tracked files that were edited where the check ran, while it did.
     pub(crate) check_edits: Vec<RepoPath>,
     pub(crate) blocking: Vec<(RaisedId, String)>,
@@ -63,7 +63,7 @@ pub struct Facts {
     /// Whether a hook of git's would run before the merge is committed.
     pub(crate) has_hooks: bool,
     pub(crate) failed_hook: Option<Box<HookFailure>>,
-    pub(crate) ways_out: Vec<WayOut>,
+    pub(crate) overrides: Vec<Override>,
     /// The other flags that were given, as a command line has them.
     pub(crate) flags: Vec<String>,
     pub(crate) reverted: Vec<RepoPath>,
@@ -79,7 +79,7 @@ pub struct Facts {
 
 /// Why a task cannot be judged in full.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum EvaluationError {
     /// `lazy.toml` has these problems.
     Config(String),
     /// Its branch is gone. It was last seen at this commit.
@@ -100,30 +100,30 @@ pub enum Effect {
 
 /// The checkout that a task is worked on in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Workplace {
+pub struct WorktreeStatus {
     pub path: Utf8PathBuf,
     /// Whether it is the repository's main checkout.
     pub main: bool,
     /// Its uncommitted work, less what does not count as such.
-    pub dirt: Dirt,
-    pub astray: Option<Astray>,
+    pub uncommitted: Uncommitted,
+    pub off_branch: Option<OffBranch>,
 }
 
-impl Workplace {
+impl WorktreeStatus {
     pub fn is_clean(&self) -> bool {
-        self.dirt.is_clean() && self.astray.is_none()
+        self.uncommitted.is_clean() && self.off_branch.is_none()
     }
 }
 
 /// How a task's checkout is not simply on the task's branch.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Astray {
+pub enum OffBranch {
     Operation(Operation),
     Detached,
     OnBranch(BranchName),
 }
 
-impl std::fmt::Display for Astray {
+impl std::fmt::Display for OffBranch {
     /// Follows "is".
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -162,12 +162,12 @@ impl Facts {
             unfinished_turn: None,
             undelivered_comments: Vec::new(),
             undelivered_answers: Vec::new(),
-            troubles: Vec::new(),
+            errors: Vec::new(),
             effect: Effect::Changes,
             head: None,
             reviewed_head: None,
             checked_head: None,
-            workplace: None,
+            worktree_status: None,
             check_edits: Vec::new(),
             blocking: Vec::new(),
             unapproved: Vec::new(),
@@ -185,7 +185,7 @@ impl Facts {
             failed_pre_accept: None,
             has_hooks: false,
             failed_hook: None,
-            ways_out: Vec::new(),
+            overrides: Vec::new(),
             flags: Vec::new(),
             reverted: Vec::new(),
             check_inputs: Vec::new(),
@@ -246,27 +246,27 @@ impl Facts {
 
     /// A failed check is to be let through, as by `--allow-broken`. Only the owner's word counts.
     pub fn with_allow_broken(mut self) -> Self {
-        self.ways_out.push(WayOut::AllowBroken);
+        self.overrides.push(Override::AllowBroken);
         self
     }
 
-    pub(crate) fn lifts(&self, way_out: WayOut) -> bool {
-        self.actor == Actor::Owner && self.ways_out.contains(&way_out)
+    pub(crate) fn lifts(&self, given: Override) -> bool {
+        self.actor == Actor::Owner && self.overrides.contains(&given)
     }
 
-    /// The accept that was asked for, with `way_out` too. Without its other flags it might check
+    /// The accept that was asked for, with `given` too. Without its other flags it might check
     /// another tree, or land another commit.
-    pub(crate) fn command_with(&self, way_out: WayOut) -> String {
-        let ways_out = self
-            .ways_out
+    pub(crate) fn command_with(&self, given: Override) -> String {
+        let overrides = self
+            .overrides
             .iter()
-            .chain([&way_out])
-            .map(|way_out| way_out.flag());
+            .chain([&given])
+            .map(|given| given.flag());
         let flags: Vec<&str> = self
             .flags
             .iter()
             .map(String::as_str)
-            .chain(ways_out)
+            .chain(overrides)
             .collect();
         format!("lazy accept {} {}", self.task, flags.join(" "))
     }
@@ -280,43 +280,43 @@ impl Facts {
     }
 
     /// The ways out that were asked for and made a difference.
-    pub(crate) fn ways_out_taken(&self) -> Vec<WayOut> {
+    pub(crate) fn overrides_used(&self) -> Vec<Override> {
         let dirty = self
-            .workplace
+            .worktree_status
             .as_ref()
             .is_some_and(|place| !place.is_clean());
         let needed = [
-            (WayOut::AllowBroken, self.failed_check().is_some()),
-            (WayOut::SkipPreAccept, self.has_pre_accept),
-            (WayOut::NoVerify, self.has_hooks),
-            (WayOut::AllowUnfinished, self.lands_unfinished().is_some()),
+            (Override::AllowBroken, self.failed_check().is_some()),
+            (Override::SkipPreAccept, self.has_pre_accept),
+            (Override::NoVerify, self.has_hooks),
+            (Override::AllowUnfinished, self.lands_unfinished().is_some()),
             (
-                WayOut::LeaveUncommitted,
+                Override::LeaveUncommitted,
                 dirty || !self.check_edits.is_empty(),
             ),
         ];
         let taken = needed
             .into_iter()
-            .filter(|&(way_out, needed)| needed && self.lifts(way_out));
-        taken.map(|(way_out, _)| way_out).collect()
+            .filter(|&(given, needed)| needed && self.lifts(given));
+        taken.map(|(given, _)| given).collect()
     }
 
-    pub(super) fn astray(&self) -> Option<&Astray> {
-        self.workplace.as_ref()?.astray.as_ref()
+    pub(super) fn off_branch(&self) -> Option<&OffBranch> {
+        self.worktree_status.as_ref()?.off_branch.as_ref()
     }
 
-    /// A `way_out` that changes the task's branch or files. While its agent works, nobody else
+    /// A `remedy` that changes the task's branch or files. While its agent works, nobody else
     /// should take one.
-    pub(super) fn unless_working(&self, way_out: String) -> String {
+    pub(super) fn unless_working(&self, remedy: String) -> String {
         match self.status == Status::Working && !self.actor.is_agent_of(&self.task) {
             true => "Its agent is still at work. Look again once the turn has ended.".into(),
-            false => way_out,
+            false => remedy,
         }
     }
 
     /// Picks the wording of a way out for whoever asks: a person at a terminal, who can paste a
     /// command; a person on a page; or an agent, who is never handed a command that overrides.
-    pub(crate) fn way_out(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {
+    pub(crate) fn remedy(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {
         match self.actor {
             Actor::Owner => terminal.into(),
             Actor::Member(..) => page.into(),

@@ -20,8 +20,8 @@ pub(super) fn undone_on_target(facts: &Facts) -> Option<Blocker> {
     let terminal = format!(
         "{restore} If not, run `lazy close {task}`, or `lazy sync {task}` to keep its newer work."
     );
-    let way_out = facts.way_out(terminal, &elsewhere, &elsewhere);
-    Some(Blocker::new("reverted-on-target", cause, way_out))
+    let remedy = facts.remedy(terminal, &elsewhere, &elsewhere);
+    Some(Blocker::new("reverted-on-target", cause, remedy))
 }
 
 pub(super) fn upstream_commits(facts: &Facts) -> Option<Notice> {

@@ -2,7 +2,7 @@
 
 use super::{Blocker, Facts};
 use crate::check::Run;
-use crate::task::WayOut;
+use crate::task::Override;
 
 /// A hook that did not pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl std::fmt::Display for HookFailure {
 pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
     let (failure, task) = (facts.failed_hook.as_ref()?, &facts.task);
     let fix = "Fix what it names, and re-run the accept.";
-    let command = facts.command_with(WayOut::NoVerify);
+    let command = facts.command_with(Override::NoVerify);
     let reword = match failure.hook == "commit-msg" {
         true => " `--subject TEXT` gives the commit another subject than the task's goal.",
         false => "",
@@ -39,6 +39,6 @@ pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
     Some(Blocker::new(
         "hook-refused",
         format!("A hook refused the merge of task {task}. {failure}"),
-        facts.way_out(terminal, &elsewhere, &elsewhere),
+        facts.remedy(terminal, &elsewhere, &elsewhere),
     ))
 }

@@ -18,7 +18,7 @@ mod turns;
 mod verdict;
 mod worktree;
 
-pub use facts::{Astray, Check, Effect, Facts, Trouble, Workplace};
+pub use facts::{Check, Effect, EvaluationError, Facts, OffBranch, WorktreeStatus};
 pub use hooks::HookFailure;
 pub use message::{Signer, commit_message};
 pub use protected::{CONFIG_FILE, Protection};

@@ -5,7 +5,7 @@ use super::{Check, Facts, Notice, check, history, turns};
 use crate::base::RepoPath;
 use crate::base::text::{bullets, count};
 use crate::config::MergeStyle;
-use crate::task::{Status, WayOut};
+use crate::task::{Override, Status};
 
 pub(super) fn all(facts: &Facts) -> Vec<Notice> {
     if !matches!(facts.status, Status::Parked | Status::Working) {
@@ -22,28 +22,28 @@ pub(super) fn all(facts: &Facts) -> Vec<Notice> {
         pattern_matches_nothing,
     ];
     let taken = facts
-        .ways_out_taken()
+        .overrides_used()
         .into_iter()
-        .filter_map(|taken| way_out(facts, taken));
+        .filter_map(|taken| remedy(facts, taken));
     taken
         .chain(found.iter().filter_map(|notice| notice(facts)))
         .collect()
 }
 
-fn way_out(facts: &Facts, taken: WayOut) -> Option<Notice> {
+fn remedy(facts: &Facts, taken: Override) -> Option<Notice> {
     Some(match taken {
-        WayOut::AllowBroken => check::overridden(facts, facts.failed_check()?.0),
-        WayOut::SkipPreAccept => Notice::new(
+        Override::AllowBroken => check::overridden(facts, facts.failed_check()?.0),
+        Override::SkipPreAccept => Notice::new(
             "pre-accept-skipped",
             "The pre_accept commands are skipped, as asked.",
         ),
-        WayOut::AllowUnfinished => turns::unfinished_allowed(facts)?,
-        WayOut::NoVerify => Notice::new(
+        Override::AllowUnfinished => turns::unfinished_allowed(facts)?,
+        Override::NoVerify => Notice::new(
             "hooks-skipped",
             "Git's hooks cannot refuse this merge, as asked.",
         ),
-        WayOut::LeaveUncommitted => {
-            let path = &facts.workplace.as_ref()?.path;
+        Override::LeaveUncommitted => {
+            let path = &facts.worktree_status.as_ref()?.path;
             Notice::new(
                 "uncommitted-left",
                 format!("Uncommitted work does not land. It stays in {path}."),
@@ -99,7 +99,7 @@ fn history_only_files(facts: &Facts) -> Option<Notice> {
     let before = "The task's commits hold files that its change does not, and a merge commit keeps them in history:";
     let elsewhere =
         "A squash leaves them out: merge_style in lazy.toml, or --style squash at a terminal.";
-    let after = facts.way_out(
+    let after = facts.remedy(
         "Accept with --style squash to leave them out.",
         elsewhere,
         elsewhere,

@@ -63,7 +63,7 @@ pub(super) fn refusal(facts: &Facts) -> Option<Blocker> {
             count(secrets.len(), "credential"),
             bullets(&secrets, MOST)
         ),
-        facts.way_out(
+        facts.remedy(
             terminal,
             &format!("{remove} If it is test data, approve it."),
             &format!("{remove} Only a person can approve one that is test data."),

@@ -3,7 +3,7 @@
 use super::blockers::MOST;
 use super::{Blocker, Effect, Facts, Notice};
 use crate::base::text::{bullets, count, first_line, list, shorten, visible_line};
-use crate::task::{Ending, WayOut};
+use crate::task::{Ending, Override};
 
 /// The last turn failed or was interrupted, and nothing has been committed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,21 +31,21 @@ fn describe(facts: &Facts, turn: UnfinishedTurn) -> String {
 
 pub(super) fn turn_unfinished(facts: &Facts) -> Option<Blocker> {
     let turn = facts.lands_unfinished()?;
-    if facts.lifts(WayOut::AllowUnfinished) {
+    if facts.lifts(Override::AllowUnfinished) {
         return None;
     }
     let terminal = format!(
         "Run `lazy unblock {}` for the agent to go on, or finish the work and commit it.\n\
          To land it as it is:\n\n  {}",
         facts.task,
-        facts.command_with(WayOut::AllowUnfinished)
+        facts.command_with(Override::AllowUnfinished)
     );
     let elsewhere =
         "Send it back for the agent to go on. Landing it as it is takes a person at a terminal.";
     Some(Blocker::new(
         "turn-unfinished",
         format!("{}, so its work may be half done.", describe(facts, turn)),
-        facts.way_out(terminal, elsewhere, elsewhere),
+        facts.remedy(terminal, elsewhere, elsewhere),
     ))
 }
 
@@ -74,7 +74,7 @@ pub(super) fn feedback_undelivered(facts: &Facts) -> Option<Blocker> {
             count(comments.len(), "comment"),
             bullets(lines, MOST)
         ),
-        facts.unless_working(facts.way_out(
+        facts.unless_working(facts.remedy(
             terminal,
             "Send the task back to deliver them, or resolve each that no longer matters.",
             "Another turn of its agent delivers them. Only a person can resolve one.",

@@ -47,9 +47,9 @@ impl Blocker {
     pub(crate) fn new(
         code: &'static str,
         cause: impl fmt::Display,
-        way_out: impl fmt::Display,
+        remedy: impl fmt::Display,
     ) -> Self {
-        let message = format!("{cause}\n\n{way_out}").trim_end().into();
+        let message = format!("{cause}\n\n{remedy}").trim_end().into();
         Self { code, message }
     }
 

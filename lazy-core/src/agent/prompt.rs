@@ -2,7 +2,7 @@
 //!
 //! A prompt starts with lazy's own words, so that no text of a user's is taken for a `/command`.
 
-use crate::accept::{Astray, HookFailure};
+use crate::accept::{HookFailure, OffBranch};
 use crate::base::text::{self, bullets, count};
 use crate::config::{Config, MaintainedGroup};
 use crate::task::{CommentStatus, Operation, Raised, Reviewer, Ruling, Step, Task, Turn};
@@ -123,20 +123,22 @@ impl<'a> Briefing<'a> {
 
     fn checkout(&self) -> Option<String> {
         let task = self.task();
-        Some(match self.review.workplace.as_ref()?.astray.as_ref()? {
-            Astray::Operation(Operation::Merge) => format!(
-                "# A merge to resolve\n\nA merge of `{}` is in progress in the worktree. Resolve \
+        Some(
+            match self.review.worktree_status.as_ref()?.off_branch.as_ref()? {
+                OffBranch::Operation(Operation::Merge) => format!(
+                    "# A merge to resolve\n\nA merge of `{}` is in progress in the worktree. Resolve \
                  it first, keeping what both sides meant, then call `lazy_commit`. It cannot be \
                  committed while a conflict marker is left. The conflicts:\n\n{}",
-                task.target,
-                bullets(self.review.conflicts(), MOST_FILES)
-            ),
-            astray => format!(
-                "# The worktree\n\nThe worktree is {astray}. First bring it back onto `{}`, \
+                    task.target,
+                    bullets(self.review.conflicts(), MOST_FILES)
+                ),
+                off_branch => format!(
+                    "# The worktree\n\nThe worktree is {off_branch}. First bring it back onto `{}`, \
                  losing no work.",
-                task.branch_name()?
-            ),
-        })
+                    task.branch_name()?
+                ),
+            },
+        )
     }
 
     fn feedback(&self) -> Option<String> {
@@ -207,7 +209,7 @@ impl<'a> Briefing<'a> {
     }
 
     fn ask_about_protected(&self) -> String {
-        let base = self.review.outline.span.as_ref().map(|span| &span.base);
+        let base = self.review.outline.range.as_ref().map(|range| &range.base);
         format!(
             "This task changes protected files, which a person must approve:\n\n{}\n\nFor each, \
              either put it back as it was at commit {}, or keep it and call \

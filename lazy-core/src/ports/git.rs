@@ -65,7 +65,7 @@ pub struct TargetSetup {
 /// A merge that is shown in place of the diff from the merge base. It is kept as one commit, which
 /// takes the place of that base. The commit has the base's files, and leads to both sides.
 #[derive(Clone, Copy, Debug)]
-pub struct Preview<'a> {
+pub struct PreviewCommit<'a> {
     pub fork: &'a ObjectId,
     pub tip: &'a ObjectId,
     pub head: &'a ObjectId,
@@ -184,7 +184,7 @@ pub trait Git: Send + Sync {
     fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool>;
 
     /// The commit that stands for `preview`, out of `git gc`'s reach. Equal ones give the same id.
-    fn keep_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId>;
+    fn keep_preview(&self, preview: PreviewCommit<'_>) -> PortResult<ObjectId>;
 
     /// The target before and after the merge, if `base` stands for a preview of `head`.
     fn preview_sides(

@@ -4,7 +4,7 @@ use super::PortResult;
 use crate::base::Time;
 use crate::diff::Digest;
 use crate::task::PersonId;
-use crate::team::{Member, Pass};
+use crate::team::{Credential, Member};
 
 /// Members and the hashes of their secrets. Each call is one transaction.
 pub trait People: Send + Sync {
@@ -28,12 +28,12 @@ pub trait People: Send + Sync {
     /// Removes a member, and with them every pass of theirs.
     fn remove_member(&self, id: &PersonId) -> PortResult<()>;
 
-    /// Adds `passes`, and forgets those that have expired.
-    fn add_passes(&self, passes: &[Pass], now: Time) -> PortResult<()>;
+    /// Adds `credentials`, and forgets those that have expired.
+    fn add_credentials(&self, credentials: &[Credential], now: Time) -> PortResult<()>;
 
     /// The member whose pass has this hash, unless it has expired.
     fn holder(&self, hash: &Digest, now: Time) -> PortResult<Option<Member>>;
 
     /// Removes a pass. Of several calls at once, only one is told that it was there.
-    fn take_pass(&self, hash: &Digest) -> PortResult<bool>;
+    fn take_credential(&self, hash: &Digest) -> PortResult<bool>;
 }

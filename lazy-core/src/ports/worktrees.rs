@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{PortResult, Upstream};
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::diff::ObjectId;
-use crate::task::{Dirt, Kept, Operation, Stamp};
+use crate::task::{Kept, Operation, Stamp, Uncommitted};
 
 /// The main checkout or a linked worktree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub trait FileSearch {
 
 /// How hard to look for uncommitted work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scrutiny {
+pub enum ScanMode {
     /// Trusts the index's record of file times, but not its flags that hide an edit, nor a
     /// setting that hides untracked files.
     Quick,
@@ -71,7 +71,7 @@ pub enum Scrutiny {
 pub struct Snapshot {
     pub tree: ObjectId,
     /// How `tree` differs from the checkout's `HEAD`, and what is staged and in neither.
-    pub dirt: Dirt,
+    pub uncommitted: Uncommitted,
     /// The index as a tree, if it holds a version of a file that neither `HEAD` nor `tree` has.
     pub staged: Option<ObjectId>,
 }
@@ -162,8 +162,8 @@ pub trait Worktrees: super::GateCheckouts {
         paths: &[RepoPath],
     ) -> PortResult<BTreeMap<RepoPath, Stamp>>;
 
-    /// The uncommitted work that [`Scrutiny::Quick`] finds. It writes nothing.
-    fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt>;
+    /// The uncommitted work that [`ScanMode::Quick`] finds. It writes nothing.
+    fn uncommitted(&self, checkout: &Utf8Path) -> PortResult<Uncommitted>;
 
     /// Writes a checkout's files as a tree, leaving out the untracked ones at or below `except`.
     /// Files that a sparse checkout leaves out are not deleted in it. An untracked nested
@@ -171,7 +171,7 @@ pub trait Worktrees: super::GateCheckouts {
     fn snapshot(
         &self,
         checkout: &Utf8Path,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
         except: &[RepoPath],
     ) -> PortResult<Snapshot>;
 

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use super::prospect::Prospect;
+use super::preview::MergePreview;
 use crate::base::{RepoPath, Result};
 use crate::diff::{Change, Entry, ObjectId};
 use crate::ports::Upstream;
-use crate::task::{Graph, Span};
+use crate::task::{CommitRange, Graph};
 use crate::view::Outline;
 
 /// How many of a task's merges and earlier heads are searched for edits that the target made too.
@@ -29,20 +29,20 @@ impl Project {
         &self,
         outline: &Outline,
         upstream: &Upstream,
-        span: &Span,
-        prospect: &Prospect,
+        range: &CommitRange,
+        preview: &MergePreview,
     ) -> Result<Absent> {
-        let heads: BTreeSet<&ObjectId> = outline.task.heads.iter().chain([&span.head]).collect();
+        let heads: BTreeSet<&ObjectId> = outline.task.heads.iter().chain([&range.head]).collect();
         let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
-        let key = (upstream, span, &heads, &prospect.merge.tree);
+        let key = (upstream, range, &heads, &preview.merge.tree);
         self.cached("absent", key, || {
             let git = &self.ports.git;
-            let mut in_history = git.touched(upstream, std::slice::from_ref(&span.head))?;
+            let mut in_history = git.touched(upstream, std::slice::from_ref(&range.head))?;
             let mut ever_touched = match heads.len() {
                 1 => in_history.clone(),
                 _ => git.touched(upstream, &heads)?,
             };
-            let changes = prospect.own_effect().into_iter().chain([&outline.change]);
+            let changes = preview.own_effect().into_iter().chain([&outline.change]);
             let landing: HashSet<&RepoPath> = changes
                 .flat_map(Change::entries)
                 .flat_map(Entry::names)
@@ -118,18 +118,18 @@ impl Project {
 
     /// The paths that `head` changes, and that merging it into `upstream` would leave as they are.
     fn already_on(&self, upstream: &Upstream, head: &ObjectId) -> Result<HashSet<RepoPath>> {
-        let span = Span {
+        let range = CommitRange {
             base: self.fork_point(upstream, head)?,
             head: head.clone(),
         };
-        let (change, prospect) = (self.change(&span)?, self.prospect(upstream, &span)?);
+        let (change, preview) = (self.change(&range)?, self.preview(upstream, &range)?);
         let names = change.entries().iter().flat_map(Entry::names);
         let mut paths: HashSet<RepoPath> = names.cloned().collect();
         // A conflict under another name may be about any of the files.
-        if !(prospect.merge.conflicts.iter()).all(|path| paths.remove(path)) {
+        if !(preview.merge.conflicts.iter()).all(|path| paths.remove(path)) {
             paths.clear();
         }
-        let effect = prospect.effect.as_ref().unwrap_or(&change);
+        let effect = preview.effect.as_ref().unwrap_or(&change);
         for path in effect.entries().iter().flat_map(Entry::names) {
             paths.remove(path);
         }

@@ -3,8 +3,8 @@
 use super::accept_hooks::AcceptHooks;
 use super::acceptance::left_behind;
 
+use super::evaluate::Evaluation;
 use super::gate_run::{GateRun, Gates};
-use super::judge::Judged;
 use super::landing::{LandingLock, Receipt};
 use super::withdrawal::Request;
 use super::{AcceptOptions, Acceptance, Project, Watch};
@@ -12,7 +12,7 @@ use crate::accept::{self, Effect, commit_message};
 use crate::base::{BranchName, Result, TaskCode, text};
 use crate::config::CheckIn;
 use crate::diff::Digest;
-use crate::ports::{Advanced, Lock, NewCommit, Rows, Scrutiny};
+use crate::ports::{Advanced, Lock, NewCommit, Rows, ScanMode};
 use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optional_text};
 use crate::view::ProtectedFile;
 
@@ -60,7 +60,7 @@ impl Project {
             actor.may(Action::Decide, Some(&known))?;
         }
         if *actor != Actor::Owner
-            && (!options.ways_out.is_empty() || options.check_in == Some(CheckIn::Worktree))
+            && (!options.overrides.is_empty() || options.check_in == Some(CheckIn::Worktree))
         {
             return Err(Denied::Override.into());
         }
@@ -88,7 +88,7 @@ impl Project {
             // The accept has just hashed every file, so only later edits are left to find.
             acceptance
                 .notes
-                .extend(self.clean_up(task, Scrutiny::Quick));
+                .extend(self.clean_up(task, ScanMode::Quick));
         }
         Ok(acceptance)
     }
@@ -103,18 +103,19 @@ impl Accept<'_> {
             project.load(self.code)?.target,
             project.ports.worktrees.list()?,
         );
-        let config = (project.settings_with(&checkouts, Some(&target), Scrutiny::Quick)?).config;
+        let config = (project.settings_with(&checkouts, Some(&target), ScanMode::Quick)?).config;
         // With nothing to run, the task is judged under the landing lock, so that no other accept
         // can move the target in between.
         if config.accept_check().is_none() && config.pre_accept().is_empty() {
             landing = Some(project.lock_landing(watch)?);
         }
         loop {
-            let mut judged = self.judge(gate_run.as_ref())?;
-            let unseen_by_hooks = hooks.add_to(&mut judged, |judged| self.message(judged))?;
-            let facts = &judged.review.facts;
+            let mut evaluation = self.evaluate(gate_run.as_ref())?;
+            let unseen_by_hooks =
+                hooks.add_to(&mut evaluation, |evaluation| self.message(evaluation))?;
+            let facts = &evaluation.review.facts;
             let passes = accept::decide(facts).passes();
-            let must_run = passes && must_run_gates(&judged, gate_run.as_ref());
+            let must_run = passes && must_run_gates(&evaluation, gate_run.as_ref());
             let unseen_by_hooks = unseen_by_hooks.filter(|_| passes);
             let outrun = (must_run && gate_runs == ATTEMPTS)
                 || (unseen_by_hooks.is_some() && hooks.runs == ATTEMPTS)
@@ -123,15 +124,15 @@ impl Accept<'_> {
             // accept's files on their way in.
             let in_doubt = facts.busy.is_some() && landing.is_none();
             if outrun || (!passes && !in_doubt) {
-                judged.review.facts.outrun = outrun;
-                return Ok(Acceptance::refused(judged));
+                evaluation.review.facts.outrun = outrun;
+                return Ok(Acceptance::refused(evaluation));
             }
             if must_run {
                 drop(landing.take());
                 // Better said now than after a slow check.
                 project.ports.git.require_identity()?;
                 let ran = self.request.during(watch, |watch| {
-                    let ran = project.run_gates(&judged, Gates::of(&judged), watch)?;
+                    let ran = project.run_gates(&evaluation, Gates::of(&evaluation), watch)?;
                     if queue.is_none() && ran.passes(facts) {
                         queue = Some(self.join_queue(&facts.target, watch)?);
                     }
@@ -141,7 +142,7 @@ impl Accept<'_> {
             } else if let Some(merge) = unseen_by_hooks {
                 drop(landing.take());
                 self.request.during(watch, |watch| {
-                    if hooks.run(&judged, merge, watch)? && queue.is_none() {
+                    if hooks.run(&evaluation, merge, watch)? && queue.is_none() {
                         queue = Some(self.join_queue(&facts.target, watch)?);
                     }
                     Ok(())
@@ -149,7 +150,7 @@ impl Accept<'_> {
             } else if let Some(lock) = &landing {
                 watch.proceed()?;
                 self.request.confirm()?;
-                match self.land(judged, hooks, lock)? {
+                match self.land(evaluation, hooks, lock)? {
                     Some(acceptance) => return Ok(acceptance),
                     None => landings += 1,
                 }
@@ -167,21 +168,21 @@ impl Accept<'_> {
     }
 
     /// The facts as they are now, with the options and the last run of the gates.
-    fn judge(&self, gate_run: Option<&GateRun>) -> Result<Judged> {
+    fn evaluate(&self, gate_run: Option<&GateRun>) -> Result<Evaluation> {
         let (project, options) = (self.project, self.options);
         let outline = project.outline_of(project.load(self.code)?, None)?;
-        let mut judged = project.judge(self.actor, outline, Scrutiny::Exact)?;
+        let mut evaluation = project.evaluate(self.actor, outline, ScanMode::Exact)?;
         // A head names what the person read.
         let unseen = match options.head {
             Some(_) => Vec::new(),
-            None => project.unseen_protected(self.actor, &judged.review, &options.approve)?,
+            None => project.unseen_protected(self.actor, &evaluation.review, &options.approve)?,
         };
         let approved: Vec<_> = self
-            .approved_now(&judged)
+            .approved_now(&evaluation)
             .map(|file| file.path().clone())
             .filter(|path| !unseen.contains(path))
             .collect();
-        let review = &mut judged.review;
+        let review = &mut evaluation.review;
         let unused = options.approve.iter().filter(|written| {
             ProtectedFile::find(&review.protected, &review.outline.spellings(written)).is_none()
         });
@@ -196,21 +197,24 @@ impl Accept<'_> {
         let facts = &mut review.facts;
         facts.unapproved.retain(|path| !approved.contains(path));
         facts.reviewed_head.clone_from(&options.head);
-        facts.ways_out.clone_from(&options.ways_out);
+        facts.overrides.clone_from(&options.overrides);
         facts.flags = options.flags();
         facts.check_in = options.check_in.unwrap_or(facts.check_in);
-        if let Some((merging, asked)) = judged.merging.as_ref().zip(options.style) {
+        if let Some((merging, asked)) = evaluation.merging.as_ref().zip(options.style) {
             facts.style = merging.style(asked);
         }
         if let Some(ran) = gate_run {
             ran.add_to(facts);
             review.notes.extend(ran.notes.iter().cloned());
         }
-        Ok(judged)
+        Ok(evaluation)
     }
 
-    fn approved_now<'j>(&self, judged: &'j Judged) -> impl Iterator<Item = &'j ProtectedFile> {
-        let review = &judged.review;
+    fn approved_now<'j>(
+        &self,
+        evaluation: &'j Evaluation,
+    ) -> impl Iterator<Item = &'j ProtectedFile> {
+        let review = &evaluation.review;
         let named = self.options.approve.iter();
         named.filter_map(|written| {
             ProtectedFile::find(&review.protected, &review.outline.spellings(written))
@@ -220,29 +224,29 @@ impl Accept<'_> {
     /// `None` if a branch moved at the last instant, so that the task must be judged again.
     fn land(
         &self,
-        mut judged: Judged,
+        mut evaluation: Evaluation,
         hooks: &AcceptHooks<'_>,
         lock: &LandingLock,
     ) -> Result<Option<Acceptance>> {
-        let (project, review) = (self.project, &judged.review);
+        let (project, review) = (self.project, &evaluation.review);
         let (task, facts) = (&review.outline.task, &review.facts);
-        let merging = judged
+        let merging = evaluation
             .merging
             .as_ref()
             .expect("a task that passes can be merged");
-        let (tip, head) = (&merging.upstream.tip, &merging.span.head);
+        let (tip, head) = (&merging.upstream.tip, &merging.range.head);
         let receipt = |landed| {
             let outcome = Outcome::Accepted {
                 landed,
-                ways_out: facts.ways_out_taken(),
+                overrides: facts.overrides_used(),
             };
             let end = End {
                 outcome,
-                span: Some(merging.span.clone()),
+                range: Some(merging.range.clone()),
                 reason: self.reason.clone(),
             };
             let events = self
-                .approved_now(&judged)
+                .approved_now(&evaluation)
                 .map(ProtectedFile::approval)
                 .chain([Event::Ended(end)]);
             Receipt {
@@ -257,13 +261,13 @@ impl Accept<'_> {
             project.record_receipt(&receipt(None))?;
             None
         } else {
-            let merge = project.merged_tree(&merging.upstream, head, &merging.prospect)?;
-            if merge != merging.prospect.merge {
-                project.replace_prospect(&merging.upstream, &merging.span)?;
+            let merge = project.merged_tree(&merging.upstream, head, &merging.preview)?;
+            if merge != merging.preview.merge {
+                project.replace_preview(&merging.upstream, &merging.range)?;
                 return Ok(None);
             }
             let parents = project.landing_parents(merging, facts.style)?;
-            let message = hooks.edited(self.message(&judged));
+            let message = hooks.edited(self.message(&evaluation));
             let commit = NewCommit {
                 tree: &merge.tree,
                 parents: &parents,
@@ -301,8 +305,8 @@ impl Accept<'_> {
                 Advanced::Landed { .. } => {}
                 Advanced::BranchMoved | Advanced::VerifyFailed => return Ok(None),
                 Advanced::Busy(busy) => {
-                    judged.review.facts.busy = Some(busy);
-                    return Ok(Some(Acceptance::refused(judged)));
+                    evaluation.review.facts.busy = Some(busy);
+                    return Ok(Some(Acceptance::refused(evaluation)));
                 }
             }
             Some(commit)
@@ -316,8 +320,8 @@ impl Accept<'_> {
         }))
     }
 
-    fn message(&self, judged: &Judged) -> String {
-        let review = &judged.review;
+    fn message(&self, evaluation: &Evaluation) -> String {
+        let review = &evaluation.review;
         let overridden = review.facts.failed_check().map(|(run, _)| run);
         commit_message(
             &review.outline.task,
@@ -332,14 +336,14 @@ impl Accept<'_> {
 
 /// Whether there is something to run, which has not yet run on the tree that it is to judge.
 /// `lazy.toml` may have changed since the last run, as when another task landed one.
-fn must_run_gates(judged: &Judged, gate_run: Option<&GateRun>) -> bool {
-    let gates = Gates::of(judged);
-    let merged = judged
+fn must_run_gates(evaluation: &Evaluation, gate_run: Option<&GateRun>) -> bool {
+    let gates = Gates::of(evaluation);
+    let merged = evaluation
         .merging
         .as_ref()
-        .map(|merging| &merging.prospect.merge.tree);
+        .map(|merging| &merging.preview.merge.tree);
     let outdated = |ran: &GateRun| ran.gates != gates || Some(&ran.tree) != merged;
     !gates.is_empty()
-        && judged.review.facts.effect == Effect::Changes
+        && evaluation.review.facts.effect == Effect::Changes
         && gate_run.is_none_or(outdated)
 }

@@ -1,12 +1,12 @@
 //! Git's hooks within one accept. They run without the landing lock, so they run again if the merge
 //! is another one by the time that it can land.
 
-use super::judge::Judged;
+use super::evaluate::Evaluation;
 use super::merge_hooks::{HookedMerge, PendingMerge};
 use super::{Project, Watch};
 use crate::accept::Effect;
 use crate::base::{Result, TaskCode};
-use crate::task::WayOut;
+use crate::task::Override;
 
 /// The hooks of one accept, and what they have made of its merge so far.
 pub(super) struct AcceptHooks<'a> {
@@ -17,14 +17,14 @@ pub(super) struct AcceptHooks<'a> {
 }
 
 impl PendingMerge {
-    /// `None` if the accept of `judged` would make no commit.
-    fn of(judged: &Judged, message: String) -> Option<Self> {
-        let (facts, merging) = (&judged.review.facts, judged.merging.as_ref()?);
+    /// `None` if the accept of `evaluation` would make no commit.
+    fn of(evaluation: &Evaluation, message: String) -> Option<Self> {
+        let (facts, merging) = (&evaluation.review.facts, evaluation.merging.as_ref()?);
         (facts.effect == Effect::Changes).then(|| Self {
             branch: facts.target.clone(),
             tip: merging.upstream.tip.clone(),
-            merged: merging.span.head.clone(),
-            tree: merging.prospect.merge.tree.clone(),
+            merged: merging.range.head.clone(),
+            tree: merging.preview.merge.tree.clone(),
             style: facts.style,
             message,
         })
@@ -44,16 +44,16 @@ impl<'a> AcceptHooks<'a> {
     /// Adds what is known of the hooks to the facts, and returns the merge if they have yet to see it.
     pub(super) fn add_to(
         &self,
-        judged: &mut Judged,
-        message: impl FnOnce(&Judged) -> String,
+        evaluation: &mut Evaluation,
+        message: impl FnOnce(&Evaluation) -> String,
     ) -> Result<Option<PendingMerge>> {
-        if !self.may_exist || !judged.review.facts.troubles.is_empty() {
+        if !self.may_exist || !evaluation.review.facts.errors.is_empty() {
             return Ok(None);
         }
-        let Some(merge) = PendingMerge::of(judged, message(judged)) else {
+        let Some(merge) = PendingMerge::of(evaluation, message(evaluation)) else {
             return Ok(None);
         };
-        let review = &mut judged.review;
+        let review = &mut evaluation.review;
         if let Some(last) = self.last.as_ref().filter(|last| last.merge == merge) {
             review.facts.has_hooks = true;
             review.facts.failed_hook = last.verified.clone().err();
@@ -68,13 +68,13 @@ impl<'a> AcceptHooks<'a> {
     /// Runs the hooks that come before the commit, and returns whether they passed.
     pub(super) fn run(
         &mut self,
-        judged: &Judged,
+        evaluation: &Evaluation,
         merge: PendingMerge,
         watch: &Watch,
     ) -> Result<bool> {
-        let review = &judged.review;
+        let review = &evaluation.review;
         let hooks = self.project.hooks_of(&review.outline.task, watch)?;
-        let ran = hooks.before_merge(merge, !review.facts.lifts(WayOut::NoVerify))?;
+        let ran = hooks.before_merge(merge, !review.facts.lifts(Override::NoVerify))?;
         self.runs += 1;
         Ok(self.last.insert(ran).verified.is_ok())
     }

@@ -3,7 +3,7 @@
 use super::Watch;
 use crate::base::text;
 use crate::config::{CheckIn, MergeStyle};
-use crate::task::WayOut;
+use crate::task::Override;
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,7 @@ pub struct AcceptOptions {
     pub(super) subject: Option<String>,
     pub(super) reason: Option<String>,
     pub(super) approve: Vec<String>,
-    pub(super) ways_out: Vec<WayOut>,
+    pub(super) overrides: Vec<Override>,
     pub(super) watch: Watch,
 }
 
@@ -99,8 +99,8 @@ impl AcceptOptions {
 
     /// Takes one of the command line's three ways out.
     #[doc(hidden)]
-    pub fn with_way_out(mut self, way_out: WayOut) -> Self {
-        self.ways_out.push(way_out);
+    pub fn with_override(mut self, given: Override) -> Self {
+        self.overrides.push(given);
         self
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::judge::Judged;
+use super::evaluate::Evaluation;
 use crate::accept::{self, Verdict};
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
@@ -40,8 +40,8 @@ impl Acceptance {
         &self.notes
     }
 
-    pub(super) fn refused(judged: Judged) -> Self {
-        let review = judged.review;
+    pub(super) fn refused(evaluation: Evaluation) -> Self {
+        let review = evaluation.review;
         let verdict = accept::decide(&review.facts);
         Self {
             task: review.outline.task.code,

@@ -6,7 +6,7 @@ use crate::accept::{self, Blocker};
 use crate::base::{Coded, Result, TaskCode};
 use crate::check::CheckRecord;
 use crate::config::CheckIn;
-use crate::ports::Scrutiny;
+use crate::ports::ScanMode;
 use crate::task::{Action, Actor};
 
 /// The check cannot be run.
@@ -52,18 +52,18 @@ impl Project {
     ) -> Result<Checked> {
         self.task_for(actor, Action::Work, code)?.require_branch()?;
         let _lock = self.lock_task(code, watch)?;
-        let mut judged = self.judge(
+        let mut evaluation = self.evaluate(
             actor,
             self.outline_of(self.load(code)?, None)?,
-            Scrutiny::Quick,
+            ScanMode::Quick,
         )?;
-        judged.review.outline.task.require_open()?;
-        judged
+        evaluation.review.outline.task.require_open()?;
+        evaluation
             .settings
             .require()?
             .accept_check()
             .ok_or(CheckError::Unset)?;
-        let facts = &mut judged.review.facts;
+        let facts = &mut evaluation.review.facts;
         facts.check_in = check_in.unwrap_or(facts.check_in);
         facts
             .flags
@@ -73,25 +73,25 @@ impl Project {
             "conflict" => merges,
             code => matches!(code, "branch-missing" | "target-missing" | "cannot-judge"),
         };
-        if let Some(blocker) = judged.review.verdict.blockers().iter().find(in_the_way) {
+        if let Some(blocker) = evaluation.review.verdict.blockers().iter().find(in_the_way) {
             return Err(CheckError::Blocked(blocker.clone()).into());
         }
         let gates = Gates {
             pre_accept: Vec::new(),
-            ..Gates::of(&judged)
+            ..Gates::of(&evaluation)
         };
         let request = self.request(actor, code);
-        let ran = request.during(watch, |watch| self.run_gates(&judged, gates, watch))?;
+        let ran = request.during(watch, |watch| self.run_gates(&evaluation, gates, watch))?;
         let record = ran.record().expect("a check is set");
-        let key = judged
+        let key = evaluation
             .mergeable()
-            .prospect
-            .check_key(&judged.settings.config);
+            .preview
+            .check_key(&evaluation.settings.config);
         let current =
             (record.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some());
-        let mut facts = judged.review.facts;
+        let mut facts = evaluation.review.facts;
         // Work that was uncommitted beforehand is no fault of the check's.
-        let workplace = facts.workplace.take();
+        let worktree_status = facts.worktree_status.take();
         ran.add_to(&mut facts);
         let refusal = accept::decide(&facts)
             .blockers
@@ -99,9 +99,9 @@ impl Project {
             .rfind(|blocker| {
                 blocker.code().starts_with("check-") || blocker.code() == "dirty-worktree"
             });
-        let mut notes = judged.review.notes;
+        let mut notes = evaluation.review.notes;
         notes.extend(ran.notes);
-        let is_dirty = workplace.is_some_and(|place| !place.is_clean());
+        let is_dirty = worktree_status.is_some_and(|place| !place.is_clean());
         let target = &facts.target;
         if !facts.conflicts.is_empty() {
             notes.push(format!(

@@ -3,15 +3,15 @@
 use super::Project;
 use crate::base::{Result, TaskCode, text};
 use crate::diff::ObjectId;
-use crate::ports::{Checkout, NewCommit, Scrutiny};
-use crate::task::{End, Event, Kept, Outcome, Task, WayOut};
+use crate::ports::{Checkout, NewCommit, ScanMode};
+use crate::task::{End, Event, Kept, Outcome, Override, Task};
 
 impl Project {
     /// Returns what to tell a person. A failure is one such note, and the next command tries
     /// again. The caller holds the task's lock.
-    pub(super) fn clean_up(&self, code: &TaskCode, scrutiny: Scrutiny) -> Vec<String> {
+    pub(super) fn clean_up(&self, code: &TaskCode, scan: ScanMode) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Err(error) = self.remove_remains(code, scrutiny, &mut notes) {
+        if let Err(error) = self.remove_remains(code, scan, &mut notes) {
             notes.push(format!("Task {code} has ended, but could not be cleaned up. The next lazy command tries again.\n{error}"));
         }
         notes
@@ -20,7 +20,7 @@ impl Project {
     fn remove_remains(
         &self,
         code: &TaskCode,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let task = self.load(code)?;
@@ -31,7 +31,7 @@ impl Project {
             Some(branch),
             Some(End {
                 outcome,
-                span: Some(span),
+                range: Some(range),
                 ..
             }),
         ) = (task.needs_cleanup, &task.branch, &task.end)
@@ -41,18 +41,18 @@ impl Project {
         self.ports.agents.dismiss(code)?;
         let checkouts = self.ports.worktrees.list()?;
         let tip = self.tip(&branch.name)?;
-        let moved = tip.as_ref().is_some_and(|tip| *tip != span.head);
-        let left = matches!(outcome, Outcome::Accepted { ways_out, .. } if ways_out.contains(&WayOut::LeaveUncommitted));
+        let moved = tip.as_ref().is_some_and(|tip| *tip != range.head);
+        let left = matches!(outcome, Outcome::Accepted { overrides, .. } if overrides.contains(&Override::LeaveUncommitted));
         if let Some(checkout) = Checkout::of(&task, &checkouts) {
-            let scrutiny = if left { Scrutiny::Exact } else { scrutiny };
-            notes.extend(self.keep_work(&task, checkout, &span.head, scrutiny)?);
+            let scan = if left { ScanMode::Exact } else { scan };
+            notes.extend(self.keep_work(&task, checkout, &range.head, scan)?);
         }
 
         let made = checkouts
             .iter()
             .find(|checkout| checkout.is_made_for(&task));
         if let Some(gone) = made.filter(|checkout| checkout.missing && checkout.branch.is_none()) {
-            notes.extend(self.keep_detached_head(&task, gone, &span.head)?);
+            notes.extend(self.keep_detached_head(&task, gone, &range.head)?);
         }
         // Another task may have been made of the branch while a failed clean-up was waiting.
         let in_use = moved || left || self.open_row_on(&branch.name)?.is_some();
@@ -137,14 +137,14 @@ impl Project {
         task: &Task,
         checkout: &Checkout,
         head: &ObjectId,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
     ) -> Result<Option<String>> {
         let git = &self.ports.git;
-        let snapshot = self.snapshot(task, &checkout.path, checkout.main, scrutiny)?;
+        let snapshot = self.snapshot(task, &checkout.path, checkout.main, scan)?;
         let stray = checkout.head.as_ref().is_some_and(|at| at != head);
         // A retry after a removal that failed halfway must not replace what was kept before it.
         let again = task.kept.is_some();
-        if (snapshot.dirt.is_clean() && !stray)
+        if (snapshot.uncommitted.is_clean() && !stray)
             || task
                 .kept
                 .as_ref()

@@ -2,8 +2,10 @@
 
 use super::{Project, TaskError, Watch};
 use crate::base::{Coded, Result, TaskCode, text};
-use crate::ports::{Rows, Scrutiny};
-use crate::task::{Action, Actor, End, Event, Outcome, Span, Status, Task, Who, optional_text};
+use crate::ports::{Rows, ScanMode};
+use crate::task::{
+    Action, Actor, CommitRange, End, Event, Outcome, Status, Task, Who, optional_text,
+};
 
 /// How to end a task.
 #[derive(Clone, Debug, Default)]
@@ -85,7 +87,7 @@ impl Project {
             notes.extend(
                 (task.code != *code).then(|| format!("Its subtask {} ended with it.", task.code)),
             );
-            notes.extend(self.clean_up(&task.code, Scrutiny::Exact));
+            notes.extend(self.clean_up(&task.code, ScanMode::Exact));
         }
         Ok(notes)
     }
@@ -106,17 +108,17 @@ impl Project {
                 task.fork
                     .clone()
                     .zip(head.clone())
-                    .map(|(base, head)| Span { base, head })
+                    .map(|(base, head)| CommitRange { base, head })
             };
-            let span = self
-                .span_of(task, head.as_ref(), target.as_ref())
+            let range = self
+                .range_of(task, head.as_ref(), target.as_ref())
                 .or_else(|error| forked().map(Some).ok_or(error))?;
-            if let Some(span) = &span {
-                self.ports.git.keep(code, &[&span.head])?;
+            if let Some(range) = &range {
+                self.ports.git.keep(code, &[&range.head])?;
             }
             Ok(vec![Event::Ended(End {
                 outcome: outcome.clone(),
-                span,
+                range,
                 reason: reason.cloned(),
             })])
         })

@@ -1,7 +1,7 @@
 //! Committing for an agent, which a sandbox may keep from doing so itself.
 
 use super::{Project, Watch, WorktreeError};
-use crate::accept::Astray;
+use crate::accept::OffBranch;
 use crate::base::{Coded, RepoPath, Result, TaskCode, text};
 use crate::diff::ObjectId;
 use crate::ports::{Checkout, Committed};
@@ -55,10 +55,12 @@ impl Project {
         let checkouts = self.ports.worktrees.list()?;
         let checkout =
             Checkout::of(task, &checkouts).ok_or_else(|| WorktreeError::None(task.code.clone()))?;
-        match checkout.astray(task) {
-            Some(Astray::Operation(Operation::Merge))
+        match checkout.off_branch(task) {
+            Some(OffBranch::Operation(Operation::Merge))
                 if checkout.branch.as_ref() == task.branch_name() => {}
-            Some(astray) => return Err(WorktreeError::Astray(task.code.clone(), astray).into()),
+            Some(off_branch) => {
+                return Err(WorktreeError::OffBranch(task.code.clone(), off_branch).into());
+            }
             None => {}
         }
         let except = self.not_work(task, &checkout.path, checkout.main)?;
@@ -86,17 +88,19 @@ impl Project {
         if files.is_empty() || files.iter().any(|file| is_root(file.trim())) {
             return Ok(Vec::new());
         }
-        let mut dirt = self.ports.worktrees.dirt(&checkout.path)?;
-        dirt.disregard(except);
+        let mut uncommitted = self.ports.worktrees.uncommitted(&checkout.path)?;
+        uncommitted.disregard(except);
         let find = |written: &String| {
             let mut spellings = walkthrough::spellings(
                 written.trim_end_matches(['/', '\\']),
                 Some(checkout.path.as_str()),
             )
             .into_iter();
-            let found = spellings.find(|named| dirt.paths().any(|path| path.is_within(named)));
-            Ok(found
-                .ok_or_else(|| NotFound::new(task, "uncommitted file", written, dirt.paths()))?)
+            let found =
+                spellings.find(|named| uncommitted.paths().any(|path| path.is_within(named)));
+            Ok(found.ok_or_else(|| {
+                NotFound::new(task, "uncommitted file", written, uncommitted.paths())
+            })?)
         };
         files.iter().map(find).collect()
     }

@@ -8,11 +8,11 @@ use crate::ports::Lock;
 pub enum Dashboard {
     /// Another does, at this URL.
     Running(String),
-    Vacant(Vacancy),
+    Free(DashboardLock),
 }
 
 /// The right to serve. Until it is filled or dropped, any other dashboard waits to start.
-pub struct Vacancy {
+pub struct DashboardLock {
     serving: Box<dyn Lock>,
     _starting: Box<dyn Lock>,
 }
@@ -37,14 +37,14 @@ impl Project {
     pub fn claim_dashboard(&self) -> Result<Dashboard> {
         let _starting = self.ports.host.lock("dashboard-start")?;
         Ok(match self.ports.host.try_lock("dashboard")? {
-            Some(serving) => Dashboard::Vacant(Vacancy { serving, _starting }),
+            Some(serving) => Dashboard::Free(DashboardLock { serving, _starting }),
             None => Dashboard::Running(self.dashboard_url()?.unwrap_or_default()),
         })
     }
 
     /// Records that this process serves at `url`, for as long as it keeps the lock.
-    pub fn fill_dashboard(&self, vacancy: Vacancy, url: &str) -> Result<Box<dyn Lock>> {
+    pub fn fill_dashboard(&self, lock: DashboardLock, url: &str) -> Result<Box<dyn Lock>> {
         self.ports.people.set_dashboard_url(url)?;
-        Ok(vacancy.serving)
+        Ok(lock.serving)
     }
 }

@@ -10,7 +10,7 @@ use super::Project;
 use crate::base::{RepoPath, Result, to_json};
 use crate::diff::{Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, secret};
 use crate::ports::Renames;
-use crate::task::Span;
+use crate::task::CommitRange;
 
 /// Raised whenever a cached value would come out differently, or in another shape, so that no older
 /// one is read. Values are in postcard's format, which is quick because it names no field.
@@ -25,7 +25,7 @@ impl Project {
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let key = cache_key(what, key);
-        let claim = self.underway.claim(key);
+        let claim = self.single_flight.claim(key);
         let kept = self.ports.cache.get(&key);
         // Decoding a large value takes a while, and need not wait for others that do the same.
         let _claim = kept.is_none().then_some(claim);
@@ -47,9 +47,9 @@ impl Project {
     }
 
     /// `span.head` may be a tree.
-    pub(super) fn change(&self, span: &Span) -> Result<Change> {
-        self.cached("change", span, || {
-            let (old, new) = self.sides(span)?;
+    pub(super) fn change(&self, range: &CommitRange) -> Result<Change> {
+        self.cached("change", range, || {
+            let (old, new) = self.sides(range)?;
             Ok(self.ports.git.change(&old, &new, Renames::Detect)?)
         })
     }
@@ -58,10 +58,10 @@ impl Project {
         self.cached("tree", commit, || Ok(self.ports.git.tree_of(commit)?))
     }
 
-    /// The summary of each file of the change of `span`.
-    pub(super) fn summaries(&self, span: &Span) -> Result<Vec<FileSummary>> {
-        self.cached("summaries", span, || {
-            self.summarise(&self.change(span)?.entries().iter().collect::<Vec<_>>())
+    /// The summary of each file of the change of `range`.
+    pub(super) fn summaries(&self, range: &CommitRange) -> Result<Vec<FileSummary>> {
+        self.cached("summaries", range, || {
+            self.summarise(&self.change(range)?.entries().iter().collect::<Vec<_>>())
         })
     }
 

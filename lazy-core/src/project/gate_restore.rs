@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use crate::accept::Workplace;
+use crate::accept::WorktreeStatus;
 use crate::base::{Error, RepoPath, Result, TaskCode, text, to_json};
 use crate::config::Config;
 use crate::ports::{Lock, Restored};
@@ -20,10 +20,10 @@ pub(super) struct Memo {
 }
 
 impl Memo {
-    pub(super) fn new(project: &Project, place: &Workplace, config: &Config) -> Self {
+    pub(super) fn new(project: &Project, place: &WorktreeStatus, config: &Config) -> Self {
         let now = project.ports.host.now().0 / 1000;
         Self {
-            untracked_work: place.dirt.untracked.clone(),
+            untracked_work: place.uncommitted.untracked.clone(),
             deadline: now + config.accept_check_timeout().as_secs(),
         }
     }
@@ -90,14 +90,14 @@ impl Project {
         let (worktrees, checkout) = (&self.ports.worktrees, &restored.checkout);
         let memo = serde_json::from_str::<Memo>(&restored.memo);
         // If the worktree is gone, there is nothing to record.
-        let (Ok(memo), Ok(mut dirt)) = (memo, worktrees.dirt(checkout)) else {
+        let (Ok(memo), Ok(mut uncommitted)) = (memo, worktrees.uncommitted(checkout)) else {
             return Ok(());
         };
-        dirt.disregard(&memo.untracked_work);
-        let mut made = worktrees.stamps(checkout, &dirt.untracked)?;
+        uncommitted.disregard(&memo.untracked_work);
+        let mut made = worktrees.stamps(checkout, &uncommitted.untracked)?;
         made.retain(|_, stamp| stamp.modified.0 <= memo.deadline as i64);
-        if made != self.load(code)?.litter {
-            self.note(code, Event::Littered(made))?;
+        if made != self.load(code)?.generated {
+            self.note(code, Event::FilesGenerated(made))?;
         }
         Ok(())
     }

@@ -2,17 +2,17 @@
 
 use camino::Utf8Path;
 
-use super::judge::Judged;
+use super::evaluate::Evaluation;
 use super::merging::Merging;
-use super::prospect::Prospect;
+use super::preview::MergePreview;
 use super::{Progress, Project, Watch};
-use crate::accept::{self, Check, Facts, Workplace};
+use crate::accept::{self, Check, Facts, WorktreeStatus};
 use crate::base::{RepoPath, Result};
 use crate::check::{CheckKey, CheckRecord, Exit, Run};
 use crate::config::{CheckIn, Config, Runner};
 use crate::diff::ObjectId;
 use crate::ports::NewCommit;
-use crate::task::{Event, Status, WayOut};
+use crate::task::{Event, Override, Status};
 
 /// The commands that a tree has to pass, and where they run.
 #[derive(Clone, PartialEq, Eq)]
@@ -25,9 +25,9 @@ pub(super) struct Gates {
 }
 
 impl Gates {
-    pub(super) fn of(judged: &Judged) -> Self {
-        let (facts, config) = (&judged.review.facts, &judged.settings.config);
-        let skipped = facts.lifts(WayOut::SkipPreAccept);
+    pub(super) fn of(evaluation: &Evaluation) -> Self {
+        let (facts, config) = (&evaluation.review.facts, &evaluation.settings.config);
+        let skipped = facts.lifts(Override::SkipPreAccept);
         Self {
             check: config.accept_check().map(Into::into),
             check_runner: config.accept_check_runner().cloned(),
@@ -116,7 +116,7 @@ impl GateRun {
     }
 }
 
-impl Judged {
+impl Evaluation {
     pub(super) fn mergeable(&self) -> &Merging {
         let merging = self.merging.as_ref();
         merging.expect("gates run only on a task whose branch and target exist")
@@ -124,21 +124,21 @@ impl Judged {
 
     /// The paths that the task changes, on its branch or in the merge.
     pub(super) fn changed_paths(&self) -> Vec<RepoPath> {
-        let effect = self.mergeable().prospect.effect.iter();
+        let effect = self.mergeable().preview.effect.iter();
         let changes = effect.chain([&self.review.outline.change]);
         let entries = changes.flat_map(|change| change.entries());
         entries.map(|entry| entry.path.clone()).collect()
     }
 
     /// The task's own checkout, if the gates are to run there.
-    fn own_checkout(&self, gates: &Gates) -> Option<&Workplace> {
+    fn own_checkout(&self, gates: &Gates) -> Option<&WorktreeStatus> {
         let facts = &self.review.facts;
         let in_use = facts.status == Status::Working && !facts.actor.is_agent_of(&facts.task);
-        facts.workplace.as_ref().filter(|place| {
-            let left_behind = !place.is_clean() && facts.lifts(WayOut::LeaveUncommitted);
+        facts.worktree_status.as_ref().filter(|place| {
+            let left_behind = !place.is_clean() && facts.lifts(Override::LeaveUncommitted);
             // A container is never given the main checkout.
             let barred = place.main && gates.use_container();
-            let unfit = in_use || left_behind || barred || place.astray.is_some();
+            let unfit = in_use || left_behind || barred || place.off_branch.is_some();
             gates.check_in == CheckIn::Worktree && !unfit
         })
     }
@@ -148,17 +148,17 @@ impl Project {
     /// Runs the gates, and records the check. The caller holds the task's lock.
     pub(super) fn run_gates(
         &self,
-        judged: &Judged,
+        evaluation: &Evaluation,
         gates: Gates,
         watch: &Watch,
     ) -> Result<GateRun> {
-        let task = &judged.review.outline.task;
-        self.see_head(task, &judged.mergeable().span.head)?;
-        let own = (judged.own_checkout(&gates))
-            .map(|place| self.run_in_worktree(judged, &gates, place, watch));
+        let task = &evaluation.review.outline.task;
+        self.see_head(task, &evaluation.mergeable().range.head)?;
+        let own = (evaluation.own_checkout(&gates))
+            .map(|place| self.run_in_worktree(evaluation, &gates, place, watch));
         let ran = match own.transpose()?.flatten() {
             Some(ran) => ran,
-            None => self.run_in_fresh_checkout(judged, gates, watch)?,
+            None => self.run_in_fresh_checkout(evaluation, gates, watch)?,
         };
         self.ports.git.keep(&task.code, &[&ran.tree])?;
         if let Some(record) = ran.record() {
@@ -169,13 +169,16 @@ impl Project {
 
     /// A commit of the tree that would land, and that tree. `None` if it is the head's own, or if the
     /// merge conflicts.
-    pub(super) fn merge_to_check(&self, judged: &Judged) -> Result<Option<(ObjectId, ObjectId)>> {
-        let (task, merging) = (&judged.review.outline.task, judged.mergeable());
-        let (head, prospect) = (&merging.span.head, &merging.prospect);
-        if !prospect.merge.conflicts.is_empty() || prospect.merge.tree == prospect.head_tree {
+    pub(super) fn merge_to_check(
+        &self,
+        evaluation: &Evaluation,
+    ) -> Result<Option<(ObjectId, ObjectId)>> {
+        let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
+        let (head, preview) = (&merging.range.head, &merging.preview);
+        if !preview.merge.conflicts.is_empty() || preview.merge.tree == preview.head_tree {
             return Ok(None);
         }
-        let tree = self.merged_tree(&merging.upstream, head, prospect)?.tree;
+        let tree = self.merged_tree(&merging.upstream, head, preview)?.tree;
         let commit = self.ports.git.commit(NewCommit {
             tree: &tree,
             parents: &[head.clone(), merging.upstream.tip.clone()],
@@ -187,27 +190,27 @@ impl Project {
 
     fn run_in_fresh_checkout(
         &self,
-        judged: &Judged,
+        evaluation: &Evaluation,
         gates: Gates,
         watch: &Watch,
     ) -> Result<GateRun> {
-        let (config, merging) = (&judged.settings.config, judged.mergeable());
-        let head = merging.span.head.clone();
+        let (config, merging) = (&evaluation.settings.config, evaluation.mergeable());
+        let head = merging.range.head.clone();
         watch.tell(Progress::Step("Making a fresh checkout"));
-        let merge = self.merge_to_check(judged)?;
+        let merge = self.merge_to_check(evaluation)?;
         let merged = merge.is_some();
         let (commit, tree) =
-            merge.unwrap_or_else(|| (head.clone(), merging.prospect.head_tree.clone()));
+            merge.unwrap_or_else(|| (head.clone(), merging.preview.head_tree.clone()));
         let scratch = (self.ports.worktrees).scratch(&commit, config.worktrees_dir())?;
-        scratch.include(&judged.changed_paths())?;
+        scratch.include(&evaluation.changed_paths())?;
         let path = scratch.path();
         self.copy_into(path, config)?;
-        if let Some(hooks) = self.git_hooks(&judged.review.outline.task, watch)? {
+        if let Some(hooks) = self.git_hooks(&evaluation.review.outline.task, watch)? {
             hooks.after_checkout(path, &commit, None)?;
         }
         let failed_setup = self.set_up(path, config, watch)?;
-        let run = || self.run_commands(judged, &gates, path, failed_setup.as_ref(), watch);
-        let (runs, edits) = self.tidily(None, path, run)?;
+        let run = || self.run_commands(evaluation, &gates, path, failed_setup.as_ref(), watch);
+        let (runs, edits) = self.track_generated(None, path, run)?;
         Ok(GateRun {
             gates,
             head,
@@ -224,13 +227,13 @@ impl Project {
     /// Runs the check in `dir`, then `pre_accept` unless the check refuses.
     pub(super) fn run_commands(
         &self,
-        judged: &Judged,
+        evaluation: &Evaluation,
         gates: &Gates,
         dir: &Utf8Path,
         failed_setup: Option<&Run>,
         watch: &Watch,
     ) -> Result<Runs> {
-        let (facts, config) = (&judged.review.facts, &judged.settings.config);
+        let (facts, config) = (&evaluation.review.facts, &evaluation.settings.config);
         let run = |what, command: &str, timeout, runner: &Option<Runner>| match failed_setup {
             Some(setup) => Ok(Run {
                 exit: Exit::NotStarted(format!("the setup command {}", setup.outcome())),
@@ -247,7 +250,7 @@ impl Project {
                 timeout,
                 &gates.check_runner,
             )?);
-            if !runs.passed() && !facts.lifts(WayOut::AllowBroken) {
+            if !runs.passed() && !facts.lifts(Override::AllowBroken) {
                 return Ok(runs);
             }
         }
@@ -263,7 +266,7 @@ impl Project {
     }
 }
 
-impl Prospect {
+impl MergePreview {
     /// What an accept would check now. A merge that conflicts cannot be checked.
     pub(super) fn check_key(&self, config: &Config) -> Option<CheckKey> {
         CheckKey::new(config, &self.merge.tree).filter(|_| self.merge.conflicts.is_empty())

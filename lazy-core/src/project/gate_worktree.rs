@@ -2,16 +2,16 @@
 //!
 //! For that time the worktree holds the merge, and loses the untracked files that would not land.
 
+use super::evaluate::Evaluation;
 use super::gate_restore::Memo;
 use super::gate_run::{GateRun, Gates, Runs};
-use super::generated::{Generated, Paths};
-use super::judge::Judged;
+use super::origins::{Origins, Paths};
 use super::{Progress, Project, Watch};
-use crate::accept::{CONFIG_FILE, Workplace};
+use crate::accept::{CONFIG_FILE, WorktreeStatus};
 use crate::base::{RepoPath, Result};
 use crate::check::{changes_dependencies, deletes_a_file};
 use crate::diff::ObjectId;
-use crate::ports::{Duplicates, Prepare, PreparedCheckout, Scrutiny};
+use crate::ports::{Duplicates, Prepare, PreparedCheckout, ScanMode};
 
 /// How many files a refusal can name, of each folder that was set aside.
 const MOST_NAMED: usize = 200;
@@ -42,9 +42,9 @@ struct Files {
 
 struct WorktreeRun<'a> {
     project: &'a Project,
-    judged: &'a Judged,
+    evaluation: &'a Evaluation,
     gates: &'a Gates,
-    place: &'a Workplace,
+    place: &'a WorktreeStatus,
     /// The commit to check out, unless the worktree is checked as it is.
     merge: Option<ObjectId>,
     /// The tree that the gates run on.
@@ -57,26 +57,26 @@ impl Project {
     /// Uncommitted work is checked as it is, without the merge.
     pub(super) fn run_in_worktree(
         &self,
-        judged: &Judged,
+        evaluation: &Evaluation,
         gates: &Gates,
-        place: &Workplace,
+        place: &WorktreeStatus,
         watch: &Watch,
     ) -> Result<Option<GateRun>> {
-        let task = &judged.review.outline.task;
+        let task = &evaluation.review.outline.task;
         let (merge, tree) = match place.is_clean() {
-            true => self.merge_to_check(judged)?.unzip(),
+            true => self.merge_to_check(evaluation)?.unzip(),
             false => {
-                let snapshot = self.snapshot(task, &place.path, true, Scrutiny::Quick)?;
+                let snapshot = self.snapshot(task, &place.path, true, ScanMode::Quick)?;
                 (None, Some(snapshot.tree))
             }
         };
         let run = WorktreeRun {
             project: self,
-            judged,
+            evaluation,
             gates,
             place,
             merge,
-            tree: tree.unwrap_or_else(|| judged.mergeable().prospect.head_tree.clone()),
+            tree: tree.unwrap_or_else(|| evaluation.mergeable().preview.head_tree.clone()),
             watch,
         };
         run.plan()?.map_or(Ok(None), |files| run.run(files))
@@ -87,11 +87,11 @@ impl WorktreeRun<'_> {
     fn plan(&self) -> Result<Option<Files>> {
         let (project, path) = (self.project, &self.place.path);
         let (task, config) = (
-            &self.judged.review.outline.task,
-            &self.judged.settings.config,
+            &self.evaluation.review.outline.task,
+            &self.evaluation.settings.config,
         );
         let made_by_lazy = task.worktree.as_ref() == Some(path);
-        let mut except = self.place.dirt.untracked.clone();
+        let mut except = self.place.uncommitted.untracked.clone();
         except.push(CONFIG_FILE.into());
         for other in project.ports.worktrees.list()? {
             let inside = other
@@ -105,25 +105,25 @@ impl WorktreeRun<'_> {
             except.extend(project.to_copy(config)?);
         }
 
-        let generated = project.generated(task, path, config);
+        let origins = project.origins(task, path, config);
         let mut by_setup = None;
-        if let Some(states) = &generated.by_setup {
+        if let Some(states) = &origins.by_setup {
             by_setup = Some(project.unchanged_files(path, states)?);
             by_setup.take_if(|unchanged| unchanged.len() < states.len());
         }
         let has_setup = config.setup().is_some();
-        let setup_is_stale = self.setup_is_stale(&generated, made_by_lazy);
+        let setup_is_stale = self.setup_is_stale(&origins, made_by_lazy);
         let is_unknown = by_setup.is_none() && (has_setup || !config.copy().is_empty());
         let must_set_up = made_by_lazy && (is_unknown || setup_is_stale);
-        let earlier = project.unchanged_files(path, &generated.during_check)?;
+        let earlier = project.unchanged_files(path, &origins.during_check)?;
         let earlier_is_stale = !earlier.is_empty()
-            && (project.change_since(generated.checked_tree.as_ref(), &self.tree))
+            && (project.change_since(origins.checked_tree.as_ref(), &self.tree))
                 .is_none_or(|change| deletes_a_file(&change));
         let outputs = project.check_outputs(config);
         let may_help = |file: &RepoPath| {
             let is_set_up = by_setup.as_ref().is_some_and(|made| made.contains(file));
             let is_output = earlier.contains(file) && outputs.contains(file);
-            (is_set_up && (!setup_is_stale || generated.before_setup.contains(file)))
+            (is_set_up && (!setup_is_stale || origins.before_setup.contains(file)))
                 || (is_output && !must_set_up && !earlier_is_stale)
         };
         let mut set_aside = project.loose_files(path, &except)?;
@@ -145,19 +145,19 @@ impl WorktreeRun<'_> {
     }
 
     /// Whether `setup` might make something else of the tree to check than the worktree has.
-    fn setup_is_stale(&self, generated: &Generated, made_by_lazy: bool) -> bool {
-        let Some(setup) = self.judged.settings.config.setup() else {
+    fn setup_is_stale(&self, origins: &Origins, made_by_lazy: bool) -> bool {
+        let Some(setup) = self.evaluation.settings.config.setup() else {
             return false;
         };
         // The user keeps their own checkout set up for its branch.
         let made_from = match made_by_lazy {
-            true => generated.setup_tree.as_ref(),
+            true => origins.setup_tree.as_ref(),
             false if self.merge.is_none() => return false,
-            false => Some(&self.judged.mergeable().prospect.head_tree),
+            false => Some(&self.evaluation.mergeable().preview.head_tree),
         };
         // Files outside the dependency folders may be made from any source.
-        let mut made = generated.by_setup.iter().flat_map(|states| states.keys());
-        let generates = made.any(|file| !generated.before_setup.contains(file));
+        let mut made = origins.by_setup.iter().flat_map(|states| states.keys());
+        let generates = made.any(|file| !origins.before_setup.contains(file));
         (self.project.change_since(made_from, &self.tree)).is_none_or(|change| {
             changes_dependencies(setup, &change) || (generates && !change.is_empty())
         })
@@ -166,18 +166,18 @@ impl WorktreeRun<'_> {
     fn run(&self, mut files: Files) -> Result<Option<GateRun>> {
         let Self {
             project,
-            judged,
+            evaluation,
             place,
             ..
         } = *self;
-        let (task, merging) = (&judged.review.outline.task, judged.mergeable());
-        let changed = judged.changed_paths();
-        let memo = Memo::new(project, place, &judged.settings.config).to_json();
+        let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
+        let changed = evaluation.changed_paths();
+        let memo = Memo::new(project, place, &evaluation.settings.config).to_json();
         let prepare = Prepare {
             task: &task.code,
             checkout: &place.path,
             branch: task.require_branch()?,
-            head: &merging.span.head,
+            head: &merging.range.head,
             merge: self.merge.as_ref(),
             changed: &changed,
             set_aside: &Vec::from_iter(files.set_aside.iter().cloned()),
@@ -185,7 +185,7 @@ impl WorktreeRun<'_> {
         };
 
         let _watchdog = project.restore_if_killed()?;
-        let (ran, mut edits) = project.tidily(Some(task), &place.path, || {
+        let (ran, mut edits) = project.track_generated(Some(task), &place.path, || {
             let Some(mut prepared) = project.ports.worktrees.prepare(prepare)? else {
                 return Ok(None);
             };
@@ -203,7 +203,7 @@ impl WorktreeRun<'_> {
         self.remember(&files)?;
         Ok(Some(GateRun {
             gates: self.gates.clone(),
-            head: merging.span.head.clone(),
+            head: merging.range.head.clone(),
             tree: self.tree.clone(),
             merged: self.merge.is_some(),
             fresh: false,
@@ -220,15 +220,15 @@ impl WorktreeRun<'_> {
     /// Gates that pass while unknown files appear are run again without those files.
     fn run_commands(&self, files: &mut Files, prepared: &mut dyn PreparedCheckout) -> Result<Runs> {
         let (project, path, watch) = (self.project, &self.place.path, self.watch);
-        let config = &self.judged.settings.config;
+        let config = &self.evaluation.settings.config;
         let loose = || project.loose_files(path, &files.except);
         let (mut before, mut failed_setup) = (loose()?, None);
         if files.must_set_up {
             // First, since `setup` changes the dependencies for good even if lazy is killed.
-            let task = &self.judged.review.outline.task;
-            let mut generated = project.generated(task, path, config);
-            generated.setup_tree = None;
-            project.set_generated(task, path, config, &generated);
+            let task = &self.evaluation.review.outline.task;
+            let mut origins = project.origins(task, path, config);
+            origins.setup_tree = None;
+            project.set_origins(task, path, config, &origins);
             project.copy_into(path, config)?;
             failed_setup = project.set_up(path, config, watch)?;
             let after = loose()?;
@@ -236,7 +236,7 @@ impl WorktreeRun<'_> {
             before = after;
         }
         let failed_setup = failed_setup.as_ref();
-        let run = || project.run_commands(self.judged, self.gates, path, failed_setup, watch);
+        let run = || project.run_commands(self.evaluation, self.gates, path, failed_setup, watch);
         let first = run()?;
         files.appeared = &loose()? - &before;
         files.outputs.extend(&files.appeared & &files.earlier);
@@ -263,8 +263,8 @@ impl WorktreeRun<'_> {
     fn remember(&self, files: &Files) -> Result<()> {
         let (project, path) = (self.project, &self.place.path);
         let (task, config) = (
-            &self.judged.review.outline.task,
-            &self.judged.settings.config,
+            &self.evaluation.review.outline.task,
+            &self.evaluation.settings.config,
         );
         // Where an old copy came back, that copy is not the check's.
         let mut during_check = &(&files.appeared - &files.set_aside) - &files.foreign;
@@ -273,13 +273,13 @@ impl WorktreeRun<'_> {
             false => files.earlier.clone(),
         });
         let by_setup = files.by_setup.as_ref();
-        let generated = Generated {
+        let origins = Origins {
             by_setup: (by_setup.map(|made| project.states(path, made))).transpose()?,
             during_check: project.states(path, &during_check)?,
             checked_tree: Some(self.tree.clone()),
-            ..project.generated(task, path, config)
+            ..project.origins(task, path, config)
         };
-        project.set_generated(task, path, config, &generated);
+        project.set_origins(task, path, config, &origins);
         project.set_check_outputs(config, &files.outputs);
         project.count_as_work(&task.code, &files.foreign)
     }

@@ -1,151 +1,83 @@
-//! Remembering which of a worktree's untracked files came from `copy`, `setup` or a check.
-//!
-//! The records are cached. Without one, lazy trusts no file, and runs the commands again.
+//! Telling a task's work from the untracked files that lazy and the user's commands leave about.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::Project;
-use crate::base::{RepoPath, Result, to_json};
-use crate::check::is_dependency_or_tool;
-use crate::config::Config;
-use crate::diff::{Change, Digest, ObjectId};
-use crate::ports::Renames;
-use crate::task::Task;
-
-pub(super) type Paths = BTreeSet<RepoPath>;
-
-/// Files and folders, each with a digest of the sizes and times of all that it holds.
-pub(super) type States = BTreeMap<RepoPath, Digest>;
-
-/// What commands have made in one worktree, as they left it.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Generated {
-    /// By `copy` and `setup`. `None` unless they are known to have run as they are now set.
-    pub by_setup: Option<States>,
-    /// Those of `by_setup` that were there before `setup` ran.
-    pub before_setup: Paths,
-    /// The tree that `setup` ran on. `None` once it has run on another one too.
-    pub setup_tree: Option<ObjectId>,
-    /// What appeared while a check ran. Another process may have written some of it.
-    pub during_check: States,
-    /// The tree that the last check ran on.
-    pub checked_tree: Option<ObjectId>,
-}
-
-fn worktree_key(task: &Task, checkout: &Utf8Path, config: &Config) -> Digest {
-    let worktree = (&task.code, task.created_at, checkout);
-    Digest::of(&to_json(&(
-        "generated",
-        worktree,
-        config.copy(),
-        config.setup(),
-    )))
-}
-
-fn outputs_key(config: &Config) -> Digest {
-    Digest::of(&to_json(&(
-        "outputs",
-        config.accept_check(),
-        config.pre_accept(),
-    )))
-}
+use crate::accept::CONFIG_FILE;
+use crate::base::{RepoPath, Result, TaskCode};
+use crate::ports::{ScanMode, Snapshot};
+use crate::task::{Event, Task};
 
 impl Project {
-    pub(super) fn generated(&self, task: &Task, checkout: &Utf8Path, config: &Config) -> Generated {
-        self.recall(&worktree_key(task, checkout, config))
-    }
-
-    pub(super) fn set_generated(
+    /// The untracked files of a task's checkout that are not its work, and that lazy never commits.
+    /// A file that a command made is work once anyone else writes to it. A `lazy.toml` is the
+    /// user's if the checkout is the `main` one.
+    pub(super) fn not_work(
         &self,
         task: &Task,
         checkout: &Utf8Path,
-        config: &Config,
-        generated: &Generated,
-    ) {
-        let key = worktree_key(task, checkout, config);
-        self.ports.cache.put(&key, &to_json(generated));
+        main: bool,
+    ) -> Result<Vec<RepoPath>> {
+        let made: Vec<RepoPath> = task.generated.keys().cloned().collect();
+        let stamps = self.ports.worktrees.stamps(checkout, &made)?;
+        let untouched = made
+            .into_iter()
+            .filter(|path| stamps.get(path) == task.generated.get(path));
+        let config = main.then(|| CONFIG_FILE.into());
+        Ok((untouched.chain(task.copied.iter().cloned()).chain(config)).collect())
     }
 
-    /// Notes that all untracked files of a new worktree came from `copy` and `setup`.
-    pub(super) fn record_setup(
+    /// The files of a task's checkout as a tree, less those that are [not its work](Self::not_work).
+    pub(super) fn snapshot(
         &self,
         task: &Task,
         checkout: &Utf8Path,
-        config: &Config,
-        before_setup: Paths,
-    ) -> Result<()> {
-        let made = self.loose_files(checkout, &[])?;
-        let head = self.require_tip(task.require_branch()?)?;
-        let generated = Generated {
-            by_setup: Some(self.states(checkout, &made)?),
-            before_setup,
-            setup_tree: Some(self.tree_of(&head)?),
-            ..Generated::default()
-        };
-        self.set_generated(task, checkout, config, &generated);
+        main: bool,
+        scan: ScanMode,
+    ) -> Result<Snapshot> {
+        let not_work = self.not_work(task, checkout, main)?;
+        Ok(self.ports.worktrees.snapshot(checkout, scan, &not_work)?)
+    }
+
+    /// Takes back that a command made the files at or below `paths`.
+    pub(super) fn count_as_work(&self, code: &TaskCode, paths: &BTreeSet<RepoPath>) -> Result<()> {
+        let recorded = self.load(code)?.generated;
+        let mut generated = recorded.clone();
+        generated.retain(|file, _| !paths.iter().any(|path| file.is_within(path)));
+        if generated != recorded {
+            self.note(code, Event::FilesGenerated(generated))?;
+        }
         Ok(())
     }
 
-    /// How `tree` differs from the one that files were `made_from`. `None` if that one is unknown,
-    /// or git no longer has it.
-    pub(super) fn change_since(
+    /// Calls `run`, which runs commands in `checkout`, and also returns the tracked files that were
+    /// edited meanwhile. If the checkout is the `owner`'s, the files that appear there are recorded
+    /// as not its work, even if `run` fails or is interrupted.
+    pub(super) fn track_generated<T>(
         &self,
-        made_from: Option<&ObjectId>,
-        tree: &ObjectId,
-    ) -> Option<Change> {
-        match made_from? {
-            old if old == tree => Some(Change::new(Vec::new())),
-            old => self.ports.git.change(old, tree, Renames::Ignore).ok(),
-        }
-    }
-
-    /// The paths that the gates have been seen to make in two runs, in any worktree.
-    pub(super) fn check_outputs(&self, config: &Config) -> Paths {
-        self.recall(&outputs_key(config))
-    }
-
-    pub(super) fn set_check_outputs(&self, config: &Config, outputs: &Paths) {
-        self.ports
-            .cache
-            .put(&outputs_key(config), &to_json(outputs));
-    }
-
-    /// The untracked files and folders, ignored or not, but for dependencies, caches and `except`.
-    pub(super) fn loose_files(&self, checkout: &Utf8Path, except: &[RepoPath]) -> Result<Paths> {
-        let worktrees = &self.ports.worktrees;
-        let exists = |path: &RepoPath| {
-            let found = worktrees.stamps(checkout, std::slice::from_ref(path));
-            found.is_ok_and(|found| !found.is_empty())
-        };
-        let untracked = worktrees.untracked(checkout, except)?.into_iter();
-        Ok((untracked.filter(|path| !is_dependency_or_tool(path, exists))).collect())
-    }
-
-    pub(super) fn states<'a>(
-        &self,
+        owner: Option<&Task>,
         checkout: &Utf8Path,
-        paths: impl IntoIterator<Item = &'a RepoPath>,
-    ) -> Result<States> {
-        let state = |path: &RepoPath| {
-            let files = (self.ports.worktrees).files_below(checkout, path, usize::MAX)?;
-            Ok((path.clone(), Digest::of(&to_json(&files))))
-        };
-        paths.into_iter().map(state).collect()
-    }
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Vec<RepoPath>)> {
+        let worktrees = &self.ports.worktrees;
+        let mut before = worktrees.uncommitted(checkout)?;
+        if let Some(task) = owner {
+            before.disregard(&self.not_work(task, checkout, false)?);
+        }
+        let ran = run();
 
-    /// Those of `states` that nothing has written to since.
-    pub(super) fn unchanged_files(&self, checkout: &Utf8Path, states: &States) -> Result<Paths> {
-        let now = self.states(checkout, states.keys())?.into_iter();
-        let same = now.filter(|(path, state)| states.get(path) == Some(state));
-        Ok(same.map(|(path, _)| path).collect())
-    }
-
-    fn recall<T: DeserializeOwned + Default>(&self, key: &Digest) -> T {
-        let bytes = self.ports.cache.get(key).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        let work: BTreeSet<&RepoPath> = before.paths().collect();
+        let mut after = worktrees.uncommitted(checkout)?;
+        after.modified.retain(|path| !work.contains(path));
+        after.untracked.retain(|path| !work.contains(path));
+        if let Some(task) = owner {
+            let generated = worktrees.stamps(checkout, &after.untracked)?;
+            if generated != task.generated {
+                self.note(&task.code, Event::FilesGenerated(generated))?;
+            }
+        }
+        Ok((ran?, after.modified))
     }
 }

@@ -218,7 +218,10 @@ impl GitHooks<'_> {
         let run = || self.run(hook, None, args, place);
         let ended = self.has(hook).and_then(|has| match owner {
             _ if !has => Ok(Ok(String::new())),
-            Some(task) => Ok(self.project.tidily(Some(task), place.checkout, run)?.0),
+            Some(task) => Ok(self
+                .project
+                .track_generated(Some(task), place.checkout, run)?
+                .0),
             None => run(),
         });
         match ended {

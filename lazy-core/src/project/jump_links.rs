@@ -7,13 +7,13 @@ use super::Project;
 use crate::base::Result;
 use crate::diff::{Content, FileDiff, Side};
 use crate::report::markdown::Name;
-use crate::view::{JumpLinks, Outline, Place, Story};
+use crate::view::{JumpLinks, Outline, Place, ReportHistory};
 
 #[doc(hidden)]
 impl Project {
     /// Where each backticked name of the report on show leads, if anywhere.
     pub fn jump_links(&self, outline: &Outline) -> Result<JumpLinks> {
-        let mut names = Story::of(&outline.task)
+        let mut names = ReportHistory::of(&outline.task)
             .report
             .map(|report| report.names())
             .unwrap_or_default();
@@ -27,7 +27,7 @@ impl Project {
             return Ok(JumpLinks::new());
         }
         let written: Vec<&String> = names.iter().map(|name| &name.written).collect();
-        self.cached("links", (&outline.span, written, &files), || {
+        self.cached("links", (&outline.range, written, &files), || {
             self.search(outline, &names, &files)
         })
     }

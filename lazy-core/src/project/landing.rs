@@ -7,7 +7,7 @@ use super::{Progress, Project, Watch};
 use crate::base::{BranchName, Result, TaskCode, to_json};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::ports::{Advance, Advanced, Lock, PortError, Recovery, Rows, Scrutiny};
+use crate::ports::{Advance, Advanced, Lock, PortError, Recovery, Rows, ScanMode};
 use crate::task::{Event, Reviewer, Status, Task, Who};
 
 const LANDING_LOCK: &str = "landing";
@@ -38,7 +38,7 @@ impl Project {
             if let Some(_lock) = self.ports.host.try_lock(&task_lock(&row.code))? {
                 notes.extend(match row.status.is_open() {
                     true => self.finish_reopen(&row.code),
-                    false => self.clean_up(&row.code, Scrutiny::Exact),
+                    false => self.clean_up(&row.code, ScanMode::Exact),
                 });
             }
         }
@@ -149,12 +149,12 @@ impl Project {
 /// Moves a subtask to its accepted parent's target, where its change is still only its own.
 pub(super) fn handed_up(subtask: &Task, parent: &Task) -> Event {
     let mut taken_in = subtask.taken_in.clone();
-    let (span, landed) = (
-        parent.end.as_ref().and_then(|end| end.span.as_ref()),
+    let (range, landed) = (
+        parent.end.as_ref().and_then(|end| end.range.as_ref()),
         parent.landed(),
     );
     if subtask.branch.is_some() && landed.is_none_or(|landed| landed.style == MergeStyle::Squash) {
-        taken_in.extend(span.map(|span| span.head.clone()));
+        taken_in.extend(range.map(|range| range.head.clone()));
         taken_in.extend(landed.map(|landed| landed.commit.clone()));
     }
     Event::Retargeted {

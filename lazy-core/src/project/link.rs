@@ -162,13 +162,13 @@ impl Project {
         let rows = self.ports.store.rows(Rows::OnBranch(branch))?.into_iter();
         let mut landings = rows
             .filter(|row| row.target == *target)
-            .filter_map(|row| row.landed.zip(row.span));
+            .filter_map(|row| row.landed.zip(row.range));
         Ok(match landings.next_back() {
-            Some((landed, span))
+            Some((landed, range))
                 if landed.style == MergeStyle::Squash
                     && self.ports.git.is_ancestor(&landed.commit, tip)? =>
             {
-                vec![span.head, landed.commit]
+                vec![range.head, landed.commit]
             }
             _ => Vec::new(),
         })

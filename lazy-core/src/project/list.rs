@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::ports::Rows;
 use crate::task::{Actor, Task, TaskRow};
-use crate::view::{Glance, InboxRow, Reading, TaskSummary};
+use crate::view::{ChangeSummary, InboxRow, Reading, TaskSummary};
 
 impl Project {
     /// The open tasks, sorted by who must act.
@@ -45,25 +45,25 @@ impl Project {
         let configs = self.configs_of_checked(&rows)?;
         // One task that cannot be read must not hide the others.
         let look = |row: &TaskRow| {
-            let glance = branch(row)
-                .map(|branch| self.glance(actor, row, &branch, &tips, configs.get(&row.target)));
+            let summary = branch(row)
+                .map(|branch| self.summary(actor, row, &branch, &tips, configs.get(&row.target)));
             let mut row = row.clone();
-            let head = glance
+            let head = summary
                 .as_ref()
-                .and_then(|glance| glance.as_ref().ok())
-                .filter(|glance| glance.tally.files > 0)
-                .map(|glance| &glance.head);
+                .and_then(|summary| summary.as_ref().ok())
+                .filter(|summary| summary.tally.files > 0)
+                .map(|summary| &summary.head);
             let head = head.or(row
-                .span
+                .range
                 .as_ref()
-                .filter(|span| span.base != span.head)
-                .map(|span| &span.head));
+                .filter(|range| range.base != range.head)
+                .map(|range| &range.head));
             if let Ok(Some(goal)) = self.better_goal(&row.goal, row.branch.as_ref(), head) {
                 row.goal = goal;
             }
             InboxRow::new(
                 row,
-                glance.map(|glance| glance.map_err(|error| error.to_string())),
+                summary.map(|summary| summary.map_err(|error| error.to_string())),
             )
         };
         // Each landing moves the target of every task, and each then has to be merged anew.
@@ -90,39 +90,39 @@ impl Project {
         Ok(targets.into_iter().filter_map(config).collect())
     }
 
-    fn glance(
+    fn summary(
         &self,
         actor: &Actor,
         row: &TaskRow,
         branch: &BranchName,
         tips: &BTreeMap<BranchName, ObjectId>,
         config: Option<&Config>,
-    ) -> Result<Glance> {
+    ) -> Result<ChangeSummary> {
         let tip = |branch| {
             tips.get(branch)
                 .ok_or_else(|| TaskError::NoBranch(BranchName::clone(branch)))
         };
         let sides = ((&row.target, tip(&row.target)?), (branch, tip(branch)?));
         let upstream = self.upstream_of(sides.0, sides.1, row.absorbed.clone())?;
-        let span = self.span(&upstream, tip(branch)?)?;
+        let range = self.range(&upstream, tip(branch)?)?;
         let family = self.family(
             &row.code,
             self.ports.store.rows(Rows::SubtasksOf(&row.code))?,
         )?;
-        let summaries = self.shown_summaries(&row.target, &span)?;
+        let summaries = self.shown_summaries(&row.target, &range)?;
         let tally = Reading::new(summaries, &self.marks_in(actor, &family)?.keys).total();
-        let prospect = self.prospect(&upstream, &span)?;
-        let key = config.and_then(|config| prospect.check_key(config));
+        let preview = self.preview(&upstream, &range)?;
+        let key = config.and_then(|config| preview.check_key(config));
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
-            true => self.workplace(&self.load(&row.code)?)?,
+            true => self.worktree_status(&self.load(&row.code)?)?,
             false => None,
         };
-        Ok(Glance {
-            head: span.head,
+        Ok(ChangeSummary {
+            head: range.head,
             tally,
-            conflicts: prospect.merge.conflicts.len(),
+            conflicts: preview.merge.conflicts.len(),
             check_passed: (row.check.as_ref()).and_then(|result| result.passed_for(key.as_ref())),
-            left_uncommitted: place.map_or(0, |place| place.dirt.paths().count()),
+            left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
         })
     }
 

@@ -205,7 +205,7 @@ impl GitHooks<'_> {
     }
 
     fn edits_by(&self, hook: Hook, scratch: &Utf8Path) -> Result<Option<String>> {
-        let edited = self.project.ports.worktrees.dirt(scratch)?.modified;
+        let edited = self.project.ports.worktrees.uncommitted(scratch)?.modified;
         Ok((!edited.is_empty()).then(|| {
             format!(
                 "Git's {} hook edited {}. Nobody reviewed those edits, so they are not in the merge.",

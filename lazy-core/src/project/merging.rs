@@ -2,21 +2,21 @@
 
 use super::Project;
 use super::absent::Absent;
-use super::prospect::Prospect;
+use super::preview::MergePreview;
 use crate::accept::Effect;
 use crate::base::{RepoPath, Result};
 use crate::config::MergeStyle;
 use crate::diff::{Change, ObjectId};
 use crate::ports::Upstream;
-use crate::task::{Busy, Commit, Span};
+use crate::task::{Busy, Commit, CommitRange};
 use crate::view::{Outline, Review};
 
 /// A task's head against its target.
 #[derive(Clone)]
 pub(super) struct Merging {
     pub upstream: Upstream,
-    pub span: Span,
-    pub prospect: Prospect,
+    pub range: CommitRange,
+    pub preview: MergePreview,
     pub absent: Absent,
     /// What keeps the target from taking the merge now.
     pub busy: Option<Busy>,
@@ -60,27 +60,27 @@ impl Merging {
 impl Project {
     /// `None` unless the task is open, and both its branch and its target exist.
     pub(super) fn merging(&self, outline: &Outline) -> Result<Option<Merging>> {
-        let (Some(_), Some(tip), Some(span)) =
-            (&outline.branch_tip, &outline.target_tip, &outline.span)
+        let (Some(_), Some(tip), Some(range)) =
+            (&outline.branch_tip, &outline.target_tip, &outline.range)
         else {
             return Ok(None);
         };
-        let upstream = self.upstream(&outline.task, tip, &span.head)?;
-        let prospect = self.prospect(&upstream, span)?;
-        let absent = self.absent(outline, &upstream, span, &prospect)?;
-        let effect = prospect.effect.as_ref().unwrap_or(&outline.change);
-        let busy = match effect.is_empty() || !prospect.merge.conflicts.is_empty() {
+        let upstream = self.upstream(&outline.task, tip, &range.head)?;
+        let preview = self.preview(&upstream, range)?;
+        let absent = self.absent(outline, &upstream, range, &preview)?;
+        let effect = preview.effect.as_ref().unwrap_or(&outline.change);
+        let busy = match effect.is_empty() || !preview.merge.conflicts.is_empty() {
             true => None,
             false => self.ports.landing.obstacle(&outline.task.target, effect)?,
         };
         Ok(Some(Merging {
-            effect: self.effect(&upstream, span, &outline.change, &prospect)?,
-            undone: self.undone_on_target(&outline.task, &upstream, &span.head)?,
+            effect: self.effect(&upstream, range, &outline.change, &preview)?,
+            undone: self.undone_on_target(&outline.task, &upstream, &range.head)?,
             incoming: self.incoming(&upstream)?,
-            prospect,
+            preview,
             absent,
             busy,
-            span: span.clone(),
+            range: range.clone(),
             upstream,
         }))
     }
@@ -88,19 +88,19 @@ impl Project {
     fn effect(
         &self,
         upstream: &Upstream,
-        span: &Span,
+        range: &CommitRange,
         change: &Change,
-        prospect: &Prospect,
+        preview: &MergePreview,
     ) -> Result<Effect> {
-        let changes_target = |prospect: &Prospect| {
-            let effect = prospect.own_effect().unwrap_or(change);
-            !effect.is_empty() || !prospect.merge.conflicts.is_empty()
+        let changes_target = |preview: &MergePreview| {
+            let effect = preview.own_effect().unwrap_or(change);
+            !effect.is_empty() || !preview.merge.conflicts.is_empty()
         };
-        if changes_target(prospect) {
+        if changes_target(preview) {
             return Ok(Effect::Changes);
         }
         let made_commits = !change.is_empty()
-            || (span.base == span.head && !upstream.absorbed.contains(&span.head));
+            || (range.base == range.head && !upstream.absorbed.contains(&range.head));
         if !made_commits || upstream.incoming.is_some() {
             return Ok(Effect::Nothing);
         }
@@ -109,7 +109,7 @@ impl Project {
             drivers_from: None,
             ..upstream.clone()
         };
-        Ok(match changes_target(&self.prospect(&as_text, span)?) {
+        Ok(match changes_target(&self.preview(&as_text, range)?) {
             true => Effect::Nothing,
             false => Effect::AlreadyLanded,
         })
@@ -134,7 +134,7 @@ impl Project {
         let tip = merging.upstream.tip.clone();
         Ok(
             match (merging.style(style), merging.upstream.incoming.clone()) {
-                (MergeStyle::Merge, _) => vec![tip, merging.span.head.clone()],
+                (MergeStyle::Merge, _) => vec![tip, merging.range.head.clone()],
                 (MergeStyle::Squash, None) => vec![tip],
                 // Upstream commits are not the task's to squash.
                 (MergeStyle::Squash, Some(incoming)) => {

@@ -19,26 +19,26 @@ mod copy;
 mod create;
 mod dashboard;
 mod derived;
+mod evaluate;
 mod gate_restore;
 mod gate_run;
 mod gate_worktree;
 mod generated;
 mod hooks;
-mod judge;
 mod jump_links;
 mod justify;
 mod landing;
 mod link;
 mod list;
-mod litter;
 mod locks;
 mod merge_hooks;
 mod merged_by_hand;
 mod merging;
+mod origins;
 mod outline;
 mod paint;
 mod people;
-mod prospect;
+mod preview;
 mod raise;
 mod read;
 mod records;
@@ -52,12 +52,12 @@ mod settings;
 mod show;
 mod shown;
 mod sign_off;
+mod single_flight;
 mod start;
 mod supervise;
 mod sync;
 mod target;
 mod textconv;
-mod underway;
 mod unfinished;
 mod upstream;
 mod watch;
@@ -74,9 +74,9 @@ pub use close::{CloseError, Closing};
 pub use comment::{CommentError, LineRange};
 pub use commit::CommitError;
 pub use create::{CreateError, NewTask};
-pub use dashboard::{Dashboard, Vacancy};
+pub use dashboard::{Dashboard, DashboardLock};
 pub use link::NewLink;
-pub use outline::Pulse;
+pub use outline::PollState;
 pub use paint::{Detail, ReadMarks};
 pub use people::SignedIn;
 pub use raise::{RaiseError, Verb};
@@ -127,7 +127,7 @@ pub struct Ports {
 #[derive(Clone)]
 pub struct Project {
     ports: Arc<Ports>,
-    underway: Arc<underway::Underway>,
+    single_flight: Arc<single_flight::SingleFlight>,
 }
 
 #[doc(hidden)]
@@ -135,7 +135,7 @@ impl Project {
     pub fn new(ports: Ports) -> Self {
         Self {
             ports: Arc::new(ports),
-            underway: Arc::default(),
+            single_flight: Arc::default(),
         }
     }
 

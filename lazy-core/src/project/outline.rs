@@ -4,13 +4,13 @@ use super::Project;
 use crate::base::{BranchName, Result, TaskCode, to_json};
 use crate::diff::{Change, Digest, ObjectId};
 use crate::ports::{PortError, Rows};
-use crate::task::{Filed, Span, Status, Task, TaskRow, WorkVersion};
+use crate::task::{CommitRange, Filed, Status, Task, TaskRow, WorkVersion};
 use crate::view::{Outline, Regions, Source};
 use crate::walkthrough::Walkthrough;
 
 /// What a live view polls. While it stays the same, there is nothing to draw again.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Pulse {
+pub struct PollState {
     pub revision: u64,
     pub head: Option<ObjectId>,
     pub target: Option<ObjectId>,
@@ -24,31 +24,31 @@ impl Project {
     }
 
     /// The task's change between two given commits, so that a view stays still while it is read.
-    pub fn outline_at(&self, code: &TaskCode, span: Span) -> Result<Outline> {
-        self.outline_of(self.task(code)?, Some(span))
+    pub fn outline_at(&self, code: &TaskCode, range: CommitRange) -> Result<Outline> {
+        self.outline_of(self.task(code)?, Some(range))
     }
 
     /// Like [`Self::outline_at`], and still laid out by `walkthrough` once a later one is filed.
     pub fn outline_under(
         &self,
         code: &TaskCode,
-        span: Span,
+        range: CommitRange,
         walkthrough: Option<Digest>,
     ) -> Result<Outline> {
         let mut task = self.task(code)?;
         let filed = task.walkthrough.take().zip(walkthrough);
         task.walkthrough = filed.map(|(filed, digest)| Filed { digest, ..filed });
-        self.outline_of(task, Some(span))
+        self.outline_of(task, Some(range))
     }
 
     /// The store's revision, and the two heads of `task`.
-    pub fn pulse(&self, task: Option<&TaskCode>) -> Result<Pulse> {
+    pub fn poll_state(&self, task: Option<&TaskCode>) -> Result<PollState> {
         self.notice_deaths()?;
         let (head, target) = match task {
             Some(code) => self.tips_of(&self.task(code)?)?,
             None => (None, None),
         };
-        Ok(Pulse {
+        Ok(PollState {
             revision: self.ports.store.revision()?,
             head,
             target,
@@ -65,37 +65,41 @@ impl Project {
     }
 
     /// Where the task's change runs. For a branch that is gone, what lazy last saw stands in.
-    pub(super) fn span_of(
+    pub(super) fn range_of(
         &self,
         task: &Task,
         head: Option<&ObjectId>,
         target: Option<&ObjectId>,
-    ) -> Result<Option<Span>> {
+    ) -> Result<Option<CommitRange>> {
         if let Some(end) = &task.end {
-            return Ok(end.span.clone());
+            return Ok(end.range.clone());
         }
         let (head, tip) = (task.head_or_last_seen(head), target.or(task.fork.as_ref()));
         head.zip(tip)
-            .map(|(head, tip)| self.span(&self.upstream(task, tip, head)?, head))
+            .map(|(head, tip)| self.range(&self.upstream(task, tip, head)?, head))
             .transpose()
     }
 
-    pub(super) fn outline_of(&self, mut task: Task, pinned: Option<Span>) -> Result<Outline> {
+    pub(super) fn outline_of(
+        &self,
+        mut task: Task,
+        pinned: Option<CommitRange>,
+    ) -> Result<Outline> {
         let (branch_tip, target_tip) = self.tips_of(&task)?;
-        let span = match pinned {
-            Some(span) => Some(span),
-            None => self.span_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
+        let range = match pinned {
+            Some(range) => Some(range),
+            None => self.range_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
         };
-        let ahead = span
+        let ahead = range
             .as_ref()
-            .filter(|span| span.base != span.head)
-            .map(|span| &span.head);
+            .filter(|range| range.base != range.head)
+            .map(|range| &range.head);
         if let Some(subject) = self.better_goal(&task.brief.goal, task.branch_name(), ahead)? {
             task.brief.goal = subject;
         }
-        let change = span
+        let change = range
             .as_ref()
-            .map(|span| self.change(span))
+            .map(|range| self.change(range))
             .transpose()?
             .unwrap_or_default();
         let subtasks = self.ports.store.rows(Rows::SubtasksOf(&task.code))?;
@@ -107,7 +111,9 @@ impl Project {
             _ => Regions::none(&task),
         };
         let family = self.family(&task.code, subtasks)?;
-        let head = branch_tip.as_ref().or(span.as_ref().map(|span| &span.head));
+        let head = branch_tip
+            .as_ref()
+            .or(range.as_ref().map(|range| &range.head));
         let last_commit = match head.filter(|_| task.latest_report().is_some()) {
             Some(head) => Some(WorkVersion {
                 head: head.clone(),
@@ -117,7 +123,7 @@ impl Project {
         };
         Ok(Outline {
             task,
-            span,
+            range,
             branch_tip,
             target_tip,
             last_commit,
@@ -171,9 +177,9 @@ impl Project {
             .filter(|row| row.status == Status::Accepted)
             .collect();
         accepted.sort_by_key(|row| row.ended_at);
-        let landing = |row: &&TaskRow| match (&row.landed, &row.span) {
+        let landing = |row: &&TaskRow| match (&row.landed, &row.range) {
             (Some(landed), _) => Some((landed.onto.clone(), landed.commit.clone())),
-            (None, span) => span.clone().map(|span| (span.base, span.head)),
+            (None, range) => range.clone().map(|range| (range.base, range.head)),
         };
         let (rows, pairs): (Vec<&TaskRow>, Vec<_>) = accepted
             .iter()

@@ -3,7 +3,7 @@
 use super::Project;
 use crate::base::Result;
 use crate::task::{Actor, Person, PersonId, Role};
-use crate::team::{Member, Pass, Purpose, named, new_name};
+use crate::team::{Credential, Member, Purpose, named, new_name};
 
 /// The secrets that a link was traded for. Only their hashes are stored.
 pub struct SignedIn {
@@ -56,8 +56,8 @@ impl Project {
             }
         };
         let (secret, now) = (self.ports.host.secret()?, self.ports.host.now());
-        let pass = Pass::new(Purpose::Link, &secret, &member, now);
-        self.ports.people.add_passes(&[pass], now)?;
+        let credential = Credential::new(Purpose::Link, &secret, &member, now);
+        self.ports.people.add_credentials(&[credential], now)?;
         Ok(secret)
     }
 
@@ -68,12 +68,12 @@ impl Project {
             return Ok(None);
         };
         let (cookie, token, now) = (host.secret()?, host.secret()?, host.now());
-        if !people.take_pass(&Purpose::Link.hash(link))? {
+        if !people.take_credential(&Purpose::Link.hash(link))? {
             return Ok(None);
         }
-        let passes = [(kind, &cookie), (Purpose::Token, &token)]
-            .map(|(purpose, secret)| Pass::new(purpose, secret, &member, now));
-        people.add_passes(&passes, now)?;
+        let credentials = [(kind, &cookie), (Purpose::Token, &token)]
+            .map(|(purpose, secret)| Credential::new(purpose, secret, &member, now));
+        people.add_credentials(&credentials, now)?;
         Ok(Some(SignedIn { cookie, token }))
     }
 

@@ -1,7 +1,7 @@
 //! Raised items, and an agent's declaration that its work is done.
 
 use super::{NewTask, Project};
-use crate::accept::Workplace;
+use crate::accept::WorktreeStatus;
 use crate::base::{Coded, RaisedId, Result, TaskCode, text, to_json};
 use crate::task::{
     Action, Actor, Event, MAX_TEXT_BYTES, NewItem, Raised, Ruling, Task, TextError, TurnEvent,
@@ -166,7 +166,7 @@ impl Project {
         actor: &Actor,
         code: &TaskCode,
         note: Option<&str>,
-    ) -> Result<Option<Workplace>> {
+    ) -> Result<Option<WorktreeStatus>> {
         let note = optional_text("note", note)?;
         let task = self.act(actor, Action::Report, code, |task| {
             let open: Vec<RaisedId> = task.blocking_items().map(|raised| raised.id).collect();
@@ -179,7 +179,9 @@ impl Project {
         })?;
         Ok(match task.running_turn() {
             Some(_) => None,
-            None => self.workplace(&task)?.filter(|place| !place.is_clean()),
+            None => self
+                .worktree_status(&task)?
+                .filter(|place| !place.is_clean()),
         })
     }
 }

@@ -17,7 +17,7 @@ impl Project {
         let task = self.load(code)?;
         let head = match (task.status(), &task.end) {
             (Status::Accepted, _) => return Err(TaskError::Accepted(task.code).into()),
-            (_, Some(end)) => end.span.as_ref().map(|span| &span.head),
+            (_, Some(end)) => end.range.as_ref().map(|range| &range.head),
             (_, None) => return Err(CloseError::NotEnded(task.code).into()),
         };
         let mut events = self.reopening(&task)?;

@@ -9,7 +9,7 @@ use crate::base::{Coded, Problem, RaisedId, RepoPath, Result, TaskCode, list_pro
 use crate::diff::{Change, ObjectId, Side, count_lines};
 use crate::ports::Rows;
 use crate::report::{self, Presentation, Report, markdown};
-use crate::task::{Action, Actor, Event, Filed, Shot, Span, Task, WorkVersion};
+use crate::task::{Action, Actor, CommitRange, Event, Filed, ImageRef, Task, WorkVersion};
 use crate::view::Outline;
 use crate::walkthrough::{
     self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
@@ -61,7 +61,7 @@ impl Coded for ReportError {
 /// A task's change with its uncommitted work, which agents often report on before they commit.
 pub(super) struct Present {
     /// Its head is a tree.
-    pub span: Span,
+    pub range: CommitRange,
     /// The commit that the uncommitted work is on.
     pub commit: ObjectId,
     pub change: Change,
@@ -71,7 +71,7 @@ pub(super) struct Present {
 /// A report, judged against its task.
 struct Examined {
     problems: Vec<Problem>,
-    screenshots: Option<Vec<Shot>>,
+    screenshots: Option<Vec<ImageRef>>,
     resolved: Option<(Walkthrough, Present)>,
     /// The cap that its walkthrough is past, if its sections are fit to store.
     refused: Option<CapExceeded>,
@@ -117,20 +117,20 @@ impl Project {
         let version = match &resolved {
             Some((_, present)) => Some(WorkVersion {
                 head: present.commit.clone(),
-                tree: present.span.head.clone(),
+                tree: present.range.head.clone(),
             }),
             None => self.work_version(&task)?,
         };
-        let screenshots = screenshots.filter(|_| refused.is_none()).map(|shots| {
-            let listed = shots
+        let screenshots = screenshots.filter(|_| refused.is_none()).map(|images| {
+            let listed = images
                 .into_iter()
-                .map(|shot| shot.listed_at(version.as_ref()));
+                .map(|image| image.listed_at(version.as_ref()));
             listed.collect()
         });
         let event = Event::Reported {
             sections: report.sections().to_vec(),
             images: inline
-                .filter_map(|name| task.artifact(name)?.to_shot(None))
+                .filter_map(|name| task.artifact(name)?.to_image_ref(None))
                 .collect(),
             raised: report
                 .raised_item_ids()
@@ -172,7 +172,7 @@ impl Project {
         for name in documents.iter().flat_map(|document| document.images()) {
             if task
                 .artifact(name)
-                .and_then(|artifact| artifact.to_shot(None))
+                .and_then(|artifact| artifact.to_image_ref(None))
                 .is_none()
             {
                 filing.notes.push(format!("`{name}` is not an attached PNG, JPEG, GIF or WebP, so its caption stands as text."));
@@ -242,22 +242,22 @@ impl Project {
             .expect("a task with a branch has a fork");
         // Most reports come after the commit, so its change is found while the files are looked at.
         let committed = || -> Result<_> {
-            let span = self.span_of(task, Some(head), target.as_ref())?;
-            let span = span.expect("a task with a head has a span");
-            Ok((self.change(&span)?, span.base))
+            let range = self.range_of(task, Some(head), target.as_ref())?;
+            let range = range.expect("a task with a head has a span");
+            Ok((self.change(&range)?, range.base))
         };
         let trees = || -> Result<_> { Ok((self.present_tree(task, head)?, self.tree_of(head)?)) };
         let (committed, trees) = self.both(committed, trees);
         let ((change, base), ((tree, root), head_tree)) = (committed?, trees?);
-        let span = Span { base, head: tree };
-        let change = if span.head == head_tree {
+        let range = CommitRange { base, head: tree };
+        let change = if range.head == head_tree {
             change
         } else {
-            self.change(&span)?
+            self.change(&range)?
         };
         Ok(Present {
             change,
-            span,
+            range,
             commit: head.clone(),
             root,
         })
@@ -279,17 +279,20 @@ impl Project {
     ) -> Result<std::result::Result<(Walkthrough, Present), Refusal>> {
         let present = self.present(task)?;
         let Present {
-            span, change, root, ..
+            range,
+            change,
+            root,
+            ..
         } = &present;
         let root = root.as_ref().map(|root| root.as_str());
-        let quotable = self.quotable(span, walkthrough::snippet_files(groups, change, root))?;
+        let quotable = self.quotable(range, walkthrough::snippet_files(groups, change, root))?;
         let previous = task
             .walkthrough
             .as_ref()
             .and_then(|filed| self.walkthrough(&filed.digest).ok());
         let facts = ResolveFacts {
             change,
-            tree: &span.head,
+            tree: &range.head,
             root,
             previous: previous.as_ref(),
             quotable: &quotable,
@@ -300,11 +303,11 @@ impl Project {
     /// Those of `wanted` that exist, each with its number of lines.
     fn quotable(
         &self,
-        span: &Span,
+        range: &CommitRange,
         wanted: Vec<(RepoPath, Side)>,
     ) -> Result<BTreeMap<(RepoPath, Side), Quotable>> {
         let mut found = Vec::new();
-        for (side, tree) in [(Side::Old, &span.base), (Side::New, &span.head)] {
+        for (side, tree) in [(Side::Old, &range.base), (Side::New, &range.head)] {
             let paths: Vec<RepoPath> = wanted
                 .iter()
                 .filter(|(_, its)| *its == side)
@@ -354,14 +357,14 @@ fn screenshots(
     task: &Task,
     presentation: &Presentation,
     problems: &mut Vec<Problem>,
-) -> Option<Vec<Shot>> {
+) -> Option<Vec<ImageRef>> {
     let names: Vec<&str> = task.artifacts.keys().map(String::as_str).collect();
     let listed = presentation
         .screenshots()?
         .iter()
         .take(report::MAX_SCREENSHOTS)
         .enumerate();
-    let shots = listed.filter_map(|(index, listed)| {
+    let images = listed.filter_map(|(index, listed)| {
         let artifact = task.artifact(listed.artifact());
         problems.extend(report::screenshot_problem(
             index,
@@ -369,9 +372,9 @@ fn screenshots(
             artifact.map(|found| found.image),
             &names,
         ));
-        artifact?.to_shot(listed.caption())
+        artifact?.to_image_ref(listed.caption())
     });
-    Some(shots.collect())
+    Some(images.collect())
 }
 
 fn unnamed(walkthrough: &Walkthrough, change: &Change) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::accept::{REMOVE_SECRETS, Secret, secrets_left_out};
 use crate::base::{Coded, RepoPath, Result, TaskCode, text};
 use crate::diff::secret::{self, Match};
 use crate::diff::{Blob, Entry, ObjectId};
-use crate::ports::{Checkout, Renames, Scrutiny};
+use crate::ports::{Checkout, Renames, ScanMode};
 use crate::task::Task;
 use crate::view::Outline;
 
@@ -28,12 +28,14 @@ impl Coded for SecretInMerge {
 impl Project {
     /// The credentials that the task's commits add, each with the first commit to add it to its file.
     pub(super) fn secrets(&self, outline: &Outline, merging: &Merging) -> Result<Vec<Secret>> {
-        let Merging { upstream, span, .. } = merging;
-        self.cached("secrets", (upstream, span), || {
+        let Merging {
+            upstream, range, ..
+        } = merging;
+        self.cached("secrets", (upstream, range), || {
             let landed: Vec<ObjectId> = upstream.commits().cloned().collect();
-            let commits = self.ports.git.commit_diffs(&span.head, &landed)?;
+            let commits = self.ports.git.commit_diffs(&range.head, &landed)?;
             // The files of the change were searched when they were read for their summaries.
-            let (change, summaries) = (outline.change.entries(), self.summaries(span)?);
+            let (change, summaries) = (outline.change.entries(), self.summaries(range)?);
             let without = change
                 .iter()
                 .zip(&summaries)
@@ -47,7 +49,7 @@ impl Project {
                 .map(|it| (Some(&it.commit), &*it.entries))
                 .collect();
             let mut secrets = self.added_secrets(&diffs, &clean)?;
-            let in_change = self.added_secrets(&[(Some(&span.head), change)], &clean)?;
+            let in_change = self.added_secrets(&[(Some(&range.head), change)], &clean)?;
             let place = |secret: &Secret| (secret.path.clone(), secret.digest);
             let at_head: HashSet<_> = in_change.iter().map(place).collect();
             secrets.extend(in_change);
@@ -62,8 +64,12 @@ impl Project {
 
     /// The credentials that a commit of all the work in `checkout` would add, less the approved ones.
     fn uncommitted_secrets(&self, task: &Task, checkout: &Checkout) -> Result<Vec<Secret>> {
-        let snapshot = self.snapshot(task, &checkout.path, checkout.main, Scrutiny::Quick)?;
-        let Some(head) = checkout.head.as_ref().filter(|_| !snapshot.dirt.is_clean()) else {
+        let snapshot = self.snapshot(task, &checkout.path, checkout.main, ScanMode::Quick)?;
+        let Some(head) = checkout
+            .head
+            .as_ref()
+            .filter(|_| !snapshot.uncommitted.is_clean())
+        else {
             return Ok(Vec::new());
         };
         let git = &self.ports.git;
@@ -120,8 +126,8 @@ impl Project {
         let barred: HashSet<&RepoPath> = secrets.iter().map(|secret| &secret.path).collect();
         let is_asked =
             |path: &&RepoPath| only.is_empty() || only.iter().any(|asked| path.is_within(asked));
-        let dirt = self.ports.worktrees.dirt(&checkout.path)?;
-        let rest: Vec<RepoPath> = dirt
+        let uncommitted = self.ports.worktrees.uncommitted(&checkout.path)?;
+        let rest: Vec<RepoPath> = uncommitted
             .paths()
             .filter(is_asked)
             .filter(|path| !barred.contains(path))

@@ -10,7 +10,7 @@ use crate::accept::CONFIG_FILE;
 use crate::base::{BranchName, Coded, RepoPath, Result, text};
 use crate::config::{Config, MAX_CONFIG_BYTES};
 use crate::diff::{Blob, ObjectId};
-use crate::ports::{Checkout, FileRead, Rows, Scrutiny};
+use crate::ports::{Checkout, FileRead, Rows, ScanMode};
 use crate::task::Status;
 
 /// The settings in force.
@@ -102,18 +102,18 @@ impl Project {
         checkouts: &[Checkout],
         target: Option<&BranchName>,
     ) -> Result<Settings> {
-        self.settings_with(checkouts, target, Scrutiny::Exact)
+        self.settings_with(checkouts, target, ScanMode::Exact)
     }
 
-    /// With [`Scrutiny::Quick`], which branch is the default is looked up once for each tip of the
+    /// With [`ScanMode::Quick`], which branch is the default is looked up once for each tip of the
     /// target, since that takes several git processes.
     pub(super) fn settings_with(
         &self,
         checkouts: &[Checkout],
         target: Option<&BranchName>,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
     ) -> Result<Settings> {
-        let mut settings = self.choose_settings(checkouts, target, scrutiny)?;
+        let mut settings = self.choose_settings(checkouts, target, scan)?;
         if let Some(problem) = self.absolute_pattern(checkouts, &settings.config) {
             (settings.config, settings.problems) = (Config::default(), Some(problem));
         }
@@ -124,7 +124,7 @@ impl Project {
         &self,
         checkouts: &[Checkout],
         target: Option<&BranchName>,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
     ) -> Result<Settings> {
         let main = Checkout::main(checkouts);
         let on_disk = match main.map(|_| self.ports.worktrees.read_config(MAX_CONFIG_BYTES as u64))
@@ -148,7 +148,7 @@ impl Project {
         let found = OnceCell::new();
         let default = || {
             found
-                .get_or_init(|| self.default_beside(top.as_ref(), scrutiny))
+                .get_or_init(|| self.default_beside(top.as_ref(), scan))
                 .clone()
         };
         let why = match main {
@@ -196,9 +196,9 @@ impl Project {
     }
 
     /// The default branch, whatever the main checkout is on. `top` is the top-level task's target.
-    fn default_beside(&self, top: Option<&BranchName>, scrutiny: Scrutiny) -> Option<BranchName> {
+    fn default_beside(&self, top: Option<&BranchName>, scan: ScanMode) -> Option<BranchName> {
         let look_up = || self.default_branch(&[]).ok();
-        if scrutiny == Scrutiny::Exact {
+        if scan == ScanMode::Exact {
             return look_up();
         }
         let tip = top.and_then(|top| self.tip(top).ok());

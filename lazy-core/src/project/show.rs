@@ -2,7 +2,7 @@
 
 use super::Project;
 use crate::base::{Result, TaskCode};
-use crate::ports::Scrutiny;
+use crate::ports::ScanMode;
 use crate::task::{Action, Actor};
 use crate::view::{Outline, Reading, Review, TaskDetails};
 
@@ -33,16 +33,16 @@ impl Project {
     }
 
     pub fn review_of(&self, actor: &Actor, outline: Outline) -> Result<Review> {
-        Ok(self.judge(actor, outline, Scrutiny::Quick)?.review)
+        Ok(self.evaluate(actor, outline, ScanMode::Quick)?.review)
     }
 
     /// The counts of a change, and what `actor` has read of it.
     pub fn reading(&self, actor: &Actor, outline: &Outline) -> Result<Reading> {
-        let Some(span) = &outline.span else {
+        let Some(range) = &outline.range else {
             return Ok(Reading::default());
         };
         Ok(Reading::new(
-            self.shown_summaries(&outline.task.target, span)?,
+            self.shown_summaries(&outline.task.target, range)?,
             &self.read_marks(actor, outline)?.keys,
         ))
     }

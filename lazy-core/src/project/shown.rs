@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Project;
 use crate::base::{Coded, RepoPath, Result, text};
 use crate::diff::{Digest, FileSummary};
-use crate::task::{Actor, Span};
+use crate::task::{Actor, CommitRange};
 use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
 
 /// A decision is about something other than what the person was shown.
@@ -127,14 +127,14 @@ impl Project {
     /// Reading goes on whether or not the look can be stored.
     fn add_look(&self, actor: &Actor, outline: &Outline, look: Look<'_>) {
         let (task, store) = (&outline.task, &self.ports.store);
-        let Some((person, span)) = actor.person_id().zip(outline.span.as_ref()) else {
+        let Some((person, range)) = actor.person_id().zip(outline.range.as_ref()) else {
             return;
         };
         let add = || -> Result<()> {
-            self.see_head(task, &span.head)?;
+            self.see_head(task, &range.head)?;
             let before = store.shown(&task.code, &person)?;
-            let mut shown = before.clone().unwrap_or_else(|| Shown::new(span.clone()));
-            shown.add(look, outline, span);
+            let mut shown = before.clone().unwrap_or_else(|| Shown::new(range.clone()));
+            shown.add(look, outline, range);
             if Some(&shown) != before.as_ref() {
                 store.set_shown(&task.code, &person, &shown)?;
             }
@@ -238,23 +238,23 @@ impl Project {
 
     /// `None` if the person saw just the change of `outline`.
     fn seen_files(&self, shown: &Shown, outline: &Outline) -> Result<Option<SeenFiles>> {
-        if shown.later.is_empty() && Some(&shown.span) == outline.span.as_ref() {
+        if shown.later.is_empty() && Some(&shown.range) == outline.range.as_ref() {
             return Ok(None);
         }
-        let mut seen = self.files_of(outline, &shown.span)?;
-        for (span, paths) in &shown.later {
-            let files = self.files_of(outline, span)?.into_iter();
+        let mut seen = self.files_of(outline, &shown.range)?;
+        for (range, paths) in &shown.later {
+            let files = self.files_of(outline, range)?.into_iter();
             seen.extend(files.filter(|(path, _)| paths.contains(path)));
         }
         Ok(Some(seen))
     }
 
-    fn files_of(&self, outline: &Outline, span: &Span) -> Result<SeenFiles> {
-        let change = self.change(span)?;
+    fn files_of(&self, outline: &Outline, range: &CommitRange) -> Result<SeenFiles> {
+        let change = self.change(range)?;
         let files = change
             .entries()
             .iter()
-            .zip(self.shown_summaries(&outline.task.target, span)?);
+            .zip(self.shown_summaries(&outline.task.target, range)?);
         Ok(files
             .map(|(entry, summary)| (entry.path.clone(), (summary.digest(entry), summary)))
             .collect())

@@ -115,16 +115,19 @@ impl Project {
     }
 
     fn refuse_foreign_work(&self, task: &Task) -> Result<()> {
-        let place = self.workplace(task)?;
+        let place = self.worktree_status(task)?;
         let foreign = place.filter(|place| task.worktree.as_ref() != Some(&place.path));
         let Some(place) = foreign.filter(|place| !place.is_clean()) else {
             return Ok(());
         };
-        let astray = place.astray.iter().map(|astray| format!("it is {astray}"));
-        let files = place.dirt.paths().map(ToString::to_string);
+        let off_branch = place
+            .off_branch
+            .iter()
+            .map(|off_branch| format!("it is {off_branch}"));
+        let files = place.uncommitted.paths().map(ToString::to_string);
         Err(StartError::ForeignWork {
             task: task.code.clone(),
-            work: astray.chain(files).collect(),
+            work: off_branch.chain(files).collect(),
             checkout: place.path,
         }
         .into())
@@ -139,7 +142,8 @@ impl Project {
         watch: &Watch,
     ) -> Result<Option<String>> {
         let review = self.review(actor, code)?;
-        let on_branch = (review.workplace.as_ref()).is_some_and(|place| place.astray.is_none());
+        let on_branch =
+            (review.worktree_status.as_ref()).is_some_and(|place| place.off_branch.is_none());
         if review.conflicts().is_empty() || !on_branch {
             return Ok(None);
         }

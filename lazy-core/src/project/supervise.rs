@@ -101,7 +101,7 @@ impl Project {
 impl<'a> Supervisor<'a> {
     fn new(project: &'a Project, task: &'a Task, watch: &'a Watch) -> Outcome<Self> {
         let config = project.settings(Some(&task.target))?.require()?.clone();
-        let place = project.workplace(task)?;
+        let place = project.worktree_status(task)?;
         let place = place.ok_or_else(|| WorktreeError::None(task.code.clone()))?;
         Ok(Self {
             project,
@@ -232,9 +232,9 @@ impl<'a> Supervisor<'a> {
         let mut prompt = self.briefing(review).prompt(step, resumed.is_some());
         prompt.extend(refusal.map(|CommitRefused(failure)| agent::refused_commit(failure)));
         if review
-            .workplace
+            .worktree_status
             .as_ref()
-            .is_some_and(|place| !place.dirt.is_clean())
+            .is_some_and(|place| !place.uncommitted.is_clean())
         {
             let notice = secrets_left_out(&self.project.secrets_left_out(self.code)?);
             prompt.extend(notice.map(|notice| format!("\n# Credentials\n\n{notice}\n")));
@@ -300,7 +300,7 @@ impl<'a> Supervisor<'a> {
         self.log(&format!("Running post_turn: {command}"));
         let (timeout, runner) = (config.accept_check_timeout(), config.runner());
         let check = || project.run("post_turn", command, dir, timeout, runner, self.watch);
-        let (run, _) = project.tidily(Some(task), dir, check)?;
+        let (run, _) = project.track_generated(Some(task), dir, check)?;
         self.log(&format!(
             "post_turn {}\n{}",
             run.outcome(),

@@ -107,10 +107,10 @@ impl Project {
     ) -> Result<Synced> {
         let (git, code, branch) = (&self.ports.git, &task.code, task.require_branch()?);
         let checkouts = self.ports.worktrees.list()?;
-        if let Some(astray) =
-            Checkout::of(task, &checkouts).and_then(|checkout| checkout.astray(task))
+        if let Some(off_branch) =
+            Checkout::of(task, &checkouts).and_then(|checkout| checkout.off_branch(task))
         {
-            return Err(WorktreeError::Astray(code.clone(), astray).into());
+            return Err(WorktreeError::OffBranch(code.clone(), off_branch).into());
         }
         let (head, tip) = (self.require_tip(branch)?, self.require_tip(&task.target)?);
         // A sync brings the target as it is here, whatever its remote branch has.
@@ -183,7 +183,7 @@ impl Project {
             hooks.is_some(),
             &receipt,
         )?;
-        let (cause, way_out) = match advanced {
+        let (cause, remedy) = match advanced {
             Advanced::Landed { .. } => {
                 if let Some(hooks) = hooks {
                     hooks
@@ -198,7 +198,7 @@ impl Project {
                 (format!("`{branch}` moved during the merge."), "Try again.")
             }
         };
-        Err(SyncError::Busy(cause, way_out).into())
+        Err(SyncError::Busy(cause, remedy).into())
     }
 
     fn leave_merge(
@@ -210,12 +210,14 @@ impl Project {
     ) -> Result<Synced> {
         let worktree = self.ensure_worktree(&task.code, watch)?;
         if let Some(place) = self
-            .workplace(&self.load(&task.code)?)?
-            .filter(|place| !place.dirt.is_clean())
+            .worktree_status(&self.load(&task.code)?)?
+            .filter(|place| !place.uncommitted.is_clean())
         {
-            return Err(
-                SyncError::Dirty(task.code.clone(), place.dirt.paths().cloned().collect()).into(),
-            );
+            return Err(SyncError::Dirty(
+                task.code.clone(),
+                place.uncommitted.paths().cloned().collect(),
+            )
+            .into());
         }
         // Whoever concludes the merge may do so with git alone, and an aborted one loses nothing by this.
         let synced_with = Vec::from_iter(upstream.dropped.iter().chain([&upstream.tip]));

@@ -8,7 +8,7 @@ use super::Project;
 use crate::base::{BranchName, Result};
 use crate::diff::{Content, Entry, FileDiff, FileKind, FileSummary, ObjectId, Side};
 use crate::ports::Textconv;
-use crate::task::Span;
+use crate::task::CommitRange;
 use crate::view::Outline;
 
 /// The commit whose attributes choose a command, and the one in whose files it runs.
@@ -62,14 +62,14 @@ impl Converter<'_> {
 }
 
 impl Project {
-    /// The summary of each file of the change of `span`, as it is shown for a task on `target`.
+    /// The summary of each file of the change of `range`, as it is shown for a task on `target`.
     pub(super) fn shown_summaries(
         &self,
         target: &BranchName,
-        span: &Span,
+        range: &CommitRange,
     ) -> Result<Vec<FileSummary>> {
-        let mut summaries = self.summaries(span)?;
-        if let Some((_, converted)) = self.converted(target, span)? {
+        let mut summaries = self.summaries(range)?;
+        if let Some((_, converted)) = self.converted(target, range)? {
             for (file, (_, summary)) in converted {
                 summaries[file] = summary;
             }
@@ -83,8 +83,8 @@ impl Project {
         outline: &Outline,
         entries: &[&Entry],
     ) -> Result<Option<Converter<'_>>> {
-        let converted = |span| self.converted(&outline.task.target, span);
-        let converted = outline.span.as_ref().map(converted).transpose()?;
+        let converted = |range| self.converted(&outline.task.target, range);
+        let converted = outline.range.as_ref().map(converted).transpose()?;
         let Some((source, summaries)) = converted.flatten() else {
             return Ok(None);
         };
@@ -102,7 +102,11 @@ impl Project {
     }
 
     /// Only summaries are cached, and never the text: a converter may well decrypt.
-    fn converted(&self, target: &BranchName, span: &Span) -> Result<Option<(Source, Summaries)>> {
+    fn converted(
+        &self,
+        target: &BranchName,
+        range: &CommitRange,
+    ) -> Result<Option<(Source, Summaries)>> {
         let setup = self.ports.git.target_setup(target)?;
         if !setup.has_textconv {
             return Ok(None);
@@ -111,8 +115,8 @@ impl Project {
             return Ok(None);
         };
         let source = Source { tip, scripts };
-        let summaries = self.cached("converted", (span, &source, setup.rules), || {
-            let change = self.change(span)?;
+        let summaries = self.cached("converted", (range, &source, setup.rules), || {
+            let change = self.change(range)?;
             let textconv = self.ports.converters.open(&source.tip, &source.scripts)?;
             let paths = Vec::from_iter(change.entries().iter().map(|entry| &entry.path));
             let (files, drivers): (Vec<usize>, Vec<String>) = (0..change.len())

@@ -3,12 +3,12 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{CreateError, Project, Watch};
-use crate::accept::{Astray, Workplace};
+use crate::accept::{OffBranch, WorktreeStatus};
 use crate::base::{BranchName, Coded, Result, TaskCode};
 use crate::check::Run;
 use crate::config::Config;
 use crate::diff::ObjectId;
-use crate::ports::{Checkout, Reopened, Scrutiny};
+use crate::ports::{Checkout, Reopened, ScanMode};
 use crate::task::{Action, Actor, Branch, Event, Operation, Task};
 
 /// The task's checkout is not fit for this.
@@ -28,11 +28,11 @@ pub enum WorktreeError {
     )]
     None(TaskCode),
     #[error("The worktree of task {0} is {1}. {next}", next = match .1 {
-        Astray::Operation(Operation::Check) => "Wait for it to end.",
-        Astray::Operation(_) => "Resolve any conflicts there and commit, or abort it, first.",
-        Astray::Detached | Astray::OnBranch(_) => "Bring it back onto the task's branch first.",
+        OffBranch::Operation(Operation::Check) => "Wait for it to end.",
+        OffBranch::Operation(_) => "Resolve any conflicts there and commit, or abort it, first.",
+        OffBranch::Detached | OffBranch::OnBranch(_) => "Bring it back onto the task's branch first.",
     })]
-    Astray(TaskCode, Astray),
+    OffBranch(TaskCode, OffBranch),
 }
 
 impl Coded for WorktreeError {
@@ -40,7 +40,7 @@ impl Coded for WorktreeError {
         match self {
             Self::Setup { .. } => "setup-failed",
             Self::None(_) => "no-worktree",
-            Self::Astray(..) => "dirty-worktree",
+            Self::OffBranch(..) => "dirty-worktree",
         }
     }
 }
@@ -78,12 +78,12 @@ impl Checkout {
             .any(|held| held == branch)
     }
 
-    pub(super) fn astray(&self, task: &Task) -> Option<Astray> {
+    pub(super) fn off_branch(&self, task: &Task) -> Option<OffBranch> {
         match (self.operation, &self.branch) {
-            (Some(operation), _) => Some(Astray::Operation(operation)),
-            (None, None) => Some(Astray::Detached),
+            (Some(operation), _) => Some(OffBranch::Operation(operation)),
+            (None, None) => Some(OffBranch::Detached),
             (None, Some(branch)) => {
-                (task.branch_name() != Some(branch)).then(|| Astray::OnBranch(branch.clone()))
+                (task.branch_name() != Some(branch)).then(|| OffBranch::OnBranch(branch.clone()))
             }
         }
     }
@@ -127,7 +127,7 @@ impl Project {
         };
         let set_up = || self.set_up(&path, &settings.config, watch);
         if settings.config.setup().is_some()
-            && let (Some(run), _) = self.tidily(Some(&task), &path, set_up)?
+            && let (Some(run), _) = self.track_generated(Some(&task), &path, set_up)?
         {
             return Err(WorktreeError::Setup {
                 task: task.code,
@@ -230,45 +230,45 @@ impl Project {
     }
 
     /// The task's checkout and its uncommitted work, if it is open and has one.
-    pub fn workplace(&self, task: &Task) -> Result<Option<Workplace>> {
-        self.workplace_in(task, &self.ports.worktrees.list()?, Scrutiny::Quick)
+    pub fn worktree_status(&self, task: &Task) -> Result<Option<WorktreeStatus>> {
+        self.worktree_status_in(task, &self.ports.worktrees.list()?, ScanMode::Quick)
     }
 
-    pub(super) fn workplace_in(
+    pub(super) fn worktree_status_in(
         &self,
         task: &Task,
         checkouts: &[Checkout],
-        scrutiny: Scrutiny,
-    ) -> Result<Option<Workplace>> {
+        scan: ScanMode,
+    ) -> Result<Option<WorktreeStatus>> {
         let Some(checkout) = Checkout::of(task, checkouts).filter(|_| task.status().is_open())
         else {
             return Ok(None);
         };
         // It was clean when the check began, and the check itself reports what changes meanwhile.
         if checkout.operation == Some(Operation::Check) {
-            return Ok(Some(Workplace {
+            return Ok(Some(WorktreeStatus {
                 path: checkout.path.clone(),
                 main: checkout.main,
-                dirt: Default::default(),
-                astray: None,
+                uncommitted: Default::default(),
+                off_branch: None,
             }));
         }
         let not_work = self.not_work(task, &checkout.path, true)?;
-        let mut dirt = match scrutiny {
-            Scrutiny::Quick => self.ports.worktrees.dirt(&checkout.path)?,
-            Scrutiny::Exact => {
+        let mut uncommitted = match scan {
+            ScanMode::Quick => self.ports.worktrees.uncommitted(&checkout.path)?,
+            ScanMode::Exact => {
                 self.ports
                     .worktrees
-                    .snapshot(&checkout.path, scrutiny, &not_work)?
-                    .dirt
+                    .snapshot(&checkout.path, scan, &not_work)?
+                    .uncommitted
             }
         };
-        dirt.disregard(&not_work);
-        Ok(Some(Workplace {
+        uncommitted.disregard(&not_work);
+        Ok(Some(WorktreeStatus {
             path: checkout.path.clone(),
             main: checkout.main,
-            dirt,
-            astray: checkout.astray(task),
+            uncommitted,
+            off_branch: checkout.off_branch(task),
         }))
     }
 
@@ -286,7 +286,7 @@ impl Project {
             {
                 Some(checkout) => {
                     let snapshot =
-                        self.snapshot(task, &checkout.path, checkout.main, Scrutiny::Quick)?;
+                        self.snapshot(task, &checkout.path, checkout.main, ScanMode::Quick)?;
                     (snapshot.tree, Some(checkout.path.clone()))
                 }
                 None => (self.tree_of(head)?, None),

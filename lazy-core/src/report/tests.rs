@@ -160,12 +160,12 @@ fn every_fault_is_listed_at_once() {
 
 #[test]
 fn limits_pass_when_met_and_refuse_one_past() {
-    let shots = |n| {
+    let images = |n| {
         report()
             .with_presentation(Presentation::new().with_screenshots(vec![Screenshot::new("a"); n]))
     };
-    assert_eq!(problems(&shots(MAX_SCREENSHOTS)), "");
-    assert_snapshot!(problems(&shots(MAX_SCREENSHOTS + 1)), @"  - presentation.screenshots: 33 screenshots were sent, and the limit is 32. Keep those that a reviewer most needs.");
+    assert_eq!(problems(&images(MAX_SCREENSHOTS)), "");
+    assert_snapshot!(problems(&images(MAX_SCREENSHOTS + 1)), @"  - presentation.screenshots: 33 screenshots were sent, and the limit is 32. Keep those that a reviewer most needs.");
 
     let long = Report::new([Section::new(
         SectionKind::Commentary,

@@ -72,7 +72,9 @@ fn text_bytes(report: &Report) -> usize {
     (report.sections.iter().map(|section| section.body()))
         .chain(report.raised_item_ids.iter().map(String::as_str))
         .chain(groups.flat_map(Group::texts))
-        .chain(screenshots.flat_map(|shot| [shot.artifact(), shot.caption().unwrap_or_default()]))
+        .chain(
+            screenshots.flat_map(|image| [image.artifact(), image.caption().unwrap_or_default()]),
+        )
         .map(str::len)
         .sum()
 }

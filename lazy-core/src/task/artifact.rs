@@ -27,7 +27,7 @@ pub struct Artifact {
 
 /// An image that a report shows. It holds the bytes by hash, whatever becomes of the artifact.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shot {
+pub struct ImageRef {
     pub artifact: String,
     pub caption: Option<String>,
     pub digest: Digest,
@@ -37,7 +37,7 @@ pub struct Shot {
     pub version: Option<WorkVersion>,
 }
 
-impl Shot {
+impl ImageRef {
     /// This image, as a report on `work` lists it. One that was attached before a commit stays as
     /// old as it is. Any other counts as of the report, since agents tidy up between the two.
     pub(crate) fn listed_at(self, work: Option<&WorkVersion>) -> Self {
@@ -132,12 +132,12 @@ impl Artifact {
     }
 
     /// This artifact as an image of a report, if it is a raster one.
-    pub fn to_shot(&self, caption: Option<&str>) -> Option<Shot> {
+    pub fn to_image_ref(&self, caption: Option<&str>) -> Option<ImageRef> {
         let ImageKind::Raster(format) = self.image else {
             return None;
         };
         let (artifact, caption) = (self.name.clone(), caption.map(Into::into));
-        Some(Shot {
+        Some(ImageRef {
             artifact,
             caption,
             digest: self.digest,

@@ -11,14 +11,14 @@ use crate::base::{BranchName, RepoPath};
 
 /// A checkout's uncommitted work. Both lists are sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Dirt {
+pub struct Uncommitted {
     /// Tracked or staged files that differ from `HEAD`, submodules with changes inside included.
     pub modified: Vec<RepoPath>,
     /// Files that are neither tracked nor ignored. A nested repository is one path.
     pub untracked: Vec<RepoPath>,
 }
 
-impl Dirt {
+impl Uncommitted {
     pub fn is_clean(&self) -> bool {
         self.modified.is_empty() && self.untracked.is_empty()
     }

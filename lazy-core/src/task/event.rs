@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Artifact, NewItem, Ruling, Shot, Stamp, TurnEvent, Who, WorkVersion};
+use super::{Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::CheckRecord;
 use crate::config::{AgentName, MergeStyle};
@@ -44,7 +44,8 @@ pub enum Event {
     /// lazy copied these files into the worktree.
     Copied(Vec<RepoPath>),
     /// These are all of the untracked files that checks and `setup` have left in its checkout.
-    Littered(BTreeMap<RepoPath, Stamp>),
+    #[serde(rename = "littered")]
+    FilesGenerated(BTreeMap<RepoPath, Stamp>),
     /// The worktree has its copied files, and its `setup` command succeeded.
     SetUp,
     /// The branch was seen at this commit, which an amend can then no longer hide.
@@ -63,10 +64,10 @@ pub enum Event {
     Reported {
         sections: Vec<Section>,
         /// The artifacts that the sections show inline.
-        images: Vec<Shot>,
+        images: Vec<ImageRef>,
         raised: Vec<RaisedId>,
         walkthrough: Option<Filed>,
-        screenshots: Option<Vec<Shot>>,
+        screenshots: Option<Vec<ImageRef>>,
         refused: Option<CapExceeded>,
         /// The work that the sections describe.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -169,7 +170,7 @@ pub struct Branch {
 
 /// The two commits between which a change runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
+pub struct CommitRange {
     pub base: ObjectId,
     pub head: ObjectId,
 }
@@ -189,7 +190,8 @@ pub struct Filed {
 pub struct End {
     pub outcome: Outcome,
     /// The change as it stood. `None` if the task never had a branch.
-    pub span: Option<Span>,
+    #[serde(rename = "span")]
+    pub range: Option<CommitRange>,
     pub reason: Option<String>,
 }
 
@@ -199,7 +201,8 @@ pub enum Outcome {
     /// `landed` is `None` when the work had reached the target some other way.
     Accepted {
         landed: Option<Landed>,
-        ways_out: Vec<WayOut>,
+        #[serde(rename = "ways_out")]
+        overrides: Vec<Override>,
     },
     Rejected,
     Closed,
@@ -217,7 +220,7 @@ pub struct Landed {
 /// A flag that took an accept past a gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum WayOut {
+pub enum Override {
     AllowBroken,
     SkipPreAccept,
     NoVerify,
@@ -225,7 +228,7 @@ pub enum WayOut {
     AllowUnfinished,
 }
 
-impl WayOut {
+impl Override {
     pub fn flag(self) -> &'static str {
         match self {
             Self::AllowBroken => "--allow-broken",

@@ -38,7 +38,7 @@ impl Task {
             worktree: None,
             set_up: false,
             copied: BTreeSet::new(),
-            litter: BTreeMap::new(),
+            generated: BTreeMap::new(),
             turns: Vec::new(),
             head_after_turn: None,
             reviewed: false,
@@ -92,12 +92,12 @@ impl Task {
                 (self.worktree, self.set_up) = (Some(path), false);
                 // Files that come back from the trash are no more the task's work than before.
                 if self.restoring.is_none() {
-                    (self.copied, self.litter) = Default::default();
+                    (self.copied, self.generated) = Default::default();
                 }
             }
             Event::WorktreeMoved(path) => self.worktree = path,
             Event::Copied(paths) => self.copied.extend(paths),
-            Event::Littered(litter) => self.litter = litter,
+            Event::FilesGenerated(generated) => self.generated = generated,
             Event::SetUp => self.set_up = true,
             Event::HeadSeen(head) => {
                 self.heads.retain(|seen| *seen != head);

@@ -19,11 +19,11 @@ mod work_version;
 mod written;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
-pub use artifact::{Artifact, ArtifactError, MAX_ARTIFACT_BYTES, Shot};
-pub use checkout::{Busy, Dirt, Operation, Stamp};
+pub use artifact::{Artifact, ArtifactError, ImageRef, MAX_ARTIFACT_BYTES};
+pub use checkout::{Busy, Operation, Stamp, Uncommitted};
 pub use event::{
-    Branch, Brief, End, Event, Filed, Kept, Landed, Outcome, Record, Restoring, Reviewer, Span,
-    WayOut,
+    Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, Outcome, Override, Record,
+    Restoring, Reviewer,
 };
 pub use feedback::{
     Anchor, Comment, CommentStatus, Decision, Delivery, NewItem, Raised, Reply, Ruling,

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{Delivery, Ending, Landed, Reviewer, Span, Status, Task};
+use super::{CommitRange, Delivery, Ending, Landed, Reviewer, Status, Task};
 use crate::base::{BranchName, TaskCode, Time, text};
 use crate::check::CheckResult;
 use crate::diff::ObjectId;
@@ -39,7 +39,8 @@ pub struct TaskRow {
     /// The result of the last check.
     pub check: Option<CheckResult>,
     /// The change of an ended task.
-    pub span: Option<Span>,
+    #[serde(rename = "span")]
+    pub range: Option<CommitRange>,
     pub landed: Option<Landed>,
     /// Whether the next command has a clean-up or a reopen to finish.
     pub needs_cleanup: bool,
@@ -75,7 +76,7 @@ impl From<&Task> for TaskRow {
                     .iter()
                     .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
             check: (task.check.as_ref()).and_then(|check| check.result()),
-            span: task.end.as_ref().and_then(|end| end.span.clone()),
+            range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
             needs_cleanup: task.needs_cleanup || task.restoring.is_some(),
         }

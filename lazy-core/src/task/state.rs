@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8PathBuf;
 
 use super::{
-    Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed, Kept,
-    Landed, Outcome, Raised, Restoring, Reviewer, Ruling, Shot, Stamp, Status, Step, Turn,
-    TurnEvent, TurnReport, Who,
+    Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed,
+    ImageRef, Kept, Landed, Outcome, Raised, Restoring, Reviewer, Ruling, Stamp, Status, Step,
+    Turn, TurnEvent, TurnReport, Who,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::CheckRecord;
@@ -55,14 +55,14 @@ pub struct Task {
     /// The files that lazy copied into the worktree.
     pub copied: BTreeSet<RepoPath>,
     /// The untracked files that checks and `setup` made, as they left them.
-    pub litter: BTreeMap<RepoPath, Stamp>,
+    pub generated: BTreeMap<RepoPath, Stamp>,
     pub turns: Vec<Turn>,
     /// The head when a turn last failed or was interrupted.
     pub head_after_turn: Option<ObjectId>,
     /// Whether there was a comment or a decision since the last turn opened.
     pub reviewed: bool,
     pub walkthrough: Option<Filed>,
-    pub screenshots: Vec<Shot>,
+    pub screenshots: Vec<ImageRef>,
     /// The cap that a walkthrough was refused for, and in which turn.
     pub refused: Option<(CapExceeded, usize)>,
     pub artifacts: BTreeMap<String, Artifact>,

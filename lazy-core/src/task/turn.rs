@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Shot, Task, Usage, WorkVersion};
+use super::{ImageRef, Task, Usage, WorkVersion};
 use crate::base::{RaisedId, Time, text};
 use crate::check::Run;
 use crate::config::AgentName;
@@ -115,7 +115,7 @@ pub struct StepRecord {
 pub struct TurnReport {
     /// In the agent's order.
     pub sections: Vec<Section>,
-    pub images: Vec<Shot>,
+    pub images: Vec<ImageRef>,
     pub raised: Vec<RaisedId>,
     /// The work that it describes, if that is known.
     pub version: Option<WorkVersion>,

@@ -65,13 +65,13 @@ impl Purpose {
 
 /// A secret on record.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pass {
+pub struct Credential {
     pub hash: Digest,
     pub person: PersonId,
     pub expires: Time,
 }
 
-impl Pass {
+impl Credential {
     /// How long a browser stays signed in.
     pub const SESSION_MILLIS: u64 = 30 * DAY;
 
@@ -194,12 +194,16 @@ mod tests {
 
     #[test]
     fn a_secret_serves_one_purpose_for_a_limited_time() {
-        let pass = |purpose, id| Pass::new(purpose, "secret", &member(id, "name"), Time(0));
+        let credential =
+            |purpose, id| Credential::new(purpose, "secret", &member(id, "name"), Time(0));
         assert_ne!(
-            pass(Purpose::Cookie, "1").hash,
-            pass(Purpose::Token, "1").hash
+            credential(Purpose::Cookie, "1").hash,
+            credential(Purpose::Token, "1").hash
         );
-        assert_eq!(pass(Purpose::Link, "owner").expires, Time(15 * MINUTE));
-        assert_eq!(pass(Purpose::Link, "1").expires, Time(DAY));
+        assert_eq!(
+            credential(Purpose::Link, "owner").expires,
+            Time(15 * MINUTE)
+        );
+        assert_eq!(credential(Purpose::Link, "1").expires, Time(DAY));
     }
 }

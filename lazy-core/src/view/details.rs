@@ -1,6 +1,6 @@
 //! The part of the view model that is promised to embedders.
 
-use super::{InboxRow, JumpLinks, Review, Story, json};
+use super::{InboxRow, JumpLinks, ReportHistory, Review, json};
 use crate::accept::Verdict;
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::diff::ObjectId;
@@ -65,12 +65,12 @@ impl TaskDetails {
 
     /// The sections of the latest report, in reading order. There are none without a report.
     pub fn sections(&self) -> Vec<Section> {
-        let passages = Story::of(&self.review.outline.task)
+        let sections = ReportHistory::of(&self.review.outline.task)
             .report
             .into_iter()
-            .flat_map(|report| report.passages);
-        passages
-            .map(|passage| Section::new(passage.kind, passage.body))
+            .flat_map(|report| report.sections);
+        sections
+            .map(|section| Section::new(section.kind, section.body))
             .collect()
     }
 

@@ -214,12 +214,15 @@ impl Review {
 
     /// That the task's checkout holds work which the diff does not, if it does.
     pub fn uncommitted_work(&self) -> Option<Finding> {
-        let place = self.workplace.as_ref().filter(|place| !place.is_clean())?;
-        let title = match (&place.astray, place.dirt.paths().count()) {
-            (Some(astray), _) => format!("The worktree is {astray}"),
+        let place = self
+            .worktree_status
+            .as_ref()
+            .filter(|place| !place.is_clean())?;
+        let title = match (&place.off_branch, place.uncommitted.paths().count()) {
+            (Some(off_branch), _) => format!("The worktree is {off_branch}"),
             (None, files) => format!("{} uncommitted, and not in this diff", count(files, "file")),
         };
-        let details = place.dirt.paths().map(Detail::path).collect();
+        let details = place.uncommitted.paths().map(Detail::path).collect();
         Some(Finding {
             code: "uncommitted",
             level: Level::Alert,

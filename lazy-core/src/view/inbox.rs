@@ -35,7 +35,7 @@ impl Bucket {
 
 /// An open task's change, in brief.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Glance {
+pub struct ChangeSummary {
     pub head: ObjectId,
     pub tally: Tally,
     /// In how many files it conflicts with its target.
@@ -50,13 +50,13 @@ pub struct InboxRow {
     pub task: TaskRow,
     pub bucket: Bucket,
     /// `None` for a task that has no branch or has ended. An error says why it cannot be read.
-    pub glance: Option<Result<Glance, String>>,
+    pub summary: Option<Result<ChangeSummary, String>>,
 }
 
 impl InboxRow {
-    pub(crate) fn new(task: TaskRow, glance: Option<Result<Glance, String>>) -> Self {
+    pub(crate) fn new(task: TaskRow, summary: Option<Result<ChangeSummary, String>>) -> Self {
         let untouched =
-            task.turns == 0 && matches!(&glance, Some(Ok(glance)) if glance.tally.files == 0);
+            task.turns == 0 && matches!(&summary, Some(Ok(summary)) if summary.tally.files == 0);
         let bucket = match task.status {
             Status::Accepted | Status::Rejected | Status::Closed => Bucket::Ended,
             _ if task.blocking > 0 => Bucket::NeedsAnswer,
@@ -72,7 +72,7 @@ impl InboxRow {
         Self {
             task,
             bucket,
-            glance,
+            summary,
         }
     }
 
@@ -84,6 +84,6 @@ impl InboxRow {
 
     /// Whether the last check passed, if its result still counts.
     pub fn check_passed(&self) -> Option<bool> {
-        self.glance.as_ref()?.as_ref().ok()?.check_passed
+        self.summary.as_ref()?.as_ref().ok()?.check_passed
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{InboxRow, JumpLinks, PlacedComment, Region, Review, SignOff, Story};
+use super::{InboxRow, JumpLinks, PlacedComment, Region, ReportHistory, Review, SignOff};
 use crate::base::TaskCode;
 use crate::check::{CheckRecord, Exit};
 use crate::diff::Side;
@@ -11,9 +11,11 @@ use crate::task::{Artifact, Raised, Ruling, Task, Turn};
 
 pub fn list(rows: &[InboxRow]) -> Value {
     let row = |row: &InboxRow| {
-        let (task, glance) = (
+        let (task, summary) = (
             &row.task,
-            row.glance.as_ref().and_then(|glance| glance.as_ref().ok()),
+            row.summary
+                .as_ref()
+                .and_then(|summary| summary.as_ref().ok()),
         );
         json!({
             "code": task.code,
@@ -26,11 +28,11 @@ pub fn list(rows: &[InboxRow]) -> Value {
             "reviewer": task.reviewer,
             "headline": task.headline,
             "blocking": task.blocking,
-            "files": glance.map(|glance| glance.tally.files),
-            "unread": glance.map(|glance| glance.tally.unread),
-            "conflicts": glance.map(|glance| glance.conflicts),
+            "files": summary.map(|summary| summary.tally.files),
+            "unread": summary.map(|summary| summary.tally.unread),
+            "conflicts": summary.map(|summary| summary.conflicts),
             "check_passed": row.check_passed(),
-            "problem": row.glance.as_ref().and_then(|glance| glance.as_ref().err()),
+            "problem": row.summary.as_ref().and_then(|summary| summary.as_ref().err()),
         })
     };
     json!({ "tasks": rows.iter().map(row).collect::<Value>() })
@@ -50,10 +52,10 @@ pub fn task(task: &Task) -> Value {
 }
 
 pub fn show(review: &Review, links: &JumpLinks) -> Value {
-    let (outline, story) = (&review.outline, Story::of(&review.outline.task));
-    let report = story.report.as_ref().map(|report| {
+    let (outline, reports) = (&review.outline, ReportHistory::of(&review.outline.task));
+    let report = reports.report.as_ref().map(|report| {
         let sections = report
-            .passages
+            .sections
             .iter()
             .map(|p| json!({ "kind": p.kind, "body": p.body }));
         let links = links.iter().map(|(name, place)| {
@@ -85,21 +87,21 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
         |group| json!({ "title": group.title, "touched": group.touched, "reason": group.reason }),
     );
     let screenshots = (outline.task.screenshots.iter())
-        .map(|shot| json!({ "artifact": shot.artifact, "caption": shot.caption }));
+        .map(|image| json!({ "artifact": image.artifact, "caption": image.caption }));
     let outdated = (outline.task.screenshots.iter())
-        .filter(|shot| outline.outdates(shot.version.as_ref()))
-        .map(|shot| shot.artifact.as_str());
+        .filter(|image| outline.outdates(image.version.as_ref()))
+        .map(|image| image.artifact.as_str());
     let uncommitted: Vec<_> = review
-        .workplace
+        .worktree_status
         .iter()
-        .flat_map(|place| place.dirt.paths())
+        .flat_map(|place| place.uncommitted.paths())
         .collect();
     let rest = json!({
         "prompt": outline.task.brief.prompt,
         "head": outline.head(),
-        "base": outline.span.as_ref().map(|span| &span.base),
+        "base": outline.range.as_ref().map(|range| &range.base),
         "commit": outline.task.landed().map(|landed| &landed.commit),
-        "worktree": review.workplace.as_ref().map(|place| &place.path).or(outline.task.worktree.as_ref()),
+        "worktree": review.worktree_status.as_ref().map(|place| &place.path).or(outline.task.worktree.as_ref()),
         "uncommitted": uncommitted,
         "comments": review.comments.iter().map(comment).collect::<Value>(),
         "raised": outline.task.raised.iter().map(|item| raised(&outline.task.code, item)).collect::<Value>(),
@@ -108,7 +110,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Value {
         "notes": review.notes,
         "findings": review.findings(),
         "report": report,
-        "final_message": story.final_message,
+        "final_message": reports.final_message,
         "screenshots": screenshots.collect::<Value>(),
         "outdated_screenshots": outdated.collect::<Value>(),
         "protected": protected.collect::<Value>(),
@@ -228,7 +230,7 @@ pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Value 
     };
     json!({
         "region": region.map(|region| &region.id),
-        "uncommitted": review.workplace.iter().flat_map(|place| place.dirt.paths()).collect::<Vec<_>>(),
+        "uncommitted": review.worktree_status.iter().flat_map(|place| place.uncommitted.paths()).collect::<Vec<_>>(),
         "files": files.iter().map(file).collect::<Value>(),
     })
 }

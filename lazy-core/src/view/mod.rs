@@ -16,9 +16,9 @@ mod outline;
 mod parts;
 mod reading;
 mod regions;
+mod reports;
 mod secrets;
 mod shown;
-mod story;
 #[cfg(test)]
 mod tests;
 
@@ -29,17 +29,17 @@ pub use comments::{PlacedComment, Spot};
 pub use details::{TaskDetails, TaskSummary};
 pub use findings::{Detail, Finding, Level};
 pub use guards::{Maintained, ProtectedFile};
-pub use inbox::{Bucket, Glance, InboxRow};
+pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
 pub use outline::{NotFound, Outline};
 pub use parts::{Part, Quote, Snippet};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use regions::{Region, Regions, Source};
+pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
-pub use story::{OLDER_THAN_LAST_COMMIT, Passage, Story, Telling};
 
-use crate::accept::{Facts, Signer, Trouble, Verdict, Workplace};
+use crate::accept::{EvaluationError, Facts, Signer, Verdict, WorktreeStatus};
 use crate::base::RepoPath;
 
 /// All that a person is told of a task before they decide.
@@ -48,7 +48,7 @@ pub struct Review {
     pub outline: Outline,
     pub reading: Reading,
     /// The task's checkout, with its uncommitted work.
-    pub workplace: Option<Workplace>,
+    pub worktree_status: Option<WorktreeStatus>,
     /// Whether the walkthrough describes another tree than the task now has.
     pub outdated: bool,
     pub protected: Vec<ProtectedFile>,
@@ -111,9 +111,9 @@ impl Review {
         // With a broken lazy.toml, any file may be a protected one.
         if self
             .facts
-            .troubles
+            .errors
             .iter()
-            .any(|t| matches!(t, Trouble::Config(_)))
+            .any(|t| matches!(t, EvaluationError::Config(_)))
         {
             return Vec::new();
         }

@@ -3,18 +3,18 @@
 use super::{Part, Region, Regions};
 use crate::base::{Coded, RepoPath, TaskCode, text};
 use crate::diff::{Change, Entry, ObjectId};
-use crate::task::{Span, Task, WorkVersion};
+use crate::task::{CommitRange, Task, WorkVersion};
 use crate::walkthrough;
 
 #[derive(Clone, Debug)]
 pub struct Outline {
     pub task: Task,
     /// `None` while the task has no branch.
-    pub span: Option<Span>,
+    pub range: Option<CommitRange>,
     /// The tips of the task's branch and of its target, if the task is open and they exist.
     pub branch_tip: Option<ObjectId>,
     pub target_tip: Option<ObjectId>,
-    /// The task's last commit, which may be later than `span`. Only a task with a report has it.
+    /// The task's last commit, which may be later than `range`. Only a task with a report has it.
     pub last_commit: Option<WorkVersion>,
     pub change: Change,
     pub regions: Regions,
@@ -69,7 +69,7 @@ impl Outline {
     }
 
     pub fn head(&self) -> Option<&ObjectId> {
-        self.span.as_ref().map(|span| &span.head)
+        self.range.as_ref().map(|range| &range.head)
     }
 
     /// Whether a report or a screenshot of this `version` is older than the task's last commit.

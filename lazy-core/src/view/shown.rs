@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Outline, Region};
 use crate::base::RepoPath;
 use crate::diff::Digest;
-use crate::task::Span;
+use crate::task::CommitRange;
 
 /// What a command or a page showed of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,16 +27,17 @@ pub enum Look<'a> {
 pub struct Shown {
     /// The whole change, as they last saw it.
     #[serde(flatten)]
-    pub span: Span,
-    /// Whether they have yet to see any code. Once they have, only code replaces `span`.
+    #[serde(rename = "span")]
+    pub range: CommitRange,
+    /// Whether they have yet to see any code. Once they have, only code replaces `range`.
     #[serde(default)]
     pub counts_only: bool,
     /// The change at the last look of any kind, while `counts_only`.
     #[serde(default)]
-    fetched: Option<Span>,
-    /// Files whose code they saw after `span`. No path is in two of these.
+    fetched: Option<CommitRange>,
+    /// Files whose code they saw after `range`. No path is in two of these.
     #[serde(default)]
-    pub later: Vec<(Span, BTreeSet<RepoPath>)>,
+    pub later: Vec<(CommitRange, BTreeSet<RepoPath>)>,
     /// By region id in lower case, since a command takes an id in any case.
     #[serde(default)]
     regions: BTreeMap<String, RegionShown>,
@@ -51,10 +52,10 @@ struct RegionShown {
 }
 
 impl Shown {
-    /// The start of a record, before the first look at `span` is added.
-    pub(crate) fn new(span: Span) -> Self {
+    /// The start of a record, before the first look at `range` is added.
+    pub(crate) fn new(range: CommitRange) -> Self {
         Self {
-            span,
+            range,
             counts_only: true,
             fetched: None,
             later: Vec::new(),
@@ -62,19 +63,19 @@ impl Shown {
         }
     }
 
-    /// Adds a look at `outline`, whose change is that of `span`.
-    pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, span: &Span) {
+    /// Adds a look at `outline`, whose change is that of `range`.
+    pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, range: &CommitRange) {
         match look {
-            Look::Code(None) => (self.span, self.later) = (span.clone(), Vec::new()),
+            Look::Code(None) => (self.range, self.later) = (range.clone(), Vec::new()),
             Look::Code(Some(files)) => {
                 let paths = files.iter().map(|&file| outline.entry(file).path.clone());
-                self.add_files(span, paths.collect());
+                self.add_files(range, paths.collect());
             }
-            Look::Counts if self.counts_only => self.span = span.clone(),
+            Look::Counts if self.counts_only => self.range = range.clone(),
             Look::Counts | Look::Fetched | Look::Marked(_) => {}
         }
         self.counts_only &= !matches!(look, Look::Code(_));
-        self.fetched = (self.counts_only && self.span != *span).then(|| span.clone());
+        self.fetched = (self.counts_only && self.range != *range).then(|| range.clone());
 
         let mut has_code = vec![look == Look::Code(None); outline.change.len()];
         if let Look::Code(Some(files)) | Look::Marked(files) = look {
@@ -92,22 +93,22 @@ impl Shown {
         }
     }
 
-    fn add_files(&mut self, span: &Span, mut paths: BTreeSet<RepoPath>) {
-        self.later.retain_mut(|(its_span, its_paths)| {
-            match its_span == span {
+    fn add_files(&mut self, range: &CommitRange, mut paths: BTreeSet<RepoPath>) {
+        self.later.retain_mut(|(its_range, its_paths)| {
+            match its_range == range {
                 true => paths.append(its_paths),
                 false => its_paths.retain(|path| !paths.contains(path)),
             }
             !its_paths.is_empty()
         });
-        if *span != self.span {
-            self.later.push((span.clone(), paths));
+        if *range != self.range {
+            self.later.push((range.clone(), paths));
         }
     }
 
     /// What a sign-off or an approval is compared with. A script decides on what it last fetched.
     pub(crate) fn for_decision(mut self) -> Self {
-        self.span = self.fetched.take().unwrap_or(self.span);
+        self.range = self.fetched.take().unwrap_or(self.range);
         self
     }
 

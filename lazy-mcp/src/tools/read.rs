@@ -170,8 +170,13 @@ fn preface(call: &Call, outline: &Outline, region: Option<&Region>) -> Answer {
             files.len()
         ));
     }
-    let workplace = call.project.workplace(&outline.task)?;
-    let uncommitted = text::list(workplace.iter().flat_map(|place| place.dirt.paths()), 20);
+    let worktree_status = call.project.worktree_status(&outline.task)?;
+    let uncommitted = text::list(
+        worktree_status
+            .iter()
+            .flat_map(|place| place.uncommitted.paths()),
+        20,
+    );
     if !uncommitted.is_empty() {
         lines.push(format!(
             "Uncommitted, and not in this patch: {uncommitted}."

@@ -1,6 +1,6 @@
 //! The report that ends a turn, and the word that the work is done.
 
-use lazy_core::internal::accept::Workplace;
+use lazy_core::internal::accept::WorktreeStatus;
 use lazy_core::internal::base::text;
 use lazy_core::{Problem, Report};
 use schemars::JsonSchema;
@@ -87,14 +87,14 @@ fn declare_done(call: &Call, args: FinalArgs) -> Answer {
     done(answer)
 }
 
-fn cannot_merge(place: &Workplace) -> String {
-    let why = match &place.astray {
-        Some(astray) => {
-            format!("is {astray}. Mend that, and commit your work to the task's branch")
+fn cannot_merge(place: &WorktreeStatus) -> String {
+    let why = match &place.off_branch {
+        Some(off_branch) => {
+            format!("is {off_branch}. Mend that, and commit your work to the task's branch")
         }
         None => format!(
             "has uncommitted work: {}. Commit it with lazy_commit, or remove it",
-            text::list(place.dirt.paths(), 20)
+            text::list(place.uncommitted.paths(), 20)
         ),
     };
     format!("The task cannot be merged yet, because its worktree {why}.")

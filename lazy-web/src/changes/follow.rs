@@ -5,7 +5,7 @@ use axum::extract::Query;
 use lazy_core::Side;
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::project::LineRange;
-use lazy_core::internal::task::Span;
+use lazy_core::internal::task::CommitRange;
 use serde::{Deserialize, Serialize};
 
 use super::pin::{Pinned, unknown};
@@ -44,7 +44,7 @@ pub async fn show(
 ) -> Result<Json<Followed>, WebError> {
     let follow = move |visit: &Visit| {
         let commit = |id: &str| ObjectId::parse(id).ok_or_else(|| unknown("commit"));
-        let span = Span {
+        let commits = CommitRange {
             base: commit(&wanted.from_base)?,
             head: commit(&wanted.from_head)?,
         };
@@ -55,7 +55,7 @@ pub async fn show(
             end: wanted.end,
         };
         let outline = pinned.outline(visit)?;
-        let earlier = visit.project.outline_at(&outline.task.code, span)?;
+        let earlier = visit.project.outline_at(&outline.task.code, commits)?;
         let (anchor, spot) = visit.project.follow_lines(&earlier, &range, &outline)?;
         Ok(Json(Followed {
             quote: anchor.quote,

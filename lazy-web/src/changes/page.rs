@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use lazy_core::internal::base::text::{self, visible_line};
-use lazy_core::internal::view::{JumpLinks, Outline, Passage, Story, Telling};
+use lazy_core::internal::view::{JumpLinks, Outline, ReportHistory, ReportView, SectionView};
 use lazy_core::{SectionKind, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -91,12 +91,12 @@ pub async fn show(
 pub async fn linked_intro(visit: Visit, pinned: Pinned) -> Result<Json<Vec<String>>, WebError> {
     let linked = move |visit: &Visit| {
         let outline = pinned.outline(visit)?;
-        let (links, story) = (
+        let (links, reports) = (
             visit.project.jump_links(&outline)?,
-            Story::of(&outline.task),
+            ReportHistory::of(&outline.task),
         );
-        let passages = passages(visit, &outline, story.report.as_ref(), Some(&links));
-        Ok(Json(passages.map(|(_, prose)| prose.0).collect()))
+        let sections = sections(visit, &outline, reports.report.as_ref(), Some(&links));
+        Ok(Json(sections.map(|(_, prose)| prose.0).collect()))
     };
     visit.run(linked).await
 }
@@ -195,25 +195,27 @@ fn body(
 }
 
 /// How the work was done, by the report's sections.
-fn passages<'a>(
+fn sections<'a>(
     visit: &'a Visit,
     outline: &'a Outline,
-    telling: Option<&'a Telling>,
+    report_view: Option<&'a ReportView>,
     links: Option<&'a JumpLinks>,
-) -> impl Iterator<Item = (&'a Passage, Markup)> {
+) -> impl Iterator<Item = (&'a SectionView, Markup)> {
     let context = Context {
         links,
-        telling,
+        report_view,
         ..Context::plain(&visit.urls, outline)
     };
-    let all = telling.into_iter().flat_map(|telling| &telling.passages);
+    let all = report_view
+        .into_iter()
+        .flat_map(|report_view| &report_view.sections);
     all.filter(|one| {
         matches!(
             one.kind,
             SectionKind::Implementation | SectionKind::Commentary
         )
     })
-    .map(move |passage| (passage, markdown::render(&passage.document, &context)))
+    .map(move |section| (section, markdown::render(&section.document, &context)))
 }
 
 fn intro(
@@ -223,9 +225,9 @@ fn intro(
     scope: &Scope<'_>,
     view: View<'_>,
 ) -> Markup {
-    let story = Story::of(&outline.task);
-    let earlier = story.report.as_ref().filter(|_| story.is_earlier);
-    let version = story
+    let reports = ReportHistory::of(&outline.task);
+    let earlier = reports.report.as_ref().filter(|_| reports.is_earlier);
+    let version = reports
         .report
         .as_ref()
         .and_then(|report| report.version.as_ref());
@@ -244,12 +246,12 @@ fn intro(
                 @if view.unread { span.remark.scope { "What you have read is left out." } }
                 #notes {}
             }
-            @for (passage, prose) in passages(visit, outline, story.report.as_ref(), None) {
-                details.passage {
+            @for (section, prose) in sections(visit, outline, reports.report.as_ref(), None) {
+                details.section {
                     summary {
-                        b { (passage.kind.label()) @if let Some(earlier) = earlier { " (turn " (earlier.turn) ")" } }
+                        b { (section.kind.label()) @if let Some(earlier) = earlier { " (turn " (earlier.turn) ")" } }
                         (words::age(outline, version))
-                        span { (visible_line(&text::shorten(text::first_line(&passage.document.plain_text()), 200))) }
+                        span { (visible_line(&text::shorten(text::first_line(&section.document.plain_text()), 200))) }
                     }
                     div { (prose) }
                 }

@@ -41,8 +41,8 @@ impl FromRequestParts<App> for Pinned {
 impl Pinned {
     pub fn outline(&self, visit: &Visit) -> Result<Outline, WebError> {
         let (project, walkthrough) = (&visit.project, self.pin.walkthrough);
-        Ok(match self.pin.shown.span()? {
-            Some(span) => project.outline_under(&self.code, span, walkthrough)?,
+        Ok(match self.pin.shown.range()? {
+            Some(range) => project.outline_under(&self.code, range, walkthrough)?,
             None => project.outline(&self.code)?,
         })
     }
@@ -56,8 +56,8 @@ impl Pinned {
 
 /// The query that pins a request to `outline`.
 pub fn query(outline: &Outline) -> BTreeMap<&'static str, String> {
-    let span = outline.span.iter();
-    let commits = span.flat_map(|span| [("base", &span.base), ("head", &span.head)]);
+    let range = outline.range.iter();
+    let commits = range.flat_map(|range| [("base", &range.base), ("head", &range.head)]);
     let filed = outline.task.walkthrough.iter();
     (commits.map(|(name, commit)| (name, commit.to_string())))
         .chain(filed.map(|filed| ("walkthrough", filed.digest.to_string())))

@@ -71,7 +71,7 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
                     }
                 }
             }
-            @if visit.can_act(task) && review.outline.span.is_some() {
+            @if visit.can_act(task) && review.outline.range.is_some() {
                 div.buttons {
                     button #accept .button.primary type="button" data-run=(at("accept")) { "Accept into " (task.target) }
                     @if check.is_some() { button #run-check .button type="button" data-run=(at("check")) { "Run the check" } }

@@ -4,7 +4,7 @@ use lazy_core::internal::base::RaisedId;
 use lazy_core::internal::base::text::seconds;
 use lazy_core::internal::check::Run;
 use lazy_core::internal::task::{Ending, Event, Outcome, Record, Ruling, Turn, TurnEvent};
-use lazy_core::internal::view::{Outline, Telling};
+use lazy_core::internal::view::{Outline, ReportView};
 use maud::{Markup, html};
 
 use super::found;
@@ -54,8 +54,8 @@ fn events(context: &Context<'_>, turn: Option<&Turn>, period: &[Record]) -> Mark
                     div {
                         p.message { (words::who(&record.by)) " " (words::with_code(&line)) }
                         @if let Some(text) = text { blockquote.decision { (context.text(text)) } }
-                        @if let Some(telling) = turn.filter(|_| last_report == Some(at)).and_then(Telling::of) {
-                            (report(context, &telling))
+                        @if let Some(report_view) = turn.filter(|_| last_report == Some(at)).and_then(ReportView::of) {
+                            (report(context, &report_view))
                         }
                         @match &record.event {
                             Event::Checked(check) => (found::output(&check.run)),
@@ -69,15 +69,15 @@ fn events(context: &Context<'_>, turn: Option<&Turn>, period: &[Record]) -> Mark
     }
 }
 
-fn report(context: &Context<'_>, telling: &Telling) -> Markup {
+fn report(context: &Context<'_>, report_view: &ReportView) -> Markup {
     let context = Context {
-        telling: Some(telling),
+        report_view: Some(report_view),
         ..*context
     };
     html! {
         details.report {
             summary { "The report" }
-            @for passage in &telling.passages { h3 { (passage.kind.label()) } (markdown::render(&passage.document, &context)) }
+            @for section in &report_view.sections { h3 { (section.kind.label()) } (markdown::render(&section.document, &context)) }
         }
     }
 }
@@ -216,13 +216,13 @@ fn ran(what: &str, run: &Run) -> String {
 
 fn describe_end(outcome: &Outcome) -> String {
     match outcome {
-        Outcome::Accepted { landed, ways_out } => {
+        Outcome::Accepted { landed, overrides } => {
             let commit = landed
                 .iter()
                 .map(|landed| format!(", as `{}`", landed.commit.short()));
-            let flags = ways_out
+            let flags = overrides
                 .iter()
-                .map(|way_out| format!(", with `{}`", way_out.flag()));
+                .map(|given| format!(", with `{}`", given.flag()));
             format!(
                 "accepted the task{}",
                 commit.chain(flags).collect::<String>()

@@ -3,7 +3,7 @@
 use axum::extract::Query;
 use lazy_core::Status;
 use lazy_core::internal::base::text::{count, first_line, shorten, visible};
-use lazy_core::internal::view::{Bucket, Glance, InboxRow};
+use lazy_core::internal::view::{Bucket, ChangeSummary, InboxRow};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -83,9 +83,9 @@ fn row(visit: &Visit, row: &InboxRow) -> Markup {
                     span.muted { span.path { (task.code) " → " (visible(task.target.as_str())) } " · " (words::time(task.updated_at)) }
                 }
                 div.flags { (flags(row)) }
-                div.amount { @if let Some(Ok(glance)) = &row.glance { (amount(glance)) } }
+                div.amount { @if let Some(Ok(summary)) = &row.summary { (amount(summary)) } }
             }
-            @if let Some(Err(problem)) = &row.glance { p.message.bad { (words::with_code(problem)) } }
+            @if let Some(Err(problem)) = &row.summary { p.message.bad { (words::with_code(problem)) } }
         }
     }
 }
@@ -93,10 +93,10 @@ fn row(visit: &Visit, row: &InboxRow) -> Markup {
 fn flags(row: &InboxRow) -> Markup {
     let task = &row.task;
     let conflicts = row
-        .glance
+        .summary
         .iter()
         .flatten()
-        .map(|glance| glance.conflicts)
+        .map(|summary| summary.conflicts)
         .sum();
     html! {
         @if !matches!(task.status, Status::Parked | Status::Backlog) {
@@ -116,8 +116,8 @@ fn flags(row: &InboxRow) -> Markup {
     }
 }
 
-fn amount(glance: &Glance) -> Markup {
-    let (tally, left) = (&glance.tally, glance.left_uncommitted);
+fn amount(summary: &ChangeSummary) -> Markup {
+    let (tally, left) = (&summary.tally, summary.left_uncommitted);
     html! {
         @if left > 0 { span.badge.warn { (count(left, "file")) " uncommitted" } }
         @if tally.files > 0 {

@@ -4,7 +4,7 @@ use lazy_core::SectionKind;
 use lazy_core::internal::base::text::visible;
 use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
 use lazy_core::internal::report::markdown::Block;
-use lazy_core::internal::view::{JumpLinks, Outline, Story};
+use lazy_core::internal::view::{JumpLinks, Outline, ReportHistory};
 use maud::{Markup, html};
 
 use super::Drawn;
@@ -16,7 +16,7 @@ use crate::words;
 /// The report on show, ready to be drawn.
 pub struct Report<'a> {
     plain: Context<'a>,
-    story: Story,
+    reports: ReportHistory,
     links: JumpLinks,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Report<'a> {
     pub fn of(visit: &'a Visit, outline: &'a Outline) -> Result<Self, WebError> {
         Ok(Self {
             plain: Context::plain(&visit.urls, outline),
-            story: Story::of(&outline.task),
+            reports: ReportHistory::of(&outline.task),
             links: visit.project.jump_links(outline)?,
         })
     }
@@ -39,32 +39,36 @@ impl<'a> Report<'a> {
     fn context(&self) -> Context<'_> {
         Context {
             links: Some(&self.links),
-            telling: self.story.report.as_ref(),
+            report_view: self.reports.report.as_ref(),
             ..self.plain
         }
     }
 
     /// Says which turn the report is from, unless that is the latest, and whether a commit came after it.
     fn age(&self) -> Markup {
-        let earlier = self.story.report.as_ref().filter(|_| self.story.is_earlier);
+        let earlier = self
+            .reports
+            .report
+            .as_ref()
+            .filter(|_| self.reports.is_earlier);
         html! {
             @if let Some(report) = earlier { span.badge { "From turn " (report.turn) } }
-            @if let Some(report) = &self.story.report { (words::age(self.plain.outline, report.version.as_ref())) }
+            @if let Some(report) = &self.reports.report { (words::age(self.plain.outline, report.version.as_ref())) }
         }
     }
 
     pub fn screenshots(&self) -> Markup {
-        let shots = &self.plain.outline.task.screenshots;
+        let images = &self.plain.outline.task.screenshots;
         html! {
-            @if !shots.is_empty() {
+            @if !images.is_empty() {
                 section #screenshots .card {
                     h2 { "Screenshots" }
-                    div.shots {
-                        @for shot in shots {
-                            @let caption = shot.caption.as_ref().unwrap_or(&shot.artifact);
+                    div.images {
+                        @for image in images {
+                            @let caption = image.caption.as_ref().unwrap_or(&image.artifact);
                             figure {
-                                (self.plain.shot(shot, caption))
-                                figcaption { (visible(caption)) (words::age(self.plain.outline, shot.version.as_ref())) }
+                                (self.plain.image(image, caption))
+                                figcaption { (visible(caption)) (words::age(self.plain.outline, image.version.as_ref())) }
                             }
                         }
                     }
@@ -76,8 +80,8 @@ impl<'a> Report<'a> {
     /// What changed for a user. If the latest turn has no report, its final message leads.
     pub fn behaviour(&self) -> Markup {
         use SectionKind::{BehaviorChange, CapabilitiesLost, WhatWasDone};
-        let (final_message, report) = (&self.story.message(), &self.story.report);
-        let passages = report.iter().flat_map(|report| &report.passages);
+        let (final_message, report) = (&self.reports.message(), &self.reports.report);
+        let sections = report.iter().flat_map(|report| &report.sections);
         html! {
             @if let Some(message) = final_message {
                 section #final-message .card { h2 { "Final message" } (markdown::render(message, &self.plain)) }
@@ -85,10 +89,10 @@ impl<'a> Report<'a> {
             @if report.as_ref().is_some_and(|report| report.no_behavior_change) {
                 section #no-behavior-change .card { h2 { (NO_BEHAVIOR_CHANGE) (self.age()) } }
             }
-            @for passage in passages.filter(|it| matches!(it.kind, BehaviorChange | CapabilitiesLost | WhatWasDone)) {
-                section.card.marked[passage.kind == CapabilitiesLost].warn[passage.kind == CapabilitiesLost] data-kind=(passage.kind) {
-                    h2 { (passage.kind.label()) (self.age()) }
-                    (markdown::render(&passage.document, &self.context()))
+            @for section in sections.filter(|it| matches!(it.kind, BehaviorChange | CapabilitiesLost | WhatWasDone)) {
+                section.card.marked[section.kind == CapabilitiesLost].warn[section.kind == CapabilitiesLost] data-kind=(section.kind) {
+                    h2 { (section.kind.label()) (self.age()) }
+                    (markdown::render(&section.document, &self.context()))
                 }
             }
             @if report.is_none() && final_message.is_none() {
@@ -98,10 +102,14 @@ impl<'a> Report<'a> {
     }
 
     pub fn verify(&self) -> Option<Markup> {
-        let passages = self.story.report.iter().flat_map(|report| &report.passages);
-        let passages = passages.filter(|passage| passage.kind == SectionKind::HowToVerify);
-        let steps: Vec<&[Block]> = passages
-            .flat_map(|passage| passage.document.steps())
+        let sections = self
+            .reports
+            .report
+            .iter()
+            .flat_map(|report| &report.sections);
+        let sections = sections.filter(|section| section.kind == SectionKind::HowToVerify);
+        let steps: Vec<&[Block]> = sections
+            .flat_map(|section| section.document.steps())
             .collect();
         (!steps.is_empty()).then(|| html! {
             section #verify .card {

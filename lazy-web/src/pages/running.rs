@@ -32,7 +32,7 @@ pub async fn accept(
         )
     };
     let options =
-        AcceptOptions::default().with_head(shown.span()?.ok_or_else(unnamed)?.head.as_str());
+        AcceptOptions::default().with_head(shown.range()?.ok_or_else(unnamed)?.head.as_str());
     Ok(stream(visit, move |visit, watch| {
         let acceptance = visit
             .project

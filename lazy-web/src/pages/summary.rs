@@ -18,7 +18,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         (title(visit, &review))
         (report.screenshots())
         (found::ending(visit, &outline.task)?)
-        div.columns.story {
+        div.columns.reports {
             div.column { (found::findings(visit, &review, &[])) (raised::items(visit, outline)) }
             div.column { (report.behaviour()) (feedback::comments(visit, &review)) (attachments(visit, outline)) }
         }

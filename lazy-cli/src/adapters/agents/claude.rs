@@ -5,9 +5,9 @@ use lazy_core::internal::ports::AgentStep;
 use lazy_core::internal::task::{Metered, Usage};
 use serde_json::{Map, Value};
 
-use super::dialect::{
-    Dialect, Heard, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only, string,
-    words,
+use super::protocol::{
+    AgentOutput, AgentProtocol, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only,
+    string, words,
 };
 
 /// Edits stay inside the worktree, and whatever would need a person's leave is denied. Hooks are
@@ -21,7 +21,7 @@ const KEY_RETRIES: u64 = 3;
 
 pub struct Claude;
 
-impl Dialect for Claude {
+impl AgentProtocol for Claude {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
         let mut argv = words(COMMAND);
         argv.push(format!("--mcp-config={}", server.config));
@@ -39,35 +39,35 @@ impl Dialect for Claude {
         }
     }
 
-    fn hear(&mut self, event: &Value, heard: &mut Heard) {
+    fn parse(&mut self, event: &Value, parsed: &mut AgentOutput) {
         let blocks = items(&event["message"]["content"]);
         match (string(&event["type"]), string(&event["subtype"])) {
-            ("system", "init") => heard.conversation = Some(string(&event["session_id"]).into()),
+            ("system", "init") => parsed.conversation = Some(string(&event["session_id"]).into()),
             ("system", "api_retry") => {
                 let error = format!(
                     "{} (status {})",
                     string(&event["error"]),
                     event["error_status"]
                 );
-                heard.say(&format!("Retrying after {error}"));
+                parsed.say(&format!("Retrying after {error}"));
                 if event["error"] == "authentication_failed"
                     && number(&event["attempt"]) >= KEY_RETRIES
                 {
-                    heard.verdict = Some(Verdict::Hopeless(error));
+                    parsed.verdict = Some(Verdict::Hopeless(error));
                 }
             }
             ("assistant", _) => blocks.for_each(|block| match string(&block["type"]) {
-                "text" => heard.say(string(&block["text"])),
-                "tool_use" => heard.tool(string(&block["name"]), &block["input"]),
+                "text" => parsed.say(string(&block["text"])),
+                "tool_use" => parsed.tool(string(&block["name"]), &block["input"]),
                 _ => {}
             }),
             ("user", _) => {
                 for failed in blocks.filter(|block| block["is_error"] == true) {
                     let content = &failed["content"];
-                    heard.tool_failed(content.as_str().unwrap_or(string(&content[0]["text"])));
+                    parsed.tool_failed(content.as_str().unwrap_or(string(&content[0]["text"])));
                 }
             }
-            ("result", _) => finish(event, heard),
+            ("result", _) => finish(event, parsed),
             _ => {}
         }
     }
@@ -77,11 +77,11 @@ impl Dialect for Claude {
     }
 }
 
-fn finish(result: &Value, heard: &mut Heard) {
-    heard.usage = Some(Metered::Step(usage(result)));
+fn finish(result: &Value, parsed: &mut AgentOutput) {
+    parsed.usage = Some(Metered::Step(usage(result)));
     // The subtype of a refused request is "success" too.
-    heard.verdict = Some(if result["is_error"] == false {
-        heard.message = Some(string(&result["result"]).into());
+    parsed.verdict = Some(if result["is_error"] == false {
+        parsed.message = Some(string(&result["result"]).into());
         Verdict::Success
     } else {
         let errors = items(&result["errors"]).chain([&result["result"]]);

@@ -6,9 +6,9 @@ use lazy_core::internal::ports::AgentStep;
 use lazy_core::internal::task::{Metered, Usage};
 use serde_json::{Value, json};
 
-use super::dialect::{
-    Dialect, Heard, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only, string,
-    words,
+use super::protocol::{
+    AgentOutput, AgentProtocol, Invocation, McpServer, TOOL_SECONDS, Verdict, items, number, only,
+    string, words,
 };
 
 const COMMAND: &str = "codex exec";
@@ -34,7 +34,7 @@ fn command(in_container: bool) -> Vec<String> {
 
 pub struct Codex;
 
-impl Dialect for Codex {
+impl AgentProtocol for Codex {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
         // Codex gives a server next to no variables, and the agents of subtasks start from them.
         let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
@@ -76,41 +76,41 @@ impl Dialect for Codex {
         }
     }
 
-    fn hear(&mut self, event: &Value, heard: &mut Heard) {
+    fn parse(&mut self, event: &Value, parsed: &mut AgentOutput) {
         let item = &event["item"];
         match (string(&event["type"]), string(&item["type"])) {
-            ("thread.started", _) => heard.conversation = Some(string(&event["thread_id"]).into()),
-            ("item.started", "command_execution") => heard.tool("shell", item),
+            ("thread.started", _) => parsed.conversation = Some(string(&event["thread_id"]).into()),
+            ("item.started", "command_execution") => parsed.tool("shell", item),
             ("item.started", "mcp_tool_call") => {
-                heard.tool(string(&item["tool"]), &item["arguments"])
+                parsed.tool(string(&item["tool"]), &item["arguments"])
             }
             ("item.completed", "mcp_tool_call") if item["status"] == "failed" => {
                 let refusal = string(&item["result"]["content"][0]["text"]);
-                heard.tool_failed(item["error"]["message"].as_str().unwrap_or(refusal));
+                parsed.tool_failed(item["error"]["message"].as_str().unwrap_or(refusal));
             }
             ("item.completed", "file_change") => {
                 for change in items(&item["changes"]) {
-                    heard.tool("edit", &json!({ "file": change["path"] }));
+                    parsed.tool("edit", &json!({ "file": change["path"] }));
                 }
             }
             ("item.completed", "agent_message") => {
-                heard.say(string(&item["text"]));
-                heard.message = Some(string(&item["text"]).into());
+                parsed.say(string(&item["text"]));
+                parsed.message = Some(string(&item["text"]).into());
             }
             // A retry, which is not the end.
-            ("error", _) => heard.say(string(&event["message"])),
+            ("error", _) => parsed.say(string(&event["message"])),
             ("turn.failed", _) => {
-                heard.verdict = Some(Verdict::Error(string(&event["error"]["message"]).into()));
+                parsed.verdict = Some(Verdict::Error(string(&event["error"]["message"]).into()));
             }
             ("turn.completed", _) => {
                 let tokens = |name: &str| number(&event["usage"][name]);
-                heard.usage = Some(Metered::Conversation(Usage {
+                parsed.usage = Some(Metered::Conversation(Usage {
                     input_tokens: tokens("input_tokens"),
                     cached_tokens: tokens("cached_input_tokens"),
                     output_tokens: tokens("output_tokens"),
                     cost_micros: None,
                 }));
-                heard.verdict = Some(Verdict::Success);
+                parsed.verdict = Some(Verdict::Success);
             }
             _ => {}
         }

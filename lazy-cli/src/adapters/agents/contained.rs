@@ -8,9 +8,9 @@ use lazy_core::internal::check::Exit;
 use lazy_core::internal::config::AgentName;
 use lazy_core::internal::ports::{AgentStep, Container, PortError, PortResult, StepEnd};
 
-use super::dialect::{Invocation, McpServer};
+use super::protocol::{Invocation, McpServer};
 use super::unusable;
-use crate::adapters::container::{Access, Cell, Containers, Engine, Switchboard, Tenant};
+use crate::adapters::container::{Access, ContainerRun, Containers, Engine, RelayListener, Tenant};
 
 /// The agent's home, where it keeps its conversations.
 const HOME: &str = "/.lazy/home";
@@ -50,8 +50,8 @@ fn credentials(agent: AgentName) -> &'static [&'static str] {
 
 /// Dropping it removes the container, and then ends its MCP servers.
 pub struct Contained {
-    cell: Cell,
-    pub switchboard: Switchboard,
+    container_run: ContainerRun,
+    pub listener: RelayListener,
 }
 
 impl Contained {
@@ -63,35 +63,40 @@ impl Contained {
         home: &Utf8Path,
         server: &mut McpServer,
     ) -> PortResult<Self> {
-        let mut cell = containers.cell(container, step.dir, Tenant::Agent)?;
+        let mut container_run = containers.container_run(container, step.dir, Tenant::Agent)?;
         let state = home.join(STATE);
         fs::create_dir_all(&state).map_err(|error| unusable(&state, &error))?;
-        cell.mount(&state, HOME.into(), Access::Write);
-        cell.set("HOME", HOME);
-        cell.mount(&server.config, MCP_CONFIG.into(), Access::Read);
-        cell.set("LAZY_MCP_CONFIG", MCP_CONFIG);
-        (credentials(step.agent).iter()).for_each(|name| cell.inherit(name));
+        container_run.mount(&state, HOME.into(), Access::Write);
+        container_run.set("HOME", HOME);
+        container_run.mount(&server.config, MCP_CONFIG.into(), Access::Read);
+        container_run.set("LAZY_MCP_CONFIG", MCP_CONFIG);
+        (credentials(step.agent).iter()).for_each(|name| container_run.inherit(name));
 
         // It runs where the supervisor does, which is not in the agent's checkout.
         let mut outside = Command::new(&server.command);
         outside.args(&server.args).envs(&server.env);
-        let (switchboard, mut relay) = Switchboard::install(&mut cell, outside)?;
+        let (listener, mut relay) = RelayListener::install(&mut container_run, outside)?;
         server.command = relay.remove(0);
         server.args = relay;
         server.config = MCP_CONFIG.into();
-        Ok(Self { cell, switchboard })
+        Ok(Self {
+            container_run,
+            listener,
+        })
     }
 
     pub fn command(&mut self, invocation: &Invocation, server: &McpServer) -> Command {
         for (name, value) in server.env.clone().into_iter().chain(invocation.env.clone()) {
-            self.cell.set(name, &value);
+            self.container_run.set(name, &value);
         }
-        self.cell.command(&invocation.argv)
+        self.container_run.command(&invocation.argv)
     }
 
     /// Keeps the agent from being blamed for a failure of the engine.
     pub fn explain(&self, exit: &Exit, end: &mut StepEnd) {
-        if let (Some(fault), StepEnd::Failed(cause)) = (self.cell.engine().fault(exit), end) {
+        if let (Some(fault), StepEnd::Failed(cause)) =
+            (self.container_run.engine().fault(exit), end)
+        {
             let words = cause.split_once('\n').map_or("", |(_, words)| words);
             *cause = format!("The agent's container could not run: {fault}.\n{words}");
         }

@@ -2,11 +2,11 @@
 
 use lazy_core::internal::ports::AgentStep;
 
-use super::dialect::{Dialect, Invocation, McpServer, only};
+use super::protocol::{AgentProtocol, Invocation, McpServer, only};
 
 pub struct Custom;
 
-impl Dialect for Custom {
+impl AgentProtocol for Custom {
     fn invocation(&mut self, step: &AgentStep<'_>, _: &McpServer) -> Invocation {
         Invocation {
             argv: step.command.to_vec(),

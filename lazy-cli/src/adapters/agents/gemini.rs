@@ -7,8 +7,8 @@ use lazy_core::internal::ports::AgentStep;
 use lazy_core::internal::task::{MAX_TEXT_BYTES, Metered, Usage};
 use serde_json::{Value, json};
 
-use super::dialect::{
-    Dialect, Heard, Invocation, McpServer, Verdict, items, number, string, words,
+use super::protocol::{
+    AgentOutput, AgentProtocol, Invocation, McpServer, Verdict, items, number, string, words,
 };
 use crate::adapters::process::Input;
 
@@ -33,7 +33,7 @@ pub struct Gemini {
     call: Value,
 }
 
-impl Dialect for Gemini {
+impl AgentProtocol for Gemini {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
         // Gemini keeps its key from a server, and the agents of subtasks need it.
         let keys = ["GEMINI_API_KEY", "GOOGLE_API_KEY"].into_iter();
@@ -63,22 +63,22 @@ impl Dialect for Gemini {
         true
     }
 
-    fn hear(&mut self, message: &Value, heard: &mut Heard) {
+    fn parse(&mut self, message: &Value, parsed: &mut AgentOutput) {
         let (id, params) = (&message["id"], &message["params"]);
         match message["method"].as_str() {
-            None => self.answered(number(id), message, heard),
+            None => self.answered(number(id), message, parsed),
             Some("session/update") if self.prompt.is_none() => {
-                self.update(&params["update"], heard)
+                self.update(&params["update"], parsed)
             }
             Some("session/request_permission") => {
-                self.announce(&params["toolCall"], heard);
-                heard
+                self.announce(&params["toolCall"], parsed);
+                parsed
                     .replies
                     .push(send(json!({ "id": id, "result": permit(params) })));
             }
             Some(_) if !id.is_null() => {
                 let error = json!({ "code": -32601, "message": "Method not found" });
-                heard
+                parsed
                     .replies
                     .push(send(json!({ "id": id, "error": error })));
             }
@@ -89,18 +89,18 @@ impl Dialect for Gemini {
 
 impl Gemini {
     /// Goes on from the answer to one of lazy's requests.
-    fn answered(&mut self, id: u64, answer: &Value, heard: &mut Heard) {
+    fn answered(&mut self, id: u64, answer: &Value, parsed: &mut AgentOutput) {
         let (result, error) = (&answer["result"], &answer["error"]);
         let verdict = match id {
             // If the cause is another, such as a missing login, the new session fails with it.
             OPEN if error.is_object() && self.resumed.is_some() => Verdict::ConversationLost,
             INITIALIZE..=PROMPT if error.is_object() => Verdict::Error(describe(error)),
-            INITIALIZE => return heard.replies.push(self.open()),
-            OPEN => return self.ask(result, heard),
-            PROMPT => self.finish(result, heard),
+            INITIALIZE => return parsed.replies.push(self.open()),
+            OPEN => return self.ask(result, parsed),
+            PROMPT => self.finish(result, parsed),
             _ => return,
         };
-        heard.verdict = Some(verdict);
+        parsed.verdict = Some(verdict);
     }
 
     fn open(&self) -> Input {
@@ -112,7 +112,7 @@ impl Gemini {
         request(OPEN, "session/load", &params)
     }
 
-    fn ask(&mut self, opened: &Value, heard: &mut Heard) {
+    fn ask(&mut self, opened: &Value, parsed: &mut AgentOutput) {
         let Some(text) = self.prompt.take() else {
             return;
         };
@@ -121,38 +121,38 @@ impl Gemini {
             .as_deref()
             .unwrap_or(string(&opened["sessionId"]));
         let params = json!({ "sessionId": id, "prompt": [{ "type": "text", "text": text }] });
-        heard.conversation = Some(id.into());
-        heard
+        parsed.conversation = Some(id.into());
+        parsed
             .replies
             .push(request(PROMPT, "session/prompt", &params));
     }
 
-    fn update(&mut self, update: &Value, heard: &mut Heard) {
+    fn update(&mut self, update: &Value, parsed: &mut AgentOutput) {
         match string(&update["sessionUpdate"]) {
             "agent_message_chunk" if self.words.len() < MAX_TEXT_BYTES => {
                 self.words += string(&update["content"]["text"]);
             }
-            "tool_call" => self.announce(update, heard),
+            "tool_call" => self.announce(update, parsed),
             "tool_call_update" if update["status"] == "failed" => {
-                heard.tool_failed(string(&update["content"][0]["content"]["text"]));
+                parsed.tool_failed(string(&update["content"][0]["content"]["text"]));
             }
             _ => {}
         }
     }
 
-    fn announce(&mut self, call: &Value, heard: &mut Heard) {
-        heard.say(&std::mem::take(&mut self.words));
+    fn announce(&mut self, call: &Value, parsed: &mut AgentOutput) {
+        parsed.say(&std::mem::take(&mut self.words));
         if self.call != call["toolCallId"] {
             self.call = call["toolCallId"].clone();
-            heard.tool(string(&call["title"]), &Value::Null);
+            parsed.tool(string(&call["title"]), &Value::Null);
         }
     }
 
-    fn finish(&mut self, result: &Value, heard: &mut Heard) -> Verdict {
-        heard.say(&self.words);
-        heard.message = Some(std::mem::take(&mut self.words));
+    fn finish(&mut self, result: &Value, parsed: &mut AgentOutput) -> Verdict {
+        parsed.say(&self.words);
+        parsed.message = Some(std::mem::take(&mut self.words));
         let tokens = |name: &str| number(&result["usage"][name]);
-        heard.usage = result["usage"].is_object().then(|| {
+        parsed.usage = result["usage"].is_object().then(|| {
             Metered::Step(Usage {
                 input_tokens: tokens("inputTokens"),
                 cached_tokens: tokens("cachedReadTokens"),

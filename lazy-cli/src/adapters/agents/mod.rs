@@ -1,18 +1,18 @@
 //! Runs agents: Claude Code, Codex, Gemini CLI, or a command of the user's.
 //!
-//! Each has a `dialect`, which builds its command line and reads its events. `step` makes a
-//! process of that, on the host or `contained`, and `hearing` follows its output. `supervisor`
+//! Each has a `protocol`, which builds its command line and reads its events. `step` makes a
+//! process of that, on the host or `contained`, and `reader` follows its output. `supervisor`
 //! has the process that a turn runs in, and `log` what a person can read of it.
 
 mod claude;
 mod codex;
 mod contained;
 mod custom;
-mod dialect;
 mod endpoint;
 mod gemini;
-mod hearing;
 mod log;
+mod protocol;
+mod reader;
 mod step;
 mod supervisor;
 #[cfg(test)]

@@ -10,9 +10,9 @@ use lazy_core::internal::ports::{AgentStep, Cancel, PortError, PortResult, StepE
 use serde_json::json;
 
 use super::contained::Contained;
-use super::dialect::{self, Invocation, McpServer, Verdict};
-use super::hearing::Hearing;
 use super::log::Log;
+use super::protocol::{self, Invocation, McpServer, Verdict};
+use super::reader::OutputReader;
 use super::{KEEPERS, unusable};
 use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
@@ -34,51 +34,51 @@ pub fn run(
     conversing: &mut dyn FnMut(&str),
     cancel: &Cancel,
 ) -> PortResult<(StepOutcome, Option<Leftovers>)> {
-    let (mut dialect, mut server) = (dialect::of(step.agent), server(lazy_program, home, &step));
+    let (mut protocol, mut server) = (protocol::of(step.agent), server(lazy_program, home, &step));
     let config = server.config.clone();
     let contain = |container| Contained::prepare(containers, container, &step, home, &mut server);
     let mut contained = step.container.map(contain).transpose()?;
-    let invocation = dialect.invocation(&step, &server);
+    let invocation = protocol.invocation(&step, &server);
     write_config(&config, &invocation, &server)?;
     let command = match &mut contained {
         Some(contained) => contained.command(&invocation, &server),
         None => host_command(&step, &invocation, &server),
     };
-    let stays = dialect.stays();
-    let mut hearing = Hearing::new(step.agent, dialect);
+    let stays = protocol.stays();
+    let mut reader = OutputReader::new(step.agent, protocol);
     let mut agent = match Attended::start(lazy_program, &home.join(KEEPERS), &command) {
         Ok(agent) => agent,
-        Err(reason) => return Ok((hearing.outcome(&Exit::NotStarted(reason)), None)),
+        Err(reason) => return Ok((reader.outcome(&Exit::NotStarted(reason)), None)),
     };
-    hearing.heard.replies = invocation.input;
+    reader.parsed.replies = invocation.input;
 
     let (mut log, started, mut told) = (Log::open(home), Instant::now(), None);
     let exit = loop {
         if let Some(contained) = &mut contained {
-            contained.switchboard.answer();
+            contained.listener.answer();
         }
-        (hearing.heard.replies.drain(..)).for_each(|input| agent.send(&input));
-        let exit = agent.poll(&mut |stream, bytes| hearing.push(stream, bytes));
-        let hopeless = matches!(hearing.heard.verdict, Some(Verdict::Hopeless(_)));
+        (reader.parsed.replies.drain(..)).for_each(|input| agent.send(&input));
+        let exit = agent.poll(&mut |stream, bytes| reader.push(stream, bytes));
+        let hopeless = matches!(reader.parsed.verdict, Some(Verdict::Hopeless(_)));
         let exit = match exit.transpose() {
             _ if cancel.is_cancelled() || hopeless => Some(Ok(Exit::Cancelled)),
-            _ if stays && hearing.heard.verdict.is_some() => Some(Ok(Exit::Code(0))),
+            _ if stays && reader.parsed.verdict.is_some() => Some(Ok(Exit::Code(0))),
             None if started.elapsed() >= step.timeout => Some(Ok(Exit::TimedOut)),
             exit => exit,
         };
         if exit.is_some() {
-            hearing.flush();
+            reader.flush();
         }
-        (hearing.heard.said.drain(..)).for_each(|line| log.write(&line));
+        (reader.parsed.said.drain(..)).for_each(|line| log.write(&line));
         if told.is_none() {
-            told = hearing.heard.conversation.as_deref().map(&mut *conversing);
+            told = reader.parsed.conversation.as_deref().map(&mut *conversing);
         }
         if let Some(exit) = exit {
             break exit;
         }
     };
     let outcome = exit.map(|exit| {
-        let mut outcome = hearing.outcome(&exit);
+        let mut outcome = reader.outcome(&exit);
         if let Some(contained) = &contained {
             contained.explain(&exit, &mut outcome.end);
         }

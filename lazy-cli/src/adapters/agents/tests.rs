@@ -7,20 +7,20 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::dialect::{self, Verdict};
-use super::hearing::Hearing;
 use super::log::{self, Log};
+use super::protocol::{self, Verdict};
+use super::reader::OutputReader;
 
-fn hear(agent: AgentName, events: &[Value]) -> Hearing {
-    let mut hearing = Hearing::new(agent, dialect::of(agent));
+fn parse(agent: AgentName, events: &[Value]) -> OutputReader {
+    let mut reader = OutputReader::new(agent, protocol::of(agent));
     for event in events {
-        hearing.push(Stream::Stdout, format!("{event}\n").as_bytes());
+        reader.push(Stream::Stdout, format!("{event}\n").as_bytes());
     }
-    hearing
+    reader
 }
 
 fn cause(agent: AgentName, events: &[Value], status: i32) -> String {
-    match hear(agent, events).outcome(&Exit::Code(status)).end {
+    match parse(agent, events).outcome(&Exit::Code(status)).end {
         StepEnd::Failed(cause) => cause,
         other => panic!("{other:?}"),
     }
@@ -56,7 +56,7 @@ fn a_dead_key_is_not_retried_for_minutes() {
     let verdict = |error: &str, attempt: u64| {
         let retry =
             json!({ "type": "system", "subtype": "api_retry", "error": error, "attempt": attempt });
-        hear(Claude, &[retry]).heard.verdict
+        parse(Claude, &[retry]).parsed.verdict
     };
     assert_eq!(
         [
@@ -75,7 +75,7 @@ fn a_dead_key_is_not_retried_for_minutes() {
 fn an_id_that_could_be_an_option_is_not_kept() {
     let kept = |id: &str| {
         let started = json!({ "type": "thread.started", "thread_id": id });
-        hear(Codex, &[started]).heard.conversation.is_some()
+        parse(Codex, &[started]).parsed.conversation.is_some()
     };
     assert_eq!(
         ["0a-1b", "--last", "", "a b"].map(kept),
@@ -191,10 +191,10 @@ proptest! {
     ) {
         let printed = lines.join(&b'\n');
         let outcome = |piece| {
-            let mut hearing = hear(agent, &[]);
-            printed.chunks(piece).for_each(|bytes| hearing.push(Stream::Stdout, bytes));
-            hearing.flush();
-            hearing.outcome(&Exit::Code(0))
+            let mut reader = parse(agent, &[]);
+            printed.chunks(piece).for_each(|bytes| reader.push(Stream::Stdout, bytes));
+            reader.flush();
+            reader.outcome(&Exit::Code(0))
         };
         let whole = outcome(usize::MAX);
         prop_assert_eq!(&outcome(piece), &whole);

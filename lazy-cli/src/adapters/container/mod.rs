@@ -1,15 +1,15 @@
 //! Runs commands in throwaway containers, by driving the user's `docker` or `podman`.
 //!
-//! A `Cell` is one container, from its command line to its removal. `engine` has the other calls
+//! A `ContainerRun` is one container, from its command line to its removal. `engine` has the other calls
 //! to the engine, and `record` the note by which a container is found again after lazy was killed.
-//! An agent reaches its MCP server, which stays outside, through the `relay` and the `switchboard`.
+//! An agent reaches its MCP server, which stays outside, through the `relay` and the `listener`.
 
-mod cell;
+mod container_run;
 mod engine;
+mod listener;
 mod mirror;
 mod record;
 mod relay;
-mod switchboard;
 
 use std::io;
 use std::sync::Arc;
@@ -21,12 +21,12 @@ use lazy_core::internal::ports::{Cancel, Container, Lock, PortError, PortResult,
 
 use super::git::Repository;
 use super::process::Processes;
-pub use cell::{Access, Cell, Tenant};
+pub use container_run::{Access, ContainerRun, Tenant};
 pub use engine::Engine;
+pub use listener::RelayListener;
 use mirror::Mirror;
 use record::Record;
 pub use relay::{RELAY_VERB, relay_main};
-pub use switchboard::Switchboard;
 
 /// The [`Process`] port: each script runs where it asks to, in a container or on the host.
 #[derive(Clone, Debug)]
@@ -41,31 +41,35 @@ impl Containers {
     }
 
     /// Readies a container that can write to `checkout`, and read its history.
-    pub fn cell(
+    pub fn container_run(
         &self,
         container: Container<'_>,
         checkout: &Utf8Path,
         tenant: Tenant,
-    ) -> PortResult<Cell> {
-        let exposure = self.repository.exposure(checkout)?;
+    ) -> PortResult<ContainerRun> {
+        let git_mounts = self.repository.git_mounts(checkout)?;
         let engine = Engine::with_image(container)?;
         // A server or a dashboard may have been running since before the last kill.
         self.sweep();
         let record = Record::create(&self.records(), engine)?;
-        let config = record.write("config", &exposure.config)?;
-        let mut cell = Cell::new(record, container, self.repository.home(), tenant)?;
-        cell.work_in(checkout);
-        for path in &exposure.paths {
-            cell.mount(path, path, Access::Read);
+        let config = record.write("config", &git_mounts.config)?;
+        let mut container_run =
+            ContainerRun::new(record, container, self.repository.home(), tenant)?;
+        container_run.work_in(checkout);
+        for path in &git_mounts.paths {
+            container_run.mount(path, path, Access::Read);
         }
-        for path in &exposure.configs {
-            cell.mount(&config, path, Access::Read);
+        for path in &git_mounts.configs {
+            container_run.mount(&config, path, Access::Read);
         }
-        let (source, copy) = (&exposure.packed_refs, cell.record.dir.join("packed-refs"));
+        let (source, copy) = (
+            &git_mounts.packed_refs,
+            container_run.record.dir.join("packed-refs"),
+        );
         let mirror = Mirror::start(source.clone(), &copy);
-        cell.packed_refs = Some(mirror.map_err(|error| unusable(source, &error))?);
-        cell.mount(&copy, source, Access::Read);
-        Ok(cell)
+        container_run.packed_refs = Some(mirror.map_err(|error| unusable(source, &error))?);
+        container_run.mount(&copy, source, Access::Read);
+        Ok(container_run)
     }
 
     /// Runs `script` as [`Process::run`] does. A container also gets `mounts`, at their own paths.
@@ -79,13 +83,13 @@ impl Containers {
         let Some(container) = script.container else {
             return self.host.run(script, output, cancel);
         };
-        let mut cell = self.cell(container, script.dir, Tenant::Script)?;
+        let mut container_run = self.container_run(container, script.dir, Tenant::Script)?;
         for &(path, access) in mounts {
-            cell.mount(path, path, access);
+            container_run.mount(path, path, access);
         }
-        let command = cell.command(&["/bin/sh", "-c", "--", script.command, "sh"]);
+        let command = container_run.command(&["/bin/sh", "-c", "--", script.command, "sh"]);
         let (exit, elapsed) = (self.host).run_command(command, script.timeout, output, cancel)?;
-        let fault = cell.engine().fault(&exit);
+        let fault = container_run.engine().fault(&exit);
         Ok((fault.map_or(exit, Exit::NotStarted), elapsed))
     }
 

@@ -12,7 +12,7 @@ use std::{fs, thread};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Access, Cell};
+use super::{Access, ContainerRun};
 
 /// The first argument that makes the `lazy` program a relay.
 pub const RELAY_VERB: &str = "__relay";
@@ -56,10 +56,14 @@ fn pump(mut from: impl Read, mut to: impl Write) -> io::Result<()> {
 }
 
 /// Mounts `program`, which this process is a run of, and `socket`. Returns the relay's command line.
-pub fn install(cell: &mut Cell, program: &Utf8Path, socket: &Utf8Path) -> io::Result<Vec<String>> {
+pub fn install(
+    container_run: &mut ContainerRun,
+    program: &Utf8Path,
+    socket: &Utf8Path,
+) -> io::Result<Vec<String>> {
     let mut mount = |source: &Utf8Path, name: &str| {
         let target = Utf8Path::new(DIR).join(name);
-        cell.mount(source, &target, Access::Read);
+        container_run.mount(source, &target, Access::Read);
         target.into_string()
     };
     let mut argv = Vec::new();

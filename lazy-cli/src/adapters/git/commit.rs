@@ -11,13 +11,13 @@ use lazy_core::internal::diff::{Mode, ObjectId};
 use lazy_core::internal::ports::{Committed, Git, NewCommit, NextCommit, PortError, PortResult};
 use lazy_core::internal::task::Operation;
 
+use super::checkout_paths::CheckoutPaths;
 use super::command::Call;
-use super::dirt::Survey;
 use super::disk::{self, Disk, Found};
 use super::error::{FileContext, Halt};
 use super::index::{self, Edits};
-use super::site::Site;
 use super::transaction::Transaction;
+use super::uncommitted::Survey;
 use super::{Repository, parse, terminal};
 
 /// Long enough to type a passphrase or touch a key.
@@ -80,7 +80,8 @@ impl Repository {
         only: &[RepoPath],
         except: &[RepoPath],
     ) -> PortResult<Option<NextCommit>> {
-        let Ok(Draft { parents, tree, .. }) = self.site(checkout)?.draft(only, except)? else {
+        let Ok(Draft { parents, tree, .. }) = self.checkout_paths(checkout)?.draft(only, except)?
+        else {
             return Ok(None);
         };
         let concludes_merge = parents.len() > 1;
@@ -119,7 +120,7 @@ struct Draft {
     paths: Vec<RepoPath>,
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     pub fn commit(
         &self,
         message: &str,

@@ -53,7 +53,7 @@ impl Repository {
 
     /// The checkout whose files are the user's.
     pub(super) fn user_checkout(&self) -> PortResult<Utf8PathBuf> {
-        Ok(self.primary_site()?.root)
+        Ok(self.primary_checkout()?.root)
     }
 
     /// The entries whose keys match `pattern`. A key that stands alone is `true`.

@@ -19,7 +19,7 @@ use lazy_core::internal::ports::{Cache, PortResult};
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
 use super::index::{self, TemporaryIndex, Version};
-use super::{parse, site::Site};
+use super::{checkout_paths::CheckoutPaths, parse};
 use crate::adapters::store::FileCache;
 
 const ATTRIBUTES: &str = "check-attr -z --stdin text eol crlf filter ident working-tree-encoding";
@@ -30,7 +30,7 @@ const CLOCK_GRAIN: Duration = Duration::from_secs(1);
 /// How many paths go on one command line.
 const MOST_ARGUMENTS: usize = 100;
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Of files that git calls modified, those that are as committed or as git checks them out.
     pub fn untouched(&self, files: &[Version<'_>]) -> PortResult<BTreeSet<RepoPath>> {
         let mut disk = Disk::new(&self.root);

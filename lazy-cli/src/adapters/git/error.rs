@@ -55,13 +55,13 @@ impl From<Busy> for Halt {
 impl From<Halt> for PortError {
     fn from(halt: Halt) -> Self {
         match halt {
-            Halt::Busy(busy) => Self::new("checkout-busy", way_out(&busy)),
+            Halt::Busy(busy) => Self::new("checkout-busy", remedy(&busy)),
             Halt::Failed(error) => error,
         }
     }
 }
 
-fn way_out(busy: &Busy) -> String {
+fn remedy(busy: &Busy) -> String {
     match busy {
         Busy::Operation {
             checkout,

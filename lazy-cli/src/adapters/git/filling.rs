@@ -9,9 +9,9 @@ use lazy_core::internal::task::Kept;
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
 use super::trash::Trash;
-use super::{files, index, site::Site};
+use super::{checkout_paths::CheckoutPaths, files, index};
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Writes the files and the index of a checkout that has neither.
     pub fn fill(&self, revision: &str) -> PortResult<()> {
         // The git of a killed lazy may still be running, and must not write this index.

@@ -9,17 +9,17 @@ use lazy_core::internal::ports::PortResult;
 
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
-use super::{parse, site::Site};
+use super::{checkout_paths::CheckoutPaths, parse};
 
 const KEYS: &str = "git-crypt/keys";
 
 /// The start of every encrypted file.
 const HEADER: &[u8; 10] = b"\0GITCRYPT\0";
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Links each key of `from` into this git directory. With links, `git-crypt lock` in the main
     /// checkout leaves no key behind, and a container that sees this directory sees no key.
-    pub fn link_keys(&self, from: &Site<'_>) -> PortResult<()> {
+    pub fn link_keys(&self, from: &CheckoutPaths<'_>) -> PortResult<()> {
         let keys = self.git_dir.join(KEYS);
         for key in self.missing_keys(&from.git_dir) {
             let link = || {
@@ -43,7 +43,7 @@ impl Site<'_> {
         if !self.lacks_keys() {
             return Ok(());
         }
-        self.link_keys(&self.repository.main_site())?;
+        self.link_keys(&self.repository.main_paths())?;
         let (index, mut disk) = (self.index()?, Disk::new(&self.root));
         for entry in index.iter().filter(|entry| entry.stage == 0) {
             let file = disk::join(&self.root, entry.path.as_bytes());

@@ -10,10 +10,10 @@ use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Busy;
 use tempfile::TempDir;
 
+use super::checkout_paths::CheckoutPaths;
 use super::command::{Call, Output, wait_until};
 use super::error::Halt;
 use super::parse::{self, IndexEntry};
-use super::site::Site;
 use super::{disk, threads};
 
 /// How long another git may hold a lock before it counts as being in the way.
@@ -87,7 +87,7 @@ pub fn path_list<'p>(paths: impl IntoIterator<Item = &'p RepoPath>) -> Vec<u8> {
 /// A file's path, and a version of it.
 pub type Version<'a> = (&'a RepoPath, &'a Blob);
 
-impl<'a> Site<'a> {
+impl<'a> CheckoutPaths<'a> {
     /// The index's entries, sorted.
     pub fn index(&self) -> PortResult<Vec<IndexEntry>> {
         parse::index(&self.git("ls-files -z --stage -v").run()?)
@@ -141,7 +141,7 @@ impl<'a> Site<'a> {
 
 /// An index with no flags and no file times, so that git trusts nothing and reads each file.
 pub struct TemporaryIndex<'a> {
-    site: &'a Site<'a>,
+    checkout: &'a CheckoutPaths<'a>,
     path: Utf8PathBuf,
     _dir: TempDir,
 }
@@ -149,12 +149,16 @@ pub struct TemporaryIndex<'a> {
 impl<'a> TemporaryIndex<'a> {
     /// A later file replaces an earlier one that is in its way.
     pub fn new<'f>(
-        site: &'a Site<'a>,
+        checkout: &'a CheckoutPaths<'a>,
         files: impl IntoIterator<Item = Version<'f>>,
     ) -> PortResult<Self> {
         let (_dir, path) = disk::temporary()?;
         let path = path.join("index");
-        let index = Self { site, path, _dir };
+        let index = Self {
+            checkout,
+            path,
+            _dir,
+        };
         let mut input = Vec::new();
         for (path, blob) in files {
             push_entry(&mut input, path, blob, 0);
@@ -193,7 +197,7 @@ impl<'a> TemporaryIndex<'a> {
             "core.splitIndex=false",
             "core.untrackedCache=false",
         ];
-        let call = self.site.git(words).settings(&plain);
+        let call = self.checkout.git(words).settings(&plain);
         call.env("GIT_INDEX_FILE", &self.path)
     }
 }

@@ -9,10 +9,10 @@ use lazy_core::internal::diff::{Blob, Change, Mode, ObjectId};
 use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
 use lazy_core::internal::task::Busy;
 
+use super::checkout_paths::CheckoutPaths;
 use super::command::Call;
 use super::error::Halt;
 use super::journal::{Guard, Journal};
-use super::site::Site;
 use super::transaction::Transaction;
 use super::{Repository, disk, parse};
 
@@ -23,8 +23,8 @@ impl Landing for Repository {
     fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>> {
         let look = || {
             let holder = self.holder(branch)?;
-            if let Some(site) = &holder {
-                site.scan_if_changed(change)?;
+            if let Some(checkout) = &holder {
+                checkout.scan_if_changed(change)?;
             }
             let locks = self.locks(branch, holder.as_ref());
             Ok(locks.into_iter().find(is_stale).map(Busy::Locked))
@@ -79,7 +79,8 @@ impl Repository {
         if let Some((_, head)) = advance.verify {
             self.verify_signature(head)?;
         }
-        let root = |holder: &Option<Site<'_>>| holder.as_ref().map(|site| site.root.clone());
+        let root =
+            |holder: &Option<CheckoutPaths<'_>>| holder.as_ref().map(|found| found.root.clone());
         let mut journal = Journal {
             branch: advance.branch.clone(),
             old: old.clone(),
@@ -93,7 +94,7 @@ impl Repository {
         self.write_journal(&journal)?;
         let mut begin = || {
             let (transaction, holder) = self.lock_branch(advance, guard)?;
-            let change = holder.as_ref().map(|site| site.ready(old, new));
+            let change = holder.as_ref().map(|found| found.ready(old, new));
             let change = change.transpose()?;
             (journal.checkout, journal.begun) = (root(&holder), true);
             self.write_journal(&journal)?;
@@ -103,10 +104,10 @@ impl Repository {
             self.delete_journal()?;
             Err(halt)
         })?;
-        if let Some(site) = &holder
-            && let Err(halt) = site.switch(old, new)
+        if let Some(found) = &holder
+            && let Err(halt) = found.switch(old, new)
         {
-            if site.is_untouched(&journal)? {
+            if found.is_untouched(&journal)? {
                 self.delete_journal()?;
             }
             return Err(halt);
@@ -114,7 +115,7 @@ impl Repository {
         transaction.commit()?;
 
         let followed = (holder.zip(change)).or_else(|| self.catch_up(&journal, guard).ok()?);
-        let Some((site, change)) = followed else {
+        let Some((found, change)) = followed else {
             return Ok(Advanced::Landed {
                 checkout: None,
                 stale_submodules: Vec::new(),
@@ -122,12 +123,12 @@ impl Repository {
         };
         let is_submodule = |blob: &Blob| blob.mode == Mode::Submodule;
         let stale = change.entries().iter().filter(|entry| {
-            let link = disk::join(&site.root, entry.path.as_bytes()).join(".git");
+            let link = disk::join(&found.root, entry.path.as_bytes()).join(".git");
             entry.new.as_ref().is_some_and(is_submodule) && link.exists()
         });
         Ok(Advanced::Landed {
             stale_submodules: stale.map(|entry| entry.path.clone()).collect(),
-            checkout: Some(site.root),
+            checkout: Some(found.root),
         })
     }
 
@@ -165,9 +166,11 @@ impl Repository {
         &'a self,
         advance: Advance<'_>,
         guard: &'a Guard,
-    ) -> Result<(Transaction<'a>, Option<Site<'a>>), Halt> {
+    ) -> Result<(Transaction<'a>, Option<CheckoutPaths<'a>>), Halt> {
         let (branch, guard) = (advance.branch, Some(&guard.0));
-        let git_dir = |holder: &Option<Site<'_>>| holder.as_ref().map(|site| site.git_dir.clone());
+        let git_dir = |holder: &Option<CheckoutPaths<'_>>| {
+            holder.as_ref().map(|checkout| checkout.git_dir.clone())
+        };
         let expected = self.holder(branch)?;
         let dir = git_dir(&expected).unwrap_or_else(|| self.common_dir.clone());
         // A hook in the config finds its scripts in the user's checkout, as it does by hand.
@@ -196,7 +199,10 @@ impl Repository {
             let reason = format!("`{branch}` was checked out or left just now. Try again.");
             return Err(Busy::Refused(reason).into());
         }
-        Ok((transaction, holder.map(|site| Site { guard, ..site })))
+        Ok((
+            transaction,
+            holder.map(|checkout| CheckoutPaths { guard, ..checkout }),
+        ))
     }
 
     /// A branch that has moved is the real cause, whatever else was found.
@@ -217,14 +223,14 @@ impl Repository {
         &'a self,
         journal: &Journal,
         guard: &'a Guard,
-    ) -> Result<Option<(Site<'a>, Change)>, Halt> {
-        let Some(mut site) = self.holder(&journal.branch)? else {
+    ) -> Result<Option<(CheckoutPaths<'a>, Change)>, Halt> {
+        let Some(mut checkout) = self.holder(&journal.branch)? else {
             return Ok(None);
         };
-        site.guard = Some(&guard.0);
-        let change = site.ready(&journal.old, &journal.new)?;
-        site.switch(&journal.old, &journal.new)?;
-        Ok(Some((site, change)))
+        checkout.guard = Some(&guard.0);
+        let change = checkout.ready(&journal.old, &journal.new)?;
+        checkout.switch(&journal.old, &journal.new)?;
+        Ok(Some((checkout, change)))
     }
 
     /// The user's hook directory, if it has a `reference-transaction` hook that is in no checkout.
@@ -232,7 +238,7 @@ impl Repository {
     fn trusted_hooks(&self) -> PortResult<Option<Utf8PathBuf>> {
         let call = self.git("config --type=path core.hooksPath").with_hooks();
         let dir = match call.optional()? {
-            Some(path) => self.main_site().root.join(parse::line(&path)),
+            Some(path) => self.main_paths().root.join(parse::line(&path)),
             None => self.common_dir.join("hooks"),
         };
         let hook = dir.join("reference-transaction");
@@ -241,12 +247,12 @@ impl Repository {
         }
         let places = [disk::resolve(&dir)?, disk::resolve(&hook)?];
         let in_git_dir = |path: &Utf8PathBuf| path.starts_with(&self.common_dir);
-        let could_write = |site: &Site<'_>| {
-            let is_inside = |path: &Utf8PathBuf| path.starts_with(&site.root);
-            (places.iter()).any(|path| is_inside(path) && !(site.is_main() && in_git_dir(path)))
+        let could_write = |checkout: &CheckoutPaths<'_>| {
+            let is_inside = |path: &Utf8PathBuf| path.starts_with(&checkout.root);
+            (places.iter()).any(|path| is_inside(path) && !(checkout.is_main() && in_git_dir(path)))
         };
         let [dir, _] = &places;
-        Ok((!self.sites()?.iter().any(could_write)).then(|| dir.clone()))
+        Ok((!self.checkouts()?.iter().any(could_write)).then(|| dir.clone()))
     }
 }
 

@@ -19,7 +19,7 @@ use super::index;
 use super::ownership::{self, git_dir_of, write_git_file};
 use super::parse::{self, IndexEntry};
 use super::trash::Trash;
-use super::{files, site::Site};
+use super::{checkout_paths::CheckoutPaths, files};
 
 /// In a git directory, the submodules that lazy has checked out, by path.
 const LIST: &str = "modules/lazy-checkouts.json";
@@ -51,12 +51,12 @@ pub type List = BTreeMap<String, CheckedOut>;
 
 /// A submodule that lazy checked out.
 pub struct Local<'a> {
-    pub site: Site<'a>,
+    pub checkout: CheckoutPaths<'a>,
     /// The commit that lazy checked out, if the submodule is still at it.
     pub unmoved: Option<ObjectId>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> CheckoutPaths<'a> {
     pub fn submodule_list(&self) -> List {
         let text = fs::read(self.git_dir.join(LIST)).unwrap_or_default();
         serde_json::from_slice(&text).unwrap_or_default()
@@ -68,32 +68,37 @@ impl<'a> Site<'a> {
         let Some((path, listed)) = list.get_key_value(&*path.to_text()) else {
             return Ok(None);
         };
-        let site = self.module(&listed.name, path);
-        if !git_dir_of(&site.root).is_some_and(|dir| ownership::is_same(&dir, &site.git_dir)) {
+        let checkout = self.module(&listed.name, path);
+        if !git_dir_of(&checkout.root)
+            .is_some_and(|dir| ownership::is_same(&dir, &checkout.git_dir))
+        {
             return Ok(None);
         }
-        let head = match site.record("HEAD").as_deref().and_then(ObjectId::parse) {
+        let head = match checkout.record("HEAD").as_deref().and_then(ObjectId::parse) {
             Some(head) => Some(head),
-            None => site.resolve("HEAD")?,
+            None => checkout.resolve("HEAD")?,
         };
         let unmoved = head.filter(|head| listed.commit.as_ref() == Some(head));
-        Ok(Some(Local { site, unmoved }))
+        Ok(Some(Local { checkout, unmoved }))
     }
 
     /// Brings the submodules to the commits in the index. One that is not initialised in the main
     /// checkout, or whose commit no local copy has, is empty. One with work in it stays as it is.
     pub fn update_submodules(&self) -> PortResult<()> {
-        let main = self.repository.primary_site()?;
+        let main = self.repository.primary_checkout()?;
         if !main.git_dir.join("modules").exists() && !main.root.join(".gitmodules").exists() {
             return Ok(());
         }
-        let sites = self.repository.sites()?;
-        let others: Vec<_> = sites.into_iter().map(|site| site.git_dir).collect();
+        let checkouts = self.repository.checkouts()?;
+        let others: Vec<_> = checkouts
+            .into_iter()
+            .map(|checkout| checkout.git_dir)
+            .collect();
         self.update_from(&main, &others)
     }
 
     /// `others` are the git directories of the same repository in other worktrees.
-    fn update_from(&self, main: &Site<'_>, others: &[Utf8PathBuf]) -> PortResult<()> {
+    fn update_from(&self, main: &CheckoutPaths<'_>, others: &[Utf8PathBuf]) -> PortResult<()> {
         let (index, mut list) = (self.index()?, self.submodule_list());
         let wanted = self.named_submodules(&index)?;
         for (path, listed) in list.clone() {
@@ -120,24 +125,24 @@ impl<'a> Site<'a> {
             if Disk::new(&self.root).probe(&key)? != Found::Directory {
                 continue;
             }
-            let site = self.module(&name, &path);
+            let checkout = self.module(&name, &path);
             let old = match self.local_submodule(&list, &key)? {
                 Some(local) if local.unmoved.as_ref() == Some(commit) => local.unmoved,
                 Some(local) if local.is_as_checked_out()? => local.unmoved,
-                None if disk::entries(&site.root)?.is_empty() => None,
+                None if disk::entries(&checkout.root)?.is_empty() => None,
                 _ => continue,
             };
             let copies = others.iter().map(|dir| dir.join("modules").join(&name));
             let copies: Vec<_> = [source.git_dir.clone()].into_iter().chain(copies).collect();
             if old.as_ref() != Some(commit) {
-                if !site.obtain(commit, &source, &copies)? {
+                if !checkout.obtain(commit, &source, &copies)? {
                     self.empty_submodule(&mut list, &path, true)?;
                     continue;
                 }
                 if let Some(old) = &old {
-                    let call = site.git("diff-tree -r -z --no-abbrev --ignore-submodules=none");
+                    let call = checkout.git("diff-tree -r -z --no-abbrev --ignore-submodules=none");
                     let change = Change::new(parse::diff(&call.ids([old, commit]).run()?)?);
-                    site.ready_for(&change, old, commit)?;
+                    checkout.ready_for(&change, old, commit)?;
                 }
                 let mut record = |commit: Option<&ObjectId>| {
                     let (name, commit) = (name.clone(), commit.cloned());
@@ -145,10 +150,10 @@ impl<'a> Site<'a> {
                     self.save(&list)
                 };
                 record(None)?;
-                site.move_to(old.as_ref(), commit)?;
+                checkout.move_to(old.as_ref(), commit)?;
                 record(Some(commit))?;
             }
-            site.update_from(&source, &copies)?;
+            checkout.update_from(&source, &copies)?;
         }
         Ok(())
     }
@@ -183,34 +188,34 @@ impl<'a> Site<'a> {
         Ok((named.map(|(name, (path, id))| (path.to_string(), (name.to_string(), *id)))).collect())
     }
 
-    fn module(&self, name: &str, path: &str) -> Site<'a> {
+    fn module(&self, name: &str, path: &str) -> CheckoutPaths<'a> {
         let git_dir = self.git_dir.join("modules").join(name);
         self.repository.site_at(git_dir, self.root.join(path))
     }
 
     /// This checkout's copy of a submodule, unless the user has not initialised it.
-    fn initialised(&self, name: &str, path: &str) -> PortResult<Option<Site<'a>>> {
-        let mut site = self.module(name, path);
-        if !site.git_dir.join("HEAD").is_file() {
+    fn initialised(&self, name: &str, path: &str) -> PortResult<Option<CheckoutPaths<'a>>> {
+        let mut checkout = self.module(name, path);
+        if !checkout.git_dir.join("HEAD").is_file() {
             // A repository that was added as it stood keeps its git directory in the checkout.
-            site.git_dir = site.root.join(".git");
-            return Ok(site.git_dir.join("HEAD").is_file().then_some(site));
+            checkout.git_dir = checkout.root.join(".git");
+            return Ok(checkout.git_dir.join("HEAD").is_file().then_some(checkout));
         }
-        if site.root.join(".git").exists() {
-            return Ok(Some(site));
+        if checkout.root.join(".git").exists() {
+            return Ok(Some(checkout));
         }
         // The task may have moved it. `git submodule deinit` unsets this.
         let call = self
             .repository
-            .git_in(&site.git_dir, "config core.worktree");
-        Ok(call.output()?.status.success().then_some(site))
+            .git_in(&checkout.git_dir, "config core.worktree");
+        Ok(call.output()?.status.success().then_some(checkout))
     }
 
     /// Gives this submodule a git directory that has `commit`, if any of `copies` has.
     fn obtain(
         &self,
         commit: &ObjectId,
-        source: &Site<'_>,
+        source: &CheckoutPaths<'_>,
         copies: &[Utf8PathBuf],
     ) -> PortResult<bool> {
         let has_commit = |git_dir: &Utf8Path| {
@@ -231,7 +236,7 @@ impl<'a> Site<'a> {
         Ok(true)
     }
 
-    fn copy_git_dir(&self, source: &Site<'_>) -> PortResult<()> {
+    fn copy_git_dir(&self, source: &CheckoutPaths<'_>) -> PortResult<()> {
         let draft = Utf8PathBuf::from(format!("{}.lazy-draft", self.git_dir));
         let (from, to) = (source.git_dir.as_std_path(), draft.as_std_path());
         let copy = || {
@@ -243,9 +248,13 @@ impl<'a> Site<'a> {
         copy().context("copy", from)?;
         // After the refs, so that none names an object that came later.
         link_objects(&source.git_dir, &draft)?;
-        let site = self.repository.site_at(draft.clone(), self.root.clone());
-        site.link_keys(source)?;
-        site.add_copied_commits(&site.git("rev-parse --branches --glob=refs/stash*").run()?)?;
+        let checkout = self.repository.site_at(draft.clone(), self.root.clone());
+        checkout.link_keys(source)?;
+        checkout.add_copied_commits(
+            &checkout
+                .git("rev-parse --branches --glob=refs/stash*")
+                .run()?,
+        )?;
         fs::rename(&draft, &self.git_dir).context("create", &self.git_dir)
     }
 
@@ -322,9 +331,9 @@ impl<'a> Site<'a> {
                     && dir.join("HEAD").is_file()
             };
             if let Some(git_dir) = dirs.find(is_git_dir) {
-                let site = self.repository.site_at(git_dir, root);
-                site.connect()?;
-                site.relink_submodules()?;
+                let checkout = self.repository.site_at(git_dir, root);
+                checkout.connect()?;
+                checkout.relink_submodules()?;
             }
         }
         Ok(())
@@ -350,7 +359,7 @@ impl<'a> Site<'a> {
 impl Local<'_> {
     /// Whether it is at the commit that lazy checked out, with nothing uncommitted.
     pub fn is_as_checked_out(&self) -> PortResult<bool> {
-        Ok(self.unmoved.is_some() && self.site.survey()?.dirt().is_clean())
+        Ok(self.unmoved.is_some() && self.checkout.survey()?.uncommitted().is_clean())
     }
 }
 

@@ -6,31 +6,37 @@ use lazy_core::internal::ports::{FileSearch, PortResult};
 
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
-use super::{Main, Repository, files, parse, site::Site};
+use super::{Main, Repository, checkout_paths::CheckoutPaths, files, parse};
 
 impl Repository {
     /// The main checkout. In a bare repository that is the user's worktree of the default branch,
     /// and without one the git directory stands in.
-    pub(super) fn primary_site(&self) -> PortResult<Site<'_>> {
-        let main = self.main_site();
+    pub(super) fn primary_checkout(&self) -> PortResult<CheckoutPaths<'_>> {
+        let main = self.main_paths();
         if self.main != Main::Bare {
             return Ok(main);
         }
-        let mut sites = self.sites()?;
-        sites.retain(|site| site.has_files() && !site.is_task() && !site.is_scratch());
-        let (heads, default) = (self.heads_of(&sites)?, main.branch()?);
+        let mut checkouts = self.checkouts()?;
+        checkouts.retain(|checkout| {
+            checkout.has_files() && !checkout.is_task() && !checkout.is_scratch()
+        });
+        let (heads, default) = (self.heads_of(&checkouts)?, main.branch()?);
         let default = default.iter().map(|branch| branch.as_str());
         let found = default.chain(["main", "master"]).find_map(|name| {
             let mut branches = heads.iter().map(|head| head.branch.as_ref());
             let on_it = branches.position(|on| on.is_some_and(|on| on.as_str() == name));
             // The user may have switched that worktree to another branch for a while.
-            on_it.or_else(|| sites.iter().position(|site| site.root.ends_with(name)))
+            on_it.or_else(|| {
+                checkouts
+                    .iter()
+                    .position(|checkout| checkout.root.ends_with(name))
+            })
         });
-        Ok(found.map_or(main, |at| sites.swap_remove(at)))
+        Ok(found.map_or(main, |at| checkouts.swap_remove(at)))
     }
 
     pub(super) fn find_untracked(&self, search: &dyn FileSearch) -> PortResult<Vec<RepoPath>> {
-        let main = self.primary_site()?;
+        let main = self.primary_checkout()?;
         if !main.has_files() {
             return self.main_dir().map(|_| Vec::new());
         }
@@ -66,7 +72,7 @@ impl Repository {
         paths: &[RepoPath],
         into: &Utf8Path,
     ) -> PortResult<Vec<RepoPath>> {
-        let main = self.primary_site()?;
+        let main = self.primary_checkout()?;
         let mut copyable = Vec::new();
         for path in paths {
             copyable.extend(self.source(&main, path, into)?.map(|_| path.clone()));
@@ -75,7 +81,7 @@ impl Repository {
     }
 
     pub(super) fn copy_missing(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()> {
-        let main = self.primary_site()?;
+        let main = self.primary_checkout()?;
         for path in paths {
             let Some(source) = self.source(&main, path, into)? else {
                 continue;
@@ -91,7 +97,7 @@ impl Repository {
     /// What to copy to `path` in `into`. A bare repository may have it in its own directory.
     fn source(
         &self,
-        main: &Site<'_>,
+        main: &CheckoutPaths<'_>,
         path: &RepoPath,
         into: &Utf8Path,
     ) -> PortResult<Option<std::path::PathBuf>> {

@@ -4,13 +4,13 @@ use std::fs;
 
 use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, Preview, Upstream};
+use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, PreviewCommit, Upstream};
 
 use super::error::{FileContext, Halt};
 use super::index::Edits;
 use super::parse::{self, IndexEntry};
 use super::target_tree::TargetTree;
-use super::{Repository, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths};
 
 /// A merge, and the sides of each of its conflicts.
 type Merged = (Merge, Vec<IndexEntry>);
@@ -67,7 +67,7 @@ impl Repository {
     }
 
     /// The base's parent is the merge, whose parents are the target and the head.
-    pub(super) fn write_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId> {
+    pub(super) fn write_preview(&self, preview: PreviewCommit<'_>) -> PortResult<ObjectId> {
         let before = self.fixed_commit(preview.before, [preview.tip], "The target")?;
         let after = self.fixed_commit(preview.after, [&before, preview.head], "The merge")?;
         let base = self.fixed_commit(preview.fork, [&after], "The merge base")?;
@@ -167,7 +167,7 @@ impl Repository {
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Leaves the checkout as `git merge --no-commit` would.
     pub fn begin_merge(&self, upstream: &Upstream, message: &str) -> Result<Vec<RepoPath>, Halt> {
         self.require_idle(None)?;

@@ -1,26 +1,25 @@
 //! The `Git`, `Worktrees` and `Landing` ports, on the `git` program.
 //!
 //! Every call goes through `command`, and names its git directory from the repository's own
-//! records (`site`). Only plumbing runs in a checkout, because `add`, `commit`, `merge` and a plain
+//! records (`checkout_paths`). Only plumbing runs in a checkout, because `add`, `commit`, `merge` and a plain
 //! `status` start git inside nested repositories, under a config that an agent can write.
 
 mod blobs;
+mod checkout_paths;
 mod command;
 mod commit;
 mod commit_diffs;
 mod confine;
 mod conversion;
-mod dirt;
 mod discover;
 mod disk;
 mod environment;
 mod error;
-mod exposure;
 mod files;
 mod filling;
-mod footprint;
 mod gate_checkout;
 mod git_crypt;
+mod git_mounts;
 mod history;
 mod hooks;
 mod index;
@@ -38,7 +37,7 @@ mod placement;
 mod recovery;
 mod ref_files;
 mod removal;
-mod site;
+mod scan_cache;
 mod snapshot;
 mod stray_commits;
 mod submodules;
@@ -49,6 +48,7 @@ mod tests;
 mod threads;
 mod transaction;
 mod trash;
+mod uncommitted;
 mod user_config;
 mod worktrees;
 

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use lazy_core::internal::base::{BranchName, RepoPath, TaskCode, text};
 use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId};
 use lazy_core::internal::ports::{
-    CommitDiff, FileVisitor, Git, Merge, NewCommit, PortError, PortResult, Preview, Renames,
+    CommitDiff, FileVisitor, Git, Merge, NewCommit, PortError, PortResult, PreviewCommit, Renames,
     TargetSetup, Upstream,
 };
 use lazy_core::internal::task::{Commit, ReflogEntry};
@@ -146,7 +146,7 @@ impl Git for Repository {
         Ok(call.args(known).output()?.status.success())
     }
 
-    fn keep_preview(&self, preview: Preview<'_>) -> PortResult<ObjectId> {
+    fn keep_preview(&self, preview: PreviewCommit<'_>) -> PortResult<ObjectId> {
         self.write_preview(preview)
     }
 

@@ -17,7 +17,7 @@ use super::error::Halt;
 use super::index::{self, Version};
 use super::parse::{self, IndexEntry};
 use super::threads::both;
-use super::{Repository, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths};
 
 impl Repository {
     /// The checkouts that have `branch` checked out or will come back to it, each with what it is
@@ -25,58 +25,69 @@ impl Repository {
     pub(super) fn holders(
         &self,
         branch: &BranchName,
-    ) -> PortResult<Vec<(Site<'_>, Option<Operation>)>> {
-        let mut sites = self.sites()?;
-        sites.retain(|site| !site.is_bare());
-        let heads = self.heads_of(&sites)?;
+    ) -> PortResult<Vec<(CheckoutPaths<'_>, Option<Operation>)>> {
+        let mut checkouts = self.checkouts()?;
+        checkouts.retain(|checkout| !checkout.is_bare());
+        let heads = self.heads_of(&checkouts)?;
         let mut holders = Vec::new();
-        for (site, head) in sites.into_iter().zip(heads) {
-            let activity = site.activity()?;
+        for (checkout, head) in checkouts.into_iter().zip(heads) {
+            let activity = checkout.activity()?;
             if head.branch.as_ref() == Some(branch) || activity.held.contains(branch) {
-                holders.push((site, activity.operation));
+                holders.push((checkout, activity.operation));
             }
         }
         Ok(holders)
     }
 
     /// The checkout that must follow `branch`.
-    pub(super) fn holder(&self, branch: &BranchName) -> Result<Option<Site<'_>>, Halt> {
+    pub(super) fn holder(&self, branch: &BranchName) -> Result<Option<CheckoutPaths<'_>>, Halt> {
         let holders = self.holders(branch)?;
-        let at_work =
-            (holders.iter()).find_map(|(site, operation)| Some(site.busy_with((*operation)?)));
+        let at_work = (holders.iter())
+            .find_map(|(checkout, operation)| Some(checkout.busy_with((*operation)?)));
         let busy = match (at_work, &holders[..]) {
             (Some(busy), _) => busy,
             (None, []) => return Ok(None),
-            (None, [(site, _)]) if site.has_files() => return Ok(Some(site.clone())),
-            (None, [(site, _)]) => {
+            (None, [(checkout, _)]) if checkout.has_files() => return Ok(Some(checkout.clone())),
+            (None, [(checkout, _)]) => {
                 self.main_dir()?;
                 // If it was only moved, it would show the landing as a staged revert.
                 Busy::Refused(format!(
                     "`{branch}` is checked out in {}, which is missing. If it was moved, run \
                      `git worktree repair` in its new place. If it is gone, run: \
                      git worktree remove --force --force {}",
-                    site.root,
-                    text::shell_quote(site.root.as_str())
+                    checkout.root,
+                    text::shell_quote(checkout.root.as_str())
                 ))
             }
-            _ => Busy::CheckedOutTwice(holders.into_iter().map(|(site, _)| site.root).collect()),
+            _ => Busy::CheckedOutTwice(
+                holders
+                    .into_iter()
+                    .map(|(checkout, _)| checkout.root)
+                    .collect(),
+            ),
         };
         Err(busy.into())
     }
 
     /// The lock files that git needs in order to move `branch`, with its checkout if it has one.
-    pub(super) fn locks(&self, branch: &BranchName, holder: Option<&Site<'_>>) -> Vec<Utf8PathBuf> {
+    pub(super) fn locks(
+        &self,
+        branch: &BranchName,
+        holder: Option<&CheckoutPaths<'_>>,
+    ) -> Vec<Utf8PathBuf> {
         let tables = "reftable/tables.list.lock";
         let shared = [&format!("{}.lock", branch.to_ref()), tables];
         let mut locks = Vec::from(shared.map(|name| self.common_dir.join(name)));
-        if let Some(site) = holder {
-            locks.extend(["HEAD.lock", tables, "index.lock"].map(|name| site.git_dir.join(name)));
+        if let Some(checkout) = holder {
+            locks.extend(
+                ["HEAD.lock", tables, "index.lock"].map(|name| checkout.git_dir.join(name)),
+            );
         }
         locks
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Fails if `change`, which has no renames, would overwrite something here. It writes nothing.
     pub fn scan(&self, change: &Change) -> Result<(), Halt> {
         let touched = self.git("diff-files -z --name-only --ignore-submodules");
@@ -84,7 +95,7 @@ impl Site<'_> {
         let deleted = change.entries().iter().filter(|entry| entry.new.is_none());
         let conflicts = index.iter().filter(|entry| entry.stage != 0);
         let mut scan = Scan {
-            site: self,
+            checkout: self,
             disk: Disk::new(&self.root),
             index: &index,
             touched: touched.into_iter().collect(),
@@ -143,7 +154,7 @@ impl Site<'_> {
 }
 
 struct Scan<'a> {
-    site: &'a Site<'a>,
+    checkout: &'a CheckoutPaths<'a>,
     disk: Disk<'a>,
     index: &'a [IndexEntry],
     /// The files whose times are not those in the index.
@@ -202,7 +213,7 @@ impl<'a> Scan<'a> {
     fn must_go(&mut self, path: &RepoPath) {
         // Where the file system folds case, a file can be found under the name it is renamed to.
         let identity = |path: &RepoPath| {
-            let found = disk::join(&self.site.root, path.as_bytes()).symlink_metadata();
+            let found = disk::join(&self.checkout.root, path.as_bytes()).symlink_metadata();
             found.ok().map(|found| (found.dev(), found.ino()))
         };
         let is_alias = |deleted: &&RepoPath| {
@@ -215,7 +226,7 @@ impl<'a> Scan<'a> {
     }
 
     fn must_be_emptied(&mut self, dir: &RepoPath) -> PortResult<()> {
-        for entry in disk::entries(disk::join(&self.site.root, dir.as_bytes()))? {
+        for entry in disk::entries(disk::join(&self.checkout.root, dir.as_bytes()))? {
             let path = disk::child(dir, &entry);
             if disk::is_dir(&entry) && entry.file_name() != ".git" {
                 self.must_be_emptied(&path)?;

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::ports::{PortError, PortResult, Repair};
 
 use super::error::FileContext;
-use super::{Repository, disk, parse, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths, disk, parse};
 
 /// In a record, a hard link to the worktree's `.git` file. A rename keeps it and a copy does not,
 /// so it tells the original from its copies even when the original has been renamed.
@@ -27,7 +27,7 @@ enum Link {
     Foreign,
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Whether the folder is another repository's worktree.
     pub fn is_foreign(&self) -> bool {
         self.link() == Link::Foreign
@@ -125,13 +125,17 @@ impl Site<'_> {
 impl Repository {
     /// It starts no process and takes no lock while all is in order.
     pub(super) fn repair_worktrees(&self) -> PortResult<Vec<Repair>> {
-        if !self.recorded_sites()?.iter().any(Site::needs_repair) {
+        if !self
+            .recorded_checkouts()?
+            .iter()
+            .any(CheckoutPaths::needs_repair)
+        {
             return Ok(Vec::new());
         }
         self.with_registry(|| {
-            let mut sites = self.recorded_sites()?;
-            sites.retain(Site::needs_repair);
-            let repairs = sites.iter().map(Site::repair);
+            let mut checkouts = self.recorded_checkouts()?;
+            checkouts.retain(CheckoutPaths::needs_repair);
+            let repairs = checkouts.iter().map(CheckoutPaths::repair);
             repairs.filter_map(Result::transpose).collect()
         })
     }

@@ -8,7 +8,7 @@ use lazy_core::internal::diff::{Digest, ObjectId};
 use lazy_core::internal::ports::{PortError, PortResult, Reopened, Scratch};
 
 use super::error::{FileContext, GIT_FAILED};
-use super::{Main, Repository, disk, files, ownership, site::Site, trash};
+use super::{Main, Repository, checkout_paths::CheckoutPaths, disk, files, ownership, trash};
 
 /// The reasons with which lazy locks its worktrees, and by which it knows them again.
 const TASK_LOCK: &str = "a task of lazy";
@@ -31,9 +31,9 @@ impl Scratch for ScratchCheckout {
     }
 
     fn include(&self, paths: &[RepoPath]) -> PortResult<()> {
-        let site = self.repository.site(&self.root)?;
-        match site.check_out_sparse(paths)? {
-            true => site.update_submodules(),
+        let checkout = self.repository.checkout_paths(&self.root)?;
+        match checkout.check_out_sparse(paths)? {
+            true => checkout.update_submodules(),
             false => Ok(()),
         }
     }
@@ -48,7 +48,7 @@ impl Drop for ScratchCheckout {
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     pub fn is_scratch(&self) -> bool {
         let name = self.root.file_name().unwrap_or_default();
         name.starts_with(SCRATCH_PREFIX) && self.is_locked_as(SCRATCH_LOCK)
@@ -82,7 +82,7 @@ impl Repository {
         let mut root = parent.join(task.as_str());
         // A repository and its copy may share `dir`.
         if ownership::record_of(&root).is_some_and(|record| record.exists())
-            && self.find_site(&root)?.is_none()
+            && self.find_checkout(&root)?.is_none()
         {
             root = parent.join(self.folder_name()).join(task.as_str());
         }
@@ -91,15 +91,15 @@ impl Repository {
             let message = format!("The branch `{branch}` does not exist.");
             return Err(PortError::new(GIT_FAILED, message));
         }
-        for site in self.sites()? {
-            let was_here = site.root == root;
-            let was_ours = site.root.ends_with(task.as_str()) && site.is_task();
-            if (was_here || was_ours) && !site.has_files() {
-                self.remove_worktree(task, &site.root)?;
+        for checkout in self.checkouts()? {
+            let was_here = checkout.root == root;
+            let was_ours = checkout.root.ends_with(task.as_str()) && checkout.is_task();
+            if (was_here || was_ours) && !checkout.has_files() {
+                self.remove_worktree(task, &checkout.root)?;
             }
         }
         let has_files = fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some());
-        if has_files && self.find_site(&root)?.is_none() {
+        if has_files && self.find_checkout(&root)?.is_none() {
             let message = format!(
                 "The worktree of task {task} would go in {root}, which holds other files, perhaps \
                  from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise \
@@ -110,16 +110,16 @@ impl Repository {
         let in_trash = reopened
             .map(|_| self.trash_folders(task))
             .unwrap_or_default();
-        self.check_out(&root, UNFINISHED_LOCK, branch.as_str(), |site| {
+        self.check_out(&root, UNFINISHED_LOCK, branch.as_str(), |checkout| {
             if let Some(kept) = reopened.and_then(|reopened| reopened.kept) {
-                site.restore(kept, |path| trash::holds(&in_trash, path.as_bytes()))?;
+                checkout.restore(kept, |path| trash::holds(&in_trash, path.as_bytes()))?;
             }
             // Otherwise the submodules are about to come back from the trash.
             if !trash::holds(&in_trash, trash::MODULES.as_bytes()) {
-                site.update_submodules()?;
+                checkout.update_submodules()?;
             }
-            site.mark_owner();
-            let lock = site.git_dir.join("locked");
+            checkout.mark_owner();
+            let lock = checkout.git_dir.join("locked");
             files::write_whole(&lock, format!("{TASK_LOCK}\n").as_bytes()).context("write", lock)
         })?;
         Ok(root)
@@ -144,8 +144,8 @@ impl Repository {
             lease_path,
             _lease: lease,
         };
-        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str(), |site| {
-            site.update_submodules()
+        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str(), |checkout| {
+            checkout.update_submodules()
         })?;
         Ok(scratch)
     }
@@ -179,28 +179,28 @@ impl Repository {
         root: &Utf8Path,
         reason: &str,
         what: &str,
-        finish: impl FnOnce(&Site<'_>) -> PortResult<()>,
+        finish: impl FnOnce(&CheckoutPaths<'_>) -> PortResult<()>,
     ) -> PortResult<()> {
-        let main = self.primary_site()?;
+        let main = self.primary_checkout()?;
         // Git copies the sparse patterns and the settings of the checkout that it is run for.
         let words = "worktree add --quiet --no-checkout --lock --reason";
         let call = self.git_in(&main.git_dir, words);
         // A relative path would no longer lead to the worktree once the repository has moved.
         let call = call.settings(&["worktree.useRelativePaths=false"]);
         let call = call.args([reason, "--", root.as_str(), what]);
-        let (site, _lease) = self.with_registry(|| {
+        let (checkout, _lease) = self.with_registry(|| {
             call.run()?;
-            let site = self.find_site(root)?.ok_or_else(|| {
+            let checkout = self.find_checkout(root)?.ok_or_else(|| {
                 let message = format!("Git made no record of the new worktree {root}. Try again.");
                 PortError::new(GIT_FAILED, message)
             })?;
-            let lease = site.try_lease();
-            Ok((site, lease))
+            let lease = checkout.try_lease();
+            Ok((checkout, lease))
         })?;
         let fill = || {
-            site.link_keys(&main)?;
-            site.fill("HEAD")?;
-            finish(&site)
+            checkout.link_keys(&main)?;
+            checkout.fill("HEAD")?;
+            finish(&checkout)
         };
         fill().inspect_err(|_| drop(self.discard(root)))
     }

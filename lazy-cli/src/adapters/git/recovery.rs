@@ -17,7 +17,7 @@ use super::error::{FileContext, Halt};
 use super::index::{self, Edits, LOCK_PATIENCE, TemporaryIndex};
 use super::journal::{Guard, Journal};
 use super::snapshot::Files;
-use super::{Repository, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths};
 
 /// How far one changed file has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,19 +72,25 @@ impl Repository {
         {
             return Ok(true);
         }
-        let site = journal.checkout.as_ref().map(|root| self.find_site(root));
-        let site = site.transpose()?.flatten().filter(Site::has_files);
-        self.await_locks(journal, site.as_ref())?;
-        let Some(site) = site.filter(|_| journal.begun) else {
+        let checkout = journal
+            .checkout
+            .as_ref()
+            .map(|root| self.find_checkout(root));
+        let checkout = checkout
+            .transpose()?
+            .flatten()
+            .filter(CheckoutPaths::has_files);
+        self.await_locks(journal, checkout.as_ref())?;
+        let Some(checkout) = checkout.filter(|_| journal.begun) else {
             return Ok(false);
         };
 
         let change = self.change(old, new, Renames::Ignore)?;
-        if tip.as_ref() != Some(old) || site.branch()?.as_ref() != Some(branch) {
-            site.require_no_leftovers(&change)?;
+        if tip.as_ref() != Some(old) || checkout.branch()?.as_ref() != Some(branch) {
+            checkout.require_no_leftovers(&change)?;
             return Ok(false);
         }
-        if site.is_untouched(journal)? {
+        if checkout.is_untouched(journal)? {
             return Ok(false);
         }
         // The other branch is not verified again: these files are those of the reviewed commit.
@@ -98,14 +104,18 @@ impl Repository {
             receipt: &journal.receipt,
         };
         let (transaction, holder) = self.lock_branch(advance, guard)?;
-        holder.unwrap_or(site).roll_forward(journal, &change)?;
+        holder.unwrap_or(checkout).roll_forward(journal, &change)?;
         transaction.commit()?;
         Ok(true)
     }
 
     /// A git that was killed leaves its locks, and only a person can tell that it is not running.
-    fn await_locks(&self, journal: &Journal, site: Option<&Site<'_>>) -> Result<(), Halt> {
-        let mut locks = self.locks(&journal.branch, site);
+    fn await_locks(
+        &self,
+        journal: &Journal,
+        checkout: Option<&CheckoutPaths<'_>>,
+    ) -> Result<(), Halt> {
+        let mut locks = self.locks(&journal.branch, checkout);
         locks.extend(
             journal
                 .verified
@@ -126,7 +136,7 @@ impl Repository {
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Whether the landing has changed neither a file nor the index.
     pub fn is_untouched(&self, journal: &Journal) -> PortResult<bool> {
         let change = (self.repository).change(&journal.old, &journal.new, Renames::Ignore)?;
@@ -174,7 +184,7 @@ impl Site<'_> {
     /// The checkout has gone its own way, so the landing cannot be finished. It can be forgotten
     /// once none of its files lies there uncommitted.
     fn require_no_leftovers(&self, change: &Change) -> Result<(), Halt> {
-        let uncommitted = self.survey()?.dirt();
+        let uncommitted = self.survey()?.uncommitted();
         let uncommitted: HashSet<_> = uncommitted.paths().collect();
         let leftovers: Vec<_> = (change.entries().iter().zip(self.progress(change)?))
             .filter(|(entry, file)| file.is_by_the_landing() && uncommitted.contains(&entry.path))

@@ -13,7 +13,7 @@ use lazy_core::internal::ports::{PortError, PortResult};
 use super::error::FileContext;
 use super::parse::IndexEntry;
 use super::trash::{MODULES, Trash};
-use super::{Repository, disk, files, index, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths, disk, files, index};
 
 impl Repository {
     pub(super) fn remove_worktree(
@@ -21,8 +21,8 @@ impl Repository {
         task: &TaskCode,
         root: &Utf8Path,
     ) -> PortResult<Option<Utf8PathBuf>> {
-        let site = match self.find_site(root)? {
-            Some(site) if !site.is_main() && !site.root.is_symlink() => site,
+        let checkout = match self.find_checkout(root)? {
+            Some(checkout) if !checkout.is_main() && !checkout.root.is_symlink() => checkout,
             None if !root.exists() => return Ok(None),
             _ => {
                 let message = format!(
@@ -32,27 +32,27 @@ impl Repository {
                 return Err(PortError::new("not-a-worktree", message));
             }
         };
-        if site.is_unfinished() {
-            return self.with_registry(|| site.drop_if_abandoned().map(|()| None));
+        if checkout.is_unfinished() {
+            return self.with_registry(|| checkout.drop_if_abandoned().map(|()| None));
         }
-        let tracked = match site.has_files() {
-            true => site.index()?,
+        let tracked = match checkout.has_files() {
+            true => checkout.index()?,
             false => Vec::new(),
         };
-        site.rescue_submodules(task, &tracked)?;
-        site.keep_stray_commits(task)?;
+        checkout.rescue_submodules(task, &tracked)?;
+        checkout.keep_stray_commits(task)?;
         // Submodules that are as lazy checked them out need no place in the trash.
-        let unchanged = site.with_unchanged_submodules(&tracked)?;
+        let unchanged = checkout.with_unchanged_submodules(&tracked)?;
 
         let mut trash = Trash::for_removal(self, task);
         let mut remove = || {
             let tracked = unchanged.as_ref().unwrap_or(&tracked);
-            site.clear(&RepoPath::from(""), tracked, &mut trash)?;
-            let modules = site.git_dir.join("modules");
+            checkout.clear(&RepoPath::from(""), tracked, &mut trash)?;
+            let modules = checkout.git_dir.join("modules");
             if modules.exists() && unchanged.is_none() {
                 trash.take(modules.as_std_path(), MODULES.as_bytes())?;
             }
-            self.discard(&site.root)
+            self.discard(&checkout.root)
         };
         match (remove(), trash.into_folder()) {
             (Ok(()), folder) => Ok(folder),
@@ -67,22 +67,27 @@ impl Repository {
     /// Deletes a registered worktree that holds nothing to keep. Its record goes last, so that a
     /// failure can be tried again; git would drop the record even when files remain.
     pub(super) fn discard(&self, root: &Utf8Path) -> PortResult<()> {
-        let Some(site) = self.find_site(root)?.filter(|site| !site.is_main()) else {
+        let Some(checkout) = self
+            .find_checkout(root)?
+            .filter(|checkout| !checkout.is_main())
+        else {
             return Ok(());
         };
         // Half deleted in place, it would look like a checkout whose files somebody removed.
-        let name = site.root.file_name().unwrap_or_default();
-        let doomed = site.root.with_file_name(format!(".{name}.removed-by-lazy"));
-        let _ = fs::rename(&site.root, &doomed);
-        for dir in [&doomed, &site.root] {
+        let name = checkout.root.file_name().unwrap_or_default();
+        let doomed = checkout
+            .root
+            .with_file_name(format!(".{name}.removed-by-lazy"));
+        let _ = fs::rename(&checkout.root, &doomed);
+        for dir in [&doomed, &checkout.root] {
             files::delete_tree(dir.as_std_path()).context("delete", dir)?;
         }
         let call = self.git("worktree remove --force --force --");
-        self.with_registry(|| call.arg(&site.root).run().map(drop))
+        self.with_registry(|| call.arg(&checkout.root).run().map(drop))
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Moves what is not `tracked` in `dir` to the trash. It walks the directory itself, since git
     /// lists neither a `.git` below the root nor the files in a submodule's directory.
     fn clear(

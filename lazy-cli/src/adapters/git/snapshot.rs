@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::diff::{Blob, Mode, ObjectId};
-use lazy_core::internal::ports::{Git, PortResult, Renames, Scrutiny, Snapshot};
+use lazy_core::internal::ports::{Git, PortResult, Renames, ScanMode, Snapshot};
 
-use super::dirt::Survey;
+use super::checkout_paths::CheckoutPaths;
 use super::disk::{self, Disk, Found};
 use super::index::{self, TemporaryIndex};
-use super::site::Site;
 use super::threads::both;
+use super::uncommitted::Survey;
 
 /// The files of a tree that is being built.
 pub type Files<'a> = BTreeMap<&'a RepoPath, &'a Blob>;
@@ -22,13 +22,13 @@ impl Survey {
     }
 }
 
-impl Site<'_> {
-    pub fn snapshot(&self, scrutiny: Scrutiny, except: &[RepoPath]) -> PortResult<Snapshot> {
+impl CheckoutPaths<'_> {
+    pub fn snapshot(&self, scan: ScanMode, except: &[RepoPath]) -> PortResult<Snapshot> {
         let against_head = || {
             let head = self.head_tree()?;
-            let differing = match scrutiny {
-                Scrutiny::Quick => Vec::new(),
-                Scrutiny::Exact => self.differing_from(&head)?,
+            let differing = match scan {
+                ScanMode::Quick => Vec::new(),
+                ScanMode::Exact => self.differing_from(&head)?,
             };
             Ok((head, differing))
         };
@@ -48,14 +48,18 @@ impl Site<'_> {
             self.write_tree(&survey, survey.files(), &reread)?
         };
         let staged = self.staged_tree(&survey, &tree)?;
-        if scrutiny == Scrutiny::Exact && tree != head {
+        if scan == ScanMode::Exact && tree != head {
             let change = self.repository.change(&head, &tree, Renames::Ignore)?;
             let paths = change.entries().iter().map(|entry| &entry.path);
             let tracked = paths.filter(|path| !survey.untracked.contains(path));
             survey.modified.extend(tracked.cloned());
         }
-        let dirt = survey.dirt();
-        Ok(Snapshot { tree, dirt, staged })
+        let uncommitted = survey.uncommitted();
+        Ok(Snapshot {
+            tree,
+            uncommitted,
+            staged,
+        })
     }
 
     /// The files of `tree` that are otherwise on disk. Each is read, whatever the index says of it.

@@ -6,12 +6,12 @@ use lazy_core::internal::base::TaskCode;
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{Git, NewCommit, PortResult};
 
-use super::site::Site;
+use super::checkout_paths::CheckoutPaths;
 
 /// How the reflog starts an entry for a switch, which then names a detached `HEAD` by its id.
 const SWITCHED: &str = "checkout: moving from ";
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Keeps under `refs/lazy/` each commit that `HEAD` is or was detached at, the edits that a
     /// rebase or a merge has stashed, and the staged files of a worktree whose folder is gone.
     pub fn keep_stray_commits(&self, task: &TaskCode) -> PortResult<()> {

@@ -17,7 +17,7 @@ use super::disk::{self, Disk, Found};
 use super::error::FileContext;
 use super::local_submodules::COPIED_COMMITS;
 use super::parse::{self, IndexEntry};
-use super::{Repository, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths};
 
 /// A nested repository, by its git directory or its `.git` file.
 struct Nested<'a> {
@@ -139,7 +139,7 @@ impl<'a> Nested<'a> {
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Whether the directory of the submodule at `path` holds anything uncommitted.
     pub fn has_work_inside(&self, path: &RepoPath) -> PortResult<bool> {
         let root = disk::join(&self.root, path.as_bytes());
@@ -151,8 +151,8 @@ impl Site<'_> {
             return Ok(true);
         };
         let (_dir, shadow) = nested.shadow(&parse::id(&head)?)?;
-        let site = self.repository.site_at(shadow, disk::utf8(root)?);
-        Ok(!site.survey()?.dirt().is_clean())
+        let checkout = self.repository.site_at(shadow, disk::utf8(root)?);
+        Ok(!checkout.survey()?.uncommitted().is_clean())
     }
 
     /// If nobody has changed a submodule since lazy checked it out, `tracked` with the files of
@@ -177,11 +177,14 @@ impl Site<'_> {
             let Some(local) = self.local_submodule(&list, &entry.path)? else {
                 return Ok(None);
             };
-            let nested = Nested::new(self.repository, local.site.git_dir.clone().into())?;
+            let nested = Nested::new(self.repository, local.checkout.git_dir.clone().into())?;
             if !local.is_as_checked_out()? || !nested.own_tips()?.is_empty() {
                 return Ok(None);
             }
-            let Some(inside) = local.site.with_unchanged_submodules(&local.site.index()?)? else {
+            let Some(inside) = local
+                .checkout
+                .with_unchanged_submodules(&local.checkout.index()?)?
+            else {
                 return Ok(None);
             };
             let mut git_file = entry.clone();
@@ -199,7 +202,7 @@ impl Site<'_> {
     /// Saves the commits that exist only in this worktree's submodules, or fails.
     pub fn rescue_submodules(&self, task: &TaskCode, tracked: &[IndexEntry]) -> PortResult<()> {
         let repository = self.repository;
-        let main = repository.primary_site()?;
+        let main = repository.primary_checkout()?;
         self.rescue_modules(task, &main, Path::new("modules"))?;
         // A repository that was added as it stood keeps its git directory in the checkout.
         let mut disk = Disk::new(&self.root);
@@ -214,7 +217,12 @@ impl Site<'_> {
     }
 
     /// A submodule's name may hold slashes, and it may have submodules of its own.
-    fn rescue_modules(&self, task: &TaskCode, main: &Site<'_>, dir: &Path) -> PortResult<()> {
+    fn rescue_modules(
+        &self,
+        task: &TaskCode,
+        main: &CheckoutPaths<'_>,
+        dir: &Path,
+    ) -> PortResult<()> {
         let entries = disk::entries(self.git_dir.as_std_path().join(dir))?;
         for entry in entries.iter().filter(|entry| disk::is_dir(entry)) {
             let mut below = dir.join(entry.file_name());

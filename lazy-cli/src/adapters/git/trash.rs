@@ -12,7 +12,7 @@ use lazy_core::internal::base::TaskCode;
 use lazy_core::internal::ports::PortResult;
 
 use super::error::{FileContext, if_present};
-use super::{Repository, disk, files, site::Site};
+use super::{Repository, checkout_paths::CheckoutPaths, disk, files};
 
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
@@ -45,10 +45,10 @@ impl<'a> Trash<'a> {
         }
     }
 
-    /// For files of `site` that lazy wrote itself, and that never come back.
-    pub fn unlisted(site: &Site<'a>, kind: &str) -> Self {
-        let name = site.root.file_name().unwrap_or_default();
-        Self::unlisted_as(site.repository, format!("{name}+{kind}"))
+    /// For files of `checkout` that lazy wrote itself, and that never come back.
+    pub fn unlisted(checkout: &CheckoutPaths<'a>, kind: &str) -> Self {
+        let name = checkout.root.file_name().unwrap_or_default();
+        Self::unlisted_as(checkout.repository, format!("{name}+{kind}"))
     }
 
     fn unlisted_as(repository: &'a Repository, name: String) -> Self {
@@ -143,7 +143,7 @@ impl Repository {
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Puts the trash of `task` back, over nothing. Returns the folders that keep files for that
     /// reason. If it is interrupted, calling it again does the rest.
     pub fn put_back(&self, task: &TaskCode) -> PortResult<Vec<Utf8PathBuf>> {

@@ -6,38 +6,42 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
 use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{
-    Checkout, Committed, FileRead, FileSearch, Git, PortResult, Reopened, Repair, Scratch,
-    Scrutiny, Snapshot, Upstream, Worktrees,
+    Checkout, Committed, FileRead, FileSearch, Git, PortResult, Reopened, Repair, ScanMode,
+    Scratch, Snapshot, Upstream, Worktrees,
 };
-use lazy_core::internal::task::{Dirt, Stamp};
+use lazy_core::internal::task::{Stamp, Uncommitted};
 
 use super::{Repository, files};
 
 impl Worktrees for Repository {
     fn list(&self) -> PortResult<Vec<Checkout>> {
-        let mut sites = self.sites()?;
-        sites.retain(|site| !site.is_scratch());
-        let heads = self.heads_of(&sites)?;
+        let mut checkouts = self.checkouts()?;
+        checkouts.retain(|checkout| !checkout.is_scratch());
+        let heads = self.heads_of(&checkouts)?;
         let unread = heads.iter().filter(|head| head.commit.is_none());
         let unread: Vec<_> = unread.filter_map(|head| head.branch.as_ref()).collect();
         let tips = self.tips(&unread)?;
-        let mut checkouts = Vec::new();
-        for (site, head) in sites.into_iter().zip(heads) {
-            let (bare, activity) = (site.is_bare(), site.activity()?);
+        let mut listed = Vec::new();
+        for (checkout, head) in checkouts.into_iter().zip(heads) {
+            let (bare, activity) = (checkout.is_bare(), checkout.activity()?);
             let tip = head.branch.as_ref().and_then(|branch| tips.get(branch));
-            checkouts.push(Checkout {
+            listed.push(Checkout {
                 head: head.commit.or(tip.cloned()).filter(|_| !bare),
-                branch: if bare { site.branch()? } else { head.branch },
+                branch: if bare {
+                    checkout.branch()?
+                } else {
+                    head.branch
+                },
                 held: activity.held,
                 operation: activity.operation,
-                main: site.is_main(),
+                main: checkout.is_main(),
                 bare,
-                by_lazy: site.is_task(),
-                missing: !bare && !site.has_files(),
-                path: site.root,
+                by_lazy: checkout.is_task(),
+                missing: !bare && !checkout.has_files(),
+                path: checkout.root,
             });
         }
-        Ok(checkouts)
+        Ok(listed)
     }
 
     fn here(&self) -> Option<&Utf8Path> {
@@ -91,17 +95,17 @@ impl Worktrees for Repository {
         files::stamps(checkout, paths)
     }
 
-    fn dirt(&self, checkout: &Utf8Path) -> PortResult<Dirt> {
-        Ok(self.site(checkout)?.survey()?.dirt())
+    fn uncommitted(&self, checkout: &Utf8Path) -> PortResult<Uncommitted> {
+        Ok(self.checkout_paths(checkout)?.survey()?.uncommitted())
     }
 
     fn snapshot(
         &self,
         checkout: &Utf8Path,
-        scrutiny: Scrutiny,
+        scan: ScanMode,
         except: &[RepoPath],
     ) -> PortResult<Snapshot> {
-        self.site(checkout)?.snapshot(scrutiny, except)
+        self.checkout_paths(checkout)?.snapshot(scan, except)
     }
 
     fn commit(
@@ -111,7 +115,9 @@ impl Worktrees for Repository {
         only: &[RepoPath],
         except: &[RepoPath],
     ) -> PortResult<Committed> {
-        Ok(self.site(checkout)?.commit(message, only, except)?)
+        Ok(self
+            .checkout_paths(checkout)?
+            .commit(message, only, except)?)
     }
 
     fn begin_merge(
@@ -120,7 +126,9 @@ impl Worktrees for Repository {
         upstream: &Upstream,
         message: &str,
     ) -> PortResult<Vec<RepoPath>> {
-        Ok(self.site(checkout)?.begin_merge(upstream, message)?)
+        Ok(self
+            .checkout_paths(checkout)?
+            .begin_merge(upstream, message)?)
     }
 
     fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>> {
@@ -133,7 +141,7 @@ impl Worktrees for Repository {
     }
 
     fn restore_trash(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Vec<Utf8PathBuf>> {
-        self.site(checkout)?.put_back(task)
+        self.checkout_paths(checkout)?.put_back(task)
     }
 
     fn release_trash(&self, task: &TaskCode) -> PortResult<()> {

@@ -4,7 +4,7 @@ use lazy_core::internal::base::Time;
 use lazy_core::internal::diff::Digest;
 use lazy_core::internal::ports::{People, PortResult};
 use lazy_core::internal::task::{Person, PersonId, Role};
-use lazy_core::internal::team::{Member, Pass};
+use lazy_core::internal::team::{Credential, Member};
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::Database;
@@ -67,11 +67,15 @@ impl People for Database {
         })
     }
 
-    fn add_passes(&self, passes: &[Pass], now: Time) -> PortResult<()> {
+    fn add_credentials(&self, credentials: &[Credential], now: Time) -> PortResult<()> {
         self.write(|db| {
             db.execute("DELETE FROM passes WHERE expires <= ?", [now.0 as i64])?;
-            passes.iter().try_for_each(|pass| {
-                let values = params![pass.hash.to_string(), pass.person.0, pass.expires.0 as i64];
+            credentials.iter().try_for_each(|credential| {
+                let values = params![
+                    credential.hash.to_string(),
+                    credential.person.0,
+                    credential.expires.0 as i64
+                ];
                 db.execute("INSERT INTO passes VALUES (?, ?, ?)", values)
                     .map(drop)
             })
@@ -86,7 +90,7 @@ impl People for Database {
         })
     }
 
-    fn take_pass(&self, hash: &Digest) -> PortResult<bool> {
+    fn take_credential(&self, hash: &Digest) -> PortResult<bool> {
         self.write(|db| {
             Ok(db.execute("DELETE FROM passes WHERE hash = ?", [hash.to_string()])? > 0)
         })

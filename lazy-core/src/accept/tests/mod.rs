@@ -19,25 +19,26 @@ type Fact = fn(&mut Facts);
 /// A fact for each blocker of an open task, in the order that they are listed.
 const BLOCKERS: &[(&str, Fact)] = &[
     ("invalid-config", |f| {
-        f.troubles
-            .push(Trouble::Config("lazy.toml:2: a slip".into()))
+        f.errors
+            .push(EvaluationError::Config("lazy.toml:2: a slip".into()))
     }),
     ("branch-missing", |f| {
-        f.troubles.push(Trouble::BranchMissing(
+        f.errors.push(EvaluationError::BranchMissing(
             name("lazy/fix-parser"),
             Some(id('a')),
         ))
     }),
     ("target-missing", |f| {
-        f.troubles.push(Trouble::TargetMissing)
+        f.errors.push(EvaluationError::TargetMissing)
     }),
     ("cannot-judge", |f| {
-        f.troubles.push(Trouble::Failure("git failed.".into()))
+        f.errors
+            .push(EvaluationError::Failure("git failed.".into()))
     }),
     ("not-parked", |f| f.status = Status::Working),
     ("no-changes", |f| f.effect = Effect::Nothing),
     ("dirty-worktree", |f| {
-        f.workplace = Some(workplace(&["src/lexer.rs"], &["notes.txt"], None))
+        f.worktree_status = Some(worktree_status(&["src/lexer.rs"], &["notes.txt"], None))
     }),
     ("turn-unfinished", |f| {
         let (number, ending) = (2, crate::task::Ending::Interrupted);
@@ -91,11 +92,11 @@ const NOTICES: &[(&str, Fact)] = &[
     }),
 ];
 
-const WAYS_OUT: [WayOut; 4] = [
-    WayOut::AllowUnfinished,
-    WayOut::AllowBroken,
-    WayOut::SkipPreAccept,
-    WayOut::LeaveUncommitted,
+const WAYS_OUT: [Override; 4] = [
+    Override::AllowUnfinished,
+    Override::AllowBroken,
+    Override::SkipPreAccept,
+    Override::LeaveUncommitted,
 ];
 
 /// A task with a check to come and nothing wrong, which an agent may accept.
@@ -118,16 +119,20 @@ fn paths(paths: &[&str]) -> Vec<RepoPath> {
     paths.iter().map(|&path| path.into()).collect()
 }
 
-fn workplace(modified: &[&str], untracked: &[&str], astray: Option<Astray>) -> Workplace {
-    let dirt = Dirt {
+fn worktree_status(
+    modified: &[&str],
+    untracked: &[&str],
+    off_branch: Option<OffBranch>,
+) -> WorktreeStatus {
+    let uncommitted = Uncommitted {
         modified: paths(modified),
         untracked: paths(untracked),
     };
-    Workplace {
+    WorktreeStatus {
         path: "/trees/fix-parser".into(),
         main: false,
-        dirt,
-        astray,
+        uncommitted,
+        off_branch,
     }
 }
 
@@ -253,28 +258,28 @@ fn everything_is_listed_at_once_unless_the_task_is_not_under_way() {
 
 #[test]
 fn a_way_out_lifts_only_its_own_blockers_and_says_so() {
-    for way_out in WAYS_OUT {
+    for remedy in WAYS_OUT {
         for &(code, fact) in BLOCKERS {
             let mut facts = facts(fact);
-            facts.ways_out = vec![way_out];
-            let expected = match way_out {
-                WayOut::AllowBroken if code.starts_with("check-") => {
+            facts.overrides = vec![remedy];
+            let expected = match remedy {
+                Override::AllowBroken if code.starts_with("check-") => {
                     (vec![], vec!["check-overridden"])
                 }
-                WayOut::LeaveUncommitted if code == "dirty-worktree" => {
+                Override::LeaveUncommitted if code == "dirty-worktree" => {
                     (vec![], vec!["uncommitted-left"])
                 }
-                WayOut::AllowUnfinished if code == "turn-unfinished" => {
+                Override::AllowUnfinished if code == "turn-unfinished" => {
                     (vec![], vec!["unfinished-allowed"])
                 }
-                WayOut::SkipPreAccept if code == "pre-accept-failed" => {
+                Override::SkipPreAccept if code == "pre-accept-failed" => {
                     // It keeps the commands from running, and forgives no failure.
                     (vec![code], vec!["pre-accept-skipped"])
                 }
                 _ => (vec![code], vec![]),
             };
-            assert_eq!((blockers(&facts), notices(&facts)), expected, "{way_out:?}");
-            assert_eq!(facts.ways_out_taken().len(), expected.1.len());
+            assert_eq!((blockers(&facts), notices(&facts)), expected, "{remedy:?}");
+            assert_eq!(facts.overrides_used().len(), expected.1.len());
         }
     }
 }
@@ -292,7 +297,7 @@ fn nobody_but_the_owner_has_a_way_out_or_is_shown_one() {
     for actor in others {
         for &(code, fact) in BLOCKERS {
             let mut facts = facts(fact);
-            (facts.actor, facts.ways_out) = (actor.clone(), WAYS_OUT.into());
+            (facts.actor, facts.overrides) = (actor.clone(), WAYS_OUT.into());
             assert_eq!((blockers(&facts), notices(&facts)), (vec![code], vec![]));
             let verdict = decide(&facts);
             let message = verdict.blockers[0].message();

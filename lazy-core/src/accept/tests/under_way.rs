@@ -5,8 +5,8 @@ use insta::assert_snapshot;
 use super::*;
 
 fn mid_merge(facts: &mut Facts) {
-    let merging = Some(Astray::Operation(Operation::Merge));
-    facts.workplace = Some(workplace(&["a.rs"], &[], merging));
+    let merging = Some(OffBranch::Operation(Operation::Merge));
+    facts.worktree_status = Some(worktree_status(&["a.rs"], &[], merging));
     facts.conflicts = paths(&["a.rs"]);
 }
 
@@ -34,28 +34,28 @@ fn a_merge_in_progress_is_to_be_finished_and_not_begun_again() {
 
 #[test]
 fn only_its_own_agent_is_told_to_change_a_working_task() {
-    let ways_out = |actor| {
+    let overrides = |actor| {
         let mut facts = facts(mid_merge)
             .with_status(Status::Working)
             .with_actor(actor);
         facts.effect = Effect::Nothing;
-        let way_out = |blocker: &Blocker| {
-            let (_, way_out) = blocker.message().split_once("\n\n").unwrap();
-            format!("[{}] {way_out}\n", blocker.code())
+        let remedy = |blocker: &Blocker| {
+            let (_, remedy) = blocker.message().split_once("\n\n").unwrap();
+            format!("[{}] {remedy}\n", blocker.code())
         };
         decide(&facts)
             .blockers()
             .iter()
-            .map(way_out)
+            .map(remedy)
             .collect::<String>()
     };
-    assert_snapshot!(ways_out(Actor::Owner), @"
+    assert_snapshot!(overrides(Actor::Owner), @"
     [not-parked] Wait for it with `lazy wait fix-parser`, or end the turn with `lazy stop fix-parser`.
     [no-changes] Its agent is still at work. Look again once the turn has ended.
     [dirty-worktree] Its agent is still at work. Look again once the turn has ended.
     [conflict] Its agent is still at work. Look again once the turn has ended.
     ");
-    assert_snapshot!(ways_out(Actor::Agent(name("fix-parser"))), @"
+    assert_snapshot!(overrides(Actor::Agent(name("fix-parser"))), @"
     [not-parked] That is your own turn. It can be accepted once you have ended it.
     [no-changes] None of its work is committed yet.
     [dirty-worktree] Finish the merge there, or abort it.

@@ -237,11 +237,19 @@ fn other_causes_of_the_same_blockers() {
         |f| f.status = Status::Rejected,
         |f| f.working_parent = Some(name("parent")),
         |f| (f.actor, f.reviewer) = (Actor::Lead, Reviewer::Human),
-        |f| f.workplace = Some(workplace(&[], &[], Some(Astray::Detached))),
-        |f| f.workplace = Some(workplace(&[], &[], Some(Astray::OnBranch(name("other"))))),
+        |f| f.worktree_status = Some(worktree_status(&[], &[], Some(OffBranch::Detached))),
         |f| {
-            (f.workplace, f.check_edits) =
-                (Some(workplace(&["fmt.rs"], &[], None)), paths(&["fmt.rs"]))
+            f.worktree_status = Some(worktree_status(
+                &[],
+                &[],
+                Some(OffBranch::OnBranch(name("other"))),
+            ))
+        },
+        |f| {
+            (f.worktree_status, f.check_edits) = (
+                Some(worktree_status(&["fmt.rs"], &[], None)),
+                paths(&["fmt.rs"]),
+            )
         },
         |f| f.checked_head = Some(id('b')),
         |f| f.unsigned = vec![None],
@@ -379,7 +387,8 @@ fn other_causes_of_the_same_blockers() {
 fn notices_at_a_terminal() {
     let overridden: Fact = |f| {
         (f.check, f.has_pre_accept) = (ran(Exit::Code(2)), true);
-        (f.workplace, f.ways_out) = (Some(workplace(&["a"], &[], None)), WAYS_OUT.into());
+        (f.worktree_status, f.overrides) =
+            (Some(worktree_status(&["a"], &[], None)), WAYS_OUT.into());
     };
     assert_snapshot!(all_said(NOTICES.iter().map(|&(_, fact)| fact).chain([overridden])), @r#"
     [check-skipped] No accept check is set, so nothing shows that this task builds. Set accept_check under [automation] in lazy.toml.

@@ -12,15 +12,15 @@ use lazy_core::internal::ports::{Git, NewCommit, PortResult, Renames};
 use lazy_core::internal::task::{Busy, Operation};
 
 use super::{Journal, MARKER};
+use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk::{self, Disk, Found};
 use crate::adapters::git::error::{FileContext, Halt};
 use crate::adapters::git::index::{self, Edits, TemporaryIndex};
-use crate::adapters::git::site::Site;
 use crate::adapters::git::trash::Trash;
 
 const REFLOG: &str = "lazy: check";
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     pub(super) fn enter_merge(
         &self,
         branch: &BranchName,
@@ -166,7 +166,7 @@ impl Site<'_> {
         if left_out.is_empty() {
             return Ok(Vec::new());
         }
-        let main = self.repository.primary_site()?;
+        let main = self.repository.primary_checkout()?;
         let in_main = main.has_files().then(|| main.index()).transpose()?;
         let in_main = in_main.unwrap_or_default();
         let changed: HashSet<_> = changed.iter().collect();

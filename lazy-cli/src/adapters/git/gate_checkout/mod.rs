@@ -19,10 +19,10 @@ use lazy_core::internal::ports::{
 use lazy_core::internal::task::Stamp;
 use serde::{Deserialize, Serialize};
 
+use super::checkout_paths::CheckoutPaths;
 use super::command::wait_until;
 use super::error::{FileContext, Halt, if_present};
 use super::journal::Guard;
-use super::site::Site;
 use super::trash::Trash;
 use super::{Repository, disk, files};
 
@@ -62,7 +62,7 @@ struct Prepared {
 
 impl GateCheckouts for Repository {
     fn untracked(&self, checkout: &Utf8Path, except: &[RepoPath]) -> PortResult<Vec<RepoPath>> {
-        self.site(checkout)?.untracked_paths(except)
+        self.checkout_paths(checkout)?.untracked_paths(except)
     }
 
     fn files_below(
@@ -75,11 +75,11 @@ impl GateCheckouts for Repository {
     }
 
     fn prepare(&self, prepare: Prepare<'_>) -> PortResult<Option<Box<dyn PreparedCheckout>>> {
-        let site = self.site(prepare.checkout)?;
+        let found = self.checkout_paths(prepare.checkout)?;
         // A repository of dotfiles ignores everything else that the user has.
         let home = self.environment.get("HOME").map(Utf8PathBuf::from);
         let home = home.map(|home| disk::resolve(&home)).transpose()?;
-        if home.is_some_and(|home| home.starts_with(&site.root)) {
+        if home.is_some_and(|home| home.starts_with(&found.root)) {
             return Ok(None);
         }
         let dir = self.checks_dir().join(prepare.task.as_str());
@@ -92,13 +92,13 @@ impl GateCheckouts for Repository {
             repository: self.clone(),
             task: prepare.task.clone(),
             journal: Journal {
-                checkout: site.root.clone(),
+                checkout: found.root.clone(),
                 branch: prepare.branch.clone(),
                 head: prepare.head.clone(),
                 merge: prepare.merge.cloned(),
                 widened: false,
                 executable: Vec::new(),
-                aside_dir: aside::other_dir(&site.root, &dir)?,
+                aside_dir: aside::other_dir(&found.root, &dir)?,
                 aside: Vec::new(),
                 memo: prepare.memo.into(),
             },
@@ -169,7 +169,7 @@ impl Repository {
             PortError::new("check-interrupted", message)
         })?;
         // In a copy of the repository, the files beside the checkout are the original's.
-        if journal.checkout.exists() && self.find_site(&journal.checkout)?.is_none() {
+        if journal.checkout.exists() && self.find_checkout(&journal.checkout)?.is_none() {
             journal.aside_dir = None;
         }
         Ok(Some(Prepared {
@@ -191,16 +191,16 @@ fn take_guard(dir: &Utf8Path) -> PortResult<Guard> {
 }
 
 impl Prepared {
-    fn site(&self) -> PortResult<Option<Site<'_>>> {
-        let found = self.repository.find_site(&self.journal.checkout)?;
+    fn checkout_paths(&self) -> PortResult<Option<CheckoutPaths<'_>>> {
+        let found = self.repository.find_checkout(&self.journal.checkout)?;
         let guard = Some(&self.guard.0);
-        Ok(found.map(|site| Site { guard, ..site }))
+        Ok(found.map(|checkout| CheckoutPaths { guard, ..checkout }))
     }
 
-    fn present_site(&self) -> PortResult<Site<'_>> {
-        let site = self.repository.site(&self.journal.checkout)?;
+    fn present_checkout(&self) -> PortResult<CheckoutPaths<'_>> {
+        let checkout = self.repository.checkout_paths(&self.journal.checkout)?;
         let guard = Some(&self.guard.0);
-        Ok(Site { guard, ..site })
+        Ok(CheckoutPaths { guard, ..checkout })
     }
 
     fn write_journal(&self) -> PortResult<()> {
@@ -218,24 +218,26 @@ impl Prepared {
     fn begin(&mut self, prepare: Prepare<'_>) -> Result<(), Halt> {
         self.set_aside(prepare.set_aside)?;
         if let Some(merge) = prepare.merge {
-            (self.present_site()?).enter_merge(prepare.branch, prepare.head, merge)?;
+            (self.present_checkout()?).enter_merge(prepare.branch, prepare.head, merge)?;
         }
-        let missing = self.present_site()?.missing_files(prepare.changed)?;
+        let missing = self.present_checkout()?.missing_files(prepare.changed)?;
         if !missing.is_empty() {
             self.journal.widened = true;
             self.write_journal()?;
-            self.present_site()?.write_missing(&missing)?;
+            self.present_checkout()?.write_missing(&missing)?;
         }
-        self.journal.executable = self.present_site()?.executable_only_here(prepare.changed)?;
+        self.journal.executable = self
+            .present_checkout()?
+            .executable_only_here(prepare.changed)?;
         if !self.journal.executable.is_empty() {
             self.write_journal()?;
-            self.present_site()?
+            self.present_checkout()?
                 .set_executable(&self.journal.executable, false)?;
         }
         // A merge that was made by hand leaves the submodules behind.
-        let site = self.present_site()?;
-        if site.is_task() {
-            site.update_submodules()?;
+        let checkout = self.present_checkout()?;
+        if checkout.is_task() {
+            checkout.update_submodules()?;
         }
         Ok(())
     }
@@ -274,21 +276,21 @@ impl Prepared {
             memo: journal.memo.clone(),
             ..Restored::default()
         };
-        let site = self.site()?;
-        let present = site.as_ref().filter(|site| site.has_files());
-        if let Some(site) = present {
-            site.set_executable(&journal.executable, true)?;
+        let found = self.checkout_paths()?;
+        let present = found.as_ref().filter(|found| found.has_files());
+        if let Some(found) = present {
+            found.set_executable(&journal.executable, true)?;
             if let Some(merge) = &journal.merge {
                 (restored.overwritten, restored.saved) =
-                    site.leave_merge(&self.task, journal, merge, &mut trash)?;
+                    found.leave_merge(&self.task, journal, merge, &mut trash)?;
             }
             if journal.widened {
-                site.apply_sparse_patterns()?;
+                found.apply_sparse_patterns()?;
             }
         }
         self.put_back(present.is_some(), duplicates, &mut trash)?;
         restored.trash = trash.into_folder();
-        if let Some(marker) = site.map(|site| site.git_dir.join(MARKER)) {
+        if let Some(marker) = found.map(|found| found.git_dir.join(MARKER)) {
             if_present(fs::remove_file(&marker)).context("delete", marker)?;
         }
         Ok(restored)

@@ -7,16 +7,16 @@ use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::diff::Mode;
 use lazy_core::internal::ports::PortResult;
 
+use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk::{self, Disk, Found};
 use crate::adapters::git::index;
-use crate::adapters::git::site::Site;
 
 const EXECUTABLE: u32 = 0o111;
 
 /// A file, with the permissions that it had.
 pub type Permitted = (RepoPath, u32);
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Those of `paths` that are executable here, and would not be once they land.
     pub(super) fn executable_only_here(&self, paths: &[RepoPath]) -> PortResult<Vec<Permitted>> {
         let mut found = Vec::new();

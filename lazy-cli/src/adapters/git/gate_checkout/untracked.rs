@@ -9,10 +9,10 @@ use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::ports::PortResult;
 use lazy_core::internal::task::Stamp;
 
+use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk;
-use crate::adapters::git::site::Site;
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// A submodule that lazy checked out counts as its files, and any other as one path.
     fn tracked_paths(&self) -> PortResult<Vec<RepoPath>> {
         let (list, mut paths) = (self.submodule_list(), Vec::new());
@@ -21,7 +21,12 @@ impl Site<'_> {
                 paths.push(entry.path);
                 continue;
             };
-            for inside in local.site.tracked_paths()?.iter().chain([&".git".into()]) {
+            for inside in local
+                .checkout
+                .tracked_paths()?
+                .iter()
+                .chain([&".git".into()])
+            {
                 let path = [entry.path.as_bytes(), b"/", inside.as_bytes()].concat();
                 paths.push(RepoPath::from_bytes(path));
             }

@@ -191,7 +191,7 @@ impl Repository {
     /// The checkout whose files hold `path`, once its links are followed, and its place there.
     fn place_in_tree(&self, path: &Utf8Path) -> PortResult<Option<(Utf8PathBuf, Utf8PathBuf)>> {
         let path = disk::resolve(path)?;
-        let roots = self.sites()?.into_iter().map(|site| site.root);
+        let roots = self.checkouts()?.into_iter().map(|checkout| checkout.root);
         let roots = roots.chain([self.common_dir.clone()]);
         let root =
             (roots.filter(|root| path.starts_with(root))).max_by_key(|root| root.as_str().len());
@@ -216,8 +216,12 @@ impl Repository {
         let committed = self.files(source, &Vec::from_iter(&paths))?;
         let mut untracked = Vec::new();
         // The untracked files of a task's worktree are an agent's.
-        if let Some(site) = self.site(root).ok().filter(|site| !site.is_task()) {
-            let call = site
+        if let Some(found) = self
+            .checkout_paths(root)
+            .ok()
+            .filter(|found| !found.is_task())
+        {
+            let call = found
                 .git("ls-files -z --others --")
                 .option("--literal-pathspecs");
             for path in parse::paths(&call.args(&parts).run()?)? {

@@ -65,7 +65,8 @@ impl Repository {
             message_file: None,
             _dir: temporary,
         };
-        self.site(call.checkout)?.show_to_hook(call, &mut script)?;
+        self.checkout_paths(call.checkout)?
+            .show_to_hook(call, &mut script)?;
         if !matches!(call.hook, Hook::PostMerge | Hook::PostCheckout) {
             script.export("GIT_EDITOR", ":");
             self.export_identity(&mut script)?;
@@ -129,11 +130,11 @@ impl Repository {
 
     pub fn link_untracked(&self, from: Option<&Utf8Path>, into: &Utf8Path) -> PortResult<()> {
         let from = from.map_or_else(|| self.user_checkout(), |from| Ok(from.into()))?;
-        let Ok(site) = self.site(&from) else {
+        let Ok(checkout) = self.checkout_paths(&from) else {
             return Ok(());
         };
         let mut scratch = Disk::new(into);
-        for path in parse::paths(&site.git("ls-files -z --others --directory").run()?)? {
+        for path in parse::paths(&checkout.git("ls-files -z --others --directory").run()?)? {
             if scratch.probe(&path)? != Found::Nothing {
                 continue;
             }

@@ -9,11 +9,11 @@ use lazy_core::internal::diff::ObjectId;
 use lazy_core::internal::ports::{HookCall, HookView, PortResult};
 
 use super::HookScript;
+use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk;
 use crate::adapters::git::error::{FileContext, if_present};
-use crate::adapters::git::site::Site;
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     pub(super) fn show_to_hook(
         &self,
         call: &HookCall<'_>,

@@ -30,7 +30,7 @@ fn the_variables_of_a_hook_do_not_lead_elsewhere() {
         f.variables.insert(name.into(), value.into());
     }
     let git = f.open();
-    assert_eq!(git.dirt(&f.at("repo")).unwrap().modified, paths("a"));
+    assert_eq!(git.uncommitted(&f.at("repo")).unwrap().modified, paths("a"));
     let tip = git.tip(&branch("main")).unwrap().unwrap();
     assert!(git.lookup(&tip, &paths("a")).unwrap()[0].is_some());
 }

@@ -71,8 +71,9 @@ fn harmless_states_of_the_checkout_land() {
             "{script}: {advanced:?}"
         );
         assert_eq!(f.id("main"), f.id("task"));
-        let dirt = f.sh("for c in ~/repo ~/linked; do [ ! -d $c ] || git -C $c status -s; done");
-        assert_eq!(dirt, "", "{script}");
+        let uncommitted =
+            f.sh("for c in ~/repo ~/linked; do [ ! -d $c ] || git -C $c status -s; done");
+        assert_eq!(uncommitted, "", "{script}");
     }
 }
 

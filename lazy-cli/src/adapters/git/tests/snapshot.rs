@@ -1,9 +1,9 @@
-use lazy_core::internal::task::{Dirt, Kept};
+use lazy_core::internal::task::{Kept, Uncommitted};
 
 use super::*;
 
-fn dirt(modified: &str, untracked: &str) -> Dirt {
-    Dirt {
+fn uncommitted(modified: &str, untracked: &str) -> Uncommitted {
+    Uncommitted {
         modified: paths(modified),
         untracked: paths(untracked),
     }
@@ -11,14 +11,14 @@ fn dirt(modified: &str, untracked: &str) -> Dirt {
 
 /// Asserts that every way of looking finds `expected`, and returns the snapshot.
 #[track_caller]
-fn assert_finds(f: &Fixture, expected: &Dirt) -> Snapshot {
+fn assert_finds(f: &Fixture, expected: &Uncommitted) -> Snapshot {
     let (git, task) = (f.open(), f.at("task"));
     let index = || std::fs::read(f.at("repo/.git/worktrees/task/index")).unwrap();
     let before = index();
-    assert_eq!(&git.dirt(&task).unwrap(), expected);
-    let exact = git.snapshot(&task, Scrutiny::Exact, &[]).unwrap();
-    assert_eq!(&exact.dirt, expected);
-    assert_eq!(git.snapshot(&task, Scrutiny::Quick, &[]).unwrap(), exact);
+    assert_eq!(&git.uncommitted(&task).unwrap(), expected);
+    let exact = git.snapshot(&task, ScanMode::Exact, &[]).unwrap();
+    assert_eq!(&exact.uncommitted, expected);
+    assert_eq!(git.snapshot(&task, ScanMode::Quick, &[]).unwrap(), exact);
     assert_eq!(index(), before);
     exact
 }
@@ -35,9 +35,12 @@ fn no_flag_or_setting_hides_an_edit() {
     ] {
         let f = Fixture::new();
         f.task(hide);
-        assert_eq!(assert_finds(&f, &dirt("", "")).tree, f.id("task^{tree}"));
+        assert_eq!(
+            assert_finds(&f, &uncommitted("", "")).tree,
+            f.id("task^{tree}")
+        );
         f.sh("cd ~/task; put a edited; rm b; put d/new new");
-        let snapshot = assert_finds(&f, &dirt("a b", "d/new"));
+        let snapshot = assert_finds(&f, &uncommitted("a b", "d/new"));
         assert_eq!(f.contents(&snapshot.tree), "a:edited d/new:new", "{hide}");
     }
 }
@@ -46,9 +49,15 @@ fn no_flag_or_setting_hides_an_edit() {
 fn a_mode_counts_unless_git_is_set_to_ignore_it() {
     let f = Fixture::new();
     f.task("chmod +x a");
-    assert_ne!(assert_finds(&f, &dirt("a", "")).tree, f.id("task^{tree}"));
+    assert_ne!(
+        assert_finds(&f, &uncommitted("a", "")).tree,
+        f.id("task^{tree}")
+    );
     f.sh("git config core.fileMode false");
-    assert_eq!(assert_finds(&f, &dirt("", "")).tree, f.id("task^{tree}"));
+    assert_eq!(
+        assert_finds(&f, &uncommitted("", "")).tree,
+        f.id("task^{tree}")
+    );
 }
 
 #[test]
@@ -58,9 +67,9 @@ fn only_the_exact_look_sees_an_edit_that_keeps_size_and_time() {
         "git config core.trustctime false; touch -t 202001010000 a; git update-index --refresh
          put a A; touch -t 202001010000 a",
     );
-    assert!(f.open().dirt(&task).unwrap().is_clean());
-    let snapshot = f.open().snapshot(&task, Scrutiny::Exact, &[]).unwrap();
-    assert_eq!(snapshot.dirt, dirt("a", ""));
+    assert!(f.open().uncommitted(&task).unwrap().is_clean());
+    let snapshot = f.open().snapshot(&task, ScanMode::Exact, &[]).unwrap();
+    assert_eq!(snapshot.uncommitted, uncommitted("a", ""));
     assert_eq!(f.contents(&snapshot.tree), "a:A b:b");
 }
 
@@ -75,7 +84,10 @@ fn touched_ignored_filtered_and_left_out_files_are_clean() {
     ] {
         let f = Fixture::new();
         f.task(script);
-        assert_eq!(assert_finds(&f, &dirt("", "")).tree, f.id("task^{tree}"));
+        assert_eq!(
+            assert_finds(&f, &uncommitted("", "")).tree,
+            f.id("task^{tree}")
+        );
     }
 }
 
@@ -87,7 +99,7 @@ fn files_and_directories_may_swap_places() {
             "put d/x x; put e/x x; put .gitignore '*.o'; save
              rm -r a d e; put a/y y; put d d; ln -s a e; put x.o o; git add -f x.o",
         );
-        let snapshot = assert_finds(&f, &dirt("a d/x e/x x.o", "a/y d e"));
+        let snapshot = assert_finds(&f, &uncommitted("a d/x e/x x.o", "a/y d e"));
         let files = f.open().paths(&snapshot.tree).unwrap();
         assert_eq!(files, paths(".gitignore a/y b d e x.o"));
         assert_eq!(snapshot.staged, None);
@@ -98,7 +110,7 @@ fn files_and_directories_may_swap_places() {
 fn a_version_that_is_only_staged_is_kept() {
     let f = Fixture::new();
     f.task("put a staged; git add a; put a a");
-    let snapshot = assert_finds(&f, &dirt("a", ""));
+    let snapshot = assert_finds(&f, &uncommitted("a", ""));
     assert_eq!(f.contents(&snapshot.staged.unwrap()), "a:staged b:b");
 }
 
@@ -107,12 +119,12 @@ fn a_conflict_and_a_branch_with_no_commit_are_kept_as_on_disk() {
     let f = Fixture::new();
     f.task("put a task; save; (cd ~/repo; put a main; save); git merge main || put a mine");
     assert_eq!(
-        f.contents(&assert_finds(&f, &dirt("a", "")).tree),
+        f.contents(&assert_finds(&f, &uncommitted("a", "")).tree),
         "a:mine b:b"
     );
     f.sh("cd ~/task; git merge --abort; git checkout -q --orphan fresh");
     assert_eq!(
-        f.contents(&assert_finds(&f, &dirt("a b", "")).tree),
+        f.contents(&assert_finds(&f, &uncommitted("a b", "")).tree),
         "a:task b:b"
     );
 }
@@ -121,9 +133,9 @@ fn a_conflict_and_a_branch_with_no_commit_are_kept_as_on_disk() {
 fn excepted_files_are_left_out_unless_tracked() {
     let f = Fixture::new();
     let task = f.task("put a 2; put made/x x; put made2 y");
-    let snapshot = f.open().snapshot(&task, Scrutiny::Exact, &paths("a made"));
+    let snapshot = f.open().snapshot(&task, ScanMode::Exact, &paths("a made"));
     let snapshot = snapshot.unwrap();
-    assert_eq!(snapshot.dirt, dirt("a", "made2"));
+    assert_eq!(snapshot.uncommitted, uncommitted("a", "made2"));
     assert_eq!(f.contents(&snapshot.tree), "a:2 b:b made2:y");
 }
 
@@ -132,7 +144,7 @@ fn a_nested_repository_is_one_untracked_path_and_no_part_of_the_tree() {
     let f = Fixture::new();
     f.task("git init -q empty; git init -q full; cd full; put x x; save");
     assert_eq!(
-        assert_finds(&f, &dirt("", "empty full")).tree,
+        assert_finds(&f, &uncommitted("", "empty full")).tree,
         f.id("task^{tree}")
     );
 }
@@ -150,7 +162,7 @@ fn work_inside_a_submodule_counts() {
         let f = Fixture::new();
         f.add_submodule();
         f.task(&format!("git config submodule.sm.ignore all; {script}"));
-        assert_finds(&f, &dirt(modified, ""));
+        assert_finds(&f, &uncommitted(modified, ""));
     }
 }
 
@@ -166,8 +178,8 @@ fn nothing_in_a_worktree_makes_git_run_a_program() {
          put nested/x y; put .git \"gitdir: $PWD/nested/.git\"",
     );
     let git = f.open();
-    assert_eq!(git.dirt(&task).unwrap().modified, paths("nested"));
-    git.snapshot(&task, Scrutiny::Exact, &[]).unwrap();
+    assert_eq!(git.uncommitted(&task).unwrap().modified, paths("nested"));
+    git.snapshot(&task, ScanMode::Exact, &[]).unwrap();
     let committed = Worktrees::commit(&git, &task, "work", &[], &[]).unwrap();
     assert_eq!(committed, Committed::Commit(f.id("task")));
     drop(git.scratch(&f.id("task"), None).unwrap());
@@ -184,14 +196,14 @@ fn a_snapshot_is_restored_as_uncommitted_work() {
     let f = Fixture::new();
     let task = f.task("put a 2; rm b; put d/new new");
     let git = f.open();
-    let snapshot = git.snapshot(&task, Scrutiny::Exact, &[]).unwrap();
+    let snapshot = git.snapshot(&task, ScanMode::Exact, &[]).unwrap();
     let kept = Kept {
         commit: f.id("task"),
         tree: snapshot.tree,
         staged: None,
         unfinished: false,
     };
-    git.main_site().restore(&kept, |_| false).unwrap();
+    git.main_paths().restore(&kept, |_| false).unwrap();
     assert_eq!(f.status("repo"), " M a\n D b\n?? d/");
 }
 
@@ -199,7 +211,10 @@ fn a_snapshot_is_restored_as_uncommitted_work() {
 fn a_checkout_that_cannot_be_read_is_an_error() {
     let f = Fixture::new();
     let task = f.task("put ~/repo/.git/worktrees/task/index garbage");
-    assert_says(f.open().dirt(&task).unwrap_err(), "index file");
+    assert_says(f.open().uncommitted(&task).unwrap_err(), "index file");
     f.sh("rm -r ~/task");
-    assert_eq!(f.open().dirt(&task).unwrap_err().code, "not-a-checkout");
+    assert_eq!(
+        f.open().uncommitted(&task).unwrap_err().code,
+        "not-a-checkout"
+    );
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use lazy_core::internal::base::RepoPath;
 use lazy_core::internal::diff::Mode;
 use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::Dirt;
+use lazy_core::internal::task::Uncommitted;
 
+use super::checkout_paths::CheckoutPaths;
 use super::disk::{Disk, Found};
 use super::index;
 use super::parse::{self, IndexEntry};
-use super::site::Site;
 use super::threads::both;
 
 /// Git would look inside a submodule under that submodule's config, so lazy looks for itself.
@@ -31,15 +31,15 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn dirt(&self) -> Dirt {
-        Dirt {
+    pub fn uncommitted(&self) -> Uncommitted {
+        Uncommitted {
             modified: self.modified.iter().cloned().collect(),
             untracked: (self.untracked.difference(&self.modified).cloned()).collect(),
         }
     }
 }
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     pub fn survey(&self) -> PortResult<Survey> {
         let status = self.git(STATUS).settings(&["core.untrackedCache=false"]);
         let (index, status) = both(|| self.index(), || parse::status(&status.run()?))?;
@@ -94,7 +94,7 @@ impl Site<'_> {
                 } else if is_flagged {
                     flagged.push((&entry.path, &entry.blob));
                 }
-                if !local.site.survey()?.dirt().is_clean() {
+                if !local.checkout.survey()?.uncommitted().is_clean() {
                     survey.modified.insert(entry.path.clone());
                 }
             } else if has_folder && self.has_work_inside(&entry.path)? {

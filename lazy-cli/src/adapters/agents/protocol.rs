@@ -41,7 +41,7 @@ pub struct Invocation {
 
 /// What has been heard from an agent so far.
 #[derive(Debug, Default)]
-pub struct Heard {
+pub struct AgentOutput {
     pub conversation: Option<String>,
     pub message: Option<String>,
     pub usage: Option<Metered>,
@@ -62,7 +62,7 @@ pub enum Verdict {
     ConversationLost,
 }
 
-impl Heard {
+impl AgentOutput {
     pub fn say(&mut self, text: &str) {
         self.said
             .extend((!text.trim().is_empty()).then(|| text.into()));
@@ -88,7 +88,7 @@ impl Heard {
     }
 }
 
-pub trait Dialect {
+pub trait AgentProtocol {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation;
 
     /// Whether stdout is a line of JSON for each event. If not, all of it is the final message, and
@@ -103,7 +103,7 @@ pub trait Dialect {
     }
 
     /// Takes in an event, which may have any shape at all.
-    fn hear(&mut self, _event: &Value, _heard: &mut Heard) {}
+    fn parse(&mut self, _event: &Value, _heard: &mut AgentOutput) {}
 
     /// Whether a failure's words mean that the conversation to be resumed is gone.
     fn is_lost(&self, _words: &str) -> bool {
@@ -111,7 +111,7 @@ pub trait Dialect {
     }
 }
 
-pub fn of(agent: AgentName) -> Box<dyn Dialect> {
+pub fn of(agent: AgentName) -> Box<dyn AgentProtocol> {
     match agent {
         AgentName::Claude => Box::new(claude::Claude),
         AgentName::Codex => Box::new(codex::Codex),

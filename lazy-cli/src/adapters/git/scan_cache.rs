@@ -9,32 +9,32 @@ use lazy_core::internal::ports::Cache;
 use rustix::fs::{AtFlags, FileType, Stat, statat};
 use rustix::io::Errno;
 
+use super::checkout_paths::CheckoutPaths;
 use super::error::Halt;
-use super::site::Site;
 use crate::adapters::store::FileCache;
 
 /// A file can be written twice within this without its times showing it.
 const CLOCK_GRAIN: Duration = Duration::from_secs(1);
 
-impl Site<'_> {
+impl CheckoutPaths<'_> {
     /// Like [`Self::scan`], unless the index and the changed paths are as they were when it passed.
     pub fn scan_if_changed(&self, change: &Change) -> Result<(), Halt> {
         let cache = FileCache::new(&self.repository.state_dir());
         let key = Digest::of_parts([b"clear", self.root.as_str().as_bytes(), &spelled(change)]);
-        let footprint = self.footprint(change);
-        if footprint.is_some_and(|now| cache.get(&key).is_some_and(|then| then == now.as_ref())) {
+        let scan_cache = self.scan_cache(change);
+        if scan_cache.is_some_and(|now| cache.get(&key).is_some_and(|then| then == now.as_ref())) {
             return Ok(());
         }
         self.scan(&change.without_renames())?;
-        if let Some(footprint) = footprint {
-            cache.put(&key, footprint.as_ref());
+        if let Some(scan_cache) = scan_cache {
+            cache.put(&key, scan_cache.as_ref());
         }
         Ok(())
     }
 
     /// A digest of the state of the index and of the changed paths. `None` if any was written just
     /// now, or is a directory, whose times do not tell what is below it.
-    fn footprint(&self, change: &Change) -> Option<Digest> {
+    fn scan_cache(&self, change: &Change) -> Option<Digest> {
         let settled = (SystemTime::UNIX_EPOCH + CLOCK_GRAIN).elapsed().ok()?;
         let state = |file: Stat| {
             let changed = Duration::new(number(file.st_ctime)?, number(file.st_ctime_nsec)?);

@@ -41,7 +41,7 @@ pub enum Access {
 }
 
 /// A container that is yet to run. Dropping this removes it.
-pub struct Cell {
+pub struct ContainerRun {
     pub(super) record: Record,
     pub(super) packed_refs: Option<Mirror>,
     options: Vec<String>,
@@ -51,7 +51,7 @@ pub struct Cell {
     base: Utf8PathBuf,
 }
 
-impl Cell {
+impl ContainerRun {
     pub(super) fn new(
         record: Record,
         container: Container<'_>,
@@ -63,7 +63,7 @@ impl Cell {
             // The image's own home may be another user's.
             Tenant::Script => ("--env=HOME=/tmp", without_secrets(container.run_args)),
         };
-        let mut cell = Self {
+        let mut container_run = Self {
             record,
             packed_refs: None,
             options: vec![option.into()],
@@ -71,13 +71,14 @@ impl Cell {
             image: container.image.into(),
             base,
         };
-        cell.options
-            .push(format!("--user={}", cell.engine().user()?));
-        if cell.engine() == Engine::Docker {
+        container_run
+            .options
+            .push(format!("--user={}", container_run.engine().user()?));
+        if container_run.engine() == Engine::Docker {
             // Docker's container is no descendant of the keeper, whose signal only an init obeys.
-            cell.options.push("--init".into());
+            container_run.options.push("--init".into());
         }
-        Ok(cell)
+        Ok(container_run)
     }
 
     pub fn engine(&self) -> Engine {
@@ -126,7 +127,7 @@ impl Cell {
     }
 }
 
-impl Drop for Cell {
+impl Drop for ContainerRun {
     fn drop(&mut self) {
         // The next command finds the record, tries again, and tells if that fails too.
         let _ = self.record.clear();

@@ -16,7 +16,7 @@ use super::{Main, Repository, disk, gate_checkout, ownership};
 
 /// A checkout's directory, with its git directory.
 #[derive(Clone, Debug)]
-pub struct Site<'a> {
+pub struct CheckoutPaths<'a> {
     pub repository: &'a Repository,
     pub git_dir: Utf8PathBuf,
     pub root: Utf8PathBuf,
@@ -33,8 +33,8 @@ pub struct Activity {
 }
 
 impl Repository {
-    pub(super) fn site_at(&self, git_dir: Utf8PathBuf, root: Utf8PathBuf) -> Site<'_> {
-        Site {
+    pub(super) fn site_at(&self, git_dir: Utf8PathBuf, root: Utf8PathBuf) -> CheckoutPaths<'_> {
+        CheckoutPaths {
             repository: self,
             git_dir,
             root,
@@ -43,54 +43,56 @@ impl Repository {
     }
 
     /// The main checkout. Without a known one, the git directory stands in as its root.
-    pub(super) fn main_site(&self) -> Site<'_> {
+    pub(super) fn main_paths(&self) -> CheckoutPaths<'_> {
         let root = self.main_dir().unwrap_or(&self.common_dir);
         self.site_at(self.common_dir.clone(), root.into())
     }
 
     /// The main checkout, then the linked worktrees.
-    pub(super) fn sites(&self) -> PortResult<Vec<Site<'_>>> {
-        let mut sites = self.recorded_sites()?;
-        sites.retain(|site| !site.is_foreign());
-        sites.insert(0, self.main_site());
-        Ok(sites)
+    pub(super) fn checkouts(&self) -> PortResult<Vec<CheckoutPaths<'_>>> {
+        let mut checkouts = self.recorded_checkouts()?;
+        checkouts.retain(|checkout| !checkout.is_foreign());
+        checkouts.insert(0, self.main_paths());
+        Ok(checkouts)
     }
 
     /// The linked worktrees on record. In a copy of a repository those are the original's.
-    pub(super) fn recorded_sites(&self) -> PortResult<Vec<Site<'_>>> {
+    pub(super) fn recorded_checkouts(&self) -> PortResult<Vec<CheckoutPaths<'_>>> {
         let records = disk::entries(self.common_dir.join("worktrees"))?;
         let names = records.iter().map(|record| record.file_name());
-        let mut sites: Vec<_> = names
-            .filter_map(|name| self.linked_site(name.to_str()?))
+        let mut checkouts: Vec<_> = names
+            .filter_map(|name| self.linked_checkout(name.to_str()?))
             .collect();
-        sites.sort_by(|a, b| a.root.as_str().cmp(b.root.as_str()));
-        Ok(sites)
+        checkouts.sort_by(|a, b| a.root.as_str().cmp(b.root.as_str()));
+        Ok(checkouts)
     }
 
-    fn linked_site(&self, name: &str) -> Option<Site<'_>> {
+    fn linked_checkout(&self, name: &str) -> Option<CheckoutPaths<'_>> {
         let git_dir = self.common_dir.join("worktrees").join(name);
         let root = ownership::root_of(&git_dir)?;
         Some(self.site_at(git_dir, root))
     }
 
     /// The checkout that is registered at `root`, whether or not its directory is there.
-    pub(super) fn find_site(&self, root: &Utf8Path) -> PortResult<Option<Site<'_>>> {
+    pub(super) fn find_checkout(&self, root: &Utf8Path) -> PortResult<Option<CheckoutPaths<'_>>> {
         // A worktree's record usually has the name of its directory.
-        let namesake = root.file_name().and_then(|name| self.linked_site(name));
-        let namesake = namesake.filter(|site| !site.is_foreign());
-        let mut likely = namesake.into_iter().chain([self.main_site()]);
-        if let Some(site) = likely.find(|site| site.root == root) {
-            return Ok(Some(site));
+        let namesake = root.file_name().and_then(|name| self.linked_checkout(name));
+        let namesake = namesake.filter(|checkout| !checkout.is_foreign());
+        let mut likely = namesake.into_iter().chain([self.main_paths()]);
+        if let Some(checkout) = likely.find(|checkout| checkout.root == root) {
+            return Ok(Some(checkout));
         }
         let root = disk::resolve(root)?;
-        let same = |site: &Site<'_>| disk::resolve(&site.root).is_ok_and(|real| real == root);
-        Ok(self.sites()?.into_iter().find(same))
+        let same = |checkout: &CheckoutPaths<'_>| {
+            disk::resolve(&checkout.root).is_ok_and(|real| real == root)
+        };
+        Ok(self.checkouts()?.into_iter().find(same))
     }
 
     /// The checkout at `root`, which must be there.
-    pub(super) fn site(&self, root: &Utf8Path) -> PortResult<Site<'_>> {
-        let site = self.find_site(root)?.filter(Site::has_files);
-        site.ok_or_else(|| {
+    pub(super) fn checkout_paths(&self, root: &Utf8Path) -> PortResult<CheckoutPaths<'_>> {
+        let checkout = self.find_checkout(root)?.filter(CheckoutPaths::has_files);
+        checkout.ok_or_else(|| {
             let message = format!(
                 "{root} is not a checkout of this repository. If it was moved, run \
                  `git worktree repair` in its new place."
@@ -99,26 +101,27 @@ impl Repository {
         })
     }
 
-    /// What each of `sites` has checked out. `worktree list` takes 8 ms for fifty, so it is asked
+    /// What each of `checkouts` has checked out. `worktree list` takes 8 ms for fifty, so it is asked
     /// only if the `HEAD` files do not tell. Otherwise a branch comes without its commit.
-    pub(super) fn heads_of(&self, sites: &[Site<'_>]) -> PortResult<Vec<Head>> {
-        if let Some(heads) = sites.iter().map(Site::head_on_file).collect() {
+    pub(super) fn heads_of(&self, checkouts: &[CheckoutPaths<'_>]) -> PortResult<Vec<Head>> {
+        if let Some(heads) = checkouts.iter().map(CheckoutPaths::head_on_file).collect() {
             return Ok(heads);
         }
         let list = || self.git("worktree list --porcelain -z").run();
         // Git dies on the half-written record of a worktree that is being added or removed.
         let listed = parse::worktrees(&list().or_else(|_| list()).or_else(|_| list())?)?;
-        let head = |site: &Site<'_>| {
+        let head = |checkout: &CheckoutPaths<'_>| {
             // The main checkout comes first, though not always under its real path.
             let mut listed = listed.iter();
-            let found = listed.find(|(path, _)| site.is_main() || path == site.root.as_str());
+            let found =
+                listed.find(|(path, _)| checkout.is_main() || path == checkout.root.as_str());
             found.map(|(_, head)| head.clone()).unwrap_or_default()
         };
-        Ok(sites.iter().map(head).collect())
+        Ok(checkouts.iter().map(head).collect())
     }
 }
 
-impl<'a> Site<'a> {
+impl<'a> CheckoutPaths<'a> {
     pub fn git(&self, words: &'static str) -> Call<'a> {
         Call::new(&self.repository.environment, &self.root, words)
             .git_dir(&self.git_dir)

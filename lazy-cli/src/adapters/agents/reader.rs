@@ -6,15 +6,15 @@ use lazy_core::internal::config::AgentName;
 use lazy_core::internal::ports::{StepEnd, StepOutcome};
 use serde_json::Value;
 
-use super::dialect::{Dialect, Heard, Verdict};
+use super::protocol::{AgentOutput, AgentProtocol, Verdict};
 
 /// The rest of a longer line is dropped. Only an event that holds an image or a file comes near it.
 const LINE_BYTES: usize = 4 << 20;
 
-pub struct Hearing {
+pub struct OutputReader {
     agent: AgentName,
-    dialect: Box<dyn Dialect>,
-    pub heard: Heard,
+    protocol: Box<dyn AgentProtocol>,
+    pub parsed: AgentOutput,
     stdout: Channel,
     stderr: Channel,
 }
@@ -27,12 +27,12 @@ struct Channel {
     text: Capture,
 }
 
-impl Hearing {
-    pub fn new(agent: AgentName, dialect: Box<dyn Dialect>) -> Self {
+impl OutputReader {
+    pub fn new(agent: AgentName, protocol: Box<dyn AgentProtocol>) -> Self {
         Self {
             agent,
-            dialect,
-            heard: Heard::default(),
+            protocol,
+            parsed: AgentOutput::default(),
             stdout: Channel::default(),
             stderr: Channel::default(),
         }
@@ -64,24 +64,24 @@ impl Hearing {
     fn end_line(&mut self, stream: Stream) {
         let line = std::mem::take(&mut self.channel(stream).line);
         if stream == Stream::Stdout
-            && self.dialect.has_events()
+            && self.protocol.has_events()
             && let Ok(event @ Value::Object(_)) = serde_json::from_slice(&line)
         {
-            self.dialect.hear(&event, &mut self.heard);
+            self.protocol.parse(&event, &mut self.parsed);
             // The id becomes an argument of the next step's command.
-            self.heard.conversation.take_if(|id| !is_id(id));
+            self.parsed.conversation.take_if(|id| !is_id(id));
         } else if !line.is_empty() {
             self.channel(stream).text.push(&line);
-            self.heard.said.push(String::from_utf8_lossy(&line).into());
+            self.parsed.said.push(String::from_utf8_lossy(&line).into());
         }
     }
 
     /// What came of a step whose agent ended with `exit`.
     pub fn outcome(self, exit: &Exit) -> StepOutcome {
-        let (agent, has_events) = (self.agent, self.dialect.has_events());
+        let (agent, has_events) = (self.agent, self.protocol.has_events());
         let (Output(stdout), Output(stderr)) =
             (self.stdout.text.finish(), self.stderr.text.finish());
-        let failure = |how: &str, words: &str| match self.dialect.is_lost(words) {
+        let failure = |how: &str, words: &str| match self.protocol.is_lost(words) {
             true => StepEnd::ConversationLost,
             false => StepEnd::Failed(explain(agent, how, words)),
         };
@@ -90,7 +90,7 @@ impl Hearing {
         } else {
             &stderr
         };
-        let end = match (exit, &self.heard.verdict) {
+        let end = match (exit, &self.parsed.verdict) {
             (_, Some(Verdict::Hopeless(words))) => failure("failed", words),
             (Exit::Cancelled, _) => StepEnd::Cancelled,
             (Exit::TimedOut, _) => StepEnd::TimedOut,
@@ -107,7 +107,7 @@ impl Hearing {
             (exit, _) => failure(&format!("failed ({exit})"), printed),
         };
         let message = match has_events {
-            true => self.heard.message.map(|message| bounded(&message).0),
+            true => self.parsed.message.map(|message| bounded(&message).0),
             false => Some(stdout),
         };
         StepOutcome {
@@ -115,7 +115,7 @@ impl Hearing {
             message: message
                 .map(|text| text.trim().to_owned())
                 .filter(|text| !text.is_empty()),
-            usage: self.heard.usage,
+            usage: self.parsed.usage,
         }
     }
 }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use lazy_core::internal::ports::PortResult;
 
-use super::{Cell, relay, unusable};
+use super::{ContainerRun, relay, unusable};
 use crate::adapters::process::wait_until;
 
 /// Each server is a process on the host. Further callers wait.
@@ -23,17 +23,23 @@ const MOST_SERVERS: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Dropping it ends its servers.
-pub struct Switchboard {
+pub struct RelayListener {
     listener: UnixListener,
     server: Command,
     calls: Vec<(UnixStream, Child)>,
 }
 
-impl Switchboard {
-    /// Connects `cell` to runs of `server`, a command of the `lazy` program. Returns the command
+impl RelayListener {
+    /// Connects `container_run` to runs of `server`, a command of the `lazy` program. Returns the command
     /// line that reaches one from inside.
-    pub fn install(cell: &mut Cell, server: Command) -> PortResult<(Self, Vec<String>)> {
-        let (dir, program) = (cell.record.dir.clone(), server.get_program().to_owned());
+    pub fn install(
+        container_run: &mut ContainerRun,
+        server: Command,
+    ) -> PortResult<(Self, Vec<String>)> {
+        let (dir, program) = (
+            container_run.record.dir.clone(),
+            server.get_program().to_owned(),
+        );
         let install = || {
             // A socket's address holds about a hundred bytes, and the directory's path may not fit.
             let opened = File::open(&dir)?;
@@ -41,13 +47,14 @@ impl Switchboard {
             let listener = UnixListener::bind(address)?;
             listener.set_nonblocking(true)?;
             let program = program.to_string_lossy();
-            let argv = relay::install(cell, Utf8Path::new(&*program), &dir.join("socket"))?;
-            let switchboard = Self {
+            let argv =
+                relay::install(container_run, Utf8Path::new(&*program), &dir.join("socket"))?;
+            let listener = Self {
                 listener,
                 server,
                 calls: Vec::new(),
             };
-            Ok((switchboard, argv))
+            Ok((listener, argv))
         };
         install().map_err(|error| unusable(&dir, &error))
     }
@@ -80,7 +87,7 @@ impl Switchboard {
     }
 }
 
-impl Drop for Switchboard {
+impl Drop for RelayListener {
     fn drop(&mut self) {
         for (caller, _) in &self.calls {
             let _ = caller.shutdown(Shutdown::Both);

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use super::merging::Merging;
 use super::{Project, Settings};
-use crate::accept::{self, Check, Effect, Facts, Protection, Trouble, Verdict};
+use crate::accept::{self, Check, Effect, EvaluationError, Facts, Protection, Verdict};
 use crate::base::{RepoPath, Result};
 use crate::check::check_inputs;
 use crate::config::Config;
 use crate::diff::{Change, Entry, ObjectId};
-use crate::ports::Scrutiny;
+use crate::ports::ScanMode;
 use crate::task::{Actor, Status};
 use crate::view::{Maintained, Outline, ProtectedFile, Review, Source};
 
 /// A review, with what an accept goes on to need.
-pub(super) struct Judged {
+pub(super) struct Evaluation {
     pub review: Review,
     pub settings: Settings,
     /// `None` unless the task is open, and both its branch and its target exist.
@@ -23,16 +23,16 @@ pub(super) struct Judged {
 
 impl Project {
     /// A failure to judge the merge is a blocker and not an error, so the change can still be read.
-    pub(super) fn judge(
+    pub(super) fn evaluate(
         &self,
         actor: &Actor,
         outline: Outline,
-        scrutiny: Scrutiny,
-    ) -> Result<Judged> {
+        scan: ScanMode,
+    ) -> Result<Evaluation> {
         let task = &outline.task;
         let checkouts = self.ports.worktrees.list()?;
-        let settings = self.settings_with(&checkouts, Some(&task.target), scrutiny)?;
-        let ((merging, workplace), reading) = self.both(
+        let settings = self.settings_with(&checkouts, Some(&task.target), scan)?;
+        let ((merging, worktree_status), reading) = self.both(
             || {
                 self.both(
                     || {
@@ -40,22 +40,25 @@ impl Project {
                         let secrets = merging.as_ref().map(|it| self.secrets(&outline, it));
                         Ok((merging, secrets.transpose()?.unwrap_or_default()))
                     },
-                    || self.workplace_in(task, &checkouts, scrutiny),
+                    || self.worktree_status_in(task, &checkouts, scan),
                 )
             },
             || self.reading(actor, &outline),
         );
         let config = &settings.config;
         let mut facts = self.task_facts(actor, &outline, &settings)?;
-        let mut doubt =
-            |error: crate::Error| facts.troubles.push(Trouble::Failure(error.to_string()));
-        let workplace = workplace.map_err(&mut doubt).ok().flatten();
+        let mut doubt = |error: crate::Error| {
+            facts
+                .errors
+                .push(EvaluationError::Failure(error.to_string()))
+        };
+        let worktree_status = worktree_status.map_err(&mut doubt).ok().flatten();
         let (merging, secrets) = merging.map_err(&mut doubt).unwrap_or_default();
-        facts.workplace.clone_from(&workplace);
+        facts.worktree_status.clone_from(&worktree_status);
 
         let mut review = Review {
             reading: reading?,
-            workplace,
+            worktree_status,
             outdated: false,
             protected: Vec::new(),
             newly_protected: Vec::new(),
@@ -76,8 +79,8 @@ impl Project {
         {
             review
                 .facts
-                .troubles
-                .push(Trouble::Failure(error.to_string()));
+                .errors
+                .push(EvaluationError::Failure(error.to_string()));
         }
         // Of work that is on the target already there is nothing left to consent to.
         if review.facts.effect != Effect::AlreadyLanded {
@@ -87,7 +90,7 @@ impl Project {
             }
         }
         review.verdict = accept::decide(&review.facts);
-        Ok(Judged {
+        Ok(Evaluation {
             review,
             settings,
             merging,
@@ -102,25 +105,25 @@ impl Project {
             .as_ref()
             .map(|parent| self.load(parent))
             .transpose()?;
-        let mut troubles: Vec<Trouble> = settings
+        let mut errors: Vec<EvaluationError> = settings
             .problems
             .iter()
             .cloned()
-            .map(Trouble::Config)
+            .map(EvaluationError::Config)
             .collect();
         if let Some(branch) = task.branch_name() {
             let last = || outline.head().cloned();
-            troubles.extend(
+            errors.extend(
                 outline
                     .branch_tip
                     .is_none()
-                    .then(|| Trouble::BranchMissing(branch.clone(), last())),
+                    .then(|| EvaluationError::BranchMissing(branch.clone(), last())),
             );
-            troubles.extend(
+            errors.extend(
                 outline
                     .target_tip
                     .is_none()
-                    .then_some(Trouble::TargetMissing),
+                    .then_some(EvaluationError::TargetMissing),
             );
         }
         let commands: Vec<&str> = config
@@ -143,7 +146,7 @@ impl Project {
             working_parent: parent
                 .filter(|parent| parent.status() == Status::Working)
                 .map(|parent| parent.code),
-            troubles,
+            errors,
             head: outline.branch_tip.clone(),
             blocking: task
                 .blocking_items()
@@ -175,12 +178,12 @@ impl Project {
         config: &Config,
     ) -> Result<()> {
         let Merging {
-            upstream, prospect, ..
+            upstream, preview, ..
         } = merging;
         let unseen = self.unseen_files(actor, &review.outline, &review.reading)?;
         merging.add_history_to(review);
         let facts = &mut review.facts;
-        facts.conflicts.clone_from(&prospect.merge.conflicts);
+        facts.conflicts.clone_from(&preview.merge.conflicts);
         facts.busy.clone_from(&merging.busy);
         facts.unseen = unseen;
 
@@ -191,7 +194,7 @@ impl Project {
             .collect();
         facts.history_only.clone_from(&merging.absent.in_history);
         facts.idle_patterns = self.idle_patterns(&upstream.tip, config)?;
-        if let Some(effect) = prospect.own_effect() {
+        if let Some(effect) = preview.own_effect() {
             self.protected_by_merge(review, merging, effect, config)?;
         }
         Ok(())
@@ -219,7 +222,7 @@ impl Project {
         }
         let summaries: Vec<_> = self.cached("extra", &extra, || {
             // Merging again brings back the merged blobs, if `git gc` has taken them.
-            self.merged_tree(&merging.upstream, &merging.span.head, &merging.prospect)?;
+            self.merged_tree(&merging.upstream, &merging.range.head, &merging.preview)?;
             self.summarise(&extra)
         })?;
         for (entry, summary) in extra.into_iter().zip(summaries) {
@@ -261,12 +264,12 @@ impl Project {
             return Ok(());
         };
         let tree = match merging {
-            Some(merging) => merging.prospect.head_tree.clone(),
+            Some(merging) => merging.preview.head_tree.clone(),
             None => self.tree_of(head)?,
         };
         review.check_is_current = task.check.as_ref().is_some_and(|check| match merging {
             Some(merging) => {
-                let key = merging.prospect.check_key(config);
+                let key = merging.preview.check_key(config);
                 (check.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some())
             }
             // Nothing is left to merge, so the result is about the task as it ended.
@@ -279,12 +282,12 @@ impl Project {
         if let Some(filed) = filed.filter(|filed| filed.tree != tree) {
             // It may have been filed ahead of the commit.
             review.outdated = match review
-                .workplace
+                .worktree_status
                 .as_ref()
-                .filter(|place| !place.dirt.is_clean())
+                .filter(|place| !place.uncommitted.is_clean())
             {
                 Some(place) => {
-                    self.snapshot(task, &place.path, place.main, Scrutiny::Quick)?
+                    self.snapshot(task, &place.path, place.main, ScanMode::Quick)?
                         .tree
                         != filed.tree
                 }

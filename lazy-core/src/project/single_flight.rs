@@ -8,15 +8,15 @@ use crate::diff::Digest;
 /// The keys whose values are being computed. A page that opens asks for the same counts from
 /// several requests.
 #[derive(Default)]
-pub(super) struct Underway {
+pub(super) struct SingleFlight {
     keys: Mutex<HashSet<Digest>>,
     ended: Condvar,
 }
 
 /// The right to compute one value, until it is dropped.
-pub(super) struct Claim<'a>(&'a Underway, Digest);
+pub(super) struct Claim<'a>(&'a SingleFlight, Digest);
 
-impl Underway {
+impl SingleFlight {
     /// Waits for any other thread that has claimed `key`.
     pub fn claim(&self, key: Digest) -> Claim<'_> {
         drop(self.ended.wait_while(self.keys(), |keys| !keys.insert(key)));
@@ -44,11 +44,11 @@ mod tests {
     #[test]
     #[expect(clippy::disallowed_methods, reason = "it takes threads to contend")]
     fn a_key_has_one_claim_at_a_time_and_holds_up_no_other() {
-        let (underway, inside) = (Underway::default(), AtomicUsize::new(0));
-        let _other = underway.claim(Digest::of(b"other"));
+        let (single_flight, inside) = (SingleFlight::default(), AtomicUsize::new(0));
+        let _other = single_flight.claim(Digest::of(b"other"));
         let contend = || {
             for _ in 0..200 {
-                let _claim = underway.claim(Digest::of(b"key"));
+                let _claim = single_flight.claim(Digest::of(b"key"));
                 assert_eq!(inside.fetch_add(1, SeqCst), 0);
                 std::thread::yield_now();
                 inside.fetch_sub(1, SeqCst);

@@ -17,7 +17,7 @@ const SETTINGS: &str = "^(core\\.(repositoryformatversion|filemode|symlinks|igno
                         |extensions\\.(objectformat|refstorage))$";
 
 /// What to mount read-only beside a checkout.
-pub struct Exposure {
+pub struct GitMounts {
     /// To be mounted where they are.
     pub paths: Vec<Utf8PathBuf>,
     /// Git replaces this file, so what is mounted must be a copy that follows it.
@@ -29,9 +29,9 @@ pub struct Exposure {
 
 impl Repository {
     /// Fails for a checkout that cannot be shown without the common directory.
-    pub fn exposure(&self, checkout: &Utf8Path) -> PortResult<Exposure> {
-        let site = self.site(checkout)?;
-        if site.is_main() || self.common_dir.starts_with(checkout) {
+    pub fn git_mounts(&self, checkout: &Utf8Path) -> PortResult<GitMounts> {
+        let found = self.checkout_paths(checkout)?;
+        if found.is_main() || self.common_dir.starts_with(checkout) {
             let message = format!(
                 "{checkout} is the main checkout, which a container is never given: it holds git's \
                  config and lazy's store. Nothing was run. Switch it to another branch, and lazy \
@@ -51,19 +51,19 @@ impl Repository {
         let mut paths = Vec::new();
         add_objects(self.common_dir.join("objects"), &mut paths);
         paths.extend(SHARED.map(|name| self.common_dir.join(name)));
-        paths.extend([link, site.git_dir.clone()]);
+        paths.extend([link, found.git_dir.clone()]);
         paths.retain(|path| path.exists());
 
-        let own_config = Some(site.git_dir.join("config.worktree")).filter(|path| path.exists());
-        let settings = site.git("config --get-regexp").arg(SETTINGS).optional()?;
+        let own_config = Some(found.git_dir.join("config.worktree")).filter(|path| path.exists());
+        let settings = found.git("config --get-regexp").arg(SETTINGS).optional()?;
         let settings = parse::line(&settings.unwrap_or_default());
-        Ok(Exposure {
+        Ok(GitMounts {
             paths,
             packed_refs: self.common_dir.join("packed-refs"),
             config: settings.lines().filter_map(config_entry).collect(),
             configs: (own_config
                 .into_iter()
-                .chain(site.submodule_configs())
+                .chain(found.submodule_configs())
                 .chain([self.common_dir.join("config")]))
             .collect(),
         })
@@ -71,7 +71,7 @@ impl Repository {
 
     /// A directory that no task's container can write to.
     pub fn home(&self) -> Utf8PathBuf {
-        self.main_site().root
+        self.main_paths().root
     }
 }
 

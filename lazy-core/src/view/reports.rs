@@ -3,14 +3,14 @@
 use crate::base::RaisedId;
 use crate::report::markdown::{self, Document, Name};
 use crate::report::{SectionKind, declares_no_behavior_change, reading_order};
-use crate::task::{Artifact, Shot, Task, Turn, WorkVersion};
+use crate::task::{Artifact, ImageRef, Task, Turn, WorkVersion};
 
 /// The label of a report or a screenshot that [a commit has outdated](super::Outline::outdates).
 pub const OLDER_THAN_LAST_COMMIT: &str = "Older than the last commit";
 
 /// One section of a report.
 #[derive(Clone, Debug)]
-pub struct Passage {
+pub struct SectionView {
     pub kind: SectionKind,
     pub body: String,
     pub document: Document,
@@ -18,30 +18,30 @@ pub struct Passage {
 
 /// One turn's report.
 #[derive(Clone, Debug)]
-pub struct Telling {
+pub struct ReportView {
     pub turn: usize,
     /// In reading order.
-    pub passages: Vec<Passage>,
+    pub sections: Vec<SectionView>,
     /// Whether to say that the agent declared no behavioral change.
     pub no_behavior_change: bool,
     pub raised: Vec<RaisedId>,
     pub version: Option<WorkVersion>,
-    images: Vec<Shot>,
+    images: Vec<ImageRef>,
 }
 
-impl Telling {
+impl ReportView {
     pub fn of(turn: &Turn) -> Option<Self> {
         let report = turn.report.as_ref()?;
-        let passages = reading_order(&report.sections)
+        let sections = reading_order(&report.sections)
             .into_iter()
-            .map(|section| Passage {
+            .map(|section| SectionView {
                 kind: section.kind(),
                 body: section.body().into(),
                 document: markdown::parse(section.body()),
             });
         Some(Self {
             turn: turn.number,
-            passages: passages.collect(),
+            sections: sections.collect(),
             no_behavior_change: declares_no_behavior_change(&report.sections),
             raised: report.raised.clone(),
             version: report.version.clone(),
@@ -50,19 +50,19 @@ impl Telling {
     }
 
     /// The image that `![caption](name)` shows. With `None`, the caption stands as text.
-    pub fn image(&self, task: &Task, name: &str) -> Option<Shot> {
+    pub fn image(&self, task: &Task, name: &str) -> Option<ImageRef> {
         let name = Artifact::clean_name(name);
-        let filed = self.images.iter().find(|shot| shot.artifact == name);
+        let filed = self.images.iter().find(|image| image.artifact == name);
         filed
             .cloned()
-            .or_else(|| task.artifacts.get(&name)?.to_shot(None))
+            .or_else(|| task.artifacts.get(&name)?.to_image_ref(None))
     }
 
     /// The backticked names, which may be jump links.
     pub fn names(&self) -> Vec<Name> {
-        self.passages
+        self.sections
             .iter()
-            .flat_map(|passage| passage.document.names())
+            .flat_map(|section| section.document.names())
             .collect()
     }
 }
@@ -70,17 +70,19 @@ impl Telling {
 /// The latest turn's report. If that turn has none, its final message leads, and the latest
 /// earlier report follows.
 #[derive(Clone, Debug)]
-pub struct Story {
+pub struct ReportHistory {
     /// Set only when the latest turn has no report.
     pub final_message: Option<String>,
-    pub report: Option<Telling>,
+    pub report: Option<ReportView>,
     /// Whether `report` is an earlier turn's, and is to be labelled with it.
     pub is_earlier: bool,
 }
 
-impl Story {
+impl ReportHistory {
     pub fn of(task: &Task) -> Self {
-        let report = task.latest_report().and_then(|(turn, _)| Telling::of(turn));
+        let report = task
+            .latest_report()
+            .and_then(|(turn, _)| ReportView::of(turn));
         let unreported = task.turns.last().filter(|turn| turn.report.is_none());
         Self {
             final_message: unreported.and_then(Turn::final_message).map(Into::into),

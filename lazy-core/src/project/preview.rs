@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::Project;
 use crate::base::Result;
 use crate::diff::{Change, Entry, ObjectId};
-use crate::ports::{Merge, Preview, Renames, Upstream};
-use crate::task::Span;
+use crate::ports::{Merge, PreviewCommit, Renames, Upstream};
+use crate::task::CommitRange;
 
 /// What merging a head into its target would come to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Prospect {
+pub(super) struct MergePreview {
     pub merge: Merge,
     pub head_tree: ObjectId,
     /// From the target's tip to the merge, without renames. `None` while the target has not moved,
@@ -22,7 +22,7 @@ pub(super) struct Prospect {
     beyond_incoming: Option<(ObjectId, Change)>,
 }
 
-impl Prospect {
+impl MergePreview {
     /// Like `effect`, less what the upstream commits bring.
     pub fn own_effect(&self) -> Option<&Change> {
         let beyond = self.beyond_incoming.as_ref().map(|(_, effect)| effect);
@@ -33,49 +33,54 @@ impl Prospect {
 impl Project {
     /// Where the change of `head` runs. That is from its merge base, unless the merge does something
     /// that this diff would not show, as with two merge bases or a file that the target renamed.
-    /// The base is then a [`Preview`], and the change is what the merge does to the target.
-    pub(super) fn span(&self, upstream: &Upstream, head: &ObjectId) -> Result<Span> {
+    /// The base is then a [`PreviewCommit`], and the change is what the merge does to the target.
+    pub(super) fn range(&self, upstream: &Upstream, head: &ObjectId) -> Result<CommitRange> {
         let bases = self.merge_bases(upstream, head)?;
-        let forked = Span {
+        let forked = CommitRange {
             base: bases[0].clone(),
             head: head.clone(),
         };
         if bases == [upstream.tip.clone()] {
             return Ok(forked);
         }
-        let span = self.cached("span", (upstream, head), || {
-            let prospect = self.prospect(upstream, &forked)?;
-            let effect = prospect.own_effect().filter(|effect| !effect.is_empty());
-            match effect.filter(|_| prospect.merge.conflicts.is_empty()) {
+        let range = self.cached("span", (upstream, head), || {
+            let preview = self.preview(upstream, &forked)?;
+            let effect = preview.own_effect().filter(|effect| !effect.is_empty());
+            match effect.filter(|_| preview.merge.conflicts.is_empty()) {
                 Some(effect) if !shows(&self.change(&forked)?, effect, bases.len()) => {
-                    self.preview(upstream, &forked, &prospect)
+                    self.keep_preview(upstream, &forked, &preview)
                 }
                 _ => Ok(forked.clone()),
             }
         });
         // A merge that fails blocks the accept, and the change can still be read.
-        Ok(span.unwrap_or(forked))
+        Ok(range.unwrap_or(forked))
     }
 
-    fn preview(&self, upstream: &Upstream, forked: &Span, prospect: &Prospect) -> Result<Span> {
-        let onto = prospect.beyond_incoming.as_ref().map(|(onto, _)| onto);
-        let base = self.ports.git.keep_preview(Preview {
+    fn keep_preview(
+        &self,
+        upstream: &Upstream,
+        forked: &CommitRange,
+        preview: &MergePreview,
+    ) -> Result<CommitRange> {
+        let onto = preview.beyond_incoming.as_ref().map(|(onto, _)| onto);
+        let base = self.ports.git.keep_preview(PreviewCommit {
             fork: &forked.base,
             tip: &upstream.tip,
             head: &forked.head,
             before: onto.unwrap_or(&upstream.tip),
-            after: &self.merged_tree(upstream, &forked.head, prospect)?.tree,
+            after: &self.merged_tree(upstream, &forked.head, preview)?.tree,
         })?;
         let head = forked.head.clone();
-        Ok(Span { base, head })
+        Ok(CommitRange { base, head })
     }
 
-    /// The two commits or trees that the change of `span` compares.
-    pub(super) fn sides(&self, span: &Span) -> Result<(ObjectId, ObjectId)> {
-        let preview = self.cached("sides", span, || {
-            Ok(self.ports.git.preview_sides(&span.base, &span.head)?)
+    /// The two commits or trees that the change of `range` compares.
+    pub(super) fn sides(&self, range: &CommitRange) -> Result<(ObjectId, ObjectId)> {
+        let preview = self.cached("sides", range, || {
+            Ok(self.ports.git.preview_sides(&range.base, &range.head)?)
         })?;
-        Ok(preview.unwrap_or_else(|| (span.base.clone(), span.head.clone())))
+        Ok(preview.unwrap_or_else(|| (range.base.clone(), range.head.clone())))
     }
 
     /// The commit at which `head` left `upstream`.
@@ -90,41 +95,41 @@ impl Project {
     ) -> Result<Vec<ObjectId>> {
         self.cached("bases", (upstream, head), || {
             let bases = self.ports.git.merge_bases(upstream, head)?;
-            let span = Span {
+            let range = CommitRange {
                 base: bases[0].clone(),
                 head: head.clone(),
             };
             // A merge base is no preview, and git need not be asked.
-            self.replace_cached("sides", span, &None::<(ObjectId, ObjectId)>);
+            self.replace_cached("sides", range, &None::<(ObjectId, ObjectId)>);
             Ok(bases)
         })
     }
 
-    pub(super) fn prospect(&self, upstream: &Upstream, span: &Span) -> Result<Prospect> {
-        self.cached("prospect", (upstream, &span.head), || {
-            self.merge_anew(upstream, &span.head)
+    pub(super) fn preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<MergePreview> {
+        self.cached("prospect", (upstream, &range.head), || {
+            self.merge_anew(upstream, &range.head)
         })
     }
 
     /// Replaces a cached prospect that git no longer agrees with, as after an upgrade of git.
-    pub(super) fn replace_prospect(&self, upstream: &Upstream, span: &Span) -> Result<()> {
-        let prospect = self.merge_anew(upstream, &span.head)?;
-        self.replace_cached("prospect", (upstream, &span.head), &prospect);
-        self.forget_span(upstream, &span.head);
+    pub(super) fn replace_preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<()> {
+        let preview = self.merge_anew(upstream, &range.head)?;
+        self.replace_cached("prospect", (upstream, &range.head), &preview);
+        self.forget_range(upstream, &range.head);
         Ok(())
     }
 
     /// A cached value that cannot be decoded is computed again.
-    fn forget_span(&self, upstream: &Upstream, head: &ObjectId) {
+    fn forget_range(&self, upstream: &Upstream, head: &ObjectId) {
         self.replace_cached("span", (upstream, head), &());
     }
 
-    fn merge_anew(&self, upstream: &Upstream, head: &ObjectId) -> Result<Prospect> {
+    fn merge_anew(&self, upstream: &Upstream, head: &ObjectId) -> Result<MergePreview> {
         let (git, tip) = (&self.ports.git, &upstream.tip);
         let head_tree = self.tree_of(head)?;
         // With a second base, a head that has the tip may still hold what the target dropped.
         if self.merge_bases(upstream, head)? == [tip.clone()] {
-            return Ok(Prospect {
+            return Ok(MergePreview {
                 merge: Merge {
                     tree: head_tree.clone(),
                     conflicts: Vec::new(),
@@ -140,7 +145,7 @@ impl Project {
             let effect = git.change(&onto, &merge.tree, Renames::Ignore)?;
             Ok((onto, effect))
         };
-        Ok(Prospect {
+        Ok(MergePreview {
             beyond_incoming: upstream.incoming.as_ref().map(beyond).transpose()?,
             effect: Some(git.change(tip, &merge.tree, Renames::Ignore)?),
             merge,
@@ -148,16 +153,16 @@ impl Project {
         })
     }
 
-    /// The merged tree of `prospect`, sure to exist: nothing keeps a cached one from `git gc`.
+    /// The merged tree of `preview`, sure to exist: nothing keeps a cached one from `git gc`.
     pub(super) fn merged_tree(
         &self,
         upstream: &Upstream,
         head: &ObjectId,
-        prospect: &Prospect,
+        preview: &MergePreview,
     ) -> Result<Merge> {
-        let (git, cached) = (&self.ports.git, &prospect.merge);
+        let (git, cached) = (&self.ports.git, &preview.merge);
         // A merge driver may write something else each time, such as the date.
-        let stands = prospect.effect.is_none()
+        let stands = preview.effect.is_none()
             || (upstream.drivers_from.is_some()
                 && git.has_tree(&cached.tree, &[&upstream.tip, head])?);
         Ok(match stands {
