@@ -2,12 +2,10 @@
 
 mod commands;
 mod demo;
-mod failure;
-mod input;
 mod session;
-mod supervisor;
 mod tui;
 mod ui;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -25,7 +23,7 @@ fn main() -> ExitCode {
             Err(failure) => failure.report(&ui::Ui, false),
         },
         Some(verb) if verb == RELAY_VERB => relay_main(args),
-        Some(verb) if verb == SUPERVISOR_VERB => supervisor::main(args),
+        Some(verb) if verb == SUPERVISOR_VERB => workers::supervisor::main(args),
         #[cfg(feature = "syntax")]
         Some(verb) if verb == syntax::PARSER_VERB => syntax::parser_main(),
         _ => {

@@ -9,8 +9,8 @@ use lazy_cli::OpenOptions;
 use lazy_core::internal::view::{Outline, Review};
 use lazy_core::{Actor, Project, TaskCode};
 
-use crate::failure::{Failure, Outcome};
 use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
 
 /// The `TASK` that most commands take.
 #[derive(Clone, Debug, clap::Args)]

@@ -1,11 +1,18 @@
 //! The command line: a file for each verb, with its arguments and its function.
 
+mod accept;
+mod admin;
+mod agent;
+mod review;
+mod synonyms;
+mod task;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::failure::{Failure, Outcome};
 use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
 
 /// Review and merge the work of coding agents
 ///
@@ -23,120 +30,85 @@ pub struct Cli {
     command: Command,
 }
 
-mod accept;
-mod approve;
-mod artifact;
-mod check;
-mod close;
-mod comment;
-mod comments;
-mod completions;
-mod create;
-mod dashboard;
-mod demo;
-mod diff;
-mod doctor;
-mod generate;
-mod init;
-mod link;
-mod list;
-mod log;
-mod mcp;
-mod member;
-mod path;
-mod raised;
-mod read;
-mod regions;
-mod reopen;
-mod retarget;
-mod review;
-mod show;
-mod start;
-mod stop;
-mod sync;
-mod synonyms;
-mod unblock;
-mod wait;
-
 /// In the order of a working day, which is the order of the help.
 #[derive(Debug, Subcommand)]
 enum Command {
-    Demo(demo::Args),
-    Init(init::Args),
-    Create(create::Args),
-    Link(link::Args),
-    Path(path::Args),
-    Start(start::Args),
-    Wait(wait::Args),
-    Log(log::Args),
-    Stop(stop::Args),
-    List(list::Args),
-    Review(review::Args),
-    Show(show::Args),
-    Diff(diff::Args),
-    Regions(regions::Args),
-    Read(read::Args),
-    Comment(comment::Args),
-    Comments(comments::Args),
-    Dashboard(dashboard::Args),
-    Raised(raised::Args),
-    Unblock(unblock::Args),
-    Approve(approve::Args),
-    Artifact(artifact::Args),
-    Sync(sync::Args),
-    Retarget(retarget::Args),
-    Check(check::Args),
-    Accept(accept::Args),
+    Demo(admin::demo::Args),
+    Init(admin::init::Args),
+    Create(task::create::Args),
+    Link(task::link::Args),
+    Path(task::path::Args),
+    Start(agent::start::Args),
+    Wait(agent::wait::Args),
+    Log(agent::log::Args),
+    Stop(agent::stop::Args),
+    List(task::list::Args),
+    Review(review::review::Args),
+    Show(review::show::Args),
+    Diff(review::diff::Args),
+    Regions(review::regions::Args),
+    Read(review::read::Args),
+    Comment(review::comment::Args),
+    Comments(review::comments::Args),
+    Dashboard(review::dashboard::Args),
+    Raised(review::raised::Args),
+    Unblock(agent::unblock::Args),
+    Approve(review::approve::Args),
+    Artifact(task::artifact::Args),
+    Sync(task::sync::Args),
+    Retarget(task::retarget::Args),
+    Check(accept::check::Args),
+    Accept(accept::accept::Args),
     /// End a task unmerged, as unwanted. Its work is kept, and `lazy reopen` brings it back
-    Reject(close::Args),
+    Reject(task::close::Args),
     /// End a task unmerged. Its work is kept, and `lazy reopen` brings it back
-    Close(close::Args),
-    Reopen(reopen::Args),
-    Member(member::Args),
-    Mcp(mcp::Args),
-    Doctor(doctor::Args),
-    Completions(completions::Args),
+    Close(task::close::Args),
+    Reopen(task::reopen::Args),
+    Member(admin::member::Args),
+    Mcp(agent::mcp::Args),
+    Doctor(admin::doctor::Args),
+    Completions(admin::completions::Args),
     #[command(hide = true)]
-    Generate(generate::Args),
+    Generate(admin::generate::Args),
 }
 
 impl Command {
     fn run(self, ui: &Ui) -> Outcome {
         match self {
-            Self::Demo(args) => demo::run(ui, args),
-            Self::Init(args) => init::run(ui, args),
-            Self::Create(args) => create::run(ui, args),
-            Self::Link(args) => link::run(ui, args),
-            Self::Path(args) => path::run(ui, args),
-            Self::List(args) => list::run(ui, args),
-            Self::Review(args) => review::run(ui, args),
-            Self::Show(args) => show::run(ui, args),
-            Self::Diff(args) => diff::run(ui, args),
-            Self::Regions(args) => regions::run(ui, args),
-            Self::Read(args) => read::run(ui, args),
-            Self::Comment(args) => comment::run(ui, args),
-            Self::Comments(args) => comments::run(ui, args),
-            Self::Dashboard(args) => dashboard::run(ui, args),
-            Self::Start(args) => start::run(ui, args),
-            Self::Wait(args) => wait::run(ui, args),
-            Self::Log(args) => log::run(ui, args),
-            Self::Stop(args) => stop::run(ui, args),
-            Self::Unblock(args) => unblock::run(ui, args),
-            Self::Raised(args) => raised::run(ui, args),
-            Self::Approve(args) => approve::run(ui, args),
-            Self::Artifact(args) => artifact::run(ui, args),
-            Self::Sync(args) => sync::run(ui, args),
-            Self::Retarget(args) => retarget::run(ui, args),
-            Self::Check(args) => check::run(ui, args),
-            Self::Accept(args) => accept::run(ui, args),
-            Self::Reject(args) => close::run(ui, args, true),
-            Self::Close(args) => close::run(ui, args, false),
-            Self::Reopen(args) => reopen::run(ui, args),
-            Self::Member(args) => member::run(ui, args),
-            Self::Mcp(args) => mcp::run(ui, args),
-            Self::Doctor(args) => doctor::run(ui, args),
-            Self::Completions(args) => completions::run(ui, args),
-            Self::Generate(args) => generate::run(args),
+            Self::Demo(args) => admin::demo::run(ui, args),
+            Self::Init(args) => admin::init::run(ui, args),
+            Self::Create(args) => task::create::run(ui, args),
+            Self::Link(args) => task::link::run(ui, args),
+            Self::Path(args) => task::path::run(ui, args),
+            Self::List(args) => task::list::run(ui, args),
+            Self::Review(args) => review::review::run(ui, args),
+            Self::Show(args) => review::show::run(ui, args),
+            Self::Diff(args) => review::diff::run(ui, args),
+            Self::Regions(args) => review::regions::run(ui, args),
+            Self::Read(args) => review::read::run(ui, args),
+            Self::Comment(args) => review::comment::run(ui, args),
+            Self::Comments(args) => review::comments::run(ui, args),
+            Self::Dashboard(args) => review::dashboard::run(ui, args),
+            Self::Start(args) => agent::start::run(ui, args),
+            Self::Wait(args) => agent::wait::run(ui, args),
+            Self::Log(args) => agent::log::run(ui, args),
+            Self::Stop(args) => agent::stop::run(ui, args),
+            Self::Unblock(args) => agent::unblock::run(ui, args),
+            Self::Raised(args) => review::raised::run(ui, args),
+            Self::Approve(args) => review::approve::run(ui, args),
+            Self::Artifact(args) => task::artifact::run(ui, args),
+            Self::Sync(args) => task::sync::run(ui, args),
+            Self::Retarget(args) => task::retarget::run(ui, args),
+            Self::Check(args) => accept::check::run(ui, args),
+            Self::Accept(args) => accept::accept::run(ui, args),
+            Self::Reject(args) => task::close::run(ui, args, true),
+            Self::Close(args) => task::close::run(ui, args, false),
+            Self::Reopen(args) => task::reopen::run(ui, args),
+            Self::Member(args) => admin::member::run(ui, args),
+            Self::Mcp(args) => agent::mcp::run(ui, args),
+            Self::Doctor(args) => admin::doctor::run(ui, args),
+            Self::Completions(args) => admin::completions::run(ui, args),
+            Self::Generate(args) => admin::generate::run(args),
         }
     }
 }

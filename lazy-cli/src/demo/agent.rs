@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
 use super::stage::{Stage, stopped};
-use crate::failure::{Failure, Outcome};
+use crate::ui::failure::{Failure, Outcome};
 
 pub struct Agent<'a> {
     stage: &'a Stage<'a>,

@@ -13,7 +13,7 @@ use serde_json::json;
 pub use stage::Stage;
 
 use self::agent::Agent;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 
 const ACCEPTED: &str = "time-ago";
 const PARKED: &str = "slow-services";

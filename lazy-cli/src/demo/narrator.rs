@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use lazy_core::internal::base::text::shorten;
 
-use crate::failure::Outcome;
 use crate::ui::Ui;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, line};
 
 /// Narration is wrapped to fit the narrowest usual terminal.

@@ -12,8 +12,8 @@ use lazy_cli::adapters::git::scrub;
 use lazy_core::internal::base::text::shell_quote;
 
 use super::narrator::Narrator;
-use crate::failure::{Failure, Outcome};
 use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
 
 /// Kept in the repository, so that the viewer's own commands there need no set-up either.
 const GIT_CONFIG: [(&str, &str); 7] = [

@@ -12,8 +12,8 @@ use super::opening::Opening;
 use super::refresh::Background;
 use super::task::{Snapshot, TaskView};
 use super::work::{Job, Message};
-use crate::failure::{Failure, Outcome};
 use crate::session::Session;
+use crate::ui::failure::{Failure, Outcome};
 use crate::ui::styled::{GREEN, Line, YELLOW};
 use crate::ui::{Page, Theme, inbox};
 

@@ -10,7 +10,7 @@ use lazy_core::internal::task::{Raised, Ruling};
 use super::app::{App, not_here};
 use super::dialog::Dialog;
 use super::task::Tab;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::Subject;
 use crate::ui::{done, talk};
 

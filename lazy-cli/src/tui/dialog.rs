@@ -7,8 +7,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use super::app::App;
 use super::field::Field;
 use super::keys::is_interrupt;
-use crate::failure::Outcome;
 use crate::ui::Page;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, PLAIN, RED, line};
 
 /// What an answer sets off. It is given the text that was typed or picked, if any was.

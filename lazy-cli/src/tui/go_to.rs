@@ -3,7 +3,7 @@
 use super::app::App;
 use super::dialog::Dialog;
 use super::task::Tab;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 
 const FILES_OFFERED: usize = 8;
 

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Text, Way};
 use super::dialog::Dialog;
 use super::help::help;
 use super::task::Tab;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::Subject;
 
 pub fn is_interrupt(key: KeyEvent) -> bool {

@@ -7,7 +7,7 @@ use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, RED, YELLOW, line};
 use crate::ui::{Page, done, sizes};
 

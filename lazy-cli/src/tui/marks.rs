@@ -5,7 +5,7 @@ use lazy_core::internal::view::MarkRef;
 
 use super::app::{App, not_here};
 use super::task::Tab;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 
 const NO_HUNK: &str = "Move to a hunk first, with `j`.";
 

@@ -41,9 +41,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use self::app::App;
 use self::screen::Screen;
 use self::work::Message;
-use crate::failure::{Outcome, unwritten};
 use crate::session::Session;
 use crate::ui::Ui;
+use crate::ui::failure::{Outcome, unwritten};
 
 /// How long the loop waits for a message before it looks at the clock and the signals.
 const TICK: Duration = Duration::from_millis(100);

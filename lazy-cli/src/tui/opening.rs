@@ -12,7 +12,7 @@ use ratatui::crossterm::event::Event;
 use super::app::App;
 use super::task::{Snapshot, TaskView};
 use super::work::Message;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, YELLOW};
 
 /// A task that is read within this time is drawn once, and not first without its counts.

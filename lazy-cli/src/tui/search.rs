@@ -11,7 +11,7 @@ use super::app::{App, not_here};
 use super::cursor::{At, Way};
 use super::dialog::Dialog;
 use super::task::{Tab, TaskView};
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, PLAIN, Subject};
 
 /// The last search. Dropping it stops it.

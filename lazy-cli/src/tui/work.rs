@@ -8,7 +8,7 @@ use lazy_core::{Actor, Cancel, Progress, Project, Watch};
 use ratatui::crossterm::event::Event;
 
 use super::app::App;
-use crate::failure::Outcome;
+use crate::ui::failure::Outcome;
 
 /// How much of a command's latest output is kept to be shown.
 const LIVE_BYTES: usize = 16 << 10;

@@ -4,7 +4,9 @@
 mod diff;
 pub mod done;
 mod excerpt;
+pub mod failure;
 pub mod inbox;
+pub mod input;
 mod markdown;
 mod page;
 mod pager;
@@ -31,7 +33,7 @@ pub use progress::{Meter, cancel_on_signals, stop_on_background_reads};
 pub use theme::Theme;
 pub use tour::{Stop, Tour};
 
-use crate::failure::{Outcome, unwritten};
+use self::failure::{Outcome, unwritten};
 
 /// Where a command's output goes.
 #[derive(Debug)]

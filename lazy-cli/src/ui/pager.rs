@@ -9,7 +9,7 @@ use signal_hook::consts::SIGINT;
 
 use super::styled::Line;
 use super::{Page, Ui};
-use crate::failure::{Outcome, unwritten};
+use crate::ui::failure::{Outcome, unwritten};
 
 /// Stdout, or the pager in front of it. Dropping it waits for the person to leave the pager.
 pub struct Pager {

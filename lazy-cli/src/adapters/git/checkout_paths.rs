@@ -12,7 +12,8 @@ use lazy_core::internal::task::{Busy, Operation};
 use super::command::Call;
 use super::error::Halt;
 use super::parse::{self, Head};
-use super::{Main, Repository, disk, gate_checkout, ownership};
+use super::worktree::{gate_checkout, ownership};
+use super::{Main, Repository, disk};
 
 /// A checkout's directory, with its git directory.
 #[derive(Clone, Debug)]

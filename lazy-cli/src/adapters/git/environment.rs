@@ -46,7 +46,7 @@ pub fn scrub(command: &mut Command) {
 
 /// This process's variables, or a fixed set in their place.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Environment {
+pub(crate) struct Environment {
     pub fixed: Option<BTreeMap<String, String>>,
     /// The common directory, and the path through a symbolic link by which the user reaches it.
     pub alias: Option<(Utf8PathBuf, Utf8PathBuf)>,

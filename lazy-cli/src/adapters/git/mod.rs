@@ -4,61 +4,32 @@
 //! records (`checkout_paths`). Only plumbing runs in a checkout, because `add`, `commit`, `merge` and a plain
 //! `status` start git inside nested repositories, under a config that an agent can write.
 
-mod blobs;
 mod checkout_paths;
 mod command;
-mod commit;
-mod commit_diffs;
 mod confine;
-mod conversion;
 mod discover;
 mod disk;
 mod environment;
 mod error;
-mod files;
-mod filling;
-mod gate_checkout;
-mod git_crypt;
-mod git_mounts;
-mod history;
 mod hooks;
-mod index;
 pub mod installation;
-mod journal;
 mod landing;
-mod local_submodules;
-mod main_checkout;
-mod merge;
 mod objects;
-mod obstacles;
-mod ownership;
 mod parse;
-mod placement;
-mod recovery;
-mod ref_files;
-mod removal;
-mod scan_cache;
-mod snapshot;
-mod stray_commits;
-mod submodules;
-mod target_tree;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod transaction;
-mod trash;
-mod uncommitted;
 mod user_config;
-mod worktrees;
+mod worktree;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use command::Call;
 use environment::Environment;
 pub use environment::scrub;
-pub(super) use files::delete_tree;
-pub use ownership::follow_repository;
+pub(super) use worktree::files::delete_tree;
+pub use worktree::ownership::follow_repository;
 
 /// A git repository, with all of its checkouts.
 #[derive(Clone, Debug)]

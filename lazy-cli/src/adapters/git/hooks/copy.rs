@@ -14,7 +14,8 @@ use lazy_core::internal::ports::{HookCall, PortResult};
 
 use super::find::{InTree, PRE_COMMIT_CONFIG, Program};
 use crate::adapters::git::error::FileContext;
-use crate::adapters::git::{Repository, disk, files};
+use crate::adapters::git::worktree::files;
+use crate::adapters::git::{Repository, disk};
 
 impl Repository {
     /// The shell command that starts `program`, to which its arguments are added. `copy` is where

@@ -18,7 +18,8 @@ use tempfile::TempDir;
 
 use super::disk::{self, Disk, Found};
 use super::error::FileContext;
-use super::{Repository, files, parse};
+use super::worktree::files;
+use super::{Repository, parse};
 
 const MAX_MESSAGE_BYTES: u64 = 16 << 20;
 

@@ -86,7 +86,8 @@ fn a_signer_that_hangs_is_given_up_on() {
     );
     let git = f.open();
     let call = git.commit_tree(f.id("main^{tree}").as_str(), [], "message");
-    let error = super::super::commit::signed(call, Duration::from_millis(50)).unwrap_err();
+    let error = crate::adapters::git::worktree::commit::signed(call, Duration::from_millis(50))
+        .unwrap_err();
     assert_says(error, "did not answer");
 }
 

@@ -1,5 +1,5 @@
-use super::super::journal::Journal;
 use super::*;
+use crate::adapters::git::landing::journal::Journal;
 
 /// A landing that was killed after its journal, having done what `script` does.
 fn killed(script: &str) -> Fixture {

@@ -1,0 +1,106 @@
+//! What outlives a landing that is killed: its record, and the lock that its children share.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use lazy_core::internal::base::{BranchName, text};
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::ports::{PortError, PortResult};
+use serde::{Deserialize, Serialize};
+
+use crate::adapters::git::command::wait_until;
+use crate::adapters::git::error::{FileContext, if_present};
+use crate::adapters::git::{Repository, disk};
+
+/// How long to wait for the git of a killed landing, which may have a large checkout to finish.
+const SURVIVOR_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A landing that may have left locks, changed files or moved its branch.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Journal {
+    pub branch: BranchName,
+    pub old: ObjectId,
+    pub new: ObjectId,
+    pub checkout: Option<Utf8PathBuf>,
+    /// The other branch that was locked with it.
+    pub verified: Option<BranchName>,
+    /// Until it is set, locks are all that the landing can leave.
+    pub begun: bool,
+    pub reflog: String,
+    pub receipt: String,
+}
+
+/// Held by a landing and by each git that it starts, so it is free only once all have ended.
+pub struct Guard(pub File);
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        // Closing would not do, if a hook or a filter has left a daemon that holds the file.
+        let _ = self.0.unlock();
+    }
+}
+
+impl Repository {
+    pub(crate) fn journal_path(&self) -> Utf8PathBuf {
+        self.state_dir().join("landing.json")
+    }
+
+    /// Writes the journal whole or not at all. Once it has begun, waits until it is on the disk.
+    pub(crate) fn write_journal(&self, journal: &Journal) -> PortResult<()> {
+        let path = self.journal_path();
+        let draft = path.with_extension("draft");
+        let sync = |file: File| {
+            if journal.begun {
+                file.sync_all()
+            } else {
+                Ok(())
+            }
+        };
+        let write = || {
+            let mut file = File::create(&draft)?;
+            file.write_all(&serde_json::to_vec(journal)?)?;
+            sync(file)?;
+            fs::rename(&draft, &path)?;
+            sync(File::open(self.state_dir())?)
+        };
+        write().context("write", &path)
+    }
+
+    pub(crate) fn read_journal(&self) -> PortResult<Option<Journal>> {
+        let path = self.journal_path();
+        let bytes = if_present(fs::read(&path)).context("read", &path)?;
+        let journal = bytes.map(|bytes| serde_json::from_slice(&bytes));
+        journal.transpose().map_err(|error| {
+            let message = format!(
+                "The record of an interrupted landing is damaged ({error}). See with `git status` \
+                 that the target's checkout is as you want it, then run: rm {}",
+                text::shell_quote(path.as_str())
+            );
+            PortError::new("landing-interrupted", message)
+        })
+    }
+
+    pub(crate) fn delete_journal(&self) -> PortResult<()> {
+        let path = self.journal_path();
+        (if_present(fs::remove_file(&path)).map(drop)).context("delete", path)
+    }
+
+    /// Waits until no git of an earlier landing is left.
+    pub(crate) fn guard(&self) -> PortResult<Guard> {
+        let path = self.state_dir().join("landing.log");
+        let file = disk::open_lock(&path)?;
+        let is_free = || !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+        if !wait_until(SURVIVOR_PATIENCE, is_free) {
+            let message = format!(
+                "A program that an interrupted landing started is still running. Let it finish. \
+                 If no git command is running, run: rm {}",
+                text::shell_quote(path.as_str())
+            );
+            return Err(PortError::new("landing-interrupted", message));
+        }
+        file.set_len(0).context("write", path)?;
+        Ok(Guard(file))
+    }
+}

@@ -1,0 +1,272 @@
+//! Finishing or forgetting a landing that was cut short.
+//!
+//! Running `read-tree` again is no recovery: it refuses the files that it wrote itself. So each
+//! changed file is hashed, and the checkout goes on from the tree that it turns out to be at.
+
+use std::collections::HashSet;
+use std::fs;
+
+use lazy_core::internal::base::{RepoPath, text};
+use lazy_core::internal::diff::{Change, Entry, MAX_DIFF_BYTES, Mode, Side};
+use lazy_core::internal::ports::{Advance, Git, PortError, PortResult, Recovery, Renames};
+use lazy_core::internal::task::Busy;
+
+use super::journal::{Guard, Journal};
+use crate::adapters::git::Repository;
+use crate::adapters::git::checkout_paths::CheckoutPaths;
+use crate::adapters::git::command::wait_until;
+use crate::adapters::git::disk::{self, Disk, Found};
+use crate::adapters::git::error::{FileContext, Halt};
+use crate::adapters::git::worktree::index::{self, Edits, LOCK_PATIENCE, TemporaryIndex};
+use crate::adapters::git::worktree::snapshot::Files;
+
+/// How far one changed file has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Progress {
+    NotBegun,
+    /// The old file is gone, and the new one is not there yet.
+    Removed,
+    /// It holds the start of the new file.
+    Truncated,
+    /// It is as it should be on disk, and not yet in the index.
+    Written,
+    Staged,
+    /// Somebody has changed it.
+    Edited,
+}
+
+impl Progress {
+    fn is_by_the_landing(self) -> bool {
+        !matches!(self, Self::NotBegun | Self::Edited)
+    }
+}
+
+impl Repository {
+    /// Whatever goes wrong here leaves the journal, and is for a person to read.
+    pub(crate) fn settle(&self) -> Recovery {
+        let settle = || {
+            let guard = self.guard()?;
+            let Some(journal) = self.read_journal()? else {
+                return Ok(Recovery::Nothing);
+            };
+            match self.resume(&journal, &guard) {
+                Ok(true) => Ok(Recovery::Landed(journal.receipt)),
+                Ok(false) => self.delete_journal().map(|()| Recovery::Nothing),
+                Err(halt) => Ok(Recovery::Stuck(format!(
+                    "A landing on `{}` was cut short. {}\nThen run lazy again.",
+                    journal.branch,
+                    PortError::from(halt)
+                ))),
+            }
+        };
+        settle().unwrap_or_else(|error| Recovery::Stuck(error.message))
+    }
+
+    /// Says whether the landing is whole. If not, it has left nothing behind.
+    fn resume(&self, journal: &Journal, guard: &Guard) -> Result<bool, Halt> {
+        let Journal {
+            branch, old, new, ..
+        } = journal;
+        let tip = self.tip(branch)?;
+        if let Some(tip) = &tip
+            && self.is_ancestor(new, tip)?
+        {
+            return Ok(true);
+        }
+        let checkout = journal
+            .checkout
+            .as_ref()
+            .map(|root| self.find_checkout(root));
+        let checkout = checkout
+            .transpose()?
+            .flatten()
+            .filter(CheckoutPaths::has_files);
+        self.await_locks(journal, checkout.as_ref())?;
+        let Some(checkout) = checkout.filter(|_| journal.begun) else {
+            return Ok(false);
+        };
+
+        let change = self.change(old, new, Renames::Ignore)?;
+        if tip.as_ref() != Some(old) || checkout.branch()?.as_ref() != Some(branch) {
+            checkout.require_no_leftovers(&change)?;
+            return Ok(false);
+        }
+        if checkout.is_untouched(journal)? {
+            return Ok(false);
+        }
+        // The other branch is not verified again: these files are those of the reviewed commit.
+        let advance = Advance {
+            branch,
+            old,
+            new,
+            verify: None,
+            hooks: true,
+            reflog: &journal.reflog,
+            receipt: &journal.receipt,
+        };
+        let (transaction, holder) = self.lock_branch(advance, guard)?;
+        holder.unwrap_or(checkout).roll_forward(journal, &change)?;
+        transaction.commit()?;
+        Ok(true)
+    }
+
+    /// A git that was killed leaves its locks, and only a person can tell that it is not running.
+    fn await_locks(
+        &self,
+        journal: &Journal,
+        checkout: Option<&CheckoutPaths<'_>>,
+    ) -> Result<(), Halt> {
+        let mut locks = self.locks(&journal.branch, checkout);
+        locks.extend(
+            journal
+                .verified
+                .iter()
+                .flat_map(|other| self.locks(other, None)),
+        );
+        locks.sort();
+        locks.dedup();
+        if wait_until(LOCK_PATIENCE, || !locks.iter().any(|lock| lock.exists())) {
+            return Ok(());
+        }
+        let left = locks.iter().filter(|lock| lock.exists());
+        let quoted: Vec<_> = left.map(|lock| text::shell_quote(lock.as_str())).collect();
+        Err(Halt::Busy(Busy::Refused(format!(
+            "Git left a lock behind. If no git command is running, remove it: rm {}",
+            quoted.join(" ")
+        ))))
+    }
+}
+
+impl CheckoutPaths<'_> {
+    /// Whether the landing has changed neither a file nor the index.
+    pub fn is_untouched(&self, journal: &Journal) -> PortResult<bool> {
+        let change = (self.repository).change(&journal.old, &journal.new, Renames::Ignore)?;
+        let progress = self.progress(&change)?;
+        Ok(!progress.into_iter().any(Progress::is_by_the_landing))
+    }
+
+    fn roll_forward(&self, journal: &Journal, change: &Change) -> Result<(), Halt> {
+        let progress = self.progress(change)?;
+        let entries = |wanted: &'static [Progress]| {
+            let all = change.entries().iter().zip(&progress);
+            all.filter_map(|(entry, progress)| wanted.contains(progress).then_some(entry))
+        };
+        let strange = entries(&[Progress::Truncated, Progress::Edited]);
+        let strange: Vec<_> = strange.map(|entry| &entry.path).collect();
+        if !strange.is_empty() {
+            return Err(Halt::Busy(Busy::Refused(format!(
+                "These files in {} are neither as they were nor as they will be. Move each out of \
+                 the checkout, and unstage it if it is staged:\n{}",
+                self.root,
+                text::bullets(strange, 50)
+            ))));
+        }
+        if progress.iter().all(|file| *file == Progress::Staged) {
+            return Ok(());
+        }
+
+        // From the old tree and not from the index, which holds the user's staged edits too.
+        let old_files = self.repository.files(&journal.old, &[])?;
+        let mut files: Files<'_> = old_files.iter().map(|(path, blob)| (path, blob)).collect();
+        for entry in entries(&[Progress::Written, Progress::Staged]) {
+            match &entry.new {
+                Some(blob) => files.insert(&entry.path, blob),
+                None => files.remove(&entry.path),
+            };
+        }
+        let reached = TemporaryIndex::new(self, files)?.write_tree()?;
+        let mut edits = Edits::new(&reached);
+        entries(&[Progress::Written]).for_each(|entry| edits.set(&entry.path, entry.new.as_ref()));
+        self.edit_index(&edits)?;
+        self.ready(&reached, &journal.new)?;
+        self.switch(&reached, &journal.new)
+    }
+
+    /// The checkout has gone its own way, so the landing cannot be finished. It can be forgotten
+    /// once none of its files lies there uncommitted.
+    fn require_no_leftovers(&self, change: &Change) -> Result<(), Halt> {
+        let uncommitted = self.survey()?.uncommitted();
+        let uncommitted: HashSet<_> = uncommitted.paths().collect();
+        let leftovers: Vec<_> = (change.entries().iter().zip(self.progress(change)?))
+            .filter(|(entry, file)| file.is_by_the_landing() && uncommitted.contains(&entry.path))
+            .map(|(entry, _)| &entry.path)
+            .collect();
+        if leftovers.is_empty() {
+            return Ok(());
+        }
+        Err(Halt::Busy(Busy::Refused(format!(
+            "It cannot be finished, because {} is at another commit or branch now. It left these \
+             files there. Undo them with `git restore --staged --worktree`, or delete those that \
+             are untracked:\n{}",
+            self.root,
+            text::bullets(leftovers, 50)
+        ))))
+    }
+
+    fn progress(&self, change: &Change) -> PortResult<Vec<Progress>> {
+        let index = self.index()?;
+        let mut disk = Disk::new(&self.root);
+        let mut on_disk = Vec::new();
+        for entry in change.entries() {
+            if disk.probe(&entry.path)? == Found::File {
+                on_disk.push(entry);
+            }
+        }
+        let (as_old, as_new) = (
+            self.matching(&on_disk, Side::Old)?,
+            self.matching(&on_disk, Side::New)?,
+        );
+        let on_disk: HashSet<_> = on_disk.iter().map(|entry| &entry.path).collect();
+        let progress = |entry: &Entry| {
+            let path = &entry.path;
+            let indexed = index::find(&index, path.as_bytes());
+            let staged = indexed.map(|indexed| &indexed.blob);
+            let has_no_file = indexed.is_none_or(|indexed| {
+                indexed.skip_worktree || indexed.blob.mode == Mode::Submodule
+            });
+            Ok(if staged == entry.new.as_ref() {
+                Progress::Staged
+            } else if staged != entry.old.as_ref() {
+                Progress::Edited
+            } else if as_old.contains(path) || has_no_file && !on_disk.contains(path) {
+                Progress::NotBegun
+            } else if as_new.contains(path) || entry.new.is_none() && !on_disk.contains(path) {
+                Progress::Written
+            } else if !on_disk.contains(path) {
+                Progress::Removed
+            } else if self.is_truncated(entry)? {
+                Progress::Truncated
+            } else {
+                Progress::Edited
+            })
+        };
+        change.entries().iter().map(progress).collect()
+    }
+
+    /// The paths of those entries whose file on disk is that of `side`.
+    fn matching<'e>(&self, entries: &[&'e Entry], side: Side) -> PortResult<HashSet<&'e RepoPath>> {
+        let versions: Vec<_> = (entries.iter())
+            .filter_map(|entry| Some((&entry.path, entry.blob(side)?)))
+            .collect();
+        let mut paths: HashSet<_> = versions.iter().map(|(path, _)| *path).collect();
+        for path in self.differing(&versions)? {
+            paths.remove(&path);
+        }
+        Ok(paths)
+    }
+
+    fn is_truncated(&self, entry: &Entry) -> PortResult<bool> {
+        let path = disk::join(&self.root, entry.path.as_bytes());
+        let found = disk::lstat(&path)?.filter(|found| found.is_file());
+        let new = entry.new.as_ref().filter(|new| new.mode != Mode::Submodule);
+        let Some((found, new)) = found.zip(new) else {
+            return Ok(false);
+        };
+        // Too large to compare, so a person is asked to look.
+        if found.len() > MAX_DIFF_BYTES {
+            return Ok(true);
+        }
+        let whole = self.git("cat-file blob").ids([&new.id]).run()?;
+        Ok(whole.starts_with(&fs::read(&path).context("read", &path)?))
+    }
+}

@@ -1,0 +1,87 @@
+//! Remembering that nothing in a checkout was in a change's way. A review asks again and again,
+//! and a look at the files' times is much cheaper than the scan. A landing never relies on it.
+
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use lazy_core::internal::diff::{Change, Digest, Entry};
+use lazy_core::internal::ports::Cache;
+use rustix::fs::{AtFlags, FileType, Stat, statat};
+use rustix::io::Errno;
+
+use crate::adapters::git::checkout_paths::CheckoutPaths;
+use crate::adapters::git::error::Halt;
+use crate::adapters::store::FileCache;
+
+/// A file can be written twice within this without its times showing it.
+const CLOCK_GRAIN: Duration = Duration::from_secs(1);
+
+impl CheckoutPaths<'_> {
+    /// Like [`Self::scan`], unless the index and the changed paths are as they were when it passed.
+    pub fn scan_if_changed(&self, change: &Change) -> Result<(), Halt> {
+        let cache = FileCache::new(&self.repository.state_dir());
+        let key = Digest::of_parts([b"clear", self.root.as_str().as_bytes(), &spelled(change)]);
+        let scan_cache = self.scan_cache(change);
+        if scan_cache.is_some_and(|now| cache.get(&key).is_some_and(|then| then == now.as_ref())) {
+            return Ok(());
+        }
+        self.scan(&change.without_renames())?;
+        if let Some(scan_cache) = scan_cache {
+            cache.put(&key, scan_cache.as_ref());
+        }
+        Ok(())
+    }
+
+    /// A digest of the state of the index and of the changed paths. `None` if any was written just
+    /// now, or is a directory, whose times do not tell what is below it.
+    fn scan_cache(&self, change: &Change) -> Option<Digest> {
+        let settled = (SystemTime::UNIX_EPOCH + CLOCK_GRAIN).elapsed().ok()?;
+        let state = |file: Stat| {
+            let changed = Duration::new(number(file.st_ctime)?, number(file.st_ctime_nsec)?);
+            let tells = changed < settled && !FileType::from_raw_mode(file.st_mode).is_dir();
+            tells.then_some([
+                number(file.st_ino)?,
+                number(file.st_size)?,
+                changed.as_nanos() as u64,
+            ])
+        };
+        let mut states = vec![state(
+            rustix::fs::lstat(self.git_dir.join("index").as_str()).ok()?,
+        )?];
+        let root = File::open(&self.root).ok()?;
+        for path in change.entries().iter().flat_map(Entry::names) {
+            states.push(
+                match statat(&root, path.as_bytes(), AtFlags::SYMLINK_NOFOLLOW) {
+                    Err(Errno::NOENT) => [0; 3],
+                    found => state(found.ok()?)?,
+                },
+            );
+        }
+        let bytes = states.into_iter().flatten().flat_map(u64::to_le_bytes);
+        Some(Digest::of(&bytes.collect::<Vec<_>>()))
+    }
+}
+
+/// The fields of a `Stat` have other types on each system.
+fn number<T: TryInto<N>, N>(field: T) -> Option<N> {
+    field.try_into().ok()
+}
+
+/// Bytes that no other change has.
+fn spelled(change: &Change) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for entry in change.entries() {
+        for side in [&entry.old, &entry.new] {
+            if let Some(blob) = side {
+                bytes.extend(blob.mode.octal().as_bytes());
+                bytes.extend(blob.id.as_str().as_bytes());
+            }
+            bytes.push(0);
+        }
+        bytes.extend(entry.path.as_bytes());
+        bytes.push(0);
+        bytes.extend(entry.old_path.iter().flat_map(|path| path.as_bytes()));
+        bytes.push(0);
+    }
+    bytes
+}

@@ -1,0 +1,165 @@
+//! Reading the two sides of many files, on all cores.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use lazy_core::internal::diff::{Content, Entry, MAX_DIFF_BYTES, Mode, ObjectId};
+use lazy_core::internal::ports::{FileVisitor, PortResult};
+
+use crate::adapters::git::command::Session;
+use crate::adapters::git::{Repository, parse, threads};
+
+/// The most entries that a worker asks for at once. Their requests fit any pipe, so writing them
+/// never waits for git.
+const BATCH: usize = 48;
+
+/// Fewer entries than this do not pay for another process.
+const LEAST_PER_WORKER: usize = 4;
+
+/// Each worker has a `cat-file` of its own, which inflates the next blob while this one is visited.
+pub fn visit(git: &Repository, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()> {
+    fetch_missing(git, entries)?;
+    let workers = threads::count(entries.len(), LEAST_PER_WORKER);
+    let queue = Queue {
+        entries,
+        batch: (entries.len() / workers.max(1) / 4).clamp(1, BATCH),
+        next: AtomicUsize::new(0),
+        stopped: AtomicBool::new(false),
+    };
+    let work = |_| (queue.work(git, visit)).inspect_err(|_| queue.stopped.store(true, Relaxed));
+    threads::each(workers, work).into_iter().collect()
+}
+
+/// In a partial clone, asks each promisor remote once for the blobs that are not here. `cat-file`
+/// would fetch them one by one, and it reports any that are still missing afterwards.
+fn fetch_missing(git: &Repository, entries: &[&Entry]) -> PortResult<()> {
+    let packs = git.common_dir.join("objects/pack").read_dir_utf8();
+    let mut packs = packs.into_iter().flatten().flatten();
+    if !packs.any(|file| file.path().extension() == Some("promisor")) {
+        return Ok(());
+    }
+    let config = git.user_config()?;
+    let promisors = config.named("remote", "promisor").into_iter();
+    let remotes = promisors.filter_map(|(name, value)| (value != "false").then_some(name));
+    let mut missing = BTreeSet::from_iter(entries.iter().flat_map(|entry| wanted(entry)).flatten());
+    let lines =
+        |ids: &BTreeSet<&ObjectId>| String::from_iter(ids.iter().map(|id| format!("{id}\n")));
+    for remote in remotes.chain(config.get("extensions.partialclone")) {
+        // With `--missing`, git lists what it has, and fetches nothing.
+        let words =
+            "rev-list --objects --no-object-names --missing=allow-any --ignore-missing --stdin";
+        for present in parse::ids(&git.git(words).input(lines(&missing)).run()?)? {
+            missing.remove(&present);
+        }
+        if missing.is_empty() {
+            break;
+        }
+        let words = "fetch --quiet --no-tags --no-write-fetch-head --no-auto-gc \
+                     --recurse-submodules=no --filter=blob:none --stdin --";
+        let call = git
+            .git(words)
+            .settings(&["fetch.negotiationAlgorithm=noop"]);
+        if call
+            .arg(remote)
+            .input(lines(&missing))
+            .output()?
+            .status
+            .success()
+        {
+            break;
+        }
+    }
+    Ok(())
+}
+
+struct Queue<'a> {
+    entries: &'a [&'a Entry],
+    batch: usize,
+    next: AtomicUsize,
+    stopped: AtomicBool,
+}
+
+impl Queue<'_> {
+    fn work(&self, git: &Repository, visit: &FileVisitor<'_>) -> PortResult<()> {
+        let mut session = git.git("cat-file --batch-command --buffer").start()?;
+        let mut buffers = [Vec::new(), Vec::new()];
+        loop {
+            let first = self.next.fetch_add(self.batch, Relaxed);
+            if first >= self.entries.len() {
+                return Ok(());
+            }
+            let batch = &self.entries[first..self.entries.len().min(first + self.batch)];
+            let ids = batch.iter().flat_map(|entry| wanted(entry)).flatten();
+            let mut sizes = request(&mut session, ids.collect())?.into_iter();
+            for (index, entry) in (first..).zip(batch) {
+                let mut sides = [Content::Absent; 2];
+                for ((side, id), buffer) in sides.iter_mut().zip(wanted(entry)).zip(&mut buffers) {
+                    if let Some(id) = id {
+                        let size = sizes.next().expect("each id was sized");
+                        *side = receive(&mut session, id, size, buffer)?;
+                    }
+                }
+                if is_same_blob(entry) {
+                    sides[1] = sides[0];
+                }
+                if self.stopped.load(Relaxed)
+                    || visit(index, sides[0], sides[1]) == ControlFlow::Break(())
+                {
+                    self.stopped.store(true, Relaxed);
+                    return Ok(());
+                }
+            }
+        }
+    }
+}
+
+fn blob_ids(entry: &Entry) -> [Option<&ObjectId>; 2] {
+    [&entry.old, &entry.new].map(|side| {
+        let blob = side.as_ref().filter(|blob| blob.mode != Mode::Submodule);
+        blob.map(|blob| &blob.id)
+    })
+}
+
+fn is_same_blob(entry: &Entry) -> bool {
+    let [old, new] = blob_ids(entry);
+    old == new
+}
+
+/// The blobs to read for each side. One that is on both sides is read once.
+fn wanted(entry: &Entry) -> [Option<&ObjectId>; 2] {
+    let [old, new] = blob_ids(entry);
+    [old, new.filter(|_| !is_same_blob(entry))]
+}
+
+/// Returns the size of each blob, and asks for the content of those that are small enough.
+fn request(session: &mut Session<'_>, ids: Vec<&ObjectId>) -> PortResult<Vec<u64>> {
+    let questions: String = ids.iter().map(|id| format!("info {id}\n")).collect();
+    session.send((questions + "flush\n").as_bytes())?;
+    let (mut sizes, mut requests) = (Vec::new(), String::new());
+    for id in ids {
+        let size = parse::blob_size(&session.line()?, id)?;
+        if size <= MAX_DIFF_BYTES {
+            requests.extend(["contents ", id.as_str(), "\n"]);
+        }
+        sizes.push(size);
+    }
+    session.send((requests + "flush\n").as_bytes())?;
+    Ok(sizes)
+}
+
+fn receive<'b>(
+    session: &mut Session<'_>,
+    id: &ObjectId,
+    size: u64,
+    buffer: &'b mut Vec<u8>,
+) -> PortResult<Content<'b>> {
+    if size > MAX_DIFF_BYTES {
+        return Ok(Content::TooLarge(size));
+    }
+    parse::blob_size(&session.line()?, id)?;
+    // A newline follows the content.
+    session.read(size + 1, buffer)?;
+    buffer.pop();
+    Ok(Content::Bytes(buffer))
+}

@@ -1,0 +1,86 @@
+//! Listing commits, and the moves of a branch.
+
+use std::fs;
+use std::io::ErrorKind::NotFound;
+
+use lazy_core::internal::base::BranchName;
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::task::{Commit, ReflogEntry};
+
+use crate::adapters::git::{Repository, parse};
+
+/// How many of a reflog's entries are read, from the newest.
+const MOST_ENTRIES: usize = 1000;
+
+impl Repository {
+    pub(crate) fn list_commits(
+        &self,
+        from: &[ObjectId],
+        except: &[ObjectId],
+    ) -> PortResult<Vec<Commit>> {
+        let revisions: String = (from.iter().map(|id| format!("{id}\n")))
+            .chain(except.iter().map(|id| format!("^{id}\n")))
+            .collect();
+        // A reflog may name a commit that has been pruned.
+        let words = "rev-list --ignore-missing --topo-order --no-commit-header --encoding=UTF-8 \
+                     --format=%H%x20%P%x09%at%x09%s --stdin";
+        each_line(&self.git(words).input(revisions).run()?, |line| {
+            let (ids, rest) = line.split_once('\t')?;
+            let (authored, subject) = rest.split_once('\t')?;
+            let mut ids = ids.split_whitespace().map(ObjectId::parse);
+            Some(Commit {
+                id: ids.next()??,
+                parents: ids.collect::<Option<_>>()?,
+                authored: authored.parse().unwrap_or_default(),
+                subject: subject.into(),
+            })
+        })
+    }
+
+    pub(crate) fn read_reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>> {
+        // Starting git would be a quarter of a cold command's time. A reftable has no such file.
+        if !self.common_dir.join("reftable").exists() {
+            match fs::read(self.common_dir.join("logs").join(branch.to_ref())) {
+                Ok(log) => return Ok(entries_of_file(&String::from_utf8_lossy(&log))),
+                Err(error) if error.kind() == NotFound => return Ok(Vec::new()),
+                Err(_) => {}
+            }
+        }
+        let words = "log --walk-reflogs --ignore-missing --no-show-signature \
+                     --no-notes --no-color --date=unix --format=%H%x09%gd%x09%gs";
+        let call = self.git(words).arg(format!("--max-count={MOST_ENTRIES}"));
+        let output = call.arg(branch.to_ref()).arg("--").run()?;
+        each_line(&output, |line| {
+            let (id, rest) = line.split_once('\t')?;
+            let (selector, message) = rest.split_once('\t')?;
+            let seconds = selector.rsplit_once("@{")?.1.strip_suffix('}')?;
+            Some(ReflogEntry {
+                id: ObjectId::parse(id)?,
+                seconds: seconds.parse().ok()?,
+                message: message.into(),
+            })
+        })
+    }
+}
+
+/// Each line is `OLD NEW NAME <EMAIL> SECONDS ZONE`, then a tab and a message if it has one. Like
+/// git, this skips a line that is damaged.
+fn entries_of_file(log: &str) -> Vec<ReflogEntry> {
+    let entry = |line: &str| {
+        let (ids, rest) = line.split_once("> ")?;
+        let id = ids.split(' ').nth(1)?;
+        Some(ReflogEntry {
+            id: ObjectId::parse(id).filter(|_| id.bytes().any(|digit| digit != b'0'))?,
+            seconds: rest.split(' ').next()?.parse().ok()?,
+            message: rest.split_once('\t').unwrap_or_default().1.into(),
+        })
+    };
+    let entries = log.lines().rev().filter_map(entry);
+    entries.take(MOST_ENTRIES).collect()
+}
+
+fn each_line<T>(output: &[u8], read: impl Fn(&str) -> Option<T>) -> PortResult<Vec<T>> {
+    let read = |line| read(&String::from_utf8_lossy(line)).ok_or_else(|| parse::unexpected(line));
+    parse::records(output, b'\n')?.map(read).collect()
+}

@@ -1,0 +1,194 @@
+//! Merges, which are computed as `git merge` would under the target's attributes, with no checkout.
+
+use std::fs;
+
+use lazy_core::internal::base::RepoPath;
+use lazy_core::internal::diff::ObjectId;
+use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, PreviewCommit, Upstream};
+
+use super::target_tree::TargetTree;
+use crate::adapters::git::Repository;
+use crate::adapters::git::checkout_paths::CheckoutPaths;
+use crate::adapters::git::error::{FileContext, Halt};
+use crate::adapters::git::parse::{self, IndexEntry};
+use crate::adapters::git::worktree::index::Edits;
+
+/// A merge, and the sides of each of its conflicts.
+type Merged = (Merge, Vec<IndexEntry>);
+
+impl Repository {
+    pub(crate) fn bases(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Vec<ObjectId>> {
+        let absorbed = self.bearing_on(upstream, head)?;
+        // Given several commits, git takes a merge of all but the first.
+        let call = self.git("merge-base --all").ids([head, &upstream.tip]);
+        let call = call.ids(absorbed).ids(&upstream.incoming);
+        let mut bases = parse::ids(&call.optional()?.ok_or_else(|| self.unrelated())?)?;
+        // Once `head` has merged the target, an absorbed commit is only the older of two bases.
+        bases.sort_by_key(|base| absorbed.contains(base));
+        Ok(bases)
+    }
+
+    /// The absorbed commits from the newest that `head` has. An older one would be a second base,
+    /// and git would then bring back or conflict on what the target has changed since.
+    fn bearing_on<'u>(
+        &self,
+        upstream: &'u Upstream,
+        head: &ObjectId,
+    ) -> PortResult<&'u [ObjectId]> {
+        let absorbed = &upstream.absorbed;
+        for at in (1..absorbed.len()).rev() {
+            if self.is_ancestor(&absorbed[at], head)? {
+                return Ok(&absorbed[at..]);
+            }
+        }
+        Ok(absorbed)
+    }
+
+    /// The commit to merge `head` with in place of the tip. The same two give the same commit.
+    pub(crate) fn stand_in(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
+        let absorbed = self.bearing_on(upstream, head)?;
+        if absorbed.is_empty() {
+            return Ok(upstream.tip.clone());
+        }
+        let parents = std::iter::once(&upstream.tip).chain(absorbed);
+        self.fixed_commit(&upstream.tip, parents, "stand-in")
+    }
+
+    /// A commit with the tree of `like`, whose id does not depend on who makes it, or when.
+    fn fixed_commit<'p>(
+        &self,
+        like: &ObjectId,
+        parents: impl IntoIterator<Item = &'p ObjectId>,
+        message: &str,
+    ) -> PortResult<ObjectId> {
+        let call = self.commit_tree(&format!("{like}^{{tree}}"), parents, message);
+        let date = "1000000000 +0000";
+        let call =
+            crate::adapters::git::worktree::commit::by_lazy(call).env("GIT_AUTHOR_DATE", date);
+        call.env("GIT_COMMITTER_DATE", date).id()
+    }
+
+    /// The base's parent is the merge, whose parents are the target and the head.
+    pub(crate) fn write_preview(&self, preview: PreviewCommit<'_>) -> PortResult<ObjectId> {
+        let before = self.fixed_commit(preview.before, [preview.tip], "The target")?;
+        let after = self.fixed_commit(preview.after, [&before, preview.head], "The merge")?;
+        let base = self.fixed_commit(preview.fork, [&after], "The merge base")?;
+        // No task's code starts with `_`.
+        let request = format!("update refs/lazy/_previews/{base} {base}\n");
+        self.git("update-ref --stdin").input(request).run()?;
+        Ok(base)
+    }
+
+    /// A real merge base is an ancestor of the head, so it never has the head as a grandparent.
+    pub(crate) fn read_preview(
+        &self,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> PortResult<Option<(ObjectId, ObjectId)>> {
+        let call = self.git("cat-file --batch-check=%(objectname)");
+        let output = call
+            .input(format!("{base}^^2\n{base}^^\n{base}^\n"))
+            .run()?;
+        Ok(match parse::ids(&output).as_deref() {
+            Ok([merged, before, after]) if merged == head => Some((before.clone(), after.clone())),
+            _ => None,
+        })
+    }
+
+    /// Merges the target into `head`, which a merge driver is given as "ours".
+    pub(crate) fn merge_target(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merged> {
+        self.merge_trees(upstream, [head, &self.stand_in(upstream, head)?])
+    }
+
+    /// A driver may need any file of the target. Most merges call none, so a first pass only notes
+    /// whether one would be called, and saves the checkout if not.
+    pub(crate) fn merge_trees(
+        &self,
+        upstream: &Upstream,
+        sides: [&ObjectId; 2],
+    ) -> PortResult<Merged> {
+        let config = self.user_config()?;
+        let with_drivers = |tree: &TargetTree<'_>, command: &dyn Fn(&str) -> String| {
+            let drivers = config.named("merge", "driver").into_iter();
+            let drivers =
+                drivers.map(|(name, its)| format!("merge.{name}.driver={}", command(its)));
+            let mut settings = Vec::from_iter(drivers);
+            let merged = self.merge_in(tree, &settings, sides)?;
+            // To renormalize, git takes all attributes from the merged `.gitattributes` at the top.
+            let at_top = |tree| self.lookup(tree, &[".gitattributes".into()]);
+            if config.get("merge.renormalize").is_none()
+                || at_top(&merged.0.tree)? == at_top(&upstream.tip)?
+            {
+                return Ok(merged);
+            }
+            settings.push("merge.renormalize=false".into());
+            self.merge_in(tree, &settings, sides)
+        };
+        let tree = TargetTree::attributes_of(self, &upstream.tip)?;
+        let Some(scripts) = &upstream.drivers_from else {
+            return with_drivers(&tree, &|_| "git merge-file -q %A %O %B || exit 1".into());
+        };
+        let merged = with_drivers(&tree, &|command| match command {
+            "true" | "false" => command.into(),
+            _ => ": > ../called".into(),
+        })?;
+        if !tree.beside.join("called").exists() {
+            return Ok(merged);
+        }
+        let tree = TargetTree::checkout(self, scripts, &upstream.tip)?;
+        // What a driver prints would be mixed with git's answer.
+        with_drivers(&tree, &|command| format!("exec >&2; {command}"))
+    }
+
+    fn merge_in(
+        &self,
+        tree: &TargetTree<'_>,
+        settings: &[String],
+        sides: [&ObjectId; 2],
+    ) -> PortResult<Merged> {
+        let settings = Vec::from_iter(settings.iter().map(String::as_str));
+        let call = tree.git("merge-tree --write-tree -z");
+        let output = call.settings(&settings).ids(sides).output()?;
+        // Exit status 1 stands for a bad revision too, but then no tree is printed.
+        match (output.status.code(), parse::merge(&output.stdout)) {
+            (Some(0), merged) => merged,
+            (Some(1), Ok(merged)) if !merged.0.conflicts.is_empty() => Ok(merged),
+            _ if output.stderr.contains("unrelated histories") => Err(self.unrelated()),
+            _ => Err(output.error()),
+        }
+    }
+
+    fn unrelated(&self) -> PortError {
+        let next_step = if self.common_dir.join("shallow").exists() {
+            "This clone is shallow: deepen it with `git fetch --unshallow`."
+        } else {
+            "Rebase the branch onto its target, or give the task another target."
+        };
+        let message = format!("The branch and its target have no commit in common. {next_step}");
+        PortError::new("unrelated-histories", message)
+    }
+}
+
+impl CheckoutPaths<'_> {
+    /// Leaves the checkout as `git merge --no-commit` would.
+    pub fn begin_merge(&self, upstream: &Upstream, message: &str) -> Result<Vec<RepoPath>, Halt> {
+        self.require_idle(None)?;
+        let repository = self.repository;
+        let head = self.git("rev-parse --verify HEAD").id()?;
+        let (Merge { tree, conflicts }, sides) = repository.merge_target(upstream, &head)?;
+        self.ready(&head, &tree)?;
+        self.switch(&head, &tree)?;
+
+        let mut edits = Edits::new(&tree);
+        sides.iter().for_each(|side| edits.set(&side.path, None));
+        sides.iter().for_each(|side| edits.set_side(side));
+        self.edit_index(&edits)?;
+        // `MERGE_HEAD` comes last: with it and without the files, a commit would undo the target.
+        let tip = upstream.tip.as_str();
+        for (name, text) in [("MERGE_MSG", message), ("MERGE_HEAD", tip)] {
+            let path = self.git_dir.join(name);
+            fs::write(&path, format!("{}\n", text.trim_end())).context("write", path)?;
+        }
+        Ok(conflicts)
+    }
+}

@@ -1,0 +1,205 @@
+//! `lazy accept`
+
+use lazy_core::internal::task::Override;
+use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, TaskCode};
+use serde_json::{Value, json};
+
+use crate::session::{Session, TaskArg, confirm_unseen};
+use crate::ui::failure::{Failure, Outcome};
+use crate::ui::{Meter, Ui, done};
+
+/// Merge tasks that pass their gates
+///
+/// Tasks are taken in the order given, and a refused one does not stop the rest. Each is checked on
+/// top of the last, which makes this a local merge queue.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The tasks' codes. Inside a task's worktree it may be left out
+    #[arg(value_name = "TASK")]
+    tasks: Vec<TaskCode>,
+    /// Refuse unless the task is still at this commit, the one that you reviewed
+    #[arg(long, value_name = "COMMIT")]
+    head: Option<String>,
+    /// Approve the change to a protected file, if the task lands
+    #[arg(long, value_name = "PATH")]
+    approve_file: Vec<String>,
+    /// Check the task's own worktree, or a fresh checkout of the merge [default: as in lazy.toml]
+    #[arg(long, value_name = "worktree|merge")]
+    check_in: Option<CheckIn>,
+    /// Land as a merge commit, or as one squashed commit [default: as in lazy.toml]
+    #[arg(long, value_name = "merge|squash")]
+    style: Option<MergeStyle>,
+    /// The commit's subject [default: the task's goal]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    subject: Option<String>,
+    /// Say why, for the record and the commit message
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Merge although the check fails. The failure is still printed, and is named in the commit
+    #[arg(long)]
+    allow_broken: bool,
+    /// Do not run the pre_accept commands
+    #[arg(long)]
+    skip_pre_accept: bool,
+    /// Merge although a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg
+    #[arg(long)]
+    no_verify: bool,
+    /// Land the head of a worktree that has uncommitted work, and keep the worktree
+    #[arg(long)]
+    leave_uncommitted: bool,
+    /// Merge although the task's last turn failed or was interrupted
+    #[arg(long)]
+    allow_unfinished: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    if args.head.is_some() && args.tasks.len() > 1 {
+        return Err(Failure::Usage(
+            "--head names the commit of one task. Accept each task in a command of its own.".into(),
+        ));
+    }
+    if args.subject.is_some() && args.tasks.len() > 1 {
+        return Err(Failure::Usage(
+            "--subject is for the commit of one task. Accept each task in a command of its own."
+                .into(),
+        ));
+    }
+    let session = Session::open(ui)?;
+    let mut tasks = args.tasks.clone();
+    if tasks.is_empty() {
+        tasks.push(session.task(&TaskArg { task: None })?);
+    }
+    // A mistyped code and every question come before anything lands, so a queue can be left alone.
+    let options = tasks
+        .iter()
+        .map(|code| options(ui, &session, &args, code))
+        .collect::<Outcome<Vec<_>>>()?;
+
+    let (meter, mut results) = (Meter::new(), Vec::new());
+    for (code, options) in tasks
+        .iter()
+        .zip(options)
+        .take_while(|_| !meter.is_cancelled())
+    {
+        if tasks.len() > 1 && !args.json {
+            ui.tell(format!("== {code}"));
+        }
+        let accept = |watch: &lazy_core::Watch| {
+            session
+                .project
+                .accept(&session.actor, code, &options.with_watch(watch.clone()))
+        };
+        match meter.during(accept) {
+            Ok(acceptance) => {
+                if !args.json {
+                    tell(ui, &session, code, &acceptance);
+                }
+                results.push(json!(acceptance));
+            }
+            Err(error) if tasks.len() == 1 => return Err(error.into()),
+            Err(error) => {
+                ui.error(format!("Task {code} could not be accepted. {error}"));
+                let blockers = [json!({ "code": error.code(), "message": error.to_string() })];
+                results.push(json!({ "task": code, "accepted": false, "commit": null, "blockers": blockers, "notices": [], "notes": [] }));
+            }
+        }
+    }
+    let accepted = results
+        .iter()
+        .filter(|result| result["accepted"] == Value::Bool(true))
+        .count();
+    if args.json {
+        // The exit status says what landed, whether or not anyone reads this.
+        let _ = ui.json(&json!({ "results": results }));
+    } else if tasks.len() > 1 {
+        ui.tell(format!(
+            "{accepted} of {} tasks were accepted.",
+            tasks.len()
+        ));
+    }
+    if accepted == tasks.len() {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
+}
+
+fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<AcceptOptions> {
+    let (mut options, mut head) = (AcceptOptions::default(), args.head.clone());
+    session.project.task(code)?;
+    if ui.can_ask() && head.is_none() {
+        let review = session.project.review(&session.actor, code)?;
+        confirm_unseen(ui, &review, &format!("Accept {code} all the same?"))?;
+        // A subtask that is ahead of it in the queue is meant to move its head.
+        let mut ahead = args.tasks.iter().take_while(|other| *other != code);
+        let is_subtask = |other| {
+            let other = session.project.task(other);
+            other.is_ok_and(|other| other.parent.as_ref() == Some(code))
+        };
+        if !ahead.any(is_subtask) {
+            head = review.outline.head().map(ToString::to_string);
+        }
+    }
+    if !args.approve_file.is_empty() {
+        let outline = session.project.outline(code)?;
+        let paths = args
+            .approve_file
+            .iter()
+            .map(|path| session.repo_path(&outline, path));
+        options = paths.fold(options, AcceptOptions::with_approved);
+    }
+    let flags = [
+        (args.allow_broken, Override::AllowBroken),
+        (args.skip_pre_accept, Override::SkipPreAccept),
+        (args.no_verify, Override::NoVerify),
+        (args.leave_uncommitted, Override::LeaveUncommitted),
+        (args.allow_unfinished, Override::AllowUnfinished),
+    ];
+    let overrides = flags
+        .into_iter()
+        .filter_map(|(given, kind)| given.then_some(kind));
+    options = overrides.fold(options, AcceptOptions::with_override);
+    options = head.into_iter().fold(options, AcceptOptions::with_head);
+    options = args
+        .check_in
+        .into_iter()
+        .fold(options, AcceptOptions::with_check_in);
+    options = args
+        .style
+        .into_iter()
+        .fold(options, AcceptOptions::with_style);
+    options = args
+        .subject
+        .iter()
+        .fold(options, AcceptOptions::with_subject);
+    Ok(args.reason.iter().fold(options, AcceptOptions::with_reason))
+}
+
+fn tell(ui: &Ui, session: &Session, code: &TaskCode, acceptance: &Acceptance) {
+    let verdict = acceptance.verdict();
+    for notice in verdict.notices() {
+        ui.warn(format!("{}\n", notice.message()));
+    }
+    if acceptance.accepted() {
+        let target = session
+            .project
+            .task(code)
+            .map_or_else(|_| "its target".into(), |task| task.target.to_string());
+        // A reader that has gone must not stop the queue.
+        let _ = ui.say(done::accept(code, target, acceptance));
+    }
+    acceptance.notes().iter().for_each(|note| ui.note(note));
+    if !verdict.passes() {
+        ui.tell(
+            verdict
+                .blockers()
+                .iter()
+                .map(|blocker| blocker.message())
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+        );
+    }
+}

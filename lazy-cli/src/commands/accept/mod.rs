@@ -1,0 +1,5 @@
+//! Checking and merging.
+
+#[expect(clippy::module_inception, reason = "each file is named after its verb")]
+pub mod accept;
+pub mod check;

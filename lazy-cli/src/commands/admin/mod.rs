@@ -1,0 +1,8 @@
+//! Setting lazy up.
+
+pub mod completions;
+pub mod demo;
+pub mod doctor;
+pub mod generate;
+pub mod init;
+pub mod member;

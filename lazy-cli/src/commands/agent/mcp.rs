@@ -1,0 +1,83 @@
+//! `lazy mcp`
+
+use std::io;
+
+use lazy_core::internal::task::Denied;
+use lazy_core::{Actor, TaskCode};
+use lazy_mcp::{Role, Server};
+
+use crate::session::Session;
+use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
+
+/// Serve lazy's tools to an agent, over MCP on stdio
+///
+/// An agent's client runs this; `lazy init` says how to register it. It serves the task of the
+/// checkout that it runs in. On a branch with no task, the agent's first write makes one.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Serve this task's agent, wherever it runs
+    #[arg(long, conflicts_with_all = ["lead", "accept_any"])]
+    task: Option<TaskCode>,
+    /// Serve a lead agent, which directs tasks and has none of its own
+    #[arg(long)]
+    lead: bool,
+    /// Let the lead accept any task, even one that is a person's to review
+    #[arg(long, requires = "lead")]
+    accept_any: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let role = match (args.lead, args.accept_any) {
+        (true, true) => Role::TrustedLead,
+        (true, false) => Role::Lead,
+        (false, _) => Role::Agent(args.task),
+    };
+    let server = match Session::open(ui) {
+        Ok(session) => {
+            let role = permitted(&session, role)?;
+            if let Actor::Step(task) = &session.actor {
+                session.project.note_connection(task)?;
+            }
+            Server::new(session.project, role)
+        }
+        Err(Failure::Error(_, reason)) => {
+            ui.warn(&reason);
+            Server::without_project(format!("{reason} Then restart this MCP server."), role)
+        }
+        Err(failure) => return Err(failure),
+    };
+    serve(server).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::Error(
+            "mcp-failed",
+            format!(
+                "The MCP connection failed: {error}. This command is for an agent's client to run."
+            ),
+        ),
+    })
+}
+
+/// Inside a step there is one role to be had: the agent of that step's task.
+fn permitted(session: &Session, role: Role) -> Outcome<Role> {
+    let Actor::Step(own) = &session.actor else {
+        return Ok(role);
+    };
+    let wanted = match role {
+        Role::Agent(None) => session.project.task_here()?,
+        Role::Agent(named) => named,
+        Role::Lead | Role::TrustedLead => return Err(Denied::InStep.into()),
+    };
+    match wanted {
+        Some(other) if other != *own => Err(Denied::InStep.into()),
+        _ => Ok(Role::Agent(Some(own.clone()))),
+    }
+}
+
+fn serve(server: Server) -> io::Result<()> {
+    // Dropping the runtime waits for the use cases, so that a cancelled one ends its processes.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(server.serve(tokio::io::stdin(), tokio::io::stdout()))
+}

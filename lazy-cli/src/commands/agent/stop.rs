@@ -1,0 +1,28 @@
+//! `lazy stop`
+
+use lazy_core::internal::project::Stopped;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::Ui;
+use crate::ui::failure::Outcome;
+
+/// End a task's turn, and any server that its agent left running
+///
+/// The work so far is committed, and the feedback is delivered again by the next `lazy unblock`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let code = session.task(&args.task)?;
+    ui.say(match session.project.stop(&session.actor, &code)? {
+        Stopped::Turn => {
+            format!("Stopped task {code}. Its work is kept, and `lazy unblock {code}` goes on.")
+        }
+        Stopped::Leftovers => format!("Ended what the agent of task {code} had left running."),
+        Stopped::Nothing => format!("Nothing is running for task {code}."),
+    })
+}

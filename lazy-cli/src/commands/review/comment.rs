@@ -1,0 +1,55 @@
+//! `lazy comment`
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lazy_core::Side;
+use lazy_core::internal::project::LineRange;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::Ui;
+use crate::ui::failure::Outcome;
+
+/// Queue a comment for a task's agent, and print its id
+///
+/// A comment on lines follows them through later commits. It reaches the agent with the next turn,
+/// which `lazy unblock` starts.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// What to say
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    message: String,
+    /// The file to comment on [default: the task as a whole]
+    #[arg(long, value_name = "PATH", requires = "line")]
+    file: Option<String>,
+    /// The first line
+    #[arg(long, value_name = "N", requires = "file")]
+    line: Option<u32>,
+    /// The last line [default: the first]
+    #[arg(long, value_name = "N", requires = "line")]
+    end: Option<u32>,
+    /// The file before the change, or after it [default: new, unless the file is deleted]
+    #[arg(long, requires = "line", value_parser = side())]
+    side: Option<Side>,
+}
+
+fn side() -> impl TypedValueParser<Value = Side> {
+    PossibleValuesParser::new(["old", "new"])
+        .map(|side| if side == "old" { Side::Old } else { Side::New })
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let outline = session.project.outline(&session.task(&args.task)?)?;
+    let lines = args.file.zip(args.line).map(|(file, start)| LineRange {
+        file: session.repo_path(&outline, &file),
+        side: args.side,
+        start,
+        end: args.end.unwrap_or(start),
+    });
+    ui.say(
+        session
+            .project
+            .comment(&session.actor, &outline, &args.message, lines.as_ref())?,
+    )
+}

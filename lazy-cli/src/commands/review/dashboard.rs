@@ -1,0 +1,173 @@
+//! `lazy dashboard`
+
+use std::io::{self, IsTerminal};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use axum::Router;
+use axum::serve::ListenerExt;
+use lazy_core::internal::project::Dashboard;
+use lazy_core::{Cancel, Project, TaskCode};
+use lazy_web::Site;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::session::Session;
+use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
+
+/// Serve the review pages, and print a link that signs you in
+///
+/// The link works once, for 15 minutes. While a dashboard serves this repository, running the
+/// command again prints a new link and exits.
+#[derive(Debug, Default, clap::Args)]
+pub struct Args {
+    /// The task that the link opens. By default, this worktree's task, else the inbox
+    pub task: Option<TaskCode>,
+    /// The port to listen on; 0 picks a free one. By default, the last one used
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Only print the link, and open no browser
+    #[arg(long)]
+    print: bool,
+    /// The IP address to listen on, with or without a port. By default, loopback
+    #[arg(long, value_name = "ADDR", value_parser = listen_address)]
+    listen: Option<(IpAddr, Option<u16>)>,
+    /// The URL at which people reach the pages, such as that of your TLS proxy
+    #[arg(long)]
+    url: Option<Site>,
+}
+
+fn listen_address(given: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
+    let given = given.trim().replace("localhost", "127.0.0.1");
+    let with_port = given
+        .parse()
+        .map(|at: SocketAddr| (at.ip(), Some(at.port())));
+    (with_port.or_else(|_| given.parse().map(|ip| (ip, None))))
+        .map_err(|_| "give an IP address, such as 127.0.0.1 or 0.0.0.0:7420")
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    serve(ui, &Session::open(ui)?, args)
+}
+
+/// Serves the pages of `session`'s project until the process is told to end.
+pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
+    let project = &session.project;
+    let secret = project.issue_link(&session.actor, None)?;
+    let task = match &args.task {
+        Some(code) => Some(project.task(code)?.code),
+        None => project.task_here()?,
+    };
+    let offer = |site: &Site| {
+        let link = site.link(&secret, task.as_ref());
+        if !args.print && io::stdout().is_terminal() {
+            open_browser(&link);
+        }
+        ui.say(link)
+    };
+    let lock = match project.claim_dashboard()? {
+        Dashboard::Free(lock) => lock,
+        Dashboard::Running(url) => {
+            ui.tell(format!(
+                "A dashboard already serves this repository at {url}. This link signs you in, once:"
+            ));
+            return offer(&last_site(project)?.unwrap_or_default());
+        }
+    };
+    let listener = listen(project, &args)?;
+    let bound = listener.local_addr().map_err(failed)?;
+    let site = args.url.clone().unwrap_or_else(|| bound.into());
+    if site.is_exposed() {
+        ui.warn(format!("{site} is plain HTTP, so whoever can watch the network can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
+    }
+    let _serving = project.fill_dashboard(lock, &site.to_string())?;
+    let cancel = Cancel::new();
+    let router = site.router(project.clone(), bound, cancel.clone())?;
+    ui.tell(format!(
+        "Listening on {bound} until Ctrl-C. This link signs you in, once:"
+    ));
+    offer(&site)?;
+    // Dropping the runtime waits for what is under way: a check is ended, and a landing finished.
+    // One thread will do, since all work is handed to others. Those end as soon as they are idle,
+    // for the allocator keeps a few megabytes for each.
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime
+        .enable_all()
+        .thread_keep_alive(Duration::from_millis(1))
+        .build()
+        .map_err(failed)?;
+    let served = runtime.block_on(serve_until_signal(listener, router));
+    cancel.cancel();
+    served.map_err(failed)
+}
+
+/// Where the dashboard serves, or served last.
+pub fn last_site(project: &Project) -> Outcome<Option<Site>> {
+    Ok(project.dashboard_url()?.and_then(|url| url.parse().ok()))
+}
+
+fn listen(project: &Project, args: &Args) -> Outcome<TcpListener> {
+    let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
+    if ip.is_unspecified() && args.url.is_none() {
+        return Err(Failure::Usage(format!(
+            "To listen on {ip}, lazy must know the address that people will use. Give it as --url."
+        )));
+    }
+    // A proxy is set up for one port, so behind one no other will do.
+    let fixed = args
+        .port
+        .or(port)
+        .or(args.url.as_ref().map(|_| Site::DEFAULT_PORT));
+    // A browser keeps drafts and the write token by port, so the last one is worth having again.
+    let last = last_site(project)?.and_then(|site| site.local_port());
+    let bound = match fixed {
+        Some(port) => TcpListener::bind((ip, port)),
+        None => TcpListener::bind((ip, last.unwrap_or(Site::DEFAULT_PORT)))
+            .or_else(|_| TcpListener::bind((ip, 0))),
+    };
+    bound.map_err(|error| {
+        let at = SocketAddr::new(ip, fixed.unwrap_or(0));
+        let message = format!("Cannot listen on {at}: {error}. Choose another with --listen or --port; `--port 0` picks a free port.");
+        Failure::Error("cannot-listen", message)
+    })
+}
+
+async fn serve_until_signal(listener: TcpListener, router: Router) -> io::Result<()> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    listener.set_nonblocking(true)?;
+    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
+        let _ = stream.set_nodelay(true);
+    });
+    tokio::select! {
+        served = axum::serve(listener, router) => served,
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+fn failed(error: io::Error) -> Failure {
+    Failure::Error(
+        "cannot-listen",
+        format!("The dashboard cannot serve: {error}. Start it again."),
+    )
+}
+
+/// The link is printed too, so a machine without a browser loses nothing.
+fn open_browser(link: &str) {
+    let opener = if cfg!(target_os = "macos") {
+        "open"
+    } else {
+        "xdg-open"
+    };
+    let mut command = Command::new(opener);
+    command
+        .arg(link)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    if let Ok(mut child) = command.spawn() {
+        std::thread::spawn(move || child.wait());
+    }
+}

@@ -1,0 +1,242 @@
+//! `lazy diff`
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+
+use lazy_core::internal::accept::WorktreeStatus;
+use lazy_core::internal::base::text::{count, list};
+use lazy_core::internal::diff::PatchFor;
+use lazy_core::internal::project::Detail;
+use lazy_core::internal::view::{Outline, Region, Review, json};
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::{Outcome, unwritten};
+use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
+use crate::ui::{Excerpt, Page, Pager, Painter, Tour, Ui, report, sizes};
+
+/// Show a task's change: each file's counts, or with --full its code
+///
+/// Files come in the walkthrough's order. On a terminal, --full shows the agent's notes and your
+/// comments among the code, and folds what you have read. Piped, it is a patch for `git apply`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Show the changed lines
+    #[arg(long)]
+    full: bool,
+    /// Show one region only
+    #[arg(long, value_name = "ID", conflicts_with = "file")]
+    region: Option<String>,
+    /// Show one file or directory only. It may be given several times
+    #[arg(long, value_name = "PATH")]
+    file: Vec<String>,
+    /// Leave out what you have marked read
+    #[arg(long)]
+    unread: bool,
+    /// Print the counts as JSON
+    #[arg(long, conflicts_with = "full")]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (project, actor) = (&session.project, &session.actor);
+    let outline = project.outline(&session.task(&args.task)?)?;
+    let region = args
+        .region
+        .as_deref()
+        .map(|id| outline.region(id).cloned())
+        .transpose()?;
+    let region = region.as_ref();
+    let mut files = session.files(&outline, args.region.as_deref(), &args.file)?;
+    let named = (!args.file.is_empty()).then(|| files.clone());
+    let scope = scope(&outline, region, named.as_deref(), args.unread);
+    let part = (region.is_some() || named.is_some()).then(|| files.clone());
+    // Code counts as shown only once all of it is written: `head`, or `q` in the pager, cuts it short.
+    let note_code = |outline: &Outline| project.mark_code_shown(actor, outline, part.as_deref());
+    let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
+        (true, _) => project.mark_code_shown(actor, outline, Some(&[])),
+        (false, true) => project.mark_fetched(actor, outline),
+        (false, false) => project.mark_shown(actor, outline),
+    };
+    if args.full && ui.width().is_none() {
+        scope.into_iter().for_each(|scope| ui.note(scope));
+        note_look(&outline);
+        patch(ui, &session, &outline, &files, args.unread)?;
+        note_code(&outline);
+        return Ok(());
+    }
+
+    let review = project.review_of(actor, outline)?;
+    note_look(&review.outline);
+    files.retain(|&file| !args.unread || review.reading.tally(&[file]).unread > 0);
+    if args.json {
+        return ui.json(&json::diff(&review, &files, region));
+    }
+    let mut page = Page::new(ui.width());
+    if let Some(scope) = scope {
+        page.say(line(scope, YELLOW));
+    }
+    review
+        .uncommitted_work()
+        .iter()
+        .for_each(|found| report::finding(&mut page, found));
+    page.gap();
+    if files.is_empty() {
+        if args.full {
+            note_code(&review.outline);
+        }
+        page.message(if args.unread {
+            "Nothing is unread."
+        } else {
+            "There are no changes."
+        });
+    } else if args.full {
+        let mut tour = Tour::walkthrough(&review, region);
+        if let Some(named) = &named {
+            tour.keep_files(named);
+        }
+        let _open = full(ui, &session, &review, tour, args.unread, &page.lines)?;
+        note_code(&review.outline);
+        return Ok(());
+    } else {
+        counts(&mut page, &review, &files);
+    }
+    ui.pager().print(&page.lines)
+}
+
+/// What the diff leaves out, if anything.
+fn scope(
+    outline: &Outline,
+    region: Option<&Region>,
+    named: Option<&[usize]>,
+    unread: bool,
+) -> Option<String> {
+    let all = count(outline.change.len(), "file");
+    let part = match region {
+        Some(region) => Some(format!(
+            "region {} ({} of {all})",
+            region.id,
+            region.files.len()
+        )),
+        None => named.map(|files| format!("{} of {all}", files.len())),
+    };
+    Some(match (part, unread) {
+        (Some(part), true) => format!("This diff is scoped to the unread hunks of {part}."),
+        (Some(part), false) => format!("This diff is scoped to {part}."),
+        (None, true) => "This diff is scoped to the unread hunks.".into(),
+        (None, false) => return None,
+    })
+}
+
+fn counts(page: &mut Page, review: &Review, files: &[usize]) {
+    let regions = &review.outline.regions.list;
+    let mut heading = vec![None; review.outline.change.len()];
+    for region in regions {
+        region
+            .files
+            .iter()
+            .for_each(|&file| heading[file] = Some(region));
+    }
+    let mut above = None;
+    for (&file, row) in files.iter().zip(sizes::files(review, files)) {
+        if let Some(region) = heading[file].filter(|region| above != Some(&region.id)) {
+            page.gap();
+            page.say(line(&region.title, BOLD).add(format!("  [{}]", region.id), CYAN));
+            above = Some(&region.id);
+        }
+        page.indent(|page| page.push(row));
+    }
+    page.gap();
+    page.say(sizes::size(&review.reading.tally(files)));
+}
+
+/// Streams the diff into the pager, after the lines of `preface`. Returns the pager, still open.
+fn full(
+    ui: &Ui,
+    session: &Session,
+    review: &Review,
+    mut tour: Tour,
+    unread_only: bool,
+    preface: &[Line],
+) -> Outcome<Pager> {
+    tour.stops
+        .retain(|stop| !unread_only || stop.is_unread(review));
+    let painter = Painter {
+        review,
+        tour: &tour,
+        theme: ui.theme(),
+        width: ui.width().unwrap_or(80),
+        unread_only,
+        unfolded: false,
+    };
+    let parts: Vec<_> = tour.stops.iter().map(|stop| &stop.part).collect();
+    let read = session
+        .project
+        .read_marks(&session.actor, &review.outline)?;
+    let detail = if ui.colour() {
+        Detail::Syntax
+    } else {
+        Detail::Plain
+    };
+    let mut pager = ui.pager();
+    let mut printed = pager.print(preface);
+    session.project.paint(
+        &review.outline,
+        &read,
+        &parts,
+        detail,
+        |at, canvas| (at, Excerpt::of(parts[at], canvas)),
+        |(at, excerpt)| {
+            painter.stream(&tour.stops[at], &excerpt, &mut |lines| {
+                if printed.is_ok() {
+                    printed = pager.print(&lines);
+                }
+            });
+            go_on(&printed)
+        },
+    )?;
+    printed.map(|()| pager)
+}
+
+/// Writes the patch, and meanwhile looks for work that is not in it.
+fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread: bool) -> Outcome {
+    let project = &session.project;
+    let read = unread
+        .then(|| project.read_marks(&session.actor, outline))
+        .transpose()?;
+    std::thread::scope(|threads| {
+        threads.spawn(|| match project.worktree_status(&outline.task) {
+            Ok(place) => place
+                .iter()
+                .for_each(|place| warn_of_uncommitted(ui, place)),
+            Err(error) => ui.warn(format!("The worktree may hold uncommitted work. {error}")),
+        });
+        let (mut out, mut written) = (BufWriter::with_capacity(64 << 10, io::stdout()), Ok(()));
+        project.patch(outline, files, read.as_ref(), PatchFor::Git, |patch| {
+            written = out.write_all(&patch);
+            go_on(&written)
+        })?;
+        written.and_then(|()| out.flush()).map_err(unwritten)
+    })
+}
+
+fn warn_of_uncommitted(ui: &Ui, place: &WorktreeStatus) {
+    if let Some(off_branch) = &place.off_branch {
+        ui.warn(format!("The worktree is {off_branch}."));
+    }
+    if !place.uncommitted.is_clean() {
+        ui.warn(format!(
+            "Uncommitted work is not in this diff: {}.",
+            list(place.uncommitted.paths(), 10)
+        ));
+    }
+}
+
+fn go_on<E>(written: &Result<(), E>) -> ControlFlow<()> {
+    match written {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(_) => ControlFlow::Break(()),
+    }
+}

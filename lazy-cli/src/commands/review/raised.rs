@@ -1,0 +1,135 @@
+//! `lazy raised`
+
+use lazy_core::TaskCode;
+use lazy_core::internal::base::RaisedId;
+use lazy_core::internal::base::text::visible_line;
+use lazy_core::internal::project::Verb;
+use lazy_core::internal::task::{Raised, Ruling};
+use lazy_core::internal::view::json;
+use serde_json::json;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
+
+/// List or decide the questions and follow-ups that agents have raised
+///
+/// An open blocking item holds up accept. A decision reaches the agent as a comment does.
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    decide: Option<Decide>,
+    /// The task [default: the one whose worktree this is, else every open task]
+    task: Option<TaskCode>,
+    /// Print the items as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Decide {
+    /// Answer an item with TEXT
+    Respond(Item),
+    /// Note that you have seen an item
+    Acknowledge(Item),
+    /// Set an item aside as not worth doing
+    Dismiss(Item),
+    /// Make a new task of an item, with TEXT as its goal if it is given
+    Promote(Item),
+}
+
+#[derive(Debug, clap::Args)]
+struct Item {
+    /// The task's code, which may be left out inside its worktree; the item's id, such as r1; and
+    /// what to tell the agent
+    #[arg(value_name = "[TASK] ID [TEXT]", required = true, num_args = 1..=3, allow_hyphen_values = true)]
+    words: Vec<String>,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (verb, item) = match args.decide {
+        None => return list(ui, &session, args.task, args.json),
+        Some(Decide::Respond(item)) => (Verb::Respond, item),
+        Some(Decide::Acknowledge(item)) => (Verb::Acknowledge, item),
+        Some(Decide::Dismiss(item)) => (Verb::Dismiss, item),
+        Some(Decide::Promote(item)) => (Verb::Promote, item),
+    };
+    let (task, rest) = session.leading_task(&item.words)?;
+    let [id, text @ ..] = rest else {
+        return Err(Failure::Usage(format!(
+            "Give the item's id too. `lazy raised {task}` lists them."
+        )));
+    };
+    let text = text.join(" ");
+    let ruling = session
+        .project
+        .decide_item(&session.actor, &task, id, verb, Some(&text))?;
+    let id = RaisedId::parse(id).map_or_else(|| id.clone(), |id| id.to_string());
+    ui.say(match ruling {
+        Ruling::Responded => format!("Responded to {id}."),
+        Ruling::Acknowledged => format!("Acknowledged {id}."),
+        Ruling::Dismissed => format!("Dismissed {id}."),
+        Ruling::Promoted(new) => format!("Promoted {id} to task {new}."),
+    })
+}
+
+fn list(ui: &Ui, session: &Session, task: Option<TaskCode>, as_json: bool) -> Outcome {
+    let project = &session.project;
+    let tasks = match session.task(&TaskArg { task }) {
+        Ok(code) => vec![project.task(&code)?],
+        Err(Failure::Usage(_)) => project.tasks_with_raised_items()?,
+        Err(failure) => return Err(failure),
+    };
+    let items: Vec<_> = tasks
+        .iter()
+        .flat_map(|task| task.raised.iter().map(|item| (&task.code, item)))
+        .collect();
+    if as_json {
+        let items: Vec<_> = items
+            .iter()
+            .map(|(task, item)| json::raised(task, item))
+            .collect();
+        return ui.json(&json!({ "raised": items }));
+    }
+    if items.is_empty() {
+        ui.tell("Nothing has been raised.");
+        return Ok(());
+    }
+    ui.say(
+        items
+            .iter()
+            .map(|(task, item)| describe(task, item))
+            .collect::<Vec<_>>()
+            .join("\n\n"),
+    )
+}
+
+fn describe(task: &TaskCode, raised: &Raised) -> String {
+    let item = &raised.item;
+    let blocking = if item.blocking { ", blocking" } else { "" };
+    let head = format!(
+        "{task} {} ({}{blocking}): {}",
+        raised.id,
+        raised.status(),
+        visible_line(&item.title)
+    );
+    let mut body: Vec<String> = item.body().cloned().collect();
+    body.extend(item.options.iter().map(|option| format!("- {option}")));
+    body.extend(item.proposal());
+    if let Some(decision) = &raised.decision {
+        body.extend(
+            decision
+                .text
+                .iter()
+                .map(|text| format!("{}: {text}", decision.by)),
+        );
+        if let Ruling::Promoted(new) = &decision.ruling {
+            body.push(format!("It is now task {new}."));
+        }
+    }
+    format!("{head}\n{}", textwrap::indent(&body.join("\n"), "    "))
+        .trim_end()
+        .into()
+}

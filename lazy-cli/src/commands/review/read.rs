@@ -1,0 +1,63 @@
+//! `lazy read`
+
+use lazy_core::internal::base::text::count;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::Ui;
+use crate::ui::failure::Outcome;
+
+/// Mark hunks as read, so that you are not shown them again
+///
+/// A mark lasts through syncs, rebases and later commits, for as long as its hunk stays the same.
+/// A hunk that came after your last look at the code stays unread.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Mark one region [default: the whole change]
+    #[arg(long, value_name = "ID", conflicts_with = "file")]
+    region: Option<String>,
+    /// Mark one file or directory. It may be given several times
+    #[arg(long, value_name = "PATH")]
+    file: Vec<String>,
+    /// Mark them unread again
+    #[arg(long)]
+    undo: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (project, actor) = (&session.project, &session.actor);
+    let outline = &project.outline(&session.task(&args.task)?)?;
+    let region = args
+        .region
+        .as_deref()
+        .map(|id| outline.region(id))
+        .transpose()?;
+    let files = session.files(outline, args.region.as_deref(), &args.file)?;
+    let marks = if args.undo {
+        let marks = project.reading(actor, outline)?.keys(&files);
+        project.mark_read(actor, outline, &marks, false)?;
+        marks
+    } else {
+        project.mark_files_read(actor, outline, region, &files)?
+    };
+
+    let reading = project.reading(actor, outline)?;
+    let (left, total) = (reading.tally(&files).unread, reading.total());
+    if !args.undo && left > 0 {
+        ui.warn(format!(
+            "Left unread: {} that came after your last look. Read on with `lazy diff {} --full --unread`.",
+            count(left, "hunk"),
+            outline.task.code
+        ));
+    }
+    ui.say(format!(
+        "Marked {} in {} {}. Unread: {} of {}.",
+        count(marks.len(), "hunk"),
+        count(marks.chunk_by(|a, b| a.0 == b.0).count(), "file"),
+        if args.undo { "unread" } else { "read" },
+        total.unread,
+        total.hunks,
+    ))
+}

@@ -1,0 +1,120 @@
+//! `lazy regions`
+
+use lazy_core::internal::base::text::{count, list};
+use lazy_core::internal::project::OnShow;
+use lazy_core::internal::view::{Region, Review, json};
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::Outcome;
+use crate::ui::styled::{PLAIN, line};
+use crate::ui::{Page, Ui, done, sizes};
+
+/// List a task's regions, sign them off, or name their owners
+///
+/// Regions are the walkthrough's groups or, for a task with subtasks, the accepted ones. A sign-off
+/// goes stale when its region's own change does, and only then. It is refused if the region is not
+/// the one that you last saw.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// One region only [default: all of them]
+    #[arg(long, value_name = "ID")]
+    region: Option<String>,
+    /// List each region's files
+    #[arg(long)]
+    files: bool,
+    /// Sign off, and mark the hunks read. With no regions, this is for the whole change
+    #[arg(long, conflicts_with = "unsign")]
+    sign_off: bool,
+    /// Take your sign-off back
+    #[arg(long)]
+    unsign: bool,
+    /// Name who is to review the region. An empty name means nobody
+    #[arg(long, value_name = "NAME", requires = "region")]
+    owner: Option<String>,
+    /// Print the regions as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let mut review = session.review(&args.task)?;
+    let done = annotate(&session, &review, &args)?;
+    session
+        .project
+        .mark_fetched(&session.actor, &review.outline);
+    if !done.is_empty() {
+        if !args.json {
+            return ui.say(done.join("\n"));
+        }
+        review = session.review(&args.task)?;
+    }
+    let only = args
+        .region
+        .as_deref()
+        .map(|id| review.outline.region(id))
+        .transpose()?;
+    match args.json {
+        true => ui.json(&json::regions(&review, only)),
+        false => ui.page(|page| draw(page, &review, only, args.files)),
+    }
+}
+
+/// Does what the flags ask for, and says what that was.
+fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<String>> {
+    let (project, actor, outline) = (&session.project, &session.actor, &review.outline);
+    let (id, mut done) = (args.region.as_deref(), Vec::new());
+    let what = match id {
+        Some(id) => format!("region {}", outline.region(id)?.id),
+        None if outline.regions.list.is_empty() => "the whole change".into(),
+        None => {
+            let ids: Vec<_> = outline
+                .signable()
+                .into_iter()
+                .flatten()
+                .map(|region| &region.id)
+                .collect();
+            format!("{} ({})", count(ids.len(), "region"), list(&ids, 8))
+        }
+    };
+    if args.sign_off {
+        project.sign_off(actor, outline, id, OnShow::Stored)?;
+        done.push(done::sign_off(&what, true));
+    }
+    if args.unsign {
+        project.unsign(actor, outline, id)?;
+        done.push(done::sign_off(&what, false));
+    }
+    if let Some((id, owner)) = id.zip(args.owner.as_deref()) {
+        project.set_owner(actor, outline, id, owner)?;
+        done.push(match owner.trim() {
+            "" => format!("Nobody owns {what} now."),
+            owner => format!("{owner} owns {what} now."),
+        });
+    }
+    Ok(done)
+}
+
+fn draw(page: &mut Page, review: &Review, only: Option<&Region>, files: bool) {
+    for region in only.map_or(&review.outline.regions.list[..], std::slice::from_ref) {
+        page.gap();
+        sizes::region(page, review, region);
+        if files {
+            page.item(line("   ", PLAIN), |page| {
+                page.lines = sizes::files(review, &region.files)
+            });
+        }
+    }
+    page.gap();
+    review
+        .region_notes()
+        .iter()
+        .for_each(|note| page.message(note));
+    let whole = sizes::sign_offs(review, None);
+    if !whole.is_empty() {
+        page.say(line("The whole change: ", PLAIN).join(whole));
+    }
+    page.lines.pop_if(|last| last.is_empty());
+}

@@ -1,0 +1,35 @@
+//! `lazy review`
+
+use std::io::{self, IsTerminal};
+
+use lazy_core::TaskCode;
+use lazy_core::internal::task::Action;
+
+use crate::session::Session;
+use crate::tui;
+use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
+
+/// Review tasks in the terminal: read, comment, sign off and accept
+///
+/// Press ? there for the keys. Colours follow the terminal's background; LAZY_THEME=dark or
+/// LAZY_THEME=light says which it is, if the terminal does not.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The task to open [default: the one whose worktree this is, else the inbox]
+    task: Option<TaskCode>,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    session.actor.may(Action::Decide, None)?;
+    if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+        let message = "`lazy review` needs a terminal, and its input or output is not one. `lazy show` and `lazy diff` work anywhere.";
+        return Err(Failure::Error("no-terminal", message.into()));
+    }
+    let task = match args.task {
+        Some(code) => Some(code),
+        None => session.project.task_here()?,
+    };
+    tui::run(ui, session, task)
+}

@@ -1,0 +1,70 @@
+//! `lazy show`
+
+use lazy_core::Status;
+use lazy_core::internal::view::{Review, json};
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::Outcome;
+use crate::ui::styled::Line;
+use crate::ui::{Page, Ui, pull_request, report};
+
+/// Show a task's report, its walkthrough, and what blocks its accept
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Print it as Markdown, for a pull request's body
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (project, actor) = (&session.project, &session.actor);
+    let review = session.review(&args.task)?;
+    let links = project.jump_links(&review.outline)?;
+    if args.json {
+        project.mark_fetched(actor, &review.outline);
+        return ui.json(&json::show(&review, &links));
+    }
+    if args.markdown {
+        project.mark_fetched(actor, &review.outline);
+        return ui.say(pull_request::body(&review, &links));
+    }
+    project.mark_shown(actor, &review.outline);
+    ui.page(|page| {
+        report::draw(page, &review, &links);
+        next_steps(page, &review);
+    })
+}
+
+fn next_steps(page: &mut Page, review: &Review) {
+    let (task, total) = (&review.outline.task, review.reading.total());
+    let is_reviewable = matches!(task.status(), Status::Parked | Status::Working);
+    let Some(head) = review.outline.head().filter(|_| is_reviewable) else {
+        return;
+    };
+    let code = &task.code;
+    page.gap();
+    if total.unread > 0 {
+        let unread = if total.unread < total.hunks {
+            " --unread"
+        } else {
+            ""
+        };
+        page.hint(format!(
+            "Read the code with `lazy review {code}` or `lazy diff {code} --full{unread}`."
+        ));
+    }
+    page.hint(match review.verdict.passes() {
+        true => "To accept exactly what is shown here:",
+        false => "Once nothing blocks it, to accept exactly what is shown here:",
+    });
+    page.push(Line::verbatim(format!(
+        "lazy accept {code} --head {}",
+        head.short()
+    )));
+}

@@ -1,0 +1,39 @@
+//! `lazy close` and `lazy reject`
+
+use lazy_core::internal::project::Closing;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::Outcome;
+use crate::ui::{Meter, Ui};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Say why, for the record
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// End its open subtasks too
+    #[arg(long)]
+    with_subtasks: bool,
+}
+
+pub fn run(ui: &Ui, args: Args, reject: bool) -> Outcome {
+    let session = Session::open(ui)?;
+    let code = session.task(&args.task)?;
+    let closing = Closing {
+        reject,
+        reason: args.reason,
+        with_subtasks: args.with_subtasks,
+    };
+    let notes = Meter::new().during(|watch| {
+        session
+            .project
+            .close(&session.actor, &code, &closing, watch)
+    })?;
+    notes.iter().for_each(|note| ui.note(note));
+    ui.say(format!(
+        "{} task {code}. `lazy reopen {code}` brings it back.",
+        if reject { "Rejected" } else { "Closed" }
+    ))
+}

@@ -1,0 +1,107 @@
+//! `lazy create`
+
+use camino::Utf8PathBuf;
+use lazy_core::TaskCode;
+use lazy_core::internal::base::text;
+use lazy_core::internal::config::AgentName;
+use lazy_core::internal::project::NewTask;
+use lazy_core::internal::task::{MAX_TEXT_BYTES, Reviewer, TextError, required_text};
+use lazy_core::internal::view::json;
+
+use crate::session::Session;
+use crate::ui::Ui;
+use crate::ui::failure::{Failure, Outcome};
+use crate::ui::input::read_up_to;
+
+/// Make a new task
+///
+/// It waits in the backlog until `lazy start` runs an agent on it, or `lazy path` gives it a
+/// worktree to work in by hand.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// What the task is to do, in a line. It becomes the subject of the commit that lands it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    goal: String,
+    /// The task's name [default: made from the goal]
+    #[arg(long)]
+    code: Option<TaskCode>,
+    /// Instructions for the agent, beyond the goal
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// Read the instructions from a file, or from stdin with `-`
+    #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
+    prompt_file: Option<Utf8PathBuf>,
+    /// The task or branch that it lands on [default: the default branch]
+    #[arg(long, value_name = "TASK|BRANCH")]
+    parent: Option<String>,
+    /// The agent to run: claude, codex, gemini or custom [default: as in lazy.toml]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<AgentName>,
+    /// The model for the agent to use
+    #[arg(long)]
+    model: Option<String>,
+    /// Who reviews it. Only a task that an agent reviews can be accepted by one
+    #[arg(long, value_parser = ["human", "agent"], ignore_case = true, default_value = "human")]
+    reviewer: String,
+    /// Print the task as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let Session { project, actor } = Session::open(ui)?;
+    let prompt = args
+        .prompt_file
+        .as_ref()
+        .map(read_prompt)
+        .transpose()?
+        .or(args.prompt);
+    let reviewer = if args.reviewer.eq_ignore_ascii_case("agent") {
+        Reviewer::Agent
+    } else {
+        Reviewer::Human
+    };
+    let Args {
+        goal,
+        code,
+        parent,
+        agent,
+        model,
+        ..
+    } = args;
+    let task = project.create(
+        &actor,
+        NewTask {
+            goal,
+            code,
+            prompt,
+            parent,
+            agent,
+            model,
+            reviewer: Some(reviewer),
+        },
+    )?;
+    if args.json {
+        return ui.json(&json::task(&task));
+    }
+    let code = &task.code;
+    ui.say(format!("Created task {code}, to land on {}.", task.target))?;
+    ui.tell(format!("Run an agent on it with `lazy start {code}`, or work in it with `cd \"$(lazy path {code})\"`."));
+    Ok(())
+}
+
+fn read_prompt(path: &Utf8PathBuf) -> Outcome<String> {
+    // UTF-16 takes up to twice the bytes of the text that it holds.
+    let bytes =
+        read_up_to(path, 2 * MAX_TEXT_BYTES as u64 + 2)?.ok_or(TextError::TooLong("prompt"))?;
+    // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+    let decoded = text::decode(&bytes).filter(|text| !text.contains('\0'));
+    let prompt = decoded.ok_or_else(|| {
+        Failure::Error(
+            "not-text",
+            format!("{path} is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8."),
+        )
+    })?;
+    // An empty file is what a failed export leaves, and the agent would start without its orders.
+    Ok(required_text("prompt file", &prompt)?)
+}

@@ -1,0 +1,61 @@
+//! `lazy link`
+
+use lazy_core::internal::project::NewLink;
+use lazy_core::internal::view::json;
+use lazy_core::{BranchName, TaskCode};
+
+use crate::session::Session;
+use crate::ui::Ui;
+use crate::ui::failure::Outcome;
+
+/// Make a task of an existing branch
+///
+/// The branch need not be checked out, and lazy never deletes it.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The branch [default: the one that is checked out here]
+    branch: Option<BranchName>,
+    /// The task's name [default: made from the branch's]
+    #[arg(long)]
+    code: Option<TaskCode>,
+    /// What the task does, in a line [default: the subject of its last commit]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// The task or branch that it lands on [default: the default branch]
+    #[arg(long, value_name = "TASK|BRANCH")]
+    parent: Option<String>,
+    /// Print the task as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(
+    ui: &Ui,
+    Args {
+        branch,
+        code,
+        goal,
+        parent,
+        json,
+    }: Args,
+) -> Outcome {
+    let Session { project, actor } = Session::open(ui)?;
+    let task = project.link(
+        &actor,
+        NewLink {
+            branch,
+            code,
+            goal,
+            parent,
+        },
+    )?;
+    if json {
+        return ui.json(&json::task(&task));
+    }
+    ui.say(format!(
+        "Linked task {}, to land on {}.",
+        task.code, task.target
+    ))?;
+    ui.tell(format!("Read it with `lazy show {}`.", task.code));
+    Ok(())
+}

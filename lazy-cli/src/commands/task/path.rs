@@ -1,0 +1,34 @@
+//! `lazy path`
+
+use serde_json::json;
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::Outcome;
+use crate::ui::{Meter, Ui};
+
+/// Print a task's worktree, making it and its branch on first need
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: TaskArg,
+    /// Print the path as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let code = session.task(&args.task)?;
+    let path = Meter::new().during(|watch| session.project.path(&session.actor, &code, watch))?;
+    let settings = session
+        .project
+        .settings(Some(&session.project.task(&code)?.target))?;
+    settings
+        .problems
+        .iter()
+        .for_each(|problems| ui.warn(problems));
+    match args.json {
+        true => ui.json(&json!({ "code": code, "path": path })),
+        false => ui.say(path),
+    }
+}

@@ -1,0 +1,3 @@
+//! The background processes that a command starts, and that outlive it.
+
+pub mod supervisor;

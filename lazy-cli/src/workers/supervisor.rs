@@ -1,0 +1,33 @@
+//! `lazy __supervise TASK TURN`: the detached process that runs one turn.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use lazy_cli::adapters::agents::READY;
+use lazy_cli::adapters::process::SUPERVISOR_VERB;
+use lazy_core::Watch;
+
+use crate::session::open_project;
+use crate::ui::failure::{Failure, Outcome};
+use crate::ui::{Ui, cancel_on_signals};
+
+/// `args` are those after the verb.
+pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
+    let args: Vec<String> = args.flat_map(OsString::into_string).collect();
+    supervise(&args).map_or_else(|failure| failure.report(&Ui, false), |()| ExitCode::SUCCESS)
+}
+
+fn supervise(args: &[String]) -> Outcome {
+    let usage = format!("`lazy {SUPERVISOR_VERB}` is for lazy's own use. See `lazy --help`.");
+    let (task, turn) = match args {
+        [task, turn] => task.parse().ok().zip(turn.parse().ok()),
+        _ => None,
+    }
+    .ok_or(Failure::Usage(usage))?;
+    // Out of the terminal's reach. That fails only for one that a person started in a shell.
+    let _ = rustix::process::setsid();
+    let watch = Watch::default().with_cancel(cancel_on_signals());
+    // If whoever launched it has gone, the turn is run all the same.
+    let enlisted = || drop(Ui.bytes(READY.as_bytes()));
+    Ok(open_project()?.supervise(&task, turn, enlisted, &watch)?)
+}
