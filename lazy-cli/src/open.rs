@@ -78,7 +78,7 @@ impl OpenOptions {
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),
-            agents: Arc::new(AgentProcesses::new(
+            agent_runner: Arc::new(AgentProcesses::new(
                 program,
                 repository.common_dir(),
                 &state,

@@ -29,7 +29,11 @@ impl Session {
     /// left undone.
     pub fn open(ui: &Ui) -> Outcome<Self> {
         let project = open_project()?;
-        project.settle()?.iter().for_each(|note| ui.note(note));
+        project
+            .tasks()
+            .recover()?
+            .iter()
+            .for_each(|note| ui.note(note));
         Ok(Self {
             project,
             actor: actor(),
@@ -43,6 +47,7 @@ impl Session {
         }
         let message = "This is no task's worktree, so name the task. `lazy list` shows the codes, and `lazy link` makes a task of this branch.";
         self.project
+            .tasks()
             .task_here()?
             .ok_or_else(|| Failure::Usage(message.into()))
     }
@@ -51,16 +56,18 @@ impl Session {
     /// not start with one.
     pub fn leading_task<'a>(&self, words: &'a [String]) -> Outcome<(TaskCode, &'a [String])> {
         let named = words[0].parse::<TaskCode>().map_err(lazy_core::Error::from);
-        match named.and_then(|code| self.project.task(&code)) {
+        match named.and_then(|code| self.project.tasks().task(&code)) {
             Ok(task) => Ok((task.code, &words[1..])),
-            Err(error) => Ok((self.project.task_here()?.ok_or(error)?, words)),
+            Err(error) => Ok((self.project.tasks().task_here()?.ok_or(error)?, words)),
         }
     }
 
     /// It is never freed: the process is about to end, and freeing a large one takes a while.
     pub fn review(&self, given: &TaskArg) -> Outcome<ManuallyDrop<Review>> {
         Ok(ManuallyDrop::new(
-            self.project.review(&self.actor, &self.task(given)?)?,
+            self.project
+                .reviews()
+                .review(&self.actor, &self.task(given)?)?,
         ))
     }
 
@@ -92,7 +99,7 @@ impl Session {
             let absolute = std::path::absolute(typed).ok()?;
             let mut parts: Vec<&str> = Vec::new();
             for part in Utf8Path::from_path(&absolute)?
-                .strip_prefix(self.project.here()?)
+                .strip_prefix(self.project.tasks().here()?)
                 .ok()?
             {
                 if part == ".." {

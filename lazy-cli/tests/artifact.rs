@@ -175,6 +175,7 @@ fn a_task_may_have_256() {
     let (project, task) = (lazy_cli::open(&env.repo).unwrap(), "t".parse().unwrap());
     for n in 1..256 {
         project
+            .tasks()
             .attach(&Actor::Lead, &task, &n.to_string(), b"x")
             .unwrap();
     }

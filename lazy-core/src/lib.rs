@@ -27,8 +27,10 @@ mod diff;
 mod ports;
 mod project;
 mod report;
+mod services;
 mod task;
 mod team;
+mod usecases;
 mod view;
 mod walkthrough;
 
@@ -37,9 +39,11 @@ pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCo
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
 pub use diff::Side;
 pub use ports::Cancel;
-pub use project::{AcceptOptions, Acceptance, Filing, Progress, Project, Watch};
+pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
+pub use services::{Progress, Watch};
 pub use task::{Actor, Status};
+pub use usecases::{AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks};
 pub use view::{TaskDetails, TaskSummary};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
@@ -64,6 +68,8 @@ pub mod internal {
         ports,
         project,
         report,
+        services,
+        usecases,
         task,
         team,
         view,

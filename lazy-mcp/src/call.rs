@@ -63,7 +63,7 @@ impl Call {
     /// An agent and its task, for a write: a branch that is no task's yet becomes one.
     pub fn writer(&self) -> Answer<(Actor, TaskCode)> {
         if !self.role.is_lead() && self.own_task()?.is_none() {
-            let code = self.project.task_here_or_link()?;
+            let code = self.project.tasks().task_here_or_link()?;
             self.linked.get_or_init(|| code);
         }
         Ok((self.actor()?, self.task(None)?))
@@ -83,7 +83,7 @@ impl Call {
     fn own_task(&self) -> Answer<Option<TaskCode>> {
         match &self.role {
             Role::Agent(Some(code)) => Ok(Some(code.clone())),
-            Role::Agent(None) => Ok(self.project.task_here()?),
+            Role::Agent(None) => Ok(self.project.tasks().task_here()?),
             Role::Lead | Role::TrustedLead => Ok(None),
         }
     }

@@ -5,8 +5,9 @@ use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
 use lazy_core::internal::diff::Digest;
-use lazy_core::internal::project::{Approvable, Closing, LineRange, OnShow, Synced, Verb};
+use lazy_core::internal::services::{LineRange, Synced};
 use lazy_core::internal::task::Ruling;
+use lazy_core::internal::usecases::{Approvable, Closing, OnShow, Verb};
 use lazy_core::internal::view::Outline;
 use lazy_core::{Side, TaskCode};
 use serde::de::DeserializeOwned;
@@ -109,6 +110,7 @@ fn comment(visit: &Visit, outline: Outline, new: NewComment) -> Acted {
     };
     let id = visit
         .project
+        .reviews()
         .comment(&visit.actor, &outline, &new.body, lines.as_ref())?;
     Ok(Done {
         id: Some(id.to_string()),
@@ -124,6 +126,7 @@ struct Resolution {
 fn resolve(visit: &Visit, outline: Outline, Resolution { id }: Resolution) -> Acted {
     visit
         .project
+        .reviews()
         .resolve_comment(&visit.actor, &outline.task.code, &id)?;
     Ok(Done::default())
 }
@@ -151,9 +154,10 @@ fn approve(
     } else {
         Approvable::Change
     };
-    let review = visit.project.review_of(&visit.actor, outline)?;
+    let review = visit.project.reviews().review_of(&visit.actor, outline)?;
     visit
         .project
+        .reviews()
         .approve(&visit.actor, &review, &[path], &[kind], approved)?;
     Ok(Done::default())
 }
@@ -172,7 +176,7 @@ struct SignOff {
 fn sign_off(visit: &Visit, outline: Outline, given: SignOff) -> Acted {
     let (project, actor, region) = (&visit.project, &visit.actor, given.region.as_deref());
     if !given.signed {
-        project.unsign(actor, &outline, region)?;
+        project.reviews().unsign(actor, &outline, region)?;
         return Ok(Done::default());
     }
     let shown = match given.digest {
@@ -181,8 +185,8 @@ fn sign_off(visit: &Visit, outline: Outline, given: SignOff) -> Acted {
         None => OnShow::Stored,
     };
     // Not `outline`: a sign-off of a region that a later commit has changed would be stale at once.
-    let latest = project.outline(&outline.task.code)?;
-    project.sign_off(actor, &latest, region, shown)?;
+    let latest = project.reviews().outline(&outline.task.code)?;
+    project.reviews().sign_off(actor, &latest, region, shown)?;
     Ok(Done::default())
 }
 
@@ -195,6 +199,7 @@ struct Ownership {
 fn set_owner(visit: &Visit, outline: Outline, Ownership { region, owner }: Ownership) -> Acted {
     visit
         .project
+        .reviews()
         .set_owner(&visit.actor, &outline, &region, &owner)?;
     Ok(Done::default())
 }
@@ -224,7 +229,7 @@ fn decide(visit: &Visit, outline: Outline, decision: Decision) -> Acted {
         }
     };
     Ok(
-        match visit.project.decide_item(
+        match visit.project.reviews().decide_item(
             &visit.actor,
             &outline.task.code,
             &decision.item,
@@ -242,6 +247,7 @@ fn sync(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     Ok(
         match visit
             .project
+            .tasks()
             .sync(&visit.actor, code, false, &visit.watch())?
         {
             Synced::UpToDate => Done::saying(format!("{code} is up to date with {target}.")),
@@ -266,6 +272,7 @@ fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Re
     };
     let notes = visit
         .project
+        .tasks()
         .close(&visit.actor, &task.code, &closing, &visit.watch())?;
     let message = format!(
         "Rejected {}. Its work is kept, and it can be reopened.",
@@ -280,6 +287,7 @@ fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Re
 fn reopen(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     let notes = visit
         .project
+        .tasks()
         .reopen(&visit.actor, &task.code, &visit.watch())?;
     Ok(Done {
         reload: true,

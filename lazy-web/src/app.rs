@@ -24,7 +24,7 @@ pub struct App {
 
 impl App {
     pub fn new(project: Project, urls: Urls, cancel: Cancel) -> lazy_core::Result<Self> {
-        let project_id = project.id()?.into();
+        let project_id = project.team().id()?.into();
         Ok(Self {
             project,
             project_id,

@@ -29,7 +29,7 @@ async fn image(
             let missing = || {
                 WebError::not_found(format!("Task {code} shows no such image. Reload its page."))
             };
-            let task = visit.project.task(&code)?;
+            let task = visit.project.tasks().task(&code)?;
             let reports = task.turns.iter().filter_map(|turn| turn.report.as_ref());
             let images = reports
                 .flat_map(|report| &report.images)
@@ -38,7 +38,7 @@ async fn image(
                 .map(|image| image.digest)
                 .chain(task.artifacts.values().map(|file| file.digest));
             known.find(|known| *known == digest).ok_or_else(missing)?;
-            let bytes = visit.project.stored(&digest)?;
+            let bytes = visit.project.tasks().stored(&digest)?;
             let format = RasterFormat::sniff(&bytes).ok_or_else(missing)?;
             let cache = (header::CACHE_CONTROL, "private, max-age=3600, immutable");
             Ok(([(header::CONTENT_TYPE, format.media_type()), cache], bytes))
@@ -52,7 +52,7 @@ async fn artifact(
     Path((code, name)): Path<(TaskCode, String)>,
 ) -> Result<impl IntoResponse, WebError> {
     let (artifact, bytes) = visit
-        .run(move |visit| Ok(visit.project.artifact(&code, &name)?))
+        .run(move |visit| Ok(visit.project.tasks().artifact(&code, &name)?))
         .await?;
     let file_name = encode(artifact.name.rsplit('/').next().unwrap_or_default());
     let headers = [

@@ -5,7 +5,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
 use lazy_core::internal::base::text::visible;
-use lazy_core::internal::project::PollState;
+use lazy_core::internal::usecases::PollState;
 use lazy_core::internal::view::{Finding, Level, Review};
 use maud::{Markup, html};
 
@@ -28,7 +28,7 @@ async fn poll_state(
     code: Option<Path<TaskCode>>,
 ) -> Result<Json<PollState>, WebError> {
     visit
-        .run(move |visit| Ok(Json(visit.project.poll_state(code.as_deref())?)))
+        .run(move |visit| Ok(Json(visit.project.reviews().poll_state(code.as_deref())?)))
         .await
 }
 
@@ -38,7 +38,7 @@ async fn header(
     Query(shown): Query<Shown>,
 ) -> Result<Markup, WebError> {
     visit.run(move |visit| {
-        let review = visit.project.review_of(&visit.actor, visit.outline(&code, &shown)?)?;
+        let review = visit.project.reviews().review_of(&visit.actor, visit.outline(&code, &shown)?)?;
         let task = &review.outline.task;
         Ok(html! { (layout::state(task)) (layout::actions(visit, task)) (status_line(visit, &review)) })
     }).await
@@ -77,7 +77,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
 
 async fn position(visit: Visit, Path(code): Path<TaskCode>) -> Result<Markup, WebError> {
     visit.run(move |visit| {
-        let inbox = visit.project.inbox(&visit.actor, false)?;
+        let inbox = visit.project.tasks().inbox(&visit.actor, false)?;
         let position = inbox.iter().position(|row| row.task.code == code);
         Ok(html! { span #position { @if let Some(at) = position { (at + 1) "/" (inbox.len()) } } })
     }).await

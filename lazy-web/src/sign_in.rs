@@ -49,7 +49,7 @@ impl Site {
     ) -> lazy_core::Result<Router> {
         let app = App::new(project, self.urls.clone(), cancel)?;
         let private = App {
-            urls: app.urls.below(&app.project.private_path()?),
+            urls: app.urls.below(&app.project.team().private_path()?),
             ..app.clone()
         };
         let door = Arc::new(Door {
@@ -106,10 +106,16 @@ impl Door {
         }
         let holder = |purpose, secret: Option<&str>| match secret {
             // The cause would name a path of the project, and nobody is signed in yet.
-            Some(secret) => self.app.project.holder(purpose, secret).map_err(|error| {
-                let message = "lazy cannot read its store. Run `lazy doctor` in the repository.";
-                WebError::new(StatusCode::INTERNAL_SERVER_ERROR, error.code(), message)
-            }),
+            Some(secret) => self
+                .app
+                .project
+                .team()
+                .holder(purpose, secret)
+                .map_err(|error| {
+                    let message =
+                        "lazy cannot read its store. Run `lazy doctor` in the repository.";
+                    WebError::new(StatusCode::INTERNAL_SERVER_ERROR, error.code(), message)
+                }),
             None => Ok(None),
         };
         // The first has the longest path. Any other server on this host can set one for a shorter.
@@ -188,7 +194,10 @@ async fn trade(
         let message = "This link was used already, or has expired. Run `lazy dashboard` in the \
                        repository for a new one, or ask its owner.";
         let spent = || WebError::new(StatusCode::UNAUTHORIZED, "link-spent", message);
-        project.sign_in(&link.secret, kind)?.ok_or_else(spent)
+        project
+            .team()
+            .sign_in(&link.secret, kind)?
+            .ok_or_else(spent)
     });
     let secrets = match signed_in.await {
         Ok(secrets) => secrets,

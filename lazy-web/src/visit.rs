@@ -110,8 +110,8 @@ impl Visit {
     /// The task's change as the page has it on show, else as it is now.
     pub fn outline(&self, code: &TaskCode, shown: &Shown) -> Result<Outline, WebError> {
         Ok(match shown.range()? {
-            Some(range) => self.project.outline_at(code, range)?,
-            None => self.project.outline(code)?,
+            Some(range) => self.project.reviews().outline_at(code, range)?,
+            None => self.project.reviews().outline(code)?,
         })
     }
 

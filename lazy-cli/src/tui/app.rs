@@ -130,7 +130,7 @@ impl App {
 
     pub fn show_inbox(&mut self) -> Outcome {
         self.inbox
-            .set(self.project.inbox(&self.actor, self.inbox.all)?);
+            .set(self.project.tasks().inbox(&self.actor, self.inbox.all)?);
         (self.task, self.opening) = (None, None);
         self.background.start_over();
         Ok(())
@@ -148,6 +148,7 @@ impl App {
         )?;
         if to_latest {
             self.project
+                .reviews()
                 .mark_shown(&self.actor, &snapshot.review.outline);
             self.view()?.is_code_noted = false;
         }

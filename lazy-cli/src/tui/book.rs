@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lazy_core::Project;
-use lazy_core::internal::project::{Detail, ReadMarks};
+use lazy_core::internal::services::ReadMarks;
+use lazy_core::internal::usecases::Highlighting;
 use lazy_core::internal::view::{Part, Review};
 
 use super::cursor::Text;
@@ -33,14 +34,14 @@ impl Source {
     pub fn excerpts(
         &self,
         stops: &[usize],
-        detail: Detail,
+        detail: Highlighting,
     ) -> lazy_core::Result<Vec<(usize, Excerpt)>> {
         let parts: Vec<&Part> = stops
             .iter()
             .map(|&stop| &self.tour.stops[stop].part)
             .collect();
         let mut excerpts = Vec::new();
-        self.project.paint(
+        self.project.reviews().paint(
             &self.review.outline,
             &self.read,
             &parts,
@@ -62,7 +63,7 @@ pub struct Book {
     pub unread_only: bool,
     pub unfolded: HashSet<usize>,
     pub paging: Paging,
-    excerpts: HashMap<usize, (Excerpt, Detail)>,
+    excerpts: HashMap<usize, (Excerpt, Highlighting)>,
     laid_out: HashMap<usize, Rc<[Line]>>,
 }
 
@@ -104,11 +105,11 @@ impl Book {
     }
 
     pub fn lacks_colour(&self, stop: usize) -> bool {
-        matches!(self.excerpts.get(&stop), Some((_, Detail::Plain)))
+        matches!(self.excerpts.get(&stop), Some((_, Highlighting::Plain)))
     }
 
     pub fn add_colour(&mut self, stop: usize, excerpt: Excerpt) {
-        self.excerpts.insert(stop, (excerpt, Detail::Syntax));
+        self.excerpts.insert(stop, (excerpt, Highlighting::Syntax));
         self.laid_out.remove(&stop);
     }
 
@@ -146,9 +147,12 @@ impl Book {
             }
             stops.push(near);
         }
-        let excerpts = self.source.excerpts(&stops, Detail::Plain)?.into_iter();
+        let excerpts = self
+            .source
+            .excerpts(&stops, Highlighting::Plain)?
+            .into_iter();
         self.excerpts
-            .extend(excerpts.map(|(stop, excerpt)| (stop, (excerpt, Detail::Plain))));
+            .extend(excerpts.map(|(stop, excerpt)| (stop, (excerpt, Highlighting::Plain))));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lazy_core::internal::project::ReadMarks;
+use lazy_core::internal::services::ReadMarks;
 use lazy_core::internal::view::{MarkRef, Part, Place, Region, Review};
 
 use super::book::{Book, Source};

@@ -1,8 +1,8 @@
 //! A reviewer's decisions and comments. Each is about the change that is on show.
 
 use lazy_core::Side;
-use lazy_core::internal::project::Approvable;
-use lazy_core::internal::project::{LineRange, OnShow, Verb};
+use lazy_core::internal::services::LineRange;
+use lazy_core::internal::usecases::{Approvable, OnShow, Verb};
 
 use lazy_core::internal::base::text::count;
 use lazy_core::internal::task::{Raised, Ruling};
@@ -40,13 +40,16 @@ impl App {
         let apply = move |app: &mut App, sign: bool| {
             match sign {
                 true => {
-                    let now = app.project.outline(&shown.outline.task.code)?;
+                    let now = app.project.reviews().outline(&shown.outline.task.code)?;
                     app.project
+                        .reviews()
                         .sign_off(&app.actor, &now, region.as_deref(), on_show)?;
                 }
-                false => app
-                    .project
-                    .unsign(&app.actor, &shown.outline, region.as_deref())?,
+                false => {
+                    app.project
+                        .reviews()
+                        .unsign(&app.actor, &shown.outline, region.as_deref())?
+                }
             }
             app.reload(false)?;
             app.done(done::sign_off(&said, sign), &[])
@@ -96,9 +99,12 @@ impl App {
         self.dialog = Some(Dialog::message(title, "").with_prompt(
             "queue it (Ctrl-J for a new line)",
             move |app, text| {
-                let id = app
-                    .project
-                    .comment(&app.actor, &review.outline, text, lines.as_ref())?;
+                let id = app.project.reviews().comment(
+                    &app.actor,
+                    &review.outline,
+                    text,
+                    lines.as_ref(),
+                )?;
                 app.reload(false)?;
                 app.done(
                     format!("Queued {id}. `f` sends your feedback to the agent."),
@@ -126,7 +132,9 @@ impl App {
             // What follows the comment then moves up to the cursor.
             view.report.snap();
         }
-        self.project.resolve_comment(&self.actor, &code, &id)?;
+        self.project
+            .reviews()
+            .resolve_comment(&self.actor, &code, &id)?;
         self.reload(false)?;
         self.done(format!("Resolved {id}."), &[])
     }
@@ -158,9 +166,10 @@ impl App {
         let id = raised.id.to_string();
         let decide = move |app: &mut App, verb, text: &str| {
             let code = app.view()?.code().clone();
-            let ruling = app
-                .project
-                .decide_item(&app.actor, &code, &id, verb, Some(text))?;
+            let ruling =
+                app.project
+                    .reviews()
+                    .decide_item(&app.actor, &code, &id, verb, Some(text))?;
             app.reload(false)?;
             match ruling {
                 Ruling::Promoted(new) => app.done(format!("Promoted {id} to task {new}."), &[]),
@@ -211,7 +220,7 @@ impl App {
             }));
         };
         let (path, approve) = (protected.path(), protected.approved_by.is_none());
-        self.project.approve(
+        self.project.reviews().approve(
             &self.actor,
             &review,
             &[path.to_text().into()],
@@ -229,9 +238,13 @@ impl App {
             .iter()
             .filter(|file| file.approved_by.is_none());
         let paths: Vec<String> = pending.map(|file| file.path.to_text().into()).collect();
-        let done =
-            self.project
-                .approve(&self.actor, shown, &paths, &[Approvable::Secrets], true)?;
+        let done = self.project.reviews().approve(
+            &self.actor,
+            shown,
+            &paths,
+            &[Approvable::Secrets],
+            true,
+        )?;
         self.reload(false)?;
         let files = lazy_core::internal::base::text::list(done.iter().map(|(path, _)| path), 3);
         self.done(done::secrets_approval(files, true), &[])

@@ -1,7 +1,8 @@
 //! What moves a task on: sync, accept, reject, and its agent's turns.
 
 use lazy_core::internal::base::text::count;
-use lazy_core::internal::project::{Closing, Synced};
+use lazy_core::internal::services::Synced;
+use lazy_core::internal::usecases::Closing;
 use lazy_core::internal::view::Review;
 use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
 
@@ -28,7 +29,7 @@ impl App {
         let (code, target) = (task.code.clone(), task.target.clone());
         self.start_job(
             format!("Merging {target} into {code}"),
-            move |project, actor, watch| project.sync(actor, &code, false, watch),
+            move |project, actor, watch| project.tasks().sync(actor, &code, false, watch),
             move |app, synced| {
                 if matches!(synced, Synced::UpToDate) {
                     return app.done(format!("It already has all of {target}."), &[]);
@@ -134,7 +135,9 @@ impl App {
                     );
                     app.start_job(
                         format!("Rejecting {code}"),
-                        move |project, actor, watch| project.close(actor, &code, &closing, watch),
+                        move |project, actor, watch| {
+                            project.tasks().close(actor, &code, &closing, watch)
+                        },
                         move |app, notes| {
                             let next = app.open_next(&rejected);
                             app.done(format!("Rejected {rejected}."), &notes).and(next)
@@ -161,13 +164,17 @@ impl App {
                 move |app, message| {
                     // Stored as a comment first, so that a turn which is refused loses nothing that was typed.
                     if !message.trim().is_empty() {
-                        app.project
-                            .comment(&app.actor, &review.outline, message, None)?;
+                        app.project.reviews().comment(
+                            &app.actor,
+                            &review.outline,
+                            message,
+                            None,
+                        )?;
                     }
                     let (code, sent) = (code.clone(), code.clone());
                     app.start_job(
                         format!("Starting the agent of {code}"),
-                        move |project, actor, watch| project.start(actor, &code, watch),
+                        move |project, actor, watch| project.agents().start(actor, &code, watch),
                         move |app, started| {
                             let next = app.open_next(&sent);
                             app.done(
@@ -197,7 +204,7 @@ impl App {
             let code = code.clone();
             app.start_job(
                 format!("Stopping the agent of {code}"),
-                move |project, actor, _| project.stop(actor, &code),
+                move |project, actor, _| project.agents().stop(actor, &code),
                 |app, _| {
                     app.reload(false)
                         .and_then(|()| app.done("Stopped the agent.", &[]))

@@ -21,6 +21,7 @@ impl App {
         };
         let keys: Vec<_> = marks.iter().map(key).collect();
         self.project
+            .reviews()
             .mark_read(&self.actor, &review.outline, &keys, read)?;
         view.set_read(marks, read);
         self.background.start_over();

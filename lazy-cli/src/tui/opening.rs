@@ -26,7 +26,7 @@ pub struct Opening {
 
 impl App {
     pub fn open(&mut self, code: &TaskCode) -> Outcome {
-        let outline = Arc::new(self.project.outline(code)?);
+        let outline = Arc::new(self.project.reviews().outline(code)?);
         let (to_read, opened) = (Outline::clone(&outline), Arc::clone(&outline));
         let reading = self.spawn(
             move |project, actor| Snapshot::of(project, actor, to_read),
@@ -66,6 +66,7 @@ impl App {
     ) -> Outcome {
         let snapshot = snapshot?;
         self.project
+            .reviews()
             .mark_shown(&self.actor, &snapshot.review.outline);
         if snapshot.review.verdict.unseen_changes().is_some() {
             let changed =

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::project::{Detail, PollState};
+use lazy_core::internal::usecases::{Highlighting, PollState};
 use lazy_core::{Actor, Project};
 
 use super::app::{App, not_here};
@@ -49,6 +49,7 @@ impl App {
         {
             view.is_code_noted = true;
             self.project
+                .reviews()
                 .mark_code_shown(&self.actor, &view.review().outline, None);
         }
     }
@@ -90,7 +91,7 @@ impl App {
         let all = self.inbox.all;
         self.poll(
             INBOX_POLL,
-            move |project, actor| project.inbox(actor, all),
+            move |project, actor| project.tasks().inbox(actor, all),
             |app, rows| app.inbox.set(rows),
         );
     }
@@ -103,14 +104,14 @@ impl App {
             self.background.poll_state.clone(),
         );
         let read = move |project: &Project, actor: &Actor| {
-            let poll_state = project.poll_state(Some(&code))?;
+            let poll_state = project.reviews().poll_state(Some(&code))?;
             if Some(&poll_state) == last.as_ref() {
                 return Ok(None);
             }
             let snapshot = Snapshot::take(project, actor, &code, Some(&shown.outline))?;
             Ok(Some((
                 poll_state,
-                project.jump_links(&snapshot.review.outline)?,
+                project.reviews().jump_links(&snapshot.review.outline)?,
                 snapshot,
             )))
         };
@@ -146,7 +147,7 @@ impl App {
         );
         self.background.is_colouring = true;
         self.spawn(
-            move |_, _| source.excerpts(&stops, Detail::Syntax),
+            move |_, _| source.excerpts(&stops, Highlighting::Syntax),
             move |app, excerpts| {
                 // After a failure the code stays plain, rather than be asked for again and again.
                 let excerpts = excerpts?;

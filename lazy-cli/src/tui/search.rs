@@ -140,12 +140,14 @@ fn matches(
     };
     let entries: Vec<_> = files.iter().map(|&file| outline.entry(file)).collect();
     let mut found = Vec::new();
-    project.each_diff(outline, &entries, search, |places| {
-        found.extend(places);
-        match cancel.is_cancelled() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
-    })?;
+    project
+        .reviews()
+        .each_diff(outline, &entries, search, |places| {
+            found.extend(places);
+            match cancel.is_cancelled() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        })?;
     Ok(found)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lazy_core::internal::project::ReadMarks;
+use lazy_core::internal::services::ReadMarks;
 use lazy_core::internal::view::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
 use lazy_core::{Actor, Project, TaskCode};
 
@@ -35,7 +35,7 @@ impl Snapshot {
         code: &TaskCode,
         pinned: Option<&Outline>,
     ) -> lazy_core::Result<Self> {
-        let mut outline = project.outline(code)?;
+        let mut outline = project.reviews().outline(code)?;
         let walkthrough = |outline: &Outline| Some(outline.task.walkthrough.as_ref()?.digest);
         let mut newer = None;
         if let Some((pinned, range)) = pinned.and_then(|it| Some((it, it.range.as_ref()?))) {
@@ -45,7 +45,10 @@ impl Snapshot {
                 newer = Some("walkthrough");
             }
             if newer.is_some() {
-                outline = project.outline_under(code, range.clone(), walkthrough(pinned))?;
+                outline =
+                    project
+                        .reviews()
+                        .outline_under(code, range.clone(), walkthrough(pinned))?;
             }
         }
         Ok(Self {
@@ -56,8 +59,8 @@ impl Snapshot {
 
     pub fn of(project: &Project, actor: &Actor, outline: Outline) -> lazy_core::Result<Self> {
         Ok(Self {
-            read: project.read_marks(actor, &outline)?,
-            review: project.review_of(actor, outline)?,
+            read: project.reviews().read_marks(actor, &outline)?,
+            review: project.reviews().review_of(actor, outline)?,
             newer: None,
         })
     }

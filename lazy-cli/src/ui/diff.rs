@@ -2,7 +2,7 @@
 
 use lazy_core::Side;
 use lazy_core::internal::base::text::{self, count};
-use lazy_core::internal::diff::{Ending, Row, RowKind};
+use lazy_core::internal::diff::{LineEnding, Row, RowKind};
 use lazy_core::internal::task::CommentStatus;
 use lazy_core::internal::view::{Block, MarkRef, Part, PlacedComment, Review, Spot, describe};
 
@@ -328,7 +328,7 @@ impl<'a> Sheet<'a> {
             );
         }
         match row.ending {
-            Some(Ending::NoNewline) if row.kind == RowKind::Context => {}
+            Some(LineEnding::NoNewline) if row.kind == RowKind::Context => {}
             Some(ending) => code = code.add(format!(" [{}]", ending.label()), DIM),
             None => {}
         }

@@ -29,5 +29,7 @@ fn supervise(args: &[String]) -> Outcome {
     let watch = Watch::default().with_cancel(cancel_on_signals());
     // If whoever launched it has gone, the turn is run all the same.
     let enlisted = || drop(Ui.bytes(READY.as_bytes()));
-    Ok(open_project()?.supervise(&task, turn, enlisted, &watch)?)
+    Ok(open_project()?
+        .agents()
+        .supervise(&task, turn, enlisted, &watch)?)
 }

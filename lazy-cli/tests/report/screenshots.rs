@@ -84,10 +84,10 @@ fn a_report_keeps_its_images_whatever_becomes_of_the_artifacts() {
     task.env.lazy(&["artifact", "rm", "t", "a.png"]).success();
 
     let project = lazy_cli::open(&task.env.repo).unwrap();
-    let stored = project.task(&"t".parse().unwrap()).unwrap();
+    let stored = project.tasks().task(&"t".parse().unwrap()).unwrap();
     let inline = &stored.turns[0].report.as_ref().unwrap().images;
     let bytes: Vec<_> = (stored.screenshots.iter().chain(inline))
-        .map(|shot| project.stored(&shot.digest).unwrap())
+        .map(|shot| project.tasks().stored(&shot.digest).unwrap())
         .collect();
     assert_eq!(bytes, [PNG, PNG]);
 }

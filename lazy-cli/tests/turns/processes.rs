@@ -166,6 +166,7 @@ fn a_turn_whose_supervisor_was_killed_keeps_its_time_and_says_how_to_go_on() {
     env.lazy(&["wait", "t"]).success();
     let task = lazy_cli::open(&env.repo)
         .unwrap()
+        .tasks()
         .task(&"t".parse().unwrap())
         .unwrap();
     assert!(task.turns[0].elapsed().unwrap() > Duration::from_secs(1));
@@ -193,7 +194,7 @@ fn a_killed_supervisor_is_noticed_by_whatever_looks_next() {
                 "ended: interrupted",
             )
         },
-        |_, project| drop(project.poll_state(None).unwrap()),
+        |_, project| drop(project.reviews().poll_state(None).unwrap()),
     ];
     for look in looks {
         let (env, agent) = midway();
@@ -202,7 +203,7 @@ fn a_killed_supervisor_is_noticed_by_whatever_looks_next() {
         wait_until("the supervisor is gone", || !is_running(&env, &pid));
         look(&env, &project);
         // Unlike any other read, the history shows only what is on record already.
-        let history = project.history(&"t".parse().unwrap()).unwrap();
+        let history = project.tasks().history(&"t".parse().unwrap()).unwrap();
         assert_holds(&format!("{history:?}"), "Interrupted");
         assert_eq!(env.json(&["show", "t"])["uncommitted"], json!(["a.txt"]));
         assert_nothing_is_lost_or_left(&env, &agent);

@@ -296,6 +296,7 @@ fn nothing_starts_without_sound_settings_or_a_lazy_program() {
     let (owner, code) = (lazy_core::Actor::Owner, "t".parse().unwrap());
     let embedded = lazy_cli::open(&env.repo).unwrap();
     let error = embedded
+        .agents()
         .start(&owner, &code, &Default::default())
         .unwrap_err();
     assert_eq!(error.code(), "no-lazy-program");

@@ -4,5 +4,5 @@
 mod plan;
 mod prompt;
 
-pub use plan::{Facts, ending, next_step};
+pub use plan::{TurnFacts, ending, next_step};
 pub use prompt::{Briefing, refused_commit};

@@ -4,7 +4,7 @@ use crate::task::{Ending, Step};
 
 /// Where a turn stands between two steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Facts {
+pub struct TurnFacts {
     /// The steps that have run.
     pub taken: Vec<Step>,
     /// Whether the agent reached lazy's MCP server in its `work` step. No other step is of use without.
@@ -24,14 +24,14 @@ pub struct Facts {
     pub presented: bool,
 }
 
-impl Facts {
+impl TurnFacts {
     fn owes_walkthrough(&self) -> bool {
         self.person_reviews && self.has_changes && !self.has_subtasks && !self.presented
     }
 }
 
 /// The step to run now, or `None` if the turn is over.
-pub fn next_step(facts: &Facts) -> Option<Step> {
+pub fn next_step(facts: &TurnFacts) -> Option<Step> {
     match facts.taken.last() {
         None => return Some(Step::Work),
         // Any further edit would outdate the walkthrough.
@@ -52,7 +52,7 @@ pub fn next_step(facts: &Facts) -> Option<Step> {
 }
 
 /// How a turn ends whose steps all ran to their end, and why if it fails.
-pub fn ending(facts: &Facts) -> (Ending, Option<&'static str>) {
+pub fn ending(facts: &TurnFacts) -> (Ending, Option<&'static str>) {
     let unpresented = "The agent declared the work done, and filed no walkthrough when it was \
                        asked for one.";
     match facts {
@@ -70,12 +70,12 @@ mod tests {
     use Step::{Maintain, Present, Protected, Work};
 
     /// A turn of an agent that leaves the facts as `change` makes them, whatever it is asked.
-    fn turn(change: fn(&mut Facts)) -> (Vec<Step>, Ending) {
-        let mut facts = Facts {
+    fn turn(change: fn(&mut TurnFacts)) -> (Vec<Step>, Ending) {
+        let mut facts = TurnFacts {
             connected: true,
             person_reviews: true,
             has_changes: true,
-            ..Facts::default()
+            ..TurnFacts::default()
         };
         change(&mut facts);
         while let Some(step) = next_step(&facts) {
@@ -84,7 +84,7 @@ mod tests {
         (facts.taken.clone(), ending(&facts).0)
     }
 
-    fn needs_everything(facts: &mut Facts) {
+    fn needs_everything(facts: &mut TurnFacts) {
         facts.declared_done = true;
         facts.unexplained_protected = true;
         facts.unexplained_groups = true;
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_parent_an_agents_subtask_and_an_empty_change_are_not_presented() {
-        let changes: [fn(&mut Facts); 3] = [
+        let changes: [fn(&mut TurnFacts); 3] = [
             |f| (f.declared_done, f.has_subtasks) = (true, true),
             |f| (f.declared_done, f.person_reviews) = (true, false),
             |f| (f.declared_done, f.has_changes) = (true, false),
@@ -130,10 +130,10 @@ mod tests {
 
     #[test]
     fn a_protected_file_that_maintain_changes_is_asked_about_but_none_after_present() {
-        let mut facts = Facts {
+        let mut facts = TurnFacts {
             taken: vec![Work, Maintain],
             connected: true,
-            ..Facts::default()
+            ..TurnFacts::default()
         };
         needs_everything(&mut facts);
         assert_eq!(next_step(&facts), Some(Protected));

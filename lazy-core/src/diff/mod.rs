@@ -25,7 +25,7 @@ pub use excerpt::{count_lines, follow, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};
 pub use marks::{FileSummary, Mark};
 pub use patch::PatchFor;
-pub use rows::{Colours, Ending, Piece, Row, RowShape};
+pub use rows::{Colours, LineEnding, Piece, Row, RowShape};
 pub use search::Match;
 pub use since_read::{Gone, SinceRead};
 pub use source::{Definition, Span, Token};

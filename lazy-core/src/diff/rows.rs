@@ -34,7 +34,7 @@ pub struct Row {
     pub cut_before: Option<u32>,
     /// The same at its end.
     pub cut: Option<u32>,
-    pub ending: Option<Ending>,
+    pub ending: Option<LineEnding>,
     /// Whether the person read it in an earlier version. See [`SinceRead`](super::SinceRead).
     pub seen: bool,
 }
@@ -50,14 +50,14 @@ pub struct RowShape {
 
 /// A line ending that the reader should know of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum LineEnding {
     /// The file ends without a newline.
     NoNewline,
     /// CRLF, where that is part of the change.
     Crlf,
 }
 
-impl Ending {
+impl LineEnding {
     pub fn label(self) -> &'static str {
         match self {
             Self::NoNewline => "No newline at end of file",
@@ -120,7 +120,7 @@ impl Row {
             ),
             cut_before: left_out(shown.start),
             cut: left_out(whole.len() - shown.end),
-            ending: (whole.len() == line.len()).then_some(Ending::NoNewline),
+            ending: (whole.len() == line.len()).then_some(LineEnding::NoNewline),
             seen: false,
         }
     }
@@ -232,7 +232,7 @@ impl FileDiff<'_> {
             None => !(self.old.text.is_empty() || self.old.has_bare_lf || self.new.has_bare_lf),
         };
         if kind != RowKind::Context && line.ends_with(b"\r\n") && !was_and_is_crlf {
-            row.ending = Some(Ending::Crlf);
+            row.ending = Some(LineEnding::Crlf);
         }
         row
     }

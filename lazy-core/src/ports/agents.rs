@@ -49,7 +49,7 @@ pub struct StepOutcome {
 }
 
 /// Agents, and the processes that supervise them. A task has at most one supervisor at a time.
-pub trait Agents: Send + Sync {
+pub trait AgentRunner: Send + Sync {
     /// The agent to run: `wanted`, else the first that is installed. Fails if no turn can be run.
     fn choose(
         &self,

@@ -24,3 +24,18 @@ pub trait Host: Send + Sync {
     /// Takes the repository's lock of this name, waiting for it.
     fn lock(&self, name: &str) -> PortResult<Box<dyn Lock>>;
 }
+
+impl dyn Host {
+    /// Runs two jobs side by side. `a` starts at once, on this thread, so it should be the longer.
+    pub(crate) fn both<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let (mut a, mut b, mut first, mut second) = (Some(a), Some(b), None, None);
+        let mut run_a = || first = a.take().map(|job| job());
+        let mut run_b = || second = b.take().map(|job| job());
+        self.together(&mut [&mut run_a, &mut run_b]);
+        first.zip(second).expect("the host runs every job")
+    }
+}

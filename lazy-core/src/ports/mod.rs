@@ -3,6 +3,7 @@
 //! Every port is synchronous, object-safe and `Send + Sync`. No rule calls one.
 
 mod agents;
+mod checkout;
 mod gate_checkouts;
 mod git;
 mod hooks;

@@ -68,13 +68,13 @@ fn add(call: &Call, args: AddArgs) -> Answer {
         named => (call.actor()?, call.task(named)?),
     };
     let artifact = match source {
-        Source::Path(path) => call.project.attach_file(
+        Source::Path(path) => call.project.tasks().attach_file(
             &actor,
             &task,
             args.name.as_deref(),
             Utf8Path::new(path.trim()),
         )?,
-        Source::Bytes(name, bytes) => call.project.attach(&actor, &task, &name, &bytes)?,
+        Source::Bytes(name, bytes) => call.project.tasks().attach(&actor, &task, &name, &bytes)?,
     };
     let mut described = json::artifact(&artifact);
     described["task"] = json!(task);
@@ -109,7 +109,10 @@ struct ListArgs {
 }
 
 fn list(call: &Call, args: ListArgs) -> Answer {
-    let task = call.project.task(&call.task(args.task_id.as_deref())?)?;
+    let task = call
+        .project
+        .tasks()
+        .task(&call.task(args.task_id.as_deref())?)?;
     let artifacts: Value = task.artifacts.values().map(json::artifact).collect();
     paged(&json!({ "artifacts": artifacts }), args.offset)
 }
@@ -132,7 +135,7 @@ struct GetArgs {
 
 fn get(call: &Call, args: GetArgs) -> Answer {
     let task = call.task(args.task_id.as_deref())?;
-    let (artifact, bytes) = call.project.artifact(&task, &args.name)?;
+    let (artifact, bytes) = call.project.tasks().artifact(&task, &args.name)?;
     let mut described = json::artifact(&artifact);
     match String::from_utf8(bytes) {
         Ok(text) => described["content"] = text.into(),

@@ -1,7 +1,7 @@
 //! Git's work on an agent's own branch, which its sandbox may keep it from doing.
 
 use lazy_core::internal::accept::REMOVE_SECRETS;
-use lazy_core::internal::project::Synced;
+use lazy_core::internal::services::Synced;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -35,9 +35,11 @@ struct CommitArgs {
 fn commit(call: &Call, args: CommitArgs) -> Answer {
     let (actor, task) = call.writer()?;
     let project = &call.project;
-    let commit = project.commit(&actor, &task, &args.message, &args.files, &call.watch)?;
+    let commit = project
+        .agents()
+        .commit(&actor, &task, &args.message, &args.files, &call.watch)?;
     let mut answer = json!({ "task": task, "commit": commit });
-    let left_out = project.secrets_left_out(&task)?;
+    let left_out = project.agents().secrets_left_out(&task)?;
     if !left_out.is_empty() {
         answer["left_out"] = left_out.iter().take(100).map(ToString::to_string).collect();
         answer["note"] = REMOVE_SECRETS.into();
@@ -58,14 +60,20 @@ struct SyncArgs {}
 
 fn sync(call: &Call, _: SyncArgs) -> Answer {
     let (actor, task) = call.writer()?;
-    done(match call.project.sync(&actor, &task, true, &call.watch)? {
-        Synced::UpToDate => json!({ "task": task, "result": "up_to_date" }),
-        Synced::Merged(head) => json!({ "task": task, "result": "merged", "head": head }),
-        Synced::ToResolve { conflicts, .. } => json!({
-            "task": task,
-            "result": "conflict",
-            "note": "The merge is left in the worktree. Resolve these files, then call lazy_commit.",
-            "conflicts": conflicts,
-        }),
-    })
+    done(
+        match call
+            .project
+            .tasks()
+            .sync(&actor, &task, true, &call.watch)?
+        {
+            Synced::UpToDate => json!({ "task": task, "result": "up_to_date" }),
+            Synced::Merged(head) => json!({ "task": task, "result": "merged", "head": head }),
+            Synced::ToResolve { conflicts, .. } => json!({
+                "task": task,
+                "result": "conflict",
+                "note": "The merge is left in the worktree. Resolve these files, then call lazy_commit.",
+                "conflicts": conflicts,
+            }),
+        },
+    )
 }

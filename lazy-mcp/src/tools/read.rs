@@ -36,7 +36,7 @@ struct ListArgs {
 
 fn list(call: &Call, args: ListArgs) -> Answer {
     paged(
-        &json::list(&call.project.inbox(&call.reader()?, args.all)?),
+        &json::list(&call.project.tasks().inbox(&call.reader()?, args.all)?),
         args.offset,
     )
 }
@@ -61,13 +61,14 @@ fn show(call: &Call, args: ShowArgs) -> Answer {
     let actor = call.reader()?;
     let mut review = call
         .project
+        .reviews()
         .review(&actor, &call.task(args.task_id.as_deref())?)?;
-    let links = call.project.jump_links(&review.outline)?;
+    let links = call.project.reviews().jump_links(&review.outline)?;
     let page = Page::of(&json::show(&review, &links), args.offset)?;
     // Feedback on another page has not reached the agent yet.
     keep_on(&page, "comments", &mut review.outline.task.comments);
     keep_on(&page, "raised", &mut review.outline.task.raised);
-    call.project.mark_delivered(&actor, &review)?;
+    call.project.reviews().mark_delivered(&actor, &review)?;
     Ok(page.into_text())
 }
 
@@ -98,6 +99,7 @@ struct RegionsArgs {
 fn regions(call: &Call, args: RegionsArgs) -> Answer {
     let review = call
         .project
+        .reviews()
         .review(&call.reader()?, &call.task(args.task_id.as_deref())?)?;
     let only = args
         .region
@@ -129,7 +131,10 @@ struct DiffArgs {
 
 fn diff(call: &Call, args: DiffArgs) -> Answer {
     let actor = call.reader()?;
-    let outline = call.project.outline(&call.task(args.task_id.as_deref())?)?;
+    let outline = call
+        .project
+        .reviews()
+        .outline(&call.task(args.task_id.as_deref())?)?;
     let region = args
         .region
         .map(|id| outline.region(&id).cloned())
@@ -138,7 +143,7 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
         .as_ref()
         .map_or_else(|| outline.order(), |region| region.files.clone());
     if !args.full {
-        let review = call.project.review_of(&actor, outline)?;
+        let review = call.project.reviews().review_of(&actor, outline)?;
         return paged(&json::diff(&review, &files, region.as_ref()), args.offset);
     }
     let mut page = PatchPage::at(args.offset);
@@ -151,6 +156,7 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
     }
     let rest = files.get(page.part() - 1..).unwrap_or_default();
     call.project
+        .reviews()
         .patch(&outline, rest, None, PatchFor::Reader, |part| {
             page.push(&text::visible_bytes(&part))
         })?;
@@ -170,7 +176,7 @@ fn preface(call: &Call, outline: &Outline, region: Option<&Region>) -> Answer {
             files.len()
         ));
     }
-    let worktree_status = call.project.worktree_status(&outline.task)?;
+    let worktree_status = call.project.tasks().worktree_status(&outline.task)?;
     let uncommitted = text::list(
         worktree_status
             .iter()

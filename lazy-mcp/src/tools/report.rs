@@ -59,6 +59,7 @@ fn report(call: &Call, report: Report) -> Answer {
 fn vet(call: &Call, report: Value) -> Option<Vec<Problem>> {
     let (actor, task) = (call.actor().ok()?, call.task(None).ok()?);
     call.project
+        .agents()
         .report_problems(&actor, &task, &serde_json::from_value(report).ok()?)
         .ok()
 }
@@ -79,6 +80,7 @@ fn declare_done(call: &Call, args: FinalArgs) -> Answer {
     let (actor, task) = call.writer()?;
     let unfinished = call
         .project
+        .agents()
         .declare_done(&actor, &task, args.note.as_deref())?;
     let mut answer = json!({ "task": task, "done": true });
     if let Some(place) = unfinished {

@@ -69,7 +69,7 @@ fn raise(call: &Call, args: RaiseArgs) -> Answer {
         proposed_prompt: args.proposed_prompt,
     };
     let (actor, task) = call.writer()?;
-    let id = call.project.raise(&actor, &task, item)?;
+    let id = call.project.agents().raise(&actor, &task, item)?;
     done(json!({ "task": task, "id": id.to_string(), "blocking": args.blocking }))
 }
 
@@ -91,6 +91,7 @@ fn reply(call: &Call, args: ReplyArgs) -> Answer {
     // A branch that is no task yet has no comments, so this never links one.
     let task = call.task(None)?;
     call.project
+        .reviews()
         .reply(&call.actor()?, &task, &args.comment_id, &args.body)?;
     done(json!({ "task": task, "replied_to": args.comment_id }))
 }
@@ -114,6 +115,7 @@ fn justify_protected(call: &Call, args: ProtectedArgs) -> Answer {
     let (actor, task) = call.writer()?;
     let file = call
         .project
+        .agents()
         .justify_protected(&actor, &task, &args.file, &args.reason)?;
     let note = "The reason is recorded. It approves nothing: the reviewer decides.";
     done(json!({ "task": task, "file": file, "note": note }))
@@ -137,6 +139,7 @@ fn justify_maintain(call: &Call, args: MaintainArgs) -> Answer {
     let (actor, task) = call.writer()?;
     let group = call
         .project
+        .agents()
         .justify_maintain(&actor, &task, &args.group, &args.reason)?;
     done(json!({ "task": task, "group": group }))
 }

@@ -1,6 +1,6 @@
 //! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
 
-use lazy_core::internal::project::{Closing, NewTask};
+use lazy_core::internal::usecases::{Closing, NewTask};
 use lazy_core::internal::view::json;
 use lazy_core::{AcceptOptions, TaskCode, Verdict};
 use schemars::JsonSchema;
@@ -58,7 +58,7 @@ impl Brief {
 fn create_subtask(call: &Call, brief: Brief) -> Answer {
     let new = brief.into_task(None)?;
     let (actor, _) = call.writer()?;
-    done(json::task(&call.project.create(&actor, new)?))
+    done(json::task(&call.project.tasks().create(&actor, new)?))
 }
 
 const CREATE: &str = "\
@@ -76,7 +76,9 @@ struct CreateArgs {
 
 fn create(call: &Call, args: CreateArgs) -> Answer {
     let new = args.brief.into_task(args.parent)?;
-    done(json::task(&call.project.create(&call.actor()?, new)?))
+    done(json::task(
+        &call.project.tasks().create(&call.actor()?, new)?,
+    ))
 }
 
 const ACCEPT: &str = "\
@@ -145,6 +147,7 @@ fn close(call: &Call, args: CloseArgs) -> Answer {
     };
     let notes = call
         .project
+        .tasks()
         .close(&call.actor()?, &task, &closing, &call.watch)?;
     done(json!({ "task": task, "status": "closed", "notes": notes }))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lazy_core::internal::project::Started;
+use lazy_core::internal::usecases::Started;
 use lazy_core::internal::view::json;
 use lazy_core::{Status, TaskCode};
 use schemars::JsonSchema;
@@ -38,7 +38,10 @@ struct StartArgs {
 
 fn start(call: &Call, args: StartArgs) -> Answer {
     let task = args.task_id.parse()?;
-    let started = call.project.start(&call.actor()?, &task, &call.watch)?;
+    let started = call
+        .project
+        .agents()
+        .start(&call.actor()?, &task, &call.watch)?;
     working(&task, &started)
 }
 
@@ -59,7 +62,9 @@ struct UnblockArgs {
 
 fn unblock(call: &Call, args: UnblockArgs) -> Answer {
     let (task, feedback) = (args.task_id.parse()?, Some(args.feedback.as_str()));
-    let started = (call.project).unblock(&call.actor()?, &task, feedback, &call.watch)?;
+    let started = (call.project)
+        .agents()
+        .unblock(&call.actor()?, &task, feedback, &call.watch)?;
     working(&task, &started)
 }
 
@@ -85,8 +90,10 @@ struct WaitArgs {
 fn wait(call: &Call, args: WaitArgs) -> Answer {
     let timeout = Some(Duration::from_secs(args.timeout.unwrap_or(WAIT_SECONDS)));
     let codes = [args.task_id.parse()?];
-    (call.project).wait(&call.actor()?, &codes, timeout, &call.watch)?;
-    let task = call.project.task(&codes[0])?;
+    (call.project)
+        .agents()
+        .wait(&call.actor()?, &codes, timeout, &call.watch)?;
+    let task = call.project.tasks().task(&codes[0])?;
     let mut answer = json::progress(&task);
     answer["timed_out"] = json!(task.status() == Status::Working);
     done(answer)

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::Query;
 use lazy_core::Side;
 use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::project::LineRange;
+use lazy_core::internal::services::LineRange;
 use lazy_core::internal::task::CommitRange;
 use serde::{Deserialize, Serialize};
 
@@ -55,8 +55,14 @@ pub async fn show(
             end: wanted.end,
         };
         let outline = pinned.outline(visit)?;
-        let earlier = visit.project.outline_at(&outline.task.code, commits)?;
-        let (anchor, spot) = visit.project.follow_lines(&earlier, &range, &outline)?;
+        let earlier = visit
+            .project
+            .reviews()
+            .outline_at(&outline.task.code, commits)?;
+        let (anchor, spot) = visit
+            .project
+            .reviews()
+            .follow_lines(&earlier, &range, &outline)?;
         Ok(Json(Followed {
             quote: anchor.quote,
             now: spot.map(|spot| Lines {

@@ -29,7 +29,7 @@ fn raster(
     entry: &Entry,
     side: Side,
 ) -> lazy_core::Result<Option<(RasterFormat, Vec<u8>)>> {
-    let bytes = visit.project.file_bytes(entry, side)?;
+    let bytes = visit.project.reviews().file_bytes(entry, side)?;
     Ok(bytes.and_then(|bytes| Some((RasterFormat::sniff(&bytes)?, bytes))))
 }
 

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use axum::extract::Query;
 use lazy_core::Side;
 use lazy_core::internal::base::text;
-use lazy_core::internal::project::{Detail, ReadMarks};
+use lazy_core::internal::services::ReadMarks;
+use lazy_core::internal::usecases::Highlighting;
 use lazy_core::internal::view::Canvas;
 use serde::Deserialize;
 
@@ -39,7 +40,14 @@ pub async fn show(
             found = whole;
             ControlFlow::Break(())
         };
-        (visit.project).paint(&outline, &unread, &[&part], Detail::Plain, whole, keep)?;
+        (visit.project).reviews().paint(
+            &outline,
+            &unread,
+            &[&part],
+            Highlighting::Plain,
+            whole,
+            keep,
+        )?;
         found.ok_or_else(|| unknown("line"))
     };
     visit.run(show).await

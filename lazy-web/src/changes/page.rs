@@ -62,7 +62,7 @@ pub async fn show(
     Query(asked): Query<Asked>,
 ) -> Result<Markup, WebError> {
     let show = move |visit: &Visit| {
-        let (project, outline) = (&visit.project, visit.project.outline(&code)?);
+        let (project, outline) = (&visit.project, visit.project.reviews().outline(&code)?);
         let view = View {
             raw: asked.view.as_deref() == Some("raw"),
             region: asked.region.as_deref(),
@@ -71,11 +71,16 @@ pub async fn show(
         let scope = Scope {
             raw: view.raw,
             region: view.region.map(|id| outline.region(id)).transpose()?,
-            unread: (view.unread.then(|| project.reading(&visit.actor, &outline))).transpose()?,
+            unread: (view
+                .unread
+                .then(|| project.reviews().reading(&visit.actor, &outline)))
+            .transpose()?,
         };
         let plan = plan(visit, &outline, &scope)?;
         let files = scope.region.map(|region| &region.files[..]);
-        project.mark_code_shown(&visit.actor, &outline, files);
+        project
+            .reviews()
+            .mark_code_shown(&visit.actor, &outline, files);
         let page = Page {
             head: head(visit),
             toolbar: toolbar(&plan, view),
@@ -92,7 +97,7 @@ pub async fn linked_intro(visit: Visit, pinned: Pinned) -> Result<Json<Vec<Strin
     let linked = move |visit: &Visit| {
         let outline = pinned.outline(visit)?;
         let (links, reports) = (
-            visit.project.jump_links(&outline)?,
+            visit.project.reviews().jump_links(&outline)?,
             ReportHistory::of(&outline.task),
         );
         let sections = sections(visit, &outline, reports.report.as_ref(), Some(&links));

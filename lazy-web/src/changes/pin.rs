@@ -42,14 +42,16 @@ impl Pinned {
     pub fn outline(&self, visit: &Visit) -> Result<Outline, WebError> {
         let (project, walkthrough) = (&visit.project, self.pin.walkthrough);
         Ok(match self.pin.shown.range()? {
-            Some(range) => project.outline_under(&self.code, range, walkthrough)?,
-            None => project.outline(&self.code)?,
+            Some(range) => project
+                .reviews()
+                .outline_under(&self.code, range, walkthrough)?,
+            None => project.reviews().outline(&self.code)?,
         })
     }
 
     /// Whether the agent has filed another walkthrough since.
     pub fn is_superseded(&self, visit: &Visit) -> Result<bool, WebError> {
-        let filed = visit.project.task(&self.code)?.walkthrough;
+        let filed = visit.project.tasks().task(&self.code)?.walkthrough;
         Ok(filed.map(|filed| filed.digest) != self.pin.walkthrough)
     }
 }

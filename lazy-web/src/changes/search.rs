@@ -57,7 +57,7 @@ pub async fn search(
                 false => ControlFlow::Continue(()),
             }
         };
-        (visit.project).each_diff(
+        (visit.project).reviews().each_diff(
             &outline,
             &entries,
             |at, diff| hits(&q, order[at], diff),

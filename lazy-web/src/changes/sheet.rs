@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use axum::Json;
 use axum::extract::Query;
-use lazy_core::internal::project::Detail;
+use lazy_core::internal::usecases::Highlighting;
 use lazy_core::internal::view::{Block, Canvas, Outline, Part, describe};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ pub fn sheets(visit: &Visit, outline: &Outline, wanted: &Wanted) -> Result<Vec<S
     let keys: Vec<&str> = wanted.keys.split_terminator(',').collect();
     let part = |key: &&str| plan::part(outline, key).ok_or_else(|| unknown("part"));
     let parts = keys.iter().map(part).collect::<Result<Vec<_>, _>>()?;
-    let read = visit.project.read_marks(&visit.actor, outline)?;
+    let read = visit.project.reviews().read_marks(&visit.actor, outline)?;
     let sheet = |at: usize, canvas: &Canvas<'_>| {
         let marks = canvas.summary.marks.iter();
         let mut said = describe(canvas.diff.entry(), &canvas.summary);
@@ -92,14 +92,14 @@ pub fn sheets(visit: &Visit, outline: &Outline, wanted: &Wanted) -> Result<Vec<S
         }
     };
     let mut sheets = Vec::new();
-    visit.project.paint(
+    visit.project.reviews().paint(
         outline,
         &read,
         &parts.iter().collect::<Vec<_>>(),
         if wanted.plain {
-            Detail::Plain
+            Highlighting::Plain
         } else {
-            Detail::Syntax
+            Highlighting::Syntax
         },
         |at, canvas| canvas.map(|canvas| sheet(at, canvas)),
         |sheet| {

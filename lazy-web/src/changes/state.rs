@@ -75,12 +75,12 @@ pub async fn mark_read(
 ) -> Result<Json<Value>, WebError> {
     let mark = move |visit: &Visit| {
         let (project, outline) = (&visit.project, pinned.outline(visit)?);
-        let files = project.reading(&visit.actor, &outline)?.files;
+        let files = project.reviews().reading(&visit.actor, &outline)?.files;
         let keyed = |&(file, mark): &(usize, usize)| {
             Some((file, files.get(file)?.summary.marks.get(mark)?.key))
         };
         let keys: Option<Vec<_>> = marks.iter().map(keyed).collect();
-        project.mark_read(
+        project.reviews().mark_read(
             &visit.actor,
             &outline,
             &keys.ok_or_else(|| unknown("hunk"))?,
@@ -95,6 +95,7 @@ pub async fn show(visit: Visit, pinned: Pinned) -> Result<Json<State>, WebError>
     let state = move |visit: &Visit| {
         let review = visit
             .project
+            .reviews()
             .review_of(&visit.actor, pinned.outline(visit)?)?;
         Ok(Json(State::of(
             visit,

@@ -106,10 +106,12 @@ pub struct Feedback {
 }
 
 pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Feedback) -> Acted {
-    let started =
-        visit
-            .project
-            .unblock(&visit.actor, &task.code, body.as_deref(), &visit.watch())?;
+    let started = visit.project.agents().unblock(
+        &visit.actor,
+        &task.code,
+        body.as_deref(),
+        &visit.watch(),
+    )?;
     Ok(Done::noting(
         format!("Started turn {}.", started.turn),
         &started.notes,
@@ -117,7 +119,7 @@ pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Fee
 }
 
 pub fn stop(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
-    visit.project.stop(&visit.actor, &task.code)?;
+    visit.project.agents().stop(&visit.actor, &task.code)?;
     Ok(Done::saying("The agent is stopped."))
 }
 
@@ -133,7 +135,7 @@ pub async fn log(
     Query(from): Query<LogFrom>,
 ) -> Result<Json<Value>, WebError> {
     let log = visit
-        .run(move |visit| Ok(visit.project.log(&code, from.offset)?))
+        .run(move |visit| Ok(visit.project.agents().log(&code, from.offset)?))
         .await?;
     Ok(Json(
         json!({ "text": visible(&log.text), "next": log.next }),

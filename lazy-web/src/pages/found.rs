@@ -127,7 +127,7 @@ pub fn ending(visit: &Visit, task: &Task) -> Drawn {
         return Ok(html! {});
     };
     let accepted = matches!(end.outcome, Outcome::Accepted { .. });
-    let history = visit.project.history(&task.code)?;
+    let history = visit.project.tasks().history(&task.code)?;
     let record = history
         .iter()
         .rfind(|record| matches!(record.event, Event::Ended(_)));

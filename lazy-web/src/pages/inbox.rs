@@ -22,7 +22,7 @@ pub struct Options {
 pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup, WebError> {
     visit
         .run(move |visit| {
-            let rows = visit.project.inbox(&visit.actor, true)?;
+            let rows = visit.project.tasks().inbox(&visit.actor, true)?;
             let body = html! {
                 h1 { "Inbox" }
                 @if rows.is_empty() { (nothing_yet()) }
@@ -37,7 +37,11 @@ pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup
 
 /// The first task that waits for a person, else the inbox, which says what is wrong if anything is.
 pub fn next_task(visit: &Visit) -> String {
-    let inbox = visit.project.inbox(&visit.actor, false).unwrap_or_default();
+    let inbox = visit
+        .project
+        .tasks()
+        .inbox(&visit.actor, false)
+        .unwrap_or_default();
     let next = inbox.first().filter(|row| row.bucket.waits_for_person());
     next.map_or_else(|| visit.urls.inbox(), |row| visit.urls.task(&row.task.code))
 }

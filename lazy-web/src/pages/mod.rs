@@ -62,7 +62,7 @@ fn tab(tab: Tab, body: fn(&Visit, &Outline) -> Drawn) -> MethodRouter<App> {
                     ..Page::default()
                 };
                 // None of these tabs shows code, so none stands in for a look at a later commit.
-                visit.project.mark_fetched(&visit.actor, &outline);
+                visit.project.reviews().mark_fetched(&visit.actor, &outline);
                 Ok(layout::task_page(visit, &outline, tab, page))
             })
         },

@@ -13,7 +13,10 @@ use crate::visit::Visit;
 use crate::words;
 
 pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
-    let review = visit.project.review_of(&visit.actor, outline.clone())?;
+    let review = visit
+        .project
+        .reviews()
+        .review_of(&visit.actor, outline.clone())?;
     let regions = &outline.regions.list;
     Ok(html! {
         h1 { "Regions" }

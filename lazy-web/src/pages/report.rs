@@ -32,7 +32,7 @@ impl<'a> Report<'a> {
         Ok(Self {
             plain: Context::plain(&visit.urls, outline),
             reports: ReportHistory::of(&outline.task),
-            links: visit.project.jump_links(outline)?,
+            links: visit.project.reviews().jump_links(outline)?,
         })
     }
 

@@ -61,6 +61,7 @@ pub async fn check(
         Ok(
             match visit
                 .project
+                .accepts()
                 .check(&visit.actor, &code, None, &watch)?
                 .refusal
             {

@@ -11,8 +11,8 @@ use crate::visit::Visit;
 pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let task = &outline.task;
     let (records, comments) = (
-        visit.project.history(&task.code)?,
-        visit.project.place_comments(outline)?,
+        visit.project.tasks().history(&task.code)?,
+        visit.project.reviews().place_comments(outline)?,
     );
     let working = task.status() == Status::Working;
     Ok(html! {

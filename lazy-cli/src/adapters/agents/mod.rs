@@ -26,7 +26,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::base::{TaskCode, Time};
 use lazy_core::internal::config::AgentName;
 use lazy_core::internal::ports::{
-    AgentStep, Agents, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
+    AgentRunner, AgentStep, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
 };
 
 use super::container::Containers;
@@ -47,7 +47,7 @@ pub fn installed() -> impl Iterator<Item = AgentName> {
         .filter(|agent| which::which(agent.as_str()).is_ok())
 }
 
-/// The [`Agents`] port on real processes.
+/// The [`AgentRunner`] port on real processes.
 pub struct AgentProcesses {
     lazy_program: Option<Utf8PathBuf>,
     /// Git's common directory, which outlasts any checkout.
@@ -92,7 +92,7 @@ impl AgentProcesses {
     }
 }
 
-impl Agents for AgentProcesses {
+impl AgentRunner for AgentProcesses {
     fn choose(
         &self,
         wanted: Option<AgentName>,

@@ -129,14 +129,14 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 
 fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<AcceptOptions> {
     let (mut options, mut head) = (AcceptOptions::default(), args.head.clone());
-    session.project.task(code)?;
+    session.project.tasks().task(code)?;
     if ui.can_ask() && head.is_none() {
-        let review = session.project.review(&session.actor, code)?;
+        let review = session.project.reviews().review(&session.actor, code)?;
         confirm_unseen(ui, &review, &format!("Accept {code} all the same?"))?;
         // A subtask that is ahead of it in the queue is meant to move its head.
         let mut ahead = args.tasks.iter().take_while(|other| *other != code);
         let is_subtask = |other| {
-            let other = session.project.task(other);
+            let other = session.project.tasks().task(other);
             other.is_ok_and(|other| other.parent.as_ref() == Some(code))
         };
         if !ahead.any(is_subtask) {
@@ -144,7 +144,7 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
         }
     }
     if !args.approve_file.is_empty() {
-        let outline = session.project.outline(code)?;
+        let outline = session.project.reviews().outline(code)?;
         let paths = args
             .approve_file
             .iter()
@@ -186,6 +186,7 @@ fn tell(ui: &Ui, session: &Session, code: &TaskCode, acceptance: &Acceptance) {
     if acceptance.accepted() {
         let target = session
             .project
+            .tasks()
             .task(code)
             .map_or_else(|_| "its target".into(), |task| task.target.to_string());
         // A reader that has gone must not stop the queue.

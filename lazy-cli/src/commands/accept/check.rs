@@ -27,6 +27,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let checked = Meter::new().during(|watch| {
         session
             .project
+            .accepts()
             .check(&session.actor, &code, args.check_in, watch)
     })?;
     let (record, run) = (&checked.record, &checked.record.run);

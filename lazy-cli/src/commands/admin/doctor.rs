@@ -6,7 +6,7 @@ use lazy_cli::adapters::container::Engine;
 use lazy_cli::adapters::git::installation;
 use lazy_core::internal::base::text;
 use lazy_core::internal::config::{AgentName, Runner};
-use lazy_core::internal::project::Settings;
+use lazy_core::internal::services::Settings;
 use lazy_core::{Config, Project};
 use serde::Serialize;
 use serde_json::json;
@@ -117,7 +117,13 @@ fn examine() -> Vec<Finding> {
 
 /// The repository and its store, with its settings if those could be read.
 fn repository() -> (Finding, Option<(Project, Settings)>) {
-    let read = |project: Project| Ok((project.list()?.len(), project.settings(None)?, project));
+    let read = |project: Project| {
+        Ok((
+            project.list()?.len(),
+            project.tasks().settings(None)?,
+            project,
+        ))
+    };
     match lazy_cli::open(".").and_then(read) {
         Ok((open, settings, project)) => {
             let message = format!(
@@ -198,7 +204,7 @@ fn agent(config: &Config) -> Finding {
 /// Says so if a custom agent's command names, by a relative path, a file that no worktree gets.
 fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
     let is_custom = config.agent_name() == Some(AgentName::Custom);
-    let (command, main) = (config.agent_command(), project.config_home().ok()??);
+    let (command, main) = (config.agent_command(), project.tasks().config_home().ok()??);
     let program = command.first().filter(|_| is_custom)?;
     // An option's value may be a file that the agent is to write.
     let arguments = command.windows(2).filter(|pair| !pair[0].starts_with("--"));
@@ -213,6 +219,7 @@ fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
         let is_inside = path.is_relative() && !path.starts_with("..");
         is_inside
             && project
+                .tasks()
                 .worktrees_get(&path.as_str().into(), config)
                 .is_ok_and(|gets| !gets)
     };

@@ -35,6 +35,7 @@ pub fn run(ui: &Ui, _: Args) -> Outcome {
     let project = Session::open(ui)?.project;
     let message = "This repository is bare. Run `lazy init` in a worktree, and commit the file on the default branch.";
     let root = project
+        .tasks()
         .config_home()?
         .ok_or_else(|| Failure::Error("no-checkout", message.into()))?;
     let path = root.join(CONFIG_FILE);

@@ -62,7 +62,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
                 RoleArg::Reviewer => Role::Reviewer,
                 RoleArg::Viewer => Role::Viewer,
             };
-            let member = project.add_member(actor, &name, role)?;
+            let member = project.team().add_member(actor, &name, role)?;
             ui.tell(format!(
                 "Added {} as a {}.",
                 member.person.name,
@@ -73,7 +73,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         Command::List { json } => list(ui, &session, json),
         Command::Link { name } => link(ui, &session, &name),
         Command::Remove { name } => {
-            let member = project.remove_member(actor, &name)?;
+            let member = project.team().remove_member(actor, &name)?;
             ui.say(format!(
                 "Removed {}, who is now signed out.",
                 member.person.name
@@ -83,7 +83,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 }
 
 fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
-    let (secret, site) = (project.issue_link(actor, Some(name))?, last_site(project)?);
+    let (secret, site) = (
+        project.team().issue_link(actor, Some(name))?,
+        last_site(project)?,
+    );
     if site.is_none() {
         ui.note("No dashboard has served this repository yet, so the link has the default address. Once `lazy dashboard` serves at another, `lazy member link` prints a link to that.");
     }
@@ -92,7 +95,7 @@ fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
 }
 
 fn list(ui: &Ui, Session { project, actor }: &Session, json: bool) -> Outcome {
-    let members = project.members(actor)?;
+    let members = project.team().members(actor)?;
     if json {
         let members = members
             .iter()

@@ -25,7 +25,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let code = session.task(&args.task)?;
     let (mut offset, mut whole) = (0, String::new());
     loop {
-        let mut log = session.project.log(&code, offset)?;
+        let mut log = session.project.agents().log(&code, offset)?;
         offset = log.next;
         match log.text.is_empty() {
             false if args.json => whole += &log.text,

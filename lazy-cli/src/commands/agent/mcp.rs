@@ -37,7 +37,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         Ok(session) => {
             let role = permitted(&session, role)?;
             if let Actor::Step(task) = &session.actor {
-                session.project.note_connection(task)?;
+                session.project.agents().note_connection(task)?;
             }
             Server::new(session.project, role)
         }
@@ -64,7 +64,7 @@ fn permitted(session: &Session, role: Role) -> Outcome<Role> {
         return Ok(role);
     };
     let wanted = match role {
-        Role::Agent(None) => session.project.task_here()?,
+        Role::Agent(None) => session.project.tasks().task_here()?,
         Role::Agent(named) => named,
         Role::Lead | Role::TrustedLead => return Err(Denied::InStep.into()),
     };

@@ -25,7 +25,7 @@ pub fn run_turn(ui: &Ui, args: &Args, message: Option<&str>) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor, meter) = (&session.project, &session.actor, Meter::new());
     let code = session.task(&args.task)?;
-    let started = meter.during(|watch| project.unblock(actor, &code, message, watch))?;
+    let started = meter.during(|watch| project.agents().unblock(actor, &code, message, watch))?;
     started.notes.iter().for_each(|note| ui.note(note));
     let (turn, agent) = (started.turn, started.agent);
     ui.say(format!(
@@ -39,7 +39,7 @@ pub fn run_turn(ui: &Ui, args: &Args, message: Option<&str>) -> Outcome {
         return Ok(());
     }
     let codes = [code];
-    let parked = meter.during(|watch| project.wait(actor, &codes, None, watch))?;
+    let parked = meter.during(|watch| project.agents().wait(actor, &codes, None, watch))?;
     let task = parked
         .first()
         .ok_or_else(|| wait::gave_up(&meter, &codes))?;

@@ -1,6 +1,6 @@
 //! `lazy stop`
 
-use lazy_core::internal::project::Stopped;
+use lazy_core::internal::usecases::Stopped;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -18,11 +18,13 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let code = session.task(&args.task)?;
-    ui.say(match session.project.stop(&session.actor, &code)? {
-        Stopped::Turn => {
-            format!("Stopped task {code}. Its work is kept, and `lazy unblock {code}` goes on.")
-        }
-        Stopped::Leftovers => format!("Ended what the agent of task {code} had left running."),
-        Stopped::Nothing => format!("Nothing is running for task {code}."),
-    })
+    ui.say(
+        match session.project.agents().stop(&session.actor, &code)? {
+            Stopped::Turn => {
+                format!("Stopped task {code}. Its work is kept, and `lazy unblock {code}` goes on.")
+            }
+            Stopped::Leftovers => format!("Ended what the agent of task {code} had left running."),
+            Stopped::Nothing => format!("Nothing is running for task {code}."),
+        },
+    )
 }

@@ -39,7 +39,11 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
         args.tasks.push(session.task(&TaskArg { task: None })?);
     }
     let (project, actor) = (&session.project, &session.actor);
-    let parked = meter.during(|watch| project.wait(actor, &args.tasks, args.timeout, watch))?;
+    let parked = meter.during(|watch| {
+        project
+            .agents()
+            .wait(actor, &args.tasks, args.timeout, watch)
+    })?;
     if parked.is_empty() {
         Err(gave_up(&meter, &args.tasks))
     } else if args.json {

@@ -1,6 +1,6 @@
 //! `lazy approve`
 
-use lazy_core::internal::project::Approvable;
+use lazy_core::internal::usecases::Approvable;
 
 use crate::session::Session;
 use crate::ui::failure::{Failure, Outcome};
@@ -28,7 +28,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             "Name the files to approve. `lazy show {code}` lists those that need it."
         )));
     }
-    let review = session.project.review(&session.actor, &code)?;
+    let review = session.project.reviews().review(&session.actor, &code)?;
     let paths: Vec<String> = typed
         .iter()
         .map(|path| session.repo_path(&review.outline, path))
@@ -36,9 +36,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let kinds = [Approvable::Change, Approvable::Secrets];
     let project = &session.project;
     if !args.undo {
-        project.require_protected_shown(&session.actor, &review, &paths)?;
+        project
+            .reviews()
+            .require_protected_shown(&session.actor, &review, &paths)?;
     }
-    for (path, kind) in project.approve(&session.actor, &review, &paths, &kinds, !args.undo)? {
+    for (path, kind) in
+        project
+            .reviews()
+            .approve(&session.actor, &review, &paths, &kinds, !args.undo)?
+    {
         ui.say(match kind {
             Approvable::Change => done::approval(path, !args.undo),
             Approvable::Secrets => done::secrets_approval(path, !args.undo),

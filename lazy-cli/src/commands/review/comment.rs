@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lazy_core::Side;
-use lazy_core::internal::project::LineRange;
+use lazy_core::internal::services::LineRange;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -40,16 +40,20 @@ fn side() -> impl TypedValueParser<Value = Side> {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let outline = session.project.outline(&session.task(&args.task)?)?;
+    let outline = session
+        .project
+        .reviews()
+        .outline(&session.task(&args.task)?)?;
     let lines = args.file.zip(args.line).map(|(file, start)| LineRange {
         file: session.repo_path(&outline, &file),
         side: args.side,
         start,
         end: args.end.unwrap_or(start),
     });
-    ui.say(
-        session
-            .project
-            .comment(&session.actor, &outline, &args.message, lines.as_ref())?,
-    )
+    ui.say(session.project.reviews().comment(
+        &session.actor,
+        &outline,
+        &args.message,
+        lines.as_ref(),
+    )?)
 }

@@ -24,13 +24,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, code) = (&session.project, session.task(&args.task)?);
     if let Some(id) = &args.resolve {
-        project.resolve_comment(&session.actor, &code, id)?;
+        project
+            .reviews()
+            .resolve_comment(&session.actor, &code, id)?;
         if !args.json {
             return ui.say(format!("Resolved {id}."));
         }
     }
-    let outline = project.outline(&code)?;
-    let comments = project.place_comments(&outline)?;
+    let outline = project.reviews().outline(&code)?;
+    let comments = project.reviews().place_comments(&outline)?;
     if args.json {
         let comments: Vec<_> = comments.iter().map(json::comment).collect();
         return ui.json(&json!({ "comments": comments }));

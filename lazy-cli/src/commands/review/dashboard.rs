@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::serve::ListenerExt;
-use lazy_core::internal::project::Dashboard;
+use lazy_core::internal::usecases::Dashboard;
 use lazy_core::{Cancel, Project, TaskCode};
 use lazy_web::Site;
 use tokio::signal::unix::{SignalKind, signal};
@@ -54,10 +54,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 /// Serves the pages of `session`'s project until the process is told to end.
 pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     let project = &session.project;
-    let secret = project.issue_link(&session.actor, None)?;
+    let secret = project.team().issue_link(&session.actor, None)?;
     let task = match &args.task {
-        Some(code) => Some(project.task(code)?.code),
-        None => project.task_here()?,
+        Some(code) => Some(project.tasks().task(code)?.code),
+        None => project.tasks().task_here()?,
     };
     let offer = |site: &Site| {
         let link = site.link(&secret, task.as_ref());
@@ -66,7 +66,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         }
         ui.say(link)
     };
-    let lock = match project.claim_dashboard()? {
+    let lock = match project.team().claim_dashboard()? {
         Dashboard::Free(lock) => lock,
         Dashboard::Running(url) => {
             ui.tell(format!(
@@ -81,7 +81,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     if site.is_exposed() {
         ui.warn(format!("{site} is plain HTTP, so whoever can watch the network can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
     }
-    let _serving = project.fill_dashboard(lock, &site.to_string())?;
+    let _serving = project.team().fill_dashboard(lock, &site.to_string())?;
     let cancel = Cancel::new();
     let router = site.router(project.clone(), bound, cancel.clone())?;
     ui.tell(format!(
@@ -104,7 +104,10 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
 
 /// Where the dashboard serves, or served last.
 pub fn last_site(project: &Project) -> Outcome<Option<Site>> {
-    Ok(project.dashboard_url()?.and_then(|url| url.parse().ok()))
+    Ok(project
+        .team()
+        .dashboard_url()?
+        .and_then(|url| url.parse().ok()))
 }
 
 fn listen(project: &Project, args: &Args) -> Outcome<TcpListener> {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use lazy_core::internal::accept::WorktreeStatus;
 use lazy_core::internal::base::text::{count, list};
 use lazy_core::internal::diff::PatchFor;
-use lazy_core::internal::project::Detail;
+use lazy_core::internal::usecases::Highlighting;
 use lazy_core::internal::view::{Outline, Region, Review, json};
 
 use crate::session::{Session, TaskArg};
@@ -42,7 +42,7 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let outline = project.outline(&session.task(&args.task)?)?;
+    let outline = project.reviews().outline(&session.task(&args.task)?)?;
     let region = args
         .region
         .as_deref()
@@ -54,11 +54,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let scope = scope(&outline, region, named.as_deref(), args.unread);
     let part = (region.is_some() || named.is_some()).then(|| files.clone());
     // Code counts as shown only once all of it is written: `head`, or `q` in the pager, cuts it short.
-    let note_code = |outline: &Outline| project.mark_code_shown(actor, outline, part.as_deref());
+    let note_code = |outline: &Outline| {
+        project
+            .reviews()
+            .mark_code_shown(actor, outline, part.as_deref())
+    };
     let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
-        (true, _) => project.mark_code_shown(actor, outline, Some(&[])),
-        (false, true) => project.mark_fetched(actor, outline),
-        (false, false) => project.mark_shown(actor, outline),
+        (true, _) => project.reviews().mark_code_shown(actor, outline, Some(&[])),
+        (false, true) => project.reviews().mark_fetched(actor, outline),
+        (false, false) => project.reviews().mark_shown(actor, outline),
     };
     if args.full && ui.width().is_none() {
         scope.into_iter().for_each(|scope| ui.note(scope));
@@ -68,7 +72,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return Ok(());
     }
 
-    let review = project.review_of(actor, outline)?;
+    let review = project.reviews().review_of(actor, outline)?;
     note_look(&review.outline);
     files.retain(|&file| !args.unread || review.reading.tally(&[file]).unread > 0);
     if args.json {
@@ -174,15 +178,16 @@ fn full(
     let parts: Vec<_> = tour.stops.iter().map(|stop| &stop.part).collect();
     let read = session
         .project
+        .reviews()
         .read_marks(&session.actor, &review.outline)?;
     let detail = if ui.colour() {
-        Detail::Syntax
+        Highlighting::Syntax
     } else {
-        Detail::Plain
+        Highlighting::Plain
     };
     let mut pager = ui.pager();
     let mut printed = pager.print(preface);
-    session.project.paint(
+    session.project.reviews().paint(
         &review.outline,
         &read,
         &parts,
@@ -204,20 +209,22 @@ fn full(
 fn patch(ui: &Ui, session: &Session, outline: &Outline, files: &[usize], unread: bool) -> Outcome {
     let project = &session.project;
     let read = unread
-        .then(|| project.read_marks(&session.actor, outline))
+        .then(|| project.reviews().read_marks(&session.actor, outline))
         .transpose()?;
     std::thread::scope(|threads| {
-        threads.spawn(|| match project.worktree_status(&outline.task) {
+        threads.spawn(|| match project.tasks().worktree_status(&outline.task) {
             Ok(place) => place
                 .iter()
                 .for_each(|place| warn_of_uncommitted(ui, place)),
             Err(error) => ui.warn(format!("The worktree may hold uncommitted work. {error}")),
         });
         let (mut out, mut written) = (BufWriter::with_capacity(64 << 10, io::stdout()), Ok(()));
-        project.patch(outline, files, read.as_ref(), PatchFor::Git, |patch| {
-            written = out.write_all(&patch);
-            go_on(&written)
-        })?;
+        project
+            .reviews()
+            .patch(outline, files, read.as_ref(), PatchFor::Git, |patch| {
+                written = out.write_all(&patch);
+                go_on(&written)
+            })?;
         written.and_then(|()| out.flush()).map_err(unwritten)
     })
 }

@@ -3,8 +3,8 @@
 use lazy_core::TaskCode;
 use lazy_core::internal::base::RaisedId;
 use lazy_core::internal::base::text::visible_line;
-use lazy_core::internal::project::Verb;
 use lazy_core::internal::task::{Raised, Ruling};
+use lazy_core::internal::usecases::Verb;
 use lazy_core::internal::view::json;
 use serde_json::json;
 
@@ -63,9 +63,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         )));
     };
     let text = text.join(" ");
-    let ruling = session
-        .project
-        .decide_item(&session.actor, &task, id, verb, Some(&text))?;
+    let ruling =
+        session
+            .project
+            .reviews()
+            .decide_item(&session.actor, &task, id, verb, Some(&text))?;
     let id = RaisedId::parse(id).map_or_else(|| id.clone(), |id| id.to_string());
     ui.say(match ruling {
         Ruling::Responded => format!("Responded to {id}."),
@@ -78,8 +80,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 fn list(ui: &Ui, session: &Session, task: Option<TaskCode>, as_json: bool) -> Outcome {
     let project = &session.project;
     let tasks = match session.task(&TaskArg { task }) {
-        Ok(code) => vec![project.task(&code)?],
-        Err(Failure::Usage(_)) => project.tasks_with_raised_items()?,
+        Ok(code) => vec![project.tasks().task(&code)?],
+        Err(Failure::Usage(_)) => project.tasks().tasks_with_raised_items()?,
         Err(failure) => return Err(failure),
     };
     let items: Vec<_> = tasks

@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let outline = &project.outline(&session.task(&args.task)?)?;
+    let outline = &project.reviews().outline(&session.task(&args.task)?)?;
     let region = args
         .region
         .as_deref()
@@ -36,14 +36,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .transpose()?;
     let files = session.files(outline, args.region.as_deref(), &args.file)?;
     let marks = if args.undo {
-        let marks = project.reading(actor, outline)?.keys(&files);
-        project.mark_read(actor, outline, &marks, false)?;
+        let marks = project.reviews().reading(actor, outline)?.keys(&files);
+        project.reviews().mark_read(actor, outline, &marks, false)?;
         marks
     } else {
-        project.mark_files_read(actor, outline, region, &files)?
+        project
+            .reviews()
+            .mark_files_read(actor, outline, region, &files)?
     };
 
-    let reading = project.reading(actor, outline)?;
+    let reading = project.reviews().reading(actor, outline)?;
     let (left, total) = (reading.tally(&files).unread, reading.total());
     if !args.undo && left > 0 {
         ui.warn(format!(

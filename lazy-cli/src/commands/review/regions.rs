@@ -1,7 +1,7 @@
 //! `lazy regions`
 
 use lazy_core::internal::base::text::{count, list};
-use lazy_core::internal::project::OnShow;
+use lazy_core::internal::usecases::OnShow;
 use lazy_core::internal::view::{Region, Review, json};
 
 use crate::session::{Session, TaskArg};
@@ -44,6 +44,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let done = annotate(&session, &review, &args)?;
     session
         .project
+        .reviews()
         .mark_fetched(&session.actor, &review.outline);
     if !done.is_empty() {
         if !args.json {
@@ -80,15 +81,17 @@ fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<Stri
         }
     };
     if args.sign_off {
-        project.sign_off(actor, outline, id, OnShow::Stored)?;
+        project
+            .reviews()
+            .sign_off(actor, outline, id, OnShow::Stored)?;
         done.push(done::sign_off(&what, true));
     }
     if args.unsign {
-        project.unsign(actor, outline, id)?;
+        project.reviews().unsign(actor, outline, id)?;
         done.push(done::sign_off(&what, false));
     }
     if let Some((id, owner)) = id.zip(args.owner.as_deref()) {
-        project.set_owner(actor, outline, id, owner)?;
+        project.reviews().set_owner(actor, outline, id, owner)?;
         done.push(match owner.trim() {
             "" => format!("Nobody owns {what} now."),
             owner => format!("{owner} owns {what} now."),

@@ -29,7 +29,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     let task = match args.task {
         Some(code) => Some(code),
-        None => session.project.task_here()?,
+        None => session.project.tasks().task_here()?,
     };
     tui::run(ui, session, task)
 }

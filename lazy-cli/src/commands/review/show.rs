@@ -25,16 +25,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
     let review = session.review(&args.task)?;
-    let links = project.jump_links(&review.outline)?;
+    let links = project.reviews().jump_links(&review.outline)?;
     if args.json {
-        project.mark_fetched(actor, &review.outline);
+        project.reviews().mark_fetched(actor, &review.outline);
         return ui.json(&json::show(&review, &links));
     }
     if args.markdown {
-        project.mark_fetched(actor, &review.outline);
+        project.reviews().mark_fetched(actor, &review.outline);
         return ui.say(pull_request::body(&review, &links));
     }
-    project.mark_shown(actor, &review.outline);
+    project.reviews().mark_shown(actor, &review.outline);
     ui.page(|page| {
         report::draw(page, &review, &links);
         next_steps(page, &review);

@@ -76,7 +76,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             let bytes = read_up_to(&file, MAX_ARTIFACT_BYTES)?
                 .ok_or_else(|| ArtifactError::TooLarge(file.to_string()))?;
             let name = name.as_deref().or(file.file_name()).unwrap_or_default();
-            let artifact = project.attach(actor, &code, name, &bytes)?;
+            let artifact = project.tasks().attach(actor, &code, name, &bytes)?;
             ui.say(format!(
                 "Attached {} ({}).",
                 artifact.name,
@@ -90,7 +90,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             output,
             json,
         } => {
-            let (artifact, bytes) = project.artifact(&session.task(&task)?, &name)?;
+            let (artifact, bytes) = project.tasks().artifact(&session.task(&task)?, &name)?;
             match (output, str::from_utf8(&bytes)) {
                 (Some(path), _) => {
                     fs::write(&path, &bytes).map_err(|error| Failure::file("write", path, &error))
@@ -108,14 +108,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             }
         }
         Verb::Rm { task, name } => {
-            project.detach(actor, &session.task(&task)?, &name)?;
+            project
+                .tasks()
+                .detach(actor, &session.task(&task)?, &name)?;
             ui.say(format!("Removed {name}."))
         }
     }
 }
 
 fn list(ui: &Ui, session: &Session, code: &TaskCode, as_json: bool) -> Outcome {
-    let artifacts = session.project.task(code)?.artifacts;
+    let artifacts = session.project.tasks().task(code)?.artifacts;
     if as_json {
         return ui.json(
             &json!({ "artifacts": artifacts.values().map(json::artifact).collect::<Vec<_>>() }),

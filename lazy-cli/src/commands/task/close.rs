@@ -1,6 +1,6 @@
 //! `lazy close` and `lazy reject`
 
-use lazy_core::internal::project::Closing;
+use lazy_core::internal::usecases::Closing;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -29,6 +29,7 @@ pub fn run(ui: &Ui, args: Args, reject: bool) -> Outcome {
     let notes = Meter::new().during(|watch| {
         session
             .project
+            .tasks()
             .close(&session.actor, &code, &closing, watch)
     })?;
     notes.iter().for_each(|note| ui.note(note));

@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
 use lazy_core::internal::base::text;
 use lazy_core::internal::config::AgentName;
-use lazy_core::internal::project::NewTask;
 use lazy_core::internal::task::{MAX_TEXT_BYTES, Reviewer, TextError, required_text};
+use lazy_core::internal::usecases::NewTask;
 use lazy_core::internal::view::json;
 
 use crate::session::Session;
@@ -69,7 +69,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         model,
         ..
     } = args;
-    let task = project.create(
+    let task = project.tasks().create(
         &actor,
         NewTask {
             goal,

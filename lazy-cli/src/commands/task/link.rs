@@ -1,6 +1,6 @@
 //! `lazy link`
 
-use lazy_core::internal::project::NewLink;
+use lazy_core::internal::usecases::NewLink;
 use lazy_core::internal::view::json;
 use lazy_core::{BranchName, TaskCode};
 
@@ -40,7 +40,7 @@ pub fn run(
     }: Args,
 ) -> Outcome {
     let Session { project, actor } = Session::open(ui)?;
-    let task = project.link(
+    let task = project.tasks().link(
         &actor,
         NewLink {
             branch,

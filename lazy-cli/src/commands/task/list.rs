@@ -19,7 +19,7 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let rows = session.project.inbox(&session.actor, args.all)?;
+    let rows = session.project.tasks().inbox(&session.actor, args.all)?;
     if args.json {
         return ui.json(&json::list(&rows));
     }

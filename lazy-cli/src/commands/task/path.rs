@@ -19,10 +19,12 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let code = session.task(&args.task)?;
-    let path = Meter::new().during(|watch| session.project.path(&session.actor, &code, watch))?;
+    let path =
+        Meter::new().during(|watch| session.project.tasks().path(&session.actor, &code, watch))?;
     let settings = session
         .project
-        .settings(Some(&session.project.task(&code)?.target))?;
+        .tasks()
+        .settings(Some(&session.project.tasks().task(&code)?.target))?;
     settings
         .problems
         .iter()

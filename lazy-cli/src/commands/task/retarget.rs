@@ -22,6 +22,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let task = Meter::new().during(|watch| {
         session
             .project
+            .tasks()
             .retarget(&session.actor, &code, &args.branch, watch)
     })?;
     ui.say(format!("Task {code} now lands on {}.", task.target))

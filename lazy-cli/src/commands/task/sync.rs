@@ -1,7 +1,7 @@
 //! `lazy sync`
 
 use lazy_core::internal::base::text::bullets;
-use lazy_core::internal::project::{Synced, Syncing};
+use lazy_core::internal::services::{Synced, Syncing};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -30,9 +30,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         resolve: args.resolve,
         verify: !args.no_verify,
     };
-    let synced = Meter::new()
-        .during(|watch| session.project.sync_with(&session.actor, &code, how, watch))?;
-    let target = session.project.task(&code)?.target;
+    let synced = Meter::new().during(|watch| {
+        session
+            .project
+            .tasks()
+            .sync_with(&session.actor, &code, how, watch)
+    })?;
+    let target = session.project.tasks().task(&code)?.target;
     ui.say(match synced {
         Synced::UpToDate => format!("Task {code} already has all of {target}."),
         Synced::Merged(head) => format!("Merged {target} into task {code}, which is now at {}.", head.short()),

@@ -1,0 +1,50 @@
+//! Which of a repository's checkouts is a task's.
+
+use super::Checkout;
+use crate::accept::OffBranch;
+use crate::base::BranchName;
+use crate::task::Task;
+
+impl Checkout {
+    /// Where `task` is worked on: the worktree that lazy made, else wherever its branch is.
+    pub(crate) fn of<'a>(task: &Task, checkouts: &'a [Self]) -> Option<&'a Self> {
+        let branch = task.branch_name()?;
+        let usable = || {
+            checkouts
+                .iter()
+                .filter(|checkout| !checkout.missing && !checkout.bare)
+        };
+        let made = usable().find(|checkout| task.worktree.as_ref() == Some(&checkout.path));
+        made.or_else(|| usable().find(|checkout| checkout.holds(branch)))
+    }
+
+    /// Whether lazy made it for `task`, even if it was killed before it could record that.
+    pub(crate) fn is_made_for(&self, task: &Task) -> bool {
+        task.worktree.as_ref() == Some(&self.path)
+            || self.by_lazy && self.path.file_name() == Some(task.code.as_str())
+    }
+
+    /// The main checkout, which a bare repository lacks.
+    pub(crate) fn main(checkouts: &[Self]) -> Option<&Self> {
+        checkouts
+            .iter()
+            .find(|checkout| checkout.main && !checkout.bare)
+    }
+
+    pub(crate) fn holds(&self, branch: &BranchName) -> bool {
+        self.branch
+            .iter()
+            .chain(&self.held)
+            .any(|held| held == branch)
+    }
+
+    pub(crate) fn off_branch(&self, task: &Task) -> Option<OffBranch> {
+        match (self.operation, &self.branch) {
+            (Some(operation), _) => Some(OffBranch::Operation(operation)),
+            (None, None) => Some(OffBranch::Detached),
+            (None, Some(branch)) => {
+                (task.branch_name() != Some(branch)).then(|| OffBranch::OnBranch(branch.clone()))
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Stopping an accept or a check once nobody stands behind it: the task is being rejected, closed,
+//! sent back or retargeted, or the member who asked has been removed.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crate::base::{Coded, Result, TaskCode};
+use crate::ports::{Cancel, Lock};
+use crate::services::{Access, LockKey, Watch};
+use crate::task::{Actor, Person};
+
+const POLL: Duration = Duration::from_millis(10);
+
+/// The lock and the store are looked at on one poll in this many.
+const POLLS_PER_LOOK: usize = 10;
+
+#[derive(Debug, thiserror::Error)]
+enum Withdrawn {
+    #[error(
+        "Another command rejected, closed, sent back or retargeted task {0} meanwhile. Nothing was merged. `lazy show {0}` has its state."
+    )]
+    Overruled(TaskCode),
+    #[error("{0} is no longer a member. Nothing was merged.")]
+    Removed(String),
+}
+
+impl Coded for Withdrawn {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Overruled(_) => "interrupted",
+            Self::Removed(_) => "not-allowed",
+        }
+    }
+}
+
+/// Someone's request to accept or check a task.
+pub(crate) struct Request<'a> {
+    access: &'a Access,
+    code: &'a TaskCode,
+    member: Option<&'a Person>,
+}
+
+impl Access {
+    pub(crate) fn request<'a>(&'a self, actor: &'a Actor, code: &'a TaskCode) -> Request<'a> {
+        Request {
+            access: self,
+            code,
+            member: match actor {
+                // An embedder keeps its own list of who may sign in.
+                Actor::Member(person, _) if !person.id.is_visitor() => Some(person),
+                _ => None,
+            },
+        }
+    }
+
+    /// Like [`Self::lock_task`], but stops an accept or a check that holds the lock.
+    pub(crate) fn lock_task_first(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
+        self.store.require_writable()?;
+        let waiting = format!("Waiting for another command on task {code}");
+        let _stop = self.locks.wait(LockKey::Stop(code), &waiting, watch)?;
+        self.lock_task(code, watch)
+    }
+}
+
+impl Request<'_> {
+    /// Fails if the request no longer stands. The caller holds the task's lock.
+    pub(crate) fn confirm(&self) -> Result<()> {
+        if self
+            .access
+            .locks
+            .try_lock(LockKey::Stop(self.code))?
+            .is_none()
+        {
+            return Err(Withdrawn::Overruled(self.code.clone()).into());
+        }
+        if let Some(person) = self.member
+            && (self.access.people.members()?.iter()).all(|member| member.person.id != person.id)
+        {
+            return Err(Withdrawn::Removed(person.name.clone()).into());
+        }
+        Ok(())
+    }
+
+    /// Runs a slow `job`, and cancels it if `watch` is cancelled or the request no longer stands.
+    pub(crate) fn during<T: Send>(
+        &self,
+        watch: &Watch,
+        job: impl FnOnce(&Watch) -> Result<T> + Send,
+    ) -> Result<T> {
+        /// Ends the polling, even if the job panics.
+        struct Done<'a>(&'a AtomicBool);
+        impl Drop for Done<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Ordering::SeqCst);
+            }
+        }
+
+        watch.proceed()?;
+        let (cancel, done) = (Cancel::new(), AtomicBool::new(false));
+        let inner = watch.clone().with_cancel(cancel.clone());
+        let poll = || {
+            for polls in (0..).take_while(|_| !done.load(Ordering::SeqCst)) {
+                watch.proceed()?;
+                if polls % POLLS_PER_LOOK == 0 {
+                    self.confirm()?;
+                }
+                self.access.host.sleep(POLL);
+            }
+            Ok(())
+        };
+        let (result, stands): (_, Result<()>) = self.access.host.both(
+            || {
+                let _done = Done(&done);
+                job(&inner)
+            },
+            || poll().inspect_err(|_| cancel.cancel()),
+        );
+        match result {
+            // Any other failure, such as a worktree that could not be restored, must be told.
+            Err(error) if error.code() != "interrupted" => Err(error),
+            result => stands.and(result),
+        }
+    }
+}

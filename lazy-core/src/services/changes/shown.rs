@@ -1,0 +1,208 @@
+//! Comparing a change with what a person was shown.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::{Coded, RepoPath, Result, text};
+use crate::diff::{Digest, FileSummary};
+use crate::services::Changes;
+use crate::task::{Actor, CommitRange};
+use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
+
+/// A decision is about something other than what the person was shown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{subject} is not what you were shown, so nothing was recorded.{cause}\nRead it again: {next}."
+)]
+pub(crate) struct NotShown {
+    subject: String,
+    cause: String,
+    next: String,
+}
+
+impl Coded for NotShown {
+    fn code(&self) -> &'static str {
+        "not-shown"
+    }
+}
+
+impl NotShown {
+    fn new(region: Option<&Region>, cause: String, next: String) -> Self {
+        let subject = region.map_or("The change".into(), |r| format!("Region {}", r.id));
+        Self {
+            subject,
+            cause,
+            next,
+        }
+    }
+
+    pub fn on_screen(region: Option<&Region>) -> Self {
+        Self::new(region, String::new(), "load the latest version".into())
+    }
+
+    pub(crate) fn in_command<'a>(
+        outline: &Outline,
+        region: Option<&Region>,
+        cause: &str,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Self {
+        let only = region.map_or(String::new(), |region| format!(" --region {}", region.id));
+        Self::new(
+            region,
+            format!(" {cause}:\n{}", text::bullets(paths, 20)),
+            format!("`lazy diff {} --full{only}`", outline.task.code),
+        )
+    }
+}
+
+/// Each file that a person saw, with its digest and its summary at that time.
+type SeenFiles = BTreeMap<RepoPath, (Digest, FileSummary)>;
+
+impl Changes {
+    /// Reading goes on whether or not the look can be stored.
+    pub(crate) fn add_look(&self, actor: &Actor, outline: &Outline, look: Look<'_>) {
+        let (task, store) = (&outline.task, &self.store);
+        let Some((person, range)) = actor.person_id().zip(outline.range.as_ref()) else {
+            return;
+        };
+        let add = || -> Result<()> {
+            self.branches.see_head(task, &range.head)?;
+            let before = store.shown(&task.code, &person)?;
+            let mut shown = before.clone().unwrap_or_else(|| Shown::new(range.clone()));
+            shown.add(look, outline, range);
+            if Some(&shown) != before.as_ref() {
+                store.set_shown(&task.code, &person, &shown)?;
+            }
+            Ok(())
+        };
+        let _ = add();
+    }
+
+    pub(crate) fn shown(&self, actor: &Actor, outline: &Outline) -> Result<Option<Shown>> {
+        let Some(person) = actor.person_id() else {
+            return Ok(None);
+        };
+        Ok(self.store.shown(&outline.task.code, &person)?)
+    }
+
+    /// The files whose change is not the one that the person was last shown.
+    pub(crate) fn unseen_files(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        reading: &Reading,
+    ) -> Result<Vec<RepoPath>> {
+        match self.shown(actor, outline)? {
+            Some(shown) => self.differences(&shown, outline, reading),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Fails if `region`, or the whole change, is not as a command last showed it to the person.
+    pub(crate) fn require_shown(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        reading: &Reading,
+        region: Option<&Region>,
+    ) -> Result<()> {
+        let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
+            return Ok(());
+        };
+        require_same_files(&shown, outline, region)?;
+        let mut paths = self.differences(&shown, outline, reading)?;
+        if let Some(region) = region {
+            let files: BTreeSet<_> = region.files.iter().collect();
+            let position = |path: &RepoPath| outline.change.position(path);
+            paths.retain(|path| position(path).is_some_and(|file| files.contains(&file)));
+        }
+        if !paths.is_empty() {
+            return Err(NotShown::in_command(outline, region, "It differs in", &paths).into());
+        }
+        // With no region named, each is signed off. Regrouping what has been read hides nothing.
+        let all = outline.signable().into_iter().flatten();
+        all.filter(|each| region.is_none() && reading.tally(&each.files).unread > 0)
+            .try_for_each(|each| require_same_files(&shown, outline, Some(each)))
+    }
+
+    /// The protected files among `paths` that are not as a command last showed them to the person.
+    pub(crate) fn unseen_protected(
+        &self,
+        actor: &Actor,
+        review: &Review,
+        paths: &[String],
+    ) -> Result<Vec<RepoPath>> {
+        let outline = &review.outline;
+        let find = |path: &String| ProtectedFile::find(&review.protected, &outline.spellings(path));
+        let named: BTreeSet<_> = paths
+            .iter()
+            .filter_map(find)
+            .map(ProtectedFile::path)
+            .collect();
+        if named.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
+            return Ok(Vec::new());
+        };
+        let mut unseen = self.differences(&shown, outline, &review.reading)?;
+        unseen.retain(|path| named.contains(path));
+        Ok(unseen)
+    }
+
+    fn differences(
+        &self,
+        shown: &Shown,
+        outline: &Outline,
+        reading: &Reading,
+    ) -> Result<Vec<RepoPath>> {
+        let Some(mut seen) = self.seen_files(shown, outline)? else {
+            return Ok(Vec::new());
+        };
+        let mut paths = Vec::new();
+        for (file, entry) in outline.change.entries().iter().enumerate() {
+            let then = seen.remove(&entry.path).map(|(digest, _)| digest);
+            if then != Some(reading.file_digest(&outline.change, file)) {
+                paths.push(entry.path.clone());
+            }
+        }
+        paths.extend(seen.into_keys());
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// `None` if the person saw just the change of `outline`.
+    pub(crate) fn seen_files(&self, shown: &Shown, outline: &Outline) -> Result<Option<SeenFiles>> {
+        if shown.later.is_empty() && Some(&shown.range) == outline.range.as_ref() {
+            return Ok(None);
+        }
+        let mut seen = self.files_of(outline, &shown.range)?;
+        for (range, paths) in &shown.later {
+            let files = self.files_of(outline, range)?.into_iter();
+            seen.extend(files.filter(|(path, _)| paths.contains(path)));
+        }
+        Ok(Some(seen))
+    }
+
+    fn files_of(&self, outline: &Outline, range: &CommitRange) -> Result<SeenFiles> {
+        let change = self.objects.change(range)?;
+        let files = change
+            .entries()
+            .iter()
+            .zip(self.shown_summaries(&outline.task.target, range)?);
+        Ok(files
+            .map(|(entry, summary)| (entry.path.clone(), (summary.digest(entry), summary)))
+            .collect())
+    }
+}
+
+pub(crate) fn require_same_files(
+    shown: &Shown,
+    outline: &Outline,
+    region: Option<&Region>,
+) -> Result<()> {
+    let Some(refiled) = region.filter(|region| shown.has_other_files(outline, region)) else {
+        return Ok(());
+    };
+    let paths = refiled.files.iter().map(|&file| &outline.entry(file).path);
+    Err(NotShown::in_command(outline, region, "Its files are now", paths).into())
+}

@@ -1,0 +1,86 @@
+//! A task's files as they are now, with its uncommitted work.
+
+use camino::Utf8PathBuf;
+
+use crate::base::Result;
+use crate::diff::{Change, ObjectId};
+use crate::ports::{Checkout, ScanMode};
+use crate::services::Checkouts;
+use crate::task::{CommitRange, Task, WorkVersion};
+
+/// A task's change with its uncommitted work, which agents often report on before they commit.
+pub(crate) struct Present {
+    /// Its head is a tree.
+    pub range: CommitRange,
+    /// The commit that the uncommitted work is on.
+    pub commit: ObjectId,
+    pub change: Change,
+    pub root: Option<Utf8PathBuf>,
+}
+
+impl Checkouts {
+    pub(crate) fn present(&self, task: &Task) -> Result<Present> {
+        task.require_branch()?;
+        let (head, target) = self.branches.tips_of(task)?;
+        let head = task
+            .head_or_last_seen(head.as_ref())
+            .expect("a task with a branch has a fork");
+        // Most reports come after the commit, so its change is found while the files are looked at.
+        let committed = || -> Result<_> {
+            let range = self.merges.range_of(task, Some(head), target.as_ref())?;
+            let range = range.expect("a task with a head has a span");
+            Ok((self.objects.change(&range)?, range.base))
+        };
+        let trees =
+            || -> Result<_> { Ok((self.present_tree(task, head)?, self.objects.tree_of(head)?)) };
+        let (committed, trees) = self.host.both(committed, trees);
+        let ((change, base), ((tree, root), head_tree)) = (committed?, trees?);
+        let range = CommitRange { base, head: tree };
+        let change = if range.head == head_tree {
+            change
+        } else {
+            self.objects.change(&range)?
+        };
+        Ok(Present {
+            change,
+            range,
+            commit: head.clone(),
+            root,
+        })
+    }
+
+    /// The task's work as it is now. `None` if it has no branch.
+    pub(crate) fn work_version(&self, task: &Task) -> Result<Option<WorkVersion>> {
+        let (Some(head), _) = self.branches.tips_of(task)? else {
+            return Ok(None);
+        };
+        let (tree, _) = self.present_tree(task, &head)?;
+        Ok(Some(WorkVersion { head, tree }))
+    }
+
+    /// The task's files as they are now, uncommitted and untracked ones included, with the
+    /// checkout that they are in. Without one on its branch, that is the tree of `head`.
+    pub(crate) fn present_tree(
+        &self,
+        task: &Task,
+        head: &ObjectId,
+    ) -> Result<(ObjectId, Option<Utf8PathBuf>)> {
+        let checkouts = self.worktrees.list()?;
+        Ok(
+            match Checkout::of(task, &checkouts)
+                .filter(|checkout| checkout.branch.as_ref() == task.branch_name())
+            {
+                Some(checkout) => {
+                    let snapshot = self.work_files.snapshot(
+                        task,
+                        &checkout.path,
+                        checkout.main,
+                        ScanMode::Quick,
+                    )?;
+                    (snapshot.tree, Some(checkout.path.clone()))
+                }
+                None => (self.objects.tree_of(head)?, None),
+            },
+        )
+    }
+}

@@ -1,0 +1,54 @@
+//! Following the worktrees when the repository is moved, and letting go of them in a copy.
+
+use crate::base::{Result, text};
+use crate::ports::{Repair, Rows};
+use crate::services::Checkouts;
+use crate::task::Event;
+
+impl Checkouts {
+    /// Returns what to tell a person. A failure is one such note, so that reading still works.
+    pub(crate) fn repair_worktrees(&self) -> Vec<String> {
+        self.record_repairs().unwrap_or_else(|error| {
+            vec![format!(
+                "The worktrees could not be repaired. The next lazy command tries again.\n{error}"
+            )]
+        })
+    }
+
+    fn record_repairs(&self) -> Result<Vec<String>> {
+        let repairs = self.worktrees.repair()?;
+        if repairs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rows = self.store.rows(Rows::All)?;
+        let (mut repaired, mut disowned) = (Vec::new(), Vec::new());
+        for repair in &repairs {
+            let (from, to) = match repair {
+                Repair::Relinked(path) => (path, Some(path)),
+                Repair::Moved { from, to } => (from, Some(to)),
+                Repair::Disowned(path) => (path, None),
+            };
+            match to {
+                Some(to) => repaired.push(to),
+                None => disowned.push(from),
+            }
+            let has_moved = |path: Option<_>| path == Some(from) && path != to;
+            for row in rows.iter().filter(|row| has_moved(row.worktree.as_ref())) {
+                self.log
+                    .note(&row.code, Event::WorktreeMoved(to.cloned()))?;
+            }
+        }
+        let notes = [
+            (
+                "The repository is in a new place, and these worktrees now lead there:",
+                repaired,
+            ),
+            (
+                "This repository is a copy. These worktrees stay the original's, and `lazy path` makes new ones:",
+                disowned,
+            ),
+        ];
+        let told = notes.into_iter().filter(|(_, paths)| !paths.is_empty());
+        Ok((told.map(|(what, paths)| format!("{what}\n{}", text::bullets(paths, 20)))).collect())
+    }
+}

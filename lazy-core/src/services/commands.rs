@@ -1,0 +1,96 @@
+//! Running one of the commands that `lazy.toml` names, and keeping what it prints.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use camino::Utf8Path;
+
+use super::{Progress, TaskError, Watch};
+use crate::base::{Result, text};
+use crate::check::{Capture, Exit, Run, Stream};
+use crate::config::{Config, Runner};
+use crate::ports::{Container, Process, Script};
+
+/// Runs the commands that `lazy.toml` names.
+pub(crate) struct Commands {
+    pub(crate) process: Arc<dyn Process>,
+}
+
+impl Commands {
+    /// Runs one of the user's commands, on the host or under `runner`. `what` names it to a person.
+    pub(crate) fn run(
+        &self,
+        what: &str,
+        command: &str,
+        dir: &Utf8Path,
+        timeout: Duration,
+        runner: Option<&Runner>,
+        watch: &Watch,
+    ) -> Result<Run> {
+        watch.proceed()?;
+        watch.tell(Progress::Step(&format!(
+            "Running {what}: {}",
+            text::visible_line(command)
+        )));
+        let container = runner.map(Container::from);
+        let (mut stdout, mut stderr) = (Capture::default(), Capture::default());
+        let mut keep = |stream, bytes: &[u8]| {
+            watch.tell(Progress::Output(bytes));
+            match stream {
+                Stream::Stdout => stdout.push(bytes),
+                Stream::Stderr => stderr.push(bytes),
+            }
+        };
+        let (exit, elapsed) = self.process.run(
+            Script {
+                command,
+                dir,
+                timeout,
+                container,
+            },
+            &mut keep,
+            &watch.cancel,
+        )?;
+        if exit == Exit::Cancelled {
+            return Err(TaskError::Interrupted.into());
+        }
+        Ok(Run {
+            command: command.into(),
+            exit,
+            millis: elapsed.as_millis() as u64,
+            stdout: stdout.finish(),
+            stderr: stderr.finish(),
+        })
+    }
+
+    /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.
+    pub(crate) fn set_up(
+        &self,
+        checkout: &Utf8Path,
+        config: &Config,
+        watch: &Watch,
+    ) -> Result<Option<Run>> {
+        let Some(command) = config.setup() else {
+            return Ok(None);
+        };
+        let run = self.run(
+            "setup",
+            command,
+            checkout,
+            config.setup_timeout(),
+            config.runner(),
+            watch,
+        )?;
+        Ok(Some(run).filter(|run| !run.passed()))
+    }
+}
+
+impl<'a> From<&'a Runner> for Container<'a> {
+    fn from(runner: &'a Runner) -> Self {
+        Self {
+            engine: runner.engine,
+            image: &runner.image,
+            run_args: &runner.run_args,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The errors that several services and use cases return.
+
+use camino::Utf8PathBuf;
+
+use crate::accept::OffBranch;
+use crate::base::{BranchName, Coded, RaisedId, TaskCode, text};
+use crate::check::Run;
+use crate::task::{Operation, Status};
+
+/// The task cannot be made, or found from where the caller is.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CreateError {
+    #[error(
+        "The code {0} is taken, and a code is never used twice. Choose another, or leave it out."
+    )]
+    CodeTaken(TaskCode),
+    #[error(
+        "The branch `{0}` exists already. Choose another code, or make a task of it with `lazy link {0}`."
+    )]
+    BranchTaken(BranchName),
+    #[error("The branch `{0}` is already that of task {1}. `lazy show {1}` shows it.")]
+    Linked(BranchName, TaskCode),
+    #[error("There is no task or local branch `{}`. `lazy list` and `git branch` show those that there are.", text::shorten(.0, 80))]
+    NoParent(String),
+    #[error(
+        "The repository has no commit yet, so there is no branch to land on. Make a first commit."
+    )]
+    NoCommits,
+    #[error(
+        "lazy cannot tell which branch is the default. Name the target with --parent BRANCH, or set `git config init.defaultBranch BRANCH`."
+    )]
+    NoDefaultBranch,
+    #[error("No branch is checked out here. Make one for the work, with `git switch -c NAME`.")]
+    NoBranchHere,
+    #[error(
+        "`{0}` is a branch that tasks land on, so it cannot be a task. Make a branch for the work, with `git switch -c NAME`."
+    )]
+    IsTarget(BranchName),
+    #[error(
+        "`{0}` cannot be the target, since the task's work would land on itself. Choose another branch."
+    )]
+    Cycle(BranchName),
+}
+
+impl Coded for CreateError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::CodeTaken(_) => "code-taken",
+            Self::BranchTaken(_) | Self::Linked(..) => "branch-taken",
+            Self::NoParent(_) | Self::NoCommits | Self::NoDefaultBranch | Self::Cycle(_) => {
+                "no-target"
+            }
+            Self::NoBranchHere | Self::IsTarget(_) => "needs-branch",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RaiseError {
+    #[error("Item {0} is already {1}. To say more to the agent, write a comment.")]
+    Decided(RaisedId, &'static str),
+    #[error("The work cannot be declared done while a blocking item is open: {}. End the turn, and the reviewer will decide.", text::list(.0, 10))]
+    Blocked(Vec<RaisedId>),
+}
+
+impl Coded for RaiseError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Decided(..) => "already-decided",
+            Self::Blocked(_) => "blocking-item",
+        }
+    }
+}
+
+/// The task is not one that this can be done to.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TaskError {
+    #[error("There is no task {code}. {}", match .nearest {
+        Some(nearest) => format!("The nearest is {nearest}; `lazy list --all` shows them all."),
+        None if *.any => "`lazy list --all` shows those that there are.".into(),
+        None => "There are none yet: `lazy create` makes one, and `lazy link` makes one of a branch.".into(),
+    })]
+    Missing {
+        code: TaskCode,
+        nearest: Option<String>,
+        /// Whether there is any task at all.
+        any: bool,
+    },
+    #[error("Task {0} is accepted, and can no longer change. Create a new task for further work.")]
+    Accepted(TaskCode),
+    #[error("Task {0} was {1}. A person can bring it back with `lazy reopen {0}`.")]
+    Ended(TaskCode, Status),
+    #[error(
+        "Task {0} is working. Wait for it with `lazy wait {0}`, or end its turn with `lazy stop {0}`."
+    )]
+    Working(TaskCode),
+    #[error("Task {0} is in the backlog, and has no branch yet. `lazy path {0}` makes one.")]
+    Backlog(TaskCode),
+    #[error(
+        "There is no local branch `{0}`. `git branch` lists those that there are, and `git branch NAME REMOTE/NAME` makes one of a fetched branch."
+    )]
+    NoBranch(BranchName),
+    #[error("Interrupted. Nothing was merged.")]
+    Interrupted,
+}
+
+impl Coded for TaskError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Missing { .. } => "no-such-task",
+            Self::Accepted(_) | Self::Ended(..) => "task-ended",
+            Self::Working(_) => "task-working",
+            Self::Backlog(_) => "task-in-backlog",
+            Self::NoBranch(_) => "no-such-branch",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// The task's checkout is not fit for this.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WorktreeError {
+    #[error(
+        "The setup command {} in {path}.\n\n{}\n\nThe worktree is kept. Mend the cause, and `lazy path {task}` runs the command again.",
+        .run.outcome(), .run.transcript()
+    )]
+    Setup {
+        task: TaskCode,
+        path: Utf8PathBuf,
+        run: Box<Run>,
+    },
+    #[error(
+        "The branch of task {0} is checked out nowhere. `lazy path {0}` makes a worktree for it."
+    )]
+    None(TaskCode),
+    #[error("The worktree of task {0} is {1}. {next}", next = match .1 {
+        OffBranch::Operation(Operation::Check) => "Wait for it to end.",
+        OffBranch::Operation(_) => "Resolve any conflicts there and commit, or abort it, first.",
+        OffBranch::Detached | OffBranch::OnBranch(_) => "Bring it back onto the task's branch first.",
+    })]
+    OffBranch(TaskCode, OffBranch),
+}
+
+impl Coded for WorktreeError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Setup { .. } => "setup-failed",
+            Self::None(_) => "no-worktree",
+            Self::OffBranch(..) => "dirty-worktree",
+        }
+    }
+}

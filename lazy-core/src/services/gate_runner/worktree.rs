@@ -1,0 +1,320 @@
+//! Running the gates in the task's own worktree, where dependencies and caches are warm.
+//!
+//! For that time the worktree holds the merge, and loses the untracked files that would not land.
+
+use super::Runs;
+use crate::accept::{CONFIG_FILE, WorktreeStatus};
+use crate::base::{RepoPath, Result};
+use crate::check::{changes_dependencies, deletes_a_file};
+use crate::diff::ObjectId;
+use crate::ports::{Duplicates, Prepare, PreparedCheckout, ScanMode};
+use crate::services::{
+    Evaluation, GateRun, GateRunner, Gates, Memo, Origins, Paths, Progress, Watch,
+};
+
+/// How many files a refusal can name, of each folder that was set aside.
+const MOST_NAMED: usize = 200;
+
+/// What a run does about the worktree's untracked files, and what it learns about them.
+#[derive(Default)]
+struct Files {
+    /// These stay, and are never looked into.
+    except: Vec<RepoPath>,
+    /// What `copy` and `setup` made, if all of it is as they left it.
+    by_setup: Option<Paths>,
+    /// Whether `copy` and `setup` run again, since their files are edited, stale or unknown.
+    must_set_up: bool,
+    /// What appeared during an earlier check, and is unchanged.
+    earlier: Paths,
+    /// Whether `earlier` may hold the output of a source that is gone.
+    earlier_is_stale: bool,
+    /// What the gates are known to make.
+    outputs: Paths,
+    set_aside: Paths,
+    /// What `copy` and `setup` made in this run.
+    set_up_again: Paths,
+    /// What appeared while the gates ran.
+    appeared: Paths,
+    /// Those of `appeared` that a second run did not make, so that another process wrote them.
+    foreign: Paths,
+}
+
+struct WorktreeRun<'a> {
+    runner: &'a GateRunner,
+    evaluation: &'a Evaluation,
+    gates: &'a Gates,
+    place: &'a WorktreeStatus,
+    /// The commit to check out, unless the worktree is checked as it is.
+    merge: Option<ObjectId>,
+    /// The tree that the gates run on.
+    tree: ObjectId,
+    watch: &'a Watch,
+}
+
+impl GateRunner {
+    /// `None` if the checkout cannot hold what would land, so that a fresh one is needed.
+    /// Uncommitted work is checked as it is, without the merge.
+    pub(super) fn run_in_worktree(
+        &self,
+        evaluation: &Evaluation,
+        gates: &Gates,
+        place: &WorktreeStatus,
+        watch: &Watch,
+    ) -> Result<Option<GateRun>> {
+        let task = &evaluation.review.outline.task;
+        let (merge, tree) = match place.is_clean() {
+            true => self.merge_to_check(evaluation)?.unzip(),
+            false => {
+                let snapshot =
+                    self.work_files
+                        .snapshot(task, &place.path, true, ScanMode::Quick)?;
+                (None, Some(snapshot.tree))
+            }
+        };
+        let run = WorktreeRun {
+            runner: self,
+            evaluation,
+            gates,
+            place,
+            merge,
+            tree: tree.unwrap_or_else(|| evaluation.mergeable().preview.head_tree.clone()),
+            watch,
+        };
+        run.plan()?.map_or(Ok(None), |files| run.run(files))
+    }
+}
+
+impl WorktreeRun<'_> {
+    fn plan(&self) -> Result<Option<Files>> {
+        let (runner, path) = (self.runner, &self.place.path);
+        let (task, config) = (
+            &self.evaluation.review.outline.task,
+            &self.evaluation.settings.config,
+        );
+        let made_by_lazy = task.worktree.as_ref() == Some(path);
+        let mut except = self.place.uncommitted.untracked.clone();
+        except.push(CONFIG_FILE.into());
+        for other in runner.worktrees.list()? {
+            let inside = other
+                .path
+                .strip_prefix(path)
+                .ok()
+                .filter(|_| other.path != *path);
+            except.extend(inside.map(|inside| inside.as_str().into()));
+        }
+        if !made_by_lazy {
+            except.extend(runner.work_files.to_copy(config)?);
+        }
+
+        let origins = runner.work_files.origins(task, path, config);
+        let mut by_setup = None;
+        if let Some(states) = &origins.by_setup {
+            by_setup = Some(runner.work_files.unchanged_files(path, states)?);
+            by_setup.take_if(|unchanged| unchanged.len() < states.len());
+        }
+        let has_setup = config.setup().is_some();
+        let setup_is_stale = self.setup_is_stale(&origins, made_by_lazy);
+        let is_unknown = by_setup.is_none() && (has_setup || !config.copy().is_empty());
+        let must_set_up = made_by_lazy && (is_unknown || setup_is_stale);
+        let earlier = runner
+            .work_files
+            .unchanged_files(path, &origins.during_check)?;
+        let earlier_is_stale = !earlier.is_empty()
+            && (runner
+                .work_files
+                .change_since(origins.checked_tree.as_ref(), &self.tree))
+            .is_none_or(|change| deletes_a_file(&change));
+        let outputs = runner.work_files.check_outputs(config);
+        let may_help = |file: &RepoPath| {
+            let is_set_up = by_setup.as_ref().is_some_and(|made| made.contains(file));
+            let is_output = earlier.contains(file) && outputs.contains(file);
+            (is_set_up && (!setup_is_stale || origins.before_setup.contains(file)))
+                || (is_output && !must_set_up && !earlier_is_stale)
+        };
+        let mut set_aside = runner.work_files.loose_files(path, &except)?;
+        set_aside.retain(|file| !may_help(file));
+        // lazy does not run `setup` in the user's own checkout, which may need it without those files.
+        if !made_by_lazy && has_setup && (setup_is_stale || !set_aside.is_empty()) {
+            return Ok(None);
+        }
+        Ok(Some(Files {
+            except,
+            by_setup,
+            must_set_up,
+            earlier,
+            earlier_is_stale,
+            outputs,
+            set_aside,
+            ..Files::default()
+        }))
+    }
+
+    /// Whether `setup` might make something else of the tree to check than the worktree has.
+    fn setup_is_stale(&self, origins: &Origins, made_by_lazy: bool) -> bool {
+        let Some(setup) = self.evaluation.settings.config.setup() else {
+            return false;
+        };
+        // The user keeps their own checkout set up for its branch.
+        let made_from = match made_by_lazy {
+            true => origins.setup_tree.as_ref(),
+            false if self.merge.is_none() => return false,
+            false => Some(&self.evaluation.mergeable().preview.head_tree),
+        };
+        // Files outside the dependency folders may be made from any source.
+        let mut made = origins.by_setup.iter().flat_map(|states| states.keys());
+        let generates = made.any(|file| !origins.before_setup.contains(file));
+        (self.runner.work_files.change_since(made_from, &self.tree)).is_none_or(|change| {
+            changes_dependencies(setup, &change) || (generates && !change.is_empty())
+        })
+    }
+
+    fn run(&self, mut files: Files) -> Result<Option<GateRun>> {
+        let Self {
+            runner,
+            evaluation,
+            place,
+            ..
+        } = *self;
+        let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
+        let changed = evaluation.changed_paths();
+        let memo = Memo::new(runner.host.now(), place, &evaluation.settings.config).to_json();
+        let prepare = Prepare {
+            task: &task.code,
+            checkout: &place.path,
+            branch: task.require_branch()?,
+            head: &merging.range.head,
+            merge: self.merge.as_ref(),
+            changed: &changed,
+            set_aside: &Vec::from_iter(files.set_aside.iter().cloned()),
+            memo: &memo,
+        };
+
+        let _watchdog = runner.check_recovery.restore_if_killed()?;
+        let (ran, mut edits) =
+            runner
+                .work_files
+                .track_generated(Some(task), &place.path, || {
+                    let Some(mut prepared) = runner.worktrees.prepare(prepare)? else {
+                        return Ok(None);
+                    };
+                    let runs = self.run_commands(&mut files, &mut *prepared);
+                    let restored = prepared.restore(&files.duplicates())?;
+                    let notes = runner.check_recovery.log_restored(&task.code, &restored);
+                    Ok(Some((runs?, restored.overwritten, notes)))
+                })?;
+        let Some((runs, overwritten, notes)) = ran else {
+            return Ok(None);
+        };
+        edits.extend(overwritten);
+        edits.sort();
+        edits.dedup();
+        self.remember(&files)?;
+        Ok(Some(GateRun {
+            gates: self.gates.clone(),
+            head: merging.range.head.clone(),
+            tree: self.tree.clone(),
+            merged: self.merge.is_some(),
+            fresh: false,
+            set_aside: match runs.passed() {
+                true => Vec::new(),
+                false => self.missed(&files)?,
+            },
+            runs,
+            edits,
+            notes,
+        }))
+    }
+
+    /// Gates that pass while unknown files appear are run again without those files.
+    fn run_commands(&self, files: &mut Files, prepared: &mut dyn PreparedCheckout) -> Result<Runs> {
+        let (runner, path, watch) = (self.runner, &self.place.path, self.watch);
+        let config = &self.evaluation.settings.config;
+        let loose = || runner.work_files.loose_files(path, &files.except);
+        let (mut before, mut failed_setup) = (loose()?, None);
+        if files.must_set_up {
+            // First, since `setup` changes the dependencies for good even if lazy is killed.
+            let task = &self.evaluation.review.outline.task;
+            let mut origins = runner.work_files.origins(task, path, config);
+            origins.setup_tree = None;
+            runner.work_files.set_origins(task, path, config, &origins);
+            runner.work_files.copy_into(path, config)?;
+            failed_setup = runner.commands.set_up(path, config, watch)?;
+            let after = loose()?;
+            files.set_up_again = &after - &before;
+            before = after;
+        }
+        let failed_setup = failed_setup.as_ref();
+        let run = || runner.run_commands(self.evaluation, self.gates, path, failed_setup, watch);
+        let first = run()?;
+        files.appeared = &loose()? - &before;
+        files.outputs.extend(&files.appeared & &files.earlier);
+        let unknown = &files.appeared - &files.outputs;
+        if unknown.is_empty() || !first.passed() {
+            return Ok(first);
+        }
+
+        watch.tell(Progress::Step(
+            "Files appeared during the check, so it runs again without them",
+        ));
+        prepared.set_aside(&Vec::from_iter(unknown.iter().cloned()))?;
+        let second = run()?;
+        let again = &loose()? - &before;
+        files.outputs.extend(&unknown & &again);
+        // A check that names its files anew in each run, by the time or at random, repeats none.
+        if !second.passed() || again.is_subset(&files.appeared) {
+            files.foreign = &unknown - &again;
+        }
+        files.appeared.extend(again);
+        Ok(second)
+    }
+
+    fn remember(&self, files: &Files) -> Result<()> {
+        let (runner, path) = (self.runner, &self.place.path);
+        let (task, config) = (
+            &self.evaluation.review.outline.task,
+            &self.evaluation.settings.config,
+        );
+        // Where an old copy came back, that copy is not the check's.
+        let mut during_check = &(&files.appeared - &files.set_aside) - &files.foreign;
+        during_check.extend(match files.earlier_is_stale {
+            true => &files.earlier & &files.appeared,
+            false => files.earlier.clone(),
+        });
+        let by_setup = files.by_setup.as_ref();
+        let origins = Origins {
+            by_setup: (by_setup.map(|made| runner.work_files.states(path, made))).transpose()?,
+            during_check: runner.work_files.states(path, &during_check)?,
+            checked_tree: Some(self.tree.clone()),
+            ..runner.work_files.origins(task, path, config)
+        };
+        runner.work_files.set_origins(task, path, config, &origins);
+        runner.work_files.set_check_outputs(config, &files.outputs);
+        runner.work_files.count_as_work(&task.code, &files.foreign)
+    }
+
+    /// The files that the gates ran without, and did not make again.
+    fn missed(&self, files: &Files) -> Result<Vec<RepoPath>> {
+        let worktrees = &self.runner.worktrees;
+        let mut named = Vec::new();
+        for path in files.foreign.union(&files.set_aside) {
+            let is_made_again = files.set_up_again.contains(path)
+                && (files.by_setup.as_ref()).is_some_and(|made| made.contains(path));
+            if !files.outputs.contains(path) && !is_made_again {
+                let below = worktrees.files_below(&self.place.path, path, MOST_NAMED)?;
+                named.extend(below.into_iter().map(|(file, _)| file));
+            }
+        }
+        Ok(named)
+    }
+}
+
+impl Files {
+    fn duplicates(&self) -> Duplicates {
+        let delete_old = &self.earlier & &self.outputs;
+        let delete_new = &(&self.outputs | &self.set_up_again) - &delete_old;
+        Duplicates {
+            delete_old: delete_old.into_iter().collect(),
+            delete_new: delete_new.into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! What merging a head into its target would do, and the change that shows it.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Result;
+use crate::diff::{Change, Entry, ObjectId};
+use crate::ports::{Merge, PreviewCommit, Renames, Upstream};
+use crate::services::Merges;
+use crate::task::{CommitRange, Task};
+
+/// What merging a head into its target would come to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct MergePreview {
+    pub merge: Merge,
+    pub head_tree: ObjectId,
+    /// From the target's tip to the merge, without renames. `None` while the target has not moved,
+    /// since that is the task's own change.
+    pub effect: Option<Change>,
+    /// If upstream commits come along: the target with those alone, and from there to the merge.
+    beyond_incoming: Option<(ObjectId, Change)>,
+}
+
+impl MergePreview {
+    /// Like `effect`, less what the upstream commits bring.
+    pub fn own_effect(&self) -> Option<&Change> {
+        let beyond = self.beyond_incoming.as_ref().map(|(_, effect)| effect);
+        beyond.or(self.effect.as_ref())
+    }
+}
+
+impl Merges {
+    /// Where the task's change runs. For a branch that is gone, what lazy last saw stands in.
+    pub(crate) fn range_of(
+        &self,
+        task: &Task,
+        head: Option<&ObjectId>,
+        target: Option<&ObjectId>,
+    ) -> Result<Option<CommitRange>> {
+        if let Some(end) = &task.end {
+            return Ok(end.range.clone());
+        }
+        let (head, tip) = (task.head_or_last_seen(head), target.or(task.fork.as_ref()));
+        head.zip(tip)
+            .map(|(head, tip)| self.range(&self.upstream(task, tip, head)?, head))
+            .transpose()
+    }
+
+    /// Where the change of `head` runs. That is from its merge base, unless the merge does something
+    /// that this diff would not show, as with two merge bases or a file that the target renamed.
+    /// The base is then a [`PreviewCommit`], and the change is what the merge does to the target.
+    pub(crate) fn range(&self, upstream: &Upstream, head: &ObjectId) -> Result<CommitRange> {
+        let bases = self.merge_bases(upstream, head)?;
+        let forked = CommitRange {
+            base: bases[0].clone(),
+            head: head.clone(),
+        };
+        if bases == [upstream.tip.clone()] {
+            return Ok(forked);
+        }
+        let range = self.objects.cached("span", (upstream, head), || {
+            let preview = self.preview(upstream, &forked)?;
+            let effect = preview.own_effect().filter(|effect| !effect.is_empty());
+            match effect.filter(|_| preview.merge.conflicts.is_empty()) {
+                Some(effect) if !shows(&self.objects.change(&forked)?, effect, bases.len()) => {
+                    self.keep_preview(upstream, &forked, &preview)
+                }
+                _ => Ok(forked.clone()),
+            }
+        });
+        // A merge that fails blocks the accept, and the change can still be read.
+        Ok(range.unwrap_or(forked))
+    }
+
+    fn keep_preview(
+        &self,
+        upstream: &Upstream,
+        forked: &CommitRange,
+        preview: &MergePreview,
+    ) -> Result<CommitRange> {
+        let onto = preview.beyond_incoming.as_ref().map(|(onto, _)| onto);
+        let base = self.git.keep_preview(PreviewCommit {
+            fork: &forked.base,
+            tip: &upstream.tip,
+            head: &forked.head,
+            before: onto.unwrap_or(&upstream.tip),
+            after: &self.merged_tree(upstream, &forked.head, preview)?.tree,
+        })?;
+        let head = forked.head.clone();
+        Ok(CommitRange { base, head })
+    }
+
+    /// The commit at which `head` left `upstream`.
+    pub(crate) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> Result<ObjectId> {
+        Ok(self.merge_bases(upstream, head)?.swap_remove(0))
+    }
+
+    pub(crate) fn merge_bases(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+    ) -> Result<Vec<ObjectId>> {
+        self.objects.cached("bases", (upstream, head), || {
+            let bases = self.git.merge_bases(upstream, head)?;
+            let range = CommitRange {
+                base: bases[0].clone(),
+                head: head.clone(),
+            };
+            // A merge base is no preview, and git need not be asked.
+            self.objects
+                .replace_cached("sides", range, &None::<(ObjectId, ObjectId)>);
+            Ok(bases)
+        })
+    }
+
+    pub(crate) fn preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<MergePreview> {
+        self.objects
+            .cached("prospect", (upstream, &range.head), || {
+                self.merge_anew(upstream, &range.head)
+            })
+    }
+
+    /// Replaces a cached prospect that git no longer agrees with, as after an upgrade of git.
+    pub(crate) fn replace_preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<()> {
+        let preview = self.merge_anew(upstream, &range.head)?;
+        self.objects
+            .replace_cached("prospect", (upstream, &range.head), &preview);
+        self.forget_range(upstream, &range.head);
+        Ok(())
+    }
+
+    /// A cached value that cannot be decoded is computed again.
+    fn forget_range(&self, upstream: &Upstream, head: &ObjectId) {
+        self.objects.replace_cached("span", (upstream, head), &());
+    }
+
+    fn merge_anew(&self, upstream: &Upstream, head: &ObjectId) -> Result<MergePreview> {
+        let (git, tip) = (&self.git, &upstream.tip);
+        let head_tree = self.objects.tree_of(head)?;
+        // With a second base, a head that has the tip may still hold what the target dropped.
+        if self.merge_bases(upstream, head)? == [tip.clone()] {
+            return Ok(MergePreview {
+                merge: Merge {
+                    tree: head_tree.clone(),
+                    conflicts: Vec::new(),
+                },
+                head_tree,
+                effect: None,
+                beyond_incoming: None,
+            });
+        }
+        let merge = git.merge(upstream, head)?;
+        let beyond = |incoming| -> Result<_> {
+            let onto = git.merge(upstream, incoming)?.tree;
+            let effect = git.change(&onto, &merge.tree, Renames::Ignore)?;
+            Ok((onto, effect))
+        };
+        Ok(MergePreview {
+            beyond_incoming: upstream.incoming.as_ref().map(beyond).transpose()?,
+            effect: Some(git.change(tip, &merge.tree, Renames::Ignore)?),
+            merge,
+            head_tree,
+        })
+    }
+
+    /// The merged tree of `preview`, sure to exist: nothing keeps a cached one from `git gc`.
+    pub(crate) fn merged_tree(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+        preview: &MergePreview,
+    ) -> Result<Merge> {
+        let (git, cached) = (&self.git, &preview.merge);
+        // A merge driver may write something else each time, such as the date.
+        let stands = preview.effect.is_none()
+            || (upstream.drivers_from.is_some()
+                && git.has_tree(&cached.tree, &[&upstream.tip, head])?);
+        Ok(match stands {
+            true => cached.clone(),
+            false => git.merge(upstream, head)?,
+        })
+    }
+}
+
+/// Whether `change`, from the first of so many merge `bases`, shows all that `effect` does.
+fn shows(change: &Change, effect: &Change, bases: usize) -> bool {
+    if bases > 1 {
+        return change.without_renames() == *effect;
+    }
+    let shown: HashSet<_> = change.entries().iter().flat_map(Entry::names).collect();
+    (effect.entries().iter()).all(|entry| shown.contains(&entry.path))
+}

@@ -1,0 +1,43 @@
+//! Whether the work on a task's branch is what a failed or interrupted turn left.
+
+use std::collections::BTreeMap;
+
+use crate::accept::UnfinishedTurn;
+use crate::base::Result;
+use crate::services::Merges;
+use crate::view::Outline;
+
+impl Merges {
+    /// The task's last turn, if it did not finish and nothing has been committed since. A merge of
+    /// the target or a rebase finishes no work, so neither counts.
+    pub(crate) fn unfinished_turn(&self, outline: &Outline) -> Result<Option<UnfinishedTurn>> {
+        let (task, number) = (&outline.task, outline.task.turns.len());
+        let ending = task.turns.last().and_then(|turn| turn.ending);
+        let (Some(ending), Some(then), Some(now)) = (
+            ending.filter(|ending| ending.is_abnormal()),
+            &task.head_after_turn,
+            &outline.branch_tip,
+        ) else {
+            return Ok(None);
+        };
+        let mut earlier = task.absorbed();
+        earlier.extend(outline.target_tip.iter().chain([then]).cloned());
+        let continued = now != then
+            && self.objects.cached("continued", (now, &earlier), || {
+                let git = &self.git;
+                let mut commits = git.commits(std::slice::from_ref(now), &earlier)?;
+                commits.retain(|commit| commit.parents.len() < 2);
+                let left =
+                    git.commits(std::slice::from_ref(then), &earlier[..earlier.len() - 1])?;
+                let left: BTreeMap<_, _> = (left.iter())
+                    .map(|old| ((old.authored, &old.subject), &old.parents))
+                    .collect();
+                // A rebase gives a commit other parents, and an amend does not.
+                Ok(commits.iter().any(|new| {
+                    let old = left.get(&(new.authored, &new.subject));
+                    old.is_none_or(|parents| **parents == new.parents)
+                }))
+            })?;
+        Ok((!continued).then_some(UnfinishedTurn { number, ending }))
+    }
+}

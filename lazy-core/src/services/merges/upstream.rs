@@ -1,0 +1,93 @@
+//! A task's target as the other side of its diff and its merge.
+
+use std::collections::HashSet;
+
+use crate::base::{BranchName, RepoPath, Result};
+use crate::diff::ObjectId;
+use crate::ports::Upstream;
+use crate::services::Merges;
+use crate::task::{Graph, Inherited, Reflogs, Task};
+
+impl Merges {
+    /// The target of `task` at `tip`, as `head` stands to it.
+    pub(crate) fn upstream(
+        &self,
+        task: &Task,
+        tip: &ObjectId,
+        head: &ObjectId,
+    ) -> Result<Upstream> {
+        let branch = task.require_branch()?;
+        self.upstream_of((&task.target, tip), (branch, head), task.absorbed())
+    }
+
+    pub(crate) fn upstream_of(
+        &self,
+        (target, tip): (&BranchName, &ObjectId),
+        (branch, head): (&BranchName, &ObjectId),
+        mut absorbed: Vec<ObjectId>,
+    ) -> Result<Upstream> {
+        let git = &self.git;
+        let setup = git.target_setup(target)?;
+        let remote_tip = setup.remote_tip.filter(|remote| remote != tip);
+        let key = (target, tip, branch, head, &absorbed, &remote_tip);
+        let inherited = self.objects.cached("inherited", key, || {
+            let mut reflogs = Reflogs {
+                target: git.reflog(target)?,
+                branch: Vec::new(),
+            };
+            let others = absorbed
+                .iter()
+                .chain(&remote_tip)
+                .chain(reflogs.replaced_tips());
+            let mut from: Vec<ObjectId> = others.filter(|id| *id != tip).cloned().collect();
+            if from.is_empty() {
+                return Ok(Inherited::default());
+            }
+            from.push(head.clone());
+            let graph = Graph(git.commits(&from, std::slice::from_ref(tip))?);
+            if from[..from.len() - 1].iter().any(|id| graph.has(id)) {
+                reflogs.branch = git.reflog(branch)?;
+            }
+            let copies = self.rebased_copies(&graph, head, &absorbed)?;
+            let remote_tip = remote_tip.as_ref();
+            Ok(Inherited::find(
+                &graph, head, &absorbed, &copies, remote_tip, &reflogs,
+            ))
+        })?;
+        absorbed.extend(inherited.unrecorded);
+        Ok(Upstream {
+            tip: tip.clone(),
+            absorbed,
+            dropped: inherited.dropped,
+            incoming: inherited.incoming,
+            rules: Some(setup.rules),
+            drivers_from: match setup.has_drivers {
+                true => self.branches.top_level_tip(target)?,
+                false => None,
+            },
+        })
+    }
+
+    /// `git rebase` onto a target that dropped a commit copies that commit, along with the task's.
+    fn rebased_copies(
+        &self,
+        graph: &Graph,
+        head: &ObjectId,
+        absorbed: &[ObjectId],
+    ) -> Result<Vec<ObjectId>> {
+        let pairs = graph.copies(head, absorbed);
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let commits = pairs.iter().flatten();
+        let steps = Vec::from_iter(commits.map(|it| (it.parents[0].clone(), it.id.clone())));
+        let changed = self.git.changed_paths(&steps)?;
+        let is_copy = |paths: &[Vec<RepoPath>]| {
+            let original = HashSet::<_>::from_iter(&paths[1]);
+            paths[0].iter().all(|path| original.contains(path))
+        };
+        let copies = pairs.iter().zip(changed.chunks_exact(2));
+        let copies = copies.take_while(|(_, paths)| is_copy(paths));
+        Ok(copies.map(|([copy, _], _)| copy.id.clone()).collect())
+    }
+}

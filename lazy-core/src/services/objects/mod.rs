@@ -1,0 +1,161 @@
+//! What follows from git objects alone, cached by their ids.
+
+mod single_flight;
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::base::{RepoPath, Result, to_json};
+use crate::diff::{
+    Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, Side, secret,
+};
+use crate::ports::{Cache, Git, Renames};
+use crate::task::CommitRange;
+
+pub(crate) use single_flight::SingleFlight;
+
+/// Raised whenever a cached value would come out differently, or in another shape, so that no older
+/// one is read. Values are in postcard's format, which is quick because it names no field.
+const CACHE_VERSION: u32 = 3;
+
+/// Reads git objects, and caches what follows from them.
+pub(crate) struct Objects {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) cache: Arc<dyn Cache>,
+    pub(crate) single_flight: Arc<SingleFlight>,
+}
+
+impl Objects {
+    /// The value of `compute`, which must depend on nothing but `key`.
+    pub(crate) fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        what: &str,
+        key: impl Serialize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let key = cache_key(what, key);
+        let claim = self.single_flight.claim(key);
+        let kept = self.cache.get(&key);
+        // Decoding a large value takes a while, and need not wait for others that do the same.
+        let _claim = kept.is_none().then_some(claim);
+        if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
+            return Ok(value);
+        }
+        let value = compute()?;
+        self.cache(&key, &value);
+        Ok(value)
+    }
+
+    fn cache(&self, key: &Digest, value: &impl Serialize) {
+        let bytes = postcard::to_allocvec(value).expect("a cached value knows its length");
+        self.cache.put(key, &bytes);
+    }
+
+    pub(crate) fn replace_cached(&self, what: &str, key: impl Serialize, value: &impl Serialize) {
+        self.cache(&cache_key(what, key), value);
+    }
+
+    /// `span.head` may be a tree.
+    pub(crate) fn change(&self, range: &CommitRange) -> Result<Change> {
+        self.cached("change", range, || {
+            let (old, new) = self.sides(range)?;
+            Ok(self.git.change(&old, &new, Renames::Detect)?)
+        })
+    }
+
+    pub(crate) fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
+        self.cached("tree", commit, || Ok(self.git.tree_of(commit)?))
+    }
+
+    /// The summary of each file of the change of `range`.
+    pub(crate) fn summaries(&self, range: &CommitRange) -> Result<Vec<FileSummary>> {
+        self.cached("summaries", range, || {
+            self.summarise(&self.change(range)?.entries().iter().collect::<Vec<_>>())
+        })
+    }
+
+    pub(crate) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {
+        self.map_files(entries, |at, old, new| FileSummary {
+            // Searched here, so that the `secret` gate need not read every file again.
+            may_have_secret: matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty()),
+            ..FileDiff::new(entries[at], old, new).summary()
+        })
+    }
+
+    /// What `work` makes of each entry's index and contents, in order. It runs on all cores.
+    pub(crate) fn map_files<T: Send>(
+        &self,
+        entries: &[&Entry],
+        work: impl Fn(usize, Content<'_>, Content<'_>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let results = Mutex::new(Vec::with_capacity(entries.len()));
+        if !entries.is_empty() {
+            self.git.visit(entries, &|at, old, new| {
+                let result = work(at, old, new);
+                results
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((at, result));
+                ControlFlow::Continue(())
+            })?;
+        }
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_by_key(|&(at, _)| at);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// What `work` makes of each blob's bytes. It is not asked about one that is too large to read.
+    pub(crate) fn map_blobs<T: Send>(
+        &self,
+        blobs: &[(&RepoPath, &Blob)],
+        work: impl Fn(&[u8]) -> Option<T> + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let entry = |&(path, blob): &(&RepoPath, &Blob)| Entry {
+            path: path.clone(),
+            old_path: None,
+            old: None,
+            new: Some(blob.clone()),
+        };
+        let entries: Vec<Entry> = blobs.iter().map(entry).collect();
+        self.map_files(
+            &entries.iter().collect::<Vec<_>>(),
+            |_, _, content| match content {
+                Content::Bytes(bytes) => work(bytes),
+                Content::Absent | Content::TooLarge(_) => None,
+            },
+        )
+    }
+
+    /// The bytes of one side of a changed file, if it has that side and is not too large.
+    pub(crate) fn file_bytes(&self, entry: &Entry, side: Side) -> Result<Option<Vec<u8>>> {
+        let blobs: Vec<_> = entry
+            .blob(side)
+            .map(|blob| (&entry.path, blob))
+            .into_iter()
+            .collect();
+        Ok(self
+            .map_blobs(&blobs, |bytes| Some(bytes.to_vec()))?
+            .pop()
+            .flatten())
+    }
+
+    /// The two commits or trees that the change of `range` compares.
+    fn sides(&self, range: &CommitRange) -> Result<(ObjectId, ObjectId)> {
+        let preview = self.cached("sides", range, || {
+            Ok(self.git.preview_sides(&range.base, &range.head)?)
+        })?;
+        Ok(preview.unwrap_or_else(|| (range.base.clone(), range.head.clone())))
+    }
+}
+
+fn cache_key(what: &str, key: impl Serialize) -> Digest {
+    Digest::of(&to_json(&(
+        CACHE_VERSION,
+        env!("CARGO_PKG_VERSION"),
+        what,
+        key,
+    )))
+}

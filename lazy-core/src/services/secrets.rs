@@ -1,0 +1,222 @@
+//! Finding the credentials that a task's commits, or its uncommitted files, add.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{Branches, Merging, Objects, TaskLog, WorkFiles};
+use crate::accept::{REMOVE_SECRETS, Secret, secrets_left_out};
+use crate::base::{Coded, RepoPath, Result, TaskCode, text};
+use crate::diff::secret::{self, Match};
+use crate::diff::{Blob, Entry, ObjectId};
+use crate::ports::{AgentRunner, Checkout, Git, Renames, ScanMode, Worktrees};
+use crate::task::Task;
+use crate::view::Outline;
+
+/// The files that one commit changes, or that are uncommitted.
+type Diff<'a> = (Option<&'a ObjectId>, &'a [Entry]);
+
+#[derive(Debug, thiserror::Error)]
+#[error("The merge was not committed, since it would add credentials:\n{}\n\n{REMOVE_SECRETS}", text::bullets(.0, 20))]
+struct SecretInMerge(Vec<Secret>);
+
+impl Coded for SecretInMerge {
+    fn code(&self) -> &'static str {
+        "secret"
+    }
+}
+
+/// Finds the credentials that a task adds.
+pub(crate) struct Secrets {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) agent_runner: Arc<dyn AgentRunner>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) branches: Arc<Branches>,
+    pub(crate) work_files: Arc<WorkFiles>,
+}
+
+impl Secrets {
+    /// The credentials that the task's commits add, each with the first commit to add it to its file.
+    pub(crate) fn in_commits(&self, outline: &Outline, merging: &Merging) -> Result<Vec<Secret>> {
+        let Merging {
+            upstream, range, ..
+        } = merging;
+        self.objects.cached("secrets", (upstream, range), || {
+            let landed: Vec<ObjectId> = upstream.commits().cloned().collect();
+            let commits = self.git.commit_diffs(&range.head, &landed)?;
+            // The files of the change were searched when they were read for their summaries.
+            let (change, summaries) = (outline.change.entries(), self.objects.summaries(range)?);
+            let without = change
+                .iter()
+                .zip(&summaries)
+                .filter(|(_, summary)| !summary.may_have_secret);
+            let clean = without
+                .filter_map(|(entry, _)| Some(&entry.new.as_ref()?.id))
+                .collect();
+
+            let diffs: Vec<Diff<'_>> = commits
+                .iter()
+                .map(|it| (Some(&it.commit), &*it.entries))
+                .collect();
+            let mut secrets = self.added_secrets(&diffs, &clean)?;
+            let in_change = self.added_secrets(&[(Some(&range.head), change)], &clean)?;
+            let place = |secret: &Secret| (secret.path.clone(), secret.digest);
+            let at_head: HashSet<_> = in_change.iter().map(place).collect();
+            secrets.extend(in_change);
+            let mut seen = HashSet::new();
+            secrets.retain_mut(|secret| {
+                secret.in_change = at_head.contains(&place(secret));
+                seen.insert(place(secret))
+            });
+            Ok(secrets)
+        })
+    }
+
+    /// The credentials that a commit of all the work in `checkout` would add, less the approved ones.
+    fn uncommitted_secrets(&self, task: &Task, checkout: &Checkout) -> Result<Vec<Secret>> {
+        let snapshot =
+            self.work_files
+                .snapshot(task, &checkout.path, checkout.main, ScanMode::Quick)?;
+        let Some(head) = checkout
+            .head
+            .as_ref()
+            .filter(|_| !snapshot.uncommitted.is_clean())
+        else {
+            return Ok(Vec::new());
+        };
+        let git = &self.git;
+        let change = git.change(head, &snapshot.tree, Renames::Ignore)?;
+        let mut secrets = self.added_secrets(&[(None, change.entries())], &HashSet::new())?;
+        secrets.retain(|secret| !task.approved_secrets.contains_key(&secret.digest));
+        // A merge in progress brings in the target's own test data.
+        if let Some(tip) = self
+            .branches
+            .tip(&task.target)?
+            .filter(|_| !secrets.is_empty())
+        {
+            let mut paths: Vec<RepoPath> =
+                secrets.iter().map(|secret| secret.path.clone()).collect();
+            paths.dedup();
+            let blobs = git.lookup(&tip, &paths)?;
+            let files = paths
+                .iter()
+                .zip(&blobs)
+                .filter_map(|(path, blob)| Some((path, blob.as_ref()?)));
+            let known: HashSet<_> = self
+                .secrets_in(files)?
+                .into_values()
+                .flatten()
+                .map(|found| found.digest)
+                .collect();
+            secrets.retain(|secret| !known.contains(&secret.digest));
+        }
+        Ok(secrets)
+    }
+
+    /// The credentials that keep files of the task's checkout out of lazy's commits.
+    pub(crate) fn left_out(&self, code: &TaskCode) -> Result<Vec<Secret>> {
+        let (task, checkouts) = (self.log.load(code)?, self.worktrees.list()?);
+        Checkout::of(&task, &checkouts).map_or(Ok(Vec::new()), |checkout| {
+            self.uncommitted_secrets(&task, checkout)
+        })
+    }
+
+    /// Narrows a commit of the paths `only` (all, if it is empty) to the files without a new
+    /// credential. `None` if that leaves no file.
+    pub(crate) fn without_secrets(
+        &self,
+        task: &Task,
+        checkout: &Checkout,
+        only: Vec<RepoPath>,
+    ) -> Result<Option<Vec<RepoPath>>> {
+        let secrets = self.uncommitted_secrets(task, checkout)?;
+        let Some(notice) = secrets_left_out(&secrets) else {
+            return Ok(Some(only));
+        };
+        // A merge is committed whole or not at all.
+        if checkout.operation.is_some() {
+            return Err(SecretInMerge(secrets).into());
+        }
+        self.agent_runner.log(&task.code, &notice);
+        let barred: HashSet<&RepoPath> = secrets.iter().map(|secret| &secret.path).collect();
+        let is_asked =
+            |path: &&RepoPath| only.is_empty() || only.iter().any(|asked| path.is_within(asked));
+        let uncommitted = self.worktrees.uncommitted(&checkout.path)?;
+        let rest: Vec<RepoPath> = uncommitted
+            .paths()
+            .filter(is_asked)
+            .filter(|path| !barred.contains(path))
+            .cloned()
+            .collect();
+        Ok((!rest.is_empty()).then_some(rest))
+    }
+
+    /// The credentials that a diff has on its new side and nowhere on its old one, so that moving
+    /// one adds none. The blobs in `clean` are known to hold none, and are not read.
+    fn added_secrets(&self, diffs: &[Diff<'_>], clean: &HashSet<&ObjectId>) -> Result<Vec<Secret>> {
+        let entries = || {
+            (0..)
+                .zip(diffs)
+                .flat_map(|(diff, &(_, entries))| entries.iter().map(move |entry| (diff, entry)))
+        };
+        let new = entries().filter_map(|(_, entry)| Some((&entry.path, entry.new.as_ref()?)));
+        let in_new = self.secrets_in(new.filter(|(_, blob)| !clean.contains(&blob.id)))?;
+        let mut added: Vec<(usize, &RepoPath, &Match)> = entries()
+            .flat_map(|(diff, entry)| {
+                matches(&in_new, &entry.new).map(move |found| (diff, &entry.path, found))
+            })
+            .collect();
+        // Most are in the same file's old version, and then the diff's other files need not be read.
+        for whole_diff in [false, true] {
+            let scope = |diff, path| (diff, (!whole_diff).then_some(path));
+            let scopes: HashSet<_> = added
+                .iter()
+                .map(|&(diff, path, _)| scope(diff, path))
+                .collect();
+            let old =
+                || entries().filter(|&(diff, entry)| scopes.contains(&scope(diff, &entry.path)));
+            let in_old = self.secrets_in(
+                old().filter_map(|(_, entry)| Some((&entry.path, entry.old.as_ref()?))),
+            )?;
+            let known: HashSet<_> = old()
+                .flat_map(|(diff, entry)| {
+                    matches(&in_old, &entry.old).map(move |found| (diff, found.digest))
+                })
+                .collect();
+            added.retain(|&(diff, _, found)| !known.contains(&(diff, found.digest)));
+        }
+        let secret = |(diff, path, found): (usize, &RepoPath, &Match)| Secret {
+            commit: diffs[diff].0.cloned(),
+            path: path.clone(),
+            line: found.line,
+            kind: found.kind.into(),
+            digest: found.digest,
+            in_change: true,
+        };
+        Ok(added.into_iter().map(secret).collect())
+    }
+
+    /// The credentials in each blob. A blob is read once, however often it is given.
+    fn secrets_in<'a>(
+        &self,
+        files: impl Iterator<Item = (&'a RepoPath, &'a Blob)>,
+    ) -> Result<HashMap<&'a ObjectId, Vec<Match>>> {
+        let mut seen = HashSet::new();
+        let files: Vec<_> = files.filter(|&(_, blob)| seen.insert(&blob.id)).collect();
+        let found = self
+            .objects
+            .map_blobs(&files, |bytes| Some(secret::find(bytes)))?;
+        let ids = files.iter().map(|&(_, blob)| &blob.id);
+        Ok(ids
+            .zip(found.into_iter().map(Option::unwrap_or_default))
+            .collect())
+    }
+}
+
+fn matches<'a>(
+    found: &'a HashMap<&'a ObjectId, Vec<Match>>,
+    blob: &'a Option<Blob>,
+) -> impl Iterator<Item = &'a Match> {
+    blob.iter().filter_map(|blob| found.get(&blob.id)).flatten()
+}

@@ -1,0 +1,232 @@
+//! Merging a task's target into it.
+
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+
+use super::{
+    Branches, Checkouts, GitHooks, Lander, Merges, Objects, PendingMerge, Progress, Receipt,
+    TaskLog, Watch, WorktreeError,
+};
+use crate::accept::HookFailure;
+use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
+use crate::config::MergeStyle;
+use crate::diff::ObjectId;
+use crate::ports::{Advanced, Checkout, Git, NewCommit, Upstream, Worktrees};
+use crate::task::{Event, Task, Who};
+
+/// How to sync.
+#[derive(Clone, Copy, Debug)]
+pub struct Syncing {
+    /// Whether a merge that conflicts is left in the worktree.
+    pub resolve: bool,
+    /// Whether git's hooks can refuse. Only the owner can turn that off.
+    pub verify: bool,
+}
+
+/// What a sync did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Synced {
+    UpToDate,
+    /// The task's branch is now at this commit.
+    Merged(ObjectId),
+    /// The merge is left in the worktree, with conflict markers in these files.
+    ToResolve {
+        worktree: Utf8PathBuf,
+        conflicts: Vec<RepoPath>,
+    },
+}
+
+/// The sync changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SyncError {
+    #[error(
+        "Task {task} conflicts with `{target}` in:\n{}\n\nNothing was changed. To leave the merge in its worktree, to be resolved there:\n\n  lazy sync {task} --resolve",
+        text::bullets(.conflicts, 20)
+    )]
+    Conflict {
+        task: TaskCode,
+        target: BranchName,
+        conflicts: Vec<RepoPath>,
+    },
+    #[error("The merge conflicts, and the worktree of task {0} has uncommitted changes:\n{files}\n\nCommit them first, so that they are not mixed up with it.", files = text::bullets(.1, 20))]
+    Dirty(TaskCode, Vec<RepoPath>),
+    #[error(
+        "A hook refused the merge, and nothing was changed. {1}\n\nFix what it names. A person at a terminal can merge without this hook:\n\n  lazy sync {0} --no-verify"
+    )]
+    HookRefused(TaskCode, Box<HookFailure>),
+    #[error("{0}\n\n{1}")]
+    Busy(String, &'static str),
+}
+
+impl Coded for SyncError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Conflict { .. } => "conflict",
+            Self::HookRefused(..) => "hook-refused",
+            Self::Dirty(..) | Self::Busy(..) => "dirty-worktree",
+        }
+    }
+}
+
+/// Merges a task's target into it.
+pub(crate) struct Syncer {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) branches: Arc<Branches>,
+    pub(crate) merges: Arc<Merges>,
+    pub(crate) git_hooks: Arc<GitHooks>,
+    pub(crate) checkouts: Arc<Checkouts>,
+    pub(crate) lander: Arc<Lander>,
+}
+
+impl Syncer {
+    /// The caller holds the task's lock.
+    pub(crate) fn merge_target(
+        &self,
+        task: &Task,
+        by: &Who,
+        how: Syncing,
+        watch: &Watch,
+    ) -> Result<Synced> {
+        let (git, code, branch) = (&self.git, &task.code, task.require_branch()?);
+        let checkouts = self.worktrees.list()?;
+        if let Some(off_branch) =
+            Checkout::of(task, &checkouts).and_then(|checkout| checkout.off_branch(task))
+        {
+            return Err(WorktreeError::OffBranch(code.clone(), off_branch).into());
+        }
+        let (head, tip) = (
+            self.branches.require_tip(branch)?,
+            self.branches.require_tip(&task.target)?,
+        );
+        // A sync brings the target as it is here, whatever its remote branch has.
+        let upstream = Upstream {
+            incoming: None,
+            ..self.merges.upstream(task, &tip, &head)?
+        };
+        let bases = self.merges.merge_bases(&upstream, &head)?;
+        if bases == [tip.clone()] {
+            return Ok(Synced::UpToDate);
+        }
+        let merge = git.merge_into(&upstream, &head)?;
+        if bases.contains(&tip) && merge.tree == self.objects.tree_of(&head)? {
+            return Ok(Synced::UpToDate);
+        }
+        let message = format!("Merge {} into {branch}\n", task.target);
+        if !merge.conflicts.is_empty() {
+            return match how.resolve {
+                true => self.leave_merge(task, &upstream, &message, watch),
+                false => Err(SyncError::Conflict {
+                    task: code.clone(),
+                    target: task.target.clone(),
+                    conflicts: merge.conflicts,
+                }
+                .into()),
+            };
+        }
+        let hooks = self.git_hooks.if_any(task, watch)?;
+        let warn = |text: &String| watch.tell(Progress::Warning(text));
+        let new = match bases.contains(&head) && git.is_ancestor(&head, &tip)? {
+            true => tip.clone(),
+            false => {
+                let mut merge = PendingMerge {
+                    branch: branch.clone(),
+                    tip: head.clone(),
+                    merged: tip.clone(),
+                    tree: merge.tree,
+                    style: MergeStyle::Merge,
+                    message,
+                };
+                if let Some(hooks) = &hooks {
+                    let ran = hooks.before_merge(merge.clone(), how.verify)?;
+                    ran.warnings.iter().for_each(warn);
+                    merge.message = ran
+                        .verified
+                        .map_err(|failure| SyncError::HookRefused(code.clone(), failure))?;
+                }
+                let commit = NewCommit {
+                    tree: &merge.tree,
+                    parents: &merge.parents(),
+                    message: &merge.message,
+                    published: true,
+                };
+                self.lander
+                    .commit_merge(commit, matches!(by, Who::Person(_)))?
+            }
+        };
+        git.keep(code, &[&head, &new])?;
+        let mut events = vec![Event::HeadSeen(head.clone()), Event::HeadSeen(new.clone())];
+        events.extend(synced(task, &upstream));
+        let receipt = Receipt {
+            task: code.clone(),
+            by: by.clone(),
+            events,
+        };
+        let advanced = self.lander.advance(
+            &self.lander.lock(watch)?,
+            branch,
+            (&head, &new),
+            None,
+            hooks.is_some(),
+            &receipt,
+        )?;
+        let (cause, remedy) = match advanced {
+            Advanced::Landed { .. } => {
+                if let Some(hooks) = hooks {
+                    hooks
+                        .after_merge(branch, &head, MergeStyle::Merge)?
+                        .iter()
+                        .for_each(warn);
+                }
+                return Ok(Synced::Merged(new));
+            }
+            Advanced::Busy(busy) => busy.explain(branch),
+            Advanced::BranchMoved | Advanced::VerifyFailed => {
+                (format!("`{branch}` moved during the merge."), "Try again.")
+            }
+        };
+        Err(SyncError::Busy(cause, remedy).into())
+    }
+
+    fn leave_merge(
+        &self,
+        task: &Task,
+        upstream: &Upstream,
+        message: &str,
+        watch: &Watch,
+    ) -> Result<Synced> {
+        let worktree = self.checkouts.ensure_worktree(&task.code, watch)?;
+        if let Some(place) = self
+            .checkouts
+            .worktree_status(&self.log.load(&task.code)?)?
+            .filter(|place| !place.uncommitted.is_clean())
+        {
+            return Err(SyncError::Dirty(
+                task.code.clone(),
+                place.uncommitted.paths().cloned().collect(),
+            )
+            .into());
+        }
+        // Whoever concludes the merge may do so with git alone, and an aborted one loses nothing by this.
+        let synced_with = Vec::from_iter(upstream.dropped.iter().chain([&upstream.tip]));
+        self.git.keep(&task.code, &synced_with)?;
+        self.log
+            .record(&task.code, &Who::Lazy, |_| Ok(synced(task, upstream)))?;
+        let conflicts = self.worktrees.begin_merge(&worktree, upstream, message)?;
+        Ok(Synced::ToResolve {
+            worktree,
+            conflicts,
+        })
+    }
+}
+
+/// Records the target's tip, after any dropped commits that only the reflog has told of so far.
+fn synced(task: &Task, upstream: &Upstream) -> Vec<Event> {
+    let recorded = task.absorbed();
+    let found = (upstream.absorbed.iter()).filter(|id| !recorded.contains(id));
+    let tips = found.chain([&upstream.tip]);
+    tips.cloned().map(Event::Synced).collect()
+}

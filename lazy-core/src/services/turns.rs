@@ -1,0 +1,98 @@
+//! Ending turns, and noticing that a supervisor has died.
+
+use std::sync::Arc;
+
+use super::{Branches, LockKey, Locks, TaskLog};
+use crate::base::{Result, TaskCode};
+use crate::ports::{AgentRunner, Lock, Rows, Store};
+use crate::task::{Ending, Event, Task, TurnEvent, Who};
+
+/// Ends turns, and notices those whose supervisor has died.
+pub(crate) struct Turns {
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) agent_runner: Arc<dyn AgentRunner>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) branches: Arc<Branches>,
+}
+
+impl Turns {
+    /// Ends the turn of each working task whose supervisor has died.
+    pub(crate) fn notice_deaths(&self) -> Result<()> {
+        for row in self.store.rows(Rows::Working)? {
+            self.notice_death(&row.code)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the task's turn if its supervisor has died. Returns whether the task may have changed.
+    pub(crate) fn notice_death(&self, code: &TaskCode) -> Result<bool> {
+        let agents = &self.agent_runner;
+        if agents.is_supervised(code)? {
+            return Ok(false);
+        }
+        let _launching = self.lock_launch(code)?;
+        if !agents.is_supervised(code)? {
+            let cause = "The process that supervised it was killed, or the machine went down. \
+                         What the agent had not committed is still in the worktree.";
+            agents.dismiss(code)?;
+            let turn = self.log.load(code)?.turns.len();
+            self.end_turn(code, turn, Ending::Interrupted, Some(cause))?;
+        }
+        Ok(true)
+    }
+
+    /// Takes the lock that is held from a turn's opening until its supervisor has enlisted.
+    pub(crate) fn lock_launch(&self, code: &TaskCode) -> Result<Box<dyn Lock>> {
+        Ok(self.locks.lock(LockKey::Launch(code))?)
+    }
+
+    /// Gives this turn its ending, unless it has one.
+    pub(crate) fn end_turn(
+        &self,
+        code: &TaskCode,
+        number: usize,
+        ending: Ending,
+        cause: Option<&str>,
+    ) -> Result<()> {
+        let runs = |task: &Task| {
+            task.running_turn()
+                .is_some_and(|turn| turn.number == number)
+        };
+        let task = self.log.load(code)?;
+        if !runs(&task) {
+            return Ok(());
+        }
+        // Logged first: whoever follows the log stops reading when the turn ends.
+        let line = format!("Turn {number} ended: {}", ending.as_str());
+        let line = cause.map_or_else(|| line.clone(), |cause| format!("{line}. {cause}"));
+        let agents = &self.agent_runner;
+        agents.log(code, &line);
+        let cause = cause.map(String::from);
+        let is_orphaned = ending == Ending::Interrupted && !agents.is_supervised(code)?;
+        let last_alive = agents.last_supervised(code).filter(|_| is_orphaned);
+        let ended = Event::Turn(TurnEvent::Ended {
+            ending,
+            cause,
+            last_alive,
+        });
+        // The agent may have made commits that lazy has not seen. A turn ends even if git fails.
+        let head = ending
+            .is_abnormal()
+            .then(|| self.branches.new_head(&task).ok());
+        let events: Vec<Event> = head
+            .flatten()
+            .flatten()
+            .into_iter()
+            .chain([ended])
+            .collect();
+        self.log.record(code, &Who::Lazy, |task| {
+            Ok(if runs(task) {
+                events.clone()
+            } else {
+                Vec::new()
+            })
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What an accept answers with.
+
+use serde::Serialize;
+
+use crate::accept::{self, Verdict};
+use crate::base::{TaskCode, text};
+use crate::diff::ObjectId;
+use crate::services::Evaluation;
+use crate::task::{Task, TaskRow};
+
+/// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Acceptance {
+    pub(super) task: TaskCode,
+    pub(super) accepted: bool,
+    pub(super) commit: Option<ObjectId>,
+    #[serde(flatten)]
+    pub(super) verdict: Verdict,
+    pub(super) notes: Vec<String>,
+}
+
+impl Acceptance {
+    /// Whether the task is now accepted. If not, the [verdict](Self::verdict) says why.
+    pub fn accepted(&self) -> bool {
+        self.accepted
+    }
+
+    /// The commit that landed. There is none if the work had reached the target some other way.
+    pub fn commit(&self) -> Option<&str> {
+        self.commit.as_ref().map(ObjectId::as_str)
+    }
+
+    /// The blockers and the notices.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// What else to tell a person: an unusual `lazy.toml`, and what clean-up did or could not do.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    pub(super) fn refused(evaluation: Evaluation) -> Self {
+        let review = evaluation.review;
+        let verdict = accept::decide(&review.facts);
+        Self {
+            task: review.outline.task.code,
+            accepted: false,
+            commit: None,
+            verdict,
+            notes: review.notes,
+        }
+    }
+}
+
+/// What an accepted task leaves unfinished: its feedback and its subtasks.
+pub(super) fn left_behind(
+    task: &Task,
+    subtasks: &[TaskRow],
+) -> impl Iterator<Item = String> + use<> {
+    let queued = task.queued_comments().count();
+    let unheard = format!(
+        "{} never reached the agent of task {}.",
+        text::count(queued, "queued comment"),
+        task.code
+    );
+    let open: Vec<_> = subtasks
+        .iter()
+        .filter(|row| row.status.is_open())
+        .map(|row| &row.code)
+        .collect();
+    let moved = format!(
+        "Its open subtasks now land on `{}`: {}.",
+        task.target,
+        text::list(&open, 20)
+    );
+    [
+        (queued > 0).then_some(unheard),
+        (!open.is_empty()).then_some(moved),
+    ]
+    .into_iter()
+    .flatten()
+}

@@ -1,0 +1,126 @@
+//! Running the accept check by itself, without merging.
+
+use super::Accepts;
+use crate::accept::{self, Blocker};
+use crate::base::{Coded, Result, TaskCode};
+use crate::check::CheckRecord;
+use crate::config::CheckIn;
+use crate::ports::ScanMode;
+use crate::services::{Gates, Watch};
+use crate::task::{Action, Actor};
+
+/// The check cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CheckError {
+    #[error(
+        "No accept check is set. Set accept_check under [automation] in lazy.toml; `lazy init` writes one to start from."
+    )]
+    Unset,
+    #[error("{}", .0.message())]
+    Blocked(Blocker),
+}
+
+impl Coded for CheckError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Unset => "no-check",
+            Self::Blocked(blocker) => blocker.code(),
+        }
+    }
+}
+
+/// What `lazy check` found.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub record: CheckRecord,
+    /// Whether it ran on the tree that would land.
+    pub current: bool,
+    /// The refusal that an accept would give for it, unless it passed.
+    pub refusal: Option<Blocker>,
+    pub notes: Vec<String>,
+}
+
+#[doc(hidden)]
+impl Accepts {
+    /// Runs the accept check and records it, without merging.
+    pub fn check(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        check_in: Option<CheckIn>,
+        watch: &Watch,
+    ) -> Result<Checked> {
+        self.access
+            .task_for(actor, Action::Work, code)?
+            .require_branch()?;
+        let _lock = self.access.lock_task(code, watch)?;
+        let mut evaluation = self.evaluator.evaluate(
+            actor,
+            self.changes.outline_of(self.log.load(code)?, None)?,
+            ScanMode::Quick,
+        )?;
+        evaluation.review.outline.task.require_open()?;
+        evaluation
+            .settings
+            .require()?
+            .accept_check()
+            .ok_or(CheckError::Unset)?;
+        let facts = &mut evaluation.review.facts;
+        facts.check_in = check_in.unwrap_or(facts.check_in);
+        facts
+            .flags
+            .extend(check_in.map(|place| format!("--check-in {place}")));
+        let merges = facts.check_in == CheckIn::Merge;
+        let in_the_way = |blocker: &&Blocker| match blocker.code() {
+            "conflict" => merges,
+            code => matches!(code, "branch-missing" | "target-missing" | "cannot-judge"),
+        };
+        if let Some(blocker) = evaluation.review.verdict.blockers().iter().find(in_the_way) {
+            return Err(CheckError::Blocked(blocker.clone()).into());
+        }
+        let gates = Gates {
+            pre_accept: Vec::new(),
+            ..Gates::of(&evaluation)
+        };
+        let request = self.access.request(actor, code);
+        let ran = request.during(watch, |watch| {
+            self.gate_runner.run(&evaluation, gates, watch)
+        })?;
+        let record = ran.record().expect("a check is set");
+        let key = evaluation
+            .mergeable()
+            .preview
+            .check_key(&evaluation.settings.config);
+        let current =
+            (record.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some());
+        let mut facts = evaluation.review.facts;
+        // Work that was uncommitted beforehand is no fault of the check's.
+        let worktree_status = facts.worktree_status.take();
+        ran.add_to(&mut facts);
+        let refusal = accept::decide(&facts)
+            .blockers
+            .into_iter()
+            .rfind(|blocker| {
+                blocker.code().starts_with("check-") || blocker.code() == "dirty-worktree"
+            });
+        let mut notes = evaluation.review.notes;
+        notes.extend(ran.notes);
+        let is_dirty = worktree_status.is_some_and(|place| !place.is_clean());
+        let target = &facts.target;
+        if !facts.conflicts.is_empty() {
+            notes.push(format!(
+                "The task conflicts with `{target}`, so the check ran without the merge."
+            ));
+        } else if is_dirty && record.fresh {
+            notes.push("The check ran without the worktree's uncommitted work.".into());
+        } else if is_dirty {
+            notes.push(format!("The check ran with the worktree's uncommitted work, which an accept would refuse, and without merging `{target}`."));
+        }
+        Ok(Checked {
+            record,
+            current,
+            refusal,
+            notes,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Checking and merging tasks.
+
+mod acceptance;
+mod check;
+mod hooks;
+mod merge;
+mod options;
+
+use std::sync::Arc;
+
+use crate::ports::{Git, Hooks, Store, Worktrees};
+use crate::services::{
+    Access, Changes, Cleanup, Configs, Evaluator, GateRunner, GitHooks, Lander, Locks, Merges,
+    TaskLog,
+};
+
+pub use acceptance::Acceptance;
+pub use check::{CheckError, Checked};
+pub(crate) use hooks::AcceptHooks;
+pub use options::AcceptOptions;
+
+/// Checks and merges tasks. [`Project::accepts`](crate::Project::accepts) gives it.
+pub struct Accepts {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) hooks: Arc<dyn Hooks>,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) configs: Arc<Configs>,
+    pub(crate) merges: Arc<Merges>,
+    pub(crate) changes: Arc<Changes>,
+    pub(crate) git_hooks: Arc<GitHooks>,
+    pub(crate) cleanup: Arc<Cleanup>,
+    pub(crate) lander: Arc<Lander>,
+    pub(crate) evaluator: Arc<Evaluator>,
+    pub(crate) gate_runner: Arc<GateRunner>,
+    pub(crate) access: Arc<Access>,
+}

@@ -1,0 +1,106 @@
+//! How an accept is asked for.
+
+use crate::base::text;
+use crate::config::{CheckIn, MergeStyle};
+use crate::services::Watch;
+use crate::task::Override;
+
+/// How to accept. The default follows `lazy.toml` and overrides nothing.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct AcceptOptions {
+    pub(super) head: Option<String>,
+    pub(super) check_in: Option<CheckIn>,
+    pub(super) style: Option<MergeStyle>,
+    pub(super) subject: Option<String>,
+    pub(super) reason: Option<String>,
+    pub(super) approve: Vec<String>,
+    pub(super) overrides: Vec<Override>,
+    pub(super) watch: Watch,
+}
+
+impl AcceptOptions {
+    /// Refuses unless the task's head is this commit, which may be abbreviated.
+    pub fn with_head(self, head: impl Into<String>) -> Self {
+        Self {
+            head: Some(head.into()),
+            ..self
+        }
+    }
+
+    /// Runs the check there, whatever `lazy.toml` says. Only the owner can choose the worktree.
+    pub fn with_check_in(self, check_in: CheckIn) -> Self {
+        Self {
+            check_in: Some(check_in),
+            ..self
+        }
+    }
+
+    /// Lands in this style, whatever `lazy.toml` says.
+    pub fn with_style(self, style: MergeStyle) -> Self {
+        Self {
+            style: Some(style),
+            ..self
+        }
+    }
+
+    /// Starts the commit message with the first line of `subject`, in place of the task's goal.
+    pub fn with_subject(self, subject: impl Into<String>) -> Self {
+        Self {
+            subject: Some(subject.into()),
+            ..self
+        }
+    }
+
+    /// Records why, with the accept and in its commit message.
+    pub fn with_reason(self, reason: impl Into<String>) -> Self {
+        Self {
+            reason: Some(reason.into()),
+            ..self
+        }
+    }
+
+    /// Approves the change to this protected file, if the task lands. Only a person can.
+    pub fn with_approved(mut self, path: impl Into<String>) -> Self {
+        self.approve.push(path.into());
+        self
+    }
+
+    /// Reports progress to, and can be stopped through, `watch`.
+    pub fn with_watch(self, watch: Watch) -> Self {
+        Self { watch, ..self }
+    }
+
+    /// Those that are not ways out, as a command line has them.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let chosen = [
+            (
+                "--head",
+                self.head.as_ref().map(|head| format!("{head:.12}")),
+            ),
+            ("--check-in", self.check_in.map(|place| place.to_string())),
+            ("--style", self.style.map(|style| style.to_string())),
+            ("--subject", self.subject.clone()),
+            ("--reason", self.reason.clone()),
+        ];
+        let approved = self
+            .approve
+            .iter()
+            .map(|path| ("--approve-file", Some(path.clone())));
+        let flag = |(flag, value): (&str, Option<String>)| {
+            Some(format!("{flag} {}", text::shell_quote(&value?)))
+        };
+        chosen
+            .into_iter()
+            .chain(approved)
+            .filter_map(flag)
+            .collect()
+    }
+
+    /// Takes one of the command line's three ways out.
+    #[doc(hidden)]
+    pub fn with_override(mut self, given: Override) -> Self {
+        self.overrides.push(given);
+        self
+    }
+}

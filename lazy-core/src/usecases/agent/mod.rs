@@ -1,0 +1,55 @@
+//! Running agents, and the calls that agents make.
+
+mod commit;
+mod justify;
+mod raise;
+mod report;
+mod running;
+mod start;
+mod supervise;
+
+use std::sync::Arc;
+
+use crate::accept::Secret;
+use crate::base::{Result, TaskCode};
+use crate::ports::{AgentRunner, Git, Host, Store};
+use crate::services::{
+    Access, Changes, Checkouts, Commands, Committer, Configs, Lander, Objects, Secrets, Syncer,
+    TaskLog, Turns, WorkFiles,
+};
+use crate::usecases::Reviews;
+
+pub use report::{Filing, ReportError};
+pub(crate) use running::STOPPED;
+pub use running::{Log, Stopped};
+pub use start::{StartError, Started};
+
+/// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) gives it.
+pub struct Agents {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) agent_runner: Arc<dyn AgentRunner>,
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) commands: Arc<Commands>,
+    pub(crate) configs: Arc<Configs>,
+    pub(crate) changes: Arc<Changes>,
+    pub(crate) work_files: Arc<WorkFiles>,
+    pub(crate) secrets: Arc<Secrets>,
+    pub(crate) checkouts: Arc<Checkouts>,
+    pub(crate) committer: Arc<Committer>,
+    pub(crate) lander: Arc<Lander>,
+    pub(crate) syncer: Arc<Syncer>,
+    pub(crate) turns: Arc<Turns>,
+    pub(crate) access: Arc<Access>,
+    pub(crate) reviews: Arc<Reviews>,
+}
+
+#[doc(hidden)]
+impl Agents {
+    /// The credentials that keep files of the task's checkout out of lazy's commits.
+    pub fn secrets_left_out(&self, code: &TaskCode) -> Result<Vec<Secret>> {
+        self.secrets.left_out(code)
+    }
+}

@@ -1,0 +1,65 @@
+//! Raising an item, and declaring the work done.
+
+use super::Agents;
+use crate::accept::WorktreeStatus;
+use crate::base::{RaisedId, Result, TaskCode, text, to_json};
+use crate::services::RaiseError;
+use crate::task::{
+    Action, Actor, Event, MAX_TEXT_BYTES, NewItem, TextError, TurnEvent, optional_text,
+    required_text,
+};
+
+#[doc(hidden)]
+impl Agents {
+    /// Raises a question or a follow-up. An item without a title takes it from its content.
+    pub fn raise(&self, actor: &Actor, code: &TaskCode, mut item: NewItem) -> Result<RaisedId> {
+        if to_json(&item).len() > MAX_TEXT_BYTES {
+            return Err(TextError::TooLong("raised item").into());
+        }
+        item.content = optional_text("content", item.content.as_deref())?;
+        let options = item.options.iter().map(|option| option.trim());
+        item.options = options
+            .filter(|option| !option.is_empty())
+            .map(Into::into)
+            .collect();
+        if item.title.trim().is_empty() {
+            item.title = text::shorten(
+                text::first_line(item.content.as_deref().unwrap_or_default()),
+                120,
+            )
+            .into();
+        }
+        item.title = required_text("title or content", &item.title)?;
+        let task = self.access.act(actor, Action::Report, code, |_| {
+            Ok(vec![Event::Raised(item.clone())])
+        })?;
+        Ok(RaisedId(task.raised.len()))
+    }
+
+    /// Declares the work done, for the task's agent. Returns its checkout if that holds work which
+    /// will not land. lazy commits what a turn of its own leaves, so that is only an agent run by hand.
+    pub fn declare_done(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        note: Option<&str>,
+    ) -> Result<Option<WorktreeStatus>> {
+        let note = optional_text("note", note)?;
+        let task = self.access.act(actor, Action::Report, code, |task| {
+            let open: Vec<RaisedId> = task.blocking_items().map(|raised| raised.id).collect();
+            match open.is_empty() {
+                true => Ok(vec![Event::Turn(TurnEvent::Declared {
+                    note: note.clone(),
+                })]),
+                false => Err(RaiseError::Blocked(open).into()),
+            }
+        })?;
+        Ok(match task.running_turn() {
+            Some(_) => None,
+            None => self
+                .checkouts
+                .worktree_status(&task)?
+                .filter(|place| !place.is_clean()),
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! A running turn, seen from outside: waiting for it, reading its log and stopping it.
+
+use std::time::Duration;
+
+use super::Agents;
+use crate::base::{Result, TaskCode};
+use crate::services::Watch;
+use crate::task::{Action, Actor, Ending, Event, Status, Task, TurnEvent, Who};
+
+const POLL: Duration = Duration::from_millis(50);
+
+pub(crate) const STOPPED: &str = "It was stopped.";
+
+/// What a stop ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    Turn,
+    /// What the agent left running after its last turn.
+    Leftovers,
+    Nothing,
+}
+
+/// A stretch of a task's log.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Log {
+    /// Whole lines, safe on a terminal. It is empty once all that there is has been read.
+    pub text: String,
+    /// The offset to read on from.
+    pub next: u64,
+    /// Whether more may come.
+    pub working: bool,
+}
+
+#[doc(hidden)]
+impl Agents {
+    /// Waits until any of `codes` is not working, and returns all that are not. It returns none
+    /// once `timeout` has passed, or `watch` is cancelled.
+    pub fn wait(
+        &self,
+        actor: &Actor,
+        codes: &[TaskCode],
+        timeout: Option<Duration>,
+        watch: &Watch,
+    ) -> Result<Vec<Task>> {
+        let (host, store) = (&self.host, &self.store);
+        if matches!(actor, Actor::Agent(_)) {
+            for code in codes {
+                actor.may(Action::Direct, Some(&self.access.task(code)?))?;
+            }
+        }
+        let (began, mut seen) = (host.now(), None);
+        loop {
+            let revision = Some(store.revision()?);
+            if seen != revision {
+                seen = revision;
+                let tasks = codes.iter().map(|code| self.access.task(code));
+                let mut tasks = tasks.collect::<Result<Vec<_>>>()?;
+                tasks.retain(|task| task.status() != Status::Working);
+                if !tasks.is_empty() {
+                    return Ok(tasks);
+                }
+            }
+            let waited = Duration::from_millis(host.now().0.saturating_sub(began.0));
+            if timeout.is_some_and(|timeout| waited >= timeout) || watch.cancel.is_cancelled() {
+                return Ok(Vec::new());
+            }
+            host.sleep(POLL);
+            for code in codes {
+                self.turns.notice_death(code)?;
+            }
+        }
+    }
+
+    /// Ends the task's turn, and whatever its agent has left running. Its subtasks go on.
+    pub fn stop(&self, actor: &Actor, code: &TaskCode) -> Result<Stopped> {
+        actor.may(Action::Direct, Some(&self.access.task(code)?))?;
+        let _launching = self.turns.lock_launch(code)?;
+        let task = self.log.load(code)?;
+        let supervised = self.agent_runner.dismiss(code)?;
+        if task.status() == Status::Working {
+            // The supervisor has said so itself, unless it had to be killed.
+            self.turns
+                .end_turn(code, task.turns.len(), Ending::Interrupted, Some(STOPPED))?;
+            return Ok(Stopped::Turn);
+        }
+        Ok(match supervised {
+            true => Stopped::Leftovers,
+            false => Stopped::Nothing,
+        })
+    }
+
+    /// What the task's agent has done in all turns, from `offset` on: 0, or an earlier `next`.
+    pub fn log(&self, code: &TaskCode, offset: u64) -> Result<Log> {
+        // Asked first, so that a log that is said to be over lacks nothing.
+        let working = self.access.task(code)?.status() == Status::Working;
+        let (text, next) = self.agent_runner.read_log(code, offset)?;
+        Ok(Log {
+            text,
+            next,
+            working,
+        })
+    }
+
+    /// Notes that an agent has reached the MCP server, if lazy is running a step of this task.
+    pub fn note_connection(&self, code: &TaskCode) -> Result<()> {
+        if self.log.find(code)?.is_none() {
+            return Ok(());
+        }
+        self.log.record(code, &Who::Lazy, |task| {
+            let step = task.running_turn().and_then(|turn| turn.steps.last());
+            let first = step.is_some_and(|step| !step.connected);
+            Ok(Vec::from_iter(
+                first.then_some(Event::Turn(TurnEvent::Connected)),
+            ))
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,213 @@
+//! Starting a turn.
+
+use camino::Utf8PathBuf;
+
+use super::Agents;
+use crate::base::{Coded, Result, TaskCode, text};
+use crate::config::{AgentName, Config};
+use crate::ports::Container;
+use crate::services::{CommitRefused, Syncing, TaskError, Watch};
+use crate::task::{
+    Action, Actor, Ending, Event, Reviewer, Ruling, Status, Task, TurnEvent, Who, optional_text,
+};
+
+/// A turn that has been launched.
+#[derive(Clone, Debug)]
+pub struct Started {
+    pub turn: usize,
+    pub agent: AgentName,
+    pub worktree: Utf8PathBuf,
+    /// What else to tell whoever started it.
+    pub notes: Vec<String>,
+}
+
+/// No turn was started.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StartError {
+    #[error(
+        "The branch of task {task} is checked out in {checkout}, which lazy did not make, and \
+         there is unfinished work there:\n{}\n\nA turn would commit it as the agent's. Commit or \
+         remove it first.",
+        text::bullets(.work, 20)
+    )]
+    ForeignWork {
+        task: TaskCode,
+        checkout: Utf8PathBuf,
+        work: Vec<String>,
+    },
+    #[error(
+        "The task's agent is `custom`, and lazy.toml names no program for it. Set `command` under [agent]."
+    )]
+    NoCommand,
+}
+
+impl Coded for StartError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::ForeignWork { .. } => "dirty-worktree",
+            Self::NoCommand => "no-agent",
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Agents {
+    /// Launches the task's next turn, which for a new task is its first, with all queued feedback.
+    pub fn start(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Started> {
+        self.unblock(actor, code, None, watch)
+    }
+
+    /// Like [`Self::start`], with `message` as one more comment on the task. From an agent that
+    /// reviews the task, it also answers the open blocking items. A refusal stores nothing of it.
+    pub fn unblock(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        message: Option<&str>,
+        watch: &Watch,
+    ) -> Result<Started> {
+        let message = optional_text("message", message)?;
+        self.startable(actor, code)?;
+        let _lock = self.access.lock_task_first(code, watch)?;
+        let task = self.startable(actor, code)?;
+        let settings = self.configs.settings(Some(&task.target))?;
+        let agent = self.agent_for(&task, settings.require()?)?;
+        self.git.require_identity()?;
+        self.refuse_foreign_work(&task)?;
+
+        let worktree = self.checkouts.ensure_worktree(code, watch)?;
+        self.agent_runner.dismiss(code)?;
+        let (by, mut notes) = (self.access.who(actor)?, settings.notes());
+        notes.extend(self.merge_if_conflicting(actor, code, &by, watch)?);
+        watch.proceed()?;
+        let task = self.open_turn(actor, code, &by, message.as_ref(), watch)?;
+        let open = text::list(task.blocking_items().map(|raised| raised.id), 10);
+        notes.extend((!open.is_empty()).then(|| {
+            format!(
+                "The agent cannot declare the work done until a person has decided what it raised: {open}."
+            )
+        }));
+        Ok(Started {
+            turn: task.turns.len(),
+            agent,
+            worktree,
+            notes,
+        })
+    }
+
+    fn startable(&self, actor: &Actor, code: &TaskCode) -> Result<Task> {
+        let task = self.access.task_for(actor, Action::Direct, code)?;
+        match task.status() {
+            Status::Working => Err(TaskError::Working(task.code).into()),
+            _ => Ok(task),
+        }
+    }
+
+    /// The task's own choice, else the project's, else the agent that has its conversation.
+    pub(super) fn agent_for(&self, task: &Task, config: &Config) -> Result<AgentName> {
+        let last = task.conversation().map(|conversation| conversation.agent);
+        let wanted = task.brief.agent.or(config.agent_name()).or(last);
+        if wanted == Some(AgentName::Custom) && config.agent_command().is_empty() {
+            return Err(StartError::NoCommand.into());
+        }
+        let container = config.runner().map(Container::from);
+        Ok(self.agent_runner.choose(wanted, container)?)
+    }
+
+    fn refuse_foreign_work(&self, task: &Task) -> Result<()> {
+        let place = self.checkouts.worktree_status(task)?;
+        let foreign = place.filter(|place| task.worktree.as_ref() != Some(&place.path));
+        let Some(place) = foreign.filter(|place| !place.is_clean()) else {
+            return Ok(());
+        };
+        let off_branch = place
+            .off_branch
+            .iter()
+            .map(|off_branch| format!("it is {off_branch}"));
+        let files = place.uncommitted.paths().map(ToString::to_string);
+        Err(StartError::ForeignWork {
+            task: task.code.clone(),
+            work: off_branch.chain(files).collect(),
+            checkout: place.path,
+        }
+        .into())
+    }
+
+    /// Leaves a merge that conflicts in the worktree for the agent, and says so.
+    fn merge_if_conflicting(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        by: &Who,
+        watch: &Watch,
+    ) -> Result<Option<String>> {
+        let review = self.reviews.review(actor, code)?;
+        let on_branch =
+            (review.worktree_status.as_ref()).is_some_and(|place| place.off_branch.is_none());
+        if review.conflicts().is_empty() || !on_branch {
+            return Ok(None);
+        }
+        let task = &review.outline.task;
+        match self
+            .committer
+            .commit_leftovers(task, "before a merge", watch)
+        {
+            // The agent must get its work past the hook first.
+            Err(error) if error.cause::<CommitRefused>().is_some() => return Ok(None),
+            committed => committed?,
+        }
+        let how = Syncing {
+            resolve: true,
+            verify: true,
+        };
+        self.syncer.merge_target(task, by, how, watch)?;
+        Ok(Some(format!(
+            "The task conflicts with `{}`, so the agent is given that merge to resolve.",
+            task.target
+        )))
+    }
+
+    fn open_turn(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        by: &Who,
+        message: Option<&String>,
+        watch: &Watch,
+    ) -> Result<Task> {
+        // A subtask that is landing on this branch was judged with no agent at work on it.
+        let landing = self.lander.lock(watch)?;
+        let _launching = self.turns.lock_launch(code)?;
+        let task = self.log.record(code, by, |task| {
+            task.require_open()?;
+            let feedback = message
+                .into_iter()
+                .flat_map(|text| feedback(actor, task, text));
+            let opened = Event::Turn(TurnEvent::Opened { by_hand: false });
+            Ok(feedback.chain([opened]).collect())
+        })?;
+        drop(landing);
+        if let Err(error) = self.agent_runner.launch(code, task.turns.len()) {
+            self.turns
+                .end_turn(code, task.turns.len(), Ending::Failed, Some(&error.message))?;
+            return Err(error.into());
+        }
+        Ok(task)
+    }
+}
+
+fn feedback(actor: &Actor, task: &Task, text: &str) -> Vec<Event> {
+    let comment = Event::Commented {
+        body: text.into(),
+        anchor: None,
+    };
+    let reviews = task.reviewer == Reviewer::Agent
+        && matches!(actor, Actor::Agent(_) | Actor::Lead | Actor::TrustedLead);
+    let answered = task.blocking_items().filter(|_| reviews);
+    let answers = answered.map(|raised| Event::Decided {
+        item: raised.id,
+        ruling: Ruling::Responded,
+        text: Some(text.into()),
+    });
+    [comment].into_iter().chain(answers).collect()
+}

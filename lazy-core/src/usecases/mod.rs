@@ -1,0 +1,14 @@
+//! What a frontend or an embedder can ask for, in five groups. A use case gathers facts through the
+//! services, asks a rule, and applies the answer.
+
+mod accept;
+mod agent;
+mod review;
+mod task;
+mod team;
+
+pub use accept::{AcceptOptions, Acceptance, Accepts, CheckError, Checked};
+pub use agent::{Agents, Filing, Log, ReportError, StartError, Started, Stopped};
+pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews, Verb};
+pub use task::{CloseError, Closing, NewLink, NewTask, Tasks};
+pub use team::{Dashboard, DashboardLock, SignedIn, Team};

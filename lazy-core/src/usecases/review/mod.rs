@@ -1,0 +1,69 @@
+//! Reading a task, and answering its agent.
+
+mod approve;
+mod comment;
+mod jump_links;
+mod outline;
+mod paint;
+mod raised;
+mod read;
+mod show;
+mod shown;
+mod sign_off;
+
+use std::sync::Arc;
+
+use crate::base::Result;
+use crate::diff::{Entry, Side};
+use crate::ports::{Git, Store, Syntax};
+use crate::services::{
+    Access, Branches, Changes, Evaluator, Locks, Objects, ReadMarks, TaskLog, Turns,
+};
+use crate::task::Actor;
+use crate::usecases::Tasks;
+use crate::view::{Outline, PlacedComment, Reading};
+
+pub use approve::Approvable;
+pub use outline::PollState;
+pub use paint::Highlighting;
+pub use raised::Verb;
+pub use sign_off::OnShow;
+
+/// Reads a task's change, and records what a reviewer says of it.
+/// [`Project::reviews`](crate::Project::reviews) gives it.
+pub struct Reviews {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) syntax: Arc<dyn Syntax>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) branches: Arc<Branches>,
+    pub(crate) changes: Arc<Changes>,
+    pub(crate) evaluator: Arc<Evaluator>,
+    pub(crate) turns: Arc<Turns>,
+    pub(crate) access: Arc<Access>,
+    pub(crate) tasks: Arc<Tasks>,
+}
+
+#[doc(hidden)]
+impl Reviews {
+    /// The task's comments, each at the lines that it has followed to.
+    pub fn place_comments(&self, outline: &Outline) -> Result<Vec<PlacedComment>> {
+        self.changes.place_comments(outline)
+    }
+
+    /// The counts of a change, and what `actor` has read of it.
+    pub fn reading(&self, actor: &Actor, outline: &Outline) -> Result<Reading> {
+        self.changes.reading(actor, outline)
+    }
+
+    pub fn read_marks(&self, actor: &Actor, outline: &Outline) -> Result<ReadMarks> {
+        self.changes.read_marks(actor, outline)
+    }
+
+    /// The bytes of one side of a changed file, if it has that side and is not too large.
+    pub fn file_bytes(&self, entry: &Entry, side: Side) -> Result<Option<Vec<u8>>> {
+        self.objects.file_bytes(entry, side)
+    }
+}

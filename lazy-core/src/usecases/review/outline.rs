@@ -1,0 +1,56 @@
+//! A task's change and regions, now or between two given commits.
+
+use super::Reviews;
+use crate::base::{Result, TaskCode};
+use crate::diff::{Digest, ObjectId};
+use crate::task::{CommitRange, Filed};
+use crate::view::Outline;
+
+/// What a live view polls. While it stays the same, there is nothing to draw again.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct PollState {
+    pub revision: u64,
+    pub head: Option<ObjectId>,
+    pub target: Option<ObjectId>,
+}
+
+#[doc(hidden)]
+impl Reviews {
+    /// The task's change as it is now, or as it was when the task ended.
+    pub fn outline(&self, code: &TaskCode) -> Result<Outline> {
+        self.changes.outline_of(self.access.task(code)?, None)
+    }
+
+    /// The task's change between two given commits, so that a view stays still while it is read.
+    pub fn outline_at(&self, code: &TaskCode, range: CommitRange) -> Result<Outline> {
+        self.changes
+            .outline_of(self.access.task(code)?, Some(range))
+    }
+
+    /// Like [`Self::outline_at`], and still laid out by `walkthrough` once a later one is filed.
+    pub fn outline_under(
+        &self,
+        code: &TaskCode,
+        range: CommitRange,
+        walkthrough: Option<Digest>,
+    ) -> Result<Outline> {
+        let mut task = self.access.task(code)?;
+        let filed = task.walkthrough.take().zip(walkthrough);
+        task.walkthrough = filed.map(|(filed, digest)| Filed { digest, ..filed });
+        self.changes.outline_of(task, Some(range))
+    }
+
+    /// The store's revision, and the two heads of `task`.
+    pub fn poll_state(&self, task: Option<&TaskCode>) -> Result<PollState> {
+        self.turns.notice_deaths()?;
+        let (head, target) = match task {
+            Some(code) => self.branches.tips_of(&self.access.task(code)?)?,
+            None => (None, None),
+        };
+        Ok(PollState {
+            revision: self.store.revision()?,
+            head,
+            target,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Signing regions off, and naming their owners.
+
+use super::Reviews;
+use crate::base::Result;
+use crate::diff::Digest;
+use crate::services::NotShown;
+use crate::task::{Action, Actor, Event, optional_text};
+use crate::view::{Outline, Region};
+
+/// What a person had in front of them when they signed off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnShow {
+    /// On a screen: the [`Reading::digest`](crate::view::Reading::digest) of what it drew.
+    Digest(Digest),
+    /// The same, on a screen that has a region's counts and none of its code. What the store says
+    /// that they last saw must agree too.
+    Counts(Digest),
+    /// For a command: what the store says that they last saw, if they saw anything.
+    Stored,
+}
+
+/// The region `id`, or with `None` all that can be signed off.
+fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a Region>>> {
+    outline.task.require_branch()?;
+    Ok(match id {
+        Some(id) => vec![Some(outline.region(id)?)],
+        None => outline.signable(),
+    })
+}
+
+#[doc(hidden)]
+impl Reviews {
+    /// Signs off a region, and marks its hunks read. With no `region` that is every region, or the
+    /// whole change if there are none. It fails if what `outline` has there is not what was `shown`.
+    pub fn sign_off(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        region: Option<&str>,
+        shown: OnShow,
+    ) -> Result<()> {
+        actor.may(Action::Decide, Some(&outline.task))?;
+        let (regions, reading) = (
+            chosen(outline, region)?,
+            self.changes.reading(actor, outline)?,
+        );
+        let named = region.map(|id| outline.region(id)).transpose()?;
+        match shown {
+            OnShow::Stored => self
+                .changes
+                .require_shown(actor, outline, &reading, named)?,
+            OnShow::Digest(digest) | OnShow::Counts(digest)
+                if digest != reading.digest(&outline.change, named) =>
+            {
+                return Err(NotShown::on_screen(named).into());
+            }
+            OnShow::Digest(_) => {}
+            OnShow::Counts(_) => self
+                .changes
+                .require_shown(actor, outline, &reading, named)?,
+        }
+        let signed = |region: &Option<&Region>| Event::SignedOff {
+            region: region.map(|region| region.id.clone()),
+            digest: reading.digest(&outline.change, *region),
+        };
+        self.access
+            .act(actor, Action::Decide, &outline.task.code, |_| {
+                Ok(regions.iter().map(signed).collect())
+            })?;
+        let files = regions.iter().flat_map(|region| {
+            region.map_or_else(|| outline.order(), |region| region.files.clone())
+        });
+        self.mark_read(
+            actor,
+            outline,
+            &reading.keys(&files.collect::<Vec<_>>()),
+            true,
+        )
+    }
+
+    /// Takes back the person's own sign-off. Their read marks stay.
+    pub fn unsign(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
+        let regions = chosen(outline, region)?;
+        let unsigned = |region: &Option<&Region>| Event::Unsigned {
+            region: region.map(|region| region.id.clone()),
+        };
+        self.access
+            .act(actor, Action::Decide, &outline.task.code, |_| {
+                Ok(regions.iter().map(unsigned).collect())
+            })?;
+        Ok(())
+    }
+
+    /// Names who is to review a region. A blank name means nobody.
+    pub fn set_owner(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        region: &str,
+        owner: &str,
+    ) -> Result<()> {
+        let region = &outline.region(region)?.id;
+        let owner = optional_text("owner", Some(owner))?;
+        let event = Event::OwnerSet {
+            region: region.clone(),
+            owner,
+        };
+        self.access
+            .act(actor, Action::Direct, &outline.task.code, |_| {
+                Ok(vec![event.clone()])
+            })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Listing tasks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Tasks;
+use crate::base::{BranchName, Result};
+use crate::config::Config;
+use crate::diff::ObjectId;
+use crate::ports::Rows;
+use crate::services::TaskError;
+use crate::task::{Actor, Task, TaskRow};
+use crate::view::{ChangeSummary, InboxRow, Reading};
+
+#[doc(hidden)]
+impl Tasks {
+    /// The open tasks, or `all` of them, with what `actor` has left to read of each.
+    pub fn inbox(&self, actor: &Actor, all: bool) -> Result<Vec<InboxRow>> {
+        self.lander.recover()?;
+        self.check_recovery.recover()?;
+        self.turns.notice_deaths()?;
+        let rows = self.store.rows(if all { Rows::All } else { Rows::Open })?;
+        let branch = |row: &TaskRow| row.branch.clone().filter(|_| row.status.is_open());
+        let names: Vec<BranchName> = rows
+            .iter()
+            .filter_map(|row| Some([branch(row)?, row.target.clone()]))
+            .flatten()
+            .collect();
+        let tips = match names.is_empty() {
+            true => BTreeMap::new(),
+            false => self.git.tips(&names.iter().collect::<Vec<_>>())?,
+        };
+        let configs = self.configs_of_checked(&rows)?;
+        // One task that cannot be read must not hide the others.
+        let look = |row: &TaskRow| {
+            let summary = branch(row)
+                .map(|branch| self.summary(actor, row, &branch, &tips, configs.get(&row.target)));
+            let mut row = row.clone();
+            let head = summary
+                .as_ref()
+                .and_then(|summary| summary.as_ref().ok())
+                .filter(|summary| summary.tally.files > 0)
+                .map(|summary| &summary.head);
+            let head = head.or(row
+                .range
+                .as_ref()
+                .filter(|range| range.base != range.head)
+                .map(|range| &range.head));
+            if let Ok(Some(goal)) = self
+                .changes
+                .better_goal(&row.goal, row.branch.as_ref(), head)
+            {
+                row.goal = goal;
+            }
+            InboxRow::new(
+                row,
+                summary.map(|summary| summary.map_err(|error| error.to_string())),
+            )
+        };
+        // Each landing moves the target of every task, and each then has to be merged anew.
+        let look_at = |rows: &[TaskRow]| rows.iter().map(look).collect::<Vec<_>>();
+        let (older, newer) = rows.split_at(rows.len() / 2);
+        let (mut inbox, newer) = self.host.both(|| look_at(older), || look_at(newer));
+        inbox.extend(newer);
+        InboxRow::sort(&mut inbox);
+        Ok(inbox)
+    }
+
+    /// The config of each target that has an open task whose check has run.
+    fn configs_of_checked(&self, rows: &[TaskRow]) -> Result<BTreeMap<BranchName, Config>> {
+        let checked = (rows.iter()).filter(|row| row.status.is_open() && row.check.is_some());
+        let targets: BTreeSet<&BranchName> = checked.map(|row| &row.target).collect();
+        if targets.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let checkouts = self.worktrees.list()?;
+        let config = |target: &BranchName| {
+            let settings = self.configs.settings_in(&checkouts, Some(target)).ok()?;
+            Some((target.clone(), settings.config))
+        };
+        Ok(targets.into_iter().filter_map(config).collect())
+    }
+
+    fn summary(
+        &self,
+        actor: &Actor,
+        row: &TaskRow,
+        branch: &BranchName,
+        tips: &BTreeMap<BranchName, ObjectId>,
+        config: Option<&Config>,
+    ) -> Result<ChangeSummary> {
+        let tip = |branch| {
+            tips.get(branch)
+                .ok_or_else(|| TaskError::NoBranch(BranchName::clone(branch)))
+        };
+        let sides = ((&row.target, tip(&row.target)?), (branch, tip(branch)?));
+        let upstream = self
+            .merges
+            .upstream_of(sides.0, sides.1, row.absorbed.clone())?;
+        let range = self.merges.range(&upstream, tip(branch)?)?;
+        let family = self
+            .log
+            .family(&row.code, self.store.rows(Rows::SubtasksOf(&row.code))?)?;
+        let summaries = self.changes.shown_summaries(&row.target, &range)?;
+        let tally = Reading::new(summaries, &self.changes.marks_in(actor, &family)?.keys).total();
+        let preview = self.merges.preview(&upstream, &range)?;
+        let key = config.and_then(|config| preview.check_key(config));
+        let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
+            true => self.checkouts.worktree_status(&self.log.load(&row.code)?)?,
+            false => None,
+        };
+        Ok(ChangeSummary {
+            head: range.head,
+            tally,
+            conflicts: preview.merge.conflicts.len(),
+            check_passed: (row.check.as_ref()).and_then(|result| result.passed_for(key.as_ref())),
+            left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
+        })
+    }
+
+    /// The open tasks that have raised something.
+    pub fn tasks_with_raised_items(&self) -> Result<Vec<Task>> {
+        let rows = self.store.rows(Rows::Open)?;
+        let mut tasks = rows
+            .iter()
+            .map(|row| self.access.task(&row.code))
+            .collect::<Result<Vec<_>>>()?;
+        tasks.retain(|task| !task.raised.is_empty());
+        Ok(tasks)
+    }
+}

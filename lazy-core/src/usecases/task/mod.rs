@@ -1,0 +1,91 @@
+//! Creating, listing, syncing and ending tasks.
+
+mod artifact;
+mod close;
+mod create;
+mod link;
+mod list;
+mod path;
+mod recover;
+mod reopen;
+mod retarget;
+mod sync;
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::accept::WorktreeStatus;
+use crate::base::{BranchName, RepoPath, Result, TaskCode};
+use crate::config::Config;
+use crate::ports::{Git, Host, Process, Store, Worktrees};
+use crate::services::{
+    Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Lander, Locks, Merges,
+    Settings, Syncer, TaskLog, Turns, WorkFiles,
+};
+use crate::task::{Record, Task};
+
+pub use close::{CloseError, Closing};
+pub use create::NewTask;
+pub use link::NewLink;
+
+/// Creates, links, syncs and ends tasks. [`Project::tasks`](crate::Project::tasks) gives it.
+pub struct Tasks {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) process: Arc<dyn Process>,
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) branches: Arc<Branches>,
+    pub(crate) configs: Arc<Configs>,
+    pub(crate) merges: Arc<Merges>,
+    pub(crate) changes: Arc<Changes>,
+    pub(crate) work_files: Arc<WorkFiles>,
+    pub(crate) checkouts: Arc<Checkouts>,
+    pub(crate) cleanup: Arc<Cleanup>,
+    pub(crate) lander: Arc<Lander>,
+    pub(crate) syncer: Arc<Syncer>,
+    pub(crate) check_recovery: Arc<CheckRecovery>,
+    pub(crate) turns: Arc<Turns>,
+    pub(crate) access: Arc<Access>,
+}
+
+#[doc(hidden)]
+impl Tasks {
+    /// A task's events, oldest first.
+    pub fn history(&self, code: &TaskCode) -> Result<Vec<Record>> {
+        Ok(self.store.events(code)?)
+    }
+
+    /// A task as it is now.
+    pub fn task(&self, code: &TaskCode) -> Result<Task> {
+        self.access.task(code)
+    }
+
+    /// The settings for a task with this target, or for a new one on the default branch.
+    pub fn settings(&self, target: Option<&BranchName>) -> Result<Settings> {
+        self.configs.settings(target)
+    }
+
+    /// The root of the checkout that the project was opened in.
+    pub fn here(&self) -> Option<&Utf8Path> {
+        self.configs.here()
+    }
+
+    /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository this one.
+    pub fn config_home(&self) -> Result<Option<Utf8PathBuf>> {
+        self.configs.config_home()
+    }
+
+    /// Whether a new worktree gets the file at `path`: from the default branch, or as a copy.
+    pub fn worktrees_get(&self, path: &RepoPath, config: &Config) -> Result<bool> {
+        self.work_files.worktrees_get(path, config)
+    }
+
+    /// The task's checkout and its uncommitted work, if it is open and has one.
+    pub fn worktree_status(&self, task: &Task) -> Result<Option<WorktreeStatus>> {
+        self.checkouts.worktree_status(task)
+    }
+}

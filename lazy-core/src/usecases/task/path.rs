@@ -1,0 +1,28 @@
+//! Giving out a task's checkout.
+
+use camino::Utf8PathBuf;
+
+use super::Tasks;
+use crate::base::{Result, TaskCode};
+use crate::ports::Checkout;
+use crate::services::Watch;
+use crate::task::{Action, Actor};
+
+#[doc(hidden)]
+impl Tasks {
+    /// The task's checkout. The branch and a worktree are made if it has none.
+    pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
+        let task = self.access.task(code)?;
+        let checkouts = self.worktrees.list()?;
+        let ready = |checkout: &&Checkout| match task.worktree.as_ref() == Some(&checkout.path) {
+            true => task.set_up && task.restoring.is_none() || !task.status().is_open(),
+            false => task.status().is_open() && !checkout.is_made_for(&task),
+        };
+        if let Some(checkout) = Checkout::of(&task, &checkouts).filter(ready) {
+            return Ok(checkout.path.clone());
+        }
+        actor.may(Action::Work, Some(&task))?;
+        let _lock = self.access.lock_task(code, watch)?;
+        self.checkouts.ensure_worktree(code, watch)
+    }
+}
