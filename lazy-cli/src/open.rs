@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::PortError;
-use lazy_core::internal::project::Ports;
+use lazy_core::internal::adapter::{PortError, Ports};
 use lazy_core::{Project, Result};
 
 use crate::adapters::agents::AgentProcesses;

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 
 use camino::Utf8Path;
 use lazy_cli::OpenOptions;
-use lazy_core::internal::view::{Outline, Review};
+use lazy_core::internal::frontend::{Outline, Review};
 use lazy_core::{Actor, Project, TaskCode};
 
 use crate::ui::Ui;

@@ -9,8 +9,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use lazy_cli::adapters::process::{KEEPER_VERB, Processes};
-use lazy_core::internal::check::{Exit, Stream};
-use lazy_core::internal::ports::{Cancel, Container, PortResult, Process, Script};
+use lazy_core::Cancel;
+use lazy_core::internal::frontend::{Container, Exit, PortResult, Process, Script, Stream};
 use rustix::process::{Pid, Signal, getsid, kill_process};
 
 const LAZY: &str = env!("CARGO_BIN_EXE_lazy");

@@ -49,30 +49,6 @@ pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };
 
-/// What the crates of this workspace share. It is not promised, and may change in any release.
 #[cfg(not(doc))]
 #[doc(hidden)]
-pub mod internal {
-
-    macro_rules! share {
-        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
-    }
-
-    share!(
-        accept,
-        agent,
-        base,
-        check,
-        config,
-        diff,
-        ports,
-        project,
-        report,
-        services,
-        usecases,
-        task,
-        team,
-        view,
-        walkthrough
-    );
-}
+pub mod internal;

@@ -3,7 +3,7 @@
 //! What has one plain meaning is mended. Everything else is a problem with a place and a fix, and
 //! all problems are found in one pass, where serde would stop at the first.
 
-use lazy_core::internal::base::{list_problems, text};
+use lazy_core::internal::frontend::{list_problems, text};
 use lazy_core::{Problem, SectionKind};
 use serde_json::{Map, Value};
 

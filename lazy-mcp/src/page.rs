@@ -7,7 +7,7 @@
 
 use std::ops::ControlFlow;
 
-use lazy_core::internal::base::text;
+use lazy_core::internal::frontend::text;
 use serde_json::{Map, Value};
 
 use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};

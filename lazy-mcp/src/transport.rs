@@ -5,7 +5,7 @@
 
 use std::io;
 
-use lazy_core::internal::base::text;
+use lazy_core::internal::frontend::text;
 use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};

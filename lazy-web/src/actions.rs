@@ -4,11 +4,9 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
-use lazy_core::internal::diff::Digest;
-use lazy_core::internal::services::{LineRange, Synced};
-use lazy_core::internal::task::Ruling;
-use lazy_core::internal::usecases::{Approvable, Closing, OnShow, Verb};
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::{
+    Approvable, Closing, Digest, LineRange, OnShow, Outline, Ruling, Synced, Verb,
+};
 use lazy_core::{Side, TaskCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

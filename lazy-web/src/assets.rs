@@ -7,7 +7,7 @@ use axum::extract::Path;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use lazy_core::internal::diff::Digest;
+use lazy_core::internal::frontend::Digest;
 
 use crate::app::App;
 use crate::changes;

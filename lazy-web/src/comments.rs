@@ -1,9 +1,7 @@
 //! A comment with its replies, as every page shows it.
 
-use lazy_core::internal::base::Time;
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::task::{CommentStatus, Who};
-use lazy_core::internal::view::{Outline, PlacedComment};
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{CommentStatus, Outline, PlacedComment, Time, Who};
 use maud::{Markup, html};
 use serde_json::json;
 

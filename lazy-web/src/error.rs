@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use lazy_core::internal::base::text::visible;
+use lazy_core::internal::frontend::text::visible;
 use serde_json::{Value, json};
 
 /// It answers as JSON. For a navigation, the guard makes a page of it.

@@ -6,8 +6,7 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use lazy_core::TaskCode;
-use lazy_core::internal::diff::Digest;
-use lazy_core::internal::report::RasterFormat;
+use lazy_core::internal::frontend::{Digest, RasterFormat};
 
 use crate::app::App;
 use crate::error::WebError;

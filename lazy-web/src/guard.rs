@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lazy_core::internal::task::{Action, MAX_TEXT_BYTES};
+use lazy_core::internal::frontend::{Action, MAX_TEXT_BYTES};
 use maud::{DOCTYPE, PreEscaped, html};
 
 use crate::error::WebError;

@@ -1,9 +1,8 @@
 //! The frame around every page.
 
 use lazy_core::Status;
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::task::{CommitRange, Task};
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{CommitRange, Outline, Task};
 use maud::{DOCTYPE, Markup, html};
 
 use crate::error::WebError;
@@ -109,7 +108,7 @@ pub fn error_page(visit: &Visit, error: &WebError) -> Markup {
     )
 }
 
-/// One of a task's tabs. What would take a [`Review`](lazy_core::internal::view::Review) is
+/// One of a task's tabs. What would take a [`Review`](lazy_core::internal::frontend::Review) is
 /// left for the script to fetch, so that it never delays the first paint.
 pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> Markup {
     let (urls, task) = (&visit.urls, &outline.task);

@@ -4,9 +4,8 @@ use axum::extract::{Path, Query};
 use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::usecases::PollState;
-use lazy_core::internal::view::{Finding, Level, Review};
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{Finding, Level, PollState, Review};
 use maud::{Markup, html};
 
 use crate::app::App;

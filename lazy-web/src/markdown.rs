@@ -1,11 +1,10 @@
 //! An agent's Markdown as HTML, drawn from the core's safe tree.
 
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::report::markdown::{
+use lazy_core::internal::frontend::markdown::{
     Alignment, Block, Document, Inline, LinkTarget, Row, parse,
 };
-use lazy_core::internal::task::ImageRef;
-use lazy_core::internal::view::{JumpLinks, Outline, ReportView};
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{ImageRef, JumpLinks, Outline, ReportView};
 use maud::{Markup, html};
 
 use crate::urls::Urls;

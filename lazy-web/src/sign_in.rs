@@ -15,7 +15,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing};
 use axum_extra::extract::cookie::Cookie;
-use lazy_core::internal::team::{Credential, Purpose};
+use lazy_core::internal::frontend::{Credential, Purpose};
 use lazy_core::{Cancel, Project};
 use maud::html;
 use serde::Deserialize;

@@ -3,8 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use lazy_core::internal::base::CommentId;
-use lazy_core::internal::task::ImageRef;
+use lazy_core::internal::frontend::{CommentId, ImageRef};
 use lazy_core::{RepoPath, Side, TaskCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::task::{CommitRange, Person, PersonId, Role, Task};
-use lazy_core::internal::team::Member;
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::{
+    CommitRange, Member, ObjectId, Outline, Person, PersonId, Role, Task,
+};
 use lazy_core::{Actor, Cancel, Project, TaskCode, Watch};
 use serde::Deserialize;
 
@@ -36,7 +35,7 @@ impl Visitor {
 
     fn new(id: &str, name: &str, role: Role) -> Self {
         let id = PersonId::visitor(id);
-        let name = lazy_core::internal::base::text::visible_line(name.trim()).into();
+        let name = lazy_core::internal::frontend::text::visible_line(name.trim()).into();
         Self(Member {
             person: Person { id, name },
             role,

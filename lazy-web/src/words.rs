@@ -1,10 +1,10 @@
 //! Short pieces of text that many pages show.
 
 use jiff::Timestamp;
-use lazy_core::internal::base::Time;
-use lazy_core::internal::base::text::{count, visible};
-use lazy_core::internal::task::{Who, WorkVersion};
-use lazy_core::internal::view::{Level, OLDER_THAN_LAST_COMMIT, Outline, Tally};
+use lazy_core::internal::frontend::text::{count, visible};
+use lazy_core::internal::frontend::{
+    Level, OLDER_THAN_LAST_COMMIT, Outline, Tally, Time, Who, WorkVersion,
+};
 use maud::{Markup, html};
 
 /// One of lazy's messages, with what it puts between backticks set as code.

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::check::Stream;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{
-    Cancel, Hook, HookCall, HookEnd, Hooks, NextCommit, PortResult, Script,
+use lazy_core::internal::adapter::{
+    Hook, HookCall, HookEnd, Hooks, NextCommit, ObjectId, PortResult, Script, Stream,
 };
+use lazy_core::{Cancel, RepoPath};
 
 use super::container::{Access, Containers};
 use super::git::Repository;

@@ -6,8 +6,7 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::Time;
-use lazy_core::internal::ports::{Host, Lock, PortError, PortResult};
+use lazy_core::internal::adapter::{Host, Lock, PortError, PortResult, Time};
 
 /// The [`Host`] port on the operating system.
 #[derive(Clone, Debug)]

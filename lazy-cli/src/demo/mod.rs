@@ -8,7 +8,7 @@ mod narrator;
 mod reports;
 mod stage;
 
-use lazy_core::internal::base::text::shell_quote;
+use lazy_core::internal::frontend::text::shell_quote;
 use serde_json::json;
 pub use stage::Stage;
 

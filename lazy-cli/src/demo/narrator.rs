@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use lazy_core::internal::base::text::shorten;
+use lazy_core::internal::frontend::text::shorten;
 
 use crate::ui::Ui;
 use crate::ui::failure::Outcome;

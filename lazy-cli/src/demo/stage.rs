@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_cli::adapters::git::scrub;
-use lazy_core::internal::base::text::shell_quote;
+use lazy_core::internal::frontend::text::shell_quote;
 
 use super::narrator::Narrator;
 use crate::ui::Ui;

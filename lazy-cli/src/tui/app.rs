@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use lazy_core::internal::view::{InboxRow, Review};
+use lazy_core::internal::frontend::{InboxRow, Review};
 use lazy_core::{Actor, Project};
 
 use super::cursor::Pane;

@@ -1,8 +1,7 @@
 //! The top of the screen: what is on show, and how far the reading has come.
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::task::Task;
-use lazy_core::internal::view::Level;
+use lazy_core::internal::frontend::text::count;
+use lazy_core::internal::frontend::{Level, Task};
 
 use super::app::App;
 use super::changes::Changes;

@@ -6,9 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lazy_core::Project;
-use lazy_core::internal::services::ReadMarks;
-use lazy_core::internal::usecases::Highlighting;
-use lazy_core::internal::view::{Part, Review};
+use lazy_core::internal::frontend::{Highlighting, Part, ReadMarks, Review};
 
 use super::cursor::Text;
 use super::paging::Paging;

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lazy_core::internal::services::ReadMarks;
-use lazy_core::internal::view::{MarkRef, Part, Place, Region, Review};
+use lazy_core::internal::frontend::{MarkRef, Part, Place, ReadMarks, Region, Review};
 
 use super::book::{Book, Source};
 use super::cursor::{At, Cursor, Text, Way};

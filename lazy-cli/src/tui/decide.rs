@@ -1,11 +1,10 @@
 //! A reviewer's decisions and comments. Each is about the change that is on show.
 
 use lazy_core::Side;
-use lazy_core::internal::services::LineRange;
-use lazy_core::internal::usecases::{Approvable, OnShow, Verb};
+use lazy_core::internal::frontend::{Approvable, LineRange, OnShow, Verb};
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::task::{Raised, Ruling};
+use lazy_core::internal::frontend::text::count;
+use lazy_core::internal::frontend::{Raised, Ruling};
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
@@ -232,7 +231,7 @@ impl App {
     }
 
     /// Approves the credentials that `shown` lists, as test data.
-    pub fn approve_secrets(&mut self, shown: &lazy_core::internal::view::Review) -> Outcome {
+    pub fn approve_secrets(&mut self, shown: &lazy_core::internal::frontend::Review) -> Outcome {
         let pending = shown
             .secrets
             .iter()
@@ -246,7 +245,7 @@ impl App {
             true,
         )?;
         self.reload(false)?;
-        let files = lazy_core::internal::base::text::list(done.iter().map(|(path, _)| path), 3);
+        let files = lazy_core::internal::frontend::text::list(done.iter().map(|(path, _)| path), 3);
         self.done(done::secrets_approval(files, true), &[])
     }
 }

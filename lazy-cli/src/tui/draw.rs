@@ -1,6 +1,6 @@
 //! The screen, line by line: a bar, the body with its sidebar, a panel, and the keys.
 
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::Outline;
 
 use super::app::App;
 use super::bar::bar;

@@ -1,9 +1,7 @@
 //! What moves a task on: sync, accept, reject, and its agent's turns.
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::services::Synced;
-use lazy_core::internal::usecases::Closing;
-use lazy_core::internal::view::Review;
+use lazy_core::internal::frontend::text::count;
+use lazy_core::internal::frontend::{Closing, Review, Synced};
 use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
 
 use super::app::{App, not_here};

@@ -1,7 +1,7 @@
 //! Marking hunks read, and going on to the next that is not.
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::view::MarkRef;
+use lazy_core::internal::frontend::MarkRef;
+use lazy_core::internal::frontend::text::count;
 
 use super::app::{App, not_here};
 use super::task::Tab;

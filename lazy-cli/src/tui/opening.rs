@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use lazy_cli::adapters::process::wait_until;
 use lazy_core::TaskCode;
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::Outline;
 use ratatui::crossterm::event::Event;
 
 use super::app::App;

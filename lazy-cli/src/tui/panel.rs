@@ -1,6 +1,6 @@
 //! The panel at the foot of the screen, as lines: a dialog, or a job's progress.
 
-use lazy_core::internal::check::Output;
+use lazy_core::internal::frontend::Output;
 
 use super::dialog::Dialog;
 use super::work::Job;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::usecases::{Highlighting, PollState};
+use lazy_core::internal::frontend::{Highlighting, PollState};
 use lazy_core::{Actor, Project};
 
 use super::app::{App, not_here};

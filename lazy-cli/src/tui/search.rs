@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::diff::{FileDiff, Match};
-use lazy_core::internal::view::{Outline, Place};
+use lazy_core::internal::frontend::text::count;
+use lazy_core::internal::frontend::{FileDiff, Match, Outline, Place};
 use lazy_core::{Cancel, Project};
 
 use super::app::{App, not_here};

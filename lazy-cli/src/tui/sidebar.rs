@@ -1,6 +1,6 @@
 //! The list of groups and files beside the code, on a wide screen.
 
-use lazy_core::internal::view::{Region, Review};
+use lazy_core::internal::frontend::{Region, Review};
 
 use super::changes::Changes;
 use crate::ui::Page;

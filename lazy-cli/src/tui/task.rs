@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use lazy_core::internal::services::ReadMarks;
-use lazy_core::internal::view::{JumpLinks, MarkRef, Outline, Place, ProtectedFile, Review};
+use lazy_core::internal::frontend::{
+    JumpLinks, MarkRef, Outline, Place, ProtectedFile, ReadMarks, Review,
+};
 use lazy_core::{Actor, Project, TaskCode};
 
 use super::book::Source;

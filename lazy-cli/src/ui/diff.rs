@@ -1,10 +1,11 @@
 //! A stop of the tour as styled lines: a region's heading, a paragraph, or a file's hunks.
 
 use lazy_core::Side;
-use lazy_core::internal::base::text::{self, count};
-use lazy_core::internal::diff::{LineEnding, Row, RowKind};
-use lazy_core::internal::task::CommentStatus;
-use lazy_core::internal::view::{Block, MarkRef, Part, PlacedComment, Review, Spot, describe};
+use lazy_core::internal::frontend::text::{self, count};
+use lazy_core::internal::frontend::{
+    Block, CommentStatus, LineEnding, MarkRef, Part, PlacedComment, Review, Row, RowKind, Spot,
+    describe,
+};
 
 use super::excerpt::place_of;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};

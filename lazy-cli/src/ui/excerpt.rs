@@ -1,8 +1,7 @@
 //! The rows of one part of a file. They outlive the file's bytes, to be laid out again and again.
 
 use lazy_core::Side;
-use lazy_core::internal::diff::{Row, RowKind};
-use lazy_core::internal::view::{Block, Canvas, Part};
+use lazy_core::internal::frontend::{Block, Canvas, Part, Row, RowKind};
 
 #[derive(Debug, Default)]
 pub struct Excerpt {

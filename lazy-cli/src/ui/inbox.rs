@@ -1,8 +1,8 @@
 //! The inbox as styled lines.
 
 use lazy_core::Status;
-use lazy_core::internal::base::text::{count, first_line};
-use lazy_core::internal::view::{Bucket, InboxRow};
+use lazy_core::internal::frontend::text::{count, first_line};
+use lazy_core::internal::frontend::{Bucket, InboxRow};
 
 use super::styled::{BOLD, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, sizes};

@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 use lazy_core::Side;
-use lazy_core::internal::report::markdown::{
+use lazy_core::internal::frontend::markdown::{
     self, Alignment, Block, Inline, LinkTarget, ListItem, Row, plain_text,
 };
-use lazy_core::internal::view::{JumpLinks, Outline, Place};
+use lazy_core::internal::frontend::{JumpLinks, Outline, Place};
 
 use super::page::{Page, column_widths};
 use super::styled::{BOLD, DIM, Line, PLAIN, Subject, line};

@@ -25,7 +25,7 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 pub use diff::Painter;
 pub use excerpt::Excerpt;
-use lazy_core::internal::base::text::{visible, visible_json};
+use lazy_core::internal::frontend::text::{visible, visible_json};
 pub use markdown::Prose;
 pub use page::Page;
 pub use pager::Pager;

@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use lazy_core::internal::base::text::visible_line;
-use lazy_core::internal::check::Output;
+use lazy_core::internal::frontend::Output;
+use lazy_core::internal::frontend::text::visible_line;
 use lazy_core::{Cancel, Progress, Watch};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTTIN, SIGTTOU};
 
@@ -59,7 +59,7 @@ impl Meter {
                 Progress::Step(step) => {
                     shown.reset();
                     shown.set_prefix(
-                        lazy_core::internal::base::text::shorten(step, 60).into_owned(),
+                        lazy_core::internal::frontend::text::shorten(step, 60).into_owned(),
                     );
                     shown.set_message("");
                     shown.enable_steady_tick(Duration::from_millis(100));

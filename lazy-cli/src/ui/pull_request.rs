@@ -3,11 +3,11 @@
 //! The agent's text is written out again from its parsed form, so that it cannot hide what follows
 //! it behind a comment or an open fence, or point to what exists only on this machine.
 
-use lazy_core::internal::base::text::{count, first_line};
-use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
-use lazy_core::internal::report::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
-use lazy_core::internal::view::{
-    Finding, JumpLinks, OLDER_THAN_LAST_COMMIT, Part, Region, ReportHistory, Review,
+use lazy_core::internal::frontend::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
+use lazy_core::internal::frontend::text::{count, first_line};
+use lazy_core::internal::frontend::{
+    Finding, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Part, Region, ReportHistory,
+    Review,
 };
 
 use super::markdown::address;

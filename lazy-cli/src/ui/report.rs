@@ -1,11 +1,9 @@
 //! All that a person is told of a task before they decide, as styled lines.
 
-use lazy_core::internal::base::text::{count, shell_quote};
-use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
-use lazy_core::internal::task::CommentStatus;
-use lazy_core::internal::view::{
-    Finding, JumpLinks, Level, OLDER_THAN_LAST_COMMIT, Outline, Part, ReportHistory, ReportView,
-    Review,
+use lazy_core::internal::frontend::text::{count, shell_quote};
+use lazy_core::internal::frontend::{
+    CommentStatus, Finding, JumpLinks, Level, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Outline,
+    Part, ReportHistory, ReportView, Review,
 };
 use lazy_core::{SectionKind, Status};
 

@@ -1,8 +1,7 @@
 //! Files and regions as styled lines: how large each is, and how much of it is unread.
 
-use lazy_core::internal::base::text::count;
-use lazy_core::internal::diff::{FileKind, FileStatus};
-use lazy_core::internal::view::{Region, Review, Tally, describe};
+use lazy_core::internal::frontend::text::count;
+use lazy_core::internal::frontend::{FileKind, FileStatus, Region, Review, Tally, describe};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, Prose};

@@ -5,9 +5,8 @@
 use std::fmt::{Display, Write as _};
 
 use anstyle::{AnsiColor, Color, Style};
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::base::{CommentId, RaisedId};
-use lazy_core::internal::view::Place;
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{CommentId, Place, RaisedId};
 use lazy_core::{RepoPath, Side, TaskCode};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;

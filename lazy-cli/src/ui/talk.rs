@@ -1,7 +1,6 @@
 //! Comments and raised items as styled lines.
 
-use lazy_core::internal::task::{CommentStatus, Raised, Ruling};
-use lazy_core::internal::view::{Outline, PlacedComment};
+use lazy_core::internal::frontend::{CommentStatus, Outline, PlacedComment, Raised, Ruling};
 
 use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, Prose};

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anstyle::{Ansi256Color, AnsiColor, Color, Effects, RgbColor, Style};
-use lazy_core::internal::diff::{Piece, RowKind, Token};
+use lazy_core::internal::frontend::{Piece, RowKind, Token};
 use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
 use super::Ui;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use lazy_core::internal::report::markdown::Document;
-use lazy_core::internal::view::{MarkRef, Part, Region, Review};
+use lazy_core::internal::frontend::markdown::Document;
+use lazy_core::internal::frontend::{MarkRef, Part, Region, Review};
 
 /// A stretch of the diff that is drawn in one go.
 #[derive(Clone, Debug)]

@@ -7,14 +7,15 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_cli::OpenOptions;
 use lazy_cli::adapters::git::Repository;
-use lazy_core::Project;
-use lazy_core::internal::base::*;
-use lazy_core::internal::check::*;
-use lazy_core::internal::diff::{Blob, Change, Digest, Entry, ObjectId};
-use lazy_core::internal::ports::*;
-use lazy_core::internal::project::Ports;
-use lazy_core::internal::task::*;
-use lazy_core::internal::view::Shown;
+use lazy_core::internal::adapter::{
+    Advance, Advanced, Blob, Busy, Cache, Change, Checkout, Commit, Committed, Digest, Entry, Exit,
+    FileRead, FileSearch, FileVisitor, GateCheckouts, Git, Host, Landing, Lock, Merge, NewCommit,
+    ObjectId, PersonId, PortError, PortResult, Ports, Prepare, PreparedCheckout, PreviewCommit,
+    Process, Record, Recovery, ReflogEntry, Renames, Reopened, Repair, Restored, Rows, ScanMode,
+    Scratch, Script, Shown, Snapshot, Stamp, Store, Stream, TargetSetup, TaskRow, Time,
+    Uncommitted, Upstream, Worktrees,
+};
+use lazy_core::{BranchName, Cancel, Project, RepoPath, TaskCode};
 
 use crate::common::TestEnv;
 
@@ -135,7 +136,7 @@ wrap!(Git {
     preview_sides(base: &ObjectId, head: &ObjectId) -> Option<(ObjectId, ObjectId)>,
     merge(upstream: &Upstream, head: &ObjectId) -> Merge,
     touched(upstream: &Upstream, heads: &[ObjectId]) -> Vec<RepoPath>,
-    commit_diffs(head: &ObjectId, except: &[ObjectId]) -> Vec<lazy_core::internal::ports::CommitDiff>,
+    commit_diffs(head: &ObjectId, except: &[ObjectId]) -> Vec<lazy_core::internal::adapter::CommitDiff>,
     change(old: &ObjectId, new: &ObjectId, renames: Renames) -> Change,
     changed_paths(pairs: &[(ObjectId, ObjectId)]) -> Vec<Vec<RepoPath>>,
     paths(tree: &ObjectId) -> Vec<RepoPath>,

@@ -5,7 +5,7 @@ use std::fs;
 
 use insta::assert_snapshot;
 use lazy_cli::adapters::store::FORMAT_VERSION;
-use lazy_core::internal::task::{Event, Record, TurnEvent};
+use lazy_core::internal::frontend::{Event, Record, TurnEvent};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

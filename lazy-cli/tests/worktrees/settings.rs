@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lazy_core::internal::ports::{Committed, Worktrees};
+use lazy_core::internal::frontend::{Committed, Worktrees};
 use serde_json::json;
 
 use super::path_in;

@@ -14,7 +14,7 @@ pub use ids::{CommentId, RaisedId};
 pub(crate) use json::{null_as_default, to_json};
 pub use names::{BranchName, InvalidName, TaskCode, Time};
 pub use path::RepoPath;
+pub use pattern::Pattern;
 pub(crate) use pattern::{MAX_PATTERN_BYTES, is_glob};
-pub use pattern::{Pattern, PatternError};
 pub(crate) use problem::quoted;
 pub use problem::{Problem, list_problems};

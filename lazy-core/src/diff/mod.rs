@@ -27,6 +27,6 @@ pub use marks::{FileSummary, Mark};
 pub use patch::PatchFor;
 pub use rows::{Colours, LineEnding, Piece, Row, RowShape};
 pub use search::Match;
-pub use since_read::{Gone, SinceRead};
+pub use since_read::SinceRead;
 pub use source::{Definition, Span, Token};
 pub use version::Encoding;

@@ -16,4 +16,4 @@ pub use section::{
     reading_order,
 };
 pub use shape::{Presentation, Report, Screenshot};
-pub use validate::{MAX_REPORT_BYTES, MAX_SCREENSHOTS, validate};
+pub use validate::{MAX_SCREENSHOTS, validate};

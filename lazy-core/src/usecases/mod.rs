@@ -7,8 +7,8 @@ mod review;
 mod task;
 mod team;
 
-pub use accept::{AcceptOptions, Acceptance, Accepts, CheckError, Checked};
-pub use agent::{Agents, Filing, Log, ReportError, StartError, Started, Stopped};
+pub use accept::{AcceptOptions, Acceptance, Accepts};
+pub use agent::{Agents, Filing, Started, Stopped};
 pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews, Verb};
-pub use task::{CloseError, Closing, NewLink, NewTask, Tasks};
-pub use team::{Dashboard, DashboardLock, SignedIn, Team};
+pub use task::{Closing, NewLink, NewTask, Tasks};
+pub use team::{Dashboard, Team};

@@ -24,7 +24,7 @@ pub use partition::{Partition, Region, partition};
 pub use refusal::Refusal;
 pub use resolve::{Quotable, ResolveFacts, resolve, snippet_files};
 pub use spelling::spellings;
-pub use stored::{Projection, ResolvedGroup, ResolvedItem, Walkthrough};
+pub use stored::{ResolvedGroup, ResolvedItem, Walkthrough};
 
 /// The id of the group that lazy appends for the files that no group claims.
 pub const OTHER_CHANGES_ID: &str = "other-changes";

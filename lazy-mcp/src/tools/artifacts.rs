@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use camino::Utf8Path;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::json;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};

@@ -1,7 +1,6 @@
 //! Git's work on an agent's own branch, which its sandbox may keep it from doing.
 
-use lazy_core::internal::accept::REMOVE_SECRETS;
-use lazy_core::internal::services::Synced;
+use lazy_core::internal::frontend::{REMOVE_SECRETS, Synced};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;

@@ -12,7 +12,7 @@ mod turns;
 use std::sync::LazyLock;
 
 use lazy_core::Problem;
-use lazy_core::internal::base::text;
+use lazy_core::internal::frontend::text;
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;

@@ -1,8 +1,6 @@
 //! Reading tasks: the inbox, a task's state, its regions and its diff.
 
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::PatchFor;
-use lazy_core::internal::view::{Outline, Region, json};
+use lazy_core::internal::frontend::{Outline, PatchFor, Region, json, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

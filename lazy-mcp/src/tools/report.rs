@@ -1,7 +1,6 @@
 //! The report that ends a turn, and the word that the work is done.
 
-use lazy_core::internal::accept::WorktreeStatus;
-use lazy_core::internal::base::text;
+use lazy_core::internal::frontend::{WorktreeStatus, text};
 use lazy_core::{Problem, Report};
 use schemars::JsonSchema;
 use serde::Deserialize;

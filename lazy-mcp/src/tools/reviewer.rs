@@ -1,6 +1,6 @@
 //! An agent's other words to its reviewer: questions, replies and reasons.
 
-use lazy_core::internal::task::NewItem;
+use lazy_core::internal::frontend::NewItem;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;

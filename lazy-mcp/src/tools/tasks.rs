@@ -1,7 +1,6 @@
 //! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
 
-use lazy_core::internal::usecases::{Closing, NewTask};
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::{Closing, NewTask, json};
 use lazy_core::{AcceptOptions, TaskCode, Verdict};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use lazy_core::internal::usecases::Started;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::{Started, json};
 use lazy_core::{Status, TaskCode};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -3,9 +3,7 @@
 use axum::Json;
 use axum::extract::Query;
 use lazy_core::Side;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::services::LineRange;
-use lazy_core::internal::task::CommitRange;
+use lazy_core::internal::frontend::{CommitRange, LineRange, ObjectId};
 use serde::{Deserialize, Serialize};
 
 use super::pin::{Pinned, unknown};

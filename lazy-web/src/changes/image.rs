@@ -4,10 +4,7 @@ use axum::extract::Query;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use lazy_core::Side;
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::{Entry, FileKind};
-use lazy_core::internal::report::RasterFormat;
-use lazy_core::internal::view::{Canvas, Outline, Part};
+use lazy_core::internal::frontend::{Canvas, Entry, FileKind, Outline, Part, RasterFormat, text};
 use maud::{Markup, html};
 use serde::Deserialize;
 

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use lazy_core::Side;
-use lazy_core::internal::diff::{Lines, RowKind, RowShape};
-use lazy_core::internal::view::{Block, Canvas, Part};
+use lazy_core::internal::frontend::{Block, Canvas, Lines, Part, RowKind, RowShape};
 use serde::Serialize;
 
 /// The most rows in a stretch, and so the most that one click on folded lines shows.

@@ -4,10 +4,7 @@ use std::ops::ControlFlow;
 
 use axum::extract::Query;
 use lazy_core::Side;
-use lazy_core::internal::base::text;
-use lazy_core::internal::services::ReadMarks;
-use lazy_core::internal::usecases::Highlighting;
-use lazy_core::internal::view::Canvas;
+use lazy_core::internal::frontend::{Canvas, Highlighting, ReadMarks, text};
 use serde::Deserialize;
 
 use super::pin::{Pinned, unknown};

@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use lazy_core::internal::base::text::{self, visible_line};
-use lazy_core::internal::view::{JumpLinks, Outline, ReportHistory, ReportView, SectionView};
+use lazy_core::internal::frontend::text::{self, visible_line};
+use lazy_core::internal::frontend::{JumpLinks, Outline, ReportHistory, ReportView, SectionView};
 use lazy_core::{SectionKind, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;

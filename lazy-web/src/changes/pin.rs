@@ -6,8 +6,7 @@ use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use lazy_core::TaskCode;
-use lazy_core::internal::diff::Digest;
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::{Digest, Outline};
 use serde::Deserialize;
 
 use crate::app::App;

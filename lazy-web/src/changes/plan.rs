@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use lazy_core::Side;
-use lazy_core::internal::base::text::visible_line;
-use lazy_core::internal::diff::FileStatus;
-use lazy_core::internal::report::markdown::Document;
-use lazy_core::internal::view::{Outline, Part, Reading, Region};
-use lazy_core::internal::walkthrough::OTHER_CHANGES_ID;
+use lazy_core::internal::frontend::markdown::Document;
+use lazy_core::internal::frontend::text::visible_line;
+use lazy_core::internal::frontend::{FileStatus, OTHER_CHANGES_ID, Outline, Part, Reading, Region};
 use maud::Markup;
 use serde::Serialize;
 

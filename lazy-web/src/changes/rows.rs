@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use lazy_core::Side;
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::{Piece, Row, RowKind, Token};
-use lazy_core::internal::view::{Block, Canvas};
+use lazy_core::internal::frontend::{Block, Canvas, Piece, Row, RowKind, Token, text};
 use maud::{Markup, html};
 
 use super::layout::{Content, Layout, Pair, Stretch};

@@ -5,8 +5,7 @@ use std::ops::ControlFlow;
 use axum::Json;
 use axum::extract::Query;
 use lazy_core::Side;
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::{FileDiff, Match};
+use lazy_core::internal::frontend::{FileDiff, Match, text};
 use serde::{Deserialize, Serialize};
 
 use super::pin::Pinned;

@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use axum::Json;
 use axum::extract::Query;
-use lazy_core::internal::usecases::Highlighting;
-use lazy_core::internal::view::{Block, Canvas, Outline, Part, describe};
+use lazy_core::internal::frontend::{Block, Canvas, Highlighting, Outline, Part, describe};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 

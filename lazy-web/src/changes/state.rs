@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use axum::Json;
 use lazy_core::Side;
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::{Digest, Mark};
-use lazy_core::internal::task::Who;
-use lazy_core::internal::view::{
-    FileReading, MarkRef, PlacedComment, ProtectedFile, Region, Review,
+use lazy_core::internal::frontend::{
+    Digest, FileReading, Mark, MarkRef, PlacedComment, ProtectedFile, Region, Review, Who, text,
 };
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,8 @@
 //! The Accept tab: what the task does, beside what stands in its way.
 
 use lazy_core::Blocker;
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::view::{Outline, Review};
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{Outline, Review};
 use maud::{Markup, html};
 
 use super::report::Report;

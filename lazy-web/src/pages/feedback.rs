@@ -2,9 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use lazy_core::internal::base::text::{count, visible};
-use lazy_core::internal::task::Task;
-use lazy_core::internal::view::{Outline, PlacedComment, Review};
+use lazy_core::internal::frontend::text::{count, visible};
+use lazy_core::internal::frontend::{Outline, PlacedComment, Review, Task};
 use lazy_core::{Status, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;

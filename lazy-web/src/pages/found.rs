@@ -1,10 +1,8 @@
 //! What lazy itself found, set apart from what the agent says.
 
 use lazy_core::RepoPath;
-use lazy_core::internal::base::text::{visible, visible_line};
-use lazy_core::internal::check::Run;
-use lazy_core::internal::task::{Event, Outcome, Task};
-use lazy_core::internal::view::{Detail, Finding, Review};
+use lazy_core::internal::frontend::text::{visible, visible_line};
+use lazy_core::internal::frontend::{Detail, Event, Finding, Outcome, Review, Run, Task};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,10 +1,9 @@
 //! A task's events, turn by turn, each with who and when.
 
-use lazy_core::internal::base::RaisedId;
-use lazy_core::internal::base::text::seconds;
-use lazy_core::internal::check::Run;
-use lazy_core::internal::task::{Ending, Event, Outcome, Record, Ruling, Turn, TurnEvent};
-use lazy_core::internal::view::{Outline, ReportView};
+use lazy_core::internal::frontend::text::seconds;
+use lazy_core::internal::frontend::{
+    Ending, Event, Outcome, Outline, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
+};
 use maud::{Markup, html};
 
 use super::found;

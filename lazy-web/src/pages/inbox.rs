@@ -2,8 +2,8 @@
 
 use axum::extract::Query;
 use lazy_core::Status;
-use lazy_core::internal::base::text::{count, first_line, shorten, visible};
-use lazy_core::internal::view::{Bucket, ChangeSummary, InboxRow};
+use lazy_core::internal::frontend::text::{count, first_line, shorten, visible};
+use lazy_core::internal::frontend::{Bucket, ChangeSummary, InboxRow};
 use maud::{Markup, html};
 use serde::Deserialize;
 

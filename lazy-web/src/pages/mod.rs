@@ -18,7 +18,7 @@ use axum::extract::{Path, Query};
 use axum::routing::{MethodRouter, get, post};
 pub use inbox::next_task;
 use lazy_core::TaskCode;
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::Outline;
 use maud::{Markup, html};
 
 use crate::actions::action;

@@ -1,8 +1,7 @@
 //! The questions and follow-ups that the agent has raised.
 
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::task::{Decision, Delivery, Raised, Ruling};
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{Decision, Delivery, Outline, Raised, Ruling};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,8 +1,7 @@
 //! The Regions tab: each region's size, what is unread, its owner and its sign-offs.
 
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::task::Who;
-use lazy_core::internal::view::{Outline, Region, Review, SignOff};
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{Outline, Region, Review, SignOff, Who};
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,10 +1,9 @@
 //! What the agent says of its work: screenshots, behaviour, and the steps that verify it.
 
 use lazy_core::SectionKind;
-use lazy_core::internal::base::text::visible;
-use lazy_core::internal::report::NO_BEHAVIOR_CHANGE;
-use lazy_core::internal::report::markdown::Block;
-use lazy_core::internal::view::{JumpLinks, Outline, ReportHistory};
+use lazy_core::internal::frontend::markdown::Block;
+use lazy_core::internal::frontend::text::visible;
+use lazy_core::internal::frontend::{JumpLinks, NO_BEHAVIOR_CHANGE, Outline, ReportHistory};
 use maud::{Markup, html};
 
 use super::Drawn;

@@ -8,7 +8,7 @@ use axum::Json;
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
-use lazy_core::internal::base::text::{visible, visible_bytes};
+use lazy_core::internal::frontend::text::{visible, visible_bytes};
 use lazy_core::{AcceptOptions, Blocker, Notice, Progress, TaskCode, Watch};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;

@@ -1,6 +1,6 @@
 //! The credentials that a task adds, and the buttons that approve them as test data.
 
-use lazy_core::internal::view::Review;
+use lazy_core::internal::frontend::Review;
 use maud::{Markup, html};
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! The Summary tab.
 
-use lazy_core::internal::base::text::{size, visible};
-use lazy_core::internal::view::{Outline, Review};
+use lazy_core::internal::frontend::text::{size, visible};
+use lazy_core::internal::frontend::{Outline, Review};
 use maud::{Markup, html};
 
 use super::report::Report;

@@ -1,7 +1,7 @@
 //! The Turns tab: what goes to the agent next, what it is doing, and all that has happened.
 
 use lazy_core::Status;
-use lazy_core::internal::view::Outline;
+use lazy_core::internal::frontend::Outline;
 use maud::html;
 
 use super::{Drawn, feedback, history};

@@ -1,8 +1,7 @@
 //! Claude Code, through `claude -p` and its `stream-json` events.
 
 use camino::Utf8Path;
-use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::task::{Metered, Usage};
+use lazy_core::internal::adapter::{AgentStep, Metered, Usage};
 use serde_json::{Map, Value};
 
 use super::protocol::{

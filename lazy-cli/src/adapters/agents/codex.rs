@@ -2,8 +2,7 @@
 
 use std::env;
 
-use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::task::{Metered, Usage};
+use lazy_core::internal::adapter::{AgentStep, Metered, Usage};
 use serde_json::{Value, json};
 
 use super::protocol::{

@@ -4,9 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use camino::Utf8Path;
-use lazy_core::internal::check::Exit;
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::ports::{AgentStep, Container, PortError, PortResult, StepEnd};
+use lazy_core::internal::adapter::{
+    AgentName, AgentStep, Container, Exit, PortError, PortResult, StepEnd,
+};
 
 use super::protocol::{Invocation, McpServer};
 use super::unusable;

@@ -1,6 +1,6 @@
 //! A command of the user's, which reads the prompt on stdin and prints its final message.
 
-use lazy_core::internal::ports::AgentStep;
+use lazy_core::internal::adapter::AgentStep;
 
 use super::protocol::{AgentProtocol, Invocation, McpServer, only};
 

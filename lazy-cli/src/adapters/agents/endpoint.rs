@@ -4,8 +4,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::ports::{Container, PortError, PortResult};
+use lazy_core::internal::adapter::{AgentName, Container, PortError, PortResult};
 
 /// Fails if the agent's settings on the host name an endpoint that `container` is not told of.
 pub fn require_passed_on(agent: AgentName, container: Container<'_>) -> PortResult<()> {

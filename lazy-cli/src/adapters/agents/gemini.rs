@@ -3,8 +3,7 @@
 
 use std::env;
 
-use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::task::{MAX_TEXT_BYTES, Metered, Usage};
+use lazy_core::internal::adapter::{AgentStep, MAX_TEXT_BYTES, Metered, Usage};
 use serde_json::{Value, json};
 
 use super::protocol::{

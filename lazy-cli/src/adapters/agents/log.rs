@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 
 use camino::Utf8Path;
-use lazy_core::internal::base::text;
-use lazy_core::internal::check::Output;
+use lazy_core::internal::adapter::{Output, text};
 
 const FILE: &str = "log";
 /// The most that one step adds.

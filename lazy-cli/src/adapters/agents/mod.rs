@@ -23,11 +23,10 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{TaskCode, Time};
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::ports::{
-    AgentRunner, AgentStep, Cancel, Container, Lock, PortError, PortResult, StepOutcome,
+use lazy_core::internal::adapter::{
+    AgentName, AgentRunner, AgentStep, Container, Lock, PortError, PortResult, StepOutcome, Time,
 };
+use lazy_core::{Cancel, TaskCode};
 
 use super::container::Containers;
 use super::git::delete_tree;

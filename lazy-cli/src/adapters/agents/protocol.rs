@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::text;
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::ports::AgentStep;
-use lazy_core::internal::task::Metered;
+use lazy_core::internal::adapter::{AgentName, AgentStep, Metered, text};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,9 +1,8 @@
 //! Follows an agent's output in bounded memory, and makes out how its step ended.
 
-use lazy_core::internal::base::text;
-use lazy_core::internal::check::{Capture, Exit, Output, Stream};
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::ports::{StepEnd, StepOutcome};
+use lazy_core::internal::adapter::{
+    AgentName, Capture, Exit, Output, StepEnd, StepOutcome, Stream, text,
+};
 use serde_json::Value;
 
 use super::protocol::{AgentOutput, AgentProtocol, Verdict};

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use camino::Utf8Path;
-use lazy_core::internal::check::Exit;
-use lazy_core::internal::ports::{AgentStep, Cancel, PortError, PortResult, StepEnd, StepOutcome};
+use lazy_core::Cancel;
+use lazy_core::internal::adapter::{AgentStep, Exit, PortError, PortResult, StepEnd, StepOutcome};
 use serde_json::json;
 
 use super::contained::Contained;

@@ -9,8 +9,8 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{TaskCode, Time};
-use lazy_core::internal::ports::{Lock, PortError, PortResult};
+use lazy_core::TaskCode;
+use lazy_core::internal::adapter::{Lock, PortError, PortResult, Time};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::unusable;

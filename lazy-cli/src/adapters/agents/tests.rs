@@ -1,7 +1,6 @@
-use lazy_core::internal::base::text::is_invisible;
-use lazy_core::internal::check::{Exit, Stream};
-use lazy_core::internal::config::AgentName::{self, Claude, Codex, Gemini};
-use lazy_core::internal::ports::StepEnd;
+use lazy_core::internal::adapter::AgentName::{self, Claude, Codex, Gemini};
+use lazy_core::internal::adapter::text::is_invisible;
+use lazy_core::internal::adapter::{Exit, StepEnd, Stream};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::{Container, PortResult};
+use lazy_core::internal::adapter::{Container, PortResult};
 
 use super::{Engine, Mirror, Record};
 

@@ -4,9 +4,8 @@ use std::fmt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::base::text;
-use lazy_core::internal::check::{Capture, Exit, Stream};
-use lazy_core::internal::ports::{Cancel, Container, PortError, PortResult};
+use lazy_core::Cancel;
+use lazy_core::internal::adapter::{Capture, Container, Exit, PortError, PortResult, Stream, text};
 use rustix::process::{getegid, geteuid};
 
 use crate::adapters::process::Processes;

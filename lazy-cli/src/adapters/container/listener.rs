@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::adapter::PortResult;
 
 use super::{ContainerRun, relay, unusable};
 use crate::adapters::process::wait_until;

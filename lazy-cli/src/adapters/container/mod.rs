@@ -16,8 +16,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::check::{Exit, Stream};
-use lazy_core::internal::ports::{Cancel, Container, Lock, PortError, PortResult, Process, Script};
+use lazy_core::Cancel;
+use lazy_core::internal::adapter::{
+    Container, Exit, Lock, PortError, PortResult, Process, Script, Stream,
+};
 
 use super::git::Repository;
 use super::process::Processes;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::adapter::PortResult;
 
 use super::{Engine, unusable};
 

@@ -4,10 +4,8 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{Busy, ObjectId, Operation, PortError, PortResult};
 
 use super::command::Call;
 use super::error::Halt;

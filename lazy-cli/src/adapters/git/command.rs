@@ -10,9 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::text;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{ObjectId, PortError, PortResult, text};
 
 use super::error::GIT_FAILED;
 use super::terminal::{self, Prompts};

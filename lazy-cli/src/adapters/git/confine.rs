@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::text::shell_quote;
-use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::adapter::PortResult;
+use lazy_core::internal::adapter::text::shell_quote;
 
 use super::Repository;
 

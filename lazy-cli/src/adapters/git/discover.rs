@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::text;
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{PortError, PortResult, text};
 
 use super::command::{Call, Output};
 use super::error::FileContext;

@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{RepoPath, text};
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{PortError, PortResult, text};
 
 use super::error::{FileContext, if_present};
 

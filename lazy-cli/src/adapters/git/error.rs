@@ -3,9 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use lazy_core::internal::base::text;
-use lazy_core::internal::ports::{PortError, PortResult};
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::internal::adapter::{Busy, Operation, PortError, PortResult, text};
 
 pub const GIT_FAILED: &str = "git-failed";
 

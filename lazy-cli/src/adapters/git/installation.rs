@@ -1,7 +1,7 @@
 //! Whether this machine's git is fit for lazy, in a repository or outside one.
 
 use camino::Utf8Path;
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{PortError, PortResult};
 
 use super::command::Call;
 use super::{Environment, parse};

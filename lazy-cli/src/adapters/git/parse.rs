@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use lazy_core::internal::base::{BranchName, RepoPath, text};
-use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId};
-use lazy_core::internal::ports::{Merge, PortError, PortResult};
+use lazy_core::internal::adapter::{
+    Blob, Entry, Merge, Mode, ObjectId, PortError, PortResult, text,
+};
+use lazy_core::{BranchName, RepoPath};
 
 use super::error::GIT_FAILED;
 

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::adapter::PortResult;
 
 /// Neighbours stay together in runs of this many, since they tend to share a directory.
 const RUN: usize = 16;

@@ -8,9 +8,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::{Digest, ObjectId};
-use lazy_core::internal::ports::{Cache, PortResult, TargetSetup};
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{Cache, Digest, ObjectId, PortResult, TargetSetup};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

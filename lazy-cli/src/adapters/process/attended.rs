@@ -5,8 +5,8 @@ use std::process::Command;
 use std::thread::{self, JoinHandle};
 
 use camino::Utf8Path;
-use lazy_core::internal::check::{Exit, Stream};
-use lazy_core::internal::ports::Cancel;
+use lazy_core::Cancel;
+use lazy_core::internal::adapter::{Exit, Stream};
 
 use super::Job;
 use super::kept::{AGENT_FLAG, Input, Kept};

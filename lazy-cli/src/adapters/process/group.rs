@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use lazy_core::internal::check::Exit;
+use lazy_core::internal::adapter::Exit;
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 use super::Job;

@@ -14,7 +14,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use lazy_core::internal::check::Exit;
+use lazy_core::internal::adapter::Exit;
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpid};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;

@@ -17,7 +17,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use lazy_core::internal::check::Exit;
+use lazy_core::internal::adapter::Exit;
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 
@@ -166,7 +166,7 @@ impl Job for Kept {
 
 #[cfg(test)]
 mod tests {
-    use lazy_core::internal::ports::Script;
+    use lazy_core::internal::adapter::Script;
 
     use super::*;
 

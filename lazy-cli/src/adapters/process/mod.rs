@@ -20,8 +20,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::check::{Exit, Stream};
-use lazy_core::internal::ports::{Cancel, Lock, PortError, PortResult, Process, Script};
+use lazy_core::Cancel;
+use lazy_core::internal::adapter::{Exit, Lock, PortError, PortResult, Process, Script, Stream};
 
 pub use attended::{Attended, Leftovers};
 pub use ending::wait_until;

@@ -5,7 +5,7 @@ use std::os::fd::OwnedFd;
 use std::process::Child;
 use std::time::Duration;
 
-use lazy_core::internal::check::Stream;
+use lazy_core::internal::adapter::Stream;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// Waits start short, so that a quick command is seen to end at once, and grow while it is quiet.

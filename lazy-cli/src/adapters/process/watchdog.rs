@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use camino::Utf8Path;
-use lazy_core::internal::ports::Lock;
+use lazy_core::internal::adapter::Lock;
 
 /// The first argument that makes the `lazy` program finish what a killed one left undone.
 pub const RECOVER_VERB: &str = "__recover";

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::diff::Digest;
-use lazy_core::internal::ports::Cache;
+use lazy_core::internal::adapter::{Cache, Digest};
 use tempfile::NamedTempFile;
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);

@@ -1,10 +1,8 @@
 //! Members, the hashes of their secrets, and the project's own row.
 
-use lazy_core::internal::base::Time;
-use lazy_core::internal::diff::Digest;
-use lazy_core::internal::ports::{People, PortResult};
-use lazy_core::internal::task::{Person, PersonId, Role};
-use lazy_core::internal::team::{Credential, Member};
+use lazy_core::internal::adapter::{
+    Credential, Digest, Member, People, Person, PersonId, PortResult, Role, Time,
+};
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::Database;

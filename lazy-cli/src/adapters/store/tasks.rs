@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::{Digest, Entry};
-use lazy_core::internal::ports::{PortResult, Rows, Store};
-use lazy_core::internal::task::{PersonId, Record, Task, TaskRow};
-use lazy_core::internal::view::Shown;
+use lazy_core::internal::adapter::{
+    Digest, Entry, PersonId, PortResult, Record, Rows, Shown, Store, Task, TaskRow,
+};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 use rusqlite::types::Type;
 use rusqlite::{Connection, Error, OptionalExtension, Params, Row, params};
 use serde::Serialize;

@@ -6,8 +6,8 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Duration;
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::ports::Syntax;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::Syntax;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lazy_core::internal::diff::{Span, Token};
+use lazy_core::internal::adapter::{Span, Token};
 use tree_sitter::Query;
 
 use super::search::Search;

@@ -1,6 +1,6 @@
 //! The languages that lazy parses: their file names, grammars and queries.
 
-use lazy_core::internal::base::RepoPath;
+use lazy_core::RepoPath;
 
 pub(super) struct Language {
     /// File names, with spaces between them. A leading `*` stands for anything.

@@ -24,7 +24,7 @@ mod tests;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::ports::Syntax;
+use lazy_core::internal::adapter::Syntax;
 
 #[cfg(feature = "syntax")]
 pub use child::{PARSER_VERB, parser_main};

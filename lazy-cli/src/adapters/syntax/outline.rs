@@ -12,7 +12,7 @@
 
 use std::cmp::Reverse;
 
-use lazy_core::internal::diff::Definition;
+use lazy_core::internal::adapter::Definition;
 use tree_sitter::{Node, Query, QueryMatch};
 
 use super::search::Search;

@@ -3,9 +3,8 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Definition, Span};
-use lazy_core::internal::ports::Syntax;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Definition, Span, Syntax};
 use tree_sitter::Query;
 
 use super::languages::{self, LANGUAGES, Language};

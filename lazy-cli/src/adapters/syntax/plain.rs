@@ -1,8 +1,7 @@
 //! The parser of a build without grammars.
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Definition, Span};
-use lazy_core::internal::ports::Syntax;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Definition, Span, Syntax};
 
 /// Knows no language.
 pub(super) struct Plain;

@@ -9,9 +9,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Definition, Digest, Span};
-use lazy_core::internal::ports::Syntax;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Definition, Digest, Span, Syntax};
 use serde::de::DeserializeOwned;
 
 use super::child::{PARSER_VERB, Request, receive, send};

@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use lazy_core::internal::ports::Syntax;
+use lazy_core::internal::adapter::Syntax;
 
 use super::parser::TreeSitter;
 

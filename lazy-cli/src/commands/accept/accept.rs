@@ -1,6 +1,6 @@
 //! `lazy accept`
 
-use lazy_core::internal::task::Override;
+use lazy_core::internal::frontend::Override;
 use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, TaskCode};
 use serde_json::{Value, json};
 

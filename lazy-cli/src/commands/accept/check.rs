@@ -1,7 +1,7 @@
 //! `lazy check`
 
 use lazy_core::CheckIn;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::json;
 use serde_json::json;
 
 use crate::session::{Session, TaskArg};

@@ -3,8 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 
-use lazy_core::internal::accept::CONFIG_FILE;
-use lazy_core::internal::config::TEMPLATE;
+use lazy_core::internal::frontend::{CONFIG_FILE, TEMPLATE};
 
 use crate::session::Session;
 use crate::ui::Ui;

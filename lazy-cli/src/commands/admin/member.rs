@@ -1,6 +1,6 @@
 //! `lazy member`
 
-use lazy_core::internal::task::Role;
+use lazy_core::internal::frontend::Role;
 use serde_json::json;
 
 use crate::commands::review::dashboard::last_site;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use lazy_core::internal::task::Denied;
+use lazy_core::internal::frontend::Denied;
 use lazy_core::{Actor, TaskCode};
 use lazy_mcp::{Role, Server};
 

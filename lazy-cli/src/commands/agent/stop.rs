@@ -1,6 +1,6 @@
 //! `lazy stop`
 
-use lazy_core::internal::usecases::Stopped;
+use lazy_core::internal::frontend::Stopped;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use lazy_core::internal::base::text::list;
-use lazy_core::internal::task::{Ending, Task};
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::text::list;
+use lazy_core::internal::frontend::{Ending, Task, json};
 use lazy_core::{Status, TaskCode};
 
 use crate::session::{Session, TaskArg};

@@ -1,6 +1,6 @@
 //! `lazy approve`
 
-use lazy_core::internal::usecases::Approvable;
+use lazy_core::internal::frontend::Approvable;
 
 use crate::session::Session;
 use crate::ui::failure::{Failure, Outcome};

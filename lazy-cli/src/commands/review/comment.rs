@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lazy_core::Side;
-use lazy_core::internal::services::LineRange;
+use lazy_core::internal::frontend::LineRange;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;

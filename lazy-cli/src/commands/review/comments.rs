@@ -1,6 +1,6 @@
 //! `lazy comments`
 
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::json;
 use serde_json::json;
 
 use crate::session::{Session, TaskArg};

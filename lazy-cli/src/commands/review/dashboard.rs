@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::serve::ListenerExt;
-use lazy_core::internal::usecases::Dashboard;
+use lazy_core::internal::frontend::Dashboard;
 use lazy_core::{Cancel, Project, TaskCode};
 use lazy_web::Site;
 use tokio::signal::unix::{SignalKind, signal};

@@ -3,11 +3,10 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
-use lazy_core::internal::accept::WorktreeStatus;
-use lazy_core::internal::base::text::{count, list};
-use lazy_core::internal::diff::PatchFor;
-use lazy_core::internal::usecases::Highlighting;
-use lazy_core::internal::view::{Outline, Region, Review, json};
+use lazy_core::internal::frontend::text::{count, list};
+use lazy_core::internal::frontend::{
+    Highlighting, Outline, PatchFor, Region, Review, WorktreeStatus, json,
+};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Outcome, unwritten};

@@ -1,11 +1,8 @@
 //! `lazy raised`
 
 use lazy_core::TaskCode;
-use lazy_core::internal::base::RaisedId;
-use lazy_core::internal::base::text::visible_line;
-use lazy_core::internal::task::{Raised, Ruling};
-use lazy_core::internal::usecases::Verb;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::text::visible_line;
+use lazy_core::internal::frontend::{Raised, RaisedId, Ruling, Verb, json};
 use serde_json::json;
 
 use crate::session::{Session, TaskArg};

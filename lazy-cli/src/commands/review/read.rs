@@ -1,6 +1,6 @@
 //! `lazy read`
 
-use lazy_core::internal::base::text::count;
+use lazy_core::internal::frontend::text::count;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;

@@ -1,8 +1,7 @@
 //! `lazy regions`
 
-use lazy_core::internal::base::text::{count, list};
-use lazy_core::internal::usecases::OnShow;
-use lazy_core::internal::view::{Region, Review, json};
+use lazy_core::internal::frontend::text::{count, list};
+use lazy_core::internal::frontend::{OnShow, Region, Review, json};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use lazy_core::TaskCode;
-use lazy_core::internal::task::Action;
+use lazy_core::internal::frontend::Action;
 
 use crate::session::Session;
 use crate::tui;

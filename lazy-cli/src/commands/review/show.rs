@@ -1,7 +1,7 @@
 //! `lazy show`
 
 use lazy_core::Status;
-use lazy_core::internal::view::{Review, json};
+use lazy_core::internal::frontend::{Review, json};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;

@@ -5,9 +5,7 @@ use std::io::{self, IsTerminal};
 
 use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
-use lazy_core::internal::base::text;
-use lazy_core::internal::task::{ArtifactError, MAX_ARTIFACT_BYTES};
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::{ArtifactError, MAX_ARTIFACT_BYTES, json, text};
 use serde_json::json;
 
 use crate::session::{Session, TaskArg};

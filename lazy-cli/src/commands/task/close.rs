@@ -1,6 +1,6 @@
 //! `lazy close` and `lazy reject`
 
-use lazy_core::internal::usecases::Closing;
+use lazy_core::internal::frontend::Closing;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;

@@ -2,11 +2,9 @@
 
 use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
-use lazy_core::internal::base::text;
-use lazy_core::internal::config::AgentName;
-use lazy_core::internal::task::{MAX_TEXT_BYTES, Reviewer, TextError, required_text};
-use lazy_core::internal::usecases::NewTask;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::{
+    AgentName, MAX_TEXT_BYTES, NewTask, Reviewer, TextError, json, required_text, text,
+};
 
 use crate::session::Session;
 use crate::ui::Ui;

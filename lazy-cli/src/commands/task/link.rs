@@ -1,7 +1,6 @@
 //! `lazy link`
 
-use lazy_core::internal::usecases::NewLink;
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::{NewLink, json};
 use lazy_core::{BranchName, TaskCode};
 
 use crate::session::Session;

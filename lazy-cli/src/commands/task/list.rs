@@ -1,6 +1,6 @@
 //! `lazy list`
 
-use lazy_core::internal::view::json;
+use lazy_core::internal::frontend::json;
 
 use crate::session::Session;
 use crate::ui::failure::Outcome;

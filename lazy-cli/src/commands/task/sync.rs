@@ -1,7 +1,7 @@
 //! `lazy sync`
 
-use lazy_core::internal::base::text::bullets;
-use lazy_core::internal::services::{Synced, Syncing};
+use lazy_core::internal::frontend::text::bullets;
+use lazy_core::internal::frontend::{Synced, Syncing};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;

@@ -14,7 +14,7 @@ use crate::services::{Branches, Merges, Objects, TaskLog};
 use crate::task::{CommitRange, Status, Task, TaskRow, WorkVersion};
 use crate::view::{Outline, Regions, Source};
 
-pub use comments::{CommentError, LineRange};
+pub use comments::LineRange;
 pub use marks::ReadMarks;
 pub(crate) use shown::{NotShown, require_same_files};
 

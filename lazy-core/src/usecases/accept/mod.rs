@@ -15,7 +15,6 @@ use crate::services::{
 };
 
 pub use acceptance::Acceptance;
-pub use check::{CheckError, Checked};
 pub(crate) use hooks::AcceptHooks;
 pub use options::AcceptOptions;
 

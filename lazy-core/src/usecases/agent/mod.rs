@@ -19,10 +19,10 @@ use crate::services::{
 };
 use crate::usecases::Reviews;
 
-pub use report::{Filing, ReportError};
+pub use report::Filing;
 pub(crate) use running::STOPPED;
-pub use running::{Log, Stopped};
-pub use start::{StartError, Started};
+pub use running::Stopped;
+pub use start::Started;
 
 /// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) gives it.
 pub struct Agents {

@@ -25,7 +25,7 @@ use crate::services::{
 };
 use crate::task::{Record, Task};
 
-pub use close::{CloseError, Closing};
+pub use close::Closing;
 pub use create::NewTask;
 pub use link::NewLink;
 

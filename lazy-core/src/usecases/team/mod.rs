@@ -10,8 +10,7 @@ use crate::ports::{Host, People};
 use crate::services::{Access, Locks};
 use crate::task::Person;
 
-pub use dashboard::{Dashboard, DashboardLock};
-pub use members::SignedIn;
+pub use dashboard::Dashboard;
 
 /// Members, and signing in to the review pages.
 pub struct Team {

@@ -8,9 +8,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::text::shell_quote;
-use lazy_core::internal::diff::Mode;
-use lazy_core::internal::ports::{HookCall, PortResult};
+use lazy_core::internal::adapter::text::shell_quote;
+use lazy_core::internal::adapter::{HookCall, Mode, PortResult};
 
 use super::find::{InTree, PRE_COMMIT_CONFIG, Program};
 use crate::adapters::git::error::FileContext;

@@ -4,9 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Blob, Mode, ObjectId};
-use lazy_core::internal::ports::{Hook, PortResult};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Blob, Hook, Mode, ObjectId, PortResult};
 
 use crate::adapters::git::confine::Entries;
 use crate::adapters::git::{Repository, disk, parse};

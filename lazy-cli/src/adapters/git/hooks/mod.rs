@@ -12,8 +12,8 @@ use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::text::shell_quote;
-use lazy_core::internal::ports::{FileRead, Hook, HookCall, HookView, PortResult};
+use lazy_core::internal::adapter::text::shell_quote;
+use lazy_core::internal::adapter::{FileRead, Hook, HookCall, HookView, PortResult};
 use tempfile::TempDir;
 
 use super::disk::{self, Disk, Found};

@@ -4,9 +4,8 @@
 use std::fs;
 
 use camino::Utf8Path;
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{HookCall, HookView, PortResult};
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{HookCall, HookView, ObjectId, PortResult};
 
 use super::HookScript;
 use crate::adapters::git::checkout_paths::CheckoutPaths;

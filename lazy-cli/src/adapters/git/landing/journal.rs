@@ -5,9 +5,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::{BranchName, text};
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{ObjectId, PortError, PortResult, text};
 use serde::{Deserialize, Serialize};
 
 use crate::adapters::git::command::wait_until;

@@ -10,10 +10,10 @@ pub(super) mod transaction;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::{Blob, Change, Mode, ObjectId};
-use lazy_core::internal::ports::{Advance, Advanced, Landing, PortError, PortResult, Recovery};
-use lazy_core::internal::task::Busy;
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{
+    Advance, Advanced, Blob, Busy, Change, Landing, Mode, ObjectId, PortError, PortResult, Recovery,
+};
 
 use self::journal::{Guard, Journal};
 use self::transaction::Transaction;

@@ -7,10 +7,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::os::unix::fs::MetadataExt;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::{BranchName, RepoPath, text};
-use lazy_core::internal::diff::{Blob, Change, Entry, Mode, ObjectId};
-use lazy_core::internal::ports::{Git, PortResult, Renames};
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::internal::adapter::{
+    Blob, Busy, Change, Entry, Git, Mode, ObjectId, Operation, PortResult, Renames, text,
+};
+use lazy_core::{BranchName, RepoPath};
 
 use crate::adapters::git::Repository;
 use crate::adapters::git::checkout_paths::CheckoutPaths;

@@ -6,10 +6,11 @@
 use std::collections::HashSet;
 use std::fs;
 
-use lazy_core::internal::base::{RepoPath, text};
-use lazy_core::internal::diff::{Change, Entry, MAX_DIFF_BYTES, Mode, Side};
-use lazy_core::internal::ports::{Advance, Git, PortError, PortResult, Recovery, Renames};
-use lazy_core::internal::task::Busy;
+use lazy_core::internal::adapter::{
+    Advance, Busy, Change, Entry, Git, MAX_DIFF_BYTES, Mode, PortError, PortResult, Recovery,
+    Renames, text,
+};
+use lazy_core::{RepoPath, Side};
 
 use super::journal::{Guard, Journal};
 use crate::adapters::git::Repository;

@@ -4,8 +4,7 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use lazy_core::internal::diff::{Change, Digest, Entry};
-use lazy_core::internal::ports::Cache;
+use lazy_core::internal::adapter::{Cache, Change, Digest, Entry};
 use rustix::fs::{AtFlags, FileType, Stat, statat};
 use rustix::io::Errno;
 

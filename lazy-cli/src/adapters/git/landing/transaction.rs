@@ -1,8 +1,7 @@
 //! A ref update in two steps: lock and compare now, move later.
 
-use lazy_core::internal::base::{BranchName, text};
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::PortResult;
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{ObjectId, PortResult, text};
 
 use crate::adapters::git::command::{Call, Session};
 use crate::adapters::git::parse;

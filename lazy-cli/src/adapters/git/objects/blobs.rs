@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use lazy_core::internal::diff::{Content, Entry, MAX_DIFF_BYTES, Mode, ObjectId};
-use lazy_core::internal::ports::{FileVisitor, PortResult};
+use lazy_core::internal::adapter::{
+    Content, Entry, FileVisitor, MAX_DIFF_BYTES, Mode, ObjectId, PortResult,
+};
 
 use crate::adapters::git::command::Session;
 use crate::adapters::git::{Repository, parse, threads};

@@ -1,7 +1,6 @@
 //! What each commit of a range changes, from two git processes however many commits there are.
 
-use lazy_core::internal::diff::{Entry, ObjectId};
-use lazy_core::internal::ports::{CommitDiff, PortResult, Renames};
+use lazy_core::internal::adapter::{CommitDiff, Entry, ObjectId, PortResult, Renames};
 
 use crate::adapters::git::{Repository, parse};
 

@@ -3,10 +3,8 @@
 use std::fs;
 use std::io::ErrorKind::NotFound;
 
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::{Commit, ReflogEntry};
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::{Commit, ObjectId, PortResult, ReflogEntry};
 
 use crate::adapters::git::{Repository, parse};
 

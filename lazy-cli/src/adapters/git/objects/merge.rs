@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{Git, Merge, PortError, PortResult, PreviewCommit, Upstream};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{
+    Git, Merge, ObjectId, PortError, PortResult, PreviewCommit, Upstream,
+};
 
 use super::target_tree::TargetTree;
 use crate::adapters::git::Repository;

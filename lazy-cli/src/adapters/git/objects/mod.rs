@@ -11,13 +11,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode, text};
-use lazy_core::internal::diff::{Blob, Change, Entry, ObjectId};
-use lazy_core::internal::ports::{
-    CommitDiff, FileVisitor, Git, Merge, NewCommit, PortError, PortResult, PreviewCommit, Renames,
-    TargetSetup, Upstream,
+use lazy_core::internal::adapter::{
+    Blob, Change, Commit, CommitDiff, Entry, FileVisitor, Git, Merge, NewCommit, ObjectId,
+    PortError, PortResult, PreviewCommit, ReflogEntry, Renames, TargetSetup, Upstream, text,
 };
-use lazy_core::internal::task::{Commit, ReflogEntry};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 
 use super::command::Call;
 use super::error::GIT_FAILED;

@@ -6,8 +6,8 @@ use std::fs;
 use std::io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
 
 use camino::Utf8Path;
-use lazy_core::internal::base::BranchName;
-use lazy_core::internal::diff::ObjectId;
+use lazy_core::BranchName;
+use lazy_core::internal::adapter::ObjectId;
 
 /// Git searches a larger `packed-refs` faster than it can be read here.
 const MOST_PACKED_BYTES: u64 = 256 << 10;

@@ -1,4 +1,4 @@
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::internal::adapter::{Busy, Operation};
 
 use super::*;
 
@@ -11,7 +11,7 @@ fn fixture(format: &str) -> Fixture {
 }
 
 fn obstacle(f: &Fixture) -> Option<Busy> {
-    use lazy_core::internal::ports::{Git, Renames};
+    use lazy_core::internal::adapter::{Git, Renames};
     let git = f.open();
     let change = git.change(&f.id("main"), &f.id("task"), Renames::Detect);
     git.obstacle(&branch("main"), &change.unwrap()).unwrap()

@@ -14,9 +14,11 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::*;
+use lazy_core::internal::adapter::{
+    Advance, Advanced, Checkout, Committed, FileRead, FileSearch, Git, Landing, NewCommit,
+    ObjectId, PortResult, Recovery, Renames, ScanMode, Snapshot, Upstream, Worktrees,
+};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 
 use super::{Environment, Repository, disk};
 

@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use lazy_core::internal::diff::{Content, Entry, MAX_DIFF_BYTES, Mode};
+use lazy_core::internal::adapter::{Content, Entry, MAX_DIFF_BYTES, Mode};
 
 use super::*;
 
@@ -147,7 +147,7 @@ fn a_missing_object_is_an_error_and_never_an_empty_answer() {
         path: "a".into(),
         old_path: None,
         old: None,
-        new: Some(lazy_core::internal::diff::Blob {
+        new: Some(lazy_core::internal::adapter::Blob {
             mode: Mode::File,
             id: gone,
         }),

@@ -1,4 +1,4 @@
-use lazy_core::internal::task::{Kept, Uncommitted};
+use lazy_core::internal::adapter::{Kept, Uncommitted};
 
 use super::*;
 

@@ -1,5 +1,5 @@
 use camino::Utf8Path;
-use lazy_core::internal::task::Operation;
+use lazy_core::internal::adapter::Operation;
 
 use super::*;
 
@@ -16,7 +16,7 @@ fn the_list_tells_what_each_checkout_is_in_the_middle_of() {
               ! git -C ~/rebase rebase --update-refs main; git -C ~/revert revert main || :");
         let list = f.open().list().unwrap();
         let row = |c: &Checkout| {
-            let names = |names: &[BranchName]| lazy_core::internal::base::text::list(names, 9);
+            let names = |names: &[BranchName]| lazy_core::internal::adapter::text::list(names, 9);
             (
                 names(c.branch.as_slice()),
                 names(&c.held),

@@ -6,10 +6,10 @@ use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use lazy_core::internal::base::{BranchName, RepoPath, text};
-use lazy_core::internal::diff::{Mode, ObjectId};
-use lazy_core::internal::ports::{Committed, Git, NewCommit, NextCommit, PortError, PortResult};
-use lazy_core::internal::task::Operation;
+use lazy_core::internal::adapter::{
+    Committed, Git, Mode, NewCommit, NextCommit, ObjectId, Operation, PortError, PortResult, text,
+};
+use lazy_core::{BranchName, RepoPath};
 
 use super::index::{self, Edits};
 use super::uncommitted::Survey;

@@ -12,9 +12,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Change, Digest, Mode};
-use lazy_core::internal::ports::{Cache, PortResult};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Cache, Change, Digest, Mode, PortResult};
 
 use super::index::{self, TemporaryIndex, Version};
 use crate::adapters::git::checkout_paths::CheckoutPaths;

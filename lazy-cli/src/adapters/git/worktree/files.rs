@@ -7,9 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::ports::{FileRead, PortError, PortResult};
-use lazy_core::internal::task::Stamp;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{FileRead, PortError, PortResult, Stamp};
 use rustix::fs::{Mode, OFlags, openat};
 
 use crate::adapters::git::error::{FileContext, if_present};

@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::ports::{Git, PortResult, Renames};
-use lazy_core::internal::task::Kept;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Git, Kept, PortResult, Renames};
 
 use super::trash::Trash;
 use super::{files, index};

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::symlink;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::PortResult;
+use lazy_core::internal::adapter::PortResult;
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk::{self, Disk, Found};

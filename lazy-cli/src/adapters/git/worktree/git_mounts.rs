@@ -4,7 +4,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{PortError, PortResult};
 
 use crate::adapters::git::{Repository, parse};
 

@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Blob, ObjectId};
-use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::Busy;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Blob, Busy, ObjectId, PortResult};
 use tempfile::TempDir;
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;

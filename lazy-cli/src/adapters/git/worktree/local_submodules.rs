@@ -8,9 +8,8 @@ use std::fs;
 use std::io::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Change, Mode, ObjectId};
-use lazy_core::internal::ports::PortResult;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Change, Mode, ObjectId, PortResult};
 use serde::{Deserialize, Serialize};
 
 use super::ownership::{self, git_dir_of, write_git_file};

@@ -1,8 +1,8 @@
 //! The checkout that a new worktree takes after, and the untracked files that it is given.
 
 use camino::Utf8Path;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::ports::{FileSearch, PortResult};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{FileSearch, PortResult};
 
 use super::files;
 use crate::adapters::git::checkout_paths::CheckoutPaths;

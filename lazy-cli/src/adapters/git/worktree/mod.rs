@@ -22,13 +22,11 @@ mod uncommitted;
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{
-    Checkout, Committed, FileRead, FileSearch, Git, PortResult, Reopened, Repair, ScanMode,
-    Scratch, Snapshot, Upstream, Worktrees,
+use lazy_core::internal::adapter::{
+    Checkout, Committed, FileRead, FileSearch, Git, ObjectId, PortResult, Reopened, Repair,
+    ScanMode, Scratch, Snapshot, Stamp, Uncommitted, Upstream, Worktrees,
 };
-use lazy_core::internal::task::{Stamp, Uncommitted};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 
 use super::Repository;
 

@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::{PortError, PortResult, Repair};
+use lazy_core::internal::adapter::{PortError, PortResult, Repair};
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::error::FileContext;

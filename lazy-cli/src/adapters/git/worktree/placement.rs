@@ -3,9 +3,8 @@
 use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::{Digest, ObjectId};
-use lazy_core::internal::ports::{PortError, PortResult, Reopened, Scratch};
+use lazy_core::internal::adapter::{Digest, ObjectId, PortError, PortResult, Reopened, Scratch};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 
 use super::{files, ownership, trash};
 use crate::adapters::git::checkout_paths::CheckoutPaths;

@@ -6,9 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{RepoPath, TaskCode};
-use lazy_core::internal::diff::Mode;
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{Mode, PortError, PortResult};
+use lazy_core::{RepoPath, TaskCode};
 
 use super::trash::{MODULES, Trash};
 use super::{files, index};

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Blob, Mode, ObjectId};
-use lazy_core::internal::ports::{Git, PortResult, Renames, ScanMode, Snapshot};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{
+    Blob, Git, Mode, ObjectId, PortResult, Renames, ScanMode, Snapshot,
+};
 
 use super::index::{self, TemporaryIndex};
 use super::uncommitted::Survey;

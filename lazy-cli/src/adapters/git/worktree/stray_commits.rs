@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use lazy_core::internal::base::TaskCode;
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{Git, NewCommit, PortResult};
+use lazy_core::TaskCode;
+use lazy_core::internal::adapter::{Git, NewCommit, ObjectId, PortResult};
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 

@@ -7,9 +7,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{RepoPath, TaskCode};
-use lazy_core::internal::diff::{Mode, ObjectId};
-use lazy_core::internal::ports::{PortError, PortResult};
+use lazy_core::internal::adapter::{Mode, ObjectId, PortError, PortResult};
+use lazy_core::{RepoPath, TaskCode};
 use tempfile::TempDir;
 
 use super::local_submodules::COPIED_COMMITS;

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::TaskCode;
-use lazy_core::internal::ports::PortResult;
+use lazy_core::TaskCode;
+use lazy_core::internal::adapter::PortResult;
 
 use super::files;
 use crate::adapters::git::checkout_paths::CheckoutPaths;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::Mode;
-use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::Uncommitted;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Mode, PortResult, Uncommitted};
 
 use super::index;
 use crate::adapters::git::checkout_paths::CheckoutPaths;

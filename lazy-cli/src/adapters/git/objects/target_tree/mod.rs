@@ -14,9 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{Content, Digest, Entry, Mode, ObjectId};
-use lazy_core::internal::ports::{Cache, PortResult};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Cache, Content, Digest, Entry, Mode, ObjectId, PortResult};
 use tempfile::TempDir;
 
 use super::blobs;

@@ -4,9 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::OnceLock;
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::{MAX_DIFF_BYTES, ObjectId};
-use lazy_core::internal::ports::{Converters, PortResult, Textconv};
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Converters, MAX_DIFF_BYTES, ObjectId, PortResult, Textconv};
 
 use super::TargetTree;
 use crate::adapters::git::user_config::UserConfig;

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::ports::{Duplicates, PortResult};
+use lazy_core::internal::adapter::{Duplicates, PortResult};
 
 use super::Prepared;
 use crate::adapters::git::disk::{self, Disk, Found};

@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::{Blob, Entry, Mode, ObjectId};
-use lazy_core::internal::ports::{Git, NewCommit, PortResult, Renames};
-use lazy_core::internal::task::{Busy, Operation};
+use lazy_core::internal::adapter::{
+    Blob, Busy, Entry, Git, Mode, NewCommit, ObjectId, Operation, PortResult, Renames,
+};
+use lazy_core::{BranchName, RepoPath, TaskCode};
 
 use super::{Journal, MARKER};
 use crate::adapters::git::checkout_paths::CheckoutPaths;

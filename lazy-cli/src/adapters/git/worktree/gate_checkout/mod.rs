@@ -11,12 +11,11 @@ use std::io::Write;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use lazy_core::internal::base::{BranchName, RepoPath, TaskCode};
-use lazy_core::internal::diff::ObjectId;
-use lazy_core::internal::ports::{
-    Duplicates, GateCheckouts, PortError, PortResult, Prepare, PreparedCheckout, Restored,
+use lazy_core::internal::adapter::{
+    Duplicates, GateCheckouts, ObjectId, PortError, PortResult, Prepare, PreparedCheckout,
+    Restored, Stamp,
 };
-use lazy_core::internal::task::Stamp;
+use lazy_core::{BranchName, RepoPath, TaskCode};
 use serde::{Deserialize, Serialize};
 
 use super::files;

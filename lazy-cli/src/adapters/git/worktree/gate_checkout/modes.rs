@@ -3,9 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::diff::Mode;
-use lazy_core::internal::ports::PortResult;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{Mode, PortResult};
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk::{self, Disk, Found};

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 
 use camino::Utf8Path;
-use lazy_core::internal::base::RepoPath;
-use lazy_core::internal::ports::PortResult;
-use lazy_core::internal::task::Stamp;
+use lazy_core::RepoPath;
+use lazy_core::internal::adapter::{PortResult, Stamp};
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::disk;

@@ -1,0 +1,60 @@
+//! What the crates of this workspace share. It is not promised, and may change in any release.
+
+/// The ports, and the values that pass through them. Only `adapters/` and `open.rs` import these.
+pub mod adapter {
+    pub use crate::base::{Time, text};
+    pub use crate::check::{Capture, Exit, Output, Stream};
+    pub use crate::config::AgentName;
+    pub use crate::diff::{
+        Blob, Change, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode, ObjectId, Span,
+        Token,
+    };
+    pub use crate::ports::{
+        Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
+        Container, Converters, Duplicates, FileRead, FileSearch, FileVisitor, GateCheckouts, Git,
+        Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, NewCommit,
+        NextCommit, People, PortError, PortResult, Prepare, PreparedCheckout, PreviewCommit,
+        Process, Recovery, Renames, Reopened, Repair, Restored, Rows, ScanMode, Scratch, Script,
+        Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup, Textconv, Upstream, Worktrees,
+    };
+    pub use crate::project::Ports;
+    pub use crate::task::{
+        Busy, Commit, Kept, MAX_TEXT_BYTES, Metered, Operation, Person, PersonId, Record,
+        ReflogEntry, Role, Stamp, Task, TaskRow, Uncommitted, Usage,
+    };
+    pub use crate::team::{Credential, Member};
+    pub use crate::view::Shown;
+}
+
+/// What the commands, the terminal UI, the pages and the MCP tools ask for and draw.
+pub mod frontend {
+    pub use crate::accept::{CONFIG_FILE, REMOVE_SECRETS, WorktreeStatus};
+    pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};
+    pub use crate::check::{Exit, Output, Run, Stream};
+    pub use crate::config::{AgentName, Runner, TEMPLATE};
+    pub use crate::diff::{
+        Digest, Entry, FileDiff, FileKind, FileStatus, LineEnding, Lines, Mark, Match, ObjectId,
+        PatchFor, Piece, Row, RowKind, RowShape, Token,
+    };
+    pub use crate::ports::{Committed, Container, PortResult, Process, Script, Worktrees};
+    pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
+    pub use crate::services::{LineRange, ReadMarks, Settings, Synced, Syncing};
+    pub use crate::task::{
+        Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Ending,
+        Event, ImageRef, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, NewItem, Outcome, Override, Person,
+        PersonId, Raised, Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who,
+        WorkVersion, required_text,
+    };
+    pub use crate::team::{Credential, Member, Purpose};
+    pub use crate::usecases::{
+        Approvable, Closing, Dashboard, Highlighting, NewLink, NewTask, OnShow, PollState, Started,
+        Stopped, Verb,
+    };
+    pub use crate::view::{
+        Block, Bucket, Canvas, ChangeSummary, Detail, FileReading, Finding, InboxRow, JumpLinks,
+        Level, MarkRef, OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile,
+        Reading, Region, ReportHistory, ReportView, Review, SectionView, SignOff, Spot, Tally,
+        describe, json,
+    };
+    pub use crate::walkthrough::OTHER_CHANGES_ID;
+}
