@@ -9,11 +9,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 17] = [
+const DEPENDENCIES: [&str; 20] = [
     "blake3",
     "camino",
     "emojis",
+    "encoding_rs",
     "imara-diff",
+    "linkify",
     "memchr",
     "miniz_oxide",
     "postcard",
@@ -23,6 +25,7 @@ const DEPENDENCIES: [&str; 17] = [
     "serde",
     "serde_json",
     "strsim",
+    "strum",
     "thiserror",
     "toml",
     "unicode-normalization",
