@@ -1,6 +1,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use super::validate::MAX_REPORT_BYTES;
 use super::*;
 use crate::base::list_problems;
 use crate::walkthrough::{Group, Item, Tier};

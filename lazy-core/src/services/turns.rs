@@ -44,7 +44,7 @@ impl Turns {
 
     /// Takes the lock that is held from a turn's opening until its supervisor has enlisted.
     pub(crate) fn lock_launch(&self, code: &TaskCode) -> Result<Box<dyn Lock>> {
-        Ok(self.locks.lock(LockKey::Launch(code))?)
+        self.locks.lock(LockKey::Launch(code))
     }
 
     /// Gives this turn its ending, unless it has one.

@@ -1,6 +1,7 @@
 //! Bringing back a rejected or closed task, with all that its worktree held.
 
-use super::{CloseError, Tasks};
+use super::Tasks;
+use super::close::CloseError;
 use crate::base::{Result, TaskCode};
 use crate::diff::ObjectId;
 use crate::ports::Checkout;

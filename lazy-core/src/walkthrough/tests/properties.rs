@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::base::Pattern;
+use crate::walkthrough::stored::Projection;
 
 /// Paths from few names, so that directories and globs match several of them.
 fn paths() -> impl Strategy<Value = Vec<String>> {

@@ -1,6 +1,7 @@
 //! The stored form, and what becomes of it as the change moves on.
 
 use super::*;
+use crate::walkthrough::stored::Projection;
 
 #[test]
 fn the_stored_form_is_stable() {
