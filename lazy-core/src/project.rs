@@ -94,7 +94,7 @@ impl Project {
         let checkouts = wire!(Checkouts: worktrees, store, host, log, objects, commands, branches, configs, merges, work_files, git_hooks);
         let cleanup = wire!(Cleanup: git, worktrees, agent_runner, log, objects, branches, configs, work_files);
         let committer = wire!(Committer: worktrees, branches, work_files, secrets, git_hooks);
-        let lander = wire!(Lander: git, landing, locks, log);
+        let lander = wire!(Lander: git, landing, host, locks, log);
         let syncer = wire!(Syncer: git, worktrees, log, objects, branches, merges, git_hooks, checkouts, lander);
         let evaluator = wire!(Evaluator: git, worktrees, host, log, objects, configs, merges, changes, work_files, secrets, checkouts);
         let check_recovery = wire!(CheckRecovery: worktrees, process, agent_runner, locks, log);

@@ -12,6 +12,7 @@ mod message;
 mod notices;
 mod protected;
 mod secrets;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod turns;
@@ -23,6 +24,7 @@ pub use hooks::HookFailure;
 pub use message::{Signer, commit_message};
 pub use protected::{CONFIG_FILE, Protection};
 pub use secrets::{REMOVE_SECRETS, Secret, secrets_left_out};
+pub use steps::{AcceptState, AcceptStep, next_step};
 pub use turns::UnfinishedTurn;
 pub use verdict::{Blocker, Notice, Verdict};
 

@@ -1,4 +1,4 @@
-//! The one rule for whether a check's result still counts.
+//! What a run of the check belongs to.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,13 +32,6 @@ pub struct CheckResult {
     pub passed: bool,
 }
 
-impl CheckResult {
-    /// Whether the check passed, if it ran with the key that is `current`.
-    pub fn passed_for(&self, current: Option<&CheckKey>) -> Option<bool> {
-        (current == Some(&self.key)).then_some(self.passed)
-    }
-}
-
 impl Runner {
     /// Identifies the container. It is a digest because `run_args` may hold a secret.
     pub fn digest(&self) -> Digest {
@@ -64,7 +57,9 @@ mod tests {
             key: key('a', &contained("one")).unwrap(),
             passed: true,
         };
-        let passed = |tree, toml: &str| result.passed_for(key(tree, toml).as_ref());
+        let passed = |tree, toml: &str| {
+            crate::check::freshness(std::slice::from_ref(&result), key(tree, toml).as_ref())
+        };
         assert_eq!(passed('a', &contained("one")), Some(true));
         assert_eq!(passed('b', &contained("one")), None);
         assert_eq!(passed('a', &contained("two")), None);

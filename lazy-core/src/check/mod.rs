@@ -1,12 +1,14 @@
 //! Runs of commands, what the accept check may rely on, and which tree its result is good for.
 
 mod folders;
+mod history;
 mod inputs;
 mod key;
 mod run;
 mod stale;
 
 pub use folders::is_dependency_or_tool;
+pub use history::{CheckRole, Checks, freshness};
 pub use inputs::check_inputs;
 pub use key::{CheckKey, CheckResult};
 pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckKey, CheckResult};
+use super::{CheckKey, CheckResult, CheckRole};
 use crate::base::text;
 use crate::config::CheckIn;
 use crate::diff::{Digest, ObjectId};
@@ -182,6 +182,8 @@ impl Run {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckRecord {
     pub run: Run,
+    #[serde(default)]
+    pub role: CheckRole,
     pub check_in: CheckIn,
     /// Whether it ran in a fresh checkout, rather than the task's own.
     pub fresh: bool,
@@ -200,13 +202,16 @@ pub struct CheckRecord {
 }
 
 impl CheckRecord {
-    pub fn result(&self) -> Option<CheckResult> {
-        let key = CheckKey {
+    pub fn key(&self) -> CheckKey {
+        CheckKey {
             tree: self.tree.clone(),
             command: self.run.command.clone(),
             runner: self.runner,
-        };
-        let passed = self.run.passed();
+        }
+    }
+
+    pub fn result(&self) -> Option<CheckResult> {
+        let (key, passed) = (self.key(), self.run.passed());
         (!self.edited).then_some(CheckResult { key, passed })
     }
 

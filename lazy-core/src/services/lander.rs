@@ -5,17 +5,40 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{LockKey, Locks, Progress, TaskLog, Watch};
-use crate::base::{BranchName, Result, TaskCode, to_json};
+use crate::base::{BranchName, Result, TaskCode, text, to_json};
 use crate::diff::ObjectId;
-use crate::ports::{Advance, Advanced, Git, Landing, Lock, NewCommit, PortError, Recovery};
-use crate::task::{Event, Status, Task, Who};
+use crate::ports::{Advance, Advanced, Git, Host, Landing, Lock, NewCommit, PortError, Recovery};
+use crate::task::{Event, LandingId, Status, Who};
 
-/// What to record once a branch has moved. It is in the journal until then.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Receipt {
+/// What to record on one task once a branch has moved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TaskEvents {
     pub task: TaskCode,
     pub by: Who,
     pub events: Vec<Event>,
+}
+
+/// What the journal holds until a landing is recorded.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Receipt {
+    Landing {
+        id: LandingId,
+        tasks: Vec<TaskEvents>,
+    },
+    /// As lazy of format 1 wrote it.
+    OneTask(TaskEvents),
+}
+
+/// A move of a branch to a commit.
+pub(crate) struct BranchMove<'a> {
+    pub branch: &'a BranchName,
+    pub old: &'a ObjectId,
+    pub new: &'a ObjectId,
+    /// A branch that must still be at this commit.
+    pub verify: Option<(&'a BranchName, &'a ObjectId)>,
+    /// Whether git's `reference-transaction` hook runs.
+    pub hooks: bool,
 }
 
 /// Proof that the landing lock is held, and that no earlier landing is unfinished.
@@ -27,6 +50,7 @@ pub(crate) struct LandingLock {
 pub(crate) struct Lander {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) landing: Arc<dyn Landing>,
+    pub(crate) host: Arc<dyn Host>,
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,
 }
@@ -65,18 +89,24 @@ impl Lander {
         Ok(LandingLock { _lock: lock })
     }
 
-    /// Moves `branch` from one commit to the next, and then records `receipt`.
+    /// Moves the branch, and then records the events of each of `tasks`.
     pub(crate) fn advance(
         &self,
         _: &LandingLock,
-        branch: &BranchName,
-        (old, new): (&ObjectId, &ObjectId),
-        verify: Option<(&BranchName, &ObjectId)>,
-        hooks: bool,
-        receipt: &Receipt,
+        to: BranchMove<'_>,
+        tasks: Vec<TaskEvents>,
     ) -> Result<Advanced> {
-        let journalled = String::from_utf8_lossy(&to_json(receipt)).into_owned();
-        let reflog = format!("lazy: merge for task {}", receipt.task);
+        let BranchMove {
+            branch,
+            old,
+            new,
+            verify,
+            hooks,
+        } = to;
+        let reflog = format!("lazy: merge for task {}", codes(&tasks));
+        let id = LandingId(self.host.secret()?[..16].into());
+        let journalled = to_json(&Receipt::Landing { id, tasks });
+        let journalled = String::from_utf8_lossy(&journalled).into_owned();
         let advanced = self.landing.advance(Advance {
             branch,
             old,
@@ -95,27 +125,33 @@ impl Lander {
         Ok(advanced)
     }
 
-    fn finish_landing(&self, journalled: &str) -> Result<TaskCode> {
+    /// Returns the codes of its tasks.
+    fn finish_landing(&self, journalled: &str) -> Result<String> {
         let receipt: Receipt = serde_json::from_str(journalled).map_err(|error| {
             PortError::new("store-damaged", format!("The journal of the last merge cannot be read ({error}). Finish it with the version of lazy that began it."))
         })?;
-        self.record_receipt(&receipt)?;
+        let (id, tasks) = match receipt {
+            Receipt::Landing { id, tasks } => (Some(id), tasks),
+            Receipt::OneTask(task) => (None, vec![task]),
+        };
+        for task in &tasks {
+            self.record(id.as_ref(), task)?;
+        }
         self.landing.finish()?;
-        Ok(receipt.task)
+        Ok(codes(&tasks))
     }
 
-    /// Records a landing, whatever else has happened to the task meanwhile. Doing so twice is harmless.
-    pub(crate) fn record_receipt(&self, receipt: &Receipt) -> Result<()> {
-        let events = |task: &Task| {
-            if task.status() == Status::Accepted {
-                Vec::new()
-            } else {
-                receipt.events.clone()
+    /// Records a landing, whatever else has happened to the task meanwhile. Doing so twice is
+    /// harmless. Work that reached the target without lazy has no `id`.
+    pub(crate) fn record(&self, id: Option<&LandingId>, new: &TaskEvents) -> Result<()> {
+        let task = self.log.record(&new.task, &new.by, |task| {
+            if task.status() == Status::Accepted || id.is_some_and(|id| task.landings.contains(id))
+            {
+                return Ok(Vec::new());
             }
-        };
-        let task = self
-            .log
-            .record(&receipt.task, &receipt.by, |task| Ok(events(task)))?;
+            let recorded = id.cloned().map(Event::LandingRecorded);
+            Ok(new.events.iter().cloned().chain(recorded).collect())
+        })?;
         self.log.hand_up_subtasks(&task)
     }
 
@@ -125,5 +161,23 @@ impl Lander {
             true => self.git.commit(commit)?,
             false => self.git.commit_unattended(commit)?,
         })
+    }
+}
+
+fn codes(tasks: &[TaskEvents]) -> String {
+    text::list(tasks.iter().map(|it| &it.task), 5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_of_format_1_is_read() {
+        let journal = r#"{"task":"t","by":"lazy","events":["set_up"]}"#;
+        let Ok(Receipt::OneTask(read)) = serde_json::from_str(journal) else {
+            panic!("{journal} was not read");
+        };
+        assert_eq!((read.task.as_str(), read.events), ("t", vec![Event::SetUp]));
     }
 }

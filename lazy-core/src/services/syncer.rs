@@ -5,8 +5,8 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 
 use super::{
-    Branches, Checkouts, GitHooks, Lander, Merges, Objects, PendingMerge, Progress, Receipt,
-    TaskLog, Watch, WorktreeError,
+    BranchMove, Branches, Checkouts, GitHooks, Lander, Merges, Objects, PendingMerge, Progress,
+    TaskEvents, TaskLog, Watch, WorktreeError,
 };
 use crate::accept::HookFailure;
 use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
@@ -160,19 +160,19 @@ impl Syncer {
         git.keep(code, &[&head, &new])?;
         let mut events = vec![Event::HeadSeen(head.clone()), Event::HeadSeen(new.clone())];
         events.extend(synced(task, &upstream));
-        let receipt = Receipt {
+        let events = TaskEvents {
             task: code.clone(),
             by: by.clone(),
             events,
         };
-        let advanced = self.lander.advance(
-            &self.lander.lock(watch)?,
+        let to = BranchMove {
             branch,
-            (&head, &new),
-            None,
-            hooks.is_some(),
-            &receipt,
-        )?;
+            old: &head,
+            new: &new,
+            verify: None,
+            hooks: hooks.is_some(),
+        };
+        let advanced = (self.lander).advance(&self.lander.lock(watch)?, to, vec![events])?;
         let (cause, remedy) = match advanced {
             Advanced::Landed { .. } => {
                 if let Some(hooks) = hooks {

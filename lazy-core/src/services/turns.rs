@@ -71,11 +71,14 @@ impl Turns {
         let cause = cause.map(String::from);
         let is_orphaned = ending == Ending::Interrupted && !agents.is_supervised(code)?;
         let last_alive = agents.last_supervised(code).filter(|_| is_orphaned);
-        let ended = Event::Turn(TurnEvent::Ended {
-            ending,
-            cause,
-            last_alive,
-        });
+        let ended = Event::InTurn(
+            number,
+            TurnEvent::Ended {
+                ending,
+                cause,
+                last_alive,
+            },
+        );
         // The agent may have made commits that lazy has not seen. A turn ends even if git fails.
         let head = ending
             .is_abnormal()

@@ -59,7 +59,10 @@ pub enum Event {
         fork: Option<ObjectId>,
         taken_in: Vec<ObjectId>,
     },
+    /// An event of the last turn.
     Turn(TurnEvent),
+    /// An event of the turn with this number.
+    InTurn(usize, TurnEvent),
     /// What a call leaves out is `None`, and stays as it was.
     Reported {
         sections: Vec<Section>,
@@ -131,6 +134,8 @@ pub enum Event {
         owner: Option<String>,
     },
     Checked(CheckRecord),
+    /// The events before this one in its transaction record this landing.
+    LandingRecorded(LandingId),
     Ended(End),
     /// Work that was in the worktree and not on the branch is now under `refs/lazy/`.
     Kept(Kept),
@@ -143,6 +148,10 @@ pub enum Event {
     Restoring(Restoring),
     Restored,
 }
+
+/// Names one move of a branch by lazy. It is random.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LandingId(pub String);
 
 /// What a task is to do, and with which agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,8 @@ use super::{
     Comment, Consent, Decision, Delivery, Event, Raised, Reason, Record, Reply, Task, Turn,
     TurnEvent, TurnReport, Who,
 };
-use crate::base::{CommentId, RaisedId, TaskCode};
+use crate::base::{CommentId, RaisedId, TaskCode, Time};
+use crate::check::Checks;
 
 impl Task {
     /// `None` unless `records` start with the task's creation.
@@ -55,6 +56,8 @@ impl Task {
             sign_offs: BTreeMap::new(),
             owners: BTreeMap::new(),
             check: None,
+            checks: Checks::default(),
+            landings: Vec::new(),
             end: None,
             ended_at: None,
             kept: None,
@@ -117,17 +120,8 @@ impl Task {
                 (self.parent, self.target, self.reviewer) = (parent, target, reviewer);
                 (self.fork, self.taken_in) = (fork, taken_in);
             }
-            Event::Turn(event) => {
-                Turn::apply(&mut self.turns, &event, at);
-                match event {
-                    TurnEvent::Opened { .. } => self.reviewed = false,
-                    TurnEvent::Ended { ending, .. } if ending.is_abnormal() => {
-                        self.head_after_turn = self.head_or_last_seen(None).cloned();
-                        self.requeue();
-                    }
-                    _ => {}
-                }
-            }
+            Event::Turn(event) => self.apply_to_turn(self.turns.len(), &event, at),
+            Event::InTurn(number, event) => self.apply_to_turn(number, &event, at),
             Event::Reported {
                 sections,
                 images,
@@ -249,7 +243,11 @@ impl Task {
                 self.owners.remove(&region);
                 self.owners.extend(owner.map(|owner| (region, owner)));
             }
-            Event::Checked(check) => self.check = Some(check),
+            Event::Checked(check) => {
+                self.check = Some(check.clone());
+                self.checks.add(check)
+            }
+            Event::LandingRecorded(id) => self.landings.push(id),
             Event::Ended(end) => {
                 (self.end, self.ended_at) = (Some(end), Some(at));
                 // Work that never came back is still the work to bring back.
@@ -266,6 +264,18 @@ impl Task {
                 self.worktree.take_if(|_| !worktree_stays);
             }
             Event::Reopened => (self.end, self.ended_at, self.needs_cleanup) = (None, None, false),
+        }
+    }
+
+    fn apply_to_turn(&mut self, number: usize, event: &TurnEvent, at: Time) {
+        Turn::apply(&mut self.turns, number, event, at);
+        match event {
+            TurnEvent::Opened { .. } => self.reviewed = false,
+            TurnEvent::Ended { ending, .. } if ending.is_abnormal() => {
+                self.head_after_turn = self.head_or_last_seen(None).cloned();
+                self.requeue(number);
+            }
+            _ => {}
         }
     }
 
@@ -287,9 +297,9 @@ impl Task {
         }
     }
 
-    /// Queues again what was delivered to the last turn.
-    fn requeue(&mut self) {
-        let lost = Delivery::Delivered(self.turns.len());
+    /// Queues again what was delivered to this turn.
+    fn requeue(&mut self, turn: usize) {
+        let lost = Delivery::Delivered(turn);
         let comments = self
             .comments
             .iter_mut()

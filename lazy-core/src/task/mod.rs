@@ -22,8 +22,8 @@ pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, ImageRef, MAX_ARTIFACT_BYTES};
 pub use checkout::{Busy, Operation, Stamp, Uncommitted};
 pub use event::{
-    Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, Outcome, Override, Record,
-    Restoring, Reviewer,
+    Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, LandingId, Outcome, Override,
+    Record, Restoring, Reviewer,
 };
 pub use feedback::{
     Anchor, Comment, CommentStatus, Decision, Delivery, NewItem, Raised, Reply, Ruling,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CommitRange, Delivery, Ending, Landed, Reviewer, Status, Task};
 use crate::base::{BranchName, TaskCode, Time, text};
-use crate::check::CheckResult;
+use crate::check::{CheckResult, CheckRole};
 use crate::diff::ObjectId;
 use crate::report::{SectionKind, markdown};
 
@@ -36,8 +36,8 @@ pub struct TaskRow {
     pub queued: usize,
     /// Whether an agent run by hand has fetched feedback, and has not written since.
     pub awaits_agent: bool,
-    /// The result of the last check.
-    pub check: Option<CheckResult>,
+    /// The results of the latest checks, one for each key.
+    pub checks: Vec<CheckResult>,
     /// The change of an ended task.
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
@@ -75,7 +75,7 @@ impl From<&Task> for TaskRow {
                     .comments
                     .iter()
                     .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
-            check: (task.check.as_ref()).and_then(|check| check.result()),
+            checks: task.checks.results(CheckRole::Check),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
             needs_cleanup: task.needs_cleanup || task.restoring.is_some(),

@@ -6,11 +6,11 @@ use camino::Utf8PathBuf;
 
 use super::{
     Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed,
-    ImageRef, Kept, Landed, Outcome, Raised, Restoring, Reviewer, Ruling, Stamp, Status, Step,
-    Turn, TurnEvent, TurnReport, Who,
+    ImageRef, Kept, Landed, LandingId, Outcome, Raised, Restoring, Reviewer, Ruling, Stamp, Status,
+    Step, Turn, TurnEvent, TurnReport, Who,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
-use crate::check::CheckRecord;
+use crate::check::{CheckRecord, Checks};
 use crate::diff::{Digest, ObjectId};
 use crate::walkthrough::CapExceeded;
 
@@ -77,6 +77,9 @@ pub struct Task {
     pub sign_offs: BTreeMap<Option<String>, Vec<Consent>>,
     pub owners: BTreeMap<String, String>,
     pub check: Option<CheckRecord>,
+    pub checks: Checks,
+    /// The landings that are on record, so that a replay of the journal records none twice.
+    pub landings: Vec<LandingId>,
     pub end: Option<End>,
     pub ended_at: Option<Time>,
     pub kept: Option<Kept>,

@@ -59,7 +59,7 @@ impl Ending {
     }
 }
 
-/// What can happen in a turn. Each but `Opened` is about the task's last turn.
+/// What can happen in a turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TurnEvent {
@@ -141,8 +141,8 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// Applies `event` to a task's turns.
-    pub(crate) fn apply(turns: &mut Vec<Self>, event: &TurnEvent, at: Time) {
+    /// Applies `event` to the turn `number`, or adds the turn that it opens.
+    pub(crate) fn apply(turns: &mut Vec<Self>, number: usize, event: &TurnEvent, at: Time) {
         if let &TurnEvent::Opened { by_hand } = event {
             turns.push(Self {
                 number: turns.len() + 1,
@@ -157,7 +157,7 @@ impl Turn {
                 ending: None,
                 cause: None,
             });
-        } else if let Some(turn) = turns.last_mut() {
+        } else if let Some(turn) = turns.get_mut(number.wrapping_sub(1)) {
             turn.advance(event.clone(), at);
         }
     }

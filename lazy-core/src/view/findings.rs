@@ -254,7 +254,7 @@ impl Review {
 
     fn last_check(&self) -> Option<Finding> {
         let task = &self.outline.task;
-        let Some(check) = &task.check else {
+        let Some(check) = &self.check else {
             let waiting = self.facts.check == Check::Waiting && task.status() == Status::Parked;
             let title = "The check has not run yet".into();
             return waiting.then_some(Finding {

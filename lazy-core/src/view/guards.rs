@@ -1,6 +1,6 @@
 //! Protected files and maintained groups, as a reviewer sees them.
 
-use super::Review;
+use super::{Outline, Reading};
 use crate::accept::Protection;
 use crate::base::RepoPath;
 use crate::config::Config;
@@ -39,6 +39,26 @@ impl ProtectedFile {
         }
     }
 
+    /// The changed files that need approval, and those that are new under a protected pattern.
+    pub(crate) fn all(
+        outline: &Outline,
+        reading: &Reading,
+        config: &Config,
+    ) -> (Vec<Self>, Vec<usize>) {
+        let (mut protected, mut new) = (Vec::new(), Vec::new());
+        for (file, entry) in outline.change.entries().iter().enumerate() {
+            match Protection::of(entry, config) {
+                Protection::None => {}
+                Protection::New => new.push(file),
+                Protection::Needed => {
+                    let digest = reading.file_digest(&outline.change, file);
+                    protected.push(Self::new(&outline.task, entry, Some(file), digest));
+                }
+            }
+        }
+        (protected, new)
+    }
+
     pub fn path(&self) -> &RepoPath {
         &self.entry.path
     }
@@ -71,47 +91,6 @@ impl Maintained {
                 touched: paths().any(|path| group.pattern.matches(path)),
                 reason: task.maintain_reasons.get(&group.title).cloned(),
             })
-            .collect()
-    }
-}
-
-impl Review {
-    pub(crate) fn find_protected(&mut self, config: &Config) {
-        let change = &self.outline.change;
-        for (file, entry) in change.entries().iter().enumerate() {
-            match Protection::of(entry, config) {
-                Protection::None => {}
-                Protection::New => self.newly_protected.push(file),
-                Protection::Needed => {
-                    let digest = self.reading.file_digest(change, file);
-                    self.protected.push(ProtectedFile::new(
-                        &self.outline.task,
-                        entry,
-                        Some(file),
-                        digest,
-                    ));
-                }
-            }
-        }
-    }
-
-    pub(crate) fn unapproved(&self) -> Vec<RepoPath> {
-        let pending = self
-            .protected
-            .iter()
-            .filter(|file| file.approved_by.is_none());
-        pending.map(|file| file.path().clone()).collect()
-    }
-
-    pub(crate) fn unsigned(&self) -> Vec<Option<String>> {
-        let signed = |region| self.reading.is_signed(&self.outline, region);
-        let unsigned = self
-            .outline
-            .signable()
-            .into_iter()
-            .filter(|&region| !signed(region));
-        unsigned
-            .map(|region| region.map(|region| region.id.clone()))
             .collect()
     }
 }

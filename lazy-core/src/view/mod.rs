@@ -24,6 +24,10 @@ mod tests;
 
 use std::collections::HashSet;
 
+use crate::accept::{EvaluationError, Facts, Signer, Verdict, WorktreeStatus};
+use crate::base::RepoPath;
+use crate::check::CheckRecord;
+
 pub use canvas::{Block, Canvas, describe};
 pub use comments::{PlacedComment, Spot};
 pub use details::{TaskDetails, TaskSummary};
@@ -38,9 +42,6 @@ pub use regions::{Region, Regions, Source};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
-
-use crate::accept::{EvaluationError, Facts, Signer, Verdict, WorktreeStatus};
-use crate::base::RepoPath;
 
 /// All that a person is told of a task before they decide.
 #[derive(Clone, Debug)]
@@ -58,7 +59,9 @@ pub struct Review {
     pub secrets: Vec<SecretFile>,
     pub maintained: Vec<Maintained>,
     pub comments: Vec<PlacedComment>,
-    /// Whether the last check ran on the tree that would land, with today's command and runner.
+    /// The run of the check on the tree that would land, or else the last run.
+    pub check: Option<CheckRecord>,
+    /// Whether `check` ran on the tree that would land, with today's command and runner.
     pub check_is_current: bool,
     pub verdict: Verdict,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Review;
 use crate::accept::Secret;
 use crate::base::RepoPath;
-use crate::task::Who;
+use crate::task::{Task, Who};
 
 /// A file to which the task's commits add credentials. It may be gone from the task's head.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,24 +15,21 @@ pub struct SecretFile {
     pub approved_by: Option<Who>,
 }
 
-impl Review {
-    pub(crate) fn add_secrets(&mut self, secrets: Vec<Secret>) {
-        let approver = |secret: &Secret| self.outline.task.approved_secrets.get(&secret.digest);
+impl SecretFile {
+    pub(crate) fn all(task: &Task, secrets: Vec<Secret>) -> Vec<Self> {
+        let approver = |secret: &Secret| task.approved_secrets.get(&secret.digest);
         let mut files: BTreeMap<RepoPath, Vec<Secret>> = BTreeMap::new();
         for secret in secrets {
-            if approver(&secret).is_none() {
-                self.facts.secrets.push(secret.clone());
-            }
             files.entry(secret.path.clone()).or_default().push(secret);
         }
         let file = |(path, secrets): (RepoPath, Vec<Secret>)| {
             let approvers: Option<Vec<&Who>> = secrets.iter().map(approver).collect();
-            SecretFile {
+            Self {
                 approved_by: approvers.and_then(|mut all| all.pop()).cloned(),
                 path,
                 secrets,
             }
         };
-        self.secrets = files.into_iter().map(file).collect();
+        files.into_iter().map(file).collect()
     }
 }

@@ -70,7 +70,7 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
                 @if let Some(found) = &check {
                     li #check class=(words::tone(found.level)) {
                         p { (found.title) }
-                        @if let Some(record) = &task.check { (found::output(&record.run)) }
+                        @if let Some(record) = &review.check { (found::output(&record.run)) }
                     }
                 }
             }

@@ -58,7 +58,7 @@ fn events(context: &Context<'_>, turn: Option<&Turn>, period: &[Record]) -> Mark
                         }
                         @match &record.event {
                             Event::Checked(check) => (found::output(&check.run)),
-                            Event::Turn(TurnEvent::PostTurnChecked(run)) => (found::output(run)),
+                            Event::Turn(TurnEvent::PostTurnChecked(run)) | Event::InTurn(_, TurnEvent::PostTurnChecked(run)) => (found::output(run)),
                             _ => {},
                         }
                     }
@@ -107,7 +107,7 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             None,
         ),
         Event::Retargeted { target, .. } => (format!("changed the target to `{target}`"), None),
-        Event::Turn(event) => return describe_turn(event),
+        Event::Turn(event) | Event::InTurn(_, event) => return describe_turn(event),
         Event::Reported {
             refused: Some(cap), ..
         } => (

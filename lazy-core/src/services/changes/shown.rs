@@ -6,7 +6,7 @@ use crate::base::{Coded, RepoPath, Result, text};
 use crate::diff::{Digest, FileSummary};
 use crate::services::Changes;
 use crate::task::{Actor, CommitRange};
-use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Review, Shown};
+use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Shown};
 
 /// A decision is about something other than what the person was shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -128,11 +128,11 @@ impl Changes {
     pub(crate) fn unseen_protected(
         &self,
         actor: &Actor,
-        review: &Review,
+        (outline, reading): (&Outline, &Reading),
+        protected: &[ProtectedFile],
         paths: &[String],
     ) -> Result<Vec<RepoPath>> {
-        let outline = &review.outline;
-        let find = |path: &String| ProtectedFile::find(&review.protected, &outline.spellings(path));
+        let find = |path: &String| ProtectedFile::find(protected, &outline.spellings(path));
         let named: BTreeSet<_> = paths
             .iter()
             .filter_map(find)
@@ -144,7 +144,7 @@ impl Changes {
         let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
             return Ok(Vec::new());
         };
-        let mut unseen = self.differences(&shown, outline, &review.reading)?;
+        let mut unseen = self.differences(&shown, outline, reading)?;
         unseen.retain(|path| named.contains(path));
         Ok(unseen)
     }

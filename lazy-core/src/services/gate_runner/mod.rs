@@ -7,11 +7,11 @@ use std::sync::Arc;
 use camino::Utf8Path;
 
 use crate::accept::{self, Check, Facts, WorktreeStatus};
-use crate::base::{RepoPath, Result};
-use crate::check::{CheckKey, CheckRecord, Exit, Run};
+use crate::base::{RepoPath, Result, TaskCode};
+use crate::check::{CheckKey, CheckRecord, CheckRole, Exit, Run};
 use crate::config::{CheckIn, Config, Runner};
 use crate::diff::ObjectId;
-use crate::ports::{Git, Host, NewCommit, Worktrees};
+use crate::ports::{Git, Host, NewCommit, ScanMode, Worktrees};
 use crate::services::{
     Branches, CheckRecovery, Commands, Evaluation, GitHooks, MergePreview, Merges, Merging,
     Progress, TaskLog, Watch, WorkFiles,
@@ -53,6 +53,15 @@ impl Gates {
         (self.check.is_some() && self.check_runner.is_some())
             || (!self.pre_accept.is_empty() && self.runner.is_some())
     }
+}
+
+/// A tree to run the gates on.
+pub(crate) struct Candidate {
+    pub tree: ObjectId,
+    /// A commit of `tree`. `None` if the task's checkout has the tree as it is.
+    pub commit: Option<ObjectId>,
+    /// The paths that must be there even in a sparse checkout.
+    pub changed: Vec<RepoPath>,
 }
 
 /// How the commands ended.
@@ -106,9 +115,10 @@ impl GateRun {
         }
     }
 
-    pub(crate) fn record(&self) -> Option<CheckRecord> {
+    pub(crate) fn record(&self, role: CheckRole) -> Option<CheckRecord> {
         Some(CheckRecord {
             run: self.runs.check.clone()?,
+            role,
             check_in: self.gates.check_in,
             fresh: self.fresh,
             merged: self.merged,
@@ -163,7 +173,8 @@ pub(crate) struct GateRunner {
 }
 
 impl GateRunner {
-    /// Runs the gates, and records the check. The caller holds the task's lock.
+    /// Runs the gates on the tree that would land, and records the check. Uncommitted work is
+    /// checked as it is, without the merge. The caller holds the task's lock.
     pub(crate) fn run(
         &self,
         evaluation: &Evaluation,
@@ -171,73 +182,109 @@ impl GateRunner {
         watch: &Watch,
     ) -> Result<GateRun> {
         let task = &evaluation.review.outline.task;
-        self.branches
-            .see_head(task, &evaluation.mergeable().range.head)?;
-        let own = (evaluation.own_checkout(&gates))
-            .map(|place| self.run_in_worktree(evaluation, &gates, place, watch));
-        let ran = match own.transpose()?.flatten() {
-            Some(ran) => ran,
-            None => self.run_in_fresh_checkout(evaluation, gates, watch)?,
-        };
-        self.git.keep(&task.code, &[&ran.tree])?;
-        if let Some(record) = ran.record() {
-            self.log.note(&task.code, Event::Checked(record))?;
+        (self.branches).see_head(task, &evaluation.mergeable().range.head)?;
+        let mut ran = None;
+        if let Some(place) = evaluation.own_checkout(&gates).filter(|it| !it.is_clean()) {
+            let files = (self.work_files).snapshot(task, &place.path, true, ScanMode::Quick)?;
+            let candidate = Candidate {
+                tree: files.tree,
+                commit: None,
+                changed: evaluation.changed_paths(),
+            };
+            ran = self.run_in_worktree(evaluation, &candidate, &gates, place, watch)?;
         }
+        let ran = match ran {
+            Some(ran) => ran,
+            None => self.run_on(evaluation, &self.merge_to_check(evaluation)?, gates, watch)?,
+        };
+        self.record(&task.code, CheckRole::Check, &ran)?;
         Ok(ran)
     }
 
-    /// A commit of the tree that would land, and that tree. `None` if it is the head's own, or if the
-    /// merge conflicts.
-    fn merge_to_check(&self, evaluation: &Evaluation) -> Result<Option<(ObjectId, ObjectId)>> {
+    /// Runs the gates on any tree, in the checkout of the evaluated task if that is fit for it, and
+    /// else in a fresh one. The caller holds that task's lock.
+    pub(crate) fn run_on(
+        &self,
+        evaluation: &Evaluation,
+        candidate: &Candidate,
+        gates: Gates,
+        watch: &Watch,
+    ) -> Result<GateRun> {
+        let own = evaluation.own_checkout(&gates).filter(|it| it.is_clean());
+        let own =
+            own.map(|place| self.run_in_worktree(evaluation, candidate, &gates, place, watch));
+        match own.transpose()?.flatten() {
+            Some(ran) => Ok(ran),
+            None => self.run_in_fresh_checkout(evaluation, candidate, gates, watch),
+        }
+    }
+
+    /// Records the run of the check on a task, and keeps its tree from `git gc`.
+    pub(crate) fn record(&self, code: &TaskCode, role: CheckRole, ran: &GateRun) -> Result<()> {
+        self.git.keep(code, &[&ran.tree])?;
+        if let Some(record) = ran.record(role) {
+            self.log.note(code, Event::Checked(record))?;
+        }
+        Ok(())
+    }
+
+    /// The tree that would land, or the head's own if the merge conflicts.
+    fn merge_to_check(&self, evaluation: &Evaluation) -> Result<Candidate> {
         let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
         let (head, preview) = (&merging.range.head, &merging.preview);
+        let changed = evaluation.changed_paths();
         if !preview.merge.conflicts.is_empty() || preview.merge.tree == preview.head_tree {
-            return Ok(None);
+            return Ok(Candidate {
+                tree: preview.head_tree.clone(),
+                commit: None,
+                changed,
+            });
         }
-        let tree = self
-            .merges
-            .merged_tree(&merging.upstream, head, preview)?
-            .tree;
+        let tree = (self.merges.merged_tree(&merging.upstream, head, preview)?).tree;
         let commit = self.git.commit(NewCommit {
             tree: &tree,
             parents: &[head.clone(), merging.upstream.tip.clone()],
             message: &format!("Merge {} into {}", task.target, task.require_branch()?),
             published: false,
         })?;
-        Ok(Some((commit, tree)))
+        Ok(Candidate {
+            tree,
+            commit: Some(commit),
+            changed,
+        })
     }
 
     fn run_in_fresh_checkout(
         &self,
         evaluation: &Evaluation,
+        candidate: &Candidate,
         gates: Gates,
         watch: &Watch,
     ) -> Result<GateRun> {
-        let (config, merging) = (&evaluation.settings.config, evaluation.mergeable());
-        let head = merging.range.head.clone();
+        let (config, head) = (
+            &evaluation.settings.config,
+            &evaluation.mergeable().range.head,
+        );
         watch.tell(Progress::Step("Making a fresh checkout"));
-        let merge = self.merge_to_check(evaluation)?;
-        let merged = merge.is_some();
-        let (commit, tree) =
-            merge.unwrap_or_else(|| (head.clone(), merging.preview.head_tree.clone()));
-        let scratch = (self.worktrees).scratch(&commit, config.worktrees_dir())?;
-        scratch.include(&evaluation.changed_paths())?;
+        let commit = candidate.commit.as_ref().unwrap_or(head);
+        let scratch = self.worktrees.scratch(commit, config.worktrees_dir())?;
+        scratch.include(&candidate.changed)?;
         let path = scratch.path();
         self.work_files.copy_into(path, config)?;
         if let Some(hooks) = self
             .git_hooks
             .if_any(&evaluation.review.outline.task, watch)?
         {
-            hooks.after_checkout(path, &commit, None)?;
+            hooks.after_checkout(path, commit, None)?;
         }
         let failed_setup = self.commands.set_up(path, config, watch)?;
         let run = || self.run_commands(evaluation, &gates, path, failed_setup.as_ref(), watch);
         let (runs, edits) = self.work_files.track_generated(None, path, run)?;
         Ok(GateRun {
             gates,
-            head,
-            tree,
-            merged,
+            head: head.clone(),
+            tree: candidate.tree.clone(),
+            merged: candidate.commit.is_some(),
             fresh: true,
             runs,
             edits,

@@ -2,12 +2,11 @@
 //!
 //! For that time the worktree holds the merge, and loses the untracked files that would not land.
 
-use super::Runs;
+use super::{Candidate, Runs};
 use crate::accept::{CONFIG_FILE, WorktreeStatus};
 use crate::base::{RepoPath, Result};
 use crate::check::{changes_dependencies, deletes_a_file};
-use crate::diff::ObjectId;
-use crate::ports::{Duplicates, Prepare, PreparedCheckout, ScanMode};
+use crate::ports::{Duplicates, Prepare, PreparedCheckout};
 use crate::services::{
     Evaluation, GateRun, GateRunner, Gates, Memo, Origins, Paths, Progress, Watch,
 };
@@ -44,40 +43,26 @@ struct WorktreeRun<'a> {
     evaluation: &'a Evaluation,
     gates: &'a Gates,
     place: &'a WorktreeStatus,
-    /// The commit to check out, unless the worktree is checked as it is.
-    merge: Option<ObjectId>,
-    /// The tree that the gates run on.
-    tree: ObjectId,
+    candidate: &'a Candidate,
     watch: &'a Watch,
 }
 
 impl GateRunner {
     /// `None` if the checkout cannot hold what would land, so that a fresh one is needed.
-    /// Uncommitted work is checked as it is, without the merge.
     pub(super) fn run_in_worktree(
         &self,
         evaluation: &Evaluation,
+        candidate: &Candidate,
         gates: &Gates,
         place: &WorktreeStatus,
         watch: &Watch,
     ) -> Result<Option<GateRun>> {
-        let task = &evaluation.review.outline.task;
-        let (merge, tree) = match place.is_clean() {
-            true => self.merge_to_check(evaluation)?.unzip(),
-            false => {
-                let snapshot =
-                    self.work_files
-                        .snapshot(task, &place.path, true, ScanMode::Quick)?;
-                (None, Some(snapshot.tree))
-            }
-        };
         let run = WorktreeRun {
             runner: self,
             evaluation,
             gates,
             place,
-            merge,
-            tree: tree.unwrap_or_else(|| evaluation.mergeable().preview.head_tree.clone()),
+            candidate,
             watch,
         };
         run.plan()?.map_or(Ok(None), |files| run.run(files))
@@ -122,7 +107,7 @@ impl WorktreeRun<'_> {
         let earlier_is_stale = !earlier.is_empty()
             && (runner
                 .work_files
-                .change_since(origins.checked_tree.as_ref(), &self.tree))
+                .change_since(origins.checked_tree.as_ref(), &self.candidate.tree))
             .is_none_or(|change| deletes_a_file(&change));
         let outputs = runner.work_files.check_outputs(config);
         let may_help = |file: &RepoPath| {
@@ -157,13 +142,17 @@ impl WorktreeRun<'_> {
         // The user keeps their own checkout set up for its branch.
         let made_from = match made_by_lazy {
             true => origins.setup_tree.as_ref(),
-            false if self.merge.is_none() => return false,
+            false if self.candidate.commit.is_none() => return false,
             false => Some(&self.evaluation.mergeable().preview.head_tree),
         };
         // Files outside the dependency folders may be made from any source.
         let mut made = origins.by_setup.iter().flat_map(|states| states.keys());
         let generates = made.any(|file| !origins.before_setup.contains(file));
-        (self.runner.work_files.change_since(made_from, &self.tree)).is_none_or(|change| {
+        (self
+            .runner
+            .work_files
+            .change_since(made_from, &self.candidate.tree))
+        .is_none_or(|change| {
             changes_dependencies(setup, &change) || (generates && !change.is_empty())
         })
     }
@@ -176,15 +165,14 @@ impl WorktreeRun<'_> {
             ..
         } = *self;
         let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
-        let changed = evaluation.changed_paths();
         let memo = Memo::new(runner.host.now(), place, &evaluation.settings.config).to_json();
         let prepare = Prepare {
             task: &task.code,
             checkout: &place.path,
             branch: task.require_branch()?,
             head: &merging.range.head,
-            merge: self.merge.as_ref(),
-            changed: &changed,
+            merge: self.candidate.commit.as_ref(),
+            changed: &self.candidate.changed,
             set_aside: &Vec::from_iter(files.set_aside.iter().cloned()),
             memo: &memo,
         };
@@ -212,8 +200,8 @@ impl WorktreeRun<'_> {
         Ok(Some(GateRun {
             gates: self.gates.clone(),
             head: merging.range.head.clone(),
-            tree: self.tree.clone(),
-            merged: self.merge.is_some(),
+            tree: self.candidate.tree.clone(),
+            merged: self.candidate.commit.is_some(),
             fresh: false,
             set_aside: match runs.passed() {
                 true => Vec::new(),
@@ -284,7 +272,7 @@ impl WorktreeRun<'_> {
         let origins = Origins {
             by_setup: (by_setup.map(|made| runner.work_files.states(path, made))).transpose()?,
             during_check: runner.work_files.states(path, &during_check)?,
-            checked_tree: Some(self.tree.clone()),
+            checked_tree: Some(self.candidate.tree.clone()),
             ..runner.work_files.origins(task, path, config)
         };
         runner.work_files.set_origins(task, path, config, &origins);

@@ -15,7 +15,7 @@ use crate::diff::{Change, ObjectId};
 use crate::ports::{Git, Landing, Upstream};
 use crate::services::{Branches, Objects};
 use crate::task::{Busy, Commit, CommitRange};
-use crate::view::{Outline, Review};
+use crate::view::Outline;
 
 pub(crate) use absent::Absent;
 pub(crate) use preview::MergePreview;
@@ -29,11 +29,11 @@ pub(crate) struct Merging {
     pub absent: Absent,
     /// What keeps the target from taking the merge now.
     pub busy: Option<Busy>,
-    effect: Effect,
+    pub effect: Effect,
     /// The files whose changes the target took in by hand, and has undone since.
-    undone: Vec<RepoPath>,
+    pub undone: Vec<RepoPath>,
     /// The upstream commits that come along, newest first.
-    incoming: Vec<Commit>,
+    pub incoming: Vec<Commit>,
 }
 
 impl Merging {
@@ -43,25 +43,6 @@ impl Merging {
         match self.upstream.dropped.is_empty() {
             true => asked,
             false => MergeStyle::Squash,
-        }
-    }
-
-    /// Adds to `review` what the histories of the task and its target say.
-    pub fn add_history_to(&self, review: &mut Review) {
-        let facts = &mut review.facts;
-        facts.effect = self.effect;
-        facts.style = self.style(facts.style);
-        facts.undone.clone_from(&self.undone);
-        facts.incoming.clone_from(&self.incoming);
-        if let Some(dropped) = self.upstream.dropped.first()
-            && self.effect == Effect::Changes
-        {
-            review.notes.push(format!(
-                "Task {} lands as a squash. Its branch has commit {}, which its target dropped or squashed, and a merge commit would bring that back into the history of `{}`.",
-                facts.task,
-                dropped.short(),
-                facts.target
-            ));
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::Accepts;
 use crate::accept::{self, Blocker};
 use crate::base::{Coded, Result, TaskCode};
-use crate::check::CheckRecord;
+use crate::check::{CheckRecord, CheckRole, freshness};
 use crate::config::CheckIn;
 use crate::ports::ScanMode;
-use crate::services::{Gates, Watch};
+use crate::services::{GateOptions, Gates, Watch};
 use crate::task::{Action, Actor};
 
 /// The check cannot be run.
@@ -54,23 +54,21 @@ impl Accepts {
             .task_for(actor, Action::Work, code)?
             .require_branch()?;
         let _lock = self.access.lock_task(code, watch)?;
-        let mut evaluation = self.evaluator.evaluate(
-            actor,
-            self.changes.outline_of(self.log.load(code)?, None)?,
-            ScanMode::Quick,
-        )?;
+        let outline = self.changes.outline_of(self.log.load(code)?, None)?;
+        let options = GateOptions {
+            check_in,
+            flags: Vec::from_iter(check_in.map(|place| format!("--check-in {place}"))),
+            ..GateOptions::default()
+        };
+        let evaluation =
+            (self.evaluator).evaluate_with(actor, outline, ScanMode::Quick, &options)?;
         evaluation.review.outline.task.require_open()?;
         evaluation
             .settings
             .require()?
             .accept_check()
             .ok_or(CheckError::Unset)?;
-        let facts = &mut evaluation.review.facts;
-        facts.check_in = check_in.unwrap_or(facts.check_in);
-        facts
-            .flags
-            .extend(check_in.map(|place| format!("--check-in {place}")));
-        let merges = facts.check_in == CheckIn::Merge;
+        let merges = evaluation.review.facts.check_in == CheckIn::Merge;
         let in_the_way = |blocker: &&Blocker| match blocker.code() {
             "conflict" => merges,
             code => matches!(code, "branch-missing" | "target-missing" | "cannot-judge"),
@@ -86,13 +84,12 @@ impl Accepts {
         let ran = request.during(watch, |watch| {
             self.gate_runner.run(&evaluation, gates, watch)
         })?;
-        let record = ran.record().expect("a check is set");
+        let record = ran.record(CheckRole::Check).expect("a check is set");
         let key = evaluation
             .mergeable()
             .preview
             .check_key(&evaluation.settings.config);
-        let current =
-            (record.result()).is_some_and(|result| result.passed_for(key.as_ref()).is_some());
+        let current = freshness(record.result().as_slice(), key.as_ref()).is_some();
         let mut facts = evaluation.review.facts;
         // Work that was uncommitted beforehand is no fault of the check's.
         let worktree_status = facts.worktree_status.take();

@@ -2,16 +2,15 @@
 
 use super::acceptance::left_behind;
 use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts};
-use crate::accept::{self, Effect, commit_message};
+use crate::accept::{self, AcceptState, AcceptStep, Effect, commit_message};
 use crate::base::{BranchName, Result, TaskCode, text};
 use crate::config::CheckIn;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, ScanMode};
-use crate::services::{Evaluation, GateRun, Gates, LandingLock, LockKey, Receipt, Request, Watch};
+use crate::services::{
+    BranchMove, Evaluation, GateRun, Gates, LandingLock, LockKey, Request, TaskEvents, Watch,
+};
 use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optional_text};
 use crate::view::ProtectedFile;
-
-/// How many times a merge is made and checked, while its target keeps moving.
-const ATTEMPTS: usize = 3;
 
 /// One accept, from its first look at the task to its last.
 struct Accept<'a> {
@@ -97,52 +96,59 @@ impl Accept<'_> {
             let unseen_by_hooks =
                 hooks.add_to(&mut evaluation, |evaluation| self.message(evaluation))?;
             let facts = &evaluation.review.facts;
-            let passes = accept::decide(facts).passes();
-            let must_run = passes && must_run_gates(&evaluation, gate_run.as_ref());
-            let unseen_by_hooks = unseen_by_hooks.filter(|_| passes);
-            let outrun = (must_run && gate_runs == ATTEMPTS)
-                || (unseen_by_hooks.is_some() && hooks.runs == ATTEMPTS)
-                || (passes && landings == ATTEMPTS);
-            // Without the lock, what looks like edits in the target's checkout may be another
-            // accept's files on their way in.
-            let in_doubt = facts.busy.is_some() && landing.is_none();
-            if outrun || (!passes && !in_doubt) {
-                evaluation.review.facts.outrun = outrun;
-                return Ok(Acceptance::refused(evaluation));
-            }
-            if must_run {
-                drop(landing.take());
-                // Better said now than after a slow check.
-                accepts.git.require_identity()?;
-                let ran = self.request.during(watch, |watch| {
-                    let ran =
-                        accepts
-                            .gate_runner
-                            .run(&evaluation, Gates::of(&evaluation), watch)?;
-                    if queue.is_none() && ran.passes(facts) {
-                        queue = Some(self.join_queue(&facts.target, watch)?);
-                    }
-                    Ok(ran)
-                })?;
-                (gate_run, gate_runs) = (Some(ran), gate_runs + 1);
-            } else if let Some(merge) = unseen_by_hooks {
-                drop(landing.take());
-                self.request.during(watch, |watch| {
-                    if hooks.run(&evaluation, merge, watch)? && queue.is_none() {
-                        queue = Some(self.join_queue(&facts.target, watch)?);
-                    }
-                    Ok(())
-                })?;
-            } else if let Some(lock) = &landing {
-                watch.proceed()?;
-                self.request.confirm()?;
-                match self.land(evaluation, hooks, lock)? {
-                    Some(acceptance) => return Ok(acceptance),
-                    None => landings += 1,
+            let step = accept::next_step(AcceptState {
+                passes: accept::decide(facts).passes(),
+                target_busy: facts.busy.is_some(),
+                holds_landing_lock: landing.is_some(),
+                needs_gates: must_run_gates(&evaluation, gate_run.as_ref()),
+                needs_hooks: unseen_by_hooks.is_some(),
+                gate_runs,
+                hook_runs: hooks.runs,
+                landings,
+            });
+            match step {
+                AcceptStep::Refuse | AcceptStep::GiveUp => {
+                    evaluation.review.facts.outrun = step == AcceptStep::GiveUp;
+                    return Ok(Acceptance::refused(evaluation));
                 }
-                continue;
+                AcceptStep::RunGates => {
+                    drop(landing.take());
+                    // A missing git identity is better reported before a slow check than after it.
+                    accepts.git.require_identity()?;
+                    let ran = self.request.during(watch, |watch| {
+                        let gates = Gates::of(&evaluation);
+                        let ran = accepts.gate_runner.run(&evaluation, gates, watch)?;
+                        if queue.is_none() && ran.passes(facts) {
+                            queue = Some(self.join_queue(&facts.target, watch)?);
+                        }
+                        Ok(ran)
+                    })?;
+                    (gate_run, gate_runs) = (Some(ran), gate_runs + 1);
+                }
+                AcceptStep::RunHooks => {
+                    drop(landing.take());
+                    let merge = unseen_by_hooks.expect("the hooks run only on a pending merge");
+                    self.request.during(watch, |watch| {
+                        if hooks.run(&evaluation, merge, watch)? && queue.is_none() {
+                            queue = Some(self.join_queue(&facts.target, watch)?);
+                        }
+                        Ok(())
+                    })?;
+                }
+                AcceptStep::Lock => {}
+                AcceptStep::Land => {
+                    watch.proceed()?;
+                    self.request.confirm()?;
+                    let lock = landing.as_ref().expect("a task lands only under the lock");
+                    match self.land(evaluation, hooks, lock)? {
+                        Some(acceptance) => return Ok(acceptance),
+                        None => landings += 1,
+                    }
+                }
             }
-            landing = Some(accepts.lander.lock(watch)?);
+            if landing.is_none() {
+                landing = Some(accepts.lander.lock(watch)?);
+            }
         }
     }
 
@@ -160,47 +166,12 @@ impl Accept<'_> {
         let outline = accepts
             .changes
             .outline_of(accepts.log.load(self.code)?, None)?;
-        let mut evaluation = accepts
-            .evaluator
-            .evaluate(self.actor, outline, ScanMode::Exact)?;
-        // A head names what the person read.
-        let unseen = match options.head {
-            Some(_) => Vec::new(),
-            None => accepts.changes.unseen_protected(
-                self.actor,
-                &evaluation.review,
-                &options.approve,
-            )?,
-        };
-        let approved: Vec<_> = self
-            .approved_now(&evaluation)
-            .map(|file| file.path().clone())
-            .filter(|path| !unseen.contains(path))
-            .collect();
-        let review = &mut evaluation.review;
-        let unused = options.approve.iter().filter(|written| {
-            ProtectedFile::find(&review.protected, &review.outline.spellings(written)).is_none()
-        });
-        review.notes.extend(unused.map(|written| {
-            let (written, code) = (text::visible_line(written), self.code);
-            format!("{written} is not a protected file that task {code} changes, so there is nothing to approve.")
-        }));
-        review.notes.extend(unseen.iter().filter(|path| review.facts.unapproved.contains(path)).map(|path| {
-            let code = self.code;
-            format!("{path} has changed since you last saw it, so it was not approved. Read it with `lazy diff {code} --full --unread`.")
-        }));
-        let facts = &mut review.facts;
-        facts.unapproved.retain(|path| !approved.contains(path));
-        facts.reviewed_head.clone_from(&options.head);
-        facts.overrides.clone_from(&options.overrides);
-        facts.flags = options.flags();
-        facts.check_in = options.check_in.unwrap_or(facts.check_in);
-        if let Some((merging, asked)) = evaluation.merging.as_ref().zip(options.style) {
-            facts.style = merging.style(asked);
-        }
+        let options = options.for_gates();
+        let mut evaluation =
+            (accepts.evaluator).evaluate_with(self.actor, outline, ScanMode::Exact, &options)?;
         if let Some(ran) = gate_run {
-            ran.add_to(facts);
-            review.notes.extend(ran.notes.iter().cloned());
+            ran.add_to(&mut evaluation.review.facts);
+            evaluation.review.notes.extend(ran.notes.iter().cloned());
         }
         Ok(evaluation)
     }
@@ -230,7 +201,7 @@ impl Accept<'_> {
             .as_ref()
             .expect("a task that passes can be merged");
         let (tip, head) = (&merging.upstream.tip, &merging.range.head);
-        let receipt = |landed| {
+        let events = |landed| {
             let outcome = Outcome::Accepted {
                 landed,
                 overrides: facts.overrides_used(),
@@ -244,7 +215,7 @@ impl Accept<'_> {
                 .approved_now(&evaluation)
                 .map(ProtectedFile::approval)
                 .chain([Event::Ended(end)]);
-            Receipt {
+            TaskEvents {
                 task: task.code.clone(),
                 by: self.by.clone(),
                 events: events.collect(),
@@ -253,7 +224,7 @@ impl Accept<'_> {
         let mut notes = review.notes.clone();
         let commit = if facts.effect == Effect::AlreadyLanded {
             accepts.git.keep(&task.code, &[head])?;
-            accepts.lander.record_receipt(&receipt(None))?;
+            accepts.lander.record(None, &events(None))?;
             None
         } else {
             let merge = accepts
@@ -277,20 +248,19 @@ impl Accept<'_> {
             let must_sign = matches!(self.by, Who::Person(_)) || task.parent.is_none();
             let commit = accepts.lander.commit_merge(commit, must_sign)?;
             accepts.git.keep(&task.code, &[head, &commit])?;
-            let receipt = receipt(Some(Landed {
+            let events = events(Some(Landed {
                 commit: commit.clone(),
                 onto: tip.clone(),
                 style: facts.style,
             }));
-            let verify = Some((task.require_branch()?, head));
-            match accepts.lander.advance(
-                lock,
-                &task.target,
-                (tip, &commit),
-                verify,
-                hooks.may_exist,
-                &receipt,
-            )? {
+            let to = BranchMove {
+                branch: &task.target,
+                old: tip,
+                new: &commit,
+                verify: Some((task.require_branch()?, head)),
+                hooks: hooks.may_exist,
+            };
+            match accepts.lander.advance(lock, to, vec![events])? {
                 Advanced::Landed {
                     checkout: Some(checkout),
                     stale_submodules,

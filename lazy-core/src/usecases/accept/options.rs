@@ -2,7 +2,7 @@
 
 use crate::base::text;
 use crate::config::{CheckIn, MergeStyle};
-use crate::services::Watch;
+use crate::services::{GateOptions, Watch};
 use crate::task::Override;
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
@@ -71,8 +71,19 @@ impl AcceptOptions {
         Self { watch, ..self }
     }
 
-    /// Those that are not ways out, as a command line has them.
-    pub(super) fn flags(&self) -> Vec<String> {
+    pub(super) fn for_gates(&self) -> GateOptions<'_> {
+        GateOptions {
+            head: self.head.as_deref(),
+            check_in: self.check_in,
+            style: self.style,
+            approve: &self.approve,
+            overrides: &self.overrides,
+            flags: self.flags(),
+        }
+    }
+
+    /// The options other than the overrides, as a command line has them.
+    fn flags(&self) -> Vec<String> {
         let chosen = [
             (
                 "--head",

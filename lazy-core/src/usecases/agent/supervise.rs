@@ -188,7 +188,7 @@ impl<'a> Supervisor<'a> {
         ));
         // Just the feedback that the prompt holds: a comment may have come in since.
         let delivery = before.delivery().filter(|_| step == Step::Work);
-        let started = [Event::Turn(TurnEvent::StepStarted(step))];
+        let started = [Event::InTurn(self.number, TurnEvent::StepStarted(step))];
         let events: Vec<Event> = started.into_iter().chain(delivery).collect();
         agents
             .log
@@ -267,10 +267,13 @@ impl<'a> Supervisor<'a> {
             let current = task.conversation();
             let same = |step: &&StepRecord| step.conversation.as_ref() == current;
             let earlier = task.steps().filter(same).filter_map(|step| step.usage);
-            Ok(vec![Event::Turn(TurnEvent::StepEnded {
-                message: outcome.message.clone(),
-                usage: outcome.usage.map(|metered| metered.of_step(earlier)),
-            })])
+            Ok(vec![Event::InTurn(
+                self.number,
+                TurnEvent::StepEnded {
+                    message: outcome.message.clone(),
+                    usage: outcome.usage.map(|metered| metered.of_step(earlier)),
+                },
+            )])
         })
     }
 
@@ -313,7 +316,9 @@ impl<'a> Supervisor<'a> {
     }
 
     fn note(&self, event: TurnEvent) -> Result<Task> {
-        self.agents.log.note(self.code, Event::Turn(event))
+        self.agents
+            .log
+            .note(self.code, Event::InTurn(self.number, event))
     }
 
     fn log(&self, line: &str) {

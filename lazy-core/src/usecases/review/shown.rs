@@ -37,7 +37,12 @@ impl Reviews {
         review: &Review,
         paths: &[String],
     ) -> Result<()> {
-        let unseen = self.changes.unseen_protected(actor, review, paths)?;
+        let unseen = self.changes.unseen_protected(
+            actor,
+            (&review.outline, &review.reading),
+            &review.protected,
+            paths,
+        )?;
         match unseen.is_empty() {
             true => Ok(()),
             false => {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tasks;
 use crate::base::{BranchName, Result};
+use crate::check::freshness;
 use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::ports::Rows;
@@ -67,7 +68,7 @@ impl Tasks {
 
     /// The config of each target that has an open task whose check has run.
     fn configs_of_checked(&self, rows: &[TaskRow]) -> Result<BTreeMap<BranchName, Config>> {
-        let checked = (rows.iter()).filter(|row| row.status.is_open() && row.check.is_some());
+        let checked = (rows.iter()).filter(|row| row.status.is_open() && !row.checks.is_empty());
         let targets: BTreeSet<&BranchName> = checked.map(|row| &row.target).collect();
         if targets.is_empty() {
             return Ok(BTreeMap::new());
@@ -112,7 +113,7 @@ impl Tasks {
             head: range.head,
             tally,
             conflicts: preview.merge.conflicts.len(),
-            check_passed: (row.check.as_ref()).and_then(|result| result.passed_for(key.as_ref())),
+            check_passed: freshness(&row.checks, key.as_ref()),
             left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
         })
     }
