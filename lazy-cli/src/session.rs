@@ -15,7 +15,7 @@ use crate::ui::failure::{Failure, Outcome};
 /// The `TASK` that most commands take.
 #[derive(Clone, Debug, clap::Args)]
 pub struct TaskArg {
-    /// The task's code. It may be left out inside the task's worktree
+    /// The task's code. Optional inside the task's worktree
     pub task: Option<TaskCode>,
 }
 
@@ -45,7 +45,7 @@ impl Session {
         if let Some(code) = &given.task {
             return Ok(code.clone());
         }
-        let message = "This is no task's worktree, so name the task. `lazy list` shows the codes, and `lazy link` makes a task of this branch.";
+        let message = "This directory is not a task's worktree, so give a task code. `lazy list` shows the codes, and `lazy link` creates a task from this branch.";
         self.project
             .tasks()
             .task_here()?

@@ -123,7 +123,7 @@ fn what_cannot_be_attached_is_refused_with_its_cause() {
     Give exactly one of `path`, `content` and `content_base64`, and not an empty one.
     Content needs a `name`, such as `shots/settings.png`. Add one.
     `content_base64` is not base64 (Invalid symbol 33, offset 9). Encode the file again, or give its `path`.
-    `../a` cannot name an artifact. Use a relative name of up to 255 bytes with no `..`, such as `shots/settings.png`.
+    `../a` is not a valid artifact name. Use a relative name of up to 255 bytes with no `..`, such as `shots/settings.png`.
     `missing.txt` does not exist. Give a file inside the task's worktree, or send its content.
     `dir` is not a regular file. Give a file inside the task's worktree, or send its content.
     `out` is outside the task's worktree, once links are resolved. Give a file inside the task's worktree, or send its content.

@@ -105,7 +105,7 @@ fn a_branch_or_a_directory_of_the_user_s_stays() {
     assert_snapshot!(env.lazy(&["close", "t"]), @"
     Closed task t. `lazy reopen t` brings it back.
     ------- stderr -------
-    note: The branch `lazy/t` stays, since it is checked out in $ROOT/repo.
+    note: The branch `lazy/t` was not deleted, because it is checked out in $ROOT/repo.
     ");
     assert_eq!(
         sh(&env, &env.repo, "git branch --show-current; cat d.txt"),
@@ -206,8 +206,8 @@ fn a_branch_that_has_moved_since_stays_with_its_worktree() {
     assert_snapshot!(env.lazy(&["raised"]), @"
     ------- stderr -------
     note: Work that was not on the branch is kept as refs/lazy/t/[id]
-    note: The worktree stays: $DATA/worktrees/t
-    note: The branch `lazy/t` stays, since it has moved since.
+    note: The worktree was not removed: $DATA/worktrees/t
+    note: The branch `lazy/t` was not deleted, because it now points to another commit.
     Nothing has been raised.
     ");
     assert_eq!(env.git_in(&tree, &["rev-parse", "lazy/t"]), late);
@@ -239,7 +239,7 @@ fn a_queue_run_from_inside_a_worktree_goes_on_without_it_and_says_where_to_go() 
     Accepted u: main is now at [id].
     ------- stderr -------
     == t
-    note: This directory was the task's worktree, and is gone. Leave it with: cd $ROOT/repo
+    note: This directory was the task's worktree, and has been removed. To leave it, run: cd $ROOT/repo
     == u
     2 of 2 tasks were accepted.
     ");
@@ -257,7 +257,7 @@ fn open_subtasks_end_only_when_asked_and_reopen_under_what_is_left() {
     .success();
     assert_snapshot!(env.lazy(&["reject", "parent"]), @"
     ------- stderr -------
-    error: Task parent has open subtasks: sub. End them first, or end them with it by giving --with-subtasks.
+    error: Task parent has open subtasks: sub. Close them first, or pass --with-subtasks to end them too.
     [exit status: 1]
     ");
     assert_snapshot!(env.lazy(&["reject", "parent", "--with-subtasks"]), @"

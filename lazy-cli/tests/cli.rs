@@ -131,7 +131,7 @@ fn the_task_may_be_left_out_anywhere_in_its_worktree() {
     }
     assert_snapshot!(env.lazy(&["show"]), @"
     ------- stderr -------
-    error: This is no task's worktree, so name the task. `lazy list` shows the codes, and `lazy link` makes a task of this branch.
+    error: This directory is not a task's worktree, so give a task code. `lazy list` shows the codes, and `lazy link` creates a task from this branch.
     [exit status: 2]
     ");
     env.lazy_in(&below, &["accept"]).success();

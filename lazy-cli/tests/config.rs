@@ -70,7 +70,7 @@ fn a_main_checkout_on_an_old_branch_or_commit_supplies_neither_gates_nor_setup()
         env.task("t", &[("c.txt", "c\n")]);
         env.lazy(&["accept", "t"])
             .refused("target config")
-            .refused("the one committed on `main`");
+            .refused("the lazy.toml committed on `main`");
         assert!(env.home.join("new").exists() && !env.home.join("old").exists());
     }
 }
@@ -151,7 +151,7 @@ fn an_untracked_file_applies_on_a_task_s_branch_and_one_committed_there_does_not
     env.config(&named("untracked"));
     env.lazy(&["accept"])
         .refused("untracked config")
-        .refused("the untracked one");
+        .refused("the untracked lazy.toml");
     sh(&env, &env.repo, "save");
     env.lazy(&["check"]).refused("No accept check is set");
     blocked(&env, "work", "protected-pending");

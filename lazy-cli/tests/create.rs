@@ -206,7 +206,7 @@ fn a_worktree_that_an_earlier_clone_left_is_named_and_kept() {
     );
     assert_snapshot!(env.lazy(&["path", "t"]), @"
     ------- stderr -------
-    error: The worktree of task t would go in $DATA/worktrees/t, which holds other files, perhaps from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise move that folder away. Then try again.
+    error: The worktree of task t would go in $DATA/worktrees/t, which holds other files, perhaps from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise move that folder elsewhere. Then try again.
     [exit status: 1]
     ");
     sh(&env, &left, "test -e c.txt; mv ../t ../old");

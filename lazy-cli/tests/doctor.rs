@@ -119,7 +119,7 @@ fn an_unusual_source_of_the_config_is_named() {
     env.commit(&env.repo, &[("lazy.toml", CHECK)]);
     fs::remove_file(env.repo.join("lazy.toml")).unwrap();
     assert_snapshot!(troubles(&env, &[CODEX]), @"
-    warning: config: lazy.toml is the one committed on `main`, since the main checkout has none.
+    warning: config: Using the lazy.toml committed on `main`, because the main checkout has none.
     exit 0
     ");
 }

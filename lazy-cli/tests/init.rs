@@ -12,14 +12,14 @@ fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
     assert_snapshot!(env.lazy_in(&tree, &["init"]), @r#"
     Wrote $ROOT/repo/lazy.toml. Set accept_check there, and accept will refuse work that does not build.
 
-    lazy sets up the agents that it runs. To have one that you run by hand report to lazy, register the
-    MCP server with it:
+    lazy configures the agents that it starts. For an agent that you start yourself, register lazy's
+    MCP server:
 
       claude mcp add lazy -- lazy mcp
       codex mcp add lazy -- lazy mcp
       gemini mcp add --scope user lazy lazy mcp
 
-    Such an agent has your whole shell, so deny it the commands that decide for you:
+    That agent can run any shell command, so deny it the commands that make review decisions:
 
       lazy accept, approve, reject, close, reopen, read, raised, regions, comments, retarget,
       member, dashboard, review, mcp
@@ -42,7 +42,7 @@ fn it_leaves_an_existing_config_alone_even_a_broken_one() {
         env.lazy(&["init"])
             .success()
             .stdout
-            .contains("left as it is")
+            .contains("was not changed")
     );
     assert_eq!(read(&env.repo, "lazy.toml"), "[broken");
 }

@@ -137,7 +137,7 @@ fn finding_and_resizing() {
     terminal.shows("Uploads are retried.");
     terminal.press(
         &["/", "nowhere", "Enter"],
-        "No line of the change holds `nowhere`",
+        "No line of the change contains `nowhere`",
     );
     terminal.press(&["/", "edited", "Enter"], "Match 1 of 2");
     terminal.press(&["n"], "Match 2 of 2");

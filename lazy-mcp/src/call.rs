@@ -51,9 +51,9 @@ impl Call {
         }
         let missing = match self.role {
             Role::Agent(_) => {
-                "This checkout is no open task's. Your first write, such as lazy_commit or \
-                 lazy_report, makes a task of its branch. To read another task, give its task_id; \
-                 lazy_list shows the codes."
+                "This checkout does not belong to an open task. Your first write, such as \
+                 lazy_commit or lazy_report, creates a task from its branch. To read another task, \
+                 give its task_id; lazy_list shows the codes."
             }
             _ => "A lead has no task of its own, so give task_id. lazy_list shows the codes.",
         };

@@ -158,7 +158,7 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     serde_json::from_slice(line).map_err(|error| match error.is_data() {
         true => ErrorData::invalid_request(
-            "That is not an MCP message. Send one JSON-RPC object a line.",
+            "That is not an MCP message. Send one JSON-RPC object per line.",
             None,
         ),
         false => ErrorData::parse_error(

@@ -74,7 +74,7 @@ async function run(path, outcome) {
   const reject = rejectButton();
   outcome.replaceChildren(status, reject, live);
   let title = "That did not work";
-  let problem = "The connection was lost. The work may go on: this page will show how it ended.";
+  let problem = "The connection was lost. The operation may still be running; this page will show its result.";
   try {
     for await (const batch of events(await write(path, {}))) {
       const printed = batch.map(({ output }) => output ?? "").join("");

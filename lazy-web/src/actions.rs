@@ -78,7 +78,7 @@ pub fn action<T: DeserializeOwned + Send + 'static>(
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, WebError> {
-    let unusable = |error| WebError::bad_request(format!("lazy cannot use that request: {error}."));
+    let unusable = |error| WebError::bad_request(format!("The request is not valid: {error}."));
     serde_json::from_slice(body).map_err(unusable)
 }
 

@@ -71,7 +71,7 @@ pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, WebError> + Send + 'static,
 ) -> Result<T, WebError> {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| {
-        let message = format!("lazy failed while it answered ({error}). Reload the page, and report this as a bug.");
+        let message = format!("lazy failed while handling the request ({error}). Reload the page, and report this as a bug.");
         Err(WebError::new(StatusCode::INTERNAL_SERVER_ERROR, "crashed", message))
     })
 }

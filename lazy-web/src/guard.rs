@@ -104,7 +104,7 @@ async fn failure(mut response: Response) -> WebError {
         .await
         .unwrap_or_default();
     let cause = String::from_utf8_lossy(&body);
-    let message = format!("lazy cannot use that request ({status}). {cause}");
+    let message = format!("The request is not valid ({status}). {cause}");
     WebError::new(status, "bad-request", message.trim_end())
 }
 

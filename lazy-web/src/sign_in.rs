@@ -96,7 +96,7 @@ impl Door {
             .iter()
             .any(|known| known.eq_ignore_ascii_case(host))
         {
-            let message = "This dashboard does not answer to that host name. Use the address that \
+            let message = "This dashboard does not serve that host name. Use the address that \
                            `lazy dashboard` printed, or start it with this one as `--url`.";
             return Err(WebError::new(
                 StatusCode::FORBIDDEN,
@@ -135,8 +135,9 @@ impl Door {
         if writes
             && holder(Purpose::Token, header_text(headers, TOKEN_HEADER))?.as_ref() != Some(&member)
         {
-            let message = "This browser may read at this address, but has not signed in at it to act. Run \
-                           `lazy dashboard` again, or ask the owner, for a new link. What you wrote is kept.";
+            let message = "This browser can read at this address, but must sign in here to make \
+                           changes. Run `lazy dashboard` again, or ask the owner, for a new link. \
+                           What you wrote is kept.";
             return Err(WebError::new(StatusCode::FORBIDDEN, "no-token", message));
         }
         Ok(Some(Visitor(member)))

@@ -57,7 +57,8 @@ impl Host for SystemHost {
     fn secret(&self) -> PortResult<String> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(|error| {
-            let message = format!("The system gave no random bytes: {error}. Try again.");
+            let message =
+                format!("The system's random number generator failed: {error}. Try again.");
             PortError::new("random-failed", message)
         })?;
         Ok(bytes.map(|byte| format!("{byte:02x}")).concat())

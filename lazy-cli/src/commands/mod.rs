@@ -59,9 +59,9 @@ enum Command {
     Retarget(task::retarget::Args),
     Check(accept::check::Args),
     Accept(accept::accept::Args),
-    /// End a task unmerged, as unwanted. Its work is kept, and `lazy reopen` brings it back
+    /// Reject a task without merging it. Its work is kept, and `lazy reopen` restores it
     Reject(task::close::Args),
-    /// End a task unmerged. Its work is kept, and `lazy reopen` brings it back
+    /// Close a task without merging it. Its work is kept, and `lazy reopen` restores it
     Close(task::close::Args),
     Reopen(task::reopen::Args),
     Member(admin::member::Args),

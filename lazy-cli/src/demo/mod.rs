@@ -34,7 +34,7 @@ pub fn play(stage: &Stage<'_>) -> Outcome {
     park_another(stage)?;
     stage
         .narrator
-        .say("That one is yours to review. Things to try:")?;
+        .say("The second task is yours to review. Things to try:")?;
     stage.narrator.suggest(&[
         (format!("cd {}", shell_quote(stage.repo.as_str())), ""),
         (
@@ -59,14 +59,14 @@ pub fn play(stage: &Stage<'_>) -> Outcome {
 pub fn serve(stage: &Stage<'_>) -> Outcome {
     stage
         .narrator
-        .say("Here is the dashboard. Ctrl-C stops it, and the repository stays.")?;
+        .say("Here is the dashboard. Ctrl-C stops it and keeps the repository.")?;
     stage.hand_over(&["dashboard", PARKED, "--port", "0"])
 }
 
 fn accept_one(stage: &Stage<'_>) -> Outcome {
     stage
         .narrator
-        .scene("1. An agent works on a task, in a worktree of its own, and reports")?;
+        .scene("1. An agent works on a task, in its own worktree, and files a report")?;
     stage.lazy(&[
         "create",
         "--code",
@@ -91,12 +91,12 @@ fn accept_one(stage: &Stage<'_>) -> Outcome {
 
     stage
         .narrator
-        .scene("3. It reads well, but accept runs the project's check first")?;
+        .scene("3. The code looks fine, but accept runs the project's check first")?;
     stage.lazy_refused(&["accept", ACCEPTED])?;
 
     stage
         .narrator
-        .scene("4. You say so, and the agent mends it")?;
+        .scene("4. You send feedback, and the agent fixes the code")?;
     stage.lazy(&[
         "comment",
         ACCEPTED,
@@ -141,8 +141,7 @@ fn park_another(stage: &Stage<'_>) -> Outcome {
     )?;
     agent.attach("after.png", include_bytes!("assets/after.png"))?;
     agent.attach("before.png", include_bytes!("assets/before.png"))?;
-    let reason =
-        "One test held that a slow service is operational, which is what this task changes.";
+    let reason = "One test expected a slow service to be operational, which is the behavior that this task changes.";
     agent.call(
         "lazy_justify_protected",
         json!({ "file": PROTECTED, "reason": reason }),

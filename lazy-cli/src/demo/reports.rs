@@ -60,9 +60,9 @@ node --test
 ```";
 
 const IMPLEMENTATION: &str = "\
-`verdictOf` judges one probe. `statusOf` looks at the last three verdicts, and `historyStrip` draws \
-all of them, so a service's status cannot disagree with its bars. `banner` now ranks the services, \
-and names the worst.";
+`verdictOf` classifies one probe. `statusOf` looks at the last three verdicts, and `historyStrip` \
+draws all of them, so a service's status cannot disagree with its bars. `banner` now ranks the \
+services, and names the worst.";
 
 pub fn degraded() -> Value {
     json!({
@@ -91,10 +91,11 @@ fn groups() -> Value {
             "id": "rule",
             "title": "Decide when a service is degraded",
             "tier": "core",
-            "summary": "The rule that everything else draws. Check the streak.",
+            "summary": "The rule behind every status on the page. Check the streak.",
             "items": [
                 { "kind": "snippet", "file": "src/status.js", "start": 13, "end": 19,
-                  "note": "Down shows at once. Slow has to last." },
+                  "note": "A service is down after one missed probe, and degraded only after three \
+                   slow ones." },
                 { "kind": "prose", "body": "\
                     A missed probe counts towards the streak. A service that comes back slowly \
                     therefore goes from down to degraded, with no flash of green." },

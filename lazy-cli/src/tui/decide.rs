@@ -66,7 +66,7 @@ impl App {
             (true, _) => {
                 let other = apply.clone();
                 Dialog::message(format!("Already signed off: {what}"), "")
-                    .with_choice('u', "take yours back", move |app| apply(app, false))
+                    .with_choice('u', "withdraw yours", move |app| apply(app, false))
                     .with_choice('y', "sign off too", move |app| other(app, true))
             }
         });
@@ -214,8 +214,8 @@ impl App {
                 .ok_or_else(|| not_here("No protected file needs approval."))?
                 .path();
             return Err(not_here(match view.follow(&Subject::Path(path.clone())) {
-                true => format!("{path} is protected. Read it, and `p` approves it."),
-                false => format!("Move to {path} in the report, and `p` approves it."),
+                true => format!("{path} is protected. Read it, then press `p` to approve it."),
+                false => format!("Move to {path} in the report, then press `p` to approve it."),
             }));
         };
         let (path, approve) = (protected.path(), protected.approved_by.is_none());

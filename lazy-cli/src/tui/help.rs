@@ -25,7 +25,7 @@ const HELP: [&[(&str, &str)]; 2] = [
     ],
     &[
         ("", "Reading"),
-        ("Space", "page on, then mark read"),
+        ("Space", "page down, then mark read"),
         ("m", "hunk read or unread"),
         ("v", "file read or unread"),
         ("e", "repeated edit read everywhere"),

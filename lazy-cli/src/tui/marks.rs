@@ -92,8 +92,7 @@ impl App {
         let changes = &mut self.view()?.changes;
         let at = changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
         let places = changes.book.source.tour.repeats.get(&at).cloned();
-        let places = places
-            .ok_or_else(|| not_here("This edit is not one of those that are shown as repeated."))?;
+        let places = places.ok_or_else(|| not_here("This hunk is not a repeated edit."))?;
         if changes.page_through() {
             return Ok(());
         }

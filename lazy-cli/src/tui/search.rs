@@ -78,7 +78,9 @@ impl App {
         view.search = None;
         let found = found?;
         if found.is_empty() {
-            return Err(not_here(format!("No line of the change holds `{text}`.")));
+            return Err(not_here(format!(
+                "No line of the change contains `{text}`."
+            )));
         }
         let lines = count(found.len(), "line");
         view.search.insert(Search::default()).found = Some(found);

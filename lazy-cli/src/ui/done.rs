@@ -31,6 +31,6 @@ pub fn secrets_approval(files: impl Display, given: bool) -> String {
 pub fn sign_off(what: &str, given: bool) -> String {
     match given {
         true => format!("Signed off {what}."),
-        false => format!("Took back your sign-off of {what}."),
+        false => format!("Withdrew your sign-off of {what}."),
     }
 }

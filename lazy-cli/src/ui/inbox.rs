@@ -13,7 +13,7 @@ const CODE_WIDTH: usize = 24;
 /// A fact up to this wide is kept on one line.
 const FACT_WIDTH: usize = 50;
 
-pub const EMPTY: &str = "There are no open tasks. `lazy create --goal TEXT` makes one, and `lazy link BRANCH` makes one of a branch.";
+pub const EMPTY: &str = "There are no open tasks. `lazy create --goal TEXT` creates one, and `lazy link BRANCH` creates one from a branch.";
 
 pub fn draw(page: &mut Page, rows: &[InboxRow]) {
     let codes = rows.iter().map(|row| row.task.code.as_str().len());
@@ -60,7 +60,7 @@ fn facts(row: &InboxRow) -> Line {
         }
         Some(ending) if task.status.is_open() => facts.extend([
             line(format!("turn {} {}", task.turns, ending.as_str()), RED),
-            Line::sentence(&format!("`lazy unblock {}` goes on", task.code), PLAIN),
+            Line::sentence(&format!("`lazy unblock {}` resumes it", task.code), PLAIN),
         ]),
         _ => {}
     }

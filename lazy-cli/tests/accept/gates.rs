@@ -162,8 +162,8 @@ fn leaving_uncommitted_work_checks_the_head_alone_and_keeps_the_worktree() {
     warning: Uncommitted work does not land. It stays in $DATA/worktrees/t.
 
     note: Work that was not on the branch is kept as refs/lazy/t/[id]
-    note: The worktree stays: $DATA/worktrees/t
-    note: The branch `lazy/t` stays, since it is checked out in $DATA/worktrees/t.
+    note: The worktree was not removed: $DATA/worktrees/t
+    note: The branch `lazy/t` was not deleted, because it is checked out in $DATA/worktrees/t.
     ");
     assert_eq!(
         (files(&env, "main"), read(&tree, "draft.txt")),

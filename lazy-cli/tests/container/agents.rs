@@ -40,7 +40,7 @@ fn an_agent_works_through_the_relay_and_is_accepted() {
 
     let turn = rig.run_turn("t", "done");
     assert_eq!(turn["steps"], json!(["work", "protected", "present"]));
-    assert!(read(&rig.home("t"), "t.1.work").contains("no process that you start outlives"));
+    assert!(read(&rig.home("t"), "t.1.work").contains("your processes are stopped"));
     assert_eq!(
         read(&rig.home("t"), "git"),
         " M a.txt\n M b.txt\n?? c.txt\n 2 files changed, 2 insertions(+), 1 deletion(-)\nAdd more\n"

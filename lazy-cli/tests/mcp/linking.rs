@@ -13,7 +13,7 @@ fn the_first_write_links_the_branch_and_a_read_never_does() {
     assert_snapshot!(agent.refused("lazy_commit", json!({ "message": "Change a" })), @"`main` is a branch that tasks land on, so it cannot be a task. Make a branch for the work, with `git switch -c NAME`.");
 
     env.git(&["switch", "-qc", "Fix/Parser"]);
-    assert_snapshot!(agent.refused("lazy_show", json!({})), @"This checkout is no open task's. Your first write, such as lazy_commit or lazy_report, makes a task of its branch. To read another task, give its task_id; lazy_list shows the codes.");
+    assert_snapshot!(agent.refused("lazy_show", json!({})), @"This checkout does not belong to an open task. Your first write, such as lazy_commit or lazy_report, creates a task from its branch. To read another task, give its task_id; lazy_list shows the codes.");
     for tool in [
         "lazy_diff",
         "lazy_regions",

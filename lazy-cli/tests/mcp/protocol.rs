@@ -169,7 +169,7 @@ fn a_broken_message_is_answered_and_the_server_lives_on() {
     });
     assert_snapshot!(replies.join("\n"), @r#"
     {"jsonrpc":"2.0","error":{"code":-32700,"message":"The message is not valid JSON: expected ident at line 1 column 2. Nothing was done."}}
-    {"jsonrpc":"2.0","error":{"code":-32600,"message":"That is not an MCP message. Send one JSON-RPC object a line."}}
+    {"jsonrpc":"2.0","error":{"code":-32600,"message":"That is not an MCP message. Send one JSON-RPC object per line."}}
     {"jsonrpc":"2.0","id":"half","error":{"code":-32700,"message":"The message is not valid JSON: unexpected end of hex escape at line 1 column 48. Nothing was done."}}
     {"jsonrpc":"2.0","id":3,"error":{"code":-32700,"message":"The message is not valid JSON: invalid unicode code point at line 1 column 35. Nothing was done."}}
     {"jsonrpc":"2.0","id":4,"error":{"code":-32700,"message":"The message is not valid JSON: recursion limit exceeded at line 1 column 176. Nothing was done."}}

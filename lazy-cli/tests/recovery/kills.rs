@@ -70,16 +70,16 @@ fn with_git_killed_too_the_next_command_says_which_lock_to_remove_and_then_finis
 
     assert_snapshot!(env.lazy(&["accept", "other"]), @"
     ------- stderr -------
-    note: A landing on `main` was cut short. Git left a lock behind. If no git command is running, remove it: rm $ROOT/repo/.git/index.lock
+    note: A merge into `main` was interrupted. Git left a lock file behind. If no git command is running, remove it: rm $ROOT/repo/.git/index.lock
     Then run lazy again.
-    error: A landing on `main` was cut short. Git left a lock behind. If no git command is running, remove it: rm $ROOT/repo/.git/index.lock
+    error: A merge into `main` was interrupted. Git left a lock file behind. If no git command is running, remove it: rm $ROOT/repo/.git/index.lock
     Then run lazy again.
     [exit status: 1]
     ");
     sh(&env, &env.repo, "rm .git/index.lock");
     assert_snapshot!(env.lazy(&["accept", "t"]), @"
     ------- stderr -------
-    note: A merge for task t was cut short, and is now finished.
+    note: A merge for task t was interrupted, and has now been completed.
     Task t is already accepted.
     [exit status: 1]
     ");

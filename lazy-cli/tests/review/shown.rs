@@ -170,7 +170,7 @@ fn the_terminal_ui_keeps_its_walkthrough_and_signs_off_no_other() {
     walk(&env, &tree, &[("docs", &["README", "auth.py"])]);
     terminal.shows("The task has a new walkthrough");
     terminal.press(&["s"], "That marks 1 unread hunk read");
-    terminal.press(&["y"], "is not what you were shown");
+    terminal.press(&["y"], "has changed since you last saw it");
     assert_eq!(
         (is_signed(&env), unread(&env, "t")),
         (json!(null), json!([1, 1]))

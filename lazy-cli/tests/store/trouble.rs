@@ -45,7 +45,7 @@ fn a_newer_format_is_refused_untouched() {
     let before = fs::read(&store).unwrap();
     assert_snapshot!(env.lazy(&["accept", "t"]), @"
     ------- stderr -------
-    error: The store $ROOT/repo/.git/lazy/lazy.db has format 99, and this lazy knows formats up to 2. Nothing was changed. Install a newer lazy, or restart this one if you have.
+    error: The store $ROOT/repo/.git/lazy/lazy.db has format 99, and this lazy knows formats up to 2. Nothing was changed. Install a newer lazy, or restart this process if you have already upgraded.
     [exit status: 1]
     ");
     assert_eq!(fs::read(&store).unwrap(), before);
@@ -99,7 +99,7 @@ fn a_read_only_store_refuses_an_accept_before_anything_moves() {
     };
     assert_snapshot!(output, @"
     ------- stderr -------
-    error: The store $ROOT/repo/.git/lazy/lazy.db cannot be written (unable to open database file). Nothing was changed in it. Make its folder and the files in that writable, and try again.
+    error: The store $ROOT/repo/.git/lazy/lazy.db cannot be written (unable to open database file). Nothing was changed in it. Make its folder and the files inside writable, and try again.
     [exit status: 1]
     ");
     assert_eq!(env.git(&["show", "main:a.txt"]), "a");

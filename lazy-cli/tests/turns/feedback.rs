@@ -85,7 +85,7 @@ fn a_failed_turn_loses_no_feedback_and_a_late_comment_waits() {
 
     env.lazy(&["unblock", "t", "--wait"]).success();
     let prompt = agent.prompt("t", 2, "work");
-    for part in ["Early.", "Late.", "The last turn was cut short"] {
+    for part in ["Early.", "Late.", "The last turn did not finish"] {
         assert_holds(&prompt, part);
     }
     assert!(!prompt.contains("Refused."));
@@ -103,7 +103,7 @@ fn a_persons_message_decides_no_item() {
         .success();
     assert_holds(
         &again.stderr,
-        "until a person has decided what it raised: r1",
+        "until a person has decided these raised items: r1",
     );
     assert_holds(&agent.prompt("t", 2, "work"), "  - r1: Which?");
     assert_eq!(env.turns("t"), ["needs_decision: work"; 2]);
@@ -150,6 +150,6 @@ fn an_agent_that_strays_from_its_branch_is_told_to_come_back() {
     let agent = env.script_agent(script, "");
     env.first_turn("t").refused("could not be committed");
     env.lazy(&["unblock", "t", "--wait"]).success();
-    assert_holds(&agent.prompt("t", 2, "work"), "bring it back onto `lazy/t`");
+    assert_holds(&agent.prompt("t", 2, "work"), "switch it back to `lazy/t`");
     assert_eq!(env.git(&["show", "lazy/t:a.txt"]), "new");
 }

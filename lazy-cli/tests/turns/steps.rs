@@ -64,7 +64,7 @@ fn the_agent_is_asked_about_protected_files_and_maintained_groups() {
     assert_holds(&prompt("work"), "  - `b.txt`\n");
     assert_holds(
         &prompt("protected"),
-        "  - b.txt\n\nFor each, either put it back as it was at commit [id]",
+        "  - b.txt\n\nFor each, either restore it to its content at commit [id]",
     );
     assert_holds(&prompt("present"), "  - b.txt (+1 -0)\n");
     assert_holds(

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Dashboard;
 use crate::common::{Mcp, TestEnv};
 
-const REFUSAL: &str = "Region docs is not what you were shown";
+const REFUSAL: &str = "Region docs has changed since you last saw it";
 
 /// Files a walkthrough whose one group, `docs`, has these files.
 fn file_docs(agent: &Mcp, files: &[&str]) {

@@ -53,8 +53,8 @@ pub fn next_step(facts: &TurnFacts) -> Option<Step> {
 
 /// How a turn ends whose steps all ran to their end, and why if it fails.
 pub fn ending(facts: &TurnFacts) -> (Ending, Option<&'static str>) {
-    let unpresented = "The agent declared the work done, and filed no walkthrough when it was \
-                       asked for one.";
+    let unpresented =
+        "The agent declared the work done, but filed no walkthrough when it was asked for one.";
     match facts {
         _ if !facts.connected => (Ending::Stopped, None),
         _ if facts.blocked => (Ending::NeedsDecision, None),

@@ -12,18 +12,19 @@ use crate::view::{PlacedComment, ProtectedFile, Review};
 const MOST_FILES: usize = 60;
 
 const INTRODUCTION: &str = "\
-You are the agent of a task in lazy, a tool with which coding agents' work is reviewed and merged. \
+You are the agent of a task in lazy, a tool for reviewing and merging the work of coding agents. \
 The current directory is the task's worktree, and the `lazy_*` tools come from its MCP server, \
-`lazy`. Nobody reads along or can answer while you work.";
+`lazy`. Nobody is watching or can answer questions while you work.";
 
 const HOW_TO_END: &str = "\
 # How to end this turn
 
 - When the work is complete and you have checked it, call `lazy_final`.
-- If you cannot go on without a decision, call `lazy_raise` with `blocking: true` and the options \
+- If you cannot continue without a decision, call `lazy_raise` with `blocking: true` and the options \
 that you see, then stop. Raise anything else that deserves a look, such as a follow-up, with \
 `blocking: false`. A question in your final message is not tracked.
-- Stay on this branch. Commit with `lazy_commit` as you go; lazy commits whatever you leave.
+- Stay on this branch. Commit with `lazy_commit` as you go; lazy commits whatever you leave \
+uncommitted.
 - Finish with a short message that says what changed for a user.";
 
 const HOW_TO_REPORT: &str = "\
@@ -49,7 +50,7 @@ directory (`src/review/`) or a glob claims many at once. Where a few lines carry
 at them with a snippet. A small change is one group. If the work is visual, attach screenshots \
 with `lazy_artifact_add`, and list them in `presentation.screenshots`.
 
-If the call is refused, mend all that it names and call again.";
+If the call is refused, fix every problem that it lists and call again.";
 
 /// What a step's prompt is made from.
 #[derive(Clone, Copy, Debug)]
@@ -111,12 +112,12 @@ impl<'a> Briefing<'a> {
             return None;
         }
         let mut told = String::from(
-            "# Where it stands\n\nWork on this task has begun, so go on from what is in the \
-             worktree. `lazy_diff` shows the change so far, and `lazy_show` any earlier report \
-             and comments.",
+            "# Where it stands\n\nWork on this task has begun, so continue from what is in the \
+             worktree. `lazy_diff` shows the change so far, and `lazy_show` any earlier report and \
+             comments.",
         );
         if let Some(cause) = earlier.and_then(|turn| turn.cause.as_ref()) {
-            told += &format!(" The last turn was cut short:\n\n{}", fenced(cause));
+            told += &format!(" The last turn did not finish:\n\n{}", fenced(cause));
         }
         Some(told)
     }
@@ -127,13 +128,13 @@ impl<'a> Briefing<'a> {
             match self.review.worktree_status.as_ref()?.off_branch.as_ref()? {
                 OffBranch::Operation(Operation::Merge) => format!(
                     "# A merge to resolve\n\nA merge of `{}` is in progress in the worktree. Resolve \
-                 it first, keeping what both sides meant, then call `lazy_commit`. It cannot be \
+                 it first, keeping the intent of both sides, then call `lazy_commit`. It cannot be \
                  committed while a conflict marker is left. The conflicts:\n\n{}",
                     task.target,
                     bullets(self.review.conflicts(), MOST_FILES)
                 ),
                 off_branch => format!(
-                    "# The worktree\n\nThe worktree is {off_branch}. First bring it back onto `{}`, \
+                    "# The worktree\n\nThe worktree is {off_branch}. First switch it back to `{}`, \
                  losing no work.",
                     task.branch_name()?
                 ),
@@ -199,11 +200,14 @@ impl<'a> Briefing<'a> {
         };
         let servers = match self.config.runner() {
             Some(_) => {
-                "You run in a container: no process that you start outlives this step, and no file \
-                 outside this checkout and your home does. Git can only read there, so lazy commits \
-                 for you; to put a file back, write out `git show COMMIT:PATH`."
+                "You run in a container: when this step ends, your processes are stopped, and \
+                 files outside this checkout and your home are lost. The git directory is \
+                 read-only, so lazy commits for you; to restore a file, run `git show COMMIT:PATH \
+                 > PATH`."
             }
-            None => "A server that you detach (`nohup ... &`) is left up for the reviewer to try.",
+            None => {
+                "A server that you detach (`nohup ... &`) keeps running for the reviewer to try."
+            }
         };
         format!("{HOW_TO_END} {report}\n- {servers}")
     }
@@ -212,9 +216,10 @@ impl<'a> Briefing<'a> {
         let base = self.review.outline.range.as_ref().map(|range| &range.base);
         format!(
             "This task changes protected files, which a person must approve:\n\n{}\n\nFor each, \
-             either put it back as it was at commit {}, or keep it and call \
-             `lazy_justify_protected` with one sentence on why the task needs that change. Keep \
-             none that only makes a failing check pass. Do nothing else in this step.",
+             either restore it to its content at commit {}, or keep it and call \
+             `lazy_justify_protected` with one sentence on why the task needs that change. Do not \
+             keep a change whose only purpose is to make a failing check pass. Do nothing else in \
+             this step.",
             bullets(
                 self.unexplained_files().map(ProtectedFile::path),
                 MOST_FILES
@@ -262,8 +267,9 @@ impl<'a> Briefing<'a> {
 pub fn refused_commit(failure: &HookFailure) -> String {
     format!(
         "\n# Your work is not committed\n\nlazy tried to commit what you left in the worktree, and \
-         one of the project's git hooks refused. Fix what it names, then commit with `lazy_commit`, \
-         with a message that the project accepts. Do not change or bypass the hook.\n\n{}\n",
+         one of the project's git hooks refused. Fix what the hook reports, then commit with \
+         `lazy_commit`, with a message that the project accepts. Do not change or bypass the \
+         hook.\n\n{}\n",
         fenced(&failure.to_string())
     )
 }

@@ -34,13 +34,13 @@ pub fn check(findings: &mut Findings) {
     errors.extend(problems([
         (
             is(enabled, json!(true)).filter(|_| unset_or(commands, json!([]))),
-            "`[automation.pre_accept]` is enabled, and has no commands. \
+            "`[automation.pre_accept]` is enabled but has no commands. \
              Add `commands = [\"...\"]`, or write `enabled = false`.",
         ),
         (
             is("automation.accept_check_runner", json!("container"))
                 .filter(|_| unset_or("runner.type", json!("host"))),
-            "The check is to run in a container, but the runner is the host. \
+            "The check is set to run in a container, but the runner is the host. \
              Under `[runner]`, set `type` to \"docker\" or \"podman\", and set `image`.",
         ),
         (

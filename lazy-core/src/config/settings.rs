@@ -116,11 +116,12 @@ pub struct Git {
     pub merge_style: MergeStyle,
 }
 
-/// The worktrees that lazy makes.
+/// The worktrees that lazy creates.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Worktrees {
-    /// Where they go, outside the repository. The default is under `$XDG_DATA_HOME/lazy`.
+    /// The directory for worktrees, outside the repository. The default is under
+    /// `$XDG_DATA_HOME/lazy`.
     #[schemars(extend("x-holds" = "name"))]
     pub dir: Option<String>,
     /// Ignored files to copy from the main checkout into a new worktree: paths or globs.
@@ -137,7 +138,7 @@ pub struct Worktrees {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Agent {
-    /// Which agent. The default is the first one found on `PATH`.
+    /// The agent to run. The default is the first one found on `PATH`.
     pub name: Option<AgentName>,
     /// The program and arguments of the `custom` agent.
     pub command: Vec<String>,

@@ -76,7 +76,7 @@ pub fn parse<'a>(text: &'a str, lines: &Lines) -> Result<DeTable<'a>, ConfigErro
 
 fn explain(source: &str, message: &str) -> String {
     let fix = if source.contains(['“', '”', '„', '‘', '’']) {
-        "It has curly quotes. Use straight ones.".to_owned()
+        "The line has curly quotes. Use straight ones.".to_owned()
     } else if let Some(fix) = odd_space(source) {
         fix
     } else if source.contains('\r') {
@@ -85,7 +85,8 @@ fn explain(source: &str, message: &str) -> String {
         "A backslash in double quotes starts an escape. Write paths with `/`, or use single quotes."
             .to_owned()
     } else if message.contains("duplicate") {
-        "It is in the file twice. Keep one, and put a table's keys under one header.".to_owned()
+        "This key or table is defined twice. Keep one, and put a table's keys under one header."
+            .to_owned()
     } else {
         format!("The parser says: {message}.")
     };
@@ -99,8 +100,10 @@ pub fn odd_space(text: &str) -> Option<String> {
     let odd = text.chars().find(is_odd)?;
     let code = u32::from(odd);
     Some(if odd.is_whitespace() {
-        format!("It has a non-breaking or other special space (U+{code:04X}). Use a plain one.")
+        format!(
+            "The line has a non-breaking or other special space (U+{code:04X}). Use a plain one."
+        )
     } else {
-        format!("It has an invisible character (U+{code:04X}). Remove it.")
+        format!("It contains an invisible character (U+{code:04X}). Remove that character.")
     })
 }

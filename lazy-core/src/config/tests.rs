@@ -145,12 +145,12 @@ fn syntax_errors_name_the_cause() {
         "[review]\nrequire_sign_off = True",
         "[automation",
     ]), @r#"
-    line 2: `accept_check = “make”` is not valid TOML. It has curly quotes. Use straight ones.
-    line 2: `accept_check = 'make'` is not valid TOML. It has a non-breaking or other special space (U+00A0). Use a plain one.
+    line 2: `accept_check = “make”` is not valid TOML. The line has curly quotes. Use straight ones.
+    line 2: `accept_check = 'make'` is not valid TOML. The line has a non-breaking or other special space (U+00A0). Use a plain one.
     line 2: `accept_check = make` is not valid TOML. The parser says: string values must be quoted, expected literal string.
     line 3: `accept_check_in = 'merge` is not valid TOML. The parser says: invalid literal string, expected `'`.
     line 2: `protected = ["src\main.rs"]` is not valid TOML. A backslash in double quotes starts an escape. Write paths with `/`, or use single quotes.
-    line 3: `[automation]` is not valid TOML. It is in the file twice. Keep one, and put a table's keys under one header.
+    line 3: `[automation]` is not valid TOML. This key or table is defined twice. Keep one, and put a table's keys under one header.
     line 1: `# gates<U+000D>[automation]<U+000D>accept_check = 'make'` is not valid TOML. A line ends in a lone carriage return. Save the file with LF or CRLF endings.
     line 2: `require_sign_off = True` is not valid TOML. The parser says: invalid boolean, expected `true`.
     line 1: `[automation` is not valid TOML. The parser says: unclosed table, expected `]`.
@@ -226,8 +226,8 @@ fn wrong_types_and_values_are_errors() {
     ]), @r#"
     line 1: `accept_check` must be a string, not a list. Write `accept_check = "..."`.
     line 1: `accept_check` has an empty value. Fill it in, or remove it.
-    line 1: `accept_check` cannot hold `# make`. A shell takes it for a comment, which always passes. Remove the `#`.
-    line 1: `accept_check` cannot hold `make test`. It has a non-breaking or other special space (U+00A0). Use a plain one.
+    line 1: `accept_check` cannot hold `# make`. The shell treats it as a comment, so it would always pass. Remove the `#`.
+    line 1: `accept_check` cannot hold `make test`. The line has a non-breaking or other special space (U+00A0). Use a plain one.
     line 1: `accept_check_timeout` must be a whole number of seconds from 1 to 604800, not the quoted text `90`. Write `accept_check_timeout = 90`.
     line 1: `accept_check_timeout` must be a whole number of seconds from 1 to 604800, not `0`. Write `accept_check_timeout = 300`.
     line 1: `accept_check_timeout` must be a whole number of seconds from 1 to 604800, not `-1`. Write `accept_check_timeout = 300`.
@@ -242,8 +242,8 @@ fn wrong_types_and_values_are_errors() {
     line 1: `require_sign_off` must be true or false, not the quoted text `false`. Write `require_sign_off = false`.
     line 1: `protected` must be a list of strings, not the quoted text `tests/**`. Write `protected = ["tests/**"]`.
     line 1: `protected` cannot hold `a/[b`. It is not a valid glob: unclosed character class; missing ']'.
-    line 1: `protected` cannot hold `tests\**`. It has a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
-    line 1: `protected` cannot hold `src\new`. It has a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
+    line 1: `protected` cannot hold `tests\**`. The pattern contains a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
+    line 1: `protected` cannot hold `src\new`. The pattern contains a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
     line 1: `protected` cannot hold `!a`. A pattern cannot be negated. List what it should match.
     line 1: `protected` cannot hold `../a`. Write it from the repository's root, without `..`, as in `src/**`, or `**` for everything.
     line 1: `protected` cannot hold `.`. Write it from the repository's root, without `..`, as in `src/**`, or `**` for everything.
@@ -273,7 +273,7 @@ patern = 'docs/'
     lazy.toml has 6 problems:
       - line 2: A container runner needs an image. Add `image = "..."` under `[runner]`.
       - line 4: A custom agent needs a command. Add `command = ["program", "argument"]` under `[agent]`.
-      - line 6: `[automation.pre_accept]` is enabled, and has no commands. Add `commands = ["..."]`, or write `enabled = false`.
+      - line 6: `[automation.pre_accept]` is enabled but has no commands. Add `commands = ["..."]`, or write `enabled = false`.
       - line 7: This `[[automation.maintain]]` has no `pattern`. Add `pattern = "..."`.
       - line 10: The title `Docs` is also on line 8. Change one of them.
       - line 11: `patern` is not known. Did you mean `pattern`?
@@ -283,7 +283,7 @@ patern = 'docs/'
         "agent = { name = 'custom', command = [''] }",
         "runner = { type = 'docker', imag = 'dev' }",
     ]), @r#"
-    line 1: The check is to run in a container, but the runner is the host. Under `[runner]`, set `type` to "docker" or "podman", and set `image`.
+    line 1: The check is set to run in a container, but the runner is the host. Under `[runner]`, set `type` to "docker" or "podman", and set `image`.
     line 1: The first item of `command` is empty. Name the agent's program there.
     line 1: `imag` is not known. Did you mean `image`?
     "#);

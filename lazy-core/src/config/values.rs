@@ -108,7 +108,9 @@ fn describe(value: &DeValue) -> String {
 fn string(key: &Key, text: &str) -> Result<Value, String> {
     let name = key.name;
     let cleaned = match key.schema["x-holds"].as_str() {
-        _ if text.contains('\0') => Err("It has a NUL character. Remove it.".to_owned()),
+        _ if text.contains('\0') => {
+            Err("The value contains a NUL character. Remove that character.".to_owned())
+        }
         None => Ok(text),
         Some(_) if text.trim().is_empty() => {
             return Err(format!(
@@ -132,7 +134,9 @@ fn string(key: &Key, text: &str) -> Result<Value, String> {
 fn command(text: &str) -> Result<&str, String> {
     let mut lines = text.lines().map(str::trim);
     if lines.all(|line| line.is_empty() || line.starts_with('#')) {
-        return Err("A shell takes it for a comment, which always passes. Remove the `#`.".into());
+        return Err(
+            "The shell treats it as a comment, so it would always pass. Remove the `#`.".into(),
+        );
     }
     odd_space(text).map_or(Ok(text), Err)
 }
@@ -141,9 +145,9 @@ fn command(text: &str) -> Result<&str, String> {
 fn path(text: &str) -> Result<&str, String> {
     let text = text.trim_start_matches("./");
     let why = if text.contains('\\') || text.contains(char::is_control) {
-        "It has a backslash. Separate directories with `/`, and write a literal `*` as `[*]`."
+        "The pattern contains a backslash. Separate directories with `/`, and write a literal `*` as `[*]`."
     } else if text.starts_with(['“', '‘']) {
-        "It has curly quotes. Remove them."
+        "The pattern contains curly quotes. Remove them."
     } else if text.starts_with('!') {
         "A pattern cannot be negated. List what it should match."
     } else if text.starts_with("~/")
@@ -156,7 +160,7 @@ fn path(text: &str) -> Result<&str, String> {
     } else {
         return Pattern::loose(text)
             .map(|_| text)
-            .map_err(|why| format!("It {why}."));
+            .map_err(|why| format!("The pattern {why}."));
     };
     Err(why.to_owned())
 }

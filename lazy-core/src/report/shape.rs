@@ -64,7 +64,7 @@ impl Report {
     }
 }
 
-/// Groups, screenshots or both. Whichever is left out stays as last filed.
+/// Groups, screenshots or both. If one is omitted, its last filed value is kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Presentation {

@@ -81,11 +81,11 @@ impl CheckRecovery {
     /// since nobody may be watching.
     pub(crate) fn log_restored(&self, code: &TaskCode, restored: &Restored) -> Vec<String> {
         let saved = restored.saved.iter().map(|commit| {
-            format!("The worktree of task {code} was edited while it held the merge for the check. That state is kept as refs/lazy/{code}/{commit}")
+            format!("The worktree of task {code} was edited while the merge was checked out there for the check. The edits are saved as refs/lazy/{code}/{commit}")
         });
         let trash = restored.trash.iter().map(|trash| {
             let checkout = text::visible_line(restored.checkout.as_str());
-            format!("Files that were written in {checkout} during the check were in the way of the task's own, and are kept for 14 days in {trash}")
+            format!("Files that were written in {checkout} during the check would have been overwritten by the task's files, and are kept for 14 days in {trash}")
         });
         let notes: Vec<String> = saved.chain(trash).collect();
         (notes.iter()).for_each(|note| self.agent_runner.log(code, note));

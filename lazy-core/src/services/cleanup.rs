@@ -72,7 +72,7 @@ impl Cleanup {
         let in_use = moved || left || self.log.open_row_on(&branch.name)?.is_some();
         match made {
             Some(checkout) if in_use => {
-                notes.push(format!("The worktree stays: {}", checkout.path))
+                notes.push(format!("The worktree was not removed: {}", checkout.path))
             }
             Some(checkout) => {
                 let trash = self.worktrees.remove(code, &checkout.path)?;
@@ -83,7 +83,7 @@ impl Cleanup {
                 }));
                 if self.configs.here() == Some(&checkout.path) {
                     let main = text::shell_quote(checkouts[0].path.as_str());
-                    notes.push(format!("This directory was the task's worktree, and is gone. Leave it with: cd {main}"));
+                    notes.push(format!("This directory was the task's worktree, and has been removed. To leave it, run: cd {main}"));
                 }
             }
             None => {}
@@ -93,16 +93,19 @@ impl Cleanup {
                 checkout.holds(&branch.name) && (in_use || Some(*checkout) != made)
             });
             let why = match holder {
-                _ if moved => Some("it has moved since".into()),
+                _ if moved => Some("it now points to another commit".into()),
                 Some(holder) => Some(format!("it is checked out in {}", holder.path)),
                 None if in_use || !self.git.delete_branch(&branch.name, &tip)? => {
                     Some("it is in use".into())
                 }
                 None => None,
             };
-            notes.extend(
-                why.map(|why: String| format!("The branch `{}` stays, since {why}.", branch.name)),
-            );
+            notes.extend(why.map(|why: String| {
+                format!(
+                    "The branch `{}` was not deleted, because {why}.",
+                    branch.name
+                )
+            }));
         }
         // A task that ended otherwise can be reopened, and its agent resumed.
         if matches!(outcome, Outcome::Accepted { .. }) {

@@ -181,7 +181,7 @@ impl Configs {
             .chain(iter::once_with(default).flatten())
         {
             if let Some(read) = self.config_on(&branch)? {
-                let source = format!("lazy.toml is the one committed on `{branch}`, since {why}.");
+                let source = format!("Using the lazy.toml committed on `{branch}`, because {why}.");
                 let source = (read != on_disk).then_some(source);
                 return Ok(Settings::of(read, source));
             }
@@ -190,7 +190,8 @@ impl Configs {
             _ if on_disk == FileRead::Missing => Ok(Settings::default()),
             Some(head) if self.committed_config(head)?.is_some() => {
                 let source = format!(
-                    "No lazy.toml applies, since {why}, and neither the target nor the default branch has one committed."
+                    "No lazy.toml applies, because {why}, and neither the target nor the default \
+                     branch has one committed."
                 );
                 Ok(Settings {
                     source: Some(source),
@@ -198,7 +199,7 @@ impl Configs {
                 })
             }
             _ => {
-                let source = "lazy.toml is the untracked one in the main checkout, since the target has none committed.";
+                let source = "Using the untracked lazy.toml in the main checkout, because the target has none committed.";
                 Ok(Settings::of(on_disk, Some(source.into())))
             }
         }

@@ -68,7 +68,7 @@ impl Lander {
             Recovery::Nothing => None,
             Recovery::Stuck(message) => Some(message),
             Recovery::Landed(receipt) => Some(format!(
-                "A merge for task {} was cut short, and is now finished.",
+                "A merge for task {} was interrupted, and has now been completed.",
                 self.finish_landing(&receipt)?
             )),
         })
@@ -128,7 +128,7 @@ impl Lander {
     /// Returns the codes of its tasks.
     fn finish_landing(&self, journalled: &str) -> Result<String> {
         let receipt: Receipt = serde_json::from_str(journalled).map_err(|error| {
-            PortError::new("store-damaged", format!("The journal of the last merge cannot be read ({error}). Finish it with the version of lazy that began it."))
+            PortError::new("store-damaged", format!("The journal of the last merge cannot be read ({error}). Finish the merge with the version of lazy that started it."))
         })?;
         let (id, tasks) = match receipt {
             Receipt::Landing { id, tasks } => (Some(id), tasks),

@@ -49,10 +49,10 @@ pub enum SyncError {
         target: BranchName,
         conflicts: Vec<RepoPath>,
     },
-    #[error("The merge conflicts, and the worktree of task {0} has uncommitted changes:\n{files}\n\nCommit them first, so that they are not mixed up with it.", files = text::bullets(.1, 20))]
+    #[error("The merge conflicts, and the worktree of task {0} has uncommitted changes:\n{files}\n\nCommit them first, so that they are not mixed into the merge.", files = text::bullets(.1, 20))]
     Dirty(TaskCode, Vec<RepoPath>),
     #[error(
-        "A hook refused the merge, and nothing was changed. {1}\n\nFix what it names. A person at a terminal can merge without this hook:\n\n  lazy sync {0} --no-verify"
+        "A hook refused the merge, and nothing was changed. {1}\n\nFix what the hook reports. A person at a terminal can also merge without this hook:\n\n  lazy sync {0} --no-verify"
     )]
     HookRefused(TaskCode, Box<HookFailure>),
     #[error("{0}\n\n{1}")]

@@ -33,7 +33,7 @@ impl Turns {
         }
         let _launching = self.lock_launch(code)?;
         if !agents.is_supervised(code)? {
-            let cause = "The process that supervised it was killed, or the machine went down. \
+            let cause = "The turn's supervisor process was killed, or the machine went down. \
                          What the agent had not committed is still in the worktree.";
             agents.dismiss(code)?;
             let turn = self.log.load(code)?.turns.len();

@@ -54,8 +54,8 @@ impl ImageRef {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ArtifactError {
     #[error(
-        "`{}` cannot name an artifact. Use a relative name of up to 255 bytes with no `..`, such \
-         as `shots/settings.png`.",
+        "`{}` is not a valid artifact name. Use a relative name of up to 255 bytes with no `..`, \
+         such as `shots/settings.png`.",
         text::shorten(.0, 80)
     )]
     Name(String),

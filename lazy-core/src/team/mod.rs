@@ -93,7 +93,7 @@ impl Credential {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MemberError {
     #[error(
-        "That cannot be a member's name. Give 1 to {MAX_NAME_CHARS} visible characters, on one line."
+        "That is not a valid member name. Give 1 to {MAX_NAME_CHARS} visible characters, on one line."
     )]
     InvalidName,
     #[error(
@@ -101,13 +101,13 @@ pub enum MemberError {
         quoted = text::shell_quote(.0)
     )]
     Taken(String),
-    #[error("{0} is the owner's name, and decisions are told apart by name. Choose another.")]
+    #[error("{0} is the owner's name, and names must be unique. Choose another.")]
     OwnersName(String),
-    #[error("There is no member named {}. `lazy member list` shows who there is.", text::shorten(.0, 80))]
+    #[error("There is no member named {}. `lazy member list` shows the members.", text::shorten(.0, 80))]
     Unknown(String),
     #[error(
-        "Signing in decides who reviews, so it is refused inside an agent's step (LAZY_STEP is \
-         set). Leave it to the repository's owner."
+        "Sign-in links give review access, so this command is refused inside an agent's step \
+         (LAZY_STEP is set). Leave it to the repository's owner."
     )]
     NotTheOwner,
 }

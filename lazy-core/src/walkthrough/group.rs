@@ -159,7 +159,7 @@ pub enum Item {
     File {
         /// A changed path, a directory ending in `/`, or a glob, from the repository's root.
         file: String,
-        /// Shown with it.
+        /// A note to show with the item.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         note: Option<String>,
     },
@@ -178,7 +178,7 @@ pub enum Item {
         #[serde(default, deserialize_with = "null_as_default")]
         #[schemars(extend("enum" = ["new", "old"]), with = "String")]
         side: Side,
-        /// Shown with it.
+        /// A note to show with the item.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         note: Option<String>,
     },

@@ -95,7 +95,7 @@ fn id_fault(id: &str, earlier: &[Option<String>]) -> Option<String> {
         "is the id of the group that lazy appends for unclaimed files. Choose another.".into()
     } else if !well_formed {
         format!(
-            "cannot stand in a link. Use up to {MAX_ID_BYTES} ASCII letters, digits, `-`, `_` and \
+            "cannot be used in a link. Use up to {MAX_ID_BYTES} ASCII letters, digits, `-`, `_` and \
              `.`, starting with a letter or digit, such as `{}`.",
             slug(id)
         )

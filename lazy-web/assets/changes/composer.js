@@ -24,7 +24,7 @@ class Draft {
   #about = element("span", "message");
   #quote = element("pre", "output");
   #submit = element("button", "button primary");
-  #move = button("Choose other lines", () => this.#startMoving(), "button");
+  #move = button("Select other lines", () => this.#startMoving(), "button");
   form = element(
     "form",
     "insert composer",
@@ -116,7 +116,7 @@ class Draft {
 
   #startMoving() {
     moving = this;
-    this.#about.textContent = "Click the number of a line, or choose lines and press c. This text moves there.";
+    this.#about.textContent = "Click the number of a line, or select lines and press c, to move this comment there.";
   }
 
   async #post() {

@@ -144,7 +144,7 @@ export async function markAndGoOn() {
 
 export async function undoMark() {
   const [file, mark] = undo() ?? [];
-  if (file === undefined) return toast("There is no mark to take back.");
+  if (file === undefined) return toast("There is no mark to undo.");
   for (const item of files[file].items) {
     const slot = (await headings(item)).find((slot) => slot.stretch?.mark === mark);
     if (slot) return goToHunk(slot);

@@ -43,7 +43,7 @@ function findFiles(query) {
 
 /** @param {string} query @returns {Promise<Found>} */
 async function findText(query) {
-  if (!query) return { links: [], summary: "Searches every hunk. A capital letter makes case matter." };
+  if (!query) return { links: [], summary: "Searches every hunk. A capital letter makes the search case-sensitive." };
   /** @type {{hits: Hit[], more: boolean}} */
   const { hits, more } = await get(endpoint("search", { q: query }));
   const links = hits.map(({ file, side, line, parts: [before, match, after] }) => {

@@ -67,20 +67,20 @@ function bindKeys() {
   if (mayAct) {
     bind(" ", "Page through the hunk, mark it read, and go to the next unread", cursor.markAndGoOn);
     bind("v", "Mark what is shown of the file read, or unread", () => reading.toggleItem(cursor.currentItem()));
-    bind("u", "Take back the last mark", cursor.undoMark);
-    bind("s", "Sign the group off, or take that back", () => {
+    bind("u", "Undo the last mark", cursor.undoMark);
+    bind("s", "Sign off the group, or withdraw the sign-off", () => {
       const { group } = cursor.currentItem().step;
       return reading.toggleSignOff(group === undefined ? "" : plan.groups[group].id);
     });
-    bindKey("c", "Comment on the chosen lines", comment);
+    bindKey("c", "Comment on the selected lines", comment);
   }
-  bind("n", "Choose the next line", () => cursor.moveByLine(1));
-  bind("p", "Choose the previous line", () => cursor.moveByLine(-1));
-  bind("N", "Extend the chosen lines down", () => cursor.moveByLine(1, true));
-  bind("P", "Extend the chosen lines up", () => cursor.moveByLine(-1, true));
+  bind("n", "Select the next line", () => cursor.moveByLine(1));
+  bind("p", "Select the previous line", () => cursor.moveByLine(-1));
+  bind("N", "Extend the selection down", () => cursor.moveByLine(1, true));
+  bind("P", "Extend the selection up", () => cursor.moveByLine(-1, true));
   bind("o", "Open or close the hunk", cursor.toggleOpen);
   bind("e", "Show more lines around the hunk", cursor.showMore);
-  bind("|", "One column, or two", () => chooseColumns(!view.split));
+  bind("|", "Switch between unified and split view", () => chooseColumns(!view.split));
   bindKey("/", "Search the change", () => finder.open("text"));
   bindKey("t", "Go to a file", () => finder.open("file"));
 }

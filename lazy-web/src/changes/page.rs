@@ -248,7 +248,7 @@ fn intro(
                         a href=(View { region: None, ..view }.url(&plan.url)) { "Show the whole change" }
                     }
                 }
-                @if view.unread { span.remark.scope { "What you have read is left out." } }
+                @if view.unread { span.remark.scope { "Hunks that you have read are hidden." } }
                 #notes {}
             }
             @for (section, prose) in sections(visit, outline, reports.report.as_ref(), None) {

@@ -98,7 +98,7 @@ fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Mark
                     small { "cut: " (text::size(cut.into())) " more on this line" @if !gone { button type="button" data-whole { "Show all" } } }
                 }
                 @if let Some(ending) = row.ending { small { (ending.label()) } }
-                @if gone { small { "gone since you read it" } }
+                @if gone { small { "removed since you read it" } }
             }
         }
     }

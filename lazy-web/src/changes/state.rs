@@ -120,7 +120,7 @@ impl State {
             let id = region.map_or_else(String::new, |region| region.id.clone());
             (id, standing(visit, review, region, acts))
         });
-        let new = html! { .guard.new { b { "Protected" } span { "New under a protected pattern. It needs no approval." } } };
+        let new = html! { .guard.new { b { "Protected" } span { "This new file matches a protected pattern, and needs no approval." } } };
         let new = review
             .newly_protected
             .iter()

@@ -53,11 +53,11 @@ fn is_run_by_hand(task: &Task) -> bool {
 
 fn when_delivered(task: &Task) -> &'static str {
     match task.status() {
-        Status::Working => "It is queued for the agent's next turn.",
+        Status::Working => "The comment is queued for the agent's next turn.",
         _ if is_run_by_hand(task) => {
             "This agent is run by hand: feedback is queued for it, until it calls lazy_show."
         }
-        _ => "It is queued until you send it.",
+        _ => "The comment is queued until you send it.",
     }
 }
 
@@ -91,7 +91,7 @@ pub fn sender(visit: &Visit, outline: &Outline, comments: &[PlacedComment]) -> M
                         button #send .button.primary type="submit" data-post=(at("send")) {
                             @if task.turns.is_empty() { "Start" } @else { "Send feedback" }
                         }
-                        span.muted { "This starts turn " (task.turns.len() + 1) ", with all that is queued." }
+                        span.muted { "This starts turn " (task.turns.len() + 1) ", with all queued feedback." }
                     }
                 }
             }

@@ -163,18 +163,18 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             Some(reason),
         ),
         Event::Approved { path, .. } => (format!("approved `{path}`"), None),
-        Event::Unapproved(path) => (format!("took back the approval of `{path}`"), None),
+        Event::Unapproved(path) => (format!("withdrew the approval of `{path}`"), None),
         Event::SecretsApproved { path, .. } => (
             format!("approved the credentials in `{path}` as test data"),
             None,
         ),
         Event::SecretsUnapproved { path, .. } => (
-            format!("took back the approval of the credentials in `{path}`"),
+            format!("withdrew the approval of the credentials in `{path}`"),
             None,
         ),
         Event::SignedOff { region: id, .. } => (format!("signed off {}", region(id)), None),
         Event::Unsigned { region: id } => {
-            (format!("took back their sign-off of {}", region(id)), None)
+            (format!("withdrew their sign-off of {}", region(id)), None)
         }
         Event::OwnerSet { region, owner } => (
             format!(

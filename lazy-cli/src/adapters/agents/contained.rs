@@ -26,8 +26,7 @@ pub fn choose(wanted: Option<AgentName>, container: Container<'_>) -> PortResult
         return Err(PortError::new("container-unsupported", message));
     }
     Engine::with_image(container)?;
-    let message =
-        "lazy does not guess which agent an image has. Set `name` under [agent] in lazy.toml.";
+    let message = "lazy cannot tell which agent is installed in the container image. Set `name` under [agent] in lazy.toml.";
     let agent = wanted.ok_or_else(|| PortError::new("no-agent", message))?;
     super::endpoint::require_passed_on(agent, container)?;
     Ok(agent)

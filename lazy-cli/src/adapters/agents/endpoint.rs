@@ -37,8 +37,9 @@ pub fn require_passed_on(agent: AgentName, container: Container<'_>) -> PortResu
         return Ok(());
     }
     let message = format!(
-        "{} names an endpoint, and a container does not get that file, so nothing was run. Set \
-         {variable} to the endpoint that the contained agent should send its key and your code to.",
+        "{} sets a custom API endpoint, but containers do not get that file, so nothing was run. \
+         Set {variable} to the URL to which the agent in the container should send its key and \
+         your code.",
         path.display()
     );
     Err(PortError::new("endpoint-not-set", message))

@@ -161,7 +161,7 @@ impl Gemini {
         });
         match string(&result["stopReason"]) {
             "end_turn" => Verdict::Success,
-            reason => Verdict::Error(format!("It stopped early: {reason}")),
+            reason => Verdict::Error(format!("The agent stopped early: {reason}")),
         }
     }
 }

@@ -42,7 +42,7 @@ impl Log {
         let is_full = self.written > STEP_BYTES;
         if is_full {
             let limit = text::size(STEP_BYTES);
-            entry = format!("== The step has printed {limit}, and the rest is left out\n");
+            entry = format!("== The step's output reached {limit}; the rest is not logged\n");
         }
         if file.write_all(entry.as_bytes()).is_err() || is_full {
             self.file = None;

@@ -74,8 +74,8 @@ impl AgentProcesses {
     }
 
     fn program(&self) -> PortResult<&Utf8Path> {
-        let message = "A turn runs under the `lazy` program, and none was named. Open the project \
-                       with `OpenOptions::with_program`.";
+        let message = "Running a turn needs the path of the `lazy` binary, and none was given. \
+                       Open the project with `OpenOptions::with_program`.";
         (self.lazy_program.as_deref()).ok_or_else(|| PortError::new("no-lazy-program", message))
     }
 

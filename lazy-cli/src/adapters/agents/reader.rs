@@ -152,9 +152,9 @@ fn advice(words: &str) -> Option<&'static str> {
     if has(&["401", "api-key", "authentication", "unauthorized", "login"]) {
         Some(" Its key or login was refused: sign in to it, or set a valid API key.")
     } else if has(&["429", "rate-limit", "usage-limit", "quota"]) {
-        Some(" It hit a rate limit: go on once that has passed.")
+        Some(" It hit a rate limit: try again when the limit resets.")
     } else if has(&["503", "529", "overloaded", "at-capacity"]) {
-        Some(" Its model is overloaded: go on in a while.")
+        Some(" Its model is overloaded: try again later.")
     } else {
         None
     }

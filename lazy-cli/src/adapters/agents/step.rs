@@ -94,7 +94,7 @@ pub fn run(
         outcome => {
             agent.end();
             outcome.map(|outcome| (outcome, None)).map_err(|error| {
-                let message = format!("lazy lost track of the agent: {error}.");
+                let message = format!("lazy could not wait for the agent's process: {error}.");
                 PortError::new("process-failed", message)
             })
         }

@@ -155,8 +155,8 @@ impl Post {
             return Ok(true);
         }
         let message = format!(
-            "The task's supervisor, process {written}, could not be ended. If it is another user's, \
-             have them run `lazy stop`."
+            "The task's supervisor, process {written}, could not be stopped. If another user \
+             started it, ask them to run `lazy stop`."
         );
         Err(PortError::new("supervisor-failed", message))
     }

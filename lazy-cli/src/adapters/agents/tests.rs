@@ -108,7 +108,7 @@ fn a_long_log_is_cut_and_is_read_in_whole_lines() {
         lines
             .pop()
             .unwrap()
-            .contains("16 MiB, and the rest is left out")
+            .contains("16 MiB; the rest is not logged")
     );
     assert!(lines.len() == (16 << 20) / 6001 && lines.iter().all(|read| *read == line));
     assert_eq!(log::read(home, u64::MAX).unwrap(), (String::new(), offset));

@@ -90,7 +90,7 @@ impl Engine {
             if !self.has(name) {
                 return removed;
             } else if start.elapsed() > REMOVAL_PATIENCE {
-                return removed.and(Err("it is still there".into()));
+                return removed.and(Err("the container still exists".into()));
             }
             std::thread::sleep(Duration::from_millis(100));
         }

@@ -320,7 +320,10 @@ impl Output<'_> {
             return too_old;
         }
         let message = match self.stderr.as_str() {
-            "" => format!("`git {}` gave no answer ({}).", self.name, self.status),
+            "" => format!(
+                "`git {}` exited without the expected output ({}).",
+                self.name, self.status
+            ),
             stderr => format!("`git {}` failed: {stderr}", self.name),
         };
         PortError::new(GIT_FAILED, message)

@@ -172,7 +172,8 @@ fn refusal(output: &Output<'_>, dir: &Utf8Path) -> PortError {
             format!("{dir} is not in a git repository. Run lazy inside one, or `git init` first.");
         PortError::new("not-a-repository", message)
     } else if said.contains("dubious ownership") {
-        let message = format!("git does not trust a repository of another user.\n{said}");
+        let message =
+            format!("git does not trust this repository, because another user owns it.\n{said}");
         PortError::new("dubious-ownership", message)
     } else {
         output.error()

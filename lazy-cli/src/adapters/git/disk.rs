@@ -141,7 +141,10 @@ pub fn open_lock(path: &Utf8Path) -> PortResult<File> {
 /// Sixteen random digits, to name something new in `dir`.
 pub fn random_name(dir: &Utf8Path) -> PortResult<String> {
     let random = getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()));
-    Ok(format!("{:016x}", random.context("name a file in", dir)?))
+    Ok(format!(
+        "{:016x}",
+        random.context("create a file name in", dir)?
+    ))
 }
 
 /// A directory that is deleted when it is dropped, and its path.

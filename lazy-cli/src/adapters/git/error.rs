@@ -70,7 +70,7 @@ fn remedy(busy: &Busy) -> String {
             operation,
         } => format!("{checkout} is in the middle of a {operation}. Finish or abort it."),
         Busy::Files { checkout, paths } => format!(
-            "These files in {checkout} would be overwritten. Move them away:\n{}",
+            "These files in {checkout} would be overwritten. Move them elsewhere:\n{}",
             text::bullets(paths, 20)
         ),
         Busy::CheckedOutTwice(checkouts) => format!(

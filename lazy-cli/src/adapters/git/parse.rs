@@ -38,7 +38,7 @@ pub struct Head {
 pub fn unexpected(output: &[u8]) -> PortError {
     let start = String::from_utf8_lossy(&output[..output.len().min(200)]);
     let start = text::visible_line(&start);
-    let message = format!("git printed something that lazy cannot read: `{start}`.");
+    let message = format!("lazy cannot parse git's output: `{start}`.");
     PortError::new(GIT_FAILED, message)
 }
 
@@ -249,7 +249,8 @@ pub fn blob_size(line: &[u8], id: &ObjectId) -> PortResult<u64> {
     match words(line) {
         Some([said, "blob", size]) if said == id.as_str() => size.parse().ok(),
         _ if line.ends_with(b" missing") => {
-            let message = format!("The repository lacks the object {id}. Try `git fsck`.");
+            let message =
+                format!("The object {id} is missing from the repository. Try `git fsck`.");
             return Err(PortError::new(GIT_FAILED, message));
         }
         _ => None,

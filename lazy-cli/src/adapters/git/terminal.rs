@@ -15,8 +15,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgrp, kill_process_
 use rustix::termios::{LocalModes, tcgetattr, tcgetpgrp, tcsetpgrp};
 
 /// Follows the error of a git that was ended because it asked.
-pub const NOBODY_TO_ASK: &str = "A program that git started asked for input on the terminal, which \
-                                 is in use. Run the command in the foreground of a shell.";
+pub const NOBODY_TO_ASK: &str = "A program that git started asked for input, but the terminal is not available. Run the command in the foreground of a shell.";
 
 /// One git at a time has the terminal.
 static TURN: Mutex<()> = Mutex::new(());

@@ -58,7 +58,7 @@ fn send(mut control: &UnixStream, report: &Report) {
 
 /// An agent's keeper has `notes`. An error is the reason why the command could not be started.
 fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Result<(), String> {
-    let failed = |error| format!("its keeper failed: {error}");
+    let failed = |error| format!("lazy's helper process failed: {error}");
     let (sender, inputs) = mpsc::sync_channel(MOST_UNREAD);
     let mut signals = prepare(control, sender).map_err(failed)?;
     let note = notes.map(Note::leave).transpose().map_err(failed)?;

@@ -139,7 +139,7 @@ impl Job for Kept {
             match self.control.read_until(b'\n', &mut self.line) {
                 Ok(0) => {
                     return Err(io::Error::other(
-                        "its keeper process ended without a result",
+                        "lazy's helper process exited without a result",
                     ));
                 }
                 Ok(_) => match serde_json::from_slice(&std::mem::take(&mut self.line))? {

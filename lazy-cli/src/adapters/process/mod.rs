@@ -100,7 +100,8 @@ impl Processes {
         job.end(&mut || pipes.forward(output));
         pipes.drain(output);
         let exit = exit.map_err(|error| {
-            let message = format!("lazy lost track of the command it ran: {error}. Try again.");
+            let message =
+                format!("lazy could not wait for the command's process: {error}. Try again.");
             PortError::new("process-failed", message)
         })?;
         Ok((exit, elapsed))

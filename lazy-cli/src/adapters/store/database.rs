@@ -27,7 +27,7 @@ impl Database {
         let path = state_dir.join("lazy.db");
         let unwritable = |error| {
             let message = format!(
-                "lazy's store cannot be made in {state_dir}: {error}. Make that folder writable."
+                "lazy's store cannot be created in {state_dir}: {error}. Make that folder writable."
             );
             PortError::new("store-read-only", message)
         };
@@ -99,7 +99,8 @@ impl Database {
 fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
     if let Some(newer) = Newer::cause_of(error) {
         let message = format!(
-            "The store {path} {newer}. Nothing was changed. Install a newer lazy, or restart this one if you have."
+            "The store {path} {newer}. Nothing was changed. Install a newer lazy, or restart this \
+             process if you have already upgraded."
         );
         return PortError::new("store-newer", message);
     }
@@ -112,17 +113,17 @@ fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
         Some(ErrorCode::SystemIoFailure) => (
             "store-failed",
             "cannot be read or written",
-            "Check that its disk has free space and is sound, and try again.",
+            "Check its disk for free space and errors, and try again.",
         ),
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => (
             "store-read-only",
             "cannot be written",
-            "Make its folder and the files in that writable, and try again.",
+            "Make its folder and the files inside writable, and try again.",
         ),
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => (
             "store-busy",
             "is locked by another program",
-            "End that program, and try again.",
+            "Close that program, and try again.",
         ),
         _ => (
             "store-damaged",

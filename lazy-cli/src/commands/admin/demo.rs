@@ -8,17 +8,18 @@ use crate::demo::{self, Stage};
 use crate::ui::Ui;
 use crate::ui::failure::Outcome;
 
-/// See lazy at work in a scratch repository
+/// Try lazy in a scratch repository
 ///
 /// A scripted agent reports on two tasks, over real MCP and real git. The first is refused by its
 /// check, fixed and accepted. The second is left for you to review, in the browser if this is a
 /// terminal. It needs no model and no account, and writes nothing outside its own directory.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Build it here. The directory must be new or empty [default: a new temporary one]
+    /// Create the repository here. The directory must be new or empty [default: a new temporary
+    /// one]
     #[arg(long)]
     dir: Option<Utf8PathBuf>,
-    /// Do not end by serving the dashboard
+    /// Do not start the dashboard at the end
     #[arg(long)]
     no_serve: bool,
 }

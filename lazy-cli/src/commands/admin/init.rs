@@ -10,23 +10,23 @@ use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 
 const NEXT_STEPS: &str = "
-lazy sets up the agents that it runs. To have one that you run by hand report to lazy, register the
-MCP server with it:
+lazy configures the agents that it starts. For an agent that you start yourself, register lazy's
+MCP server:
 
   claude mcp add lazy -- lazy mcp
   codex mcp add lazy -- lazy mcp
   gemini mcp add --scope user lazy lazy mcp
 
-Such an agent has your whole shell, so deny it the commands that decide for you:
+That agent can run any shell command, so deny it the commands that make review decisions:
 
   lazy accept, approve, reject, close, reopen, read, raised, regions, comments, retarget,
   member, dashboard, review, mcp
 
 In Claude Code that is a rule such as \"Bash(lazy accept *)\" under permissions.deny.";
 
-/// Write a commented lazy.toml, and say how to connect an agent
+/// Write a commented lazy.toml, and print how to connect an agent
 ///
-/// No other command needs this first. An existing lazy.toml is left as it is.
+/// Other commands work without this one. An existing lazy.toml is not changed.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
@@ -43,7 +43,7 @@ pub fn run(ui: &Ui, _: Args) -> Outcome {
             "Wrote {path}. Set accept_check there, and accept will refuse work that does not build."
         ))?,
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            ui.say(format!("{path} exists, and is left as it is."))?
+            ui.say(format!("{path} already exists, and was not changed."))?
         }
         Err(error) => return Err(Failure::file("write", path, &error)),
     }

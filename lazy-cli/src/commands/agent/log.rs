@@ -12,7 +12,7 @@ use crate::ui::failure::Outcome;
 pub struct Args {
     #[command(flatten)]
     task: TaskArg,
-    /// Go on printing until the task parks
+    /// Keep printing until the task parks
     #[arg(long, short, conflicts_with = "json")]
     follow: bool,
     /// Print the log as JSON
@@ -40,7 +40,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     if offset == 0 {
         ui.note(format!(
-            "lazy has run no agent for task {code}, so there is no log."
+            "Task {code} has no log, because lazy has not run an agent on it."
         ));
     }
     Ok(())

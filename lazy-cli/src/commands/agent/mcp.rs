@@ -13,16 +13,16 @@ use crate::ui::failure::{Failure, Outcome};
 /// Serve lazy's tools to an agent, over MCP on stdio
 ///
 /// An agent's client runs this; `lazy init` says how to register it. It serves the task of the
-/// checkout that it runs in. On a branch with no task, the agent's first write makes one.
+/// checkout that it runs in. On a branch with no task, the agent's first write creates one.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Serve this task's agent, wherever it runs
+    /// Serve this task's agent, regardless of the current directory
     #[arg(long, conflicts_with_all = ["lead", "accept_any"])]
     task: Option<TaskCode>,
     /// Serve a lead agent, which directs tasks and has none of its own
     #[arg(long)]
     lead: bool,
-    /// Let the lead accept any task, even one that is a person's to review
+    /// Let the lead accept any task, even one whose reviewer is a person
     #[arg(long, requires = "lead")]
     accept_any: bool,
 }
@@ -52,7 +52,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         _ => Failure::Error(
             "mcp-failed",
             format!(
-                "The MCP connection failed: {error}. This command is for an agent's client to run."
+                "The MCP connection failed: {error}. `lazy mcp` is meant to be started by an MCP client."
             ),
         ),
     })

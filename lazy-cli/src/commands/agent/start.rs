@@ -5,9 +5,10 @@ use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Failure, Outcome};
 use crate::ui::{Meter, Ui};
 
-/// Have a task's agent work on it, in the background
+/// Start a task's agent in the background
 ///
-/// The task parks when the turn ends. For a task that has had a turn, this is `lazy unblock`.
+/// When the turn ends, the task is parked: it waits for review. After the first turn, this command
+/// is the same as `lazy unblock`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]

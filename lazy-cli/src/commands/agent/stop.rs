@@ -6,7 +6,7 @@ use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
 use crate::ui::failure::Outcome;
 
-/// End a task's turn, and any server that its agent left running
+/// Stop a task's turn, and any server that its agent left running
 ///
 /// The work so far is committed, and the feedback is delivered again by the next `lazy unblock`.
 #[derive(Debug, clap::Args)]
@@ -21,9 +21,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     ui.say(
         match session.project.agents().stop(&session.actor, &code)? {
             Stopped::Turn => {
-                format!("Stopped task {code}. Its work is kept, and `lazy unblock {code}` goes on.")
+                format!(
+                    "Stopped task {code}. Its work is kept, and `lazy unblock {code}` resumes it."
+                )
             }
-            Stopped::Leftovers => format!("Ended what the agent of task {code} had left running."),
+            Stopped::Leftovers => {
+                format!("Stopped the processes that the agent of task {code} left running.")
+            }
             Stopped::Nothing => format!("Nothing is running for task {code}."),
         },
     )

@@ -6,7 +6,7 @@ use crate::ui::failure::Outcome;
 
 /// Send a task back to its agent, with your comments and decisions
 ///
-/// The agent goes on in the same conversation, in the background. If the task conflicts with its
+/// The agent continues the same conversation, in the background. If the task conflicts with its
 /// target, the agent is given that merge to resolve.
 #[derive(Debug, clap::Args)]
 #[group(skip)]

@@ -12,10 +12,10 @@ use crate::ui::{Ui, done};
 /// credential needs its own approval.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The task's code, which may be left out inside its worktree, and then the files
+    /// The task's code, optional inside its worktree, and then the files
     #[arg(value_name = "[TASK] PATH", required = true)]
     words: Vec<String>,
-    /// Take the approvals back
+    /// Withdraw the approvals
     #[arg(long)]
     undo: bool,
 }

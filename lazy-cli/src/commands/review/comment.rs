@@ -16,7 +16,7 @@ use crate::ui::failure::Outcome;
 pub struct Args {
     #[command(flatten)]
     task: TaskArg,
-    /// What to say
+    /// The comment's text
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     message: String,
     /// The file to comment on [default: the task as a whole]

@@ -79,7 +79,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     let bound = listener.local_addr().map_err(failed)?;
     let site = args.url.clone().unwrap_or_else(|| bound.into());
     if site.is_exposed() {
-        ui.warn(format!("{site} is plain HTTP, so whoever can watch the network can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
+        ui.warn(format!("{site} is plain HTTP, so anyone who can see the network traffic can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
     }
     let _serving = project.team().fill_dashboard(lock, &site.to_string())?;
     let cancel = Cancel::new();
@@ -153,7 +153,7 @@ async fn serve_until_signal(listener: TcpListener, router: Router) -> io::Result
 fn failed(error: io::Error) -> Failure {
     Failure::Error(
         "cannot-listen",
-        format!("The dashboard cannot serve: {error}. Start it again."),
+        format!("The dashboard server failed: {error}. Start it again."),
     )
 }
 

@@ -27,10 +27,10 @@ pub struct Args {
     /// Show one region only
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     region: Option<String>,
-    /// Show one file or directory only. It may be given several times
+    /// Show one file or directory only. Can be repeated
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
-    /// Leave out what you have marked read
+    /// Hide the hunks that you have marked read
     #[arg(long)]
     unread: bool,
     /// Print the counts as JSON

@@ -8,8 +8,8 @@ use crate::ui::failure::Outcome;
 
 /// Mark hunks as read, so that you are not shown them again
 ///
-/// A mark lasts through syncs, rebases and later commits, for as long as its hunk stays the same.
-/// A hunk that came after your last look at the code stays unread.
+/// A mark survives syncs, rebases and later commits, as long as its hunk stays the same. A hunk
+/// that was added after you last viewed the diff stays unread.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -17,7 +17,7 @@ pub struct Args {
     /// Mark one region [default: the whole change]
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     region: Option<String>,
-    /// Mark one file or directory. It may be given several times
+    /// Mark one file or directory. Can be repeated
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
     /// Mark them unread again
@@ -49,7 +49,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (left, total) = (reading.tally(&files).unread, reading.total());
     if !args.undo && left > 0 {
         ui.warn(format!(
-            "Left unread: {} that came after your last look. Read on with `lazy diff {} --full --unread`.",
+            "Left unread: {} added since you last viewed the diff. Read the rest with `lazy diff \
+             {} --full --unread`.",
             count(left, "hunk"),
             outline.task.code
         ));

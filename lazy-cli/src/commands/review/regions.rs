@@ -8,11 +8,11 @@ use crate::ui::failure::Outcome;
 use crate::ui::styled::{PLAIN, line};
 use crate::ui::{Page, Ui, done, sizes};
 
-/// List a task's regions, sign them off, or name their owners
+/// List a task's regions, sign them off, or set their owners
 ///
-/// Regions are the walkthrough's groups or, for a task with subtasks, the accepted ones. A sign-off
-/// goes stale when its region's own change does, and only then. It is refused if the region is not
-/// the one that you last saw.
+/// Regions are the walkthrough's groups or the task's accepted subtasks. A sign-off goes stale only
+/// when the diff of its region changes. Signing off is refused if the region has changed since you
+/// last saw it.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -26,10 +26,10 @@ pub struct Args {
     /// Sign off, and mark the hunks read. With no regions, this is for the whole change
     #[arg(long, conflicts_with = "unsign")]
     sign_off: bool,
-    /// Take your sign-off back
+    /// Withdraw your sign-off
     #[arg(long)]
     unsign: bool,
-    /// Name who is to review the region. An empty name means nobody
+    /// Set who should review the region. An empty name clears the owner
     #[arg(long, value_name = "NAME", requires = "region")]
     owner: Option<String>,
     /// Print the regions as JSON

@@ -13,11 +13,11 @@ use crate::ui::input::read_up_to;
 
 /// Make a new task
 ///
-/// It waits in the backlog until `lazy start` runs an agent on it, or `lazy path` gives it a
+/// The task stays in the backlog until `lazy start` runs an agent on it, or `lazy path` gives it a
 /// worktree to work in by hand.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// What the task is to do, in a line. It becomes the subject of the commit that lands it
+    /// The task's goal, in one line. It becomes the subject of the merge commit
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: String,
     /// The task's name [default: made from the goal]
@@ -29,7 +29,7 @@ pub struct Args {
     /// Read the instructions from a file, or from stdin with `-`
     #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
     prompt_file: Option<Utf8PathBuf>,
-    /// The task or branch that it lands on [default: the default branch]
+    /// The task or branch to merge into [default: the default branch]
     #[arg(long, value_name = "TASK|BRANCH")]
     parent: Option<String>,
     /// The agent to run: claude, codex, gemini or custom [default: as in lazy.toml]
@@ -38,7 +38,7 @@ pub struct Args {
     /// The model for the agent to use
     #[arg(long)]
     model: Option<String>,
-    /// Who reviews it. Only a task that an agent reviews can be accepted by one
+    /// Who reviews the task. An agent can accept it only if this is `agent`
     #[arg(long, value_parser = ["human", "agent"], ignore_case = true, default_value = "human")]
     reviewer: String,
     /// Print the task as JSON

@@ -7,20 +7,20 @@ use crate::session::Session;
 use crate::ui::Ui;
 use crate::ui::failure::Outcome;
 
-/// Make a task of an existing branch
+/// Create a task from an existing branch
 ///
 /// The branch need not be checked out, and lazy never deletes it.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The branch [default: the one that is checked out here]
     branch: Option<BranchName>,
-    /// The task's name [default: made from the branch's]
+    /// The task's name [default: made from the branch name]
     #[arg(long)]
     code: Option<TaskCode>,
-    /// What the task does, in a line [default: the subject of its last commit]
+    /// The task's goal, in one line [default: the subject of its last commit]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: Option<String>,
-    /// The task or branch that it lands on [default: the default branch]
+    /// The task or branch to merge into [default: the default branch]
     #[arg(long, value_name = "TASK|BRANCH")]
     parent: Option<String>,
     /// Print the task as JSON

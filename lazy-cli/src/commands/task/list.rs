@@ -9,7 +9,7 @@ use crate::ui::{Ui, inbox};
 /// List the open tasks, sorted by who must act
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// List the tasks that have ended too
+    /// Include accepted, rejected and closed tasks
     #[arg(long)]
     all: bool,
     /// Print the tasks as JSON

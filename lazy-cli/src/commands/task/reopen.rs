@@ -6,7 +6,7 @@ use crate::session::Session;
 use crate::ui::failure::Outcome;
 use crate::ui::{Meter, Ui};
 
-/// Bring back a rejected or closed task, with its branch and its uncommitted work
+/// Restore a rejected or closed task, with its branch and its uncommitted work
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The task's code. `lazy list --all` shows ended tasks too

@@ -6,7 +6,7 @@ use crate::ui::{Meter, Ui};
 
 /// Change the branch that a task lands on
 ///
-/// Its change is then all that its branch has and the new target does not.
+/// The task's change is then everything on its branch that is not on the new target.
 #[derive(Debug, clap::Args)]
 #[command(allow_missing_positional = true)]
 pub struct Args {

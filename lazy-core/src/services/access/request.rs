@@ -17,7 +17,8 @@ const POLLS_PER_LOOK: usize = 10;
 #[derive(Debug, thiserror::Error)]
 enum Withdrawn {
     #[error(
-        "Another command rejected, closed, sent back or retargeted task {0} meanwhile. Nothing was merged. `lazy show {0}` has its state."
+        "Another command rejected, closed, sent back or retargeted task {0} during this accept. \
+         Nothing was merged. `lazy show {0}` shows its state."
     )]
     Overruled(TaskCode),
     #[error("{0} is no longer a member. Nothing was merged.")]

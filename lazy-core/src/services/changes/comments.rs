@@ -26,7 +26,8 @@ pub enum CommentError {
     )]
     NoLines(RepoPath),
     #[error(
-        "{path} has lines 1 to {lines} on that side, so it has no range from {start} to {end}. Give lines within it, the first one first."
+        "{path} has lines 1 to {lines} on that side, so it has no range from {start} to {end}. \
+         Give a range inside the file, with the start before the end."
     )]
     OutOfRange {
         path: RepoPath,

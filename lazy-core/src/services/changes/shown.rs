@@ -11,7 +11,7 @@ use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Shown};
 /// A decision is about something other than what the person was shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{subject} is not what you were shown, so nothing was recorded.{cause}\nRead it again: {next}."
+    "{subject} has changed since you last saw it, so nothing was recorded.{cause}\nRead it again: {next}."
 )]
 pub(crate) struct NotShown {
     subject: String,

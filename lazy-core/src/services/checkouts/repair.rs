@@ -40,11 +40,12 @@ impl Checkouts {
         }
         let notes = [
             (
-                "The repository is in a new place, and these worktrees now lead there:",
+                "The repository has moved, and these worktrees now point to its new location:",
                 repaired,
             ),
             (
-                "This repository is a copy. These worktrees stay the original's, and `lazy path` makes new ones:",
+                "This repository is a copy. These worktrees still belong to the original, and \
+                 `lazy path` creates new ones:",
                 disowned,
             ),
         ];

@@ -9,7 +9,7 @@ impl Checkouts {
     /// Like [`Self::restore_worktree`], but a failure is a note, and the next command tries again.
     pub(crate) fn finish_reopen(&self, code: &TaskCode) -> Vec<String> {
         self.restore_worktree(code).unwrap_or_else(|error| {
-            vec![format!("Task {code} is reopened, but its files could not be put back. The next lazy command tries again.\n{error}")]
+            vec![format!("Task {code} is reopened, but its files could not be restored. The next lazy command tries again.\n{error}")]
         })
     }
 
@@ -46,7 +46,9 @@ impl Checkouts {
             );
         }
         notes.extend(left.iter().map(|folder| match is_own {
-            true => format!("Files whose place was taken are still in {folder}"),
+            true => {
+                format!("Files that would have overwritten existing ones are still in {folder}")
+            }
             false => format!("Its ignored and untracked files are still in {folder}"),
         }));
         self.log.note(code, Event::Restored)?;

@@ -242,7 +242,7 @@ impl WorktreeRun<'_> {
         }
 
         watch.tell(Progress::Step(
-            "Files appeared during the check, so it runs again without them",
+            "New files appeared during the check; running it again without them",
         ));
         prepared.set_aside(&Vec::from_iter(unknown.iter().cloned()))?;
         let second = run()?;

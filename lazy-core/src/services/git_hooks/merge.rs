@@ -174,7 +174,7 @@ impl TaskHooks<'_> {
     ) -> Result<std::result::Result<Box<dyn Scratch>, Box<Run>>> {
         let (service, config) = (self.service, &self.config);
         self.watch
-            .tell(Progress::Step("Checking the merge out for git's hooks"));
+            .tell(Progress::Step("Checking out the merge for git's hooks"));
         let commit = service.git.commit(NewCommit {
             tree: &merge.tree,
             parents: &merge.parents(),

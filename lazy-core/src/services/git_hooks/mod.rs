@@ -27,7 +27,8 @@ pub(crate) use merge::{HookedMerge, PendingMerge};
 /// A hook refused a commit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{0}\n\nNothing was committed, and the work is still in the worktree. Fix what the hook names, then commit again.{hint}",
+    "{0}\n\nNothing was committed, and the work is still in the worktree. Fix what the hook \
+     reports, then commit again.{hint}",
     hint = self.missing_tools()
 )]
 pub struct CommitRefused(pub Box<HookFailure>);

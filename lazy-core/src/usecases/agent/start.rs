@@ -25,8 +25,8 @@ pub struct Started {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StartError {
     #[error(
-        "The branch of task {task} is checked out in {checkout}, which lazy did not make, and \
-         there is unfinished work there:\n{}\n\nA turn would commit it as the agent's. Commit or \
+        "The branch of task {task} is checked out in {checkout}, which lazy did not create, and \
+         which has unfinished work:\n{}\n\nA turn would commit that work as the agent's. Commit or \
          remove it first.",
         text::bullets(.work, 20)
     )]
@@ -84,7 +84,7 @@ impl Agents {
         let open = text::list(task.blocking_items().map(|raised| raised.id), 10);
         notes.extend((!open.is_empty()).then(|| {
             format!(
-                "The agent cannot declare the work done until a person has decided what it raised: {open}."
+                "The agent cannot declare the work done until a person has decided these raised items: {open}."
             )
         }));
         Ok(Started {

@@ -19,7 +19,7 @@ pub struct Closing {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CloseError {
-    #[error("Task {0} has open subtasks: {subtasks}. End them first, or end them with it by giving --with-subtasks.", subtasks = text::list(.1, 20))]
+    #[error("Task {0} has open subtasks: {subtasks}. Close them first, or pass --with-subtasks to end them too.", subtasks = text::list(.1, 20))]
     OpenSubtasks(TaskCode, Vec<TaskCode>),
     #[error("Task {0} is open already.")]
     NotEnded(TaskCode),

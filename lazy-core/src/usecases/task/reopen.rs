@@ -39,7 +39,7 @@ impl Tasks {
         let mut notes = Vec::new();
         if onto.is_none() {
             notes.extend(where_kept(&task).map(|note| match unfinished {
-                true => format!("{note}\nIt is not put back, since it was half of a merge or a rebase, which has to be begun again."),
+                true => format!("{note}\nThat work was not restored, because it was part of an unfinished merge or rebase. Start the merge or rebase again."),
                 false => note,
             }));
         }

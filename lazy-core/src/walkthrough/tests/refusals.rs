@@ -126,7 +126,7 @@ fn ids_and_titles_must_be_the_groups_own() {
     the walkthrough was refused:
       - presentation.groups[1].id: `retry` is already the id of groups[0]. Give each group its own.
       - presentation.groups[2].id: `Other-Changes` is the id of the group that lazy appends for unclaimed files. Choose another.
-      - presentation.groups[3].id: `--the retry path` cannot stand in a link. Use up to 64 ASCII letters, digits, `-`, `_` and `.`, starting with a letter or digit, such as `the-retry-path`.
+      - presentation.groups[3].id: `--the retry path` cannot be used in a link. Use up to 64 ASCII letters, digits, `-`, `_` and `.`, starting with a letter or digit, such as `the-retry-path`.
       - presentation.groups[4].title: "Other changes" is the group that lazy appends for unclaimed files. Choose another title, or leave these files unclaimed.
       - presentation.groups[5].title: the title is blank. Say in a few words what the group is about.
       - presentation.groups[5].items: the group has no items. Add one, or leave the group out.

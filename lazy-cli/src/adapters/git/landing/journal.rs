@@ -73,8 +73,8 @@ impl Repository {
         let journal = bytes.map(|bytes| serde_json::from_slice(&bytes));
         journal.transpose().map_err(|error| {
             let message = format!(
-                "The record of an interrupted landing is damaged ({error}). See with `git status` \
-                 that the target's checkout is as you want it, then run: rm {}",
+                "The journal of an interrupted merge is damaged ({error}). Check the target's \
+                 checkout with `git status`, then run: rm {}",
                 text::shell_quote(path.as_str())
             );
             PortError::new("landing-interrupted", message)
@@ -93,7 +93,7 @@ impl Repository {
         let is_free = || !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
         if !wait_until(SURVIVOR_PATIENCE, is_free) {
             let message = format!(
-                "A program that an interrupted landing started is still running. Let it finish. \
+                "A process started by an interrupted merge is still running. Let it finish. \
                  If no git command is running, run: rm {}",
                 text::shell_quote(path.as_str())
             );

@@ -44,7 +44,7 @@ impl Landing for Repository {
     fn advance(&self, advance: Advance<'_>) -> PortResult<Advanced> {
         let guard = self.guard()?;
         if self.has_journal() {
-            let message = "An earlier landing was cut short. Run the command again to finish it.";
+            let message = "An earlier merge was interrupted. Run the command again to finish it.";
             return Err(PortError::new("landing-interrupted", message));
         }
         // An alias, such as a `master` that leads to `main`, is checked out under the other name.
@@ -56,8 +56,8 @@ impl Landing for Repository {
             Err(halt) if self.has_journal() => Err(PortError::new(
                 "landing-interrupted",
                 format!(
-                    "The landing on `{branch}` stopped half way. Mend the cause, and the next lazy \
-                     command finishes it.\n{}",
+                    "The merge into `{branch}` stopped halfway. Fix the cause, and the next lazy \
+                     command will finish it.\n{}",
                     PortError::from(halt)
                 ),
             )),
@@ -202,7 +202,9 @@ impl Repository {
             })?;
         let holder = self.holder(branch)?;
         if git_dir(&holder) != git_dir(&expected) {
-            let reason = format!("`{branch}` was checked out or left just now. Try again.");
+            let reason = format!(
+                "`{branch}` was checked out, or switched away from, during the merge. Try again."
+            );
             return Err(Busy::Refused(reason).into());
         }
         Ok((

@@ -54,7 +54,7 @@ impl Repository {
                 Ok(true) => Ok(Recovery::Landed(journal.receipt)),
                 Ok(false) => self.delete_journal().map(|()| Recovery::Nothing),
                 Err(halt) => Ok(Recovery::Stuck(format!(
-                    "A landing on `{}` was cut short. {}\nThen run lazy again.",
+                    "A merge into `{}` was interrupted. {}\nThen run lazy again.",
                     journal.branch,
                     PortError::from(halt)
                 ))),
@@ -132,7 +132,7 @@ impl Repository {
         let left = locks.iter().filter(|lock| lock.exists());
         let quoted: Vec<_> = left.map(|lock| text::shell_quote(lock.as_str())).collect();
         Err(Halt::Busy(Busy::Refused(format!(
-            "Git left a lock behind. If no git command is running, remove it: rm {}",
+            "Git left a lock file behind. If no git command is running, remove it: rm {}",
             quoted.join(" ")
         ))))
     }
@@ -156,7 +156,7 @@ impl CheckoutPaths<'_> {
         let strange: Vec<_> = strange.map(|entry| &entry.path).collect();
         if !strange.is_empty() {
             return Err(Halt::Busy(Busy::Refused(format!(
-                "These files in {} are neither as they were nor as they will be. Move each out of \
+                "These files in {} match neither the old commit nor the new one. Move each out of \
                  the checkout, and unstage it if it is staged:\n{}",
                 self.root,
                 text::bullets(strange, 50)
@@ -196,9 +196,9 @@ impl CheckoutPaths<'_> {
             return Ok(());
         }
         Err(Halt::Busy(Busy::Refused(format!(
-            "It cannot be finished, because {} is at another commit or branch now. It left these \
-             files there. Undo them with `git restore --staged --worktree`, or delete those that \
-             are untracked:\n{}",
+            "The merge cannot be finished, because {} is now on another commit or branch. The \
+             merge had already changed the files below. Undo the changes with `git restore \
+             --staged --worktree`, or delete those that are untracked:\n{}",
             self.root,
             text::bullets(leftovers, 50)
         ))))

@@ -197,7 +197,8 @@ impl Git for Repository {
         let diffs = parse::diffs(&call.run()?)?;
         // Git passes over a commit that it lacks, and exits 0.
         if diffs.len() != pairs.len() {
-            let message = "The repository lacks a commit that lazy has recorded. Try `git fsck`.";
+            let message =
+                "A commit that lazy recorded is missing from the repository. Try `git fsck`.";
             return Err(PortError::new(GIT_FAILED, message));
         }
         Ok(diffs)

@@ -45,7 +45,7 @@ fn a_refusal_leaves_the_index_and_the_branch() {
         ("git config --global --unset user.email", "user.email"),
         ("touch ~/repo/.git/refs/heads/task.lock", "task.lock"),
         ("touch ~/repo/.git/worktrees/task/index.lock", "index.lock"),
-        ("git checkout -q --detach", "on no branch"),
+        ("git checkout -q --detach", "has a detached HEAD"),
         ("git bisect start", "middle of a bisect"),
     ] {
         let f = Fixture::new();

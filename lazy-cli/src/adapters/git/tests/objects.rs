@@ -88,7 +88,7 @@ fn a_signer_that_hangs_is_given_up_on() {
     let call = git.commit_tree(f.id("main^{tree}").as_str(), [], "message");
     let error = crate::adapters::git::worktree::commit::signed(call, Duration::from_millis(50))
         .unwrap_err();
-    assert_says(error, "did not answer");
+    assert_says(error, "did not respond");
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_missing_object_is_an_error_and_never_an_empty_answer() {
         }),
     };
     let visited = git.visit(&[&entry], &|_, _, _| unreachable!());
-    assert_says(visited.unwrap_err(), "lacks the object");
+    assert_says(visited.unwrap_err(), "is missing from the repository");
 }
 
 #[test]

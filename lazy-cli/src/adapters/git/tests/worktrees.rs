@@ -230,5 +230,5 @@ fn only_regular_files_inside_the_checkout_are_read() {
     ] {
         assert_eq!(git.read(&root, path.into(), 5), Ok(expected), "{path}");
     }
-    assert_says(git.read_config(5).unwrap_err(), "is a link");
+    assert_says(git.read_config(5).unwrap_err(), "is a symbolic link");
 }

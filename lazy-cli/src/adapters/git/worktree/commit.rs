@@ -102,7 +102,10 @@ pub(crate) fn signed(call: Call<'_>, limit: Duration) -> PortResult<ObjectId> {
     let cause = match call.arg("-S").output_within(limit)? {
         Some(output) if output.status.success() => return parse::id(&output.stdout),
         Some(output) => output.error().message,
-        None => format!("The signer did not answer in {}.", text::seconds(limit)),
+        None => format!(
+            "The signing program did not respond within {}.",
+            text::seconds(limit)
+        ),
     };
     let message = format!(
         "`commit.gpgsign` is set, and the commit could not be signed. Check that `git commit -S` \
@@ -174,7 +177,10 @@ impl CheckoutPaths<'_> {
     ) -> Result<Result<Draft, Committed>, Halt> {
         let parents = self.next_parents()?;
         let Some(branch) = self.branch()? else {
-            let message = format!("{} is on no branch. Switch back to its branch.", self.root);
+            let message = format!(
+                "{} has a detached HEAD. Switch back to its branch.",
+                self.root
+            );
             return Err(PortError::new("detached-head", message).into());
         };
         let survey = self.survey()?;

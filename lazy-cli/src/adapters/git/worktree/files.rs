@@ -50,7 +50,9 @@ pub fn read_anywhere(path: &Utf8Path, limit: u64) -> PortResult<FileRead> {
     match read(path, open, limit)? {
         FileRead::Missing if path.is_symlink() => Err(PortError::new(
             "io-failed",
-            format!("{path} is a link to a file that does not exist. Mend or delete the link."),
+            format!(
+                "{path} is a symbolic link to a file that does not exist. Fix or delete the link."
+            ),
         )),
         read => Ok(read),
     }

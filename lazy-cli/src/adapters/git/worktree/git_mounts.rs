@@ -33,9 +33,9 @@ impl Repository {
         let found = self.checkout_paths(checkout)?;
         if found.is_main() || self.common_dir.starts_with(checkout) {
             let message = format!(
-                "{checkout} is the main checkout, which a container is never given: it holds git's \
-                 config and lazy's store. Nothing was run. Switch it to another branch, and lazy \
-                 makes the task a worktree."
+                "{checkout} is the main checkout. lazy never mounts it in a container, because it \
+                 holds git's config and lazy's store. Nothing was run. Switch it to another \
+                 branch, and lazy will create a worktree for the task."
             );
             return Err(PortError::new("main-checkout-in-container", message));
         }
@@ -43,8 +43,8 @@ impl Repository {
         let link = checkout.join(".git");
         if !link.symlink_metadata().is_ok_and(|found| found.is_file()) {
             let message = format!(
-                "{link} is not the file that git made, so nothing was run. Move it away, and run \
-                 `git worktree repair` in the main checkout."
+                "{link} has been changed since git created it, so nothing was run. Move it \
+                 elsewhere, and run `git worktree repair` in the main checkout."
             );
             return Err(PortError::new("not-a-checkout", message));
         }

@@ -104,7 +104,7 @@ impl Repository {
             let message = format!(
                 "The worktree of task {task} would go in {root}, which holds other files, perhaps \
                  from an earlier clone. If you moved that clone, run `lazy list` in it. Otherwise \
-                 move that folder away. Then try again."
+                 move that folder elsewhere. Then try again."
             );
             return Err(PortError::new("bad-worktree-dir", message));
         }
@@ -192,7 +192,7 @@ impl Repository {
         let (checkout, _lease) = self.with_registry(|| {
             call.run()?;
             let checkout = self.find_checkout(root)?.ok_or_else(|| {
-                let message = format!("Git made no record of the new worktree {root}. Try again.");
+                let message = format!("Git did not register the new worktree {root}. Try again.");
                 PortError::new(GIT_FAILED, message)
             })?;
             let lease = checkout.try_lease();
@@ -246,7 +246,8 @@ impl Repository {
         };
         let in_home = || Some(absolute("HOME")?.join(".local/share"));
         let data = absolute("XDG_DATA_HOME").or_else(in_home).ok_or_else(|| {
-            let message = "lazy has no place for worktrees. Set `HOME` or `XDG_DATA_HOME`.";
+            let message =
+                "lazy cannot determine a directory for worktrees. Set `HOME` or `XDG_DATA_HOME`.";
             PortError::new("no-data-dir", message)
         })?;
         Ok(data.join("lazy").join(self.folder_name()))

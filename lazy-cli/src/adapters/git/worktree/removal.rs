@@ -60,7 +60,7 @@ impl Repository {
             (Err(error), None) => Err(error),
             (Err(error), Some(folder)) => Err(PortError::new(
                 error.code,
-                format!("{error}\nSome untracked files have gone to {folder} already."),
+                format!("{error}\nSome untracked files were already moved to {folder}."),
             )),
         }
     }

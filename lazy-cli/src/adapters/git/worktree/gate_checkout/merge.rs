@@ -31,7 +31,7 @@ impl CheckoutPaths<'_> {
         let is_submodule = |blob: &Blob| blob.mode == Mode::Submodule;
         let moves_submodule = |entry: &Entry| entry.old.iter().chain(&entry.new).any(is_submodule);
         if change.entries().iter().any(moves_submodule) {
-            return Err(Busy::Refused("The merge moves a submodule.".into()).into());
+            return Err(Busy::Refused("The merge changes a submodule's commit.".into()).into());
         }
         let marker = self.git_dir.join(MARKER);
         fs::write(&marker, format!("{}\n", branch.to_ref())).context("write", marker)?;
