@@ -1,4 +1,5 @@
-//! What the crates of this workspace share. It is not promised, and may change in any release.
+//! Items shared by the crates of this workspace. They are not public API, and may change in any
+//! release.
 
 /// The ports, and the values that pass through them. Only `adapters/` and `open.rs` import these.
 pub mod adapter {
@@ -26,7 +27,7 @@ pub mod adapter {
     pub use crate::view::Shown;
 }
 
-/// What the commands, the terminal UI, the pages and the MCP tools ask for and draw.
+/// The requests and view types used by the commands, the terminal UI, the pages and the MCP tools.
 pub mod frontend {
     pub use crate::accept::{CONFIG_FILE, REMOVE_SECRETS, WorktreeStatus};
     pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};

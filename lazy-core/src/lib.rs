@@ -1,21 +1,21 @@
-//! The rules of lazy, and the use cases that put them in order.
+//! The rules of lazy, and the use cases that apply them.
 //!
 //! This crate never touches a file, a process, the network, the environment or the clock. Facts
 //! arrive as arguments, and decisions leave as values:
 //!
-//! - [`partition`] shares a change's files out among a walkthrough's [`Group`]s.
+//! - [`partition`] assigns a change's files to a walkthrough's [`Group`]s.
 //! - [`decide`] turns [`AcceptFacts`] into every [`Blocker`] and [`Notice`].
 //! - [`Config::parse`] reads `lazy.toml`.
 //!
 //! A [`Project`] gathers such facts from a real repository, through the adapters that
 //! `lazy_cli::open` gives it, and lists, shows, reports on and accepts tasks.
 //!
-//! What is documented here keeps working in every later release, and so do the codes of errors,
+//! Everything documented here keeps working in every later release, and so do the codes of errors,
 //! blockers and notices. A release may add methods, variants, codes and JSON fields, and may reword
 //! any message. The `JsonSchema` impls follow the version of `schemars` that lazy uses, and are not
-//! promised.
+//! covered by this guarantee.
 
-// Rustdoc does not see `internal`, so it holds exactly the promised items to having docs.
+// Rustdoc does not see `internal`, so it requires docs for exactly the public API.
 #![cfg_attr(not(doc), allow(missing_docs))]
 
 mod accept;

@@ -34,10 +34,10 @@ pub struct Ports {
     pub host: Arc<dyn Host>,
 }
 
-/// A repository and its tasks. `lazy_cli::open` makes one.
+/// A repository and its tasks. `lazy_cli::open` creates one.
 ///
-/// It is cheap to clone, and safe to share between threads. Every method blocks, so call it from
-/// async code through `spawn_blocking`.
+/// A project is cheap to clone, and safe to share between threads. Every method blocks, so call it
+/// from async code through `spawn_blocking`.
 ///
 /// ```
 /// # fn example(project: lazy_core::Project) -> lazy_core::Result<()> {
@@ -121,7 +121,7 @@ impl Project {
         Ok(rows.into_iter().map(TaskSummary).collect())
     }
 
-    /// A task's report, its change, and what would block its accept, as `actor` is told of them.
+    /// A task's report, its change, and what would block its accept, worded for `actor`.
     ///
     /// ```
     /// # fn example(project: lazy_core::Project) -> lazy_core::Result<()> {
@@ -138,9 +138,9 @@ impl Project {
 
     /// Files `report` on `task`, for which `actor` must be [that task's agent](Actor::Agent).
     ///
-    /// It replaces the sections of an earlier call in the same turn. A refusal lists
-    /// [every problem](crate::Error::problems) and stores nothing, unless it is for one of a
-    /// walkthrough's caps: then the sections and the refusal are stored.
+    /// The report replaces the sections of an earlier call in the same turn. A refusal lists [every
+    /// problem](crate::Error::problems) and stores nothing, unless the walkthrough exceeds a size
+    /// limit: then the sections and the refusal are stored.
     ///
     /// ```
     /// use lazy_core::{Actor, Report, Section, SectionKind, TaskCode};
@@ -157,7 +157,7 @@ impl Project {
     /// Merges `task` into its target if it passes every gate, then removes its worktree and branch.
     ///
     /// A refusal is an [`Acceptance`] too, and leaves branches, files and the task's status as they
-    /// were. An error means that lazy could not judge or land the task at all.
+    /// were. An error means that lazy could not evaluate or land the task at all.
     ///
     /// ```
     /// use lazy_core::{AcceptOptions, Actor, MergeStyle};

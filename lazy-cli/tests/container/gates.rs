@@ -69,7 +69,7 @@ fn the_check_runs_in_a_container_by_default() {
     env.git(&["switch", "-qc", "here"]);
     env.commit(&env.repo, &[("d.txt", "d\n")]);
     rig.lazy(&["link", "here", "--code", "here"]).success();
-    // A container is never given the main checkout.
+    // The main checkout is never mounted in a container.
     let checked = rig.lazy(&["check", "here"]).success().stdout;
     assert!(checked.contains("passed in a fresh checkout"), "{checked}");
 }

@@ -30,11 +30,11 @@ pub struct AgentStep<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StepEnd {
-    /// The agent exited well, having said that it had finished.
+    /// The agent reported that it had finished, and exited successfully.
     Finished,
-    /// With the cause, in whole sentences.
+    /// The step failed. Holds the cause, in whole sentences.
     Failed(String),
-    /// The agent no longer has the conversation that it was to resume, and did nothing.
+    /// The agent could not find the conversation to resume, and did nothing.
     ConversationLost,
     TimedOut,
     Cancelled,
@@ -57,26 +57,28 @@ pub trait AgentRunner: Send + Sync {
         container: Option<Container<'_>>,
     ) -> PortResult<AgentName>;
 
-    /// Starts a detached process that supervises this turn, and returns once it has enlisted.
+    /// Starts a detached process that supervises this turn, and returns once that process has
+    /// registered.
     fn launch(&self, task: &TaskCode, turn: usize) -> PortResult<()>;
 
-    /// Makes this process the task's supervisor, for as long as it holds the lock.
+    /// Registers this process as the task's supervisor, for as long as it holds the returned lock.
     fn enlist(&self, task: &TaskCode) -> PortResult<Box<dyn Lock>>;
 
     fn is_supervised(&self, task: &TaskCode) -> PortResult<bool>;
 
-    /// Ends the task's supervisor with all its processes, or what a killed one has left, and waits
-    /// for that. Returns whether there was anything to end.
+    /// Stops the task's supervisor and its processes, or those left by a killed supervisor, and
+    /// waits for them to exit. Returns whether there was anything to stop.
     fn dismiss(&self, task: &TaskCode) -> PortResult<bool>;
 
-    /// About when the task last had a live supervisor, if that is known.
+    /// Roughly when the task last had a live supervisor, if known.
     fn last_supervised(&self, task: &TaskCode) -> Option<Time>;
 
-    /// Deletes the home that the task's agent had in containers, with its conversations.
+    /// Deletes the home directory that the task's agent used in containers, including its
+    /// conversations.
     fn forget(&self, task: &TaskCode) -> PortResult<()>;
 
     /// Runs a step, and logs what the agent does. `conversing` gets the conversation's id as soon
-    /// as it is known. What the agent started goes on running only if the step finished.
+    /// as it is known. Processes that the agent started keep running only if the step finished.
     fn run(
         &self,
         step: AgentStep<'_>,
@@ -84,12 +86,12 @@ pub trait AgentRunner: Send + Sync {
         cancel: &Cancel,
     ) -> PortResult<StepOutcome>;
 
-    /// Waits until all that finished steps left running is gone, and ends it upon `cancel`.
+    /// Waits for the processes left by finished steps to exit. `cancel` stops them.
     fn outlast(&self, task: &TaskCode, cancel: &Cancel);
 
-    /// Adds a line of lazy's own to the task's log. A turn goes on whether or not that works.
+    /// Appends a message from lazy to the task's log. A failure to write is ignored.
     fn log(&self, task: &TaskCode, line: &str);
 
-    /// Some of the log's lines from the byte at `offset` on, and the offset of the rest.
+    /// Reads some lines of the log from byte `offset`. Also returns the offset to continue from.
     fn read_log(&self, task: &TaskCode, offset: u64) -> PortResult<(String, u64)>;
 }

@@ -1,4 +1,4 @@
-//! Making a task's own checkout hold what would land, for as long as the gates run.
+//! Temporarily changing a task's checkout to the tree that would land, while the gates run.
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -16,17 +16,17 @@ pub struct Prepare<'a> {
     pub head: &'a ObjectId,
     /// A commit to check out, detached. The checkout must then be clean.
     pub merge: Option<&'a ObjectId>,
-    /// These files are written even in a sparse checkout, as are all that the main checkout has.
-    /// They are executable only if they are committed as such.
+    /// These files are written even in a sparse checkout, as are all files of the main checkout.
+    /// They are executable only if they are committed as executable.
     pub changed: &'a [RepoPath],
-    /// Untracked files and folders to move out of it.
+    /// Untracked files and folders to move out of the checkout.
     pub set_aside: &'a [RepoPath],
-    /// Kept in the journal, and handed back as [`Restored::memo`].
+    /// Stored in the journal, and returned as [`Restored::memo`].
     pub memo: &'a str,
 }
 
-/// Which copy stays, where a path that was set aside has been written again. A path in neither list
-/// gets its old copy back, and the new one goes to the trash.
+/// Which copy to keep when a path that was set aside has been created again. For a path in neither
+/// list, the old copy is restored and the new one goes to the trash.
 #[derive(Clone, Debug, Default)]
 pub struct Duplicates {
     pub delete_old: Vec<RepoPath>,
@@ -38,17 +38,18 @@ pub struct Duplicates {
 pub struct Restored {
     pub checkout: Utf8PathBuf,
     pub memo: String,
-    /// Files that were edited meanwhile, and that going back has replaced. Other edits stay.
+    /// Files that were edited during the check, and that restoring the checkout overwrote. Other
+    /// edits are kept.
     pub overwritten: Vec<RepoPath>,
     /// A commit under `refs/lazy/` with those edits, and with any commit that is not on the branch.
     pub saved: Option<ObjectId>,
-    /// Where the untracked files went that were in the way.
+    /// The trash folder of any untracked files that were in the way.
     pub trash: Option<Utf8PathBuf>,
 }
 
 /// A prepared checkout. If it is dropped, [`GateCheckouts::restore_abandoned`] restores it.
 pub trait PreparedCheckout: Send {
-    /// Moves more untracked files and folders out of it.
+    /// Moves more untracked files and folders out of the checkout.
     fn set_aside(&mut self, paths: &[RepoPath]) -> PortResult<()>;
 
     /// Undoes the preparation. Commits that were made on top of the merge go onto the branch.
@@ -57,8 +58,8 @@ pub trait PreparedCheckout: Send {
 
 /// Changes checkouts under a journal that survives `kill -9`. No hook runs.
 pub trait GateCheckouts: Send + Sync {
-    /// What git does not track, ignored or not, less all that is at or below `except`. A folder with
-    /// nothing tracked or excepted in it is one path.
+    /// The untracked paths, ignored or not, except those at or below `except`. A folder that
+    /// contains nothing tracked or excepted is listed as one path.
     fn untracked(&self, checkout: &Utf8Path, except: &[RepoPath]) -> PortResult<Vec<RepoPath>>;
 
     /// The first `limit` files and empty folders at or below `path`, in order.
@@ -69,14 +70,14 @@ pub trait GateCheckouts: Send + Sync {
         limit: usize,
     ) -> PortResult<Vec<(RepoPath, Stamp)>>;
 
-    /// `None` if this checkout cannot be made to hold that. It is then as it was.
+    /// `None` if the checkout cannot be prepared as asked. The checkout is then unchanged.
     fn prepare(&self, prepare: Prepare<'_>) -> PortResult<Option<Box<dyn PreparedCheckout>>>;
 
     /// Whether any checkout is prepared. It starts no process.
     fn has_prepared(&self) -> bool;
 
     /// Restores each prepared checkout whose process has died, and returns the failures. A checkout
-    /// counts as prepared until `record` has returned. One call may run at a time.
+    /// counts as prepared until `record` has returned. Only one call may run at a time.
     fn restore_abandoned(
         &self,
         record: &mut dyn FnMut(&Restored, &TaskCode),

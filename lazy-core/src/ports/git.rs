@@ -14,20 +14,23 @@ use crate::task::{Commit, ReflogEntry};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upstream {
     pub tip: ObjectId,
-    /// Commits that count as part of the target although its history may not hold them, oldest
-    /// first: the tip that a squash landed, or the point where the task forked from a branch since
-    /// rewritten. A throwaway commit stands in for the tip, with the tip's tree and these as further
-    /// parents. Once a head has one of them, those before it no longer bear on where it forked.
+    /// Commits that count as part of the target although they may not be in its history, oldest
+    /// first: the head that a squash landed, or the task's fork point on a branch that was since
+    /// rewritten. A temporary commit replaces the tip, with the tip's tree and these as extra
+    /// parents. Once a head contains one of these commits, the earlier ones no longer affect its
+    /// fork point.
     pub absorbed: Vec<ObjectId>,
-    /// The newest commits that the head has from a target which has since dropped or squashed them.
+    /// The newest commits that the head got from the target, and that the target has since dropped
+    /// or squashed.
     pub dropped: Vec<ObjectId>,
-    /// The newest commit that the head has from the target's remote branch, if the tip lacks it.
-    /// It is no part of the task's change, and it lands with the task.
+    /// The newest commit that the head got from the target's remote branch, if the tip lacks it.
+    /// That commit is not part of the task's change, but lands with the task.
     pub incoming: Option<ObjectId>,
-    /// The commit in whose files the user's merge drivers run. With `None`, a file that has a
-    /// driver is merged as text.
+    /// The commit that is checked out for the user's merge drivers to run in. With `None`, a file
+    /// that has a driver is merged as text.
     pub drivers_from: Option<ObjectId>,
-    /// [`TargetSetup::rules`], so that nothing which is cached for this target outlives them.
+    /// [`TargetSetup::rules`], so that cached results for this target are invalidated when the
+    /// rules change.
     pub rules: Option<Digest>,
 }
 
@@ -44,26 +47,27 @@ impl Upstream {
         }
     }
 
-    /// The commits that, with their ancestors, are not a task's own.
+    /// The commits that, with their ancestors, are not the task's own work.
     pub fn commits(&self) -> impl Iterator<Item = &ObjectId> {
         let others = self.absorbed.iter().chain(&self.incoming);
         std::iter::once(&self.tip).chain(others)
     }
 }
 
-/// What the user's git set-up says of a target.
+/// The parts of the user's git configuration that affect a target.
 #[derive(Clone, Debug)]
 pub struct TargetSetup {
-    /// The tip of the remote branch that it tracks.
+    /// The tip of the remote branch that the target tracks.
     pub remote_tip: Option<ObjectId>,
-    /// Changes with any setting, attribute file or program that bears on diffs or merges and is in no commit.
+    /// A digest of the uncommitted inputs to diffs and merges: settings, attribute files and
+    /// programs.
     pub rules: Digest,
     pub has_drivers: bool,
     pub has_textconv: bool,
 }
 
-/// A merge that is shown in place of the diff from the merge base. It is kept as one commit, which
-/// takes the place of that base. The commit has the base's files, and leads to both sides.
+/// A merge that is shown instead of the diff from the merge base. It is stored as one commit, which
+/// replaces that base. The commit has the base's files, and both sides are reachable from it.
 #[derive(Clone, Copy, Debug)]
 pub struct PreviewCommit<'a> {
     pub fork: &'a ObjectId,
@@ -78,12 +82,12 @@ pub struct PreviewCommit<'a> {
 /// The result of merging two commits, with no checkout.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Merge {
-    /// The merged tree. It holds conflict markers if there are `conflicts`.
+    /// The merged tree. It contains conflict markers if there are `conflicts`.
     pub tree: ObjectId,
     pub conflicts: Vec<RepoPath>,
 }
 
-/// Whether a deleted and an added file that are alike are listed as one.
+/// Whether a similar deleted and added file are listed as one rename.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Renames {
     Detect,
@@ -96,14 +100,15 @@ pub struct NewCommit<'a> {
     pub tree: &'a ObjectId,
     pub parents: &'a [ObjectId],
     pub message: &'a str,
-    /// Whether it is meant for a branch: by the user, and signed if `commit.gpgsign` says so.
-    /// Otherwise it is lazy's own, and needs neither an identity nor a key.
+    /// Whether the commit is meant for a branch. If so, the user is its author, and it is signed if
+    /// `commit.gpgsign` is set. Otherwise it is internal to lazy, and needs neither an identity nor
+    /// a key.
     pub published: bool,
 }
 
 /// The user's `textconv` commands.
 pub trait Converters: Send + Sync {
-    /// The commands that the attributes of `tip` choose. They run in the files of `scripts`.
+    /// The commands selected by the attributes of `tip`. They run in a checkout of `scripts`.
     fn open(&self, tip: &ObjectId, scripts: &ObjectId) -> PortResult<Box<dyn Textconv + '_>>;
 }
 
@@ -120,14 +125,16 @@ pub trait Textconv: Sync {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommitDiff {
     pub commit: ObjectId,
-    /// Without renames. A merge has the files that differ from all of its parents, once for each.
+    /// Renames are not detected. For a merge commit, these are the files that differ from all of
+    /// its parents, listed once per parent.
     pub entries: Vec<Entry>,
 }
 
 /// Receives the index of an entry, with its old and its new content.
 pub type FileVisitor<'a> = dyn Fn(usize, Content<'_>, Content<'_>) -> ControlFlow<()> + Sync + 'a;
 
-/// The repository's refs and objects. No call starts more processes for more files.
+/// The repository's refs and objects. The number of processes that a call starts does not grow with
+/// the number of files.
 pub trait Git: Send + Sync {
     /// The tips of those of `branches` that exist.
     fn tips(&self, branches: &[&BranchName]) -> PortResult<BTreeMap<BranchName, ObjectId>>;
@@ -135,17 +142,18 @@ pub trait Git: Send + Sync {
     /// Every local branch.
     fn branches(&self) -> PortResult<Vec<BranchName>>;
 
-    /// The branches that git is configured to see as the default, best first: what a remote's
-    /// `HEAD` names (`origin` before the others), then `init.defaultBranch`. They need not exist.
+    /// The candidates for the default branch, best first: the branch that a remote's `HEAD` points
+    /// to (`origin` first), then `init.defaultBranch`. They may not exist.
     fn default_branch_hints(&self) -> PortResult<Vec<BranchName>>;
 
-    /// Makes a branch, which must not exist, with no upstream.
+    /// Creates a branch, which must not exist, with no upstream.
     fn create_branch(&self, branch: &BranchName, at: &ObjectId) -> PortResult<()>;
 
-    /// Deletes a branch if it is still at `tip` and no checkout has it, and says whether it is gone.
+    /// Deletes a branch if it is still at `tip` and is not checked out. Returns whether the branch
+    /// is gone.
     fn delete_branch(&self, branch: &BranchName, tip: &ObjectId) -> PortResult<bool>;
 
-    /// Puts objects out of `git gc`'s reach for good, as `refs/lazy/<task>/<id>`.
+    /// Permanently protects objects from `git gc`, as `refs/lazy/<task>/<id>`.
     fn keep(&self, task: &TaskCode, objects: &[&ObjectId]) -> PortResult<()>;
 
     /// The user's name, if git knows one.
@@ -161,17 +169,17 @@ pub trait Git: Send + Sync {
 
     fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> PortResult<bool>;
 
-    /// The commits that `from` reach and `except` do not, each before its parents.
+    /// The commits reachable from `from` but not from `except`, each before its parents.
     fn commits(&self, from: &[ObjectId], except: &[ObjectId]) -> PortResult<Vec<Commit>>;
 
-    /// The latest moves of a branch, newest first. Git may have recorded none.
+    /// The latest reflog entries of a branch, newest first. There may be none.
     fn reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>>;
 
-    /// It starts no process while git's config and the remote branch stay as they are.
+    /// Starts no process while git's config and the remote branch are unchanged.
     fn target_setup(&self, target: &BranchName) -> PortResult<TargetSetup>;
 
-    /// Where `head` left `upstream`: one commit or more, the best first. Unrelated histories are an
-    /// error, which in a shallow clone says how to deepen it.
+    /// The merge bases of `head` and `upstream`, the best first. Unrelated histories are an error;
+    /// in a shallow clone, the error says how to deepen it.
     fn merge_bases(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Vec<ObjectId>>;
 
     /// Merges `head` into `upstream`, under the user's config and the attributes of the tip.
@@ -180,24 +188,26 @@ pub trait Git: Send + Sync {
     /// Merges `upstream` into `head`, under the same rules.
     fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge>;
 
-    /// Whether the repository has `tree` and all in it. What the commits `beside` have is not checked.
+    /// Whether the repository has `tree` and every object in it. Objects reachable from the commits
+    /// `beside` are not checked.
     fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool>;
 
-    /// The commit that stands for `preview`, out of `git gc`'s reach. Equal ones give the same id.
+    /// Writes the commit that represents `preview`, and protects it from `git gc`. Equal previews
+    /// give the same id.
     fn keep_preview(&self, preview: PreviewCommit<'_>) -> PortResult<ObjectId>;
 
-    /// The target before and after the merge, if `base` stands for a preview of `head`.
+    /// The target before and after the merge, if `base` represents a preview of `head`.
     fn preview_sides(
         &self,
         base: &ObjectId,
         head: &ObjectId,
     ) -> PortResult<Option<(ObjectId, ObjectId)>>;
 
-    /// The paths that any commit changed which `heads` reach and `upstream` does not, sorted. A
-    /// merge commit counts for what differs from all of its parents.
+    /// The sorted paths changed by any commit that is reachable from `heads` but not from
+    /// `upstream`. For a merge commit, only the paths that differ from all of its parents count.
     fn touched(&self, upstream: &Upstream, heads: &[ObjectId]) -> PortResult<Vec<RepoPath>>;
 
-    /// What each commit changes that `head` reaches and `except` does not, parents first.
+    /// The diff of each commit that is reachable from `head` but not from `except`, parents first.
     fn commit_diffs(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<CommitDiff>>;
 
     /// What differs between two commits or trees, whatever the user's diff settings.
@@ -209,12 +219,12 @@ pub trait Git: Send + Sync {
     /// Every file of a commit or tree.
     fn paths(&self, tree: &ObjectId) -> PortResult<Vec<RepoPath>>;
 
-    /// What a commit or tree holds at each of `paths`. A directory is `None`.
+    /// The entry of a commit or tree at each of `paths`. A directory gives `None`.
     fn lookup(&self, tree: &ObjectId, paths: &[RepoPath]) -> PortResult<Vec<Option<Blob>>>;
 
-    /// Reads both sides of each entry and hands them to `visit`, on all cores, while it reads on.
-    /// Entries start in order, so few results wait for an earlier one. Memory does not grow with
-    /// their number. It stops early once `visit` breaks.
+    /// Reads both sides of each entry and passes them to `visit`, on all cores, while reading
+    /// ahead. Entries start in order, so few results wait for an earlier one. Memory does not grow
+    /// with the number of entries. Stops early once `visit` breaks.
     fn visit(&self, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()>;
 
     /// The bytes of one blob, whatever its size.
@@ -222,6 +232,7 @@ pub trait Git: Send + Sync {
 
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
 
-    /// Writes a published commit for an agent. It is unsigned if the signer needs a person.
+    /// Writes a published commit for an agent. The commit is unsigned if signing would need user
+    /// input.
     fn commit_unattended(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
 }

@@ -57,7 +57,7 @@ pub enum HookView<'a> {
         branch: &'a BranchName,
         merged: Option<&'a ObjectId>,
     },
-    /// Its branch has just moved from this commit, which becomes `ORIG_HEAD`.
+    /// The checkout's branch has just moved from this commit, which becomes `ORIG_HEAD`.
     MovedFrom(&'a ObjectId),
 }
 
@@ -68,7 +68,7 @@ pub struct HookCall<'a> {
     /// A commit message, which the hook gets as a file in its first argument.
     pub message: Option<&'a str>,
     pub args: &'a [&'a str],
-    /// The commit that supplies a hook which is kept in the tree.
+    /// The commit from which to take a hook that is stored in the repository.
     pub source: &'a ObjectId,
     pub checkout: &'a Utf8Path,
     pub view: HookView<'a>,
@@ -95,10 +95,10 @@ pub struct NextCommit {
 
 /// Finds and runs the hooks in git's hook directory and in its config.
 pub trait Hooks: Send + Sync {
-    /// `false` if there is none, whatever a commit holds. It starts one process.
+    /// `false` if no hook is installed, in any commit. Starts one process.
     fn may_exist(&self) -> PortResult<bool>;
 
-    /// Whether there is this hook. One that is kept in the tree must be in `source`.
+    /// Whether this hook exists. A hook that is stored in the repository must be in `source`.
     fn has(&self, hook: Hook, source: &ObjectId) -> PortResult<bool>;
 
     /// Runs a hook as `Process::run` runs a script.

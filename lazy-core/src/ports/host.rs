@@ -15,7 +15,7 @@ pub trait Host: Send + Sync {
     /// 256 random bits, in hexadecimal.
     fn secret(&self) -> PortResult<String>;
 
-    /// Runs every job, side by side, and returns when all are done.
+    /// Runs every job, in parallel, and returns when all are done.
     fn together(&self, jobs: &mut [&mut (dyn FnMut() + Send)]);
 
     /// Takes the repository's lock of this name, unless a process or a thread holds it.
@@ -26,7 +26,7 @@ pub trait Host: Send + Sync {
 }
 
 impl dyn Host {
-    /// Runs two jobs side by side. `a` starts at once, on this thread, so it should be the longer.
+    /// Runs two jobs in parallel. `a` starts at once, on this thread, so it should be the longer.
     pub(crate) fn both<A: Send, B: Send>(
         &self,
         a: impl FnOnce() -> A + Send,

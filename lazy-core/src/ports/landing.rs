@@ -1,4 +1,4 @@
-//! Moving a branch, and its checkout with it.
+//! Moving a branch, and updating its checkout.
 
 use camino::Utf8PathBuf;
 
@@ -18,17 +18,17 @@ pub struct Advance<'a> {
     /// `false` if no hook is installed, which saves looking for `reference-transaction`.
     pub hooks: bool,
     pub reflog: &'a str,
-    /// Kept in the journal, and handed back by [`Landing::recover`].
+    /// Stored in the journal, and returned by [`Landing::recover`].
     pub receipt: &'a str,
 }
 
-/// What came of an [`Advance`]. Unless it is `Landed`, nothing has changed.
+/// The result of an [`Advance`]. Unless it is `Landed`, nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advanced {
     Landed {
-        /// The checkout that was brought along.
+        /// The checkout that was updated along with the branch.
         checkout: Option<Utf8PathBuf>,
-        /// Submodules whose commit changed, and whose own checkouts there are now behind.
+        /// Submodules whose commit changed, and whose own checkouts were not updated.
         stale_submodules: Vec<RepoPath>,
     },
     /// The branch is no longer at `old`.
@@ -38,14 +38,14 @@ pub enum Advanced {
     Busy(Busy),
 }
 
-/// What became of a landing that was cut short.
+/// The result of recovering an interrupted landing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Recovery {
-    /// There was none, or it had changed nothing and is forgotten.
+    /// No landing was interrupted, or it had changed nothing and was discarded.
     Nothing,
-    /// The branch has moved, with its checkout. The receipt is still to be recorded.
+    /// The branch and its checkout were updated. The caller still has to record the receipt.
     Landed(String),
-    /// A person must act first. The message says exactly how, and the journal stays.
+    /// A person must act first. The message says exactly how, and the journal is kept.
     Stuck(String),
 }
 
@@ -53,20 +53,21 @@ pub enum Recovery {
 ///
 /// The caller holds the landing lock around `recover`, `advance` and `finish`.
 pub trait Landing: Send + Sync {
-    /// What would keep `branch`'s checkout from taking `change`, which starts at its tip.
-    /// It takes no lock and writes nothing, so it may see another landing's files half way.
+    /// What would prevent applying `change`, which starts at the tip of `branch`, to that branch's
+    /// checkout. Takes no lock and writes nothing, so it may see the half-written files of another
+    /// landing.
     fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>>;
 
-    /// Moves the branch and brings its checkout along, keeping unrelated edits as they are. After
-    /// `Landed`, and after an error that left files changed, the journal stays.
+    /// Moves the branch and updates its checkout, keeping unrelated edits. The journal is kept
+    /// after `Landed`, and after an error that left files changed.
     fn advance(&self, advance: Advance<'_>) -> PortResult<Advanced>;
 
     /// Deletes the journal, once its receipt is recorded.
     fn finish(&self) -> PortResult<()>;
 
-    /// Whether there is a journal. It starts no process.
+    /// Whether there is a journal. Starts no process.
     fn has_journal(&self) -> bool;
 
-    /// Finishes or forgets the landing in the journal.
+    /// Completes or discards the landing in the journal.
     fn recover(&self) -> PortResult<Recovery>;
 }

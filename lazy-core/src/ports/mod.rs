@@ -1,4 +1,4 @@
-//! What the use cases need from the world. `lazy-cli` holds the adapters.
+//! The interfaces through which the use cases do I/O. `lazy-cli` has the adapters.
 //!
 //! Every port is synchronous, object-safe and `Send + Sync`. No rule calls one.
 
@@ -27,7 +27,7 @@ pub use store::*;
 pub use syntax::*;
 pub use worktrees::*;
 
-/// A port could not do what it was asked. It never stands for "nothing found".
+/// A port call failed. "Nothing found" is never reported as this error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct PortError {

@@ -8,13 +8,14 @@ use crate::team::{Credential, Member};
 
 /// Members and the hashes of their secrets. Each call is one transaction.
 pub trait People: Send + Sync {
-    /// Random, and the same for as long as the store lasts.
+    /// A random id that stays the same for the life of the store.
     fn project_id(&self) -> PortResult<String>;
 
-    /// Random and lasting too, but a secret: the project's id is in the names of cookies.
+    /// A second random, permanent value. Unlike the project's id, which is in cookie names, it is
+    /// secret.
     fn private_path(&self) -> PortResult<String>;
 
-    /// The URL of the dashboard that served last.
+    /// The URL of the dashboard that ran most recently.
     fn dashboard_url(&self) -> PortResult<Option<String>>;
 
     fn set_dashboard_url(&self, url: &str) -> PortResult<()>;
@@ -25,15 +26,15 @@ pub trait People: Send + Sync {
     /// Adds a member, or replaces the one with that id.
     fn put_member(&self, member: &Member) -> PortResult<()>;
 
-    /// Removes a member, and with them every pass of theirs.
+    /// Removes a member and all of their credentials.
     fn remove_member(&self, id: &PersonId) -> PortResult<()>;
 
-    /// Adds `credentials`, and forgets those that have expired.
+    /// Adds `credentials`, and deletes those that have expired.
     fn add_credentials(&self, credentials: &[Credential], now: Time) -> PortResult<()>;
 
-    /// The member whose pass has this hash, unless it has expired.
+    /// The member whose credential has this hash, unless it has expired.
     fn holder(&self, hash: &Digest, now: Time) -> PortResult<Option<Member>>;
 
-    /// Removes a pass. Of several calls at once, only one is told that it was there.
+    /// Removes a credential. Of several concurrent calls, only one returns `true`.
     fn take_credential(&self, hash: &Digest) -> PortResult<bool>;
 }

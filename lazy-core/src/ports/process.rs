@@ -19,12 +19,12 @@ impl Cancel {
         Self::default()
     }
 
-    /// Asks to stop. A running check is ended; a landing that has begun is finished.
+    /// Requests a stop. A running check is killed; a landing that has begun is completed.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::SeqCst);
     }
 
-    /// Whether stopping was asked for.
+    /// Whether a stop was requested.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::SeqCst)
     }
@@ -60,9 +60,10 @@ pub struct Script<'a> {
 
 /// Runs checks, gates and set-up commands.
 pub trait Process: Send + Sync {
-    /// Runs `script` with an empty stdin and without git's location variables, and hands its
-    /// output to `output` as it comes. However it ends, none of its processes is left, and none
-    /// that holds its pipes delays the return. Returns how it ended, and how long it took.
+    /// Runs `script` with an empty stdin and without git's location variables, and streams its
+    /// output to `output`. When the script ends for any reason, all of its processes are stopped,
+    /// and a process that holds its pipes open does not delay the return. Returns the exit status
+    /// and the elapsed time.
     fn run(
         &self,
         script: Script<'_>,
@@ -70,11 +71,12 @@ pub trait Process: Send + Sync {
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)>;
 
-    /// While the guard is held, the death of this process starts another, which finishes what it
-    /// left undone in `repository`. `None` if there is no `lazy` program to start.
+    /// If this process dies while the guard is held, another is started to recover `repository`.
+    /// `None` if there is no `lazy` binary to start.
     fn recover_if_killed(&self, repository: &Utf8Path) -> Option<Box<dyn Lock>>;
 
-    /// Removes the containers that a killed process left. Returns a note on each that stays.
+    /// Removes the containers left by a killed process. Returns a note for each that could not be
+    /// removed.
     fn sweep(&self) -> Vec<String> {
         Vec::new()
     }

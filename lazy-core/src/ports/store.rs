@@ -1,4 +1,4 @@
-//! What lazy remembers, and what it only caches.
+//! Persistent storage, and the cache.
 
 use std::collections::HashSet;
 
@@ -19,19 +19,19 @@ pub enum Rows<'a> {
     NeedingCleanup,
 }
 
-/// Tasks' events, and what goes with them. Each call is one transaction.
+/// Tasks' events and related data. Each call is one transaction.
 pub trait Store: Send + Sync {
     /// A number that rises with every event and every read mark.
     fn revision(&self) -> PortResult<u64>;
 
-    /// Fails if a write would. It changes nothing.
+    /// Fails if the store is not writable. Changes nothing.
     fn require_writable(&self) -> PortResult<()>;
 
     /// A task's events, oldest first. There are none for a code that was never used.
     fn events(&self, task: &TaskCode) -> PortResult<Vec<Record>>;
 
-    /// Appends `records` and replaces the task's row, if it has exactly `version` events so far.
-    /// Returns whether it had.
+    /// Appends `records` and replaces the task's row, if the task has exactly `version` events so
+    /// far. Returns whether the records were appended.
     fn append(&self, version: usize, records: &[Record], row: &TaskRow) -> PortResult<bool>;
 
     /// Rows, in the order that their tasks were created.
@@ -39,13 +39,13 @@ pub trait Store: Send + Sync {
 
     fn put_blob(&self, digest: &Digest, bytes: &[u8]) -> PortResult<()>;
 
-    /// The bytes that a record names. It is an error if they are not there.
+    /// The stored bytes with this digest. A missing blob is an error.
     fn blob(&self, digest: &Digest) -> PortResult<Vec<u8>>;
 
     /// The keys that a person has marked read in any of `tasks`.
     fn marks(&self, tasks: &[TaskCode], person: &PersonId) -> PortResult<HashSet<Digest>>;
 
-    /// The versions of `paths` in which they marked something read, newest first.
+    /// The versions of `paths` in which the person marked something read, newest first.
     fn read_versions(
         &self,
         tasks: &[TaskCode],
@@ -74,8 +74,8 @@ pub trait Store: Send + Sync {
     fn set_shown(&self, task: &TaskCode, person: &PersonId, shown: &Shown) -> PortResult<()>;
 }
 
-/// Results that were derived from git objects. Any of them may be gone at any time, so neither
-/// call can fail.
+/// Results that were derived from git objects. Any entry may disappear at any time, so neither call
+/// can fail.
 pub trait Cache: Send + Sync {
     fn get(&self, key: &Digest) -> Option<Vec<u8>>;
 

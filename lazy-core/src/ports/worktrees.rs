@@ -17,25 +17,26 @@ pub struct Checkout {
     pub branch: Option<BranchName>,
     /// `None` when it is bare, or its branch has no commit.
     pub head: Option<ObjectId>,
-    /// The branches that a rebase or a bisect holds here, while git lists it as detached.
+    /// The branches being rebased or bisected here, while git lists the checkout as detached.
     pub held: Vec<BranchName>,
     pub operation: Option<Operation>,
     pub main: bool,
     pub bare: bool,
-    /// Whether lazy made it for a task.
+    /// Whether lazy created this worktree for a task.
     pub by_lazy: bool,
-    /// Whether its directory is gone, or is not yet whole.
+    /// Whether the directory is gone, or is not fully created yet.
     pub missing: bool,
 }
 
-/// What was done about a worktree, after the repository was moved or copied.
+/// How a worktree was repaired after the repository was moved or copied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Repair {
-    /// It leads to the repository's new place.
+    /// The worktree now points to the repository's new location.
     Relinked(Utf8PathBuf),
-    /// It was moved or copied with the repository.
+    /// The worktree was moved or copied with the repository.
     Moved { from: Utf8PathBuf, to: Utf8PathBuf },
-    /// It belongs to the repository that this one is a copy of, and is no longer on record here.
+    /// The worktree belongs to the original of this copied repository, and is no longer registered
+    /// here.
     Disowned(Utf8PathBuf),
 }
 
@@ -59,8 +60,8 @@ pub trait FileSearch {
 /// How hard to look for uncommitted work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScanMode {
-    /// Trusts the index's record of file times, but not its flags that hide an edit, nor a
-    /// setting that hides untracked files.
+    /// Trusts the file times in the index, but ignores index flags that hide an edit and settings
+    /// that hide untracked files.
     Quick,
     /// Hashes every file.
     Exact,
@@ -70,7 +71,7 @@ pub enum ScanMode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
     pub tree: ObjectId,
-    /// How `tree` differs from the checkout's `HEAD`, and what is staged and in neither.
+    /// How `tree` differs from the checkout's `HEAD`, plus any staged content that is in neither.
     pub uncommitted: Uncommitted,
     /// The index as a tree, if it holds a version of a file that neither `HEAD` nor `tree` has.
     pub staged: Option<ObjectId>,
@@ -80,17 +81,17 @@ pub struct Snapshot {
 pub trait Scratch: Send {
     fn path(&self) -> &Utf8Path;
 
-    /// Writes those of `paths` that it leaves out because it is sparse.
+    /// Writes those of `paths` that a sparse checkout has left out.
     fn include(&self, paths: &[RepoPath]) -> PortResult<()>;
 }
 
-/// What a commit of a checkout's files came to.
+/// The result of committing a checkout's files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Committed {
     Commit(ObjectId),
     /// There was nothing to commit.
     Nothing,
-    /// A merge is in progress, and these files that it conflicted on still hold their markers.
+    /// A merge is in progress, and these files still contain conflict markers.
     Unresolved(Vec<RepoPath>),
 }
 
@@ -99,11 +100,11 @@ pub enum Committed {
 pub enum FileRead {
     Bytes(Vec<u8>),
     Missing,
-    /// With its links resolved, it is not inside the checkout.
+    /// After resolving symbolic links, the path is outside the checkout.
     Outside,
-    /// It is a directory, a pipe or a device.
+    /// The path is a directory, a pipe or a device.
     NotAFile,
-    /// It has this many bytes, which is past the limit.
+    /// The file has this many bytes, which is over the limit.
     TooLarge(u64),
 }
 
@@ -118,9 +119,9 @@ pub trait Worktrees: super::GateCheckouts {
 
     /// Checks `branch` out in a new worktree, locked against `git worktree prune`, under `dir`
     /// (relative to the main checkout) or else the user's data directory. A `dir` inside the main
-    /// checkout is an error. A registration whose directory is gone is replaced. It has the
-    /// main checkout's sparse patterns, submodules and git-crypt keys. Until it is whole, it is
-    /// listed as missing.
+    /// checkout is an error. A registration whose directory is gone is replaced. The worktree gets
+    /// the main checkout's sparse patterns, submodules and git-crypt keys. Until it is complete, it
+    /// is listed as missing.
     fn add(
         &self,
         task: &TaskCode,
@@ -138,10 +139,10 @@ pub trait Worktrees: super::GateCheckouts {
     ) -> PortResult<Utf8PathBuf>;
 
     /// Repairs the worktrees after the repository was moved or copied, and removes those that a
-    /// killed lazy left unfinished. It starts no process while all is in order.
+    /// killed lazy left unfinished. Starts no process if nothing needs repair.
     fn repair(&self) -> PortResult<Vec<Repair>>;
 
-    /// A detached checkout of `commit`, placed and filled as [`Self::add`] does.
+    /// A detached checkout of `commit`, located and populated as by [`Self::add`].
     fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>>;
 
     /// The main checkout's files and folders that git does not track, ignored or not, and that
@@ -151,23 +152,23 @@ pub trait Worktrees: super::GateCheckouts {
     /// Those of `paths` that [`Self::copy_from_main`] would copy.
     fn copyable(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<Vec<RepoPath>>;
 
-    /// Copies files and directories from the main checkout, each whole or not at all. One that is
-    /// missing there, or is already in `into`, is passed over, and none is written through a link.
+    /// Copies files and directories from the main checkout, each atomically. Skips any that is
+    /// missing there or already exists in `into`, and never writes through a symbolic link.
     fn copy_from_main(&self, paths: &[RepoPath], into: &Utf8Path) -> PortResult<()>;
 
-    /// The stamps of those of `paths` that are there. It starts no process.
+    /// The stamps of those of `paths` that exist. Starts no process.
     fn stamps(
         &self,
         checkout: &Utf8Path,
         paths: &[RepoPath],
     ) -> PortResult<BTreeMap<RepoPath, Stamp>>;
 
-    /// The uncommitted work that [`ScanMode::Quick`] finds. It writes nothing.
+    /// The uncommitted work that [`ScanMode::Quick`] finds. Writes nothing.
     fn uncommitted(&self, checkout: &Utf8Path) -> PortResult<Uncommitted>;
 
     /// Writes a checkout's files as a tree, leaving out the untracked ones at or below `except`.
-    /// Files that a sparse checkout leaves out are not deleted in it. An untracked nested
-    /// repository is dirt, and no part of the tree.
+    /// Files that a sparse checkout leaves out are kept in the tree. An untracked nested repository
+    /// counts as uncommitted work, but is not part of the tree.
     fn snapshot(
         &self,
         checkout: &Utf8Path,
@@ -176,7 +177,7 @@ pub trait Worktrees: super::GateCheckouts {
     ) -> PortResult<Snapshot>;
 
     /// Commits the changes at or below `only` (all of them if it is empty) to the checkout's
-    /// branch, but no untracked file at or below `except`. It concludes a merge in progress.
+    /// branch, but no untracked file at or below `except`. Concludes any merge in progress.
     fn commit(
         &self,
         checkout: &Utf8Path,
@@ -185,8 +186,8 @@ pub trait Worktrees: super::GateCheckouts {
         except: &[RepoPath],
     ) -> PortResult<Committed>;
 
-    /// Changes a clean checkout by merging `upstream` into it, and leaves the merge uncommitted.
-    /// It never overwrites an ignored file. Returns the files that conflict.
+    /// Merges `upstream` into a clean checkout, and leaves the merge uncommitted. Never overwrites
+    /// an ignored file. Returns the files that conflict.
     fn begin_merge(
         &self,
         checkout: &Utf8Path,
@@ -194,19 +195,20 @@ pub trait Worktrees: super::GateCheckouts {
         message: &str,
     ) -> PortResult<Vec<RepoPath>>;
 
-    /// Removes a worktree whose uncommitted work has been kept. Its untracked files, ignored or
-    /// not, and its nested repositories and submodules go to a trash folder, which is returned if
-    /// anything went there and is emptied after 14 days. `node_modules` and folders with a
-    /// `CACHEDIR.TAG` are deleted, but for repositories in them. Refs keep its detached commits.
-    /// It fails rather than lose the only copy of a submodule's
-    /// commit, and never deletes a directory that is not a linked worktree.
+    /// Removes a worktree whose uncommitted work has been saved. Its untracked files, ignored or
+    /// not, and its nested repositories and submodules go to a trash folder, which is emptied after
+    /// 14 days. Returns that folder if anything was moved there. `node_modules` and folders with a
+    /// `CACHEDIR.TAG` are deleted, except for repositories inside them. Commits on a detached
+    /// `HEAD` are saved as refs. Fails rather than lose the only copy of a submodule's commit, and
+    /// never deletes a directory that is not a linked worktree.
     fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>>;
 
     /// The trash folders of the task's removed worktrees.
     fn trash(&self, task: &TaskCode) -> Vec<Utf8PathBuf>;
 
-    /// Puts the files of those folders back, and overwrites nothing. Returns the folders that keep
-    /// files for that reason. After an interruption, another call does the rest.
+    /// Restores the files in the task's trash folders, without overwriting anything. Returns the
+    /// folders that still hold files for that reason. After an interruption, another call does the
+    /// rest.
     fn restore_trash(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Vec<Utf8PathBuf>>;
 
     /// Until this is called, the repositories in the task's trash are never deleted.
@@ -215,7 +217,7 @@ pub trait Worktrees: super::GateCheckouts {
     /// Reads `path`, absolute or relative to `checkout`, if it has at most `limit` bytes.
     fn read(&self, checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead>;
 
-    /// Reads the main checkout's `lazy.toml`, wherever a link leads. A broken link is an error.
+    /// Reads the main checkout's `lazy.toml`, following symbolic links. A broken link is an error.
     /// A bare repository has the file in its own directory.
     fn read_config(&self, limit: u64) -> PortResult<FileRead>;
 }

@@ -8,7 +8,7 @@ use crate::diff::ObjectId;
 use crate::ports::{Checkout, Git, Rows, Store, Worktrees};
 use crate::task::{Branch, Event, Task, Who, default_branch};
 
-/// Finds and makes the branches of tasks, and their targets.
+/// Finds and creates the branches of tasks, and their targets.
 pub(crate) struct Branches {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
@@ -64,8 +64,8 @@ impl Branches {
         Err(ended.map_or_else(|| CreateError::NoParent(given.into()).into(), Into::into))
     }
 
-    /// The name for a branch of `code`. Git has no room for `lazy/CODE` beside a branch named
-    /// `lazy`, or one below `lazy/CODE/`, and the name is then `lazy-CODE`.
+    /// The name for a branch of `code`. Git cannot create `lazy/CODE` if there is a branch named
+    /// `lazy` or one below `lazy/CODE/`; the name is then `lazy-CODE`.
     pub(crate) fn new_branch_name(&self, code: &TaskCode) -> Result<BranchName> {
         let (usual, branches) = (code.branch(), self.git.branches()?);
         let is_below = |inner: &BranchName, outer: &BranchName| {
@@ -79,7 +79,8 @@ impl Branches {
         })
     }
 
-    /// Points the subtasks of `task` at its branch. They may have expected another name for it.
+    /// Points the subtasks of `task` at its branch, whose name may differ from the one that they
+    /// recorded.
     pub(crate) fn follow_branch(&self, task: &Task) -> Result<()> {
         let branch = task.require_branch()?;
         for row in self.store.rows(Rows::SubtasksOf(&task.code))? {
@@ -120,8 +121,8 @@ impl Branches {
         Ok(Some(Event::HeadSeen(head)))
     }
 
-    /// The tip of the first branch from `target` upwards that belongs to no task. A script on a
-    /// parent task's branch is an agent's work that nobody has accepted.
+    /// The tip of the top-level target: the first branch from `target` upwards that is not a
+    /// task's. Scripts on a parent task's branch are not trusted, because nobody has accepted them.
     pub(crate) fn top_level_tip(&self, target: &BranchName) -> Result<Option<ObjectId>> {
         match self.log.target_chain(target.clone())?.last() {
             Some(branch) => self.tip(branch),
@@ -129,7 +130,7 @@ impl Branches {
         }
     }
 
-    /// Gives a task in the backlog its branch, and its parents theirs.
+    /// Creates the branch of a task in the backlog, and those of its parents.
     pub(crate) fn ensure_branch(&self, code: &TaskCode) -> Result<Task> {
         let _lock = self.locks.lock(LockKey::Branch(code))?;
         let task = self.log.load(code)?;
@@ -144,7 +145,7 @@ impl Branches {
         // The target may have been renamed just now, when the parent got its branch.
         let tip = self.require_tip(&self.log.load(code)?.target)?;
         let fork = match self.tip(&name)? {
-            // One with no commits of its own was left by a command that was cut short here.
+            // A branch with no commits of its own was left by a command that was interrupted here.
             Some(left) if git.is_ancestor(&left, &tip)? => left,
             Some(_) => return Err(CreateError::BranchTaken(name).into()),
             None => git.create_branch(&name, &tip).map(|()| tip)?,
@@ -160,7 +161,7 @@ impl Branches {
         Ok(task)
     }
 
-    /// Records a head that is new to lazy, so that neither an amend nor `git gc` can take it.
+    /// Records a new head, so that neither an amend nor `git gc` can lose it.
     pub(crate) fn see_head(&self, task: &Task, head: &ObjectId) -> Result<()> {
         if !task.heads.contains(head) && task.status().is_open() {
             self.git.keep(&task.code, &[head])?;

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::ports::{AgentRunner, Lock, Process, Restored, Worktrees};
 use crate::task::Event;
 
-/// What a later command needs in order to tell the files of a killed check from the task's work.
+/// What a later command needs to distinguish the files of a killed check from the task's work.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Memo {
     untracked_work: Vec<RepoPath>,
@@ -34,7 +34,7 @@ impl Memo {
     }
 }
 
-/// What became of the worktrees that killed checks left.
+/// The result of restoring the worktrees that killed checks left.
 #[derive(Default)]
 pub(crate) struct Recovered {
     pub notes: Vec<String>,
@@ -51,14 +51,14 @@ pub(crate) struct CheckRecovery {
 }
 
 impl CheckRecovery {
-    /// While the guard is held, killing this process restores its worktrees at once.
+    /// If this process is killed while the guard is held, its worktrees are restored immediately.
     pub(crate) fn restore_if_killed(&self) -> Result<Option<Box<dyn Lock>>> {
         let checkouts = self.worktrees.list()?;
         let main = checkouts.first();
         Ok(main.and_then(|main| self.process.recover_if_killed(&main.path)))
     }
 
-    /// Waits for any other command that is doing the same.
+    /// Waits for any other command that is already restoring them.
     pub(crate) fn recover(&self) -> Result<Recovered> {
         let mut recovered = Recovered::default();
         if !self.worktrees.has_prepared() {
@@ -77,8 +77,8 @@ impl CheckRecovery {
         Ok(recovered)
     }
 
-    /// Says where the files went that could not stay in the worktree. The task's log has it too,
-    /// since nobody may be watching.
+    /// Reports where the files that could not stay in the worktree were saved. Also writes that to
+    /// the task's log, since nobody may be watching.
     pub(crate) fn log_restored(&self, code: &TaskCode, restored: &Restored) -> Vec<String> {
         let saved = restored.saved.iter().map(|commit| {
             format!("The worktree of task {code} was edited while the merge was checked out there for the check. The edits are saved as refs/lazy/{code}/{commit}")

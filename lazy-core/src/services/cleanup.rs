@@ -21,8 +21,8 @@ pub(crate) struct Cleanup {
 }
 
 impl Cleanup {
-    /// Returns what to tell a person. A failure is one such note, and the next command tries
-    /// again. The caller holds the task's lock.
+    /// Returns notes for the user. A failure becomes a note, and the next command tries again. The
+    /// caller holds the task's lock.
     pub(crate) fn clean_up(&self, code: &TaskCode, scan: ScanMode) -> Vec<String> {
         let mut notes = Vec::new();
         if let Err(error) = self.remove_remains(code, scan, &mut notes) {
@@ -38,7 +38,7 @@ impl Cleanup {
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let task = self.log.load(code)?;
-        // They land on the branch that is about to go.
+        // Open subtasks target the branch that is about to be deleted.
         self.log.hand_up_subtasks(&task)?;
         let (
             true,
@@ -68,7 +68,7 @@ impl Cleanup {
         if let Some(gone) = made.filter(|checkout| checkout.missing && checkout.branch.is_none()) {
             notes.extend(self.keep_detached_head(&task, gone, &range.head)?);
         }
-        // Another task may have been made of the branch while a failed clean-up was waiting.
+        // The branch may have been linked to another task since an earlier clean-up failed.
         let in_use = moved || left || self.log.open_row_on(&branch.name)?.is_some();
         match made {
             Some(checkout) if in_use => {
@@ -107,7 +107,7 @@ impl Cleanup {
                 )
             }));
         }
-        // A task that ended otherwise can be reopened, and its agent resumed.
+        // A rejected or closed task can be reopened, and its agent's conversation resumed.
         if matches!(outcome, Outcome::Accepted { .. }) {
             self.agent_runner.forget(code)?;
             self.worktrees.release_trash(code)?;
@@ -121,7 +121,8 @@ impl Cleanup {
         Ok(())
     }
 
-    /// Keeps the commit that a worktree was detached at when its folder was deleted, and says so.
+    /// Saves the commit that a worktree was detached at when its folder was deleted, and adds a
+    /// note.
     fn keep_detached_head(
         &self,
         task: &Task,
@@ -148,7 +149,7 @@ impl Cleanup {
         Ok(Some(kept_as(&task.code, commit)))
     }
 
-    /// Keeps under `refs/lazy/` whatever `checkout` holds that `head` does not, and says so.
+    /// Saves under `refs/lazy/` whatever is in `checkout` but not in `head`, and adds a note.
     fn keep_work(
         &self,
         task: &Task,
@@ -161,7 +162,8 @@ impl Cleanup {
             .work_files
             .snapshot(task, &checkout.path, checkout.main, scan)?;
         let stray = checkout.head.as_ref().is_some_and(|at| at != head);
-        // A retry after a removal that failed halfway must not replace what was kept before it.
+        // A retry after a removal that failed halfway must not replace the work that was saved the
+        // first time.
         let again = task.kept.is_some();
         if (snapshot.uncommitted.is_clean() && !stray)
             || task

@@ -1,4 +1,4 @@
-//! Running one of the commands that `lazy.toml` names, and keeping what it prints.
+//! Running a command from `lazy.toml`, and capturing its output.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +17,8 @@ pub(crate) struct Commands {
 }
 
 impl Commands {
-    /// Runs one of the user's commands, on the host or under `runner`. `what` names it to a person.
+    /// Runs one of the user's commands, on the host or under `runner`. `what` describes it in
+    /// progress messages.
     pub(crate) fn run(
         &self,
         what: &str,

@@ -19,7 +19,7 @@ use crate::task::Status;
 pub struct Settings {
     /// The defaults, if there is no file or it has `problems`.
     pub config: Config,
-    /// What is wrong with the file. That blocks accept, check and start, and never reading.
+    /// The file's errors. They block accept, check and start, but never reading.
     pub problems: Option<String>,
     /// Says where the file came from, unless it is simply the main checkout's.
     pub source: Option<String>,
@@ -100,7 +100,8 @@ impl Configs {
         self.worktrees.here()
     }
 
-    /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository this one.
+    /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository the current
+    /// checkout.
     pub(crate) fn config_home(&self) -> Result<Option<Utf8PathBuf>> {
         let checkouts = self.worktrees.list()?;
         let main = Checkout::main(&checkouts).map(|main| main.path.as_path());
@@ -115,8 +116,8 @@ impl Configs {
         self.settings_with(checkouts, target, ScanMode::Exact)
     }
 
-    /// With [`ScanMode::Quick`], which branch is the default is looked up once for each tip of the
-    /// target, since that takes several git processes.
+    /// With [`ScanMode::Quick`], the default branch is looked up only once for each tip of the
+    /// target, since the lookup takes several git processes.
     pub(crate) fn settings_with(
         &self,
         checkouts: &[Checkout],
@@ -166,7 +167,7 @@ impl Configs {
             Some(main) if self.is_on_task_branch(main)? => {
                 "the main checkout is on a task's branch".into()
             }
-            // Any other branch or commit may be older than the gates, or be a task's work.
+            // Any other branch or commit may predate the gates, or be a task's work.
             Some(main) => match &main.branch {
                 None => "the main checkout's HEAD is detached".into(),
                 Some(branch) if main.branch != top && main.branch != default() => {
@@ -237,8 +238,8 @@ impl Configs {
         Ok(Some(bytes.map_or(FileRead::TooLarge(0), FileRead::Bytes)))
     }
 
-    /// Says what is wrong if a pattern is an absolute path into a checkout. It would match nothing,
-    /// since a leading `/` is the repository's root.
+    /// Returns an error message if a pattern is an absolute path into a checkout. Such a pattern
+    /// would match nothing, since a leading `/` means the repository's root.
     fn absolute_pattern(&self, checkouts: &[Checkout], config: &Config) -> Option<String> {
         let maintained = config.maintained().iter().map(|group| &group.pattern);
         let patterns = config.protected().iter().chain(maintained);
@@ -246,7 +247,7 @@ impl Configs {
             .map(|pattern| Utf8Path::new(pattern.as_str()))
             .filter(|path| path.is_absolute());
         let (path, checkout) = absolute.find_map(|path| {
-            // Reading resolves the links on the way.
+            // Reading the file resolves any symbolic links in its path.
             let holds = |checkout: &&Checkout| {
                 path.starts_with(&checkout.path)
                     || (checkout.main

@@ -56,7 +56,8 @@ pub(crate) struct Lander {
 }
 
 impl Lander {
-    /// Finishes a landing that was cut short, unless one is under way. Returns what became of it.
+    /// Finishes an interrupted landing, unless a landing is in progress. Returns a note on the
+    /// result.
     pub(crate) fn recover(&self) -> Result<Option<String>> {
         if !self.landing.has_journal() {
             return Ok(None);
@@ -155,7 +156,7 @@ impl Lander {
         self.log.hand_up_subtasks(&task)
     }
 
-    /// Unless it `must_sign`, the commit is unsigned if the signer needs a person.
+    /// Unless `must_sign` is set, the commit is unsigned if signing would need user input.
     pub(crate) fn commit_merge(&self, commit: NewCommit<'_>, must_sign: bool) -> Result<ObjectId> {
         Ok(match must_sign {
             true => self.git.commit(commit)?,

@@ -1,4 +1,4 @@
-//! The locks that keep lazy's commands out of each other's way.
+//! The locks that serialize concurrent lazy commands.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,22 +16,22 @@ pub(crate) enum LockKey<'a> {
     /// Held by the dashboard that serves.
     Dashboard,
     Members,
-    /// Held while a branch is made a task.
+    /// Held while a branch is linked to a task.
     Link,
     /// Held while one of the task's raised items is decided.
     Raised(&'a TaskCode),
-    /// Held by a command that waits for the task. It stops the task's accept or check.
+    /// Held by a command that waits for the task. Holding it cancels the task's accept or check.
     Stop(&'a TaskCode),
-    /// Held while the task is checked, accepted, synced or ended. A parent's comes first.
+    /// Held while the task is checked, accepted, synced or ended. A parent's lock is taken first.
     Task(&'a TaskCode),
     Retarget,
-    /// Held while the task's branch is made. A subtask's comes first.
+    /// Held while the task's branch is created. A subtask's lock is taken first.
     Branch(&'a TaskCode),
     /// Held by an accept that has passed a check on this target, so that such accepts take turns.
     Queue(&'a BranchName),
     /// Held while a branch moves.
     Landing,
-    /// Held from the opening of the task's turn until its supervisor has registered.
+    /// Held from the start of the task's turn until its supervisor has registered.
     Launch(&'a TaskCode),
     /// Held while the worktrees of killed checks are restored.
     CheckRecovery,
@@ -73,7 +73,7 @@ impl Locks {
         Ok(self.host.try_lock(&key.name())?)
     }
 
-    /// Like [`Self::lock`], but it tells `watch` that it is `waiting`, and can be cancelled.
+    /// Like [`Self::lock`], but reports `waiting` to `watch`, and can be cancelled.
     pub(crate) fn wait(
         &self,
         key: LockKey<'_>,

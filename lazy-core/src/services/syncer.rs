@@ -102,7 +102,7 @@ impl Syncer {
             self.branches.require_tip(branch)?,
             self.branches.require_tip(&task.target)?,
         );
-        // A sync brings the target as it is here, whatever its remote branch has.
+        // A sync merges the local target, regardless of its remote branch.
         let upstream = Upstream {
             incoming: None,
             ..self.merges.upstream(task, &tip, &head)?
@@ -210,7 +210,8 @@ impl Syncer {
             )
             .into());
         }
-        // Whoever concludes the merge may do so with git alone, and an aborted one loses nothing by this.
+        // Record the sync now, because the merge may be concluded with plain git. If it is aborted,
+        // the record is harmless.
         let synced_with = Vec::from_iter(upstream.dropped.iter().chain([&upstream.tip]));
         self.git.keep(&task.code, &synced_with)?;
         self.log
@@ -223,7 +224,7 @@ impl Syncer {
     }
 }
 
-/// Records the target's tip, after any dropped commits that only the reflog has told of so far.
+/// Records the target's tip, after any dropped commits that were known only from the reflog.
 fn synced(task: &Task, upstream: &Upstream) -> Vec<Event> {
     let recorded = task.absorbed();
     let found = (upstream.absorbed.iter()).filter(|id| !recorded.contains(id));

@@ -22,7 +22,7 @@ impl Task {
         }
     }
 
-    /// Refuses while lazy runs a turn, unless it is that turn's agent who asks.
+    /// Fails while lazy is running a turn, unless `actor` is that turn's agent.
     pub(crate) fn require_idle(&self, actor: &Actor) -> std::result::Result<(), TaskError> {
         let own = actor.is_agent_of(&self.code);
         match self.status() {
@@ -61,7 +61,8 @@ impl TaskLog {
         Ok(())
     }
 
-    /// `task`, and all that were accepted into it at any depth. `subtasks` are its own.
+    /// `task`, and all tasks that were accepted into it at any depth. `subtasks` are its direct
+    /// subtasks.
     pub(crate) fn family(
         &self,
         task: &TaskCode,
@@ -97,7 +98,7 @@ impl TaskLog {
         Ok(Task::fold(code.clone(), &self.store.events(code)?))
     }
 
-    /// A task as it is on record.
+    /// Loads a task from its stored events.
     pub(crate) fn load(&self, code: &TaskCode) -> Result<Task> {
         if let Some(task) = self.find(code)? {
             return Ok(task);
@@ -130,8 +131,8 @@ impl TaskLog {
             .collect()
     }
 
-    /// Appends what `decide` makes of the task, and returns the task as it then is. The loser of a
-    /// race decides again.
+    /// Appends the events that `decide` returns, and returns the updated task. If another writer
+    /// got there first, `decide` is called again.
     pub(crate) fn record(
         &self,
         code: &TaskCode,
@@ -157,7 +158,8 @@ impl TaskLog {
         self.record(code, &Who::Lazy, |_| Ok(vec![event.clone()]))
     }
 
-    /// `branch`, then the target of the open task on it, and so on up to a branch of no task.
+    /// `branch`, then the target of the open task on it, and so on up to a branch that is not a
+    /// task's.
     pub(crate) fn target_chain(&self, branch: BranchName) -> Result<Vec<BranchName>> {
         let (mut chain, mut seen) = (Vec::new(), HashSet::new());
         let mut next = Some(branch);
@@ -169,7 +171,7 @@ impl TaskLog {
     }
 }
 
-/// Moves a subtask to its accepted parent's target, where its change is still only its own.
+/// Moves a subtask to its accepted parent's target, so that its diff still shows only its own work.
 pub(crate) fn handed_up(subtask: &Task, parent: &Task) -> Event {
     let mut taken_in = subtask.taken_in.clone();
     let (range, landed) = (

@@ -42,12 +42,12 @@ impl Turns {
         Ok(true)
     }
 
-    /// Takes the lock that is held from a turn's opening until its supervisor has enlisted.
+    /// Takes the lock that is held from the start of a turn until its supervisor has registered.
     pub(crate) fn lock_launch(&self, code: &TaskCode) -> Result<Box<dyn Lock>> {
         self.locks.lock(LockKey::Launch(code))
     }
 
-    /// Gives this turn its ending, unless it has one.
+    /// Records this turn's ending, unless it already has one.
     pub(crate) fn end_turn(
         &self,
         code: &TaskCode,

@@ -1,4 +1,4 @@
-//! Following a slow use case, and stopping it.
+//! Progress reporting and cancellation for slow use cases.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,17 +10,18 @@ use crate::ports::Cancel;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress<'a> {
-    /// It moves on to a step, described in a line for a person.
+    /// A new step has begun, described in one line for the user.
     Step(&'a str),
-    /// The command of that step printed these bytes. They may hold escape sequences.
+    /// The command of that step printed these bytes. They may contain escape sequences.
     Output(&'a [u8]),
-    /// The step is over. A filter or a signer may ask on the terminal now, so clear any spinner.
+    /// The step is over. A filter or a signing program may prompt on the terminal now, so clear any
+    /// spinner.
     Idle,
     /// Something failed that does not stop the use case, such as a `post-checkout` hook.
     Warning(&'a str),
 }
 
-/// An observer and a cancel token. The default tells nobody and is never cancelled.
+/// An observer and a cancel token. The default reports nothing and is never cancelled.
 ///
 /// ```
 /// use lazy_core::{AcceptOptions, Cancel, Progress, Watch};
@@ -43,7 +44,7 @@ pub struct Watch {
 type Observer = dyn Fn(Progress<'_>) + Send + Sync;
 
 impl Watch {
-    /// Tells `observer` of all progress.
+    /// Reports all progress to `observer`.
     pub fn with_observer(self, observer: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
         Self {
             observer: Some(Arc::new(observer)),
@@ -62,7 +63,7 @@ impl Watch {
         }
     }
 
-    /// Fails once it is cancelled.
+    /// Fails if the use case has been cancelled.
     pub(crate) fn proceed(&self) -> Result<(), TaskError> {
         match self.cancel.is_cancelled() {
             true => Err(TaskError::Interrupted),

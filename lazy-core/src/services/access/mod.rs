@@ -1,4 +1,4 @@
-//! What a use case does before it touches a task.
+//! The recovery, permission checks and locking that a use case needs before it touches a task.
 
 mod request;
 
@@ -11,7 +11,8 @@ use crate::task::{Action, Actor, Event, Person, PersonId, Status, Task, Who};
 
 pub(crate) use request::Request;
 
-/// Gives a use case its task: recovered from any crash, allowed for the actor, and locked.
+/// Loads a task for a use case: recovers from any crash, checks the actor's permission, and locks
+/// the task.
 pub(crate) struct Access {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) store: Arc<dyn Store>,
@@ -28,11 +29,11 @@ pub(crate) struct Access {
 impl Access {
     /// Takes the lock under which a task is checked, accepted, synced or ended.
     pub(crate) fn lock_task(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
-        // Each of those changes git first, and could then not record it.
+        // These operations change git first, so fail early if the result could not be recorded.
         self.store.require_writable()?;
         let waiting = format!("Waiting for another command on task {code}");
         let lock = self.locks.wait(LockKey::Task(code), &waiting, watch)?;
-        // Its last holder may have been killed during a check.
+        // The lock's last holder may have been killed during a check.
         (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(lock), Err)
     }
 
@@ -84,7 +85,7 @@ impl Access {
         })
     }
 
-    /// The name that the owner goes by.
+    /// The repository's owner, with their display name.
     pub(crate) fn owner(&self) -> Result<Person> {
         let name = self.git.user_name()?.unwrap_or_else(|| "the owner".into());
         Ok(Person {

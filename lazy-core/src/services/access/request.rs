@@ -1,5 +1,5 @@
-//! Stopping an accept or a check once nobody stands behind it: the task is being rejected, closed,
-//! sent back or retargeted, or the member who asked has been removed.
+//! Cancelling an accept or a check when it is no longer wanted: the task is being rejected, closed,
+//! sent back or retargeted, or the member who requested it has been removed.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::task::{Actor, Person};
 
 const POLL: Duration = Duration::from_millis(10);
 
-/// The lock and the store are looked at on one poll in this many.
+/// The lock and the store are checked once in this many polls.
 const POLLS_PER_LOOK: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +64,7 @@ impl Access {
 }
 
 impl Request<'_> {
-    /// Fails if the request no longer stands. The caller holds the task's lock.
+    /// Fails if the request is no longer valid. The caller holds the task's lock.
     pub(crate) fn confirm(&self) -> Result<()> {
         if self
             .access
@@ -82,7 +82,7 @@ impl Request<'_> {
         Ok(())
     }
 
-    /// Runs a slow `job`, and cancels it if `watch` is cancelled or the request no longer stands.
+    /// Runs a slow `job`, and cancels it if `watch` is cancelled or the request is no longer valid.
     pub(crate) fn during<T: Send>(
         &self,
         watch: &Watch,
@@ -117,7 +117,7 @@ impl Request<'_> {
             || poll().inspect_err(|_| cancel.cancel()),
         );
         match result {
-            // Any other failure, such as a worktree that could not be restored, must be told.
+            // Any other failure, such as a worktree that could not be restored, must be reported.
             Err(error) if error.code() != "interrupted" => Err(error),
             result => stands.and(result),
         }

@@ -1,4 +1,4 @@
-//! Finding the lines that a comment is on, and those that it has followed to.
+//! Locating a comment's lines, and tracking them through later commits.
 
 use crate::base::{Coded, RepoPath, Result};
 use crate::diff::{self, Blob, Content, Entry, Side};
@@ -106,7 +106,7 @@ impl Changes {
         Ok(paths.iter().zip(blobs).map(entry).collect())
     }
 
-    /// The task's comments, each at the lines that it has followed to.
+    /// The task's comments, each at the current position of its lines.
     pub(crate) fn place_comments(&self, outline: &Outline) -> Result<Vec<PlacedComment>> {
         let comments = &outline.task.comments;
         let anchors: Vec<&Anchor> = comments
@@ -127,7 +127,7 @@ impl Changes {
         anchors: &[&Anchor],
     ) -> Result<Vec<Option<Spot>>> {
         let change = &outline.change;
-        // A file that the task added and has since renamed is known by its content alone.
+        // A file that the task added and has since renamed can only be recognised by its content.
         let moved = |anchor: &Anchor| {
             change
                 .entries()
@@ -154,7 +154,7 @@ impl Changes {
                     .collect::<Vec<_>>(),
             )?
             .into_iter();
-        // From the version that was commented on, to the one that there is now.
+        // Diff each commented version against the current one.
         let journeys: Vec<Entry> = (anchors.iter().zip(&files))
             .map(|(anchor, file)| {
                 let now = file.map_or_else(

@@ -86,7 +86,8 @@ impl Changes {
     }
 
     /// A branch that was linked before its first commit has only its name as a goal. Once it has
-    /// commits, the last one's subject stands in, as it would have for a later link.
+    /// commits, the last commit's subject is used instead, as it would be if the branch were linked
+    /// now.
     pub(crate) fn better_goal(
         &self,
         goal: &str,

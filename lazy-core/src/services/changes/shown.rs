@@ -8,7 +8,7 @@ use crate::services::Changes;
 use crate::task::{Actor, CommitRange};
 use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Shown};
 
-/// A decision is about something other than what the person was shown.
+/// A decision was made on a version of the change that is no longer current.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{subject} has changed since you last saw it, so nothing was recorded.{cause}\nRead it again: {next}."
@@ -58,7 +58,8 @@ impl NotShown {
 type SeenFiles = BTreeMap<RepoPath, (Digest, FileSummary)>;
 
 impl Changes {
-    /// Reading goes on whether or not the look can be stored.
+    /// Records that the person viewed the change. A failure to store that does not stop them
+    /// reading.
     pub(crate) fn add_look(&self, actor: &Actor, outline: &Outline, look: Look<'_>) {
         let (task, store) = (&outline.task, &self.store);
         let Some((person, range)) = actor.person_id().zip(outline.range.as_ref()) else {
@@ -84,7 +85,7 @@ impl Changes {
         Ok(self.store.shown(&outline.task.code, &person)?)
     }
 
-    /// The files whose change is not the one that the person was last shown.
+    /// The files whose diff has changed since the person was last shown it.
     pub(crate) fn unseen_files(
         &self,
         actor: &Actor,
@@ -97,7 +98,8 @@ impl Changes {
         }
     }
 
-    /// Fails if `region`, or the whole change, is not as a command last showed it to the person.
+    /// Fails if `region`, or the whole change, has changed since a command last showed it to the
+    /// person.
     pub(crate) fn require_shown(
         &self,
         actor: &Actor,
@@ -118,13 +120,15 @@ impl Changes {
         if !paths.is_empty() {
             return Err(NotShown::in_command(outline, region, "It differs in", &paths).into());
         }
-        // With no region named, each is signed off. Regrouping what has been read hides nothing.
+        // With no region given, all are signed off. Regrouping files that were already read hides
+        // nothing.
         let all = outline.signable().into_iter().flatten();
         all.filter(|each| region.is_none() && reading.tally(&each.files).unread > 0)
             .try_for_each(|each| require_same_files(&shown, outline, Some(each)))
     }
 
-    /// The protected files among `paths` that are not as a command last showed them to the person.
+    /// The protected files among `paths` that have changed since a command last showed them to the
+    /// person.
     pub(crate) fn unseen_protected(
         &self,
         actor: &Actor,
@@ -170,7 +174,7 @@ impl Changes {
         Ok(paths)
     }
 
-    /// `None` if the person saw just the change of `outline`.
+    /// `None` if the person saw exactly the change of `outline`.
     pub(crate) fn seen_files(&self, shown: &Shown, outline: &Outline) -> Result<Option<SeenFiles>> {
         if shown.later.is_empty() && Some(&shown.range) == outline.range.as_ref() {
             return Ok(None);

@@ -11,7 +11,8 @@ use crate::services::Changes;
 use crate::task::CommitRange;
 use crate::view::Outline;
 
-/// The commit whose attributes choose a command, and the one in whose files it runs.
+/// The commit whose attributes select a command, and the commit that is checked out for it to run
+/// in.
 #[derive(Serialize)]
 struct ConverterSource {
     tip: ObjectId,
@@ -21,7 +22,7 @@ struct ConverterSource {
 /// The driver and the summary of each file of a change that has a converted diff, by its index.
 type Summaries = BTreeMap<usize, (String, FileSummary)>;
 
-/// Converts those of some entries that have a converted diff.
+/// Runs `textconv` on the entries that have a converter.
 pub(crate) struct Converter<'a> {
     textconv: Box<dyn Textconv + 'a>,
     /// The driver of each entry that has one, by its index.
@@ -29,7 +30,7 @@ pub(crate) struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    /// What `work` makes of the converted diff of the entry `at`, or else of `stored`.
+    /// Calls `work` with the converted diff of the entry `at`, or with `stored` if there is none.
     pub fn with_diff<T>(
         &self,
         at: usize,
@@ -101,7 +102,7 @@ impl Changes {
         Ok(Some(Converter { textconv, drivers }))
     }
 
-    /// Only summaries are cached, and never the text: a converter may well decrypt.
+    /// Only summaries are cached, never the text, because a converter may decrypt secrets.
     fn converted(
         &self,
         target: &BranchName,

@@ -1,4 +1,4 @@
-//! A task's checkout: finding it, and making it on first need.
+//! Finding a task's checkout, and creating it when first needed.
 
 mod present;
 mod repair;
@@ -21,7 +21,7 @@ use crate::task::{Event, Operation, Task};
 pub(crate) use present::Present;
 pub(crate) use restore::where_kept;
 
-/// Makes, inspects and restores the checkouts of tasks.
+/// Creates, inspects and restores the checkouts of tasks.
 pub(crate) struct Checkouts {
     pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) store: Arc<dyn Store>,
@@ -45,7 +45,8 @@ impl Checkouts {
         let settings = self.configs.settings_in(&checkouts, Some(&task.target))?;
         let is_new = Checkout::of(&task, &checkouts).is_none();
         let (task, path) = self.make_worktree(&task, &checkouts, &settings.config, None)?;
-        // With a broken lazy.toml the worktree is still made, and is set up once that is mended.
+        // With an invalid lazy.toml the worktree is still created, and is set up once the file is
+        // fixed.
         if task.worktree.as_ref() != Some(&path) || task.set_up || settings.problems.is_some() {
             return Ok(path);
         }
@@ -76,7 +77,7 @@ impl Checkouts {
         Ok(path)
     }
 
-    /// The task's checkout, which is made if there is none, and the task with that on record.
+    /// The task's checkout, created if necessary, and the task with that checkout recorded.
     fn make_worktree(
         &self,
         task: &Task,
@@ -97,7 +98,8 @@ impl Checkouts {
             None => {
                 let (branch, dir) = (task.require_branch()?, config.worktrees_dir());
                 self.branches.require_tip(branch)?;
-                // If lazy is killed now, the new worktree must not pass for the old one, set up.
+                // If lazy is killed now, the new worktree must not be mistaken for the old one,
+                // which was set up.
                 if task.worktree.is_some() {
                     self.log.note(code, Event::WorktreeMoved(None))?;
                 }
@@ -128,7 +130,8 @@ impl Checkouts {
         else {
             return Ok(None);
         };
-        // It was clean when the check began, and the check itself reports what changes meanwhile.
+        // The worktree was clean when the check began, and the check itself reports any later
+        // change.
         if checkout.operation == Some(Operation::Check) {
             return Ok(Some(WorktreeStatus {
                 path: checkout.path.clone(),

@@ -10,7 +10,7 @@ use crate::task::{CommitRange, Task, WorkVersion};
 
 /// A task's change with its uncommitted work, which agents often report on before they commit.
 pub(crate) struct Present {
-    /// Its head is a tree.
+    /// The head of this range is a tree, not a commit.
     pub range: CommitRange,
     /// The commit that the uncommitted work is on.
     pub commit: ObjectId,
@@ -25,7 +25,8 @@ impl Checkouts {
         let head = task
             .head_or_last_seen(head.as_ref())
             .expect("a task with a branch has a fork");
-        // Most reports come after the commit, so its change is found while the files are looked at.
+        // Most reports follow the commit, so compute the committed change in parallel with the scan
+        // of the files.
         let committed = || -> Result<_> {
             let range = self.merges.range_of(task, Some(head), target.as_ref())?;
             let range = range.expect("a task with a head has a span");
@@ -58,8 +59,8 @@ impl Checkouts {
         Ok(Some(WorkVersion { head, tree }))
     }
 
-    /// The task's files as they are now, uncommitted and untracked ones included, with the
-    /// checkout that they are in. Without one on its branch, that is the tree of `head`.
+    /// The task's files as they are now, uncommitted and untracked ones included, with the checkout
+    /// that they are in. If the task's branch is not checked out, this is the tree of `head`.
     pub(crate) fn present_tree(
         &self,
         task: &Task,

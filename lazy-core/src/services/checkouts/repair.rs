@@ -1,4 +1,4 @@
-//! Following the worktrees when the repository is moved, and letting go of them in a copy.
+//! Repairing worktrees after the repository is moved, and unregistering them in a copy.
 
 use crate::base::{Result, text};
 use crate::ports::{Repair, Rows};
@@ -6,7 +6,7 @@ use crate::services::Checkouts;
 use crate::task::Event;
 
 impl Checkouts {
-    /// Returns what to tell a person. A failure is one such note, so that reading still works.
+    /// Returns notes for the user. A failure becomes a note, so that reading still works.
     pub(crate) fn repair_worktrees(&self) -> Vec<String> {
         self.record_repairs().unwrap_or_else(|error| {
             vec![format!(

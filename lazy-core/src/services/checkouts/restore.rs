@@ -1,4 +1,4 @@
-//! Giving a reopened task its files back.
+//! Restoring the files of a reopened task.
 
 use crate::base::{Result, TaskCode};
 use crate::ports::Reopened;
@@ -13,7 +13,7 @@ impl Checkouts {
         })
     }
 
-    /// Gives a reopened task its files back, unless it has them. Returns what to tell a person.
+    /// Restores a reopened task's files, unless that is already done. Returns notes for the user.
     /// The caller holds the task's lock.
     pub(super) fn restore_worktree(&self, code: &TaskCode) -> Result<Vec<String>> {
         let task = self.log.load(code)?;

@@ -1,6 +1,7 @@
 //! Running the gates in the task's own worktree, where dependencies and caches are warm.
 //!
-//! For that time the worktree holds the merge, and loses the untracked files that would not land.
+//! During the run, the merge is checked out in the worktree, and untracked files that would not
+//! land are moved out.
 
 use super::{Candidate, Runs};
 use crate::accept::{CONFIG_FILE, WorktreeStatus};
@@ -11,30 +12,31 @@ use crate::services::{
     Evaluation, GateRun, GateRunner, Gates, Memo, Origins, Paths, Progress, Watch,
 };
 
-/// How many files a refusal can name, of each folder that was set aside.
+/// How many files a refusal lists for each folder that was set aside.
 const MOST_NAMED: usize = 200;
 
-/// What a run does about the worktree's untracked files, and what it learns about them.
+/// The worktree's untracked files, classified for one run.
 #[derive(Default)]
 struct Files {
-    /// These stay, and are never looked into.
+    /// Paths that stay in place, and are never scanned.
     except: Vec<RepoPath>,
-    /// What `copy` and `setup` made, if all of it is as they left it.
+    /// The files that `copy` and `setup` created, if all of them are unchanged.
     by_setup: Option<Paths>,
     /// Whether `copy` and `setup` run again, since their files are edited, stale or unknown.
     must_set_up: bool,
-    /// What appeared during an earlier check, and is unchanged.
+    /// Files that appeared during an earlier check, and are unchanged.
     earlier: Paths,
-    /// Whether `earlier` may hold the output of a source that is gone.
+    /// Whether `earlier` may include output built from a source file that has been removed.
     earlier_is_stale: bool,
-    /// What the gates are known to make.
+    /// The known output files of the gates.
     outputs: Paths,
     set_aside: Paths,
-    /// What `copy` and `setup` made in this run.
+    /// The files that `copy` and `setup` created in this run.
     set_up_again: Paths,
-    /// What appeared while the gates ran.
+    /// Files that appeared while the gates ran.
     appeared: Paths,
-    /// Those of `appeared` that a second run did not make, so that another process wrote them.
+    /// The files in `appeared` that a second run did not create, so another process must have
+    /// written them.
     foreign: Paths,
 }
 
@@ -118,7 +120,8 @@ impl WorktreeRun<'_> {
         };
         let mut set_aside = runner.work_files.loose_files(path, &except)?;
         set_aside.retain(|file| !may_help(file));
-        // lazy does not run `setup` in the user's own checkout, which may need it without those files.
+        // lazy never runs `setup` in the user's own checkout, so use a fresh one if `setup` would
+        // be needed.
         if !made_by_lazy && has_setup && (setup_is_stale || !set_aside.is_empty()) {
             return Ok(None);
         }
@@ -134,18 +137,19 @@ impl WorktreeRun<'_> {
         }))
     }
 
-    /// Whether `setup` might make something else of the tree to check than the worktree has.
+    /// Whether running `setup` on the tree to check might produce different files than the worktree
+    /// has.
     fn setup_is_stale(&self, origins: &Origins, made_by_lazy: bool) -> bool {
         let Some(setup) = self.evaluation.settings.config.setup() else {
             return false;
         };
-        // The user keeps their own checkout set up for its branch.
+        // The user's own checkout is assumed to be set up for its branch.
         let made_from = match made_by_lazy {
             true => origins.setup_tree.as_ref(),
             false if self.candidate.commit.is_none() => return false,
             false => Some(&self.evaluation.mergeable().preview.head_tree),
         };
-        // Files outside the dependency folders may be made from any source.
+        // Files outside the dependency folders may be generated from any source file.
         let mut made = origins.by_setup.iter().flat_map(|states| states.keys());
         let generates = made.any(|file| !origins.before_setup.contains(file));
         (self
@@ -220,7 +224,8 @@ impl WorktreeRun<'_> {
         let loose = || runner.work_files.loose_files(path, &files.except);
         let (mut before, mut failed_setup) = (loose()?, None);
         if files.must_set_up {
-            // First, since `setup` changes the dependencies for good even if lazy is killed.
+            // Record this first, since `setup` changes the dependencies permanently even if lazy is
+            // killed.
             let task = &self.evaluation.review.outline.task;
             let mut origins = runner.work_files.origins(task, path, config);
             origins.setup_tree = None;
@@ -248,7 +253,7 @@ impl WorktreeRun<'_> {
         let second = run()?;
         let again = &loose()? - &before;
         files.outputs.extend(&unknown & &again);
-        // A check that names its files anew in each run, by the time or at random, repeats none.
+        // A check whose file names are random or timestamped creates none of the same files twice.
         if !second.passed() || again.is_subset(&files.appeared) {
             files.foreign = &unknown - &again;
         }
@@ -262,7 +267,7 @@ impl WorktreeRun<'_> {
             &self.evaluation.review.outline.task,
             &self.evaluation.settings.config,
         );
-        // Where an old copy came back, that copy is not the check's.
+        // An old copy that was restored is not the check's output.
         let mut during_check = &(&files.appeared - &files.set_aside) - &files.foreign;
         during_check.extend(match files.earlier_is_stale {
             true => &files.earlier & &files.appeared,
@@ -280,7 +285,7 @@ impl WorktreeRun<'_> {
         runner.work_files.count_as_work(&task.code, &files.foreign)
     }
 
-    /// The files that the gates ran without, and did not make again.
+    /// The files that were moved out for the gates, and that the gates did not recreate.
     fn missed(&self, files: &Files) -> Result<Vec<RepoPath>> {
         let worktrees = &self.runner.worktrees;
         let mut named = Vec::new();

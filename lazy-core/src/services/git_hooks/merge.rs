@@ -1,6 +1,6 @@
 //! The hooks of `git merge`, around a landing or a sync.
 //!
-//! The commit is made from a tree's id, so no hook's edit can get into it.
+//! The commit is created from a tree id, so a hook's edits cannot get into it.
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -33,7 +33,7 @@ impl PendingMerge {
         }
     }
 
-    /// The hook that judges its files. Git concludes a squash with a plain commit.
+    /// The hook that checks the merge's files. Git concludes a squash with a plain commit.
     fn file_hook(&self) -> Hook {
         match self.style {
             MergeStyle::Merge => Hook::PreMergeCommit,
@@ -42,7 +42,7 @@ impl PendingMerge {
     }
 }
 
-/// What the hooks made of a merge.
+/// The result of running the hooks on a merge.
 pub(crate) struct HookedMerge {
     pub merge: PendingMerge,
     pub verified: Verified,
@@ -59,7 +59,7 @@ impl TaskHooks<'_> {
 
     /// Without `verify` only `prepare-commit-msg` runs, as in git, and it cannot refuse.
     ///
-    /// The hook that judges files gets a scratch checkout of the result. The others run in the
+    /// The hook that checks files gets a scratch checkout of the result. The others run in the
     /// branch's own checkout if it has one.
     pub(crate) fn before_merge(&self, merge: PendingMerge, verify: bool) -> Result<HookedMerge> {
         let mut warnings = Vec::new();
@@ -166,7 +166,8 @@ impl TaskHooks<'_> {
         Ok(holder.map(|checkout| checkout.path))
     }
 
-    /// A checkout of the result, with the tools that hooks call. The error is a failed `setup`.
+    /// A checkout of the merge result, with the tools that hooks call. The inner error is a failed
+    /// `setup`.
     fn check_out(
         &self,
         merge: &PendingMerge,

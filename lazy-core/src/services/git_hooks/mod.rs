@@ -59,7 +59,8 @@ pub(crate) struct TaskHooks<'a> {
     pub service: &'a GitHooks,
     /// The branch that the task, or its topmost parent, lands on.
     pub top: BranchName,
-    /// The tip of `top` before anything lands. A subtask's target is a task's work too.
+    /// The tip of `top` before anything lands. A subtask's own target is not trusted, because it is
+    /// a task's branch.
     pub source: ObjectId,
     pub config: Config,
     pub watch: &'a Watch,
@@ -114,7 +115,8 @@ impl GitHooks {
             service: self,
             source: self.branches.require_tip(&top)?,
             top,
-            // A broken file may be one that names a container.
+            // An invalid lazy.toml may have been meant to set a container runner, so do not fall
+            // back to the host.
             config: self
                 .configs
                 .settings(Some(&task.target))?
@@ -124,7 +126,8 @@ impl GitHooks {
         })
     }
 
-    /// Runs `post-checkout` in a task's new worktree. What it creates is not the task's work.
+    /// Runs `post-checkout` in a task's new worktree. Files that the hook creates do not count as
+    /// the task's work.
     pub(crate) fn after_new_worktree(
         &self,
         task: Task,
@@ -188,7 +191,7 @@ impl TaskHooks<'_> {
         Ok(())
     }
 
-    /// The commit is made from the files afterwards, so it has a formatter's edits.
+    /// The commit is created from the files after the hooks, so it includes a formatter's edits.
     fn before_commit(
         &self,
         checkout: &Utf8Path,
@@ -198,7 +201,7 @@ impl TaskHooks<'_> {
     ) -> Result<Verified> {
         let find_next = || self.service.hooks.next_commit(checkout, only, except);
         let mut next = find_next()?;
-        // A formatter often fails because it has edited a file, and then passes.
+        // A formatter often fails because it edited a file, and passes on a second run.
         let mut tries = if self.has(Hook::PreCommit)? { 2 } else { 0 };
         while let Some(staged) = next.take_if(|_| tries > 0) {
             let place = HookPlace::worktree(checkout, HookView::Staged(&staged.tree));
@@ -262,7 +265,7 @@ impl TaskHooks<'_> {
         }
     }
 
-    /// Runs a hook that exists. If it passes, the result is `message` as it left it.
+    /// Runs a hook that exists. If it passes, returns `message` with the hook's edits.
     pub(crate) fn run(
         &self,
         hook: Hook,

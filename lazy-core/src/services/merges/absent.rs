@@ -1,4 +1,4 @@
-//! The files that a task changed along the way, and whose changes do not land.
+//! Files that a task's commits changed, but whose changes are not in the merge.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -14,12 +14,12 @@ use crate::view::Outline;
 /// How many of a task's merges and earlier heads are searched for edits that the target made too.
 const MOST_MERGES: usize = 32;
 
-/// The paths that were changed along the way, and that neither the change nor the merge has.
+/// The paths that earlier commits changed, and that are in neither the change nor the merge.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Absent {
-    /// By the head's own commits.
+    /// Paths changed by the head's own commits.
     pub in_history: Vec<RepoPath>,
-    /// By those of any head that lazy has seen.
+    /// Paths changed by the commits of any head that lazy has seen.
     pub ever_touched: Vec<RepoPath>,
 }
 
@@ -57,8 +57,8 @@ impl Merges {
         })
     }
 
-    /// Those of the sorted `paths` whose last edit in the task left the change only because the
-    /// target made it too, or renamed the file.
+    /// Those of the sorted `paths` whose last edit in the task dropped out of the change only
+    /// because the target made the same edit, or renamed the file.
     fn edited_alike(
         &self,
         upstream: &Upstream,
@@ -76,7 +76,8 @@ impl Merges {
             return Ok(HashSet::new());
         }
 
-        // The task met its target in each merge of it, and does at each head that nothing follows.
+        // Compare the task with its target at each merge of the target, and at each head that has
+        // no descendant.
         let graph = Graph(git.commits(heads, &Vec::from_iter(upstream.commits().cloned()))?);
         let (own, last) = (graph.ancestors(heads), graph.newest(|_| true));
         let merges = graph
@@ -102,7 +103,7 @@ impl Merges {
             }
         }
 
-        // A file that the task edited again after that, and put back, was reverted after all.
+        // A file that the task edited again after that, and then restored, was reverted after all.
         let mut alike = HashSet::new();
         for met in met_at.values().collect::<BTreeSet<_>>() {
             let mut until_then = upstream.clone();
@@ -115,7 +116,7 @@ impl Merges {
         Ok(alike)
     }
 
-    /// The paths that `head` changes, and that merging it into `upstream` would leave as they are.
+    /// The paths that `head` changes, and that merging it into `upstream` would not change.
     fn already_on(&self, upstream: &Upstream, head: &ObjectId) -> Result<HashSet<RepoPath>> {
         let range = CommitRange {
             base: self.fork_point(upstream, head)?,
@@ -127,7 +128,7 @@ impl Merges {
         );
         let names = change.entries().iter().flat_map(Entry::names);
         let mut paths: HashSet<RepoPath> = names.cloned().collect();
-        // A conflict under another name may be about any of the files.
+        // A conflict under another name could involve any of the files.
         if !(preview.merge.conflicts.iter()).all(|path| paths.remove(path)) {
             paths.clear();
         }

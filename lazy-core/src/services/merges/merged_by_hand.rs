@@ -9,8 +9,8 @@ use crate::services::Merges;
 use crate::task::{Commit, Graph, Reflogs, Task};
 
 impl Merges {
-    /// The files whose changes the target lacks although it has the task's commits that made them,
-    /// as after a revert. No merge would bring those changes back.
+    /// The files whose changes are missing from the target although it has the task's commits, as
+    /// after a revert. Merging again would not restore those changes.
     pub(super) fn undone_on_target(
         &self,
         task: &Task,
@@ -49,7 +49,7 @@ impl Merges {
             };
             since.retain(|commit| has_all.contains(&commit.id));
             let (mut undone, conflicts) = self.merge_again(upstream, before, merged)?;
-            // That merge adds a new file again if the target has only renamed it.
+            // That merge would add a new file again even if the target only renamed it.
             if let Some(merge) = since.last().filter(|_| !undone.is_empty()) {
                 let later = git.change(&merge.id, tip, Renames::Detect)?;
                 let entries = later.entries().iter();
@@ -62,7 +62,7 @@ impl Merges {
         })
     }
 
-    /// Merges `merged` as if the target had got from `before` to its tip without that commit.
+    /// Merges `merged` as if the target had gone from `before` to its tip without that commit.
     /// Returns the files that this changes cleanly, and those that conflict.
     fn merge_again(
         &self,
@@ -88,9 +88,9 @@ impl Merges {
         Ok((clean.collect(), merge.conflicts))
     }
 
-    /// Those of the sorted `paths` that went back to how they were `before` the merge, and did not
-    /// return to how it left them. `since` is the target's history, from its tip to that merge.
-    /// A file that only conflicts may well have been edited further, on top of the task's work.
+    /// Those of the sorted `paths` that were reverted to their state `before` the merge, and not
+    /// restored afterwards. `since` is the target's history, from its tip to that merge. A conflict
+    /// alone proves nothing: the file may have been edited further, on top of the task's work.
     fn put_back(
         &self,
         before: &ObjectId,

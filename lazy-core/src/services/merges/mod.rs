@@ -1,4 +1,4 @@
-//! How a task's head stands to its target: the merge, what is in its way, and the history.
+//! Comparing a task's head with its target: the merge, what blocks it, and the history.
 
 mod absent;
 mod merged_by_hand;
@@ -27,18 +27,19 @@ pub(crate) struct Merging {
     pub range: CommitRange,
     pub preview: MergePreview,
     pub absent: Absent,
-    /// What keeps the target from taking the merge now.
+    /// Why the target cannot be updated right now.
     pub busy: Option<Busy>,
     pub effect: Effect,
-    /// The files whose changes the target took in by hand, and has undone since.
+    /// The files whose changes were merged into the target by hand, and later reverted.
     pub undone: Vec<RepoPath>,
-    /// The upstream commits that come along, newest first.
+    /// The upstream commits that would land with the task, newest first.
     pub incoming: Vec<Commit>,
 }
 
 impl Merging {
-    /// The style in which the task lands if `asked` is asked for. A merge commit would make the
-    /// commits that the target dropped its ancestors again.
+    /// The style in which the task lands when `asked` is requested. If the target dropped some of
+    /// the task's commits, a merge commit would make them its ancestors again, so the task is
+    /// squashed.
     pub fn style(&self, asked: MergeStyle) -> MergeStyle {
         match self.upstream.dropped.is_empty() {
             true => asked,
@@ -134,7 +135,7 @@ impl Merges {
             match (merging.style(style), merging.upstream.incoming.clone()) {
                 (MergeStyle::Merge, _) => vec![tip, merging.range.head.clone()],
                 (MergeStyle::Squash, None) => vec![tip],
-                // Upstream commits are not the task's to squash.
+                // Upstream commits are not part of the task, so they are not squashed.
                 (MergeStyle::Squash, Some(incoming)) => {
                     match self.git.is_ancestor(&tip, &incoming)? {
                         true => vec![incoming],

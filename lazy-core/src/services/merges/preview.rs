@@ -10,20 +10,21 @@ use crate::ports::{Merge, PreviewCommit, Renames, Upstream};
 use crate::services::Merges;
 use crate::task::{CommitRange, Task};
 
-/// What merging a head into its target would come to.
+/// The predicted result of merging a head into its target.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MergePreview {
     pub merge: Merge,
     pub head_tree: ObjectId,
-    /// From the target's tip to the merge, without renames. `None` while the target has not moved,
-    /// since that is the task's own change.
+    /// The diff from the target's tip to the merge, without renames. `None` if the target has not
+    /// moved, since the diff is then the task's own change.
     pub effect: Option<Change>,
-    /// If upstream commits come along: the target with those alone, and from there to the merge.
+    /// If upstream commits would land too: the target with only those commits, and the diff from
+    /// there to the merge.
     beyond_incoming: Option<(ObjectId, Change)>,
 }
 
 impl MergePreview {
-    /// Like `effect`, less what the upstream commits bring.
+    /// Like `effect`, without the changes of the upstream commits.
     pub fn own_effect(&self) -> Option<&Change> {
         let beyond = self.beyond_incoming.as_ref().map(|(_, effect)| effect);
         beyond.or(self.effect.as_ref())
@@ -31,7 +32,7 @@ impl MergePreview {
 }
 
 impl Merges {
-    /// Where the task's change runs. For a branch that is gone, what lazy last saw stands in.
+    /// The commit range of the task's change. If a branch is gone, its last recorded tip is used.
     pub(crate) fn range_of(
         &self,
         task: &Task,
@@ -47,9 +48,10 @@ impl Merges {
             .transpose()
     }
 
-    /// Where the change of `head` runs. That is from its merge base, unless the merge does something
-    /// that this diff would not show, as with two merge bases or a file that the target renamed.
-    /// The base is then a [`PreviewCommit`], and the change is what the merge does to the target.
+    /// The commit range of the change of `head`. It starts at its merge base, unless the merge does
+    /// something that this diff would not show, as with two merge bases or a file that the target
+    /// renamed. The base is then a [`PreviewCommit`], and the change is what the merge does to the
+    /// target.
     pub(crate) fn range(&self, upstream: &Upstream, head: &ObjectId) -> Result<CommitRange> {
         let bases = self.merge_bases(upstream, head)?;
         let forked = CommitRange {
@@ -91,7 +93,7 @@ impl Merges {
         Ok(CommitRange { base, head })
     }
 
-    /// The commit at which `head` left `upstream`.
+    /// The commit at which `head` forked from `upstream`.
     pub(crate) fn fork_point(&self, upstream: &Upstream, head: &ObjectId) -> Result<ObjectId> {
         Ok(self.merge_bases(upstream, head)?.swap_remove(0))
     }
@@ -107,7 +109,7 @@ impl Merges {
                 base: bases[0].clone(),
                 head: head.clone(),
             };
-            // A merge base is no preview, and git need not be asked.
+            // A merge base is never a preview commit, so there is no need to ask git.
             self.objects
                 .replace_cached("sides", range, &None::<(ObjectId, ObjectId)>);
             Ok(bases)
@@ -121,7 +123,8 @@ impl Merges {
             })
     }
 
-    /// Replaces a cached prospect that git no longer agrees with, as after an upgrade of git.
+    /// Replaces a cached preview that git no longer reproduces, for example after an upgrade of
+    /// git.
     pub(crate) fn replace_preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<()> {
         let preview = self.merge_anew(upstream, &range.head)?;
         self.objects
@@ -138,7 +141,8 @@ impl Merges {
     fn merge_anew(&self, upstream: &Upstream, head: &ObjectId) -> Result<MergePreview> {
         let (git, tip) = (&self.git, &upstream.tip);
         let head_tree = self.objects.tree_of(head)?;
-        // With a second base, a head that has the tip may still hold what the target dropped.
+        // With a second base, a head that contains the tip may still have commits that the target
+        // dropped.
         if self.merge_bases(upstream, head)? == [tip.clone()] {
             return Ok(MergePreview {
                 merge: Merge {
@@ -164,7 +168,8 @@ impl Merges {
         })
     }
 
-    /// The merged tree of `preview`, sure to exist: nothing keeps a cached one from `git gc`.
+    /// The merged tree of `preview`, recreated if necessary: `git gc` may have removed a cached
+    /// one.
     pub(crate) fn merged_tree(
         &self,
         upstream: &Upstream,
@@ -183,7 +188,8 @@ impl Merges {
     }
 }
 
-/// Whether `change`, from the first of so many merge `bases`, shows all that `effect` does.
+/// Whether `change`, which starts at the first of `bases` merge bases, shows everything in
+/// `effect`.
 fn shows(change: &Change, effect: &Change, bases: usize) -> bool {
     if bases > 1 {
         return change.without_renames() == *effect;

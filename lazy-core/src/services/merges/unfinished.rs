@@ -1,4 +1,4 @@
-//! Whether the work on a task's branch is what a failed or interrupted turn left.
+//! Whether a task's head is the unfinished work of a failed or interrupted turn.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,8 @@ use crate::services::Merges;
 use crate::view::Outline;
 
 impl Merges {
-    /// The task's last turn, if it did not finish and nothing has been committed since. A merge of
-    /// the target or a rebase finishes no work, so neither counts.
+    /// The task's last turn, if it did not finish and nothing has been committed since. Merging the
+    /// target and rebasing do not count as commits.
     pub(crate) fn unfinished_turn(&self, outline: &Outline) -> Result<Option<UnfinishedTurn>> {
         let (task, number) = (&outline.task, outline.task.turns.len());
         let ending = task.turns.last().and_then(|turn| turn.ending);
@@ -32,7 +32,7 @@ impl Merges {
                 let left: BTreeMap<_, _> = (left.iter())
                     .map(|old| ((old.authored, &old.subject), &old.parents))
                     .collect();
-                // A rebase gives a commit other parents, and an amend does not.
+                // A rebase changes a commit's parents; an amend does not.
                 Ok(commits.iter().any(|new| {
                     let old = left.get(&(new.authored, &new.subject));
                     old.is_none_or(|parents| **parents == new.parents)

@@ -9,7 +9,7 @@ use crate::services::Merges;
 use crate::task::{Graph, Inherited, Reflogs, Task};
 
 impl Merges {
-    /// The target of `task` at `tip`, as `head` stands to it.
+    /// The target of `task` at `tip`, as the other side of a diff or merge with `head`.
     pub(crate) fn upstream(
         &self,
         task: &Task,

@@ -1,4 +1,4 @@
-//! What follows from git objects alone, cached by their ids.
+//! Values derived only from git objects, cached by object id.
 
 mod single_flight;
 
@@ -17,11 +17,11 @@ use crate::task::CommitRange;
 
 pub(crate) use single_flight::SingleFlight;
 
-/// Raised whenever a cached value would come out differently, or in another shape, so that no older
-/// one is read. Values are in postcard's format, which is quick because it names no field.
+/// Increase this whenever a cached value's content or layout changes, so that old entries are not
+/// read. Values are stored with postcard, which is fast because it stores no field names.
 const CACHE_VERSION: u32 = 3;
 
-/// Reads git objects, and caches what follows from them.
+/// Reads git objects, and caches values derived from them.
 pub(crate) struct Objects {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) cache: Arc<dyn Cache>,
@@ -39,7 +39,8 @@ impl Objects {
         let key = cache_key(what, key);
         let claim = self.single_flight.claim(key);
         let kept = self.cache.get(&key);
-        // Decoding a large value takes a while, and need not wait for others that do the same.
+        // Decoding a large value is slow, so release the claim and let other threads decode in
+        // parallel.
         let _claim = kept.is_none().then_some(claim);
         if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
             return Ok(value);
@@ -58,7 +59,7 @@ impl Objects {
         self.cache(&cache_key(what, key), value);
     }
 
-    /// `span.head` may be a tree.
+    /// `range.head` may be a tree.
     pub(crate) fn change(&self, range: &CommitRange) -> Result<Change> {
         self.cached("change", range, || {
             let (old, new) = self.sides(range)?;
@@ -85,7 +86,8 @@ impl Objects {
         })
     }
 
-    /// What `work` makes of each entry's index and contents, in order. It runs on all cores.
+    /// Maps each entry's index and contents through `work`, on all cores, and returns the results
+    /// in order.
     pub(crate) fn map_files<T: Send>(
         &self,
         entries: &[&Entry],
@@ -107,7 +109,7 @@ impl Objects {
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// What `work` makes of each blob's bytes. It is not asked about one that is too large to read.
+    /// Maps each blob's bytes through `work`. Blobs that are too large to read are skipped.
     pub(crate) fn map_blobs<T: Send>(
         &self,
         blobs: &[(&RepoPath, &Blob)],

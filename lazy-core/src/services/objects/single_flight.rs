@@ -5,15 +5,15 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::diff::Digest;
 
-/// The keys whose values are being computed. A page that opens asks for the same counts from
-/// several requests.
+/// The keys whose values are being computed. A page that is loading sends several requests that
+/// need the same counts.
 #[derive(Default)]
 pub(crate) struct SingleFlight {
     keys: Mutex<HashSet<Digest>>,
     ended: Condvar,
 }
 
-/// The right to compute one value, until it is dropped.
+/// Reserves the computation of one value, until it is dropped.
 pub(crate) struct Claim<'a>(&'a SingleFlight, Digest);
 
 impl SingleFlight {

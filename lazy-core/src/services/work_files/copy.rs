@@ -11,7 +11,8 @@ use crate::task::{Event, Task};
 struct Globs(Vec<Pattern>);
 
 impl Globs {
-    /// A package's own `.env` is not the user's, so a glob has to name a third party's folder.
+    /// A dependency's `.env` is not the user's, so a glob matches inside a third-party folder only
+    /// if it names that folder.
     fn naming<'a>(&'a self, folders: &'a [RepoPath]) -> impl Iterator<Item = &'a Pattern> {
         self.0.iter().filter(|glob| {
             let names = || glob.as_str().split('/').map(str::as_bytes);
@@ -50,7 +51,7 @@ impl WorkFiles {
         Ok(paths)
     }
 
-    /// Copies the files into the task's worktree, and returns the task with them on record.
+    /// Copies the files into the task's worktree, and returns the task with those paths recorded.
     pub(crate) fn copy_for(
         &self,
         task: Task,
@@ -61,7 +62,7 @@ impl WorkFiles {
         if paths.is_empty() {
             return Ok(task);
         }
-        // First, since a copy that is not on record would be committed as the task's work.
+        // Record the paths first, since an unrecorded copy would be committed as the task's work.
         let task = self.log.note(&task.code, Event::Copied(paths.clone()))?;
         self.worktrees.copy_from_main(&paths, checkout)?;
         Ok(task)
@@ -82,7 +83,8 @@ impl WorkFiles {
         if !globs.0.is_empty() {
             paths.extend(self.worktrees.untracked_in_main(&globs)?);
         }
-        // A folder comes before the files in it, which would otherwise take its place.
+        // Copy a folder before the files in it; otherwise the folder would already exist, and be
+        // skipped.
         paths.sort();
         paths.dedup();
         Ok(paths)

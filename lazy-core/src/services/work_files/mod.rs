@@ -1,4 +1,5 @@
-//! Telling a task's work from the untracked files that lazy and the user's commands leave about.
+//! Distinguishing a task's work from the untracked files that lazy and the user's commands
+//! generate.
 
 mod copy;
 mod origins;
@@ -16,7 +17,7 @@ use crate::task::{Event, Task};
 
 pub(crate) use origins::{Origins, Paths};
 
-/// Tells a task's work from the other files in its checkout.
+/// Distinguishes a task's work from the other files in its checkout.
 pub(crate) struct WorkFiles {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
@@ -28,8 +29,8 @@ pub(crate) struct WorkFiles {
 
 impl WorkFiles {
     /// The untracked files of a task's checkout that are not its work, and that lazy never commits.
-    /// A file that a command made is work once anyone else writes to it. A `lazy.toml` is the
-    /// user's if the checkout is the `main` one.
+    /// A generated file becomes work once anyone else writes to it. A `lazy.toml` is the user's if
+    /// the checkout is the `main` one.
     pub(crate) fn not_work(
         &self,
         task: &Task,
@@ -45,7 +46,8 @@ impl WorkFiles {
         Ok((untouched.chain(task.copied.iter().cloned()).chain(config)).collect())
     }
 
-    /// The files of a task's checkout as a tree, less those that are [not its work](Self::not_work).
+    /// The files of a task's checkout as a tree, except those that are [not its
+    /// work](Self::not_work).
     pub(crate) fn snapshot(
         &self,
         task: &Task,
@@ -57,7 +59,7 @@ impl WorkFiles {
         Ok(self.worktrees.snapshot(checkout, scan, &not_work)?)
     }
 
-    /// Takes back that a command made the files at or below `paths`.
+    /// Stops treating the files at or below `paths` as generated.
     pub(crate) fn count_as_work(&self, code: &TaskCode, paths: &BTreeSet<RepoPath>) -> Result<()> {
         let recorded = self.log.load(code)?.generated;
         let mut generated = recorded.clone();

@@ -18,19 +18,20 @@ use crate::task::Task;
 
 pub(crate) type Paths = BTreeSet<RepoPath>;
 
-/// Files and folders, each with a digest of the sizes and times of all that it holds.
+/// Files and folders, each with a digest of the sizes and times of its contents.
 pub(crate) type States = BTreeMap<RepoPath, Digest>;
 
-/// What commands have made in one worktree, as they left it.
+/// The files that commands created in one worktree, and their state at that time.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Origins {
-    /// By `copy` and `setup`. `None` unless they are known to have run as they are now set.
+    /// Files created by `copy` and `setup`. `None` unless both are known to have run with their
+    /// current settings.
     pub by_setup: Option<States>,
-    /// Those of `by_setup` that were there before `setup` ran.
+    /// The files in `by_setup` that existed before `setup` ran.
     pub before_setup: Paths,
     /// The tree that `setup` ran on. `None` once it has run on another one too.
     pub setup_tree: Option<ObjectId>,
-    /// What appeared while a check ran. Another process may have written some of it.
+    /// Files that appeared while a check ran. Another process may have written some of them.
     pub during_check: States,
     /// The tree that the last check ran on.
     pub checked_tree: Option<ObjectId>,
@@ -70,7 +71,7 @@ impl WorkFiles {
         self.cache.put(&key, &to_json(origins));
     }
 
-    /// Notes that all untracked files of a new worktree came from `copy` and `setup`.
+    /// Records that all untracked files of a new worktree came from `copy` and `setup`.
     pub(crate) fn record_setup(
         &self,
         task: &Task,
@@ -90,8 +91,8 @@ impl WorkFiles {
         Ok(())
     }
 
-    /// How `tree` differs from the one that files were `made_from`. `None` if that one is unknown,
-    /// or git no longer has it.
+    /// How `tree` differs from `made_from`, the tree that the files were generated from. `None` if
+    /// that tree is unknown, or git no longer has it.
     pub(crate) fn change_since(
         &self,
         made_from: Option<&ObjectId>,
@@ -103,7 +104,7 @@ impl WorkFiles {
         }
     }
 
-    /// The paths that the gates have been seen to make in two runs, in any worktree.
+    /// The paths that the gates have created in two separate runs, in any worktree.
     pub(crate) fn check_outputs(&self, config: &Config) -> Paths {
         self.recall(&outputs_key(config))
     }
@@ -112,7 +113,8 @@ impl WorkFiles {
         self.cache.put(&outputs_key(config), &to_json(outputs));
     }
 
-    /// The untracked files and folders, ignored or not, but for dependencies, caches and `except`.
+    /// The untracked files and folders, ignored or not, except for dependencies, caches and
+    /// `except`.
     pub(crate) fn loose_files(&self, checkout: &Utf8Path, except: &[RepoPath]) -> Result<Paths> {
         let worktrees = &self.worktrees;
         let exists = |path: &RepoPath| {

@@ -1,5 +1,5 @@
 //! Git's hooks within one accept. They run without the landing lock, so they run again if the merge
-//! is another one by the time that it can land.
+//! has changed by the time it can land.
 
 use super::Accepts;
 use crate::accept::Effect;
@@ -7,7 +7,7 @@ use crate::base::{Result, TaskCode};
 use crate::services::{Evaluation, HookedMerge, PendingMerge, Watch};
 use crate::task::Override;
 
-/// The hooks of one accept, and what they have made of its merge so far.
+/// The hooks of one accept, and their results so far.
 pub(crate) struct AcceptHooks<'a> {
     accepts: &'a Accepts,
     pub may_exist: bool,
@@ -40,7 +40,7 @@ impl<'a> AcceptHooks<'a> {
         })
     }
 
-    /// Adds what is known of the hooks to the facts, and returns the merge if they have yet to see it.
+    /// Adds the hooks' results to the facts. Returns the merge if the hooks have not run on it yet.
     pub(super) fn add_to(
         &self,
         evaluation: &mut Evaluation,

@@ -18,7 +18,7 @@ pub use acceptance::Acceptance;
 pub(crate) use hooks::AcceptHooks;
 pub use options::AcceptOptions;
 
-/// Checks and merges tasks. [`Project::accepts`](crate::Project::accepts) gives it.
+/// Checks and merges tasks. [`Project::accepts`](crate::Project::accepts) returns it.
 pub struct Accepts {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) worktrees: Arc<dyn Worktrees>,

@@ -1,4 +1,4 @@
-//! How an accept is asked for.
+//! The options of an accept.
 
 use crate::base::text;
 use crate::config::{CheckIn, MergeStyle};
@@ -28,7 +28,8 @@ impl AcceptOptions {
         }
     }
 
-    /// Runs the check there, whatever `lazy.toml` says. Only the owner can choose the worktree.
+    /// Chooses where the check runs, overriding `lazy.toml`. Only the owner can choose the
+    /// worktree.
     pub fn with_check_in(self, check_in: CheckIn) -> Self {
         Self {
             check_in: Some(check_in),
@@ -36,7 +37,7 @@ impl AcceptOptions {
         }
     }
 
-    /// Lands in this style, whatever `lazy.toml` says.
+    /// Lands in this style, overriding `lazy.toml`.
     pub fn with_style(self, style: MergeStyle) -> Self {
         Self {
             style: Some(style),
@@ -52,7 +53,7 @@ impl AcceptOptions {
         }
     }
 
-    /// Records why, with the accept and in its commit message.
+    /// Records a reason with the accept and in its commit message.
     pub fn with_reason(self, reason: impl Into<String>) -> Self {
         Self {
             reason: Some(reason.into()),
@@ -108,7 +109,7 @@ impl AcceptOptions {
             .collect()
     }
 
-    /// Takes one of the command line's three ways out.
+    /// Applies one of the command line's overrides.
     #[doc(hidden)]
     pub fn with_override(mut self, given: Override) -> Self {
         self.overrides.push(given);

@@ -1,4 +1,4 @@
-//! Committing for an agent, which a sandbox may keep from doing so itself.
+//! Committing on behalf of an agent, whose sandbox may block git.
 
 use super::Agents;
 use crate::base::{Result, TaskCode};

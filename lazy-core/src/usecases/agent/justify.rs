@@ -38,7 +38,7 @@ impl Agents {
             .collect();
         let spellings = spellings(file, present.root.as_ref().map(|root| root.as_str()));
         if ProtectedFile::find(&files, &spellings).is_none() {
-            // It may be one that only the merge changes.
+            // The file may be one that only the merge changes.
             let merged = self
                 .reviews
                 .review(actor, code)?

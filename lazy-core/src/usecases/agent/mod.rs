@@ -24,7 +24,8 @@ pub(crate) use running::STOPPED;
 pub use running::Stopped;
 pub use start::Started;
 
-/// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) gives it.
+/// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) returns
+/// it.
 pub struct Agents {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) store: Arc<dyn Store>,

@@ -36,8 +36,9 @@ impl Agents {
         Ok(RaisedId(task.raised.len()))
     }
 
-    /// Declares the work done, for the task's agent. Returns its checkout if that holds work which
-    /// will not land. lazy commits what a turn of its own leaves, so that is only an agent run by hand.
+    /// Declares the work done, for the task's agent. Returns the task's checkout if it has
+    /// uncommitted work, which will not land. That only happens for an agent run by hand, since
+    /// lazy commits after the turns that it runs.
     pub fn declare_done(
         &self,
         actor: &Actor,

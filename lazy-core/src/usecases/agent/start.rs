@@ -17,7 +17,7 @@ pub struct Started {
     pub turn: usize,
     pub agent: AgentName,
     pub worktree: Utf8PathBuf,
-    /// What else to tell whoever started it.
+    /// Other notes for the caller.
     pub notes: Vec<String>,
 }
 
@@ -58,7 +58,8 @@ impl Agents {
     }
 
     /// Like [`Self::start`], with `message` as one more comment on the task. From an agent that
-    /// reviews the task, it also answers the open blocking items. A refusal stores nothing of it.
+    /// reviews the task, it also answers the open blocking items. If the turn cannot start, the
+    /// message is not stored.
     pub fn unblock(
         &self,
         actor: &Actor,
@@ -133,7 +134,8 @@ impl Agents {
         .into())
     }
 
-    /// Leaves a merge that conflicts in the worktree for the agent, and says so.
+    /// If the task conflicts with its target, leaves the merge in the worktree for the agent, and
+    /// returns a note.
     fn merge_if_conflicting(
         &self,
         actor: &Actor,
@@ -175,7 +177,8 @@ impl Agents {
         message: Option<&String>,
         watch: &Watch,
     ) -> Result<Task> {
-        // A subtask that is landing on this branch was judged with no agent at work on it.
+        // A subtask that is landing on this branch was evaluated while no agent was running, so
+        // wait for it.
         let landing = self.lander.lock(watch)?;
         let _launching = self.turns.lock_launch(code)?;
         let task = self.log.record(code, by, |task| {

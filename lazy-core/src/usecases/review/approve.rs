@@ -16,8 +16,9 @@ pub enum Approvable {
 
 #[doc(hidden)]
 impl Reviews {
-    /// Approves the `kinds` that each of `paths` has in `review`, or takes the approvals back. Either
-    /// every path has something to approve, or nothing is recorded. Returns what it recorded.
+    /// Approves the `kinds` that each of `paths` has in `review`, or withdraws the approvals.
+    /// Either every path has something to approve, or nothing is recorded. Returns the recorded
+    /// approvals.
     pub fn approve(
         &self,
         actor: &Actor,

@@ -14,7 +14,7 @@ fn find(task: &Task, id: &str) -> Result<CommentId> {
 
 #[doc(hidden)]
 impl Reviews {
-    /// Queues a comment for the agent: on the task, or on lines as `outline` has them.
+    /// Queues a comment for the agent: on the task, or on lines of the version in `outline`.
     pub fn comment(
         &self,
         actor: &Actor,
@@ -59,7 +59,8 @@ impl Reviews {
         Ok(())
     }
 
-    /// Where lines of `earlier` are in `outline`, as a comment on them would follow. It stores nothing.
+    /// Maps lines of `earlier` to their position in `outline`, as for a comment on them. Stores
+    /// nothing.
     pub fn follow_lines(
         &self,
         earlier: &Outline,

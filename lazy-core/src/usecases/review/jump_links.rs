@@ -11,7 +11,7 @@ use crate::view::{JumpLinks, Outline, Place, ReportHistory};
 
 #[doc(hidden)]
 impl Reviews {
-    /// Where each backticked name of the report on show leads, if anywhere.
+    /// The link target, if any, of each backticked name in the displayed report.
     pub fn jump_links(&self, outline: &Outline) -> Result<JumpLinks> {
         let mut names = ReportHistory::of(&outline.task)
             .report
@@ -77,7 +77,7 @@ impl Reviews {
     }
 }
 
-/// Whether `word` stands in `text` other than as a part of a longer name.
+/// Whether `word` occurs in `text`, other than as part of a longer name.
 fn has_word(text: &str, word: &str) -> bool {
     let in_name = |c: char| c.is_alphanumeric() || c == '_';
     let alone = |(at, _): (usize, &str)| {

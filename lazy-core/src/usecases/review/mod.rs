@@ -29,8 +29,8 @@ pub use paint::Highlighting;
 pub use raised::Verb;
 pub use sign_off::OnShow;
 
-/// Reads a task's change, and records what a reviewer says of it.
-/// [`Project::reviews`](crate::Project::reviews) gives it.
+/// Reads a task's change, and records the reviewer's feedback.
+/// [`Project::reviews`](crate::Project::reviews) returns it.
 pub struct Reviews {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) store: Arc<dyn Store>,
@@ -48,7 +48,7 @@ pub struct Reviews {
 
 #[doc(hidden)]
 impl Reviews {
-    /// The task's comments, each at the lines that it has followed to.
+    /// The task's comments, each at the current position of its lines.
     pub fn place_comments(&self, outline: &Outline) -> Result<Vec<PlacedComment>> {
         self.changes.place_comments(outline)
     }

@@ -6,7 +6,7 @@ use crate::diff::{Digest, ObjectId};
 use crate::task::{CommitRange, Filed};
 use crate::view::Outline;
 
-/// What a live view polls. While it stays the same, there is nothing to draw again.
+/// The value that a live view polls. The view needs no redraw while it stays the same.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct PollState {
     pub revision: u64,
@@ -21,13 +21,15 @@ impl Reviews {
         self.changes.outline_of(self.access.task(code)?, None)
     }
 
-    /// The task's change between two given commits, so that a view stays still while it is read.
+    /// The task's change between two given commits, so that a view does not change while it is
+    /// read.
     pub fn outline_at(&self, code: &TaskCode, range: CommitRange) -> Result<Outline> {
         self.changes
             .outline_of(self.access.task(code)?, Some(range))
     }
 
-    /// Like [`Self::outline_at`], and still laid out by `walkthrough` once a later one is filed.
+    /// Like [`Self::outline_at`], but keeps the layout of `walkthrough` even after a later one is
+    /// filed.
     pub fn outline_under(
         &self,
         code: &TaskCode,

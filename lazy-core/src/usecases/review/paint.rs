@@ -14,7 +14,8 @@ use crate::view::{Canvas, Outline, Part};
 /// How many earlier versions of a file a new hunk is compared with.
 const EARLIER_VERSIONS: usize = 3;
 
-/// A patch holds a file that is too large to diff up to this size, and only names a larger one.
+/// A file that is too large to diff is included in a patch up to this size. A larger one is only
+/// named.
 const MAX_PATCHED_BYTES: u64 = 32 << 20;
 
 /// Whether to parse files for colour and for hunks' headings, which is most of the cost.
@@ -92,8 +93,8 @@ impl Reviews {
         Ok(patch)
     }
 
-    /// Has `draw` draw each part, on all cores, and hands the results to `out` in order until it
-    /// breaks. `draw` is given the part's index, and no canvas for prose.
+    /// Calls `draw` for each part, on all cores, and passes the results to `out` in order until
+    /// `out` breaks. `draw` gets the part's index, and no canvas if the part is prose.
     pub fn paint<T: Send>(
         &self,
         outline: &Outline,
@@ -140,8 +141,8 @@ impl Reviews {
         self.each_diff(outline, &entries, on_canvas, out)
     }
 
-    /// Diffs each entry on all cores, and hands what `work` makes of each to `out`, in order,
-    /// until it breaks.
+    /// Diffs each entry and calls `work` on it, on all cores. Passes the results to `out` in order
+    /// until `out` breaks.
     pub fn each_diff<T: Send>(
         &self,
         outline: &Outline,
@@ -150,7 +151,8 @@ impl Reviews {
         out: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
         let converter = self.changes.converter(outline, entries)?;
-        // The index that is due, or `None` once `out` has broken; and the results that came early.
+        // The next index to output (`None` once `out` has broken), and the results that finished
+        // early.
         let queue = Mutex::new((Some(0), BTreeMap::new(), out));
         Ok(self.git.visit(entries, &|at, old, new| {
             let stored = FileDiff::new(entries[at], old, new);
@@ -213,7 +215,7 @@ impl Reviews {
 }
 
 /// The file that a part draws. A snippet of a version that is not in the change is drawn as an
-/// unchanged file, and prose stands in line as a file with no sides.
+/// unchanged file, and prose is represented by a file with no sides.
 fn entry_of<'a>(outline: &'a Outline, part: &Part) -> Cow<'a, Entry> {
     let (path, blob) = match (part.file(), part) {
         (Some(file), _) => return Cow::Borrowed(outline.entry(file)),

@@ -13,7 +13,7 @@ pub enum Verb {
     Respond,
     Acknowledge,
     Dismiss,
-    /// Makes a new task of it, beside this one.
+    /// Creates a new task from the item, as a sibling of this task.
     Promote,
 }
 
@@ -49,7 +49,7 @@ impl Reviews {
     ) -> Result<Ruling> {
         actor.may(Action::Decide, Some(&self.access.task(code)?))?;
         let text = optional_text("text", text)?;
-        // A promotion creates its task before it is recorded, so it must not lose a race then.
+        // A promotion creates its task before recording the decision, so two must not run at once.
         let _lock = self.locks.lock(LockKey::Raised(code))?;
         let task = self.log.load(code)?;
         // An item may outlive its task, as a follow-up does, so the task need not be open.

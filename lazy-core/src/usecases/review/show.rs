@@ -27,7 +27,8 @@ impl Reviews {
             .review)
     }
 
-    /// Notes that the feedback in `review` has reached the task's agent, if that is who asked.
+    /// Records that the feedback in `review` has reached the task's agent, if `actor` is that
+    /// agent.
     pub fn mark_delivered(&self, actor: &Actor, review: &Review) -> Result<()> {
         let task = &review.outline.task;
         if let Some(delivery) = task

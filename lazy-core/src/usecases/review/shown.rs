@@ -11,26 +11,26 @@ use crate::view::{Look, Outline, Region, Review};
 
 #[doc(hidden)]
 impl Reviews {
-    /// Notes that a person has seen the code of `files`, or of the whole change.
+    /// Records that a person has seen the code of `files`, or of the whole change.
     pub fn mark_code_shown(&self, actor: &Actor, outline: &Outline, files: Option<&[usize]>) {
         let files = files.filter(|files| files.len() < outline.change.len());
         self.changes.add_look(actor, outline, Look::Code(files));
     }
 
-    /// Notes that a person has seen the report or the counts of this change, so that a later one is
-    /// pointed out. For someone who has seen code, it replaces nothing.
+    /// Records that a person has seen the report or the counts of this change, so that lazy can
+    /// point out a later change. Does nothing for someone who has already seen code.
     pub fn mark_shown(&self, actor: &Actor, outline: &Outline) {
         self.changes.add_look(actor, outline, Look::Counts);
     }
 
-    /// Like [`Self::mark_shown`], for output that a script reads. It gives a later change something
-    /// to differ from, but never stands in for a person's own look at it.
+    /// Like [`Self::mark_shown`], for output that a script reads. It records a baseline for
+    /// detecting later changes, but never counts as a person viewing the change.
     pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
         self.changes.add_look(actor, outline, Look::Fetched);
     }
 
-    /// Fails if a protected file among `paths` has changed since the person last saw it. A command
-    /// asks this before it approves, where a screen passes the review that it drew.
+    /// Fails if a protected file among `paths` has changed since the person last saw it. Commands
+    /// call this before approving; a UI passes the review that it displayed instead.
     pub fn require_protected_shown(
         &self,
         actor: &Actor,
@@ -52,7 +52,7 @@ impl Reviews {
     }
 
     /// Marks `files` read, which are those of `region` if there is one. For a person who has seen
-    /// code, a hunk that came after their last look stays unread. Returns the marks that it set.
+    /// code, a hunk added since they last viewed it stays unread. Returns the marks that it set.
     pub fn mark_files_read(
         &self,
         actor: &Actor,

@@ -1,4 +1,4 @@
-//! Signing regions off, and naming their owners.
+//! Signing off regions, and setting their owners.
 
 use super::Reviews;
 use crate::base::Result;
@@ -7,15 +7,15 @@ use crate::services::NotShown;
 use crate::task::{Action, Actor, Event, optional_text};
 use crate::view::{Outline, Region};
 
-/// What a person had in front of them when they signed off.
+/// What a person was shown when they signed off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnShow {
-    /// On a screen: the [`Reading::digest`](crate::view::Reading::digest) of what it drew.
+    /// In a UI: the [`Reading::digest`](crate::view::Reading::digest) of what was displayed.
     Digest(Digest),
-    /// The same, on a screen that has a region's counts and none of its code. What the store says
-    /// that they last saw must agree too.
+    /// The same, in a UI that shows a region's counts but not its code. The stored record of what
+    /// the person last saw must match too.
     Counts(Digest),
-    /// For a command: what the store says that they last saw, if they saw anything.
+    /// For a command: the stored record of what the person last saw, if any.
     Stored,
 }
 
@@ -31,7 +31,8 @@ fn chosen<'a>(outline: &'a Outline, id: Option<&str>) -> Result<Vec<Option<&'a R
 #[doc(hidden)]
 impl Reviews {
     /// Signs off a region, and marks its hunks read. With no `region` that is every region, or the
-    /// whole change if there are none. It fails if what `outline` has there is not what was `shown`.
+    /// whole change if there are none. Fails if that part of `outline` differs from what was
+    /// `shown`.
     pub fn sign_off(
         &self,
         actor: &Actor,
@@ -78,7 +79,7 @@ impl Reviews {
         )
     }
 
-    /// Takes back the person's own sign-off. Their read marks stay.
+    /// Withdraws the person's own sign-off. Their read marks are kept.
     pub fn unsign(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
         let regions = chosen(outline, region)?;
         let unsigned = |region: &Option<&Region>| Event::Unsigned {
@@ -91,7 +92,7 @@ impl Reviews {
         Ok(())
     }
 
-    /// Names who is to review a region. A blank name means nobody.
+    /// Sets who should review a region. A blank name clears the owner.
     pub fn set_owner(
         &self,
         actor: &Actor,

@@ -24,7 +24,7 @@ fn attached<'a>(task: &'a Task, name: &str) -> Result<&'a Artifact> {
 
 #[doc(hidden)]
 impl Tasks {
-    /// Attaches `bytes` as `name`, in place of any artifact of that name.
+    /// Attaches `bytes` as `name`, replacing any artifact of that name.
     pub fn attach(
         &self,
         actor: &Actor,
@@ -88,7 +88,7 @@ impl Tasks {
         .into())
     }
 
-    /// Removes an artifact. A report that shows it goes on showing it.
+    /// Removes an artifact. Reports that show it keep their own copy.
     pub fn detach(&self, actor: &Actor, code: &TaskCode, name: &str) -> Result<()> {
         self.access.act(actor, Action::Work, code, |task| {
             Ok(vec![Event::ArtifactRemoved(

@@ -36,7 +36,7 @@ impl Coded for CloseError {
 
 #[doc(hidden)]
 impl Tasks {
-    /// Ends a task unmerged, keeping all of its work. Returns what to tell a person.
+    /// Ends a task unmerged, keeping all of its work. Returns notes for the user.
     pub fn close(
         &self,
         actor: &Actor,
@@ -54,7 +54,7 @@ impl Tasks {
             code,
         )?;
         let reason = optional_text("reason", closing.reason.as_deref())?;
-        // The task and its open subtasks, each before its own.
+        // The task and its open subtasks, parents first.
         let mut tasks = vec![task];
         for at in 0.. {
             let Some(task) = tasks.get(at) else { break };
@@ -104,7 +104,7 @@ impl Tasks {
             task.require_open()?;
             task.require_idle(&Actor::Owner)?;
             let (head, target) = self.branches.tips_of(task)?;
-            // A task whose history no longer meets its target's can still be closed.
+            // A task that no longer shares history with its target can still be closed.
             let forked = || {
                 task.fork
                     .clone()

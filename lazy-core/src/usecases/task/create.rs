@@ -1,4 +1,4 @@
-//! Making a task from a goal, under a code that is free.
+//! Creating a task from a goal, with an unused code.
 
 use super::Tasks;
 use crate::base::{Result, TaskCode};
@@ -17,13 +17,13 @@ pub struct NewTask {
     pub parent: Option<String>,
     pub agent: Option<AgentName>,
     pub model: Option<String>,
-    /// A person's choice. For an agent, its role decides.
+    /// Chosen by a person. When an agent creates the task, the agent's role decides.
     pub reviewer: Option<Reviewer>,
 }
 
 #[doc(hidden)]
 impl Tasks {
-    /// Makes a task in the backlog.
+    /// Creates a task in the backlog.
     pub fn create(&self, actor: &Actor, new: NewTask) -> Result<Task> {
         actor.may(Action::Direct, None)?;
 

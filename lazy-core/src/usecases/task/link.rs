@@ -1,4 +1,4 @@
-//! Making a task of a branch that exists, and finding the task of the checkout that a caller is in.
+//! Creating a task from an existing branch, and finding the task of the current checkout.
 
 use super::Tasks;
 use crate::base::{BranchName, Result, TaskCode};
@@ -22,7 +22,7 @@ pub struct NewLink {
 
 #[doc(hidden)]
 impl Tasks {
-    /// Makes a task of an existing branch.
+    /// Creates a task from an existing branch.
     pub fn link(&self, actor: &Actor, new: NewLink) -> Result<Task> {
         actor.may(Action::Direct, None)?;
         let _lock = self.locks.lock(LockKey::Link)?;
@@ -51,8 +51,8 @@ impl Tasks {
             .map(|row| row.code.clone()))
     }
 
-    /// Like [`Self::task_here`], for an agent that is about to write: a branch that is no open
-    /// task's becomes one, unless tasks land on it.
+    /// Like [`Self::task_here`], for an agent that is about to write: if the branch has no open
+    /// task, one is created, unless the branch is a target.
     pub fn task_here_or_link(&self) -> Result<TaskCode> {
         let _lock = self.locks.lock(LockKey::Link)?;
         if let Some(code) = self.task_here()? {
@@ -152,8 +152,8 @@ impl Tasks {
         })
     }
 
-    /// The head that an earlier task on `branch` squashed into `target`, and the squash, if that is
-    /// still there.
+    /// The head that an earlier task on `branch` squashed into `target`, and the squash commit, if
+    /// the target still has it.
     fn squashed_from(
         &self,
         branch: &BranchName,

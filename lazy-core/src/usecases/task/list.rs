@@ -57,7 +57,7 @@ impl Tasks {
                 summary.map(|summary| summary.map_err(|error| error.to_string())),
             )
         };
-        // Each landing moves the target of every task, and each then has to be merged anew.
+        // Each landing moves every task's target, so every task's merge must be recomputed.
         let look_at = |rows: &[TaskRow]| rows.iter().map(look).collect::<Vec<_>>();
         let (older, newer) = rows.split_at(rows.len() / 2);
         let (mut inbox, newer) = self.host.both(|| look_at(older), || look_at(newer));

@@ -74,7 +74,8 @@ impl Tasks {
         self.configs.here()
     }
 
-    /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository this one.
+    /// Where a new `lazy.toml` belongs: the main checkout, or in a bare repository the current
+    /// checkout.
     pub fn config_home(&self) -> Result<Option<Utf8PathBuf>> {
         self.configs.config_home()
     }

@@ -1,4 +1,4 @@
-//! Giving out a task's checkout.
+//! Getting the path of a task's checkout.
 
 use camino::Utf8PathBuf;
 
@@ -10,7 +10,7 @@ use crate::task::{Action, Actor};
 
 #[doc(hidden)]
 impl Tasks {
-    /// The task's checkout. The branch and a worktree are made if it has none.
+    /// The task's checkout. The branch and a worktree are created if it has none.
     pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
         let task = self.access.task(code)?;
         let checkouts = self.worktrees.list()?;

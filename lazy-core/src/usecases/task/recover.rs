@@ -7,8 +7,8 @@ use crate::services::LockKey;
 
 #[doc(hidden)]
 impl Tasks {
-    /// Finishes what an earlier command left undone: a landing, a clean-up or a reopen. Returns what a
-    /// person should be told of it.
+    /// Finishes what an earlier command left undone: a landing, a clean-up or a reopen. Returns
+    /// notes for the user.
     pub fn recover(&self) -> Result<Vec<String>> {
         let mut notes = self.process.sweep();
         notes.extend(self.checkouts.repair_worktrees());

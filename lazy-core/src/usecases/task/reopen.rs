@@ -1,4 +1,4 @@
-//! Bringing back a rejected or closed task, with all that its worktree held.
+//! Reopening a rejected or closed task, with the contents of its worktree.
 
 use super::Tasks;
 use super::close::CloseError;
@@ -10,8 +10,8 @@ use crate::task::{Action, Actor, Branch, Event, Restoring, Status, Task, Who};
 
 #[doc(hidden)]
 impl Tasks {
-    /// Brings a rejected or closed task back, with its branch and its uncommitted work. Returns
-    /// what to tell a person.
+    /// Reopens a rejected or closed task, with its branch and its uncommitted work. Returns notes
+    /// for the user.
     pub fn reopen(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Vec<String>> {
         actor.may(Action::Decide, Some(&self.access.task(code)?))?;
         let _lock = self.access.lock_task(code, watch)?;
@@ -48,7 +48,7 @@ impl Tasks {
         let task = self
             .log
             .record(code, &self.access.who(actor)?, |_| Ok(events.clone()))?;
-        // The parent's branch may have come back under another name.
+        // The parent's branch may have been recreated under another name.
         let parent = task.parent.as_ref().map(|parent| self.log.load(parent));
         if let Some(parent) = parent.transpose()?.filter(|parent| parent.branch.is_some()) {
             self.branches.follow_branch(&parent)?;
@@ -61,14 +61,15 @@ impl Tasks {
         Ok(notes)
     }
 
-    /// Returns an event if the branch needs another name, since git has no room for the old one now.
+    /// Returns an event if the branch needs another name, because the old name now clashes with
+    /// another branch.
     fn recreate_branch(&self, task: &Task, head: &ObjectId) -> Result<Option<Event>> {
         let old = task.require_branch()?;
         let name = match *old == task.code.branch() {
             true => self.branches.new_branch_name(&task.code)?,
             false => old.clone(),
         };
-        // A reopen that was cut short may have made it.
+        // An interrupted reopen may already have created the branch.
         if self.branches.tip(&name)?.as_ref() != Some(head) {
             self.git.create_branch(&name, head)?;
         }

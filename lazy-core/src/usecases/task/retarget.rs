@@ -8,8 +8,8 @@ use crate::task::{Action, Actor, Event, Reviewer, Task};
 
 #[doc(hidden)]
 impl Tasks {
-    /// Makes `target`, a branch or a task, the target. The change is then all that the task's
-    /// branch has and the new target does not.
+    /// Sets the task's target to a branch or another task. The change is then everything on the
+    /// task's branch that is not on the new target.
     pub fn retarget(
         &self,
         actor: &Actor,
@@ -19,7 +19,7 @@ impl Tasks {
     ) -> Result<Task> {
         self.access.task_for(actor, Action::Decide, code)?;
         let _lock = self.access.lock_task_first(code, watch)?;
-        // Two at once could each find no cycle, and make one together.
+        // Two concurrent retargets could each find no cycle, and create one together.
         let _retargeting =
             self.locks
                 .wait(LockKey::Retarget, "Waiting for another retarget", watch)?;
@@ -33,7 +33,8 @@ impl Tasks {
         }
         self.access.act(actor, Action::Decide, code, |task| {
             task.require_idle(actor)?;
-            // Its fork point must not be found anew, or what the target squashed or dropped returns.
+            // Do not recompute the fork point, or commits that the target squashed or dropped would
+            // reappear in the change.
             if (&parent, &target) == (&task.parent, &task.target) {
                 return Ok(Vec::new());
             }
@@ -52,7 +53,7 @@ impl Tasks {
                 self.git.keep(code, &[&base])?;
                 fork = Some(base);
             }
-            // An agent was to review it only for the parent that it had.
+            // An agent reviews the task only under its original parent.
             let reviewer = if parent == task.parent {
                 task.reviewer
             } else {

@@ -1,18 +1,18 @@
-//! The one dashboard that serves a repository.
+//! Ensuring that only one dashboard serves a repository.
 
 use super::Team;
 use crate::base::Result;
 use crate::ports::Lock;
 use crate::services::LockKey;
 
-/// Whether this process is to serve the review pages.
+/// Whether this process should serve the review pages.
 pub enum Dashboard {
-    /// Another does, at this URL.
+    /// Another process is serving them, at this URL.
     Running(String),
     Free(DashboardLock),
 }
 
-/// The right to serve. Until it is filled or dropped, any other dashboard waits to start.
+/// Holds the start-up lock until the URL is recorded.
 pub struct DashboardLock {
     serving: Box<dyn Lock>,
     _starting: Box<dyn Lock>,
@@ -20,17 +20,18 @@ pub struct DashboardLock {
 
 #[doc(hidden)]
 impl Team {
-    /// Tells this repository's cookie and drafts from another's, on the same host.
+    /// Distinguishes this repository's cookie and drafts from another's on the same host.
     pub fn id(&self) -> Result<String> {
         Ok(self.people.project_id()?)
     }
 
-    /// The random path segment that a browser's cookie is confined to. Only who is signed in learns it.
+    /// The random path segment that a browser's cookie is confined to. Only a signed-in user learns
+    /// it.
     pub fn private_path(&self) -> Result<String> {
         Ok(self.people.private_path()?)
     }
 
-    /// The URL of the dashboard that serves, or that served last.
+    /// The URL of the running dashboard, or of the one that ran most recently.
     pub fn dashboard_url(&self) -> Result<Option<String>> {
         Ok(self.people.dashboard_url()?)
     }

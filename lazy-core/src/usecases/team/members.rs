@@ -6,7 +6,7 @@ use crate::services::LockKey;
 use crate::task::{Actor, Person, PersonId, Role};
 use crate::team::{Credential, Member, Purpose, named, new_name};
 
-/// The secrets that a link was traded for. Only their hashes are stored.
+/// The secrets that a link was exchanged for. Only their hashes are stored.
 pub struct SignedIn {
     pub cookie: String,
     pub token: String,
@@ -25,7 +25,8 @@ impl Team {
     pub fn add_member(&self, actor: &Actor, name: &str, role: Role) -> Result<Member> {
         let _lock = self.locks.lock(LockKey::Members)?;
         let name = new_name(name, &self.access.owner()?, &self.members(actor)?)?;
-        // Never the name: someone who is given it later inherits no read marks and no sign-offs.
+        // The id is random, so that a later member with the same name inherits no read marks or
+        // sign-offs.
         let id = PersonId(self.host.secret()?[..16].into());
         let member = Member {
             person: Person { id, name },
@@ -62,7 +63,8 @@ impl Team {
         Ok(secret)
     }
 
-    /// Trades a link for a token and a cookie of this kind. `None` if it is unknown, used or expired.
+    /// Exchanges a link for a token and a cookie of this kind. `None` if it is unknown, used or
+    /// expired.
     pub fn sign_in(&self, link: &str, kind: Purpose) -> Result<Option<SignedIn>> {
         let (people, host) = (&self.people, &self.host);
         let Some(member) = self.holder(Purpose::Link, link)? else {
@@ -78,7 +80,7 @@ impl Team {
         Ok(Some(SignedIn { cookie, token }))
     }
 
-    /// Whose secret this is, if it still holds.
+    /// The member who owns this secret, if it is still valid.
     pub fn holder(&self, purpose: Purpose, secret: &str) -> Result<Option<Member>> {
         let now = self.host.now();
         Ok(self.people.holder(&purpose.hash(secret), now)?)

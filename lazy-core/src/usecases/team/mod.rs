@@ -22,7 +22,7 @@ pub struct Team {
 
 #[doc(hidden)]
 impl Team {
-    /// The name that the owner goes by.
+    /// The repository's owner, with their display name.
     pub fn owner(&self) -> Result<Person> {
         self.access.owner()
     }

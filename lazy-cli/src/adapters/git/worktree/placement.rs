@@ -55,7 +55,7 @@ impl CheckoutPaths<'_> {
         name.starts_with(SCRATCH_PREFIX) && self.is_locked_as(SCRATCH_LOCK)
     }
 
-    /// Whether lazy made it for a task.
+    /// Whether lazy created this worktree for a task.
     pub fn is_task(&self) -> bool {
         self.is_locked_as(TASK_LOCK)
     }
