@@ -17,12 +17,12 @@ use lazy_core::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Holds functions and variants to their types.
+/// Checks the types of functions and variants at compile time.
 macro_rules! promised {
     ($($($item:path),+ => $type:ty;)*) => { $($(const _: $type = $item;)+)* };
 }
 
-/// Holds types to their traits.
+/// Checks at compile time that types implement their traits.
 macro_rules! implemented {
     ($($($type:ty),+ => [$($bounds:tt)+];)*) => {
         $(const _: () = {

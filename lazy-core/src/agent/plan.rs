@@ -2,25 +2,27 @@
 
 use crate::task::{Ending, Step};
 
-/// Where a turn stands between two steps.
+/// The state of a turn between two steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TurnFacts {
     /// The steps that have run.
     pub taken: Vec<Step>,
-    /// Whether the agent reached lazy's MCP server in its `work` step. No other step is of use without.
+    /// Whether the agent connected to lazy's MCP server in its `work` step. The other steps are
+    /// useless without that.
     pub connected: bool,
     pub declared_done: bool,
     /// Whether a blocking item is open.
     pub blocked: bool,
-    /// Whether a protected file has neither an approval nor a reason for its present content.
+    /// Whether a protected file has neither an approval nor a reason for its current content.
     pub unexplained_protected: bool,
     /// Whether a maintained group is untouched, and has no reason.
     pub unexplained_groups: bool,
     pub person_reviews: bool,
     pub has_changes: bool,
-    /// Closed and rejected ones do not count.
+    /// Closed and rejected subtasks do not count.
     pub has_subtasks: bool,
-    /// Whether a walkthrough of the present tree is on record, or `present` has just filed one.
+    /// Whether a walkthrough of the current tree is recorded, or the `present` step has just filed
+    /// one.
     pub presented: bool,
 }
 
@@ -51,7 +53,7 @@ pub fn next_step(facts: &TurnFacts) -> Option<Step> {
     due.find_map(|(step, needed)| (needed && !facts.taken.contains(&step)).then_some(step))
 }
 
-/// How a turn ends whose steps all ran to their end, and why if it fails.
+/// The ending of a turn whose steps all completed, and the cause if the turn failed.
 pub fn ending(facts: &TurnFacts) -> (Ending, Option<&'static str>) {
     let unpresented =
         "The agent declared the work done, but filed no walkthrough when it was asked for one.";
@@ -69,7 +71,7 @@ mod tests {
     use super::*;
     use Step::{Maintain, Present, Protected, Work};
 
-    /// A turn of an agent that leaves the facts as `change` makes them, whatever it is asked.
+    /// Runs a turn whose agent applies `change` to the facts in every step.
     fn turn(change: fn(&mut TurnFacts)) -> (Vec<Step>, Ending) {
         let mut facts = TurnFacts {
             connected: true,

@@ -4,12 +4,12 @@ use std::fmt;
 
 use super::Problem;
 
-/// A typed error of one operation, with the code by which scripts know it.
+/// The typed error of one operation, with the code that scripts match on.
 pub trait Coded: std::error::Error + Send + Sync + 'static {
     /// A stable name in kebab case, such as `no-such-task`.
     fn code(&self) -> &'static str;
 
-    /// What is wrong with a report, if it is a report that was refused.
+    /// The problems of a refused report. Empty for any other error.
     fn problems(&self) -> &[Problem] {
         &[]
     }
@@ -17,7 +17,7 @@ pub trait Coded: std::error::Error + Send + Sync + 'static {
 
 /// Why a use case refused or failed. Its message names the cause and the next step.
 ///
-/// `?` makes one of an [`InvalidName`](crate::InvalidName), so a code can be parsed in the call.
+/// `?` converts from an [`InvalidName`](crate::InvalidName), so a code can be parsed in the call.
 #[derive(Debug)]
 pub struct Error(Box<dyn Coded>);
 
@@ -27,13 +27,13 @@ impl Error {
         self.0.code()
     }
 
-    /// Every fault of a report that [`Project::report`](crate::Project::report) refused. Any other
-    /// error has none.
+    /// Every problem in a report that [`Project::report`](crate::Project::report) refused. Any
+    /// other error has none.
     pub fn problems(&self) -> &[Problem] {
         self.0.problems()
     }
 
-    /// The operation's own error, for a surface that words some causes its own way.
+    /// The operation's own error, for a frontend that has its own wording for some causes.
     #[doc(hidden)]
     pub fn cause<E: Coded>(&self) -> Option<&E> {
         let cause: &dyn std::error::Error = &*self.0;

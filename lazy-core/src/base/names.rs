@@ -1,4 +1,4 @@
-//! The names by which tasks and branches go, and the time of an event.
+//! Task codes, branch names, and the time of an event.
 
 use std::fmt;
 use std::str::FromStr;
@@ -69,7 +69,7 @@ impl TaskCode {
         std::iter::once(self.clone()).chain(numbered)
     }
 
-    /// The branch that lazy makes for the task.
+    /// The branch that lazy creates for the task.
     pub(crate) fn branch(&self) -> BranchName {
         BranchName(format!("lazy/{self}"))
     }

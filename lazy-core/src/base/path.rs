@@ -9,8 +9,8 @@ use super::text;
 
 /// A path from the repository's root, as git stores it: bytes, with `/` between the components.
 ///
-/// Its [text form](Self::to_text) names it in JSON and in claims. `Display` gives the same form
-/// with control characters spelled out, which is safe on a terminal.
+/// JSON and claims use the path's [text form](Self::to_text). `Display` gives the same form with
+/// control characters escaped, which is safe on a terminal.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RepoPath(Box<[u8]>);
 
@@ -41,7 +41,7 @@ impl RepoPath {
     }
 
     /// The path as text. A byte that is not UTF-8 is written `\xNN`, and so is a backslash that
-    /// would read as the start of such an escape, so no two paths have one text.
+    /// would read as the start of such an escape, so no two paths have the same text.
     pub fn to_text(&self) -> Cow<'_, str> {
         if let Ok(text) = str::from_utf8(&self.0)
             && !text.contains('\\')

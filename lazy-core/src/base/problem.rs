@@ -1,4 +1,4 @@
-//! One fault in a report, and how a refusal lists them.
+//! A problem in a report, and how a refusal lists problems.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use super::text;
 /// A list of problems must fit in a tool's result, with room for the words around it.
 const MAX_LIST_BYTES: usize = 24_000;
 
-/// One reason why a report is refused: where it is, and how to mend it.
+/// One reason why a report is refused: where it is, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Problem {
     pub(crate) place: String,
@@ -25,7 +25,7 @@ impl Problem {
         }
     }
 
-    /// The path to the fault in the report's JSON, such as `presentation.groups[1].items[0]`.
+    /// The path to the problem in the report's JSON, such as `presentation.groups[1].items[0]`.
     pub fn place(&self) -> &str {
         &self.place
     }
@@ -52,7 +52,7 @@ pub fn list_problems(problems: &[Problem]) -> String {
     text::bullets(problems, fitting.count())
 }
 
-/// An agent's value as a message repeats it: in backticks, short, and safe on a terminal.
+/// An agent's value, quoted for a message: in backticks, shortened, and safe on a terminal.
 pub(crate) fn quoted(value: &str) -> String {
     format!("`{}`", text::visible_line(&text::shorten(value, 200)))
 }

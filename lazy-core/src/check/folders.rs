@@ -1,4 +1,4 @@
-//! The untracked files that stay in a worktree while the check runs, whoever made them.
+//! The untracked files that stay in a worktree while the check runs, whoever created them.
 
 use crate::base::RepoPath;
 
@@ -56,10 +56,12 @@ const TOOLS: &[&str] = &[
     ".zed",
 ];
 
-/// A folder that holds one of these files is a cache, an environment or a build tool's own.
+/// A folder that contains one of these files is a cache, a virtual environment or a build tool's
+/// output.
 const MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"];
 
-/// Names that source folders have too. They count at the root, or beside one of these manifests.
+/// Names that source folders may have too. They count only at the root, or beside one of these
+/// manifests.
 const BESIDE: &[(&str, &[&str])] = &[
     ("target", &["Cargo.toml", "pom.xml", "build.sbt"]),
     ("vendor", &["composer.json", "go.mod", "Gemfile"]),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckKey, CheckRecord, CheckResult};
 
-/// How many runs of one role a task's state holds. Its events have them all.
+/// How many runs of one role a task's state keeps. Its events record all of them.
 const MOST_KEPT: usize = 8;
 
 /// Why the check was run.
@@ -84,7 +84,7 @@ mod tests {
         }
     }
 
-    /// What a task's page and its row in the list say of `tree`, which must be the same.
+    /// Whether the check passed on `tree`. A task's page and its row in the list must agree.
     fn passed(checks: &Checks, tree: usize) -> Option<bool> {
         let key = record(tree, 0).key();
         let shown = checks.current(CheckRole::Check, Some(&key));

@@ -3,7 +3,7 @@
 use crate::base::RepoPath;
 use crate::diff::Change;
 
-/// Files that build tools read without being told to. A `*` stands for anything.
+/// Files that build tools read implicitly. A `*` matches anything.
 const ENTRY_POINTS: &[&str] = &[
     "*.cabal",
     "*.csproj",
@@ -64,7 +64,8 @@ pub fn check_inputs<'a>(
 ) -> Vec<RepoPath> {
     let mut words = Vec::new();
     for command in commands {
-        // A quoted word may hold spaces, and a plain one ends at any of the shell's punctuation.
+        // A quoted word may contain spaces, and an unquoted one ends at any of the shell's
+        // punctuation.
         words.extend(command.split(['"', '\'']));
         words.extend(command.split(|c: char| c.is_whitespace() || "\"'`;&|<>()=,".contains(c)));
     }
@@ -75,7 +76,7 @@ pub fn check_inputs<'a>(
         .collect();
     let is_input = |path: &RepoPath| {
         let path = path.to_text();
-        // The command may have changed directory first, so any tail of the path will do.
+        // The command may have changed directory first, so any suffix of the path counts.
         let tails = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
         tails.chain([&*path]).any(|tail| {
             words.contains(&tail) || ENTRY_POINTS.iter().any(|name| is_named(tail, name))

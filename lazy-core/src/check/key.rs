@@ -1,11 +1,12 @@
-//! What a run of the check belongs to.
+//! The key that identifies a run of the check.
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Runner};
 use crate::diff::{Digest, ObjectId};
 
-/// What a result belongs to. It counts for as long as an accept would run the check with this key.
+/// The inputs that a check's result depends on. The result is valid while an accept would run the
+/// check with the same key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckKey {
     pub tree: ObjectId,

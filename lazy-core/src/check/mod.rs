@@ -1,4 +1,4 @@
-//! Runs of commands, what the accept check may rely on, and which tree its result is good for.
+//! Runs of commands, what the accept check may rely on, and which tree its result is valid for.
 
 mod folders;
 mod history;

@@ -28,15 +28,15 @@ pub enum Stream {
 pub enum Exit {
     Code(i32),
     Signal(i32),
-    /// It ran out of time by lazy's clock, whatever status it then gave.
+    /// The command exceeded its timeout, regardless of its exit status.
     TimedOut,
     Cancelled,
-    /// It could not be started, for the reason given.
+    /// The command could not be started, for the reason given.
     NotStarted(String),
 }
 
 impl Exit {
-    /// Whether the command never ran, which says nothing about the code it was to judge.
+    /// Whether the command never ran, in which case the result says nothing about the code.
     pub fn could_not_run(&self) -> bool {
         matches!(self, Self::Code(126 | 127) | Self::NotStarted(_))
     }
@@ -68,7 +68,7 @@ impl Capture {
         let (head, tail) = bytes.split_at(bytes.len().min(HEAD_BYTES - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
-        // Trimming only now and then keeps the cost of a byte constant.
+        // Trimming in batches keeps the cost per byte constant.
         if self.tail.len() > 4 * TAIL_BYTES {
             self.trim();
         }
@@ -79,7 +79,7 @@ impl Capture {
             .drain(..self.tail.len().saturating_sub(TAIL_BYTES));
     }
 
-    /// The kept text, with the count of what was left out in its place.
+    /// The captured text, with a count of the omitted bytes where they were cut.
     pub fn finish(mut self) -> Output {
         self.trim();
         let left_out = self.total - (self.head.len() + self.tail.len()) as u64;
@@ -111,7 +111,7 @@ impl Output {
 }
 
 impl From<&[u8]> for Output {
-    /// Drops colour and cursor sequences, and spells out any other control character.
+    /// Drops colour and cursor sequences, and escapes any other control character.
     fn from(bytes: &[u8]) -> Self {
         let raw = String::from_utf8_lossy(bytes)
             .replace("\r\n", "\n")
@@ -159,7 +159,7 @@ impl Run {
         text::seconds(Duration::from_millis(self.millis))
     }
 
-    /// The last few lines of each stream, which is where a check sums up.
+    /// The last few lines of each stream, where a check usually prints its summary.
     pub fn last_lines(&self) -> Vec<String> {
         [&self.stdout, &self.stderr]
             .map(Output::last_lines)
@@ -185,19 +185,20 @@ pub struct CheckRecord {
     #[serde(default)]
     pub role: CheckRole,
     pub check_in: CheckIn,
-    /// Whether it ran in a fresh checkout, rather than the task's own.
+    /// Whether the check ran in a fresh checkout, rather than the task's own.
     pub fresh: bool,
-    /// Whether it ran on a merge that differs from the head.
+    /// Whether the check ran on a merge that differs from the head.
     #[serde(default)]
     pub merged: bool,
-    /// Whether tracked files were edited while it ran, so that its result is about no one tree.
+    /// Whether tracked files were edited during the check, so that the result applies to no single
+    /// tree.
     #[serde(default)]
     pub edited: bool,
     /// As in [`CheckKey`].
     #[serde(default)]
     pub runner: Option<Digest>,
     pub head: ObjectId,
-    /// The tree that it ran on: the head's, the merge's, or one with uncommitted work.
+    /// The tree that the check ran on: the head's, the merge's, or one with uncommitted work.
     pub tree: ObjectId,
 }
 
@@ -215,7 +216,7 @@ impl CheckRecord {
         (!self.edited).then_some(CheckResult { key, passed })
     }
 
-    /// Where it ran, to follow "in".
+    /// Where the check ran, as a phrase that follows "in".
     pub fn place(&self) -> &'static str {
         match (self.fresh, self.merged) {
             (true, false) if self.check_in == CheckIn::Worktree => {

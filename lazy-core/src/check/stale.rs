@@ -1,4 +1,4 @@
-//! Whether what a command made from one tree still serves another.
+//! Whether the files that a command generated from one tree are still valid for another.
 
 use super::check_inputs;
 use crate::base::RepoPath;
@@ -32,8 +32,8 @@ pub fn changes_dependencies(setup: &str, change: &Change) -> bool {
     names.any(lists_dependencies) || !check_inputs([setup], change).is_empty()
 }
 
-/// Whether `change`, which has no renames, deletes a file. Build tools remake the output of an
-/// edited source, and leave that of a deleted one where it is.
+/// Whether `change`, which has no renames, deletes a file. Build tools rebuild the output of an
+/// edited source, but leave the output of a deleted one behind.
 pub fn deletes_a_file(change: &Change) -> bool {
     change.entries().iter().any(|entry| entry.new.is_none())
 }

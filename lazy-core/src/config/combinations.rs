@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::problem::{Problem, quoted};
 use super::reader::Findings;
 
-/// Adds to `findings`. A key that already has a problem is not blamed again.
+/// Adds to `findings`. A key that already has a problem is not reported again.
 pub fn check(findings: &mut Findings) {
     let Findings {
         settings,

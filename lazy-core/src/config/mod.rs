@@ -1,6 +1,6 @@
-//! `lazy.toml`, read so that a slip never switches a gate off.
+//! Parsing `lazy.toml`, so that a typo never turns a gate off.
 //!
-//! [`settings`] declares each key once. [`reader`] holds a file against the JSON Schema of that
+//! [`settings`] declares each key once. [`reader`] validates a file against the JSON Schema of that
 //! declaration, so the documented schema and the checks cannot drift apart.
 
 mod choice;
@@ -96,7 +96,7 @@ impl Config {
         })
     }
 
-    /// What the file holds that has no effect, each with its line.
+    /// Settings in the file that have no effect, each with its line.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

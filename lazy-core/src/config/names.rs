@@ -1,4 +1,4 @@
-//! The names that `lazy.toml` knows, and which of them an unknown name was meant to be.
+//! The known names in `lazy.toml`, and finding which one an unknown name was meant to be.
 
 use serde_json::Value;
 
@@ -60,7 +60,7 @@ pub fn join(table: &str, name: &str) -> String {
     }
 }
 
-/// A name as it stands in a file.
+/// A name as written in a file.
 pub struct Unknown<'a> {
     /// The innermost known table around it.
     pub table: &'a str,
@@ -70,8 +70,8 @@ pub struct Unknown<'a> {
 }
 
 impl Unknown<'_> {
-    /// The keys that it is likeliest to stand for, which are equally likely. Empty if it is like
-    /// none. `is_set` tells whether its table holds a name.
+    /// The keys that this name was most likely meant to be. Empty if none is similar. `is_set`
+    /// tells whether the name's table already sets a key.
     pub fn meant<'k, 's>(
         &self,
         keys: &'k [Key<'s>],
@@ -90,7 +90,7 @@ impl Unknown<'_> {
             let (likeness, edits) = match edits {
                 Some(edits) if is_sibling || by_path.is_some() => (0, edits),
                 Some(edits) => (2, edits),
-                // Beside the real key, a longer or shorter name is something else.
+                // If the real key is set too, a longer or shorter name is not a typo for it.
                 None if is_sibling
                     && !self.is_table
                     && !is_set(key.name)
@@ -112,13 +112,13 @@ impl Unknown<'_> {
     }
 }
 
-/// What is left of a name without its case and its separators.
+/// A name in lower case, without separators.
 fn letters(name: &str) -> String {
     let kept = name.chars().filter(|c| c.is_alphanumeric());
     kept.flat_map(char::to_lowercase).take(64).collect()
 }
 
-/// The edits from `given` to `known`, if they are few enough to be slips in typing `name`.
+/// The edit distance from `given` to `known`, if it is small enough to be a typo in `name`.
 fn slips(given: &str, known: &str, name: &str) -> Option<usize> {
     let most = if name.len() < 8 { 1 } else { 2 };
     if given.chars().count().abs_diff(known.len()) > most {
@@ -127,7 +127,7 @@ fn slips(given: &str, known: &str, name: &str) -> Option<usize> {
     Some(strsim::osa_distance(given, known)).filter(|&edits| edits <= most)
 }
 
-/// Whether one is a telling part of the other, as with `protected_files` or `sign_off`.
+/// Whether one name is a distinctive part of the other, as with `protected_files` or `sign_off`.
 fn overlaps(given: &str, known: &str) -> bool {
     (known.len() >= 8 && given.contains(known)) || (given.len() >= 5 && known.contains(given))
 }

@@ -6,7 +6,7 @@ use crate::base::text;
 
 const MOST_SHOWN: usize = 30;
 
-/// One fault and its fix.
+/// One problem and its fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     line: Option<usize>,

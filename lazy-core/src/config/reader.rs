@@ -1,4 +1,4 @@
-//! Holds a TOML document against the schema, and gathers every problem on the way.
+//! Validates a TOML document against the schema, and collects every problem.
 
 use serde_json::{Map, Value};
 use toml::Spanned;
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Reports an unknown entry, or what it holds, if that was meant to be something known.
+    /// Reports an unknown entry, or an entry inside it, if it looks like a typo for a known one.
     /// `outer` leads to the entry from `table`, the innermost known table, whose path is `known`.
     fn slip(&mut self, known: &str, table: &DeTable, outer: &[&str], (name, value): Entry) -> bool {
         let line = self.line(name);
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
         };
         let meant = unknown.meant(self.keys, |name| table.contains_key(name));
 
-        // In `accept.check = "make"` the slip is the whole path, not the table `accept`.
+        // In `accept.check = "make"` the typo is the whole path, not the table `accept`.
         if !meant.iter().any(|key| key.is_table()) {
             let entries = inner.into_iter().flatten();
             if entries

@@ -1,6 +1,6 @@
 //! Every key of `lazy.toml`, with its type, default and description.
 //!
-//! `x-holds` tells [`super::values`] what a string, or each string of a list, must be.
+//! `x-holds` tells [`super::values`] what a string, or each string of a list, must contain.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -195,7 +195,7 @@ fn patterns<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Pattern>, D::Error
     patterns.collect::<Result<_, _>>().map_err(D::Error::custom)
 }
 
-/// The JSON Schema of [`Settings`], with nothing behind a reference.
+/// The JSON Schema of [`Settings`], with all references inlined.
 pub fn schema() -> Value {
     let settings = SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)

@@ -1,4 +1,5 @@
-//! From bytes to a TOML document, naming what editors and word processors do to a file.
+//! Decoding and parsing the TOML, with specific errors for the damage that editors and word
+//! processors do.
 
 use toml::de::DeTable;
 
@@ -94,7 +95,7 @@ fn explain(source: &str, message: &str) -> String {
     format!("{source} is not valid TOML. {fix}")
 }
 
-/// Names the first character of `text` that passes for a space, or for nothing, and is neither.
+/// Describes the first character of `text` that is invisible, or looks like a space but is not one.
 pub fn odd_space(text: &str) -> Option<String> {
     let is_odd = |c: &char| !c.is_ascii() && (c.is_whitespace() || text::is_invisible(*c));
     let odd = text.chars().find(is_odd)?;

@@ -18,7 +18,7 @@ pub fn strings(array: &Value) -> impl Iterator<Item = &str> {
         .filter_map(Value::as_str)
 }
 
-/// The whole value of `key`, unless both are lists.
+/// The whole value of `key`, unless the key and the value are both lists.
 pub fn single(key: &Key, value: &DeValue) -> Result<Value, String> {
     let name = key.name;
     let words: Vec<&str> = strings(&key.schema["enum"]).collect();
@@ -123,7 +123,7 @@ fn string(key: &Key, text: &str) -> Result<Value, String> {
         Some("path") => path(text.trim()),
         Some(_) => Ok(text.trim()),
     };
-    // The `/` is kept, so that an absolute path can be told once the root is known.
+    // The `/` is kept, so that an absolute path can be detected once the root is known.
     let is_anchored = key.schema["x-holds"] == "pattern" && text.trim().starts_with('/');
     let anchor = if is_anchored { "/" } else { "" };
     cleaned

@@ -1,16 +1,17 @@
 //! Which files have no lines to show.
 //!
-//! Git goes by one NUL byte, so a NUL in a comment would hide a whole source file from review.
+//! Git treats a file with one NUL byte as binary, so a NUL in a comment would hide a whole source
+//! file from review.
 
 use crate::base::RepoPath;
 
 /// Like git, look only this far for a NUL.
 const SNIFFED_BYTES: usize = 8000;
 
-/// A file with a NUL is still text while at most one byte in this many is not.
+/// A file with a NUL still counts as text if at most one in this many bytes is not text.
 const BYTES_PER_ODD_BYTE: usize = 10;
 
-/// Files that a compiler, an interpreter or a build tool reads as text, whatever they hold.
+/// Files that a compiler, an interpreter or a build tool reads as text, whatever they contain.
 const SOURCE_ENDINGS: &str = "bash bat c cc cjs clj cmake cmd cpp cs css cts cxx dart dockerfile env \
     erl ex exs fish gemfile go gradle groovy h hpp hs htm html ini java js json jsx kt kts lua m \
     makefile md mjs mk mm mts nix php pl pm ps1 psm1 py r rake rakefile rb rs scala sh sql svelte \

@@ -1,4 +1,4 @@
-//! The hash that names content: read marks, sign-offs, artifacts and cache entries.
+//! The hash that identifies content: read marks, sign-offs, artifacts and cache entries.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,8 +1,8 @@
-//! Which lines differ between two lists of lines, at a cost that grows in step with their length.
+//! Which lines differ between two lists of lines, at a cost that is linear in their length.
 //!
 //! The histogram algorithm is quadratic at worst, so it only ever sees a window. Longer input is
-//! first cut at lines that occur once on each side. Both go astray on repeated text, so a result
-//! that is far too long gives way to that of Myers' algorithm, which is git's default.
+//! first cut at lines that occur once on each side. Both methods do badly on repeated text, so a
+//! result that is far too long is replaced by that of Myers' algorithm, git's default.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,7 +17,7 @@ const WINDOW: usize = 2048;
 /// The same for Myers' algorithm, whose cost grows more slowly.
 const MYERS_WINDOW: usize = 1 << 16;
 
-/// Up to this many changed lines, Myers' algorithm finds the fewest.
+/// Up to this many changed lines, Myers' algorithm finds the minimal diff.
 const EXACT_LINES: usize = 256;
 
 /// The equal lines kept around a difference, for the indent heuristic to slide it through.
@@ -51,7 +51,7 @@ impl Edit {
     }
 }
 
-/// Where `line` of `side` is on the other side, or else the edit that holds it.
+/// Where `line` of `side` is on the other side, or else the edit that contains it.
 pub(super) fn counterpart(edits: &[Edit], side: Side, line: usize) -> Result<usize, &Edit> {
     let begun = edits.partition_point(|edit| edit.seen_from(side).0.start <= line);
     let Some(edit) = edits[..begun].last() else {
@@ -66,7 +66,7 @@ pub(super) fn counterpart(edits: &[Edit], side: Side, line: usize) -> Result<usi
 pub(super) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
     let edits = by_histogram(old, new);
     let count = changed_lines(&edits);
-    // Above the exact range git's count may be a little below that of the search here.
+    // Above the exact range, git's diff may be slightly shorter than the one found here.
     let is_too_long = |least: usize| match least <= EXACT_LINES {
         true => count > 2 * least,
         false => count > least + least / 2,
@@ -92,7 +92,7 @@ fn changed_lines(edits: &[Edit]) -> usize {
         .sum()
 }
 
-/// How many lines the other side has no copy left for. No diff changes fewer.
+/// The number of lines with no matching copy on the other side. This is a lower bound for any diff.
 fn unmatched_lines(edits: &[Edit], old: &[&[u8]], new: &[&[u8]]) -> usize {
     let removed = edits.iter().flat_map(|edit| &old[edit.old.clone()]);
     let added = edits.iter().flat_map(|edit| &new[edit.new.clone()]);
@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
         input
     }
 
-    /// `area` without the equal lines at its ends, but for [`SLIDE`] of them.
+    /// `area` without the equal lines at its ends, except for [`SLIDE`] of them.
     fn trim(&self, area: Edit) -> Edit {
         let (old, new) = (&self.old[area.old.clone()], &self.new[area.new.clone()]);
         let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
                 old: first(&rest.old, self.window),
                 new: first(&rest.new, self.window),
             };
-            // What is found in the second half may only be due to where the window ends.
+            // Edits in the second half may be artifacts of where the window ends.
             let half = self.window / 2;
             let middle = (window.old.start + half, window.new.start + half);
             let early = |edit: &Edit| edit.old.start < middle.0 && edit.new.start < middle.1;

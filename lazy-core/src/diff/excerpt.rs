@@ -16,8 +16,8 @@ pub fn count_lines(bytes: &[u8]) -> Option<u32> {
     (!version.opaque).then(|| version.line_count() as u32)
 }
 
-/// Where `lines` of `from` are in `to`, with any that were put between them. `None` if one of them
-/// was edited or removed, or never existed.
+/// Where `lines` of `from` are in `to`, including any lines inserted between them. `None` if one of
+/// them was edited or removed, or never existed.
 pub fn follow(from: &[u8], to: &[u8], lines: RangeInclusive<u32>) -> Option<RangeInclusive<u32>> {
     let (from, to) = (Version::of_bytes(from), Version::of_bytes(to));
     let indexes = from.indexes(&lines);

@@ -81,7 +81,7 @@ impl Lines {
     }
 }
 
-/// What became of a line.
+/// Whether a line was added, removed or unchanged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RowKind {
     Context,
@@ -90,7 +90,7 @@ pub enum RowKind {
 }
 
 impl RowKind {
-    /// What starts its line in a patch.
+    /// The character that starts the line in a patch.
     pub fn sign(self) -> char {
         match self {
             Self::Context => ' ',
@@ -106,7 +106,7 @@ pub(super) struct Place {
     pub kind: RowKind,
     pub old: usize,
     pub new: usize,
-    /// The edit that holds it, or that it is context of.
+    /// The edit that contains this line, or that has it as context.
     pub edit: usize,
 }
 
@@ -119,7 +119,7 @@ pub(super) struct Hunk {
     heading: Option<usize>,
 }
 
-/// The diff of one file. Making one hashes nothing and draws nothing.
+/// The diff of one file. Creating one does no hashing or rendering.
 #[derive(Debug)]
 pub struct FileDiff<'a> {
     pub(super) entry: &'a Entry,
@@ -129,7 +129,7 @@ pub struct FileDiff<'a> {
     pub(super) edits: Vec<Edit>,
     pub(super) hunks: Vec<Hunk>,
     pub(super) keys: OnceLock<Vec<Digest>>,
-    /// Whether either side has something that a row spells out.
+    /// Whether either side has something that a row must escape.
     pub(super) has_escapes: OnceLock<bool>,
     /// If the text is what a `textconv` printed: its driver, and the diff of the stored bytes.
     pub(super) converted: Option<(&'a str, &'a FileDiff<'a>)>,
@@ -142,7 +142,8 @@ impl<'a> FileDiff<'a> {
             .any(|side| matches!(side, Content::TooLarge(_)));
         let mut old = Version::new(entry.old.as_ref(), old);
         let mut new = Version::new(entry.new.as_ref(), new);
-        // No padding may hide a source file, or an edit to a file that is text on one side.
+        // Binary padding must not hide a source file, or an edit to a file that is text on one
+        // side.
         let has_lines = |side: &Version<'_>| side.stored.is_some() && side.line_count() > 0;
         if (old.opaque || new.opaque)
             && !too_large
@@ -172,7 +173,7 @@ impl<'a> FileDiff<'a> {
         }
     }
 
-    /// The diff of what the `textconv` of `driver` made of this binary file, if that is text.
+    /// The diff of this binary file after the `textconv` of `driver`, if the result is text.
     pub fn converted(
         &'a self,
         driver: &'a str,
@@ -184,7 +185,8 @@ impl<'a> FileDiff<'a> {
             return None;
         };
         (*old, *new) = (Some(Encoding::Textconv), Some(Encoding::Textconv));
-        // Marks are of the stored bytes: a converter may leave part of them out, or print the time.
+        // Marks are keyed on the stored bytes: a converter may leave part of them out, or print the
+        // time.
         let stored_key = self.file_key()?;
         let key = |n: u64| Digest::of_parts([stored_key.as_ref(), &n.to_le_bytes()]);
         diff.keys = Vec::from_iter((0..diff.hunks.len() as u64).map(key)).into();
@@ -285,14 +287,14 @@ impl<'a> FileDiff<'a> {
     }
 }
 
-/// Whether a file, link or submodule became another of the three. Such sides share no line.
+/// Whether the entry changed between a file, a link and a submodule. Its sides then share no line.
 pub(super) fn changes_type(entry: &Entry) -> bool {
     let is_file = |blob: &Blob| matches!(blob.mode, Mode::File | Mode::Executable);
     let sides = entry.old.as_ref().zip(entry.new.as_ref());
     sides.is_some_and(|(old, new)| old.mode != new.mode && !(is_file(old) && is_file(new)))
 }
 
-/// Edits whose context would meet share a hunk.
+/// Edits whose context would touch share a hunk.
 fn gather(edits: &[Edit], old: &Version<'_>) -> Vec<Hunk> {
     let opens_function =
         |&line: &usize| matches!(old.line(line)[0], b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$');

@@ -1,6 +1,6 @@
 //! What a person can mark read in a file, and the key of each.
 //!
-//! Keys are stored for good: changing what goes into one makes everything unread.
+//! Keys are stored permanently: changing how one is computed makes everything unread.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +10,13 @@ use super::position::Positions;
 use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RowKind, Side};
 use crate::base::RepoPath;
 
-/// One thing that a person can mark read: a hunk, or what hunks cannot show.
+/// One thing that a person can mark read: a hunk, or a change that hunks cannot show.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
-    /// It holds no line number and no commit, so it outlives changes elsewhere.
+    /// The key includes no line number or commit, so it survives changes elsewhere.
     pub key: Digest,
-    /// A hunk's lines from its first change to its last. Equal for the same edit made in two places.
+    /// A digest of the hunk's lines from its first change to its last. Equal for the same edit made
+    /// in two places.
     pub edit: Option<Digest>,
     pub old: Lines,
     pub new: Lines,
@@ -45,7 +46,7 @@ pub struct FileSummary {
     pub kind: FileKind,
     pub added: u32,
     pub removed: u32,
-    /// Never empty. Only the first can be other than a hunk.
+    /// Never empty. Only the first mark can be something other than a hunk.
     pub marks: Vec<Mark>,
     /// Whether the new side may hold a credential: true unless it was searched and has none.
     pub may_have_secret: bool,
@@ -108,7 +109,8 @@ impl FileDiff<'_> {
             let positions = Positions::new(self);
             let keys = self.hunks.iter().map(|hunk| {
                 let (text, position) = (self.digest_lines(self.places(hunk)), positions.of(hunk));
-                // The four zeros are part of every stored key of a hunk that fits one place.
+                // The four zeros are part of every stored key of a hunk whose lines occur only
+                // once.
                 let position = position.as_ref().map_or(&[0; 4][..], Digest::as_ref);
                 Digest::of_parts([kind, name, text.as_ref(), position])
             });

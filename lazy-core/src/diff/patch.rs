@@ -13,10 +13,10 @@ use crate::base::RepoPath;
 /// One side of a section; `None` stands for `/dev/null`.
 type Half<'a> = Option<(&'a Blob, &'a Version<'a>)>;
 
-/// Who a patch is for, which decides how it holds what is not plain text.
+/// Who a patch is for, which decides how it represents content that is not plain text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PatchFor {
-    /// It applies: binary and UTF-16 files are in git's binary form.
+    /// For `git apply`: binary and UTF-16 files are in git's binary form.
     Git,
     /// UTF-16 is decoded, and a binary file is only named.
     Reader,
@@ -42,8 +42,9 @@ impl FileDiff<'_> {
         }
     }
 
-    /// Appends a patch of the marks that `include` selects, which applies to the old file. What a
-    /// patch cannot split, such as a new file or UTF-16, is written whole if any of it is selected.
+    /// Appends a patch of the marks that `include` selects, which applies to the old file. A change
+    /// that a patch cannot split, such as a new file or UTF-16, is written whole if any of it is
+    /// selected.
     pub fn write_patch(&self, out: &mut Vec<u8>, include: &dyn Fn(&Digest) -> bool) {
         let hunks = self.hunks.iter().zip(self.hunk_keys());
         let hunks: Vec<_> = hunks
@@ -160,7 +161,7 @@ impl FileDiff<'_> {
         }
     }
 
-    /// `git apply` passes over these lines, since none of them starts a file or a hunk.
+    /// `git apply` ignores these lines, since none of them starts a file or a hunk.
     fn write_converted(&self, out: &mut Vec<u8>, driver: &str) {
         let (path, driver) = (
             quoted("", &self.entry.path),
@@ -179,7 +180,7 @@ impl FileDiff<'_> {
         }
     }
 
-    /// A section in which all of `old` gives way to all of `new`.
+    /// A section in which all of `old` is replaced by all of `new`.
     fn write_replacement(&self, out: &mut Vec<u8>, old: Half<'_>, new: Half<'_>, user: PatchFor) {
         self.write_header(out, old, new);
         write_index(out, old, new);

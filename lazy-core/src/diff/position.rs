@@ -1,4 +1,4 @@
-//! What tells a hunk from the other places in its file that have the same lines.
+//! Distinguishing a hunk from other places in its file that have the same lines.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ use super::file::{CONTEXT, Hunk};
 /// Up to this many hunks, searching the file for each is quicker than indexing its lines.
 const SEARCHED_HUNKS: usize = 64;
 
-/// A hunk whose every line occurs more often than this is taken to fit another place.
+/// A hunk whose every line occurs more often than this is assumed to match elsewhere too.
 const MAX_CANDIDATES: usize = 256;
 
 /// The old side of a file, in which a hunk's context and removed lines may occur more than once.
@@ -36,8 +36,8 @@ impl<'a> Positions<'a> {
         Self { diff, index }
     }
 
-    /// `None` if `hunk` fits one place only. Otherwise a digest of the nearest line above it that
-    /// occurs once, and of its distance from that line, which edits elsewhere leave alone.
+    /// `None` if `hunk` matches in only one place. Otherwise a digest of the nearest line above it
+    /// that occurs once, and of its distance from that line, which edits elsewhere do not change.
     pub fn of(&self, hunk: &Hunk) -> Option<Digest> {
         if self.is_at_an_end(hunk) || self.is_found_once(&hunk.old) {
             return None;
@@ -90,7 +90,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Whether the lines of `range` also stand somewhere else.
+    /// Whether the lines of `range` also occur elsewhere.
     fn repeats(&self, range: &Range<usize>) -> bool {
         let wanted = &self.lines[range.clone()];
         let candidates = wanted.iter().map(|line| &self.occurrences[line]);

@@ -1,4 +1,4 @@
-//! A diff's lines as every surface draws them.
+//! A diff's lines as every frontend draws them.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -8,7 +8,7 @@ use super::words::{self, Pairing};
 use super::{FileDiff, RowKind, Side, Span, Token};
 use crate::base::text::{self, Unit};
 
-/// A longer line is cut, where it did not change.
+/// A longer line is shortened, but only in its unchanged parts.
 const MAX_ROW_BYTES: usize = 10_000;
 
 /// How much of a cut line is kept on each side of its edit.
@@ -35,7 +35,7 @@ pub struct Row {
     /// The same at its end.
     pub cut: Option<u32>,
     pub ending: Option<LineEnding>,
-    /// Whether the person read it in an earlier version. See [`SinceRead`](super::SinceRead).
+    /// Whether the person read this row in an earlier version. See [`SinceRead`](super::SinceRead).
     pub seen: bool,
 }
 
@@ -69,12 +69,13 @@ impl LineEnding {
 /// A part of a row that is drawn in one style.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
-    /// Safe to print on a terminal. It may hold tabs.
+    /// Safe to print on a terminal. It may contain tabs.
     pub text: String,
     pub token: Option<Token>,
-    /// Whether it differs from the like line of the other side.
+    /// Whether this piece differs from the paired line on the other side.
     pub changed: bool,
-    /// Whether it spells out an invisible character, as `<U+202E>`, or an invalid byte, as `<E9>`.
+    /// Whether this piece is an escape for an invisible character, as `<U+202E>`, or for an invalid
+    /// byte, as `<E9>`.
     pub escaped: bool,
 }
 

@@ -5,19 +5,19 @@ use std::ops::Range;
 use super::{FileDiff, RowKind, Side};
 use crate::base::text;
 
-/// A row that holds what was searched for.
+/// A row that matches the search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Match<'a> {
     pub side: Side,
     pub line: u32,
-    /// The whole line, with the bytes that are not UTF-8 spelled out.
+    /// The whole line, with the bytes that are not UTF-8 escaped.
     pub text: &'a str,
     /// Where in `text` the first match is.
     pub at: Range<usize>,
 }
 
 impl FileDiff<'_> {
-    /// What `keep` makes of each row of a hunk that holds `query`, for the first `most` of them.
+    /// Maps the first `most` hunk rows that contain `query` through `keep`.
     pub fn search<T>(&self, query: &str, most: usize, keep: impl Fn(Match<'_>) -> T) -> Vec<T> {
         let texts = [Side::Old, Side::New].map(|side| text::from_bytes(self.text(side)));
         if texts.iter().all(|text| locate(query, text).is_none()) {
@@ -53,7 +53,7 @@ fn locate(query: &str, text: &str) -> Option<Range<usize>> {
     start.map(|start| start..start + query.len())
 }
 
-/// `text` in lower case, but for the few letters that would change its length.
+/// `text` in lower case, except for the few letters that would change its length.
 fn lowered(text: &str) -> String {
     if text.is_ascii() {
         return text.to_lowercase();

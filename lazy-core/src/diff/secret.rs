@@ -1,4 +1,4 @@
-//! Finding credentials in a file. Each rule is a format that little else has, so a match is rarely
+//! Finding credentials in a file. Each rule matches a distinctive format, so a match is rarely
 //! wrong. No value leaves this module: a match has only its digest.
 
 use std::collections::HashSet;
@@ -9,7 +9,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::Digest;
 use crate::base::text;
 
-/// What a credential is called, and its format. The one group of a format is the value.
+/// What a credential is called, and its format. A format's only capture group is the value.
 const RULES: &[(&str, &str)] = &[
     (
         "a private key",
@@ -51,10 +51,10 @@ const RULES: &[(&str, &str)] = &[
     ),
 ];
 
-/// The one rule that knows no vendor's format, so its value must also look random.
+/// The only rule that is not a vendor's format, so its value must also look random.
 const VARIABLE: &str = "a secret in a variable";
 
-/// What documentation writes into a value to show that it is none.
+/// Words that documentation puts in a value to mark it as fake.
 const PLACEHOLDERS: [&str; 5] = ["example", "xxxxxx", "00000000", "your_", "your-"];
 
 static ANY_RULE: LazyLock<Regex> = LazyLock::new(|| {
@@ -96,7 +96,8 @@ pub fn find(bytes: &[u8]) -> Vec<Match> {
                         .is_some_and(u8::is_ascii_alphanumeric)
             }
         };
-        // `X_TOKEN=` comes before the token, so it matches first, and the token's own rule is asked too.
+        // `X_TOKEN=` comes before the token, so it matches first, and the token's own rule must be
+        // tried too.
         let own_rule = (kind == VARIABLE)
             .then(|| find(value_bytes).pop())
             .flatten();
@@ -114,13 +115,14 @@ pub fn find(bytes: &[u8]) -> Vec<Match> {
     found
 }
 
-/// Whether a value that follows `before` is more than a stretch of some longer word or base64.
+/// Whether a value that follows `before` starts a word, rather than being part of a longer word or
+/// of base64.
 fn starts_word(before: &[u8]) -> bool {
     matches!(before, [.., b'\\', b'n' | b'r' | b't'])
         || !before.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 
-/// Whether the name of a variable, of which `before` ends with the start, is that of a public key.
+/// Whether the variable is named like a public key. `before` ends with the start of its name.
 fn is_public(before: &[u8]) -> bool {
     let name = before
         .rsplit(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
@@ -143,7 +145,7 @@ fn looks_random(value: &[u8]) -> bool {
 }
 
 fn is_placeholder(value: &[u8]) -> bool {
-    // A value as long as a private key holds a short word by chance.
+    // A value as long as a private key may contain a short word by chance.
     let start = String::from_utf8_lossy(&value[..value.len().min(120)]).to_ascii_lowercase();
     PLACEHOLDERS.iter().any(|word| start.contains(word))
 }
@@ -152,7 +154,8 @@ fn is_placeholder(value: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    /// `template`, with `<N>` replaced by N letters and digits, so that this file holds no credential.
+    /// `template`, with `<N>` replaced by N letters and digits, so that this file contains no
+    /// credential.
     fn filled(template: &str) -> String {
         let fill = |piece: &str| match piece.split_once('>') {
             Some((count, rest)) => {

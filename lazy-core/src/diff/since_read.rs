@@ -10,7 +10,8 @@ use super::{Digest, FileDiff, Row, RowKind, Side};
 /// How a hunk differs from what the person read in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SinceRead {
-    /// For each row, whether they read it there. A line that moved is not seen.
+    /// For each row, whether the person read it in that position. A line that moved does not count
+    /// as seen.
     pub seen: Vec<bool>,
     /// In the order of their rows.
     pub gone: Vec<Gone>,
@@ -19,7 +20,7 @@ pub struct SinceRead {
 /// An added line that was read, and is no longer there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gone {
-    /// The index of the row that it stood before: the hunk's row count, if it stood last.
+    /// The index of the row that followed this line, or the hunk's row count if it was last.
     pub before: usize,
     /// A removed row without numbers.
     pub row: Row,
@@ -50,7 +51,8 @@ impl FileDiff<'_> {
         let replaced = |place: &Place| rebase.lines(&earlier.edits[place.edit].old);
         let reach = replaced(read.first()?).start..replaced(read.last()?).end;
 
-        // A read hunk may have split, and the lines that a neighbour now holds are not gone.
+        // A read hunk may have split, and the lines that are now in a neighbouring hunk are not
+        // gone.
         let near = |h: &&Hunk| touch(&h.old, &reach);
         let before = self.hunks[..hunk].iter().rev().take_while(near).count();
         let after = self.hunks[hunk + 1..].iter().take_while(near).count();
@@ -108,7 +110,7 @@ impl FileDiff<'_> {
     }
 }
 
-/// Finds the earlier diff's old lines on the old side of today's.
+/// Maps the earlier diff's old lines to the old side of the current diff.
 struct Rebase(Vec<Edit>);
 
 impl Rebase {

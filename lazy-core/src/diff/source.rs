@@ -34,6 +34,6 @@ pub struct Definition {
     pub implements: Option<String>,
     /// The 1-based lines that it covers.
     pub lines: RangeInclusive<u32>,
-    /// The line that holds its name.
+    /// The line that contains its name.
     pub name_line: u32,
 }

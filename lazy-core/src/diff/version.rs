@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::binary::looks_binary;
 use super::{Blob, Content, Mode};
 
-/// How a file that is not plain text is read. UTF-16 is known by its byte order mark. Any other
+/// How a file that is not plain text is read. UTF-16 is detected by its byte order mark. Any other
 /// text is compared as bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,4 +1,4 @@
-//! Which removed line an added line was made from, and which of its words changed.
+//! Pairing each added line with the removed line that it came from, and finding the changed words.
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
@@ -26,7 +26,7 @@ pub(super) struct Pairing<'a> {
     edit: &'a Edit,
     /// `None` when they are paired by position.
     pairs: Option<Vec<(usize, usize)>>,
-    /// The lines of the old side and of the new that are too long for that.
+    /// The lines of each side that are too long to compare word by word.
     long: OnceCell<[Vec<usize>; 2]>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// The line of the other side that is like `line` of `side`.
+    /// The line of the other side that is paired with `line` of `side`.
     pub fn partner(&self, side: Side, line: usize) -> Option<&'a [u8]> {
         let here = if side == Side::Old {
             self.old
@@ -94,7 +94,7 @@ fn is_long(line: &[u8]) -> bool {
     line.len() > MAX_LINE_BYTES
 }
 
-/// What is left of `line` without the start and the end that `partner` has too.
+/// `line` without the prefix and suffix that it shares with `partner`.
 fn middle(line: &[u8], partner: &[u8]) -> Range<usize> {
     let start = line.iter().zip(partner).take_while(|(a, b)| a == b).count();
     let backwards = line[start..]
@@ -104,7 +104,7 @@ fn middle(line: &[u8], partner: &[u8]) -> Range<usize> {
     start..line.len() - backwards.take_while(|(a, b)| a == b).count()
 }
 
-/// The pairs, in order on both sides, with the greatest likeness in all.
+/// The pairs, in order on both sides, with the greatest total similarity.
 fn best_pairs(old: &Version<'_>, new: &Version<'_>, edit: &Edit) -> Vec<(usize, usize)> {
     let removed: Vec<_> = edit
         .old

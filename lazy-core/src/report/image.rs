@@ -1,4 +1,4 @@
-//! Which artifacts are images, judged from their bytes and never from their names.
+//! Detecting images from an artifact's bytes, never from its name.
 
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,8 @@ fn webp(bytes: &[u8]) -> Option<RasterFormat> {
     .then_some(RasterFormat::Webp)
 }
 
-/// Whether `bytes` start as markup with an `svg` element. It only chooses a refusal's words.
+/// Whether `bytes` start as markup with an `svg` element. This only affects the wording of a
+/// refusal.
 fn looks_like_svg(bytes: &[u8]) -> bool {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).to_ascii_lowercase();
     let head = head.trim_start_matches('\u{feff}').trim_start();

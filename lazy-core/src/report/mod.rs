@@ -1,6 +1,6 @@
 //! An agent's report: its shape, what makes one valid, its images and its Markdown.
 //!
-//! The groups of a report's presentation are judged in `walkthrough`.
+//! The groups of a report's presentation are validated in `walkthrough`.
 
 mod image;
 pub mod markdown;

@@ -25,7 +25,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// A report of these sections. It is judged when it is filed.
+    /// A report of these sections. It is validated when it is filed.
     pub fn new(sections: impl IntoIterator<Item = Section>) -> Self {
         Self {
             sections: sections.into_iter().collect(),
@@ -41,7 +41,7 @@ impl Report {
         self
     }
 
-    /// Names the raised items that the report speaks of.
+    /// Names the raised items that the report refers to.
     #[must_use]
     pub fn with_raised_item_ids(mut self, ids: impl IntoIterator<Item: Into<String>>) -> Self {
         self.raised_item_ids = ids.into_iter().map(Into::into).collect();
@@ -58,7 +58,7 @@ impl Report {
         self.presentation.as_ref()
     }
 
-    /// The raised items that it speaks of.
+    /// The raised items that the report refers to.
     pub fn raised_item_ids(&self) -> &[String] {
         &self.raised_item_ids
     }
@@ -97,7 +97,8 @@ impl Presentation {
         self
     }
 
-    /// The walkthrough. An empty list counts as left out, so it never wipes the one on file.
+    /// The walkthrough. An empty list counts as left out, so it never erases the stored
+    /// walkthrough.
     pub fn groups(&self) -> Option<&[Group]> {
         self.groups.as_deref().filter(|groups| !groups.is_empty())
     }
@@ -127,7 +128,7 @@ impl Screenshot {
         }
     }
 
-    /// Says what it shows.
+    /// Sets the caption.
     #[must_use]
     pub fn with_caption(mut self, caption: impl Into<String>) -> Self {
         self.caption = Some(caption.into());
@@ -139,7 +140,7 @@ impl Screenshot {
         &self.artifact
     }
 
-    /// What it shows.
+    /// The caption, if it has one.
     pub fn caption(&self) -> Option<&str> {
         self.caption.as_deref()
     }

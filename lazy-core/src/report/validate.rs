@@ -1,4 +1,4 @@
-//! What can be judged of a report without its change or its artifacts.
+//! The checks on a report that need neither the change nor the artifacts.
 
 use super::Report;
 use crate::base::{Problem, RaisedId, quoted, text};
@@ -9,7 +9,7 @@ pub const MAX_REPORT_BYTES: usize = 1 << 20;
 /// The most screenshots that a report may show.
 pub const MAX_SCREENSHOTS: usize = 32;
 
-/// Every fault of the report, but for those of its groups and of its screenshots' artifacts.
+/// Every problem in the report, except those of its groups and of its screenshots' artifacts.
 pub fn validate(report: &Report, known_raised_ids: &[String]) -> Vec<Problem> {
     let mut problems = Vec::new();
     let bytes = text_bytes(report);

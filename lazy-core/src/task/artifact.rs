@@ -25,21 +25,23 @@ pub struct Artifact {
     pub version: Option<WorkVersion>,
 }
 
-/// An image that a report shows. It holds the bytes by hash, whatever becomes of the artifact.
+/// An image that a report shows. It refers to the bytes by hash, so it is unaffected if the
+/// artifact changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageRef {
     pub artifact: String,
     pub caption: Option<String>,
     pub digest: Digest,
     pub format: RasterFormat,
-    /// The work that it is taken to show, if that is known.
+    /// The version of the work that the image is assumed to show, if known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<WorkVersion>,
 }
 
 impl ImageRef {
-    /// This image, as a report on `work` lists it. One that was attached before a commit stays as
-    /// old as it is. Any other counts as of the report, since agents tidy up between the two.
+    /// This image, as listed by a report on `work`. An image attached before the last commit keeps
+    /// its old version. Any other gets the report's version, since agents tidy up between attaching
+    /// and reporting.
     pub(crate) fn listed_at(self, work: Option<&WorkVersion>) -> Self {
         let head = work.map(|work| &work.head);
         let earlier = self.version.filter(|attached| Some(&attached.head) != head);
@@ -119,7 +121,8 @@ impl Artifact {
             .into()
     }
 
-    /// Whether there is room for this beside `attached`, where it replaces one of its name.
+    /// Whether this artifact fits within the limits when added to `attached`, replacing any of the
+    /// same name.
     pub fn fits(&self, attached: &BTreeMap<String, Self>) -> Result<(), ArtifactError> {
         let others = || attached.values().filter(|other| other.name != self.name);
         if others().count() >= MAX_ARTIFACTS {

@@ -68,7 +68,7 @@ impl Task {
         Some(task)
     }
 
-    /// Moves the state on by one event.
+    /// Applies one event to the state.
     pub fn apply(&mut self, record: &Record) {
         let (by, at) = (record.by.clone(), record.at);
         self.version += 1;
@@ -93,7 +93,8 @@ impl Task {
             }
             Event::WorktreeMade(path) => {
                 (self.worktree, self.set_up) = (Some(path), false);
-                // Files that come back from the trash are no more the task's work than before.
+                // Generated files that are restored from the trash still do not count as the task's
+                // work.
                 if self.restoring.is_none() {
                     (self.copied, self.generated) = Default::default();
                 }
@@ -142,7 +143,8 @@ impl Task {
                 }
                 if walkthrough.is_some() {
                     self.walkthrough = walkthrough;
-                    // A walkthrough cut down to fit must not read like one that chose its files.
+                    // Keep the refusal for the rest of its turn, so that a walkthrough that was cut
+                    // to fit is labelled.
                     self.refused.take_if(|(_, turn)| *turn < number);
                 }
                 if let Some(cap) = refused {
@@ -189,7 +191,8 @@ impl Task {
             }),
             Event::Delivered { comments, items } => self.deliver(&comments, &items),
             Event::Replied { comment, body } => {
-                // A reply shows that the agent has the comment. If this turn fails, it gets it again.
+                // A reply shows that the agent has the comment. If this turn fails, the comment is
+                // delivered again.
                 if self.takes_feedback() {
                     self.deliver(&[comment], &[]);
                 }
@@ -250,7 +253,7 @@ impl Task {
             Event::LandingRecorded(id) => self.landings.push(id),
             Event::Ended(end) => {
                 (self.end, self.ended_at) = (Some(end), Some(at));
-                // Work that never came back is still the work to bring back.
+                // Saved work that was never restored must still be restored by the next reopen.
                 if self.restoring.take().is_none() || self.worktree.is_some() {
                     self.kept = None;
                 }
@@ -297,7 +300,7 @@ impl Task {
         }
     }
 
-    /// Queues again what was delivered to this turn.
+    /// Queues the feedback that was delivered to this turn again.
     fn requeue(&mut self, turn: usize) {
         let lost = Delivery::Delivered(turn);
         let comments = self
@@ -315,7 +318,7 @@ impl Task {
         }
     }
 
-    /// Drops a person's sign-off, and returns the region's others.
+    /// Removes a person's sign-off, and returns the region's remaining ones.
     fn unsign(&mut self, region: Option<String>, by: &Who) -> &mut Vec<Consent> {
         let sign_offs = self.sign_offs.entry(region).or_default();
         sign_offs.retain(|earlier| !earlier.by.is(by));

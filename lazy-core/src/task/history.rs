@@ -10,12 +10,12 @@ use crate::diff::ObjectId;
 pub struct Commit {
     pub id: ObjectId,
     pub parents: Vec<ObjectId>,
-    /// When it was first written, in seconds since the Unix epoch. A rebase keeps this.
+    /// The author date, in seconds since the Unix epoch. A rebase keeps this.
     pub authored: u64,
     pub subject: String,
 }
 
-/// One move of a branch.
+/// One reflog entry of a branch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReflogEntry {
     /// Where the branch moved to.
@@ -77,8 +77,8 @@ impl Reflogs {
         moves.map(|pair| &pair[1].id)
     }
 
-    /// The branch's heads that it did not get from the target. In doubt a head is the task's own,
-    /// because a commit that is wrongly taken for the target's would vanish from the change.
+    /// The branch's heads that it did not get from the target. When in doubt, a head counts as the
+    /// task's own, because a commit wrongly attributed to the target would vanish from the change.
     pub fn own_heads(&self) -> impl Iterator<Item = &ObjectId> {
         // The oldest entry of a commit replaces the later ones.
         let arrivals: HashMap<_, _> = self.target.iter().map(|entry| (&entry.id, entry)).collect();
@@ -90,7 +90,7 @@ impl Reflogs {
     }
 
     /// The heads that were put on the branch on purpose, although the target was reset to before
-    /// them: the branch got them after that, or had nothing else until then.
+    /// them: the branch got them after the reset, or had no other commits until then.
     fn taken_from_target(&self, graph: &Graph) -> Vec<&ObjectId> {
         let is_reset = |entry: &ReflogEntry| entry.starts_with(&["reset", "branch"]);
         let mut taken = Vec::new();
@@ -128,7 +128,7 @@ impl Graph {
         self.0.iter().any(|commit| commit.id == *id)
     }
 
-    /// The commits that `tips` reach, themselves included.
+    /// The commits reachable from `tips`, including the tips.
     pub fn ancestors<'a>(&self, tips: impl IntoIterator<Item = &'a ObjectId>) -> Ids<'_> {
         let tips: Ids<'_> = tips.into_iter().collect();
         let (mut parents, mut found) = (Ids::new(), Ids::new());
@@ -141,7 +141,7 @@ impl Graph {
         found
     }
 
-    /// The commits that reach one of `roots`, themselves included.
+    /// The commits from which one of `roots` is reachable, including the roots.
     pub fn descendants<'a>(&self, roots: impl IntoIterator<Item = &'a ObjectId>) -> Ids<'_> {
         let roots: Ids<'_> = roots.into_iter().collect();
         let mut found = Ids::new();
@@ -153,7 +153,7 @@ impl Graph {
         found
     }
 
-    /// Those of the commits that pass `test` which are not the parent of another that does.
+    /// The commits that pass `test` and are not the parent of another commit that passes.
     pub fn newest(&self, test: impl Fn(&ObjectId) -> bool) -> Vec<ObjectId> {
         let commits = self.0.iter().filter(|commit| test(&commit.id));
         let parents: Ids<'_> = commits.clone().flat_map(|commit| &commit.parents).collect();
@@ -161,8 +161,8 @@ impl Graph {
         newest.map(|commit| commit.id.clone()).collect()
     }
 
-    /// The oldest commits of `head` that look like copies, made by a rebase, of commits which
-    /// `absorbed` reach. Each comes with its original, and the oldest is first.
+    /// The oldest commits of `head` that look like copies, made by a rebase, of commits reachable
+    /// from `absorbed`. Each comes with its original, and the oldest is first.
     pub fn copies<'a>(&'a self, head: &'a ObjectId, absorbed: &[ObjectId]) -> Vec<[&'a Commit; 2]> {
         let (in_head, recorded) = (self.ancestors([head]), self.ancestors(absorbed));
         let originals: HashMap<_, _> = (self.0.iter())
@@ -192,20 +192,22 @@ impl Graph {
 }
 
 /// The commits that a head has and its target lacks, although they are not the task's work. Each
-/// stands for its ancestors too.
+/// implies its ancestors too.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Inherited {
-    /// Commits that a target once had, and then dropped or took in as a squash.
+    /// Commits that the target once had, and then dropped or squashed.
     pub dropped: Vec<ObjectId>,
-    /// Those of `dropped` that lazy has no record of, since git alone brought them to the branch.
+    /// Those of `dropped` that lazy has no record of, because they reached the branch through plain
+    /// git.
     pub unrecorded: Vec<ObjectId>,
     /// A commit of the remote branch that the target tracks.
     pub incoming: Option<ObjectId>,
 }
 
 impl Inherited {
-    /// `graph` has all that the other arguments reach and the target's tip does not. `absorbed` are
-    /// the commits that lazy saw on the target, and `copies` are what a rebase made of them.
+    /// `graph` has every commit that is reachable from the other arguments but not from the
+    /// target's tip. `absorbed` are the commits that lazy saw on the target, and `copies` are their
+    /// rebased copies.
     pub fn find(
         graph: &Graph,
         head: &ObjectId,
@@ -216,7 +218,7 @@ impl Inherited {
     ) -> Self {
         let (in_head, recorded) = (graph.ancestors([head]), graph.ancestors(absorbed));
         let on_remote = graph.ancestors(remote_tip);
-        // An earlier tip that holds the task's own work was a merge of this task, since undone.
+        // An earlier tip that contains the task's own work was a merge of this task, since undone.
         let merged = graph.descendants(reflogs.own_heads().filter(|id| !recorded.contains(id)));
         let earlier_tips = (reflogs.target.iter().map(|entry| &entry.id))
             .filter(|id| !merged.contains(id) && !reflogs.branch.is_empty());

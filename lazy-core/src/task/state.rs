@@ -1,4 +1,4 @@
-//! A task's state, and what can be asked of it. `fold` makes it from the task's events.
+//! A task's state, and queries on it. `fold` builds the state from the task's events.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::check::{CheckRecord, Checks};
 use crate::diff::{Digest, ObjectId};
 use crate::walkthrough::CapExceeded;
 
-/// An approval or a sign-off. It holds for as long as the change has this digest.
+/// An approval or a sign-off. It is valid for as long as the change has this digest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Consent {
     pub by: Who,
@@ -44,8 +44,8 @@ pub struct Task {
     pub branch: Option<Branch>,
     /// The commit of the target that the branch started from.
     pub fork: Option<ObjectId>,
-    /// What the target has taken in since, oldest first: tips that were synced, and each squashed
-    /// head followed by its squash.
+    /// Later commits known to be on the target, oldest first: tips that were synced, and each
+    /// squashed head followed by its squash.
     pub taken_in: Vec<ObjectId>,
     /// Each head that lazy has seen, the latest last.
     pub heads: Vec<ObjectId>,
@@ -54,7 +54,7 @@ pub struct Task {
     pub set_up: bool,
     /// The files that lazy copied into the worktree.
     pub copied: BTreeSet<RepoPath>,
-    /// The untracked files that checks and `setup` made, as they left them.
+    /// The untracked files that checks and `setup` created, with their stamps at that time.
     pub generated: BTreeMap<RepoPath, Stamp>,
     pub turns: Vec<Turn>,
     /// The head when a turn last failed or was interrupted.
@@ -78,14 +78,14 @@ pub struct Task {
     pub owners: BTreeMap<String, String>,
     pub check: Option<CheckRecord>,
     pub checks: Checks,
-    /// The landings that are on record, so that a replay of the journal records none twice.
+    /// The recorded landings, so that replaying the journal records none twice.
     pub landings: Vec<LandingId>,
     pub end: Option<End>,
     pub ended_at: Option<Time>,
     pub kept: Option<Kept>,
-    /// Set from a reopen until the worktree has its files back.
+    /// Set from a reopen until the worktree's files are restored.
     pub restoring: Option<Restoring>,
-    /// Whether it has ended, and its worktree or branch is still to be removed.
+    /// Whether the task has ended, and its worktree or branch is still to be removed.
     pub needs_cleanup: bool,
 }
 
@@ -110,12 +110,12 @@ impl Task {
         tip.or(self.heads.last()).or(self.fork.as_ref())
     }
 
-    /// Commits that count as part of the target, whether or not its history holds them.
+    /// Commits that count as part of the target, whether or not they are in its history.
     pub fn absorbed(&self) -> Vec<ObjectId> {
         self.fork.iter().chain(&self.taken_in).cloned().collect()
     }
 
-    /// The commit that its accept made.
+    /// The commit that accepting the task created.
     pub fn landed(&self) -> Option<&Landed> {
         match &self.end.as_ref()?.outcome {
             Outcome::Accepted { landed, .. } => landed.as_ref(),
@@ -141,7 +141,8 @@ impl Task {
         opens.then_some(Event::Turn(TurnEvent::Opened { by_hand: true }))
     }
 
-    /// Whether its agent is free to act on feedback. The steps after `work` each have one other job.
+    /// Whether the agent can act on feedback now. Each step after `work` has a single, different
+    /// job.
     pub(super) fn takes_feedback(&self) -> bool {
         let step = self.running_turn().and_then(|turn| turn.steps.last());
         step.is_none_or(|record| record.step == Step::Work)
@@ -171,7 +172,7 @@ impl Task {
             .collect()
     }
 
-    /// The raised items that were answered in words which have not reached the agent.
+    /// The raised items whose written answer has not reached the agent.
     pub(crate) fn undelivered_answers(&self) -> Vec<RaisedId> {
         let answers =
             |decision: &Decision| decision.ruling == Ruling::Responded || decision.text.is_some();

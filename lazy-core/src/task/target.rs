@@ -1,4 +1,4 @@
-//! Which branch tasks land on, when nobody says.
+//! Choosing the target branch when none is given.
 
 use crate::base::BranchName;
 

@@ -61,7 +61,7 @@ impl Metered {
     /// What the step itself used, given what the conversation's `earlier` steps did.
     pub fn of_step(self, earlier: impl IntoIterator<Item = Usage>) -> Usage {
         match (self, Usage::total(earlier)) {
-            // A total that has shrunk was counted afresh.
+            // A total that has shrunk means that the agent restarted its count.
             (Self::Conversation(total), Some(earlier))
                 if total.input_tokens >= earlier.input_tokens =>
             {

@@ -13,8 +13,8 @@ pub struct WorkVersion {
 }
 
 impl WorkVersion {
-    /// Whether `commit` came later, and has other files. A commit of the work that was uncommitted,
-    /// or a reworded one, outdates nothing.
+    /// Whether `commit` came later, and has a different tree. Committing the uncommitted work, or
+    /// rewording a commit, does not make a report outdated.
     pub fn is_older_than(&self, commit: &Self) -> bool {
         self.head != commit.head && self.tree != commit.tree
     }

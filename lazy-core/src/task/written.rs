@@ -1,11 +1,11 @@
-//! Free text, such as a goal, a comment or a reason, made fit to store.
+//! Validating and normalizing free text, such as a goal, a comment or a reason.
 
 use crate::base::Coded;
 
-/// The most that a comment, a raised item, a prompt or a reason may hold.
+/// The size limit of a comment, a raised item, a prompt or a reason.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
-/// A piece of text, named by the field, is not fit to store.
+/// The text of the named field cannot be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TextError {
     #[error("The {0} is empty. Write one, and try again.")]
@@ -23,7 +23,8 @@ impl Coded for TextError {
     }
 }
 
-/// `given` without a byte-order mark, blank ends or CRLF, unless it is blank or too long.
+/// `given` without a byte-order mark, surrounding white space or CRLF. Fails if it is blank or too
+/// long.
 pub fn required_text(what: &'static str, given: &str) -> Result<String, TextError> {
     match given.trim_start_matches('\u{feff}').trim() {
         _ if given.len() > MAX_TEXT_BYTES => Err(TextError::TooLong(what)),

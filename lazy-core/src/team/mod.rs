@@ -1,4 +1,4 @@
-//! Who may sign in to the review pages, and the secrets by which they do.
+//! Who may sign in to the review pages, and their sign-in secrets.
 
 use crate::base::text::{self, single_spaced};
 use crate::base::{Coded, Time};
@@ -21,7 +21,7 @@ impl Member {
         self.person.id == PersonId::owner()
     }
 
-    /// Signed in, even the owner is not at a terminal, and cannot override a gate.
+    /// Even the owner cannot override a gate when signed in through a browser.
     pub fn actor(self) -> Actor {
         Actor::Member(self.person, self.role)
     }
@@ -36,22 +36,22 @@ impl Role {
     }
 }
 
-/// What a secret is good for.
+/// What a secret may be used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// It is traded, once, for a cookie and a token.
+    /// Exchanged once for a cookie and a token.
     Link,
-    /// It lets a browser read, at a host name that is the dashboard's alone.
+    /// Lets a browser read, at a host name that only the dashboard uses.
     Cookie,
-    /// It lets a browser read, at a host name that other servers share. It is apart from `Cookie`
-    /// so that no cookie which was set for the whole of such a host is good there.
+    /// Lets a browser read, at a host name that other servers share. Separate from `Cookie`, so
+    /// that a cookie set for the whole of such a host is never valid there.
     SharedHostCookie,
-    /// Beside the cookie, it lets a browser write.
+    /// Together with the cookie, lets a browser write.
     Token,
 }
 
 impl Purpose {
-    /// The form in which `secret` is stored. A secret for one purpose is no good for another.
+    /// The form in which `secret` is stored. A secret for one purpose is not valid for another.
     pub(crate) fn hash(self, secret: &str) -> Digest {
         let label = match self {
             Self::Link => "link",
@@ -63,7 +63,7 @@ impl Purpose {
     }
 }
 
-/// A secret on record.
+/// A stored secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Credential {
     pub hash: Digest,
@@ -77,7 +77,7 @@ impl Credential {
 
     pub(crate) fn new(purpose: Purpose, secret: &str, member: &Member, now: Time) -> Self {
         let lifetime = match purpose {
-            // The owner opens theirs at once. A member's has to reach them first.
+            // The owner opens their link at once, but a member's link has to be sent to them first.
             Purpose::Link if member.is_owner() => 15 * MINUTE,
             Purpose::Link => DAY,
             Purpose::Cookie | Purpose::SharedHostCookie | Purpose::Token => Self::SESSION_MILLIS,
@@ -124,7 +124,7 @@ impl Coded for MemberError {
 }
 
 impl Actor {
-    /// Only the owner, at a terminal, says who may sign in.
+    /// Only the owner, at a terminal, decides who may sign in.
     pub(crate) fn may_admit(&self) -> Result<(), MemberError> {
         (*self == Self::Owner)
             .then_some(())
@@ -136,7 +136,8 @@ fn same_name(one: &str, other: &str) -> bool {
     single_spaced(one).to_lowercase() == single_spaced(other).to_lowercase()
 }
 
-/// `given` as the name of a new member. It will stand in a commit's trailer, and on decisions.
+/// Validates `given` as the name of a new member. The name will appear in commit trailers and on
+/// decisions.
 pub(crate) fn new_name(
     given: &str,
     owner: &Person,

@@ -1,4 +1,4 @@
-//! One file as blocks of rows, for any surface to paint.
+//! One file as blocks of rows, for any frontend to draw.
 
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
@@ -15,7 +15,7 @@ pub struct Canvas<'a> {
     pub diff: &'a FileDiff<'a>,
     pub summary: FileSummary,
     pub colours: Colours<'a>,
-    /// Those of the new side.
+    /// The definitions on the new side.
     pub(crate) definitions: Vec<Definition>,
     pub(crate) read: &'a HashSet<Digest>,
     /// Other versions of the file that the person has read some of, newest first.
@@ -61,7 +61,8 @@ impl Block {
 }
 
 impl Canvas<'_> {
-    /// What `part` shows of this file, in order. A file whose hunks snippets have shown has none.
+    /// What `part` shows of this file, in order. Empty if snippets have already shown all of the
+    /// file's hunks.
     pub fn blocks(&self, part: &Part) -> Vec<Block> {
         let marks = part.marks(&self.summary).into_iter();
         let Part::Snippet(snippet) = part else {
@@ -171,7 +172,8 @@ impl Canvas<'_> {
     }
 }
 
-/// A hunk's `own` rows, with the lines that were read and are gone where they stood.
+/// A hunk's `own` rows, with the lines that were read and later removed inserted at their old
+/// positions.
 fn with_gone<T>(own: impl Iterator<Item = T>, since: &SinceRead, of: fn(&Row) -> T) -> Vec<T> {
     let (mut rows, mut gone) = (Vec::new(), since.gone.iter().peekable());
     for (at, row) in own.enumerate() {
@@ -184,7 +186,7 @@ fn with_gone<T>(own: impl Iterator<Item = T>, since: &SinceRead, of: fn(&Row) ->
     rows
 }
 
-/// What there is to say of a file besides its rows: a rename, a mode, why it is not shown.
+/// The labels of a file besides its rows: a rename, a mode change, or why it is not shown.
 pub fn describe(entry: &Entry, summary: &FileSummary) -> Vec<String> {
     let mut said: Vec<String> = entry
         .old_path

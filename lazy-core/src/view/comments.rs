@@ -1,4 +1,4 @@
-//! Comments, at the lines that they have followed.
+//! Comments, at the current position of their lines.
 
 use crate::base::RepoPath;
 use crate::diff::Side;

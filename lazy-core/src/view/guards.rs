@@ -16,7 +16,7 @@ pub struct ProtectedFile {
     pub digest: Digest,
     /// Who approved the change as it is now.
     pub approved_by: Option<Who>,
-    /// Why the agent keeps the change as it is now. It approves nothing.
+    /// Why the agent keeps the change as it is now. The reason is not an approval.
     pub reason: Option<String>,
 }
 
@@ -63,7 +63,7 @@ impl ProtectedFile {
         &self.entry.path
     }
 
-    /// The one of `files` that the first of `spellings` to name any names.
+    /// The file named by the first of `spellings` that names any of `files`.
     pub(crate) fn find<'a>(files: &'a [Self], spellings: &[RepoPath]) -> Option<&'a Self> {
         spellings.iter().find_map(|path| {
             files

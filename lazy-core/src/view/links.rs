@@ -19,7 +19,7 @@ pub struct Place {
 pub type JumpLinks = BTreeMap<String, Place>;
 
 impl Place {
-    /// The first of one side's `definitions` that has this name and holds a changed line.
+    /// The first of one side's `definitions` that has this name and contains a changed line.
     pub(crate) fn of(
         name: &Name,
         definitions: &[Definition],
@@ -27,7 +27,7 @@ impl Place {
         file: usize,
         side: Side,
     ) -> Option<Self> {
-        // What stands before a free function is its module, which a definition does not know.
+        // A free function's qualifier is its module, which a definition does not record.
         let owns = |owner: &String, definition: &Definition| match &definition.owner {
             Some(its) => its == owner || definition.implements.as_ref() == Some(owner),
             None => owner.starts_with(|c: char| !c.is_uppercase()),

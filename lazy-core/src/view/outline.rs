@@ -22,7 +22,7 @@ pub struct Outline {
     pub family: Vec<TaskCode>,
 }
 
-/// A task has nothing of the name that was given.
+/// The task has nothing with the given name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("Task {task} has no {what} `{given}`. {hint}")]
 pub struct NotFound {

@@ -1,4 +1,4 @@
-//! What a region shows, in order. Each mark of each file is in exactly one part.
+//! What a region shows, in order. Every mark of every file is in exactly one part.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -12,7 +12,7 @@ use crate::walkthrough::{ResolvedGroup, ResolvedItem};
 pub enum Part {
     /// A paragraph of the agent's, or its note on the several files that follow.
     Prose(Document),
-    /// A file, less the hunks that the snippets in `quoted` have shown.
+    /// A file, without the hunks that the snippets in `quoted` have shown.
     File {
         file: usize,
         note: Option<Document>,
@@ -36,13 +36,13 @@ pub struct Snippet {
     pub note: Option<Document>,
     /// The changed file, while it is still the version that was quoted.
     pub file: Option<usize>,
-    /// Set when this snippet stands in for the hunks that it covers, so that they are not read
-    /// twice: the snippets of the same file before it.
+    /// Set when this snippet replaces the hunks that it covers, so that they are not read twice.
+    /// Holds the earlier snippets of the same file.
     earlier: Option<Vec<Quote>>,
 }
 
 impl Quote {
-    /// Whether `mark` is a hunk that lies within these lines, its context aside.
+    /// Whether `mark` is a hunk that lies within these lines, ignoring its context.
     fn covers(&self, mark: &Mark) -> bool {
         let hunk = mark.lines(self.side);
         let (start, end) = (*self.lines.start(), *self.lines.end());
@@ -61,7 +61,7 @@ impl Part {
         }
     }
 
-    /// The changed file that it shows some of.
+    /// The changed file that this part shows some of.
     pub fn file(&self) -> Option<usize> {
         match self {
             Self::Prose(_) => None,
@@ -70,7 +70,7 @@ impl Part {
         }
     }
 
-    /// The indexes of those of its file's marks that are this part's to show.
+    /// The indexes of the file's marks that this part shows.
     pub fn marks(&self, summary: &FileSummary) -> Vec<usize> {
         let taken = |by: &[Quote], mark: &Mark| by.iter().any(|quote| quote.covers(mark));
         let shows = |mark: &Mark| match self {
@@ -109,7 +109,7 @@ pub(super) fn of_group(
                     .filter_map(|file| waiting.remove_entry(file))
                     .collect();
                 let mut note = parse(note);
-                // A note on files that have all left the change goes with them.
+                // Drop a note if all of its files have left the change.
                 if shown.len() > 1 || paths.is_empty() {
                     parts.extend(note.take().map(Part::Prose));
                 }

@@ -1,4 +1,4 @@
-//! What the agent says of its work, in reading order.
+//! The agent's report, in reading order.
 
 use crate::base::RaisedId;
 use crate::report::markdown::{self, Document, Name};
@@ -49,7 +49,7 @@ impl ReportView {
         })
     }
 
-    /// The image that `![caption](name)` shows. With `None`, the caption stands as text.
+    /// The image that `![caption](name)` shows. With `None`, only the caption is shown.
     pub fn image(&self, task: &Task, name: &str) -> Option<ImageRef> {
         let name = Artifact::clean_name(name);
         let filed = self.images.iter().find(|image| image.artifact == name);
@@ -67,14 +67,14 @@ impl ReportView {
     }
 }
 
-/// The latest turn's report. If that turn has none, its final message leads, and the latest
+/// The latest turn's report. If that turn has none, its final message comes first, and the latest
 /// earlier report follows.
 #[derive(Clone, Debug)]
 pub struct ReportHistory {
     /// Set only when the latest turn has no report.
     pub final_message: Option<String>,
     pub report: Option<ReportView>,
-    /// Whether `report` is an earlier turn's, and is to be labelled with it.
+    /// Whether `report` is an earlier turn's, and must be labelled with that turn.
     pub is_earlier: bool,
 }
 

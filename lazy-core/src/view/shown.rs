@@ -1,4 +1,4 @@
-//! What a person last had in front of them, so that a decision is never about something else.
+//! What a person last saw, so that a decision never applies to something that they did not see.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,17 +22,17 @@ pub enum Look<'a> {
     Marked(&'a [usize]),
 }
 
-/// One person's looks at one task. It is stored as JSON, of which format 1 has only the span.
+/// What one person has seen of one task. Stored as JSON; format 1 has only the commit range.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shown {
     /// The whole change, as they last saw it.
     #[serde(flatten)]
     #[serde(rename = "span")]
     pub range: CommitRange,
-    /// Whether they have yet to see any code. Once they have, only code replaces `range`.
+    /// Whether the person has seen no code yet. Once they have, only viewing code replaces `range`.
     #[serde(default)]
     pub counts_only: bool,
-    /// The change at the last look of any kind, while `counts_only`.
+    /// The change when it was last shown in any form, while `counts_only` is set.
     #[serde(default)]
     fetched: Option<CommitRange>,
     /// Files whose code they saw after `range`. No path is in two of these.
@@ -45,14 +45,14 @@ pub struct Shown {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct RegionShown {
-    /// Of the paths of its files.
+    /// A digest of the paths of the region's files.
     files: Digest,
     /// Whether they saw its code, or marked it read.
     code: bool,
 }
 
 impl Shown {
-    /// The start of a record, before the first look at `range` is added.
+    /// An empty record, before the first view of `range` is added.
     pub(crate) fn new(range: CommitRange) -> Self {
         Self {
             range,
@@ -63,7 +63,7 @@ impl Shown {
         }
     }
 
-    /// Adds a look at `outline`, whose change is that of `range`.
+    /// Records a view of `outline`, whose change is that of `range`.
     pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, range: &CommitRange) {
         match look {
             Look::Code(None) => (self.range, self.later) = (range.clone(), Vec::new()),
@@ -112,7 +112,7 @@ impl Shown {
         self
     }
 
-    /// Whether `region` holds other files than when they last saw it.
+    /// Whether the files of `region` have changed since the person last saw it.
     pub(crate) fn has_other_files(&self, outline: &Outline, region: &Region) -> bool {
         let seen = self.regions.get(&region.id.to_lowercase());
         seen.is_some_and(|seen| seen.files != paths_digest(outline, region))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::group::items;
 use super::{Group, Item};
 
-/// Something that a walkthrough may hold only so many of.
+/// A kind of item whose number in a walkthrough is limited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

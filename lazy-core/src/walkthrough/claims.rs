@@ -20,8 +20,9 @@ pub(super) struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    /// Serves the claims from the most exact to the least: paths, then patterns, then patterns by
-    /// old names, then snippets. So within a group, a file stays beside the note written for it.
+    /// Assigns the claims from the most specific to the least: paths, then patterns, then patterns
+    /// that match old names, then snippets. So within a group, a file stays beside the note written
+    /// for it.
     pub fn judge(
         groups: &'a [Group],
         files: &'a ChangedFiles,
@@ -102,7 +103,8 @@ impl<'a> Claims<'a> {
             .collect()
     }
 
-    /// Gives `files` to item `i` of group `g`, with one fault for each other group that has some.
+    /// Gives `files` to item `i` of group `g`. Reports one problem for each other group that
+    /// already has some of them.
     fn take(
         &mut self,
         g: usize,
@@ -137,7 +139,7 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// Quotes a path only if it is shown, since an overlap may run to thousands.
+/// Quotes a path only if it is shown, since an overlap may have thousands of paths.
 struct Quoted<'a>(&'a RepoPath);
 
 impl std::fmt::Display for Quoted<'_> {
@@ -146,7 +148,7 @@ impl std::fmt::Display for Quoted<'_> {
     }
 }
 
-/// The faults that show without looking at the change.
+/// The problems that can be found without looking at the change.
 fn check_shapes(groups: &[Group], faults: &mut Faults) {
     for (g, group) in groups.iter().enumerate() {
         if group.items.is_empty() {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::base::{RepoPath, text};
 use crate::diff::Change;
 
-/// The files of a change, which [`partition`](super::partition) shares out.
+/// The files of a change, which [`partition`](super::partition) assigns to groups.
 ///
 /// Collect it from paths, and add renames with [`with_rename`](Self::with_rename).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl ChangedFiles {
         &self.paths
     }
 
-    /// The file that has this path, else the one that had it.
+    /// The file with this path, or else the file that was renamed from it.
     pub(super) fn find(&self, path: &RepoPath) -> Option<usize> {
         let at = |path| self.paths.binary_search(path).ok();
         at(path).or_else(|| at(self.renames.get(path)?))
@@ -42,7 +42,7 @@ impl ChangedFiles {
 
     /// The path that `given` was most likely meant to be.
     pub(super) fn nearest(&self, given: &str) -> Option<String> {
-        /// Edit distance is too slow to take for every path of a large change.
+        /// Edit distance is too slow to compute for every path of a large change.
         const SHORTLIST: usize = 32;
         let same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
         let shared_ends = |path: &RepoPath| {
@@ -59,7 +59,7 @@ impl ChangedFiles {
         }
         ranked.sort_unstable();
         let shortlist = ranked.iter().map(|&(_, file)| self.paths[file].to_text());
-        // A path written from a subdirectory is many edits from the one that it means.
+        // A path relative to a subdirectory has a large edit distance from the intended path.
         let tail = format!("/{given}");
         let completed = shortlist.clone().find(|path| path.ends_with(&tail));
         completed

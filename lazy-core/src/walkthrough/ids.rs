@@ -1,4 +1,4 @@
-//! The titles and ids of groups. An id outlives its walkthrough: links and sign-offs hold it.
+//! The titles and ids of groups. An id outlives its walkthrough: links and sign-offs refer to it.
 
 use super::refusal::Faults;
 use super::{Group, OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, ResolvedGroup};
@@ -59,7 +59,7 @@ fn is_free(id: &str, ids: &[Option<String>]) -> bool {
     id != OTHER_CHANGES_ID && holder(id, ids).is_none()
 }
 
-/// Never empty, and short enough to take a number.
+/// Never empty, and short enough to add a number to.
 fn slug(title: &str) -> String {
     let mut slug = text::slug(title);
     slug.truncate(MAX_ID_BYTES - "-99".len());
@@ -84,7 +84,7 @@ fn title_fault(title: &str) -> Option<String> {
     }
 }
 
-/// An id stands unescaped in a URL's fragment and after `--region`.
+/// An id is used unescaped in a URL's fragment and after `--region`.
 fn id_fault(id: &str, earlier: &[Option<String>]) -> Option<String> {
     let well_formed = id.len() <= MAX_ID_BYTES
         && id.starts_with(|c: char| c.is_ascii_alphanumeric())

@@ -1,7 +1,7 @@
-//! The walkthrough: an agent's groups, judged against a change so that they partition it.
+//! The walkthrough: an agent's groups, validated against a change so that they partition it.
 //!
 //! [`partition`] needs only the changed paths. [`resolve`] also ties snippets to their blobs, and
-//! gives the [`Walkthrough`] that is stored. Both take their verdict from `claims`.
+//! gives the [`Walkthrough`] that is stored. Both use `claims` to assign the files.
 
 mod caps;
 mod claims;

@@ -1,18 +1,18 @@
-//! The partition of a list of paths, for a caller that has no repository at hand.
+//! The partition of a list of paths, for a caller without a repository.
 
 use super::claims::Claims;
 use super::refusal::Faults;
 use super::{ChangedFiles, Group, OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, Refusal, Tier, ids};
 use crate::base::RepoPath;
 
-/// Shares `files` out among `groups`, so that each is in exactly one region.
+/// Assigns `files` to `groups`, so that each file is in exactly one region.
 ///
 /// A file item claims a changed path, whatever its characters; else a directory, if it ends in
 /// `/`; else a glob, in which `*` stops at `/` and `**` does not. A file that is only quoted by
 /// snippets belongs to the first group that quotes it. The rest go to "Other changes".
 ///
-/// It sees no file's content, so it cannot tell whether a snippet's file or lines exist. Filing a
-/// report checks those too.
+/// This function sees no file's content, so it cannot tell whether a snippet's file or lines exist.
+/// Filing a report checks those too.
 ///
 /// ```
 /// use lazy_core::{ChangedFiles, Group, Item, Tier, partition};
@@ -57,7 +57,7 @@ pub fn partition(groups: &[Group], files: &ChangedFiles) -> Result<Partition, Re
     Ok(Partition { regions })
 }
 
-/// A change, shared out so that each file is in exactly one [`Region`].
+/// A change, divided so that each file is in exactly one [`Region`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Partition {
     regions: Vec<Region>,

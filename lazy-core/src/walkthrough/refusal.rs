@@ -5,8 +5,8 @@ use std::fmt;
 use super::{CapExceeded, Group, caps};
 use crate::base::{Problem, list_problems};
 
-/// Groups that do not partition the change. It holds every problem found, so that one retry is
-/// enough; but when a cap is exceeded, nothing else is looked at.
+/// Groups that do not partition the change. The refusal lists every problem, so that one retry is
+/// enough. If a cap is exceeded, nothing else is checked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Refusal {
     problems: Vec<Problem>,

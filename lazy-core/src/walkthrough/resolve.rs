@@ -56,7 +56,8 @@ pub fn snippet_files(
     wanted.into_iter().collect()
 }
 
-/// Judges `groups` as [`partition`](super::partition) does, and their snippets against the files.
+/// Validates `groups` as [`partition`](super::partition) does, and their snippets against the
+/// files.
 pub fn resolve(groups: &[Group], facts: &ResolveFacts<'_>) -> Result<Walkthrough, Refusal> {
     Refusal::check_caps(groups)?;
     let files = ChangedFiles::from(facts.change);

@@ -51,7 +51,8 @@ impl<'a> Haystack<'a> {
         }
     }
 
-    /// Only the paths that start as `pattern` does, and hold its longest literal, are tried.
+    /// Only the paths that have the prefix of `pattern`, and contain its longest literal, are
+    /// tried.
     fn find(&self, pattern: &Pattern) -> Vec<usize> {
         let (prefix, literal) = pattern.clues();
         let from = self.sorted.partition_point(|path| path.as_bytes() < prefix);

@@ -4,8 +4,9 @@ use super::ChangedFiles;
 use super::search::Search;
 use crate::base::{Pattern, RepoPath, is_glob, quoted, text};
 
-/// A `file` value as it was written, and tidied. The tidy form counts only when the written one
-/// finds nothing, so a path that really has spaces, quotes or backslashes still names itself.
+/// A `file` value as it was written, and normalized. The normalized form is used only when the
+/// written one finds nothing, so a path that really has spaces, quotes or backslashes still names
+/// itself.
 pub(super) struct Spelling<'a> {
     written: &'a str,
     tidy: String,
@@ -20,7 +21,7 @@ pub fn spellings(written: &str, root: Option<&str>) -> Vec<RepoPath> {
 /// The files that a directory or a glob claims.
 pub(super) struct Matches {
     pub files: Vec<usize>,
-    /// Renamed files that it matches by their old names only. They give way to any other claim, so
+    /// Renamed files that it matches by their old names only. Any other claim takes precedence, so
     /// that `src/` and `tests/` do not collide over a file that moved from one to the other.
     pub moved_out: Vec<usize>,
 }
@@ -40,7 +41,7 @@ impl<'a> Spelling<'a> {
         Self { written, tidy }
     }
 
-    /// The paths that it may stand for, the most literal first.
+    /// The paths that this value may mean, the most literal first.
     pub fn paths(&self) -> impl Iterator<Item = RepoPath> {
         let undotted = self.written.strip_prefix("./");
         let forms = [Some(self.written), undotted, Some(&self.tidy)]
@@ -54,7 +55,7 @@ impl<'a> Spelling<'a> {
         self.paths().find_map(|path| files.find(&path))
     }
 
-    /// What it claims as a directory or a glob, or why that is nothing.
+    /// The files that this value claims as a directory or a glob, or why it claims none.
     pub fn matches(&self, search: &Search<'_>) -> Result<Matches, String> {
         let written = Pattern::claim(self.written);
         let tidy = (self.tidy != self.written).then_some(&self.tidy);
@@ -108,7 +109,7 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// The directory with changed files that `src` or `src/*` was reaching for.
+    /// The directory with changed files that `src` or `src/*` was probably meant to claim.
     fn directory_meant(&self, search: &Search<'_>) -> Option<String> {
         let directory = format!("{}/", self.tidy.trim_end_matches('*').trim_end_matches('/'));
         let pattern = Pattern::claim(&directory).ok()?;

@@ -1,4 +1,4 @@
-//! A walkthrough as it is stored, and how it lies over the change as that moves on.
+//! A walkthrough as it is stored, and how it maps onto later versions of the change.
 //!
 //! The serialized names here are part of the store's format.
 
@@ -13,10 +13,11 @@ use crate::diff::{Blob, Change, ObjectId, Side};
 /// Groups whose membership was fixed when they were filed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Walkthrough {
-    /// The tree that its claims were judged against.
+    /// The tree that its claims were validated against.
     pub tree: ObjectId,
     pub groups: Vec<ResolvedGroup>,
-    /// The old path of each file that was a rename then, by which it is known if it moves again.
+    /// The old path of each file that was renamed at that time. It identifies the file if it is
+    /// renamed again.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub old_paths: BTreeMap<RepoPath, RepoPath>,
 }
@@ -58,7 +59,7 @@ pub enum ResolvedItem {
     },
 }
 
-/// A change shared out by a walkthrough, as indexes of its entries. Each is in exactly one list.
+/// A change divided by a walkthrough, as indexes of its entries. Each entry is in exactly one list.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Projection {
     /// A list for each group, even one that has no files left.
@@ -67,7 +68,7 @@ pub struct Projection {
 }
 
 impl Walkthrough {
-    /// Shares out `change`, which may be later than the one that was judged: a file that left it
+    /// Divides `change`, which may be later than the one that was validated: a file that left it
     /// drops out, one renamed since stays with its group, and a new one goes to `other`.
     pub fn project(&self, change: &Change) -> Projection {
         let positions = self.positions(change);
@@ -97,7 +98,8 @@ impl Walkthrough {
                 None => gone.push(path),
             }
         }
-        // Renames are all told from the merge base, so a file's path there is its lasting name.
+        // Renames are all relative to the merge base, so a file's path there identifies it
+        // permanently.
         let by_base_path: HashMap<&RepoPath, usize> = (change.entries().iter().enumerate())
             .map(|(at, entry)| (entry.old_path.as_ref().unwrap_or(&entry.path), at))
             .collect();

@@ -1,5 +1,5 @@
-//! Matching one glob. Compiling one costs more than matching it against a whole change, so the
-//! common kind that has only stars is not compiled.
+//! Matching one glob. Compiling a glob costs more than matching it against a whole change, so globs
+//! that use only `*` and `**` are not compiled.
 
 use regex::Regex;
 
@@ -41,7 +41,7 @@ impl Glob {
         Ok(Self { prefix, matcher })
     }
 
-    /// Something that every match holds. It may be empty.
+    /// A literal that every match contains. It may be empty.
     pub fn longest_literal(&self) -> &[u8] {
         let Matcher::Stars(runs) = &self.matcher else {
             return &[];
@@ -64,7 +64,7 @@ fn stars(text: &str) -> Option<Matcher> {
     if components.iter().any(odd) {
         return None;
     }
-    // A last `**` stands for at least one component.
+    // A trailing `**` matches at least one component.
     if components.last() == Some(&"**") {
         components.push("*");
     }
@@ -88,7 +88,7 @@ impl Matcher {
         let fits =
             |pieces: &Vec<Vec<u8>>, component: &&[u8]| holds_in_order(pieces, component, &u8::eq);
         let mut components = path.split(|&byte| byte == b'/');
-        // Most paths fail on their name, which is found without splitting the rest.
+        // Most paths fail on their file name, so check that before splitting the whole path.
         let name = runs
             .last()
             .and_then(|run| run.last())
@@ -98,8 +98,8 @@ impl Matcher {
     }
 }
 
-/// Whether `items` start with the first of `runs`, end with the last, and hold the others in
-/// between, in order. Taking each at its first place never rules out a later one.
+/// Whether `items` start with the first of `runs`, end with the last, and contain the others in
+/// between, in order. Matching each run at its first position never rules out a later run.
 fn holds_in_order<P, T>(runs: &[Vec<P>], items: &[T], fits: &impl Fn(&P, &T) -> bool) -> bool {
     let is = |run: &[P], items: &[T]| {
         run.len() == items.len() && run.iter().zip(items).all(|(part, item)| fits(part, item))

@@ -77,7 +77,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Translates what follows a `[`. It is no class if a range runs backwards, as in `[post-id]`.
+    /// Translates what follows a `[`. The text is not a class if a range runs backwards, as in
+    /// `[post-id]`.
     fn class(&mut self) -> Result<Option<String>, PatternError> {
         let negation = if self.skip("!") || self.skip("^") {
             "^"

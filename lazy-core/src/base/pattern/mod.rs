@@ -11,39 +11,40 @@ pub(crate) use self::glob::is_glob;
 use self::glob::{Glob, MAX_WILDCARDS};
 use super::RepoPath;
 
-/// The longest pattern, in bytes: the longest path that Linux takes.
+/// The longest pattern, in bytes: the longest path that Linux allows.
 pub const MAX_PATTERN_BYTES: usize = 4096;
 
-/// Why a value is not a pattern. The message reads on from the value: "`a[` is not a valid glob".
+/// Why a value is not a pattern. The message is written to follow the value: "`a[` is not a valid
+/// glob".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PatternError {
-    /// It is blank, or the root.
+    /// The value is blank, or is the root.
     #[error("names no path; write a file, a directory such as `src/`, or `**` for every file")]
     Empty,
-    /// It is longer than any path.
+    /// The value is longer than any path.
     #[error("is longer than {MAX_PATTERN_BYTES} bytes; split it into several patterns")]
     TooLong,
-    /// It would be slow to compile.
+    /// The value would be slow to compile.
     #[error("has more than {MAX_WILDCARDS} wildcards; split it into several patterns")]
     TooComplex,
-    /// Its brackets or braces are malformed.
+    /// The value's brackets or braces are malformed.
     #[error("is not a valid glob: {0}")]
     Glob(&'static str),
 }
 
 /// A file, a directory or a glob, from the repository's root.
 ///
-/// In a glob, `*` stops at `/`, `**` does not, `?` is one character, and dotfiles match. Brackets and
-/// braces also stand for themselves, as in `app/[slug]/*.tsx`.
+/// In a glob, `*` stops at `/`, `**` does not, `?` is one character, and dotfiles match. Brackets
+/// and braces also match themselves, as in `app/[slug]/*.tsx`.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     written: String,
     ignore_case: bool,
-    /// The value as a path, which it matches whatever its characters.
+    /// The value as a literal path, which the pattern always matches.
     file: RepoPath,
     /// The value as a directory, with its `/`.
     directory: Option<RepoPath>,
-    /// Alternatives that start alike.
+    /// Alternatives with a common prefix.
     globs: Vec<Glob>,
 }
 
@@ -103,7 +104,7 @@ impl Pattern {
             || self.globs.iter().any(|glob| glob.matches(&path))
     }
 
-    /// What every match starts with, and something that every match holds. Either may be empty.
+    /// The prefix of every match, and a literal that every match contains. Either may be empty.
     pub(crate) fn clues(&self) -> (&[u8], &[u8]) {
         match self.globs.first() {
             _ if self.ignore_case => (&[], &[]),
@@ -129,12 +130,13 @@ fn checked(text: &str) -> Result<&str, PatternError> {
     }
 }
 
-/// One spelling for all that differ in case or in normalization, with a character for each one.
+/// A canonical form for text that differs only in case or normalization, mapped character by
+/// character.
 fn fold_text(text: &str) -> String {
     fn or_same(c: char, mut mapped: impl ExactSizeIterator<Item = char>) -> char {
         mapped.next().filter(|_| mapped.len() == 0).unwrap_or(c)
     }
-    // By way of the upper case, since `ς` and `σ` are both lower case.
+    // Convert to upper case first, since `ς` and `σ` are both lower case.
     let upper = text.nfc().map(|c| or_same(c, c.to_uppercase()));
     upper.map(|c| or_same(c, c.to_lowercase())).collect()
 }

@@ -1,4 +1,4 @@
-//! Spelling out what a reader could not see: invisible characters, and bytes that are not UTF-8.
+//! Escaping what a reader could not see: invisible characters, and bytes that are not UTF-8.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
@@ -8,7 +8,7 @@ use unicode_segmentation::UnicodeSegmentation;
 /// The longest emoji has 35 bytes.
 const MAX_EMOJI_BYTES: usize = 64;
 
-/// Whether `c` shows as nothing, steers a terminal, or changes the direction of the text around it.
+/// Whether `c` is invisible, controls a terminal, or changes the direction of the text around it.
 /// That includes all of Unicode's `Default_Ignorable_Code_Point`.
 pub fn is_invisible(c: char) -> bool {
     (c.is_control() && c != '\t' && c != '\n')
@@ -32,7 +32,7 @@ pub enum Unit<'a> {
 }
 
 impl Unit<'_> {
-    /// How many bytes of the source it stands for.
+    /// How many source bytes this unit covers.
     pub fn size(self) -> usize {
         match self {
             Self::Plain(text) => text.len(),
@@ -59,7 +59,8 @@ impl fmt::Display for Unit<'_> {
     }
 }
 
-/// The units of `bytes`. With `lookalikes`, the `<` of text that reads as an escape is escaped too.
+/// The units of `bytes`. With `lookalikes`, the `<` of text that looks like an escape is escaped
+/// too.
 pub fn units(bytes: &[u8], lookalikes: bool) -> impl Iterator<Item = Unit<'_>> {
     bytes.utf8_chunks().flat_map(move |chunk| {
         let mut rest = chunk.valid();
@@ -98,12 +99,12 @@ fn starts_like_escape(text: &[u8]) -> bool {
     )
 }
 
-/// Whether some of `bytes` reads as an escape, such as the text `<E9>`.
+/// Whether `bytes` contain text that looks like an escape, such as `<E9>`.
 pub fn has_lookalike(bytes: &[u8]) -> bool {
     memchr::memchr_iter(b'<', bytes).any(|at| starts_like_escape(&bytes[at..]))
 }
 
-/// Whether any of `bytes` is spelled out, the CR of a CRLF aside.
+/// Whether any of `bytes` needs escaping, other than the CR of a CRLF.
 pub fn has_escapes(bytes: &[u8]) -> bool {
     bytes.split(|&byte| byte == b'\n').any(|line| {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
@@ -111,8 +112,8 @@ pub fn has_escapes(bytes: &[u8]) -> bool {
     })
 }
 
-/// `text` with each [invisible](is_invisible) character outside an emoji spelled out, as in
-/// `<U+001B>`. The result is safe to print on a terminal.
+/// `text` with each [invisible](is_invisible) character outside an emoji escaped, as in `<U+001B>`.
+/// The result is safe to print on a terminal.
 pub fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(is_invisible) {
         return text.into();
@@ -132,8 +133,8 @@ pub fn visible_line(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Like [`visible`], for lines of any encoding. A CRLF stays one. Once anything is spelled out, so
-/// is text that reads as an escape, so that different bytes never look the same.
+/// Like [`visible`], for lines of any encoding. A CRLF is kept. If anything is escaped, so is text
+/// that looks like an escape, so that different bytes never look the same.
 pub fn visible_bytes(bytes: &[u8]) -> Cow<'_, str> {
     if !has_escapes(bytes) {
         return from_bytes(bytes);
@@ -148,7 +149,7 @@ pub fn visible_bytes(bytes: &[u8]) -> Cow<'_, str> {
     shown.into()
 }
 
-/// `bytes` as text, with each byte that is not UTF-8 spelled out, as in `<E9>`.
+/// `bytes` as text, with each byte that is not UTF-8 escaped, as in `<E9>`.
 pub fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes) {
         return text.into();

@@ -5,7 +5,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 const DIGITS: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
-/// A line starts with the letter at the index of its length in bytes, less one.
+/// A line starts with the letter at the index of its length in bytes, minus one.
 const LENGTHS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 /// The fastest, since most binary formats are compressed already.

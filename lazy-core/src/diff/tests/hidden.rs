@@ -1,4 +1,4 @@
-//! Ways in which a change could pass for another, or not be shown.
+//! Ways in which a change could be mistaken for another, or be hidden.
 
 use super::*;
 

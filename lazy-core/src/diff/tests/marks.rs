@@ -1,4 +1,4 @@
-//! What keeps a key, what changes it, and what is shown of a hunk that replaces a read one.
+//! Which changes keep a mark's key, and what is shown of a hunk that replaces a read one.
 
 use super::*;
 

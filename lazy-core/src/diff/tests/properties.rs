@@ -1,4 +1,4 @@
-//! What holds for any two versions of a file.
+//! Properties that hold for any two versions of a file.
 
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -1,7 +1,7 @@
-//! An agent's Markdown, parsed once into a tree that every surface can draw.
+//! An agent's Markdown, parsed once into a tree that every frontend can draw.
 //!
-//! The tree holds no HTML, no link but to the web or to a group, no remote image and no invisible
-//! character, and it is shallow enough to walk by recursion. A page must still escape its text.
+//! The tree has no HTML, remote images or invisible characters, it links only to the web or to a
+//! group, and it is shallow enough to walk by recursion. A page must still escape its text.
 
 mod links;
 mod name;
@@ -69,7 +69,7 @@ pub struct ListItem {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Inline {
     Text(String),
-    /// It becomes a jump link when it is a [`Name`] that the change defines.
+    /// Inline code. It becomes a jump link when it is a [`Name`] that the change defines.
     Code(String),
     Emphasis(Vec<Inline>),
     Strong(Vec<Inline>),

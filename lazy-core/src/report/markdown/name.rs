@@ -3,7 +3,7 @@
 /// `name`, `name()`, `Type::name` or `Type.name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Name {
-    /// All that stood between the backticks.
+    /// All the text between the backticks.
     pub written: String,
     /// The qualifier next to the name: `Type` in `module::Type::name`.
     pub owner: Option<String>,
@@ -11,7 +11,7 @@ pub struct Name {
 }
 
 impl Name {
-    /// `None` when `code` has the shape of no name.
+    /// `None` when `code` does not look like a name.
     pub fn parse(code: &str) -> Option<Self> {
         let path = code.strip_suffix("()").unwrap_or(code);
         let parts: Vec<&str> = path.split("::").flat_map(|part| part.split('.')).collect();

@@ -15,7 +15,7 @@ pub fn parse(source: &str) -> Document {
     read(source, false)
 }
 
-/// Like [`parse`], for what may not be meant as Markdown: each line stays a line.
+/// Like [`parse`], for text that may not be meant as Markdown: line breaks are kept.
 pub fn parse_message(source: &str) -> Document {
     read(source, true)
 }
@@ -33,10 +33,10 @@ fn read(source: &str, keeps_lines: bool) -> Document {
     }
 }
 
-/// Each method that reads an element is called after its start, and takes its end.
+/// Each method that reads an element is called after its start, and consumes its end.
 struct Reader<'a> {
     events: Peekable<Parser<'a>>,
-    /// The box of the list item being read. It arrives among that item's inlines.
+    /// The checkbox of the list item being read. It arrives among that item's inlines.
     checked: Option<bool>,
     keeps_lines: bool,
 }

@@ -1,12 +1,12 @@
 //! A document as the text of a commit message.
 //!
-//! It holds only what every surface shows. A page does not show a link's address or an image's
-//! file name, and draws a diagram without its comments, so those are left out.
+//! The text includes only what every frontend shows. A page does not show a link's URL or an
+//! image's file name, and draws a diagram without its comments, so those are left out.
 
 use super::{Block, Document, Inline, ListItem, Row};
 
 impl Document {
-    /// Its words, with the marks of lists, quotes and code.
+    /// The document's text, with the markers of lists, quotes and code.
     pub fn commit_text(&self) -> String {
         blocks(&self.blocks)
     }
@@ -73,7 +73,7 @@ fn inlines(list: &[Inline]) -> String {
         Inline::Emphasis(children) | Inline::Strong(children) | Inline::Link { children, .. } => {
             inlines(children)
         }
-        // Without the marks the words would say the opposite.
+        // Without the `~~` markers, struck-out text would say the opposite.
         Inline::Strike(children) => format!("~~{}~~", inlines(children)),
         Inline::Break => "\n".into(),
     };

@@ -1,4 +1,4 @@
-//! What holds for any change and any claims.
+//! Properties that hold for any change and any claims.
 
 use std::collections::BTreeSet;
 

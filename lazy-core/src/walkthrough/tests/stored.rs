@@ -1,4 +1,4 @@
-//! The stored form, and what becomes of it as the change moves on.
+//! The stored form, and how it maps onto later versions of the change.
 
 use super::*;
 use crate::walkthrough::stored::Projection;
