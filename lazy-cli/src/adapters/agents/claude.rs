@@ -9,13 +9,14 @@ use super::protocol::{
     string, words,
 };
 
-/// Edits stay inside the worktree, and whatever would need a person's leave is denied. Hooks are
-/// off, since those of the worktree would run without being trusted.
+/// Edits stay inside the worktree, and anything that would need a person's permission is denied.
+/// Hooks are off, since the worktree's hooks would run without having been trusted.
 const COMMAND: &str = r#"claude -p --output-format stream-json --verbose --strict-mcp-config
     --permission-mode dontAsk --permission-prompts none --tools Bash,Read,Edit,Write
     --allowedTools Edit(./**),Bash,mcp__lazy --settings {"disableAllHooks":true}"#;
 
-/// An expired login is renewed by the first retry. Past this many, the key is bad.
+/// An expired login is renewed by the first retry. After this many retries, the key is assumed to
+/// be bad.
 const KEY_RETRIES: u64 = 3;
 
 pub struct Claude;
@@ -95,7 +96,7 @@ fn usage(result: &Value) -> Usage {
     let tokens = |name: &str| number(&result["usage"][name]);
     let cached_tokens = tokens("cache_read_input_tokens");
     let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
-    // Where this run has a figure of its own, the total is the whole conversation's.
+    // If this run reports its own usage separately, the total covers the whole conversation.
     let dollars = match result["model_usage_since_last_result"].as_object() {
         Some(models) => models.values().map(|model| model["costUSD"].as_f64()).sum(),
         None => result["total_cost_usd"].as_f64(),
@@ -108,7 +109,8 @@ fn usage(result: &Value) -> Usage {
     }
 }
 
-/// Escapes each `@path` that Claude Code would attach the file of. A decorator or a handle stays as it is.
+/// Escapes each `@path` for which Claude Code would attach a file. A decorator or a handle is left
+/// unchanged.
 pub(super) fn without_mentions(prompt: &str, dir: &Utf8Path) -> String {
     let names_file = |word: &str| {
         let path = word.split('#').next().unwrap_or_default();

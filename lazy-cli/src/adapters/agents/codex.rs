@@ -17,7 +17,7 @@ const FLAGS: &str = "--json -c approval_policy=never";
 /// So its value is passed as the setting `openai_base_url`.
 fn command(in_container: bool) -> Vec<String> {
     if in_container {
-        // There the variable may also come from the image or from `run_args`.
+        // In a container the variable may also come from the image or from `run_args`.
         let script = format!(
             r#"exec {COMMAND} ${{OPENAI_BASE_URL:+"--config=openai_base_url=$OPENAI_BASE_URL"}} "$@""#
         );
@@ -35,7 +35,8 @@ pub struct Codex;
 
 impl AgentProtocol for Codex {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
-        // Codex gives a server next to no variables, and the agents of subtasks start from them.
+        // Codex passes almost no variables to an MCP server, and the agents of subtasks inherit the
+        // server's environment.
         let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         let settings = [
             ("command", json!(server.command)),
@@ -53,8 +54,8 @@ impl AgentProtocol for Codex {
         let variables =
             (server.env.iter()).map(|(name, value)| format!("env.{name}={}", json!(value)));
 
-        // The sandbox keeps git's directory read-only, so commits go through lazy. A container
-        // does the same, and denies the privileges that the sandbox is built with.
+        // The sandbox keeps git's directory read-only, so commits go through lazy. A container does
+        // the same, and denies the privileges that the sandbox needs.
         let sandbox = (step.container).map_or("workspace-write", |_| "danger-full-access");
         let mut argv = command(step.container.is_some());
         argv.extend(words(&format!("{FLAGS} -s {sandbox}")));
@@ -96,7 +97,7 @@ impl AgentProtocol for Codex {
                 parsed.say(string(&item["text"]));
                 parsed.message = Some(string(&item["text"]).into());
             }
-            // A retry, which is not the end.
+            // This error announces a retry, and does not end the step.
             ("error", _) => parsed.say(string(&event["message"])),
             ("turn.failed", _) => {
                 parsed.verdict = Some(Verdict::Error(string(&event["error"]["message"]).into()));

@@ -14,11 +14,11 @@ use crate::adapters::container::{Access, ContainerRun, Containers, Engine, Relay
 
 /// The agent's home, where it keeps its conversations.
 const HOME: &str = "/.lazy/home";
-/// Where that is among the task's files on the host.
+/// The location of that home among the task's files on the host.
 pub const STATE: &str = "home";
 const MCP_CONFIG: &str = "/.lazy/mcp.json";
 
-/// The agent to run in `container`, if one can be.
+/// The agent to run in `container`. Fails if none can run there.
 pub fn choose(wanted: Option<AgentName>, container: Container<'_>) -> PortResult<AgentName> {
     if !cfg!(target_os = "linux") {
         let message = "Agents run in containers on Linux hosts only, so nothing was run. Run lazy \
@@ -54,7 +54,8 @@ pub struct Contained {
 }
 
 impl Contained {
-    /// Readies the step's container, and turns `server` into the relay that reaches it from there.
+    /// Prepares the step's container, and replaces `server` with the relay that reaches it from
+    /// inside.
     pub fn prepare(
         containers: &Containers,
         container: Container<'_>,
@@ -71,7 +72,7 @@ impl Contained {
         container_run.set("LAZY_MCP_CONFIG", MCP_CONFIG);
         (credentials(step.agent).iter()).for_each(|name| container_run.inherit(name));
 
-        // It runs where the supervisor does, which is not in the agent's checkout.
+        // The server runs in the supervisor's directory, not in the agent's checkout.
         let mut outside = Command::new(&server.command);
         outside.args(&server.args).envs(&server.env);
         let (listener, mut relay) = RelayListener::install(&mut container_run, outside)?;
@@ -91,7 +92,7 @@ impl Contained {
         self.container_run.command(&invocation.argv)
     }
 
-    /// Keeps the agent from being blamed for a failure of the engine.
+    /// Reports an engine failure as such, rather than as a failure of the agent.
     pub fn explain(&self, exit: &Exit, end: &mut StepEnd) {
         if let (Some(fault), StepEnd::Failed(cause)) =
             (self.container_run.engine().fault(exit), end)

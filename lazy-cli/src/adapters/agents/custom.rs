@@ -1,4 +1,4 @@
-//! A command of the user's, which reads the prompt on stdin and prints its final message.
+//! A user-defined agent: a command that reads the prompt on stdin and prints its final message.
 
 use lazy_core::internal::adapter::AgentStep;
 

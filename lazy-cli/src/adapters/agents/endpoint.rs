@@ -1,4 +1,4 @@
-//! A container gets the agent's key, and none of its settings files. If those name a private
+//! A container gets the agent's key, but none of its settings files. If those name a private
 //! endpoint, the key and the code would go to the vendor instead.
 
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use lazy_core::internal::adapter::{AgentName, Container, PortError, PortResult};
 
-/// Fails if the agent's settings on the host name an endpoint that `container` is not told of.
+/// Fails if the agent's settings on the host name an endpoint that is not passed to `container`.
 pub fn require_passed_on(agent: AgentName, container: Container<'_>) -> PortResult<()> {
     let (variable, dir_variable, dir, file) = match agent {
         AgentName::Claude => (

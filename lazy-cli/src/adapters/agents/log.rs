@@ -7,14 +7,14 @@ use camino::Utf8Path;
 use lazy_core::internal::adapter::{Output, text};
 
 const FILE: &str = "log";
-/// The most that one step adds.
+/// The most bytes that one step may add.
 const STEP_BYTES: u64 = 16 << 20;
 const LINE_CHARS: usize = 4000;
-/// The most that one read returns. It holds any one line.
+/// The most bytes that one read returns. Any single line fits.
 const READ_BYTES: u64 = 256 << 10;
 
 pub struct Log {
-    /// `None` once nothing more is to be written. A turn does not fail for want of its log.
+    /// `None` once writing has stopped. A turn never fails because its log cannot be written.
     file: Option<File>,
     written: u64,
 }

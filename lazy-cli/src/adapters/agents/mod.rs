@@ -1,8 +1,8 @@
-//! Runs agents: Claude Code, Codex, Gemini CLI, or a command of the user's.
+//! Runs agents: Claude Code, Codex, Gemini CLI, or a user-defined command.
 //!
-//! Each has a `protocol`, which builds its command line and reads its events. `step` makes a
-//! process of that, on the host or `contained`, and `reader` follows its output. `supervisor`
-//! has the process that a turn runs in, and `log` what a person can read of it.
+//! Each agent has a `protocol`, which builds its command line and parses its events. `step` runs
+//! that command, on the host or `contained`, and `reader` reads its output. `supervisor` manages
+//! the process that a turn runs in, and `log` writes the readable log.
 
 mod claude;
 mod codex;
@@ -35,7 +35,7 @@ use log::Log;
 use supervisor::Post;
 pub use supervisor::READY;
 
-/// The directory, among a task's files, with a note for each keeper of its agent.
+/// The directory, among a task's files, with a marker file for each keeper process of its agent.
 const KEEPERS: &str = "keepers";
 
 /// The agents that lazy knows and that are on `PATH`, in the order in which it prefers them.
@@ -160,13 +160,13 @@ impl AgentRunner for AgentProcesses {
         let leftovers = self.leftovers.lock();
         let leftovers = leftovers.unwrap_or_else(PoisonError::into_inner);
         while !leftovers.iter().all(Leftovers::are_gone) {
-            // With the repository deleted, nobody could ask for this any more.
+            // If the repository was deleted, nobody could stop these processes later.
             if cancel.is_cancelled() || !self.home(task).exists() {
                 leftovers.iter().for_each(Leftovers::dismiss);
             }
             thread::sleep(Duration::from_millis(25));
         }
-        // The note of a keeper that was killed must not wait for its pid to be given out again.
+        // Clear a killed keeper's marker file now, before its pid can be reused.
         end_orphans(self.home(task).join(KEEPERS).as_ref());
     }
 

@@ -1,4 +1,4 @@
-//! Follows an agent's output in bounded memory, and makes out how its step ended.
+//! Parses agent output into a `StepOutcome`, in bounded memory.
 
 use lazy_core::internal::adapter::{
     AgentName, Capture, Exit, Output, StepEnd, StepOutcome, Stream, text,
@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::protocol::{AgentOutput, AgentProtocol, Verdict};
 
-/// The rest of a longer line is dropped. Only an event that holds an image or a file comes near it.
+/// The rest of a longer line is dropped. Only an event that contains an image or a file comes near
+/// it.
 const LINE_BYTES: usize = 4 << 20;
 
 pub struct OutputReader {
@@ -22,7 +23,7 @@ pub struct OutputReader {
 struct Channel {
     /// The part of a line that has arrived.
     line: Vec<u8>,
-    /// The lines that were no events.
+    /// The lines that were not events.
     text: Capture,
 }
 
@@ -47,7 +48,7 @@ impl OutputReader {
         }
     }
 
-    /// Takes in the last lines, which may lack their newlines.
+    /// Parses the last lines, which may lack their newlines.
     pub fn flush(&mut self) {
         self.end_line(Stream::Stdout);
         self.end_line(Stream::Stderr);
@@ -75,7 +76,7 @@ impl OutputReader {
         }
     }
 
-    /// What came of a step whose agent ended with `exit`.
+    /// The outcome of a step whose agent ended with `exit`.
     pub fn outcome(self, exit: &Exit) -> StepOutcome {
         let (agent, has_events) = (self.agent, self.protocol.has_events());
         let (Output(stdout), Output(stderr)) =
@@ -130,7 +131,7 @@ fn bounded(text: &str) -> Output {
     capture.finish()
 }
 
-/// The cause of a failure: what kind it is, and the agent's last `words`.
+/// The cause of a failure: its kind, and the agent's last output, `words`.
 fn explain(agent: AgentName, how: &str, words: &str) -> String {
     let words = bounded(words).last_lines().join("\n");
     // A custom agent's output may be about anything.

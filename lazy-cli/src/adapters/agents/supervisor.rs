@@ -17,17 +17,18 @@ use super::unusable;
 use crate::adapters::host::time_of;
 use crate::adapters::process::{SUPERVISOR_VERB, wait_until};
 
-/// The line that a supervisor prints once it holds its post.
+/// The line that a supervisor prints once it has locked its pid file.
 pub const READY: &str = "ready\n";
 
-/// Well past the longest that a supervisor takes to end its agent and commit its work.
+/// Well over the longest that a supervisor takes to end its agent and commit its work.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// How often a supervisor shows that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// The shell exits at once, so the supervisor is nobody's child: no caller has to reap it, and no
-/// agent that kills its MCP server's descendants reaches it. It keeps none of the caller's files.
+/// The shell exits at once, so the supervisor is orphaned: no caller has to reap it, and an agent
+/// that kills its MCP server's descendants does not kill it. It inherits none of the caller's file
+/// descriptors.
 const DETACH: &str = r#""$@" 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &"#;
 
 pub fn launch(
@@ -64,7 +65,7 @@ fn first_words(command: &mut Command) -> io::Result<String> {
         .stdout(theirs)
         .stderr(Stdio::null());
     command.status()?;
-    // This closes the end that the command was given, so that its death is seen.
+    // This closes the pipe end that the command was given, so that its exit shows as end of file.
     command.stdout(Stdio::null());
     let (mut output, mut said) = (BufReader::new(output), String::new());
     output.read_line(&mut said)?;
@@ -74,9 +75,9 @@ fn first_words(command: &mut Command) -> io::Result<String> {
     Ok(said)
 }
 
-/// A file that holds the pid of a task's supervisor, which keeps it locked. The lock goes when the
-/// process does, so the pid of a held post is never a stranger's. The file's time is when it
-/// was last held.
+/// A file that holds the pid of a task's supervisor, which keeps it locked. The lock is released
+/// when the process exits, so the pid in a locked file is never that of an unrelated process. The
+/// file's modification time is when it was last held.
 pub struct Post(Utf8PathBuf);
 
 struct Held {
@@ -119,7 +120,7 @@ impl Post {
     }
 
     pub fn is_held(&self) -> PortResult<bool> {
-        // The lock is a shared one, so that two who look do not take each other for the supervisor.
+        // Take a shared lock, so that two readers do not mistake each other for the supervisor.
         let looked = File::open(&self.0).and_then(|file| match file.try_lock_shared() {
             Ok(()) => file.unlock().map(|()| false),
             Err(TryLockError::WouldBlock) => Ok(true),

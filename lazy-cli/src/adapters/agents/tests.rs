@@ -114,7 +114,7 @@ fn a_long_log_is_cut_and_is_read_in_whole_lines() {
     assert_eq!(log::read(home, u64::MAX).unwrap(), (String::new(), offset));
 }
 
-/// An event of each kind that a dialect reads.
+/// An event of each kind that a protocol parses.
 fn samples() -> Vec<Value> {
     let tokens = json!({ "input_tokens": 1, "cache_read_input_tokens": 2, "inputTokens": 3 });
     let blocks = json!([{ "type": "text", "text": "a" }, { "type": "tool_use", "input": {}, "is_error": true }]);

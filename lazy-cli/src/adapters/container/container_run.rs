@@ -20,7 +20,7 @@ const OPTIONS: [&str; 9] = [
     "--entrypoint=/bin/sh",
 ];
 
-/// Keeps a shell as process 1, which reaps orphans. The command would ignore signals in that place.
+/// Keeps a shell as process 1, to reap orphans. As process 1, the command would ignore signals.
 const INIT: &str = r#""$@"; exit"#;
 
 /// The engines' options that put variables or secrets in a container, each followed by its value.
@@ -47,7 +47,7 @@ pub struct ContainerRun {
     options: Vec<String>,
     run_args: Vec<String>,
     image: String,
-    /// Where the engine runs, and so what a relative path in `run_args` starts from.
+    /// The engine's working directory, from which a relative path in `run_args` is resolved.
     base: Utf8PathBuf,
 }
 
@@ -75,7 +75,8 @@ impl ContainerRun {
             .options
             .push(format!("--user={}", container_run.engine().user()?));
         if container_run.engine() == Engine::Docker {
-            // Docker's container is no descendant of the keeper, whose signal only an init obeys.
+            // Docker's container is not a descendant of the keeper, and only an init process obeys
+            // the forwarded signal.
             container_run.options.push("--init".into());
         }
         Ok(container_run)
@@ -85,7 +86,7 @@ impl ContainerRun {
         self.record.engine
     }
 
-    /// Unlike `--volume`, `--mount` is CSV, so a path can hold any character.
+    /// Unlike `--volume`, `--mount` is CSV, so a path can contain any character.
     pub fn mount(&mut self, source: &Utf8Path, target: &Utf8Path, access: Access) {
         let [source, target] = [source, target].map(|path| path.as_str().replace('"', "\"\""));
         let mode = match access {
@@ -105,7 +106,8 @@ impl ContainerRun {
         self.options.push(format!("--env={variable}={value}"));
     }
 
-    /// Passes on a variable of this process, if it is set. Its value is on no command line.
+    /// Passes on a variable of this process, if it is set. Its value never appears on a command
+    /// line.
     pub fn inherit(&mut self, variable: &str) {
         let option = std::env::var_os(variable).map(|_| format!("--env={variable}"));
         self.options.extend(option);
@@ -119,7 +121,8 @@ impl ContainerRun {
             .args(OPTIONS)
             .args(&self.options)
             .args(&self.run_args)
-            // After `run_args`: a detached gate would pass at once, and a renamed container be lost.
+            // These flags follow `run_args` to override it: a detached gate would pass at once, and
+            // a renamed container would be lost.
             .args(["--detach=false", "--name", self.record.name()])
             .args(["--", &self.image, "-c", INIT, "sh"])
             .args(argv.iter().map(AsRef::<str>::as_ref));
@@ -129,12 +132,12 @@ impl ContainerRun {
 
 impl Drop for ContainerRun {
     fn drop(&mut self) {
-        // The next command finds the record, tries again, and tells if that fails too.
+        // The next command finds the record, tries again, and reports if that fails too.
         let _ = self.record.clear();
     }
 }
 
-/// `run_args`, less the options that may carry an agent's key.
+/// `run_args`, without the options that may carry an agent's key.
 fn without_secrets(run_args: &[String]) -> Vec<String> {
     let (mut args, mut kept) = (run_args.iter(), Vec::new());
     while let Some(arg) = args.next() {

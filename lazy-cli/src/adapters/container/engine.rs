@@ -10,13 +10,13 @@ use rustix::process::{getegid, geteuid};
 
 use crate::adapters::process::Processes;
 
-/// An engine that is stuck must not hang every command of lazy's.
+/// An engine that is stuck must not hang every lazy command.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// How long a container may take to go.
+/// How long removing a container may take.
 const REMOVAL_PATIENCE: Duration = Duration::from_secs(10);
 
-/// The status with which both engines tell their own failure from the command's.
+/// The exit status that both engines use for their own failures, as opposed to the command's.
 const OWN_FAILURE: i32 = 125;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,8 @@ impl Engine {
         }
     }
 
-    /// Says so if `exit` is the engine's own failure, which tells nothing about the command.
+    /// Returns a message if `exit` is the engine's own failure, which says nothing about the
+    /// command.
     pub fn fault(self, exit: &Exit) -> Option<String> {
         (*exit == Exit::Code(OWN_FAILURE)).then(|| {
             format!(
@@ -76,7 +77,7 @@ impl Engine {
         Ok(format!("{}:{}", user.as_raw(), group.as_raw()))
     }
 
-    /// Makes sure that there is no container called `name`. An error is in the engine's words.
+    /// Makes sure that there is no container called `name`. An error holds the engine's message.
     pub(super) fn remove(self, name: &str) -> Result<(), String> {
         // The engine may be stopping or removing it too. `rm` then fails, or returns before it is gone.
         let start = Instant::now();
@@ -145,14 +146,14 @@ impl fmt::Display for Engine {
     }
 }
 
-/// An engine has one exit status for all of its failures.
+/// An engine has one exit status for all of its failures, so match on its message.
 fn says(words: &str, signs: &[&str]) -> bool {
     let words = words.to_lowercase();
     signs.iter().any(|sign| words.contains(sign))
 }
 
-/// Whether the engine runs as the user, who is then root in its containers. Both forms are looked
-/// for, since a `docker` command may be Podman.
+/// Whether the engine runs as the user, who is then root in its containers. Both output formats are
+/// checked, since a `docker` command may be Podman.
 fn is_rootless(info: &str) -> bool {
     let info: String = info.split_whitespace().collect();
     says(&info, &["\"name=rootless\"", "\"rootless\":true"])

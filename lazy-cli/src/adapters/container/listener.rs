@@ -1,5 +1,5 @@
 //! The host's end of the relay: a socket that gives each caller a server of its own. What that
-//! server may do is fixed here, so nothing in the container has a say in it.
+//! server may do is fixed here, so nothing in the container can change that.
 
 use std::fs::File;
 use std::io;
@@ -19,7 +19,7 @@ use crate::adapters::process::wait_until;
 /// Each server is a process on the host. Further callers wait.
 const MOST_SERVERS: usize = 16;
 
-/// How long a server has to end what it was doing, such as a check.
+/// How long a server gets to stop its current work, such as a check.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Dropping it ends its servers.
@@ -30,8 +30,8 @@ pub struct RelayListener {
 }
 
 impl RelayListener {
-    /// Connects `container_run` to runs of `server`, a command of the `lazy` program. Returns the command
-    /// line that reaches one from inside.
+    /// Connects `container_run` to instances of `server`, a `lazy` command. Returns the command
+    /// line that reaches one from inside the container.
     pub fn install(
         container_run: &mut ContainerRun,
         server: Command,
@@ -59,12 +59,12 @@ impl RelayListener {
         install().map_err(|error| unusable(&dir, &error))
     }
 
-    /// Starts a server for a caller who is waiting, if one is.
+    /// Starts a server for a waiting connection, if there is one.
     pub fn answer(&mut self) {
         self.reap();
         if self.calls.len() < MOST_SERVERS
             && let Ok((caller, _)) = self.listener.accept()
-            // A caller who gets no server is hung up on, and reports that.
+            // If no server can be started, the connection is closed, and the client reports that.
             && let Ok(server) = self.serve(&caller)
         {
             self.calls.push((caller, server));
@@ -75,12 +75,12 @@ impl RelayListener {
         let end = || caller.try_clone().map(OwnedFd::from);
         let server = self.server.stdin(end()?).stdout(end()?);
         let spawned = server.stderr(Stdio::null()).spawn();
-        // The command's own copies would keep the line open.
+        // The command's own copies of the socket would keep the connection open.
         self.server.stdin(Stdio::null()).stdout(Stdio::null());
         spawned
     }
 
-    /// Hangs up where the server has exited. Returns whether all have.
+    /// Closes the connections whose server has exited. Returns whether all have.
     fn reap(&mut self) -> bool {
         (self.calls).retain_mut(|(_, server)| matches!(server.try_wait(), Ok(None)));
         self.calls.is_empty()

@@ -34,7 +34,8 @@ impl Record {
             DirBuilder::new().mode(0o700).create(&dir)?;
             fs::write(dir.join(PLACE_FILE), dir.as_str())?;
             let mut lock = File::create_new(dir.join(ENGINE_FILE))?;
-            // Locked before it names an engine, so that it is never taken for abandoned.
+            // Lock the file before writing the engine's name, so that the record is never mistaken
+            // for an abandoned one.
             lock.lock()?;
             lock.write_all(engine.to_string().as_bytes())?;
             Ok(Self {
@@ -81,10 +82,11 @@ impl Record {
         Ok(path)
     }
 
-    /// Removes the container, then the record. An error is a note for a person.
+    /// Removes the container, then the record. An error is a note for the user.
     pub fn clear(&self) -> Result<(), String> {
         let (engine, name, dir) = (self.engine, self.name(), &self.dir);
-        // In a copy of the repository, the container is the original's for as long as its record is.
+        // In a copy of the repository, the container belongs to the original as long as the
+        // original has its record.
         let place = fs::read_to_string(dir.join(PLACE_FILE)).map(Utf8PathBuf::from);
         let removed = match place.is_ok_and(|place| place != *dir && place.exists()) {
             true => Ok(()),
@@ -96,7 +98,7 @@ impl Record {
                  tries again, unless you delete {dir}."
             )
         })?;
-        // A record that stays is only cleared once more.
+        // If the record cannot be deleted, it is simply cleared again later.
         let _ = fs::remove_dir_all(dir);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! `lazy __relay SOCKET`: joins stdio to a socket, from inside a container.
 //!
-//! The image may have another C library than the host, or none. So the host's loader and libraries
-//! are mounted beside the program, which is started through that loader.
+//! The image may have a different C library from the host, or none. So the host's loader and
+//! libraries are mounted beside the program, which is started through that loader.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -38,7 +38,7 @@ pub fn relay_main(mut args: impl Iterator<Item = OsString>) -> ExitCode {
 fn join(socket: UnixStream) -> io::Result<()> {
     let requests = socket.try_clone()?;
     thread::spawn(move || {
-        // However stdin ends, the server is to hear that it has.
+        // However stdin ends, the server must see the end of its input.
         let _ = pump(io::stdin(), &requests);
         requests.shutdown(Shutdown::Write)
     });
@@ -55,7 +55,8 @@ fn pump(mut from: impl Read, mut to: impl Write) -> io::Result<()> {
     Ok(())
 }
 
-/// Mounts `program`, which this process is a run of, and `socket`. Returns the relay's command line.
+/// Mounts `program`, which is this process's executable, and `socket`. Returns the relay's command
+/// line.
 pub fn install(
     container_run: &mut ContainerRun,
     program: &Utf8Path,

@@ -1,5 +1,5 @@
-//! Checkouts as the common directory records them. Git is never run by a checkout's own `.git`
-//! file, since whoever works there can point it at another repository.
+//! Checkouts as the common directory records them. lazy never lets git follow a checkout's own
+//! `.git` file, since whoever works there can point it at another repository.
 
 use std::fs::{self, File};
 
@@ -23,7 +23,7 @@ pub struct CheckoutPaths<'a> {
     pub guard: Option<&'a File>,
 }
 
-/// What git has begun in a checkout.
+/// The operation in progress in a checkout.
 #[derive(Default)]
 pub struct Activity {
     pub operation: Option<Operation>,
@@ -41,7 +41,7 @@ impl Repository {
         }
     }
 
-    /// The main checkout. Without a known one, the git directory stands in as its root.
+    /// The main checkout. If its location is unknown, the git directory is used as its root.
     pub(super) fn main_paths(&self) -> CheckoutPaths<'_> {
         let root = self.main_dir().unwrap_or(&self.common_dir);
         self.site_at(self.common_dir.clone(), root.into())
@@ -55,7 +55,8 @@ impl Repository {
         Ok(checkouts)
     }
 
-    /// The linked worktrees on record. In a copy of a repository those are the original's.
+    /// The linked worktrees that are registered. In a copied repository, they belong to the
+    /// original.
     pub(super) fn recorded_checkouts(&self) -> PortResult<Vec<CheckoutPaths<'_>>> {
         let records = disk::entries(self.common_dir.join("worktrees"))?;
         let names = records.iter().map(|record| record.file_name());
@@ -100,8 +101,9 @@ impl Repository {
         })
     }
 
-    /// What each of `checkouts` has checked out. `worktree list` takes 8 ms for fifty, so it is asked
-    /// only if the `HEAD` files do not tell. Otherwise a branch comes without its commit.
+    /// What each of `checkouts` has checked out. `worktree list` takes 8 ms for fifty, so it runs
+    /// only if reading the `HEAD` files is not enough. If it does not run, a branch is returned
+    /// without its commit.
     pub(super) fn heads_of(&self, checkouts: &[CheckoutPaths<'_>]) -> PortResult<Vec<Head>> {
         if let Some(heads) = checkouts.iter().map(CheckoutPaths::head_on_file).collect() {
             return Ok(heads);
@@ -136,7 +138,7 @@ impl<'a> CheckoutPaths<'a> {
         self.is_main() && self.repository.main == Main::Bare
     }
 
-    /// Whether it has a whole working directory, and that is where the record says.
+    /// Whether the checkout has a complete working directory at its registered path.
     pub fn has_files(&self) -> bool {
         self.root != self.git_dir && self.root.is_dir() && !self.is_unfinished()
     }
@@ -211,7 +213,7 @@ impl<'a> CheckoutPaths<'a> {
         })
     }
 
-    /// Fails if git is in the middle of anything here but `allowed`.
+    /// Fails if any git operation other than `allowed` is in progress here.
     pub fn require_idle(&self, allowed: Option<Operation>) -> Result<(), Halt> {
         match self.activity()?.operation {
             Some(operation) if Some(operation) != allowed => Err(self.busy_with(operation).into()),

@@ -19,7 +19,7 @@ const COMMANDS: &str = "^(filter\\..*\\.(clean|smudge|process)|hook\\..*\\.comma
 /// These filters read the checkout's files by their relative paths, and run none of them.
 const IN_PLACE: [&str; 2] = ["git-lfs", "git-annex"];
 
-/// The calls of one lazy command share one reading of the config, and a server still sees edits.
+/// One lazy command reads the config once, and a long-running server still sees edits.
 const REREAD_AFTER: Duration = Duration::from_secs(1);
 
 /// Keys of git's config with their values, in the order in which git reads them.
@@ -56,7 +56,7 @@ impl Repository {
         Ok(self.primary_checkout()?.root)
     }
 
-    /// The entries whose keys match `pattern`. A key that stands alone is `true`.
+    /// The entries whose keys match `pattern`. A key with no value is `true`.
     pub(super) fn config_entries(&self, pattern: &str) -> PortResult<Entries> {
         let call = self.git("config -z --get-regexp").with_hooks();
         let output = call.arg(pattern).optional()?.unwrap_or_default();
@@ -84,7 +84,7 @@ impl Repository {
 fn confine(commands: &Entries, home: &Utf8Path, checkout: &Utf8Path) -> Entries {
     let home = shell_quote(home.as_str());
     let go_home = format!("cd {home} || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ");
-    // Helpers add up, and an empty one starts their list afresh.
+    // Credential helpers accumulate, and an empty one resets the list.
     let mut settings = vec![("credential.helper".to_owned(), String::new())];
     for (key, command) in commands {
         let (prefix, name) = key.rsplit_once('.').unwrap_or_default();

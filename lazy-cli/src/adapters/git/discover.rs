@@ -1,4 +1,4 @@
-//! Finding the repository that holds a directory.
+//! Finding the repository that contains a directory.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +14,7 @@ const WHERE: &str = "rev-parse --is-bare-repository --is-inside-work-tree \
                      --path-format=absolute --git-dir --git-common-dir --show-cdup";
 
 impl Repository {
-    /// The repository that holds `path`. It writes nothing.
+    /// The repository that contains `path`. Writes nothing.
     pub fn discover(path: &Utf8Path) -> PortResult<Self> {
         Self::discover_in(Environment::default(), path)
     }
@@ -66,7 +66,8 @@ impl Repository {
         Ok(repository)
     }
 
-    /// Finds the path through a symbolic link by which the shell, now or earlier, came here.
+    /// Finds the symbolic-link path through which the user's shell reached this repository, now or
+    /// earlier.
     fn find_alias(&mut self) {
         let common = &self.common_dir;
         let is_alias = |path: &Utf8PathBuf| {
@@ -141,7 +142,7 @@ struct Found {
 }
 
 impl Found {
-    /// `rev-parse` has no `-z` and a path may hold a newline, so the paths are told apart by the
+    /// `rev-parse` has no `-z` and a path may contain a newline, so the paths are told apart by the
     /// `/` that starts each.
     fn read(said: &str, dir: &Utf8Path) -> Option<Self> {
         let (bare, rest) = said.strip_suffix('\n')?.split_once('\n')?;

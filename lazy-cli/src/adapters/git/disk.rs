@@ -20,11 +20,11 @@ pub enum Found {
     Directory,
     /// A pipe, a socket or a device.
     Special,
-    /// This ancestor is not a directory.
+    /// This ancestor of the path is not a directory.
     Behind(RepoPath),
 }
 
-/// A checkout's files. It remembers directories, so it serves for one pass.
+/// A checkout's files. Directories are cached, so use a new value for each scan.
 pub struct Disk<'a> {
     root: &'a Utf8Path,
     directories: HashSet<Vec<u8>>,
@@ -95,7 +95,7 @@ pub fn within(roots: &[RepoPath]) -> impl Fn(&RepoPath) -> bool {
     move |path| roots.contains(path.as_bytes()) || ancestors(path).any(|dir| roots.contains(dir))
 }
 
-/// Whether a tree could hold `path`, which then cannot lead out of a checkout.
+/// Whether `path` is valid in a git tree, and so cannot lead out of a checkout.
 pub fn is_plain(path: &RepoPath) -> bool {
     let mut components = path.as_bytes().split(|byte| *byte == b'/');
     components.all(|name| !matches!(name, b"" | b"." | b".." | b".git") && !name.contains(&0))
@@ -131,7 +131,7 @@ pub fn not_utf8(path: impl AsRef<Path>) -> PortError {
     PortError::new("path-not-utf8", message)
 }
 
-/// Opens a file to lock and append to, making it and its directory if need be.
+/// Opens a file to lock and append to, creating it and its directory if needed.
 pub fn open_lock(path: &Utf8Path) -> PortResult<File> {
     fs::create_dir_all(path.parent().unwrap_or(path)).context("create", path)?;
     let mut options = File::options();

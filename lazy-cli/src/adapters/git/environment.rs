@@ -1,4 +1,4 @@
-//! The variables that git starts with, less those that could point it somewhere else.
+//! The variables that git starts with, without those that could point it somewhere else.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -61,8 +61,8 @@ impl Environment {
         }
     }
 
-    /// A git directory by the user's path. Git matches `includeIf "gitdir:"` against both that
-    /// and the real one.
+    /// A git directory, spelled with the user's symbolic-link path. Git matches
+    /// `includeIf "gitdir:"` against both that path and the real one.
     pub fn spell(&self, git_dir: &Utf8Path) -> Utf8PathBuf {
         let aliased = self.alias.as_ref().and_then(|(real, alias)| {
             let below = git_dir.strip_prefix(real).ok()?;

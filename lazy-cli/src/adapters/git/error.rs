@@ -1,4 +1,4 @@
-//! How the adapter words what went wrong.
+//! The git adapter's error messages.
 
 use std::io;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Whether this machine's git is fit for lazy, in a repository or outside one.
+//! Checks that this machine's git works for lazy, inside or outside a repository.
 
 use camino::Utf8Path;
 use lazy_core::internal::adapter::{PortError, PortResult};
@@ -16,7 +16,7 @@ pub fn version() -> PortResult<(u32, u32)> {
     too_old(version).map_or(Ok(version), Err)
 }
 
-/// Fails unless a commit made in `dir` would have a name and an address.
+/// Fails unless a commit made in `dir` would have a name and an email address.
 pub fn identity(dir: &Utf8Path) -> PortResult<()> {
     let environment = Environment::default();
     require_identity(|words| Call::new(&environment, dir, words))

@@ -45,7 +45,7 @@ pub struct Repository {
 enum Main {
     At(Utf8PathBuf),
     Bare,
-    /// The git directory is kept apart from it, and records no way back.
+    /// The git directory is separate from the checkout, and does not record where that is.
     Unknown,
 }
 

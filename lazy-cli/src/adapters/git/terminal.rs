@@ -1,4 +1,5 @@
-//! Lets a filter or a signer ask on the terminal, although its git is in a process group of its own.
+//! Lets a filter or a signing program prompt on the terminal, although its git is in a process
+//! group of its own.
 //!
 //! The kernel stops a background group that reads from the terminal. lazy then does what a shell's
 //! `fg` does, and takes the terminal back when git ends.
@@ -14,7 +15,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgrp, kill_process_group, waitid};
 use rustix::termios::{LocalModes, tcgetattr, tcgetpgrp, tcsetpgrp};
 
-/// Follows the error of a git that was ended because it asked.
+/// Appended to the error of a git process that was killed because it prompted.
 pub const NOBODY_TO_ASK: &str = "A program that git started asked for input, but the terminal is not available. Run the command in the foreground of a shell.";
 
 /// One git at a time has the terminal.
@@ -33,13 +34,13 @@ pub fn available() -> Option<File> {
 pub struct Prompts(JoinHandle<bool>);
 
 impl Prompts {
-    /// A group that asks is ended, unless it `may_ask` and the terminal is available.
+    /// A group that prompts is killed, unless `may_ask` is set and the terminal is available.
     pub fn watch(leader: &Child, may_ask: bool) -> Self {
         let group = Pid::from_child(leader);
         Self(thread::spawn(move || watch(group, may_ask)))
     }
 
-    /// Waits for the leader to exit. Returns whether it was ended for asking.
+    /// Waits for the leader to exit. Returns whether it was killed for prompting.
     pub fn finish(self) -> bool {
         self.0.join().unwrap_or(false)
     }
@@ -50,7 +51,7 @@ fn watch(group: Pid, may_ask: bool) -> bool {
     while let Some(signal) = next_stop(group) {
         let asks = [Signal::TTIN, Signal::TTOU].map(Signal::as_raw);
         if loan.is_none() && !asks.contains(&signal) {
-            // Whoever stopped it will continue it.
+            // Whoever stopped the process will continue it.
             thread::sleep(Duration::from_millis(50));
             continue;
         }
@@ -65,7 +66,7 @@ fn watch(group: Pid, may_ask: bool) -> bool {
     ended
 }
 
-/// The signal that stops `child`, or `None` once it has exited. It is left for its owner to reap.
+/// The signal that stops `child`, or `None` once it has exited. Does not reap the child.
 fn next_stop(child: Pid) -> Option<i32> {
     let options = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
     loop {

@@ -1,13 +1,13 @@
-//! Running jobs side by side.
+//! Running jobs in parallel.
 
 use std::thread;
 
 use lazy_core::internal::adapter::PortResult;
 
-/// Neighbours stay together in runs of this many, since they tend to share a directory.
+/// Adjacent items are kept together in runs of this many, since they tend to share a directory.
 const RUN: usize = 16;
 
-/// Runs two jobs side by side.
+/// Runs two jobs in parallel.
 pub fn both<A: Send, B>(
     first: impl FnOnce() -> PortResult<A> + Send,
     second: impl FnOnce() -> PortResult<B>,
@@ -19,7 +19,8 @@ pub fn both<A: Send, B>(
     })
 }
 
-/// How many threads to give `items`, if it takes `least` of them to pay for one.
+/// How many threads to use for `items`, if each thread needs at least `least` items to be
+/// worthwhile.
 pub fn count(items: usize, least: usize) -> usize {
     match items.div_ceil(least) {
         few @ (0 | 1) => few,
@@ -39,7 +40,7 @@ pub fn each<R: Send>(threads: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R>
     })
 }
 
-/// Deals `items` out to at most one thread for each core and for each `least` of them.
+/// Distributes `items` over at most one thread per core, and one per `least` items.
 pub fn deal<T: Sync, R: Send>(
     items: &[T],
     least: usize,
@@ -50,7 +51,7 @@ pub fn deal<T: Sync, R: Send>(
     each(threads, |n| work(hand(n).collect()))
 }
 
-/// A thread's result. Its panic goes on in this thread.
+/// A thread's result. A panic is propagated to this thread.
 fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

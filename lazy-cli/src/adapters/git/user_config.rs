@@ -1,4 +1,4 @@
-//! The part of the user's git config that bears on diffs and merges.
+//! The part of the user's git config that affects diffs and merges.
 //!
 //! A warm command has no time for another git process, so what git answered is cached together
 //! with the state of every file that it read, or would have read had the file existed.
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{Main, Repository, parse};
 use crate::adapters::store::FileCache;
 
-/// A larger file is told from an earlier version by its size and times, and not by its content.
+/// Changes to a larger file are detected by its size and times, not by its content.
 const MOST_READ_BYTES: u64 = 64 << 10;
 
 /// The variables that choose git's config files, or add to them.
@@ -65,7 +65,7 @@ impl UserConfig {
     }
 }
 
-/// A cached answer, which holds while `files` have this `state`.
+/// A cached answer, valid while `files` have this `state`.
 #[derive(Serialize, Deserialize)]
 struct Answer<T> {
     value: T,
@@ -124,7 +124,8 @@ impl Repository {
         })
     }
 
-    /// The tip of the remote branch that `branch` tracks, else of its namesake on `origin`.
+    /// The tip of the remote branch that `branch` tracks, else of the branch of the same name on
+    /// `origin`.
     fn remote_tip(&self, config: &UserConfig, branch: &BranchName) -> PortResult<Option<ObjectId>> {
         let setting = |name| config.get(&format!("branch.{branch}.{name}"));
         let remote = setting("remote").unwrap_or("origin");
@@ -158,7 +159,8 @@ impl Repository {
         ];
         for (_, command) in commands.concat() {
             files.extend(self.files_named_by(command));
-            // A command finds the main checkout's untracked files only while that has the target.
+            // A command finds the main checkout's untracked files only while that checkout is at
+            // the target.
             files.push(self.common_dir.join("HEAD"));
         }
         let is_rule = |key: &str| key.starts_with("merge.") || key.starts_with("diff.");
@@ -195,7 +197,8 @@ impl Repository {
         home.join("git").join(name)
     }
 
-    /// What `ask` answers, which depends on `files` and on the further files that it names.
+    /// The cached result of `ask`, which depends on `files` and on any further files that it
+    /// returns.
     fn while_unchanged<T: Serialize + DeserializeOwned>(
         &self,
         key: Digest,

@@ -1,4 +1,4 @@
-//! An agent's process: one that is talked to, and whose servers may outlive it.
+//! An agent's process: lazy writes to its stdin, and the servers that it starts may outlive it.
 
 use std::io;
 use std::process::Command;
@@ -12,7 +12,7 @@ use super::Job;
 use super::kept::{AGENT_FLAG, Input, Kept};
 use super::pipes::Pipes;
 
-/// A command under a keeper. All of its processes end with this one.
+/// A command under a keeper. All of its processes are stopped when this process exits.
 pub struct Attended {
     job: Kept,
     pipes: Pipes,
@@ -34,7 +34,8 @@ impl Attended {
         self.job.send(input);
     }
 
-    /// Waits a moment for output. Returns how the command ended once it has, with all that it printed.
+    /// Waits a moment for output. Once the command has ended and all of its output is read, returns
+    /// its exit.
     pub fn poll(&mut self, output: &mut dyn FnMut(Stream, &[u8])) -> io::Result<Option<Exit>> {
         self.pipes.forward(output);
         let exit = self.job.exit()?;
@@ -54,7 +55,7 @@ impl Attended {
         (self.job).end_group(&mut || self.pipes.forward(&mut |_, _| {}));
     }
 
-    /// Lets what the command started run on.
+    /// Leaves the processes that the command started running.
     pub fn leave(mut self) -> Leftovers {
         let cancel = Cancel::new();
         let cancelled = cancel.clone();
@@ -76,7 +77,7 @@ pub struct Leftovers {
 }
 
 impl Leftovers {
-    /// Begins to end them.
+    /// Starts stopping the processes.
     pub fn dismiss(&self) {
         self.cancel.cancel();
     }

@@ -1,4 +1,4 @@
-//! Ends a set of processes: TERM, a short grace, then KILL until none is left.
+//! Stops a set of processes: TERM, a short grace, then KILL until none is left.
 
 use std::time::{Duration, Instant};
 
@@ -6,15 +6,15 @@ use rustix::process::Signal;
 
 /// How long processes have to clean up after TERM.
 const GRACE: Duration = Duration::from_millis(500);
-/// How long KILL is tried. Another user's process, or one stuck in the kernel, never goes.
+/// How long KILL is tried. Another user's process, or one stuck in the kernel, never exits.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// Processes that end together.
+/// Processes that are stopped together.
 pub trait Family {
     /// Sends each signal, in order, to each process.
     fn signal(&mut self, signals: &[Signal]);
 
-    /// Reaps what it can, and tells whether none is left.
+    /// Reaps what it can, and returns whether none is left.
     fn is_gone(&mut self) -> bool;
 }
 
@@ -27,14 +27,14 @@ pub fn end(family: &mut impl Family, pause: &mut dyn FnMut()) {
     if wait_until(GRACE, pause, || family.is_gone()) {
         return;
     }
-    // Again each time round, for whatever was forked in between.
+    // Signal again on each round, to catch processes that were forked in between.
     wait_until(PATIENCE, pause, || {
         family.signal(&[Signal::KILL]);
         family.is_gone()
     });
 }
 
-/// Whether `is_done` came true within `limit`.
+/// Whether `is_done` became true within `limit`.
 pub fn wait_until(
     limit: Duration,
     pause: &mut dyn FnMut(),

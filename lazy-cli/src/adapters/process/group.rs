@@ -27,7 +27,7 @@ pub fn exit_of(status: ExitStatus) -> Exit {
     }
 }
 
-/// A process group. Once it is seen empty its id is forgotten, as another may be given it.
+/// A process group. Once it is seen empty its id is forgotten, because the id may be reused.
 pub struct Group(pub Option<Pid>);
 
 impl Family for Group {

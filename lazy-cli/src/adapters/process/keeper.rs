@@ -25,7 +25,7 @@ use super::kept::{AGENT_FLAG, Input, KEEPER_VERB, Report};
 use super::orphans::Note;
 use super::strays;
 
-/// How many inputs wait for an agent that does not read them, before more are dropped.
+/// How many inputs are queued for an agent that is not reading them, before more are dropped.
 const MOST_UNREAD: usize = 1024;
 
 /// The body of `lazy __keep`. `args` are those after the verb.
@@ -52,7 +52,7 @@ fn control() -> io::Result<UnixStream> {
 }
 
 fn send(mut control: &UnixStream, report: &Report) {
-    // With lazy gone there is no one to tell, and the processes must still be ended.
+    // If lazy is gone the write fails, but the processes must still be stopped.
     let _ = control.write_all(format!("{}\n", serde_json::json!(report)).as_bytes());
 }
 
@@ -109,7 +109,8 @@ fn prepare(control: &UnixStream, inputs: SyncSender<Input>) -> io::Result<Signal
     thread::Builder::new().spawn(move || {
         let lines = BufReader::new(control).lines().map_while(Result::ok);
         for input in lines.flat_map(|line| serde_json::from_str(&line)) {
-            // Waiting for room would hide that `control` has closed.
+            // Blocking on a full queue would keep this thread from noticing that `control` has
+            // closed.
             let _ = inputs.try_send(input);
         }
         handle.close();
@@ -126,7 +127,7 @@ struct Charges {
 }
 
 impl Charges {
-    /// The turn of a subtask that an agent started is not that agent's to end.
+    /// A subtask's turn that an agent started must keep running when that agent ends.
     fn list(&self) -> Vec<Pid> {
         strays::list(getpid(), &[], |pid| {
             self.is_agent && strays::is_supervisor(pid)
@@ -150,7 +151,8 @@ impl Charges {
 
 impl Family for Charges {
     fn signal(&mut self, signals: &[Signal]) {
-        // Listed first, while their parents still lead to them. No process is told twice.
+        // List the processes first, while they can still be found through their parents. No process
+        // is signalled twice.
         let mut strays = self.list();
         strays.retain(|&pid| getpgid(Some(pid)).ok() != self.group.0);
         self.group.signal(signals);

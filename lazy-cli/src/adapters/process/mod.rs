@@ -46,7 +46,7 @@ trait Job {
     /// How the command ended, if it has. What it started may still be running.
     fn exit(&mut self) -> io::Result<Option<Exit>>;
 
-    /// Ends what is left of it, calling `pause` whenever there is nothing to do but wait.
+    /// Stops the command's remaining processes, calling `pause` while it waits.
     fn end(&mut self, pause: &mut dyn FnMut());
 }
 

@@ -1,8 +1,9 @@
-//! Ends the processes of a keeper that was killed.
+//! Stops the processes of a keeper that was killed.
 //!
-//! They are found by its session, whose id is its pid. If lazy was killed as well, that id comes
-//! from a note: a file that is named after it, whose lock the command inherits. An id is given out
-//! again once its session is empty, so a note counts only while it is locked.
+//! The processes are found by the keeper's session, whose id is the keeper's pid. If lazy was
+//! killed as well, that id comes from a note: a file that is named after it, whose lock the command
+//! inherits. An id can be reused once its session is empty, so a note counts only while it is
+//! locked.
 
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
@@ -16,7 +17,8 @@ use super::strays;
 
 pub struct Orphans {
     keeper: Pid,
-    /// Remembered, since one that has left the session is found through its parent, who may end first.
+    /// Remembered because a process that has left the session is found through its parent, which
+    /// may exit first.
     known: Vec<Pid>,
 }
 

@@ -1,4 +1,4 @@
-//! Hands on a command's output as it comes, through one fixed buffer.
+//! Forwards a command's output as it comes, through one fixed buffer.
 
 use std::io::{ErrorKind, PipeReader, Read};
 use std::os::fd::OwnedFd;
@@ -36,7 +36,7 @@ impl Pipes {
         }
     }
 
-    /// Waits a moment for output, and hands on at most one buffer of each stream.
+    /// Waits a moment for output, and forwards at most one buffer of each stream.
     pub fn forward(&mut self, output: &mut dyn FnMut(Stream, &[u8])) {
         let polled = self
             .open
@@ -66,7 +66,8 @@ impl Pipes {
         });
     }
 
-    /// Hands on what is in the pipes now, and no more: a writer that got away cannot delay it.
+    /// Forwards only what is in the pipes now, so that an escaped process that keeps writing cannot
+    /// delay the return.
     pub fn drain(&mut self, output: &mut dyn FnMut(Stream, &[u8])) {
         for (stream, pipe) in &self.open {
             let waiting = rustix::io::ioctl_fionread(pipe).unwrap_or(0);

@@ -1,6 +1,6 @@
-//! Finds the processes that a keeper answers for, whichever group they have moved to.
+//! Finds the processes that a keeper is responsible for, whichever group they have moved to.
 //!
-//! On Linux an orphan is adopted by the keeper, so nothing gets away. Elsewhere a process is found
+//! On Linux an orphan is adopted by the keeper, so no process escapes. Elsewhere a process is found
 //! while it is a descendant or in the keeper's session: a daemon that leaves both survives.
 
 use std::collections::HashMap;
@@ -21,8 +21,8 @@ struct Listed {
     is_zombie: bool,
 }
 
-/// Every process that came from `keeper` or from one of the `known`, but for those that are
-/// `spared` and all that came from them. The keeper leads a session, and may have died.
+/// Every descendant of `keeper` or of a `known` process, except those that are `spared` and their
+/// descendants. The keeper leads a session, and may have died.
 pub fn list(keeper: Pid, known: &[Pid], spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
     let table = if ADOPTS { from_proc() } else { from_ps() };
@@ -76,7 +76,8 @@ fn from_proc() -> Vec<Listed> {
             pid: own,
             parent: pid(fields.get(1)?),
             session: pid(fields.get(3)?),
-            // The 18th counts threads. A process whose first has ended has that state too.
+            // Field 18 is the thread count. A process whose main thread has exited is also in state
+            // `Z`.
             is_zombie: fields[0] == "Z" && fields.get(17) == Some(&"1"),
         })
     });

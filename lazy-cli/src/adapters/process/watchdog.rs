@@ -1,4 +1,4 @@
-//! A process that outlives a killed lazy, and has a new one finish what that left undone.
+//! A process that outlives a killed lazy, and starts a new lazy to recover.
 
 use std::io::Write;
 use std::os::unix::process::CommandExt;
@@ -14,7 +14,7 @@ pub const RECOVER_VERB: &str = "__recover";
 pub struct Watchdog(Child);
 
 impl Watchdog {
-    /// Without one, the next command does the same work.
+    /// If the watchdog cannot start, the next command does the same recovery.
     pub fn start(lazy_program: &Utf8Path, repository: &Utf8Path) -> Option<Self> {
         let mut shell = Command::new("/bin/sh");
         let script = r#"read -r line || exec "$0" "$1""#;

@@ -17,7 +17,7 @@ pub struct FileCache {
 }
 
 impl FileCache {
-    /// The folder is made on first need.
+    /// The folder is created when first needed.
     pub fn new(state_dir: &Utf8Path) -> Self {
         Self {
             dir: state_dir.join("cache"),
@@ -57,7 +57,7 @@ impl Cache for FileCache {
     fn put(&self, key: &Digest, bytes: &[u8]) {
         // A value that cannot be kept is computed again next time.
         let _ = self.write(key, bytes);
-        // Keys are hashes, so this is one write in 256.
+        // Keys are hashes, so this happens for one write in 256.
         if key.as_ref().first() == Some(&0) {
             let _ = self.sweep();
         }

@@ -32,7 +32,7 @@ impl Database {
             PortError::new("store-read-only", message)
         };
         fs::create_dir_all(state_dir).map_err(unwritable)?;
-        // SQLite does not wait its turn to switch to WAL, so first uses take turns here.
+        // SQLite does not wait for a lock when it switches to WAL, so first uses take turns here.
         let take_turn = || {
             let directory = File::open(state_dir)?;
             directory.lock().map(|()| directory)
@@ -40,7 +40,7 @@ impl Database {
         let size = || path.metadata().map(|file| file.len()).ok();
         let turn = size().is_none_or(|size| size == 0).then(take_turn);
         let turn = turn.transpose().map_err(unwritable)?;
-        // SQLite would take an emptied file for a new store.
+        // SQLite would treat a truncated file as a new store.
         if size() == Some(0) {
             let cause = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
             let error = rusqlite::Error::SqliteFailure(cause, Some("it is empty".into()));

@@ -25,7 +25,7 @@ fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> Error {
 /// The JSON in a row's first column.
 fn decode<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
     serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(|error| {
-        // serde has no other way to tell a name that it does not know from damaged JSON.
+        // serde has no other way to distinguish an unknown event name from damaged JSON.
         let message = error.to_string();
         match message.split_once(", expected") {
             Some((cause, _)) if cause.starts_with("unknown variant") => {
@@ -57,7 +57,7 @@ fn events(db: &Connection, code: &str) -> rusqlite::Result<Vec<Record>> {
     )
 }
 
-/// A task's row as its events give it, and how many events it has.
+/// A task's row rebuilt from its events, and how many events it has.
 fn build_row(db: &Connection, code: &str) -> rusqlite::Result<(TaskRow, usize)> {
     let task = Task::fold(code.parse().map_err(unreadable)?, &events(db, code)?);
     let task = task.ok_or(Error::QueryReturnedNoRows)?;
@@ -83,7 +83,7 @@ fn put_row(db: &Connection, row: &TaskRow, version: usize) -> rusqlite::Result<(
     .map(drop)
 }
 
-/// Replaces every task's row with the one that its events give, so that rows may change shape.
+/// Replaces every task's row with one rebuilt from its events, so that rows may change shape.
 pub(super) fn rebuild_rows(db: &Connection) -> rusqlite::Result<()> {
     let codes: Vec<String> = select(db, "SELECT json_quote(code) FROM tasks", [])?;
     for code in codes {

@@ -50,7 +50,7 @@ pub(super) fn receive(from: &mut impl Read) -> Option<Vec<u8>> {
 pub fn parser_main() -> ExitCode {
     for (resource, most) in [(Resource::Core, 0), (Resource::Data, MAX_MEMORY_BYTES)] {
         let (current, maximum) = (Some(most), Some(most));
-        // It fails where the limit is lower already.
+        // This fails, harmlessly, if the limit is already lower.
         let _ = setrlimit(resource, Rlimit { current, maximum });
     }
     let ((ask, requests), (answer, answers)) = (channel::<(Request, Vec<u8>)>(), channel());

@@ -3,7 +3,7 @@
 use lazy_core::RepoPath;
 
 pub(super) struct Language {
-    /// File names, with spaces between them. A leading `*` stands for anything.
+    /// File names, with spaces between them. A leading `*` matches anything.
     names: &'static str,
     pub grammar: fn() -> tree_sitter::Language,
     /// Of two patterns that colour one node, the later wins.
@@ -97,7 +97,7 @@ pub(super) const LANGUAGES: &[Language] = &[
         colours: &[tree_sitter_c::HIGHLIGHT_QUERY],
         outline: &[C],
     },
-    // A `.h` file may be either, and the C++ grammar reads both.
+    // A `.h` file may be C or C++, and the C++ grammar reads both.
     Language {
         names: "*.cc *.cpp *.cxx *.c++ *.h *.hh *.hpp *.hxx *.ipp",
         grammar: || tree_sitter_cpp::LANGUAGE.into(),

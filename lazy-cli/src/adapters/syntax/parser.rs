@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Parses with tree-sitter. A file that is huge, minified or slow to parse is left plain.
 pub(super) struct TreeSitter {
-    /// Compiling a query takes tens of milliseconds, so each waits for its first use.
+    /// Compiling a query takes tens of milliseconds, so each is compiled on first use.
     queries: [[OnceLock<Query>; 2]; LANGUAGES.len()],
     patience: Duration,
 }
@@ -59,7 +59,8 @@ impl TreeSitter {
         }
     }
 
-    /// What `gather` makes of the matches of the query for `goal`. `None` if the file is not to be parsed.
+    /// Passes the matches of the query for `goal` to `gather`. `None` if the file should not be
+    /// parsed.
     fn search<T>(
         &self,
         path: &RepoPath,

@@ -1,4 +1,4 @@
-//! The `Syntax` port on a few child processes. A file that ends one is left plain.
+//! The `Syntax` port on a few child processes. A file that crashes one is shown without colour.
 
 use std::collections::HashSet;
 use std::os::unix::process::CommandExt;
@@ -19,7 +19,7 @@ use super::parser::{has_definitions, language_to_parse};
 /// Each process compiles its own queries, so more would cost more than they save.
 const MAX_PROCESSES: usize = 4;
 
-/// A tree takes many times the memory of its text, which the allocator then keeps. So files past
+/// A tree takes many times the memory of its text, which the allocator then keeps. So files over
 /// this size are all parsed by the first process.
 const LARGE_BYTES: usize = 16 << 10;
 
@@ -28,7 +28,7 @@ pub(super) struct ParserPool {
     program: OnceLock<Option<PathBuf>>,
     slots: OnceLock<Vec<Mutex<Option<Parser>>>>,
     next: AtomicUsize,
-    /// The files that have ended a process, which are not tried again.
+    /// The files that have crashed a process, which are not tried again.
     failed: Mutex<HashSet<Digest>>,
 }
 

@@ -1,6 +1,6 @@
 //! Parsing a file and running a query on it, before a deadline.
 //!
-//! tree-sitter's own highlighter cannot be stopped inside a query, where deep nesting keeps it for
+//! tree-sitter's own highlighter cannot be stopped inside a query, where deep nesting can take
 //! minutes, so colours are found this way too.
 
 use std::ops::ControlFlow;

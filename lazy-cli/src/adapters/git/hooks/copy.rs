@@ -1,4 +1,4 @@
-//! The target's copy of a hook that is kept in the tree.
+//! The target's copy of a hook that is stored in the repository.
 
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
@@ -18,7 +18,7 @@ use crate::adapters::git::{Repository, disk};
 
 impl Repository {
     /// The shell command that starts `program`, to which its arguments are added. `copy` is where
-    /// its files may be written, and `reads` gets those that it needs from elsewhere.
+    /// its files may be written, and `reads` receives the files that it needs from elsewhere.
     pub(super) fn hook_command(
         &self,
         program: &Program,
@@ -87,7 +87,7 @@ impl Repository {
             let content = self.git("cat-file blob").ids([&blob.id]).run()?;
             write(&place, blob.mode, &content).context("write", &place)?;
         }
-        // A container sees no other checkout than the one that it runs in.
+        // A container sees only the checkout that it runs in.
         let other = hook.checkout.as_deref();
         let checkout = other
             .filter(|_| call.container.is_none())
@@ -143,7 +143,7 @@ fn write(path: &Path, mode: Mode, content: &[u8]) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(bits))
 }
 
-/// Whether two files or directories are alike in content and in what is executable.
+/// Whether two files or directories have the same content and executable bits.
 fn same(ours: &Path, theirs: &Path) -> bool {
     let compare = || -> io::Result<bool> {
         let (a, b) = (ours.symlink_metadata()?, theirs.symlink_metadata()?);

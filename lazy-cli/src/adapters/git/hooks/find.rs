@@ -24,7 +24,7 @@ const INTERPRETERS: [&str; 8] = [
 ];
 
 pub enum Program {
-    /// A command in the config, with the word of it that names a script in the tree.
+    /// A command in the config, with the word in it that names a script in the repository.
     Command {
         command: String,
         script: Option<(String, InTree)>,
@@ -42,7 +42,7 @@ pub enum Program {
     },
 }
 
-/// A program that is kept in the tree, where a task can edit it.
+/// A program that is stored in the repository, where a task can edit it.
 pub struct InTree {
     /// The checkout that git would take it from. `None` is the one that the hook runs in.
     pub checkout: Option<Utf8PathBuf>,
@@ -187,7 +187,8 @@ impl Repository {
         Ok(in_tree.is_some().then_some(Program::File { path, in_tree }))
     }
 
-    /// The checkout whose files hold `path`, once its links are followed, and its place there.
+    /// The checkout that contains `path` after following symbolic links, and the path inside that
+    /// checkout.
     fn place_in_tree(&self, path: &Utf8Path) -> PortResult<Option<(Utf8PathBuf, Utf8PathBuf)>> {
         let path = disk::resolve(path)?;
         let roots = self.checkouts()?.into_iter().map(|checkout| checkout.root);
@@ -214,7 +215,7 @@ impl Repository {
         let paths: Vec<RepoPath> = parts.iter().map(|part| part.as_str().into()).collect();
         let committed = self.files(source, &Vec::from_iter(&paths))?;
         let mut untracked = Vec::new();
-        // The untracked files of a task's worktree are an agent's.
+        // The untracked files of a task's worktree were written by an agent, and are not trusted.
         if let Some(found) = self
             .checkout_paths(root)
             .ok()

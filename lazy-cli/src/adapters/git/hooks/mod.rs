@@ -1,7 +1,7 @@
 //! Turns a hook into a shell script that can run on the host or in a container.
 //!
-//! `find` has which programs make up a hook, `copy` the target's copy of those that are kept in the
-//! tree, and `view` the index and `HEAD` that they see.
+//! `find` lists the programs that make up a hook, `copy` provides the target's version of those
+//! stored in the repository, and `view` provides the index and `HEAD` that they see.
 
 mod copy;
 mod find;

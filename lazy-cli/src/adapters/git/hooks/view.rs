@@ -1,5 +1,5 @@
-//! The index and the `HEAD` that a hook sees. Those of a commit that is yet to be made are copies,
-//! so a hook that fails or is killed leaves the checkout's own as they were.
+//! The index and the `HEAD` that a hook sees. For a commit that does not exist yet these are
+//! copies, so a hook that fails or is killed cannot damage the checkout's own.
 
 use std::fs;
 
@@ -29,7 +29,8 @@ impl CheckoutPaths<'_> {
             HookView::Landing { branch, merged } => {
                 self.write_git_dir(&dir, branch, merged)?;
                 if self.is_scratch() {
-                    // With `GIT_DIR` set, a test that makes a repository would commit to this one.
+                    // With `GIT_DIR` set, a test that creates a repository would commit to this
+                    // one.
                     write(&self.root.join(".git"), &format!("gitdir: {dir}"))?;
                 } else {
                     script.export("GIT_DIR", &dir);
@@ -38,7 +39,8 @@ impl CheckoutPaths<'_> {
             }
         }
         if call.container.is_some() {
-            // The repository's objects are read-only there, and a formatter runs `git add`.
+            // The repository's objects are read-only in a container, and a formatter may run
+            // `git add`.
             let (objects, shared) = (
                 dir.join("objects"),
                 self.repository.common_dir.join("objects"),
@@ -63,7 +65,7 @@ impl CheckoutPaths<'_> {
             .map(drop)
     }
 
-    /// Makes `dir` the git directory of a worktree that no other git knows of.
+    /// Makes `dir` the git directory of a worktree that is not registered with the repository.
     fn write_git_dir(
         &self,
         dir: &Utf8Path,

@@ -1,4 +1,5 @@
-//! What outlives a landing that is killed: its record, and the lock that its children share.
+//! The state that survives a killed landing: its journal, and the lock that its child processes
+//! share.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -25,7 +26,7 @@ pub struct Journal {
     pub checkout: Option<Utf8PathBuf>,
     /// The other branch that was locked with it.
     pub verified: Option<BranchName>,
-    /// Until it is set, locks are all that the landing can leave.
+    /// Until this is set, the landing can have left nothing but lock files.
     pub begun: bool,
     pub reflog: String,
     pub receipt: String,
@@ -36,7 +37,8 @@ pub struct Guard(pub File);
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        // Closing would not do, if a hook or a filter has left a daemon that holds the file.
+        // Closing the file is not enough if a hook or a filter has left a daemon that holds it
+        // open.
         let _ = self.0.unlock();
     }
 }
@@ -46,7 +48,7 @@ impl Repository {
         self.state_dir().join("landing.json")
     }
 
-    /// Writes the journal whole or not at all. Once it has begun, waits until it is on the disk.
+    /// Writes the journal atomically. Once the landing has begun, also syncs it to disk.
     pub(crate) fn write_journal(&self, journal: &Journal) -> PortResult<()> {
         let path = self.journal_path();
         let draft = path.with_extension("draft");
@@ -86,7 +88,7 @@ impl Repository {
         (if_present(fs::remove_file(&path)).map(drop)).context("delete", path)
     }
 
-    /// Waits until no git of an earlier landing is left.
+    /// Waits until every git process of an earlier landing has exited.
     pub(crate) fn guard(&self) -> PortResult<Guard> {
         let path = self.state_dir().join("landing.log");
         let file = disk::open_lock(&path)?;

@@ -22,7 +22,7 @@ use super::command::Call;
 use super::error::Halt;
 use super::{Repository, disk, parse};
 
-/// A younger lock is taken for a running git's, and is not announced ahead of a landing.
+/// A newer lock is assumed to belong to a running git, and is not reported before a landing.
 const STALE_LOCK: Duration = Duration::from_secs(10);
 
 impl Landing for Repository {
@@ -47,7 +47,8 @@ impl Landing for Repository {
             let message = "An earlier merge was interrupted. Run the command again to finish it.";
             return Err(PortError::new("landing-interrupted", message));
         }
-        // An alias, such as a `master` that leads to `main`, is checked out under the other name.
+        // A symbolic ref, such as a `master` that points to `main`, is checked out under the other
+        // name.
         let alias = self.git("symbolic-ref -q").arg(advance.branch.to_ref());
         let real = alias.optional()?.and_then(|full| parse::branch(&full));
         let branch = real.as_ref().unwrap_or(advance.branch);
@@ -179,7 +180,8 @@ impl Repository {
         };
         let expected = self.holder(branch)?;
         let dir = git_dir(&expected).unwrap_or_else(|| self.common_dir.clone());
-        // A hook in the config finds its scripts in the user's checkout, as it does by hand.
+        // A hook in the config finds its scripts in the user's checkout, as it does when the user
+        // runs git.
         let call = Call::new(
             &self.environment,
             &self.user_checkout()?,
@@ -226,7 +228,7 @@ impl Repository {
         Ok(Advanced::Busy(busy))
     }
 
-    /// Brings along a checkout that switched to the branch while it was moving.
+    /// Updates a checkout that switched to the branch while the branch was moving.
     fn catch_up<'a>(
         &'a self,
         journal: &Journal,
@@ -241,8 +243,9 @@ impl Repository {
         Ok(Some((checkout, change)))
     }
 
-    /// The user's hook directory, if it has a `reference-transaction` hook that is in no checkout.
-    /// One in a checkout may be a task's, or be replaced by the task's as its files land.
+    /// The user's hook directory, if it has a `reference-transaction` hook that is outside every
+    /// checkout. A hook inside a checkout may be a task's, or be replaced by the task's as its
+    /// files land.
     fn trusted_hooks(&self) -> PortResult<Option<Utf8PathBuf>> {
         let call = self.git("config --type=path core.hooksPath").with_hooks();
         let dir = match call.optional()? {

@@ -1,7 +1,7 @@
-//! What keeps a branch from moving, and its checkout from following.
+//! What prevents moving a branch and updating its checkout.
 //!
-//! `read-tree -m -u` overwrites ignored files without a word, and its dry run needs `index.lock`.
-//! So its rules are applied here first, with ignored files counted in.
+//! `read-tree -m -u` silently overwrites ignored files, and its dry run needs `index.lock`. So its
+//! rules are applied here first, including for ignored files.
 
 use std::collections::{BTreeSet, HashSet};
 use std::os::unix::fs::MetadataExt;
@@ -21,8 +21,8 @@ use crate::adapters::git::threads::both;
 use crate::adapters::git::worktree::index::{self, Version};
 
 impl Repository {
-    /// The checkouts that have `branch` checked out or will come back to it, each with what it is
-    /// in the middle of. Unless refs are kept in a reftable, it starts no process.
+    /// The checkouts that have `branch` checked out or will return to it, each with its operation
+    /// in progress. Unless refs are kept in a reftable, it starts no process.
     pub(crate) fn holders(
         &self,
         branch: &BranchName,
@@ -40,7 +40,7 @@ impl Repository {
         Ok(holders)
     }
 
-    /// The checkout that must follow `branch`.
+    /// The checkout that must be updated along with `branch`.
     pub(crate) fn holder(&self, branch: &BranchName) -> Result<Option<CheckoutPaths<'_>>, Halt> {
         let holders = self.holders(branch)?;
         let at_work = (holders.iter())
@@ -51,7 +51,8 @@ impl Repository {
             (None, [(checkout, _)]) if checkout.has_files() => return Ok(Some(checkout.clone())),
             (None, [(checkout, _)]) => {
                 self.main_dir()?;
-                // If it was only moved, it would show the landing as a staged revert.
+                // If the checkout was only moved elsewhere, it would show the landing as a staged
+                // revert.
                 Busy::Refused(format!(
                     "`{branch}` is checked out in {}, which is missing. If it was moved, run \
                      `git worktree repair` in its new place. If it is gone, run: \
@@ -143,11 +144,12 @@ impl CheckoutPaths<'_> {
         }
     }
 
-    /// Takes the files and the index from `old` to `new`, and keeps all other edits.
+    /// Updates the files and the index from `old` to `new`, and keeps all other edits.
     pub fn switch(&self, old: &ObjectId, new: &ObjectId) -> Result<(), Halt> {
         (self.with_index_lock(|| self.git("read-tree -m -u").ids([old, new]))?).success()?;
         if self.is_task() {
-            // The switch has happened. A submodule that stays behind counts as nobody's work.
+            // The switch has succeeded, so ignore a failure. A submodule that is not updated does
+            // not count as uncommitted work.
             let _ = self.update_submodules();
         }
         Ok(())

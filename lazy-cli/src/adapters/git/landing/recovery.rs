@@ -1,7 +1,8 @@
-//! Finishing or forgetting a landing that was cut short.
+//! Completing or discarding an interrupted landing.
 //!
-//! Running `read-tree` again is no recovery: it refuses the files that it wrote itself. So each
-//! changed file is hashed, and the checkout goes on from the tree that it turns out to be at.
+//! Running `read-tree` again does not work, because it refuses to overwrite the files that it wrote
+//! itself. So each changed file is hashed, and the update continues from the checkout's actual
+//! state.
 
 use std::collections::HashSet;
 use std::fs;
@@ -21,18 +22,18 @@ use crate::adapters::git::error::{FileContext, Halt};
 use crate::adapters::git::worktree::index::{self, Edits, LOCK_PATIENCE, TemporaryIndex};
 use crate::adapters::git::worktree::snapshot::Files;
 
-/// How far one changed file has come.
+/// How far the update of one file got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Progress {
     NotBegun,
     /// The old file is gone, and the new one is not there yet.
     Removed,
-    /// It holds the start of the new file.
+    /// The file has only the start of the new content.
     Truncated,
-    /// It is as it should be on disk, and not yet in the index.
+    /// The file is correct on disk, but not yet in the index.
     Written,
     Staged,
-    /// Somebody has changed it.
+    /// Someone else has changed the file.
     Edited,
 }
 
@@ -43,7 +44,7 @@ impl Progress {
 }
 
 impl Repository {
-    /// Whatever goes wrong here leaves the journal, and is for a person to read.
+    /// Any failure here keeps the journal, and is reported to the user.
     pub(crate) fn settle(&self) -> Recovery {
         let settle = || {
             let guard = self.guard()?;
@@ -63,7 +64,7 @@ impl Repository {
         settle().unwrap_or_else(|error| Recovery::Stuck(error.message))
     }
 
-    /// Says whether the landing is whole. If not, it has left nothing behind.
+    /// Returns whether the landing is complete. If not, it has left nothing behind.
     fn resume(&self, journal: &Journal, guard: &Guard) -> Result<bool, Halt> {
         let Journal {
             branch, old, new, ..
@@ -166,7 +167,7 @@ impl CheckoutPaths<'_> {
             return Ok(());
         }
 
-        // From the old tree and not from the index, which holds the user's staged edits too.
+        // Start from the old tree, not from the index, which also has the user's staged edits.
         let old_files = self.repository.files(&journal.old, &[])?;
         let mut files: Files<'_> = old_files.iter().map(|(path, blob)| (path, blob)).collect();
         for entry in entries(&[Progress::Written, Progress::Staged]) {
@@ -183,8 +184,8 @@ impl CheckoutPaths<'_> {
         self.switch(&reached, &journal.new)
     }
 
-    /// The checkout has gone its own way, so the landing cannot be finished. It can be forgotten
-    /// once none of its files lies there uncommitted.
+    /// The checkout has moved to another commit, so the landing cannot be completed. It can be
+    /// discarded once none of its files remains there uncommitted.
     fn require_no_leftovers(&self, change: &Change) -> Result<(), Halt> {
         let uncommitted = self.survey()?.uncommitted();
         let uncommitted: HashSet<_> = uncommitted.paths().collect();

@@ -1,5 +1,5 @@
-//! Remembering that nothing in a checkout was in a change's way. A review asks again and again,
-//! and a look at the files' times is much cheaper than the scan. A landing never relies on it.
+//! Caching the fact that nothing in a checkout was in a change's way. A review asks repeatedly, and
+//! checking file times is much cheaper than the scan. A landing never relies on this cache.
 
 use std::fs::File;
 use std::time::{Duration, SystemTime};
@@ -12,7 +12,7 @@ use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::error::Halt;
 use crate::adapters::store::FileCache;
 
-/// A file can be written twice within this without its times showing it.
+/// A file can be written twice within this interval without its timestamps changing.
 const CLOCK_GRAIN: Duration = Duration::from_secs(1);
 
 impl CheckoutPaths<'_> {
@@ -32,7 +32,7 @@ impl CheckoutPaths<'_> {
     }
 
     /// A digest of the state of the index and of the changed paths. `None` if any was written just
-    /// now, or is a directory, whose times do not tell what is below it.
+    /// now, or is a directory, whose times do not reflect the files below it.
     fn scan_cache(&self, change: &Change) -> Option<Digest> {
         let settled = (SystemTime::UNIX_EPOCH + CLOCK_GRAIN).elapsed().ok()?;
         let state = |file: Stat| {
@@ -61,12 +61,12 @@ impl CheckoutPaths<'_> {
     }
 }
 
-/// The fields of a `Stat` have other types on each system.
+/// The fields of a `Stat` have different types on each system.
 fn number<T: TryInto<N>, N>(field: T) -> Option<N> {
     field.try_into().ok()
 }
 
-/// Bytes that no other change has.
+/// A byte string that uniquely identifies the change.
 fn spelled(change: &Change) -> Vec<u8> {
     let mut bytes = Vec::new();
     for entry in change.entries() {

@@ -6,8 +6,8 @@ use lazy_core::internal::adapter::{ObjectId, PortResult, text};
 use crate::adapters::git::command::{Call, Session};
 use crate::adapters::git::parse;
 
-/// Holds the locks of its refs. Git lets go of them, having changed nothing, when this is dropped
-/// or lazy dies.
+/// Holds the locks of its refs. Git releases them without changing anything when this is dropped or
+/// lazy dies.
 pub struct Transaction<'a>(Session<'a>);
 
 impl<'a> Transaction<'a> {

@@ -11,11 +11,11 @@ use lazy_core::internal::adapter::{
 use crate::adapters::git::command::Session;
 use crate::adapters::git::{Repository, parse, threads};
 
-/// The most entries that a worker asks for at once. Their requests fit any pipe, so writing them
-/// never waits for git.
+/// The most entries that a worker asks for at once. That many requests fit in any pipe's buffer, so
+/// writing them never waits for git.
 const BATCH: usize = 48;
 
-/// Fewer entries than this do not pay for another process.
+/// Fewer entries than this are not worth another process.
 const LEAST_PER_WORKER: usize = 4;
 
 /// Each worker has a `cat-file` of its own, which inflates the next blob while this one is visited.

@@ -1,4 +1,4 @@
-//! Listing commits, and the moves of a branch.
+//! Listing commits and reflog entries.
 
 use std::fs;
 use std::io::ErrorKind::NotFound;

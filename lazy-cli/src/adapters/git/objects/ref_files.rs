@@ -1,5 +1,5 @@
-//! Branches' tips, read from the files that hold them. Starting git costs more than all else that
-//! a warm command does, so it is asked only where these files do not plainly tell.
+//! Branch tips, read directly from the ref files. Starting git costs more than everything else that
+//! a warm command does, so git is used only when these files are not enough.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -12,8 +12,8 @@ use lazy_core::internal::adapter::ObjectId;
 /// Git searches a larger `packed-refs` faster than it can be read here.
 const MOST_PACKED_BYTES: u64 = 256 << 10;
 
-/// The tips of those of `branches` that exist. `None` for a symbolic or broken ref, a reftable,
-/// and outside Linux, where a file's name may match a branch's in another case.
+/// The tips of those of `branches` that exist. `None` for a symbolic or broken ref, a reftable, and
+/// outside Linux, where a file's name may match a branch's in a different letter case.
 pub fn tips(
     common_dir: &Utf8Path,
     branches: &[&BranchName],

@@ -8,7 +8,7 @@ const ID: &str = "0123456789012345678901234567890123456789";
 
 type Accepts = fn(&[u8]) -> bool;
 
-/// Each parser, with output that it takes. `@` stands for an id.
+/// Each parser, with output that it accepts. `@` stands for an id.
 const SAMPLES: &[(Accepts, &str)] = &[
     (
         |o| diff(o).is_ok(),

@@ -23,10 +23,11 @@ use crate::adapters::git::{Repository, parse, terminal};
 /// Long enough to type a passphrase or touch a key.
 const SIGNING_LIMIT: Duration = Duration::from_secs(120);
 
-/// Long enough for a key that needs nobody, and shorter than `lazy stop` waits for a turn to end.
+/// Long enough for a key that needs no interaction, and shorter than `lazy stop` waits for a turn
+/// to end.
 const UNATTENDED_SIGNING_LIMIT: Duration = Duration::from_secs(15);
 
-/// Makes a commit lazy's own, so that it needs no identity.
+/// Makes lazy the commit's author, so that no user identity is needed.
 pub fn by_lazy(call: Call<'_>) -> Call<'_> {
     call.env("GIT_AUTHOR_NAME", "lazy")
         .env("GIT_AUTHOR_EMAIL", "lazy@localhost")
@@ -60,8 +61,8 @@ impl Repository {
         written.or_else(|error| self.require_identity().and(Err(error)))
     }
 
-    /// Writes a commit for an agent. Nobody is there to answer a signer, and the work matters more
-    /// than its signature, so the commit is unsigned if signing fails.
+    /// Writes a commit for an agent. Nobody is there to answer a signing prompt, and the work
+    /// matters more than its signature, so the commit is unsigned if signing fails.
     pub(crate) fn write_unattended(&self, commit: NewCommit<'_>) -> PortResult<ObjectId> {
         let call = || self.commit_tree(commit.tree.as_str(), commit.parents, commit.message);
         // GnuPG's agent would open that terminal by its name, and ask there.
@@ -119,7 +120,7 @@ struct Draft {
     branch: BranchName,
     parents: Vec<ObjectId>,
     tree: ObjectId,
-    /// The paths at which the index must follow the tree.
+    /// The paths at which the index must be updated to match the tree.
     paths: Vec<RepoPath>,
 }
 
@@ -164,7 +165,7 @@ impl CheckoutPaths<'_> {
         if merging {
             self.git("merge --quit").run()?;
         }
-        // This only spares the next `status` some reading.
+        // This only speeds up the next `status`.
         let _ = self.refresh_index();
         Ok(Committed::Commit(commit))
     }
@@ -212,7 +213,7 @@ impl CheckoutPaths<'_> {
         Ok(parents)
     }
 
-    /// The tree to commit, and the paths at which the index must follow it.
+    /// The tree to commit, and the paths at which the index must be updated to match it.
     fn choose(
         &self,
         survey: &Survey,
@@ -222,7 +223,7 @@ impl CheckoutPaths<'_> {
     ) -> PortResult<(ObjectId, Vec<RepoPath>)> {
         let (selected, excepted) = (disk::within(only), disk::within(except));
         let mut barred: BTreeSet<_> = survey.untracked.iter().filter(|p| excepted(p)).collect();
-        // Staging an excepted file does not let it in, unless a parent has it already.
+        // An excluded file is left out even if it is staged, unless a parent already has it.
         let staged: Vec<_> = (survey.modified.iter().filter(|p| excepted(p)).cloned()).collect();
         barred.extend(&staged);
         for parent in parents {
@@ -254,7 +255,7 @@ impl CheckoutPaths<'_> {
         Ok((tree, chosen.into_iter().cloned().collect()))
     }
 
-    /// The files that the merge conflicted on, staged since or not, which hold a conflict marker
+    /// The files that the merge conflicted on, staged since or not, which contain a conflict marker
     /// that no parent has.
     fn unresolved(&self, survey: &Survey, parents: &[ObjectId]) -> PortResult<Vec<RepoPath>> {
         let resolved = parse::stages(&self.git("ls-files -z --resolve-undo").run()?)?;

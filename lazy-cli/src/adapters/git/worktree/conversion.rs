@@ -24,14 +24,15 @@ use crate::adapters::store::FileCache;
 
 const ATTRIBUTES: &str = "check-attr -z --stdin text eol crlf filter ident working-tree-encoding";
 
-/// A file can be written twice within this without its times showing it.
+/// A file can be written twice within this interval without its timestamps changing.
 const CLOCK_GRAIN: Duration = Duration::from_secs(1);
 
 /// How many paths go on one command line.
 const MOST_ARGUMENTS: usize = 100;
 
 impl CheckoutPaths<'_> {
-    /// Of files that git calls modified, those that are as committed or as git checks them out.
+    /// Of the files that git calls modified, those that match the commit, either exactly or as git
+    /// would check them out.
     pub fn untouched(&self, files: &[Version<'_>]) -> PortResult<BTreeSet<RepoPath>> {
         let mut disk = Disk::new(&self.root);
         let mut regular = Vec::new();
@@ -58,7 +59,8 @@ impl CheckoutPaths<'_> {
         Ok(untouched)
     }
 
-    /// Deletes the untouched files that `change` replaces and git would refuse to, and returns them.
+    /// Deletes the untouched files that `change` replaces and that git would refuse to overwrite,
+    /// and returns them.
     pub fn delete_untouched(&self, change: &Change) -> PortResult<BTreeSet<RepoPath>> {
         let touched = self.git("diff-files -z --name-only --ignore-submodules");
         let touched: BTreeSet<_> = parse::paths(&touched.run()?)?.into_iter().collect();
@@ -134,7 +136,7 @@ impl CheckoutPaths<'_> {
     }
 }
 
-/// Names these files in their present state. `None` if any was written just now.
+/// A key for these files in their current state. `None` if any was written just now.
 fn key(files: &[(Version<'_>, Metadata)]) -> Option<Digest> {
     let settled = (SystemTime::UNIX_EPOCH + CLOCK_GRAIN).elapsed().ok()?;
     let mut parts = vec![b"untouched".to_vec()];

@@ -14,10 +14,10 @@ use rustix::fs::{Mode, OFlags, openat};
 use crate::adapters::git::error::{FileContext, if_present};
 use crate::adapters::git::{disk, threads};
 
-/// Fewer files than this do not pay for another thread to delete them.
+/// Fewer files than this are not worth another thread to delete them.
 const LEAST_UNLINKED: usize = 128;
 
-/// The name of a copy until it is whole.
+/// The name of a copy until it is complete.
 const DRAFT: &str = ".lazy-partial-copy";
 
 /// Opening a pipe would otherwise wait for a writer.
@@ -28,7 +28,7 @@ const READ: OFlags = OFlags::NONBLOCK
 pub fn read_inside(checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> PortResult<FileRead> {
     let root = disk::resolve(checkout)?;
     let path = disk::resolve(&root.join(path))?;
-    // The git directory holds the store and may hold tokens, and is no part of the checkout.
+    // The git directory holds the store and may hold tokens, and is not part of the checkout.
     let inside = path.strip_prefix(&root).ok();
     let is_git = |name: &str| name.eq_ignore_ascii_case(".git");
     let Some(inside) = inside.filter(|inside| !inside.iter().any(is_git)) else {
@@ -107,7 +107,7 @@ pub fn is_draft(path: &Path) -> bool {
     path.ends_with(DRAFT)
 }
 
-/// Like [`copy_tree`], but `target` appears whole or not at all.
+/// Like [`copy_tree`], but `target` appears atomically.
 pub fn copy_whole(source: &Path, target: &Path) -> io::Result<()> {
     create_parent(target)?;
     let draft = target.with_file_name(DRAFT);
@@ -149,8 +149,8 @@ pub fn create_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-/// Copies a file or a directory to a new place. Links stay links, and pipes and sockets, which
-/// hold nothing, are passed over.
+/// Copies a file or a directory to a new place. Links stay links, and pipes and sockets, which hold
+/// nothing, are skipped.
 pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
     let found = source.symlink_metadata()?;
     if found.is_symlink() {
@@ -172,7 +172,7 @@ pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
 
 /// Deletes a file or a directory, read-only directories included, and follows no link.
 pub fn delete_tree(path: &Path) -> io::Result<()> {
-    // Unlinking is most of the work, so it is shared out. What it leaves is tried again below.
+    // Unlinking is most of the work, so do it in parallel. Anything left is retried below.
     let mut files = Vec::new();
     if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         list_files(path, &mut files);
@@ -183,7 +183,8 @@ pub fn delete_tree(path: &Path) -> io::Result<()> {
     delete_rest(path)
 }
 
-/// Deletes all in `dir` but the repositories at any depth, and says whether there were none.
+/// Deletes everything in `dir` except repositories at any depth. Returns whether there were no
+/// repositories.
 pub fn delete_all_but_repositories(dir: &Path) -> io::Result<bool> {
     let mut repositories = Vec::new();
     find_repositories(dir, &mut repositories);
@@ -191,7 +192,7 @@ pub fn delete_all_but_repositories(dir: &Path) -> io::Result<bool> {
     Ok(repositories.is_empty())
 }
 
-/// It goes by the names that each folder lists, which spares a large tree many look-ups.
+/// Uses the names that each folder lists, which saves many look-ups in a large tree.
 fn find_repositories(dir: &Path, found: &mut Vec<PathBuf>) {
     let entries = disk::entries(dir).unwrap_or_default();
     let is_sign = |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == "HEAD";

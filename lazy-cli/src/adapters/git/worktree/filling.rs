@@ -1,4 +1,4 @@
-//! Writing the files of a new checkout, so that none is ever taken for whole when it is not.
+//! Writing the files of a new checkout, so that an incomplete one is never mistaken for complete.
 
 use std::fs::{self, File};
 
@@ -22,8 +22,8 @@ impl CheckoutPaths<'_> {
         fs::rename(draft, &index).context("write", index)
     }
 
-    /// Turns a new checkout's files into the uncommitted work that was kept. The new files that are
-    /// `in_trash` are left out, since there they have their exact bytes, mode and time.
+    /// Applies the saved uncommitted work to a new checkout. New files that are `in_trash` are
+    /// skipped, since the trash has their exact bytes, mode and time.
     pub fn restore(&self, kept: &Kept, in_trash: impl Fn(&RepoPath) -> bool) -> PortResult<()> {
         let head = self.head_tree()?;
         let change = self.repository.change(&head, &kept.tree, Renames::Ignore)?;
@@ -43,7 +43,8 @@ impl CheckoutPaths<'_> {
         Ok(())
     }
 
-    /// Writes those of `paths` that a sparse checkout leaves out, and says whether there were any.
+    /// Writes those of `paths` that a sparse checkout leaves out, and returns whether there were
+    /// any.
     pub fn check_out_sparse(&self, paths: &[RepoPath]) -> PortResult<bool> {
         if !self.git_dir.join("info/sparse-checkout").exists() {
             return Ok(false);
@@ -73,8 +74,8 @@ impl CheckoutPaths<'_> {
         lease.try_lock().ok().map(|()| lease)
     }
 
-    /// Removes an unfinished worktree whose maker has died. Its folder goes to the trash, in case
-    /// somebody has written there. The caller holds the lock on the records.
+    /// Removes an unfinished worktree whose creating process has died. Its folder goes to the
+    /// trash, in case somebody has written there. The caller holds the lock on the records.
     pub fn drop_if_abandoned(&self) -> PortResult<()> {
         let Some(_lease) = self.try_lease().filter(|_| self.is_unfinished()) else {
             return Ok(());

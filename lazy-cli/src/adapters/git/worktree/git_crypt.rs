@@ -39,7 +39,7 @@ impl CheckoutPaths<'_> {
         !self.missing_keys(common_dir).is_empty() && self.is_task() && self.has_files()
     }
 
-    /// Gives the worktree the keys that it lacks, and decrypts the files that are as committed.
+    /// Gives the worktree the keys that it lacks, and decrypts the files that are unmodified.
     pub fn decrypt(&self) -> PortResult<()> {
         if !self.lacks_keys() {
             return Ok(());
@@ -55,7 +55,7 @@ impl CheckoutPaths<'_> {
                 && start == *HEADER;
             let hash = || self.git("hash-object --no-filters --").arg(&file).run();
             if is_encrypted && parse::id(&hash()?)? == entry.blob.id {
-                // Git passes over a file whose times are those in the index.
+                // Git skips a file whose timestamps match the index.
                 fs::remove_file(&file).context("delete", &file)?;
                 self.check_out_files(&[&entry.path])?;
             }
@@ -75,7 +75,7 @@ impl CheckoutPaths<'_> {
     }
 }
 
-/// The way from `dir` to `target`, which still holds when the repository is moved.
+/// The relative path from `dir` to `target`, which stays valid when the repository is moved.
 fn relative(dir: &Utf8Path, target: &Utf8Path) -> Utf8PathBuf {
     let shared = dir.iter().zip(target).take_while(|(a, b)| a == b).count();
     let up = dir.iter().skip(shared).map(|_| "..");

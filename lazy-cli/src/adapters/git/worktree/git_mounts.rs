@@ -8,7 +8,7 @@ use lazy_core::internal::adapter::{PortError, PortResult};
 
 use crate::adapters::git::{Repository, parse};
 
-/// The parts of the common directory that are shown, if they exist.
+/// The parts of the common directory that are mounted, if they exist.
 const SHARED: [&str; 4] = ["refs", "reftable", "shallow", "info/exclude"];
 
 /// The settings without which git would misread the repository or the files.
@@ -18,17 +18,17 @@ const SETTINGS: &str = "^(core\\.(repositoryformatversion|filemode|symlinks|igno
 
 /// What to mount read-only beside a checkout.
 pub struct GitMounts {
-    /// To be mounted where they are.
+    /// Paths to mount at the same location.
     pub paths: Vec<Utf8PathBuf>,
-    /// Git replaces this file, so what is mounted must be a copy that follows it.
+    /// Git replaces this file, so what is mounted must be a copy that is kept up to date.
     pub packed_refs: Utf8PathBuf,
-    /// The text to show in place of each of `configs`.
+    /// The text to mount in place of each of `configs`.
     pub config: String,
     pub configs: Vec<Utf8PathBuf>,
 }
 
 impl Repository {
-    /// Fails for a checkout that cannot be shown without the common directory.
+    /// Fails for a checkout that cannot be mounted without the common directory.
     pub fn git_mounts(&self, checkout: &Utf8Path) -> PortResult<GitMounts> {
         let found = self.checkout_paths(checkout)?;
         if found.is_main() || self.common_dir.starts_with(checkout) {
@@ -88,7 +88,7 @@ fn add_objects(dir: Utf8PathBuf, found: &mut Vec<Utf8PathBuf>) {
     }
 }
 
-/// `core.eol lf` as a config file has it. A key that stands alone is true.
+/// Converts a setting such as `core.eol lf` to config file syntax. A key with no value is true.
 fn config_entry(setting: &str) -> Option<String> {
     let (name, value) = setting.split_once(' ').unwrap_or((setting, "true"));
     let (section, key) = name.split_once('.')?;

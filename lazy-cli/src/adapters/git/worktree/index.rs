@@ -17,7 +17,7 @@ use crate::adapters::git::{disk, threads};
 /// How long another git may hold a lock before it counts as being in the way.
 pub const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
-/// Fewer files than this do not pay for another process to hash them.
+/// Fewer files than this are not worth another process to hash them.
 const LEAST_HASHED: usize = 256;
 
 /// An entry at `path`, among sorted ones.
@@ -91,7 +91,7 @@ impl<'a> CheckoutPaths<'a> {
         parse::index(&self.git("ls-files -z --stage -v").run()?)
     }
 
-    /// Those of `files` that are otherwise on disk, judged by content alone. It writes no object.
+    /// Those of `files` whose content on disk differs. Writes no object.
     pub fn differing(&self, files: &[Version<'_>]) -> PortResult<Vec<RepoPath>> {
         let found = threads::deal(files, LEAST_HASHED, |files| {
             let index = TemporaryIndex::new(self, files.into_iter().copied())?;

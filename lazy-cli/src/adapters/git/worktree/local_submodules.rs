@@ -38,7 +38,7 @@ const COPIED: [&str; 8] = [
     "shallow",
 ];
 
-/// A submodule as lazy left it.
+/// The state in which lazy left a submodule.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CheckedOut {
     name: String,
@@ -81,8 +81,9 @@ impl<'a> CheckoutPaths<'a> {
         Ok(Some(Local { checkout, unmoved }))
     }
 
-    /// Brings the submodules to the commits in the index. One that is not initialised in the main
-    /// checkout, or whose commit no local copy has, is empty. One with work in it stays as it is.
+    /// Updates the submodules to the commits in the index. One that is not initialised in the main
+    /// checkout, or whose commit no local copy has, is left empty. One with work in it stays as it
+    /// is.
     pub fn update_submodules(&self) -> PortResult<()> {
         let main = self.repository.primary_checkout()?;
         if !main.git_dir.join("modules").exists() && !main.root.join(".gitmodules").exists() {
@@ -166,7 +167,7 @@ impl<'a> CheckoutPaths<'a> {
             return Ok(BTreeMap::new());
         };
         let call = self.git("config -z --blob").ids([&file.blob.id]);
-        // A task may have broken the file, which then names none.
+        // A task may have broken `.gitmodules`, in which case there are no submodules.
         let output = call
             .args(["--get-regexp", r"^submodule\..*\.path$"])
             .output()?;
@@ -196,14 +197,14 @@ impl<'a> CheckoutPaths<'a> {
     fn initialised(&self, name: &str, path: &str) -> PortResult<Option<CheckoutPaths<'a>>> {
         let mut checkout = self.module(name, path);
         if !checkout.git_dir.join("HEAD").is_file() {
-            // A repository that was added as it stood keeps its git directory in the checkout.
+            // A repository that was added in place keeps its git directory inside the checkout.
             checkout.git_dir = checkout.root.join(".git");
             return Ok(checkout.git_dir.join("HEAD").is_file().then_some(checkout));
         }
         if checkout.root.join(".git").exists() {
             return Ok(Some(checkout));
         }
-        // The task may have moved it. `git submodule deinit` unsets this.
+        // The task may have moved the submodule. `git submodule deinit` unsets this.
         let call = self
             .repository
             .git_in(&checkout.git_dir, "config core.worktree");
@@ -245,7 +246,7 @@ impl<'a> CheckoutPaths<'a> {
             present.try_for_each(|name| files::copy_tree(&from.join(name), &to.join(name)))
         };
         copy().context("copy", from)?;
-        // After the refs, so that none names an object that came later.
+        // Link the objects after copying the refs, so that no ref names an object that is missing.
         link_objects(&source.git_dir, &draft)?;
         let checkout = self.repository.site_at(draft.clone(), self.root.clone());
         checkout.link_keys(source)?;
@@ -289,8 +290,8 @@ impl<'a> CheckoutPaths<'a> {
         write_git_file(&self.root, &self.git_dir)
     }
 
-    /// Takes a submodule's files away, if lazy checked it out. Some may be ignored ones, so they go
-    /// to the trash. Git expects an empty folder for one that is `in_index`.
+    /// Removes a submodule's files, if lazy checked it out. Some may be ignored ones, so they go to
+    /// the trash. Git expects an empty folder for one that is `in_index`.
     fn empty_submodule(&self, list: &mut List, path: &str, in_index: bool) -> PortResult<()> {
         if list.remove(path).is_none() {
             return Ok(());
@@ -356,7 +357,7 @@ impl<'a> CheckoutPaths<'a> {
 }
 
 impl Local<'_> {
-    /// Whether it is at the commit that lazy checked out, with nothing uncommitted.
+    /// Whether the submodule is at the commit that lazy checked out, with nothing uncommitted.
     pub fn is_as_checked_out(&self) -> PortResult<bool> {
         Ok(self.unmoved.is_some() && self.checkout.survey()?.uncommitted().is_clean())
     }

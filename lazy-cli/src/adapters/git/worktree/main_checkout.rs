@@ -1,4 +1,5 @@
-//! The checkout that a new worktree takes after, and the untracked files that it is given.
+//! The checkout that a new worktree is modelled on, and the untracked files that are copied from
+//! it.
 
 use camino::Utf8Path;
 use lazy_core::RepoPath;
@@ -12,7 +13,7 @@ use crate::adapters::git::{Main, Repository, parse};
 
 impl Repository {
     /// The main checkout. In a bare repository that is the user's worktree of the default branch,
-    /// and without one the git directory stands in.
+    /// or the git directory if there is no such worktree.
     pub(crate) fn primary_checkout(&self) -> PortResult<CheckoutPaths<'_>> {
         let main = self.main_paths();
         if self.main != Main::Bare {
@@ -68,7 +69,7 @@ impl Repository {
         Ok(found)
     }
 
-    /// Those of `paths` that the main checkout has and `into` has room for.
+    /// Those of `paths` that the main checkout has and that do not yet exist in `into`.
     pub(crate) fn missing_copies(
         &self,
         paths: &[RepoPath],

@@ -1,4 +1,4 @@
-//! The `Worktrees` port. Each job but the listing has a module of its own.
+//! The `Worktrees` port. Every operation except listing has its own module.
 
 pub(super) mod commit;
 mod conversion;

@@ -1,7 +1,7 @@
 //! Which worktrees are this repository's, after it was moved or copied.
 //!
 //! A worktree's record names its folder, and the folder's `.git` file names the record. A move
-//! breaks the second link. A copy leaves two records of one folder, and git tells neither so.
+//! breaks the second link. A copy leaves two records of one folder, and git warns about neither.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -14,10 +14,10 @@ use crate::adapters::git::error::FileContext;
 use crate::adapters::git::{Repository, disk, parse};
 
 /// In a record, a hard link to the worktree's `.git` file. A rename keeps it and a copy does not,
-/// so it tells the original from its copies even when the original has been renamed.
+/// so it distinguishes the original from its copies even when the original has been renamed.
 const HARD_LINK: &str = "lazy-gitfile";
 
-/// Where a worktree's `.git` file leads.
+/// Where a worktree's `.git` file points.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
     /// To this record, or to no worktree's record at all.
@@ -102,7 +102,7 @@ impl CheckoutPaths<'_> {
         self.decrypt().map(|()| None)
     }
 
-    /// The worktree's own `.git` file comes last, so that an interrupted repair is made again.
+    /// The worktree's own `.git` file comes last, so that an interrupted repair is retried.
     fn relink(&self) -> PortResult<()> {
         self.relink_submodules()?;
         write_git_file(&self.root, &self.git_dir)?;
@@ -112,7 +112,8 @@ impl CheckoutPaths<'_> {
         Ok(())
     }
 
-    /// Takes the record out of git's sight. It is kept, as it holds an index and perhaps commits.
+    /// Moves the record to where git does not see it. It is kept, because it holds an index and
+    /// perhaps commits.
     fn disown(&self) -> PortResult<()> {
         let kept = self.repository.state_dir().join("copied-worktrees");
         fs::create_dir_all(&kept).context("create", &kept)?;
@@ -124,7 +125,7 @@ impl CheckoutPaths<'_> {
 }
 
 impl Repository {
-    /// It starts no process and takes no lock while all is in order.
+    /// Starts no process and takes no lock if nothing needs repair.
     pub(crate) fn repair_worktrees(&self) -> PortResult<Vec<Repair>> {
         if !self
             .recorded_checkouts()?

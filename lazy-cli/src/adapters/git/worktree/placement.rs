@@ -1,4 +1,4 @@
-//! Making worktrees and scratch checkouts, outside the repository.
+//! Creating worktrees and scratch checkouts, outside the repository.
 
 use std::fs::{self, File};
 
@@ -11,14 +11,14 @@ use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::error::{FileContext, GIT_FAILED};
 use crate::adapters::git::{Main, Repository, disk};
 
-/// The reasons with which lazy locks its worktrees, and by which it knows them again.
+/// The reasons with which lazy locks its worktrees, and by which it recognises them.
 const TASK_LOCK: &str = "a task of lazy";
 const UNFINISHED_LOCK: &str = "a task of lazy, not yet checked out";
 const SCRATCH_LOCK: &str = "a temporary checkout of lazy";
 
 const SCRATCH_PREFIX: &str = "scratch-";
 
-/// A scratch checkout. Its lease is a locked file, so a dead owner shows.
+/// A scratch checkout. Its lease is a locked file, so others can tell when its owner has died.
 pub struct ScratchCheckout {
     repository: Repository,
     root: Utf8PathBuf,
@@ -60,7 +60,7 @@ impl CheckoutPaths<'_> {
         self.is_locked_as(TASK_LOCK)
     }
 
-    /// Whether lazy is still making it, or was killed while it did.
+    /// Whether lazy is still creating this worktree, or was killed while doing so.
     pub fn is_unfinished(&self) -> bool {
         self.is_locked_as(UNFINISHED_LOCK)
     }
@@ -135,7 +135,7 @@ impl Repository {
         let parent = self.parent_dir(dir, "scratch")?;
         let name = format!("{SCRATCH_PREFIX}{}", disk::random_name(&parent)?);
         let (root, lease_path) = (parent.join(&name), self.leases().join(&name));
-        // A sweep passes over an empty lease, so it cannot take this one before it is locked.
+        // A sweep skips an empty lease file, so it cannot remove this one before it is locked.
         let lease = disk::open_lock(&lease_path)?;
         let taken = (lease.lock()).and_then(|()| fs::write(&lease_path, root.as_str()));
         taken.context("write", &lease_path)?;
@@ -151,7 +151,8 @@ impl Repository {
         Ok(scratch)
     }
 
-    /// Removes the scratch checkouts of processes that have died. A failure waits for next time.
+    /// Removes the scratch checkouts of processes that have died. A failure is retried by the next
+    /// sweep.
     pub(crate) fn sweep_scratch(&self) {
         let orphan = |lease_path: Utf8PathBuf| {
             let root = Utf8PathBuf::from(fs::read_to_string(&lease_path).ok()?);

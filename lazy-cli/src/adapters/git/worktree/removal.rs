@@ -1,5 +1,5 @@
 //! Removing a worktree. `git worktree remove` deletes ignored files and submodules' commits, even
-//! without `--force`, so all that git does not track is taken out first.
+//! without `--force`, so everything untracked is moved out first.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -42,7 +42,7 @@ impl Repository {
         };
         checkout.rescue_submodules(task, &tracked)?;
         checkout.keep_stray_commits(task)?;
-        // Submodules that are as lazy checked them out need no place in the trash.
+        // Submodules that are unchanged since lazy checked them out need not go to the trash.
         let unchanged = checkout.with_unchanged_submodules(&tracked)?;
 
         let mut trash = Trash::for_removal(self, task);
@@ -65,8 +65,8 @@ impl Repository {
         }
     }
 
-    /// Deletes a registered worktree that holds nothing to keep. Its record goes last, so that a
-    /// failure can be tried again; git would drop the record even when files remain.
+    /// Deletes a registered worktree that holds nothing to keep. Its record is deleted last, so
+    /// that a failure can be retried; git would drop the record even when files remain.
     pub(crate) fn discard(&self, root: &Utf8Path) -> PortResult<()> {
         let Some(checkout) = self
             .find_checkout(root)?
@@ -74,7 +74,8 @@ impl Repository {
         else {
             return Ok(());
         };
-        // Half deleted in place, it would look like a checkout whose files somebody removed.
+        // Rename the folder first: half deleted in place, it would look like a checkout whose files
+        // somebody removed.
         let name = checkout.root.file_name().unwrap_or_default();
         let doomed = checkout
             .root
@@ -98,7 +99,8 @@ impl CheckoutPaths<'_> {
         trash: &mut Trash<'_>,
     ) -> PortResult<()> {
         let place = disk::join(&self.root, dir.as_bytes());
-        // Nothing can be moved out of a read-only directory. If this fails, so will that.
+        // Nothing can be moved out of a read-only directory. If making it writable fails, the move
+        // will fail too.
         if place
             .metadata()
             .is_ok_and(|found| found.permissions().readonly())
@@ -111,7 +113,7 @@ impl CheckoutPaths<'_> {
             let is_kept = path.as_bytes() == b".git"
                 || indexed.is_some_and(|indexed| indexed.blob.mode != Mode::Submodule);
             match disk::is_dir(&entry) {
-                // Under its own name it would come back as part of the git directory.
+                // Under its own name, this folder would be restored as part of the git directory.
                 _ if !is_kept && path.as_bytes().eq_ignore_ascii_case(MODULES.as_bytes()) => {
                     trash.take(&entry.path(), format!("{MODULES}.untracked").as_bytes())?;
                 }
@@ -127,7 +129,7 @@ impl CheckoutPaths<'_> {
     }
 }
 
-/// Deletes what can be built again at or below `dir`, and says whether that was all of it.
+/// Deletes the caches at or below `dir`. Returns whether nothing else was there.
 fn delete_caches(dir: &Path) -> PortResult<bool> {
     if files::is_repository(dir) {
         return Ok(false);

@@ -17,7 +17,7 @@ use crate::adapters::git::threads::both;
 pub type Files<'a> = BTreeMap<&'a RepoPath, &'a Blob>;
 
 impl Survey {
-    /// The index's files. One side stands for a conflict.
+    /// The index's files. A conflict is represented by one of its sides.
     pub fn files(&self) -> Files<'_> {
         (self.index.iter().map(|entry| (&entry.path, &entry.blob))).collect()
     }
@@ -63,7 +63,8 @@ impl CheckoutPaths<'_> {
         })
     }
 
-    /// The files of `tree` that are otherwise on disk. Each is read, whatever the index says of it.
+    /// The files of `tree` whose content on disk differs. Each is read, whatever the index says of
+    /// it.
     fn differing_from(&self, tree: &ObjectId) -> PortResult<Vec<RepoPath>> {
         let files = self.repository.files(tree, &[])?;
         let versions: Vec<_> = files.iter().map(|(path, blob)| (path, blob)).collect();

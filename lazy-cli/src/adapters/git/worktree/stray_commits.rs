@@ -1,4 +1,5 @@
-//! The commits that only a worktree's record leads to, which `git gc` deletes once that is gone.
+//! Commits that are reachable only from a worktree's record, which `git gc` would delete once that
+//! record is gone.
 
 use std::fs;
 
@@ -11,7 +12,7 @@ use crate::adapters::git::checkout_paths::CheckoutPaths;
 const SWITCHED: &str = "checkout: moving from ";
 
 impl CheckoutPaths<'_> {
-    /// Keeps under `refs/lazy/` each commit that `HEAD` is or was detached at, the edits that a
+    /// Saves under `refs/lazy/` each commit that `HEAD` is or was detached at, the edits that a
     /// rebase or a merge has stashed, and the staged files of a worktree whose folder is gone.
     pub fn keep_stray_commits(&self, task: &TaskCode) -> PortResult<()> {
         let repository = self.repository;

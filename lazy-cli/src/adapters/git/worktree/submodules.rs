@@ -1,5 +1,5 @@
 //! Repositories inside a checkout. An agent can write their config, and a config can name programs,
-//! so under it git only reads refs and commits, and may reach no remote.
+//! so in a nested repository git only reads refs and commits, and may reach no remote.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -55,12 +55,12 @@ impl<'a> Nested<'a> {
             40 => "sha1",
             _ => "sha256",
         };
-        // As a sparse checkout, it does not take a file that is left out for a deleted one.
+        // A sparse checkout keeps git from treating a file that is left out as deleted.
         let mut config = format!(
             "[extensions]\nobjectFormat = {format}\n\
              [core]\nrepositoryFormatVersion = 1\nsparseCheckout = true\n"
         );
-        // It is on the same file system as the repository around it.
+        // The nested repository is on the same file system as the one around it.
         let call = self.repository.git("config --type=bool --get-regexp");
         let settings = call
             .arg(r"^core\.(filemode|symlinks|ignorecase)$")
@@ -88,7 +88,7 @@ impl<'a> Nested<'a> {
         Ok((dir, shadow))
     }
 
-    /// The last commits of the work that was done in it, rather than fetched into it.
+    /// The tips of the commits that were made in this repository, rather than fetched into it.
     fn own_tips(&self) -> PortResult<Vec<ObjectId>> {
         let fetched = ["FETCH_HEAD", COPIED_COMMITS]
             .map(|name| fs::read_to_string(self.git_dir.join(name)).unwrap_or_default());
@@ -155,8 +155,8 @@ impl CheckoutPaths<'_> {
         Ok(!checkout.survey()?.uncommitted().is_clean())
     }
 
-    /// If nobody has changed a submodule since lazy checked it out, `tracked` with the files of
-    /// every submodule in its place.
+    /// If no submodule has changed since lazy checked it out, returns `tracked` with each submodule
+    /// replaced by its files.
     pub fn with_unchanged_submodules(
         &self,
         tracked: &[IndexEntry],
@@ -204,7 +204,7 @@ impl CheckoutPaths<'_> {
         let repository = self.repository;
         let main = repository.primary_checkout()?;
         self.rescue_modules(task, &main, Path::new("modules"))?;
-        // A repository that was added as it stood keeps its git directory in the checkout.
+        // A repository that was added in place keeps its git directory inside the checkout.
         let mut disk = Disk::new(&self.root);
         for entry in tracked.iter().filter(|e| e.blob.mode == Mode::Submodule) {
             let git_dir = RepoPath::from_bytes([entry.path.as_bytes(), b"/.git"].concat());
@@ -216,7 +216,7 @@ impl CheckoutPaths<'_> {
         Ok(())
     }
 
-    /// A submodule's name may hold slashes, and it may have submodules of its own.
+    /// A submodule's name may contain slashes, and it may have submodules of its own.
     fn rescue_modules(
         &self,
         task: &TaskCode,

@@ -1,4 +1,4 @@
-//! The folders that hold a removed worktree's untracked files, and putting those back.
+//! The trash folders that hold a removed worktree's untracked files, and restoring those files.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -36,7 +36,7 @@ impl<'a> Trash<'a> {
         Self::unlisted_as(repository, format!("{task}+check"))
     }
 
-    /// For the files that come back if `task` is reopened. Also empties the folders whose time is up.
+    /// For the files that are restored if `task` is reopened. Also deletes expired folders.
     pub fn for_removal(repository: &'a Repository, task: &TaskCode) -> Self {
         repository.empty_expired_trash();
         Self {
@@ -47,7 +47,7 @@ impl<'a> Trash<'a> {
         }
     }
 
-    /// For files of `checkout` that lazy wrote itself, and that never come back.
+    /// For files of `checkout` that lazy wrote itself, and that are never restored.
     pub fn unlisted(checkout: &CheckoutPaths<'a>, kind: &str) -> Self {
         let name = checkout.root.file_name().unwrap_or_default();
         Self::unlisted_as(checkout.repository, format!("{name}+{kind}"))
@@ -86,7 +86,7 @@ impl<'a> Trash<'a> {
                 made => break made.context("create", &folder).map(|()| folder)?,
             }
         };
-        // Ignored files are where secrets are kept.
+        // Ignored files often contain secrets.
         let private = fs::Permissions::from_mode(0o700);
         fs::set_permissions(&folder, private).context("create", &folder)?;
         if let Some(list) = &self.list {
@@ -136,7 +136,8 @@ impl Repository {
             }
             let folder = entry.path();
             let task = folder.file_stem().unwrap_or_default().to_string_lossy();
-            // No ref can keep a nested repository for a task that may be reopened.
+            // A task that may be reopened keeps its nested repositories, because no ref can save
+            // them.
             let _ = match self.trash_list(&task).exists() {
                 true => files::delete_all_but_repositories(&folder).map(drop),
                 false => files::delete_tree(&folder),
@@ -146,8 +147,8 @@ impl Repository {
 }
 
 impl CheckoutPaths<'_> {
-    /// Puts the trash of `task` back, over nothing. Returns the folders that keep files for that
-    /// reason. If it is interrupted, calling it again does the rest.
+    /// Restores the trash of `task`, without overwriting anything. Returns the folders that still
+    /// hold files for that reason. If it is interrupted, calling it again does the rest.
     pub fn put_back(&self, task: &TaskCode) -> PortResult<Vec<Utf8PathBuf>> {
         let repository = self.repository;
         let (trash, mut left) = (repository.trash_dir()?, Vec::new());
@@ -183,7 +184,7 @@ pub fn holds(folders: &[Utf8PathBuf], path: &[u8]) -> bool {
     folders.iter().any(|folder| has(folder))
 }
 
-/// Says whether all of `source` is at `target` now. It follows no link.
+/// Returns whether all of `source` is now at `target`. Follows no symbolic link.
 fn put_back(source: &Path, target: &Path, moves: bool) -> PortResult<bool> {
     if files::is_draft(source) {
         return Ok(true);

@@ -1,4 +1,4 @@
-//! Finding a checkout's uncommitted work, whatever git is set to hide.
+//! Finding a checkout's uncommitted work, including any that git is configured to hide.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,8 @@ use crate::adapters::git::disk::{Disk, Found};
 use crate::adapters::git::parse::{self, IndexEntry};
 use crate::adapters::git::threads::both;
 
-/// Git would look inside a submodule under that submodule's config, so lazy looks for itself.
+/// Git would look inside a submodule under that submodule's config, so lazy scans submodules
+/// itself.
 const STATUS: &str =
     "status --porcelain -z --untracked-files=all --no-renames --ignore-submodules=dirty";
 
@@ -20,7 +21,7 @@ pub struct Survey {
     pub index: Vec<IndexEntry>,
     pub modified: BTreeSet<RepoPath>,
     pub untracked: BTreeSet<RepoPath>,
-    /// The files of which the index holds another version than `HEAD`.
+    /// The files whose staged version differs from `HEAD`.
     pub staged: Vec<RepoPath>,
     /// The files that a sparse checkout leaves out.
     pub left_out: BTreeSet<RepoPath>,
@@ -83,7 +84,8 @@ impl CheckoutPaths<'_> {
             let found = disk.probe(&entry.path)?;
             let has_folder = is_submodule && found == Found::Directory;
             if has_folder && let Some(local) = self.local_submodule(&list, &entry.path)? {
-                // Git leaves a submodule behind when a merge moves it, which is nobody's work.
+                // Git does not update a submodule when a merge changes its commit. That does not
+                // count as uncommitted work.
                 if local.unmoved.is_some() {
                     survey.unmoved.insert(entry.path.clone());
                     if unstaged.contains(&entry.path) {

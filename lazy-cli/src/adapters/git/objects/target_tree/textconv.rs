@@ -17,7 +17,7 @@ struct Commands<'a> {
     tip: ObjectId,
     scripts: ObjectId,
     attributes: TargetTree<'a>,
-    /// Made only once a command has failed without the target's files.
+    /// Created only after a command has failed without the target's files.
     checkout: OnceLock<Option<TargetTree<'a>>>,
 }
 
@@ -53,7 +53,8 @@ impl Textconv for Commands<'_> {
     }
 
     fn convert(&self, driver: &str, path: &RepoPath, blob: &ObjectId) -> Option<Vec<u8>> {
-        // Git holds all that the command prints, and a small archive can unpack to any size.
+        // Git keeps the command's whole output in memory, and a small archive can unpack to any
+        // size.
         let (command, blocks) = (self.command(driver)?, MAX_DIFF_BYTES / 512);
         let limited = format!(
             "diff.{driver}.textconv=limited() {{ (ulimit -f {blocks}; {command} \"$1\") > \"$1.out\" && cat \"$1.out\"; }}; limited"

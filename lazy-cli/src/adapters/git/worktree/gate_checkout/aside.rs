@@ -1,5 +1,5 @@
 //! Moving untracked files out of a checkout, and back. Each move is one rename, so a file is always
-//! whole in one of the two places.
+//! complete in one of the two places.
 
 use std::collections::HashSet;
 use std::fs;
@@ -45,7 +45,7 @@ impl Prepared {
         Ok(())
     }
 
-    /// Unless the checkout is `present`, the files go to the trash.
+    /// If the checkout is not `present`, the files go to the trash.
     pub(super) fn put_back(
         &self,
         present: bool,
@@ -66,7 +66,7 @@ impl Prepared {
                 // One path may be in two batches, and so go to the trash twice.
                 let name = [format!("{batch}/").as_bytes(), path.as_bytes()].concat();
                 match Disk::new(root).probe(path)? {
-                    // In a copy of the repository, the folder is the original's.
+                    // In a copy of the repository, the folder belongs to the original.
                     _ if !present => trash.take(&old, &name)?,
                     Found::Nothing => rename(&old, &new)?,
                     Found::Behind(_) => trash.take(&old, &name)?,

@@ -1,4 +1,4 @@
-//! Taking a checkout's tracked files to a merge, and back to its branch.
+//! Switching a checkout's tracked files to a merge, and back to its branch.
 //!
 //! `HEAD` is detached before any file changes, and attached after the last. A checkout that is on a
 //! branch therefore has nothing to undo.
@@ -45,7 +45,7 @@ impl CheckoutPaths<'_> {
         call.ids([new, old]).run().map(drop)
     }
 
-    /// Returns the edited files that it had to replace, and the commit that keeps them.
+    /// Returns the edited files that had to be overwritten, and the commit that saves them.
     pub(super) fn leave_merge(
         &self,
         task: &TaskCode,

@@ -1,5 +1,5 @@
-//! The `GateCheckouts` port. A journal in `lazy/checks/TASK/` says what is about to change, before it
-//! does, so that any later command can change it back.
+//! The `GateCheckouts` port. A journal in `lazy/checks/TASK/` records each change before it is
+//! made, so that any later command can undo it.
 
 mod aside;
 mod merge;
@@ -54,7 +54,7 @@ struct Prepared {
     task: TaskCode,
     dir: Utf8PathBuf,
     journal: Journal,
-    /// Locked by this process alone, so that its death shows.
+    /// Locked by this process alone, so that others can tell when it has died.
     _lease: Guard,
     /// Also held by each git that it starts, so it is free only once all have ended.
     guard: Guard,
@@ -76,7 +76,7 @@ impl GateCheckouts for Repository {
 
     fn prepare(&self, prepare: Prepare<'_>) -> PortResult<Option<Box<dyn PreparedCheckout>>> {
         let found = self.checkout_paths(prepare.checkout)?;
-        // A repository of dotfiles ignores everything else that the user has.
+        // A dotfiles repository in the home directory ignores all of the user's other files.
         let home = self.environment.get("HOME").map(Utf8PathBuf::from);
         let home = home.map(|home| disk::resolve(&home)).transpose()?;
         if home.is_some_and(|home| home.starts_with(&found.root)) {
@@ -108,7 +108,7 @@ impl GateCheckouts for Repository {
         };
         match prepared.begin(prepare) {
             Ok(()) => Ok(Some(Box::new(prepared))),
-            // Whatever is wrong with git itself, the fresh checkout runs into as well.
+            // If git itself is broken, the fresh checkout will report the same error.
             Err(_) => prepared
                 .finish(&Duplicates::default(), |_| {})
                 .map(|_| None),
@@ -168,7 +168,7 @@ impl Repository {
             );
             PortError::new("check-interrupted", message)
         })?;
-        // In a copy of the repository, the files beside the checkout are the original's.
+        // In a copy of the repository, the files beside the checkout belong to the original.
         if journal.checkout.exists() && self.find_checkout(&journal.checkout)?.is_none() {
             journal.aside_dir = None;
         }
@@ -185,7 +185,7 @@ impl Repository {
 
 fn take_guard(dir: &Utf8Path) -> PortResult<Guard> {
     let file = disk::open_lock(&dir.join("git.log"))?;
-    // After that long, what holds it is a daemon that a filter started.
+    // After that long, the lock must be held by a daemon that a filter started.
     wait_until(GIT_PATIENCE, || file.try_lock().is_ok());
     Ok(Guard(file))
 }
@@ -234,7 +234,7 @@ impl Prepared {
             self.present_checkout()?
                 .set_executable(&self.journal.executable, false)?;
         }
-        // A merge that was made by hand leaves the submodules behind.
+        // A merge that was made by hand does not update the submodules.
         let checkout = self.present_checkout()?;
         if checkout.is_task() {
             checkout.update_submodules()?;
@@ -242,8 +242,8 @@ impl Prepared {
         Ok(())
     }
 
-    /// Every step may be run again, so a failure leaves the journal for the next command.
-    /// `record` is called just before the journal goes.
+    /// Every step may be run again, so a failure leaves the journal for the next command. `record`
+    /// is called just before the journal is deleted.
     fn finish(
         self,
         duplicates: &Duplicates,

@@ -37,7 +37,7 @@ impl CheckoutPaths<'_> {
         Ok(found)
     }
 
-    /// Takes the executable bits from `files`, or gives them back. A file system that has no such
+    /// Removes the executable bits from `files`, or restores them. A file system that has no such
     /// bits may refuse, and the main checkout then has none either.
     pub(super) fn set_executable(&self, files: &[Permitted], executable: bool) -> PortResult<()> {
         let mut disk = Disk::new(&self.root);
