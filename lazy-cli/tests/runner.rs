@@ -28,6 +28,7 @@ mod readme;
 mod recovery;
 mod report;
 mod review;
+mod schemas;
 mod store;
 mod sync;
 mod tui;

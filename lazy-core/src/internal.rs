@@ -48,8 +48,8 @@ pub mod frontend {
     };
     pub use crate::team::{Credential, Member, Purpose};
     pub use crate::usecases::{
-        Approvable, Closing, Dashboard, Highlighting, NewLink, NewTask, OnShow, PollState, Started,
-        Stopped, Verb,
+        Approvable, Closing, Dashboard, Highlighting, Log, NewLink, NewTask, OnShow, PollState,
+        Started, Stopped, Verb,
     };
     pub use crate::view::{
         Block, Bucket, Canvas, ChangeSummary, Detail, FileReading, Finding, InboxRow, JumpLinks,

@@ -1,6 +1,8 @@
 //! What a tool answers: one block of text that fits every client, as a result or as a refusal.
 
-use serde_json::Value;
+use std::marker::PhantomData;
+
+use serde::Serialize;
 
 use crate::page::Page;
 
@@ -8,6 +10,22 @@ use crate::page::Page;
 pub const MAX_RESULT_BYTES: usize = 30_000;
 
 pub type Answer<T = String> = Result<T, Refusal>;
+
+/// A tool's answer, whose result has the schema of `R`.
+pub type Reply<R> = Answer<Text<R>>;
+
+/// The text of a result of type `R`, or of one page of it.
+pub struct Text<R>(String, PhantomData<R>);
+
+impl<R> Text<R> {
+    pub fn new(text: String) -> Self {
+        Self(text, PhantomData)
+    }
+
+    pub fn into_string(self) -> String {
+        self.0
+    }
+}
 
 /// Why a tool did not do what it was asked, and what to do about it.
 #[derive(Debug)]
@@ -39,11 +57,11 @@ impl Refusal {
 }
 
 /// The result of a write. It has no later pages, as asking for one would repeat the write.
-pub fn done(result: Value) -> Answer {
-    Ok(Page::of(&result, 0)?.into_only_text())
+pub fn done<R: Serialize>(result: R) -> Reply<R> {
+    Ok(Text::new(Page::of(&result, 0)?.into_only_text()))
 }
 
 /// The page of a read's result that starts at `offset`.
-pub fn paged(result: &Value, offset: usize) -> Answer {
-    Ok(Page::of(result, offset)?.into_text())
+pub fn paged<R: Serialize>(result: &R, offset: usize) -> Reply<R> {
+    Ok(Text::new(Page::of(result, offset)?.into_text()))
 }

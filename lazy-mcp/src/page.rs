@@ -8,6 +8,7 @@
 use std::ops::ControlFlow;
 
 use lazy_core::internal::frontend::text;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};
@@ -48,12 +49,13 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn of(result: &Value, offset: usize) -> Answer<Self> {
+    pub fn of(result: &impl Serialize, offset: usize) -> Answer<Self> {
+        let result = serde_json::to_value(result).expect("a result has only strings as keys");
         let mut page = Self {
             offset,
             ..Self::default()
         };
-        match page.cut(result, "/") {
+        match page.cut(&result, "/") {
             Some(Value::Object(fields)) => Ok(Self { fields, ..page }),
             _ => Err(past_the_end(offset)),
         }

@@ -1,6 +1,7 @@
 //! Whom a server serves, and what it tells them.
 
 use lazy_core::TaskCode;
+use schemars::{Schema, SchemaGenerator};
 
 use crate::tools;
 
@@ -58,6 +59,17 @@ impl Role {
     /// The tools that this role is shown, each with its description and schema.
     pub fn tools(&self) -> Vec<rmcp::model::Tool> {
         tools::of(self).map(tools::Tool::listing).collect()
+    }
+
+    /// Each tool's name, with the schema of its result. These are for the docs: in the list of
+    /// tools they would take up the model's context.
+    pub fn result_schemas(
+        &self,
+        generator: fn() -> SchemaGenerator,
+    ) -> Vec<(&'static str, Schema)> {
+        tools::of(self)
+            .map(|tool| (tool.name, (tool.result_schema)(generator())))
+            .collect()
     }
 
     pub(crate) fn is_lead(&self) -> bool {

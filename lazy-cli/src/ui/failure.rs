@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use serde_json::json;
+use lazy_core::internal::frontend::json;
 
 use crate::ui::Ui;
 
@@ -40,7 +40,8 @@ impl Failure {
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         if json {
-            let _ = ui.json(&json!({ "error": { "code": code, "message": message } }));
+            let error = json::Message::new(code, &message);
+            let _ = ui.json(&json::Failure { error });
         }
         ui.error(&message);
         ExitCode::from(status)

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
@@ -163,7 +164,7 @@ pub struct Brief {
 }
 
 /// Who is to review a task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reviewer {
     Human,

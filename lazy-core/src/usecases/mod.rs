@@ -8,7 +8,7 @@ mod task;
 mod team;
 
 pub use accept::{AcceptOptions, Acceptance, Accepts};
-pub use agent::{Agents, Filing, Started, Stopped};
+pub use agent::{Agents, Filing, Log, Started, Stopped};
 pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews, Verb};
 pub use task::{Closing, NewLink, NewTask, Tasks};
 pub use team::{Dashboard, Team};

@@ -1,5 +1,6 @@
 //! The inbox: tasks, sorted by who must act.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
@@ -7,7 +8,7 @@ use crate::diff::ObjectId;
 use crate::task::{Reviewer, Status, TaskRow};
 
 /// Who must act, most pressing first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Bucket {
     NeedsAnswer,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Outline, Region};
@@ -23,13 +24,18 @@ pub struct FileReading {
     pub read: Vec<bool>,
 }
 
-/// The size of some files. `hunks` counts all that can be marked read, so a rename is one too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The size of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tally {
+    /// The number of files.
     pub files: usize,
+    /// The number of lines added.
     pub added: u64,
+    /// The number of lines removed.
     pub removed: u64,
+    /// The number of hunks. A rename or a mode change counts as one.
     pub hunks: usize,
+    /// The number of hunks that the reader has not marked read.
     pub unread: usize,
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Part, parts};
@@ -11,7 +12,7 @@ use crate::task::{Task, TaskRow};
 use crate::walkthrough::{OTHER_CHANGES_ID, OTHER_CHANGES_TITLE, Tier, Walkthrough};
 
 /// Where a task's regions come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Walkthrough,

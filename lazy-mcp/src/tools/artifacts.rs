@@ -3,13 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use camino::Utf8Path;
+use lazy_core::TaskCode;
 use lazy_core::internal::frontend::json;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, Refusal, done, paged};
+use crate::answer::{Answer, Refusal, Reply, done, paged};
 use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
@@ -48,7 +48,16 @@ enum Source {
     Bytes(String, Vec<u8>),
 }
 
-fn add(call: &Call, args: AddArgs) -> Answer {
+/// The file that was attached.
+#[derive(Serialize, JsonSchema)]
+struct Attached {
+    #[serde(flatten)]
+    artifact: json::Artifact,
+    /// The task's code.
+    task: TaskCode,
+}
+
+fn add(call: &Call, args: AddArgs) -> Reply<Attached> {
     let name = || {
         let fix = "Content needs a `name`, such as `shots/settings.png`. Add one.";
         args.name.clone().ok_or_else(|| Refusal(fix.into()))
@@ -76,9 +85,8 @@ fn add(call: &Call, args: AddArgs) -> Answer {
         )?,
         Source::Bytes(name, bytes) => call.project.tasks().attach(&actor, &task, &name, &bytes)?,
     };
-    let mut described = json::artifact(&artifact);
-    described["task"] = json!(task);
-    done(described)
+    let artifact = json::artifact(&artifact);
+    done(Attached { artifact, task })
 }
 
 /// Takes base64 as tools print it: wrapped in lines, unpadded, or as a `data:` URL.
@@ -108,13 +116,12 @@ struct ListArgs {
     offset: usize,
 }
 
-fn list(call: &Call, args: ListArgs) -> Answer {
+fn list(call: &Call, args: ListArgs) -> Reply<json::ArtifactList> {
     let task = call
         .project
         .tasks()
         .task(&call.task(args.task_id.as_deref())?)?;
-    let artifacts: Value = task.artifacts.values().map(json::artifact).collect();
-    paged(&json!({ "artifacts": artifacts }), args.offset)
+    paged(&json::artifacts(&task), args.offset)
 }
 
 const GET: &str = "\
@@ -133,13 +140,32 @@ struct GetArgs {
     offset: usize,
 }
 
-fn get(call: &Call, args: GetArgs) -> Answer {
+/// A file attached to a task, with its content.
+#[derive(Serialize, JsonSchema)]
+struct Fetched {
+    #[serde(flatten)]
+    artifact: json::Artifact,
+    #[serde(flatten)]
+    content: Content,
+}
+
+#[derive(Serialize, JsonSchema)]
+enum Content {
+    /// The file's text, if it is UTF-8.
+    #[serde(rename = "content")]
+    Text(String),
+    /// The bytes of any other file, in base64.
+    #[serde(rename = "content_base64")]
+    Base64(String),
+}
+
+fn get(call: &Call, args: GetArgs) -> Reply<Fetched> {
     let task = call.task(args.task_id.as_deref())?;
     let (artifact, bytes) = call.project.tasks().artifact(&task, &args.name)?;
-    let mut described = json::artifact(&artifact);
-    match String::from_utf8(bytes) {
-        Ok(text) => described["content"] = text.into(),
-        Err(binary) => described["content_base64"] = STANDARD.encode(binary.as_bytes()).into(),
-    }
-    paged(&described, args.offset)
+    let content = match String::from_utf8(bytes) {
+        Ok(text) => Content::Text(text),
+        Err(binary) => Content::Base64(STANDARD.encode(binary.as_bytes())),
+    };
+    let artifact = json::artifact(&artifact);
+    paged(&Fetched { artifact, content }, args.offset)
 }

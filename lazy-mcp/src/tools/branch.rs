@@ -1,12 +1,12 @@
 //! Git's work on an agent's own branch, which its sandbox may keep it from doing.
 
-use lazy_core::internal::frontend::{REMOVE_SECRETS, Synced};
+use lazy_core::internal::frontend::{ObjectId, REMOVE_SECRETS, Synced};
+use lazy_core::{RepoPath, TaskCode};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, done};
+use crate::answer::{Reply, done};
 use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
@@ -31,21 +31,38 @@ struct CommitArgs {
     files: Vec<String>,
 }
 
-fn commit(call: &Call, args: CommitArgs) -> Answer {
+/// The result of a commit.
+#[derive(Serialize, JsonSchema)]
+struct Committed {
+    /// The task's code.
+    task: TaskCode,
+    /// The new commit. Null if nothing was committed.
+    commit: Option<ObjectId>,
+    /// The credentials whose files were left out of the commit, up to 100.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<String>,
+    /// What to do about those, or that there was nothing to commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+}
+
+fn commit(call: &Call, args: CommitArgs) -> Reply<Committed> {
     let (actor, task) = call.writer()?;
     let project = &call.project;
     let commit = project
         .agents()
         .commit(&actor, &task, &args.message, &args.files, &call.watch)?;
-    let mut answer = json!({ "task": task, "commit": commit });
     let left_out = project.agents().secrets_left_out(&task)?;
-    if !left_out.is_empty() {
-        answer["left_out"] = left_out.iter().take(100).map(ToString::to_string).collect();
-        answer["note"] = REMOVE_SECRETS.into();
-    } else if commit.is_none() {
-        answer["note"] = "There was nothing to commit.".into();
-    }
-    done(answer)
+    let note = match left_out.is_empty() {
+        true => commit.is_none().then_some("There was nothing to commit."),
+        false => Some(REMOVE_SECRETS),
+    };
+    done(Committed {
+        task,
+        commit,
+        left_out: left_out.iter().take(100).map(ToString::to_string).collect(),
+        note,
+    })
 }
 
 const SYNC: &str = "\
@@ -57,22 +74,47 @@ worktree and the files are named: resolve them, then call lazy_commit.";
 #[serde(deny_unknown_fields)]
 struct SyncArgs {}
 
-fn sync(call: &Call, _: SyncArgs) -> Answer {
+/// The result of merging the target into a task's branch.
+#[derive(Serialize, JsonSchema)]
+struct SyncResult {
+    /// The task's code.
+    task: TaskCode,
+    #[serde(flatten)]
+    merge: Merge,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "result", rename_all = "snake_case")]
+enum Merge {
+    /// The branch already contains its target.
+    UpToDate,
+    /// The target was merged.
+    Merged {
+        /// The branch's new commit.
+        head: ObjectId,
+    },
+    /// The merge has conflicts, and is left in the worktree.
+    Conflict {
+        /// What to do next.
+        note: &'static str,
+        /// The files with conflict markers.
+        conflicts: Vec<RepoPath>,
+    },
+}
+
+fn sync(call: &Call, _: SyncArgs) -> Reply<SyncResult> {
     let (actor, task) = call.writer()?;
-    done(
-        match call
-            .project
-            .tasks()
-            .sync(&actor, &task, true, &call.watch)?
-        {
-            Synced::UpToDate => json!({ "task": task, "result": "up_to_date" }),
-            Synced::Merged(head) => json!({ "task": task, "result": "merged", "head": head }),
-            Synced::ToResolve { conflicts, .. } => json!({
-                "task": task,
-                "result": "conflict",
-                "note": "The merge is left in the worktree. Resolve these files, then call lazy_commit.",
-                "conflicts": conflicts,
-            }),
+    let merge = match call
+        .project
+        .tasks()
+        .sync(&actor, &task, true, &call.watch)?
+    {
+        Synced::UpToDate => Merge::UpToDate,
+        Synced::Merged(head) => Merge::Merged { head },
+        Synced::ToResolve { conflicts, .. } => Merge::Conflict {
+            note: "The merge is left in the worktree. Resolve these files, then call lazy_commit.",
+            conflicts,
         },
-    )
+    };
+    done(SyncResult { task, merge })
 }

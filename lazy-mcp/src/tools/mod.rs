@@ -1,5 +1,5 @@
 //! The table of tools. Each file has those of one theme: their descriptions, their arguments, whose
-//! doc comments the model reads too, and their functions.
+//! doc comments the model reads too, the results that no command shares, and their functions.
 
 mod artifacts;
 mod branch;
@@ -14,11 +14,11 @@ use std::sync::LazyLock;
 use lazy_core::Problem;
 use lazy_core::internal::frontend::text;
 use rmcp::model::ToolAnnotations;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::answer::{Answer, Refusal};
+use crate::answer::{Answer, Refusal, Reply, Text};
 use crate::call::Call;
 use crate::role::Role;
 use crate::{arguments, schema};
@@ -48,26 +48,27 @@ enum Audience {
 type Run = dyn Fn(&Call, Value) -> Answer + Send + Sync;
 
 pub struct Tool {
-    name: &'static str,
+    pub name: &'static str,
     audience: Audience,
     description: &'static str,
     read_only: bool,
     schema: Map<String, Value>,
+    pub result_schema: fn(SchemaGenerator) -> Schema,
     run: Box<Run>,
     /// Finds what else is wrong with arguments that are refused for their form.
     vet: fn(&Call, Value) -> Option<Vec<Problem>>,
 }
 
 impl Tool {
-    fn new<A: DeserializeOwned + JsonSchema + 'static>(
+    fn new<A: DeserializeOwned + JsonSchema + 'static, R: JsonSchema + 'static>(
         name: &'static str,
         audience: Audience,
         description: &'static str,
-        run: fn(&Call, A) -> Answer,
+        run: fn(&Call, A) -> Reply<R>,
     ) -> Self {
         let run = Box::new(move |call: &Call, arguments| {
             let refusal = |error| Refusal(format!("The arguments were refused: {error}."));
-            run(call, serde_json::from_value(arguments).map_err(refusal)?)
+            run(call, serde_json::from_value(arguments).map_err(refusal)?).map(Text::into_string)
         });
         Self {
             name,
@@ -75,6 +76,7 @@ impl Tool {
             description,
             read_only: false,
             schema: schema::of::<A>(),
+            result_schema: SchemaGenerator::into_root_schema_for::<R>,
             run,
             vet: |_, _| None,
         }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, paged};
+use crate::answer::{Answer, Reply, Text, paged};
 use crate::call::Call;
 use crate::page::{Page, PatchPage};
 
@@ -32,7 +32,7 @@ struct ListArgs {
     offset: usize,
 }
 
-fn list(call: &Call, args: ListArgs) -> Answer {
+fn list(call: &Call, args: ListArgs) -> Reply<json::TaskList> {
     paged(
         &json::list(&call.project.tasks().inbox(&call.reader()?, args.all)?),
         args.offset,
@@ -55,7 +55,7 @@ struct ShowArgs {
     offset: usize,
 }
 
-fn show(call: &Call, args: ShowArgs) -> Answer {
+fn show(call: &Call, args: ShowArgs) -> Reply<json::Show> {
     let actor = call.reader()?;
     let mut review = call
         .project
@@ -67,7 +67,7 @@ fn show(call: &Call, args: ShowArgs) -> Answer {
     keep_on(&page, "comments", &mut review.outline.task.comments);
     keep_on(&page, "raised", &mut review.outline.task.raised);
     call.project.reviews().mark_delivered(&actor, &review)?;
-    Ok(page.into_text())
+    Ok(Text::new(page.into_text()))
 }
 
 /// Keeps those of `items`, the result's list `key`, that `page` completes.
@@ -94,7 +94,7 @@ struct RegionsArgs {
     offset: usize,
 }
 
-fn regions(call: &Call, args: RegionsArgs) -> Answer {
+fn regions(call: &Call, args: RegionsArgs) -> Reply<json::RegionList> {
     let review = call
         .project
         .reviews()
@@ -127,7 +127,7 @@ struct DiffArgs {
     offset: usize,
 }
 
-fn diff(call: &Call, args: DiffArgs) -> Answer {
+fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     let actor = call.reader()?;
     let outline = call
         .project
@@ -150,7 +150,7 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
             .push(&preface(call, &outline, region.as_ref())?)
             .is_break()
     {
-        return page.into_text();
+        return page.into_text().map(Text::new);
     }
     let rest = files.get(page.part() - 1..).unwrap_or_default();
     call.project
@@ -158,7 +158,7 @@ fn diff(call: &Call, args: DiffArgs) -> Answer {
         .patch(&outline, rest, None, PatchFor::Reader, |part| {
             page.push(&text::visible_bytes(&part))
         })?;
-    page.into_text()
+    page.into_text().map(Text::new)
 }
 
 /// What a patch leaves out, in lines that `git apply` passes over.

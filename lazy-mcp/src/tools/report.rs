@@ -1,13 +1,13 @@
 //! The report that ends a turn, and the word that the work is done.
 
 use lazy_core::internal::frontend::{WorktreeStatus, text};
-use lazy_core::{Problem, Report};
+use lazy_core::{Filing, Problem, Report, TaskCode};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, done};
+use crate::answer::{Reply, done};
 use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
@@ -48,11 +48,19 @@ Limits: 32 groups, 512 file items, 64 snippet and prose items together, 32 scree
 later call replaces this turn's sections; groups and screenshots stay unless sent again. Filing \
 does not end the turn.";
 
-fn report(call: &Call, report: Report) -> Answer {
+/// The report that was stored.
+#[derive(Serialize, JsonSchema)]
+struct Filed {
+    #[serde(flatten)]
+    filing: Filing,
+    /// The task's code.
+    task: TaskCode,
+}
+
+fn report(call: &Call, report: Report) -> Reply<Filed> {
     let (actor, task) = call.writer()?;
-    let mut filing = json!(call.project.report(&actor, &task, &report)?);
-    filing["task"] = json!(task);
-    done(filing)
+    let filing = call.project.report(&actor, &task, &report)?;
+    done(Filed { filing, task })
 }
 
 fn vet(call: &Call, report: Value) -> Option<Vec<Problem>> {
@@ -75,17 +83,29 @@ struct FinalArgs {
     note: Option<String>,
 }
 
-fn declare_done(call: &Call, args: FinalArgs) -> Answer {
+/// The task was declared done.
+#[derive(Serialize, JsonSchema)]
+struct Declared {
+    /// The task's code.
+    task: TaskCode,
+    /// Always true.
+    done: bool,
+    /// Why the task cannot be merged yet, if its worktree is the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+fn declare_done(call: &Call, args: FinalArgs) -> Reply<Declared> {
     let (actor, task) = call.writer()?;
     let unfinished = call
         .project
         .agents()
         .declare_done(&actor, &task, args.note.as_deref())?;
-    let mut answer = json!({ "task": task, "done": true });
-    if let Some(place) = unfinished {
-        answer["note"] = cannot_merge(&place).into();
-    }
-    done(answer)
+    done(Declared {
+        task,
+        done: true,
+        note: unfinished.as_ref().map(cannot_merge),
+    })
 }
 
 fn cannot_merge(place: &WorktreeStatus) -> String {

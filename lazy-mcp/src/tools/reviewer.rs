@@ -1,12 +1,12 @@
 //! An agent's other words to its reviewer: questions, replies and reasons.
 
 use lazy_core::internal::frontend::NewItem;
+use lazy_core::{RepoPath, TaskCode};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, done};
+use crate::answer::{Reply, done};
 use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
@@ -58,7 +58,18 @@ struct RaiseArgs {
     proposed_prompt: Option<String>,
 }
 
-fn raise(call: &Call, args: RaiseArgs) -> Answer {
+/// The item that was raised.
+#[derive(Serialize, JsonSchema)]
+struct Raised {
+    /// The task's code.
+    task: TaskCode,
+    /// The item's id, such as `r1`.
+    id: String,
+    /// Whether accept is refused while it is open.
+    blocking: bool,
+}
+
+fn raise(call: &Call, args: RaiseArgs) -> Reply<Raised> {
     let item = NewItem {
         blocking: args.blocking,
         title: args.title.unwrap_or_default(),
@@ -70,7 +81,11 @@ fn raise(call: &Call, args: RaiseArgs) -> Answer {
     };
     let (actor, task) = call.writer()?;
     let id = call.project.agents().raise(&actor, &task, item)?;
-    done(json!({ "task": task, "id": id.to_string(), "blocking": args.blocking }))
+    done(Raised {
+        task,
+        id: id.to_string(),
+        blocking: args.blocking,
+    })
 }
 
 const REPLY: &str = "\
@@ -87,13 +102,25 @@ struct ReplyArgs {
     body: String,
 }
 
-fn reply(call: &Call, args: ReplyArgs) -> Answer {
+/// The reply was stored.
+#[derive(Serialize, JsonSchema)]
+struct Replied {
+    /// The task's code.
+    task: TaskCode,
+    /// The comment's id, as it was given.
+    replied_to: String,
+}
+
+fn reply(call: &Call, args: ReplyArgs) -> Reply<Replied> {
     // A branch that is no task yet has no comments, so this never links one.
     let task = call.task(None)?;
     call.project
         .reviews()
         .reply(&call.actor()?, &task, &args.comment_id, &args.body)?;
-    done(json!({ "task": task, "replied_to": args.comment_id }))
+    done(Replied {
+        task,
+        replied_to: args.comment_id,
+    })
 }
 
 const PROTECTED: &str = "\
@@ -111,14 +138,25 @@ struct ProtectedArgs {
     reason: String,
 }
 
-fn justify_protected(call: &Call, args: ProtectedArgs) -> Answer {
+/// The reason was stored.
+#[derive(Serialize, JsonSchema)]
+struct JustifiedFile {
+    /// The task's code.
+    task: TaskCode,
+    /// The protected file.
+    file: RepoPath,
+    /// A reminder that the reason approves nothing.
+    note: &'static str,
+}
+
+fn justify_protected(call: &Call, args: ProtectedArgs) -> Reply<JustifiedFile> {
     let (actor, task) = call.writer()?;
     let file = call
         .project
         .agents()
         .justify_protected(&actor, &task, &args.file, &args.reason)?;
     let note = "The reason is recorded. It approves nothing: the reviewer decides.";
-    done(json!({ "task": task, "file": file, "note": note }))
+    done(JustifiedFile { task, file, note })
 }
 
 const MAINTAIN: &str = "\
@@ -135,11 +173,20 @@ struct MaintainArgs {
     reason: String,
 }
 
-fn justify_maintain(call: &Call, args: MaintainArgs) -> Answer {
+/// The reason was stored.
+#[derive(Serialize, JsonSchema)]
+struct JustifiedGroup {
+    /// The task's code.
+    task: TaskCode,
+    /// The group's title.
+    group: String,
+}
+
+fn justify_maintain(call: &Call, args: MaintainArgs) -> Reply<JustifiedGroup> {
     let (actor, task) = call.writer()?;
     let group = call
         .project
         .agents()
         .justify_maintain(&actor, &task, &args.group, &args.reason)?;
-    done(json!({ "task": task, "group": group }))
+    done(JustifiedGroup { task, group })
 }

@@ -1,13 +1,12 @@
 //! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
 
 use lazy_core::internal::frontend::{Closing, NewTask, json};
-use lazy_core::{AcceptOptions, TaskCode, Verdict};
+use lazy_core::{AcceptOptions, Status, TaskCode, Verdict};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, Refusal, done};
+use crate::answer::{Answer, Refusal, Reply, done};
 use crate::call::Call;
 
 pub fn tools() -> Vec<Tool> {
@@ -54,7 +53,7 @@ impl Brief {
     }
 }
 
-fn create_subtask(call: &Call, brief: Brief) -> Answer {
+fn create_subtask(call: &Call, brief: Brief) -> Reply<json::Task> {
     let new = brief.into_task(None)?;
     let (actor, _) = call.writer()?;
     done(json::task(&call.project.tasks().create(&actor, new)?))
@@ -73,7 +72,7 @@ struct CreateArgs {
     parent: Option<String>,
 }
 
-fn create(call: &Call, args: CreateArgs) -> Answer {
+fn create(call: &Call, args: CreateArgs) -> Reply<json::Task> {
     let new = args.brief.into_task(args.parent)?;
     done(json::task(
         &call.project.tasks().create(&call.actor()?, new)?,
@@ -97,7 +96,7 @@ struct AcceptArgs {
     reason: Option<String>,
 }
 
-fn accept(call: &Call, args: AcceptArgs) -> Answer {
+fn accept(call: &Call, args: AcceptArgs) -> Reply<json::AcceptResult> {
     let task = args.task_id.parse()?;
     let options = AcceptOptions::default().with_watch(call.watch.clone());
     let options = args
@@ -110,7 +109,7 @@ fn accept(call: &Call, args: AcceptArgs) -> Answer {
         .fold(options, AcceptOptions::with_reason);
     let acceptance = call.project.accept(&call.actor()?, &task, &options)?;
     match acceptance.accepted() {
-        true => done(json!(acceptance)),
+        true => done(acceptance.to_json()),
         false => Err(not_accepted(&task, acceptance.verdict())),
     }
 }
@@ -138,7 +137,18 @@ struct CloseArgs {
     reason: Option<String>,
 }
 
-fn close(call: &Call, args: CloseArgs) -> Answer {
+/// The task was closed.
+#[derive(Serialize, JsonSchema)]
+struct Closed {
+    /// The task's code.
+    task: TaskCode,
+    /// Always `closed`.
+    status: Status,
+    /// Other messages, such as where its work is kept.
+    notes: Vec<String>,
+}
+
+fn close(call: &Call, args: CloseArgs) -> Reply<Closed> {
     let task = args.task_id.parse()?;
     let closing = Closing {
         reason: args.reason,
@@ -148,5 +158,9 @@ fn close(call: &Call, args: CloseArgs) -> Answer {
         .project
         .tasks()
         .close(&call.actor()?, &task, &closing, &call.watch)?;
-    done(json!({ "task": task, "status": "closed", "notes": notes }))
+    done(Closed {
+        task,
+        status: Status::Closed,
+        notes,
+    })
 }

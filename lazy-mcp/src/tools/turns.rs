@@ -5,11 +5,10 @@ use std::time::Duration;
 use lazy_core::internal::frontend::{Started, json};
 use lazy_core::{Status, TaskCode};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Answer, done};
+use crate::answer::{Reply, done};
 use crate::call::Call;
 
 /// Under the shortest time that any client waits for a tool.
@@ -35,13 +34,26 @@ struct StartArgs {
     task_id: String,
 }
 
-fn start(call: &Call, args: StartArgs) -> Answer {
+/// A turn was started.
+#[derive(Serialize, JsonSchema)]
+struct Working {
+    /// The task's code.
+    task: TaskCode,
+    /// Always `working`.
+    status: Status,
+    /// The turn's number, from 1.
+    turn: usize,
+    /// Other messages, such as warnings about `lazy.toml`.
+    notes: Vec<String>,
+}
+
+fn start(call: &Call, args: StartArgs) -> Reply<Working> {
     let task = args.task_id.parse()?;
     let started = call
         .project
         .agents()
         .start(&call.actor()?, &task, &call.watch)?;
-    working(&task, &started)
+    working(task, started)
 }
 
 const UNBLOCK: &str = "\
@@ -59,17 +71,21 @@ struct UnblockArgs {
     feedback: String,
 }
 
-fn unblock(call: &Call, args: UnblockArgs) -> Answer {
+fn unblock(call: &Call, args: UnblockArgs) -> Reply<Working> {
     let (task, feedback) = (args.task_id.parse()?, Some(args.feedback.as_str()));
     let started = (call.project)
         .agents()
         .unblock(&call.actor()?, &task, feedback, &call.watch)?;
-    working(&task, &started)
+    working(task, started)
 }
 
-fn working(task: &TaskCode, started: &Started) -> Answer {
-    let Started { turn, notes, .. } = started;
-    done(json!({ "task": task, "status": Status::Working, "turn": turn, "notes": notes }))
+fn working(task: TaskCode, started: Started) -> Reply<Working> {
+    done(Working {
+        task,
+        status: Status::Working,
+        turn: started.turn,
+        notes: started.notes,
+    })
 }
 
 const WAIT: &str = "\
@@ -86,14 +102,24 @@ struct WaitArgs {
     timeout: Option<u64>,
 }
 
-fn wait(call: &Call, args: WaitArgs) -> Answer {
+/// A task after the wait.
+#[derive(Serialize, JsonSchema)]
+struct Waited {
+    #[serde(flatten)]
+    progress: json::Progress,
+    /// Whether the time ran out while the task was still working.
+    timed_out: bool,
+}
+
+fn wait(call: &Call, args: WaitArgs) -> Reply<Waited> {
     let timeout = Some(Duration::from_secs(args.timeout.unwrap_or(WAIT_SECONDS)));
     let codes = [args.task_id.parse()?];
     (call.project)
         .agents()
         .wait(&call.actor()?, &codes, timeout, &call.watch)?;
     let task = call.project.tasks().task(&codes[0])?;
-    let mut answer = json::progress(&task);
-    answer["timed_out"] = json!(task.status() == Status::Working);
-    done(answer)
+    done(Waited {
+        progress: json::progress(&task),
+        timed_out: task.status() == Status::Working,
+    })
 }

@@ -1,8 +1,7 @@
 //! `lazy accept`
 
-use lazy_core::internal::frontend::Override;
+use lazy_core::internal::frontend::{Override, json};
 use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, TaskCode};
-use serde_json::{Value, json};
 
 use crate::session::{Session, TaskArg, confirm_unseen};
 use crate::ui::failure::{Failure, Outcome};
@@ -97,23 +96,19 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
                 if !args.json {
                     tell(ui, &session, code, &acceptance);
                 }
-                results.push(json!(acceptance));
+                results.push(acceptance.to_json());
             }
             Err(error) if tasks.len() == 1 => return Err(error.into()),
             Err(error) => {
                 ui.error(format!("Task {code} could not be accepted. {error}"));
-                let blockers = [json!({ "code": error.code(), "message": error.to_string() })];
-                results.push(json!({ "task": code, "accepted": false, "commit": null, "blockers": blockers, "notices": [], "notes": [] }));
+                results.push(json::AcceptResult::failed(code, &error));
             }
         }
     }
-    let accepted = results
-        .iter()
-        .filter(|result| result["accepted"] == Value::Bool(true))
-        .count();
+    let accepted = results.iter().filter(|result| result.accepted).count();
     if args.json {
         // The exit status says what landed, whether or not anyone reads this.
-        let _ = ui.json(&json!({ "results": results }));
+        let _ = ui.json(&json::AcceptResults { results });
     } else if tasks.len() > 1 {
         ui.tell(format!(
             "{accepted} of {} tasks were accepted.",

@@ -2,7 +2,6 @@
 
 use lazy_core::CheckIn;
 use lazy_core::internal::frontend::json;
-use serde_json::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Failure, Outcome};
@@ -33,16 +32,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (record, run) = (&checked.record, &checked.record.run);
     checked.notes.iter().for_each(|note| ui.note(note));
     if args.json {
-        let mut result = json::check(record, checked.current);
-        for (key, value) in [
-            ("task", json!(code)),
-            ("stdout", json!(run.stdout)),
-            ("stderr", json!(run.stderr)),
-        ] {
-            result[key] = value;
-        }
-        result["blockers"] = json!(checked.refusal.as_slice());
-        ui.json(&result)?;
+        let blockers = checked.refusal.as_slice();
+        ui.json(&json::check_output(
+            &code,
+            record,
+            checked.current,
+            blockers,
+        ))?;
     } else if let Some(refusal) = &checked.refusal {
         ui.tell(refusal.message());
     } else {

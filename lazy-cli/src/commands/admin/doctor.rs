@@ -6,8 +6,8 @@ use lazy_cli::adapters::container::Engine;
 use lazy_cli::adapters::git::installation;
 use lazy_core::internal::frontend::{AgentName, Runner, Settings, text};
 use lazy_core::{Config, Project};
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
@@ -24,7 +24,16 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+/// The state of git, the repository, `lazy.toml`, the agents and the runner.
+#[derive(Serialize, JsonSchema)]
+pub struct Diagnosis {
+    /// Whether no check has the status `fault`.
+    ok: bool,
+    /// What was checked.
+    checks: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Status {
     Ok,
@@ -32,10 +41,14 @@ enum Status {
     Fault,
 }
 
-#[derive(Serialize)]
+/// The result of one check.
+#[derive(Serialize, JsonSchema)]
 struct Finding {
+    /// What was checked, such as `git` or `config`.
     name: &'static str,
+    /// A `fault` stops something from working. A `warning` does not.
     status: Status,
+    /// What was found, and how to fix it.
     message: String,
 }
 
@@ -53,7 +66,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let findings = examine();
     let healthy = findings.iter().all(|found| found.status != Status::Fault);
     match args.json {
-        true => ui.json(&json!({ "ok": healthy, "checks": findings }))?,
+        true => ui.json(&Diagnosis {
+            ok: healthy,
+            checks: findings,
+        })?,
         false => ui.page(|page| {
             for found in &findings {
                 let status = match found.status {

@@ -1,7 +1,6 @@
 //! `lazy member`
 
-use lazy_core::internal::frontend::Role;
-use serde_json::json;
+use lazy_core::internal::frontend::{Role, json};
 
 use crate::commands::review::dashboard::last_site;
 use crate::session::Session;
@@ -97,10 +96,7 @@ fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
 fn list(ui: &Ui, Session { project, actor }: &Session, json: bool) -> Outcome {
     let members = project.team().members(actor)?;
     if json {
-        let members = members
-            .iter()
-            .map(|member| json!({ "name": member.person.name, "role": member.role }));
-        return ui.json(&json!({ "members": members.collect::<Vec<_>>() }));
+        return ui.json(&json::members(&members));
     }
     if members.is_empty() {
         ui.tell("There are no members. `lazy member add NAME` adds one.");

@@ -46,8 +46,8 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
     if parked.is_empty() {
         Err(gave_up(&meter, &args.tasks))
     } else if args.json {
-        let tasks: Vec<_> = parked.iter().map(json::progress).collect();
-        ui.json(&serde_json::json!({ "tasks": tasks }))
+        let tasks = parked.iter().map(json::progress).collect();
+        ui.json(&json::ProgressList { tasks })
     } else {
         parked.iter().try_for_each(|task| announce(ui, task))
     }

@@ -1,7 +1,6 @@
 //! `lazy comments`
 
 use lazy_core::internal::frontend::json;
-use serde_json::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -34,8 +33,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let outline = project.reviews().outline(&code)?;
     let comments = project.reviews().place_comments(&outline)?;
     if args.json {
-        let comments: Vec<_> = comments.iter().map(json::comment).collect();
-        return ui.json(&json!({ "comments": comments }));
+        return ui.json(&json::comments(&comments));
     }
     if comments.is_empty() {
         ui.tell(format!(

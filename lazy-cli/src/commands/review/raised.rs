@@ -3,7 +3,6 @@
 use lazy_core::TaskCode;
 use lazy_core::internal::frontend::text::visible_line;
 use lazy_core::internal::frontend::{Raised, RaisedId, Ruling, Verb, json};
-use serde_json::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -81,17 +80,13 @@ fn list(ui: &Ui, session: &Session, task: Option<TaskCode>, as_json: bool) -> Ou
         Err(Failure::Usage(_)) => project.tasks().tasks_with_raised_items()?,
         Err(failure) => return Err(failure),
     };
+    if as_json {
+        return ui.json(&json::raised(&tasks));
+    }
     let items: Vec<_> = tasks
         .iter()
         .flat_map(|task| task.raised.iter().map(|item| (&task.code, item)))
         .collect();
-    if as_json {
-        let items: Vec<_> = items
-            .iter()
-            .map(|(task, item)| json::raised(task, item))
-            .collect();
-        return ui.json(&json!({ "raised": items }));
-    }
     if items.is_empty() {
         ui.tell("Nothing has been raised.");
         return Ok(());

@@ -6,7 +6,6 @@ use std::io::{self, IsTerminal};
 use camino::Utf8PathBuf;
 use lazy_core::TaskCode;
 use lazy_core::internal::frontend::{ArtifactError, MAX_ARTIFACT_BYTES, json, text};
-use serde_json::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -93,11 +92,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
                 (Some(path), _) => {
                     fs::write(&path, &bytes).map_err(|error| Failure::file("write", path, &error))
                 }
-                (None, content) if json => {
-                    let mut described = json::artifact(&artifact);
-                    described["content"] = json!(content.ok());
-                    ui.json(&described)
-                }
+                (None, content) if json => ui.json(&json::ArtifactContent {
+                    artifact: json::artifact(&artifact),
+                    content: content.ok().map(Into::into),
+                }),
                 (None, _) if !io::stdout().is_terminal() => ui.bytes(&bytes),
                 (None, Ok(content)) => ui.say(content.trim_end()),
                 (None, Err(_)) => Err(Failure::Usage(format!(
@@ -115,12 +113,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 }
 
 fn list(ui: &Ui, session: &Session, code: &TaskCode, as_json: bool) -> Outcome {
-    let artifacts = session.project.tasks().task(code)?.artifacts;
+    let task = session.project.tasks().task(code)?;
     if as_json {
-        return ui.json(
-            &json!({ "artifacts": artifacts.values().map(json::artifact).collect::<Vec<_>>() }),
-        );
+        return ui.json(&json::artifacts(&task));
     }
+    let artifacts = task.artifacts;
     if artifacts.is_empty() {
         ui.tell(format!("Task {code} has no artifacts."));
     }

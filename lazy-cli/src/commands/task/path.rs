@@ -1,6 +1,6 @@
 //! `lazy path`
 
-use serde_json::json;
+use lazy_core::internal::frontend::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -30,7 +30,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .iter()
         .for_each(|problems| ui.warn(problems));
     match args.json {
-        true => ui.json(&json!({ "code": code, "path": path })),
+        true => ui.json(&json::TaskPath {
+            code,
+            path: path.into_string(),
+        }),
         false => ui.say(path),
     }
 }

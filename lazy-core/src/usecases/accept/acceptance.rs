@@ -1,20 +1,20 @@
 //! What an accept answers with.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::accept::{self, Verdict};
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
 use crate::services::Evaluation;
 use crate::task::{Task, TaskRow};
+use crate::view::json::{AcceptResult, Message};
 
 /// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Acceptance {
     pub(super) task: TaskCode,
     pub(super) accepted: bool,
     pub(super) commit: Option<ObjectId>,
-    #[serde(flatten)]
     pub(super) verdict: Verdict,
     pub(super) notes: Vec<String>,
 }
@@ -40,6 +40,18 @@ impl Acceptance {
         &self.notes
     }
 
+    #[doc(hidden)]
+    pub fn to_json(&self) -> AcceptResult {
+        AcceptResult {
+            task: self.task.clone(),
+            accepted: self.accepted,
+            commit: self.commit.clone(),
+            blockers: Message::blockers(self.verdict.blockers()),
+            notices: Message::notices(self.verdict.notices()),
+            notes: self.notes.clone(),
+        }
+    }
+
     pub(super) fn refused(evaluation: Evaluation) -> Self {
         let review = evaluation.review;
         let verdict = accept::decide(&review.facts);
@@ -50,6 +62,12 @@ impl Acceptance {
             verdict,
             notes: review.notes,
         }
+    }
+}
+
+impl Serialize for Acceptance {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
     }
 }
 

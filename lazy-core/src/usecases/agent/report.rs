@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+
 use super::Agents;
 use crate::base::{Coded, Problem, RaisedId, RepoPath, Result, TaskCode, list_problems, text};
 use crate::diff::{Change, Side, count_lines};
@@ -14,12 +16,14 @@ use crate::walkthrough::{
     self, CapExceeded, Group, OTHER_CHANGES_TITLE, Quotable, Refusal, ResolveFacts, Walkthrough,
 };
 
-/// What [`Project::report`] stored.
-#[derive(Clone, Debug, serde::Serialize)]
+/// What [`Project::report`](crate::Project::report) stored.
+#[derive(Clone, Debug, serde::Serialize, JsonSchema)]
 pub struct Filing {
+    /// The number of the turn that the report belongs to.
     turn: usize,
     /// The ids of the walkthrough's groups, if the call had any.
     groups: Vec<String>,
+    /// What the author may want to fix, such as files that no group names.
     notes: Vec<String>,
 }
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
+
 use super::Agents;
 use crate::base::{Result, TaskCode};
 use crate::services::Watch;
@@ -20,14 +22,14 @@ pub enum Stopped {
     Nothing,
 }
 
-/// A stretch of a task's log.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+/// What a task's agent has said and done.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, JsonSchema)]
 pub struct Log {
-    /// Whole lines, safe on a terminal. It is empty once all that there is has been read.
+    /// Whole lines, safe to print on a terminal.
     pub text: String,
-    /// The offset to read on from.
+    /// The offset in the log at which `text` ends.
     pub next: u64,
-    /// Whether more may come.
+    /// Whether the task is working, so that more may come.
     pub working: bool,
 }
 
@@ -90,6 +92,7 @@ impl Agents {
     }
 
     /// What the task's agent has done in all turns, from `offset` on: 0, or an earlier `next`.
+    /// The text is empty once everything has been read.
     pub fn log(&self, code: &TaskCode, offset: u64) -> Result<Log> {
         // Asked first, so that a log that is said to be over lacks nothing.
         let working = self.access.task(code)?.status() == Status::Working;

@@ -3,8 +3,9 @@
 use clap::{Arg, Command};
 
 use super::markdown::{GENERATED, table, words};
+use super::schemas::Schemas;
 
-pub fn page(lazy: Command) -> String {
+pub fn page(lazy: Command, schemas: &Schemas) -> String {
     let mut lazy = lazy.disable_help_subcommand(true).disable_help_flag(true);
     lazy.build();
     let index = verbs(&lazy).map(|verb| {
@@ -16,7 +17,9 @@ pub fn page(lazy: Command) -> String {
          `lazy COMMAND --help` prints the same. [Scripting](scripting.md) has the exit statuses \
          and the JSON.\n{}{}",
         table(["Command", "Does"], index),
-        verbs(&lazy).map(section).collect::<String>()
+        verbs(&lazy)
+            .map(|verb| section(verb, schemas))
+            .collect::<String>()
     )
 }
 
@@ -24,7 +27,7 @@ fn verbs(command: &Command) -> impl Iterator<Item = &Command> {
     command.get_subcommands().filter(|verb| !verb.is_hide_set())
 }
 
-fn section(verb: &Command) -> String {
+fn section(verb: &Command, schemas: &Schemas) -> String {
     let name = verb.get_bin_name().unwrap_or_default();
     let about = verb.get_long_about().or(verb.get_about());
     let usage = verb.clone().render_usage().to_string();
@@ -32,12 +35,17 @@ fn section(verb: &Command) -> String {
         .trim_start_matches("Usage: ")
         .replace("\n       ", "\n");
     let arguments = verb.get_arguments().filter(|arg| !arg.is_hide_set());
+    let schema = schemas.command_link(name.trim_start_matches("lazy "));
+    let schema = schema.map(|link| format!("\nThe schema of `--json` is {link}.\n"));
     format!(
-        "\n{} {name}\n\n{}\n\n```text\n{usage}\n```\n{}{}",
+        "\n{} {name}\n\n{}\n\n```text\n{usage}\n```\n{}{}{}",
         "#".repeat(name.split(' ').count()),
         about.unwrap_or_default(),
         table(["Argument", "Meaning"], arguments.map(row)),
-        verbs(verb).map(section).collect::<String>()
+        schema.unwrap_or_default(),
+        verbs(verb)
+            .map(|verb| section(verb, schemas))
+            .collect::<String>()
     )
 }
 

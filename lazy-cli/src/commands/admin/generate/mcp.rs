@@ -2,18 +2,25 @@
 
 use lazy_mcp::Role;
 use rmcp::model::Tool;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::markdown::{GENERATED, table, words};
+use super::schemas::Schemas;
 
 const INTRODUCTION: &str = "\
 `lazy mcp` serves a task's agent on stdio, and `lazy mcp --lead` an agent that directs tasks. Each \
 is shown its own tools, and is refused the others. A result is one block of text of at most 30,000 \
 characters. A refusal is a tool error that lists every problem with its fix.
 
+The text of a result is a JSON object, apart from the patch of `lazy_diff`. Each tool below links to \
+its schema, which describes the whole result. A longer result is split into pages: each page but \
+the last adds `next_offset` and `more`, and each but the first adds `continues_at`. To get the whole \
+result, merge the pages' objects and join their lists and strings. A write has no later pages, so a \
+long result is cut short and adds `more`.
+
 The descriptions below are the ones that the model reads.";
 
-pub fn page() -> String {
+pub fn page(schemas: &Schemas) -> String {
     let (agent, lead) = (Role::Agent(None).tools(), Role::Lead.tools());
     let (mut index, mut sections) = (Vec::new(), String::new());
     for tool in (agent.iter()).chain(lead.iter().filter(|tool| !agent.contains(tool))) {
@@ -24,7 +31,7 @@ pub fn page() -> String {
         let has = |tools: &[Tool]| if tools.contains(tool) { "yes" } else { "no" }.into();
         let link = format!("[{title}](#{})", title.replace(' ', "-"));
         index.push([link, has(&agent), has(&lead)]);
-        sections += &section(&title, tool);
+        sections += &section(&title, tool, schemas);
     }
     let index = table(["Tool", "Task's agent", "Lead"], index);
     format!("{GENERATED}\n# MCP tools\n\n{INTRODUCTION}\n{index}{sections}")
@@ -35,23 +42,23 @@ pub fn report_schema() -> Value {
     let tools = Role::Agent(None).tools();
     let report = tools.iter().filter(|tool| tool.name == "lazy_report");
     let head = [
-        (
-            "$schema",
-            json!("https://json-schema.org/draft/2020-12/schema"),
-        ),
-        ("title", json!("The arguments of lazy_report")),
+        ("$schema", "https://json-schema.org/draft/2020-12/schema"),
+        ("title", "The arguments of lazy_report"),
     ];
-    let head = head.into_iter().map(|(key, value)| (key.to_owned(), value));
+    let head = head
+        .into_iter()
+        .map(|(key, value)| (key.to_owned(), Value::from(value)));
     head.chain(report.flat_map(|tool| (*tool.input_schema).clone()))
         .collect()
 }
 
-fn section(title: &str, tool: &Tool) -> String {
+fn section(title: &str, tool: &Tool, schemas: &Schemas) -> String {
     let arguments = fields("", &(*tool.input_schema).clone().into());
     format!(
-        "\n## {title}\n\n{}\n{}",
+        "\n## {title}\n\n{}\n{}\nThe schema of the result is {}.\n",
         tool.description.as_deref().unwrap_or_default(),
-        table(["Argument", "Type", "Required", "Meaning"], arguments)
+        table(["Argument", "Type", "Required", "Meaning"], arguments),
+        schemas.tool_link(&tool.name)
     )
 }
 
@@ -69,7 +76,7 @@ fn fields(path: &str, schema: &Value) -> Vec<[String; 4]> {
         ));
     }
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-        let required = list(&schema["required"]).contains(&json!(name));
+        let required = list(&schema["required"]).contains(&name.as_str().into());
         let path = format!("{path}.{name}").trim_start_matches('.').to_owned();
         rows.push([
             format!("`{path}`"),

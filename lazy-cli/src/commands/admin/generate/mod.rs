@@ -3,6 +3,7 @@
 mod commands;
 mod markdown;
 mod mcp;
+mod schemas;
 
 use std::fs;
 
@@ -11,6 +12,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use lazy_core::Config;
 
+use self::schemas::Schemas;
 use super::completions;
 use crate::commands::Cli;
 use crate::ui::failure::{Failure, Outcome};
@@ -38,9 +40,14 @@ pub fn run(Args { files, dir }: Args) -> Outcome {
 }
 
 fn docs(dir: &Utf8Path) -> Outcome {
+    let schemas = Schemas::generate();
+    for (name, schema) in &schemas.files {
+        let text = format!("{:#}\n", schema.as_value());
+        write(&dir.join(name), text.as_bytes())?;
+    }
     let files = [
-        ("commands.md", commands::page(Cli::command())),
-        ("mcp.md", mcp::page()),
+        ("commands.md", commands::page(Cli::command(), &schemas)),
+        ("mcp.md", mcp::page(&schemas)),
         (
             "schemas/lazy-toml.json",
             format!("{:#}\n", Config::json_schema()),

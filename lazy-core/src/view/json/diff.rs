@@ -1,0 +1,68 @@
+//! The changed files of a task, with their counts.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::RepoPath;
+use crate::diff::FileStatus;
+use crate::view::{Region, Review, describe};
+
+/// A task's committed change, file by file.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Diff {
+    /// The id of the region that was asked for, if any.
+    pub region: Option<String>,
+    /// Files with uncommitted changes. Those changes are not counted.
+    pub uncommitted: Vec<RepoPath>,
+    /// The changed files, in reading order.
+    pub files: Vec<DiffFile>,
+}
+
+/// A changed file.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct DiffFile {
+    /// Its path from the repository's root.
+    pub path: RepoPath,
+    /// Its earlier path, if it was renamed.
+    pub old_path: Option<RepoPath>,
+    /// How it changed.
+    pub status: FileStatus,
+    /// The number of lines added.
+    pub added: u64,
+    /// The number of lines removed.
+    pub removed: u64,
+    /// The number of hunks. A rename or a mode change counts as one.
+    pub hunks: usize,
+    /// The number of hunks that you have not marked read.
+    pub unread: usize,
+    /// What the lines do not show, such as that the file is binary.
+    pub notes: Vec<String>,
+}
+
+/// The counts of `files`. `region` is the one that they are limited to.
+pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Diff {
+    let file = |&file: &usize| {
+        let (entry, tally) = (review.outline.entry(file), review.reading.tally(&[file]));
+        DiffFile {
+            path: entry.path.clone(),
+            old_path: entry.old_path.clone(),
+            status: entry.status(),
+            added: tally.added,
+            removed: tally.removed,
+            hunks: tally.hunks,
+            unread: tally.unread,
+            notes: describe(entry, &review.reading.files[file].summary),
+        }
+    };
+    Diff {
+        region: region.map(|region| region.id.clone()),
+        uncommitted: uncommitted(review),
+        files: files.iter().map(file).collect(),
+    }
+}
+
+pub(super) fn uncommitted(review: &Review) -> Vec<RepoPath> {
+    (review.worktree_status.iter())
+        .flat_map(|status| status.uncommitted.paths().cloned())
+        .collect()
+}

@@ -1,0 +1,30 @@
+//! The JSON that `--json` prints and the MCP tools return.
+//!
+//! Scripts rely on the names of these fields: add fields, and rename or remove none. Doc comments
+//! become the descriptions in `docs/schemas/`, which `cargo xtask gen` writes.
+
+mod accept;
+mod artifacts;
+mod check;
+mod diff;
+mod feedback;
+mod members;
+mod message;
+mod regions;
+mod report;
+mod show;
+mod strings;
+mod tasks;
+mod turns;
+
+pub use accept::{AcceptResult, AcceptResults};
+pub use artifacts::{Artifact, ArtifactContent, ArtifactList, artifact, artifacts};
+pub use check::{Check, CheckOutput, check, check_output};
+pub use diff::{Diff, diff};
+pub use feedback::{CommentList, RaisedList, comments, raised};
+pub use members::{MemberList, members};
+pub use message::{Failure, Message};
+pub use regions::{RegionList, regions};
+pub use show::{Show, show};
+pub use tasks::{Task, TaskList, TaskPath, list, task};
+pub use turns::{Progress, ProgressList, progress};

@@ -1,0 +1,172 @@
+//! Everything about one task.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::diff::uncommitted;
+use super::feedback::{Comment, RaisedItem, comment, raised_items};
+use super::report::{Report, report};
+use super::turns::{Turn, turn};
+use super::{Check, Message, Task, check, task};
+use crate::base::RepoPath;
+use crate::diff::ObjectId;
+use crate::view::{Finding, JumpLinks, ReportHistory, Review, Tally};
+
+/// A task with its report, its feedback and what blocks it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Show {
+    #[serde(flatten)]
+    pub task: Task,
+    /// The instructions for its agent.
+    pub prompt: Option<String>,
+    /// The commit that this describes. Pass it to accept, so that no other lands.
+    pub head: Option<ObjectId>,
+    /// The commit that its change is compared with.
+    pub base: Option<ObjectId>,
+    /// The commit that landed it, once it is accepted.
+    pub commit: Option<ObjectId>,
+    /// The absolute path of its worktree.
+    pub worktree: Option<String>,
+    /// Files with uncommitted changes.
+    pub uncommitted: Vec<RepoPath>,
+    /// The reviewer's comments, oldest first.
+    pub comments: Vec<Comment>,
+    /// What its agent has raised, oldest first.
+    pub raised: Vec<RaisedItem>,
+    /// What an accept would be refused for, before its check runs.
+    pub blockers: Vec<Message>,
+    /// Warnings, which never refuse an accept.
+    pub notices: Vec<Message>,
+    /// Other messages, such as warnings about `lazy.toml`.
+    pub notes: Vec<String>,
+    /// What lazy itself found: the list under "Look here first".
+    #[schemars(with = "Vec<serde_json::Value>")]
+    pub findings: Vec<Finding>,
+    /// The latest report.
+    pub report: Option<Report>,
+    /// The agent's last message, if its last turn filed no report.
+    pub final_message: Option<String>,
+    /// The report's screenshots.
+    pub screenshots: Vec<Screenshot>,
+    /// The names of the screenshots that are older than the last commit.
+    pub outdated_screenshots: Vec<String>,
+    /// The protected files that it changes.
+    pub protected: Vec<ProtectedFile>,
+    /// The credentials that its commits add.
+    pub secrets: Vec<Secret>,
+    /// The groups of files that `lazy.toml` asks every task to keep up to date.
+    pub maintained: Vec<MaintainedGroup>,
+    /// Protected files that were changed during the task and then changed back.
+    pub reverted: Vec<RepoPath>,
+    /// The last run of the accept check.
+    pub check: Option<Check>,
+    /// The size of its change.
+    pub size: Tally,
+    /// Its agent's turns, oldest first.
+    pub turns: Vec<Turn>,
+}
+
+/// An image in a report.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Screenshot {
+    /// The artifact's name.
+    pub artifact: String,
+    /// Its caption.
+    pub caption: Option<String>,
+}
+
+/// A change that needs a person's approval.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ProtectedFile {
+    /// The file.
+    pub path: RepoPath,
+    /// Whether the change is approved as it is now.
+    pub approved: bool,
+    /// The agent's reason for the change. It approves nothing.
+    pub reason: Option<String>,
+}
+
+/// A credential that a task adds. Its value is never printed.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Secret {
+    /// The commit that adds it.
+    pub commit: Option<ObjectId>,
+    /// The file.
+    pub path: RepoPath,
+    /// The line.
+    pub line: u32,
+    /// What it is, such as "a GitHub token".
+    pub kind: String,
+    /// Whether a person has approved it as test data.
+    pub approved: bool,
+}
+
+/// Files that a task is expected to keep up to date.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct MaintainedGroup {
+    /// The group's title in `lazy.toml`.
+    pub title: String,
+    /// Whether the task changes any of them.
+    pub touched: bool,
+    /// The agent's reason for changing none.
+    pub reason: Option<String>,
+}
+
+pub fn show(review: &Review, links: &JumpLinks) -> Show {
+    let (outline, shown) = (&review.outline, &review.outline.task);
+    let reports = ReportHistory::of(shown);
+    let protected = review.protected.iter().map(|file| ProtectedFile {
+        path: file.path().clone(),
+        approved: file.approved_by.is_some(),
+        reason: file.reason.clone(),
+    });
+    let secrets = review.secrets.iter().flat_map(|file| &file.secrets);
+    let secrets = secrets.map(|secret| Secret {
+        commit: secret.commit.clone(),
+        path: secret.path.clone(),
+        line: secret.line,
+        kind: secret.kind.clone(),
+        approved: shown.approved_secrets.contains_key(&secret.digest),
+    });
+    let maintained = review.maintained.iter().map(|group| MaintainedGroup {
+        title: group.title.clone(),
+        touched: group.touched,
+        reason: group.reason.clone(),
+    });
+    let screenshots = shown.screenshots.iter().map(|image| Screenshot {
+        artifact: image.artifact.clone(),
+        caption: image.caption.clone(),
+    });
+    let outdated_screenshots = (shown.screenshots.iter())
+        .filter(|image| outline.outdates(image.version.as_ref()))
+        .map(|image| image.artifact.clone());
+    let worktree = review.worktree_status.as_ref().map(|status| &status.path);
+    Show {
+        task: task(shown),
+        prompt: shown.brief.prompt.clone(),
+        head: outline.head().cloned(),
+        base: outline.range.as_ref().map(|range| range.base.clone()),
+        commit: shown.landed().map(|landed| landed.commit.clone()),
+        worktree: worktree
+            .or(shown.worktree.as_ref())
+            .map(ToString::to_string),
+        uncommitted: uncommitted(review),
+        comments: review.comments.iter().map(comment).collect(),
+        raised: raised_items(shown),
+        blockers: Message::blockers(review.verdict.blockers()),
+        notices: Message::notices(review.verdict.notices()),
+        notes: review.notes.clone(),
+        findings: review.findings(),
+        report: reports.report.map(|latest| report(latest, outline, links)),
+        final_message: reports.final_message,
+        screenshots: screenshots.collect(),
+        outdated_screenshots: outdated_screenshots.collect(),
+        protected: protected.collect(),
+        secrets: secrets.collect(),
+        maintained: maintained.collect(),
+        reverted: review.reverted().to_vec(),
+        check: (shown.check.as_ref()).map(|record| check(record, review.check_is_current)),
+        size: review.reading.total(),
+        turns: shown.turns.iter().map(turn).collect(),
+    }
+}

@@ -1,0 +1,118 @@
+//! A task in brief, and the list of tasks.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::{BranchName, TaskCode};
+use crate::task::{self, Reviewer, Status};
+use crate::view::{Bucket, InboxRow};
+
+/// A task.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Task {
+    /// The task's code.
+    pub code: TaskCode,
+    /// What the task is to do, in one line.
+    pub goal: String,
+    /// Its status.
+    pub status: Status,
+    /// Its branch. Null while it is in the backlog.
+    pub branch: Option<BranchName>,
+    /// The branch that it lands on.
+    pub target: BranchName,
+    /// The task that it is a subtask of.
+    pub parent: Option<TaskCode>,
+    /// Who may accept it.
+    pub reviewer: Reviewer,
+}
+
+/// Where a task's worktree is.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TaskPath {
+    /// The task's code.
+    pub code: TaskCode,
+    /// The absolute path of its worktree.
+    pub path: String,
+}
+
+/// The list of tasks.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TaskList {
+    /// Sorted by who must act.
+    pub tasks: Vec<ListedTask>,
+}
+
+/// A task in the list.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ListedTask {
+    /// The task's code.
+    pub code: TaskCode,
+    /// What the task is to do, in one line.
+    pub goal: String,
+    /// Its status.
+    pub status: Status,
+    /// The part of the inbox that it is in.
+    pub inbox: Bucket,
+    /// Its branch. Null while it is in the backlog.
+    pub branch: Option<BranchName>,
+    /// The branch that it lands on.
+    pub target: BranchName,
+    /// The task that it is a subtask of.
+    pub parent: Option<TaskCode>,
+    /// Who may accept it.
+    pub reviewer: Reviewer,
+    /// The first line of the latest report's `behavior_change` section.
+    pub headline: Option<String>,
+    /// The number of its open blocking items.
+    pub blocking: usize,
+    /// The number of changed files. Null if it has no branch, has ended or has a `problem`.
+    pub files: Option<usize>,
+    /// The number of hunks that you have not marked read. Null when `files` is.
+    pub unread: Option<usize>,
+    /// The number of files in which it conflicts with its target. Null when `files` is.
+    pub conflicts: Option<usize>,
+    /// Whether the last check passed. Null if none ran, or its result is out of date.
+    pub check_passed: Option<bool>,
+    /// Why its change could not be read.
+    pub problem: Option<String>,
+}
+
+pub fn task(task: &task::Task) -> Task {
+    Task {
+        code: task.code.clone(),
+        goal: task.brief.goal.clone(),
+        status: task.status(),
+        branch: task.branch_name().cloned(),
+        target: task.target.clone(),
+        parent: task.parent.clone(),
+        reviewer: task.reviewer,
+    }
+}
+
+pub fn list(rows: &[InboxRow]) -> TaskList {
+    TaskList {
+        tasks: rows.iter().map(listed).collect(),
+    }
+}
+
+fn listed(row: &InboxRow) -> ListedTask {
+    let (task, read) = (&row.task, row.summary.as_ref().map(Result::as_ref));
+    let summary = read.and_then(Result::ok);
+    ListedTask {
+        code: task.code.clone(),
+        goal: task.goal.clone(),
+        status: task.status,
+        inbox: row.bucket,
+        branch: task.branch.clone(),
+        target: task.target.clone(),
+        parent: task.parent.clone(),
+        reviewer: task.reviewer,
+        headline: task.headline.clone(),
+        blocking: task.blocking,
+        files: summary.map(|summary| summary.tally.files),
+        unread: summary.map(|summary| summary.tally.unread),
+        conflicts: summary.map(|summary| summary.conflicts),
+        check_passed: row.check_passed(),
+        problem: read.and_then(Result::err).cloned(),
+    }
+}
