@@ -1,4 +1,4 @@
-//! Lists the open tasks of the repository here, and accepts each one that nothing blocks.
+//! Lists the open tasks of the current repository, and accepts each one that nothing blocks.
 //!
 //! `cargo run --no-default-features --example accept_ready`
 
@@ -11,7 +11,7 @@ fn main() -> lazy_core::Result<()> {
         let details = project.show(&Actor::Owner, task.code())?;
         let Some(head) = details.head() else { continue };
 
-        // Only the commit that was looked at may land.
+        // Only the commit that was inspected may land.
         let options = AcceptOptions::default().with_head(head);
         let acceptance = project.accept(&Actor::Owner, task.code(), &options)?;
         if acceptance.accepted() {

@@ -1,4 +1,4 @@
-//! Serves the review pages of the repository here under `/review`, in an axum app of its own.
+//! Serves the review pages of the current repository under `/review`, in an axum app of its own.
 //!
 //! `cargo run --example mounted_pages`
 
@@ -26,8 +26,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     Ok(axum::serve(listener, app).await?)
 }
 
-/// Stands where your sign-in would. Here anyone on this machine may read, and nobody may act. The
-/// `Host` is compared so that another site cannot point a name of its own at this address.
+/// A placeholder for your own sign-in. Here anyone on this machine may read, and nobody may act.
+/// The `Host` is checked so that another site cannot point a name of its own at this address.
 async fn identify(State(host): State<String>, mut request: Request) -> Request {
     if request
         .headers()

@@ -4,7 +4,7 @@
 //! server or terminal UI. It never re-runs your program, installs a signal handler or adopts orphaned
 //! processes.
 
-/// Shared with the `lazy` binary. It is not promised, and may change in any release.
+/// Shared with the `lazy` binary. It is not public API, and may change in any release.
 #[doc(hidden)]
 pub mod adapters;
 mod open;

@@ -41,23 +41,23 @@ pub struct OpenOptions {
 }
 
 impl OpenOptions {
-    /// Options that name no `lazy` program.
+    /// Options with no path to the `lazy` binary.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Names the `lazy` program. A check then runs under it, and leaves no process behind even if
-    /// it starts a daemon or yours is killed. Without one a check runs in a plain process group,
-    /// and starting a turn is an error.
+    /// Sets the path of the `lazy` binary. A check then runs under that binary, and leaves no
+    /// process behind even if it starts a daemon or your process is killed. Without one a check
+    /// runs in a plain process group, and starting a turn is an error.
     ///
-    /// Source files are parsed by it too, or else by the `lazy` on `PATH`. With neither there is no
-    /// syntax colour, and a report's names link to nothing.
+    /// Source files are parsed by that binary too, or else by the `lazy` on `PATH`. With neither
+    /// there is no syntax colour, and a report's names link to nothing.
     pub fn with_program(mut self, program: impl Into<PathBuf>) -> Self {
         self.program = Some(program.into());
         self
     }
 
-    /// The project of the repository that `path` is in. Its store is made if there is none.
+    /// The project of the repository that `path` is in. Its store is created if there is none.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Project> {
         self.ports(path.as_ref()).map(Project::new)
     }

@@ -1,4 +1,4 @@
-//! What a command works with: the project here, who is asking, and which task is meant.
+//! What a command works with: the current project, the actor, and the selected task.
 
 use std::collections::HashSet;
 use std::env;
@@ -62,7 +62,7 @@ impl Session {
         }
     }
 
-    /// It is never freed: the process is about to end, and freeing a large one takes a while.
+    /// The review is never freed: the process is about to exit, and freeing a large one is slow.
     pub fn review(&self, given: &TaskArg) -> Outcome<ManuallyDrop<Review>> {
         Ok(ManuallyDrop::new(
             self.project
@@ -92,8 +92,9 @@ impl Session {
         Ok(files)
     }
 
-    /// A path from the repository's root, for one that a person typed. One that is no changed file
-    /// as it stands may be relative to the current directory, as a shell completes it.
+    /// Converts a path that the user typed to one from the repository's root. If it does not name a
+    /// changed file as typed, it may be relative to the current directory, as shell completion
+    /// writes it.
     pub fn repo_path(&self, outline: &Outline, typed: &str) -> String {
         let from_here = || {
             let absolute = std::path::absolute(typed).ok()?;
@@ -114,7 +115,7 @@ impl Session {
                 parts.join("/")
             })
         };
-        // As it stands `.` would mean the whole repository, wherever it was typed.
+        // Taken literally, `.` would mean the whole repository, wherever it was typed.
         let changed =
             |path: &String| outline.files_within(path).is_ok() || matches!(typed, "." | "./");
         from_here().filter(changed).unwrap_or_else(|| typed.into())
@@ -130,8 +131,8 @@ pub fn open_project() -> Outcome<Project> {
     Ok(OpenOptions::new().with_program(program).open(here)?)
 }
 
-/// Warns before a decision on a change that is not the one that the person last saw, and on a
-/// terminal asks.
+/// Warns before a decision if the change differs from what the person last saw. On a terminal, also
+/// asks for confirmation.
 pub fn confirm_unseen(ui: &Ui, review: &Review, question: &str) -> Outcome {
     let Some(notice) = review.verdict.unseen_changes() else {
         return Ok(());

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::page::Page;
 
-/// The most that a result may hold. It is counted in bytes, which no count of characters exceeds.
+/// The size limit of a result. It is counted in bytes, which is never less than the number of
+/// characters.
 pub const MAX_RESULT_BYTES: usize = 30_000;
 
 pub type Answer<T = String> = Result<T, Refusal>;
@@ -38,7 +39,8 @@ impl<E: Into<lazy_core::Error>> From<E> for Refusal {
 }
 
 impl Refusal {
-    /// Its text, without the middle if it is too long: the cause leads, and the way out ends it.
+    /// The refusal's text. If it is too long the middle is cut, since the cause comes first and the
+    /// remedy last.
     pub fn into_text(self) -> String {
         let Self(text) = self;
         if text.len() <= MAX_RESULT_BYTES {

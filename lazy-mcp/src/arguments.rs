@@ -1,7 +1,7 @@
-//! Bringing arguments, as models really send them, into the form that their schema describes.
+//! Normalizing the arguments that models really send into the form that the schema describes.
 //!
-//! What has one plain meaning is mended. Everything else is a problem with a place and a fix, and
-//! all problems are found in one pass, where serde would stop at the first.
+//! A mistake with one obvious meaning is corrected. Everything else is a problem with a location
+//! and a fix. All problems are found in one pass, whereas serde would stop at the first.
 
 use lazy_core::internal::frontend::{list_problems, text};
 use lazy_core::{Problem, SectionKind};
@@ -14,15 +14,16 @@ use crate::bulk;
 const CLIENTS_OWN: &str = "wait_for_previous";
 /// The field that tells which of several shapes an object has.
 const TAG: &str = "kind";
-/// The one field whose text is kept byte for byte, since it may be a file's.
+/// The one field whose text is kept byte for byte, since it may be a file's content.
 const VERBATIM: &str = "content";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
-/// More than fit in a refusal.
+/// More problems than fit in a refusal.
 const MAX_PROBLEMS: usize = 1_000;
 
-/// `given` as `schema` describes it, or a refusal that lists what could not be mended. If the rest
-/// can still be judged, the refusal also lists what `vet` finds in that, so one retry is enough.
+/// `given` as `schema` describes it, or a refusal that lists what could not be corrected. If the
+/// rest can still be validated, the refusal also lists what `vet` finds there, so one retry is
+/// enough.
 pub fn conform(
     mut given: Map<String, Value>,
     schema: &Value,
@@ -41,7 +42,8 @@ pub fn conform(
     )))
 }
 
-/// Each method returns the mended value. Once it has recorded a problem, that is a stand-in or `None`.
+/// Each method returns the corrected value. After recording a problem, it returns a placeholder or
+/// `None`.
 #[derive(Default)]
 struct Credential {
     problems: Vec<Problem>,
@@ -68,7 +70,8 @@ impl Credential {
         }
         let mended = match Shape::of(schema) {
             Shape::Choice(choices) => {
-                // After a refusal any choice stands in, so that the rest can be judged.
+                // After a refusal, use any choice as a placeholder, so that the rest can be
+                // validated.
                 return self
                     .choice(&given, &choices, place)
                     .or(choices.last().copied())
@@ -96,7 +99,7 @@ impl Credential {
 
     fn choice<'a>(&mut self, given: &Value, choices: &[&'a str], place: &str) -> Option<&'a str> {
         let written = word(given).unwrap_or_default();
-        // Section kinds have spellings of their own, and a pointer for what is no section.
+        // Section kinds accept their own spellings, and have a specific hint for unknown kinds.
         if choices.contains(&SectionKind::BehaviorChange.as_str()) {
             return match written.parse::<SectionKind>() {
                 Ok(kind) => Some(kind.as_str()),
@@ -174,7 +177,7 @@ impl Credential {
         }
         let names: Vec<&str> = properties(schema).map(|(name, _)| name.as_str()).collect();
         for unknown in fields.keys().take(MAX_PROBLEMS) {
-            // It was most likely meant for one that was not given.
+            // An unknown field was most likely meant to be one that is missing.
             let free = names.iter().filter(|&&name| !mended.contains_key(name));
             let fix = match text::nearest(unknown, free).or_else(|| text::nearest(unknown, &names))
             {
@@ -215,7 +218,7 @@ impl Credential {
         let variant = variants
             .iter()
             .find(|variant| tag_of(variant) == Some(tag))?;
-        // A null says nothing, even in a field of another variant.
+        // Ignore nulls, even in a field of another variant.
         fields.retain(|_, value| !value.is_null());
         fields.insert(TAG.into(), tag.into());
         Some(self.object(fields, variant, place))
@@ -225,7 +228,7 @@ impl Credential {
 /// What a schema asks for.
 enum Shape<'a> {
     Text,
-    /// With its least value.
+    /// With its minimum value.
     Integer(u64),
     Boolean,
     Choice(Vec<&'a str>),
@@ -281,13 +284,13 @@ fn inside(place: &str, name: &str) -> String {
     }
 }
 
-/// `text` without what an editor adds.
+/// `text` without the byte-order mark or CRLF that an editor may add.
 fn plain(text: &str) -> String {
     text.trim_start_matches(BYTE_ORDER_MARK)
         .replace("\r\n", "\n")
 }
 
-/// The list or object that a string spells out, or its fault, if it starts like one.
+/// The list or object encoded in a string, or the parse error, if the string starts like one.
 fn embedded(given: &Value) -> Option<Result<Value, String>> {
     let text = given.as_str()?.trim_start_matches(BYTE_ORDER_MARK).trim();
     if !text.starts_with(['[', '{']) {

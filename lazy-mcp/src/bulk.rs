@@ -1,7 +1,7 @@
-//! Judging what JSON would cost to parse. A parsed value takes hundreds of bytes, so a message that
-//! is within the limit on its size could still take gigabytes.
+//! Estimating what JSON would cost to parse. A parsed value takes hundreds of bytes, so a message
+//! that is within the limit on its size could still take gigabytes.
 
-/// Some thirty times what the largest report holds.
+/// About thirty times the number of values in the largest report.
 const MAX_VALUES: usize = 100_000;
 pub const LIMIT: &str = "100,000 values";
 

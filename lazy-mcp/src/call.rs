@@ -1,4 +1,4 @@
-//! What a tool works with: the project, who is asking, and which task is meant.
+//! What a tool works with: the project, the actor, and the selected task.
 
 use std::cell::OnceCell;
 
@@ -10,10 +10,10 @@ use crate::role::Role;
 /// One call of a tool.
 pub struct Call {
     pub project: Project,
-    /// It is cancelled with the request, and its steps reach the client as progress.
+    /// Cancelled with the request. Its steps reach the client as progress.
     pub watch: Watch,
     role: Role,
-    /// The task that this call has made of the checkout's branch.
+    /// The task that this call has created from the checkout's branch.
     linked: OnceCell<TaskCode>,
 }
 
@@ -60,7 +60,7 @@ impl Call {
         self.own_task()?.ok_or_else(|| Refusal(missing.into()))
     }
 
-    /// An agent and its task, for a write: a branch that is no task's yet becomes one.
+    /// An agent and its task, for a write: creates a task if the branch has none.
     pub fn writer(&self) -> Answer<(Actor, TaskCode)> {
         if !self.role.is_lead() && self.own_task()?.is_none() {
             let code = self.project.tasks().task_here_or_link()?;
@@ -69,7 +69,7 @@ impl Call {
         Ok((self.actor()?, self.task(None)?))
     }
 
-    /// `refusal`, with a word on the task that the call made before it was refused.
+    /// `refusal`, with a note on any task that the call created before it was refused.
     pub fn explain(&self, refusal: Refusal) -> Refusal {
         match self.linked.get() {
             Some(code) => Refusal(format!(

@@ -1,7 +1,7 @@
 //! The MCP server of lazy: arguments in, one use case, text out.
 //!
-//! Run it as `lazy mcp`. What is promised is the tools, as an MCP client sees them. This crate's
-//! Rust items are for the workspace, and may change in any release.
+//! Run it as `lazy mcp`. The stable interface is the tools, as an MCP client sees them. This
+//! crate's Rust items are for the workspace, and may change in any release.
 
 mod answer;
 mod arguments;

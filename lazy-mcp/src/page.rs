@@ -1,9 +1,9 @@
 //! Cutting a long result into pages.
 //!
-//! A page of JSON is valid JSON of the whole result's shape. The result is a run of pieces, each a
-//! short value or a stretch of a long string, and an offset counts pieces. Joining the pages' lists
-//! and strings gives the result back. A page of a patch is whole lines, and its offset names a
-//! file and a piece of it, so that a late page costs no more than the first.
+//! A page of JSON is valid JSON of the whole result's shape. The result is a sequence of pieces,
+//! each a short value or a slice of a long string, and an offset counts pieces. Joining the pages'
+//! lists and strings gives the result back. A page of a patch is whole lines, and its offset names
+//! a file and a piece of it, so that a late page costs no more than the first.
 
 use std::ops::ControlFlow;
 
@@ -17,12 +17,13 @@ use crate::answer::{Answer, MAX_RESULT_BYTES, Refusal};
 const ROOM: usize = MAX_RESULT_BYTES - 2_000;
 /// A value of up to this many bytes is never split.
 const PIECE_BYTES: usize = 4_000;
-/// The characters in a stretch of a string. Escaped they fit on a page, and base64 stays whole.
+/// The characters in one slice of a string. Even escaped they fit on a page, and base64 groups are
+/// not split.
 const STRETCH_CHARS: usize = 600;
 /// More pieces than the largest file that is diffed can have.
 const PIECES_PER_PART: usize = 10_000;
 
-/// A model reads the text and not the value, so what it could not see there is escaped.
+/// A model reads the text and not the value, so invisible characters are escaped.
 fn to_text(value: &Value) -> String {
     text::visible_json(&value.to_string()).into()
 }

@@ -1,4 +1,4 @@
-//! Whom a server serves, and what it tells them.
+//! The roles that a server can serve, and the instructions for each.
 
 use lazy_core::TaskCode;
 use schemars::{Schema, SchemaGenerator};

@@ -19,7 +19,7 @@ pub fn of<T: JsonSchema>() -> Map<String, Value> {
 }
 
 fn tidy(schema: &mut Schema) {
-    // One client warns of a format such as `uint` at every call.
+    // One client warns about a format such as `uint` at every call.
     schema.remove("format");
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");

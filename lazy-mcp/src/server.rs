@@ -20,7 +20,7 @@ use crate::call::Call;
 use crate::role::Role;
 use crate::{tools, transport};
 
-/// How often a quiet call says that it is still at work, so that no client takes it for idle.
+/// How often a quiet call reports that it is still working, so that no client treats it as idle.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 /// An MCP server for one client.
@@ -104,7 +104,8 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// Tells a client that asked for progress of each step, and of the latest one at every heartbeat.
+/// If the client asked for progress, sends it each step, and repeats the latest one at every
+/// heartbeat.
 async fn send_progress(
     mut steps: UnboundedReceiver<String>,
     context: &RequestContext<RoleServer>,

@@ -1,7 +1,7 @@
 //! JSON-RPC messages, one to a line, over any stream.
 //!
 //! rmcp's own transport drops a line that is broken, or too long and has its id last, and the
-//! client then waits for ever. This one answers it.
+//! client then waits for ever. This transport answers with an error.
 
 use std::io;
 
@@ -123,7 +123,7 @@ async fn read_line(
     input.take(most as u64).read_until(b'\n', line).await
 }
 
-/// Reads on to the end of a long `line`, keeping only its two ends.
+/// Reads to the end of a long `line`, keeping only its two ends.
 async fn ends_of(
     mut line: Vec<u8>,
     input: &mut (impl AsyncBufRead + Unpin),
@@ -169,7 +169,7 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
 }
 
 /// The id of a message that cannot be parsed whole. Clients put it before or after the params, so
-/// it is in a few members at one end that make an object by themselves.
+/// it is in a few members at one end that form an object by themselves.
 fn id_of(line: &[u8]) -> Option<RequestId> {
     #[derive(Deserialize)]
     struct Envelope {

@@ -1,4 +1,4 @@
-//! The routes that act on a task. Each is one use case, in the name of who is signed in.
+//! The routes that act on a task. Each is one use case, run as the signed-in person.
 
 use axum::body::Bytes;
 use axum::extract::Path;
@@ -38,7 +38,7 @@ pub struct Done {
     pub message: Option<String>,
     /// A page to open.
     pub go: Option<String>,
-    /// Whether the task's head has moved, so that the page is to be loaded anew.
+    /// Whether the task's head has moved, so that the page must be reloaded.
     pub reload: bool,
 }
 
@@ -133,7 +133,7 @@ fn resolve(visit: &Visit, outline: Outline, Resolution { id }: Resolution) -> Ac
 struct Approval {
     path: String,
     approved: bool,
-    /// Whether it is of the file's credentials, and not of its change.
+    /// Whether the approval is of the file's credentials, rather than of its change.
     #[serde(default)]
     secrets: bool,
 }
@@ -166,7 +166,7 @@ struct SignOff {
     signed: bool,
     /// The digest of the region as the page drew it.
     digest: Option<Digest>,
-    /// Whether that page had its code.
+    /// Whether that page showed the region's code.
     #[serde(default)]
     with_code: bool,
 }

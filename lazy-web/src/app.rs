@@ -33,7 +33,7 @@ impl App {
         })
     }
 
-    /// Every page behind the guard, and the `unguarded` routes beside them, under the base path.
+    /// Every page behind the guard, and the `unguarded` routes alongside them, under the base path.
     pub fn router(self, unguarded: Router) -> Router {
         let missing = "There is no such page. The inbox lists every task.";
         let pages = Router::new()

@@ -35,7 +35,7 @@ macro_rules! asset {
 }
 pub(crate) use asset;
 
-/// What every page runs. They are named in its head, so that they load side by side.
+/// What every page runs. They are named in its head, so that they load in parallel.
 pub const MODULES: &[Asset] = &[
     asset!("app.js", SCRIPT),
     asset!("bidi.js", SCRIPT),
@@ -65,8 +65,8 @@ fn all() -> impl Iterator<Item = &'static Asset> {
     [MODULES, OTHERS, changes::ASSETS].into_iter().flatten()
 }
 
-/// Part of every asset's address. It changes when any of them does, so a browser keeps them for
-/// good, and never mixes two versions.
+/// Part of every asset's address. It changes when any of them does, so a browser can cache them
+/// permanently, and never mixes two versions.
 pub static VERSION: LazyLock<String> = LazyLock::new(|| {
     let digest = Digest::of_parts(all().map(|asset| asset.bytes));
     format!("{:.12}", digest.to_string())

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use lazy_core::internal::frontend::text::visible;
 use serde_json::{Value, json};
 
-/// It answers as JSON. For a navigation, the guard makes a page of it.
+/// The response is JSON. For a navigation, the guard turns it into a page.
 #[derive(Clone, Debug)]
 pub struct WebError {
     pub status: StatusCode,
@@ -31,7 +31,7 @@ impl WebError {
         Self::new(StatusCode::NOT_FOUND, "not-found", message)
     }
 
-    /// It says nothing of the project.
+    /// The message reveals nothing about the project.
     pub fn signed_out() -> Self {
         let message = "You are not signed in. Run `lazy dashboard` in the repository for a link, \
                        or ask its owner for one.";

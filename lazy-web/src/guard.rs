@@ -1,4 +1,5 @@
-//! What every request must pass, and what every response carries, whoever signs people in.
+//! The checks on every request and the headers on every response, regardless of who handles
+//! sign-in.
 
 use axum::extract::Request;
 use axum::http::StatusCode;
@@ -12,7 +13,8 @@ use crate::error::WebError;
 use crate::visit::Visit;
 use crate::{layout, words};
 
-/// Every write carries it. A page of another origin cannot add a header without being allowed to.
+/// Every write carries this header. A page of another origin cannot add a header without
+/// permission.
 pub const TOKEN_HEADER: &str = "x-lazy-token";
 
 /// `data:` is for diagrams. They are drawn as images, in which nothing runs or loads.
@@ -37,7 +39,7 @@ fn is_navigation(headers: &HeaderMap) -> bool {
     header_text(headers, "accept").is_some_and(|types| types.contains("text/html"))
 }
 
-/// Lets in whoever is signed in, and words every failure: as a page, or as JSON for a script.
+/// Admits a signed-in person, and formats every failure: as a page, or as JSON for a script.
 pub async fn admit(visit: Result<Visit, WebError>, request: Request, next: Next) -> Response {
     let visit = match visit {
         Ok(visit) => visit,
@@ -90,7 +92,7 @@ fn may_write(visit: &Visit, headers: &HeaderMap) -> Result<(), WebError> {
     ))
 }
 
-/// The error that `response` stands for. axum's own refusals are plain text.
+/// The error that `response` represents. axum's own refusals are plain text.
 async fn failure(mut response: Response) -> WebError {
     if let Some(error) = response.extensions_mut().remove() {
         return error;

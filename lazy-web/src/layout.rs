@@ -18,7 +18,7 @@ pub struct Page {
     /// Controls for the header's second line.
     pub toolbar: Markup,
     pub body: Markup,
-    /// A full-width page keeps itself up to date. Any other is drawn again when the store changes.
+    /// A full-width page keeps itself up to date. Any other is redrawn when the store changes.
     pub full_width: bool,
 }
 
@@ -73,7 +73,7 @@ fn frame(
     )
 }
 
-/// A page that is about no one task.
+/// A page that is not about a single task.
 pub fn site_page(visit: &Visit, title: &str, body: Markup) -> Markup {
     let header = html! {
         div.line {
@@ -108,7 +108,7 @@ pub fn error_page(visit: &Visit, error: &WebError) -> Markup {
     )
 }
 
-/// One of a task's tabs. What would take a [`Review`](lazy_core::internal::frontend::Review) is
+/// One of a task's tabs. Anything that needs a [`Review`](lazy_core::internal::frontend::Review) is
 /// left for the script to fetch, so that it never delays the first paint.
 pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> Markup {
     let (urls, task) = (&visit.urls, &outline.task);

@@ -1,8 +1,8 @@
 //! The review pages of lazy, as an axum [`Router`] that another program can mount.
 //!
-//! The pages are rendered on the server, and everything they load is inside the binary. They do
-//! not sign anyone in: a layer of yours says who asks, by putting a [`Visitor`] into each request.
-//! A request without one is answered with 401.
+//! The pages are rendered on the server, and everything they load is inside the binary. They do not
+//! sign anyone in: a layer of yours identifies the user, by putting a [`Visitor`] into each
+//! request. A request without one is answered with 401.
 //!
 //! ```no_run
 //! use axum::extract::Request;

@@ -62,7 +62,8 @@ impl<'a> Context<'a> {
         html! {
             @match block {
                 Block::Paragraph(children) => p { (self.inlines(children)) },
-                // Below the page's own headings, so that an agent's cannot pass for one of them.
+                // Below the page's own headings, so that an agent's heading cannot be mistaken for
+                // one of them.
                 Block::Heading { level: ..=2, children } => h3 { (self.inlines(children)) },
                 Block::Heading { children, .. } => h4 { (self.inlines(children)) },
                 Block::Code { language, text } => {

@@ -1,4 +1,5 @@
-//! lazy's own sign-in: a link is traded for a cookie, which reads, and a token, which writes.
+//! lazy's own sign-in: a link is exchanged for a cookie, which allows reading, and a token, which
+//! allows writing.
 //!
 //! Cookies ignore ports, so a cookie for all of `127.0.0.1` would go to every server there, such as
 //! one that an agent has started. Unless the dashboard has a host name of its own, a browser's cookie
@@ -105,7 +106,7 @@ impl Door {
             ));
         }
         let holder = |purpose, secret: Option<&str>| match secret {
-            // The cause would name a path of the project, and nobody is signed in yet.
+            // Hide the cause: it would include a path of the project, and nobody is signed in yet.
             Some(secret) => self
                 .app
                 .project
@@ -118,7 +119,8 @@ impl Door {
                 }),
             None => Ok(None),
         };
-        // The first has the longest path. Any other server on this host can set one for a shorter.
+        // The first cookie has the longest path. Any other server on this host can set one with a
+        // shorter path.
         let lines = headers.get_all(header::COOKIE).iter();
         let cookie = (lines.filter_map(|line| line.to_str().ok()))
             .flat_map(Cookie::split_parse)
@@ -131,7 +133,7 @@ impl Door {
         else {
             return Ok(None);
         };
-        // Any token of theirs will do: signing in on another port replaces only the cookie.
+        // Accept any of the person's tokens: signing in on another port replaces only the cookie.
         if writes
             && holder(Purpose::Token, header_text(headers, TOKEN_HEADER))?.as_ref() != Some(&member)
         {
@@ -143,7 +145,7 @@ impl Door {
         Ok(Some(Visitor(member)))
     }
 
-    /// Only a name with a certificate is taken to be the dashboard's own.
+    /// Only a name with a certificate is assumed to be the dashboard's own.
     fn cookie_kind(&self, headers: &HeaderMap) -> Purpose {
         let (site, host) = (&self.site, header_text(headers, "host").unwrap_or_default());
         match site.https && !site.is_loopback() && site.authority == host {
@@ -152,8 +154,9 @@ impl Door {
         }
     }
 
-    /// Where whoever signs in with this request is to find the pages. A script keeps its cookie to
-    /// itself and visits no other server by chance, so it stays at the plain addresses.
+    /// The addresses at which the client that signs in with this request gets the pages. A script
+    /// keeps its cookie to itself and does not visit other servers by accident, so it uses the
+    /// plain addresses.
     fn home(&self, headers: &HeaderMap) -> &Urls {
         let is_browser = headers.contains_key("sec-fetch-dest")
             || header_text(headers, "user-agent").is_some_and(|name| name.starts_with("Mozilla/"));
@@ -185,7 +188,7 @@ async fn trade(
     method: Method,
     headers: HeaderMap,
 ) -> Response {
-    // Whatever only probes a link must not use it up.
+    // A request that only probes a link must not use it up.
     if method == Method::HEAD {
         return WebError::signed_out().into_response();
     }

@@ -10,7 +10,7 @@ use lazy_core::TaskCode;
 
 use crate::urls::Urls;
 
-/// A URL with no query. It is shared with the `lazy` binary, and is not promised.
+/// A URL with no query. It is shared with the `lazy` binary, and is not public API.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub(crate) https: bool,
@@ -28,7 +28,7 @@ impl Site {
     /// The port that is tried first.
     pub const DEFAULT_PORT: u16 = 7420;
 
-    /// The link that trades `secret` for a session, and then opens `task` or the inbox.
+    /// The link that exchanges `secret` for a session, and then opens `task` or the inbox.
     pub fn link(&self, secret: &str, task: Option<&TaskCode>) -> String {
         let task = task.map(|code| format!("/{code}")).unwrap_or_default();
         format!("{self}/sign-in/{secret}{task}")

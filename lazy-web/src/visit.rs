@@ -1,4 +1,4 @@
-//! Who asks, and what a route works with.
+//! Who is making a request, and what a route works with.
 
 use std::sync::Arc;
 
@@ -16,14 +16,14 @@ use crate::urls::Urls;
 
 /// The person who makes a request. Put one into the request's extensions, from a layer.
 ///
-/// `id` names them for good: their read marks and sign-offs are kept under it. `name` is what their
-/// decisions carry, on the pages and in merge commits.
+/// `id` identifies the person permanently: their read marks and sign-offs are stored under it.
+/// `name` is recorded with their decisions, on the pages and in merge commits.
 #[derive(Clone, Debug)]
 pub struct Visitor(pub(crate) Member);
 
 impl Visitor {
-    /// Someone who reads and acts. That includes starting agents, which on the host runner is a
-    /// shell on the server.
+    /// Someone who reads and acts. That includes starting agents, which with the host runner
+    /// amounts to shell access on the server.
     pub fn reviewer(id: &str, name: &str) -> Self {
         Self::new(id, name, Role::Reviewer)
     }
@@ -43,7 +43,7 @@ impl Visitor {
     }
 }
 
-/// The span that a page has on show, as its script sends it in a query or a body.
+/// The commit range that a page displays, as its script sends it in a query or a body.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Shown {
     base: Option<String>,
@@ -106,7 +106,7 @@ impl Visit {
         blocking(move || work(&self)).await
     }
 
-    /// The task's change as the page has it on show, else as it is now.
+    /// The task's change as the page displays it, else as it is now.
     pub fn outline(&self, code: &TaskCode, shown: &Shown) -> Result<Outline, WebError> {
         Ok(match shown.range()? {
             Some(range) => self.project.reviews().outline_at(code, range)?,
@@ -118,12 +118,13 @@ impl Visit {
         self.member.role == Role::Viewer
     }
 
-    /// Whether to draw the controls that act on `task`. The guard and the core do the refusing.
+    /// Whether to draw the controls that act on `task`. The guard and the core enforce the
+    /// permission.
     pub fn can_act(&self, task: &Task) -> bool {
         !self.is_viewer() && task.status().is_open()
     }
 
-    /// For a slow use case, which is to end when the server does.
+    /// For a slow use case, which should be cancelled when the server stops.
     pub fn watch(&self) -> Watch {
         Watch::default().with_cancel(self.cancel.clone())
     }

@@ -7,7 +7,7 @@ use lazy_core::internal::frontend::{
 };
 use maud::{Markup, html};
 
-/// One of lazy's messages, with what it puts between backticks set as code.
+/// One of lazy's messages, with text between backticks formatted as code.
 pub fn with_code(message: &str) -> Markup {
     let message = visible(message);
     let paired = message.matches('`').count().is_multiple_of(2);

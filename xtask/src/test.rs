@@ -144,7 +144,7 @@ impl Run {
         execute(cargo("doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
     }
 
-    /// Only the pinned `tsc` is used: another version has other opinions.
+    /// Only the pinned `tsc` is used: other versions report different errors.
     fn scripts(&self) -> Result<()> {
         let project = Path::new("lazy-web/tsconfig.json");
         if !project.exists() {

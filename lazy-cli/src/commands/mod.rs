@@ -30,7 +30,7 @@ pub struct Cli {
     command: Command,
 }
 
-/// In the order of a working day, which is the order of the help.
+/// Ordered as they are used in a working day. The help lists them in this order.
 #[derive(Debug, Subcommand)]
 enum Command {
     Demo(admin::demo::Args),
@@ -115,7 +115,7 @@ impl Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    // Read apart from the parser, so that wrong usage too is answered in JSON.
+    // Checked separately from the parser, so that usage errors are also printed as JSON.
     let json = std::env::args_os()
         .take_while(|arg| arg != "--")
         .any(|arg| arg == "--json");

@@ -1,4 +1,4 @@
-//! Pointing to the command that a person means by a word from another tool.
+//! Suggesting the right command when the user types another tool's word for it.
 
 use clap::error::{ContextKind, ContextValue};
 
@@ -31,8 +31,8 @@ const SYNONYMS: [(&str, &[&str]); 17] = [
     ),
 ];
 
-/// If `error` is about the command line's `first` word, which is such a word, has it suggest the
-/// command of that meaning, in place of one that is merely spelled alike.
+/// If `error` is about the command line's `first` word, and that word is a known synonym, suggests
+/// the command with that meaning instead of one with a similar spelling.
 pub fn suggest(error: &mut clap::Error, first: &str) {
     let is_unknown =
         error.get(ContextKind::InvalidSubcommand) == Some(&ContextValue::String(first.into()));

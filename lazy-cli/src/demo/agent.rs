@@ -1,4 +1,4 @@
-//! The scripted agent's hands: it edits a worktree, and is a real MCP client of `lazy mcp`.
+//! The scripted agent: it edits a worktree, and is a real MCP client of `lazy mcp`.
 
 use std::fs;
 

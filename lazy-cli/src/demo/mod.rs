@@ -1,7 +1,8 @@
-//! The story that `lazy demo` tells: one task taken all the way, and one left for the viewer.
+//! The script of `lazy demo`: one task is taken through to accept, and one is left for the user to
+//! review.
 //!
 //! `assets/` holds the little project and the agent's edits to it, as patches that apply in the
-//! order of the story, and two screenshots of its page, from before and after the last of them.
+//! order of the script, and two screenshots of its page, from before and after the last of them.
 
 mod agent;
 mod narrator;
@@ -19,7 +20,7 @@ const ACCEPTED: &str = "time-ago";
 const PARKED: &str = "slow-services";
 const PROTECTED: &str = "test/status.test.js";
 
-/// Tells the story, and says what to try next.
+/// Runs the demo, and prints what to try next.
 pub fn play(stage: &Stage<'_>) -> Outcome {
     stage.narrator.say(&format!(
         "This is a scratch repository with a small status page in it: `{}`",
@@ -55,7 +56,7 @@ pub fn play(stage: &Stage<'_>) -> Outcome {
     ])
 }
 
-/// Becomes the dashboard, on the task that was left.
+/// Replaces this process with the dashboard, opened on the remaining task.
 pub fn serve(stage: &Stage<'_>) -> Outcome {
     stage
         .narrator

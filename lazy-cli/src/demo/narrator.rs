@@ -1,4 +1,4 @@
-//! The demo's own words, set apart from what the commands print.
+//! The demo's narration, styled differently from the commands' output.
 
 use std::cell::Cell;
 
@@ -11,7 +11,7 @@ use crate::ui::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, line};
 /// Narration is wrapped to fit the narrowest usual terminal.
 const WIDTH: usize = 80;
 
-/// Who has the floor. An empty line comes before each speech, but not between an agent's steps.
+/// Who is speaking. An empty line separates speakers, but not an agent's steps.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Voice {
     Nobody,

@@ -1,4 +1,4 @@
-//! Where the demo plays: its directory, and the real commands that it runs there.
+//! The demo's directory, and the real commands that it runs there.
 
 use std::fmt::Display;
 use std::io::{self, Seek, Write};
@@ -15,7 +15,7 @@ use super::narrator::Narrator;
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 
-/// Kept in the repository, so that the viewer's own commands there need no set-up either.
+/// Kept in the repository, so that the user's own commands there need no set-up either.
 const GIT_CONFIG: [(&str, &str); 7] = [
     ("user.name", "Demo User"),
     ("user.email", "demo@example.com"),
@@ -33,7 +33,7 @@ pub struct Stage<'a> {
     pub(super) repo: Utf8PathBuf,
 }
 
-/// The demo cannot go on, because `what` failed.
+/// The demo cannot continue, because `what` failed.
 pub fn stopped(what: impl Display, cause: impl Display) -> Failure {
     Failure::Error(
         "demo-failed",
@@ -42,7 +42,8 @@ pub fn stopped(what: impl Display, cause: impl Display) -> Failure {
 }
 
 impl<'a> Stage<'a> {
-    /// Takes `dir`, which must be new or empty, else a new temporary directory that it leaves behind.
+    /// Uses `dir`, which must be new or empty, or else a new temporary directory that is not
+    /// deleted afterwards.
     pub fn new(ui: &'a Ui, dir: Option<&Utf8Path>) -> Outcome<Self> {
         let lazy = env::current_exe()
             .map_err(|error| Failure::file("find", "the lazy program", &error))?;
@@ -110,7 +111,7 @@ impl<'a> Stage<'a> {
         Ok(printed.trim_end_matches('\n').into())
     }
 
-    /// `program` in the repository, out of reach of the user's git config, and with no pager.
+    /// `program` in the repository, isolated from the user's git config, and with no pager.
     pub(super) fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = match program {
             "lazy" => Command::new(&self.lazy),
@@ -125,7 +126,7 @@ impl<'a> Stage<'a> {
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("PAGER", "cat").env("GIT_PAGER", "cat");
-        // They speak of a task in some other repository.
+        // These variables refer to a task in another repository.
         command.env_remove("LAZY_STEP").env_remove("LAZY_TASK");
         command
     }
@@ -148,7 +149,7 @@ impl<'a> Stage<'a> {
         Err(stopped(typed, self.command("lazy", args).exec()))
     }
 
-    /// Shows a command, and runs it with all that it prints in the transcript.
+    /// Shows a command, and runs it with its output in the transcript.
     fn perform(&self, program: &str, args: &[&str], expected: i32) -> Outcome {
         let typed = self.type_out(program, args)?;
         let status = self.command(program, args).stderr(io::stdout()).status();
@@ -167,7 +168,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Runs a command that is no part of the story, and returns what it printed.
+/// Runs a command without showing it, and returns its output.
 fn quietly(command: &mut Command) -> Outcome<String> {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     let what = words

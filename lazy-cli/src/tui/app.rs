@@ -21,18 +21,18 @@ pub struct App {
     pub project: Project,
     pub actor: Actor,
     pub inbox: Inbox,
-    /// While there is one, it is on show in place of the inbox.
+    /// The open task. While it is set, it is shown instead of the inbox.
     pub task: Option<TaskView>,
-    /// A task that is about to be that one.
+    /// A task that is still loading.
     pub opening: Option<Opening>,
     pub dialog: Option<Dialog>,
     pub job: Option<Job>,
-    /// What came of the last key.
+    /// The result of the last key press.
     pub flash: Option<Line>,
     pub background: Background,
     /// How other threads reach this one.
     pub sender: Sender<Message>,
-    /// How many lines of the inbox or the task were last on show.
+    /// How many lines of the inbox or the task were last displayed.
     pub height: usize,
     pub is_over: bool,
     pub theme: Theme,
@@ -42,7 +42,7 @@ pub struct App {
 pub struct Inbox {
     pub rows: Vec<InboxRow>,
     pub pane: Pane,
-    /// Whether it holds the tasks that have ended too.
+    /// Whether the inbox includes ended tasks.
     pub all: bool,
     pub width: usize,
 }
@@ -95,7 +95,7 @@ impl App {
             .ok_or_else(|| not_here("Open a task first."))
     }
 
-    /// The review that is on show, which is what any decision is about.
+    /// The displayed review. Every decision applies to this version.
     pub fn review(&mut self) -> Outcome<Arc<Review>> {
         Ok(Arc::clone(self.view()?.review()))
     }
@@ -119,7 +119,7 @@ impl App {
         }
     }
 
-    /// Says that something was done. Whatever `notes` add to that has to be dismissed.
+    /// Reports that something was done. Any `notes` are shown in a dialog that must be dismissed.
     pub fn done(&mut self, what: impl Into<String>, notes: &[String]) -> Outcome {
         match notes {
             [] => self.flash = Some(Line::sentence(&what.into(), GREEN)),
@@ -136,7 +136,7 @@ impl App {
         Ok(())
     }
 
-    /// Reads the task again. The change on show stays the same, unless `to_latest`.
+    /// Reads the task again. The change on screen stays the same, unless `to_latest`.
     pub fn reload(&mut self, to_latest: bool) -> Outcome {
         let review = self.review()?;
         let pinned = Some(&review.outline).filter(|_| !to_latest);

@@ -1,4 +1,4 @@
-//! The top of the screen: what is on show, and how far the reading has come.
+//! The top of the screen: what is displayed, and the reading progress.
 
 use lazy_core::internal::frontend::text::count;
 use lazy_core::internal::frontend::{Level, Task};
@@ -82,7 +82,7 @@ fn whereabouts(changes: &Changes, width: usize) -> Line {
         path.unwrap_or_default(),
         width.saturating_sub(alerts.width() + 1),
     );
-    // The path's directories give way first, and then the title.
+    // When space is short, drop the path's directories first, and then the title.
     let name = line(path.rsplit('/').next().unwrap_or_default(), PLAIN);
     let for_title = room.saturating_sub(name.width() + 6).max(room / 3);
     let mut place = line(" ", PLAIN);

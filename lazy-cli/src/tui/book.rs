@@ -16,10 +16,10 @@ use crate::ui::{Excerpt, Painter, Theme, Tour};
 /// Reading files has a fixed cost, so short stops are read together, up to about a screenful.
 const BATCH_LINES: usize = 60;
 
-/// How many stops are kept before those far from the screen are let go.
+/// How many stops are kept before those far from the screen are dropped.
 const KEPT: usize = 400;
 
-/// All that it takes to diff a stop, on any thread.
+/// Everything needed to diff a stop, on any thread.
 #[derive(Clone)]
 pub struct Source {
     pub project: Project,
@@ -79,7 +79,7 @@ impl Book {
         }
     }
 
-    /// To be called after any change to what the lines are made of.
+    /// Call this after any change that affects the lines.
     pub fn lay_out_again(&mut self) {
         self.laid_out.clear();
     }

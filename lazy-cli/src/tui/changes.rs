@@ -18,7 +18,7 @@ pub struct Changes {
     pub raw: bool,
     /// How many lines the window has.
     pub height: usize,
-    /// The stops that it last showed.
+    /// The stops that were last displayed.
     pub on_screen: Range<usize>,
 }
 
@@ -126,7 +126,7 @@ impl Changes {
         })
     }
 
-    /// Takes in a later state of the same task.
+    /// Updates to a later state of the same task.
     pub fn update(&mut self, review: Review, read: ReadMarks) {
         let key = |review: &Review| {
             let (outline, walkthrough) = (&review.outline, review.outline.task.walkthrough.clone());
@@ -170,7 +170,8 @@ impl Changes {
         }
     }
 
-    /// Brings more of the unread hunk under the cursor into view. False once all of it has been.
+    /// Scrolls more of the unread hunk under the cursor into view. Returns false once all of it has
+    /// been shown.
     pub fn page_through(&mut self) -> bool {
         let Some(at) = self.mark().filter(|&at| !self.review().reading.is_read(at)) else {
             return false;
@@ -203,7 +204,8 @@ impl Changes {
         found.into_iter().for_each(|stop| self.go_to_stop(stop));
     }
 
-    /// Moves to the first unread hunk after a stop's mark, going round at the end. False if there is none.
+    /// Moves to the first unread hunk after a stop's mark, wrapping around at the end. False if
+    /// there is none.
     pub fn next_unread(&mut self, (here, mark): (usize, Option<MarkRef>)) -> bool {
         let (review, count) = (self.review(), self.stops().len());
         let stops = (0..=count)
@@ -255,7 +257,7 @@ impl Changes {
             .for_each(|stop| self.go_to_stop(stop));
     }
 
-    /// Moves to a line, unfolding it if need be. For one that is in no hunk, the next hunk stands.
+    /// Moves to a line, unfolding it if needed. If the line is in no hunk, moves to the next hunk.
     pub fn go_to_line(&mut self, Place { file, side, line }: Place) {
         let marks = &self.review().reading.files[file].summary.marks;
         let reaches = marks.iter().position(|mark| {
@@ -293,8 +295,8 @@ impl Changes {
         };
     }
 
-    /// Unless the hunk that starts at the cursor is all in view, scrolls it up as far as leaves
-    /// what introduces it on the screen.
+    /// If the hunk that starts at the cursor is not fully visible, scrolls it up as far as possible
+    /// while keeping its introduction on screen.
     fn frame_hunk(&mut self) {
         let (At { chunk, line }, book) = (self.cursor.at, &mut self.book);
         let length = 1 + book.chunk(chunk)[line..]

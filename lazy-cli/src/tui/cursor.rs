@@ -131,7 +131,7 @@ impl Cursor {
         self.settle(text, None);
     }
 
-    /// Finds its place again after the text has changed: the nearest line of its chunk that is
+    /// Restores the position after the text has changed: the nearest line of its chunk that is
     /// about `subject`, else the nearest line that there is.
     pub fn settle(&mut self, text: &mut dyn Text, subject: Option<&Subject>) -> bool {
         let Some(last) = text.chunks().checked_sub(1) else {
@@ -230,7 +230,7 @@ mod tests {
     use super::*;
     use crate::ui::styled::{PLAIN, line};
 
-    /// A thousand chunks, of which the odd ones are empty. It notes those that were asked for.
+    /// A thousand chunks, of which the odd ones are empty. Records which ones were requested.
     struct Counted(Vec<usize>);
 
     impl Text for Counted {

@@ -1,4 +1,4 @@
-//! A reviewer's decisions and comments. Each is about the change that is on show.
+//! A reviewer's decisions and comments. Each applies to the displayed change.
 
 use lazy_core::Side;
 use lazy_core::internal::frontend::{Approvable, LineRange, OnShow, Verb};
@@ -14,7 +14,8 @@ use crate::ui::styled::Subject;
 use crate::ui::{done, talk};
 
 impl App {
-    /// Signs off the region under the cursor, or takes that back. Away from any, it asks about all.
+    /// Signs off the region under the cursor, or withdraws the sign-off. Outside any region, offers
+    /// to sign off all of them.
     pub fn sign_off(&mut self) -> Outcome {
         let (review, view) = (self.review()?, self.view()?);
         let region = match view.tab {
@@ -201,8 +202,8 @@ impl App {
         Ok(())
     }
 
-    /// Approves the protected file under the cursor, or takes that back. Away from any, it goes to
-    /// the first that is pending, so that none is approved unseen.
+    /// Approves the protected file under the cursor, or withdraws the approval. Anywhere else,
+    /// moves to the first pending file, so that none is approved unseen.
     pub fn approve(&mut self) -> Outcome {
         let (review, view) = (self.review()?, self.view()?);
         let Some(protected) = view.protected().cloned() else {

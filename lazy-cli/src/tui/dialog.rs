@@ -11,7 +11,7 @@ use crate::ui::Page;
 use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, PLAIN, RED, line};
 
-/// What an answer sets off. It is given the text that was typed or picked, if any was.
+/// The action that an answer triggers. It gets the text that was typed or picked, if any.
 type Deed = Rc<dyn Fn(&mut App, &str) -> Outcome>;
 
 /// What a dialog offers for the text that has been typed so far, best first.
@@ -21,7 +21,7 @@ pub struct Dialog {
     pub title: String,
     /// Why the last answer was refused. What was typed is still there.
     pub error: Option<String>,
-    /// The first line on show, when not all fit.
+    /// The first line displayed, when not all fit.
     pub top: usize,
     body: Box<dyn Fn(&mut Page)>,
     choices: Vec<(char, &'static str, Deed)>,
@@ -32,9 +32,9 @@ struct Prompt {
     field: Field,
     verb: &'static str,
     deed: Deed,
-    /// With these, the answer is the one that is picked.
+    /// If there are offers, the answer is the selected one.
     offers: Option<(Offers, usize)>,
-    /// Whether the last key was a cancel, which the next has to repeat.
+    /// Whether the last key was a cancel, which must be pressed again to confirm.
     is_cancelling: bool,
 }
 
@@ -92,7 +92,8 @@ impl Dialog {
         self
     }
 
-    /// Whether its end, where the typing is, matters more than its start.
+    /// Whether this dialog takes text, in which case its end must stay visible rather than its
+    /// start.
     pub fn is_prompt(&self) -> bool {
         self.prompt.is_some()
     }
@@ -159,11 +160,12 @@ impl Dialog {
             .for_each(|prompt| prompt.field.paste(text));
     }
 
-    /// Handles a key, and puts itself back in `app` unless it is done with.
+    /// Handles a key, and puts itself back in `app` unless the dialog is finished.
     pub fn press(mut self, app: &mut App, key: KeyEvent) -> Outcome {
         let cancels = is_interrupt(key) || key.code == KeyCode::Esc;
         if let Some(prompt) = &mut self.prompt {
-            // One word, such as a search, is quickly typed again.
+            // A single word, such as a search, is easy to retype, so discard it without
+            // confirmation.
             let is_long = prompt.field.text().trim().contains(char::is_whitespace);
             prompt.is_cancelling = cancels && is_long && !prompt.is_cancelling;
         }

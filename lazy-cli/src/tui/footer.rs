@@ -1,4 +1,4 @@
-//! The last line of the screen: what came of the last key, else the keys that apply.
+//! The last line of the screen: the result of the last key, else the keys that apply.
 
 use super::app::App;
 use super::task::{Tab, TaskView};

@@ -23,7 +23,7 @@ impl App {
     }
 }
 
-/// The paths that hold every word of `typed`, first those whose file names do.
+/// The paths that contain every word of `typed`. Matches in the file name come first.
 fn offers(paths: &[String], typed: &str) -> Vec<String> {
     let typed = typed.to_lowercase();
     let holds = |text: &str| {

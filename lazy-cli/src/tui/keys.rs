@@ -17,7 +17,7 @@ pub fn is_interrupt(key: KeyEvent) -> bool {
 impl App {
     pub fn handle(&mut self, event: Event) -> Outcome {
         if let Some(opening) = self.opening.as_mut().filter(|_| self.dialog.is_none()) {
-            // Behind another key, `q` may be text for the prompt that that one opens.
+            // After another held key, `q` may be text for the prompt that the earlier key opens.
             let key = event.as_key_event().filter(|_| opening.held.is_empty());
             match key.map(|key| key.code) {
                 _ if event.as_key_event().is_some_and(is_interrupt) => self.is_over = true,
@@ -64,7 +64,7 @@ impl App {
         Ok(())
     }
 
-    /// Moves the cursor of whatever is on show. False if that is not what the key does.
+    /// Moves the cursor of the current view. Returns false if the key is not a movement key.
     fn travel(&mut self, code: KeyCode, control: bool) -> bool {
         let (cursor, text): (&mut Cursor, &mut dyn Text) = match &mut self.task {
             Some(view) if view.tab == Tab::Changes => {

@@ -1,4 +1,4 @@
-//! Marking hunks read, and going on to the next that is not.
+//! Marking hunks read, and moving to the next unread one.
 
 use lazy_core::internal::frontend::MarkRef;
 use lazy_core::internal::frontend::text::count;
@@ -28,9 +28,9 @@ impl App {
         Ok(())
     }
 
-    /// Marks `marks` read, and goes on to the next unread hunk.
+    /// Marks `marks` read, and moves to the next unread hunk.
     fn read_on(&mut self, marks: &[MarkRef]) -> Outcome {
-        // Noted first, since the hunk under the cursor may be about to disappear.
+        // Save the position first, since the hunk under the cursor may be about to disappear.
         let changes = &mut self.view()?.changes;
         let from = (changes.cursor.at.chunk, changes.mark());
         if !marks.is_empty() {
@@ -42,7 +42,8 @@ impl App {
         }
     }
 
-    /// Opens the changes at the hunk that was last on show, if it is unread, else at the next that is.
+    /// Opens the changes at the hunk that was last displayed, if it is unread, else at the next
+    /// that is.
     pub fn start_reading(&mut self) -> Outcome {
         let view = self.view()?;
         view.tab = Tab::Changes;

@@ -45,7 +45,7 @@ use crate::session::Session;
 use crate::ui::Ui;
 use crate::ui::failure::{Outcome, unwritten};
 
-/// How long the loop waits for a message before it looks at the clock and the signals.
+/// How long the loop waits for a message before it checks the clock and the signals.
 const TICK: Duration = Duration::from_millis(100);
 
 /// Runs until the person leaves, starting at `task` or else at the inbox.
@@ -85,7 +85,7 @@ fn serve(
         app.note_code_shown();
         app.start_background_work();
         has_changed = false;
-        // All that waits is handled before the next frame, so a held key never runs behind.
+        // Handle all pending messages before the next frame, so that a held key never lags.
         for message in messages
             .recv_timeout(TICK)
             .into_iter()

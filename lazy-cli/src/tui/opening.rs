@@ -1,4 +1,4 @@
-//! Opening a task. Its report is on show at once, while its change is counted and judged.
+//! Opening a task. Its report is shown at once, while its change is counted and evaluated.
 
 use std::sync::Arc;
 use std::thread;
@@ -15,7 +15,7 @@ use super::work::Message;
 use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, YELLOW};
 
-/// A task that is read within this time is drawn once, and not first without its counts.
+/// A task that loads within this time is drawn once, rather than first without its counts.
 const GRACE: Duration = Duration::from_millis(30);
 
 pub struct Opening {

@@ -1,4 +1,4 @@
-//! How much of each hunk has been on the screen, so that Space marks nothing that was not.
+//! How much of each hunk has been on the screen, so that Space never marks unseen lines read.
 
 use std::collections::HashMap;
 
@@ -27,7 +27,7 @@ pub fn lines_of(lines: &[Line], mark: usize) -> Vec<usize> {
 }
 
 impl Paging {
-    /// Takes in what one frame shows of the stop that has `lines`.
+    /// Records what one frame shows of the stop that has `lines`.
     pub fn add(&mut self, lines: &[Line], window: &[(At, Line)]) {
         let marked = window
             .iter()
@@ -54,7 +54,7 @@ impl Paging {
         Some(At { chunk, line })
     }
 
-    /// A hunk that is laid out in another number of lines starts over.
+    /// A hunk whose layout now has a different number of lines starts over.
     fn seen(&self, chunk: usize, mark: usize, length: usize) -> usize {
         let known = self.0.get(&(chunk, mark));
         known

@@ -9,12 +9,12 @@ use lazy_core::{Actor, Project};
 use super::app::{App, not_here};
 use super::task::{Snapshot, Tab};
 
-/// How often the task on show is asked whether it has changed, and how often the inbox is read.
+/// How often the displayed task is polled for changes, and how often the inbox is.
 const TASK_POLL: Duration = Duration::from_millis(500);
 const INBOX_POLL: Duration = Duration::from_secs(2);
 
 pub struct Background {
-    /// Goes up when the screen gets newer than what a poll may be reading.
+    /// Incremented when the screen becomes newer than what a running poll may have read.
     epoch: u64,
     poll_state: Option<PollState>,
     /// `None` while a poll runs.
@@ -40,7 +40,7 @@ impl Background {
 }
 
 impl App {
-    /// Records the look at the code, once a frame has shown some.
+    /// Records that the person viewed the code, once a frame has shown some.
     pub fn note_code_shown(&mut self) {
         if let Some(view) = self
             .task
@@ -68,7 +68,7 @@ impl App {
         }
     }
 
-    /// Reads on a thread. What is read is applied, unless the screen has moved on meanwhile.
+    /// Reads on a thread, and applies the result unless the screen has changed meanwhile.
     fn poll<T: Send + 'static>(
         &self,
         every: Duration,
@@ -149,7 +149,8 @@ impl App {
         self.spawn(
             move |_, _| source.excerpts(&stops, Highlighting::Syntax),
             move |app, excerpts| {
-                // After a failure the code stays plain, rather than be asked for again and again.
+                // After a failure the code stays without colour, rather than being requested
+                // repeatedly.
                 let excerpts = excerpts?;
                 app.background.is_colouring = false;
                 let book = app.task.as_mut().map(|view| &mut view.changes.book);

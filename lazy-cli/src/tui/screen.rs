@@ -22,7 +22,7 @@ pub struct Size {
 
 /// Dropping it restores the terminal, and so does a panic.
 pub struct Screen {
-    /// Its own `drop` panics on a terminal that has hung up.
+    /// The terminal's own `drop` panics after a hang-up.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     colour: bool,
 }
@@ -76,7 +76,7 @@ impl Drop for Screen {
 }
 
 fn restore() {
-    // A terminal that refuses has gone, and needs no restoring.
+    // If this fails the terminal is gone, and needs no restoring.
     let _ = terminal::disable_raw_mode();
     let _ = execute!(
         io::stdout(),

@@ -1,4 +1,4 @@
-//! Searching the whole change, while the person reads on.
+//! Searching the whole change in the background.
 
 use std::ops::ControlFlow;
 
@@ -19,7 +19,7 @@ pub struct Search {
     cancel: Cancel,
     /// `None` while it runs, and never empty.
     found: Option<Vec<Place>>,
-    /// The match that was last gone to.
+    /// The match that was last visited.
     at: Option<usize>,
 }
 
@@ -46,7 +46,7 @@ impl App {
         if text.is_empty() {
             return Err(not_here("Type what to search for."));
         }
-        // The matches start at the file under the cursor, and go round.
+        // The matches start at the file under the cursor, and wrap around.
         let (review, view) = (self.review()?, self.view()?);
         let mut files = review.outline.order();
         let here = files
@@ -66,7 +66,7 @@ impl App {
         Ok(())
     }
 
-    /// Goes to the first match, unless the person has moved on `from` where they searched.
+    /// Goes to the first match, unless the cursor has moved since the search started at `from`.
     fn show_matches(
         &mut self,
         text: &str,
@@ -116,14 +116,14 @@ impl App {
     }
 }
 
-/// The tab on show, and the cursor of each.
+/// The current tab, and the cursor of each tab.
 type Position = (Tab, [At; 2]);
 
 fn position(view: &TaskView) -> Position {
     (view.tab, [view.report.cursor.at, view.changes.cursor.at])
 }
 
-/// The rows of `files` that hold `text`.
+/// The rows of `files` that contain `text`.
 fn matches(
     project: &Project,
     outline: &Outline,

@@ -1,4 +1,4 @@
-//! The task that is on show.
+//! The displayed task.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub enum Tab {
 pub struct Snapshot {
     pub review: Review,
     read: ReadMarks,
-    /// What the task has that `review` does not: a commit, or a walkthrough.
+    /// What is new in the task since `review` was loaded: a commit, or a walkthrough.
     newer: Option<&'static str>,
 }
 
@@ -112,7 +112,7 @@ impl TaskView {
 
     pub fn update(&mut self, snapshot: Snapshot, links: Option<JumpLinks>) {
         if snapshot.review.outline.range != self.review().outline.range {
-            // Both name files by their places in the old change.
+            // Both refer to files by their indexes in the old change.
             (self.search, self.links) = Default::default();
         }
         links.into_iter().for_each(|links| self.links = links);
@@ -149,7 +149,7 @@ impl TaskView {
         })
     }
 
-    /// Shows `marks` as read or unread, now that they are stored so.
+    /// Shows `marks` as read or unread, after that has been stored.
     pub fn set_read(&mut self, marks: &[MarkRef], read: bool) {
         self.changes.alter(|book| {
             let files = &mut Arc::make_mut(&mut book.source.review).reading.files;

@@ -77,12 +77,13 @@ impl App {
         );
         thread::spawn(move || {
             let result = work(&project, &actor);
-            // Nobody listens once the person has left.
+            // The receiver is gone once the user has quit.
             let _ = sender.send(Message::Done(Box::new(move |app| then(app, result))));
         })
     }
 
-    /// Shows the progress of `work` until it ends, and takes no key but one to stop it.
+    /// Shows the progress of `work` until it ends, and ignores every key except the one that stops
+    /// it.
     pub fn start_job<T: Send + 'static>(
         &mut self,
         title: String,

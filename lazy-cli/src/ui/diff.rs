@@ -11,13 +11,13 @@ use super::excerpt::place_of;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
 use super::{Excerpt, Page, Prose, Stop, Theme, Tour, sizes, talk};
 
-/// How many rows that were read stay in view on each side of one that was not.
+/// How many read rows stay visible on each side of an unread one.
 const CONTEXT: usize = 3;
 
 /// How many places of a repeated edit are named with it. Each also has a line of its own.
 const PLACES_NAMED: usize = 8;
 
-/// How many lines of a long file are laid out before they are handed on.
+/// How many lines of a long file are laid out before they are output.
 const BATCH_LINES: usize = 1000;
 
 #[derive(Clone, Copy)]
@@ -304,7 +304,7 @@ impl<'a> Sheet<'a> {
 
     fn row(&self, page: &mut Page, row: &Row, mark: Option<usize>) {
         let theme = self.painter.theme;
-        // What was read is drawn as context is, so that the rest stands out.
+        // Rows that were already read are drawn like context, so that the rest stands out.
         let kind = if row.seen { RowKind::Context } else { row.kind };
         let start = row.cut_before.map_or_else(Line::default, |bytes| {
             line(

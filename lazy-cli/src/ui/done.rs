@@ -1,4 +1,4 @@
-//! What a command and the terminal UI both say once something is done.
+//! The confirmation messages that the commands and the terminal UI share.
 
 use std::fmt::Display;
 
@@ -11,7 +11,7 @@ pub fn accept(code: &TaskCode, target: impl Display, acceptance: &Acceptance) ->
     }
 }
 
-/// An approval was `given`, or taken back.
+/// An approval was `given`, or withdrawn.
 pub fn approval(path: impl Display, given: bool) -> String {
     match given {
         true => format!("Approved {path}."),
@@ -19,7 +19,7 @@ pub fn approval(path: impl Display, given: bool) -> String {
     }
 }
 
-/// An approval of the credentials in `files` was `given`, or taken back.
+/// An approval of the credentials in `files` was `given`, or withdrawn.
 pub fn secrets_approval(files: impl Display, given: bool) -> String {
     match given {
         true => format!("Approved the credentials in {files} as test data."),
@@ -27,7 +27,7 @@ pub fn secrets_approval(files: impl Display, given: bool) -> String {
     }
 }
 
-/// A sign-off of `what` was `given`, or taken back.
+/// A sign-off of `what` was `given`, or withdrawn.
 pub fn sign_off(what: &str, given: bool) -> String {
     match given {
         true => format!("Signed off {what}."),

@@ -1,4 +1,5 @@
-//! The rows of one part of a file. They outlive the file's bytes, to be laid out again and again.
+//! The rows of one part of a file. They outlive the file's bytes, so that they can be laid out
+//! repeatedly.
 
 use lazy_core::Side;
 use lazy_core::internal::frontend::{Block, Canvas, Part, Row, RowKind};

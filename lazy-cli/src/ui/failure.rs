@@ -1,4 +1,4 @@
-//! How a command fails, and the one place that says so and picks the exit status.
+//! Command failures, and the one place that prints them and picks the exit status.
 
 use std::io;
 use std::process::ExitCode;
@@ -10,13 +10,13 @@ use crate::ui::Ui;
 /// Why a command did not do what it was asked.
 #[derive(Debug)]
 pub enum Failure {
-    /// It was refused or it failed, with the JSON error's code and a message.
+    /// The command was refused or failed. Holds the JSON error's code and a message.
     Error(&'static str, String),
-    /// It was called wrongly.
+    /// The command was called with wrong arguments.
     Usage(String),
-    /// It has already printed why.
+    /// The command has already printed its error.
     Reported,
-    /// Whoever was reading its output has gone.
+    /// The reader of the command's output has closed the pipe.
     ClosedPipe,
 }
 

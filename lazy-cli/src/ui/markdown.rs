@@ -69,7 +69,7 @@ impl<'a> Prose<'a> {
         }
     }
 
-    /// Adds `blocks` behind `bullet`, which stands alone if they start with code.
+    /// Adds `blocks` after `bullet`, which gets its own line if they start with code.
     pub fn item(self, page: &mut Page, bullet: Line, blocks: &[Block]) {
         page.item(bullet, |page| {
             if matches!(blocks.first(), None | Some(Block::Code { .. })) {
@@ -147,7 +147,7 @@ impl<'a> Prose<'a> {
             }
             Inline::Emphasis(inner) => self.inlines(inner, style.italic()),
             Inline::Strong(inner) => self.inlines(inner, style.bold()),
-            // The marks stay, since without styles the words would say the opposite.
+            // Keep the `~~` markers: without styles, struck-out text would say the opposite.
             Inline::Strike(inner) => line("~~", DIM)
                 .join(self.inlines(inner, style.strikethrough()))
                 .add("~~", DIM),

@@ -59,7 +59,7 @@ impl Ui {
             .map_err(unwritten)
     }
 
-    /// Tells the person something that is not the result.
+    /// Prints a message to stderr.
     pub fn tell(&self, message: impl Display) {
         self.aside("", Style::new(), &message);
     }
@@ -78,7 +78,7 @@ impl Ui {
 
     fn aside(&self, label: &str, style: Style, message: &dyn Display) {
         let line = format!("{style}{label}{style:#}{}\n", visible(&message.to_string()));
-        // With stderr gone there is nobody left to tell.
+        // If stderr is closed, there is nowhere to report that.
         let _ = anstream::stderr().write_all(line.as_bytes());
     }
 
@@ -87,7 +87,7 @@ impl Ui {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// Asks a question to which anything but yes is no.
+    /// Asks a yes/no question. Any answer other than yes means no.
     pub fn confirm(&self, question: &str) -> bool {
         let _ = write!(io::stderr(), "{question} [y/N] ");
         let mut answer = String::new();

@@ -40,12 +40,13 @@ impl Page {
         self.lines.extend(line.wrap(self.prose_width));
     }
 
-    /// Adds a remark of lazy's that matters less than what is around it.
+    /// Adds a low-priority hint from lazy.
     pub fn hint(&mut self, text: impl AsRef<str>) {
         self.say(Line::sentence(text.as_ref(), DIM));
     }
 
-    /// Adds a message of lazy's. Its indented lines are lists, commands or output, and stay whole.
+    /// Adds a message from lazy. Its indented lines are lists, commands or output, and are not
+    /// wrapped.
     pub fn message(&mut self, text: &str) {
         for text in text.lines() {
             match text.starts_with("  ") {
@@ -56,7 +57,7 @@ impl Page {
         }
     }
 
-    /// Makes sure of one empty line after what there is.
+    /// Ensures that the page ends with one empty line.
     pub fn gap(&mut self) {
         if self.lines.last().is_some_and(|last| !last.is_empty()) {
             self.push(Line::default());

@@ -28,7 +28,7 @@ impl Ui {
         })
     }
 
-    /// Whether stdout takes colour.
+    /// Whether stdout supports colour.
     pub fn colour(&self) -> bool {
         self.width().is_some()
             && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
@@ -64,7 +64,8 @@ fn start() -> Option<Child> {
         command.env(name, env::var_os(name).unwrap_or_else(|| default.into()));
     }
     let child = command.spawn().ok()?;
-    // Ctrl-C is the pager's. Were lazy to end first, the shell and the pager would share the terminal.
+    // Let the pager handle Ctrl-C. If lazy exited first, the shell and the pager would share the
+    // terminal.
     let _ = signal_hook::flag::register(SIGINT, Arc::default());
     Some(child)
 }

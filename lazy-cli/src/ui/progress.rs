@@ -20,8 +20,8 @@ pub fn cancel_on_signals() -> Cancel {
     flag.into()
 }
 
-/// tmux starts a command with these signals ignored, and a filter that inherits that cannot ask on the
-/// terminal. A handler acts as the default does, and is not inherited.
+/// tmux starts a command with these signals ignored, and a filter that inherits that cannot prompt
+/// on the terminal. A handler acts as the default does, and is not inherited.
 pub fn stop_on_background_reads() {
     for signal in [SIGTTIN, SIGTTOU] {
         let always = Arc::new(AtomicBool::new(true));

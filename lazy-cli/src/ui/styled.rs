@@ -1,6 +1,6 @@
 //! Styled text: what the commands print and the terminal UI draws.
 //!
-//! Text enters through [`Line::add`] alone, which spells out whatever could steer a terminal.
+//! Text enters through [`Line::add`] alone, which escapes anything that could control a terminal.
 
 use std::fmt::{Display, Write as _};
 
@@ -48,7 +48,7 @@ pub struct Span {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     pub spans: Vec<Span>,
-    /// Whether it is there to be pasted, and so is never indented or wrapped.
+    /// Whether the line is meant to be pasted, and so is never indented or wrapped.
     verbatim: bool,
 }
 
@@ -74,7 +74,7 @@ impl Line {
         }
     }
 
-    /// A sentence of lazy's, in which what is between backticks is code.
+    /// A sentence from lazy, in which text between backticks is styled as code.
     pub fn sentence(text: &str, style: Style) -> Self {
         let (mut line, mut rest) = (Self::default(), text);
         while let Some((before, after)) = rest.split_once('`')
@@ -106,7 +106,7 @@ impl Line {
         line
     }
 
-    /// Keeps wrapping from splitting it.
+    /// Prevents wrapping from splitting this line.
     pub fn unbroken(mut self) -> Self {
         self.spans.iter_mut().for_each(|span| span.whole = true);
         self
@@ -181,7 +181,7 @@ impl Line {
         }
     }
 
-    /// Breaks it between words. A word that is wider than `width` stays whole.
+    /// Wraps the line between words. A word that is wider than `width` is not split.
     pub fn wrap(self, width: usize) -> Vec<Self> {
         if self.verbatim || self.width() <= width {
             return vec![self];
@@ -210,7 +210,7 @@ impl Line {
         lines.into_iter().map(Self::trim_end).collect()
     }
 
-    /// Breaks it wherever it reaches `width`, with its tabs made spaces.
+    /// Breaks the line wherever it reaches `width`, with tabs expanded to spaces.
     pub fn fold(self, width: usize) -> Vec<Self> {
         if self.width() <= width && !self.spans.iter().any(|span| span.text.contains('\t')) {
             return vec![self];
@@ -242,7 +242,7 @@ impl Line {
         lines
     }
 
-    /// Its start, with an ellipsis if it is wider than `width`.
+    /// The start of the line, with an ellipsis if it is wider than `width`.
     pub fn clip(self, width: usize) -> Self {
         match self.width() <= width {
             true => self,
@@ -253,7 +253,8 @@ impl Line {
         }
     }
 
-    /// It and `right` at the two ends of a line. It is this that gives way.
+    /// This text on the left and `right` on the right of one line. The left text is clipped if both
+    /// do not fit.
     pub fn spread(self, right: Self, width: usize) -> Self {
         let room = width.saturating_sub(right.width() + 1);
         self.clip(room).pad(room + 1).join(right)
@@ -270,7 +271,7 @@ impl Line {
         self
     }
 
-    /// Appends it and a newline to `out`, with escape sequences for its styles if `colour`.
+    /// Appends the line and a newline to `out`, with escape sequences for its styles if `colour`.
     pub fn print(&self, out: &mut String, colour: bool) {
         for run in self.spans.chunk_by(|a, b| a.style == b.style) {
             let style = if colour { run[0].style } else { PLAIN };

@@ -5,7 +5,8 @@ use lazy_core::internal::frontend::{CommentStatus, Outline, PlacedComment, Raise
 use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, Prose};
 
-/// A comment and its replies. Unless it stands `beside_code`, it says where it is and quotes that.
+/// A comment and its replies. Unless the comment is shown `beside_code`, its location and quoted
+/// lines are included.
 pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, beside_code: bool) {
     let (comment, prose) = (&placed.comment, Prose::new(outline));
     let style = match comment.status() {

@@ -33,7 +33,8 @@ impl Ui {
     }
 }
 
-/// Asks the terminal. One that cannot answer says so at once, so the limit is for a slow link.
+/// Queries the terminal. A terminal that cannot answer says so at once, so the timeout is only for
+/// slow connections.
 fn background_is_dark() -> Option<bool> {
     let mut options = QueryOptions::default();
     options.timeout = Duration::from_millis(500);
@@ -75,7 +76,8 @@ impl Theme {
     pub fn piece(self, piece: &Piece, kind: RowKind) -> Style {
         let style = match (self.dark, kind) {
             (Some(_), _) | (_, RowKind::Context) => PLAIN,
-            // With no background to tell them apart, removed rows give up their syntax colour.
+            // Without a background colour to distinguish them, removed rows are red instead of
+            // syntax-coloured.
             (None, RowKind::Removed) => RED,
             (None, RowKind::Added) => GREEN,
         };

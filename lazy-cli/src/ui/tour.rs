@@ -6,12 +6,12 @@ use std::sync::Arc;
 use lazy_core::internal::frontend::markdown::Document;
 use lazy_core::internal::frontend::{MarkRef, Part, Region, Review};
 
-/// A stretch of the diff that is drawn in one go.
+/// A part of the diff that is drawn as one unit.
 #[derive(Clone, Debug)]
 pub struct Stop {
     /// The index of its region.
     pub region: Option<usize>,
-    /// Whether it is its region's heading. Its part is then empty prose.
+    /// Whether this stop is its region's heading. Its part is then empty prose.
     pub is_heading: bool,
     pub part: Part,
 }
@@ -62,7 +62,8 @@ impl Tour {
         }
     }
 
-    /// Leaves out all but `files`, which then show every edit: its first place may be left out.
+    /// Keeps only `files`. Repeated edits are then shown in full, since their first occurrence may
+    /// have been removed.
     pub fn keep_files(&mut self, files: &[usize]) {
         self.stops
             .retain(|stop| stop.part.file().is_some_and(|file| files.contains(&file)));

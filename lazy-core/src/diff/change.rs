@@ -16,7 +16,7 @@ pub const MAX_DIFF_BYTES: u64 = 8 << 20;
 pub struct ObjectId(Box<str>);
 
 impl ObjectId {
-    /// `None` unless `hex` is a full id, so an id can never be taken for an option or a ref.
+    /// `None` unless `hex` is a full id, so an id can never be mistaken for an option or a ref.
     pub fn parse(hex: &str) -> Option<Self> {
         let digits = hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
         (digits && matches!(hex.len(), 40 | 64)).then(|| Self(hex.into()))
@@ -73,7 +73,7 @@ pub enum Content<'a> {
     /// There is no file on this side, or it is a submodule.
     Absent,
     Bytes(&'a [u8]),
-    /// It has this many bytes, which is more than [`MAX_DIFF_BYTES`].
+    /// The file has this many bytes, which is more than [`MAX_DIFF_BYTES`].
     TooLarge(u64),
 }
 

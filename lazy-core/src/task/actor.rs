@@ -1,4 +1,4 @@
-//! Who asks, and what each may do.
+//! The actors that make requests, and what each may do.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::base::{Coded, TaskCode};
 
 const VISITOR: &str = "visitor:";
 
-/// Names a person for good, whatever becomes of their name.
+/// A person's permanent id, which stays the same if their name changes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct PersonId(pub String);
@@ -21,7 +21,8 @@ impl PersonId {
         Self("owner".into())
     }
 
-    /// Someone whom an embedder has signed in. The prefix keeps its ids from being a member's.
+    /// Someone whom an embedder has signed in. The prefix keeps these ids distinct from members'
+    /// ids.
     pub fn visitor(id: &str) -> Self {
         Self(format!("{VISITOR}{id}"))
     }
@@ -47,7 +48,8 @@ pub enum Role {
     Viewer,
 }
 
-/// Who asks. It decides what is allowed, whose read marks count, and how a refusal is worded.
+/// Who is making a request. This decides what is allowed, whose read marks count, and how a refusal
+/// is worded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Actor {
@@ -79,7 +81,7 @@ pub enum Who {
 }
 
 impl Who {
-    /// Whether both are the same, even if a person has changed their name in between.
+    /// Whether both are the same actor, even if a person has changed their name in between.
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Person(one), Self::Person(other)) => one.id == other.id,
@@ -102,7 +104,7 @@ impl fmt::Display for Who {
 /// The kinds of write, by who may make them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Speaks for the task's agent: reports, raises, justifies, replies, commits.
+    /// Acts as the task's agent: reports, raises, justifies, replies, commits.
     Report,
     /// Works on the task's files: attaches an artifact, syncs, runs the check.
     Work,
@@ -110,8 +112,8 @@ pub enum Action {
     Direct,
     /// Accepts or closes.
     End,
-    /// Judges as a person: approves, signs off, marks read, decides an item, retargets, rejects,
-    /// reopens.
+    /// Makes a person's review decision: approves, signs off, marks read, decides an item,
+    /// retargets, rejects, reopens.
     Decide,
 }
 

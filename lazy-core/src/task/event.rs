@@ -40,16 +40,17 @@ pub enum Event {
         taken_in: Vec<ObjectId>,
     },
     WorktreeMade(Utf8PathBuf),
-    /// The worktree moved with the repository. `None` if it is gone, or is the original's in a copy.
+    /// The worktree moved with the repository. `None` if it is gone, or belongs to the original of
+    /// a copied repository.
     WorktreeMoved(Option<Utf8PathBuf>),
     /// lazy copied these files into the worktree.
     Copied(Vec<RepoPath>),
     /// These are all of the untracked files that checks and `setup` have left in its checkout.
     #[serde(rename = "littered")]
     FilesGenerated(BTreeMap<RepoPath, Stamp>),
-    /// The worktree has its copied files, and its `setup` command succeeded.
+    /// The worktree got its copied files, and its `setup` command succeeded.
     SetUp,
-    /// The branch was seen at this commit, which an amend can then no longer hide.
+    /// The branch was seen at this commit. Recording it means that an amend cannot hide it.
     HeadSeen(ObjectId),
     /// The target, at this commit, was merged into the task or left there to be resolved.
     Synced(ObjectId),
@@ -64,7 +65,7 @@ pub enum Event {
     Turn(TurnEvent),
     /// An event of the turn with this number.
     InTurn(usize, TurnEvent),
-    /// What a call leaves out is `None`, and stays as it was.
+    /// A field that the call omitted is `None`, and keeps its earlier value.
     Reported {
         sections: Vec<Section>,
         /// The artifacts that the sections show inline.
@@ -140,17 +141,17 @@ pub enum Event {
     Ended(End),
     /// Work that was in the worktree and not on the branch is now under `refs/lazy/`.
     Kept(Kept),
-    /// Nothing is left to remove. `worktree_stays` if it was spared on purpose.
+    /// Nothing is left to remove. `worktree_stays` is set if the worktree was kept on purpose.
     CleanedUp {
         worktree_stays: bool,
     },
     Reopened,
-    /// The reopened task is to get back what its worktree held.
+    /// The reopened task's worktree contents are still to be restored.
     Restoring(Restoring),
     Restored,
 }
 
-/// Names one move of a branch by lazy. It is random.
+/// A random id for one branch update by lazy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LandingId(pub String);
 
@@ -174,18 +175,18 @@ pub enum Reviewer {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branch {
     pub name: BranchName,
-    /// Whether lazy made it, and so may delete it.
+    /// Whether lazy created the branch, and so may delete it.
     pub made: bool,
 }
 
-/// The two commits between which a change runs.
+/// The base and head commits of a change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommitRange {
     pub base: ObjectId,
     pub head: ObjectId,
 }
 
-/// A walkthrough on record. Its groups are in the store, under `digest`.
+/// A recorded walkthrough. Its groups are in the store, under `digest`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filed {
     pub digest: Digest,
@@ -199,7 +200,7 @@ pub struct Filed {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct End {
     pub outcome: Outcome,
-    /// The change as it stood. `None` if the task never had a branch.
+    /// The change when the task ended. `None` if the task never had a branch.
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
     pub reason: Option<String>,
@@ -222,12 +223,12 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landed {
     pub commit: ObjectId,
-    /// The target's tip before it.
+    /// The target's tip before the landing.
     pub onto: ObjectId,
     pub style: MergeStyle,
 }
 
-/// A flag that took an accept past a gate.
+/// A flag that let an accept bypass a gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Override {
@@ -250,10 +251,10 @@ impl Override {
     }
 }
 
-/// What a reopened task gets back, besides its files in the trash.
+/// What to restore for a reopened task, besides its files in the trash.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Restoring {
-    /// Its [`Kept`] work comes back if the branch is at this commit.
+    /// The task's [`Kept`] work is restored if the branch is at this commit.
     pub onto: Option<ObjectId>,
 }
 
@@ -266,7 +267,7 @@ pub struct Kept {
     /// The index as a tree, if it held a version of a file that neither the head nor `tree` has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub staged: Option<ObjectId>,
-    /// Whether git was in the middle of a merge or the like there, whose state is not kept.
+    /// Whether a merge or similar operation was in progress there. Its state is not saved.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unfinished: bool,
 }

@@ -42,7 +42,8 @@ pub struct ChangeSummary {
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
     pub check_passed: Option<bool>,
-    /// How many files a turn that was cut short has left uncommitted. No other worktree is looked at.
+    /// How many files a failed or interrupted turn has left uncommitted. Other tasks' worktrees are
+    /// not scanned.
     pub left_uncommitted: usize,
 }
 
@@ -77,8 +78,8 @@ impl InboxRow {
         }
     }
 
-    /// Sorts rows that are in the order of their creation. That order holds among open tasks, so a
-    /// row does not jump when it is commented on. The latest to end comes first.
+    /// Sorts rows that are in the order of their creation. Open tasks keep that order, so a row
+    /// does not jump when it is commented on. Ended tasks are sorted by most recent first.
     pub(crate) fn sort(rows: &mut [Self]) {
         rows.sort_by_key(|row| (row.bucket, std::cmp::Reverse(row.task.ended_at)));
     }

@@ -107,8 +107,8 @@ impl Reading {
         self.files[file].summary.digest(&change.entries()[file])
     }
 
-    /// What a sign-off of `region`, or of the whole change, is tied to. The order in which a
-    /// walkthrough tells the files is no part of it.
+    /// What a sign-off of `region`, or of the whole change, is tied to. The order of the files in
+    /// the walkthrough does not affect it.
     pub fn digest(&self, change: &Change, region: Option<&Region>) -> Digest {
         let mut files = region.map_or_else(
             || (0..change.len()).collect(),

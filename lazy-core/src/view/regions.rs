@@ -1,4 +1,4 @@
-//! The map of a review: the walkthrough's groups, else the accepted subtasks.
+//! A review's regions: the walkthrough's groups, or else the accepted subtasks.
 
 use std::collections::HashMap;
 
@@ -27,13 +27,13 @@ pub struct Region {
     pub tier: Tier,
     /// The agent's words, in Markdown.
     pub summary: Option<String>,
-    /// lazy's words: on Other changes, why its files are there.
+    /// lazy's note on Other changes, saying why its files are there.
     pub note: Option<String>,
     pub files: Vec<usize>,
     pub parts: Vec<Part>,
 }
 
-/// Unless there are none, each changed file is in exactly one region.
+/// If there are any regions, each changed file is in exactly one.
 #[derive(Clone, Debug)]
 pub struct Regions {
     pub source: Source,
@@ -161,7 +161,8 @@ impl Regions {
         regions
     }
 
-    /// Appends Other changes, if it has files. A refusal for a cap is named there, else in the notes.
+    /// Appends Other changes, if it has files. A refusal for a cap is mentioned there, or else in
+    /// the notes.
     fn add_other(&mut self, task: &Task, files: Vec<usize>, change: &Change, why: &str) {
         if files.is_empty() {
             return self.notes.extend(refusal(task));

@@ -89,7 +89,7 @@ fn add(call: &Call, args: AddArgs) -> Reply<Attached> {
     done(Attached { artifact, task })
 }
 
-/// Takes base64 as tools print it: wrapped in lines, unpadded, or as a `data:` URL.
+/// Accepts base64 as tools print it: wrapped in lines, unpadded, or as a `data:` URL.
 fn decode(encoded: &str) -> Answer<Vec<u8>> {
     let data = encoded
         .split_once(";base64,")

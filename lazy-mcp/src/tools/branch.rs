@@ -1,4 +1,4 @@
-//! Git's work on an agent's own branch, which its sandbox may keep it from doing.
+//! Git operations on an agent's own branch, which its sandbox may block.
 
 use lazy_core::internal::frontend::{ObjectId, REMOVE_SECRETS, Synced};
 use lazy_core::{RepoPath, TaskCode};

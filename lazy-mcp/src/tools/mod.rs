@@ -55,7 +55,7 @@ pub struct Tool {
     schema: Map<String, Value>,
     pub result_schema: fn(SchemaGenerator) -> Schema,
     run: Box<Run>,
-    /// Finds what else is wrong with arguments that are refused for their form.
+    /// Finds further problems in arguments that were refused for their form.
     vet: fn(&Call, Value) -> Option<Vec<Problem>>,
 }
 

@@ -161,7 +161,7 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     page.into_text().map(Text::new)
 }
 
-/// What a patch leaves out, in lines that `git apply` passes over.
+/// What a patch leaves out, in lines that `git apply` ignores.
 fn preface(call: &Call, outline: &Outline, region: Option<&Region>) -> Answer {
     let mut lines = Vec::new();
     if outline.change.is_empty() {

@@ -1,4 +1,4 @@
-//! The report that ends a turn, and the word that the work is done.
+//! The report that ends a turn, and the declaration that the work is done.
 
 use lazy_core::internal::frontend::{WorktreeStatus, text};
 use lazy_core::{Filing, Problem, Report, TaskCode};

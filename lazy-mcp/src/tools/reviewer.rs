@@ -1,4 +1,4 @@
-//! An agent's other words to its reviewer: questions, replies and reasons.
+//! An agent's other messages to its reviewer: questions, replies and reasons.
 
 use lazy_core::internal::frontend::NewItem;
 use lazy_core::{RepoPath, TaskCode};
@@ -112,7 +112,7 @@ struct Replied {
 }
 
 fn reply(call: &Call, args: ReplyArgs) -> Reply<Replied> {
-    // A branch that is no task yet has no comments, so this never links one.
+    // A branch that has no task yet has no comments, so this never creates a task.
     let task = call.task(None)?;
     call.project
         .reviews()

@@ -1,4 +1,4 @@
-//! Making tasks and ending them: any task for a lead, its own subtasks for a task's agent.
+//! Creating and ending tasks: any task for a lead, its own subtasks for a task's agent.
 
 use lazy_core::internal::frontend::{Closing, NewTask, json};
 use lazy_core::{AcceptOptions, Status, TaskCode, Verdict};
@@ -114,7 +114,7 @@ fn accept(call: &Call, args: AcceptArgs) -> Reply<json::AcceptResult> {
     }
 }
 
-/// The notices come first, so that the last words are the way out.
+/// The notices come first, so that the message ends with the remedy.
 fn not_accepted(task: &TaskCode, verdict: &Verdict) -> Refusal {
     let notices = (verdict.notices().iter())
         .map(|notice| format!("\n\nNotice [{}]: {}", notice.code(), notice.message()));

@@ -1,4 +1,4 @@
-//! Changed raster images, side by side. What is an image is judged from its bytes.
+//! Changed raster images, side by side. Images are detected from their bytes.
 
 use axum::extract::Query;
 use axum::http::header::CONTENT_TYPE;

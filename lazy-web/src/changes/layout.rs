@@ -10,7 +10,7 @@ use serde::Serialize;
 /// The most rows in a stretch, and so the most that one click on folded lines shows.
 const STRETCH_ROWS: usize = 30;
 
-/// Rows that were read before stay in view this close to one that was not.
+/// Rows that were already read stay visible within this distance of an unread one.
 const SEEN_CONTEXT: usize = 3;
 
 /// Why a stretch is folded until it is asked for.
@@ -18,7 +18,7 @@ const SEEN_CONTEXT: usize = 3;
 #[serde(rename_all = "snake_case")]
 pub enum Fold {
     Unchanged,
-    /// It was read, in an earlier version of its hunk or with the hunk itself.
+    /// The stretch was read, in an earlier version of its hunk or with the hunk itself.
     Read,
     /// A snippet shows it.
     Quoted,
@@ -57,7 +57,7 @@ impl Stretch {
 pub struct Layout {
     pub blocks: Vec<Block>,
     pub stretches: Vec<Stretch>,
-    /// Whether it has two columns. A file with one side never has.
+    /// Whether the file has two columns. A file with only one side never does.
     pub split: bool,
 }
 

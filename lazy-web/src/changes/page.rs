@@ -1,4 +1,4 @@
-//! The page's own markup: the map, the groups' headings, and what stands before and after the diff.
+//! The page's own markup: the map, the groups' headings, and the content before and after the diff.
 
 use axum::Json;
 use axum::extract::{Path, Query};

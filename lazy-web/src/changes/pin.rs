@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::error::WebError;
 use crate::visit::{Shown, Visit};
 
-/// A task, with the span and the walkthrough that a page has on show.
+/// A task, with the commit range and the walkthrough that a page displays.
 pub struct Pinned {
     code: TaskCode,
     pin: Pin,

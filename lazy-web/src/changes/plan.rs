@@ -1,4 +1,5 @@
-//! What the page shows, in order. It is made without reading a file, unless read ones are left out.
+//! What the page shows, in order. The plan is built without reading a file, unless files that were
+//! read are hidden.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +39,7 @@ impl Plan<'_> {
 #[derive(Serialize)]
 pub struct File {
     path: String,
-    /// The path with its invisible characters spelled out, if it has any.
+    /// The path with its invisible characters escaped, if it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
     status: FileStatus,
@@ -79,12 +80,12 @@ struct Quoted {
     lines: (u32, u32),
 }
 
-/// Which of a change is shown, and how.
+/// Which part of a change is shown, and how.
 pub struct Scope<'a> {
     /// Whether the files come in the order of their paths, without the walkthrough.
     pub raw: bool,
     pub region: Option<&'a Region>,
-    /// Given if files that were read are left out.
+    /// Set if files that were read are hidden.
     pub unread: Option<Reading>,
 }
 

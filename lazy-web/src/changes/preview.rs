@@ -1,5 +1,5 @@
-//! The first screen of rows as plain markup, which is painted while the scripts are on their way.
-//! They draw the same rows in the same places, and drop it.
+//! The first screen of rows as plain markup, which is painted while the scripts load. The scripts
+//! draw the same rows in the same places, and remove the preview.
 
 use maud::{Markup, PreEscaped, html};
 

@@ -77,7 +77,7 @@ fn half(row: Option<&Row>, side: Side) -> Markup {
     }
 }
 
-/// The numbers are drawn from attributes, so that copying code leaves them behind.
+/// The numbers are drawn from attributes, so that copying code does not copy them.
 fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Markup {
     let gone = row.old.is_none() && row.new.is_none();
     html! {

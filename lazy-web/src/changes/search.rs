@@ -34,7 +34,7 @@ struct Hit {
     file: usize,
     side: Side,
     line: u32,
-    /// What stands before the match, the match, and what follows.
+    /// The text before the match, the match, and the text after it.
     parts: [String; 3],
 }
 
@@ -68,7 +68,7 @@ pub async fn search(
     visit.run(search).await
 }
 
-/// A hit for each row of a hunk that holds `query`, up to one more than is ever shown.
+/// A hit for each row of a hunk that contains `query`, up to one more than is ever shown.
 fn hits(query: &str, file: usize, diff: &FileDiff<'_>) -> Vec<Hit> {
     diff.search(
         query,

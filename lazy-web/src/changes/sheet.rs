@@ -159,7 +159,8 @@ fn stretches(
     drawn
 }
 
-/// Where a hunk is. A mark that is no hunk has instead what was `said` of its file.
+/// A hunk's location. For a mark that is not a hunk, the file's description, `said`, is used
+/// instead.
 fn heading(canvas: &Canvas<'_>, block: &Block, said: &str) -> Markup {
     let mark = block.mark.map(|mark| &canvas.summary.marks[mark]);
     let Some(hunk) = mark.filter(|mark| mark.is_hunk) else {

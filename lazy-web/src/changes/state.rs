@@ -35,7 +35,7 @@ pub struct State {
 struct Standing {
     html: String,
     mine: bool,
-    /// What a sign-off from this page names.
+    /// The digest that a sign-off from this page sends.
     digest: Digest,
 }
 
@@ -225,7 +225,7 @@ fn repeats(review: &Review) -> Vec<Vec<(usize, usize, u32)>> {
 
 fn notes(review: &Review, superseded: bool) -> Markup {
     let regions = &review.outline.regions;
-    // That a small change has no walkthrough is no news.
+    // A small change needs no walkthrough, so do not mention that it has none.
     let quiet = regions.list.is_empty() && review.outline.task.refused.is_none();
     html! {
         @if superseded { span.remark { "The agent has filed a new walkthrough. Reload to read it." } }

@@ -81,8 +81,8 @@ fn report(context: &Context<'_>, report_view: &ReportView) -> Markup {
     }
 }
 
-/// What was done, to follow the name of who did it, and the text that came with it. lazy's own
-/// bookkeeping is left out.
+/// A description of the event, worded to follow the actor's name, and the text that came with it.
+/// lazy's own bookkeeping is left out.
 fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&'a String>)> {
     let region = |id: &Option<String>| {
         id.as_ref()

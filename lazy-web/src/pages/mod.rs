@@ -61,7 +61,7 @@ fn tab(tab: Tab, body: fn(&Visit, &Outline) -> Drawn) -> MethodRouter<App> {
                     body: body(visit, &outline)?,
                     ..Page::default()
                 };
-                // None of these tabs shows code, so none stands in for a look at a later commit.
+                // None of these tabs shows code, so none counts as viewing a later commit.
                 visit.project.reviews().mark_fetched(&visit.actor, &outline);
                 Ok(layout::task_page(visit, &outline, tab, page))
             })

@@ -54,7 +54,8 @@ fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
                 }
             }
             @if let Some(decision) = &raised.decision { (decided(visit, &context, raised, decision)) }
-            // Kept once it is decided, for a text that someone was writing when another answered.
+            // Keep the field after the item is decided, in case someone was typing when another
+            // person answered.
             @if acts {
                 form.stack.late[!open] id=(form) data-post=(decide) {
                     textarea name="text" data-draft={ "raised-" (raised.id) } aria-label="Your answer" placeholder=(prompt) {}

@@ -12,7 +12,7 @@ use crate::markdown::{self, Context};
 use crate::visit::Visit;
 use crate::words;
 
-/// The report on show, ready to be drawn.
+/// The displayed report, ready to be drawn.
 pub struct Report<'a> {
     plain: Context<'a>,
     reports: ReportHistory,
@@ -76,7 +76,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// What changed for a user. If the latest turn has no report, its final message leads.
+    /// What changed for a user. If the latest turn has no report, its final message comes first.
     pub fn behaviour(&self) -> Markup {
         use SectionKind::{BehaviorChange, CapabilitiesLost, WhatWasDone};
         let (final_message, report) = (&self.reports.message(), &self.reports.report);

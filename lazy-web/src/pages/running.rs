@@ -18,7 +18,8 @@ use crate::actions::{Done, Nothing};
 use crate::error::WebError;
 use crate::visit::{Shown, Visit};
 
-/// How many events wait for a slow reader. Past that, live output is dropped: the record has it.
+/// How many events are buffered for a slow reader. Beyond that, live output is dropped; the stored
+/// record still has it.
 const BACKLOG: usize = 256;
 
 pub async fn accept(
@@ -80,7 +81,7 @@ fn refusal(title: &str, blockers: &[Blocker]) -> Value {
     json!({ "refused": { "title": title, "messages": messages } })
 }
 
-/// Sends `work`'s progress, and last what it returns.
+/// Sends the progress of `work`, and finally its result.
 fn stream(
     visit: Visit,
     work: impl FnOnce(&Visit, Watch) -> Result<Value, WebError> + Send + 'static,

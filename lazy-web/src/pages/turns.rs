@@ -19,7 +19,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         h1 { "Turns" }
         @if visit.can_act(task) { (feedback::sender(visit, outline, &comments)) }
         @if task.turns.iter().any(|turn| !turn.by_hand) {
-            // Another id makes another element, which opens when a turn starts.
+            // A new id creates a new element, which opens when a turn starts.
             details.card id={ "log-of-turn-" (task.turns.len()) } open[working] {
                 summary.running[working] { "The agent's log" }
                 pre #log .output data-keep tabindex="0" {}

@@ -102,7 +102,7 @@ impl Browser {
 
     /// Waits for `body`, at an address that ends with `ending`.
     pub fn wait_at(&self, ending: &str, body: &str) -> Result<()> {
-        // It may first meet the page that is being left.
+        // The script may first run on the page that is being left.
         let left = format!(
             "if (!location.href.endsWith({})) throw new Error('elsewhere');",
             json!(ending)

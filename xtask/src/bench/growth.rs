@@ -1,4 +1,4 @@
-//! Ten times the work, beside a tenth of it.
+//! How the cost grows when the work is ten times larger.
 
 use anyhow::Result;
 

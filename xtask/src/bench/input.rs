@@ -46,7 +46,7 @@ impl<'a> Input<'a> {
                 .text()?;
             sandbox.git(&repo, command).arg(commit).text()?;
         }
-        // Setting the clone back is no move of `main` that a user made.
+        // Resetting the clone must not look like a user's reset of `main`.
         sandbox
             .git(&repo, "reflog expire --expire=now main")
             .text()?;
@@ -148,8 +148,8 @@ impl<'a> Input<'a> {
         self.settle(&[worktree, &self.repo])
     }
 
-    /// Git reads again every file that is as new as the index, until an index is written in a
-    /// later second. A checkout that a person reviews is past that.
+    /// Git reads again every file that is as new as the index, until an index is written in a later
+    /// second. A checkout that a person reviews is normally older than that.
     pub fn settle(&self, checkouts: &[&Path]) -> Result<()> {
         std::thread::sleep(std::time::Duration::from_millis(1100));
         let refresh = |checkout: &&Path| {

@@ -1,4 +1,4 @@
-//! The inbox of a project with a long past.
+//! The inbox of a project with a long history.
 
 use std::fs;
 use std::path::PathBuf;

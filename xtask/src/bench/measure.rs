@@ -59,8 +59,8 @@ impl Cost {
     }
 }
 
-/// The median cost of each of `sides`. They take turns, so that a busy moment falls on all alike,
-/// and the first round only warms the file system's cache.
+/// The median cost of each of `sides`. They take turns, so that a busy moment affects all of them
+/// equally, and the first round only warms the file system's cache.
 pub fn medians<const N: usize>(
     runs: usize,
     mut sides: [&mut dyn FnMut() -> Result<Cost>; N],

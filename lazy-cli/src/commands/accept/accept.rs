@@ -71,7 +71,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     if tasks.is_empty() {
         tasks.push(session.task(&TaskArg { task: None })?);
     }
-    // A mistyped code and every question come before anything lands, so a queue can be left alone.
+    // Resolve every code and ask every question before anything lands, so that a queue can run
+    // unattended.
     let options = tasks
         .iter()
         .map(|code| options(ui, &session, &args, code))
@@ -107,7 +108,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     let accepted = results.iter().filter(|result| result.accepted).count();
     if args.json {
-        // The exit status says what landed, whether or not anyone reads this.
+        // Ignore a write error: the exit status still says what landed.
         let _ = ui.json(&json::AcceptResults { results });
     } else if tasks.len() > 1 {
         ui.tell(format!(
@@ -128,7 +129,7 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
     if ui.can_ask() && head.is_none() {
         let review = session.project.reviews().review(&session.actor, code)?;
         confirm_unseen(ui, &review, &format!("Accept {code} all the same?"))?;
-        // A subtask that is ahead of it in the queue is meant to move its head.
+        // A subtask that is earlier in the queue is expected to move this task's head.
         let mut ahead = args.tasks.iter().take_while(|other| *other != code);
         let is_subtask = |other| {
             let other = session.project.tasks().task(other);
@@ -184,7 +185,7 @@ fn tell(ui: &Ui, session: &Session, code: &TaskCode, acceptance: &Acceptance) {
             .tasks()
             .task(code)
             .map_or_else(|_| "its target".into(), |task| task.target.to_string());
-        // A reader that has gone must not stop the queue.
+        // A closed pipe must not stop the queue.
         let _ = ui.say(done::accept(code, target, acceptance));
     }
     acceptance.notes().iter().for_each(|note| ui.note(note));

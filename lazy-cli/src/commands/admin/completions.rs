@@ -23,7 +23,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 }
 
 pub fn script(shell: Shell) -> Vec<u8> {
-    // Left to itself, the generator offers hidden commands too.
+    // By default the generator also completes hidden commands.
     let all = Cli::command();
     let visible = all.get_subcommands().filter(|verb| !verb.is_hide_set());
     let mut lazy = clap::Command::new("lazy")

@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let stage = Stage::new(ui, args.dir.as_deref())?;
     demo::play(&stage)?;
-    // With nobody there to stop it, a server would block its caller for ever.
+    // Without a terminal nobody can stop the server, so it would block its caller forever.
     if args.no_serve || !io::stdout().is_terminal() {
         return Ok(());
     }

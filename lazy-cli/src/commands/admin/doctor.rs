@@ -107,7 +107,7 @@ fn examine() -> Vec<Finding> {
     };
     match settings {
         None => findings.push(agent(&Config::default())),
-        // What the file would have set is not known, so nothing is said of it.
+        // The file's settings are unknown, so skip the checks that need them.
         Some((
             _,
             Settings {
@@ -182,7 +182,7 @@ fn agent(config: &Config) -> Finding {
             format!("The agent must be in the image `{image}`."),
         ),
         (None, Some(AgentName::Custom)) => match config.agent_command() {
-            // A relative path is taken from each task's worktree.
+            // A relative path is resolved from each task's worktree.
             [program, ..] if !program.contains('/') || program.starts_with('/') => {
                 required(program, "Install it, or change `command` under `[agent]`.")
             }
@@ -215,7 +215,8 @@ fn agent(config: &Config) -> Finding {
     status.of("agent", message)
 }
 
-/// Says so if a custom agent's command names, by a relative path, a file that no worktree gets.
+/// Returns a warning if a custom agent's command has a relative path to a file that worktrees will
+/// not have.
 fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
     let is_custom = config.agent_name() == Some(AgentName::Custom);
     let (command, main) = (config.agent_command(), project.tasks().config_home().ok()??);
@@ -278,7 +279,7 @@ fn runner(config: &Config) -> Vec<Finding> {
     findings
 }
 
-/// Where `program` is, or the `fix` for its absence.
+/// The location of `program`, or the `fix` if it is missing.
 fn required(program: &str, fix: &str) -> (Status, String) {
     match which::which(program) {
         Ok(path) => (Status::Ok, format!("`{program}` is {}.", path.display())),

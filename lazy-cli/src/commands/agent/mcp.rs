@@ -58,7 +58,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     })
 }
 
-/// Inside a step there is one role to be had: the agent of that step's task.
+/// Inside a step the only allowed role is the agent of that step's task.
 fn permitted(session: &Session, role: Role) -> Outcome<Role> {
     let Actor::Step(own) = &session.actor else {
         return Ok(role);

@@ -51,7 +51,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     serve(ui, &Session::open(ui)?, args)
 }
 
-/// Serves the pages of `session`'s project until the process is told to end.
+/// Serves the pages of `session`'s project until the process is told to stop.
 pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     let project = &session.project;
     let secret = project.team().issue_link(&session.actor, None)?;
@@ -88,9 +88,9 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         "Listening on {bound} until Ctrl-C. This link signs you in, once:"
     ));
     offer(&site)?;
-    // Dropping the runtime waits for what is under way: a check is ended, and a landing finished.
-    // One thread will do, since all work is handed to others. Those end as soon as they are idle,
-    // for the allocator keeps a few megabytes for each.
+    // Dropping the runtime waits for work in progress: a check is stopped, and a landing is
+    // completed. One thread is enough, since all work is passed to other threads. Those exit as
+    // soon as they are idle, because the allocator keeps a few megabytes for each.
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime
         .enable_all()
@@ -102,7 +102,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     served.map_err(failed)
 }
 
-/// Where the dashboard serves, or served last.
+/// The address of the running dashboard, or of the one that ran most recently.
 pub fn last_site(project: &Project) -> Outcome<Option<Site>> {
     Ok(project
         .team()
@@ -117,12 +117,12 @@ fn listen(project: &Project, args: &Args) -> Outcome<TcpListener> {
             "To listen on {ip}, lazy must know the address that people will use. Give it as --url."
         )));
     }
-    // A proxy is set up for one port, so behind one no other will do.
+    // A proxy is configured for one port, so behind a proxy never fall back to another.
     let fixed = args
         .port
         .or(port)
         .or(args.url.as_ref().map(|_| Site::DEFAULT_PORT));
-    // A browser keeps drafts and the write token by port, so the last one is worth having again.
+    // A browser keeps drafts and the write token by port, so prefer the last port used.
     let last = last_site(project)?.and_then(|site| site.local_port());
     let bound = match fixed {
         Some(port) => TcpListener::bind((ip, port)),

@@ -62,7 +62,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
 }
 
-/// Does what the flags ask for, and says what that was.
+/// Applies the flags, and returns a message saying what was done.
 fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<String>> {
     let (project, actor, outline) = (&session.project, &session.actor, &review.outline);
     let (id, mut done) = (args.region.as_deref(), Vec::new());

@@ -92,7 +92,7 @@ fn read_prompt(path: &Utf8PathBuf) -> Outcome<String> {
     // UTF-16 takes up to twice the bytes of the text that it holds.
     let bytes =
         read_up_to(path, 2 * MAX_TEXT_BYTES as u64 + 2)?.ok_or(TextError::TooLong("prompt"))?;
-    // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+    // UTF-16 without a byte-order mark is valid UTF-8 that is full of NULs.
     let decoded = text::decode(&bytes).filter(|text| !text.contains('\0'));
     let prompt = decoded.ok_or_else(|| {
         Failure::Error(
@@ -100,6 +100,7 @@ fn read_prompt(path: &Utf8PathBuf) -> Outcome<String> {
             format!("{path} is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8."),
         )
     })?;
-    // An empty file is what a failed export leaves, and the agent would start without its orders.
+    // An empty file usually means a failed export, and the agent would start without its
+    // instructions.
     Ok(required_text("prompt file", &prompt)?)
 }

@@ -1,4 +1,4 @@
-//! Making, listing and ending tasks, and their branches.
+//! Creating, listing and ending tasks, and their branches.
 
 pub mod artifact;
 pub mod close;

@@ -1,4 +1,4 @@
-//! What an accept answers with.
+//! The result of an accept.
 
 use serde::{Serialize, Serializer};
 
@@ -9,7 +9,7 @@ use crate::services::Evaluation;
 use crate::task::{Task, TaskRow};
 use crate::view::json::{AcceptResult, Message};
 
-/// What came of an accept. It serializes as one of the `results` of `lazy accept --json`.
+/// The result of an accept. It serializes as one of the `results` of `lazy accept --json`.
 #[derive(Clone, Debug)]
 pub struct Acceptance {
     pub(super) task: TaskCode,
@@ -35,7 +35,7 @@ impl Acceptance {
         &self.verdict
     }
 
-    /// What else to tell a person: an unusual `lazy.toml`, and what clean-up did or could not do.
+    /// Other notes for the user: an unusual `lazy.toml`, and what clean-up did or could not do.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -33,7 +33,7 @@ impl Filing {
         self.turn
     }
 
-    /// What its author may want to mend: files that no group names, links that lead nowhere.
+    /// Things that the author may want to fix: files that no group names, and broken links.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -47,7 +47,8 @@ impl Filing {
 })]
 pub struct ReportError {
     pub problems: Vec<Problem>,
-    /// Whether it was refused for a walkthrough's cap, which stores the rest.
+    /// Whether the refusal was for a walkthrough over a size limit, in which case the sections were
+    /// stored.
     pub sections_stored: bool,
 }
 
@@ -61,12 +62,12 @@ impl Coded for ReportError {
     }
 }
 
-/// A report, judged against its task.
+/// A report, validated against its task.
 struct Examined {
     problems: Vec<Problem>,
     screenshots: Option<Vec<ImageRef>>,
     resolved: Option<(Walkthrough, Present)>,
-    /// The cap that its walkthrough is past, if its sections are fit to store.
+    /// The limit that the walkthrough exceeds, if the sections are valid and can be stored.
     refused: Option<CapExceeded>,
 }
 
@@ -171,7 +172,7 @@ impl Agents {
         Ok(filing)
     }
 
-    /// What `report` would be refused for. Nothing is stored.
+    /// The problems that `report` would be refused for. Nothing is stored.
     pub fn report_problems(
         &self,
         actor: &Actor,
@@ -294,7 +295,8 @@ impl Agents {
     }
 }
 
-/// The screenshots that a presentation lists, if it lists any. Those at fault go to `problems`.
+/// The screenshots that a presentation lists, if it lists any. Invalid ones are added to
+/// `problems`.
 fn screenshots(
     task: &Task,
     presentation: &Presentation,

@@ -1,4 +1,4 @@
-//! A running turn, seen from outside: waiting for it, reading its log and stopping it.
+//! Waiting for a running turn, reading its log and stopping it.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ const POLL: Duration = Duration::from_millis(50);
 
 pub(crate) const STOPPED: &str = "It was stopped.";
 
-/// What a stop ended.
+/// What `lazy stop` stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {
     Turn,
@@ -35,8 +35,8 @@ pub struct Log {
 
 #[doc(hidden)]
 impl Agents {
-    /// Waits until any of `codes` is not working, and returns all that are not. It returns none
-    /// once `timeout` has passed, or `watch` is cancelled.
+    /// Waits until any of `codes` is not working, and returns all that are not. Returns an empty
+    /// list once `timeout` has passed, or `watch` is cancelled.
     pub fn wait(
         &self,
         actor: &Actor,
@@ -73,14 +73,15 @@ impl Agents {
         }
     }
 
-    /// Ends the task's turn, and whatever its agent has left running. Its subtasks go on.
+    /// Stops the task's turn, and any process that its agent left running. Its subtasks keep
+    /// running.
     pub fn stop(&self, actor: &Actor, code: &TaskCode) -> Result<Stopped> {
         actor.may(Action::Direct, Some(&self.access.task(code)?))?;
         let _launching = self.turns.lock_launch(code)?;
         let task = self.log.load(code)?;
         let supervised = self.agent_runner.dismiss(code)?;
         if task.status() == Status::Working {
-            // The supervisor has said so itself, unless it had to be killed.
+            // The supervisor has already recorded the ending, unless it had to be killed.
             self.turns
                 .end_turn(code, task.turns.len(), Ending::Interrupted, Some(STOPPED))?;
             return Ok(Stopped::Turn);
@@ -94,7 +95,7 @@ impl Agents {
     /// What the task's agent has done in all turns, from `offset` on: 0, or an earlier `next`.
     /// The text is empty once everything has been read.
     pub fn log(&self, code: &TaskCode, offset: u64) -> Result<Log> {
-        // Asked first, so that a log that is said to be over lacks nothing.
+        // Read the status before the log, so that a log reported as finished is complete.
         let working = self.access.task(code)?.status() == Status::Working;
         let (text, next) = self.agent_runner.read_log(code, offset)?;
         Ok(Log {
@@ -104,7 +105,8 @@ impl Agents {
         })
     }
 
-    /// Notes that an agent has reached the MCP server, if lazy is running a step of this task.
+    /// Records that an agent has connected to the MCP server, if lazy is running a step of this
+    /// task.
     pub fn note_connection(&self, code: &TaskCode) -> Result<()> {
         if self.log.find(code)?.is_none() {
             return Ok(());

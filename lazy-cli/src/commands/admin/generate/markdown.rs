@@ -1,4 +1,4 @@
-//! What the reference pages are made of.
+//! Markdown helpers for the reference pages.
 
 pub const GENERATED: &str =
     "<!-- Written by `cargo xtask gen`. Change the source, not this file. -->";

@@ -37,7 +37,7 @@ pub fn page(schemas: &Schemas) -> String {
     format!("{GENERATED}\n# MCP tools\n\n{INTRODUCTION}\n{index}{sections}")
 }
 
-/// The arguments of `lazy_report`, as a schema that stands alone.
+/// The arguments of `lazy_report`, as a self-contained schema.
 pub fn report_schema() -> Value {
     let tools = Role::Agent(None).tools();
     let report = tools.iter().filter(|tool| tool.name == "lazy_report");
@@ -89,7 +89,7 @@ fn fields(path: &str, schema: &Value) -> Vec<[String; 4]> {
     rows
 }
 
-/// The words that a field may be, else its type.
+/// The allowed values of a field, or else its type.
 fn kind(field: &Value) -> String {
     let constants = list(&field["oneOf"])
         .iter()
