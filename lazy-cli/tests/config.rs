@@ -27,7 +27,7 @@ fn the_main_checkout_s_file_applies_as_it_is_on_disk_and_never_the_task_s() {
     sh(&env, &env.repo, "rm lazy.toml");
     accept()
         .refused("committed config")
-        .refused("since the main checkout has none");
+        .refused("because the main checkout has none");
 }
 
 #[test]

@@ -52,8 +52,8 @@ fn a_sound_set_up_is_described_and_no_agent_is_run() {
         "{git}"
     );
     assert_snapshot!(rest, @"
-    ok       identity    git has a name and an address to commit with.
-    ok       repository  Its store opens, and has 0 open tasks.
+    ok       identity    git has a name and email address to commit with.
+    ok       repository  lazy's store is readable and has 0 open tasks.
     ok       config      The settings have no problems.
     ok       check       Accept runs `make`.
     ok       agent       On PATH: codex, gemini. Turns run `codex`.
@@ -65,8 +65,8 @@ fn a_sound_set_up_is_described_and_no_agent_is_run() {
 #[test]
 fn what_is_merely_unset_only_warns() {
     assert_snapshot!(troubles(&TestEnv::new(), &[]), @"
-    warning: check: No check is set, so accept merges work that does not build. Set `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.
-    warning: agent: None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an agent. Install one, or name a custom one under `[agent]`. Reviewing and accepting need none.
+    warning: check: No check is set, so accept will merge work even if it does not build. Set `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.
+    warning: agent: None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an agent. Install one, or configure a custom agent under `[agent]`. Reviewing and accepting work without an agent.
     exit 0
     ");
 }
@@ -177,7 +177,7 @@ fn a_container_runner_needs_its_engine_and_warns_of_a_check_on_the_host() {
     env.config(&format!("{CHECK}accept_check_runner = 'host'\n{runner}"));
     assert_snapshot!(troubles(&env, &[]), @r#"
     fault: runner: `podman` was not found. Install it, or change `type` under `[runner]`.
-    warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To contain it too, remove `accept_check_runner = "host"`.
+    warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To run it in the container too, remove `accept_check_runner = "host"`.
     exit 1
     "#);
     env.config(&format!("{CHECK}{runner}"));

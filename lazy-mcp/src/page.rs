@@ -215,7 +215,7 @@ impl PatchPage {
         };
         match next {
             Some(next) => Ok(format!(
-                "{text}{what} goes on. Repeat the call with \"offset\": {next} for more.\n"
+                "{text}{what} continues. Repeat the call with \"offset\": {next} for more.\n"
             )),
             None if text.is_empty() && offset > 0 => Err(past_the_end(offset)),
             None => Ok(text),

@@ -29,10 +29,10 @@ then how to verify it. If several files changed, add a walkthrough. If the work 
 screenshots.
 4. Call lazy_final if the work is done.
 
-When you are asked to go on with a task, call lazy_show first. It has the reviewer's comments and \
+When you are asked to continue a task, call lazy_show first. It has the reviewer's comments and \
 decisions, and what blocks the merge. Act on each comment, and answer it with lazy_reply.
 
-A refusal lists every problem with its fix: mend them all and call again. A long result ends with \
+A refusal lists every problem and its fix: correct them all and call again. A long result ends with \
 the offset of its next page. No tool approves a file or overrides a gate; that is the reviewer's \
 decision.";
 
@@ -43,10 +43,10 @@ own agent. Name a task by its code, as task_id.
 Make a task with lazy_create, one for each change that can be reviewed alone. lazy_list shows who \
 must act on each. Review a parked task with lazy_show (the report, and what blocks it), \
 lazy_regions (the walkthrough) and lazy_diff. A report is its agent's claim, so check it against \
-the diff. Merge with lazy_accept, passing the head that you reviewed. A task whose reviewer is a \
-person is theirs to accept, unless they have started this server with that trust.
+the diff. Merge with lazy_accept, passing the head that you reviewed. If a task's reviewer is a \
+person, only they can accept it, unless this server was started with --accept-any.
 
-A refusal lists every problem with its fix: mend them all and call again. A long result ends with \
+A refusal lists every problem and its fix: correct them all and call again. A long result ends with \
 the offset of its next page. No tool approves a file or overrides a gate; that is a person's \
 decision.";
 

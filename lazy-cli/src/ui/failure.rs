@@ -61,7 +61,7 @@ pub fn unwritten(error: io::Error) -> Failure {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Failure::Error(
             "output-failed",
-            format!("Cannot write the output: {error}. Check where it is sent."),
+            format!("Cannot write the output: {error}. Check the pipe or file that it goes to."),
         ),
     }
 }

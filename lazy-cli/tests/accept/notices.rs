@@ -70,7 +70,7 @@ fn on_a_terminal_an_unseen_change_is_asked_about_and_a_subtask_may_go_first() {
             &format!(r#"echo {answer} | script -qc "$0 accept sub t" /dev/null"#),
         )
     };
-    assert!(answering("n").contains("Accept t all the same?"));
+    assert!(answering("n").contains("Accept t anyway?"));
     assert_eq!(files(&env, "lazy/t"), "a.txt b.txt c.txt d.txt");
     answering("y");
     assert_eq!(files(&env, "main"), "a.txt b.txt c.txt d.txt e.txt");

@@ -15,7 +15,7 @@ fn a_goal_that_commit_msg_refuses_lands_under_another_subject() {
     let refusal = refuses(&env, &["t", "--subject", "Add c"], "hook-refused");
     assert!(refusal.contains("'Add c' --no-verify"), "{refusal}");
     let both = env.lazy(&["accept", "t", "u", "--subject", "feat: add both"]);
-    assert!(both.stderr.contains("one task"), "{both}");
+    assert!(both.stderr.contains("a single task"), "{both}");
 
     for (task, style) in [("t", "merge"), ("u", "squash")] {
         lands(&env, &[task, "--style", style, "--subject", "feat: add it"]);

@@ -63,7 +63,7 @@ fn the_pages_of_a_patch_add_up_to_one_that_git_applies() {
     let tree = env.task("t", &[("a.txt", &many), ("b.txt", &long)]);
     write(&tree, "scratch.txt", "x");
     let agent = env.agent(&tree);
-    let more = Regex::new(r#"(?:# The patch|\n# That line) goes on\. Repeat the call with "offset": ([0-9]+) for more\.\n$"#).unwrap();
+    let more = Regex::new(r#"(?:# The patch|\n# That line) continues\. Repeat the call with "offset": ([0-9]+) for more\.\n$"#).unwrap();
     let (mut patch, mut offset) = (String::new(), Some("0".to_owned()));
     while let Some(at) = offset {
         let page = agent

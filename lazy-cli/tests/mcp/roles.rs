@@ -72,7 +72,7 @@ fn an_agent_directs_only_the_subtasks_that_it_created() {
         }
     }
     let attach = json!({ "task_id": "other", "name": "x", "content": "x" });
-    assert_snapshot!(agent.refused("lazy_artifact_add", attach), @"The agent of t can do that only to a subtask that it created, which other is not.");
+    assert_snapshot!(agent.refused("lazy_artifact_add", attach), @"The agent of t can do that only to a subtask that it created, and other is not one.");
     assert_snapshot!(agent.refused("lazy_create", json!({ "goal": "Sub", "parent": "main" })), @"
     The arguments were refused:
       - parent: there is no such argument. Use one of: goal, code, prompt.

@@ -70,7 +70,7 @@ fn with_no_walkthrough_the_review_still_names_the_cap() {
     let task = Task::changing(&["a.txt"]);
     task.agent.refused("lazy_report", with_groups(40));
     assert_snapshot!(task.map(), @"
-    note: This task has no regions, because its walkthrough did not fit.
+    note: This task has no regions, because its walkthrough exceeded the size limits.
     note: A walkthrough in turn 1 was refused for having 40 groups, over the cap of 32.
     ");
     assert!(

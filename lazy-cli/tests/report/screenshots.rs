@@ -79,7 +79,7 @@ fn a_report_keeps_its_images_whatever_becomes_of_the_artifacts() {
     attach(&task, "a.png", PNG);
     task.file(showing(&["a.png"]));
     let filed = task.file(saying("![Mine](a.png) and ![Not attached](b.png)"));
-    assert_snapshot!(filed["notes"], @r#"["`b.png` is not an attached PNG, JPEG, GIF or WebP, so its caption stands as text."]"#);
+    assert_snapshot!(filed["notes"], @r#"["`b.png` is not an attached PNG, JPEG, GIF or WebP, so only its caption is shown."]"#);
     attach(&task, "a.png", b"replaced");
     task.env.lazy(&["artifact", "rm", "t", "a.png"]).success();
 

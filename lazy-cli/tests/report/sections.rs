@@ -143,7 +143,7 @@ fn a_name_links_to_its_line_and_a_link_to_no_group_is_pointed_out() {
     report["sections"] =
         saying("See [it](#group-retry), [that](#group-gone), `retry()` and `other`.")["sections"]
             .take();
-    assert_snapshot!(task.file(report), @r#"{"turn":1,"groups":["retry"],"notes":["The link #group-gone leads to no group, so it is plain text. The ids are: retry."],"task":"t"}"#);
+    assert_snapshot!(task.file(report), @r#"{"turn":1,"groups":["retry"],"notes":["The link #group-gone matches no group, so it is shown as plain text. The ids are: retry."],"task":"t"}"#);
     assert_snapshot!(task.shown()["report"]["links"], @r#"[{"name":"retry()","path":"net.py","line":3,"side":"new"}]"#);
 }
 

@@ -172,7 +172,7 @@ fn membership_is_fixed_when_it_is_filed() {
     assert_snapshot!(task.map(), @r#"
     all ["src/kept.rs"]
     other-changes ["src/later.rs"] 1 of 2 files was not named by the walkthrough.
-    note: The walkthrough names 1 file that the committed change does not hold.
+    note: The walkthrough names 1 file that the committed change does not include.
     note: The walkthrough is outdated: the task has changed since it was filed.
     "#);
 }

@@ -120,22 +120,22 @@ pub enum Action {
 /// The actor may not do that.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Denied {
-    #[error("A viewer can read, and nothing else. Ask the owner for the reviewer role.")]
+    #[error("Viewers have read-only access. Ask the owner for the reviewer role.")]
     Viewer,
     #[error(
-        "This command decides for the reviewer, so it is refused inside an agent's step \
+        "This command makes a review decision, so it is refused inside an agent's step \
          (LAZY_STEP is set). End the turn, and leave the decision to the reviewer."
     )]
     InStep,
-    #[error("That is a person's decision. Leave it to the reviewer.")]
+    #[error("Only a person can make that decision. Leave it to the reviewer.")]
     NotAPerson,
     #[error("Only a task's own agent can do that, through `lazy mcp` in the task's worktree.")]
     NotItsAgent,
     #[error(
-        "The agent of {agent} can do that only to a subtask that it created, which {task} is not."
+        "The agent of {agent} can do that only to a subtask that it created, and {task} is not one."
     )]
     NotItsSubtask { agent: TaskCode, task: TaskCode },
-    #[error("Overriding a gate takes a person at a terminal. Accept without the override.")]
+    #[error("Only a person at a terminal can override a gate. Accept without the override.")]
     Override,
 }
 

@@ -56,7 +56,9 @@ impl Source {
 impl Regions {
     pub(crate) fn none(task: &Task) -> Self {
         let why = match task.refused {
-            Some(_) => "This task has no regions, because its walkthrough did not fit.",
+            Some(_) => {
+                "This task has no regions, because its walkthrough exceeded the size limits."
+            }
             None => {
                 "This task has no regions: its agent has filed no walkthrough, and it has no subtasks."
             }
@@ -96,7 +98,7 @@ impl Regions {
         if !absent.is_empty() {
             let files = text::count(absent.len(), "file");
             regions.notes.push(format!(
-                "The walkthrough names {files} that the committed change does not hold."
+                "The walkthrough names {files} that the committed change does not include."
             ));
         }
         let verb = if projection.other.len() == 1 {

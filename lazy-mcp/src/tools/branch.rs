@@ -18,7 +18,7 @@ pub fn tools() -> Vec<Tool> {
 
 const COMMIT: &str = "\
 Commit your work to the task's branch: everything uncommitted, new files included, or only `files`. \
-It works where a sandbox stops git. Only committed work is merged, so delete scratch files first. \
+It works even if a sandbox blocks git. Only committed work is merged, so delete scratch files first. \
 It also concludes a merge that lazy_sync left, once no conflict markers remain.";
 
 #[derive(Deserialize, JsonSchema)]

@@ -42,7 +42,7 @@ fn list(call: &Call, args: ListArgs) -> Reply<json::TaskList> {
 const SHOW: &str = "\
 Show a task: its goal and head, the reviewer's comments with the code that they quote, raised items \
 and their decisions, what blocks the merge, protected files, maintained groups, and the latest \
-report. When you go on with your own task, call this first and read every page: it is how feedback \
+report. When you resume your own task, call this first and read every page: it is how feedback \
 reaches you.";
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,10 +77,10 @@ fn keep_on<T>(page: &Page, key: &str, items: &mut Vec<T>) {
 }
 
 const REGIONS: &str = "\
-List the regions of a task's change in reading order, each with its id, summary and files. They are \
-the groups of its walkthrough, else its accepted subtasks. `other-changes` holds the files that no \
-group names, and `outdated` means that the task has changed since the walkthrough was filed. Read a \
-large change one region at a time, by passing an id to lazy_diff.";
+List the regions of a task's change in reading order, each with its id, summary and files. Regions \
+are the groups of its walkthrough or, if it has none, its accepted subtasks. `other-changes` holds \
+the files that no group names, and `outdated` means that the task has changed since the \
+walkthrough was filed. Read a large change one region at a time, by passing an id to lazy_diff.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -30,16 +30,16 @@ only if nothing observable changed.
 - capabilities_lost: anything now broken, degraded or missing. Never bury it elsewhere.
 - how_to_verify: one step per paragraph, each command in its own fenced block, with what to expect \
 and the URL of anything you started.
-- implementation: how and why, where the diff does not tell. Names belong here; a `name` in \
+- implementation: how and why, where the diff does not show it. Names belong here; a `name` in \
 backticks links to its code.
 - commentary: caveats.
 Questions go to lazy_raise, not into a section.
 
-Unless the change is one small file, add presentation.groups: the walkthrough. Group order is the \
-story: the heart of the change first, then what follows from it, with tests, docs and generated \
+Unless the change is one small file, add presentation.groups: the walkthrough. Groups are read in \
+order: the heart of the change first, then what follows from it, with tests, docs and generated \
 files last. Title a group by what it does, and say in its summary what to check. Put every changed \
 file, committed or not, in exactly one group; the rest show as \"Other changes\". A file item is a \
-path, a directory (src/api/) or a glob, so a mass of files costs one item. A snippet points at the \
+path, a directory (src/api/) or a glob, so many files can share one item. A snippet points at the \
 lines that matter most. Link a group as [text](#group-ID).
 
 For visual work, attach images with lazy_artifact_add and list them in presentation.screenshots.
@@ -111,7 +111,7 @@ fn declare_done(call: &Call, args: FinalArgs) -> Reply<Declared> {
 fn cannot_merge(place: &WorktreeStatus) -> String {
     let why = match &place.off_branch {
         Some(off_branch) => {
-            format!("is {off_branch}. Mend that, and commit your work to the task's branch")
+            format!("is {off_branch}. Fix that, and commit your work to the task's branch")
         }
         None => format!(
             "has uncommitted work: {}. Commit it with lazy_commit, or remove it",

@@ -29,12 +29,12 @@ pub fn tools() -> Vec<Tool> {
 }
 
 const RAISE: &str = "\
-Put one question, decision or follow-up before the reviewer, where it cannot be missed. Write it so \
+Raise one question, decision or follow-up with the reviewer, who sees it prominently. Write it so \
 that it can be decided without reading the diff: the question, the options, and which you would \
 choose. Give a title, content or both; at most 1 MiB.
 
 Make it blocking only if the task must not merge without an answer. Then finish what you can, file \
-your report and end your turn: the answer comes with your next one, and lazy_show has it. Anything \
+your report and end your turn: the answer arrives with your next turn, and in lazy_show. Anything \
 else, such as a bug that you noticed nearby, is not blocking. Returns an id for the report's \
 raised_item_ids.";
 
@@ -126,7 +126,7 @@ fn reply(call: &Call, args: ReplyArgs) -> Reply<Replied> {
 const PROTECTED: &str = "\
 Say why you are keeping a change to a protected file: one file, one short reason. lazy_show lists \
 the protected files that you changed. The reason is shown beside the file and approves nothing; the \
-reviewer still decides. If the task does not need the change, put the file back instead, and no \
+reviewer still decides. If the task does not need the change, restore the file instead, and no \
 call is needed. If you edit the file again, give the reason again.";
 
 #[derive(Deserialize, JsonSchema)]

@@ -36,8 +36,8 @@ struct Brief {
     goal: String,
     /// A short name, such as `fix-retry`. Default: made from the goal.
     code: Option<String>,
-    /// All that its agent needs to know, and how to tell that it is done. That agent sees nothing
-    /// of your conversation.
+    /// Everything that the task's agent needs to know, and how to tell that it is done. That agent
+    /// sees nothing of your conversation.
     prompt: Option<String>,
 }
 
@@ -82,15 +82,16 @@ fn create(call: &Call, args: CreateArgs) -> Reply<json::Task> {
 const ACCEPT: &str = "\
 Merge a task that you have reviewed into its target. A task's agent may accept only subtasks that it \
 created. The project's check runs first, which can take minutes. A refusal changes nothing and \
-lists every blocker: have the task's agent mend them, or leave them to a person. Nothing here \
-overrides one.";
+lists every blocker: have the task's agent fix them, or leave them to a person. No tool can \
+override a blocker.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct AcceptArgs {
     /// The task's code.
     task_id: String,
-    /// The commit that you reviewed, from lazy_show. If the task has moved on, it is refused.
+    /// The commit that you reviewed, from lazy_show. The accept is refused if the task's head is
+    /// now another commit.
     head: Option<String>,
     /// Why, for the record and the commit message.
     reason: Option<String>,

@@ -24,8 +24,8 @@ pub fn tools() -> Vec<Tool> {
 
 const START: &str = "\
 Have another agent work on a task, in a worktree of its own. It returns at once, so several can run \
-side by side; follow it with lazy_wait. A task's agent may start only subtasks that it created, and \
-should first commit what they are to build on.";
+side by side; follow it with lazy_wait. A task's agent may start only subtasks that it created, \
+and should first commit any work that they depend on.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -57,7 +57,7 @@ fn start(call: &Call, args: StartArgs) -> Reply<Working> {
 }
 
 const UNBLOCK: &str = "\
-Send a parked task back to its agent, which goes on with your feedback. If an agent is the task's \
+Send a parked task back to its agent, which continues with your feedback. If an agent is the task's \
 reviewer, the feedback also answers its open blocking items, so answer all of them in it. If the \
 task conflicts with its target, its agent is given that merge to resolve. It returns at once; follow \
 it with lazy_wait.";
@@ -91,14 +91,15 @@ fn working(task: TaskCode, started: Started) -> Reply<Working> {
 const WAIT: &str = "\
 Wait until a task is no longer working, and get how its turn ended: done, needs_decision, stopped, \
 failed or interrupted. Review it with lazy_show and lazy_diff before you accept it. If the time runs \
-out first, `timed_out` is true and the turn goes on: call again.";
+out first, `timed_out` is true and the turn keeps running: call again.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct WaitArgs {
     /// The task's code.
     task_id: String,
-    /// The most seconds to wait. Default: 240. Some clients give up on a call after 300.
+    /// The longest time to wait, in seconds. Default: 240. Some clients give up on a call after
+    /// 300.
     timeout: Option<u64>,
 }
 

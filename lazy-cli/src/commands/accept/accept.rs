@@ -13,7 +13,7 @@ use crate::ui::{Meter, Ui, done};
 /// top of the last, which makes this a local merge queue.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The tasks' codes. Inside a task's worktree it may be left out
+    /// The tasks' codes. Optional inside a task's worktree
     #[arg(value_name = "TASK")]
     tasks: Vec<TaskCode>,
     /// Refuse unless the task is still at this commit, the one that you reviewed
@@ -31,22 +31,23 @@ pub struct Args {
     /// The commit's subject [default: the task's goal]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     subject: Option<String>,
-    /// Say why, for the record and the commit message
+    /// A reason, recorded with the task and in the commit message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
-    /// Merge although the check fails. The failure is still printed, and is named in the commit
+    /// Merge even if the check fails. The failure is still printed, and is noted in the commit
+    /// message
     #[arg(long)]
     allow_broken: bool,
     /// Do not run the pre_accept commands
     #[arg(long)]
     skip_pre_accept: bool,
-    /// Merge although a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg
+    /// Merge even if a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg
     #[arg(long)]
     no_verify: bool,
-    /// Land the head of a worktree that has uncommitted work, and keep the worktree
+    /// Merge only the committed work of a dirty worktree, and keep the worktree
     #[arg(long)]
     leave_uncommitted: bool,
-    /// Merge although the task's last turn failed or was interrupted
+    /// Merge even if the task's last turn failed or was interrupted
     #[arg(long)]
     allow_unfinished: bool,
     /// Print the results as JSON
@@ -57,13 +58,12 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     if args.head.is_some() && args.tasks.len() > 1 {
         return Err(Failure::Usage(
-            "--head names the commit of one task. Accept each task in a command of its own.".into(),
+            "--head applies to a single task. Run `lazy accept` once for each task.".into(),
         ));
     }
     if args.subject.is_some() && args.tasks.len() > 1 {
         return Err(Failure::Usage(
-            "--subject is for the commit of one task. Accept each task in a command of its own."
-                .into(),
+            "--subject applies to a single task. Run `lazy accept` once for each task.".into(),
         ));
     }
     let session = Session::open(ui)?;
@@ -128,7 +128,7 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
     session.project.tasks().task(code)?;
     if ui.can_ask() && head.is_none() {
         let review = session.project.reviews().review(&session.actor, code)?;
-        confirm_unseen(ui, &review, &format!("Accept {code} all the same?"))?;
+        confirm_unseen(ui, &review, &format!("Accept {code} anyway?"))?;
         // A subtask that is earlier in the queue is expected to move this task's head.
         let mut ahead = args.tasks.iter().take_while(|other| *other != code);
         let is_subtask = |other| {

@@ -13,10 +13,10 @@ use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 use crate::ui::styled::{BOLD, GREEN, RED, YELLOW, line};
 
-/// Check git, the repository, lazy.toml, the agents and the runner, and say how to mend each
+/// Check git, the repository, lazy.toml, the agents and the runner, and suggest fixes
 ///
-/// It exits with 1 for a fault, which stops something from working, and never for a warning. Agents
-/// and container engines are looked up on PATH, and not run.
+/// Exits with 1 if there is a fault that stops something from working; warnings do not affect the
+/// exit status. Agents and container engines are looked up on PATH but not run.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the findings as JSON
@@ -91,9 +91,10 @@ fn examine() -> Vec<Finding> {
         Ok((major, minor)) => {
             findings.push(Status::Ok.of("git", format!("This is git {major}.{minor}.")));
             findings.push(match installation::identity(Utf8Path::new(".")) {
-                Ok(()) => {
-                    Status::Ok.of("identity", "git has a name and an address to commit with.")
-                }
+                Ok(()) => Status::Ok.of(
+                    "identity",
+                    "git has a name and email address to commit with.",
+                ),
                 Err(error) => Status::Fault.of("identity", error),
             });
             let (finding, settings) = repository();
@@ -141,7 +142,7 @@ fn repository() -> (Finding, Option<(Project, Settings)>) {
     match lazy_cli::open(".").and_then(read) {
         Ok((open, settings, project)) => {
             let message = format!(
-                "Its store opens, and has {}.",
+                "lazy's store is readable and has {}.",
                 text::count(open, "open task")
             );
             (
@@ -168,8 +169,8 @@ fn config(settings: &Settings) -> Vec<Finding> {
         Some(command) => Status::Ok.of("check", format!("Accept runs `{command}`.")),
         None => Status::Warning.of(
             "check",
-            "No check is set, so accept merges work that does not build. Set `accept_check` under \
-             `[automation]` in lazy.toml, which `lazy init` writes.",
+            "No check is set, so accept will merge work even if it does not build. Set \
+             `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.",
         ),
     });
     findings
@@ -199,8 +200,8 @@ fn agent(config: &Config) -> Finding {
             [] => (
                 Status::Warning,
                 "None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an \
-                     agent. Install one, or name a custom one under `[agent]`. Reviewing and \
-                     accepting need none."
+                     agent. Install one, or configure a custom agent under `[agent]`. Reviewing \
+                     and accepting work without an agent."
                     .into(),
             ),
             found @ [first, ..] => {
@@ -245,7 +246,7 @@ fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
         .chain(scripts);
     let script = paths.find(is_missing)?;
     let (status, unless) = match config.setup() {
-        Some(_) => (Status::Warning, ", unless `setup` makes it"),
+        Some(_) => (Status::Warning, ", unless `setup` creates it"),
         None => (Status::Fault, ""),
     };
     Some(status.of("agent", format!(
@@ -260,7 +261,7 @@ fn runner(config: &Config) -> Vec<Finding> {
     };
     let (status, message) = required(engine, "Install it, or change `type` under `[runner]`.");
     let image = matches!(status, Status::Ok).then(|| match Engine::with_image(runner.into()) {
-        Ok(_) => Status::Ok.of("image", format!("Containers are made from `{image}`.")),
+        Ok(_) => Status::Ok.of("image", format!("Containers use the image `{image}`.")),
         Err(error) => Status::Fault.of("image", error.message),
     });
     let mut findings = vec![status.of("runner", message)];
@@ -273,7 +274,7 @@ fn runner(config: &Config) -> Vec<Finding> {
         findings.push(Status::Warning.of(
             "runner",
             "The accept check runs on this host, outside the container, on files that an agent \
-             wrote. To contain it too, remove `accept_check_runner = \"host\"`.",
+             wrote. To run it in the container too, remove `accept_check_runner = \"host\"`.",
         ));
     }
     findings

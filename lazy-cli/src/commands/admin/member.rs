@@ -7,9 +7,9 @@ use crate::session::Session;
 use crate::ui::Ui;
 use crate::ui::failure::Outcome;
 
-/// Say who else may sign in to the dashboard
+/// Manage who else may sign in to the dashboard
 ///
-/// A reviewer can start agents, which on the host runner is a shell on this machine.
+/// A reviewer can start agents. With the host runner, that amounts to shell access on this machine.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -18,9 +18,9 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Add a member, and print a link that signs them in once, within a day
+    /// Add a member, and print a sign-in link that works once and expires in a day
     Add {
-        /// The name that their decisions carry
+        /// The name recorded with their decisions
         name: String,
         /// What they may do
         #[arg(long, value_enum, ignore_case = true, default_value = "reviewer")]
@@ -37,7 +37,7 @@ enum Command {
         /// The member's name
         name: String,
     },
-    /// Remove a member, which signs them out at once. Their decisions stay
+    /// Remove a member, which signs them out at once. Their decisions are kept
     Remove {
         /// The member's name
         name: String,
@@ -87,9 +87,9 @@ fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
         last_site(project)?,
     );
     if site.is_none() {
-        ui.note("No dashboard has served this repository yet, so the link has the default address. Once `lazy dashboard` serves at another, `lazy member link` prints a link to that.");
+        ui.note("No dashboard has served this repository yet, so the link has the default address. If you start `lazy dashboard` at another address, run `lazy member link` for a new link.");
     }
-    ui.tell("This link signs them in once, within a day:");
+    ui.tell("Their sign-in link works once, and expires in a day:");
     ui.say(site.unwrap_or_default().link(&secret, None))
 }
 

@@ -10,7 +10,7 @@ use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Failure, Outcome};
 use crate::ui::{Meter, Ui};
 
-/// Wait until any of these tasks is not working, and say how its turn ended
+/// Wait until one of these tasks stops working, and print how its turn ended
 ///
 /// The exit status is 0 however the turn ended, and 1 if the time runs out first.
 #[derive(Debug, clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
     /// The tasks' codes. Inside a task's worktree, that task is the default
     #[arg(value_name = "TASK")]
     tasks: Vec<TaskCode>,
-    /// Give up after this long. The turns go on
+    /// Give up after this long. The agents keep running
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// Print the tasks that are not working as JSON
@@ -60,8 +60,8 @@ pub fn gave_up(meter: &Meter, codes: &[TaskCode]) -> Failure {
     };
     let (all, first) = (list(codes, 20), &codes[0]);
     let message = format!(
-        "{why}, with the work on {all} still going on. `lazy log {first}` shows how far it is, \
-         and `lazy stop {first}` ends it."
+        "{why} while waiting for {all}. `lazy log {first}` shows the agent's progress, and `lazy \
+         stop {first}` stops it."
     );
     Failure::Error(code, message)
 }
@@ -79,9 +79,11 @@ pub fn announce(ui: &Ui, task: &Task) -> Outcome {
         ui.tell(cause);
     }
     ui.tell(match turn.ending {
-        Some(Ending::NeedsDecision) => format!("`lazy raised {code}` shows what the agent asks."),
+        Some(Ending::NeedsDecision) => format!("`lazy raised {code}` shows the agent's questions."),
         Some(ending) if ending.is_abnormal() => {
-            format!("The work and your feedback are kept, and `lazy unblock {code}` goes on.")
+            format!(
+                "The work and your feedback are kept, and `lazy unblock {code}` resumes the task."
+            )
         }
         _ => format!("`lazy show {code}` shows the result."),
     });

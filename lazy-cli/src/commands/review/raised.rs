@@ -10,7 +10,8 @@ use crate::ui::failure::{Failure, Outcome};
 
 /// List or decide the questions and follow-ups that agents have raised
 ///
-/// An open blocking item holds up accept. A decision reaches the agent as a comment does.
+/// An open blocking item blocks accept. Your decision is sent to the agent with its next turn, like
+/// a comment.
 #[derive(Debug, clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
@@ -29,15 +30,15 @@ enum Decide {
     Respond(Item),
     /// Note that you have seen an item
     Acknowledge(Item),
-    /// Set an item aside as not worth doing
+    /// Dismiss an item as not worth doing
     Dismiss(Item),
-    /// Make a new task of an item, with TEXT as its goal if it is given
+    /// Create a task from an item, with TEXT as its goal if given
     Promote(Item),
 }
 
 #[derive(Debug, clap::Args)]
 struct Item {
-    /// The task's code, which may be left out inside its worktree; the item's id, such as r1; and
+    /// The task's code, optional inside its worktree; the item's id, such as r1; and
     /// what to tell the agent
     #[arg(value_name = "[TASK] ID [TEXT]", required = true, num_args = 1..=3, allow_hyphen_values = true)]
     words: Vec<String>,

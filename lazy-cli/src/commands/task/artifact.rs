@@ -21,7 +21,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Verb {
-    /// Attach a file, in place of any of the same name
+    /// Attach a file, replacing any artifact of the same name
     #[command(allow_missing_positional = true)]
     Add {
         #[command(flatten)]
@@ -54,7 +54,7 @@ enum Verb {
         #[arg(long, conflicts_with = "output")]
         json: bool,
     },
-    /// Remove an attached file. A report that shows it goes on showing it
+    /// Remove an attached file. Reports that show it keep their own copy
     #[command(allow_missing_positional = true)]
     Rm {
         #[command(flatten)]

@@ -10,7 +10,7 @@ use crate::ui::{Meter, Ui};
 pub struct Args {
     #[command(flatten)]
     task: TaskArg,
-    /// Say why, for the record
+    /// A reason, recorded with the task
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
     /// End its open subtasks too

@@ -11,7 +11,7 @@ use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 use crate::ui::input::read_up_to;
 
-/// Make a new task
+/// Create a task
 ///
 /// The task stays in the backlog until `lazy start` runs an agent on it, or `lazy path` gives it a
 /// worktree to work in by hand.

@@ -6,7 +6,7 @@ use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
 use crate::ui::{Meter, Ui};
 
-/// Print a task's worktree, making it and its branch on first need
+/// Print the path of a task's worktree, creating the worktree and branch if needed
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -18,7 +18,7 @@ pub struct Args {
     /// On a conflict, leave the merge in the task's worktree to be resolved
     #[arg(long)]
     resolve: bool,
-    /// Merge although a git hook would refuse. Skips pre-merge-commit and commit-msg
+    /// Merge even if a git hook would refuse. Skips pre-merge-commit and commit-msg
     #[arg(long)]
     no_verify: bool,
 }

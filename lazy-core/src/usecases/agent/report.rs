@@ -157,7 +157,7 @@ impl Agents {
                 .and_then(|artifact| artifact.to_image_ref(None))
                 .is_none()
             {
-                filing.notes.push(format!("`{name}` is not an attached PNG, JPEG, GIF or WebP, so its caption stands as text."));
+                filing.notes.push(format!("`{name}` is not an attached PNG, JPEG, GIF or WebP, so only its caption is shown."));
             }
         }
         let links: Vec<&str> = documents
@@ -347,7 +347,7 @@ fn dead_links(links: &[&str], outline: &Outline) -> Vec<String> {
     };
     let dead = links.iter().filter(|link| !ids.contains(link)).take(20);
     dead.map(|link| {
-        format!("The link #group-{link} leads to no group, so it is plain text. {known}.")
+        format!("The link #group-{link} matches no group, so it is shown as plain text. {known}.")
     })
     .collect()
 }

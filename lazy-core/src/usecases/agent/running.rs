@@ -11,7 +11,7 @@ use crate::task::{Action, Actor, Ending, Event, Status, Task, TurnEvent, Who};
 
 const POLL: Duration = Duration::from_millis(50);
 
-pub(crate) const STOPPED: &str = "It was stopped.";
+pub(crate) const STOPPED: &str = "The turn was stopped on request.";
 
 /// What `lazy stop` stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
