@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::common::accepting::*;
 use crate::common::{Output, TestEnv, read, write};
 
-/// Drops all that git and lazy may drop at any time.
+/// Deletes everything that git and lazy may delete at any time.
 fn collect_garbage(env: &TestEnv) {
     sh(
         env,
@@ -166,7 +166,7 @@ fn copied_files_stay_out_of_git_and_do_not_keep_work_from_coming_back() {
     );
 }
 
-/// Accepts `t` while its trash cannot be made, and then mends that. Returns its worktree.
+/// Accepts `t` while its trash cannot be created, and then fixes that. Returns its worktree.
 fn accept_without_a_trash(env: &TestEnv) -> PathBuf {
     let tree = env.task("t", &[(".gitignore", ".env\n")]);
     sh(env, &tree, "echo key > .env; touch ../../trash");
@@ -303,7 +303,7 @@ fn an_ignored_file_in_a_read_only_directory_reaches_the_trash() {
     let worktree = env.task("t", &[("src/a.txt", "a\n"), (".gitignore", "*.log\n")]);
     write(&worktree, "src/x.log", "kept");
     std::fs::set_permissions(worktree.join("src"), PermissionsExt::from_mode(0o555)).unwrap();
-    // Permissions do not bind root.
+    // Permissions do not apply to root.
     let unprivileged = |args: &[&str]| {
         let mut command = env.command("unshare", &env.repo);
         command.args(["--map-user=1", "--map-group=1"]).args(args);

@@ -1,4 +1,4 @@
-//! What holds for every command.
+//! Behaviour that every command shares.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -8,7 +8,7 @@ use insta::assert_snapshot;
 
 use crate::common::{LAZY, TestEnv, program, write};
 
-/// The commands that read a task, less its code.
+/// The commands that read a task, without the task's code.
 const READING: [&[&str]; 6] = [
     &["show"],
     &["diff"],

@@ -1,4 +1,4 @@
-//! Which `lazy.toml` applies, and what a slip in it does.
+//! Which `lazy.toml` applies, and what a typo in it does.
 
 use insta::assert_snapshot;
 

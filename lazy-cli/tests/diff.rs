@@ -1,4 +1,4 @@
-//! `lazy diff` lists every kind of file, and its patch is one that git takes.
+//! `lazy diff` lists every kind of file, and its patch is one that git can apply.
 
 mod odd_files;
 

@@ -26,7 +26,7 @@ export async function conclude({ message, go, reload }) {
 }
 
 /**
- * Runs `work` unless `control` is at work already. It stays enabled, so that it keeps the focus.
+ * Runs `work` unless `control` is already busy. It stays enabled, so that it keeps the focus.
  * @param {HTMLElement} control
  * @param {() => Promise<void>} work
  */

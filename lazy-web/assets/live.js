@@ -1,4 +1,4 @@
-// Keeps a page up to date. It follows the store, but never leaves the commit that it has on show.
+// Keeps a page up to date. It follows the store, but keeps displaying the same commit.
 
 import { drawDiagrams } from "./diagrams.js";
 import { banner, make, morph, painted } from "./dom.js";
@@ -12,7 +12,7 @@ const page = document.body.dataset;
 const dates = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 /**
- * Brings markup from the server to life: its diagrams, drafts and times.
+ * Activates markup from the server: its diagrams, drafts and times.
  * @param {ParentNode} root
  */
 export function enhance(root) {
@@ -39,12 +39,12 @@ async function update(path, selector) {
 /** @type {() => unknown} */
 let ownUpdate = () => undefined;
 
-/** Has a page that keeps itself up to date called when the store changes. @param {() => unknown} listener */
+/** Registers a listener for store changes, for a page that keeps itself up to date. @param {() => unknown} listener */
 export function onChange(listener) {
   ownUpdate = listener;
 }
 
-/** The pulse that the page was last drawn for. */
+/** The poll state that the page was last drawn for. */
 let drawn = "";
 
 async function poll() {
@@ -59,8 +59,8 @@ async function poll() {
     const reload = make("button", { className: "button primary small", onclick: () => location.reload() }, "Show the latest");
     banner("new-head", "The task has a new commit. This page still shows the one before it.", "warn", reload);
   }
-  // On the first pulse too: the store may have changed since the page was rendered.
-  // The page's own request goes first, since it leaves in the cache what the header needs.
+  // On the first poll too: the store may have changed since the page was rendered. The page's own request goes first,
+  // since it caches what the header needs.
   await ownUpdate();
   await Promise.all([
     page.task && update(taskUrl("header"), "body > [id]"),

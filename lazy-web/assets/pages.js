@@ -57,7 +57,7 @@ function refuse(outcome, { title, messages }) {
   return refresh();
 }
 
-/** It rejects at one click and asks for no reason, since the check may pass while that is typed. */
+/** This button rejects with one click and asks for no reason, since the check may pass while a reason is typed. */
 function rejectButton() {
   const button = make("button", { id: "reject-instead", className: "button danger small" }, "Stop and reject");
   button.dataset.post = taskUrl("reject");
@@ -103,7 +103,7 @@ async function run(path, outcome) {
 onClick("[data-run]", (button) => whileBusy(button.parentElement ?? button, () => run(button.dataset.run ?? "", find("#outcome", HTMLElement))));
 
 /**
- * Adds what is new to the agent's log, and says whether anything was.
+ * Adds what is new to the agent's log, and returns whether there was any.
  * @param {HTMLElement} log
  */
 async function readOn(log) {
@@ -117,7 +117,7 @@ async function readOn(log) {
 async function followLog() {
   for (;;) {
     const log = document.querySelector("details[open] > #log");
-    // The page's own poll says so when the server is gone.
+    // The page's own poll reports when the server is gone.
     const more = log instanceof HTMLElement && !document.hidden && (await readOn(log).catch(() => false));
     if (!more) await new Promise((resolve) => setTimeout(resolve, LOG_POLL_MS));
   }
@@ -130,7 +130,7 @@ document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement && target.form?.matches(".owner")) target.form.requestSubmit();
 });
 
-// It only takes the focus, so that a key pressed twice merges nothing.
+// The key only focuses the button, so that pressing it twice merges nothing.
 const accept = document.getElementById("accept");
 if (accept) {
   bindKey("a", "Go to the Accept button", () => accept.focus());

@@ -5,7 +5,7 @@ import { banner, toast } from "./dom.js";
 const page = document.body.dataset;
 const TOKEN = `lazy:${page.project}:token`;
 
-/** The two commits between which the change on show runs. A task with no branch has none. */
+/** The base and head commits of the displayed change. A task with no branch has none. */
 export const span = page.spanBase && page.spanHead ? { base: page.spanBase, head: page.spanHead } : undefined;
 
 /** @param {string} route A route of the page's task, such as `comment`. */
@@ -14,7 +14,7 @@ export function taskUrl(route) {
 }
 
 /**
- * `path`, asking for the change that is on show rather than the latest.
+ * `path`, requesting the displayed change rather than the latest.
  * @param {string} path
  */
 export function pinned(path) {
@@ -34,7 +34,7 @@ export class Refusal extends Error {
   constructor({ code, message }, status = 503) {
     super(message);
     this.code = code;
-    /** Whether the same request may be taken once the server is back, or the person has signed in again. */
+    /** Whether the same request may succeed once the server is back, or the person has signed in again. */
     this.isTemporary = status >= 500 || ["signed-out", "no-token", "unreachable"].includes(code);
   }
 }
@@ -54,7 +54,7 @@ export async function request(path, options = {}) {
 }
 
 /**
- * Writes, with the token and the span on show.
+ * Sends a write, with the token and the displayed commit range.
  * @param {string} path
  * @param {object} body
  */
@@ -64,7 +64,7 @@ export function write(path, body) {
 }
 
 /**
- * JSON if that is what came, else text. A refusal is shown, and rejects.
+ * Returns JSON if the response is JSON, or else text. A refusal is shown to the user, and rejects the promise.
  * @param {Promise<Response>} sent
  * @param {boolean} isWrite
  * @returns {Promise<any>}
@@ -77,7 +77,7 @@ async function answer(sent, isWrite) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code !== "unreachable") toast(error.message, "bad");
     else if (isWrite) toast("That was not saved, since the dashboard does not answer. What you wrote is kept, to be sent again.", "bad");
-    // The page's poll takes this one away once the server is back.
+    // The page's poll removes this banner once the server is back.
     else banner("offline", error.message, "bad");
     throw error;
   }

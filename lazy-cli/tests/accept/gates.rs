@@ -1,4 +1,4 @@
-//! The blockers that need no check, and the ways past them.
+//! The blockers that need no check, and their overrides.
 
 use insta::assert_snapshot;
 

@@ -1,4 +1,4 @@
-//! Files that `copy`, `setup` and the check put in a worktree, as against the agent's own.
+//! Files that `copy`, `setup` and the check put in a worktree, as opposed to the agent's own.
 
 use serde_json::json;
 

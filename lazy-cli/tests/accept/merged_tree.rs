@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::common::accepting::*;
 use crate::common::{TestEnv, codes, read, wait_until, write};
 
-/// Tells the test that the check runs, and waits for its word.
+/// Tells the test that the check is running, and waits for the test's signal.
 const PAUSE: &str = "touch ~/running; until test -e ~/go; do sleep 0.02; done";
 
 /// The task `t` adds `c.txt`. Then main edits `a.txt`, deletes `b.txt` and adds `new/d.txt`.
@@ -63,7 +63,7 @@ fn the_worktree_is_restored_after_an_interrupt_or_a_kill() {
         assert!(!tree.join("lib").exists() && tree.join("new/d.txt").exists());
         kill_process(Pid::from_child(&accept), signal).unwrap();
         finish(&env, accept);
-        // No lazy command has to run for that.
+        // The worktree is restored without any lazy command being run.
         wait_until("the worktree is back", || tree.join("lib/notes").exists());
         assert!(codes(&show(&env, "t")["blockers"]).is_empty());
         sh(&env, &tree, "rm check.log");

@@ -1,9 +1,10 @@
-//! What accept points out without refusing. `lazy show` says the same beforehand.
+//! What accept warns about without refusing. `lazy show` says the same beforehand.
 
 use crate::common::accepting::*;
 use crate::common::{TestEnv, codes};
 
-/// Asserts that `t` lands with this notice alone, which was listed ahead, and returns its message.
+/// Asserts that `t` lands with this notice alone, which `lazy show` listed beforehand, and returns
+/// its message.
 #[track_caller]
 fn lands_with(env: &TestEnv, notice: &str) -> String {
     let (ahead, result) = (show(env, "t"), lands(env, &["t"]));

@@ -139,7 +139,7 @@ fn a_file_that_the_target_moved_under_a_pattern_is_judged_in_the_merge() {
         &env.repo,
         "mkdir tests; seq 0 20 > tests/a.txt; rm a.txt; save; git switch -q --detach",
     );
-    // The merge is cached, and then its objects go.
+    // The merge is cached, and then its objects are garbage-collected.
     assert!(codes(&show(&env, "t")["blockers"]).is_empty());
     env.git(&["gc", "-q", "--prune=now"]);
     env.config("[permissions]\nprotected = ['tests']");

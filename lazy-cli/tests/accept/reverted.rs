@@ -1,4 +1,4 @@
-//! A protected file that was put back is absent from the diff, so every surface names it.
+//! A protected file that was reverted is absent from the diff, so every frontend names it.
 
 use insta::assert_snapshot;
 use serde_json::json;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::common::accepting::*;
 use crate::common::{Terminal, TestEnv, codes, read, write};
 
-/// A made-up GitHub token. It is put together here, so that this file holds none.
+/// A made-up GitHub token. It is put together here, so that this file contains no credential.
 pub fn token(last: char) -> String {
     format!("ghp_{}{last}", "aB3dE5g".repeat(5))
 }

@@ -1,4 +1,4 @@
-//! Accepting tasks, and asserting on what came of it.
+//! Accepting tasks, and asserting on the result.
 
 use std::path::Path;
 use std::process::{Child, Stdio};
@@ -60,7 +60,7 @@ pub fn refuses(env: &TestEnv, args: &[&str], blocker: &str) -> String {
     message(&result["blockers"], blocker)
 }
 
-/// Like [`refuses`], for a blocker that `lazy show` lists ahead. No branch may move.
+/// Like [`refuses`], for a blocker that `lazy show` lists beforehand. No branch may move.
 #[track_caller]
 pub fn blocked(env: &TestEnv, task: &str, blocker: &str) -> String {
     let branches = || env.git(&["for-each-ref", "refs/heads"]);

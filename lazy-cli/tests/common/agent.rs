@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::{LAZY, Output, TestEnv, read, wait_until, write};
 
-/// A script's way to do the job: it adds a line to `a.txt`, declares the work done, and presents it.
+/// A script that does the job properly: it adds a line to `a.txt`, declares the work done, and
+/// presents it.
 pub const DILIGENT: &str = "case $LAZY_STEP in
     work) echo \"turn $TURN\" >>a.txt; call lazy_final; echo 'Added a line.' ;;
     present) present ;;
@@ -76,7 +77,7 @@ impl Scripted {
         read(&self.out, &format!("{task}.{turn}.{step}"))
     }
 
-    /// Waits until the script has come to `hold NAME`.
+    /// Waits until the script has reached `hold NAME`.
     #[track_caller]
     pub fn await_hold(&self, name: &str) {
         wait_until(name, || self.out.join(format!("{name}.reached")).exists());

@@ -207,7 +207,7 @@ pub fn scale<T>(short: T, long: T) -> T {
     }
 }
 
-/// Records that `suite` cannot run for want of a tool. In CI that is a failure.
+/// Records that `suite` cannot run because a tool is missing. In CI that is a failure.
 pub fn skip(suite: &str, reason: &str) {
     assert!(
         std::env::var("CI").as_deref() != Ok("true"),

@@ -1,4 +1,4 @@
-//! However a step or a gate ends, its container goes, and no other does.
+//! However a step or a gate ends, its container is removed, and no other container is.
 
 use std::fs;
 use std::process::Stdio;
@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::rig::{IMAGE, Rig, scripted};
 use crate::common::{LAZY, read, wait_until};
 
-/// Says that it has started, and then yields to nothing but KILL.
+/// Reports that it has started, and then ignores every signal but KILL.
 const STUBBORN: &str = "trap \"\" TERM; : >started; sleep 1000";
 
 /// Named as lazy names its own.
@@ -59,7 +59,7 @@ fn a_step_leaves_no_container() {
     let post = rig.env.repo.join(".git/lazy/turns/t");
     let supervisor = Pid::from_raw(read(&post, "supervisor").parse().unwrap()).unwrap();
     kill_process(supervisor, Signal::KILL).unwrap();
-    // Its lock on the post goes when it does.
+    // The supervisor's lock on its pid file is released when it exits.
     (fs::File::open(post.join("supervisor")).unwrap().lock()).unwrap();
     rig.lazy(&["list"]).success();
     assert_only_the_bystander_is_left(&rig);

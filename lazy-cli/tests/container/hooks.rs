@@ -31,7 +31,7 @@ fn only_the_hooks_in_the_target_s_own_checkout_run_on_the_host() {
         "printf '#!/bin/sh\\ntouch {}; true\\n' > lint.sh; echo ugly > c.txt",
         ran.display()
     );
-    // The container has a directory of that name too, so it is the host's file that tells.
+    // The container has a directory of that name too, so check for the file on the host.
     rig.config(&scripted(&agent), &[]);
     env.create("t");
     rig.run_turn("t", "stopped");

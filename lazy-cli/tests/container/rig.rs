@@ -42,8 +42,8 @@ impl Rig {
         Some(rig)
     }
 
-    /// Busybox, git, and a `claude` that only shows its key. Git keeps its libraries to itself, so
-    /// the image has no C library for the relay to lean on.
+    /// Busybox, git, and a `claude` that only shows its key. Git's libraries are in a private
+    /// directory, so the image has no C library that the relay could use.
     fn import_image(&self, busybox: &Path) {
         let (env, image) = (&self.env, self.env.root.join("image"));
         let output = |program: &str, args: &[&str]| {

@@ -1,4 +1,4 @@
-//! Files that are binary, in another encoding, very long, or fatal to a grammar.
+//! Files that are binary, in another encoding, very long, or that crash the syntax parser.
 
 use std::fs;
 use std::path::Path;

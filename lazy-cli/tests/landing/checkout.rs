@@ -217,7 +217,7 @@ fn during_a_landing_the_user_s_commit_fails_and_another_accept_waits() {
             .args(["commit", "-m", "Mine", "b.txt"]),
     );
     let second = spawn(&env, &["accept", "second"]);
-    // This takes as long as the second accept's first look does, so that it has had its look.
+    // This takes as long as the second accept's first evaluation, so that one has finished by now.
     show(&env, "second");
     show(&env, "second");
     write(&env.home, "go", "");

@@ -47,7 +47,7 @@ fn no_hook_that_a_task_could_have_written_runs() {
     env.git(&["config", "core.hooksPath", "hooks"]);
     env.lazy_in(&tree, &["accept"]).success();
     assert!(!env.home.join("ran").exists());
-    // Now they are the target's.
+    // The hooks now belong to the target.
     lands(&env, &["next"]);
     assert!(env.home.join("ran").exists());
 }

@@ -1,4 +1,4 @@
-//! Moving the target, and bringing its checkout along.
+//! Moving the target, and updating its checkout.
 
 mod checkout;
 mod git_config;

@@ -1,4 +1,4 @@
-//! Work that goes on after a squash, or after its target was rewritten.
+//! Work that continues after a squash, or after its target was rewritten.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! An agent that someone runs by hand, on a branch that is no task yet.
+//! An agent that someone runs by hand, on a branch that has no task yet.
 
 use insta::assert_snapshot;
 use serde_json::json;

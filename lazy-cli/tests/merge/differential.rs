@@ -58,7 +58,7 @@ fn set_up(random: &mut Random) -> String {
     script
 }
 
-/// Both sides edit `shared`, mostly on one line, so that the merge settings have a say.
+/// Both sides edit `shared`, mostly on one line, so that the merge settings matter.
 fn work(random: &mut Random, shared: &str, side: u8) -> String {
     let mut script = format!("edit {shared} {} {side}\n", random.pick(&[1, 1, 1, 15]));
     for _ in 0..3 {

@@ -1,4 +1,4 @@
-//! What a merge comes to: under odd histories, and under the user's own git set-up.
+//! The result of a merge with unusual histories, and with the user's own git set-up.
 
 mod differential;
 mod drivers;

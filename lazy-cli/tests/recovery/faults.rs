@@ -29,7 +29,7 @@ fn accept(scene: &Scene, calls: &Arc<Calls>) -> Option<bool> {
     acceptance.ok().map(|acceptance| acceptance.accepted())
 }
 
-/// Calls that only read are passed over unless `reads`.
+/// Calls that only read are skipped unless `reads`.
 fn fail_each_call(config: &str, reads: bool) {
     let (mut scene, calls) = (Scene::new(config), Arc::default());
     assert_eq!(accept(&scene, &calls), Some(true));

@@ -35,7 +35,8 @@ fn at_random_instants() {
         std::thread::sleep(delay);
         accept.kill().unwrap();
         accept.wait().unwrap();
-        // The aim follows the machine's load, so that kills fall on both sides of the landing.
+        // The kill's timing adapts to the machine's load, so that kills fall on both sides of the
+        // landing.
         let accepted = scene.settle(&format!("a kill at {delay:?}"));
         whole = whole.mul_f64(if accepted { 0.9 } else { 1.1 });
         landed += usize::from(accepted);

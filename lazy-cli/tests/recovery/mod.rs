@@ -1,5 +1,5 @@
 //! Accepts that fail or are killed at any point. Each leaves its task either accepted or not, the
-//! user's edits whole, and the next command able to go on.
+//! user's edits intact, and the next command able to continue.
 
 mod faults;
 mod kills;

@@ -1,4 +1,4 @@
-//! A report and screenshots that a commit has come after.
+//! A report and screenshots that are older than the last commit.
 
 use serde_json::{Value, json};
 
@@ -54,7 +54,7 @@ fn only_a_commit_of_other_files_outdates_a_report_and_its_screenshots() {
     let items = [json!({ "kind": "file", "file": "a.css" })];
     task.report_with(json!({ "groups": [{ "title": "All", "tier": "core", "items": items }] }));
     assert_eq!(task.outdated(), [false, true]);
-    // To list the same image again does not make it newer.
+    // Listing the same image again does not make it newer.
     task.report_with(listed());
     assert_eq!(task.outdated(), [false, true]);
     task.attach_screenshot();

@@ -1,4 +1,4 @@
-//! One report, on each surface that shows it.
+//! One report, on each frontend that shows it.
 
 use serde_json::{Value, json};
 
@@ -39,7 +39,7 @@ fn task_pages(people: &[Client]) -> Vec<String> {
     people.iter().flat_map(pages).collect()
 }
 
-/// Every surface that lists regions.
+/// Every frontend that lists regions.
 fn maps(task: &Task, client: &Client) -> Vec<String> {
     let page = |tab| client.get(&format!("/tasks/t/{tab}")).ok().text;
     let mut maps = vec![

@@ -1,4 +1,5 @@
-//! A decision covers nothing that came after the person's last look, and a stray key loses no typing.
+//! A decision covers nothing that came after the person last viewed the change, and a stray key
+//! loses no typing.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! The store: what earlier formats hold still opens, and trouble with it changes nothing.
+//! The store: earlier formats still open, and a store failure changes nothing.
 
 mod formats;
 mod migrations;

@@ -77,7 +77,7 @@ impl Script {
             }
             _ => return StatusCode::NOT_FOUND.into_response(),
         };
-        // A request that does not offer lazy's tools is the CLI's own business.
+        // A request that does not offer lazy's tools is internal to the CLI.
         let mut next = None;
         if body.contains("lazy_artifact_get") {
             self.requests.push(body);

@@ -81,7 +81,7 @@ fn the_agent_is_asked_about_protected_files_and_maintained_groups() {
         assert_holds(&prompt(step), "Goal of t");
     }
 
-    // A reason holds for the content that it was given for.
+    // A reason is valid only for the content that it was given for.
     env.lazy(&["unblock", "t", "--wait"]).success();
     assert_eq!(env.turns("t")[1], "done: work protected present");
 }

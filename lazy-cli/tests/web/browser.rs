@@ -327,7 +327,8 @@ impl Browser {
     }
 
     /// Takes the errors that the console has gathered, for a test that expects some. A request that
-    /// was refused with a 4xx status is none, and nor is one to a dashboard that has stopped.
+    /// was refused with a 4xx status does not count as an error, nor does one to a dashboard that
+    /// has stopped.
     pub fn take_errors(&self) -> Vec<String> {
         let log = self
             .session

@@ -1,4 +1,4 @@
-//! A sign-off or an approval is for what the page had on show.
+//! A sign-off or an approval is for what the page displayed.
 
 use serde_json::{Value, json};
 

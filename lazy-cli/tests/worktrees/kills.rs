@@ -23,7 +23,7 @@ fn kill_in_checkout(env: &TestEnv, args: &[&str], with_git: bool) -> Pid {
         .stderr(Stdio::null());
     let mut lazy = command.process_group(0).spawn().unwrap();
     wait_until("git writes the file", || env.home.join("reached").exists());
-    // Nobody may take it for abandoned while it is being made.
+    // No other command may treat the worktree as abandoned while it is being created.
     env.lazy(&["list"]).success();
     assert_eq!(env.git(&["worktree", "list"]).lines().count(), 2);
     let group = Pid::from_child(&lazy);

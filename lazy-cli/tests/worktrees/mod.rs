@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use crate::common::TestEnv;
 use crate::common::accepting::sh;
 
-/// Drops all that git may drop at any time.
+/// Deletes everything that git may delete at any time.
 const COLLECT_GARBAGE: &str = "git reflog expire --expire=now --all; git gc -q --prune=now";
 
 /// What `lazy path` prints in `repo`.

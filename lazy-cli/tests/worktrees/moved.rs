@@ -18,7 +18,7 @@ fn no_command_in_a_copy_touches_the_original_s_worktrees() {
             "echo > m.txt; git add m.txt; git commit -qm M; lazy sync t",
         ),
         ("dir = '../trees'", "lazy path t; lazy accept t"),
-        // The copy must not take this for a move of its own.
+        // The copy must not mistake this for its own move.
         ("", "mv ../repo ../away; lazy close t; mv ../away ../repo"),
     ] {
         let env = TestEnv::new();

@@ -1,4 +1,4 @@
-//! What `setup` or a check made from another tree does not decide the check.
+//! Files that `setup` or a check generated from another tree must not affect the check.
 
 use crate::common::accepting::*;
 use crate::common::{TestEnv, read};

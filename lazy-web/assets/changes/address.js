@@ -13,7 +13,7 @@ import { afterDraw, allSlots, ceiling, draw, redraw, scrollToSlot, visible } fro
 /** @typedef {import("./types.js").Side} Side */
 /** @typedef {import("./types.js").Slot} Slot */
 
-/** Counts jumps, so that one which waited for its rows gives way to a later one. */
+/** Counts jumps, so that a later jump cancels one that is still waiting for its rows. */
 let jumps = 0;
 /** Finishes a jump once the rows that it leads to are drawn. @type {(() => void) | undefined} */
 let landing;
@@ -40,7 +40,7 @@ function goInside(slot, inner, offset) {
   landing();
 }
 
-/** Says whether the line is there. @param {Item} item @param {Side} side @param {number} line @param {number} offset */
+/** Returns whether the line is there. @param {Item} item @param {Side} side @param {number} line @param {number} offset */
 export async function goToLine(item, side, line, offset = (innerHeight - ceiling()) / 4) {
   if (!item.stretches) goToItem(item);
   const jump = ++jumps;
@@ -55,7 +55,7 @@ export async function goToLine(item, side, line, offset = (innerHeight - ceiling
   return true;
 }
 
-/** What is not on this page may be on the one that shows everything. @param {string} what @param {string} hash */
+/** An item that is not on this page may be on the unfiltered page. @param {string} what @param {string} hash */
 function missing(what, hash) {
   if (plan.scoped) location.replace(plan.url + hash);
   else toast(`This change has no ${what}.`);

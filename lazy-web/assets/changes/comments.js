@@ -1,4 +1,4 @@
-// Threads and drafts at their lines, and choosing lines.
+// Threads and drafts at their lines, and selecting lines.
 
 import { toast } from "../app.js";
 import * as composer from "./composer.js";
@@ -24,7 +24,7 @@ export function showThreads(all) {
   distribute();
 }
 
-/** Hands each thread and draft to its item. What has none here goes to the end of the page. */
+/** Hands each thread and draft to its item. Those with no item on this page go to the end of the page. */
 function distribute() {
   const before = items.filter((item) => item.inserts.length);
   for (const item of before) item.inserts = [];
@@ -50,7 +50,7 @@ function distribute() {
   redraw(before);
 }
 
-/** Chooses a line, or with `extend` all from the first that was chosen. @param {Item} item @param {Side} side @param {number} line */
+/** Selects a line or, with `extend`, every line from the first one selected. @param {Item} item @param {Side} side @param {number} line */
 export function choose(item, side, line, extend = false) {
   const [{ file }, { selection }] = [item.step, view];
   if (file === undefined) return toast("This snippet is not part of the change. Comment on the task instead.");
@@ -65,7 +65,7 @@ export function lineOf(row, wanted = "new") {
   return row.dataset[side] ? [side, Number(row.dataset[side])] : undefined;
 }
 
-/** A click on a line's number chooses it, and a drag or a click with Shift chooses a range. */
+/** A click on a line number selects the line. A drag or a Shift-click selects a range. */
 function followPointer() {
   /** @type {Item | undefined} */
   let dragged;

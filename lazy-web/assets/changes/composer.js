@@ -14,7 +14,7 @@ const PREFIX = `lazy:${project}:${person}:${task}:lines:`;
 
 /** @type {Set<Draft>} */
 export const drafts = new Set();
-/** The draft that is to go to the lines that are chosen next. @type {Draft | undefined} */
+/** The draft that will move to the next lines selected. @type {Draft | undefined} */
 let moving;
 /** Puts each draft's form in its place. */
 let place = () => {};
@@ -60,7 +60,7 @@ class Draft {
     drafts.add(this);
   }
 
-  /** Whether its line numbers are those of another commit than the one on show. */
+  /** Whether the draft's line numbers refer to a different commit from the displayed one. */
   get isOutdated() {
     return this.lines !== undefined && (this.lines.head !== plan.pin.head || this.lines.base !== plan.pin.base);
   }
@@ -86,7 +86,7 @@ class Draft {
     place();
   }
 
-  /** Moves to where its lines are in the commit on show. If they have changed, it quotes them. */
+  /** Moves the draft to its lines in the displayed commit. If they have changed, it quotes them. */
   async follow() {
     if (!this.lines || !this.isOutdated) return;
     const { path, side, start, end, base, head } = this.lines;
@@ -136,7 +136,7 @@ class Draft {
   }
 }
 
-/** Opens a comment on the chosen lines, or with none on the task. Any other that is still empty closes. */
+/** Opens a comment on the selected lines, or on the task if none are selected. Closes any other empty draft. */
 export function compose(typed = "") {
   const { selection } = view;
   const lines = selection && {

@@ -23,7 +23,7 @@ function isCursor({ item, stretch }) {
   return view.cursor?.item === item && (view.cursor.mark === undefined || view.cursor.mark === stretch?.mark);
 }
 
-/** The slots in view, less those under a file's sticky header. */
+/** The slots in view, except those under a file's sticky header. */
 function inView() {
   return visible().filter((slot) => topOf(slot) + slot.height > ceiling() + (slot === slot.item.slots[0] ? 0 : HEAD));
 }
@@ -61,8 +61,7 @@ function leadTo(item) {
 }
 
 /**
- * The first hunk of a file brings with it what the agent says first. If that fills the screen, it
- * is a stop of its own.
+ * The first hunk of a file is shown with the agent's introduction. If that fills the screen, it is a separate stop.
  * @param {Slot} slot
  */
 function goToHunk(slot) {
@@ -70,7 +69,7 @@ function goToHunk(slot) {
   const isFirst = item.slots.find(isHeading) === slot;
   const lead = isFirst ? leadTo(item) : item;
   view.selection = undefined;
-  // Drawing it measures it.
+  // Drawing the slot measures it.
   if (isFirst) scrollToSlot(lead.slots[0]);
   const depth = slot.top - lead.slots[0].top;
   const fits = isFirst && depth < (innerHeight - ceiling()) * 0.7;
@@ -105,7 +104,7 @@ export function moveByItem(by, wanted) {
   if (item) goToItem(item);
 }
 
-/** Goes on from the cursor, and then from the top, since hunks may have been passed over. */
+/** Searches from the cursor, and then from the top, since hunks may have been skipped. */
 export async function goToUnread() {
   const unread = (/** @type {Item} */ item, /** @type {number} */ mark) => !item.file?.read?.[mark];
   const slot = (await seek(1, unread)) ?? (await seek(1, unread, { item: items[0], mark: undefined }));
@@ -114,7 +113,7 @@ export async function goToUnread() {
   toast(files.every(isRead) ? "You have read the whole change." : "Nothing here is unread.");
 }
 
-/** Scrolls to the first row of a hunk that has not been on the screen, and says whether there is one. @param {Item} item @param {number} mark */
+/** Scrolls to the first row of a hunk that has not been on the screen, and returns whether there is one. @param {Item} item @param {number} mark */
 function pageThrough(item, mark) {
   allSlots();
   noteSeen();
@@ -129,7 +128,7 @@ function pageThrough(item, mark) {
   return true;
 }
 
-/** A hunk is marked only once all of its rows have been on the screen. Until then this leads to them. */
+/** A hunk is marked only once all of its rows have been on the screen. Until then this scrolls to them. */
 export async function markAndGoOn() {
   const { item, mark } = view.cursor ?? {};
   if (item && mark !== undefined && !item.file?.read?.[mark]) {
@@ -178,7 +177,7 @@ function firstRow() {
   return seen.find((row) => row.matches(".added, .removed")) ?? seen[0];
 }
 
-/** Moves the chosen line by a row, or with `extend` makes a range of it. @param {1 | -1} by */
+/** Moves the selected line by a row, or with `extend` makes a range of it. @param {1 | -1} by */
 export function moveByLine(by, extend = false) {
   const [item, { selection }] = [currentItem(), view];
   const rows = item.box ? findAll(".row[data-line]", item.box) : [];
@@ -195,7 +194,7 @@ export function moveByLine(by, extend = false) {
 }
 
 /**
- * Comments on the chosen lines if they are in view, else on the cursor's hunk, else on the task.
+ * Comments on the selected lines if they are in view, else on the cursor's hunk, else on the task.
  * @param {string} typed The first letters of the comment.
  */
 export function comment(typed) {

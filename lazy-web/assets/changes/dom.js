@@ -1,4 +1,4 @@
-// Making, finding and ordering elements.
+// Creating, finding and ordering elements.
 
 import { enhance, find as findOfType } from "../app.js";
 
@@ -47,7 +47,7 @@ export function around(event, selector) {
 }
 
 /**
- * Makes `children` those of `parent`. One that stays is not moved, so it keeps focus and selection.
+ * Sets the children of `parent`. An existing child is not moved, so it keeps focus and selection.
  * @param {HTMLElement} parent @param {HTMLElement[]} children
  */
 export function arrange(parent, children) {

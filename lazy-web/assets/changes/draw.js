@@ -1,4 +1,4 @@
-// The boxes of a file: its header, its hunks' headings, its rows, and what stands for folded ones.
+// The boxes of a file: its header, its hunks' headings, its rows, and placeholders for folded rows.
 
 import { button, count, element, find, findAll, markup, setMarkup, setText } from "./dom.js";
 import { addressOf, files, mayAct, tally, view } from "./model.js";

@@ -17,7 +17,7 @@ const input = /** @type {HTMLInputElement} */ (find("input", dialog));
 const [results, summary] = [find("#found"), find("[role=status]", dialog)];
 /** @type {Mode} */
 let mode = "text";
-/** The last search of the text, so that `/` leads on to its next hit. */
+/** The last search of the text, so that `/` continues to its next hit. */
 const last = { query: "", chosen: 0 };
 let chosen = 0;
 /** @type {Promise<void> | undefined} */
@@ -28,7 +28,7 @@ function result(href, ...children) {
   return Object.assign(element("a", "", ...children), { href, role: "option", tabIndex: -1 });
 }
 
-/** Paths that hold every word. Those whose name does come first, then the shortest. @param {string} query @returns {Found} */
+/** Paths that contain every word. Matches in the file name come first, then the shortest paths. @param {string} query @returns {Found} */
 function findFiles(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const holdsAll = (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));

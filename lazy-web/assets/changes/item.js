@@ -51,7 +51,7 @@ export class Item {
     return box;
   }
 
-  /** The marks of the hunks that it shows, once its stretches have come. */
+  /** The marks of the hunks that it shows, once its stretches have loaded. */
   marks() {
     return (this.stretches ?? []).flatMap(({ rows, mark, fold }) => (rows === undefined && mark !== undefined && fold !== "quoted" ? [mark] : []));
   }

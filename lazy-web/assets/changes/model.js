@@ -45,7 +45,7 @@ export const view = {
   roomForTwo,
   /** The hunk that the keys act on, or with no mark a step. @type {{item: Item, mark?: number} | undefined} */
   cursor: undefined,
-  /** The chosen lines. `from` is the end that was chosen first. @type {(Spot & {item: Item, from: number}) | undefined} */
+  /** The selected lines. `from` is the end that was selected first. @type {(Spot & {item: Item, from: number}) | undefined} */
   selection: undefined,
 };
 

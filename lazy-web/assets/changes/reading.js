@@ -18,7 +18,7 @@ export function act(action, body) {
   return write(taskUrl(action), body);
 }
 
-/** Shows the marks at once. They wait for a server that is down, and its next state takes back those that it refuses. @param {Mark[]} marks @param {boolean} read */
+/** Shows the marks at once. If the server is down they are sent later, and its next state reverts any that it refuses. @param {Mark[]} marks @param {boolean} read */
 function store(marks, read) {
   for (const [index, mark] of marks) {
     const file = files[index];
@@ -44,7 +44,7 @@ function change(marks, read) {
   store(changed, read);
 }
 
-/** Takes back the last marking, and says where it began. */
+/** Undoes the last marking, and returns where it began. */
 export function undo() {
   const last = done.pop();
   if (last) store(last.marks, !last.read);
@@ -72,7 +72,7 @@ export async function toggleItem(item) {
   if (topOf(item.slots[0]) < ceiling()) scrollToSlot(item.slots[0]);
 }
 
-/** Signs a group off, or takes that back. @param {string} id Empty for the whole change. */
+/** Signs a group off, or withdraws the sign-off. @param {string} id Empty for the whole change. */
 export async function toggleSignOff(id) {
   if (!state) await refresh();
   const standing = state?.signOffs[id];

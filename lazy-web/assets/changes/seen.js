@@ -1,4 +1,4 @@
-// Which rows have been on the screen, so that Space marks none that were not.
+// Which rows have been on the screen, so that Space never marks unseen rows read.
 
 import { HEAD } from "./item.js";
 import { afterDraw, ceiling, topOf, visible } from "./viewport.js";
@@ -10,8 +10,8 @@ import { afterDraw, ceiling, topOf, visible } from "./viewport.js";
 const SLACK = 2;
 
 /**
- * The parts of each stretch that have been in view, in pixels from its top, sorted and apart. Rows
- * will not do as the unit, since one wrapped line can be taller than the window.
+ * The parts of each stretch that have been in view, in pixels from its top, sorted and disjoint. Rows cannot be the
+ * unit, since one wrapped line can be taller than the window.
  * @type {WeakMap<Stretch, {height: number, parts: [from: number, to: number][]}>}
  */
 const seen = new WeakMap();
@@ -23,7 +23,7 @@ export function seenDownTo(stretch) {
   return first[1] + SLACK >= height ? Infinity : first[1];
 }
 
-/** Notes what is on the screen now, below the file's sticky header. */
+/** Records what is on the screen now, below the file's sticky header. */
 export function noteSeen() {
   for (const slot of visible()) {
     const { stretch, height } = slot;

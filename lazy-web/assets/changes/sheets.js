@@ -1,4 +1,4 @@
-// Fetches the rows that are near the viewport, and lets go of those that were fetched long ago.
+// Fetches the rows that are near the viewport, and discards those that were fetched long ago.
 
 import { get, painted } from "../app.js";
 import { around, find } from "./dom.js";
@@ -28,7 +28,7 @@ export function start() {
   document.addEventListener("click", showWholeLine);
 }
 
-/** A very long line comes cut, with a button. @param {Event} event */
+/** A very long line arrives shortened, with a button to load the rest. @param {Event} event */
 async function showWholeLine(event) {
   const row = around(event, "[data-whole]") && around(event, ".row");
   const key = row && items.find((item) => item.box?.contains(row))?.step.key;
@@ -37,7 +37,7 @@ async function showWholeLine(event) {
   find("code", row).textContent = await get(endpoint("line", { key, side, line: row.dataset[side] ?? "" }));
 }
 
-/** Drops all rows if the number of columns has changed, and says whether it has. */
+/** Drops all rows if the number of columns has changed, and returns whether it has. */
 export function changeColumns() {
   if (split === view.split) return false;
   split = view.split;

@@ -42,8 +42,8 @@ function make({ group = 0, file }) {
   if (file !== undefined) {
     const { label, status } = files[file];
     const [name = "", directory = ""] = label.split("/").reverse();
-    // Long names tend to differ at their ends, so it is their middles that give way.
-    // A right-to-left word that was cut in two would be drawn with its halves swapped.
+    // Long names tend to differ at their ends, so they are shortened in the middle. A right-to-left word that was cut
+    // in two would be drawn with its halves swapped.
     const cut = hasRightToLeft(name) ? name.length : -NAME_END;
     const [start, end] = [[...name].slice(0, cut), [...name].slice(cut)].map((part) => element("span", "", part.join("")));
     const parts = [element("span", "name", start, end), element("span", "directory", directory), element("span", "tally")];

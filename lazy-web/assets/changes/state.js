@@ -27,12 +27,12 @@ export function tellCounts() {
   for (const listener of listeners) listener();
 }
 
-/** Posts, and then shows what came of it. It says whether the write was taken. @param {string} url @param {object} body */
+/** Posts, and then shows the result. Returns whether the write was accepted. @param {string} url @param {object} body */
 export function write(url, body) {
   return afterWrites(() => post(url, body));
 }
 
-/** Sends the marks that are in the outbox, and then shows what came of it. */
+/** Sends the marks that are in the outbox, and then shows the result. */
 export function sendMarks() {
   void afterWrites(sendOutbox);
 }
@@ -57,7 +57,7 @@ async function fetchState() {
     again = false;
     const before = written;
     await writes;
-    // The page's own poll says so when the server is gone.
+    // The page's own poll reports when the server is gone.
     const answer = await request(endpoint("state"))
       .then((response) => response.json())
       .catch((error) => void (error.code === "unreachable" || toast(error.message, "bad")));

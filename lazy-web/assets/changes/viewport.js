@@ -90,7 +90,7 @@ function between(top, bottom) {
   return slots.slice(low, high);
 }
 
-/** Gathers the slots anew, and says which one is to stay where it is in the viewport. */
+/** Collects the slots again, and returns the one that must stay in place in the viewport. */
 function gather() {
   const seen = visible();
   const known = seen.filter((slot) => slot.node && !slot.waiting);
