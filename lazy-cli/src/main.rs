@@ -27,6 +27,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "syntax")]
         Some(verb) if verb == syntax::PARSER_VERB => syntax::parser_main(),
         _ => {
+            ui::log::to_stderr();
             ui::stop_on_background_reads();
             commands::run()
         }

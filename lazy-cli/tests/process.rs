@@ -25,6 +25,7 @@ fn both() -> [Processes; 2] {
 
 fn script(command: &str) -> Script<'_> {
     Script {
+        name: "test",
         command,
         dir: "/".into(),
         timeout: Duration::from_secs(120),
@@ -74,6 +75,7 @@ fn cancelled(processes: &Processes, command: &str) -> Run {
 fn timed_out(processes: &Processes, command: &str) -> Run {
     let limits = (0..10).map(|doublings| Duration::from_millis(50 << doublings));
     let scripts = limits.map(|timeout| Script {
+        name: "test",
         timeout,
         ..script(command)
     });
@@ -237,6 +239,7 @@ fn a_gigabyte_passes_through_in_small_pieces() {
 fn endless_output_does_not_put_off_the_timeout() {
     for processes in both() {
         let script = Script {
+            name: "test",
             timeout: Duration::from_millis(50),
             ..script("yes & yes >&2")
         };
@@ -296,6 +299,7 @@ fn what_cannot_start_says_why() {
         let run = run_with(
             &processes,
             Script {
+                name: "test",
                 dir: "/no/such".into(),
                 ..script("true")
             },
@@ -320,6 +324,7 @@ fn a_script_for_a_container_never_runs_on_the_host() {
     let run = run_with(
         &kept(),
         Script {
+            name: "test",
             container,
             ..script("echo ran")
         },

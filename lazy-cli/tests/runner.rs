@@ -11,6 +11,7 @@ mod config;
 mod container;
 mod create;
 mod demo;
+mod diagnostics;
 mod diff;
 mod doctor;
 mod embed;

@@ -30,6 +30,8 @@ mod report;
 mod services;
 mod task;
 mod team;
+#[cfg(test)]
+mod testing;
 mod usecases;
 mod view;
 mod walkthrough;

@@ -11,7 +11,7 @@ use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
     Evaluator, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets, SingleFlight, Syncer,
-    TaskLog, Turns, WorkFiles,
+    TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
 use crate::usecases::{AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks, Team};
@@ -81,7 +81,8 @@ impl Project {
         let single_flight = Arc::<SingleFlight>::default();
         let locks = wire!(Locks: host);
         let log = wire!(TaskLog: store, host);
-        let objects = wire!(Objects: git, cache, single_flight);
+        let values = wire!(ValueCache: cache, single_flight);
+        let objects = wire!(Objects: git, values);
         let commands = wire!(Commands: process);
         let branches = wire!(Branches: git, worktrees, store, locks, log);
         let configs = wire!(Configs: git, worktrees, store, log, objects, branches);

@@ -43,6 +43,7 @@ impl Hooks for HookRunner {
     ) -> PortResult<HookEnd> {
         let hook = self.repository.hook_script(&call)?;
         let script = Script {
+            name: call.hook.name(),
             command: &hook.command,
             dir: call.checkout,
             timeout: call.timeout,

@@ -8,6 +8,8 @@ use std::time::{Duration, SystemTime};
 use camino::Utf8PathBuf;
 use lazy_core::internal::adapter::{Host, Lock, PortError, PortResult, Time};
 
+use super::trace::Timer;
+
 /// The [`Host`] port on the operating system.
 #[derive(Clone, Debug)]
 pub struct SystemHost {
@@ -79,17 +81,17 @@ impl Host for SystemHost {
     fn try_lock(&self, name: &str) -> PortResult<Option<Box<dyn Lock>>> {
         let file = self.open(name)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Box::new(FileLock(file)))),
+            Ok(()) => Ok(Some(Box::new(FileLock::new(file, name)))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(self.failure(name, &error)),
         }
     }
 
     fn lock(&self, name: &str) -> PortResult<Box<dyn Lock>> {
-        let file = self.open(name)?;
+        let (file, _timer) = (self.open(name)?, Timer::start("waited for lock", name));
         loop {
             match file.lock() {
-                Ok(()) => return Ok(Box::new(FileLock(file))),
+                Ok(()) => return Ok(Box::new(FileLock::new(file, name))),
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(self.failure(name, &error)),
             }
@@ -102,14 +104,24 @@ pub(super) fn time_of(moment: SystemTime) -> Time {
     Time(since_epoch.unwrap_or_default().as_millis() as u64)
 }
 
-struct FileLock(File);
+struct FileLock {
+    file: File,
+    _timer: Timer,
+}
+
+impl FileLock {
+    fn new(file: File, name: &str) -> Self {
+        let _timer = Timer::start("held lock", name);
+        Self { file, _timer }
+    }
+}
 
 impl Lock for FileLock {}
 
 impl Drop for FileLock {
     fn drop(&mut self) {
         // Closing is not enough: until it execs, a child that another thread forked shares the lock.
-        let _ = self.0.unlock();
+        let _ = self.file.unlock();
     }
 }
 
@@ -173,7 +185,7 @@ mod tests {
             .stdout(file.try_clone().unwrap())
             .spawn()
             .unwrap();
-        drop(FileLock(file));
+        drop(FileLock::new(file, "task"));
         assert!(host.try_lock("task").unwrap().is_some());
         child.wait().unwrap();
     }

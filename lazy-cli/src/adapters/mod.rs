@@ -8,3 +8,4 @@ pub mod host;
 pub mod process;
 pub mod store;
 pub mod syntax;
+mod trace;

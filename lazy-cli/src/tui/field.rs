@@ -1,60 +1,51 @@
 //! A field that text is typed into.
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
 
 use crate::ui::styled::{Line, PLAIN, line};
 
 #[derive(Debug, Default)]
-pub struct Field {
-    before: String,
-    after: String,
-}
+pub struct Field(Input);
 
 impl Field {
     pub fn text(&self) -> String {
-        format!("{}{}", self.before, self.after)
+        self.0.value().into()
     }
 
     pub fn paste(&mut self, text: &str) {
-        self.before += &text.replace("\r\n", "\n").replace('\r', "\n");
+        let (before, after) = self.around_cursor();
+        let before = before.to_owned() + &text.replace("\r\n", "\n").replace('\r', "\n");
+        let cursor = before.chars().count();
+        self.0 = Input::new(before + after).with_cursor(cursor);
     }
 
     /// Applies the keys that a shell's prompt takes.
     pub fn press(&mut self, key: KeyEvent) {
-        let Self { before, after } = self;
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => before.push('\n'),
-            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = before.pop(),
-            (KeyCode::Delete, _) if !after.is_empty() => _ = after.remove(0),
-            (KeyCode::Left, _) => before.pop().into_iter().for_each(|c| after.insert(0, c)),
-            (KeyCode::Right, _) if !after.is_empty() => before.push(after.remove(0)),
-            (KeyCode::Home, _) | (KeyCode::Char('a'), true) => {
-                after.insert_str(0, &std::mem::take(before))
+            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => self.paste("\n"),
+            // tui-input would delete the text after the cursor too.
+            (KeyCode::Char('u'), true) => {
+                self.0 = Input::from(self.around_cursor().1).with_cursor(0)
             }
-            (KeyCode::End, _) | (KeyCode::Char('e'), true) => {
-                before.push_str(&std::mem::take(after))
-            }
-            (KeyCode::Char('u'), true) => before.clear(),
-            (KeyCode::Char('k'), true) => after.clear(),
-            (KeyCode::Char('w'), true) => {
-                before.truncate(
-                    before
-                        .trim_end()
-                        .trim_end_matches(|c: char| !c.is_whitespace())
-                        .len(),
-                );
-            }
-            (KeyCode::Char(c), false) => before.push(c),
-            _ => {}
+            _ => _ = self.0.handle_event(&Event::Key(key)),
         }
+    }
+
+    fn around_cursor(&self) -> (&str, &str) {
+        let text = self.0.value();
+        let cursor = text.char_indices().nth(self.0.cursor());
+        text.split_at(cursor.map_or(text.len(), |(at, _)| at))
     }
 
     /// Its lines, with a block where the next character goes.
     pub fn lines(&self) -> Vec<Line> {
-        let under = self.after.chars().next().filter(|&c| c != '\n');
+        let (before, after) = self.around_cursor();
+        let under = after.chars().next().filter(|&c| c != '\n');
         let (before, after) = (
-            self.before.split('\n'),
-            &self.after[under.map_or(0, char::len_utf8)..],
+            before.split('\n'),
+            &after[under.map_or(0, char::len_utf8)..],
         );
         let mut lines: Vec<Line> = before.map(|text| line(text, PLAIN)).collect();
         let mut after = after.split('\n');

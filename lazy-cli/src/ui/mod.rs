@@ -7,6 +7,7 @@ mod excerpt;
 pub mod failure;
 pub mod inbox;
 pub mod input;
+pub mod log;
 mod markdown;
 mod page;
 mod pager;

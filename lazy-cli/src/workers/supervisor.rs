@@ -13,6 +13,7 @@ use crate::ui::{Ui, cancel_on_signals};
 
 /// `args` are those after the verb.
 pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
+    crate::ui::log::to_file();
     let args: Vec<String> = args.flat_map(OsString::into_string).collect();
     supervise(&args).map_or_else(|failure| failure.report(&Ui, false), |()| ExitCode::SUCCESS)
 }

@@ -50,6 +50,8 @@ pub struct Container<'a> {
 /// A command for `sh -c`.
 #[derive(Clone, Copy, Debug)]
 pub struct Script<'a> {
+    /// What the script is, such as `setup`. Unlike `command`, it never holds a secret.
+    pub name: &'a str,
     pub command: &'a str,
     /// The checkout that it runs in.
     pub dir: &'a Utf8Path,

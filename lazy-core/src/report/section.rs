@@ -15,6 +15,8 @@ pub const NO_BEHAVIOR_CHANGE: &str = "Agent declared no behavioral change";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[derive(strum::IntoStaticStr, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum SectionKind {
     /// What a user or operator observes differently. No file or function names.
     BehaviorChange,
@@ -42,14 +44,7 @@ impl SectionKind {
 
     /// Its name in JSON, such as `what_was_done`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::BehaviorChange => "behavior_change",
-            Self::CapabilitiesLost => "capabilities_lost",
-            Self::HowToVerify => "how_to_verify",
-            Self::Implementation => "implementation",
-            Self::WhatWasDone => "what_was_done",
-            Self::Commentary => "commentary",
-        }
+        self.into()
     }
 
     /// Its heading, such as "What was done".
@@ -62,12 +57,6 @@ impl SectionKind {
             Self::WhatWasDone => "What was done",
             Self::Commentary => "Commentary",
         }
-    }
-}
-
-impl fmt::Display for SectionKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }
 

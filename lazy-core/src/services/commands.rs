@@ -44,6 +44,7 @@ impl Commands {
         };
         let (exit, elapsed) = self.process.run(
             Script {
+                name: what,
                 command,
                 dir,
                 timeout,

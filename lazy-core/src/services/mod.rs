@@ -21,6 +21,8 @@ mod objects;
 mod secrets;
 mod syncer;
 mod task_log;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod watch;
 mod work_files;
@@ -45,7 +47,7 @@ pub(crate) use git_hooks::{GitHooks, HookedMerge, PendingMerge};
 pub(crate) use lander::{BranchMove, Lander, LandingLock, TaskEvents};
 pub(crate) use locks::{LockKey, Locks};
 pub(crate) use merges::{MergePreview, Merges, Merging};
-pub(crate) use objects::{Objects, SingleFlight};
+pub(crate) use objects::{Objects, SingleFlight, ValueCache};
 pub(crate) use secrets::Secrets;
 pub(crate) use syncer::Syncer;
 pub use syncer::{Synced, Syncing};

@@ -46,7 +46,8 @@ pub struct Comment {
 }
 
 /// How far a comment has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum CommentStatus {
     Queued,
     Delivered,
@@ -56,12 +57,7 @@ pub enum CommentStatus {
 
 impl CommentStatus {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Queued => "queued",
-            Self::Delivered => "delivered",
-            Self::Answered => "answered",
-            Self::Resolved => "resolved",
-        }
+        self.into()
     }
 }
 

@@ -13,6 +13,8 @@ use crate::report::Section;
 /// One run of the agent within a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Step {
     Work,
     Protected,
@@ -22,18 +24,15 @@ pub enum Step {
 
 impl Step {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Work => "work",
-            Self::Protected => "protected",
-            Self::Maintain => "maintain",
-            Self::Present => "present",
-        }
+        self.into()
     }
 }
 
 /// How a turn ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Ending {
     Done,
     NeedsDecision,
@@ -44,13 +43,7 @@ pub enum Ending {
 
 impl Ending {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Done => "done",
-            Self::NeedsDecision => "needs_decision",
-            Self::Stopped => "stopped",
-            Self::Failed => "failed",
-            Self::Interrupted => "interrupted",
-        }
+        self.into()
     }
 
     /// Whether the turn was cut short, so that its feedback is to be delivered again.

@@ -1,7 +1,6 @@
 //! A walkthrough's groups as an agent sends them. The comments are also the schema that it reads.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -13,6 +12,8 @@ use crate::diff::Side;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[derive(strum::IntoStaticStr, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Tier {
     /// The change itself.
     Core,
@@ -29,13 +30,7 @@ pub enum Tier {
 impl Tier {
     /// Its name in JSON, such as `core`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Core => "core",
-            Self::Tests => "tests",
-            Self::Docs => "docs",
-            Self::Generated => "generated",
-            Self::Other => "other",
-        }
+        self.into()
     }
 }
 
@@ -58,12 +53,6 @@ impl JsonSchema for Tier {
             Self::Other,
         ];
         json_schema!({"type": "string", "enum": tiers})
-    }
-}
-
-impl fmt::Display for Tier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }
 

@@ -4,6 +4,7 @@
 //! that command, on the host or `contained`, and `reader` reads its output. `supervisor` manages
 //! the process that a turn runs in, and `log` writes the readable log.
 
+mod acp;
 mod claude;
 mod codex;
 mod contained;

@@ -7,7 +7,7 @@ use lazy_core::internal::adapter::{AgentName, AgentStep, Metered, text};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{claude, codex, custom, gemini};
+use super::{acp, claude, codex, custom, gemini};
 use crate::adapters::process::Input;
 
 /// How long an agent is to wait for a tool, such as an accept with its check.
@@ -100,7 +100,7 @@ pub trait AgentProtocol {
     }
 
     /// Takes in an event, which may have any shape at all.
-    fn parse(&mut self, _event: &Value, _heard: &mut AgentOutput) {}
+    fn parse(&mut self, _event: &Value, _output: &mut AgentOutput) {}
 
     /// Whether a failure's words mean that the conversation to be resumed is gone.
     fn is_lost(&self, _words: &str) -> bool {
@@ -112,7 +112,7 @@ pub fn of(agent: AgentName) -> Box<dyn AgentProtocol> {
     match agent {
         AgentName::Claude => Box::new(claude::Claude),
         AgentName::Codex => Box::new(codex::Codex),
-        AgentName::Gemini => Box::new(gemini::Gemini::default()),
+        AgentName::Gemini => Box::new(acp::Acp::new(gemini::PRESET)),
         AgentName::Custom => Box::new(custom::Custom),
     }
 }

@@ -16,6 +16,7 @@ use super::reader::OutputReader;
 use super::{KEEPERS, unusable};
 use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
+use crate::adapters::trace::Timer;
 
 /// What Claude Code sets for its own children. If it started this turn, they are not this agent's.
 const OUTER_AGENT: [&str; 4] = [
@@ -34,6 +35,7 @@ pub fn run(
     conversing: &mut dyn FnMut(&str),
     cancel: &Cancel,
 ) -> PortResult<(StepOutcome, Option<Leftovers>)> {
+    let _timer = Timer::start("step", step.step.as_str());
     let (mut protocol, mut server) = (protocol::of(step.agent), server(lazy_program, home, &step));
     let config = server.config.clone();
     let contain = |container| Contained::prepare(containers, container, &step, home, &mut server);

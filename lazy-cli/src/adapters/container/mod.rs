@@ -20,14 +20,16 @@ use lazy_core::Cancel;
 use lazy_core::internal::adapter::{
     Container, Exit, Lock, PortError, PortResult, Process, Script, Stream,
 };
+use mirror::Mirror;
+use record::Record;
 
 use super::git::Repository;
 use super::process::Processes;
+use super::trace::Timer;
+
 pub use container_run::{Access, ContainerRun, Tenant};
 pub use engine::Engine;
 pub use listener::RelayListener;
-use mirror::Mirror;
-use record::Record;
 pub use relay::{RELAY_VERB, relay_main};
 
 /// The [`Process`] port: each script runs where it asks to, in a container or on the host.
@@ -82,6 +84,7 @@ impl Containers {
         output: &mut dyn FnMut(Stream, &[u8]),
         cancel: &Cancel,
     ) -> PortResult<(Exit, Duration)> {
+        let _timer = Timer::start("ran", script.name);
         let Some(container) = script.container else {
             return self.host.run(script, output, cancel);
         };

@@ -15,6 +15,7 @@ use lazy_core::internal::adapter::{ObjectId, PortError, PortResult, text};
 use super::error::GIT_FAILED;
 use super::terminal::{self, Prompts};
 use super::{Environment, Repository, installation, parse};
+use crate::adapters::trace::Timer;
 
 /// Settings that hold whatever the user's config says. A later one overrides an earlier one.
 const SETTINGS: &[&str] = &[
@@ -47,6 +48,7 @@ pub struct Call<'a> {
     guard: Option<&'a File>,
     unattended: bool,
     checkout: Option<(&'a Repository, Utf8PathBuf)>,
+    timer: Option<Timer>,
 }
 
 impl<'a> Call<'a> {
@@ -72,6 +74,7 @@ impl<'a> Call<'a> {
             guard: None,
             unattended: false,
             checkout: None,
+            timer: None,
         };
         call.settings(SETTINGS)
     }
@@ -221,6 +224,7 @@ impl<'a> Call<'a> {
         // Killed with lazy's process group, it would leave a ref locked until a person steps in.
         let writes_refs = self.name() == "update-ref" && !self.hooks;
         let has_own_group = self.has_own_group() || writes_refs;
+        self.timer = Some(Timer::start("git", self.words));
         let command = &mut self.command;
         if !self.hooks {
             command.args(NO_HOOKS.iter().flat_map(|setting| ["-c", setting]));

@@ -174,6 +174,7 @@ mod tests {
     fn the_keeper_does_not_pass_on_gits_location() {
         let (dir, timeout) = ("/".into(), Duration::MAX);
         let shell = super::super::shell(&Script {
+            name: "test",
             command: "true",
             dir,
             timeout,

@@ -1,5 +1,7 @@
 //! Where a report may point: link targets, images and bare URLs.
 
+use linkify::{LinkFinder, LinkKind};
+
 use super::{Inline, LinkTarget};
 use crate::base::text;
 
@@ -47,33 +49,13 @@ pub(super) fn link_bare_urls(inlines: Vec<Inline>) -> Vec<Inline> {
 fn split_at_urls(text: &str, inlines: &mut Vec<Inline>) {
     let plain = |text: &str| (!text.is_empty()).then(|| Inline::Text(text.into()));
     let mut done = 0;
-    for (at, _) in text.match_indices("http") {
-        let rest = &text[at..];
-        if at < done || !WEB_SCHEMES.iter().any(|scheme| rest.starts_with(scheme)) {
-            continue;
-        }
-        let url = leading_url(rest);
-        if let Some(target) = target(url) {
-            inlines.extend(plain(&text[done..at]));
-            let children = vec![Inline::Text(url.into())];
+    for link in LinkFinder::new().kinds(&[LinkKind::Url]).links(text) {
+        if let Some(target) = target(link.as_str()) {
+            inlines.extend(plain(&text[done..link.start()]));
+            let children = vec![Inline::Text(link.as_str().into())];
             inlines.push(Inline::Link { target, children });
-            done = at + url.len();
+            done = link.end();
         }
     }
     inlines.extend(plain(&text[done..]));
-}
-
-/// A URL ends at a space or at a bracket that it did not open, less the sentence's punctuation.
-fn leading_url(text: &str) -> &str {
-    let mut open = 0;
-    let mut ends = |c: char| {
-        match c {
-            '(' | '[' => open += 1,
-            ')' | ']' => open -= 1,
-            _ => {}
-        }
-        open < 0 || c.is_whitespace() || "<>\"“”—。，".contains(c)
-    };
-    let url = text.split(&mut ends).next().unwrap_or_default();
-    url.trim_end_matches(['.', ',', ':', ';', '!', '?', '\''])
 }

@@ -1,6 +1,7 @@
 //! Values derived only from git objects, cached by object id.
 
 mod single_flight;
+mod value_cache;
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,24 +9,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::{RepoPath, Result, to_json};
-use crate::diff::{
-    Blob, Change, Content, Digest, Entry, FileDiff, FileSummary, ObjectId, Side, secret,
-};
-use crate::ports::{Cache, Git, Renames};
+use crate::base::{RepoPath, Result};
+use crate::diff::{Blob, Change, Content, Entry, FileDiff, FileSummary, ObjectId, Side, secret};
+use crate::ports::{Git, Renames};
 use crate::task::CommitRange;
 
 pub(crate) use single_flight::SingleFlight;
-
-/// Increase this whenever a cached value's content or layout changes, so that old entries are not
-/// read. Values are stored with postcard, which is fast because it stores no field names.
-const CACHE_VERSION: u32 = 3;
+pub(crate) use value_cache::ValueCache;
 
 /// Reads git objects, and caches values derived from them.
 pub(crate) struct Objects {
     pub(crate) git: Arc<dyn Git>,
-    pub(crate) cache: Arc<dyn Cache>,
-    pub(crate) single_flight: Arc<SingleFlight>,
+    pub(crate) values: Arc<ValueCache>,
 }
 
 impl Objects {
@@ -36,27 +31,11 @@ impl Objects {
         key: impl Serialize,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let key = cache_key(what, key);
-        let claim = self.single_flight.claim(key);
-        let kept = self.cache.get(&key);
-        // Decoding a large value is slow, so release the claim and let other threads decode in
-        // parallel.
-        let _claim = kept.is_none().then_some(claim);
-        if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
-            return Ok(value);
-        }
-        let value = compute()?;
-        self.cache(&key, &value);
-        Ok(value)
-    }
-
-    fn cache(&self, key: &Digest, value: &impl Serialize) {
-        let bytes = postcard::to_allocvec(value).expect("a cached value knows its length");
-        self.cache.put(key, &bytes);
+        self.values.get(what, key, compute)
     }
 
     pub(crate) fn replace_cached(&self, what: &str, key: impl Serialize, value: &impl Serialize) {
-        self.cache(&cache_key(what, key), value);
+        self.values.replace(what, key, value);
     }
 
     /// `range.head` may be a tree.
@@ -151,13 +130,4 @@ impl Objects {
         })?;
         Ok(preview.unwrap_or_else(|| (range.base.clone(), range.head.clone())))
     }
-}
-
-fn cache_key(what: &str, key: impl Serialize) -> Digest {
-    Digest::of(&to_json(&(
-        CACHE_VERSION,
-        env!("CARGO_PKG_VERSION"),
-        what,
-        key,
-    )))
 }
