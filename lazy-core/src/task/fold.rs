@@ -55,7 +55,6 @@ impl Task {
             approved_secrets: BTreeMap::new(),
             sign_offs: BTreeMap::new(),
             owners: BTreeMap::new(),
-            check: None,
             checks: Checks::default(),
             landings: Vec::new(),
             end: None,
@@ -246,10 +245,7 @@ impl Task {
                 self.owners.remove(&region);
                 self.owners.extend(owner.map(|owner| (region, owner)));
             }
-            Event::Checked(check) => {
-                self.check = Some(check.clone());
-                self.checks.add(check)
-            }
+            Event::Checked(check) => self.checks.add(check),
             Event::LandingRecorded(id) => self.landings.push(id),
             Event::Ended(end) => {
                 (self.end, self.ended_at) = (Some(end), Some(at));

@@ -10,7 +10,7 @@ use super::{
     Step, Turn, TurnEvent, TurnReport, Who,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
-use crate::check::{CheckRecord, Checks};
+use crate::check::Checks;
 use crate::diff::{Digest, ObjectId};
 use crate::walkthrough::CapExceeded;
 
@@ -76,7 +76,6 @@ pub struct Task {
     /// By region, `None` being the whole change: each person's latest, in order.
     pub sign_offs: BTreeMap<Option<String>, Vec<Consent>>,
     pub owners: BTreeMap<String, String>,
-    pub check: Option<CheckRecord>,
     pub checks: Checks,
     /// The recorded landings, so that replaying the journal records none twice.
     pub landings: Vec<LandingId>,

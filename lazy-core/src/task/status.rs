@@ -1,7 +1,5 @@
 //! Where a task stands.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[derive(strum::IntoStaticStr, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Status {
     /// It has no branch yet.
     Backlog,
@@ -27,14 +27,7 @@ pub enum Status {
 impl Status {
     /// The status as JSON spells it.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Backlog => "backlog",
-            Self::Working => "working",
-            Self::Parked => "parked",
-            Self::Accepted => "accepted",
-            Self::Rejected => "rejected",
-            Self::Closed => "closed",
-        }
+        self.into()
     }
 
     /// Whether the task has not ended.
@@ -45,11 +38,5 @@ impl Status {
     /// Whether the task has landed, or still can.
     pub(crate) fn counts(self) -> bool {
         !matches!(self, Self::Rejected | Self::Closed)
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }

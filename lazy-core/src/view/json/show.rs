@@ -165,7 +165,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         secrets: secrets.collect(),
         maintained: maintained.collect(),
         reverted: review.reverted().to_vec(),
-        check: (shown.check.as_ref()).map(|record| check(record, review.check_is_current)),
+        check: (review.check.as_ref()).map(|record| check(record, review.check_is_current)),
         size: review.reading.total(),
         turns: shown.turns.iter().map(turn).collect(),
     }
