@@ -7,16 +7,17 @@ pub mod adapter {
     pub use crate::check::{Capture, Exit, Output, Stream};
     pub use crate::config::AgentName;
     pub use crate::diff::{
-        Blob, Change, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode, ObjectId, Span,
-        Token,
+        Blob, Change, Changelogs, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode,
+        ObjectId, Span, Token,
     };
     pub use crate::ports::{
         Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
         Container, Converters, Duplicates, FileRead, FileSearch, FileVisitor, GateCheckouts, Git,
-        Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, NewCommit,
-        NextCommit, People, PortError, PortResult, Prepare, PreparedCheckout, PreviewCommit,
-        Process, Recovery, Renames, Reopened, Repair, Restored, Rows, ScanMode, Scratch, Script,
-        Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup, Textconv, Upstream, Worktrees,
+        Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, MergedHead,
+        NewCommit, NextCommit, People, PortError, PortResult, Prepare, PreparedCheckout,
+        PreviewCommit, Process, Recovery, Renames, Reopened, Repair, Restored, Rows, ScanMode,
+        Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup, Textconv,
+        Upstream, Worktrees,
     };
     pub use crate::project::Ports;
     pub use crate::task::{

@@ -86,7 +86,7 @@ impl Project {
         let commands = wire!(Commands: process);
         let branches = wire!(Branches: git, worktrees, store, locks, log);
         let configs = wire!(Configs: git, worktrees, store, log, objects, branches);
-        let merges = wire!(Merges: git, landing, objects, branches);
+        let merges = wire!(Merges: git, landing, objects, branches, configs);
         let changes = wire!(Changes: git, converters, store, log, objects, branches, merges);
         let work_files = wire!(WorkFiles: git, worktrees, cache, log, objects, branches);
         let secrets =

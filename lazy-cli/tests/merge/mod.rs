@@ -1,5 +1,6 @@
 //! The result of a merge with unusual histories, and with the user's own git set-up.
 
+mod changelogs;
 mod differential;
 mod drivers;
 mod history;

@@ -1,6 +1,6 @@
 //! The real adapters, behind wrappers that count each call and can make one fail.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use lazy_cli::OpenOptions;
 use lazy_cli::adapters::git::Repository;
 use lazy_core::internal::adapter::{
     Advance, Advanced, Blob, Busy, Cache, Change, Checkout, Commit, Committed, Digest, Entry, Exit,
-    FileRead, FileSearch, FileVisitor, GateCheckouts, Git, Host, Landing, Lock, Merge, NewCommit,
-    ObjectId, PersonId, PortError, PortResult, Ports, Prepare, PreparedCheckout, PreviewCommit,
-    Process, Record, Recovery, ReflogEntry, Renames, Reopened, Repair, Restored, Rows, ScanMode,
-    Scratch, Script, Shown, Snapshot, Stamp, Store, Stream, TargetSetup, TaskRow, Time,
-    Uncommitted, Upstream, Worktrees,
+    FileRead, FileSearch, FileVisitor, GateCheckouts, Git, Host, Landing, Lock, Merge, MergedHead,
+    NewCommit, ObjectId, PersonId, PortError, PortResult, Ports, Prepare, PreparedCheckout,
+    PreviewCommit, Process, Record, Recovery, ReflogEntry, Renames, Reopened, Repair, Restored,
+    Rows, ScanMode, Scratch, Script, Shown, Snapshot, Stamp, Store, Stream, TargetSetup, TaskRow,
+    Time, Uncommitted, Upstream, Worktrees,
 };
 use lazy_core::{BranchName, Cancel, Project, RepoPath, TaskCode};
 
@@ -131,6 +131,9 @@ wrap!(Git {
     target_setup(target: &BranchName) -> TargetSetup,
     merge_bases(upstream: &Upstream, head: &ObjectId) -> Vec<ObjectId>,
     merge_into(upstream: &Upstream, head: &ObjectId) -> Merge,
+    merge_pairs(upstream: &Upstream, pairs: &[[MergedHead<'_>; 2]]) -> Vec<Vec<RepoPath>>,
+    with_merge_attribute(tip: &ObjectId, paths: &[&RepoPath]) -> BTreeSet<RepoPath>,
+    attributes_digest(tip: &ObjectId) -> Digest,
     has_tree(tree: &ObjectId, beside: &[&ObjectId]) -> bool,
     keep_preview(preview: PreviewCommit<'_>) -> ObjectId,
     preview_sides(base: &ObjectId, head: &ObjectId) -> Option<(ObjectId, ObjectId)>,

@@ -2,6 +2,7 @@
 
 mod binary;
 mod change;
+mod changelog;
 mod digest;
 mod edits;
 mod excerpt;
@@ -20,6 +21,7 @@ mod version;
 mod words;
 
 pub use change::{Blob, Change, Content, Entry, FileStatus, MAX_DIFF_BYTES, Mode, ObjectId, Side};
+pub use changelog::Changelogs;
 pub use digest::Digest;
 pub use excerpt::{count_lines, follow, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};

@@ -1,13 +1,13 @@
 //! Refs and objects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
 use super::PortResult;
 use crate::base::{BranchName, RepoPath, TaskCode};
-use crate::diff::{Blob, Change, Content, Digest, Entry, ObjectId};
+use crate::diff::{Blob, Change, Changelogs, Content, Digest, Entry, ObjectId};
 use crate::task::{Commit, ReflogEntry};
 
 /// A target's tip, as the other side of a diff or a merge.
@@ -32,6 +32,8 @@ pub struct Upstream {
     /// [`TargetSetup::rules`], so that cached results for this target are invalidated when the
     /// rules change.
     pub rules: Option<Digest>,
+    /// The files in which a merge keeps the lines that both sides added. With `None`, they conflict.
+    pub changelogs: Option<Changelogs>,
 }
 
 impl Upstream {
@@ -44,6 +46,7 @@ impl Upstream {
             incoming: None,
             drivers_from: None,
             rules: None,
+            changelogs: None,
         }
     }
 
@@ -85,6 +88,15 @@ pub struct Merge {
     /// The merged tree. It contains conflict markers if there are `conflicts`.
     pub tree: ObjectId,
     pub conflicts: Vec<RepoPath>,
+    /// The changelogs in which git found a conflict, and the lines of both sides were kept.
+    pub kept_both: Vec<RepoPath>,
+}
+
+/// A head, and the tree of its merge into the target.
+#[derive(Clone, Copy, Debug)]
+pub struct MergedHead<'a> {
+    pub head: &'a ObjectId,
+    pub tree: &'a ObjectId,
 }
 
 /// Whether a similar deleted and added file are listed as one rename.
@@ -187,6 +199,24 @@ pub trait Git: Send + Sync {
 
     /// Merges `upstream` into `head`, under the same rules.
     fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge>;
+
+    /// For each pair, the files in which the second conflicts once the first has landed on
+    /// `upstream`. More pairs start no more processes.
+    fn merge_pairs(
+        &self,
+        upstream: &Upstream,
+        pairs: &[[MergedHead<'_>; 2]],
+    ) -> PortResult<Vec<Vec<RepoPath>>>;
+
+    /// Those of `paths` that have a `merge` attribute at `tip`.
+    fn with_merge_attribute(
+        &self,
+        tip: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> PortResult<BTreeSet<RepoPath>>;
+
+    /// A digest of the `.gitattributes` files of `tip`.
+    fn attributes_digest(&self, tip: &ObjectId) -> PortResult<Digest>;
 
     /// Whether the repository has `tree` and every object in it. Objects reachable from the commits
     /// `beside` are not checked.

@@ -10,7 +10,7 @@ use super::{Branches, Objects, TaskLog};
 use crate::accept::CONFIG_FILE;
 use crate::base::{BranchName, Coded, RepoPath, Result, text};
 use crate::config::{Config, MAX_CONFIG_BYTES};
-use crate::diff::{Blob, ObjectId};
+use crate::diff::{Blob, Changelogs, Digest, ObjectId};
 use crate::ports::{Checkout, FileRead, Git, Rows, ScanMode, Store, Worktrees};
 use crate::task::Status;
 
@@ -129,6 +129,25 @@ impl Configs {
             (settings.config, settings.problems) = (Config::default(), Some(problem));
         }
         Ok(settings)
+    }
+
+    /// The changelogs of `target` at `tip`. Every merge asks, so the file is parsed once for each
+    /// of its versions.
+    pub(crate) fn changelogs(&self, target: &BranchName, tip: &ObjectId) -> Result<Changelogs> {
+        let on_disk = match self.worktrees.read_config(MAX_CONFIG_BYTES as u64) {
+            Ok(FileRead::Bytes(bytes)) => Some(Digest::of(&bytes)),
+            _ => None,
+        };
+        self.objects
+            .cached("changelogs", (target, tip, on_disk), || {
+                let checkouts = self.worktrees.list()?;
+                let settings = self.settings_with(&checkouts, Some(target), ScanMode::Quick)?;
+                let groups = settings.config.maintained().iter();
+                Ok(Changelogs {
+                    maintained: groups.map(|group| group.pattern.as_str().into()).collect(),
+                    reverting: false,
+                })
+            })
     }
 
     fn choose_settings(

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lazy_core::internal::adapter::{
-    Blob, Entry, Merge, Mode, ObjectId, PortError, PortResult, text,
-};
+use lazy_core::internal::adapter::{Blob, Entry, Mode, ObjectId, PortError, PortResult, text};
 use lazy_core::{BranchName, RepoPath};
 
 use super::error::GIT_FAILED;
@@ -65,7 +63,7 @@ pub fn words<const N: usize>(record: &[u8]) -> Option<[&str; N]> {
 }
 
 /// The words before a tab, and the path after it.
-fn words_and_path<const N: usize>(record: &[u8]) -> Option<([&str; N], RepoPath)> {
+pub fn words_and_path<const N: usize>(record: &[u8]) -> Option<([&str; N], RepoPath)> {
     let tab = record.iter().position(|byte| *byte == b'\t')?;
     Some((words(&record[..tab])?, path(&record[tab + 1..])?))
 }
@@ -150,25 +148,70 @@ fn stage(record: &[u8]) -> Option<IndexEntry> {
     })
 }
 
-/// `merge-tree --write-tree -z`: the merge, and the sides of each conflict.
-pub fn merge(output: &[u8]) -> PortResult<(Merge, Vec<IndexEntry>)> {
-    let read = || {
-        let mut records = output.split(|byte| *byte == 0);
-        let tree = id(records.next()?).ok()?;
-        let sides = records.by_ref().take_while(|record| !record.is_empty());
-        let sides: Vec<_> = sides.map(stage).collect::<Option<_>>()?;
-        let mut conflicts: BTreeSet<_> = sides.iter().map(|side| side.path.clone()).collect();
+/// What `merge-tree` says of one merge.
+#[derive(Debug)]
+pub struct MergeOutput {
+    pub tree: ObjectId,
+    /// The versions of each file in conflict, sorted by path.
+    pub sides: Vec<IndexEntry>,
+    /// The paths in conflicts that are not about lines, such as a rename.
+    pub other_conflicts: BTreeSet<RepoPath>,
+}
+
+impl MergeOutput {
+    pub fn conflicts(&self) -> Vec<RepoPath> {
+        let mut paths: BTreeSet<_> = self.sides.iter().map(|side| &side.path).collect();
         // A conflict over a renamed directory may have no sides, and show only in the messages.
-        while let Some(count) = (records.next()).filter(|c| sides.is_empty() && !c.is_empty()) {
-            let count = str::from_utf8(count).ok()?.parse().ok()?;
-            let paths: Vec<_> = records.by_ref().take(count).filter_map(path).collect();
-            let (kind, _message) = (records.next()?, records.next()?);
-            conflicts.extend(paths.into_iter().filter(|_| kind.starts_with(b"CONFLICT")));
+        if paths.is_empty() {
+            paths.extend(&self.other_conflicts);
         }
-        let conflicts = conflicts.into_iter().collect();
-        Some((Merge { tree, conflicts }, sides))
+        paths.into_iter().cloned().collect()
+    }
+
+    /// Marks the conflict in the lines of `path` as resolved.
+    pub fn resolve(&mut self, path: &RepoPath) {
+        self.sides.retain(|side| side.path != *path);
+    }
+}
+
+/// `merge-tree --write-tree -z`.
+pub fn merge(output: &[u8]) -> PortResult<MergeOutput> {
+    one_merge(&mut output.split(|byte| *byte == 0), true).ok_or_else(|| unexpected(output))
+}
+
+/// `merge-tree --write-tree -z --stdin`, which was asked for `count` merges.
+pub fn merges(output: &[u8], count: usize) -> PortResult<Vec<MergeOutput>> {
+    let mut records = output.split(|byte| *byte == 0);
+    let next = |_| match records.next()? {
+        b"0" => one_merge(&mut records, true),
+        b"1" => one_merge(&mut records, false),
+        _ => None,
     };
-    read().ok_or_else(|| unexpected(output))
+    ((0..count).map(next).collect::<Option<_>>()).ok_or_else(|| unexpected(output))
+}
+
+fn one_merge<'a>(
+    records: &mut impl Iterator<Item = &'a [u8]>,
+    has_messages: bool,
+) -> Option<MergeOutput> {
+    let tree = id(records.next()?).ok()?;
+    let sides = records.by_ref().take_while(|record| !record.is_empty());
+    let sides: Vec<_> = sides.map(stage).collect::<Option<_>>()?;
+    let mut other_conflicts = BTreeSet::new();
+    // The messages end with an empty record, or with git's advice on submodules.
+    let count = |record: &[u8]| str::from_utf8(record).ok()?.parse().ok();
+    while has_messages && let Some(count) = records.next().and_then(count) {
+        let paths: Vec<_> = records.by_ref().take(count).filter_map(path).collect();
+        let (kind, _message) = (records.next()?, records.next()?);
+        if kind.starts_with(b"CONFLICT") && kind != b"CONFLICT (contents)" {
+            other_conflicts.extend(paths);
+        }
+    }
+    Some(MergeOutput {
+        tree,
+        sides,
+        other_conflicts,
+    })
 }
 
 /// `status --porcelain -z --no-renames`.

@@ -129,6 +129,12 @@ impl Gathered<'_> {
             let dropped = dropped.short();
             notes.push(format!("Task {code} lands as a squash. Its branch has commit {dropped}, which its target dropped or squashed, and a merge commit would bring that back into the history of `{target}`."));
         }
+        let merge = self.merging.map(|it| &it.preview.merge);
+        if let Some(merge) = merge.filter(|it| !it.kept_both.is_empty() && it.conflicts.is_empty())
+        {
+            let files = text::list(&merge.kept_both, 5);
+            notes.push(format!("Task {code} and `{target}` both added lines at the same place in {files}. The merge keeps both."));
+        }
         for written in self
             .options
             .approve

@@ -13,7 +13,7 @@ use crate::base::{RepoPath, Result};
 use crate::config::MergeStyle;
 use crate::diff::{Change, ObjectId};
 use crate::ports::{Git, Landing, Upstream};
-use crate::services::{Branches, Objects};
+use crate::services::{Branches, Configs, Objects};
 use crate::task::{Busy, Commit, CommitRange};
 use crate::view::Outline;
 
@@ -54,6 +54,7 @@ pub(crate) struct Merges {
     pub(crate) landing: Arc<dyn Landing>,
     pub(crate) objects: Arc<Objects>,
     pub(crate) branches: Arc<Branches>,
+    pub(crate) configs: Arc<Configs>,
 }
 
 impl Merges {

@@ -148,6 +148,7 @@ impl Merges {
                 merge: Merge {
                     tree: head_tree.clone(),
                     conflicts: Vec::new(),
+                    kept_both: Vec::new(),
                 },
                 head_tree,
                 effect: None,

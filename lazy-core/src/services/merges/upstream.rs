@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::{BranchName, RepoPath, Result};
 use crate::diff::ObjectId;
-use crate::ports::Upstream;
+use crate::ports::{TargetSetup, Upstream};
 use crate::services::Merges;
 use crate::task::{Graph, Inherited, Reflogs, Task};
 
@@ -28,7 +28,7 @@ impl Merges {
     ) -> Result<Upstream> {
         let git = &self.git;
         let setup = git.target_setup(target)?;
-        let remote_tip = setup.remote_tip.filter(|remote| remote != tip);
+        let remote_tip = setup.remote_tip.clone().filter(|remote| remote != tip);
         let key = (target, tip, branch, head, &absorbed, &remote_tip);
         let inherited = self.objects.cached("inherited", key, || {
             let mut reflogs = Reflogs {
@@ -56,15 +56,27 @@ impl Merges {
         })?;
         absorbed.extend(inherited.unrecorded);
         Ok(Upstream {
-            tip: tip.clone(),
             absorbed,
             dropped: inherited.dropped,
             incoming: inherited.incoming,
+            ..self.with_rules(target, tip, &setup)?
+        })
+    }
+
+    fn with_rules(
+        &self,
+        target: &BranchName,
+        tip: &ObjectId,
+        setup: &TargetSetup,
+    ) -> Result<Upstream> {
+        Ok(Upstream {
             rules: Some(setup.rules),
+            changelogs: Some(self.configs.changelogs(target, tip)?),
             drivers_from: match setup.has_drivers {
                 true => self.branches.top_level_tip(target)?,
                 false => None,
             },
+            ..Upstream::at(tip.clone())
         })
     }
 

@@ -7,11 +7,12 @@ use lazy_core::internal::adapter::{
     Git, Merge, ObjectId, PortError, PortResult, PreviewCommit, Upstream,
 };
 
+use super::changelogs::TargetIs;
 use super::target_tree::TargetTree;
 use crate::adapters::git::Repository;
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::error::{FileContext, Halt};
-use crate::adapters::git::parse::{self, IndexEntry};
+use crate::adapters::git::parse::{self, IndexEntry, MergeOutput};
 use crate::adapters::git::worktree::index::Edits;
 
 /// A merge, and the sides of each of its conflicts.
@@ -96,40 +97,75 @@ impl Repository {
         })
     }
 
-    /// Merges the target into `head`, which a merge driver is given as "ours".
-    pub(crate) fn merge_target(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merged> {
-        self.merge_trees(upstream, [head, &self.stand_in(upstream, head)?])
+    /// Merges `head` into the target.
+    pub(crate) fn merge_head(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merged> {
+        self.merge_trees(
+            upstream,
+            [&self.stand_in(upstream, head)?, head],
+            TargetIs::Ours,
+        )
     }
 
-    /// A driver may need any file of the target. Most merges call none, so a first pass only notes
-    /// whether one would be called, and saves the checkout if not.
-    pub(crate) fn merge_trees(
+    /// Merges the target into `head`, which a merge driver is given as "ours".
+    pub(crate) fn merge_target(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merged> {
+        self.merge_trees(
+            upstream,
+            [head, &self.stand_in(upstream, head)?],
+            TargetIs::Theirs,
+        )
+    }
+
+    fn merge_trees(
         &self,
         upstream: &Upstream,
         sides: [&ObjectId; 2],
+        target_is: TargetIs,
     ) -> PortResult<Merged> {
+        let renormalizes = self.user_config()?.get("merge.renormalize").is_some();
+        self.with_drivers(upstream, |tree, mut settings| {
+            let mut output = self.merge_in(tree, &settings, sides)?;
+            // To renormalize, git takes all attributes from the merged `.gitattributes` at the top.
+            let at_top = |tree: &ObjectId| self.lookup(tree, &[".gitattributes".into()]);
+            if renormalizes && at_top(&output.tree)? != at_top(&upstream.tip)? {
+                settings.push("merge.renormalize=false".into());
+                output = self.merge_in(tree, &settings, sides)?;
+            }
+            let (outputs, mut changelogs) = (std::slice::from_mut(&mut output), Vec::new());
+            let resolved = |path, content| changelogs.push((path, content));
+            self.resolve_changelogs(tree, upstream, outputs, target_is, resolved)?;
+            for (path, content) in &changelogs {
+                output.tree = self.replace_file(&output.tree, path.as_bytes(), content)?;
+            }
+            let merge = Merge {
+                conflicts: output.conflicts(),
+                tree: output.tree,
+                kept_both: changelogs.into_iter().map(|(path, _)| path).collect(),
+            };
+            Ok((merge, output.sides))
+        })
+    }
+
+    /// Calls `merge` with the target's attributes, and the settings that define the user's drivers.
+    ///
+    /// A driver may need any file of the target. Most merges call none, so a first pass only notes
+    /// whether one would be called, and saves the checkout if not.
+    pub(super) fn with_drivers<T>(
+        &self,
+        upstream: &Upstream,
+        merge: impl Fn(&TargetTree<'_>, Vec<String>) -> PortResult<T>,
+    ) -> PortResult<T> {
         let config = self.user_config()?;
-        let with_drivers = |tree: &TargetTree<'_>, command: &dyn Fn(&str) -> String| {
+        let merge_with = |tree: &TargetTree<'_>, command: &dyn Fn(&str) -> String| {
             let drivers = config.named("merge", "driver").into_iter();
             let drivers =
                 drivers.map(|(name, its)| format!("merge.{name}.driver={}", command(its)));
-            let mut settings = Vec::from_iter(drivers);
-            let merged = self.merge_in(tree, &settings, sides)?;
-            // To renormalize, git takes all attributes from the merged `.gitattributes` at the top.
-            let at_top = |tree| self.lookup(tree, &[".gitattributes".into()]);
-            if config.get("merge.renormalize").is_none()
-                || at_top(&merged.0.tree)? == at_top(&upstream.tip)?
-            {
-                return Ok(merged);
-            }
-            settings.push("merge.renormalize=false".into());
-            self.merge_in(tree, &settings, sides)
+            merge(tree, drivers.collect())
         };
         let tree = TargetTree::attributes_of(self, &upstream.tip)?;
         let Some(scripts) = &upstream.drivers_from else {
-            return with_drivers(&tree, &|_| "git merge-file -q %A %O %B || exit 1".into());
+            return merge_with(&tree, &|_| "git merge-file -q %A %O %B || exit 1".into());
         };
-        let merged = with_drivers(&tree, &|command| match command {
+        let merged = merge_with(&tree, &|command| match command {
             "true" | "false" => command.into(),
             _ => ": > ../called".into(),
         })?;
@@ -137,8 +173,8 @@ impl Repository {
             return Ok(merged);
         }
         let tree = TargetTree::checkout(self, scripts, &upstream.tip)?;
-        // What a driver prints would be mixed with git's answer.
-        with_drivers(&tree, &|command| format!("exec >&2; {command}"))
+        // A driver must neither read git's requests nor print into its answer.
+        merge_with(&tree, &|command| format!("exec >&2 </dev/null; {command}"))
     }
 
     fn merge_in(
@@ -146,14 +182,14 @@ impl Repository {
         tree: &TargetTree<'_>,
         settings: &[String],
         sides: [&ObjectId; 2],
-    ) -> PortResult<Merged> {
+    ) -> PortResult<MergeOutput> {
         let settings = Vec::from_iter(settings.iter().map(String::as_str));
         let call = tree.git("merge-tree --write-tree -z");
         let output = call.settings(&settings).ids(sides).output()?;
         // Exit status 1 stands for a bad revision too, but then no tree is printed.
         match (output.status.code(), parse::merge(&output.stdout)) {
             (Some(0), merged) => merged,
-            (Some(1), Ok(merged)) if !merged.0.conflicts.is_empty() => Ok(merged),
+            (Some(1), Ok(merged)) if !merged.conflicts().is_empty() => Ok(merged),
             _ if output.stderr.contains("unrelated histories") => Err(self.unrelated()),
             _ => Err(output.error()),
         }
@@ -176,7 +212,12 @@ impl CheckoutPaths<'_> {
         self.require_idle(None)?;
         let repository = self.repository;
         let head = self.git("rev-parse --verify HEAD").id()?;
-        let (Merge { tree, conflicts }, sides) = repository.merge_target(upstream, &head)?;
+        let (
+            Merge {
+                tree, conflicts, ..
+            },
+            sides,
+        ) = repository.merge_target(upstream, &head)?;
         self.ready(&head, &tree)?;
         self.switch(&head, &tree)?;
 

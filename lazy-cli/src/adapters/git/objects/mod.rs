@@ -1,9 +1,11 @@
 //! The `Git` port: refs, commits and trees.
 
 mod blobs;
+mod changelogs;
 mod commit_diffs;
 mod history;
 mod merge;
+mod merge_pairs;
 mod ref_files;
 mod target_tree;
 
@@ -12,11 +14,13 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::adapter::{
-    Blob, Change, Commit, CommitDiff, Entry, FileVisitor, Git, Merge, NewCommit, ObjectId,
-    PortError, PortResult, PreviewCommit, ReflogEntry, Renames, TargetSetup, Upstream, text,
+    Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, Merge, MergedHead,
+    NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry, Renames, TargetSetup,
+    Upstream, text,
 };
 use lazy_core::{BranchName, RepoPath, TaskCode};
 
+use self::target_tree::TargetTree;
 use super::command::Call;
 use super::error::GIT_FAILED;
 use super::{Repository, disk, installation, parse};
@@ -135,12 +139,39 @@ impl Git for Repository {
     }
 
     fn merge(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
-        let ours = self.stand_in(upstream, head)?;
-        Ok(self.merge_trees(upstream, [&ours, head])?.0)
+        Ok(self.merge_head(upstream, head)?.0)
     }
 
     fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
         Ok(self.merge_target(upstream, head)?.0)
+    }
+
+    fn merge_pairs(
+        &self,
+        upstream: &Upstream,
+        pairs: &[[MergedHead<'_>; 2]],
+    ) -> PortResult<Vec<Vec<RepoPath>>> {
+        self.conflicts_of_pairs(upstream, pairs)
+    }
+
+    fn with_merge_attribute(
+        &self,
+        tip: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> PortResult<BTreeSet<RepoPath>> {
+        if paths.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        TargetTree::attributes_of(self, tip)?.with_merge_attribute(paths)
+    }
+
+    fn attributes_digest(&self, tip: &ObjectId) -> PortResult<Digest> {
+        let mut files = self.attributes(tip)?;
+        files.sort();
+        let parts = files
+            .iter()
+            .flat_map(|(path, text)| [path.as_bytes(), text]);
+        Ok(Digest::of_parts(parts))
     }
 
     fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool> {

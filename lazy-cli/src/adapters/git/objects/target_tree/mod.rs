@@ -129,7 +129,7 @@ impl<'a> TargetTree<'a> {
 
 impl Repository {
     /// Cached, since every task is merged with the same tip, and finding the files lists its tree.
-    fn attributes(&self, commit: &ObjectId) -> PortResult<Attributes> {
+    pub(super) fn attributes(&self, commit: &ObjectId) -> PortResult<Attributes> {
         let cache = FileCache::new(&self.state_dir());
         let key = Digest::of_parts(["attributes", commit.as_str()]);
         let kept = cache.get(&key);
