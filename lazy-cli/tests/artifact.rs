@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::common::{LAZY, PNG, TestEnv, write};
 
 #[test]
-fn a_person_adds_lists_gets_and_removes_them() {
+fn a_person_adds_lists_gets_and_removes_artifacts() {
     let env = TestEnv::new();
     let tree = env.task("t", &[]);
     write(&env.root, "design.png", PNG);
@@ -140,7 +140,7 @@ fn what_cannot_be_attached_is_refused_with_its_cause() {
 }
 
 #[test]
-fn one_may_have_16_mebibytes_and_all_of_a_tasks_256() {
+fn an_artifact_is_limited_to_16_mib_and_a_task_to_256_mib() {
     let env = TestEnv::new();
     let tree = env.task("t", &[]);
     let agent = env.agent(&tree);
@@ -169,7 +169,7 @@ fn one_may_have_16_mebibytes_and_all_of_a_tasks_256() {
 }
 
 #[test]
-fn a_task_may_have_256() {
+fn a_task_may_have_256_artifacts() {
     let env = TestEnv::new();
     let agent = env.agent(&env.task("t", &[]));
     let (project, task) = (lazy_cli::open(&env.repo).unwrap(), "t".parse().unwrap());

@@ -279,7 +279,7 @@ fn open_subtasks_end_only_when_asked_and_reopen_under_what_is_left() {
 }
 
 #[test]
-fn a_merge_that_was_judged_before_a_gc_still_lands() {
+fn a_merge_that_was_evaluated_before_a_gc_still_lands() {
     let env = TestEnv::new();
     set_check(&env, "true", "accept_check_in = 'merge'");
     env.task("t", &[("c.txt", "c\n")]);

@@ -31,7 +31,7 @@ fn the_main_checkout_s_file_applies_as_it_is_on_disk_and_never_the_task_s() {
 }
 
 #[test]
-fn a_main_checkout_at_a_task_s_commit_does_not_supply_it() {
+fn a_main_checkout_at_a_task_s_commit_does_not_supply_the_config() {
     for (switch, why) in [
         ("work", "is on a task's branch"),
         ("--detach work", "HEAD is detached"),
@@ -158,7 +158,7 @@ fn an_untracked_file_applies_on_a_task_s_branch_and_one_committed_there_does_not
 }
 
 #[test]
-fn a_slip_blocks_accept_and_check_under_every_flag_but_never_reading_or_closing() {
+fn a_typo_blocks_accept_and_check_under_every_flag_but_never_reading_or_closing() {
     let env = TestEnv::new();
     env.task("t", &[("c.txt", "c\n")]);
     for slip in [
@@ -197,7 +197,7 @@ fn a_slip_blocks_accept_and_check_under_every_flag_but_never_reading_or_closing(
 }
 
 #[test]
-fn a_file_that_cannot_be_read_is_no_missing_file() {
+fn an_unreadable_config_is_not_treated_as_missing() {
     let env = TestEnv::new();
     env.task("t", &[("c.txt", "c\n")]);
     for script in [

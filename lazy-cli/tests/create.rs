@@ -107,7 +107,7 @@ fn bad_input_is_refused_with_its_cause_and_makes_no_task() {
 }
 
 #[test]
-fn it_needs_a_repository_with_a_commit() {
+fn create_needs_a_repository_with_a_commit() {
     let env = TestEnv::without_repo();
     assert_eq!(
         env.json(&["create", "--goal", "Goal"])["error"]["code"],

@@ -18,7 +18,7 @@ fn names_in(dir: &Path) -> Vec<String> {
 }
 
 #[test]
-fn it_accepts_one_task_and_leaves_another_that_its_suggestions_land() {
+fn the_demo_accepts_one_task_and_its_suggested_commands_land_the_other() {
     let env = TestEnv::without_repo();
     let config = "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[core]\nautocrlf = true\n[init]\ndefaultBranch = trunk\n";
     write(&env.home, ".gitconfig", config);
@@ -26,7 +26,7 @@ fn it_accepts_one_task_and_leaves_another_that_its_suggestions_land() {
         .lazy(&["demo", "--dir", "a demo", "--no-serve"])
         .success();
     assert_eq!(transcript.stderr, "");
-    let story = [
+    let milestones = [
         "The agent is scripted",
         "$ lazy show time-ago",
         "does not build",
@@ -34,7 +34,7 @@ fn it_accepts_one_task_and_leaves_another_that_its_suggestions_land() {
         "Accepted time-ago",
     ];
     assert!(
-        story
+        milestones
             .map(|words| transcript.stdout.find(words).unwrap())
             .is_sorted(),
         "{transcript}"
@@ -95,7 +95,7 @@ fn off_a_terminal_it_prints_the_dashboards_command_and_ends() {
 }
 
 #[test]
-fn it_refuses_a_directory_that_has_anything_in_it() {
+fn the_demo_refuses_a_directory_that_is_not_empty() {
     let env = TestEnv::without_repo();
     write(&env.repo, ".mine", "mine");
     assert_snapshot!(env.lazy(&["demo", "--dir", "."]), @"

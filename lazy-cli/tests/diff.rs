@@ -126,7 +126,7 @@ fn any_name_is_listed_marked_and_patched_as_itself() {
 }
 
 #[test]
-fn what_is_not_shown_line_by_line_is_said_to_be() {
+fn a_file_that_is_not_shown_line_by_line_is_labelled() {
     let utf16 = |text: &str| -> Vec<u8> {
         format!("\u{feff}{text}")
             .encode_utf16()

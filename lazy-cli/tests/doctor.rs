@@ -23,7 +23,7 @@ fn doctor(env: &TestEnv, programs: &[(&str, &str)], args: &[&str]) -> Output {
 }
 
 /// The exit status, and every finding that is not `ok`.
-fn troubles(env: &TestEnv, programs: &[(&str, &str)]) -> String {
+fn problems(env: &TestEnv, programs: &[(&str, &str)]) -> String {
     let output = doctor(env, programs, &["--json"]);
     let json = output.json();
     assert_eq!(json["ok"], output.code == Some(0));
@@ -42,7 +42,7 @@ const CHECK: &str = "[automation]\naccept_check = 'make'\n";
 const CODEX: (&str, &str) = ("codex", ": > \"$HOME/ran\"");
 
 #[test]
-fn a_sound_set_up_is_described_and_no_agent_is_run() {
+fn a_working_set_up_is_described_and_no_agent_is_run() {
     let env = TestEnv::new();
     env.config(CHECK);
     let report = doctor(&env, &[CODEX, ("gemini", "")], &[]).success().stdout;
@@ -64,7 +64,7 @@ fn a_sound_set_up_is_described_and_no_agent_is_run() {
 
 #[test]
 fn what_is_merely_unset_only_warns() {
-    assert_snapshot!(troubles(&TestEnv::new(), &[]), @"
+    assert_snapshot!(problems(&TestEnv::new(), &[]), @"
     warning: check: No check is set, so accept will merge work even if it does not build. Set `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.
     warning: agent: None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an agent. Install one, or configure a custom agent under `[agent]`. Reviewing and accepting work without an agent.
     exit 0
@@ -72,20 +72,20 @@ fn what_is_merely_unset_only_warns() {
 }
 
 #[test]
-fn it_works_outside_a_repository() {
+fn doctor_works_outside_a_repository() {
     let env = TestEnv::without_repo();
-    assert_snapshot!(troubles(&env, &[CODEX]), @"
+    assert_snapshot!(problems(&env, &[CODEX]), @"
     warning: repository: $ROOT/repo is not in a git repository. Run lazy inside one, or `git init` first.
     exit 0
     ");
     write(&env.home, ".gitconfig", "[user]\nuseConfigOnly = true\n");
-    assert!(troubles(&env, &[]).starts_with("fault: identity: git has no name"));
+    assert!(problems(&env, &[]).starts_with("fault: identity: git has no name"));
 }
 
 #[test]
 fn an_old_git_is_a_fault() {
     let old = ("git", "echo git version 2.30.1");
-    assert_snapshot!(troubles(&TestEnv::new(), &[old, CODEX]), @"
+    assert_snapshot!(problems(&TestEnv::new(), &[old, CODEX]), @"
     fault: git: This is git 2.30. Install git 2.39 or newer.
     exit 1
     ");
@@ -95,21 +95,21 @@ fn an_old_git_is_a_fault() {
 fn a_damaged_store_is_a_fault() {
     let env = TestEnv::new();
     write(&env.repo, ".git/lazy/lazy.db", [b'x'; 4096]);
-    let found = troubles(&env, &[CODEX]);
+    let found = problems(&env, &[CODEX]);
     assert!(found.starts_with("fault: repository: The store") && found.ends_with("exit 1"));
 }
 
 #[test]
-fn a_slip_in_the_config_is_a_fault_and_an_unknown_key_a_warning() {
+fn a_typo_in_the_config_is_a_fault_and_an_unknown_key_a_warning() {
     let env = TestEnv::new();
     env.config("[automation]\naccept_chek = 'make'\n");
-    let found = troubles(&env, &[CODEX]);
+    let found = problems(&env, &[CODEX]);
     assert!(
         found.starts_with("fault: config: ") && found.contains("line 2"),
         "{found}"
     );
     env.config(&format!("{CHECK}zebra = 1\n"));
-    let found = troubles(&env, &[CODEX]);
+    let found = problems(&env, &[CODEX]);
     assert!(found.starts_with("warning: config: lazy.toml, line 3") && found.ends_with("exit 0"));
 }
 
@@ -118,7 +118,7 @@ fn an_unusual_source_of_the_config_is_named() {
     let env = TestEnv::new();
     env.commit(&env.repo, &[("lazy.toml", CHECK)]);
     fs::remove_file(env.repo.join("lazy.toml")).unwrap();
-    assert_snapshot!(troubles(&env, &[CODEX]), @"
+    assert_snapshot!(problems(&env, &[CODEX]), @"
     warning: config: Using the lazy.toml committed on `main`, because the main checkout has none.
     exit 0
     ");
@@ -132,12 +132,12 @@ fn a_named_agent_must_be_there() {
         ("'custom'\ncommand = ['mine']", "mine"),
     ] {
         env.config(&format!("{CHECK}[agent]\nname = {agent}\n"));
-        let found = troubles(&env, &[CODEX]);
+        let found = problems(&env, &[CODEX]);
         assert!(
             found.starts_with(&format!("fault: agent: `{program}` was not found")),
             "{found}"
         );
-        assert_eq!(troubles(&env, &[(program, "")]), "exit 0");
+        assert_eq!(problems(&env, &[(program, "")]), "exit 0");
     }
 }
 
@@ -148,7 +148,7 @@ fn a_custom_agents_script_must_reach_the_worktrees() {
         env.config(&format!(
             "{CHECK}[agent]\nname = 'custom'\ncommand = {command}\n[worktrees]\n{rest}"
         ));
-        troubles(&env, &[("python", "")])
+        problems(&env, &[("python", "")])
     };
     write(&env.repo, "bin/agent", "");
     write(&env.repo, "log", "");
@@ -175,11 +175,11 @@ fn a_container_runner_needs_its_engine_and_warns_of_a_check_on_the_host() {
     let env = TestEnv::new();
     let runner = "[runner]\ntype = 'podman'\nimage = 'dev'\n";
     env.config(&format!("{CHECK}accept_check_runner = 'host'\n{runner}"));
-    assert_snapshot!(troubles(&env, &[]), @r#"
+    assert_snapshot!(problems(&env, &[]), @r#"
     fault: runner: `podman` was not found. Install it, or change `type` under `[runner]`.
     warning: runner: The accept check runs on this host, outside the container, on files that an agent wrote. To run it in the container too, remove `accept_check_runner = "host"`.
     exit 1
     "#);
     env.config(&format!("{CHECK}{runner}"));
-    assert_eq!(troubles(&env, &[("podman", "")]), "exit 0");
+    assert_eq!(problems(&env, &[("podman", "")]), "exit 0");
 }

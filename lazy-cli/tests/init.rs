@@ -6,7 +6,7 @@ use crate::common::accepting::*;
 use crate::common::{TestEnv, codes, read};
 
 #[test]
-fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
+fn init_writes_a_config_in_the_main_checkout_that_sets_nothing() {
     let env = TestEnv::new();
     let tree = env.task("t", &[("c.txt", "c\n")]);
     assert_snapshot!(env.lazy_in(&tree, &["init"]), @r#"
@@ -35,7 +35,7 @@ fn it_writes_a_config_in_the_main_checkout_that_sets_nothing() {
 }
 
 #[test]
-fn it_leaves_an_existing_config_alone_even_a_broken_one() {
+fn init_leaves_an_existing_config_alone_even_a_broken_one() {
     let env = TestEnv::new();
     env.config("[broken");
     assert!(

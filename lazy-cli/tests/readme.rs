@@ -25,7 +25,7 @@ fn follow(env: &TestEnv, dir: &Path, commands: &str) {
 }
 
 #[test]
-fn it_leads_to_an_accepted_task_by_hand_and_then_with_an_agent() {
+fn the_readme_leads_to_an_accepted_task_by_hand_and_then_with_an_agent() {
     let env = TestEnv::without_repo();
     fs::remove_file(env.home.join(".gitconfig")).unwrap();
     fs::create_dir(env.root.join("bin")).unwrap();

@@ -333,7 +333,7 @@ fn a_signal_restores_the_terminal_and_ends_the_check() {
 }
 
 #[test]
-fn it_refuses_without_a_terminal_or_a_person() {
+fn review_refuses_without_a_terminal_or_a_person() {
     let env = TestEnv::new();
     let piped = env.lazy(&["review"]);
     assert!(

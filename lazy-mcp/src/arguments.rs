@@ -30,28 +30,28 @@ pub fn conform(
     vet: impl FnOnce(Value) -> Vec<Problem>,
 ) -> Answer<Value> {
     given.shift_remove(CLIENTS_OWN);
-    let mut pass = Credential::default();
-    match pass.value(given.into(), schema, "") {
-        Some(conformed) if pass.problems.is_empty() => return Ok(conformed),
-        Some(patched) if !pass.lost_items => pass.problems.extend(vet(patched)),
+    let mut normalizer = Normalizer::default();
+    match normalizer.value(given.into(), schema, "") {
+        Some(conformed) if normalizer.problems.is_empty() => return Ok(conformed),
+        Some(patched) if !normalizer.lost_items => normalizer.problems.extend(vet(patched)),
         _ => {}
     }
     Err(Refusal(format!(
         "The arguments were refused:\n{}\n\nNothing was done. Mend all of these, and call again.",
-        list_problems(&pass.problems)
+        list_problems(&normalizer.problems)
     )))
 }
 
 /// Each method returns the corrected value. After recording a problem, it returns a placeholder or
 /// `None`.
 #[derive(Default)]
-struct Credential {
+struct Normalizer {
     problems: Vec<Problem>,
     /// Whether a list has lost an item, so that the places of the others have shifted.
     lost_items: bool,
 }
 
-impl Credential {
+impl Normalizer {
     fn refuse<T>(&mut self, place: &str, message: impl Into<String>) -> Option<T> {
         self.problems.push(Problem::new(place, message));
         None
@@ -68,7 +68,7 @@ impl Credential {
         if self.problems.len() >= MAX_PROBLEMS {
             return None;
         }
-        let mended = match Shape::of(schema) {
+        let corrected = match Shape::of(schema) {
             Shape::Choice(choices) => {
                 // After a refusal, use any choice as a placeholder, so that the rest can be
                 // validated.
@@ -94,7 +94,7 @@ impl Credential {
             Shape::Integer(least) => word(&given).and_then(|word| integer(&word, least)),
             Shape::Boolean => word(&given).and_then(|word| boolean(&word)),
         };
-        mended.or_else(|| self.mismatch(&given, schema, place))
+        corrected.or_else(|| self.mismatch(&given, schema, place))
     }
 
     fn choice<'a>(&mut self, given: &Value, choices: &[&'a str], place: &str) -> Option<&'a str> {
@@ -161,7 +161,7 @@ impl Credential {
     }
 
     fn object(&mut self, mut fields: Map<String, Value>, schema: &Value, place: &str) -> Value {
-        let mut mended = Map::new();
+        let mut corrected = Map::new();
         for (name, property) in properties(schema) {
             let (place, required) = (inside(place, name), required(schema).any(|r| r == name));
             let value = match fields.remove(name).filter(|given| !given.is_null()) {
@@ -173,12 +173,12 @@ impl Credential {
                 Some(given) if given == "" && !required => None,
                 Some(given) => self.value(given, property, &place),
             };
-            mended.extend(value.map(|value| (name.clone(), value)));
+            corrected.extend(value.map(|value| (name.clone(), value)));
         }
         let names: Vec<&str> = properties(schema).map(|(name, _)| name.as_str()).collect();
         for unknown in fields.keys().take(MAX_PROBLEMS) {
             // An unknown field was most likely meant to be one that is missing.
-            let free = names.iter().filter(|&&name| !mended.contains_key(name));
+            let free = names.iter().filter(|&&name| !corrected.contains_key(name));
             let fix = match text::nearest(unknown, free).or_else(|| text::nearest(unknown, &names))
             {
                 Some(nearest) => format!("The nearest is `{nearest}`, of: {}.", names.join(", ")),
@@ -188,7 +188,7 @@ impl Credential {
             let place = inside(place, &text::visible_line(&text::shorten(unknown, 80)));
             self.refuse::<()>(&place, format!("there is no such argument. {fix}"));
         }
-        mended.into()
+        corrected.into()
     }
 
     fn tagged(

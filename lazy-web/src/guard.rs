@@ -43,7 +43,7 @@ fn is_navigation(headers: &HeaderMap) -> bool {
 pub async fn admit(visit: Result<Visit, WebError>, request: Request, next: Next) -> Response {
     let visit = match visit {
         Ok(visit) => visit,
-        Err(error) => return turn_away(&drain(request).await, error),
+        Err(error) => return refuse_signed_out(&drain(request).await, error),
     };
     let wants_page = is_navigation(request.headers());
     let response = match may_write(&visit, request.headers()) {
@@ -111,7 +111,7 @@ async fn failure(mut response: Response) -> WebError {
 }
 
 /// Refuses someone who is not signed in, with a page that needs no asset and names no project.
-pub fn turn_away(headers: &HeaderMap, error: WebError) -> Response {
+pub fn refuse_signed_out(headers: &HeaderMap, error: WebError) -> Response {
     if !is_navigation(headers) {
         return error.into_response();
     }

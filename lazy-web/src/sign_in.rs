@@ -24,13 +24,13 @@ use tower_http::compression::CompressionLayer;
 
 use crate::app::App;
 use crate::error::{WebError, blocking};
-use crate::guard::{self, TOKEN_HEADER, header_text, turn_away};
+use crate::guard::{self, TOKEN_HEADER, header_text, refuse_signed_out};
 use crate::layout;
 use crate::site::Site;
 use crate::urls::Urls;
 use crate::visit::Visitor;
 
-struct Door {
+struct Auth {
     app: App,
     site: Site,
     /// The addresses under the private path.
@@ -53,7 +53,7 @@ impl Site {
             urls: app.urls.below(&app.project.team().private_path()?),
             ..app.clone()
         };
-        let door = Arc::new(Door {
+        let auth = Arc::new(Auth {
             hosts: [
                 self.authority.to_string(),
                 bound.to_string(),
@@ -67,29 +67,29 @@ impl Site {
         let links = Router::new()
             .route("/sign-in/{secret}", routing::get(trade))
             .route("/sign-in/{secret}/{task}", routing::get(trade))
-            .with_state(door.clone());
+            .with_state(auth.clone());
         Ok(private
             .router(Router::new())
             .fallback_service(app.router(links))
-            .layer(middleware::from_fn_with_state(door, identify))
+            .layer(middleware::from_fn_with_state(auth, identify))
             .layer(CompressionLayer::new().gzip(!self.is_loopback())))
     }
 }
 
-async fn identify(State(door): State<Arc<Door>>, mut request: Request, next: Next) -> Response {
+async fn identify(State(auth): State<Arc<Auth>>, mut request: Request, next: Next) -> Response {
     let (headers, writes) = (request.headers().clone(), !request.method().is_safe());
-    match blocking(move || door.visitor(&headers, writes)).await {
+    match blocking(move || auth.visitor(&headers, writes)).await {
         Ok(visitor) => {
             if let Some(visitor) = visitor {
                 request.extensions_mut().insert(visitor);
             }
             next.run(request).await
         }
-        Err(error) => guard::harden(turn_away(&guard::drain(request).await, error)).await,
+        Err(error) => guard::harden(refuse_signed_out(&guard::drain(request).await, error)).await,
     }
 }
 
-impl Door {
+impl Auth {
     fn visitor(&self, headers: &HeaderMap, writes: bool) -> Result<Option<Visitor>, WebError> {
         let host = header_text(headers, "host").unwrap_or_default();
         if !self
@@ -183,7 +183,7 @@ struct Link {
 }
 
 async fn trade(
-    State(door): State<Arc<Door>>,
+    State(auth): State<Arc<Auth>>,
     Path(link): Path<Link>,
     method: Method,
     headers: HeaderMap,
@@ -192,8 +192,8 @@ async fn trade(
     if method == Method::HEAD {
         return WebError::signed_out().into_response();
     }
-    let (project, urls) = (door.app.project.clone(), door.home(&headers));
-    let kind = door.cookie_kind(&headers);
+    let (project, urls) = (auth.app.project.clone(), auth.home(&headers));
+    let kind = auth.cookie_kind(&headers);
     let signed_in = blocking(move || {
         let message = "This link was used already, or has expired. Run `lazy dashboard` in the \
                        repository for a new one, or ask its owner.";
@@ -205,7 +205,7 @@ async fn trade(
     });
     let secrets = match signed_in.await {
         Ok(secrets) => secrets,
-        Err(error) => return turn_away(&headers, error),
+        Err(error) => return refuse_signed_out(&headers, error),
     };
     let task = link.task.and_then(|code| code.parse().ok());
     let next = task.map_or_else(|| urls.inbox(), |code| urls.task(&code));
@@ -214,15 +214,15 @@ async fn trade(
         "Signing in",
         html! { script type="module" src=(urls.asset("sign-in.js")) {} },
         html! {
-            body data-project=(door.app.project_id) data-token=(secrets.token)
-                data-root=(door.app.urls.base()) data-base=(urls.base())
+            body data-project=(auth.app.project_id) data-token=(secrets.token)
+                data-root=(auth.app.urls.base()) data-base=(urls.base())
             {
                 main.page { a #next href=(next) { "Continue to the review" } }
             }
         },
     );
     (
-        [(header::SET_COOKIE, door.cookie(&secrets.cookie, urls))],
+        [(header::SET_COOKIE, auth.cookie(&secrets.cookie, urls))],
         page,
     )
         .into_response()

@@ -53,7 +53,7 @@ mod tests {
     use crate::commands::Cli;
 
     #[test]
-    fn each_word_is_no_command_and_points_to_one() {
+    fn each_synonym_is_not_a_command_and_suggests_one() {
         let lazy = Cli::command();
         for (command, words) in SYNONYMS {
             assert!(lazy.find_subcommand(command).is_some(), "{command}");

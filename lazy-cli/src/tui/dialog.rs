@@ -12,7 +12,7 @@ use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, PLAIN, RED, line};
 
 /// The action that an answer triggers. It gets the text that was typed or picked, if any.
-type Deed = Rc<dyn Fn(&mut App, &str) -> Outcome>;
+type OnAnswer = Rc<dyn Fn(&mut App, &str) -> Outcome>;
 
 /// What a dialog offers for the text that has been typed so far, best first.
 type Offers = Box<dyn Fn(&str) -> Vec<String>>;
@@ -24,14 +24,14 @@ pub struct Dialog {
     /// The first line displayed, when not all fit.
     pub top: usize,
     body: Box<dyn Fn(&mut Page)>,
-    choices: Vec<(char, &'static str, Deed)>,
+    choices: Vec<(char, &'static str, OnAnswer)>,
     prompt: Option<Prompt>,
 }
 
 struct Prompt {
     field: Field,
     verb: &'static str,
-    deed: Deed,
+    on_answer: OnAnswer,
     /// If there are offers, the answer is the selected one.
     offers: Option<(Offers, usize)>,
     /// Whether the last key was a cancel, which must be pressed again to confirm.
@@ -59,10 +59,10 @@ impl Dialog {
         mut self,
         key: char,
         label: &'static str,
-        deed: impl Fn(&mut App) -> Outcome + 'static,
+        on_answer: impl Fn(&mut App) -> Outcome + 'static,
     ) -> Self {
         self.choices
-            .push((key, label, Rc::new(move |app, _| deed(app))));
+            .push((key, label, Rc::new(move |app, _| on_answer(app))));
         self
     }
 
@@ -70,12 +70,12 @@ impl Dialog {
     pub fn with_prompt(
         self,
         verb: &'static str,
-        deed: impl Fn(&mut App, &str) -> Outcome + 'static,
+        on_answer: impl Fn(&mut App, &str) -> Outcome + 'static,
     ) -> Self {
         let prompt = Prompt {
             field: Field::default(),
             verb,
-            deed: Rc::new(deed),
+            on_answer: Rc::new(on_answer),
             offers: None,
             is_cancelling: false,
         };
@@ -176,11 +176,11 @@ impl Dialog {
         match (&mut self.prompt, key.code) {
             (Some(prompt), _) if prompt.is_cancelling => {}
             _ if cancels => return Ok(()),
-            _ if let Some((.., deed)) = choice => return deed(app, ""),
+            _ if let Some((.., on_answer)) = choice => return on_answer(app, ""),
             (Some(prompt), KeyCode::Enter) if key.modifiers.is_empty() => {
                 let answered = prompt
                     .answer()
-                    .map_or(Ok(()), |answer| (prompt.deed)(app, &answer));
+                    .map_or(Ok(()), |answer| (prompt.on_answer)(app, &answer));
                 if answered.is_err() {
                     app.dialog = Some(self);
                 }

@@ -335,18 +335,19 @@ impl<'a> Sheet<'a> {
         }
         let mut numbers = self.excerpt.gutter([row.old, row.new]);
         let place = place_of(row);
-        let (room, wash) = (
+        let (room, row_background) = (
             page.width().saturating_sub(numbers.len() + 2).max(10),
-            theme.wash(kind, false),
+            theme.row_background(kind, false),
         );
         for (at, code) in code.fold(room).into_iter().enumerate() {
             let sign = if at == 0 { row.kind.sign() } else { '↪' };
-            let code = line(format!("{sign} "), theme.sign(kind)).join(if wash.is_some() {
-                code.pad(room)
-            } else {
-                code
-            });
-            let drawn = line(&numbers, theme.sign(kind)).join(code.on(wash));
+            let code =
+                line(format!("{sign} "), theme.sign(kind)).join(if row_background.is_some() {
+                    code.pad(room)
+                } else {
+                    code
+                });
+            let drawn = line(&numbers, theme.sign(kind)).join(code.on(row_background));
             page.push(drawn.about(&Subject::Code(mark, place)));
             numbers = self.excerpt.gutter([None, None]);
         }

@@ -46,7 +46,7 @@ fn background_is_dark() -> Option<bool> {
 
 impl Theme {
     /// The background of a row, or of its changed `words`.
-    pub fn wash(self, kind: RowKind, words: bool) -> Option<Color> {
+    pub fn row_background(self, kind: RowKind, words: bool) -> Option<Color> {
         let (indexed, [_, red, green, blue]) = match (self.dark?, kind, words) {
             (_, RowKind::Context, _) => return None,
             (true, RowKind::Added, false) => (22, 0x12_30_1c_u32.to_be_bytes()),
@@ -86,11 +86,15 @@ impl Theme {
             .filter(|_| style != RED)
             .and_then(|token| self.ink(token));
         let style = style.fg_color(ink.or(style.get_fg_color()));
-        match (piece.escaped, piece.changed, self.wash(kind, true)) {
+        match (
+            piece.escaped,
+            piece.changed,
+            self.row_background(kind, true),
+        ) {
             (true, ..) => RED | Effects::INVERT | Effects::BOLD,
             (_, false, _) => style,
             (_, true, None) => style.invert(),
-            (_, true, wash) => style.bg_color(wash),
+            (_, true, row_background) => style.bg_color(row_background),
         }
     }
 

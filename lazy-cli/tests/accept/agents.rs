@@ -78,7 +78,7 @@ fn no_argument_takes_even_a_trusted_lead_past_a_gate() {
 }
 
 #[test]
-fn an_agent_s_subtask_is_checked_and_its_protected_files_pass_up() {
+fn an_agent_s_subtask_is_checked_and_its_protected_files_are_approved_with_the_parent() {
     let env = TestEnv::new();
     set_check(
         &env,

@@ -80,7 +80,7 @@ fn a_failure_refuses_until_the_flag_is_given_and_is_then_still_printed() {
 }
 
 #[test]
-fn it_runs_once_in_the_task_s_worktree_with_nothing_to_read() {
+fn the_check_runs_once_in_the_task_s_worktree_with_an_empty_stdin() {
     let env = with_check("pwd -P >> ~/where; cat > ~/stdin", "");
     let tree = env.lazy(&["path", "t"]).stdout;
     assert!(codes(&lands(&env, &["t", "--allow-broken"])["notices"]).is_empty());
@@ -231,7 +231,7 @@ fn a_check_that_is_changed_while_it_runs_is_run_again() {
 }
 
 #[test]
-fn a_check_that_edits_tracked_files_has_not_judged_the_head() {
+fn a_check_that_edits_tracked_files_does_not_count_for_the_head() {
     for check_in in ["worktree", "merge"] {
         let env = with_check(
             "echo formatted >> c.txt",
@@ -339,7 +339,7 @@ fn pre_accept_needs_no_check_has_a_time_limit_and_is_off_unless_enabled() {
 }
 
 #[test]
-fn it_is_one_shell_of_the_same_user_and_without_the_key_nothing_runs() {
+fn the_check_is_one_shell_of_the_same_user_and_runs_only_if_configured() {
     let env = with_check("echo $0 $(id -u) >> ~/runs", "");
     env.task("unchecked", &[("d.txt", "d\n")]);
     lands(&env, &["t"]);

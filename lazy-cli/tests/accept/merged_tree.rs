@@ -138,7 +138,7 @@ fn an_ignored_file_does_not_help_the_check() {
 }
 
 #[test]
-fn what_setup_made_helps_until_it_is_edited_and_is_then_made_again() {
+fn files_from_setup_are_used_until_edited_and_then_regenerated() {
     let env = TestEnv::new();
     env.commit(&env.repo, &[(".gitignore", "gen\n.env\n")]);
     write(&env.repo, ".env", "main\n");

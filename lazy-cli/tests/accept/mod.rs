@@ -3,7 +3,7 @@
 mod agents;
 mod check;
 mod gates;
-mod litter;
+mod generated_files;
 mod merged_tree;
 mod notices;
 mod protected;

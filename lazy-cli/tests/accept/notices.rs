@@ -40,7 +40,7 @@ fn a_task_that_changes_what_the_check_runs_is_pointed_out() {
 }
 
 #[test]
-fn files_that_changed_since_the_last_look_are_named() {
+fn files_that_changed_since_they_were_last_viewed_are_named() {
     let env = TestEnv::new();
     set_check(&env, "true", "");
     let tree = env.task("t", &[("c.txt", "c\n"), ("d.txt", "d\n")]);

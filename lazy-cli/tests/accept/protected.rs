@@ -19,7 +19,7 @@ fn protecting(more: &str) -> TestEnv {
 }
 
 #[test]
-fn any_change_to_one_is_pending() {
+fn any_change_to_a_protected_file_is_pending() {
     let env = protecting("");
     for (at, (script, path)) in [
         ("echo 21 >> tests/a.txt", "tests/a.txt"),
@@ -48,7 +48,7 @@ fn any_change_to_one_is_pending() {
 }
 
 #[test]
-fn a_new_file_is_free_unless_new_ones_are_protected() {
+fn a_new_file_needs_no_approval_unless_protect_new_is_set() {
     let env = protecting("protect_new = true");
     env.task("t", &[("tests/new.txt", "new\n")]);
     blocked(&env, "t", "protected-pending");
@@ -130,7 +130,7 @@ fn approving_is_all_or_nothing_and_the_flag_approves_only_what_lands() {
 }
 
 #[test]
-fn a_file_that_the_target_moved_under_a_pattern_is_judged_in_the_merge() {
+fn a_file_that_the_target_moved_under_a_pattern_is_protected_in_the_merge() {
     let env = TestEnv::new();
     sh(&env, &env.repo, "seq 20 > a.txt; save");
     sh(&env, &env.task("t", &[]), "echo 21 >> a.txt; save");

@@ -8,7 +8,7 @@ use crate::common::{Terminal, TestEnv};
 use crate::web::Dashboard;
 
 #[test]
-fn a_branch_that_leans_on_a_reverted_file_is_refused_and_the_file_is_named() {
+fn a_branch_that_depends_on_a_reverted_file_is_refused_and_the_file_is_named() {
     let env = TestEnv::new();
     env.commit(&env.repo, &[("helpers.sh", "\n"), ("test.sh", "true\n")]);
     let protected = "[permissions]\nprotected = ['helpers.sh']";
@@ -45,7 +45,7 @@ fn a_branch_that_leans_on_a_reverted_file_is_refused_and_the_file_is_named() {
 }
 
 #[test]
-fn it_is_named_with_no_configuration_at_all_and_refuses_nothing() {
+fn a_reverted_file_is_named_without_configuration_and_blocks_nothing() {
     let env = TestEnv::new();
     let tree = env.task("t", &[("lazy.toml", "\n"), ("c.txt", "c\n")]);
     sh(&env, &tree, "rm lazy.toml; save");

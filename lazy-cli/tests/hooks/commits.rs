@@ -20,7 +20,7 @@ fn a_turn_has_the_hooks_of_a_new_worktree_and_of_a_commit() {
 }
 
 #[test]
-fn a_failed_post_checkout_is_told_and_what_it_makes_is_not_the_task_s_work() {
+fn a_failed_post_checkout_is_reported_and_its_files_are_not_the_task_s_work() {
     let env = TestEnv::new();
     install(
         &env,

@@ -133,7 +133,7 @@ fn a_lock_that_was_only_just_left_is_named_and_never_deleted() {
 }
 
 #[test]
-fn it_lands_wherever_the_target_is_checked_out_or_nowhere() {
+fn a_task_lands_whether_or_not_the_target_is_checked_out() {
     for elsewhere in [true, false] {
         let (env, _) = with_task();
         env.git(&["switch", "-qc", "other"]);

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::common::{TestEnv, write};
 
 #[test]
-fn what_has_one_plain_meaning_gives_the_clean_result() {
+fn unambiguous_mistakes_in_arguments_are_corrected() {
     let env = TestEnv::new();
     let tree = env.task("t", &[("a.txt", "1\n2\n"), ("b.txt", "3\n")]);
     let agent = env.agent(&tree);

@@ -103,7 +103,7 @@ fn feedback_is_delivered_only_with_the_page_that_ends_it() {
 }
 
 #[test]
-fn a_long_refusal_keeps_its_cause_its_last_output_and_its_way_out() {
+fn a_long_refusal_keeps_its_cause_its_last_output_and_its_remedy() {
     let env = TestEnv::new();
     env.config("[automation]\naccept_check = 'seq 100000; exit 2'\n");
     env.task_with("t", &["--reviewer", "agent"], &[("a.txt", "1\n")]);

@@ -63,7 +63,7 @@ fn only_a_commit_of_other_files_outdates_a_report_and_its_screenshots() {
 }
 
 #[test]
-fn every_surface_labels_them() {
+fn every_frontend_labels_outdated_reports_and_screenshots() {
     let task = Task::changing(&["a.css"]);
     task.attach_screenshot();
     task.report_with(listed());

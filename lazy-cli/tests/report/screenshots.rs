@@ -61,7 +61,7 @@ fn a_screenshot_must_be_an_attached_artifact_whose_bytes_are_a_raster_image() {
 }
 
 #[test]
-fn a_report_may_show_32() {
+fn a_report_may_show_32_screenshots() {
     let task = Task::changing(&["a.txt"]);
     attach(&task, "a.png", PNG);
     task.file(showing(&["a.png"; 32]));

@@ -178,7 +178,7 @@ fn a_parent_shows_what_is_in_and_what_is_still_out() {
 }
 
 #[test]
-fn the_regions_tab_and_the_tool_judge_a_sign_off_by_the_regions_own_files() {
+fn the_regions_tab_and_the_tool_check_a_sign_off_against_the_regions_own_files() {
     let task = Task::changing(&["one", "two"]);
     task.file(walking(
         ["one", "two"].map(|file| group(file, [claim(file)])),

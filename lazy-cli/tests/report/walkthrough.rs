@@ -143,7 +143,7 @@ fn a_snippet_may_quote_any_file_and_claims_only_one_that_nobody_else_does() {
 }
 
 #[test]
-fn claims_are_judged_against_uncommitted_and_untracked_files_too() {
+fn claims_are_validated_against_uncommitted_and_untracked_files_too() {
     let task = Task::changing(&[]);
     write(&task.tree, "a.txt", "edited\n");
     write(&task.tree, "new.txt", "1\n2\n");

@@ -6,7 +6,7 @@ use super::{numbered, unread, walk, with_two_files};
 use crate::common::{TestEnv, write};
 
 #[test]
-fn looking_marks_nothing_and_marks_can_be_undone() {
+fn viewing_marks_nothing_and_marks_can_be_undone() {
     let env = with_two_files();
     let edited = numbered(&[(10, "ten"), (40, "forty")]);
     let worktree = env.task("t", &[("one.txt", &edited), ("two.txt", &edited)]);

@@ -43,7 +43,7 @@ fn an_edit_that_moves_to_an_equal_function_is_unread_pending_and_stale() {
 }
 
 #[test]
-fn after_a_look_at_code_only_code_clears_unseen_changes() {
+fn once_code_was_viewed_only_viewing_code_clears_unseen_changes() {
     let env = TestEnv::new();
     let tree = env.task("t", &[("a.txt", "1\n"), ("b.txt", "1\n"), ("c.txt", "1\n")]);
     env.lazy(&["show", "t"]).success();
@@ -88,7 +88,7 @@ fn a_diff_that_is_cut_short_does_not_clear_unseen_changes() {
 }
 
 #[test]
-fn read_leaves_a_hunk_that_came_after_the_look_unread() {
+fn read_skips_a_hunk_added_after_the_diff_was_viewed() {
     let env = with_two_files();
     let tree = env.task("t", &[("one.txt", &numbered(&[(10, "ten")]))]);
     env.lazy(&["diff", "t", "--full"]).success();
@@ -216,7 +216,7 @@ fn space_pages_through_a_tall_hunk_before_it_marks_it() {
 }
 
 #[test]
-fn v_marks_only_the_hunks_on_show() {
+fn v_marks_only_the_displayed_hunks() {
     let env = with_two_files();
     let tree = env.task(
         "t",

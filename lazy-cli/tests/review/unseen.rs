@@ -27,7 +27,7 @@ fn a_sign_off_of_all_regions_is_refused_if_one_has_gained_an_unread_file() {
 }
 
 #[test]
-fn a_file_that_changed_after_the_look_is_not_approved() {
+fn a_file_that_changed_after_it_was_viewed_is_not_approved() {
     let env = TestEnv::new();
     env.config("permissions.protected = ['*.txt']");
     let tree = env.task("t", &[("a.txt", "1\n"), ("b.txt", "1\n")]);
@@ -50,7 +50,7 @@ fn a_file_that_changed_after_the_look_is_not_approved() {
 }
 
 #[test]
-fn approve_file_covers_an_edit_after_the_look_only_with_its_head() {
+fn approve_file_covers_an_unseen_edit_only_with_its_head() {
     let env = TestEnv::new();
     env.config("permissions.protected = ['a.txt']");
     let tree = env.task("t", &[("a.txt", "1\n")]);

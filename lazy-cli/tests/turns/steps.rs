@@ -117,7 +117,7 @@ fn a_protected_file_that_the_agent_leaves_unexplained_is_never_put_back_for_it()
 }
 
 #[test]
-fn three_parks_on_one_tree_pay_for_one_walkthrough() {
+fn three_turns_on_one_tree_ask_for_one_walkthrough() {
     let env = TestEnv::new();
     let script = r#"case $LAZY_STEP$TURN in
         work1) echo new >a.txt; call lazy_raise '{"blocking":true,"title":"Which?"}' ;;
@@ -286,7 +286,7 @@ fn a_turn_does_not_start_on_a_persons_uncommitted_work() {
 }
 
 #[test]
-fn nothing_starts_without_sound_settings_or_a_lazy_program() {
+fn nothing_starts_without_valid_settings_or_a_lazy_program() {
     let env = TestEnv::new();
     env.create("t");
     env.script_agent(DILIGENT, "[automation]\naccept_chek = 'true'");

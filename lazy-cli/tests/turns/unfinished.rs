@@ -18,14 +18,14 @@ fn after_a_failed_turn() -> TestEnv {
 }
 
 #[test]
-fn another_turn_lifts_it() {
+fn another_turn_clears_the_blocker() {
     let env = after_a_failed_turn();
     env.lazy(&["unblock", "t", "--wait"]).success();
     lands(&env, &["t"]);
 }
 
 #[test]
-fn a_later_commit_lifts_it_and_a_sync_does_not() {
+fn a_later_commit_clears_the_blocker_and_a_sync_does_not() {
     let env = after_a_failed_turn();
     env.commit(&env.repo, &[("b.txt", "B\n")]);
     env.lazy(&["sync", "t"]).success();
@@ -35,7 +35,7 @@ fn a_later_commit_lifts_it_and_a_sync_does_not() {
 }
 
 #[test]
-fn the_flag_lifts_it_for_an_interrupted_turn_that_committed_with_git() {
+fn the_flag_overrides_the_blocker_for_an_interrupted_turn_that_committed_with_git() {
     let env = TestEnv::new();
     let agent = env.script_agent("echo half >a.txt; git commit -qam Half; hold midway", "");
     env.create("t");
@@ -52,7 +52,7 @@ fn the_flag_lifts_it_for_an_interrupted_turn_that_committed_with_git() {
 }
 
 #[test]
-fn an_amend_lifts_it_and_a_rebase_does_not() {
+fn an_amend_clears_the_blocker_and_a_rebase_does_not() {
     let env = after_a_failed_turn();
     let tree = worktree(&env, "t");
     env.commit(&env.repo, &[("b.txt", "B\n")]);

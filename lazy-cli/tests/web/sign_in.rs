@@ -228,7 +228,7 @@ fn bad_requests_name_their_cause() {
 }
 
 #[test]
-fn members_are_added_listed_and_out_at_once() {
+fn members_are_added_listed_and_signed_out_on_removal() {
     let env = project();
     let dashboard = Dashboard::start(&env);
     let member = Client::sign_in(&dashboard.member("reviewer-one", "reviewer"));

@@ -72,7 +72,7 @@ fn two_members_review_one_task_at_once() {
 }
 
 #[test]
-fn a_viewer_is_shown_nothing_that_acts() {
+fn a_viewer_is_shown_no_controls() {
     let env = TestEnv::new();
     env.config("[permissions]\nprotected = ['b.txt']\n");
     reported(&env);
@@ -101,7 +101,7 @@ impl Drop for Nginx {
 }
 
 #[test]
-fn it_works_behind_the_proxy_that_the_manual_gives() {
+fn the_dashboard_works_behind_the_documented_proxy() {
     let Some((nginx, openssl)) = program("proxy", "nginx").zip(program("proxy", "openssl")) else {
         return;
     };

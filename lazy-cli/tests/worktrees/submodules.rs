@@ -13,7 +13,7 @@ fn with_submodules() -> TestEnv {
 }
 
 #[test]
-fn they_are_checked_out_for_the_task_and_for_its_check_and_leave_no_trash() {
+fn submodules_are_checked_out_for_the_task_and_its_check_and_leave_no_trash() {
     for check_in in ["worktree", "merge"] {
         let env = with_submodules();
         let more = format!("accept_check_in = '{check_in}'");
@@ -29,7 +29,7 @@ fn they_are_checked_out_for_the_task_and_for_its_check_and_leave_no_trash() {
 }
 
 #[test]
-fn one_that_is_not_initialised_in_the_main_checkout_stays_empty() {
+fn a_submodule_that_is_not_initialised_in_the_main_checkout_stays_empty() {
     let env = with_submodules();
     env.git(&["-C", "lib", "submodule", "-q", "deinit", "deep"]);
     let tree = env.task("t", &[]);
@@ -39,7 +39,7 @@ fn one_that_is_not_initialised_in_the_main_checkout_stays_empty() {
 }
 
 #[test]
-fn a_commit_in_one_is_checked_and_reaches_the_main_checkout_s_copy() {
+fn a_commit_in_a_submodule_is_checked_and_reaches_the_main_checkout_s_copy() {
     for embedded in [false, true] {
         let env = TestEnv::new();
         if embedded {
@@ -62,7 +62,7 @@ fn a_commit_in_one_is_checked_and_reaches_the_main_checkout_s_copy() {
 }
 
 #[test]
-fn one_follows_the_target_and_is_never_the_task_s_work_for_that() {
+fn a_submodule_follows_the_target_without_counting_as_the_task_s_work() {
     let env = with_submodules();
     let [tree, by_hand] = ["t", "by-hand"].map(|code| env.task(code, &[(code, "c\n")]));
     sh(&env, &tree, "touch lib/built.o");
@@ -94,7 +94,7 @@ fn one_follows_the_target_and_is_never_the_task_s_work_for_that() {
 }
 
 #[test]
-fn work_in_one_comes_back_on_reopen() {
+fn work_in_a_submodule_is_restored_on_reopen() {
     for work in [
         "touch lib/built.o",
         "echo edit > lib/deep/deep.txt; touch lib/new.txt",
@@ -114,7 +114,7 @@ fn work_in_one_comes_back_on_reopen() {
 }
 
 #[test]
-fn a_bare_repository_has_them_in_its_main_worktree() {
+fn a_bare_repository_has_its_submodules_in_its_main_worktree() {
     let env = TestEnv::new();
     let script = "git clone -q --bare repo bare.git; git -C bare.git worktree add -q ../main main";
     sh(&env, &env.root, script);
@@ -133,7 +133,7 @@ fn a_bare_repository_has_them_in_its_main_worktree() {
 }
 
 #[test]
-fn an_ignored_file_in_one_does_not_help_the_check() {
+fn an_ignored_file_in_a_submodule_does_not_help_the_check() {
     let env = with_submodules();
     set_check(&env, "test -e lib/helper.o", "");
     let tree = env.task("t", &[("c.txt", "c\n")]);

@@ -101,7 +101,7 @@ mod tests {
     }
 
     #[test]
-    fn other_endings_are_asked_for_a_walkthrough_and_not_held_to_it() {
+    fn other_endings_ask_for_a_walkthrough_but_do_not_require_one() {
         assert_eq!(turn(|_| {}), (vec![Work, Present], Ending::Stopped));
         let blocked = turn(|f| (f.declared_done, f.blocked) = (true, true));
         assert_eq!(blocked, (vec![Work, Present], Ending::NeedsDecision));

@@ -84,8 +84,8 @@ impl Unknown<'_> {
         let rank = |key: &Key| {
             let known = letters(key.name);
             let is_sibling = key.table == self.table;
-            let by_path = slips(&whole, &letters(&key.path), &known);
-            let by_name = [&name, &dotted].map(|given| slips(given, &known, &known));
+            let by_path = typo_distance(&whole, &letters(&key.path), &known);
+            let by_name = [&name, &dotted].map(|given| typo_distance(given, &known, &known));
             let edits = by_name.into_iter().chain([by_path]).flatten().min();
             let (likeness, edits) = match edits {
                 Some(edits) if is_sibling || by_path.is_some() => (0, edits),
@@ -119,7 +119,7 @@ fn letters(name: &str) -> String {
 }
 
 /// The edit distance from `given` to `known`, if it is small enough to be a typo in `name`.
-fn slips(given: &str, known: &str, name: &str) -> Option<usize> {
+fn typo_distance(given: &str, known: &str, name: &str) -> Option<usize> {
     let most = if name.len() < 8 { 1 } else { 2 };
     if given.chars().count().abs_diff(known.len()) > most {
         return None;

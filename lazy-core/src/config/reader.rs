@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
                     self.setting(key, line, value)
                         .map(|value| (key.name.into(), value)),
                 );
-            } else if !self.slip(path, table, &[], (name, value)) {
+            } else if !self.typo(path, table, &[], (name, value)) {
                 let name = quoted(&join(path, name.get_ref()));
                 let message = format!("{name} is not a setting of lazy, and is ignored.");
                 self.findings.warnings.push(Problem::at(line, message));
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
 
     /// Reports an unknown entry, or an entry inside it, if it looks like a typo for a known one.
     /// `outer` leads to the entry from `table`, the innermost known table, whose path is `known`.
-    fn slip(&mut self, known: &str, table: &DeTable, outer: &[&str], (name, value): Entry) -> bool {
+    fn typo(&mut self, known: &str, table: &DeTable, outer: &[&str], (name, value): Entry) -> bool {
         let line = self.line(name);
         let path = [outer, &[name.get_ref()]].concat();
         let inner: Vec<&DeTable> = match value.get_ref() {
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
         if !meant.iter().any(|key| key.is_table()) {
             let entries = inner.into_iter().flatten();
             if entries
-                .filter(|&entry| self.slip(known, table, &path, entry))
+                .filter(|&entry| self.typo(known, table, &path, entry))
                 .count()
                 > 0
             {

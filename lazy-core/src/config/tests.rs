@@ -347,7 +347,7 @@ proptest! {
     })]
 
     #[test]
-    fn no_slip_of_one_character_switches_a_gate_off(
+    fn no_typo_of_one_character_switches_a_gate_off(
         gate in prop::sample::select(&GATES[..]),
         name: prop::sample::Index,
         place: prop::sample::Index,

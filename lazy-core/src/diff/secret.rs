@@ -225,7 +225,7 @@ mod tests {
     }
 
     #[test]
-    fn what_only_looks_like_one_is_not() {
+    fn text_that_only_resembles_a_credential_is_not_found() {
         for template in [
             "AKIA<9>EXAMPLE",
             "bm90AKIA<16>",

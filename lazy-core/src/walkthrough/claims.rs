@@ -23,7 +23,7 @@ impl<'a> Claims<'a> {
     /// Assigns the claims from the most specific to the least: paths, then patterns, then patterns
     /// that match old names, then snippets. So within a group, a file stays beside the note written
     /// for it.
-    pub fn judge(
+    pub fn assign(
         groups: &'a [Group],
         files: &'a ChangedFiles,
         root: Option<&str>,

@@ -33,7 +33,7 @@ pub fn partition(groups: &[Group], files: &ChangedFiles) -> Result<Partition, Re
     Refusal::check_caps(groups)?;
     let mut faults = Faults::default();
     let ids = ids::assign(groups, &[], &mut faults);
-    let claims = Claims::judge(groups, files, None, &mut faults);
+    let claims = Claims::assign(groups, files, None, &mut faults);
     faults.verdict()?;
     let named = groups
         .iter()

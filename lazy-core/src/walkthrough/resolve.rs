@@ -64,7 +64,7 @@ pub fn resolve(groups: &[Group], facts: &ResolveFacts<'_>) -> Result<Walkthrough
     let mut faults = Faults::default();
     let previous = facts.previous.map_or(&[][..], |previous| &previous.groups);
     let ids = ids::assign(groups, previous, &mut faults);
-    let claims = Claims::judge(groups, &files, facts.root, &mut faults);
+    let claims = Claims::assign(groups, &files, facts.root, &mut faults);
     let mut resolved: Vec<ResolvedGroup> = (groups.iter().zip(ids).enumerate())
         .map(|(g, (group, id))| ResolvedGroup {
             id,

@@ -10,7 +10,9 @@ use lazy_core::internal::adapter::{
 
 use super::protocol::{Invocation, McpServer};
 use super::unusable;
-use crate::adapters::container::{Access, ContainerRun, Containers, Engine, RelayListener, Tenant};
+use crate::adapters::container::{
+    Access, ContainerRun, Containers, Engine, RelayListener, Workload,
+};
 
 /// The agent's home, where it keeps its conversations.
 const HOME: &str = "/.lazy/home";
@@ -63,7 +65,7 @@ impl Contained {
         home: &Utf8Path,
         server: &mut McpServer,
     ) -> PortResult<Self> {
-        let mut container_run = containers.container_run(container, step.dir, Tenant::Agent)?;
+        let mut container_run = containers.container_run(container, step.dir, Workload::Agent)?;
         let state = home.join(STATE);
         fs::create_dir_all(&state).map_err(|error| unusable(&state, &error))?;
         container_run.mount(&state, HOME.into(), Access::Write);

@@ -33,7 +33,7 @@ use super::container::Containers;
 use super::git::delete_tree;
 use super::process::{Leftovers, end_orphans};
 use log::Log;
-use supervisor::Post;
+use supervisor::PidFile;
 pub use supervisor::READY;
 
 /// The directory, among a task's files, with a marker file for each keeper process of its agent.
@@ -113,21 +113,21 @@ impl AgentRunner for AgentProcesses {
     }
 
     fn enlist(&self, task: &TaskCode) -> PortResult<Box<dyn Lock>> {
-        Post::of(&self.make_home(task)?).take()
+        PidFile::of(&self.make_home(task)?).take()
     }
 
     fn is_supervised(&self, task: &TaskCode) -> PortResult<bool> {
-        Post::of(&self.home(task)).is_held()
+        PidFile::of(&self.home(task)).is_held()
     }
 
     fn dismiss(&self, task: &TaskCode) -> PortResult<bool> {
         let home = self.home(task);
-        let was_supervised = Post::of(&home).vacate()?;
+        let was_supervised = PidFile::of(&home).stop_supervisor()?;
         Ok(end_orphans(home.join(KEEPERS).as_ref()) || was_supervised)
     }
 
     fn last_supervised(&self, task: &TaskCode) -> Option<Time> {
-        Post::of(&self.home(task)).last_held()
+        PidFile::of(&self.home(task)).last_held()
     }
 
     fn forget(&self, task: &TaskCode) -> PortResult<()> {

@@ -78,7 +78,7 @@ fn first_words(command: &mut Command) -> io::Result<String> {
 /// A file that holds the pid of a task's supervisor, which keeps it locked. The lock is released
 /// when the process exits, so the pid in a locked file is never that of an unrelated process. The
 /// file's modification time is when it was last held.
-pub struct Post(Utf8PathBuf);
+pub struct PidFile(Utf8PathBuf);
 
 struct Held {
     _file: File,
@@ -88,7 +88,7 @@ struct Held {
 
 impl Lock for Held {}
 
-impl Post {
+impl PidFile {
     pub fn of(home: &Utf8Path) -> Self {
         Self(home.join("supervisor"))
     }
@@ -133,7 +133,7 @@ impl Post {
     }
 
     /// Ends the supervisor. Returns whether there was one.
-    pub fn vacate(&self) -> PortResult<bool> {
+    pub fn stop_supervisor(&self) -> PortResult<bool> {
         if !self.is_held()? {
             return Ok(false);
         }

@@ -38,7 +38,7 @@ fn exit_0_is_not_success() {
 }
 
 #[test]
-fn a_failure_is_told_by_its_kind() {
+fn a_failure_is_explained_by_its_kind() {
     for (message, kind) in [
         ("unexpected status 401", "key or login was refused"),
         ("exceeded retry limit, last status: 429", "rate limit"),
@@ -51,7 +51,7 @@ fn a_failure_is_told_by_its_kind() {
 }
 
 #[test]
-fn a_dead_key_is_not_retried_for_minutes() {
+fn an_invalid_key_is_not_retried_for_minutes() {
     let verdict = |error: &str, attempt: u64| {
         let retry =
             json!({ "type": "system", "subtype": "api_retry", "error": error, "attempt": attempt });

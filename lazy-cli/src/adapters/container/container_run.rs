@@ -28,7 +28,7 @@ const SECRET_OPTIONS: [&str; 4] = ["--env", "--env-file", "--env-merge", "--secr
 
 /// What a container is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tenant {
+pub enum Workload {
     Agent,
     /// A gate or a set-up command, which gets no credentials.
     Script,
@@ -56,12 +56,12 @@ impl ContainerRun {
         record: Record,
         container: Container<'_>,
         base: Utf8PathBuf,
-        tenant: Tenant,
+        workload: Workload,
     ) -> PortResult<Self> {
-        let (option, run_args) = match tenant {
-            Tenant::Agent => ("--interactive", container.run_args.into()),
+        let (option, run_args) = match workload {
+            Workload::Agent => ("--interactive", container.run_args.into()),
             // The image's own home may be another user's.
-            Tenant::Script => ("--env=HOME=/tmp", without_secrets(container.run_args)),
+            Workload::Script => ("--env=HOME=/tmp", without_secrets(container.run_args)),
         };
         let mut container_run = Self {
             record,

@@ -27,7 +27,7 @@ use super::git::Repository;
 use super::process::Processes;
 use super::trace::Timer;
 
-pub use container_run::{Access, ContainerRun, Tenant};
+pub use container_run::{Access, ContainerRun, Workload};
 pub use engine::Engine;
 pub use listener::RelayListener;
 pub use relay::{RELAY_VERB, relay_main};
@@ -49,7 +49,7 @@ impl Containers {
         &self,
         container: Container<'_>,
         checkout: &Utf8Path,
-        tenant: Tenant,
+        workload: Workload,
     ) -> PortResult<ContainerRun> {
         let git_mounts = self.repository.git_mounts(checkout)?;
         let engine = Engine::with_image(container)?;
@@ -58,7 +58,7 @@ impl Containers {
         let record = Record::create(&self.records(), engine)?;
         let config = record.write("config", &git_mounts.config)?;
         let mut container_run =
-            ContainerRun::new(record, container, self.repository.home(), tenant)?;
+            ContainerRun::new(record, container, self.repository.home(), workload)?;
         container_run.work_in(checkout);
         for path in &git_mounts.paths {
             container_run.mount(path, path, Access::Read);
@@ -88,7 +88,7 @@ impl Containers {
         let Some(container) = script.container else {
             return self.host.run(script, output, cancel);
         };
-        let mut container_run = self.container_run(container, script.dir, Tenant::Script)?;
+        let mut container_run = self.container_run(container, script.dir, Workload::Script)?;
         for &(path, access) in mounts {
             container_run.mount(path, path, access);
         }

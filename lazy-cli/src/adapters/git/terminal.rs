@@ -56,7 +56,7 @@ fn watch(group: Pid, may_ask: bool) -> bool {
             continue;
         }
         if loan.is_none() && may_ask {
-            loan = Loan::to(group);
+            loan = Handover::to(group);
         }
         if loan.is_none() {
             ended = kill_process_group(group, Signal::TERM).is_ok();
@@ -78,12 +78,12 @@ fn next_stop(child: Pid) -> Option<i32> {
 }
 
 /// The terminal belongs to another process group until this is dropped.
-struct Loan {
+struct Handover {
     terminal: File,
     _turn: MutexGuard<'static, ()>,
 }
 
-impl Loan {
+impl Handover {
     fn to(group: Pid) -> Option<Self> {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let terminal = available()?;
@@ -94,7 +94,7 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for Handover {
     fn drop(&mut self) {
         let _ = tcsetpgrp(&self.terminal, getpgrp());
     }

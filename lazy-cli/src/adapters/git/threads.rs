@@ -59,7 +59,7 @@ fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn every_item_is_dealt_once() {
+    fn every_item_goes_to_exactly_one_thread() {
         for count in [0, 1, 17, 1000] {
             let items: Vec<usize> = (0..count).collect();
             let mut dealt =

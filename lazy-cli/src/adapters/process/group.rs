@@ -45,19 +45,19 @@ impl Family for Group {
 }
 
 /// A group whose leader is a child of this process.
-pub struct Led {
+pub struct GroupJob {
     leader: Child,
     group: Group,
 }
 
-impl Led {
+impl GroupJob {
     pub fn new(leader: Child) -> Self {
         let group = Group(Some(Pid::from_child(&leader)));
         Self { leader, group }
     }
 }
 
-impl Family for Led {
+impl Family for GroupJob {
     fn signal(&mut self, signals: &[Signal]) {
         self.group.signal(signals);
     }
@@ -67,7 +67,7 @@ impl Family for Led {
     }
 }
 
-impl Job for Led {
+impl Job for GroupJob {
     fn exit(&mut self) -> io::Result<Option<Exit>> {
         Ok(self.leader.try_wait()?.map(exit_of))
     }

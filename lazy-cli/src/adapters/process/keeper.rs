@@ -72,7 +72,7 @@ fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Re
     let group = leader.as_raw_pid();
     send(control, &Report::Started { group });
 
-    let mut charges = Charges {
+    let mut descendants = Descendants {
         leader,
         group: Group(Some(leader)),
         exit: None,
@@ -80,13 +80,13 @@ fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Re
     };
     let mut deaths = signals.forever().take_while(|&signal| signal == SIGCHLD);
     let exit = deaths.find_map(|_| {
-        charges.reap();
-        charges.exit.take()
+        descendants.reap();
+        descendants.exit.take()
     });
     let stays = is_agent && exit.is_some();
     send(control, &Report::Ended(exit.unwrap_or(Exit::Cancelled)));
-    while stays && !charges.is_gone() && deaths.next().is_some() {}
-    end(&mut charges, &mut || {
+    while stays && !descendants.is_gone() && deaths.next().is_some() {}
+    end(&mut descendants, &mut || {
         thread::sleep(Duration::from_millis(2))
     });
     Ok(())
@@ -119,14 +119,14 @@ fn prepare(control: &UnixStream, inputs: SyncSender<Input>) -> io::Result<Signal
 }
 
 /// The command and everything that it started.
-struct Charges {
+struct Descendants {
     leader: Pid,
     group: Group,
     exit: Option<Exit>,
     is_agent: bool,
 }
 
-impl Charges {
+impl Descendants {
     /// A subtask's turn that an agent started must keep running when that agent ends.
     fn list(&self) -> Vec<Pid> {
         strays::list(getpid(), &[], |pid| {
@@ -149,7 +149,7 @@ impl Charges {
     }
 }
 
-impl Family for Charges {
+impl Family for Descendants {
     fn signal(&mut self, signals: &[Signal]) {
         // List the processes first, while they can still be found through their parents. No process
         // is signalled twice.

@@ -66,7 +66,7 @@ impl Processes {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut leader = group::spawn(&mut command, Stdio::null())?;
         let pipes = Pipes::take(&mut leader);
-        Ok((Box::new(group::Led::new(leader)), pipes))
+        Ok((Box::new(group::GroupJob::new(leader)), pipes))
     }
 
     /// Runs `command` as [`Process::run`] runs a script.

@@ -265,7 +265,7 @@ fn unknown_huge_and_minified_files_are_left_plain() {
 }
 
 #[test]
-fn a_parse_that_outlasts_the_patience_is_given_up() {
+fn a_parse_that_exceeds_the_timeout_is_abandoned() {
     let source = "fn f() {}\n".repeat(10_000);
     let hasty = TreeSitter::with_patience(Duration::ZERO);
     assert_eq!(hasty.definitions(&"a.rs".into(), source.as_bytes()), []);

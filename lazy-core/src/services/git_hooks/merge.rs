@@ -93,8 +93,8 @@ impl TaskHooks<'_> {
             if !(verify || hook == Hook::PrepareCommitMsg) || !self.has(hook)? {
                 continue;
             }
-            let judges_files = hook == merge.file_hook();
-            let own = holder.as_deref().filter(|_| !judges_files);
+            let checks_files = hook == merge.file_hook();
+            let own = holder.as_deref().filter(|_| !checks_files);
             let checkout = match (own, &mut scratch) {
                 (Some(own), _) => own,
                 (None, Some(made)) => made.path(),
@@ -115,8 +115,8 @@ impl TaskHooks<'_> {
                 view,
                 has_task_files: own.is_none() || merge.branch != self.top,
             };
-            match self.run(hook, (!judges_files).then_some(&message), args, place)? {
-                Ok(_) if judges_files => warnings.extend(self.edits_by(hook, checkout)?),
+            match self.run(hook, (!checks_files).then_some(&message), args, place)? {
+                Ok(_) if checks_files => warnings.extend(self.edits_by(hook, checkout)?),
                 Ok(edited) => message = edited,
                 Err(_) if !verify => {}
                 refused => return Ok(refused),

@@ -118,7 +118,7 @@ impl Merges {
 
     pub(crate) fn preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<MergePreview> {
         self.objects
-            .cached("prospect", (upstream, &range.head), || {
+            .cached("merge-preview", (upstream, &range.head), || {
                 self.merge_anew(upstream, &range.head)
             })
     }
@@ -128,7 +128,7 @@ impl Merges {
     pub(crate) fn replace_preview(&self, upstream: &Upstream, range: &CommitRange) -> Result<()> {
         let preview = self.merge_anew(upstream, &range.head)?;
         self.objects
-            .replace_cached("prospect", (upstream, &range.head), &preview);
+            .replace_cached("merge-preview", (upstream, &range.head), &preview);
         self.forget_range(upstream, &range.head);
         Ok(())
     }

@@ -138,7 +138,7 @@ fn paths_directories_and_globs_claim_files() {
 }
 
 #[test]
-fn untidy_values_mean_what_they_would_tidied() {
+fn untidy_values_match_as_if_normalized() {
     for value in [
         r"src\review\page.rs",
         " src/review/page.rs\n",

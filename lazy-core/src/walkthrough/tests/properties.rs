@@ -125,7 +125,7 @@ proptest! {
         spread in 1..=32_usize,
         prose in 0..=64_usize,
     ) {
-        let judge = |sent: usize| {
+        let send = |sent: usize| {
             let item = |n: usize| match cap {
                 Cap::SnippetsAndProse if n < prose => Item::prose("Words"),
                 Cap::SnippetsAndProse => Item::snippet("a", 1, 1),
@@ -136,8 +136,8 @@ proptest! {
             let files = (0..sent).map(|n| RepoPath::from_bytes(n.to_string()));
             partition(&(0..spread).map(group).collect::<Vec<_>>(), &files.collect())
         };
-        prop_assert!(judge(limit).is_ok());
-        let over = judge(limit + 1).unwrap_err().cap().unwrap();
+        prop_assert!(send(limit).is_ok());
+        let over = send(limit + 1).unwrap_err().cap().unwrap();
         prop_assert_eq!((over.cap(), over.limit(), over.sent()), (cap, limit, limit + 1));
     }
 
@@ -156,7 +156,7 @@ proptest! {
     }
 
     #[test]
-    fn any_value_is_judged_without_a_panic(bytes in awkward_bytes()) {
+    fn any_value_is_validated_without_a_panic(bytes in awkward_bytes()) {
         let path = RepoPath::from_bytes(bytes);
         let value = path.to_text();
         for pattern in [Pattern::claim(&value), Pattern::loose(&value)].into_iter().flatten() {

@@ -135,7 +135,7 @@ fn ids_and_titles_must_be_the_groups_own() {
 }
 
 #[test]
-fn caps_are_judged_before_anything_else() {
+fn caps_are_checked_before_anything_else() {
     let mut items = vec![Item::file("missing"); 16];
     items.extend([Item::prose("Words"), Item::snippet("README.md", 1, 1)]);
     let groups = vec![showing("A", items); 33];

@@ -110,7 +110,7 @@ fn every_file_in_the_way_is_named() {
 }
 
 #[test]
-fn a_checkout_that_is_at_work_doubled_or_missing_refuses() {
+fn a_busy_duplicate_or_missing_checkout_blocks_the_landing() {
     let at_work = |f: &Fixture, operation| Busy::Operation {
         checkout: f.at("repo"),
         operation,
@@ -141,7 +141,7 @@ fn a_stale_lock_is_named_and_left() {
 }
 
 #[test]
-fn either_branch_having_moved_is_told_apart() {
+fn a_moved_target_is_distinguished_from_a_moved_task_branch() {
     let f = fixture("");
     let (git, main, task) = (f.open(), f.id("main"), f.id("task"));
     let advance = |old, verified| {
@@ -189,7 +189,7 @@ fn only_a_hook_outside_every_checkout_may_refuse() {
 }
 
 #[test]
-fn a_checkout_that_takes_the_branch_during_the_landing_is_brought_along() {
+fn a_checkout_that_switches_to_the_branch_during_the_landing_is_updated() {
     let f = fixture("");
     f.sh(
         r#"git switch -q --detach; hook .git/hooks/reference-transaction \

@@ -110,7 +110,7 @@ fn unrelated_histories_say_how_to_deepen_a_shallow_clone() {
 }
 
 #[test]
-fn touched_holds_what_was_put_back_and_nothing_of_the_target() {
+fn touched_includes_reverted_files_and_none_of_the_targets() {
     let f = Fixture::new();
     f.task(
         "put a 2; put added x; chmod +x b; save; git revert --no-edit HEAD

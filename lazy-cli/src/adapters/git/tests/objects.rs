@@ -32,7 +32,7 @@ fn origin_gives_the_best_hint() {
 }
 
 #[test]
-fn a_branch_is_made_once_and_deleted_only_at_its_tip_and_unheld() {
+fn a_branch_is_created_once_and_deleted_only_at_its_tip_when_not_checked_out() {
     for format in formats() {
         let f = Fixture::init(format);
         f.sh("save");
@@ -78,7 +78,7 @@ fn kept_commits_need_no_identity_and_survive_gc() {
 }
 
 #[test]
-fn a_signer_that_hangs_is_given_up_on() {
+fn a_signing_program_that_hangs_times_out() {
     let f = Fixture::new();
     // It reads the commit, then writes to git until git is gone.
     f.sh(
@@ -92,7 +92,7 @@ fn a_signer_that_hangs_is_given_up_on() {
 }
 
 #[test]
-fn no_setting_changes_the_change() {
+fn no_git_setting_affects_the_diff() {
     let f = Fixture::new();
     f.sh(
         "seq 100 > one; seq 200 300 > two; put mode m; put link l; save
@@ -238,7 +238,7 @@ fn a_reflog_is_read_as_git_lists_it() {
 }
 
 #[test]
-fn a_commit_that_only_a_reflog_still_names_is_passed_over() {
+fn a_commit_that_only_a_reflog_still_names_is_skipped() {
     let fixture = Fixture::new();
     let (head, pruned) = (
         fixture.id("main"),

@@ -94,7 +94,7 @@ fn a_moved_ref_is_a_landing_whatever_came_after() {
 }
 
 #[test]
-fn locks_are_named_in_a_command_that_unsticks_it() {
+fn stale_locks_are_reported_with_a_command_that_removes_them() {
     for script in [
         "rm b; touch .git/index.lock".into(),
         format!("{FILES}; cd .git; touch HEAD.lock refs/heads/main.lock refs/heads/task.lock"),
@@ -141,7 +141,7 @@ fn an_ignored_file_made_since_is_still_in_the_way() {
 }
 
 #[test]
-fn leftovers_are_named_once_the_target_has_gone_on() {
+fn leftover_files_are_named_once_the_target_has_moved() {
     let f = killed("put a 'the new a'; git commit -qm since");
     assert_says(stuck(&f), "  - a\n");
     f.sh("git restore --staged --worktree a");
@@ -149,7 +149,7 @@ fn leftovers_are_named_once_the_target_has_gone_on() {
 }
 
 #[test]
-fn a_filter_that_fails_half_way_is_rolled_forward_once_mended() {
+fn a_filter_that_fails_halfway_is_rolled_forward_once_fixed() {
     let f = Fixture::new();
     f.task("put a 2; put b 2; save");
     f.sh(

@@ -61,7 +61,7 @@ fn a_mode_counts_unless_git_is_set_to_ignore_it() {
 }
 
 #[test]
-fn only_the_exact_look_sees_an_edit_that_keeps_size_and_time() {
+fn only_the_exact_scan_sees_an_edit_that_keeps_size_and_time() {
     let f = Fixture::new();
     let task = f.task(
         "git config core.trustctime false; touch -t 202001010000 a; git update-index --refresh

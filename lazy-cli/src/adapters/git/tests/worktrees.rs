@@ -94,7 +94,7 @@ fn a_worktree_is_as_sparse_as_the_main_checkout_locked_and_outside_the_repositor
 }
 
 #[test]
-fn a_scratch_checkout_goes_with_its_owner() {
+fn a_scratch_checkout_is_removed_when_its_owner_is_gone() {
     let f = Fixture::new();
     let (git, main) = (f.open(), f.id("main"));
     let live = git.scratch(&main, None).unwrap();

@@ -106,7 +106,7 @@ fn a_read_only_store_refuses_an_accept_before_anything_moves() {
 }
 
 #[test]
-fn so_does_a_read_only_file_in_a_writable_folder() {
+fn a_read_only_file_in_a_writable_folder_refuses_an_accept_too() {
     let (env, _) = with_task();
     let script =
         "cd .git/lazy && mount --bind -o ro lazy.db lazy.db && cd ../.. && \"$0\" accept t";
