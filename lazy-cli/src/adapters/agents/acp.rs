@@ -227,7 +227,10 @@ impl Acp {
         });
         match response.stop_reason {
             StopReason::EndTurn => Verdict::Success,
-            reason => Verdict::Error(format!("It stopped early: {}", string(&json!(reason)))),
+            reason => Verdict::Error(format!(
+                "The agent stopped early: {}",
+                string(&json!(reason))
+            )),
         }
     }
 }

@@ -29,7 +29,7 @@ impl Checkouts {
         // of the files.
         let committed = || -> Result<_> {
             let range = self.merges.range_of(task, Some(head), target.as_ref())?;
-            let range = range.expect("a task with a head has a span");
+            let range = range.expect("a task with a head has a range");
             Ok((self.objects.change(&range)?, range.base))
         };
         let trees =
