@@ -25,7 +25,7 @@ impl SystemHost {
 
     /// Lock files are never removed: a waiter would then lock a file that no one else can find.
     fn open(&self, name: &str) -> PortResult<File> {
-        // Any name is one file of its own, even where the file system ignores case.
+        // Each name maps to a distinct file, even where the file system ignores case.
         let escape = |byte: u8| match byte {
             b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.' => char::from(byte).to_string(),
             _ => format!("%{byte:02x}"),

@@ -25,10 +25,10 @@ fn supervise(args: &[String]) -> Outcome {
         _ => None,
     }
     .ok_or(Failure::Usage(usage))?;
-    // Out of the terminal's reach. That fails only for one that a person started in a shell.
+    // Detach from the terminal. This fails only for a supervisor that a person started in a shell.
     let _ = rustix::process::setsid();
     let watch = Watch::default().with_cancel(cancel_on_signals());
-    // If whoever launched it has gone, the turn is run all the same.
+    // The turn runs even if the launching process has gone.
     let enlisted = || drop(Ui.bytes(READY.as_bytes()));
     Ok(open_project()?
         .agents()

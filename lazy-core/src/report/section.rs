@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::base::{quoted, text};
 
-/// What stands in for the summary when [`declares_no_behavior_change`].
+/// The text shown instead of the summary when [`declares_no_behavior_change`].
 pub const NO_BEHAVIOR_CHANGE: &str = "Agent declared no behavioral change";
 
 /// What a section is for.
@@ -63,7 +63,7 @@ impl SectionKind {
 impl FromStr for SectionKind {
     type Err = UnknownSectionKind;
 
-    /// Takes any case, any separator between the words, and "behaviour".
+    /// Accepts any case, any separator between the words, and "behaviour".
     fn from_str(given: &str) -> Result<Self, UnknownSectionKind> {
         let letters = |name: &str| text::slug(name).replace('-', "");
         let wanted = letters(given).replace("behaviour", "behavior");
@@ -128,7 +128,7 @@ impl Section {
     }
 }
 
-/// What changed for a user, then how to verify it, then how it was done. The agent's order holds
+/// What changed for a user, then how to verify it, then how it was done. The agent's order is kept
 /// within each of the three.
 pub fn reading_order(sections: &[Section]) -> Vec<&Section> {
     let mut ordered: Vec<&Section> = sections.iter().collect();

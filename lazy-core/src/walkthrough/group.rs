@@ -221,7 +221,7 @@ impl Item {
     }
 }
 
-/// Without the `uint32` format, which one client warns of at every call.
+/// Without the `uint32` format, which one client warns about at every call.
 fn line_number(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "integer", "minimum": 1})
 }

@@ -114,11 +114,12 @@ impl Acp {
         }
     }
 
-    /// Goes on from the answer to one of lazy's requests.
+    /// Handles the response to one of lazy's requests.
     fn answered(&mut self, id: u64, answer: &Value, output: &mut AgentOutput) {
         let (result, error) = (&answer["result"], &answer["error"]);
         let verdict = match id {
-            // If the cause is another, such as a missing login, the new session fails with it.
+            // If the cause is something else, such as a missing login, the new session fails with
+            // the same error.
             OPEN if error.is_object() && self.resumed.is_some() => Ok(Verdict::ConversationLost),
             INITIALIZE..=PROMPT if error.is_object() => {
                 Deserialize::deserialize(error).map(failure)

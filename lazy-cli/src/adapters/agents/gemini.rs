@@ -4,7 +4,8 @@
 use super::acp::Preset;
 
 pub const PRESET: Preset = Preset {
-    // Trust by flag, unlike trust by variable, starts none of the worktree's own MCP servers.
+    // Trusting the folder by flag, unlike by variable, does not start the worktree's own MCP
+    // servers.
     command: "gemini --acp --skip-trust --allowed-mcp-server-names lazy",
     model_flag: "--model",
     hidden_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],

@@ -1,4 +1,4 @@
-//! What differs between agents: how one is called, and how it tells what it does.
+//! What differs between agents: how each is started, and how it reports what it does.
 
 use std::collections::BTreeMap;
 
@@ -30,23 +30,23 @@ pub struct Invocation {
     pub argv: Vec<String>,
     /// Variables to set.
     pub env: Vec<(&'static str, String)>,
-    /// What this agent needs in lazy's entry of the MCP config, beyond what all do.
+    /// The extra settings that this agent needs in lazy's entry of the MCP config.
     pub server_settings: serde_json::Map<String, Value>,
-    /// What its stdin starts with.
+    /// The initial input for the agent's stdin.
     pub input: Vec<Input>,
 }
 
-/// What has been heard from an agent so far.
+/// What has been parsed from an agent's output so far.
 #[derive(Debug, Default)]
 pub struct AgentOutput {
     pub conversation: Option<String>,
     pub message: Option<String>,
     pub usage: Option<Metered>,
-    /// What it said of its own end. An error is in its own words.
+    /// How the agent said that it ended. An error holds the agent's own message.
     pub verdict: Option<Verdict>,
-    /// Lines for the log, until they are written.
+    /// Log lines that have not been written yet.
     pub said: Vec<String>,
-    /// What to send to it, until that is sent.
+    /// Input for the agent that has not been sent yet.
     pub replies: Vec<Input>,
 }
 
@@ -54,7 +54,7 @@ pub struct AgentOutput {
 pub enum Verdict {
     Success,
     Error(String),
-    /// An error that the agent would go on retrying for minutes, to no end.
+    /// An error that the agent would keep retrying for minutes without success.
     Hopeless(String),
     ConversationLost,
 }
@@ -65,7 +65,7 @@ impl AgentOutput {
             .extend((!text.trim().is_empty()).then(|| text.into()));
     }
 
-    /// Logs the use of a tool, with the most telling of its arguments.
+    /// Logs the use of a tool, with the most informative of its arguments.
     pub fn tool(&mut self, name: &str, arguments: &Value) {
         let keys = [
             "command",
@@ -89,20 +89,21 @@ pub trait AgentProtocol {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation;
 
     /// Whether stdout is a line of JSON for each event. If not, all of it is the final message, and
-    /// the exit status alone tells success.
+    /// the exit status alone decides success.
     fn has_events(&self) -> bool {
         true
     }
 
-    /// Whether the agent stays for a next request. Then its verdict ends the step, and not its exit.
+    /// Whether the agent keeps running to wait for another request. If so, its verdict ends the
+    /// step, not its exit.
     fn stays(&self) -> bool {
         false
     }
 
-    /// Takes in an event, which may have any shape at all.
+    /// Parses an event, which may have any shape.
     fn parse(&mut self, _event: &Value, _output: &mut AgentOutput) {}
 
-    /// Whether a failure's words mean that the conversation to be resumed is gone.
+    /// Whether an error message means that the conversation to be resumed is gone.
     fn is_lost(&self, _words: &str) -> bool {
         false
     }
@@ -122,12 +123,12 @@ pub fn only(prompt: impl Into<String>) -> Vec<Input> {
     vec![Input::Text(prompt.into()), Input::End]
 }
 
-/// The arguments of a command line in which none holds a space.
+/// Splits a command line whose arguments contain no spaces.
 pub fn words(line: &str) -> Vec<String> {
     line.split_whitespace().map(Into::into).collect()
 }
 
-/// A string of an event, which is empty if it is anything else.
+/// A string field of an event, or an empty string if it has another type.
 pub fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }

@@ -18,7 +18,8 @@ use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
 use crate::adapters::trace::Timer;
 
-/// What Claude Code sets for its own children. If it started this turn, they are not this agent's.
+/// Variables that Claude Code sets for its children. If Claude Code started this turn, they must
+/// not reach this agent.
 const OUTER_AGENT: [&str; 4] = [
     "CLAUDECODE",
     "CLAUDE_CODE_ENTRYPOINT",
@@ -26,7 +27,8 @@ const OUTER_AGENT: [&str; 4] = [
     "CLAUDE_PROJECT_DIR",
 ];
 
-/// Runs `step`, with its files in `home`. Returns what it left running, if it finished.
+/// Runs `step`, with its files in `home`. Returns the processes that it left running, if it
+/// finished.
 pub fn run(
     lazy_program: &Utf8Path,
     containers: &Containers,

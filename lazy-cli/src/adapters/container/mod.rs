@@ -1,8 +1,9 @@
 //! Runs commands in throwaway containers, by driving the user's `docker` or `podman`.
 //!
-//! A `ContainerRun` is one container, from its command line to its removal. `engine` has the other calls
-//! to the engine, and `record` the note by which a container is found again after lazy was killed.
-//! An agent reaches its MCP server, which stays outside, through the `relay` and the `listener`.
+//! A `ContainerRun` is one container, from its command line to its removal. `engine` has the other
+//! calls to the engine, and `record` the files by which a container is found again after lazy was
+//! killed. An agent reaches its MCP server, which stays outside, through the `relay` and the
+//! `listener`.
 
 mod container_run;
 mod engine;
@@ -44,7 +45,7 @@ impl Containers {
         Self { host, repository }
     }
 
-    /// Readies a container that can write to `checkout`, and read its history.
+    /// Prepares a container that can write to `checkout`, and read its history.
     pub fn container_run(
         &self,
         container: Container<'_>,
@@ -53,7 +54,8 @@ impl Containers {
     ) -> PortResult<ContainerRun> {
         let git_mounts = self.repository.git_mounts(checkout)?;
         let engine = Engine::with_image(container)?;
-        // A server or a dashboard may have been running since before the last kill.
+        // A long-running server or dashboard has not swept since it started, and lazy may have been
+        // killed since.
         self.sweep();
         let record = Record::create(&self.records(), engine)?;
         let config = record.write("config", &git_mounts.config)?;

@@ -1,4 +1,4 @@
-//! The one way in which git is started.
+//! Starting git. Every git process is started here.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -17,7 +17,7 @@ use super::terminal::{self, Prompts};
 use super::{Environment, Repository, installation, parse};
 use crate::adapters::trace::Timer;
 
-/// Settings that hold whatever the user's config says. A later one overrides an earlier one.
+/// Settings that override the user's config. A later one overrides an earlier one.
 const SETTINGS: &[&str] = &[
     "core.fsmonitor=false",
     "core.ignoreStat=false",
@@ -90,7 +90,7 @@ impl<'a> Call<'a> {
         self.option(format!("--git-dir={git_dir}"))
     }
 
-    /// Names the checkout, none of whose files the user's filters may run.
+    /// Sets the working tree, and keeps the user's filters from running any of its files.
     pub fn work_tree(mut self, repository: &'a Repository, root: &Utf8Path) -> Self {
         self.checkout = Some((repository, root.into()));
         self.option(format!("--work-tree={root}"))
@@ -134,14 +134,14 @@ impl<'a> Call<'a> {
         self
     }
 
-    /// With a guard, the child is out of reach of Ctrl-C, and has the guard as its stderr. It then
-    /// shares the guard's lock, which outlasts a killed lazy for as long as the child does.
+    /// With a guard, Ctrl-C does not reach the child, and the guard file is its stderr. The child
+    /// then shares the guard's lock, which stays held while the child runs, even if lazy is killed.
     pub fn guarded(mut self, guard: Option<&'a File>) -> Self {
         self.guard = guard;
         self
     }
 
-    /// Fails the call if a program of the user's asks on the terminal.
+    /// Fails the call if one of the user's programs prompts on the terminal.
     pub fn unattended(mut self) -> Self {
         self.unattended = true;
         self
@@ -156,7 +156,7 @@ impl<'a> Call<'a> {
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
-                // A git that stops reading says why in its exit status.
+                // If git stops reading, its exit status gives the reason.
                 let input = &self.input;
                 scope.spawn(move || stdin.write_all(input));
             }
@@ -210,7 +210,8 @@ impl<'a> Call<'a> {
         let stdout = child.stdout.take().expect("stdout is piped");
         Ok(Session {
             stdout: BufReader::with_capacity(64 << 10, stdout),
-            // It would keep the terminal from the calls that are made while it runs.
+            // This long-running call must not take the terminal from the calls that are made while
+            // it runs.
             prompts: self.watch_prompts(&child, false),
             child: Reaped(child),
             call: self,
@@ -221,7 +222,8 @@ impl<'a> Call<'a> {
     fn spawn(&mut self, log: Option<&Log>) -> PortResult<Child> {
         let stderr = log.map(|log| log.file.try_clone()).transpose();
         let stderr = stderr.map_err(|error| self.broken(&error))?;
-        // Killed with lazy's process group, it would leave a ref locked until a person steps in.
+        // If it were killed with lazy's process group, this call would leave a ref locked until
+        // someone removed the lock.
         let writes_refs = self.name() == "update-ref" && !self.hooks;
         let has_own_group = self.has_own_group() || writes_refs;
         self.timer = Some(Timer::start("git", self.words));
@@ -297,7 +299,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// What a call left when it ended.
+/// The output and exit status of a finished call.
 pub struct Output<'a> {
     environment: &'a Environment,
     name: &'static str,
@@ -349,7 +351,7 @@ impl<'a> Session<'a> {
         self.check(matches!(sent, Some(Ok(()))))
     }
 
-    /// The next line of the answer, without its end.
+    /// The next line of the answer, without its newline.
     pub fn line(&mut self) -> PortResult<Vec<u8>> {
         let mut line = Vec::new();
         let read = self.stdout.read_until(b'\n', &mut line);
@@ -411,7 +413,7 @@ impl Log {
     }
 }
 
-/// Polls `done` for at most `limit`, and says whether it came true.
+/// Polls `done` for at most `limit`, and returns whether it became true.
 pub fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !done() {

@@ -1,4 +1,4 @@
-//! Git's output as values. Output that does not fit is an error, never a shorter list.
+//! Parsing git's output. Unexpected output is an error, never a shorter list.
 
 use std::collections::BTreeSet;
 
@@ -40,7 +40,7 @@ pub fn unexpected(output: &[u8]) -> PortError {
     PortError::new(GIT_FAILED, message)
 }
 
-/// The records of `output`, each of which must close with `end`.
+/// The records of `output`, each of which must end with `end`.
 pub fn records(output: &[u8], end: u8) -> PortResult<impl Iterator<Item = &[u8]>> {
     if output.last().is_some_and(|last| *last != end) {
         return Err(unexpected(output));

@@ -5,8 +5,8 @@
 //! other end closes, because lazy asks it to stop or has died, it ends everything and exits.
 //!
 //! With `--agent NOTES` before `DIR`, lazy feeds the command's stdin by sending each [`Input`] the
-//! same way, and what the command leaves running stays until the socket closes. The keeper leaves
-//! a note in the directory `NOTES`, for [`super::orphans`].
+//! same way, and processes that the command leaves keep running until the socket closes. The keeper
+//! leaves a note in the directory `NOTES`, for [`super::orphans`].
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
@@ -32,7 +32,7 @@ pub const KEEPER_VERB: &str = "__keep";
 
 pub const AGENT_FLAG: &str = "--agent";
 
-/// Well past the longest that a keeper takes to end its processes.
+/// Well over the longest that a keeper takes to end its processes.
 const KEEPER_PATIENCE: Duration = Duration::from_secs(15);
 
 /// What a keeper tells lazy.
@@ -41,7 +41,8 @@ pub enum Report {
     Started {
         group: i32,
     },
-    /// Sent before what the command left behind is ended, so that the grace is not on its clock.
+    /// Sent before the command's remaining processes are stopped, so that the grace period does not
+    /// count towards its time.
     Ended(Exit),
 }
 
@@ -93,13 +94,13 @@ impl Kept {
         start().map_err(|error| format!("{lazy_program}: {error}"))
     }
 
-    /// Queues `input`, which goes out as the command is asked for its exit.
+    /// Queues `input`, which is sent when the command is polled for its exit.
     pub fn send(&mut self, input: &Input) {
         let line = format!("{}\n", serde_json::json!(input));
         self.unsent.extend(line.as_bytes());
     }
 
-    /// Ends the command and its process group. What it has detached goes on.
+    /// Stops the command and its process group. Processes that it detached keep running.
     pub fn end_group(&mut self, pause: &mut dyn FnMut()) {
         end(&mut self.group, pause);
     }
@@ -157,7 +158,7 @@ impl Job for Kept {
         if !wait_until(KEEPER_PATIENCE, pause, || self.is_over()) {
             let _ = self.keeper.kill();
         }
-        // A keeper that was killed has ended nothing.
+        // A keeper that was killed has not stopped its processes.
         if !self.keeper.wait().is_ok_and(|status| status.success()) {
             end(&mut Orphans::of(Pid::from_child(&self.keeper)), pause);
         }

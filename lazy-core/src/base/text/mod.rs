@@ -76,8 +76,8 @@ pub fn slug(text: &str) -> String {
     words.join("-").to_ascii_lowercase()
 }
 
-/// The candidate that `given` was likely meant to be, if any is like it: one of the two is a part
-/// of the other, or they differ in at most a third of their characters.
+/// The candidate that `given` was probably meant to be, if any is similar: one contains the other,
+/// or they differ in at most a third of their characters.
 pub fn nearest<T: AsRef<str>>(given: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let given = comparable(given);
     let is_part = |part: &str, whole: &str| part.len() >= 3 && whole.contains(part);
@@ -95,12 +95,12 @@ pub fn nearest<T: AsRef<str>>(given: &str, candidates: impl IntoIterator<Item = 
         .map(|(_, candidate)| candidate)
 }
 
-/// How many slips of the keyboard lie between two names, ignoring case.
+/// The edit distance between two names, ignoring case.
 pub fn edits(one: &str, other: &str) -> usize {
     strsim::osa_distance(&comparable(one), &comparable(other))
 }
 
-/// A distance is quadratic in the lengths, and a name that was given may be anything.
+/// Edit distance is quadratic in the lengths, and user input can be any length.
 fn comparable(name: &str) -> String {
     shorten(name, 256).to_lowercase()
 }
@@ -115,7 +115,7 @@ pub fn shell_quote(word: &str) -> Cow<'_, str> {
     }
 }
 
-/// The text of a file that a person saved: UTF-8, or UTF-16 behind a byte-order mark.
+/// The text of a file that a person saved: UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     (!is_damaged).then(|| text.into_owned())

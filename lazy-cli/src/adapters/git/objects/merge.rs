@@ -30,8 +30,9 @@ impl Repository {
         Ok(bases)
     }
 
-    /// The absorbed commits from the newest that `head` has. An older one would be a second base,
-    /// and git would then bring back or conflict on what the target has changed since.
+    /// The absorbed commits, starting from the newest that `head` contains. An older one would be a
+    /// second merge base, and git would then restore, or conflict on, what the target has changed
+    /// since.
     fn bearing_on<'u>(
         &self,
         upstream: &'u Upstream,
@@ -46,7 +47,7 @@ impl Repository {
         Ok(absorbed)
     }
 
-    /// The commit to merge `head` with in place of the tip. The same two give the same commit.
+    /// The commit to merge `head` with in place of the tip. The same inputs give the same commit.
     pub(crate) fn stand_in(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<ObjectId> {
         let absorbed = self.bearing_on(upstream, head)?;
         if absorbed.is_empty() {
@@ -186,7 +187,7 @@ impl Repository {
         let settings = Vec::from_iter(settings.iter().map(String::as_str));
         let call = tree.git("merge-tree --write-tree -z");
         let output = call.settings(&settings).ids(sides).output()?;
-        // Exit status 1 stands for a bad revision too, but then no tree is printed.
+        // Exit status 1 means a bad revision too, but then no tree is printed.
         match (output.status.code(), parse::merge(&output.stdout)) {
             (Some(0), merged) => merged,
             (Some(1), Ok(merged)) if !merged.conflicts().is_empty() => Ok(merged),
@@ -225,7 +226,8 @@ impl CheckoutPaths<'_> {
         sides.iter().for_each(|side| edits.set(&side.path, None));
         sides.iter().for_each(|side| edits.set_side(side));
         self.edit_index(&edits)?;
-        // `MERGE_HEAD` comes last: with it and without the files, a commit would undo the target.
+        // Write `MERGE_HEAD` last: if it existed without the merged files, a commit would undo the
+        // target's changes.
         let tip = upstream.tip.as_str();
         for (name, text) in [("MERGE_MSG", message), ("MERGE_HEAD", tip)] {
             let path = self.git_dir.join(name);

@@ -25,7 +25,8 @@ use super::command::Call;
 use super::error::GIT_FAILED;
 use super::{Repository, disk, installation, parse};
 
-/// Past this many names, listing everything is faster than matching each, and fits a command line.
+/// With more than this many names, listing everything is faster than matching each, and fits a
+/// command line.
 const MOST_ARGUMENTS: usize = 64;
 
 impl Git for Repository {
@@ -68,7 +69,7 @@ impl Git for Repository {
     }
 
     fn delete_branch(&self, branch: &BranchName, tip: &ObjectId) -> PortResult<bool> {
-        // `update-ref` would pull the branch from under a checkout without a word.
+        // `update-ref` would silently delete a branch that is checked out.
         if !self.holders(branch)?.is_empty() {
             return Ok(false);
         }
@@ -177,7 +178,7 @@ impl Git for Repository {
     fn has_tree(&self, tree: &ObjectId, beside: &[&ObjectId]) -> PortResult<bool> {
         let known = beside.iter().map(|commit| format!("^{commit}^{{tree}}"));
         let call = self.git("rev-list --objects --quiet --missing=allow-promisor");
-        // Given a plain id that it lacks, git may pass over it.
+        // Given a plain id that is missing, git may ignore it.
         let call = call.arg(format!("{tree}^{{tree}}"));
         Ok(call.args(known).output()?.status.success())
     }
@@ -226,7 +227,7 @@ impl Git for Repository {
             .args(["--stdin", "--always"]);
         let call = call.input(pairs.iter().map(request).collect::<String>());
         let diffs = parse::diffs(&call.run()?)?;
-        // Git passes over a commit that it lacks, and exits 0.
+        // Git ignores a missing commit, and exits 0.
         if diffs.len() != pairs.len() {
             let message =
                 "A commit that lazy recorded is missing from the repository. Try `git fsck`.";

@@ -93,7 +93,7 @@ impl<'a> TargetTree<'a> {
         Ok(())
     }
 
-    /// Makes the folders above `path`. `None` if a file or a link is in the place of one.
+    /// Creates the folders above `path`. `None` if a file or a link is in the way.
     fn make_way_for(&self, path: &Path) -> Option<PathBuf> {
         let mut place = PathBuf::from(&self.root);
         for name in path.parent()? {
@@ -106,9 +106,9 @@ impl<'a> TargetTree<'a> {
         (!place.is_symlink() && !place.is_dir()).then_some(place)
     }
 
-    /// Links what the main checkout has at its top and `commit` does not, such as `node_modules`,
-    /// which a command would find when git is run by hand. While that checkout is at another
-    /// commit, such files may be a task's, and only `.git` is linked.
+    /// Links the top-level files that the main checkout has and `commit` lacks, such as
+    /// `node_modules`, which a command would find when git is run by hand. While that checkout is
+    /// at another commit, such files may be a task's, and only `.git` is linked.
     fn link_untracked(&self, commit: &ObjectId) -> PortResult<()> {
         let Main::At(main) = &self.repository.main else {
             return Ok(());
