@@ -30,7 +30,7 @@ pub mod adapter {
 
 /// The requests and view types used by the commands, the terminal UI, the pages and the MCP tools.
 pub mod frontend {
-    pub use crate::accept::{CONFIG_FILE, REMOVE_SECRETS, WorktreeStatus};
+    pub use crate::accept::{BlockerKind, CONFIG_FILE, Remedy, WorktreeStatus};
     pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};
     pub use crate::check::{Exit, Output, Run, Stream};
     pub use crate::config::{AgentName, Runner, TEMPLATE};
@@ -38,6 +38,7 @@ pub mod frontend {
         Digest, Entry, FileDiff, FileKind, FileStatus, LineEnding, Lines, Mark, Match, ObjectId,
         PatchFor, Piece, Row, RowKind, RowShape, Token,
     };
+    pub use crate::evidence::{FindingKind, Level};
     pub use crate::ports::{Committed, Container, PortResult, Process, Script, Worktrees};
     pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
     pub use crate::services::{LineRange, ReadMarks, Settings, Synced, Syncing};
@@ -53,10 +54,11 @@ pub mod frontend {
         Started, Stopped, Verb,
     };
     pub use crate::view::{
-        Block, Bucket, Canvas, ChangeSummary, Detail, FileReading, Finding, InboxRow, JumpLinks,
-        Level, MarkRef, OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile,
-        Reading, Region, ReportHistory, ReportView, Review, SectionView, SignOff, Spot, Tally,
+        Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
+        OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, Reading,
+        Region, ReportHistory, ReportView, Review, SectionView, SignOff, Spot, Tally, Tone,
         describe, json,
     };
     pub use crate::walkthrough::OTHER_CHANGES_ID;
+    pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

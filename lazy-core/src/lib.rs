@@ -24,6 +24,7 @@ mod base;
 mod check;
 mod config;
 mod diff;
+mod evidence;
 mod ports;
 mod project;
 mod report;
@@ -35,8 +36,9 @@ mod testing;
 mod usecases;
 mod view;
 mod walkthrough;
+mod wording;
 
-pub use accept::{Blocker, Facts as AcceptFacts, Notice, Verdict, decide};
+pub use accept::Facts as AcceptFacts;
 pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCode};
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
 pub use diff::Side;
@@ -50,6 +52,7 @@ pub use view::{TaskDetails, TaskSummary};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };
+pub use wording::{Blocker, Notice, Verdict, decide};
 
 #[cfg(not(doc))]
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{Finding, Level, PollState, Review};
+use lazy_core::internal::frontend::{FindingKind, FindingView, Level, PollState, Review};
 use maud::{Markup, html};
 
 use crate::app::App;
@@ -49,8 +49,8 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
     let (check, others): (Vec<_>, Vec<_>) = review
         .findings()
         .into_iter()
-        .partition(|found| found.code == "check");
-    let link = |found: &Finding| {
+        .partition(|found| matches!(found.kind, FindingKind::Check(_)));
+    let link = |found: &FindingView| {
         html! {
             a class=(words::tone(found.level)) href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found-" (found.code) } {
                 (visible(&found.title.replace('`', "")))

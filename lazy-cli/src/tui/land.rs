@@ -1,7 +1,7 @@
 //! What moves a task on: sync, accept, reject, and its agent's turns.
 
 use lazy_core::internal::frontend::text::count;
-use lazy_core::internal::frontend::{Closing, Review, Synced};
+use lazy_core::internal::frontend::{Closing, Remedy, Review, Synced};
 use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
 
 use super::app::{App, not_here};
@@ -62,16 +62,16 @@ impl App {
                 .verdict
                 .blockers()
                 .iter()
-                .fold(dialog, |dialog, blocker| match blocker.code() {
-                    "blocking-item" => dialog.with_choice('d', "decide", App::decide_item),
-                    "secret" => {
+                .fold(dialog, |dialog, blocker| match blocker.remedy() {
+                    Remedy::DecideItems => dialog.with_choice('d', "decide", App::decide_item),
+                    Remedy::ApproveSecrets => {
                         let shown = review.clone();
                         dialog.with_choice('t', "approve as test data", move |app| {
                             app.approve_secrets(&shown)
                         })
                     }
-                    "protected-pending" => dialog.with_choice('p', "approve", App::approve),
-                    "sign-off-missing" => dialog.with_choice('s', "sign off", App::sign_off),
+                    Remedy::ApproveFiles => dialog.with_choice('p', "approve", App::approve),
+                    Remedy::SignOff => dialog.with_choice('s', "sign off", App::sign_off),
                     _ => dialog,
                 }),
         });

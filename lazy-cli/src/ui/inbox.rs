@@ -1,10 +1,9 @@
 //! The inbox as styled lines.
 
-use lazy_core::Status;
-use lazy_core::internal::frontend::text::{count, first_line};
-use lazy_core::internal::frontend::{Bucket, InboxRow};
+use lazy_core::internal::frontend::text::first_line;
+use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Tone};
 
-use super::styled::{BOLD, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
+use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, sizes};
 
 /// A longer code pushes only its own row aside.
@@ -50,47 +49,21 @@ fn task(page: &mut Page, row: &InboxRow, code_width: usize) {
 }
 
 fn facts(row: &InboxRow) -> Line {
-    let (task, mut facts) = (&row.task, Vec::new());
-    if task.blocking > 0 && task.status.is_open() {
-        facts.push(line(count(task.blocking, "blocking item"), RED));
+    let badges = row.badges();
+    let is_about_agent = |badge: &&Badge| {
+        matches!(
+            badge,
+            Badge::BlockingItems(_) | Badge::Working { .. } | Badge::TurnFailed { .. }
+        )
+    };
+    let (before, after) = badges.split_at(badges.iter().take_while(is_about_agent).count());
+    let mut facts = Vec::from_iter(before.iter().map(badge));
+    if matches!(before.last(), Some(Badge::TurnFailed { .. })) {
+        let hint = format!("`lazy unblock {}` resumes it", row.task.code);
+        facts.push(Line::sentence(&hint, PLAIN));
     }
-    match task.ending.filter(|ending| ending.is_abnormal()) {
-        _ if task.status == Status::Working => {
-            facts.push(line(format!("working on turn {}", task.turns), YELLOW))
-        }
-        Some(ending) if task.status.is_open() => facts.extend([
-            line(format!("turn {} {}", task.turns, ending.as_str()), RED),
-            Line::sentence(&format!("`lazy unblock {}` resumes it", task.code), PLAIN),
-        ]),
-        _ => {}
-    }
-    match &row.summary {
-        Some(Ok(summary)) => {
-            let (files, left) = (summary.tally.files, summary.left_uncommitted);
-            facts.extend((files + left == 0).then(|| line("no changes yet", DIM)));
-            facts.extend((files > 0).then(|| sizes::size(&summary.tally)));
-            facts.extend(
-                (left > 0).then(|| line(format!("{} uncommitted", count(left, "file")), RED)),
-            );
-            facts.extend(
-                (summary.conflicts > 0).then(|| line(count(summary.conflicts, "conflict"), RED)),
-            );
-        }
-        Some(Err(problem)) => facts.push(Line::sentence(first_line(problem), RED)),
-        None => {}
-    }
-    facts.extend(row.check_passed().map(|passed| match passed {
-        true => line("check passed", GREEN),
-        false => line("check did not pass", RED),
-    }));
-    if task.status.is_open() {
-        facts.extend((task.queued > 0).then(|| line(format!("{} to send", task.queued), YELLOW)));
-        facts.extend(
-            task.parent
-                .iter()
-                .map(|parent| line(format!("subtask of {parent}"), DIM)),
-        );
-    }
+    facts.extend(size(row));
+    facts.extend(after.iter().map(badge));
     Line::dotted(facts.into_iter().map(|fact| {
         if fact.width() > FACT_WIDTH {
             fact
@@ -98,4 +71,24 @@ fn facts(row: &InboxRow) -> Line {
             fact.unbroken()
         }
     }))
+}
+
+fn badge(badge: &Badge) -> Line {
+    let style = match badge.tone() {
+        Tone::Neutral => DIM,
+        Tone::Active => CYAN,
+        Tone::Good => GREEN,
+        Tone::Warning => YELLOW,
+        Tone::Bad => RED,
+    };
+    line(badge, style)
+}
+
+/// The size of the task's change, or why it cannot be read.
+fn size(row: &InboxRow) -> Option<Line> {
+    match row.summary.as_ref()? {
+        Ok(summary) if summary.tally.files > 0 => Some(sizes::size(&summary.tally)),
+        Ok(summary) => (summary.left_uncommitted == 0).then(|| line("no changes yet", DIM)),
+        Err(problem) => Some(Line::sentence(first_line(problem), RED)),
+    }
 }

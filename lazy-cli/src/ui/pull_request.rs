@@ -6,8 +6,8 @@
 use lazy_core::internal::frontend::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
 use lazy_core::internal::frontend::text::{count, first_line};
 use lazy_core::internal::frontend::{
-    Finding, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Part, Region, ReportHistory,
-    Review,
+    FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Part, Region,
+    ReportHistory, Review,
 };
 
 use super::markdown::address;
@@ -16,7 +16,12 @@ use super::markdown::address;
 const FILES_LISTED: usize = 20;
 
 /// The findings that are about this machine, and not about the change.
-const LOCAL: [&str; 2] = ["uncommitted", "turn-failed"];
+fn is_local(kind: &FindingKind) -> bool {
+    matches!(
+        kind,
+        FindingKind::Uncommitted { .. } | FindingKind::TurnFailed { .. }
+    )
+}
 
 pub fn body(review: &Review, links: &JumpLinks) -> String {
     let (task, writer) = (&review.outline.task, Writer { review, links });
@@ -47,7 +52,7 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
         "Look here first",
         findings
             .iter()
-            .filter(|found| !LOCAL.contains(&found.code))
+            .filter(|found| !is_local(&found.kind))
             .map(finding)
             .collect(),
     );
@@ -105,7 +110,7 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
     out.join("\n\n")
 }
 
-fn finding(finding: &Finding) -> String {
+fn finding(finding: &FindingView) -> String {
     let details = finding.details.iter().take(FILES_LISTED).map(|detail| {
         let path = detail.path.as_ref().map(|path| code(&path.to_string()));
         let says = detail

@@ -2,8 +2,8 @@
 
 use lazy_core::internal::frontend::text::{count, shell_quote};
 use lazy_core::internal::frontend::{
-    CommentStatus, Finding, JumpLinks, Level, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Outline,
-    Part, ReportHistory, ReportView, Review,
+    CommentStatus, FindingKind, FindingView, JumpLinks, Level, NO_BEHAVIOR_CHANGE,
+    OLDER_THAN_LAST_COMMIT, Outline, Part, ReportHistory, ReportView, Review,
 };
 use lazy_core::{SectionKind, Status};
 
@@ -132,14 +132,14 @@ fn screenshots(page: &mut Page, outline: &Outline) {
     });
 }
 
-pub fn finding(page: &mut Page, finding: &Finding) {
+pub fn finding(page: &mut Page, finding: &FindingView) {
     let (bullet, style) = match finding.level {
         Level::Alert => ("! ", RED.bold()),
         Level::Note => ("• ", YELLOW),
         Level::Good => ("✓ ", GREEN),
     };
     // No protected file is left out, since each is to be decided on.
-    let most = if finding.code == "protected" {
+    let most = if finding.kind == FindingKind::Protected {
         usize::MAX
     } else {
         20

@@ -181,7 +181,7 @@ fn no_result_holds_a_command_that_overrides_or_approves() {
     Blocker [dirty-worktree]: The worktree of task t ($DATA/worktrees/t) has uncommitted changes:
       - stray.txt (untracked)
 
-    Only what is committed on the task's branch lands. Commit the work there, or discard it. Landing without it takes a person at a terminal.
+    Only what is committed on the task's branch lands. Commit the work there, or discard it. Only a person at a terminal can land the branch without that work.
 
     Blocker [head-moved]: Task t is at [id], not at 0123456, which was reviewed.
 
@@ -195,7 +195,7 @@ fn no_result_holds_a_command_that_overrides_or_approves() {
     Blocker [protected-pending]: Task t changes 1 protected file, which no person has approved:
       - a.txt
 
-    Only a person can approve a protected file. Putting the file back also clears this.
+    Only a person can approve a protected file. Reverting the file also clears this blocker.
 
     Blocker [sign-off-missing]: Task t needs a sign-off (require_sign_off is set), and its change has no current one.
 

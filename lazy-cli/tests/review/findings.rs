@@ -101,7 +101,7 @@ fn every_kind_of_finding_leads_the_report() {
         a_test.go
       ! 1 changed file that the check depends on
         check.sh
-      • 1 changed file that git obeys
+      • 1 git settings file changed
         .gitattributes
       • 1 maintained group skipped
         changelog
@@ -137,7 +137,7 @@ fn every_kind_of_finding_leads_the_report() {
       • This task changes files that decide what the accept check runs (listed above).
         Read them before you trust a pass.
 
-      • The task's commits hold files that its change does not, and a merge commit keeps them in history:
+      • These files are in the task's commits but not in its diff. A merge commit keeps them in history:
           - tests/back.txt
         Accept with --style squash to leave them out.
 

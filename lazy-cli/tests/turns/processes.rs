@@ -173,12 +173,12 @@ fn a_turn_whose_supervisor_was_killed_keeps_its_time_and_says_how_to_go_on() {
 
     assert_holds(
         &env.lazy(&["list"]).stdout,
-        "turn 1 interrupted · `lazy unblock t` goes on · 1 file uncommitted",
+        "turn 1 interrupted · `lazy unblock t` resumes it · 1 file uncommitted",
     );
     let refusal = env.lazy(&["accept", "t"]).stderr;
     assert_holds(
         &refusal,
-        "uncommitted changes:\n  - a.txt\n\nIts last turn was cut short. `lazy unblock t`",
+        "uncommitted changes:\n  - a.txt\n\nThe last turn did not finish. Run `lazy unblock t`",
     );
     assert!(!refusal.contains("lazy close"), "{refusal}");
 }

@@ -1,190 +1,136 @@
-//! The gates. Each looks at the facts, and refuses or does not.
+//! The rules that refuse an accept. Each reads the facts, and returns a blocker or `None`.
 
 use super::{
-    Blocker, Effect, EvaluationError, Facts, OffBranch, check, history, secrets, turns, worktree,
+    BlockerKind, CheckPlace, DirtyWorktree, Effect, EvaluationError, Facts, FailedCheck, HeadMoved,
+    NotParked, Remedy, Secret,
 };
-use crate::base::RepoPath;
-use crate::base::text::{bullets, count, is_invisible, shell_quote, visible_line};
+use crate::check::Exit;
+use crate::config::{CheckIn, MergeStyle};
 use crate::diff::ObjectId;
-use crate::task::{Actor, Operation, Override, Reviewer, Status};
+use crate::task::{Actor, OffBranch, Operation, Override, Reviewer, Status};
 
-/// How many files a message names.
-pub(super) const MOST: usize = 20;
+type Blocked = (BlockerKind, Remedy);
 
-pub(super) fn all(facts: &Facts) -> Vec<Blocker> {
-    // What else may be wrong with a task that has no branch, or has ended, is beside the point.
+/// Every rule, in the order in which blockers are listed.
+const RULES: &[fn(&Facts) -> Option<Blocked>] = &[
+    not_parked,
+    needs_person,
+    no_changes,
+    dirty_worktree,
+    turn_unfinished,
+    head_moved,
+    blocking_item,
+    feedback_undelivered,
+    secret,
+    protected_pending,
+    sign_off_missing,
+    conflict,
+    reverted_on_target,
+    target_busy,
+    check_failed,
+    pre_accept_failed,
+    hook_refused,
+];
+
+/// Every blocker, each with the action that clears it.
+pub fn blockers(facts: &Facts) -> Vec<Blocked> {
+    // A task that has no branch yet, or has ended, gets only the blocker that says so.
     if !matches!(facts.status, Status::Parked | Status::Working) {
-        return not_parked(facts).into_iter().collect();
+        return Vec::from_iter(not_parked(facts));
     }
-    let gates = [
-        not_parked,
-        needs_person,
-        no_changes,
-        worktree::refusal,
-        turns::turn_unfinished,
-        head_moved,
-        blocking_item,
-        turns::feedback_undelivered,
-        secrets::refusal,
-        protected_pending,
-        sign_off_missing,
-        conflict,
-        history::undone_on_target,
-        target_busy,
-        failed_check,
-        failed_pre_accept,
-        super::hooks::refusal,
-    ];
-    let errors = facts.errors.iter().map(|found| error(facts, found));
+    let errors = facts.errors.iter().map(evaluation_error);
     errors
-        .chain(gates.iter().filter_map(|gate| gate(facts)))
+        .chain(RULES.iter().filter_map(|rule| rule(facts)))
         .collect()
 }
 
-fn error(Facts { task, target, .. }: &Facts, error: &EvaluationError) -> Blocker {
-    match error {
-        EvaluationError::Config(problems) => Blocker::new("invalid-config", problems, ""),
-        EvaluationError::Failure(message) => Blocker::new(
-            "cannot-judge",
-            format!("Task {task} cannot be judged."),
-            message,
-        ),
-        EvaluationError::BranchMissing(branch, last) => Blocker::new(
-            "branch-missing",
-            format!("The branch `{branch}` of task {task} is gone."),
-            match last {
-                Some(head) => format!(
-                    "Bring it back as lazy last saw it:\n\n  git branch {} {head}",
-                    shell_quote(branch.as_str())
-                ),
-                None => "Make the branch again, or close the task.".into(),
-            },
-        ),
-        EvaluationError::TargetMissing => Blocker::new(
-            "target-missing",
-            format!("The target of task {task}, the branch `{target}`, is gone."),
-            format!("Bring it back, or name another with `lazy retarget {task} BRANCH`."),
-        ),
+/// `remedy`, which changes the task's branch or files. While the task's agent is working, only that
+/// agent may change them.
+fn unless_working(facts: &Facts, remedy: Remedy) -> Remedy {
+    match facts.status == Status::Working && !facts.actor.is_agent_of(&facts.task) {
+        true => Remedy::WaitForAgent,
+        false => remedy,
     }
 }
 
-fn not_parked(facts: &Facts) -> Option<Blocker> {
-    let task = &facts.task;
-    let wait = |code| {
-        facts.remedy(
-            format!(
-                "Wait for it with `lazy wait {code}`, or end the turn with `lazy stop {code}`."
-            ),
-            "Wait for the turn to end, or stop it.",
-            "Wait for the turn to end.",
-        )
+fn evaluation_error(error: &EvaluationError) -> Blocked {
+    let kind = match error.clone() {
+        EvaluationError::Config(problems) => BlockerKind::InvalidConfig(problems),
+        EvaluationError::Failure(message) => BlockerKind::CannotJudge(message),
+        EvaluationError::BranchMissing(branch, last_seen) => {
+            BlockerKind::BranchMissing { branch, last_seen }
+        }
+        EvaluationError::TargetMissing => BlockerKind::TargetMissing,
     };
-    let (cause, remedy) = match facts.status {
+    (kind, Remedy::Manual)
+}
+
+fn not_parked(facts: &Facts) -> Option<Blocked> {
+    let why = match facts.status {
         Status::Parked => {
-            let parent = facts.working_parent.as_ref()?;
+            let parent = facts.working_parent.clone()?;
             if facts.actor == Actor::Agent(parent.clone()) {
                 return None;
             }
-            (
-                format!("would land on its parent {parent}, whose agent is working"),
-                wait(parent),
-            )
+            NotParked::ParentWorking(parent)
         }
-        Status::Working if facts.actor.is_agent_of(task) => (
-            "is working".into(),
-            "That is your own turn. It can be accepted once you have ended it.".into(),
-        ),
-        Status::Working => ("is working".into(), wait(task)),
-        Status::Backlog => {
-            let terminal = format!(
-                "Run `lazy start {task}`, or work in the folder that `lazy path {task}` prints."
-            );
-            (
-                "is in the backlog, and has no branch yet".into(),
-                facts.remedy(terminal, "Start it first.", "Start it first."),
-            )
-        }
-        Status::Accepted => ("is already accepted".into(), String::new()),
-        ended @ (Status::Rejected | Status::Closed) => {
-            let elsewhere = "A person at a terminal can reopen it.";
-            (
-                format!("was {ended}"),
-                facts.remedy(
-                    format!("`lazy reopen {task}` brings it back."),
-                    elsewhere,
-                    elsewhere,
-                ),
-            )
-        }
+        Status::Working if facts.actor.is_agent_of(&facts.task) => NotParked::OwnTurn,
+        Status::Working => NotParked::Working,
+        Status::Backlog => NotParked::Backlog,
+        Status::Accepted => NotParked::Accepted,
+        ended @ (Status::Rejected | Status::Closed) => NotParked::Ended(ended),
     };
-    Some(Blocker::new(
-        "not-parked",
-        format!("Task {task} {cause}."),
-        remedy,
-    ))
+    Some((BlockerKind::NotParked(why), Remedy::SeeTurns))
 }
 
-fn needs_person(facts: &Facts) -> Option<Blocker> {
-    let agent = matches!(facts.actor, Actor::Agent(_) | Actor::Lead | Actor::Step(_));
-    (agent && facts.reviewer == Reviewer::Human).then(|| {
-        let cause = format!("The reviewer of task {} is a person.", facts.task);
-        Blocker::new("needs-person", cause, "Leave it parked for them to accept.")
-    })
+fn needs_person(facts: &Facts) -> Option<Blocked> {
+    let is_agent = matches!(facts.actor, Actor::Agent(_) | Actor::Lead | Actor::Step(_));
+    (is_agent && facts.reviewer == Reviewer::Human)
+        .then_some((BlockerKind::NeedsPerson, Remedy::Manual))
 }
 
-fn no_changes(facts: &Facts) -> Option<Blocker> {
-    let Facts { task, target, .. } = facts;
-    let is_dirty =
-        (facts.worktree_status.as_ref()).is_some_and(|place| !place.uncommitted.is_clean());
-    let remedy = if is_dirty {
-        "None of its work is committed yet.".into()
-    } else if facts.cut_short {
-        go_on(facts)
-    } else {
-        let elsewhere = "Its work has to be committed first. If there is none, close it.";
-        let terminal = format!("Commit its work first. If there is none, run `lazy close {task}`.");
-        facts.remedy(terminal, elsewhere, elsewhere)
+fn no_changes(facts: &Facts) -> Option<Blocked> {
+    let has_uncommitted =
+        (facts.worktree_status.as_ref()).is_some_and(|worktree| !worktree.uncommitted.is_clean());
+    let remedy = match facts.cut_short && !has_uncommitted {
+        true => Remedy::ContinueTurn,
+        false => Remedy::Manual,
     };
-    (facts.effect == Effect::Nothing).then(|| {
-        let cause = format!("Merging task {task} into `{target}` would change nothing.");
-        Blocker::new("no-changes", cause, facts.unless_working(remedy))
-    })
+    let kind = BlockerKind::NoChanges { has_uncommitted };
+    (facts.effect == Effect::Nothing).then(|| (kind, unless_working(facts, remedy)))
 }
 
-/// The way on for a task whose last turn was cut short.
-pub(super) fn go_on(facts: &Facts) -> String {
-    let terminal = format!("`lazy unblock {}` has the agent go on.", facts.task);
-    let elsewhere = "Send it back for the agent to go on.";
-    let remedy = facts.remedy(terminal, elsewhere, elsewhere);
-    format!("Its last turn was cut short. {remedy}")
+fn dirty_worktree(facts: &Facts) -> Option<Blocked> {
+    if !facts.is_dirty() || facts.lifts(Override::LeaveUncommitted) {
+        return None;
+    }
+    let dirty = DirtyWorktree {
+        worktree: facts.worktree_status.clone(),
+        check_edits: facts.check_edits.clone(),
+        cut_short: facts.cut_short,
+        // The uncommitted work may be the resolution of the conflicts, which the branch needs.
+        can_leave: facts.off_branch().is_none() || facts.conflicts.is_empty(),
+    };
+    let remedy = unless_working(facts, Remedy::TellAgent);
+    Some((BlockerKind::DirtyWorktree(dirty), remedy))
 }
 
-fn head_moved(facts: &Facts) -> Option<Blocker> {
-    let (task, head) = (&facts.task, facts.head.as_ref()?);
-    let now = head.short();
-    let cause = match (&facts.checked_head, &facts.reviewed_head) {
-        (Some(checked), _) if checked != head => {
-            format!(
-                "Task {task} moved from {} to {now} while its check ran.",
-                checked.short()
-            )
-        }
-        (_, Some(reviewed)) if !abbreviates(reviewed, head) => {
-            format!(
-                "Task {task} is at {now}, not at {}, which was reviewed.",
-                visible_line(reviewed)
-            )
+fn turn_unfinished(facts: &Facts) -> Option<Blocked> {
+    let turn = facts.lands_unfinished()?;
+    (!facts.lifts(Override::AllowUnfinished))
+        .then_some((BlockerKind::TurnUnfinished(turn), Remedy::ContinueTurn))
+}
+
+fn head_moved(facts: &Facts) -> Option<Blocked> {
+    let head = facts.head.clone()?;
+    let moved = match (facts.checked_head.clone(), facts.reviewed_head.clone()) {
+        (Some(checked), _) if checked != head => HeadMoved::DuringCheck { checked, head },
+        (_, Some(reviewed)) if !abbreviates(&reviewed, &head) => {
+            HeadMoved::SinceReview { reviewed, head }
         }
         _ => return None,
     };
-    let elsewhere = "Read what is new, then accept again.";
-    let terminal =
-        format!("Read what is new with `lazy diff {task} --full --unread`, then accept again.");
-    Some(Blocker::new(
-        "head-moved",
-        cause,
-        facts.remedy(terminal, elsewhere, elsewhere),
-    ))
+    Some((BlockerKind::HeadMoved(moved), Remedy::ReadChanges))
 }
 
 fn abbreviates(given: &str, id: &ObjectId) -> bool {
@@ -192,141 +138,97 @@ fn abbreviates(given: &str, id: &ObjectId) -> bool {
     given.len() >= 4 && id.as_str().starts_with(&given)
 }
 
-fn blocking_item(facts: &Facts) -> Option<Blocker> {
-    let (task, (first, _)) = (&facts.task, facts.blocking.first()?);
-    let items = facts
-        .blocking
-        .iter()
-        .map(|(id, title)| format!("{id}: {}", visible_line(title)));
-    let open = count(facts.blocking.len(), "open blocking item");
-    Some(Blocker::new(
-        "blocking-item",
-        format!("Task {task} has {open}:\n{}", bullets(items, MOST)),
-        facts.remedy(
-            format!("Respond to each, or acknowledge, dismiss or promote it:\n\n  lazy raised respond {task} {first} 'your answer'"),
-            "Respond to each, or acknowledge, dismiss or promote it.",
-            "The task's reviewer has to decide each one.",
-        ),
-    ))
+fn blocking_item(facts: &Facts) -> Option<Blocked> {
+    let items = non_empty(&facts.blocking)?;
+    Some((BlockerKind::BlockingItem(items), Remedy::DecideItems))
 }
 
-fn protected_pending(facts: &Facts) -> Option<Blocker> {
-    // They pass up: the parent's change then holds them, and a person accepts that.
-    if facts.unapproved.is_empty() || facts.own_subtask {
-        return None;
-    }
-    let (task, paths) = (&facts.task, &facts.unapproved);
-    let files = count(paths.len(), "protected file");
-    Some(Blocker::new(
-        "protected-pending",
-        format!(
-            "Task {task} changes {files}, which no person has approved:\n{}",
-            bullets(paths, MOST)
-        ),
-        facts.remedy(
-            format!(
-                "Read each change, then approve it:\n\n  lazy approve {task} {}",
-                arguments(paths)
-            ),
-            "Read each change, then approve it.",
-            "Only a person can approve a protected file. Putting the file back also clears this.",
-        ),
-    ))
+fn feedback_undelivered(facts: &Facts) -> Option<Blocked> {
+    let kind = BlockerKind::FeedbackUndelivered(non_empty(&facts.undelivered_comments)?);
+    (facts.effect == Effect::Changes)
+        .then(|| (kind, unless_working(facts, Remedy::DeliverFeedback)))
 }
 
-/// Paths as words of a command line.
-pub(super) fn arguments(paths: &[RepoPath]) -> String {
-    let words = paths.iter().take(MOST).map(|path| {
-        // `lazy approve` reads `\xNN`, so no control character need reach the terminal.
-        let text: String = (path.to_text().chars())
-            .map(|c| match is_invisible(c) || c.is_control() {
-                true => c
-                    .to_string()
-                    .bytes()
-                    .map(|byte| format!(r"\x{byte:02x}"))
-                    .collect(),
-                false => c.to_string(),
-            })
-            .collect();
-        let guard = if text.starts_with('-') { "./" } else { "" };
-        shell_quote(&format!("{guard}{text}")).into_owned()
-    });
-    words.collect::<Vec<_>>().join(" ")
+/// A credential that lands stays in the target's history, even if a later commit removed it.
+fn secret(facts: &Facts) -> Option<Blocked> {
+    let lands = |secret: &&Secret| secret.in_change || facts.style == MergeStyle::Merge;
+    let secrets: Vec<Secret> = facts.secrets.iter().filter(lands).cloned().collect();
+    (!secrets.is_empty() && facts.effect == Effect::Changes)
+        .then_some((BlockerKind::Secret(secrets), Remedy::ApproveSecrets))
 }
 
-fn sign_off_missing(facts: &Facts) -> Option<Blocker> {
-    let (task, first) = (
-        &facts.task,
-        facts.unsigned.first().filter(|_| !facts.own_subtask)?,
-    );
-    let (cause, region) = match first {
-        None => ("its change has no current one.".into(), String::new()),
-        Some(id) => {
-            let regions = bullets(facts.unsigned.iter().flatten(), 33);
-            (
-                format!("these regions have no current one:\n{regions}"),
-                format!(" --region {}", shell_quote(id)),
-            )
-        }
+fn protected_pending(facts: &Facts) -> Option<Blocked> {
+    let paths = non_empty(&facts.unapproved)?;
+    // A subtask's protected files are approved when its parent is accepted.
+    (!facts.own_subtask).then_some((BlockerKind::ProtectedPending(paths), Remedy::ApproveFiles))
+}
+
+fn sign_off_missing(facts: &Facts) -> Option<Blocked> {
+    let regions = non_empty(&facts.unsigned)?.into_iter().flatten().collect();
+    (!facts.own_subtask).then_some((BlockerKind::SignOffMissing(regions), Remedy::SignOff))
+}
+
+fn conflict(facts: &Facts) -> Option<Blocked> {
+    let kind = BlockerKind::Conflict {
+        paths: non_empty(&facts.conflicts)?,
+        merging: facts.off_branch() == Some(&OffBranch::Operation(Operation::Merge)),
     };
-    Some(Blocker::new(
-        "sign-off-missing",
-        format!("Task {task} needs a sign-off (require_sign_off is set), and {cause}"),
-        facts.remedy(
-            format!("Read it, then sign it off:\n\n  lazy regions {task}{region} --sign-off"),
-            "Read it, then sign it off.",
-            "Only a person can sign off.",
-        ),
-    ))
+    Some((kind, unless_working(facts, Remedy::TellAgent)))
 }
 
-fn conflict(facts: &Facts) -> Option<Blocker> {
-    let Facts { task, target, .. } = facts;
-    if facts.conflicts.is_empty() {
-        return None;
-    }
-    let remedy = match facts.off_branch() {
-        Some(OffBranch::Operation(Operation::Merge)) => facts.remedy(
-            format!("Resolve them in its worktree and commit, or have the agent do so:\n\n  lazy unblock {task}"),
-            "Send it back, for its agent to finish the merge.",
-            "Its agent can resolve them in the worktree, and commit with lazy_commit.",
-        ),
-        _ => facts.remedy(
-            format!("Merge `{target}` into its worktree, then resolve the conflicts there:\n\n  lazy sync {task} --resolve"),
-            "Send it back, for its agent to merge the target and resolve them.",
-            "Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.",
-        ),
-    };
-    let files = bullets(&facts.conflicts, MOST);
-    let cause = format!("Task {task} conflicts with `{target}` in:\n{files}");
-    Some(Blocker::new(
-        "conflict",
-        cause,
-        facts.unless_working(remedy),
-    ))
+fn reverted_on_target(facts: &Facts) -> Option<Blocked> {
+    let paths = non_empty(&facts.undone)?;
+    Some((BlockerKind::RevertedOnTarget(paths), Remedy::Manual))
 }
 
-fn target_busy(facts: &Facts) -> Option<Blocker> {
-    let target = &facts.target;
-    let (cause, remedy) = match &facts.busy {
-        Some(busy) => busy.explain(target),
-        None if facts.outrun => (
-            format!("`{target}` moved again each time that the merge was made and checked."),
-            "Try again when it is quiet.",
-        ),
+fn target_busy(facts: &Facts) -> Option<Blocked> {
+    let kind = match &facts.busy {
+        Some(busy) => BlockerKind::TargetBusy(busy.clone()),
+        None if facts.outrun => BlockerKind::TargetKeptMoving,
         None => return None,
     };
-    Some(Blocker::new("target-busy", cause, remedy))
+    Some((kind, Remedy::Manual))
 }
 
-fn failed_check(facts: &Facts) -> Option<Blocker> {
+fn check_failed(facts: &Facts) -> Option<Blocked> {
     let (run, fresh) = facts.failed_check()?;
-    (!facts.lifts(Override::AllowBroken)).then(|| check::refusal(facts, run, fresh))
+    if facts.lifts(Override::AllowBroken) {
+        return None;
+    }
+    let place = match (facts.check_in, fresh) {
+        (CheckIn::Merge, _) => CheckPlace::FreshMerge,
+        (_, true) if facts.checked_merge => CheckPlace::FreshMerge,
+        (_, true) => CheckPlace::FreshHead,
+        (_, false) => CheckPlace::Worktree,
+    };
+    let failed = FailedCheck {
+        run: run.clone(),
+        place,
+        fresh,
+        merged: facts.checked_merge,
+        set_aside: facts.set_aside.clone(),
+    };
+    let kind = match &run.exit {
+        Exit::TimedOut => BlockerKind::CheckTimeout(failed),
+        exit if exit.could_not_run() => BlockerKind::CheckCouldNotRun(failed),
+        _ => BlockerKind::CheckFailed(failed),
+    };
+    Some((kind, Remedy::Manual))
 }
 
-fn failed_pre_accept(facts: &Facts) -> Option<Blocker> {
-    Some(check::pre_accept_refusal(
-        facts,
-        facts.failed_pre_accept.as_ref()?,
-    ))
+fn pre_accept_failed(facts: &Facts) -> Option<Blocked> {
+    let kind = BlockerKind::PreAcceptFailed {
+        run: facts.failed_pre_accept.clone()?,
+        set_aside: facts.set_aside.clone(),
+    };
+    Some((kind, Remedy::Manual))
+}
+
+fn hook_refused(facts: &Facts) -> Option<Blocked> {
+    let failure = facts.failed_hook.clone()?;
+    Some((BlockerKind::HookRefused(failure), Remedy::Manual))
+}
+
+pub(super) fn non_empty<T: Clone>(items: &[T]) -> Option<Vec<T>> {
+    (!items.is_empty()).then(|| items.to_vec())
 }

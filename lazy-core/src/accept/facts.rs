@@ -1,13 +1,15 @@
 //! What the accept decision is made from.
 
 use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
 
-use super::{HookFailure, Secret, UnfinishedTurn};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
-use crate::diff::ObjectId;
-use crate::task::{Actor, Busy, Commit, Operation, Override, Reviewer, Status, Uncommitted};
+use crate::diff::{Digest, ObjectId};
+use crate::task::{
+    Actor, Busy, Commit, Ending, OffBranch, Override, Reviewer, Status, Uncommitted,
+};
 
 /// What is known about a task when its accept is decided.
 ///
@@ -24,12 +26,12 @@ pub struct Facts {
     /// Whether the actor is the agent of the open parent, and created this subtask.
     pub(crate) own_subtask: bool,
     pub(crate) working_parent: Option<TaskCode>,
-    /// Whether its last turn failed or was interrupted.
+    /// Whether the last turn failed or was interrupted.
     pub(crate) cut_short: bool,
     pub(crate) unfinished_turn: Option<UnfinishedTurn>,
-    /// People's comments that its agent has not received, with their text.
+    /// People's comments that the task's agent has not received, with their text.
     pub(crate) undelivered_comments: Vec<(CommentId, String)>,
-    /// The raised items whose answer its agent has not received.
+    /// The raised items whose answer the task's agent has not received.
     pub(crate) undelivered_answers: Vec<RaisedId>,
     pub(crate) errors: Vec<EvaluationError>,
     pub(crate) effect: Effect,
@@ -39,32 +41,32 @@ pub struct Facts {
     /// The head when the check began.
     pub(crate) checked_head: Option<ObjectId>,
     pub(crate) worktree_status: Option<WorktreeStatus>,
-    /// Tracked files that were edited where the check ran, while it did.
+    /// Tracked files that were edited in the check's checkout while the check ran.
     pub(crate) check_edits: Vec<RepoPath>,
     pub(crate) blocking: Vec<(RaisedId, String)>,
     pub(crate) unapproved: Vec<RepoPath>,
-    /// The credentials that its commits add, and that no person has approved.
+    /// The credentials that the task's commits add, and that no person has approved.
     pub(crate) secrets: Vec<Secret>,
     /// The regions that lack a required sign-off. `None` is the whole change.
     pub(crate) unsigned: Vec<Option<String>>,
     pub(crate) conflicts: Vec<RepoPath>,
-    /// The files whose changes the target took in by hand, and has undone since.
+    /// The files whose changes were merged into the target by hand, and reverted there since.
     pub(crate) undone: Vec<RepoPath>,
     /// The commits of the target's remote branch that land with the task.
     pub(crate) incoming: Vec<Commit>,
     pub(crate) busy: Option<Busy>,
-    /// Whether the target moved under every attempt to land.
+    /// Whether the target moved during every attempt to land.
     pub(crate) outrun: bool,
     pub(crate) check: Check,
     pub(crate) check_in: CheckIn,
     pub(crate) style: MergeStyle,
     pub(crate) has_pre_accept: bool,
     pub(crate) failed_pre_accept: Option<Run>,
-    /// Whether a hook of git's would run before the merge is committed.
+    /// Whether a git hook would run before the merge is committed.
     pub(crate) has_hooks: bool,
     pub(crate) failed_hook: Option<Box<HookFailure>>,
     pub(crate) overrides: Vec<Override>,
-    /// The other flags that were given, as a command line has them.
+    /// The other flags that were given, as written on a command line.
     pub(crate) flags: Vec<String>,
     pub(crate) reverted: Vec<RepoPath>,
     pub(crate) check_inputs: Vec<RepoPath>,
@@ -77,12 +79,12 @@ pub struct Facts {
     pub(crate) set_aside: Vec<RepoPath>,
 }
 
-/// Why a task cannot be judged in full.
+/// Why some facts about a task could not be gathered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EvaluationError {
     /// `lazy.toml` has these problems.
     Config(String),
-    /// Its branch is gone. It was last seen at this commit.
+    /// The task's branch no longer exists. lazy last saw it at this commit.
     BranchMissing(BranchName, Option<ObjectId>),
     TargetMissing,
     /// A port failed, with this message.
@@ -102,9 +104,9 @@ pub enum Effect {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WorktreeStatus {
     pub path: Utf8PathBuf,
-    /// Whether it is the repository's main checkout.
+    /// Whether this is the repository's main checkout.
     pub main: bool,
-    /// Its uncommitted work, less what does not count as such.
+    /// The uncommitted work, without the files that lazy disregards.
     pub uncommitted: Uncommitted,
     pub off_branch: Option<OffBranch>,
 }
@@ -115,32 +117,42 @@ impl WorktreeStatus {
     }
 }
 
-/// How a task's checkout is not simply on the task's branch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum OffBranch {
-    Operation(Operation),
-    Detached,
-    OnBranch(BranchName),
+/// A credential that a task adds. Only the digest of its value is kept.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Secret {
+    /// The commit that adds the credential. `None` if it is not committed.
+    pub commit: Option<ObjectId>,
+    pub path: RepoPath,
+    pub line: u32,
+    /// Such as "a GitHub token".
+    pub kind: String,
+    pub digest: Digest,
+    /// Whether the file still has the credential at the task's head, so that a squash would land it too.
+    pub in_change: bool,
 }
 
-impl std::fmt::Display for OffBranch {
-    /// Follows "is".
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Operation(operation) => write!(f, "in the middle of a {operation}"),
-            Self::Detached => f.write_str("on a detached HEAD, not on the task's branch"),
-            Self::OnBranch(other) => write!(f, "on the branch `{other}`, not on the task's"),
-        }
-    }
+/// A last turn that failed or was interrupted, with no commit after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnfinishedTurn {
+    pub number: usize,
+    pub ending: Ending,
+}
+
+/// A git hook that did not pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookFailure {
+    pub hook: &'static str,
+    pub run: Run,
+    pub in_container: bool,
 }
 
 /// Where the accept check stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Check {
     Unset,
-    /// It is set, and runs once nothing else blocks.
+    /// The check is set, and runs once nothing else blocks.
     Waiting,
-    /// It ran. `fresh` if in a fresh checkout, rather than the task's own.
+    /// The check ran: in a fresh checkout if `fresh`, and otherwise in the task's worktree.
     Ran {
         run: Run,
         fresh: bool,
@@ -202,7 +214,7 @@ impl Facts {
         Self { status, ..self }
     }
 
-    /// It is `actor` who asks.
+    /// `actor` asks for the accept.
     pub fn with_actor(self, actor: Actor) -> Self {
         Self { actor, ..self }
     }
@@ -244,31 +256,15 @@ impl Facts {
         }
     }
 
-    /// A failed check is to be let through, as by `--allow-broken`. Only the owner's word counts.
+    /// Overrides a failed check, as `--allow-broken` does. Only the owner can override.
     pub fn with_allow_broken(mut self) -> Self {
         self.overrides.push(Override::AllowBroken);
         self
     }
 
+    /// Whether `given` was given, by the owner.
     pub(crate) fn lifts(&self, given: Override) -> bool {
         self.actor == Actor::Owner && self.overrides.contains(&given)
-    }
-
-    /// The accept that was asked for, with `given` too. Without its other flags it might check
-    /// another tree, or land another commit.
-    pub(crate) fn command_with(&self, given: Override) -> String {
-        let overrides = self
-            .overrides
-            .iter()
-            .chain([&given])
-            .map(|given| given.flag());
-        let flags: Vec<&str> = self
-            .flags
-            .iter()
-            .map(String::as_str)
-            .chain(overrides)
-            .collect();
-        format!("lazy accept {} {}", self.task, flags.join(" "))
     }
 
     /// The accept check's run, if it did not pass.
@@ -279,21 +275,14 @@ impl Facts {
         }
     }
 
-    /// The ways out that were asked for and made a difference.
+    /// The overrides that were given and made a difference.
     pub(crate) fn overrides_used(&self) -> Vec<Override> {
-        let dirty = self
-            .worktree_status
-            .as_ref()
-            .is_some_and(|place| !place.is_clean());
         let needed = [
             (Override::AllowBroken, self.failed_check().is_some()),
             (Override::SkipPreAccept, self.has_pre_accept),
             (Override::NoVerify, self.has_hooks),
             (Override::AllowUnfinished, self.lands_unfinished().is_some()),
-            (
-                Override::LeaveUncommitted,
-                dirty || !self.check_edits.is_empty(),
-            ),
+            (Override::LeaveUncommitted, self.is_dirty()),
         ];
         let taken = needed
             .into_iter()
@@ -305,22 +294,15 @@ impl Facts {
         self.worktree_status.as_ref()?.off_branch.as_ref()
     }
 
-    /// A `remedy` that changes the task's branch or files. While its agent works, nobody else
-    /// should take one.
-    pub(super) fn unless_working(&self, remedy: String) -> String {
-        match self.status == Status::Working && !self.actor.is_agent_of(&self.task) {
-            true => "Its agent is still at work. Look again once the turn has ended.".into(),
-            false => remedy,
-        }
+    /// Whether the worktree has work that would not land, or the check edited tracked files.
+    pub(super) fn is_dirty(&self) -> bool {
+        let worktree = self.worktree_status.as_ref();
+        worktree.is_some_and(|worktree| !worktree.is_clean()) || !self.check_edits.is_empty()
     }
 
-    /// Picks the wording of a way out for whoever asks: a person at a terminal, who can paste a
-    /// command; a person on a page; or an agent, who is never handed a command that overrides.
-    pub(crate) fn remedy(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {
-        match self.actor {
-            Actor::Owner => terminal.into(),
-            Actor::Member(..) => page.into(),
-            Actor::Agent(_) | Actor::Lead | Actor::TrustedLead | Actor::Step(_) => agent.into(),
-        }
+    /// The unfinished turn, if the merge would land its work.
+    pub(super) fn lands_unfinished(&self) -> Option<UnfinishedTurn> {
+        self.unfinished_turn
+            .filter(|_| self.effect == Effect::Changes)
     }
 }

@@ -1,49 +1,29 @@
-//! The accept decision: from facts about a task to everything that blocks it or should be known.
+//! The accept rules: from facts about a task to typed blockers and notices. `wording/` writes
+//! their text.
 //!
-//! `project/` gathers the [`Facts`], and the same [`decide`] serves `lazy show` ahead of time and
+//! `services/evaluator` gathers the [`Facts`]. The same rules serve `lazy show` ahead of time, and
 //! `lazy accept` under its lock.
+//!
+//! To add a blocker: add a variant in `blocker_kind.rs`, a rule in `blockers.rs`, and an arm in
+//! `wording/blockers.rs`. A notice has its variant and rule in `notices.rs`, and its arm in
+//! `wording/notices.rs`.
 
+mod blocker_kind;
 mod blockers;
-mod check;
 mod facts;
-mod history;
-mod hooks;
-mod message;
 mod notices;
 mod protected;
-mod secrets;
 mod steps;
 #[cfg(test)]
-mod tests;
-mod turns;
-mod verdict;
-mod worktree;
+pub(crate) mod tests;
 
-pub use facts::{Check, Effect, EvaluationError, Facts, OffBranch, WorktreeStatus};
-pub use hooks::HookFailure;
-pub use message::{Signer, commit_message};
+pub use blocker_kind::{
+    BlockerKind, CheckPlace, DirtyWorktree, FailedCheck, HeadMoved, NotParked, Remedy,
+};
+pub use blockers::blockers;
+pub use facts::{
+    Check, Effect, EvaluationError, Facts, HookFailure, Secret, UnfinishedTurn, WorktreeStatus,
+};
+pub use notices::{NoticeKind, notices};
 pub use protected::{CONFIG_FILE, Protection};
-pub use secrets::{REMOVE_SECRETS, Secret, secrets_left_out};
 pub use steps::{AcceptState, AcceptStep, next_step};
-pub use turns::UnfinishedTurn;
-pub use verdict::{Blocker, Notice, Verdict};
-
-/// Every blocker and every notice, at once.
-///
-/// ```
-/// use lazy_core::{AcceptFacts, decide};
-///
-/// let facts = AcceptFacts::new("fix-parser".parse()?, "main".parse()?)
-///     .with_conflicts(["src/lexer.rs"])
-///     .with_unapproved(["tests/golden.txt"]);
-/// let verdict = decide(&facts);
-/// let codes: Vec<_> = verdict.blockers().iter().map(|blocker| blocker.code()).collect();
-/// assert_eq!(codes, ["protected-pending", "conflict"]);
-/// # Ok::<(), lazy_core::InvalidName>(())
-/// ```
-pub fn decide(facts: &Facts) -> Verdict {
-    Verdict {
-        blockers: blockers::all(facts),
-        notices: notices::all(facts),
-    }
-}

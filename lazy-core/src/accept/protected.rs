@@ -4,17 +4,17 @@ use crate::base::RepoPath;
 use crate::config::Config;
 use crate::diff::Entry;
 
-/// The file that holds the gates, and so is always protected.
+/// The config file. It sets the gates, so it is always protected.
 pub const CONFIG_FILE: &str = "lazy.toml";
 
-/// How a changed file stands to the protected patterns.
+/// Whether a changed file needs approval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protection {
-    /// No pattern matches it.
+    /// No protected pattern matches the file.
     None,
-    /// It is new under a pattern. That is free, and is pointed out.
+    /// The file is new and matches a pattern. It needs no approval, and is listed as a finding.
     New,
-    /// Its change needs approval.
+    /// The change needs approval.
     Needed,
 }
 
@@ -40,7 +40,7 @@ impl Config {
     }
 }
 
-/// Case is ignored, since some file systems would serve `Lazy.toml` in its place.
+/// Case is ignored, because a case-insensitive file system opens `Lazy.toml` as `lazy.toml`.
 fn is_config(path: &RepoPath) -> bool {
     path.as_bytes().eq_ignore_ascii_case(CONFIG_FILE.as_bytes())
 }

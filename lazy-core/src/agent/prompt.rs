@@ -2,10 +2,12 @@
 //!
 //! A prompt starts with lazy's own words, so that no text of a user's is taken for a `/command`.
 
-use crate::accept::{HookFailure, OffBranch};
+use crate::accept::HookFailure;
 use crate::base::text::{self, bullets, count};
 use crate::config::{Config, MaintainedGroup};
-use crate::task::{CommentStatus, Operation, Raised, Reviewer, Ruling, Step, Task, Turn};
+use crate::task::{
+    CommentStatus, OffBranch, Operation, Raised, Reviewer, Ruling, Step, Task, Turn,
+};
 use crate::view::{PlacedComment, ProtectedFile, Review};
 
 /// The most files that a prompt lists. `lazy_show` and `lazy_diff` have the rest.

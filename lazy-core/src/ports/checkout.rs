@@ -1,9 +1,8 @@
 //! Which of a repository's checkouts is a task's.
 
 use super::Checkout;
-use crate::accept::OffBranch;
 use crate::base::BranchName;
-use crate::task::Task;
+use crate::task::{OffBranch, Task};
 
 impl Checkout {
     /// Where `task` is worked on: the worktree that lazy made, else wherever its branch is.

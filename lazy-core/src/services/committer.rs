@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::{Branches, GitHooks, Secrets, Watch, WorkFiles, WorktreeError};
-use crate::accept::OffBranch;
 use crate::base::{Coded, RepoPath, Result, text};
 use crate::diff::ObjectId;
 use crate::ports::{Checkout, Committed, Worktrees};
-use crate::task::{Operation, Task};
+use crate::task::{OffBranch, Operation, Task};
 use crate::view::NotFound;
 use crate::walkthrough;
 

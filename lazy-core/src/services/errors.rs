@@ -2,10 +2,9 @@
 
 use camino::Utf8PathBuf;
 
-use crate::accept::OffBranch;
 use crate::base::{BranchName, Coded, RaisedId, TaskCode, text};
 use crate::check::Run;
-use crate::task::{Operation, Status};
+use crate::task::{OffBranch, Operation, Status};
 
 /// The task cannot be made, or found from where the caller is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Branches, Merging, Objects, TaskLog, WorkFiles};
-use crate::accept::{REMOVE_SECRETS, Secret, secrets_left_out};
+use crate::accept::Secret;
 use crate::base::{Coded, RepoPath, Result, TaskCode, text};
 use crate::diff::secret::{self, Match};
 use crate::diff::{Blob, Entry, ObjectId};
 use crate::ports::{AgentRunner, Checkout, Git, Renames, ScanMode, Worktrees};
 use crate::task::Task;
 use crate::view::Outline;
+use crate::wording::{REMOVE_SECRETS, secrets_left_out};
 
 /// The files that one commit changes, or that are uncommitted.
 type Diff<'a> = (Option<&'a ObjectId>, &'a [Entry]);

@@ -48,7 +48,7 @@ pub struct Stamp {
 }
 
 /// Something that git has begun in a checkout and not finished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operation {
     Merge,
     Rebase,
@@ -69,6 +69,25 @@ impl fmt::Display for Operation {
             Self::Revert => "revert",
             Self::Check => "check",
         })
+    }
+}
+
+/// Why a task's checkout is not on the task's branch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OffBranch {
+    Operation(Operation),
+    Detached,
+    OnBranch(BranchName),
+}
+
+impl fmt::Display for OffBranch {
+    /// Completes "The worktree is".
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Operation(operation) => write!(f, "in the middle of a {operation}"),
+            Self::Detached => f.write_str("on a detached HEAD, not on the task's branch"),
+            Self::OnBranch(other) => write!(f, "on the branch `{other}`, not on the task's"),
+        }
     }
 }
 
@@ -127,7 +146,7 @@ impl Busy {
             ),
             Self::Refused(reason) => (
                 format!("Git refused to move `{branch}`:\n{}", visible(reason)),
-                "Mend that, then try again.",
+                "Fix that, then try again.",
             ),
         }
     }

@@ -20,7 +20,7 @@ mod written;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, ImageRef, MAX_ARTIFACT_BYTES};
-pub use checkout::{Busy, Operation, Stamp, Uncommitted};
+pub use checkout::{Busy, OffBranch, Operation, Stamp, Uncommitted};
 pub use event::{
     Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, LandingId, Outcome, Override,
     Record, Restoring, Reviewer,

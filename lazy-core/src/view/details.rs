@@ -1,12 +1,12 @@
 //! The part of the view model that is promised to embedders.
 
 use super::{InboxRow, JumpLinks, ReportHistory, Review, json};
-use crate::accept::Verdict;
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::diff::ObjectId;
 use crate::report::Section;
 use crate::task::Status;
 use crate::walkthrough::Region;
+use crate::wording::Verdict;
 
 /// A row of [`Project::list`](crate::Project::list).
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@
 //! regions. A [`Review`] adds each file's counts, a person's read marks, and the gates. A
 //! [`Canvas`] turns one file into rows. A file is named by its index in the outline's change.
 
+mod badge;
 mod canvas;
 mod comments;
 mod details;
@@ -24,14 +25,15 @@ mod tests;
 
 use std::collections::HashSet;
 
-use crate::accept::{EvaluationError, Facts, Signer, Verdict, WorktreeStatus};
+use crate::accept::{EvaluationError, Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
+use crate::wording::{Signer, Verdict};
 
+pub use badge::{Badge, Tone};
 pub use canvas::{Block, Canvas, describe};
 pub use comments::{PlacedComment, Spot};
 pub use details::{TaskDetails, TaskSummary};
-pub use findings::{Detail, Finding, Level};
 pub use guards::{Maintained, ProtectedFile};
 pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
@@ -42,6 +44,8 @@ pub use regions::{Region, Regions, Source};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
+
+use crate::wording::FindingView as Finding;
 
 /// All that a person is told of a task before they decide.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use lazy_core::Blocker;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{Outline, Review};
+use lazy_core::internal::frontend::{FindingKind, Outline, Remedy, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
@@ -26,11 +26,24 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
                 @if task.status().is_open() { (gate(visit, &review)) }
                 (secrets::card(visit, &review))
                 (found::protected(visit, &review))
-                (found::findings(visit, &review, &["blocking-items", "protected", "conflicts", "check", "check-inputs", "reverted-protected"]))
+                (found::findings(visit, &review, is_in_gate))
                 @if visit.can_act(task) { (reject(visit, outline)) }
             }
         }
     })
+}
+
+/// Whether the gate's card or the protected files' card already shows this finding.
+fn is_in_gate(kind: &FindingKind) -> bool {
+    matches!(
+        kind,
+        FindingKind::BlockingItems
+            | FindingKind::Protected
+            | FindingKind::Conflicts { .. }
+            | FindingKind::Check(_)
+            | FindingKind::CheckInputs
+            | FindingKind::RevertedProtected
+    )
 }
 
 fn gate(visit: &Visit, review: &Review) -> Markup {
@@ -46,7 +59,7 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
     let check = review
         .findings()
         .into_iter()
-        .find(|found| found.code == "check");
+        .find(|found| matches!(found.kind, FindingKind::Check(_)));
     html! {
         section #gate .card {
             h2 {
@@ -86,33 +99,29 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
     }
 }
 
-/// The cause, and a link to where it is mended. A refusal gives the way out in full.
+/// A blocker's cause and a link to its remedy, or its whole message if no page has the remedy.
 fn blocking(visit: &Visit, review: &Review, blocker: &Blocker) -> Markup {
     let tab = |tab| visit.urls.tab(&review.outline.task.code, tab);
-    let next = match blocker.code() {
-        "blocking-item" => Some((format!("{}#raised", tab(Tab::Summary)), "Decide")),
-        "protected-pending" => Some(("#protected".into(), "Approve")),
-        "sign-off-missing" => Some((tab(Tab::Regions), "Sign off")),
-        "head-moved" => Some((tab(Tab::Changes), "Read")),
-        "not-parked" => Some((tab(Tab::Turns), "Turns")),
-        "conflict" | "dirty-worktree" => {
-            Some((format!("{}#feedback", tab(Tab::Turns)), "Tell the agent"))
-        }
-        "turn-unfinished" => Some((format!("{}#feedback", tab(Tab::Turns)), "Send it back")),
-        "feedback-undelivered" => {
-            Some((format!("{}#feedback", tab(Tab::Turns)), "Send or resolve"))
-        }
-        _ => None,
+    let feedback = |label| Some((format!("{}#feedback", tab(Tab::Turns)), label));
+    let next = match blocker.remedy() {
+        Remedy::DecideItems => Some((format!("{}#raised", tab(Tab::Summary)), "Decide")),
+        Remedy::ApproveFiles => Some(("#protected".into(), "Approve")),
+        Remedy::SignOff => Some((tab(Tab::Regions), "Sign off")),
+        Remedy::ReadChanges => Some((tab(Tab::Changes), "Read")),
+        Remedy::SeeTurns => Some((tab(Tab::Turns), "Turns")),
+        Remedy::TellAgent | Remedy::WaitForAgent => feedback("Tell the agent"),
+        Remedy::ContinueTurn => feedback("Send it back"),
+        Remedy::DeliverFeedback => feedback("Send or resolve"),
+        Remedy::ApproveSecrets | Remedy::Manual => None,
     };
-    let message = blocker.message();
-    let cause = message
-        .rsplit_once("\n\n")
-        .filter(|_| next.is_some())
-        .map_or(message, |(cause, _)| cause);
+    let text = match next {
+        Some(_) => blocker.cause(),
+        None => blocker.message(),
+    };
     html! {
         li.bad data-blocker=(blocker.code()) {
             div.titled {
-                p.message { (words::with_code(cause)) }
+                p.message { (words::with_code(text)) }
                 @if let Some((url, label)) = next { a href=(url) { (label) " ›" } }
             }
         }

@@ -2,7 +2,9 @@
 
 use lazy_core::RepoPath;
 use lazy_core::internal::frontend::text::{visible, visible_line};
-use lazy_core::internal::frontend::{Detail, Event, Finding, Outcome, Review, Run, Task};
+use lazy_core::internal::frontend::{
+    DetailView, Event, FindingKind, FindingView, Outcome, Review, Run, Task,
+};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -14,10 +16,14 @@ use crate::words;
 /// How many lines of a finding are shown before the rest is folded.
 const UNFOLDED: usize = 6;
 
-/// All but those whose codes the page has `told` in another way.
-pub fn findings(visit: &Visit, review: &Review, told: &[&str]) -> Markup {
+/// The findings, without those that the page shows in another place.
+pub fn findings(
+    visit: &Visit,
+    review: &Review,
+    shown_elsewhere: fn(&FindingKind) -> bool,
+) -> Markup {
     let mut findings = review.findings();
-    findings.retain(|found| !told.contains(&found.code));
+    findings.retain(|found| !shown_elsewhere(&found.kind));
     html! {
         @if !findings.is_empty() || !review.notes.is_empty() {
             section #found .card {
@@ -31,22 +37,22 @@ pub fn findings(visit: &Visit, review: &Review, told: &[&str]) -> Markup {
     }
 }
 
-fn finding(visit: &Visit, review: &Review, found: &Finding) -> Markup {
+fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
     let code = &review.outline.task.code;
     let (shown, folded) = found.details.split_at(found.details.len().min(UNFOLDED));
     let lines =
-        |details: &[Detail]| html! { @for line in details { (detail(visit, review, line)) } };
-    let next = match found.code {
-        "blocking-items" => Some(("#raised".into(), "Decide")),
-        "protected" => Some((
+        |details: &[DetailView]| html! { @for line in details { (detail(visit, review, line)) } };
+    let next = match found.kind {
+        FindingKind::BlockingItems => Some(("#raised".into(), "Decide")),
+        FindingKind::Protected => Some((
             format!("{}#protected", visit.urls.tab(code, Tab::Accept)),
             "Approvals",
         )),
-        "check" if review.outline.task.end.is_none() => Some((
+        FindingKind::Check(_) if review.outline.task.end.is_none() => Some((
             format!("{}#gate", visit.urls.tab(code, Tab::Accept)),
             "Check",
         )),
-        "turn-failed" => Some((visit.urls.tab(code, Tab::Turns), "Turns")),
+        FindingKind::TurnFailed { .. } => Some((visit.urls.tab(code, Tab::Turns), "Turns")),
         _ => None::<(String, _)>,
     };
     html! {
@@ -61,7 +67,7 @@ fn finding(visit: &Visit, review: &Review, found: &Finding) -> Markup {
     }
 }
 
-fn detail(visit: &Visit, review: &Review, detail: &Detail) -> Markup {
+fn detail(visit: &Visit, review: &Review, detail: &DetailView) -> Markup {
     html! {
         p.detail {
             @if let Some(at) = &detail.path { (path(visit, review, at)) " " }

@@ -2,8 +2,8 @@
 
 use axum::extract::Query;
 use lazy_core::Status;
-use lazy_core::internal::frontend::text::{count, first_line, shorten, visible};
-use lazy_core::internal::frontend::{Bucket, ChangeSummary, InboxRow};
+use lazy_core::internal::frontend::text::{first_line, shorten, visible};
+use lazy_core::internal::frontend::{Bucket, ChangeSummary, InboxRow, Tone};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -86,7 +86,7 @@ fn row(visit: &Visit, row: &InboxRow) -> Markup {
                     @if let Some(headline) = &task.headline { span { (visible(headline)) } }
                     span.muted { span.path { (task.code) " → " (visible(task.target.as_str())) } " · " (words::time(task.updated_at)) }
                 }
-                div.flags { (flags(row)) }
+                div.flags { (badges(row)) }
                 div.amount { @if let Some(Ok(summary)) = &row.summary { (amount(summary)) } }
             }
             @if let Some(Err(problem)) = &row.summary { p.message.bad { (words::with_code(problem)) } }
@@ -94,28 +94,13 @@ fn row(visit: &Visit, row: &InboxRow) -> Markup {
     }
 }
 
-fn flags(row: &InboxRow) -> Markup {
-    let task = &row.task;
-    let conflicts = row
-        .summary
-        .iter()
-        .flatten()
-        .map(|summary| summary.conflicts)
-        .sum();
+fn badges(row: &InboxRow) -> Markup {
+    let status = row.task.status;
     html! {
-        @if !matches!(task.status, Status::Parked | Status::Backlog) {
-            span.badge.good[task.status == Status::Accepted].accent[task.status == Status::Working] { (task.status) }
-        }
-        @if task.status.is_open() {
-            @if task.blocking > 0 { span.badge.warn { (count(task.blocking, "question")) } }
-            @if let Some(ending) = task.ending.filter(|ending| ending.is_abnormal()) { span.badge.bad { "turn " (ending.as_str()) } }
-            @if task.queued > 0 { span.badge { (task.queued) " queued" } }
-        }
-        @if conflicts > 0 { span.badge.bad { (count(conflicts, "conflict")) } }
-        @match row.check_passed() {
-            Some(true) => span.badge.good { "check passed" },
-            Some(false) => span.badge.bad { "check failed" },
-            None => {},
+        @if row.bucket == Bucket::Ended { span.badge.good[status == Status::Accepted] { (status) } }
+        @for badge in row.badges() {
+            @let tone = badge.tone();
+            span.badge.accent[tone == Tone::Active].good[tone == Tone::Good].warn[tone == Tone::Warning].bad[tone == Tone::Bad] { (badge) }
         }
     }
 }
@@ -123,7 +108,6 @@ fn flags(row: &InboxRow) -> Markup {
 fn amount(summary: &ChangeSummary) -> Markup {
     let (tally, left) = (&summary.tally, summary.left_uncommitted);
     html! {
-        @if left > 0 { span.badge.warn { (count(left, "file")) " uncommitted" } }
         @if tally.files > 0 {
             (words::unread(tally))
             (words::size(tally))

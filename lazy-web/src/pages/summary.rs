@@ -22,7 +22,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         (report.screenshots())
         (found::ending(visit, &outline.task)?)
         div.columns.reports {
-            div.column { (found::findings(visit, &review, &[])) (raised::items(visit, outline)) }
+            div.column { (found::findings(visit, &review, |_| false)) (raised::items(visit, outline)) }
             div.column { (report.behaviour()) (feedback::comments(visit, &review)) (attachments(visit, outline)) }
         }
     })

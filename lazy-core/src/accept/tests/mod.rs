@@ -2,25 +2,22 @@
 
 mod actors;
 mod files;
-mod message;
-mod under_way;
-mod wording;
 
 use super::*;
 use crate::base::{CommentId, InvalidName, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::{Exit, Output, Run};
-use crate::config::{CheckIn, MergeStyle};
+use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::task::*;
 
 /// Adds one fact.
-type Fact = fn(&mut Facts);
+pub(crate) type Fact = fn(&mut Facts);
 
 /// A fact for each blocker of an open task, in the order that they are listed.
-const BLOCKERS: &[(&str, Fact)] = &[
+pub(crate) const BLOCKERS: &[(&str, Fact)] = &[
     ("invalid-config", |f| {
         f.errors
-            .push(EvaluationError::Config("lazy.toml:2: a slip".into()))
+            .push(EvaluationError::Config("lazy.toml:2: a mistake".into()))
     }),
     ("branch-missing", |f| {
         f.errors.push(EvaluationError::BranchMissing(
@@ -72,7 +69,7 @@ const BLOCKERS: &[(&str, Fact)] = &[
     }),
 ];
 
-const NOTICES: &[(&str, Fact)] = &[
+pub(crate) const NOTICES: &[(&str, Fact)] = &[
     ("check-skipped", |f| f.check = Check::Unset),
     ("reverted-protected", |f| {
         f.reverted = paths(&["test/fixtures/schema.sql", "test/helpers/setup.ts"])
@@ -92,7 +89,7 @@ const NOTICES: &[(&str, Fact)] = &[
     }),
 ];
 
-const WAYS_OUT: [Override; 4] = [
+pub(crate) const OVERRIDES: [Override; 4] = [
     Override::AllowUnfinished,
     Override::AllowBroken,
     Override::SkipPreAccept,
@@ -100,26 +97,26 @@ const WAYS_OUT: [Override; 4] = [
 ];
 
 /// A task with a check to come and nothing wrong, which an agent may accept.
-fn facts(fact: impl FnOnce(&mut Facts)) -> Facts {
+pub(crate) fn facts(fact: impl FnOnce(&mut Facts)) -> Facts {
     let mut facts = Facts::new(name("fix-parser"), name("main"));
     (facts.head, facts.check, facts.reviewer) = (Some(id('a')), Check::Waiting, Reviewer::Agent);
     fact(&mut facts);
     facts
 }
 
-fn name<T: std::str::FromStr<Err = InvalidName>>(text: &str) -> T {
+pub(crate) fn name<T: std::str::FromStr<Err = InvalidName>>(text: &str) -> T {
     text.parse().unwrap()
 }
 
-fn id(digit: char) -> ObjectId {
+pub(crate) fn id(digit: char) -> ObjectId {
     ObjectId::parse(&digit.to_string().repeat(40)).unwrap()
 }
 
-fn paths(paths: &[&str]) -> Vec<RepoPath> {
+pub(crate) fn paths(paths: &[&str]) -> Vec<RepoPath> {
     paths.iter().map(|&path| path.into()).collect()
 }
 
-fn worktree_status(
+pub(crate) fn worktree_status(
     modified: &[&str],
     untracked: &[&str],
     off_branch: Option<OffBranch>,
@@ -136,7 +133,7 @@ fn worktree_status(
     }
 }
 
-fn run(exit: Exit) -> Run {
+pub(crate) fn run(exit: Exit) -> Run {
     let (stdout, stderr) = (Output::default(), Output("no luck\n".into()));
     Run {
         command: "make check".into(),
@@ -147,14 +144,14 @@ fn run(exit: Exit) -> Run {
     }
 }
 
-fn ran(exit: Exit) -> Check {
+pub(crate) fn ran(exit: Exit) -> Check {
     Check::Ran {
         run: run(exit),
         fresh: false,
     }
 }
 
-fn member(role: Role) -> Actor {
+pub(crate) fn member(role: Role) -> Actor {
     Actor::Member(
         Person {
             id: PersonId("m1".into()),
@@ -164,8 +161,24 @@ fn member(role: Role) -> Actor {
     )
 }
 
+pub(crate) fn all_but_the_owner() -> [Actor; 5] {
+    let parent = name::<TaskCode>("parent");
+    [
+        member(Role::Reviewer),
+        Actor::Agent(parent.clone()),
+        Actor::Lead,
+        Actor::TrustedLead,
+        Actor::Step(parent),
+    ]
+}
+
 /// The task `sub`, which `by` created under `parent`.
-fn task(goal: &str, by: Who, parent: Option<&str>, later: impl IntoIterator<Item = Event>) -> Task {
+pub(crate) fn task(
+    goal: &str,
+    by: Who,
+    parent: Option<&str>,
+    later: impl IntoIterator<Item = Event>,
+) -> Task {
     let brief = Brief {
         goal: goal.into(),
         ..Brief::default()
@@ -185,37 +198,20 @@ fn task(goal: &str, by: Who, parent: Option<&str>, later: impl IntoIterator<Item
     Task::fold(name("sub"), &records).unwrap()
 }
 
-/// Every message, each behind its code.
-fn said(facts: &Facts) -> String {
-    let verdict = decide(facts);
-    let blockers = verdict
-        .blockers()
-        .iter()
-        .map(|blocker| (blocker.code(), blocker.message()));
-    let notices = verdict
-        .notices()
-        .iter()
-        .map(|notice| (notice.code(), notice.message()));
-    let all = blockers.chain(notices);
-    all.map(|(code, message)| format!("[{code}] {message}\n\n"))
-        .collect()
-}
-
 fn blockers(facts: &Facts) -> Vec<&'static str> {
-    decide(facts).blockers().iter().map(Blocker::code).collect()
+    let all = super::blockers(facts);
+    all.iter().map(|(kind, _)| kind.code()).collect()
 }
 
 fn notices(facts: &Facts) -> Vec<&'static str> {
-    decide(facts).notices().iter().map(Notice::code).collect()
+    super::notices(facts).iter().map(NoticeKind::code).collect()
 }
 
 #[test]
 fn each_fact_gives_its_own_blocker_or_notice_and_no_other() {
-    assert_eq!(decide(&facts(|_| ())), Verdict::default());
-    assert_eq!(
-        decide(&facts(|f| f.check = ran(Exit::Code(0)))),
-        Verdict::default()
-    );
+    for fine in [facts(|_| ()), facts(|f| f.check = ran(Exit::Code(0)))] {
+        assert_eq!((blockers(&fine), notices(&fine)), (vec![], vec![]));
+    }
     for &(code, fact) in BLOCKERS {
         assert_eq!(
             (blockers(&facts(fact)), notices(&facts(fact))),
@@ -233,7 +229,7 @@ fn each_fact_gives_its_own_blocker_or_notice_and_no_other() {
 #[test]
 fn everything_is_listed_at_once_unless_the_task_is_not_under_way() {
     let mut all = facts(|f| NOTICES.iter().chain(BLOCKERS).for_each(|(_, fact)| fact(f)));
-    // The check has one outcome, and the last that was set stands.
+    // The check has one outcome: the last one that was set.
     let expected = BLOCKERS.iter().map(|&(code, _)| code);
     let expected: Vec<_> = expected
         .filter(|code| !matches!(*code, "check-failed" | "check-timeout"))
@@ -257,12 +253,12 @@ fn everything_is_listed_at_once_unless_the_task_is_not_under_way() {
 }
 
 #[test]
-fn a_way_out_lifts_only_its_own_blockers_and_says_so() {
-    for remedy in WAYS_OUT {
+fn an_override_lifts_only_its_own_blockers_and_says_so() {
+    for given in OVERRIDES {
         for &(code, fact) in BLOCKERS {
             let mut facts = facts(fact);
-            facts.overrides = vec![remedy];
-            let expected = match remedy {
+            facts.overrides = vec![given];
+            let expected = match given {
                 Override::AllowBroken if code.starts_with("check-") => {
                     (vec![], vec!["check-overridden"])
                 }
@@ -273,37 +269,24 @@ fn a_way_out_lifts_only_its_own_blockers_and_says_so() {
                     (vec![], vec!["unfinished-allowed"])
                 }
                 Override::SkipPreAccept if code == "pre-accept-failed" => {
-                    // It keeps the commands from running, and forgives no failure.
+                    // The flag skips the commands. It does not override one that ran and failed.
                     (vec![code], vec!["pre-accept-skipped"])
                 }
                 _ => (vec![code], vec![]),
             };
-            assert_eq!((blockers(&facts), notices(&facts)), expected, "{remedy:?}");
+            assert_eq!((blockers(&facts), notices(&facts)), expected, "{given:?}");
             assert_eq!(facts.overrides_used().len(), expected.1.len());
         }
     }
 }
 
 #[test]
-fn nobody_but_the_owner_has_a_way_out_or_is_shown_one() {
-    let parent = name::<TaskCode>("parent");
-    let others = [
-        member(Role::Reviewer),
-        Actor::Agent(parent.clone()),
-        Actor::Lead,
-        Actor::TrustedLead,
-        Actor::Step(parent),
-    ];
-    for actor in others {
+fn nobody_but_the_owner_can_override() {
+    for actor in all_but_the_owner() {
         for &(code, fact) in BLOCKERS {
             let mut facts = facts(fact);
-            (facts.actor, facts.overrides) = (actor.clone(), WAYS_OUT.into());
+            (facts.actor, facts.overrides) = (actor.clone(), OVERRIDES.into());
             assert_eq!((blockers(&facts), notices(&facts)), (vec![code], vec![]));
-            let verdict = decide(&facts);
-            let message = verdict.blockers[0].message();
-            for command in ["lazy accept", "lazy approve", "lazy regions", "lazy raised"] {
-                assert!(!message.contains(command), "{message}");
-            }
         }
     }
 }
@@ -363,4 +346,22 @@ fn the_reviewed_head_may_be_abbreviated_but_not_to_nothing() {
 fn a_notice_is_left_out_where_its_advice_is_already_taken() {
     let squash = facts(|f| (f.history_only, f.style) = (paths(&["dump.sql"]), MergeStyle::Squash));
     assert!(notices(&squash).is_empty());
+}
+
+#[test]
+fn a_fix_to_the_branch_waits_while_its_agent_is_working() {
+    let remedies = |status, actor| {
+        let facts = facts(|f| f.conflicts = paths(&["a.rs"]));
+        let all = super::blockers(&facts.with_status(status).with_actor(actor));
+        Vec::from_iter(all.into_iter().map(|(_, remedy)| remedy))
+    };
+    assert_eq!(remedies(Status::Parked, Actor::Owner), [Remedy::TellAgent]);
+    assert_eq!(
+        remedies(Status::Working, Actor::Owner),
+        [Remedy::SeeTurns, Remedy::WaitForAgent]
+    );
+    assert_eq!(
+        remedies(Status::Working, Actor::Agent(name("fix-parser"))),
+        [Remedy::SeeTurns, Remedy::TellAgent]
+    );
 }

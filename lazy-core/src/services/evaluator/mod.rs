@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::facts::Gathered;
-use crate::accept::{self, Protection, WorktreeStatus};
+use crate::accept::{Protection, WorktreeStatus};
 use crate::base::{RepoPath, Result};
 use crate::check::{CheckRecord, CheckRole};
 use crate::config::Config;
@@ -17,6 +17,7 @@ use crate::services::{
 };
 use crate::task::Actor;
 use crate::view::{Maintained, Outline, ProtectedFile, Review, SecretFile, Source};
+use crate::wording;
 
 pub(crate) use self::facts::GateOptions;
 
@@ -133,7 +134,7 @@ impl Evaluator {
             secrets: SecretFile::all(task, secrets),
             maintained: Maintained::all(task, &outline.change, config),
             comments: self.changes.place_comments(&outline)?,
-            verdict: accept::decide(&facts),
+            verdict: wording::decide(&facts),
             reading,
             worktree_status,
             protected,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 
-use crate::accept::{self, Check, Facts, WorktreeStatus};
+use crate::accept::{Check, Facts, WorktreeStatus};
 use crate::base::{RepoPath, Result, TaskCode};
 use crate::check::{CheckKey, CheckRecord, CheckRole, Exit, Run};
 use crate::config::{CheckIn, Config, Runner};
@@ -17,6 +17,7 @@ use crate::services::{
     Progress, TaskLog, Watch, WorkFiles,
 };
 use crate::task::{Event, Override, Status};
+use crate::wording;
 
 /// The commands that a tree has to pass, and where they run.
 #[derive(Clone, PartialEq, Eq)]
@@ -100,7 +101,7 @@ impl GateRun {
     pub(crate) fn passes(&self, facts: &Facts) -> bool {
         let mut facts = facts.clone();
         self.add_to(&mut facts);
-        accept::decide(&facts).passes()
+        wording::decide(&facts).passes()
     }
 
     pub(crate) fn add_to(&self, facts: &mut Facts) {

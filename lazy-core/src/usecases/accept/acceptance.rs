@@ -2,12 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::accept::{self, Verdict};
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
 use crate::services::Evaluation;
 use crate::task::{Task, TaskRow};
 use crate::view::json::{AcceptResult, Message};
+use crate::wording::{self, Verdict};
 
 /// The result of an accept. It serializes as one of the `results` of `lazy accept --json`.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl Acceptance {
 
     pub(super) fn refused(evaluation: Evaluation) -> Self {
         let review = evaluation.review;
-        let verdict = accept::decide(&review.facts);
+        let verdict = wording::decide(&review.facts);
         Self {
             task: review.outline.task.code,
             accepted: false,

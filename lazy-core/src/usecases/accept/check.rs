@@ -1,13 +1,14 @@
 //! Running the accept check by itself, without merging.
 
 use super::Accepts;
-use crate::accept::{self, Blocker};
+use crate::accept::BlockerKind;
 use crate::base::{Coded, Result, TaskCode};
 use crate::check::{CheckRecord, CheckRole, freshness};
 use crate::config::CheckIn;
 use crate::ports::ScanMode;
 use crate::services::{GateOptions, Gates, Watch};
 use crate::task::{Action, Actor};
+use crate::wording::{self, Blocker};
 
 /// The check cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -69,9 +70,12 @@ impl Accepts {
             .accept_check()
             .ok_or(CheckError::Unset)?;
         let merges = evaluation.review.facts.check_in == CheckIn::Merge;
-        let in_the_way = |blocker: &&Blocker| match blocker.code() {
-            "conflict" => merges,
-            code => matches!(code, "branch-missing" | "target-missing" | "cannot-judge"),
+        let in_the_way = |blocker: &&Blocker| match blocker.kind() {
+            BlockerKind::Conflict { .. } => merges,
+            BlockerKind::BranchMissing { .. }
+            | BlockerKind::TargetMissing
+            | BlockerKind::CannotJudge(_) => true,
+            _ => false,
         };
         if let Some(blocker) = evaluation.review.verdict.blockers().iter().find(in_the_way) {
             return Err(CheckError::Blocked(blocker.clone()).into());
@@ -94,11 +98,11 @@ impl Accepts {
         // Work that was uncommitted beforehand is no fault of the check's.
         let worktree_status = facts.worktree_status.take();
         ran.add_to(&mut facts);
-        let refusal = accept::decide(&facts)
+        let refusal = wording::decide(&facts)
             .blockers
             .into_iter()
             .rfind(|blocker| {
-                blocker.code().starts_with("check-") || blocker.code() == "dirty-worktree"
+                blocker.kind().is_check() || matches!(blocker.kind(), BlockerKind::DirtyWorktree(_))
             });
         let mut notes = evaluation.review.notes;
         notes.extend(ran.notes);

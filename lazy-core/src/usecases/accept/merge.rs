@@ -2,7 +2,7 @@
 
 use super::acceptance::left_behind;
 use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts};
-use crate::accept::{self, AcceptState, AcceptStep, Effect, commit_message};
+use crate::accept::{self, AcceptState, AcceptStep, Effect};
 use crate::base::{BranchName, Result, TaskCode, text};
 use crate::config::CheckIn;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, ScanMode};
@@ -11,6 +11,7 @@ use crate::services::{
 };
 use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optional_text};
 use crate::view::ProtectedFile;
+use crate::wording::{self, commit_message};
 
 /// One accept, from its first look at the task to its last.
 struct Accept<'a> {
@@ -97,7 +98,7 @@ impl Accept<'_> {
                 hooks.add_to(&mut evaluation, |evaluation| self.message(evaluation))?;
             let facts = &evaluation.review.facts;
             let step = accept::next_step(AcceptState {
-                passes: accept::decide(facts).passes(),
+                passes: wording::decide(facts).passes(),
                 target_busy: facts.busy.is_some(),
                 holds_landing_lock: landing.is_some(),
                 needs_gates: must_run_gates(&evaluation, gate_run.as_ref()),
@@ -284,7 +285,7 @@ impl Accept<'_> {
             task: task.code.clone(),
             accepted: true,
             commit,
-            verdict: accept::decide(facts),
+            verdict: wording::decide(facts),
             notes,
         }))
     }

@@ -3,7 +3,6 @@
 use camino::Utf8PathBuf;
 
 use super::{Agents, STOPPED};
-use crate::accept::secrets_left_out;
 use crate::agent::{self, Briefing, TurnFacts};
 use crate::base::{Error, Result, TaskCode};
 use crate::config::{AgentName, Config};
@@ -13,6 +12,7 @@ use crate::task::{
     Actor, Conversation, Ending, Event, Filed, Reviewer, Step, StepRecord, Task, TurnEvent, Who,
 };
 use crate::view::Review;
+use crate::wording::secrets_left_out;
 
 /// How often the agent is asked to get a step's work past a hook.
 const COMMIT_RETRIES: usize = 2;

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Message;
-use crate::accept::Blocker;
 use crate::base::TaskCode;
 use crate::check::{CheckRecord, Exit};
 use crate::config::CheckIn;
 use crate::diff::ObjectId;
+use crate::wording::Blocker;
 
 /// A run of the accept check.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

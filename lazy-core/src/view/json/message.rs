@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::accept::{Blocker, Notice};
+use crate::wording::{Blocker, Notice};
 
 /// An error, a blocker or a notice.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -34,7 +34,7 @@ fn a_merge_in_progress_is_to_be_finished_and_not_begun_again() {
 
 #[test]
 fn only_its_own_agent_is_told_to_change_a_working_task() {
-    let overrides = |actor| {
+    let remedies = |actor| {
         let mut facts = facts(mid_merge)
             .with_status(Status::Working)
             .with_actor(actor);
@@ -49,13 +49,13 @@ fn only_its_own_agent_is_told_to_change_a_working_task() {
             .map(remedy)
             .collect::<String>()
     };
-    assert_snapshot!(overrides(Actor::Owner), @"
+    assert_snapshot!(remedies(Actor::Owner), @"
     [not-parked] Wait for it with `lazy wait fix-parser`, or end the turn with `lazy stop fix-parser`.
-    [no-changes] Its agent is still at work. Look again once the turn has ended.
-    [dirty-worktree] Its agent is still at work. Look again once the turn has ended.
-    [conflict] Its agent is still at work. Look again once the turn has ended.
+    [no-changes] The task's agent is still working. Check again when its turn has ended.
+    [dirty-worktree] The task's agent is still working. Check again when its turn has ended.
+    [conflict] The task's agent is still working. Check again when its turn has ended.
     ");
-    assert_snapshot!(overrides(Actor::Agent(name("fix-parser"))), @"
+    assert_snapshot!(remedies(Actor::Agent(name("fix-parser"))), @"
     [not-parked] That is your own turn. It can be accepted once you have ended it.
     [no-changes] None of its work is committed yet.
     [dirty-worktree] Finish the merge there, or abort it.

@@ -86,19 +86,19 @@ not the tree the agent last built against."
 #[test]
 fn blockers_at_a_terminal() {
     assert_snapshot!(all_said(BLOCKERS.iter().map(|&(_, fact)| fact)), @r"
-    [invalid-config] lazy.toml:2: a slip
+    [invalid-config] lazy.toml:2: a mistake
 
-    [branch-missing] The branch `lazy/fix-parser` of task fix-parser is gone.
+    [branch-missing] The branch `lazy/fix-parser` of task fix-parser no longer exists.
 
-    Bring it back as lazy last saw it:
+    Restore it at the last commit that lazy saw:
 
       git branch lazy/fix-parser aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
 
-    [target-missing] The target of task fix-parser, the branch `main`, is gone.
+    [target-missing] The target branch `main` of task fix-parser no longer exists.
 
-    Bring it back, or name another with `lazy retarget fix-parser BRANCH`.
+    Restore it, or choose another with `lazy retarget fix-parser BRANCH`.
 
-    [cannot-judge] Task fix-parser cannot be judged.
+    [cannot-judge] lazy could not tell whether task fix-parser can be accepted.
 
     git failed.
 
@@ -121,7 +121,7 @@ fn blockers_at_a_terminal() {
 
     [turn-unfinished] Turn 2 of task fix-parser was interrupted, so its work may be half done.
 
-    Run `lazy unblock fix-parser` for the agent to go on, or finish the work and commit it.
+    Run `lazy unblock fix-parser` to let the agent continue, or finish the work and commit it.
     To land it as it is:
 
       lazy accept fix-parser --allow-unfinished
@@ -288,7 +288,7 @@ fn other_causes_of_the_same_blockers() {
 
     [not-parked] Task fix-parser was rejected.
 
-    `lazy reopen fix-parser` brings it back.
+    Run `lazy reopen fix-parser` to reopen it.
 
     [not-parked] Task fix-parser would land on its parent parent, whose agent is working.
 
@@ -300,19 +300,19 @@ fn other_causes_of_the_same_blockers() {
 
     [dirty-worktree] The worktree of task fix-parser (/trees/fix-parser) is on a detached HEAD, not on the task's branch.
 
-    Only what is committed on the task's branch lands. Bring the worktree back onto it, with any work to keep.
+    Only what is committed on the task's branch lands. Switch the worktree back to that branch, with any work to keep.
     To land the branch as it is, and keep the worktree:
 
       lazy accept fix-parser --leave-uncommitted
 
     [dirty-worktree] The worktree of task fix-parser (/trees/fix-parser) is on the branch `other`, not on the task's.
 
-    Only what is committed on the task's branch lands. Bring the worktree back onto it, with any work to keep.
+    Only what is committed on the task's branch lands. Switch the worktree back to that branch, with any work to keep.
     To land the branch as it is, and keep the worktree:
 
       lazy accept fix-parser --leave-uncommitted
 
-    [dirty-worktree] Tracked files were edited while the check of task fix-parser ran, so it did not judge the tree that would land:
+    [dirty-worktree] Tracked files were edited while the check of task fix-parser ran, so it did not test the tree that would land:
       - fmt.rs
 
     Keep the check from writing to tracked files, or commit what it writes.
@@ -347,11 +347,11 @@ fn other_causes_of_the_same_blockers() {
     [target-busy] Git refused to move `main`:
     The hook said no.
 
-    Mend that, then try again.
+    Fix that, then try again.
 
     [target-busy] `main` moved again each time that the merge was made and checked.
 
-    Try again when it is quiet.
+    Try again when nothing else is committing to `main`.
 
     [check-failed] Task fix-parser does not build: its accept check failed (killed by signal 9) in a fresh
     checkout of the merge result, so merging it into `main` would break `main`.
@@ -388,7 +388,7 @@ fn notices_at_a_terminal() {
     let overridden: Fact = |f| {
         (f.check, f.has_pre_accept) = (ran(Exit::Code(2)), true);
         (f.worktree_status, f.overrides) =
-            (Some(worktree_status(&["a"], &[], None)), WAYS_OUT.into());
+            (Some(worktree_status(&["a"], &[], None)), OVERRIDES.into());
     };
     assert_snapshot!(all_said(NOTICES.iter().map(|&(_, fact)| fact).chain([overridden])), @r#"
     [check-skipped] No accept check is set, so nothing shows that this task builds. Set accept_check under [automation] in lazy.toml.
@@ -410,7 +410,7 @@ fn notices_at_a_terminal() {
 
     [answer-undelivered] The agent of task fix-parser has not received the answer to r1, so its work does not take that into account.
 
-    [history-only-files] The task's commits hold files that its change does not, and a merge commit keeps them in history:
+    [history-only-files] These files are in the task's commits but not in its diff. A merge commit keeps them in history:
       - dump.sql
 
     Accept with --style squash to leave them out.
@@ -426,19 +426,19 @@ fn notices_at_a_terminal() {
     --- stderr ---
     no luck
 
-    [pre-accept-skipped] The pre_accept commands are skipped, as asked.
+    [pre-accept-skipped] --skip-pre-accept skips the pre_accept commands.
 
     [uncommitted-left] Uncommitted work does not land. It stays in /trees/fix-parser.
     "#);
 }
 
 #[test]
-fn ways_out_on_a_page() {
+fn remedies_on_a_page() {
     assert_snapshot!(said_otherwise(member(Role::Reviewer)), @"
     [not-parked] Wait for the turn to end, or stop it.
     [no-changes] Its work has to be committed first. If there is none, close it.
-    [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Landing without it takes a person at a terminal.
-    [turn-unfinished] Send it back for the agent to go on. Landing it as it is takes a person at a terminal.
+    [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Only a person at a terminal can land the branch without that work.
+    [turn-unfinished] Send the task back to its agent to continue. Only a person at a terminal can land it as it is.
     [head-moved] Read what is new, then accept again.
     [blocking-item] Respond to each, or acknowledge, dismiss or promote it.
     [feedback-undelivered] Send the task back to deliver them, or resolve each that no longer matters.
@@ -451,22 +451,22 @@ fn ways_out_on_a_page() {
     [check-timeout] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
     [check-could-not-run] Install what it needs, or correct it in lazy.toml, and re-run the accept.
     [check-could-not-run] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
-    [pre-accept-failed] Fix it in the task and re-run the accept. Skipping these commands takes a person at a terminal.
-    [history-only-files] A squash leaves them out: merge_style in lazy.toml, or --style squash at a terminal.
+    [pre-accept-failed] Fix it in the task and re-run the accept. Only a person at a terminal can skip these commands.
+    [history-only-files] A squash leaves them out. Set merge_style in lazy.toml, or use --style squash at a terminal.
     ");
 }
 
 #[test]
-fn ways_out_for_an_agent() {
+fn remedies_for_an_agent() {
     assert_snapshot!(said_otherwise(Actor::Lead), @"
     [not-parked] Wait for the turn to end.
     [no-changes] Its work has to be committed first. If there is none, close it.
-    [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Landing without it takes a person at a terminal.
-    [turn-unfinished] Send it back for the agent to go on. Landing it as it is takes a person at a terminal.
+    [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Only a person at a terminal can land the branch without that work.
+    [turn-unfinished] Send the task back to its agent to continue. Only a person at a terminal can land it as it is.
     [head-moved] Read what is new, then accept again.
     [blocking-item] The task's reviewer has to decide each one.
     [feedback-undelivered] Another turn of its agent delivers them. Only a person can resolve one.
-    [protected-pending] Only a person can approve a protected file. Putting the file back also clears this.
+    [protected-pending] Only a person can approve a protected file. Reverting the file also clears this blocker.
     [sign-off-missing] Only a person can sign off.
     [conflict] Its agent can merge the target with lazy_sync, resolve them, and commit with lazy_commit.
     [check-failed] Fix it in the task and re-run the accept.
@@ -475,7 +475,7 @@ fn ways_out_for_an_agent() {
     [check-timeout] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
     [check-could-not-run] Install what it needs, or correct it in lazy.toml, and re-run the accept.
     [check-could-not-run] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
-    [pre-accept-failed] Fix it in the task and re-run the accept. Skipping these commands takes a person at a terminal.
-    [history-only-files] A squash leaves them out: merge_style in lazy.toml, or --style squash at a terminal.
+    [pre-accept-failed] Fix it in the task and re-run the accept. Only a person at a terminal can skip these commands.
+    [history-only-files] A squash leaves them out. Set merge_style in lazy.toml, or use --style squash at a terminal.
     ");
 }

@@ -13,9 +13,9 @@ pub struct Signer {
     pub regions: Vec<String>,
 }
 
-/// `subject`, or else the goal; what changed for a user, and `reason`, as its body; then lazy's
-/// trailers. `overridden` is the failed check that was let through. The people are named once a
-/// member of a team is among them: the owner alone is already the commit's author.
+/// The subject is `subject`, or else the task's goal. The body is what changed for a user, then
+/// `reason`, then lazy's trailers. `overridden` is the failed check that `--allow-broken` overrode.
+/// The trailers name people only if one is a team member, because the owner is already the author.
 pub fn commit_message(
     task: &Task,
     subject: Option<&str>,
@@ -67,13 +67,13 @@ pub fn commit_message(
     paragraphs.join("\n\n") + "\n"
 }
 
-/// The source of a section can hold text that no surface draws, so it is never copied.
+/// The rendered text of a section. Its Markdown source can hold text that no frontend shows.
 fn shown_text(body: &str) -> String {
     markdown::parse_message(body).commit_text()
 }
 
-/// Someone's text, with any line indented that would pass for one of lazy's trailers, or that git
-/// would take for the end of the message.
+/// Indents each line that looks like one of lazy's trailers, or that git would read as the end of
+/// the message.
 fn prose(written: &str) -> String {
     let written = written.trim().replace("\r\n", "\n");
     let line = |line: &str| {

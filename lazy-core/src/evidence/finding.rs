@@ -1,0 +1,162 @@
+//! The shape of a finding. `wording/findings.rs` turns one into text.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{BranchName, RepoPath};
+use crate::check::Run;
+use crate::task::{Ending, OffBranch, Who};
+
+/// How much a finding should worry the reviewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Alert,
+    Note,
+    Good,
+}
+
+/// What was found. A variant holds only what its title needs besides the number of details.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum FindingKind {
+    /// The agent raised blocking items that are still open.
+    BlockingItems,
+    /// The task's commits add credentials.
+    Secrets,
+    /// The last turn failed or was interrupted.
+    TurnFailed { turn: usize, ending: Ending },
+    /// The task changes protected files.
+    Protected,
+    /// The task changed protected files and then reverted them.
+    RevertedProtected,
+    /// The task adds files that match a protected pattern.
+    NewProtected,
+    /// The task deletes test files.
+    DeletedTests,
+    /// The task changes files that decide what the check runs.
+    CheckInputs,
+    /// The task changes `.gitattributes`, `.gitignore` or `.gitmodules`.
+    GitSettings,
+    /// The task leaves a maintained group of files untouched.
+    MaintainedSkipped,
+    /// The worktree has work that the diff does not show.
+    Uncommitted { off_branch: Option<OffBranch> },
+    /// The task conflicts with its target.
+    Conflicts { target: BranchName },
+    /// The result of the `post_turn` command.
+    PostTurn { turn: usize, run: Run },
+    /// The result of the accept check.
+    Check(LastCheck),
+}
+
+impl FindingKind {
+    /// The stable name, such as `deleted-tests`.
+    pub fn code(&self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The last run of the accept check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LastCheck {
+    NotRun,
+    /// The check ran on the tree that would land, with today's command and runner.
+    Current(Run),
+    Outdated(Run),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub level: Level,
+    pub details: Vec<Detail>,
+}
+
+impl Finding {
+    /// A finding that lists `details`, or `None` if there are none.
+    pub fn listing(
+        kind: FindingKind,
+        level: Level,
+        details: impl IntoIterator<Item = Detail>,
+    ) -> Option<Self> {
+        let details = Vec::from_iter(details);
+        (!details.is_empty()).then_some(Self {
+            kind,
+            level,
+            details,
+        })
+    }
+}
+
+/// One place or fact under a finding.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detail {
+    pub path: Option<RepoPath>,
+    /// A line of `path`, counted from 1.
+    pub line: Option<u32>,
+    pub text: Option<DetailText>,
+    /// The agent's own words, which frontends mark as the agent's.
+    pub agent_says: Option<String>,
+}
+
+/// What a detail says.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DetailText {
+    /// Text that is shown as it is: a name, source code, or a line of output.
+    Verbatim(String),
+    Command(String),
+    /// The check's command, and the checkout that it ran in.
+    CheckCommand {
+        command: String,
+        place: String,
+    },
+    /// A credential of this kind, such as "a GitHub token".
+    Secret {
+        line: u32,
+        kind: String,
+    },
+    ApprovedBy(Who),
+    NeedsApproval,
+    /// Only the merge changes the protected file: the target renamed one of the task's files to it.
+    NeedsApprovalAfterRename,
+    RenamedTo(RepoPath),
+}
+
+impl Detail {
+    pub fn path(path: &RepoPath) -> Self {
+        Self {
+            path: Some(path.clone()),
+            ..Self::default()
+        }
+    }
+
+    pub fn text(text: DetailText) -> Self {
+        Self::default().with_text(text)
+    }
+
+    pub fn verbatim(text: impl ToString) -> Self {
+        Self::text(DetailText::Verbatim(text.to_string()))
+    }
+
+    pub fn at_line(self, line: u32) -> Self {
+        Self {
+            line: Some(line),
+            ..self
+        }
+    }
+
+    pub fn with_text(self, text: DetailText) -> Self {
+        Self {
+            text: Some(text),
+            ..self
+        }
+    }
+
+    pub fn with_agent(self, says: Option<&String>) -> Self {
+        Self {
+            agent_says: says.cloned(),
+            ..self
+        }
+    }
+}

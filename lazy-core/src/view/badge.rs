@@ -1,0 +1,100 @@
+//! The short labels beside a task in the inbox. The terminal and the web page draw the same ones.
+
+use std::fmt;
+
+use super::InboxRow;
+use crate::base::TaskCode;
+use crate::base::text::count;
+use crate::task::{Ending, Status};
+
+/// One fact about an open task. Its `Display` is its label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Badge {
+    BlockingItems(usize),
+    Working {
+        turn: usize,
+    },
+    /// The last turn failed or was interrupted.
+    TurnFailed {
+        turn: usize,
+        ending: Ending,
+    },
+    /// That turn left this many files uncommitted.
+    Uncommitted(usize),
+    /// The task conflicts with its target in this many files.
+    Conflicts(usize),
+    CheckPassed,
+    CheckFailed,
+    /// This many comments and decisions have not reached the agent.
+    Unsent(usize),
+    SubtaskOf(TaskCode),
+}
+
+/// What a badge's colour says. Each frontend picks the colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Neutral,
+    /// Something is running.
+    Active,
+    Good,
+    /// A person has something to do.
+    Warning,
+    Bad,
+}
+
+impl Badge {
+    pub fn tone(&self) -> Tone {
+        match self {
+            Self::SubtaskOf(_) => Tone::Neutral,
+            Self::Working { .. } => Tone::Active,
+            Self::CheckPassed => Tone::Good,
+            Self::BlockingItems(_) | Self::Uncommitted(_) | Self::Unsent(_) => Tone::Warning,
+            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::CheckFailed => Tone::Bad,
+        }
+    }
+}
+
+impl fmt::Display for Badge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BlockingItems(items) => f.write_str(&count(*items, "blocking item")),
+            Self::Working { turn } => write!(f, "working on turn {turn}"),
+            Self::TurnFailed { turn, ending } => write!(f, "turn {turn} {}", ending.as_str()),
+            Self::Uncommitted(files) => write!(f, "{} uncommitted", count(*files, "file")),
+            Self::Conflicts(files) => f.write_str(&count(*files, "conflict")),
+            Self::CheckPassed => f.write_str("check passed"),
+            Self::CheckFailed => f.write_str("check did not pass"),
+            Self::Unsent(messages) => write!(f, "{messages} to send"),
+            Self::SubtaskOf(parent) => write!(f, "subtask of {parent}"),
+        }
+    }
+}
+
+impl InboxRow {
+    /// The row's badges, in the order in which they are drawn. An ended task has none.
+    pub fn badges(&self) -> Vec<Badge> {
+        let (task, turn) = (&self.task, self.task.turns);
+        if !task.status.is_open() {
+            return Vec::new();
+        }
+        let summary = self.summary.iter().flatten().next();
+        let any = |count: usize| (count > 0).then_some(count);
+        let badges = [
+            any(task.blocking).map(Badge::BlockingItems),
+            match task.status {
+                Status::Working => Some(Badge::Working { turn }),
+                _ => (task.ending.filter(|ending| ending.is_abnormal()))
+                    .map(|ending| Badge::TurnFailed { turn, ending }),
+            },
+            (summary.and_then(|summary| any(summary.left_uncommitted))).map(Badge::Uncommitted),
+            (summary.and_then(|summary| any(summary.conflicts))).map(Badge::Conflicts),
+            self.check_passed().map(|passed| match passed {
+                true => Badge::CheckPassed,
+                false => Badge::CheckFailed,
+            }),
+            any(task.queued).map(Badge::Unsent),
+            task.parent.clone().map(Badge::SubtaskOf),
+        ];
+        badges.into_iter().flatten().collect()
+    }
+}

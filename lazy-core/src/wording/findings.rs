@@ -1,0 +1,112 @@
+//! The text of each finding.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::RepoPath;
+use crate::base::text::count;
+use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
+
+/// Something that lazy itself found in the task.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
+pub struct FindingView {
+    #[serde(skip)]
+    pub kind: FindingKind,
+    /// A stable name, such as `deleted-tests`.
+    pub code: &'static str,
+    pub level: Level,
+    /// One short line.
+    pub title: String,
+    pub details: Vec<DetailView>,
+}
+
+/// A line under a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "Detail")]
+pub struct DetailView {
+    #[schemars(with = "Option<String>")]
+    pub path: Option<RepoPath>,
+    /// A line of `path`, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// lazy's words.
+    pub text: Option<String>,
+    /// The agent's words, to be shown as such.
+    pub agent_says: Option<String>,
+}
+
+impl From<Finding> for FindingView {
+    fn from(finding: Finding) -> Self {
+        Self {
+            code: finding.kind.code(),
+            level: finding.level,
+            title: title(&finding.kind, finding.details.len()),
+            kind: finding.kind,
+            details: finding.details.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<Detail> for DetailView {
+    fn from(detail: Detail) -> Self {
+        Self {
+            path: detail.path,
+            line: detail.line,
+            text: detail.text.map(text),
+            agent_says: detail.agent_says,
+        }
+    }
+}
+
+fn title(kind: &FindingKind, details: usize) -> String {
+    let counted = |noun, rest: &str| format!("{} {rest}", count(details, noun));
+    match kind {
+        FindingKind::BlockingItems => count(details, "blocking item"),
+        FindingKind::Secrets => counted("credential", "in the task's commits"),
+        FindingKind::TurnFailed { turn, ending } => {
+            format!("Turn {turn} ended as {}", ending.as_str())
+        }
+        FindingKind::Protected => counted("protected file", "changed"),
+        FindingKind::RevertedProtected => {
+            counted("protected file", "reverted, and not in this diff")
+        }
+        FindingKind::NewProtected => counted("new file", "under a protected pattern"),
+        FindingKind::DeletedTests => counted("test file", "deleted"),
+        FindingKind::CheckInputs => counted("changed file", "that the check depends on"),
+        FindingKind::GitSettings => counted("git settings file", "changed"),
+        FindingKind::MaintainedSkipped => counted("maintained group", "skipped"),
+        FindingKind::Uncommitted { off_branch } => match off_branch {
+            Some(off_branch) => format!("The worktree is {off_branch}"),
+            None => counted("file", "uncommitted, and not in this diff"),
+        },
+        FindingKind::Conflicts { target } => counted("conflict", &format!("with `{target}`")),
+        FindingKind::PostTurn { turn, run } => {
+            let (outcome, elapsed) = (run.outcome(), run.elapsed());
+            format!("post_turn {outcome} after turn {turn} ({elapsed})")
+        }
+        FindingKind::Check(last) => {
+            let (run, tree) = match last {
+                LastCheck::NotRun => return "The check has not run yet".into(),
+                LastCheck::Current(run) => (run, "this tree"),
+                LastCheck::Outdated(run) => (run, "another tree or with other settings"),
+            };
+            format!("Check {} on {tree} ({})", run.outcome(), run.elapsed())
+        }
+    }
+}
+
+fn text(text: DetailText) -> String {
+    match text {
+        DetailText::Verbatim(text) => text,
+        DetailText::Command(command) => format!("`{command}`"),
+        DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
+        DetailText::Secret { line, kind } => format!("line {line}: {kind}"),
+        DetailText::ApprovedBy(who) => format!("approved by {who}"),
+        DetailText::NeedsApproval => "needs approval".into(),
+        DetailText::NeedsApprovalAfterRename => {
+            "needs approval; the merge changes it, because the target renamed one of the task's files to this path".into()
+        }
+        DetailText::RenamedTo(path) => format!("renamed to {path}"),
+    }
+}

@@ -1,0 +1,24 @@
+//! The text of blockers, notices, findings and the merge commit.
+//!
+//! `accept/` and `evidence/` decide, and return typed values. This folder words each value for
+//! whoever asked. `blockers.rs`, `notices.rs` and `findings.rs` have one match arm per kind.
+
+mod blockers;
+mod check;
+mod commit_message;
+mod context;
+mod findings;
+mod notices;
+mod secrets;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod worktree;
+
+pub use commit_message::{Signer, commit_message};
+pub use findings::{DetailView, FindingView};
+pub use secrets::{REMOVE_SECRETS, secrets_left_out};
+pub use verdict::{Blocker, Notice, Verdict, decide};
+
+/// How many items a message lists.
+const MAX_LISTED: usize = 20;
