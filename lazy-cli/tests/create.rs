@@ -74,10 +74,10 @@ fn bad_input_is_refused_with_its_cause_and_makes_no_task() {
     error: The goal is empty. Write one, and try again.
     [exit status: 1]
     ------- stderr -------
-    error: The code used is taken, and a code is never used twice. Choose another, or leave it out.
+    error: The code used is taken, and codes are never reused. Choose another, or omit it to have one generated.
     [exit status: 1]
     ------- stderr -------
-    error: The branch `lazy/mine` exists already. Choose another code, or make a task of it with `lazy link lazy/mine`.
+    error: The branch `lazy/mine` exists already. Choose another code, or create a task from the branch with `lazy link lazy/mine`.
     [exit status: 1]
     ------- stderr -------
     error: invalid value '../up' for '--code <CODE>': `../up` is not a task code. A code is up to 64 lower-case letters, digits, `-`, `_` and `.`, with a letter or a digit at each end, such as `up`.
@@ -85,10 +85,10 @@ fn bad_input_is_refused_with_its_cause_and_makes_no_task() {
     For more information, try '--help'.
     [exit status: 2]
     ------- stderr -------
-    error: There is no task or local branch `nowhere`. `lazy list` and `git branch` show those that there are.
+    error: There is no task or local branch `nowhere`. `lazy list` shows the tasks, and `git branch` the branches.
     [exit status: 1]
     ------- stderr -------
-    error: Task used was closed. A person can bring it back with `lazy reopen used`.
+    error: Task used was closed. A person can restore it with `lazy reopen used`.
     [exit status: 1]
     ------- stderr -------
     error: Cannot read absent.txt: No such file or directory (os error 2). Check the path and its permissions.

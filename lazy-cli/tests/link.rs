@@ -70,16 +70,16 @@ fn what_cannot_be_a_task_is_refused_with_its_cause() {
     ];
     assert_snapshot!(refusals.map(|args| env.lazy(&[&["link"], args].concat()).to_string()).concat(), @"
     ------- stderr -------
-    error: No branch is checked out here. Make one for the work, with `git switch -c NAME`.
+    error: No branch is checked out here. Create one with `git switch -c NAME`.
     [exit status: 1]
     ------- stderr -------
-    error: `main` is a branch that tasks land on, so it cannot be a task. Make a branch for the work, with `git switch -c NAME`.
+    error: `main` is a branch that tasks land on, so it cannot be a task. Create a branch for the work with `git switch -c NAME`.
     [exit status: 1]
     ------- stderr -------
-    error: The branch `work` is already that of task work. `lazy show work` shows it.
+    error: The branch `work` already belongs to task work. `lazy show work` shows it.
     [exit status: 1]
     ------- stderr -------
-    error: There is no local branch `tagged`. `git branch` lists those that there are, and `git branch NAME REMOTE/NAME` makes one of a fetched branch.
+    error: There is no local branch `tagged`. `git branch` lists the local branches, and `git branch NAME REMOTE/NAME` creates one from a remote branch.
     [exit status: 1]
     ------- stderr -------
     error: The branch and its target have no commit in common. Rebase the branch onto its target, or give the task another target.

@@ -37,7 +37,7 @@ pub fn conform(
         _ => {}
     }
     Err(Refusal(format!(
-        "The arguments were refused:\n{}\n\nNothing was done. Mend all of these, and call again.",
+        "The arguments were refused:\n{}\n\nNothing was done. Fix all of these, and call again.",
         list_problems(&normalizer.problems)
     )))
 }

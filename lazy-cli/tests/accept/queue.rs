@@ -21,7 +21,7 @@ fn each_is_checked_on_top_of_the_last_and_a_refusal_stops_no_other() {
     env.lazy(&["accept", "one", "thre"])
         .refused("The nearest is three");
     env.lazy(&["accept", "unrelated"])
-        .refused("There is no task unrelated. `lazy list --all` shows those that there are.");
+        .refused("There is no task unrelated. `lazy list --all` shows all tasks.");
     assert_snapshot!(env.lazy(&["accept", "one", "two", "three", "--check-in", "merge"]), @"
     Accepted one: main is now at [id].
     Accepted three: main is now at [id].

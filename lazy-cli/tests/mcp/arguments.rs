@@ -180,26 +180,26 @@ fn every_other_problem_is_listed_with_its_place_and_its_fix() {
       - presentation.screenshots: it is a string of broken JSON (key must be a string at line 1 column 3; it has curly quotes). Send a list, each item an object {artifact, caption?}, not a string.
       - raisedItemIds: there is no such argument. The nearest is `raised_item_ids`, of: sections, presentation, raised_item_ids.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     "#);
     assert_snapshot!(agent.refused("lazy_raise", json!({ "blocking": "maybe", "titel": "x" })), @r#"
     The arguments were refused:
       - blocking: it is "maybe". Send true or false.
       - titel: there is no such argument. The nearest is `title`, of: blocking, title, content, explanation, options, proposed_code, proposed_prompt.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     "#);
     assert_snapshot!(agent.refused("lazy_sync", json!({ "resolve": true })), @"
     The arguments were refused:
       - resolve: there is no such argument. This tool takes none.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     ");
     assert_snapshot!(agent.refused("lazy_diff", json!({ "offset": -1 })), @"
     The arguments were refused:
       - offset: it is -1. Send a whole number from 0 to 4294967295.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     ");
     assert_snapshot!(agent.refused("lazy_show", json!({ "task_id": "../t" })), @"`../t` is not a task code. A code is up to 64 lower-case letters, digits, `-`, `_` and `.`, with a letter or a digit at each end, such as `t`.");
     assert_eq!(agent.ok("lazy_show", json!({}))["turns"], json!([]));

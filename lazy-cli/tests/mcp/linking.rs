@@ -10,7 +10,7 @@ fn the_first_write_links_the_branch_and_a_read_never_does() {
     let env = TestEnv::new();
     let agent = env.agent(&env.repo);
     write(&env.repo, "a.txt", "changed\n");
-    assert_snapshot!(agent.refused("lazy_commit", json!({ "message": "Change a" })), @"`main` is a branch that tasks land on, so it cannot be a task. Make a branch for the work, with `git switch -c NAME`.");
+    assert_snapshot!(agent.refused("lazy_commit", json!({ "message": "Change a" })), @"`main` is a branch that tasks land on, so it cannot be a task. Create a branch for the work with `git switch -c NAME`.");
 
     env.git(&["switch", "-qc", "Fix/Parser"]);
     assert_snapshot!(agent.refused("lazy_show", json!({})), @"This checkout does not belong to an open task. Your first write, such as lazy_commit or lazy_report, creates a task from its branch. To read another task, give its task_id; lazy_list shows the codes.");
@@ -67,7 +67,7 @@ fn a_first_write_that_is_refused_says_that_it_linked_the_branch() {
     The report was refused:
       - sections: a report needs at least one section. Add one, with a kind and a body.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
 
     This branch is now the task work.
     ");

@@ -299,7 +299,7 @@ fn the_official_sdk_files_a_report() {
     true The arguments were refused:
       - notes: there is no such argument. The nearest is `note`, of: note.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     "#);
     assert_eq!(
         env.json(&["regions", "t"])["regions"][0]["files"],

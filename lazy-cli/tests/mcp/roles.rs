@@ -77,7 +77,7 @@ fn an_agent_directs_only_the_subtasks_that_it_created() {
     The arguments were refused:
       - parent: there is no such argument. Use one of: goal, code, prompt.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     ");
     assert_eq!(
         agent.ok("lazy_show", json!({ "task_id": "other" }))["code"],

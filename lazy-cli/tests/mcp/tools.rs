@@ -47,7 +47,7 @@ fn sync_leaves_a_conflict_for_the_agent_to_resolve_and_commit() {
         json!(["a.txt"])
     );
     assert_snapshot!(agent.refused("lazy_commit", json!({ "message": "Merge" })), @"
-    The merge is not resolved. These files still hold conflict markers:
+    The merge is not resolved. These files still contain conflict markers:
       - a.txt
 
     Edit them, then commit again.
@@ -155,7 +155,7 @@ fn a_failed_check_refuses_and_no_argument_overrides_it() {
     The arguments were refused:
       - allow_broken: there is no such argument. Use one of: task_id, head, reason.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     ");
     assert_eq!(read(&env.repo, "a.txt"), "a\n");
 }

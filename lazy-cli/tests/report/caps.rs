@@ -106,6 +106,6 @@ fn faulty_sections_are_not_stored_even_with_a_cap() {
     report["sections"] = json!([]);
     assert!(
         task.refused(report)
-            .ends_with("Nothing was stored. Mend all of these, and call again.")
+            .ends_with("Nothing was stored. Fix all of these, and call again.")
     );
 }

@@ -56,7 +56,7 @@ fn a_screenshot_must_be_an_attached_artifact_whose_bytes_are_a_raster_image() {
       - presentation.screenshots[1]: the artifact `text.png` is not an image: its bytes are not PNG, JPEG, GIF or WebP. Attach the image itself, by `path` or `content_base64`.
       - presentation.screenshots[2]: the artifact `drawing.png` is an SVG, which can carry scripts. Attach it as a PNG, JPEG, GIF or WebP.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
 }
 
@@ -69,7 +69,7 @@ fn a_report_may_show_32_screenshots() {
     The report was refused:
       - presentation.screenshots: 33 screenshots were sent, and the limit is 32. Keep those that a reviewer most needs.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
 }
 

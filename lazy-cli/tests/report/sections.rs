@@ -105,20 +105,20 @@ fn a_refusal_lists_every_fault_and_stores_nothing() {
       - presentation.screenshots[0]: the artifact `no.png` is not attached to this task. Attach it with lazy_artifact_add first.
       - presentation.groups[0].items[0]: `a.tx` matches no file that this task changed. The nearest changed path is `a.txt`.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
     assert_snapshot!(task.refused(presenting(json!({}))), @"
     The report was refused:
       - presentation: it has neither groups nor screenshots. Add either, or leave it out.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
     assert_snapshot!(task.refused(of_kinds(&["questions", "summary"])), @"
     The arguments were refused:
       - sections[0].kind: `questions` is not a section kind. Use one of: behavior_change, capabilities_lost, how_to_verify, implementation, what_was_done, commentary. Questions and decisions belong in lazy_raise; pass its ids in raised_item_ids.
       - sections[1].kind: `summary` is not a section kind. Use one of: behavior_change, capabilities_lost, how_to_verify, implementation, what_was_done, commentary.
 
-    Nothing was done. Mend all of these, and call again.
+    Nothing was done. Fix all of these, and call again.
     ");
 }
 
@@ -129,7 +129,7 @@ fn a_report_may_hold_one_mebibyte() {
     The report was refused:
       - report: it holds 1048577 bytes of text, and the limit is 1 MiB. Shorten it, and attach long output with lazy_artifact_add.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
     task.file(saying(&"x".repeat(1 << 20)));
 }
@@ -152,7 +152,7 @@ fn an_ended_task_takes_no_report() {
     let task = Task::changing(&["a.txt"]);
     let agent = task.env.mcp(&task.env.repo, &["--task", "t"]);
     task.env.lazy(&["close", "t"]).success();
-    assert_snapshot!(agent.refused("lazy_report", saying("Late.")), @"Task t was closed. A person can bring it back with `lazy reopen t`.");
+    assert_snapshot!(agent.refused("lazy_report", saying("Late.")), @"Task t was closed. A person can restore it with `lazy reopen t`.");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn every_kind_of_entry_is_a_file_and_the_targets_work_is_not() {
     The report was refused:
       - presentation.groups[0].items[0]: `theirs.txt` matches no file that this task changed. The changed paths are: b.txt, data.bin, gone.txt, link, moved.txt.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
 }
 
@@ -86,7 +86,7 @@ fn overlaps_and_claims_of_nothing_are_refused_and_lose_nothing() {
     The report was refused:
       - presentation.groups[1].items[0]: `src/b.rs` is claimed whole by two groups, `One` (groups[0]) and `Two`. A file belongs to one group: narrow either claim, or quote its lines with a snippet.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
     let nothing = ["src", "src/c.rs", "lib/", "*.rs", "a.txt"].map(claim);
     assert_snapshot!(task.refused(walking([group("None", nothing)])), @"
@@ -97,7 +97,7 @@ fn overlaps_and_claims_of_nothing_are_refused_and_lose_nothing() {
       - presentation.groups[0].items[3]: `*.rs` matches no file that this task changed. The changed paths are: src/a.rs, src/b.rs.
       - presentation.groups[0].items[4]: `a.txt` matches no file that this task changed. The changed paths are: src/a.rs, src/b.rs.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
 }
 
@@ -138,7 +138,7 @@ fn a_snippet_may_quote_any_file_and_claims_only_one_that_nobody_else_does() {
       - presentation.groups[0].items[2]: `quoted.txt` has 3 lines after the change, so a snippet cannot start at line 4. Check its line numbers and its `side`.
       - presentation.groups[0].items[3]: `quoted.txt` was added, so it has no old lines. Set `side` to "new".
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     "#);
 }
 
@@ -205,7 +205,7 @@ fn a_group_keeps_its_id_and_cannot_take_that_of_other_changes() {
     The report was refused:
       - presentation.groups[1].id: `x` is already the id of groups[0]. Give each group its own.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     ");
     let reserved = [
         with_id("other-changes", "One", "a.txt"),
@@ -216,7 +216,7 @@ fn a_group_keeps_its_id_and_cannot_take_that_of_other_changes() {
       - presentation.groups[0].id: `other-changes` is the id of the group that lazy appends for unclaimed files. Choose another.
       - presentation.groups[1].title: "Other changes" is the group that lazy appends for unclaimed files. Choose another title, or leave these files unclaimed.
 
-    Nothing was stored. Mend all of these, and call again.
+    Nothing was stored. Fix all of these, and call again.
     "#);
 }
 

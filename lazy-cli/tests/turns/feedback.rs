@@ -125,7 +125,10 @@ fn a_conflict_is_left_to_the_agent_and_never_committed_with_its_markers() {
 
     env.lazy(&["unblock", "t", "--wait"])
         .refused("given that merge to resolve");
-    assert_holds(&cause(&env, "t"), "still hold conflict markers:\n  - a.txt");
+    assert_holds(
+        &cause(&env, "t"),
+        "still contain conflict markers:\n  - a.txt",
+    );
     assert_holds(&read(&worktree(&env, "t"), "a.txt"), "<<<<<<<");
     assert_eq!(env.git(&["show", "lazy/t:a.txt"]), "ours");
 

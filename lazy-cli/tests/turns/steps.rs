@@ -217,7 +217,7 @@ fn an_agent_that_needs_mcp_and_never_reaches_it_fails() {
     let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
     let mut start = env.command(LAZY, &env.repo);
     env.run(start.env("PATH", path).args(["start", "t", "--wait"]))
-        .refused("The agent (claude) never reached lazy's MCP server in the work step.");
+        .refused("The agent (claude) never connected to lazy's MCP server in the work step.");
 }
 
 #[test]

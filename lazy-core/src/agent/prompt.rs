@@ -45,7 +45,7 @@ block of its own and the result to expect. Give the URL of anything that you lef
 - `implementation`: the approach, and the choices that the diff does not explain, in a few \
 sentences. Names belong here, in backticks.
 
-`presentation.groups` is the walkthrough, in reading order: the heart of the change first, then \
+`presentation.groups` is the walkthrough, in reading order: the core of the change first, then \
 what follows from it, then tests, docs and generated files. A group is one idea, with a title, a \
 tier, and a sentence on what to check in it. Put every changed file in exactly one group; a \
 directory (`src/review/`) or a glob claims many at once. Where a few lines carry the risk, point \

@@ -241,7 +241,7 @@ fn wrong_types_and_values_are_errors() {
     line 1: `automation` must be one table. Write `[automation]`, then its keys: `accept_check`, `accept_check_timeout`, `accept_check_in`, `accept_check_runner`.
     line 1: `require_sign_off` must be true or false, not the quoted text `false`. Write `require_sign_off = false`.
     line 1: `protected` must be a list of strings, not the quoted text `tests/**`. Write `protected = ["tests/**"]`.
-    line 1: `protected` cannot hold `a/[b`. It is not a valid glob: unclosed character class; missing ']'.
+    line 1: `protected` cannot hold `a/[b`. The pattern is not a valid glob: unclosed character class; missing ']'.
     line 1: `protected` cannot hold `tests\**`. The pattern contains a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
     line 1: `protected` cannot hold `src\new`. The pattern contains a backslash. Separate directories with `/`, and write a literal `*` as `[*]`.
     line 1: `protected` cannot hold `!a`. A pattern cannot be negated. List what it should match.

@@ -12,7 +12,7 @@ use crate::walkthrough;
 
 /// A merge cannot be committed yet.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("The merge is not resolved. These files still hold conflict markers:\n{}\n\nEdit them, then commit again.", text::bullets(.0, 20))]
+#[error("The merge is not resolved. These files still contain conflict markers:\n{}\n\nEdit them, then commit again.", text::bullets(.0, 20))]
 pub struct CommitError(pub Vec<RepoPath>);
 
 impl Coded for CommitError {

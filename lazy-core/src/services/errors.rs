@@ -10,16 +10,17 @@ use crate::task::{OffBranch, Operation, Status};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CreateError {
     #[error(
-        "The code {0} is taken, and a code is never used twice. Choose another, or leave it out."
+        "The code {0} is taken, and codes are never reused. Choose another, or omit it to have one generated."
     )]
     CodeTaken(TaskCode),
     #[error(
-        "The branch `{0}` exists already. Choose another code, or make a task of it with `lazy link {0}`."
+        "The branch `{0}` exists already. Choose another code, or create a task from the branch \
+         with `lazy link {0}`."
     )]
     BranchTaken(BranchName),
-    #[error("The branch `{0}` is already that of task {1}. `lazy show {1}` shows it.")]
+    #[error("The branch `{0}` already belongs to task {1}. `lazy show {1}` shows it.")]
     Linked(BranchName, TaskCode),
-    #[error("There is no task or local branch `{}`. `lazy list` and `git branch` show those that there are.", text::shorten(.0, 80))]
+    #[error("There is no task or local branch `{}`. `lazy list` shows the tasks, and `git branch` the branches.", text::shorten(.0, 80))]
     NoParent(String),
     #[error(
         "The repository has no commit yet, so there is no branch to land on. Make a first commit."
@@ -29,10 +30,11 @@ pub enum CreateError {
         "lazy cannot tell which branch is the default. Name the target with --parent BRANCH, or set `git config init.defaultBranch BRANCH`."
     )]
     NoDefaultBranch,
-    #[error("No branch is checked out here. Make one for the work, with `git switch -c NAME`.")]
+    #[error("No branch is checked out here. Create one with `git switch -c NAME`.")]
     NoBranchHere,
     #[error(
-        "`{0}` is a branch that tasks land on, so it cannot be a task. Make a branch for the work, with `git switch -c NAME`."
+        "`{0}` is a branch that tasks land on, so it cannot be a task. Create a branch for the \
+         work with `git switch -c NAME`."
     )]
     IsTarget(BranchName),
     #[error(
@@ -76,8 +78,8 @@ impl Coded for RaiseError {
 pub enum TaskError {
     #[error("There is no task {code}. {}", match .nearest {
         Some(nearest) => format!("The nearest is {nearest}; `lazy list --all` shows them all."),
-        None if *.any => "`lazy list --all` shows those that there are.".into(),
-        None => "There are none yet: `lazy create` makes one, and `lazy link` makes one of a branch.".into(),
+        None if *.any => "`lazy list --all` shows all tasks.".into(),
+        None => "There are no tasks yet: `lazy create` creates one, and `lazy link` creates one from a branch.".into(),
     })]
     Missing {
         code: TaskCode,
@@ -87,16 +89,17 @@ pub enum TaskError {
     },
     #[error("Task {0} is accepted, and can no longer change. Create a new task for further work.")]
     Accepted(TaskCode),
-    #[error("Task {0} was {1}. A person can bring it back with `lazy reopen {0}`.")]
+    #[error("Task {0} was {1}. A person can restore it with `lazy reopen {0}`.")]
     Ended(TaskCode, Status),
     #[error(
         "Task {0} is working. Wait for it with `lazy wait {0}`, or end its turn with `lazy stop {0}`."
     )]
     Working(TaskCode),
-    #[error("Task {0} is in the backlog, and has no branch yet. `lazy path {0}` makes one.")]
+    #[error("Task {0} is in the backlog, and has no branch yet. `lazy path {0}` creates one.")]
     Backlog(TaskCode),
     #[error(
-        "There is no local branch `{0}`. `git branch` lists those that there are, and `git branch NAME REMOTE/NAME` makes one of a fetched branch."
+        "There is no local branch `{0}`. `git branch` lists the local branches, and `git branch \
+         NAME REMOTE/NAME` creates one from a remote branch."
     )]
     NoBranch(BranchName),
     #[error("Interrupted. Nothing was merged.")]
@@ -120,7 +123,8 @@ impl Coded for TaskError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorktreeError {
     #[error(
-        "The setup command {} in {path}.\n\n{}\n\nThe worktree is kept. Mend the cause, and `lazy path {task}` runs the command again.",
+        "The setup command {} in {path}.\n\n{}\n\nThe worktree is kept. Fix the cause, then run \
+         `lazy path {task}` to retry the command.",
         .run.outcome(), .run.transcript()
     )]
     Setup {
@@ -129,7 +133,7 @@ pub enum WorktreeError {
         run: Box<Run>,
     },
     #[error(
-        "The branch of task {0} is checked out nowhere. `lazy path {0}` makes a worktree for it."
+        "The branch of task {0} is not checked out anywhere. `lazy path {0}` creates a worktree for it."
     )]
     None(TaskCode),
     #[error("The worktree of task {0} is {1}. {next}", next = match .1 {

@@ -106,7 +106,7 @@ pub enum Busy {
     },
     /// It is checked out in several places.
     CheckedOutTwice(Vec<Utf8PathBuf>),
-    /// A lock file of git's is in the way.
+    /// A git lock file is in the way.
     Locked(Utf8PathBuf),
     /// Git would not move the ref, for the reason given.
     Refused(String),

@@ -36,7 +36,7 @@ backticks links to its code.
 Questions go to lazy_raise, not into a section.
 
 Unless the change is one small file, add presentation.groups: the walkthrough. Groups are read in \
-order: the heart of the change first, then what follows from it, with tests, docs and generated \
+order: the core of the change first, then what follows from it, with tests, docs and generated \
 files last. Title a group by what it does, and say in its summary what to check. Put every changed \
 file, committed or not, in exactly one group; the rest show as \"Other changes\". A file item is a \
 path, a directory (src/api/) or a glob, so many files can share one item. A snippet points at the \

@@ -133,7 +133,7 @@ fn reject(visit: &Visit, Outline { task, .. }: &Outline) -> Markup {
         details #reject .card {
             summary { "Reject this task" }
             form.stack data-post=(visit.urls.at(&task.code, "reject")) {
-                textarea name="reason" data-draft="reject" aria-label="Why" placeholder="Why, if you want it on record" {}
+                textarea name="reason" data-draft="reject" aria-label="Why" placeholder="Reason (optional)" {}
                 div.buttons {
                     button.button.danger type="submit" { "Reject" }
                     span.muted { "Nothing is merged. Its work is kept, and it can be reopened." }

@@ -27,7 +27,7 @@ pub fn findings(
     html! {
         @if !findings.is_empty() || !review.notes.is_empty() {
             section #found .card {
-                h2 { "Look here first" span.aside { "Found by lazy, whatever the agent says" } }
+                h2 { "Look here first" span.aside { "Found by lazy, independently of the agent's report" } }
                 ul.signed {
                     @for found in &findings { (finding(visit, review, found)) }
                     @for note in &review.notes { li.note { p.message { (words::with_code(note)) } } }
@@ -97,7 +97,7 @@ pub fn protected(visit: &Visit, review: &Review) -> Markup {
     html! {
         @if !review.protected.is_empty() {
             section #protected .card {
-                h2 { "Protected files" span.aside { "The agent's reason approves nothing" } }
+                h2 { "Protected files" span.aside { "The agent's reason is not an approval" } }
                 ul.signed {
                     @for file in &review.protected {
                         @let pending = file.approved_by.is_none();

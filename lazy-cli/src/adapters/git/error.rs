@@ -78,7 +78,7 @@ fn remedy(busy: &Busy) -> String {
             text::list(checkouts, 5)
         ),
         Busy::Locked(lock) => format!(
-            "A lock file of git's is in the way. If no git command is running, remove it: rm {}",
+            "A git lock file is in the way. If no git command is running, remove it: rm {}",
             text::shell_quote(lock.as_str())
         ),
         Busy::Refused(reason) => reason.clone(),

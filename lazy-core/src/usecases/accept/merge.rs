@@ -267,7 +267,8 @@ impl Accept<'_> {
                     stale_submodules,
                 } if !stale_submodules.is_empty() => {
                     notes.push(format!(
-                        "Submodules moved ({}), and their checkouts did not. Before your next commit, run `git -C {} submodule update`.",
+                        "The merge changed submodule commits ({}), but their checkouts were not \
+                         updated. Before your next commit, run `git -C {} submodule update`.",
                         text::list(&stale_submodules, 5),
                         text::shell_quote(checkout.as_str()),
                     ));

@@ -43,7 +43,7 @@ impl Filing {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("The report was refused:\n{}\n\n{}", list_problems(.problems), match .sections_stored {
     true => "Its sections were stored, and the reviewer will be told of this refusal. Any earlier walkthrough is kept. Call again with one that fits.",
-    false => "Nothing was stored. Mend all of these, and call again.",
+    false => "Nothing was stored. Fix all of these, and call again.",
 })]
 pub struct ReportError {
     pub problems: Vec<Problem>,

@@ -197,7 +197,7 @@ impl<'a> Supervisor<'a> {
         let known = before.conversation().filter(|it| it.agent == self.agent);
         let mut outcome = self.converse(step, review, known, refusal)?;
         if outcome.end == StepEnd::ConversationLost {
-            self.log("The agent no longer has its conversation, so it starts a new one");
+            self.log("The agent's conversation was not found; starting a new one");
             outcome = self.converse(step, review, None, refusal)?;
         }
         let task = self.record_end(&outcome)?;
@@ -283,8 +283,8 @@ impl<'a> Supervisor<'a> {
         Err(match end {
             StepEnd::Finished if connected || agent == AgentName::Custom => return Ok(()),
             StepEnd::Finished => Halt::failed(format!(
-                "The agent ({agent}) never reached lazy's MCP server in the {step} step. Check \
-                 that its settings allow a server named `lazy`; `lazy log {}` has what it printed.",
+                "The agent ({agent}) never connected to lazy's MCP server in the {step} step. Check \
+                 that its settings allow a server named `lazy`; `lazy log {}` shows its output.",
                 self.code
             )),
             StepEnd::Failed(cause) => Halt::failed(cause),
