@@ -66,7 +66,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
             @if merges { span.good { "No conflicts" } }
             @for found in others.iter().filter(|found| found.level == Level::Alert) { (link(found)) }
             @for found in others.iter().filter(|found| found.level != Level::Alert) { (link(found)) }
-            // It stays in view, so that findings which the line has no room for are not missed.
+            // This stays visible, so that findings which do not fit on the line are not missed.
             @if others.len() > 1 {
                 a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } { "All " (check.len() + others.len()) " findings" }
             }

@@ -6,7 +6,7 @@ use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Tone};
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, sizes};
 
-/// A longer code pushes only its own row aside.
+/// A longer code shifts only its own row.
 const CODE_WIDTH: usize = 24;
 
 /// A fact up to this wide is kept on one line.

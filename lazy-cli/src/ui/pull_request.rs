@@ -15,7 +15,7 @@ use super::markdown::address;
 /// A pull request's body holds 65,536 characters.
 const FILES_LISTED: usize = 20;
 
-/// The findings that are about this machine, and not about the change.
+/// The findings that are about this machine, rather than the change.
 fn is_local(kind: &FindingKind) -> bool {
     matches!(
         kind,

@@ -1,4 +1,4 @@
-//! All that a person is told of a task before they decide, as styled lines.
+//! Everything that a person is shown about a task before they decide, as styled lines.
 
 use lazy_core::internal::frontend::text::{count, shell_quote};
 use lazy_core::internal::frontend::{
@@ -14,7 +14,7 @@ use super::{Page, Prose, sizes, talk};
 const FILES_LISTED: usize = 12;
 const FILES_ALWAYS_LISTED: usize = 60;
 
-/// The blockers and notices whose lists "Look here first" has given.
+/// The blockers and notices whose lists "Look here first" has already shown.
 const LISTED_ABOVE: [&str; 4] = [
     "blocking-item",
     "protected-pending",
@@ -138,7 +138,7 @@ pub fn finding(page: &mut Page, finding: &FindingView) {
         Level::Note => ("• ", YELLOW),
         Level::Good => ("✓ ", GREEN),
     };
-    // No protected file is left out, since each is to be decided on.
+    // Never omit a protected file, since each needs a decision.
     let most = if finding.kind == FindingKind::Protected {
         usize::MAX
     } else {
@@ -326,7 +326,7 @@ fn comments(page: &mut Page, review: &Review) {
     });
 }
 
-/// What blocks an accept, and what it would point out.
+/// The blockers and notices of an accept.
 fn gates(page: &mut Page, review: &Review) {
     let verdict = &review.verdict;
     let gate = |page: &mut Page, bullet: Line, code: &str, message: &str| {

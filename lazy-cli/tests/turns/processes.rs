@@ -139,7 +139,7 @@ fn what_a_killed_keeper_leaves_is_ended_before_the_task_parks() {
 fn an_agent_whose_keeper_and_supervisor_are_both_killed_is_ended_by_the_next_command() {
     let (env, agent) = midway_with_a_job();
     let both = [pid(&agent, "keeper"), supervisor(&env, "t")];
-    // Stopped first, so that neither sees the other go.
+    // Stop both first, so that neither notices the other exit.
     both.iter().for_each(|pid| send(pid, Signal::STOP));
     both.iter().for_each(|pid| kill(pid));
     wait_until("both are gone", || {

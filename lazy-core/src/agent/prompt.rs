@@ -1,6 +1,6 @@
 //! What the agent is told in each step.
 //!
-//! A prompt starts with lazy's own words, so that no text of a user's is taken for a `/command`.
+//! A prompt starts with lazy's own text, so that user text is never mistaken for a `/command`.
 
 use crate::accept::HookFailure;
 use crate::base::text::{self, bullets, count};
@@ -62,7 +62,8 @@ pub struct Briefing<'a> {
 }
 
 impl<'a> Briefing<'a> {
-    /// The prompt of `step`. Unless the agent `remembers` the turn's `work` step, it stands alone.
+    /// The prompt of `step`. Unless the agent `remembers` the turn's `work` step, the prompt is
+    /// self-contained.
     pub fn prompt(&self, step: Step, remembers: bool) -> String {
         let mut parts = Vec::new();
         if step == Step::Work || !remembers {
@@ -82,7 +83,7 @@ impl<'a> Briefing<'a> {
         text::visible(&(parts.join("\n\n") + "\n")).into()
     }
 
-    /// The protected files with neither an approval nor a reason for their present content.
+    /// The protected files with neither an approval nor a reason for their current content.
     pub fn unexplained_files(&self) -> impl Iterator<Item = &'a ProtectedFile> {
         let files = self.review.protected.iter();
         files.filter(|file| file.approved_by.is_none() && file.reason.is_none())

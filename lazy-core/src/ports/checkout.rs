@@ -1,11 +1,12 @@
-//! Which of a repository's checkouts is a task's.
+//! Finding a task's checkout among those of the repository.
 
 use super::Checkout;
 use crate::base::BranchName;
 use crate::task::{OffBranch, Task};
 
 impl Checkout {
-    /// Where `task` is worked on: the worktree that lazy made, else wherever its branch is.
+    /// The checkout of `task`: the worktree that lazy created, or else wherever its branch is
+    /// checked out.
     pub(crate) fn of<'a>(task: &Task, checkouts: &'a [Self]) -> Option<&'a Self> {
         let branch = task.branch_name()?;
         let usable = || {
@@ -17,7 +18,8 @@ impl Checkout {
         made.or_else(|| usable().find(|checkout| checkout.holds(branch)))
     }
 
-    /// Whether lazy made it for `task`, even if it was killed before it could record that.
+    /// Whether lazy created this checkout for `task`, even if lazy was killed before recording
+    /// that.
     pub(crate) fn is_made_for(&self, task: &Task) -> bool {
         task.worktree.as_ref() == Some(&self.path)
             || self.by_lazy && self.path.file_name() == Some(task.code.as_str())

@@ -96,7 +96,8 @@ impl Committer {
         files.iter().map(find).collect()
     }
 
-    /// Commits what the task's agent has left uncommitted. `when` ends the message's sentence.
+    /// Commits what the task's agent has left uncommitted. `when` is the last clause of the commit
+    /// message.
     pub(crate) fn commit_leftovers(&self, task: &Task, when: &str, watch: &Watch) -> Result<()> {
         let subject = text::shorten(text::first_line(&task.brief.goal), 72);
         let message = format!("{subject}\n\nCommitted by lazy for the agent, {when}.");

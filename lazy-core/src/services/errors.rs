@@ -6,7 +6,7 @@ use crate::base::{BranchName, Coded, RaisedId, TaskCode, text};
 use crate::check::Run;
 use crate::task::{OffBranch, Operation, Status};
 
-/// The task cannot be made, or found from where the caller is.
+/// The task cannot be created, or cannot be found from the current directory.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CreateError {
     #[error(
@@ -73,7 +73,7 @@ impl Coded for RaiseError {
     }
 }
 
-/// The task is not one that this can be done to.
+/// The task's state does not allow this operation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TaskError {
     #[error("There is no task {code}. {}", match .nearest {
@@ -119,7 +119,7 @@ impl Coded for TaskError {
     }
 }
 
-/// The task's checkout is not fit for this.
+/// The state of the task's checkout does not allow this operation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorktreeError {
     #[error(

@@ -74,7 +74,8 @@ impl Secrets {
         })
     }
 
-    /// The credentials that a commit of all the work in `checkout` would add, less the approved ones.
+    /// The credentials that a commit of all the work in `checkout` would add, except the approved
+    /// ones.
     fn uncommitted_secrets(&self, task: &Task, checkout: &Checkout) -> Result<Vec<Secret>> {
         let snapshot =
             self.work_files
@@ -153,8 +154,9 @@ impl Secrets {
         Ok((!rest.is_empty()).then_some(rest))
     }
 
-    /// The credentials that a diff has on its new side and nowhere on its old one, so that moving
-    /// one adds none. The blobs in `clean` are known to hold none, and are not read.
+    /// The credentials that a diff has on its new side and nowhere on its old one, so that moving a
+    /// credential does not count as adding it. The blobs in `clean` are known to hold none, and are
+    /// not read.
     fn added_secrets(&self, diffs: &[Diff<'_>], clean: &HashSet<&ObjectId>) -> Result<Vec<Secret>> {
         let entries = || {
             (0..)
@@ -168,7 +170,8 @@ impl Secrets {
                 matches(&in_new, &entry.new).map(move |found| (diff, &entry.path, found))
             })
             .collect();
-        // Most are in the same file's old version, and then the diff's other files need not be read.
+        // Most existing credentials are in the same file's old version, so try that before reading
+        // the diff's other files.
         for whole_diff in [false, true] {
             let scope = |diff, path| (diff, (!whole_diff).then_some(path));
             let scopes: HashSet<_> = added

@@ -55,7 +55,7 @@ pub enum Operation {
     Bisect,
     CherryPick,
     Revert,
-    /// lazy has put a merge there for the accept check, and takes it out again by itself.
+    /// lazy has checked out a merge there for the accept check, and will undo that itself.
     Check,
 }
 
@@ -94,7 +94,7 @@ impl fmt::Display for OffBranch {
 /// Why a branch cannot be moved now.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Busy {
-    /// Its checkout is in the middle of something.
+    /// The branch's checkout has an operation in progress.
     Operation {
         checkout: Utf8PathBuf,
         operation: Operation,
@@ -104,7 +104,7 @@ pub enum Busy {
         checkout: Utf8PathBuf,
         paths: Vec<RepoPath>,
     },
-    /// It is checked out in several places.
+    /// The branch is checked out in several places.
     CheckedOutTwice(Vec<Utf8PathBuf>),
     /// A git lock file is in the way.
     Locked(Utf8PathBuf),

@@ -1,4 +1,4 @@
-//! The view model that every surface draws, so that their counts cannot disagree.
+//! The view model that every frontend draws, so that their counts cannot disagree.
 //!
 //! An [`Outline`] is what can be known without reading a file: the task, its changed paths and its
 //! regions. A [`Review`] adds each file's counts, a person's read marks, and the gates. A
@@ -47,14 +47,14 @@ pub use shown::{Look, Shown};
 
 use crate::wording::FindingView as Finding;
 
-/// All that a person is told of a task before they decide.
+/// Everything that a person is shown about a task before they decide.
 #[derive(Clone, Debug)]
 pub struct Review {
     pub outline: Outline,
     pub reading: Reading,
     /// The task's checkout, with its uncommitted work.
     pub worktree_status: Option<WorktreeStatus>,
-    /// Whether the walkthrough describes another tree than the task now has.
+    /// Whether the walkthrough describes a different tree from the task's current one.
     pub outdated: bool,
     pub protected: Vec<ProtectedFile>,
     /// Files that are new under a protected pattern, and need no approval.
@@ -65,7 +65,7 @@ pub struct Review {
     pub comments: Vec<PlacedComment>,
     /// The run of the check on the tree that would land, or else the last run.
     pub check: Option<CheckRecord>,
-    /// Whether `check` ran on the tree that would land, with today's command and runner.
+    /// Whether `check` ran on the tree that would land, with the current command and runner.
     pub check_is_current: bool,
     pub verdict: Verdict,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.
@@ -103,7 +103,7 @@ impl Review {
         signers
     }
 
-    /// What is to be said about the regions as a whole.
+    /// Notes about the regions as a whole.
     pub fn region_notes(&self) -> Vec<String> {
         let outdated = "The walkthrough is outdated: the task has changed since it was filed.";
         let notes = self.outline.regions.notes.iter().cloned();
@@ -115,7 +115,7 @@ impl Review {
     /// The edits that occur three or more times among `files`, byte for byte, each with its places
     /// in order. A protected file is never among them.
     pub fn repeats(&self, files: &[usize]) -> Vec<Vec<MarkRef>> {
-        // With a broken lazy.toml, any file may be a protected one.
+        // With a invalid lazy.toml, any file may be a protected one.
         if self
             .facts
             .errors

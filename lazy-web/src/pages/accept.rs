@@ -1,4 +1,4 @@
-//! The Accept tab: what the task does, beside what stands in its way.
+//! The Accept tab: what the task does, beside what blocks it.
 
 use lazy_core::Blocker;
 use lazy_core::internal::frontend::text::visible;

@@ -1,4 +1,4 @@
-//! What lazy itself found, set apart from what the agent says.
+//! lazy's own findings, kept separate from what the agent says.
 
 use lazy_core::RepoPath;
 use lazy_core::internal::frontend::text::{visible, visible_line};

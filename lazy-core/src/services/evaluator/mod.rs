@@ -1,4 +1,4 @@
-//! Gathering the facts about a task: the same for `show` ahead of time and for `accept`.
+//! Gathering the facts about a task. `show` and `accept` use the same facts.
 
 mod facts;
 
@@ -21,7 +21,7 @@ use crate::wording;
 
 pub(crate) use self::facts::GateOptions;
 
-/// A review, with what an accept goes on to need.
+/// A review, plus the data that an accept needs afterwards.
 pub(crate) struct Evaluation {
     pub review: Review,
     pub settings: Settings,
@@ -172,7 +172,7 @@ impl Evaluator {
             return Ok(Vec::new());
         }
         let summaries: Vec<FileSummary> = self.objects.cached("extra", &extra, || {
-            // Merging again brings back the merged blobs, if `git gc` has taken them.
+            // Merging again recreates the merged blobs, if `git gc` has removed them.
             self.merges
                 .merged_tree(&merging.upstream, &merging.range.head, &merging.preview)?;
             self.objects.summarise(&extra)
@@ -243,7 +243,7 @@ fn shown_check(
         Some(merging) => {
             (task.checks).current(CheckRole::Check, merging.preview.check_key(config).as_ref())
         }
-        // Nothing is left to merge, so the result is about the task as it ended.
+        // Nothing is left to merge, so the result applies to the task's final head.
         None => {
             latest.filter(|check| !task.status().is_open() && Some(&check.head) == outline.head())
         }

@@ -13,7 +13,7 @@ use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optio
 use crate::view::ProtectedFile;
 use crate::wording::{self, commit_message};
 
-/// One accept, from its first look at the task to its last.
+/// The state of one accept, from start to finish.
 struct Accept<'a> {
     accepts: &'a Accepts,
     actor: &'a Actor,
@@ -87,8 +87,8 @@ impl Accept<'_> {
             .configs
             .settings_with(&checkouts, Some(&target), ScanMode::Quick)?)
         .config;
-        // With nothing to run, the task is judged under the landing lock, so that no other accept
-        // can move the target in between.
+        // With nothing to run, the task is evaluated under the landing lock, so that no other
+        // accept can move the target in between.
         if config.accept_check().is_none() && config.pre_accept().is_empty() {
             landing = Some(accepts.lander.lock(watch)?);
         }
@@ -153,7 +153,8 @@ impl Accept<'_> {
         }
     }
 
-    /// Merges that must be checked again take turns, or they would outrun each other.
+    /// Merges that must be checked again take turns. Otherwise each would keep invalidating the
+    /// other's check.
     fn join_queue(&self, target: &BranchName, watch: &Watch) -> Result<Box<dyn Lock>> {
         let waiting = "Waiting for another merge to be checked";
         self.accepts
@@ -188,7 +189,7 @@ impl Accept<'_> {
         })
     }
 
-    /// `None` if a branch moved at the last instant, so that the task must be judged again.
+    /// `None` if a branch moved at the last moment, so the task must be evaluated again.
     fn land(
         &self,
         mut evaluation: Evaluation,
@@ -305,8 +306,8 @@ impl Accept<'_> {
     }
 }
 
-/// Whether there is something to run, which has not yet run on the tree that it is to judge.
-/// `lazy.toml` may have changed since the last run, as when another task landed one.
+/// Whether any gate has not yet run on the tree to check. `lazy.toml` may have changed since the
+/// last run, for example if another task landed a change to it.
 fn must_run_gates(evaluation: &Evaluation, gate_run: Option<&GateRun>) -> bool {
     let gates = Gates::of(evaluation);
     let merged = evaluation

@@ -14,7 +14,7 @@ use crate::task::{
 use crate::view::Review;
 use crate::wording::secrets_left_out;
 
-/// How often the agent is asked to get a step's work past a hook.
+/// How many times the agent is asked to fix work that a hook refused.
 const COMMIT_RETRIES: usize = 2;
 
 /// Why a turn ends before its steps have all run, and how.
@@ -55,8 +55,8 @@ struct Supervisor<'a> {
 
 #[doc(hidden)]
 impl Agents {
-    /// Runs the turn that [`Self::start`] opened, then stays for as long as anything that its agent
-    /// started does. `enlisted` is called once others can see that the turn has a supervisor.
+    /// Runs the turn that [`Self::start`] opened, then waits for any process that the agent left
+    /// running. `enlisted` is called once other commands can see that the turn has a supervisor.
     pub fn supervise(
         &self,
         code: &TaskCode,
@@ -68,7 +68,7 @@ impl Agents {
         let _post = agents.enlist(code)?;
         enlisted();
         let task = self.log.load(code)?;
-        // Whoever launched this process may have died first, and the turn been ended since.
+        // The process that launched this one may have died, and the turn may have been ended since.
         if task.running_turn().is_none_or(|turn| turn.number != number) {
             return Ok(());
         }
@@ -158,7 +158,7 @@ impl<'a> Supervisor<'a> {
         Briefing { review, config }
     }
 
-    /// Runs a step. If a hook refuses the commit of what it leaves, the agent works on.
+    /// Runs a step. If a hook refuses to commit the step's work, the agent is asked to fix it.
     fn step(&self, step: Step, review: &Review) -> Outcome<()> {
         let mut refused = self.attempt(step, review, None)?;
         for _ in 0..COMMIT_RETRIES {
@@ -173,7 +173,8 @@ impl<'a> Supervisor<'a> {
         refused.map_or(Ok(()), |refusal| Err(Halt::uncommitted(refusal)))
     }
 
-    /// Runs a step, and commits what it leaves, however it ends. Returns a hook's refusal of that.
+    /// Runs a step, and commits its work however the step ends. Returns the refusal if a hook
+    /// blocks that commit.
     fn attempt(
         &self,
         step: Step,
@@ -186,7 +187,8 @@ impl<'a> Supervisor<'a> {
             "Turn {}, step {name} ({})",
             self.number, self.agent
         ));
-        // Just the feedback that the prompt holds: a comment may have come in since.
+        // Mark as delivered only the feedback in the prompt: another comment may have arrived
+        // since.
         let delivery = before.delivery().filter(|_| step == Step::Work);
         let started = [Event::InTurn(self.number, TurnEvent::StepStarted(step))];
         let events: Vec<Event> = started.into_iter().chain(delivery).collect();
@@ -214,7 +216,7 @@ impl<'a> Supervisor<'a> {
         };
         let refusal = error.cause::<CommitRefused>().cloned();
         let agent_can_fix = refusal.is_some() || error.cause::<CommitError>().is_some();
-        // The agent may well have asked how to.
+        // The agent may have raised a blocking item to ask how to fix it.
         if agent_can_fix && task.blocking_items().next().is_some() {
             return Err(Halt(Ending::NeedsDecision, None));
         }
@@ -277,7 +279,7 @@ impl<'a> Supervisor<'a> {
         })
     }
 
-    /// Whether the turn can go on after a step that ended so.
+    /// Whether the turn can continue after a step with this result.
     fn judge(&self, step: Step, end: StepEnd, connected: bool) -> Outcome<()> {
         let (agent, step) = (self.agent, step.as_str());
         Err(match end {
