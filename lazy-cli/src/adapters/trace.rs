@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-/// Logs what it names, and how long that took, when it is dropped.
+/// Logs its name and the elapsed time when it is dropped.
 pub struct Timer {
     what: &'static str,
     name: String,

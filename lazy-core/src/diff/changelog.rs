@@ -128,7 +128,7 @@ fn has_changelog_name(path: &RepoPath) -> bool {
         && (NAMES.iter()).any(|it| stem.eq_ignore_ascii_case(it) || first_word == *it)
 }
 
-/// The lines `old` of the base give way to `new`.
+/// The lines `old` of the base are replaced by `new`.
 #[derive(PartialEq, Eq)]
 struct Replacement<'a> {
     old: Range<usize>,

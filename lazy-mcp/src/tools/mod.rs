@@ -1,5 +1,5 @@
-//! The table of tools. Each file has those of one theme: their descriptions, their arguments, whose
-//! doc comments the model reads too, the results that no command shares, and their functions.
+//! The table of tools. Each file has the tools of one theme: their descriptions, their arguments,
+//! whose doc comments the model reads too, the results that no command shares, and their functions.
 
 mod artifacts;
 mod branch;

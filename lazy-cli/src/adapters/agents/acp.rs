@@ -30,7 +30,8 @@ const PROMPT: u64 = 3;
 pub struct Preset {
     pub command: &'static str,
     pub model_flag: &'static str,
-    /// Variables that the agent keeps from its MCP servers, and that the agents of subtasks need.
+    /// Variables that the agent does not pass to its MCP servers, and that the agents of subtasks
+    /// need.
     pub hidden_variables: &'static [&'static str],
 }
 

@@ -1,4 +1,4 @@
-//! Gemini CLI. The Agent Client Protocol is the one way to give it an MCP server that leaves the
+//! Gemini CLI. The Agent Client Protocol is the only way to give it an MCP server that leaves the
 //! user's settings and login alone.
 
 use super::acp::Preset;

@@ -20,7 +20,7 @@ pub(crate) struct GateOptions<'a> {
     /// The protected files to approve, as the actor wrote them.
     pub approve: &'a [String],
     pub overrides: &'a [Override],
-    /// The options other than `overrides`, as a command line has them.
+    /// The options other than `overrides`, as command-line flags.
     pub flags: Vec<String>,
 }
 
@@ -91,7 +91,7 @@ impl Gathered<'_> {
             undone: from_merge(|it| &it.undone),
             incoming: merging.map(|it| it.incoming.clone()).unwrap_or_default(),
             busy: merging.and_then(|it| it.busy.clone()),
-            // A lazy.toml that cannot be read may well set a check.
+            // An unreadable lazy.toml may set a check.
             check: match config.accept_check().is_some() || settings.problems.is_some() {
                 true => Check::Waiting,
                 false => Check::Unset,
@@ -120,7 +120,7 @@ impl Gathered<'_> {
         }
     }
 
-    /// What to tell a person besides the verdict.
+    /// Notes for the user besides the verdict.
     pub fn notes(&self) -> Vec<String> {
         let (code, target) = (&self.outline.task.code, &self.outline.task.target);
         let mut notes = self.settings.notes();

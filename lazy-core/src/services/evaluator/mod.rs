@@ -95,7 +95,7 @@ impl Evaluator {
             .flatten()
             .unwrap_or_default();
 
-        // A head that is given names what the person has read.
+        // `--head` identifies the commit that the person reviewed.
         let changed_since_seen = match options.head {
             Some(_) => Vec::new(),
             None => (self.changes).unseen_protected(
@@ -199,7 +199,7 @@ impl Evaluator {
         })
     }
 
-    /// Whether the walkthrough describes another tree than the task has now.
+    /// Whether the walkthrough describes a different tree from the task's current one.
     fn walkthrough_is_outdated(
         &self,
         outline: &Outline,
@@ -216,7 +216,7 @@ impl Evaluator {
             Some(merging) => merging.preview.head_tree.clone(),
             None => self.objects.tree_of(head)?,
         };
-        // The walkthrough may have been filed ahead of the commit.
+        // The walkthrough may have been filed before the commit.
         match worktree.filter(|it| filed.tree != tree && !it.uncommitted.is_clean()) {
             Some(worktree) => {
                 let files = (self.work_files).snapshot(

@@ -1,4 +1,4 @@
-//! Caching values that follow from their key alone.
+//! Caching values that depend only on their key.
 
 use std::sync::Arc;
 

@@ -83,7 +83,7 @@ impl AcceptOptions {
         }
     }
 
-    /// The options other than the overrides, as a command line has them.
+    /// The options other than overrides, as command-line flags.
     fn flags(&self) -> Vec<String> {
         let chosen = [
             (

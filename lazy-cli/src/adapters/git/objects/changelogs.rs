@@ -32,8 +32,9 @@ struct Versions {
 }
 
 impl Repository {
-    /// Takes the changelogs that the rule can merge out of the conflicts of `merges`, and gives each
-    /// to `resolved` with its new content. More merges start no more processes.
+    /// Takes the changelogs that the rule can merge out of the conflicts of `merges`, and gives
+    /// each to `resolved` with its new content. The number of processes does not grow with the
+    /// number of merges.
     pub(super) fn resolve_changelogs(
         &self,
         tree: &TargetTree<'_>,
