@@ -59,7 +59,7 @@ function markAll(changed) {
   observer.takeRecords();
 }
 
-// It is called before the next paint, whichever script made the change.
+// The observer is called before the next paint, whichever script made the change.
 const observer = new MutationObserver((records) =>
   markAll(records.flatMap(({ type, target, addedNodes }) => (type === "characterData" ? [target] : [...addedNodes]))),
 );

@@ -45,7 +45,7 @@ async function draw(figure) {
   }
   const image = make("img", { alt: "Diagram. Its source follows.", src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
   const width = Number(/viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]);
-  // It shrinks to fit for as long as it can be read, and then scrolls.
+  // The diagram shrinks to fit while it is still legible, and then scrolls.
   if (width) Object.assign(image.style, { width: `${width}px`, minWidth: `${width * 0.6}px` });
   figure.replaceChildren(image, make("details", {}, make("summary", {}, "Source"), text));
 }

@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::{Browser, Client};
 use crate::common::{LAZY, TestEnv};
 
-/// It is stopped when this is dropped.
+/// The dashboard is stopped when this is dropped.
 pub struct Dashboard<'a> {
     env: &'a TestEnv,
     child: Child,

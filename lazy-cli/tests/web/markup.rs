@@ -5,7 +5,8 @@ use serde_json::json;
 use super::Dashboard;
 use crate::common::{PNG, TestEnv, write};
 
-/// It breaks out of a text, an attribute and a `pre`, and leaves an element that a test can find.
+/// Markup that breaks out of a text, an attribute and a `pre`, and leaves an element that a test
+/// can find.
 fn markup(field: &str) -> String {
     format!("\"'></pre><b class=injected>{field}</b><img class=injected src=x onerror=alert(1)>")
 }

@@ -242,7 +242,7 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
     browser.wait_text("#comment-c1", "Why three?");
     env.commit(&worktree, &[("c.txt", "c\n")]);
 
-    // Unless it is told otherwise, it comes back on the same port, where all goes on as before.
+    // By default the dashboard restarts on the same port, and everything works as before.
     let address = first.address.clone();
     drop(first);
     browser.wait_text("#offline", "does not answer");

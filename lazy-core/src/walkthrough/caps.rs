@@ -45,7 +45,7 @@ impl Cap {
 
 /// A walkthrough held more than a [`Cap`] allows.
 ///
-/// It displays as a phrase: "600 file items, over the cap of 512".
+/// This type displays as a phrase: "600 file items, over the cap of 512".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CapExceeded {
     cap: Cap,

@@ -119,7 +119,8 @@ fn a_mark_made_while_the_server_is_down_is_sent_later() {
     assert_eq!(unread(), 2);
     page.wait_read("1/3");
 
-    // It outlasts the page too, and still means its own hunk after another commit.
+    // The mark survives closing the page too, and still refers to its own hunk after another
+    // commit.
     drop(dashboard);
     page.click(&format!("{} .head .mark", file("3.txt")));
     page.wait_for("#unsent");

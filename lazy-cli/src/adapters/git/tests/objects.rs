@@ -80,7 +80,7 @@ fn kept_commits_need_no_identity_and_survive_gc() {
 #[test]
 fn a_signing_program_that_hangs_times_out() {
     let f = Fixture::new();
-    // It reads the commit, then writes to git until git is gone.
+    // The fake signer reads the commit, then writes to git until git is gone.
     f.sh(
         "hook ~/gpg 'cat >/dev/null; while echo; do sleep 0.1; done'; git config gpg.program ~/gpg",
     );

@@ -85,7 +85,7 @@ fn of<T: JsonSchema>() -> Schema {
     generator().into_root_schema_for::<T>()
 }
 
-/// It describes what is written, so a field that is always there is required, even if it is null.
+/// The schemas describe output, so a field that is always there is required, even if it is null.
 fn generator() -> SchemaGenerator {
     (SchemaSettings::draft2020_12().for_serialize())
         .with_transform(RecursiveTransform(tidy))
