@@ -1,5 +1,6 @@
 //! The examples for embedders, and what a build without default features leaves out.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -7,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use insta::assert_snapshot;
 use lazy_core::{Actor, Group, Item, Presentation, Report, Section, SectionKind, TaskCode, Tier};
 
-use crate::common::{LAZY, TestEnv, skip};
+use crate::common::{LAZY, TestEnv, skip, write};
 
 /// `cargo test` builds the examples, unless it is told to build one target.
 fn example(name: &str) -> Option<PathBuf> {
@@ -38,6 +39,44 @@ fn a_tool_lists_and_accepts_tasks() {
     ");
     assert_eq!(env.git(&["show", "main:a.txt"]), "A");
     assert_eq!(env.json(&["show", "bad"])["status"], "parked");
+}
+
+#[test]
+fn a_tool_runs_a_task_from_its_goal_to_its_merge() {
+    let Some(tool) = example("run_task") else {
+        return;
+    };
+    let env = TestEnv::new();
+    env.script_agent(
+        r#"case $TURN.$LAZY_STEP in
+            1.work) call lazy_raise '{"blocking":true,"title":"Loud?","options":["yes","no"]}' ;;
+            2.work) echo A >a.txt; call lazy_final ;;
+            3.work) echo B >b.txt; call lazy_final ;;
+            *.present) present ;;
+        esac"#,
+        "[permissions]\nprotected = ['b.txt']\n",
+    );
+    write(&env.root, "answers", "yes\nAnd b too.\n\ny\n");
+    let mut command = env.command(tool, &env.repo);
+    command.stdin(File::open(env.root.join("answers")).unwrap());
+    assert_snapshot!(env.run(command.args([LAZY, "Shout"])).success().stdout, @r#"
+    Created shout
+    Turn 1
+    "Loud?" ["yes", "no"]
+    Turn 2
+    == a.txt []
+    -a
+    +A
+    Type a comment for the agent, or nothing to accept.
+    Turn 3
+    == b.txt []
+    -b
+    +B
+    Type a comment for the agent, or nothing to accept.
+    Approve the protected file b.txt? [y/N]
+    Accepted into main
+    "#);
+    assert_eq!(env.git(&["show", "main:a.txt", "main:b.txt"]), "A\nB");
 }
 
 #[test]

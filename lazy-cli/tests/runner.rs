@@ -15,6 +15,7 @@ mod diagnostics;
 mod diff;
 mod doctor;
 mod embed;
+mod embed_day;
 mod hooks;
 mod init;
 mod landing;

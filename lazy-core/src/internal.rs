@@ -41,18 +41,15 @@ pub mod frontend {
     pub use crate::evidence::{FindingKind, Level};
     pub use crate::ports::{Committed, Container, PortResult, Process, Script, Worktrees};
     pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
-    pub use crate::services::{LineRange, ReadMarks, Settings, Synced, Syncing};
+    pub use crate::services::{ReadMarks, Settings, Syncing};
     pub use crate::task::{
-        Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Ending,
-        Event, ImageRef, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, NewItem, Outcome, Override, Person,
-        PersonId, Raised, Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who,
-        WorkVersion, required_text,
+        Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
+        ImageRef, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Outcome, Override, Person, PersonId, Raised,
+        Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who, WorkVersion,
+        required_text,
     };
     pub use crate::team::{Credential, Member, Purpose};
-    pub use crate::usecases::{
-        Approvable, Closing, Dashboard, Highlighting, Log, NewLink, NewTask, OnShow, PollState,
-        Started, Stopped, Verb,
-    };
+    pub use crate::usecases::{Approvable, Dashboard, Highlighting, Log, OnShow, PollState};
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, Reading,

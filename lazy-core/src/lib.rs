@@ -8,7 +8,8 @@
 //! - [`Config::parse`] reads `lazy.toml`.
 //!
 //! A [`Project`] gathers such facts from a real repository, through the adapters that
-//! `lazy_cli::open` gives it, and lists, shows, reports on and accepts tasks.
+//! `lazy_cli::open` gives it. It lists, shows, reports on and accepts tasks. Its groups
+//! [`Tasks`], [`Agents`], [`Reviews`] and [`Accepts`] do the rest of a day's work.
 //!
 //! Everything documented here keeps working in every later release, and so do the codes of errors,
 //! blockers and notices. A release may add methods, variants, codes and JSON fields, and may reword
@@ -45,10 +46,15 @@ pub use diff::Side;
 pub use ports::Cancel;
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
-pub use services::{Progress, Watch};
-pub use task::{Actor, Status};
-pub use usecases::{AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks};
-pub use view::{TaskDetails, TaskSummary};
+pub use services::{LineRange, Progress, Synced, Watch};
+pub use task::{Actor, Ending, NewItem, Status};
+pub use usecases::{
+    AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
+    NewTask, OnConflict, Reviews, Started, Stopped, Tasks,
+};
+pub use view::{
+    Comment, FileChange, Hunk, ItemDecision, Line, RaisedItem, TaskDetails, TaskSummary,
+};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };

@@ -4,10 +4,8 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
-use lazy_core::internal::frontend::{
-    Approvable, Closing, Digest, LineRange, OnShow, Outline, Ruling, Synced, Verb,
-};
-use lazy_core::{Side, TaskCode};
+use lazy_core::internal::frontend::{Approvable, Digest, OnShow, Outline};
+use lazy_core::{CloseOptions, ItemDecision, LineRange, OnConflict, Side, Synced, TaskCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -216,10 +214,10 @@ fn decide(visit: &Visit, outline: Outline, decision: Decision) -> Acted {
     let said: Vec<_> = said.filter(|text| !text.trim().is_empty()).collect();
     let text = (!said.is_empty()).then(|| said.join("\n\n"));
     let verb = match decision.verb.as_str() {
-        "respond" => Verb::Respond,
-        "acknowledge" => Verb::Acknowledge,
-        "dismiss" => Verb::Dismiss,
-        "promote" => Verb::Promote,
+        "respond" => ItemDecision::Respond,
+        "acknowledge" => ItemDecision::Acknowledge,
+        "dismiss" => ItemDecision::Dismiss,
+        "promote" => ItemDecision::Promote,
         _ => {
             return Err(WebError::bad_request(
                 "`verb` is one of respond, acknowledge, dismiss and promote.",
@@ -234,8 +232,8 @@ fn decide(visit: &Visit, outline: Outline, decision: Decision) -> Acted {
             verb,
             text.as_deref(),
         )? {
-            Ruling::Promoted(task) => Done::saying(format!("Created task {task}.")),
-            _ => Done::default(),
+            Some(task) => Done::saying(format!("Created task {task}.")),
+            None => Done::default(),
         },
     )
 }
@@ -246,7 +244,7 @@ fn sync(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
         match visit
             .project
             .tasks()
-            .sync(&visit.actor, code, false, &visit.watch())?
+            .sync(&visit.actor, code, OnConflict::Refuse, &visit.watch())?
         {
             Synced::UpToDate => Done::saying(format!("{code} is up to date with {target}.")),
             _ => Done {
@@ -263,15 +261,11 @@ struct Rejection {
 }
 
 fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Rejection) -> Acted {
-    let closing = Closing {
-        reject: true,
-        reason,
-        with_subtasks: false,
-    };
+    let options = CloseOptions::default().with_reason(reason.unwrap_or_default());
     let notes = visit
         .project
         .tasks()
-        .close(&visit.actor, &task.code, &closing, &visit.watch())?;
+        .reject(&visit.actor, &task.code, &options, &visit.watch())?;
     let message = format!(
         "Rejected {}. Its work is kept, and it can be reopened.",
         task.code

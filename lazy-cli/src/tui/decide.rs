@@ -1,10 +1,10 @@
 //! A reviewer's decisions and comments. Each applies to the displayed change.
 
-use lazy_core::Side;
-use lazy_core::internal::frontend::{Approvable, LineRange, OnShow, Verb};
+use lazy_core::internal::frontend::{Approvable, OnShow};
+use lazy_core::{ItemDecision, LineRange, Side};
 
+use lazy_core::internal::frontend::Raised;
 use lazy_core::internal::frontend::text::count;
-use lazy_core::internal::frontend::{Raised, Ruling};
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
@@ -166,14 +166,14 @@ impl App {
         let id = raised.id.to_string();
         let decide = move |app: &mut App, verb, text: &str| {
             let code = app.view()?.code().clone();
-            let ruling =
+            let promoted =
                 app.project
                     .reviews()
                     .decide_item(&app.actor, &code, &id, verb, Some(text))?;
             app.reload(false)?;
-            match ruling {
-                Ruling::Promoted(new) => app.done(format!("Promoted {id} to task {new}."), &[]),
-                _ => app.done(
+            match promoted {
+                Some(new) => app.done(format!("Promoted {id} to task {new}."), &[]),
+                None => app.done(
                     format!("Decided {id}. `f` sends your feedback to the agent."),
                     &[],
                 ),
@@ -185,15 +185,15 @@ impl App {
             let respond = respond.clone();
             app.dialog = Some(
                 about("Respond", &raised).with_prompt("respond", move |app, text| {
-                    respond(app, Verb::Respond, text)
+                    respond(app, ItemDecision::Respond, text)
                 }),
             );
             Ok(())
         });
         for (key, label, verb) in [
-            ('a', "acknowledge", Verb::Acknowledge),
-            ('d', "dismiss", Verb::Dismiss),
-            ('p', "promote to a task", Verb::Promote),
+            ('a', "acknowledge", ItemDecision::Acknowledge),
+            ('d', "dismiss", ItemDecision::Dismiss),
+            ('p', "promote to a task", ItemDecision::Promote),
         ] {
             let decide = decide.clone();
             dialog = dialog.with_choice(key, label, move |app| decide(app, verb, ""));

@@ -1,8 +1,8 @@
 //! What moves a task on: sync, accept, reject, and its agent's turns.
 
 use lazy_core::internal::frontend::text::count;
-use lazy_core::internal::frontend::{Closing, Remedy, Review, Synced};
-use lazy_core::{AcceptOptions, Acceptance, Status, TaskCode};
+use lazy_core::internal::frontend::{Remedy, Review};
+use lazy_core::{AcceptOptions, Acceptance, CloseOptions, OnConflict, Status, Synced, TaskCode};
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
@@ -27,7 +27,11 @@ impl App {
         let (code, target) = (task.code.clone(), task.target.clone());
         self.start_job(
             format!("Merging {target} into {code}"),
-            move |project, actor, watch| project.tasks().sync(actor, &code, false, watch),
+            move |project, actor, watch| {
+                project
+                    .tasks()
+                    .sync(actor, &code, OnConflict::Refuse, watch)
+            },
             move |app, synced| {
                 if matches!(synced, Synced::UpToDate) {
                     return app.done(format!("It already has all of {target}."), &[]);
@@ -121,20 +125,12 @@ impl App {
             Dialog::message(format!("Reject {code}?"), kept).with_prompt(
                 "reject",
                 move |app, reason| {
-                    let reason = Some(reason.to_owned()).filter(|reason| !reason.trim().is_empty());
-                    let (closing, code, rejected) = (
-                        Closing {
-                            reject: true,
-                            reason,
-                            with_subtasks: false,
-                        },
-                        code.clone(),
-                        code.clone(),
-                    );
+                    let options = CloseOptions::default().with_reason(reason);
+                    let (code, rejected) = (code.clone(), code.clone());
                     app.start_job(
                         format!("Rejecting {code}"),
                         move |project, actor, watch| {
-                            project.tasks().close(actor, &code, &closing, watch)
+                            project.tasks().reject(actor, &code, &options, watch)
                         },
                         move |app, notes| {
                             let next = app.open_next(&rejected);
@@ -176,8 +172,8 @@ impl App {
                         move |app, started| {
                             let next = app.open_next(&sent);
                             app.done(
-                                format!("Started turn {} of {sent}.", started.turn),
-                                &started.notes,
+                                format!("Started turn {} of {sent}.", started.turn()),
+                                started.notes(),
                             )
                             .and(next)
                         },

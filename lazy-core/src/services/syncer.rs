@@ -24,17 +24,38 @@ pub struct Syncing {
     pub verify: bool,
 }
 
-/// What a sync did.
+/// What [`Tasks::sync`](crate::Tasks::sync) did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Synced {
+    #[doc(hidden)]
     UpToDate,
     /// The task's branch is now at this commit.
+    #[doc(hidden)]
     Merged(ObjectId),
     /// The merge is left in the worktree, with conflict markers in these files.
+    #[doc(hidden)]
     ToResolve {
         worktree: Utf8PathBuf,
         conflicts: Vec<RepoPath>,
     },
+}
+
+impl Synced {
+    /// The task's new head. There is none if the task was up to date, or the merge has conflicts.
+    pub fn commit(&self) -> Option<&str> {
+        match self {
+            Self::Merged(head) => Some(head.as_str()),
+            Self::UpToDate | Self::ToResolve { .. } => None,
+        }
+    }
+
+    /// The files with conflict markers, if the merge was left in the worktree.
+    pub fn conflicts(&self) -> &[RepoPath] {
+        match self {
+            Self::ToResolve { conflicts, .. } => conflicts,
+            Self::UpToDate | Self::Merged(_) => &[],
+        }
+    }
 }
 
 /// The sync changed nothing.

@@ -72,21 +72,60 @@ impl Comment {
     }
 }
 
-/// A question or a follow-up, as the agent raised it.
+/// A question or a follow-up for [`Agents::raise`](crate::Agents::raise).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NewItem {
     /// Whether accept waits for a decision.
+    #[doc(hidden)]
     pub blocking: bool,
+    #[doc(hidden)]
     pub title: String,
+    #[doc(hidden)]
     pub content: Option<String>,
+    #[doc(hidden)]
     pub explanation: Option<String>,
+    #[doc(hidden)]
     pub options: Vec<String>,
     /// The code and the prompt of the task that it would be promoted to.
+    #[doc(hidden)]
     pub proposed_code: Option<TaskCode>,
+    #[doc(hidden)]
     pub proposed_prompt: Option<String>,
 }
 
+impl NewItem {
+    /// An item with this title, which does not block the accept.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether accept is refused until a person has decided it.
+    pub fn with_blocking(self, blocking: bool) -> Self {
+        Self { blocking, ..self }
+    }
+
+    /// Adds what the reviewer needs to know to decide, in Markdown.
+    pub fn with_content(self, content: impl Into<String>) -> Self {
+        Self {
+            content: Some(content.into()),
+            ..self
+        }
+    }
+
+    /// Offers these answers, with the recommended one first.
+    pub fn with_options(self, options: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self {
+            options: options.into_iter().map(Into::into).collect(),
+            ..self
+        }
+    }
+}
+
+#[doc(hidden)]
 impl NewItem {
     /// What it says beyond its title.
     pub fn body(&self) -> impl Iterator<Item = &String> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ImageRef, Task, Usage, WorkVersion};
@@ -29,24 +30,32 @@ impl Step {
 }
 
 /// How a turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[derive(strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Ending {
+    /// The agent declared the work done.
     Done,
+    /// A blocking item is open.
     NeedsDecision,
+    /// The agent ended its turn without declaring the work done.
     Stopped,
+    /// The agent failed, or could not be run.
     Failed,
+    /// The turn was stopped or killed from outside.
     Interrupted,
 }
 
 impl Ending {
+    /// The ending as JSON spells it.
     pub fn as_str(self) -> &'static str {
         self.into()
     }
 
     /// Whether the turn was cut short, so that its feedback is to be delivered again.
+    #[doc(hidden)]
     pub fn is_abnormal(self) -> bool {
         matches!(self, Self::Failed | Self::Interrupted)
     }

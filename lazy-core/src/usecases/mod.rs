@@ -7,8 +7,8 @@ mod review;
 mod task;
 mod team;
 
-pub use accept::{AcceptOptions, Acceptance, Accepts};
-pub use agent::{Agents, Filing, Log, Started, Stopped};
-pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews, Verb};
-pub use task::{Closing, NewLink, NewTask, Tasks};
+pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
+pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
+pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews};
+pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Tasks};
 pub use team::{Dashboard, Team};

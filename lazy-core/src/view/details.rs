@@ -98,6 +98,21 @@ impl TaskDetails {
         regions.collect()
     }
 
+    /// The protected files whose change needs [approval](crate::Reviews::approve_file).
+    pub fn unapproved_files(&self) -> Vec<&RepoPath> {
+        let files = self.review.protected.iter();
+        let pending = files.filter(|file| file.approved_by.is_none());
+        pending.map(|file| file.path()).collect()
+    }
+
+    /// The files to which the task adds credentials that are not
+    /// [approved](crate::Reviews::approve_secrets).
+    pub fn unapproved_secrets(&self) -> Vec<&RepoPath> {
+        let files = self.review.secrets.iter();
+        let pending = files.filter(|file| file.approved_by.is_none());
+        pending.map(|file| &file.path).collect()
+    }
+
     /// What an accept would be refused for before its check runs, and what it would point out.
     pub fn verdict(&self) -> &Verdict {
         &self.review.verdict

@@ -1,7 +1,7 @@
 //! Git operations on an agent's own branch, which its sandbox may block.
 
-use lazy_core::internal::frontend::{ObjectId, REMOVE_SECRETS, Synced};
-use lazy_core::{RepoPath, TaskCode};
+use lazy_core::internal::frontend::{ObjectId, REMOVE_SECRETS};
+use lazy_core::{OnConflict, RepoPath, Synced, TaskCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -104,11 +104,12 @@ enum Merge {
 
 fn sync(call: &Call, _: SyncArgs) -> Reply<SyncResult> {
     let (actor, task) = call.writer()?;
-    let merge = match call
-        .project
-        .tasks()
-        .sync(&actor, &task, true, &call.watch)?
-    {
+    let merge = match call.project.tasks().sync(
+        &actor,
+        &task,
+        OnConflict::LeaveInWorktree,
+        &call.watch,
+    )? {
         Synced::UpToDate => Merge::UpToDate,
         Synced::Merged(head) => Merge::Merged { head },
         Synced::ToResolve { conflicts, .. } => Merge::Conflict {

@@ -1,6 +1,6 @@
 //! An agent's other messages to its reviewer: questions, replies and reasons.
 
-use lazy_core::internal::frontend::NewItem;
+use lazy_core::NewItem;
 use lazy_core::{RepoPath, TaskCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -83,7 +83,7 @@ fn raise(call: &Call, args: RaiseArgs) -> Reply<Raised> {
     let id = call.project.agents().raise(&actor, &task, item)?;
     done(Raised {
         task,
-        id: id.to_string(),
+        id,
         blocking: args.blocking,
     })
 }

@@ -1,7 +1,7 @@
 //! Creating and ending tasks: any task for a lead, its own subtasks for a task's agent.
 
-use lazy_core::internal::frontend::{Closing, NewTask, json};
-use lazy_core::{AcceptOptions, Status, TaskCode, Verdict};
+use lazy_core::internal::frontend::json;
+use lazy_core::{AcceptOptions, CloseOptions, NewTask, Status, TaskCode, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -43,20 +43,22 @@ struct Brief {
 
 impl Brief {
     fn into_task(self, parent: Option<String>) -> Answer<NewTask> {
-        Ok(NewTask {
-            goal: self.goal,
-            code: self.code.map(|code| code.parse()).transpose()?,
-            prompt: self.prompt,
-            parent,
-            ..NewTask::default()
-        })
+        let code = self.code.map(|code| code.parse()).transpose()?;
+        let new = NewTask::new(self.goal);
+        let new = code.into_iter().fold(new, NewTask::with_code);
+        let new = self.prompt.into_iter().fold(new, NewTask::with_prompt);
+        Ok(parent.into_iter().fold(new, NewTask::with_parent))
     }
 }
 
 fn create_subtask(call: &Call, brief: Brief) -> Reply<json::Task> {
     let new = brief.into_task(None)?;
     let (actor, _) = call.writer()?;
-    done(json::task(&call.project.tasks().create(&actor, new)?))
+    created(call, &call.project.tasks().create(&actor, new)?)
+}
+
+fn created(call: &Call, code: &TaskCode) -> Reply<json::Task> {
+    done(json::task(&call.project.tasks().task(code)?))
 }
 
 const CREATE: &str = "\
@@ -74,9 +76,7 @@ struct CreateArgs {
 
 fn create(call: &Call, args: CreateArgs) -> Reply<json::Task> {
     let new = args.brief.into_task(args.parent)?;
-    done(json::task(
-        &call.project.tasks().create(&call.actor()?, new)?,
-    ))
+    created(call, &call.project.tasks().create(&call.actor()?, new)?)
 }
 
 const ACCEPT: &str = "\
@@ -151,14 +151,11 @@ struct Closed {
 
 fn close(call: &Call, args: CloseArgs) -> Reply<Closed> {
     let task = args.task_id.parse()?;
-    let closing = Closing {
-        reason: args.reason,
-        ..Closing::default()
-    };
+    let options = CloseOptions::default().with_reason(args.reason.unwrap_or_default());
     let notes = call
         .project
         .tasks()
-        .close(&call.actor()?, &task, &closing, &call.watch)?;
+        .close(&call.actor()?, &task, &options, &call.watch)?;
     done(Closed {
         task,
         status: Status::Closed,

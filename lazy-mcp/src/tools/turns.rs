@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lazy_core::internal::frontend::{Started, json};
-use lazy_core::{Status, TaskCode};
+use lazy_core::internal::frontend::json;
+use lazy_core::{Started, Status, TaskCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -83,8 +83,8 @@ fn working(task: TaskCode, started: Started) -> Reply<Working> {
     done(Working {
         task,
         status: Status::Working,
-        turn: started.turn,
-        notes: started.notes,
+        turn: started.turn(),
+        notes: started.notes().into(),
     })
 }
 

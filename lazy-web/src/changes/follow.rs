@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::Query;
-use lazy_core::Side;
-use lazy_core::internal::frontend::{CommitRange, LineRange, ObjectId};
+use lazy_core::internal::frontend::{CommitRange, ObjectId};
+use lazy_core::{LineRange, Side};
 use serde::{Deserialize, Serialize};
 
 use super::pin::{Pinned, unknown};

@@ -112,8 +112,8 @@ pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Fee
         &visit.watch(),
     )?;
     Ok(Done::noting(
-        format!("Started turn {}.", started.turn),
-        &started.notes,
+        format!("Started turn {}.", started.turn()),
+        started.notes(),
     ))
 }
 

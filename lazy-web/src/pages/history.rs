@@ -1,8 +1,9 @@
 //! A task's events, turn by turn, each with who and when.
 
+use lazy_core::Ending;
 use lazy_core::internal::frontend::text::seconds;
 use lazy_core::internal::frontend::{
-    Ending, Event, Outcome, Outline, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
+    Event, Outcome, Outline, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
 };
 use maud::{Markup, html};
 

@@ -64,9 +64,9 @@ pub async fn check(
                 .project
                 .accepts()
                 .check(&visit.actor, &code, None, &watch)?
-                .refusal
+                .blocker()
             {
-                Some(blocker) => refusal("The check did not pass", &[blocker]),
+                Some(blocker) => refusal("The check did not pass", std::slice::from_ref(blocker)),
                 None => json!({ "done": Done::saying("The check passed.") }),
             },
         )

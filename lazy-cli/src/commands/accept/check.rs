@@ -29,17 +29,17 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             .accepts()
             .check(&session.actor, &code, args.check_in, watch)
     })?;
-    let (record, run) = (&checked.record, &checked.record.run);
-    checked.notes.iter().for_each(|note| ui.note(note));
+    let (record, run) = (checked.record(), &checked.record().run);
+    checked.notes().iter().for_each(|note| ui.note(note));
     if args.json {
-        let blockers = checked.refusal.as_slice();
+        let blockers = checked.blocker().map_or(&[][..], std::slice::from_ref);
         ui.json(&json::check_output(
             &code,
             record,
-            checked.current,
+            checked.is_current(),
             blockers,
         ))?;
-    } else if let Some(refusal) = &checked.refusal {
+    } else if let Some(refusal) = checked.blocker() {
         ui.tell(refusal.message());
     } else {
         ui.say(format!(
@@ -48,5 +48,5 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             run.elapsed()
         ))?;
     }
-    checked.refusal.map_or(Ok(()), |_| Err(Failure::Reported))
+    checked.blocker().map_or(Ok(()), |_| Err(Failure::Reported))
 }

@@ -27,11 +27,11 @@ pub fn run_turn(ui: &Ui, args: &Args, message: Option<&str>) -> Outcome {
     let (project, actor, meter) = (&session.project, &session.actor, Meter::new());
     let code = session.task(&args.task)?;
     let started = meter.during(|watch| project.agents().unblock(actor, &code, message, watch))?;
-    started.notes.iter().for_each(|note| ui.note(note));
-    let (turn, agent) = (started.turn, started.agent);
+    started.notes().iter().for_each(|note| ui.note(note));
+    let (turn, agent) = (started.turn(), started.agent());
     ui.say(format!(
         "Started turn {turn} of task {code} ({agent}), in {}",
-        started.worktree
+        started.worktree()
     ))?;
     if !args.wait {
         ui.tell(format!(
@@ -43,7 +43,8 @@ pub fn run_turn(ui: &Ui, args: &Args, message: Option<&str>) -> Outcome {
     let parked = meter.during(|watch| project.agents().wait(actor, &codes, None, watch))?;
     let task = parked
         .first()
-        .ok_or_else(|| wait::gave_up(&meter, &codes))?;
+        .ok_or_else(|| wait::gave_up(&meter, &codes))?
+        .task();
     wait::announce(ui, task)?;
     match task.turns[turn - 1].ending {
         Some(ending) if ending.is_abnormal() => Err(Failure::Reported),

@@ -1,6 +1,6 @@
 //! `lazy stop`
 
-use lazy_core::internal::frontend::Stopped;
+use lazy_core::Stopped;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -28,7 +28,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             Stopped::Leftovers => {
                 format!("Stopped the processes that the agent of task {code} left running.")
             }
-            Stopped::Nothing => format!("Nothing is running for task {code}."),
+            _ => format!("Nothing is running for task {code}."),
         },
     )
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use lazy_core::internal::frontend::text::list;
-use lazy_core::internal::frontend::{Ending, Task, json};
-use lazy_core::{Status, TaskCode};
+use lazy_core::internal::frontend::{Task, json};
+use lazy_core::{Ending, Status, TaskCode};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Failure, Outcome};
@@ -46,10 +46,13 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
     if parked.is_empty() {
         Err(gave_up(&meter, &args.tasks))
     } else if args.json {
-        let tasks = parked.iter().map(json::progress).collect();
+        let tasks = parked
+            .iter()
+            .map(|idle| json::progress(idle.task()))
+            .collect();
         ui.json(&json::ProgressList { tasks })
     } else {
-        parked.iter().try_for_each(|task| announce(ui, task))
+        parked.iter().try_for_each(|idle| announce(ui, idle.task()))
     }
 }
 

@@ -1,8 +1,7 @@
 //! `lazy comment`
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lazy_core::Side;
-use lazy_core::internal::frontend::LineRange;
+use lazy_core::{LineRange, Side};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;

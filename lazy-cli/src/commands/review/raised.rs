@@ -1,8 +1,8 @@
 //! `lazy raised`
 
-use lazy_core::TaskCode;
 use lazy_core::internal::frontend::text::visible_line;
-use lazy_core::internal::frontend::{Raised, RaisedId, Ruling, Verb, json};
+use lazy_core::internal::frontend::{Raised, RaisedId, Ruling, json};
+use lazy_core::{ItemDecision, TaskCode};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
@@ -46,12 +46,12 @@ struct Item {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let (verb, item) = match args.decide {
+    let (decision, done, item) = match args.decide {
         None => return list(ui, &session, args.task, args.json),
-        Some(Decide::Respond(item)) => (Verb::Respond, item),
-        Some(Decide::Acknowledge(item)) => (Verb::Acknowledge, item),
-        Some(Decide::Dismiss(item)) => (Verb::Dismiss, item),
-        Some(Decide::Promote(item)) => (Verb::Promote, item),
+        Some(Decide::Respond(item)) => (ItemDecision::Respond, "Responded to", item),
+        Some(Decide::Acknowledge(item)) => (ItemDecision::Acknowledge, "Acknowledged", item),
+        Some(Decide::Dismiss(item)) => (ItemDecision::Dismiss, "Dismissed", item),
+        Some(Decide::Promote(item)) => (ItemDecision::Promote, "Promoted", item),
     };
     let (task, rest) = session.leading_task(&item.words)?;
     let [id, text @ ..] = rest else {
@@ -60,17 +60,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         )));
     };
     let text = text.join(" ");
-    let ruling =
+    let promoted =
         session
             .project
             .reviews()
-            .decide_item(&session.actor, &task, id, verb, Some(&text))?;
+            .decide_item(&session.actor, &task, id, decision, Some(&text))?;
     let id = RaisedId::parse(id).map_or_else(|| id.clone(), |id| id.to_string());
-    ui.say(match ruling {
-        Ruling::Responded => format!("Responded to {id}."),
-        Ruling::Acknowledged => format!("Acknowledged {id}."),
-        Ruling::Dismissed => format!("Dismissed {id}."),
-        Ruling::Promoted(new) => format!("Promoted {id} to task {new}."),
+    ui.say(match promoted {
+        Some(new) => format!("{done} {id} to task {new}."),
+        None => format!("{done} {id}."),
     })
 }
 

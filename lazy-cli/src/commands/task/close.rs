@@ -1,6 +1,6 @@
 //! `lazy close` and `lazy reject`
 
-use lazy_core::internal::frontend::Closing;
+use lazy_core::CloseOptions;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -21,16 +21,13 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args, reject: bool) -> Outcome {
     let session = Session::open(ui)?;
     let code = session.task(&args.task)?;
-    let closing = Closing {
-        reject,
-        reason: args.reason,
-        with_subtasks: args.with_subtasks,
-    };
-    let notes = Meter::new().during(|watch| {
-        session
-            .project
-            .tasks()
-            .close(&session.actor, &code, &closing, watch)
+    let options = CloseOptions::default()
+        .with_reason(args.reason.unwrap_or_default())
+        .with_subtasks(args.with_subtasks);
+    let (tasks, actor) = (session.project.tasks(), &session.actor);
+    let notes = Meter::new().during(|watch| match reject {
+        true => tasks.reject(actor, &code, &options, watch),
+        false => tasks.close(actor, &code, &options, watch),
     })?;
     notes.iter().for_each(|note| ui.note(note));
     ui.say(format!(

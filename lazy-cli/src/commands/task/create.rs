@@ -1,10 +1,10 @@
 //! `lazy create`
 
 use camino::Utf8PathBuf;
-use lazy_core::TaskCode;
 use lazy_core::internal::frontend::{
-    AgentName, MAX_TEXT_BYTES, NewTask, Reviewer, TextError, json, required_text, text,
+    AgentName, MAX_TEXT_BYTES, Reviewer, TextError, json, required_text, text,
 };
+use lazy_core::{NewTask, TaskCode};
 
 use crate::session::Session;
 use crate::ui::Ui;
@@ -59,26 +59,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     } else {
         Reviewer::Human
     };
-    let Args {
-        goal,
-        code,
-        parent,
-        agent,
-        model,
-        ..
-    } = args;
-    let task = project.tasks().create(
-        &actor,
-        NewTask {
-            goal,
-            code,
-            prompt,
-            parent,
-            agent,
-            model,
-            reviewer: Some(reviewer),
-        },
-    )?;
+    let new = NewTask::new(args.goal).with_reviewer(reviewer);
+    let new = args.code.into_iter().fold(new, NewTask::with_code);
+    let new = prompt.into_iter().fold(new, NewTask::with_prompt);
+    let new = args.parent.into_iter().fold(new, NewTask::with_parent);
+    let new = args.agent.into_iter().fold(new, NewTask::with_agent);
+    let new = args.model.into_iter().fold(new, NewTask::with_model);
+    let task = project
+        .tasks()
+        .task(&project.tasks().create(&actor, new)?)?;
     if args.json {
         return ui.json(&json::task(&task));
     }

@@ -1,7 +1,7 @@
 //! `lazy link`
 
-use lazy_core::internal::frontend::{NewLink, json};
-use lazy_core::{BranchName, TaskCode};
+use lazy_core::internal::frontend::json;
+use lazy_core::{BranchName, NewLink, TaskCode};
 
 use crate::session::Session;
 use crate::ui::Ui;
@@ -39,15 +39,12 @@ pub fn run(
     }: Args,
 ) -> Outcome {
     let Session { project, actor } = Session::open(ui)?;
-    let task = project.tasks().link(
-        &actor,
-        NewLink {
-            branch,
-            code,
-            goal,
-            parent,
-        },
-    )?;
+    let new = NewLink::default();
+    let new = branch.into_iter().fold(new, NewLink::with_branch);
+    let new = code.into_iter().fold(new, NewLink::with_code);
+    let new = goal.into_iter().fold(new, NewLink::with_goal);
+    let new = parent.into_iter().fold(new, NewLink::with_parent);
+    let task = project.tasks().task(&project.tasks().link(&actor, new)?)?;
     if json {
         return ui.json(&json::task(&task));
     }

@@ -32,8 +32,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     match args.json {
         true => ui.json(&json::TaskPath {
             code,
-            path: path.into_string(),
+            path: path.display().to_string(),
         }),
-        false => ui.say(path),
+        false => ui.say(path.display()),
     }
 }

@@ -1,7 +1,8 @@
 //! `lazy sync`
 
+use lazy_core::Synced;
+use lazy_core::internal::frontend::Syncing;
 use lazy_core::internal::frontend::text::bullets;
-use lazy_core::internal::frontend::{Synced, Syncing};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;

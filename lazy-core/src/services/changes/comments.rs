@@ -1,19 +1,37 @@
 //! Locating a comment's lines, and tracking them through later commits.
 
+use std::ops::RangeInclusive;
+
 use crate::base::{Coded, RepoPath, Result};
 use crate::diff::{self, Blob, Content, Entry, Side};
 use crate::services::Changes;
 use crate::task::{Anchor, Comment};
 use crate::view::{Outline, PlacedComment, Spot};
 
-/// Lines to comment on, as a person gave them.
+/// Lines to [comment](crate::Reviews::add_comment) on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LineRange {
+    #[doc(hidden)]
     pub file: String,
     /// `None` means the new side, or the old one of a deleted file.
+    #[doc(hidden)]
     pub side: Option<Side>,
+    #[doc(hidden)]
     pub start: u32,
+    #[doc(hidden)]
     pub end: u32,
+}
+
+impl LineRange {
+    /// These lines, counted from 1, of one side of a file. The file need not be a changed one.
+    pub fn new(path: &RepoPath, side: Side, lines: RangeInclusive<u32>) -> Self {
+        Self {
+            file: path.to_text().into(),
+            side: Some(side),
+            start: *lines.start(),
+            end: *lines.end(),
+        }
+    }
 }
 
 /// There are no such lines to comment on.

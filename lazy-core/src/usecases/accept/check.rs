@@ -30,20 +30,54 @@ impl Coded for CheckError {
     }
 }
 
-/// What `lazy check` found.
+/// What [`Accepts::check`] found.
 #[derive(Clone, Debug)]
 pub struct Checked {
-    pub record: CheckRecord,
+    pub(crate) record: CheckRecord,
     /// Whether it ran on the tree that would land.
-    pub current: bool,
+    pub(crate) current: bool,
     /// The refusal that an accept would give for it, unless it passed.
-    pub refusal: Option<Blocker>,
-    pub notes: Vec<String>,
+    pub(crate) refusal: Option<Blocker>,
+    pub(crate) notes: Vec<String>,
 }
 
-#[doc(hidden)]
+impl Checked {
+    /// What an accept would be refused with for this run. There is none if the check passed.
+    pub fn blocker(&self) -> Option<&Blocker> {
+        self.refusal.as_ref()
+    }
+
+    /// Whether it ran on the tree that would land.
+    pub fn is_current(&self) -> bool {
+        self.current
+    }
+
+    /// Its standard output as plain text. Of more than 64 KiB, the middle is left out.
+    pub fn stdout(&self) -> &str {
+        &self.record.run.stdout.0
+    }
+
+    /// Its standard error, in the same form.
+    pub fn stderr(&self) -> &str {
+        &self.record.run.stderr.0
+    }
+
+    /// Notes for the user, such as that the check ran without the merge.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    #[doc(hidden)]
+    pub fn record(&self) -> &CheckRecord {
+        &self.record
+    }
+}
+
 impl Accepts {
-    /// Runs the accept check and records it, without merging.
+    /// Runs the accept check and records its result, without merging. It runs in `check_in`, or else
+    /// where `lazy.toml` says.
+    ///
+    /// A check that fails is a [`Checked`] too. An error means that there was no run to report.
     pub fn check(
         &self,
         actor: &Actor,

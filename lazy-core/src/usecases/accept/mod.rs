@@ -15,6 +15,7 @@ use crate::services::{
 };
 
 pub use acceptance::Acceptance;
+pub use check::Checked;
 pub(crate) use hooks::AcceptHooks;
 pub use options::AcceptOptions;
 

@@ -21,7 +21,7 @@ use crate::usecases::Reviews;
 
 pub use report::Filing;
 pub(crate) use running::STOPPED;
-pub use running::{Log, Stopped};
+pub use running::{IdleTask, Log, Stopped};
 pub use start::Started;
 
 /// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) returns

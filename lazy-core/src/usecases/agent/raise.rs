@@ -9,10 +9,10 @@ use crate::task::{
     required_text,
 };
 
-#[doc(hidden)]
 impl Agents {
-    /// Raises a question or a follow-up. An item without a title takes it from its content.
-    pub fn raise(&self, actor: &Actor, code: &TaskCode, mut item: NewItem) -> Result<RaisedId> {
+    /// Puts a question or a follow-up before the reviewer, and returns its id. `actor` must be
+    /// [the task's agent](Actor::Agent). An item with a blank title takes one from its content.
+    pub fn raise(&self, actor: &Actor, code: &TaskCode, mut item: NewItem) -> Result<String> {
         if to_json(&item).len() > MAX_TEXT_BYTES {
             return Err(TextError::TooLong("raised item").into());
         }
@@ -33,9 +33,12 @@ impl Agents {
         let task = self.access.act(actor, Action::Report, code, |_| {
             Ok(vec![Event::Raised(item.clone())])
         })?;
-        Ok(RaisedId(task.raised.len()))
+        Ok(RaisedId(task.raised.len()).to_string())
     }
+}
 
+#[doc(hidden)]
+impl Agents {
     /// Declares the work done, for the task's agent. Returns the task's checkout if it has
     /// uncommitted work, which will not land. That only happens for an agent run by hand, since
     /// lazy commits after the turns that it runs.

@@ -13,13 +13,53 @@ const POLL: Duration = Duration::from_millis(50);
 
 pub(crate) const STOPPED: &str = "The turn was stopped on request.";
 
-/// What `lazy stop` stopped.
+/// What [`Agents::stop`] ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stopped {
+    /// A running turn.
     Turn,
-    /// What the agent left running after its last turn.
+    /// Processes that the agent left running after its last turn.
     Leftovers,
+    /// Nothing was running.
     Nothing,
+}
+
+/// A task that is not working. [`Agents::wait`] returns it.
+#[derive(Clone, Debug)]
+pub struct IdleTask(Task);
+
+impl IdleTask {
+    /// The task's code.
+    pub fn code(&self) -> &TaskCode {
+        &self.0.code
+    }
+
+    /// The task's status.
+    pub fn status(&self) -> Status {
+        self.0.status()
+    }
+
+    /// How its last turn ended. There is none if it has had no turn, or an agent that lazy does not
+    /// run is still in one.
+    pub fn ending(&self) -> Option<Ending> {
+        self.0.turns.last()?.ending
+    }
+
+    /// Why that turn failed or was interrupted.
+    pub fn cause(&self) -> Option<&str> {
+        self.0.turns.last()?.cause.as_deref()
+    }
+
+    /// The agent's last message in that turn.
+    pub fn final_message(&self) -> Option<&str> {
+        self.0.turns.last()?.final_message()
+    }
+
+    #[doc(hidden)]
+    pub fn task(&self) -> &Task {
+        &self.0
+    }
 }
 
 /// What a task's agent has said and done.
@@ -33,17 +73,16 @@ pub struct Log {
     pub working: bool,
 }
 
-#[doc(hidden)]
 impl Agents {
-    /// Waits until any of `codes` is not working, and returns all that are not. Returns an empty
-    /// list once `timeout` has passed, or `watch` is cancelled.
+    /// Waits until any of `codes` is not working, and returns all that are not. The result is empty
+    /// if `timeout` passes or `watch` is cancelled first. The turns then go on.
     pub fn wait(
         &self,
         actor: &Actor,
         codes: &[TaskCode],
         timeout: Option<Duration>,
         watch: &Watch,
-    ) -> Result<Vec<Task>> {
+    ) -> Result<Vec<IdleTask>> {
         let (host, store) = (&self.host, &self.store);
         if matches!(actor, Actor::Agent(_)) {
             for code in codes {
@@ -58,8 +97,8 @@ impl Agents {
                 let tasks = codes.iter().map(|code| self.access.task(code));
                 let mut tasks = tasks.collect::<Result<Vec<_>>>()?;
                 tasks.retain(|task| task.status() != Status::Working);
-                if !tasks.is_empty() {
-                    return Ok(tasks);
+                if !tasks.is_empty() || codes.is_empty() {
+                    return Ok(tasks.into_iter().map(IdleTask).collect());
                 }
             }
             let waited = Duration::from_millis(host.now().0.saturating_sub(began.0));
@@ -73,8 +112,8 @@ impl Agents {
         }
     }
 
-    /// Stops the task's turn, and any process that its agent left running. Its subtasks keep
-    /// running.
+    /// Ends the task's turn, and any process that its agent left running. The work is kept, and the
+    /// turns of its subtasks go on.
     pub fn stop(&self, actor: &Actor, code: &TaskCode) -> Result<Stopped> {
         actor.may(Action::Direct, Some(&self.access.task(code)?))?;
         let _launching = self.turns.lock_launch(code)?;
@@ -91,7 +130,10 @@ impl Agents {
             false => Stopped::Nothing,
         })
     }
+}
 
+#[doc(hidden)]
+impl Agents {
     /// What the task's agent has done in all turns, from `offset` on: 0, or an earlier `next`.
     /// The text is empty once everything has been read.
     pub fn log(&self, code: &TaskCode, offset: u64) -> Result<Log> {

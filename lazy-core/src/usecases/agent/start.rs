@@ -1,6 +1,6 @@
 //! Starting a turn.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Agents;
 use crate::base::{Coded, Result, TaskCode, text};
@@ -11,14 +11,36 @@ use crate::task::{
     Action, Actor, Ending, Event, Reviewer, Ruling, Status, Task, TurnEvent, Who, optional_text,
 };
 
-/// A turn that has been launched.
+/// A turn that [`Agents::start`] has launched.
 #[derive(Clone, Debug)]
 pub struct Started {
-    pub turn: usize,
-    pub agent: AgentName,
-    pub worktree: Utf8PathBuf,
+    pub(crate) turn: usize,
+    pub(crate) agent: AgentName,
+    pub(crate) worktree: Utf8PathBuf,
     /// Other notes for the caller.
-    pub notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Started {
+    /// The turn's number, from 1.
+    pub fn turn(&self) -> usize {
+        self.turn
+    }
+
+    /// Notes for the user, such as warnings about `lazy.toml`.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    #[doc(hidden)]
+    pub fn agent(&self) -> AgentName {
+        self.agent
+    }
+
+    #[doc(hidden)]
+    pub fn worktree(&self) -> &Utf8Path {
+        &self.worktree
+    }
 }
 
 /// No turn was started.
@@ -50,13 +72,19 @@ impl Coded for StartError {
     }
 }
 
-#[doc(hidden)]
 impl Agents {
-    /// Launches the task's next turn, which for a new task is its first, with all queued feedback.
+    /// Starts the task's next turn, and returns without waiting for it. The agent is given the
+    /// comments and decisions that it has not yet seen.
+    ///
+    /// The turn runs in its own process, and goes on if yours ends. That process is the `lazy`
+    /// that `lazy_cli::OpenOptions::with_program` names, so starting fails without one.
     pub fn start(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Started> {
         self.unblock(actor, code, None, watch)
     }
+}
 
+#[doc(hidden)]
+impl Agents {
     /// Like [`Self::start`], with `message` as one more comment on the task. From an agent that
     /// reviews the task, it also answers the open blocking items. If the turn cannot start, the
     /// message is not stored.

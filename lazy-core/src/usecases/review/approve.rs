@@ -3,7 +3,7 @@
 use super::Reviews;
 use crate::base::{RepoPath, Result};
 use crate::task::{Action, Actor, Event};
-use crate::view::{NotFound, ProtectedFile, Review, SecretFile};
+use crate::view::{NotFound, ProtectedFile, Review, SecretFile, TaskDetails};
 
 /// What there is to approve in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,35 @@ pub enum Approvable {
     Change,
     /// The credentials that the task adds to it, as test data.
     Secrets,
+}
+
+impl Reviews {
+    /// Approves the change to a [protected file](TaskDetails::unapproved_files), as it is at the
+    /// commit that `details` describe. Another edit of the file needs another approval. Only a person
+    /// can approve.
+    pub fn approve_file(
+        &self,
+        actor: &Actor,
+        details: &TaskDetails,
+        path: &RepoPath,
+    ) -> Result<()> {
+        let (paths, kinds) = ([path.to_text().into()], [Approvable::Change]);
+        self.approve(actor, &details.review, &paths, &kinds, true)
+            .map(drop)
+    }
+
+    /// Approves the [credentials in a file](TaskDetails::unapproved_secrets) as test data. Only those
+    /// that `details` found are approved. Only a person can approve.
+    pub fn approve_secrets(
+        &self,
+        actor: &Actor,
+        details: &TaskDetails,
+        path: &RepoPath,
+    ) -> Result<()> {
+        let (paths, kinds) = ([path.to_text().into()], [Approvable::Secrets]);
+        self.approve(actor, &details.review, &paths, &kinds, true)
+            .map(drop)
+    }
 }
 
 #[doc(hidden)]

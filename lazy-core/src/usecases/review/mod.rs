@@ -2,6 +2,7 @@
 
 mod approve;
 mod comment;
+mod diff;
 mod jump_links;
 mod outline;
 mod paint;
@@ -26,7 +27,6 @@ use crate::view::{Outline, PlacedComment, Reading};
 pub use approve::Approvable;
 pub use outline::PollState;
 pub use paint::Highlighting;
-pub use raised::Verb;
 pub use sign_off::OnShow;
 
 /// Reads a task's change, and records the reviewer's feedback.

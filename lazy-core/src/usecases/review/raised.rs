@@ -5,17 +5,7 @@ use crate::base::{RaisedId, Result, TaskCode};
 use crate::services::{LockKey, RaiseError};
 use crate::task::{Action, Actor, Event, NewItem, Raised, Ruling, Task, TextError, optional_text};
 use crate::usecases::NewTask;
-use crate::view::NotFound;
-
-/// How a person decides a raised item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
-    Respond,
-    Acknowledge,
-    Dismiss,
-    /// Creates a new task from the item, as a sibling of this task.
-    Promote,
-}
+use crate::view::{ItemDecision, NotFound, RaisedItem};
 
 fn open_item<'a>(task: &'a Task, id: &str) -> Result<&'a Raised> {
     let found = task
@@ -36,17 +26,25 @@ fn open_item<'a>(task: &'a Task, id: &str) -> Result<&'a Raised> {
     }
 }
 
-#[doc(hidden)]
 impl Reviews {
-    /// Decides an open item. `text` is the response, a remark, or the goal of the promoted task.
+    /// What the task's agent has raised, oldest first, whether open or decided.
+    pub fn raised_items(&self, code: &TaskCode) -> Result<Vec<RaisedItem>> {
+        let raised = self.access.task(code)?.raised;
+        Ok(raised.into_iter().map(RaisedItem).collect())
+    }
+
+    /// Decides the open item with this id, which only a person can. The agent is told in its next
+    /// turn. `text` is the response, a remark, or the goal of the promoted task.
+    ///
+    /// If the item is promoted, this returns the new task's code.
     pub fn decide_item(
         &self,
         actor: &Actor,
         code: &TaskCode,
         id: &str,
-        verb: Verb,
+        decision: ItemDecision,
         text: Option<&str>,
-    ) -> Result<Ruling> {
+    ) -> Result<Option<TaskCode>> {
         actor.may(Action::Decide, Some(&self.access.task(code)?))?;
         let text = optional_text("text", text)?;
         // A promotion creates its task before recording the decision, so two must not run at once.
@@ -54,12 +52,14 @@ impl Reviews {
         let task = self.log.load(code)?;
         // An item may outlive its task, as a follow-up does, so the task need not be open.
         let raised = open_item(&task, id)?;
-        let ruling = match verb {
-            Verb::Respond if text.is_none() => return Err(TextError::Empty("response").into()),
-            Verb::Respond => Ruling::Responded,
-            Verb::Acknowledge => Ruling::Acknowledged,
-            Verb::Dismiss => Ruling::Dismissed,
-            Verb::Promote => {
+        let ruling = match decision {
+            ItemDecision::Respond if text.is_none() => {
+                return Err(TextError::Empty("response").into());
+            }
+            ItemDecision::Respond => Ruling::Responded,
+            ItemDecision::Acknowledge => Ruling::Acknowledged,
+            ItemDecision::Dismiss => Ruling::Dismissed,
+            ItemDecision::Promote => {
                 Ruling::Promoted(self.promote(actor, &task, &raised.item, text.as_deref())?)
             }
         };
@@ -70,7 +70,10 @@ impl Reviews {
                 text: text.clone(),
             }])
         })?;
-        Ok(ruling)
+        Ok(match ruling {
+            Ruling::Promoted(code) => Some(code),
+            _ => None,
+        })
     }
 
     fn promote(
@@ -112,6 +115,6 @@ impl Reviews {
             model: task.brief.model.clone(),
             reviewer: None,
         };
-        Ok(self.tasks.create(actor, new)?.code)
+        self.tasks.create(actor, new)
     }
 }

@@ -3,8 +3,48 @@
 use super::Reviews;
 use crate::base::Result;
 use crate::diff::Digest;
+use crate::services::NotShown;
 use crate::task::{Action, Actor, Denied};
-use crate::view::Outline;
+use crate::view::{Hunk, Outline, TaskDetails};
+
+impl Reviews {
+    /// Marks hunks read, for a person. A mark lasts through syncs, rebases and later commits, for as
+    /// long as its hunk stays the same. `hunks` must come from a [`diff`](Self::diff) of `details`.
+    pub fn mark_hunks_read<'a>(
+        &self,
+        actor: &Actor,
+        details: &TaskDetails,
+        hunks: impl IntoIterator<Item = &'a Hunk>,
+    ) -> Result<()> {
+        self.mark_read(actor, &details.review.outline, &keys(details, hunks)?, true)
+    }
+
+    /// Undoes [`mark_hunks_read`](Self::mark_hunks_read).
+    pub fn mark_hunks_unread<'a>(
+        &self,
+        actor: &Actor,
+        details: &TaskDetails,
+        hunks: impl IntoIterator<Item = &'a Hunk>,
+    ) -> Result<()> {
+        self.mark_read(
+            actor,
+            &details.review.outline,
+            &keys(details, hunks)?,
+            false,
+        )
+    }
+}
+
+fn keys<'a>(
+    details: &TaskDetails,
+    hunks: impl IntoIterator<Item = &'a Hunk>,
+) -> Result<Vec<(usize, Digest)>> {
+    let key = |hunk: &Hunk| match details.review.reading.has(hunk.at, hunk.key) {
+        true => Ok((hunk.at.file, hunk.key)),
+        false => Err(NotShown::on_screen(None).into()),
+    };
+    hunks.into_iter().map(key).collect()
+}
 
 #[doc(hidden)]
 impl Reviews {

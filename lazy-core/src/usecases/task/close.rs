@@ -8,13 +8,27 @@ use crate::task::{
     Action, Actor, CommitRange, End, Event, Outcome, Status, Task, Who, optional_text,
 };
 
-/// How to end a task.
+/// How to close or reject a task.
 #[derive(Clone, Debug, Default)]
-pub struct Closing {
-    /// Whether it is rejected, rather than closed.
-    pub reject: bool,
-    pub reason: Option<String>,
-    pub with_subtasks: bool,
+#[must_use]
+pub struct CloseOptions {
+    reason: Option<String>,
+    subtasks: bool,
+}
+
+impl CloseOptions {
+    /// Records why. A blank reason is not recorded.
+    pub fn with_reason(self, reason: impl Into<String>) -> Self {
+        Self {
+            reason: Some(reason.into()),
+            ..self
+        }
+    }
+
+    /// Whether to end its open subtasks too. Otherwise a task that has any is refused.
+    pub fn with_subtasks(self, subtasks: bool) -> Self {
+        Self { subtasks, ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,26 +48,42 @@ impl Coded for CloseError {
     }
 }
 
-#[doc(hidden)]
 impl Tasks {
-    /// Ends a task unmerged, keeping all of its work. Returns notes for the user.
+    /// Ends a task without merging it, and returns notes for the user. All of its work is kept for
+    /// [`reopen`](Self::reopen). A task that is working is refused.
     pub fn close(
         &self,
         actor: &Actor,
         code: &TaskCode,
-        closing: &Closing,
+        options: &CloseOptions,
         watch: &Watch,
     ) -> Result<Vec<String>> {
-        let task = self.access.task_for(
-            actor,
-            if closing.reject {
-                Action::Decide
-            } else {
-                Action::End
-            },
-            code,
-        )?;
-        let reason = optional_text("reason", closing.reason.as_deref())?;
+        let task = self.access.task_for(actor, Action::End, code)?;
+        self.end_unmerged(actor, task, Outcome::Closed, options, watch)
+    }
+
+    /// Like [`close`](Self::close), and records that the work is unwanted. Only a person can.
+    pub fn reject(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        options: &CloseOptions,
+        watch: &Watch,
+    ) -> Result<Vec<String>> {
+        let task = self.access.task_for(actor, Action::Decide, code)?;
+        self.end_unmerged(actor, task, Outcome::Rejected, options, watch)
+    }
+
+    fn end_unmerged(
+        &self,
+        actor: &Actor,
+        task: Task,
+        outcome: Outcome,
+        options: &CloseOptions,
+        watch: &Watch,
+    ) -> Result<Vec<String>> {
+        let code = &task.code.clone();
+        let reason = optional_text("reason", options.reason.as_deref())?;
         // The task and its open subtasks, parents first.
         let mut tasks = vec![task];
         for at in 0.. {
@@ -65,7 +95,7 @@ impl Tasks {
             for row in subtasks.iter().filter(|row| row.status.is_open()) {
                 tasks.push(self.access.task(&row.code)?);
             }
-            if tasks.len() > 1 && !closing.with_subtasks {
+            if tasks.len() > 1 && !options.subtasks {
                 return Err(CloseError::OpenSubtasks(
                     code.clone(),
                     tasks.drain(1..).map(|task| task.code).collect(),
@@ -74,11 +104,6 @@ impl Tasks {
             }
         }
         let (by, mut notes) = (self.access.who(actor)?, Vec::new());
-        let outcome = if closing.reject {
-            Outcome::Rejected
-        } else {
-            Outcome::Closed
-        };
         let locks = tasks
             .iter()
             .map(|task| self.access.lock_task_first(&task.code, watch));

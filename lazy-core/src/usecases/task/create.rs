@@ -8,23 +8,91 @@ use crate::task::{
     Action, Actor, Brief, Denied, Event, Reviewer, Task, TaskRow, Who, optional_text, required_text,
 };
 
-#[derive(Clone, Debug, Default)]
+/// What [`Tasks::create`] makes a task from.
+#[derive(Clone, Debug)]
+#[must_use]
 pub struct NewTask {
-    pub goal: String,
-    pub code: Option<TaskCode>,
-    pub prompt: Option<String>,
+    pub(crate) goal: String,
+    pub(crate) code: Option<TaskCode>,
+    pub(crate) prompt: Option<String>,
     /// A task's code, or a branch.
-    pub parent: Option<String>,
-    pub agent: Option<AgentName>,
-    pub model: Option<String>,
+    pub(crate) parent: Option<String>,
+    pub(crate) agent: Option<AgentName>,
+    pub(crate) model: Option<String>,
     /// Chosen by a person. When an agent creates the task, the agent's role decides.
-    pub reviewer: Option<Reviewer>,
+    pub(crate) reviewer: Option<Reviewer>,
+}
+
+impl NewTask {
+    /// A task with this goal, in one line. The goal becomes the subject of the merge commit.
+    pub fn new(goal: impl Into<String>) -> Self {
+        Self {
+            goal: goal.into(),
+            code: None,
+            prompt: None,
+            parent: None,
+            agent: None,
+            model: None,
+            reviewer: None,
+        }
+    }
+
+    /// Gives it this code, which must be free. Otherwise a free code is made from the goal.
+    pub fn with_code(self, code: TaskCode) -> Self {
+        Self {
+            code: Some(code),
+            ..self
+        }
+    }
+
+    /// Gives its agent these instructions, in addition to the goal.
+    pub fn with_prompt(self, prompt: impl Into<String>) -> Self {
+        Self {
+            prompt: Some(prompt.into()),
+            ..self
+        }
+    }
+
+    /// Lands it on this task's branch, as a subtask, or on this branch. Otherwise it lands on the
+    /// default branch.
+    pub fn with_parent(self, parent: impl Into<String>) -> Self {
+        Self {
+            parent: Some(parent.into()),
+            ..self
+        }
+    }
 }
 
 #[doc(hidden)]
+impl NewTask {
+    pub fn with_agent(self, agent: AgentName) -> Self {
+        Self {
+            agent: Some(agent),
+            ..self
+        }
+    }
+
+    pub fn with_model(self, model: impl Into<String>) -> Self {
+        Self {
+            model: Some(model.into()),
+            ..self
+        }
+    }
+
+    pub fn with_reviewer(self, reviewer: Reviewer) -> Self {
+        Self {
+            reviewer: Some(reviewer),
+            ..self
+        }
+    }
+}
+
 impl Tasks {
-    /// Creates a task in the backlog.
-    pub fn create(&self, actor: &Actor, new: NewTask) -> Result<Task> {
+    /// Creates a task in the backlog, and returns its code. The task gets its branch and worktree
+    /// from [`path`](Self::path) or [`Agents::start`](crate::Agents::start).
+    ///
+    /// A task that [an agent](Actor::Agent) creates is a subtask of that agent's task.
+    pub fn create(&self, actor: &Actor, new: NewTask) -> Result<TaskCode> {
         actor.may(Action::Direct, None)?;
 
         let brief = Brief {
@@ -55,7 +123,7 @@ impl Tasks {
             target,
             reviewer,
         }];
-        self.under_free_code(&wanted, new.code.is_some(), |code| {
+        let task = self.under_free_code(&wanted, new.code.is_some(), |code| {
             let branch = self.branches.new_branch_name(code)?;
             match self.branches.tip(&branch)? {
                 Some(_) if self.log.find(code)?.is_none() => {
@@ -63,7 +131,8 @@ impl Tasks {
                 }
                 _ => self.begin(&self.access.who(actor)?, code, &events),
             }
-        })
+        })?;
+        Ok(task.code)
     }
 
     /// Tries `begin` with `wanted`, and then with its variants unless it was `given`.

@@ -10,20 +10,57 @@ use crate::task::{
     Action, Actor, Branch, Brief, Event, Reviewer, Task, TaskRow, Who, required_text,
 };
 
+/// What [`Tasks::link`] makes a task from. The default is the branch that is checked out where the
+/// project was opened.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct NewLink {
     /// `None` for the branch that is checked out here.
-    pub branch: Option<BranchName>,
-    pub code: Option<TaskCode>,
-    pub goal: Option<String>,
+    pub(crate) branch: Option<BranchName>,
+    pub(crate) code: Option<TaskCode>,
+    pub(crate) goal: Option<String>,
     /// A task's code, or a branch.
-    pub parent: Option<String>,
+    pub(crate) parent: Option<String>,
 }
 
-#[doc(hidden)]
+impl NewLink {
+    /// Links this branch, which need not be checked out.
+    pub fn with_branch(self, branch: BranchName) -> Self {
+        Self {
+            branch: Some(branch),
+            ..self
+        }
+    }
+
+    /// Gives the task this code, which must be free. Otherwise one is made from the branch's name.
+    pub fn with_code(self, code: TaskCode) -> Self {
+        Self {
+            code: Some(code),
+            ..self
+        }
+    }
+
+    /// Gives the task this goal. Otherwise it is the subject of the branch's last commit.
+    pub fn with_goal(self, goal: impl Into<String>) -> Self {
+        Self {
+            goal: Some(goal.into()),
+            ..self
+        }
+    }
+
+    /// Lands it on this task's branch, as a subtask, or on this branch. Otherwise it lands on the
+    /// default branch.
+    pub fn with_parent(self, parent: impl Into<String>) -> Self {
+        Self {
+            parent: Some(parent.into()),
+            ..self
+        }
+    }
+}
+
 impl Tasks {
-    /// Creates a task from an existing branch.
-    pub fn link(&self, actor: &Actor, new: NewLink) -> Result<Task> {
+    /// Creates a task from an existing branch, and returns its code. lazy never deletes that branch.
+    pub fn link(&self, actor: &Actor, new: NewLink) -> Result<TaskCode> {
         actor.may(Action::Direct, None)?;
         let _lock = self.locks.lock(LockKey::Link)?;
         let branch = match new.branch.clone() {
@@ -32,10 +69,15 @@ impl Tasks {
         };
         match self.log.open_row_on(&branch)? {
             Some(row) => Err(CreateError::Linked(branch, row.code).into()),
-            None => self.link_branch(&self.access.who(actor)?, branch, new),
+            None => Ok(self
+                .link_branch(&self.access.who(actor)?, branch, new)?
+                .code),
         }
     }
+}
 
+#[doc(hidden)]
+impl Tasks {
     /// The open task of the checkout that the project was opened in.
     pub fn task_here(&self) -> Result<Option<TaskCode>> {
         let Some(here) = self.checkout_here()? else {

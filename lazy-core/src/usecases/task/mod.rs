@@ -25,9 +25,10 @@ use crate::services::{
 };
 use crate::task::{Record, Task};
 
-pub use close::Closing;
+pub use close::CloseOptions;
 pub use create::NewTask;
 pub use link::NewLink;
+pub use sync::OnConflict;
 
 /// Creates, links, syncs and ends tasks. [`Project::tasks`](crate::Project::tasks) gives it.
 pub struct Tasks {

@@ -1,6 +1,6 @@
 //! Getting the path of a task's checkout.
 
-use camino::Utf8PathBuf;
+use std::path::PathBuf;
 
 use super::Tasks;
 use crate::base::{Result, TaskCode};
@@ -8,10 +8,10 @@ use crate::ports::Checkout;
 use crate::services::Watch;
 use crate::task::{Action, Actor};
 
-#[doc(hidden)]
 impl Tasks {
-    /// The task's checkout. The branch and a worktree are created if it has none.
-    pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Utf8PathBuf> {
+    /// The absolute path of the task's worktree. If the task has none, this creates its branch and
+    /// worktree, and runs the `setup` of `lazy.toml` there.
+    pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<PathBuf> {
         let task = self.access.task(code)?;
         let checkouts = self.worktrees.list()?;
         let ready = |checkout: &&Checkout| match task.worktree.as_ref() == Some(&checkout.path) {
@@ -19,10 +19,10 @@ impl Tasks {
             false => task.status().is_open() && !checkout.is_made_for(&task),
         };
         if let Some(checkout) = Checkout::of(&task, &checkouts).filter(ready) {
-            return Ok(checkout.path.clone());
+            return Ok(checkout.path.clone().into());
         }
         actor.may(Action::Work, Some(&task))?;
         let _lock = self.access.lock_task(code, watch)?;
-        self.checkouts.ensure_worktree(code, watch)
+        Ok(self.checkouts.ensure_worktree(code, watch)?.into())
     }
 }

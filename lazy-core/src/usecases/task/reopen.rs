@@ -8,10 +8,9 @@ use crate::ports::Checkout;
 use crate::services::{CreateError, TaskError, Watch, handed_up, where_kept};
 use crate::task::{Action, Actor, Branch, Event, Restoring, Status, Task, Who};
 
-#[doc(hidden)]
 impl Tasks {
-    /// Reopens a rejected or closed task, with its branch and its uncommitted work. Returns notes
-    /// for the user.
+    /// Reopens a rejected or closed task, with its branch and its uncommitted work, and returns
+    /// notes for the user. Only a person can.
     pub fn reopen(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Vec<String>> {
         actor.may(Action::Decide, Some(&self.access.task(code)?))?;
         let _lock = self.access.lock_task(code, watch)?;

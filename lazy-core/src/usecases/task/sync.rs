@@ -5,20 +5,33 @@ use crate::base::{Result, TaskCode};
 use crate::services::{Synced, Syncing, Watch};
 use crate::task::{Action, Actor, Denied};
 
-#[doc(hidden)]
+/// What [`Tasks::sync`] does if the merge conflicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnConflict {
+    /// Changes nothing, and fails with the code `conflict`.
+    Refuse,
+    /// Leaves the merge in the task's worktree, to be resolved and committed there.
+    LeaveInWorktree,
+}
+
 impl Tasks {
-    /// Merges the task's own target into it. On a conflict nothing changes, unless `resolve`.
+    /// Merges the task's target into its branch. Read marks and approvals stay for every hunk that
+    /// the merge does not change.
     pub fn sync(
         &self,
         actor: &Actor,
         code: &TaskCode,
-        resolve: bool,
+        on_conflict: OnConflict,
         watch: &Watch,
     ) -> Result<Synced> {
-        let verify = true;
+        let (resolve, verify) = (on_conflict == OnConflict::LeaveInWorktree, true);
         self.sync_with(actor, code, Syncing { resolve, verify }, watch)
     }
+}
 
+#[doc(hidden)]
+impl Tasks {
     pub fn sync_with(
         &self,
         actor: &Actor,

@@ -22,7 +22,6 @@ pub struct Progress {
     /// Its status.
     pub status: Status,
     /// How its last turn ended.
-    #[schemars(with = "Option<String>")]
     pub ending: Option<Ending>,
     /// Its last turn.
     pub turn: Option<Turn>,
@@ -38,7 +37,6 @@ pub struct Turn {
     /// Its number, from 1.
     pub number: usize,
     /// How it ended. Null while it is open.
-    #[schemars(with = "Option<String>")]
     pub ending: Option<Ending>,
     /// The steps that lazy ran, in order, such as `work` and `present`.
     pub steps: Vec<&'static str>,

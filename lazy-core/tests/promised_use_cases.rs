@@ -1,0 +1,126 @@
+//! The public API of the groups of use cases. If this stops compiling, so does an embedder's code:
+//! add lines, and change none.
+
+#![allow(clippy::type_complexity, reason = "signatures are spelled out")]
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lazy_core::{
+    Accepts, Actor, Agents, Blocker, BranchName, CheckIn, Checked, CloseOptions, Comment, Ending,
+    FileChange, Hunk, IdleTask, ItemDecision, Line, LineRange, NewItem, NewLink, NewTask,
+    OnConflict, Project, RaisedItem, RepoPath, Result, Reviews, Side, Started, Status, Stopped,
+    Synced, TaskCode, TaskDetails, Tasks, Watch,
+};
+
+/// Holds functions and variants to their types.
+macro_rules! promised {
+    ($($($item:path),+ => $type:ty;)*) => { $($(const _: $type = $item;)+)* };
+}
+
+/// Holds types to their traits.
+macro_rules! implemented {
+    ($($($type:ty),+ => [$($bounds:tt)+];)*) => {
+        $(const _: () = {
+            const fn holds<T: $($bounds)+ + Send + Sync>() {}
+            $(holds::<$type>();)+
+        };)*
+    };
+}
+
+promised! {
+    Project::tasks => fn(&Project) -> &Tasks;
+    Project::reviews => fn(&Project) -> &Reviews;
+    Project::accepts => fn(&Project) -> &Accepts;
+    Project::agents => fn(&Project) -> &Agents;
+
+    Tasks::create => fn(&Tasks, &Actor, NewTask) -> Result<TaskCode>;
+    NewTask::new => fn(String) -> NewTask;
+    NewTask::with_code => fn(NewTask, TaskCode) -> NewTask;
+    NewTask::with_prompt, NewTask::with_parent => fn(NewTask, String) -> NewTask;
+    Tasks::link => fn(&Tasks, &Actor, NewLink) -> Result<TaskCode>;
+    NewLink::with_branch => fn(NewLink, BranchName) -> NewLink;
+    NewLink::with_code => fn(NewLink, TaskCode) -> NewLink;
+    NewLink::with_goal, NewLink::with_parent => fn(NewLink, String) -> NewLink;
+    Tasks::path => fn(&Tasks, &Actor, &TaskCode, &Watch) -> Result<PathBuf>;
+    Tasks::sync => fn(&Tasks, &Actor, &TaskCode, OnConflict, &Watch) -> Result<Synced>;
+    OnConflict::Refuse, OnConflict::LeaveInWorktree => OnConflict;
+    Synced::commit => fn(&Synced) -> Option<&str>;
+    Synced::conflicts => fn(&Synced) -> &[RepoPath];
+    Tasks::close, Tasks::reject => fn(&Tasks, &Actor, &TaskCode, &CloseOptions, &Watch) -> Result<Vec<String>>;
+    CloseOptions::with_reason => fn(CloseOptions, String) -> CloseOptions;
+    CloseOptions::with_subtasks => fn(CloseOptions, bool) -> CloseOptions;
+    Tasks::reopen => fn(&Tasks, &Actor, &TaskCode, &Watch) -> Result<Vec<String>>;
+
+    Agents::start => fn(&Agents, &Actor, &TaskCode, &Watch) -> Result<Started>;
+    Started::turn => fn(&Started) -> usize;
+    Started::notes => fn(&Started) -> &[String];
+    Agents::wait => fn(&Agents, &Actor, &[TaskCode], Option<Duration>, &Watch) -> Result<Vec<IdleTask>>;
+    IdleTask::code => fn(&IdleTask) -> &TaskCode;
+    IdleTask::status => fn(&IdleTask) -> Status;
+    IdleTask::ending => fn(&IdleTask) -> Option<Ending>;
+    IdleTask::cause, IdleTask::final_message => fn(&IdleTask) -> Option<&str>;
+    Ending::Done, Ending::NeedsDecision, Ending::Stopped, Ending::Failed, Ending::Interrupted => Ending;
+    Ending::as_str => fn(Ending) -> &'static str;
+    Agents::stop => fn(&Agents, &Actor, &TaskCode) -> Result<Stopped>;
+    Stopped::Turn, Stopped::Leftovers, Stopped::Nothing => Stopped;
+    Agents::raise => fn(&Agents, &Actor, &TaskCode, NewItem) -> Result<String>;
+    NewItem::new => fn(String) -> NewItem;
+    NewItem::with_blocking => fn(NewItem, bool) -> NewItem;
+    NewItem::with_content => fn(NewItem, String) -> NewItem;
+    NewItem::with_options => fn(NewItem, Vec<String>) -> NewItem;
+
+    Reviews::diff => fn(&Reviews, &TaskDetails, Vec<&'static RepoPath>) -> Result<Vec<FileChange>>;
+    FileChange::path => fn(&FileChange) -> &RepoPath;
+    FileChange::path_on => fn(&FileChange, Side) -> Option<&RepoPath>;
+    FileChange::notes => fn(&FileChange) -> &[String];
+    FileChange::hunks => fn(&FileChange) -> &[Hunk];
+    Hunk::is_read => fn(&Hunk) -> bool;
+    Hunk::lines => fn(&Hunk) -> &[Line];
+    Line::sign => fn(&Line) -> char;
+    Line::number => fn(&Line, Side) -> Option<u32>;
+    Line::text => fn(&Line) -> &str;
+    Line::note => fn(&Line) -> Option<&'static str>;
+    Reviews::mark_hunks_read, Reviews::mark_hunks_unread => fn(&Reviews, &Actor, &TaskDetails, &'static [Hunk]) -> Result<()>;
+
+    Reviews::add_comment => fn(&Reviews, &Actor, &TaskDetails, &str, Option<&LineRange>) -> Result<String>;
+    LineRange::new => fn(&RepoPath, Side, RangeInclusive<u32>) -> LineRange;
+    Reviews::comments => fn(&Reviews, &TaskCode) -> Result<Vec<Comment>>;
+    Comment::id, Comment::author => fn(&Comment) -> String;
+    Comment::body => fn(&Comment) -> &str;
+    Comment::path => fn(&Comment) -> Option<&RepoPath>;
+    Comment::lines => fn(&Comment) -> Option<(Side, RangeInclusive<u32>)>;
+    Comment::is_outdated, Comment::is_resolved => fn(&Comment) -> bool;
+    Comment::replies => fn(&Comment) -> Vec<&str>;
+    Reviews::reply => fn(&Reviews, &Actor, &TaskCode, &str, &str) -> Result<()>;
+    Reviews::resolve_comment => fn(&Reviews, &Actor, &TaskCode, &str) -> Result<()>;
+
+    Reviews::raised_items => fn(&Reviews, &TaskCode) -> Result<Vec<RaisedItem>>;
+    RaisedItem::id, RaisedItem::body => fn(&RaisedItem) -> String;
+    RaisedItem::title => fn(&RaisedItem) -> &str;
+    RaisedItem::options => fn(&RaisedItem) -> &[String];
+    RaisedItem::is_blocking => fn(&RaisedItem) -> bool;
+    RaisedItem::decision => fn(&RaisedItem) -> Option<ItemDecision>;
+    RaisedItem::response => fn(&RaisedItem) -> Option<&str>;
+    RaisedItem::promoted_to => fn(&RaisedItem) -> Option<&TaskCode>;
+    Reviews::decide_item => fn(&Reviews, &Actor, &TaskCode, &str, ItemDecision, Option<&str>) -> Result<Option<TaskCode>>;
+    ItemDecision::Respond, ItemDecision::Acknowledge, ItemDecision::Dismiss, ItemDecision::Promote => ItemDecision;
+
+    TaskDetails::unapproved_files, TaskDetails::unapproved_secrets => fn(&TaskDetails) -> Vec<&RepoPath>;
+    Reviews::approve_file, Reviews::approve_secrets => fn(&Reviews, &Actor, &TaskDetails, &RepoPath) -> Result<()>;
+
+    Accepts::check => fn(&Accepts, &Actor, &TaskCode, Option<CheckIn>, &Watch) -> Result<Checked>;
+    Checked::blocker => fn(&Checked) -> Option<&Blocker>;
+    Checked::is_current => fn(&Checked) -> bool;
+    Checked::stdout, Checked::stderr => fn(&Checked) -> &str;
+    Checked::notes => fn(&Checked) -> &[String];
+}
+
+implemented! {
+    Tasks, Reviews, Accepts, Agents => [Sized];
+    NewTask, NewItem, LineRange, Synced, Started, IdleTask, Checked => [Clone + std::fmt::Debug];
+    FileChange, Hunk, Line, Comment, RaisedItem => [Clone + std::fmt::Debug];
+    NewLink, CloseOptions => [Clone + std::fmt::Debug + Default];
+    OnConflict, Ending, Stopped, ItemDecision => [Copy + std::fmt::Debug + Eq];
+}
