@@ -158,7 +158,9 @@ impl<'a> Input<'a> {
                 .text()
                 .map(drop)
         };
-        checkouts.iter().try_for_each(refresh)
+        checkouts.iter().try_for_each(refresh)?;
+        // Deleting a file costs several times more once it is on disk, as a real worktree's are.
+        Command::new("sync").text().map(drop)
     }
 }
 
