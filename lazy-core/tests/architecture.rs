@@ -1,12 +1,15 @@
-//! Holds the core to its shape: few dependencies, and rules that stand without ports.
+//! Holds the workspace to the layers of `docs/architecture.md`.
 #![allow(
     clippy::disallowed_methods,
     clippy::unwrap_used,
     reason = "these tests read the sources"
 )]
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use regex::Regex;
 
 /// None of these does I/O for the core. Think twice before adding one.
 const DEPENDENCIES: [&str; 20] = [
@@ -32,8 +35,31 @@ const DEPENDENCIES: [&str; 20] = [
     "unicode-segmentation",
 ];
 
-/// Everything else under `src` is a rule.
-const NOT_RULES: [&str; 3] = ["lib", "ports", "project"];
+/// The core's modules. Each may import only those before it.
+const LAYERS: [&str; 20] = [
+    "base",
+    "diff",
+    "config",
+    "walkthrough",
+    "report",
+    "check",
+    "task",
+    "team",
+    "evidence",
+    "accept",
+    "wording",
+    "view",
+    "agent",
+    "ports",
+    "services",
+    "usecases",
+    "project",
+    "testing",
+    "internal",
+    "lib",
+];
+
+const FRONTENDS: [&str; 3] = ["lazy-cli/src", "lazy-mcp/src", "lazy-web/src"];
 
 #[test]
 fn the_dependencies_are_the_listed_ones() {
@@ -48,87 +74,227 @@ fn the_dependencies_are_the_listed_ones() {
 }
 
 #[test]
-fn no_rule_imports_ports_or_project() {
-    let is_rule = |path: &PathBuf| {
-        !NOT_RULES
-            .iter()
-            .any(|name| path.file_stem().unwrap() == *name)
-    };
-    let files: Vec<PathBuf> = entries("src".as_ref())
-        .filter(is_rule)
-        .flat_map(sources)
-        .collect();
-    assert!(files.contains(&"src/config/mod.rs".into()));
-    for file in files {
-        let source = fs::read_to_string(&file).unwrap();
-        assert_eq!(forbidden_path(&source), None, "in {}", file.display());
+fn every_module_is_a_layer_and_imports_only_earlier_ones() {
+    let files = sources("lazy-core/src");
+    let found = BTreeSet::from_iter(files.iter().map(Source::layer));
+    assert_eq!(found, LAYERS.into());
+    let rank = |layer: &str| LAYERS.iter().position(|known| *known == layer);
+    for file in &files {
+        for layer in file.imports() {
+            let is_earlier = rank(&layer).is_some() && rank(&layer) <= rank(file.layer());
+            assert!(is_earlier, "{} imports {layer}", file.path);
+        }
     }
 }
 
 #[test]
-fn each_way_to_import_them_is_seen() {
-    for source in [
-        "use crate::ports::Git;",
-        "use crate::{\n    diff::{Change, RepoPath},\n    project,\n};",
-        "fn f(git: &dyn super::super::ports::Git) {}",
-        "use crate::Project;",
-        "use crate::internal::ports as p;",
-        "use crate::*;",
+fn each_way_to_import_a_layer_is_seen() {
+    let imports = |path: &str, code| {
+        Vec::from_iter(Source::new(format!("lazy-core/src/{path}"), code).imports())
+    };
+    for (path, code, layer) in [
+        ("diff/a.rs", "use crate::ports::Git;", "ports"),
+        (
+            "diff/a.rs",
+            "use crate::{\n    ports::{Git, Host},\n};",
+            "ports",
+        ),
+        (
+            "diff/a.rs",
+            "fn f(git: &dyn super::super::ports::Git) {}",
+            "ports",
+        ),
+        ("diff/mod.rs", "use super::ports as p;", "ports"),
+        ("diff/a.rs", "use crate::Project;", "project"),
+        ("diff/a.rs", "use crate::*;", "*"),
     ] {
-        assert!(forbidden_path(source).is_some(), "{source}");
+        assert_eq!(imports(path, code), [layer], "{code}");
     }
-    let harmless =
-        "/// See [`crate::Project`].\nuse crate::reports;\nfn f(project: crate::A, ports: u8) {}";
-    assert_eq!(forbidden_path(harmless), None);
+    let harmless = "/// See [`crate::Project`].\nuse super::ports;\nfn f(project: u8) {}";
+    assert_eq!(imports("diff/a.rs", harmless), [""; 0]);
 }
 
-fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(dir)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
+#[test]
+fn only_project_rs_holds_all_ports_and_implements_project() {
+    assert_eq!(
+        matching(&["lazy-core/src"], r"impl Project\b"),
+        ["lazy-core/src/project.rs"]
+    );
+    let naming_ports = matching(&["lazy-core/src"], r"\bPorts\b");
+    assert_eq!(
+        naming_ports,
+        ["lazy-core/src/internal.rs", "lazy-core/src/project.rs"]
+    );
 }
 
-fn sources(path: PathBuf) -> Vec<PathBuf> {
-    if path.is_dir() {
-        return entries(&path).flat_map(sources).collect();
-    }
-    Vec::from_iter(
-        path.extension()
-            .is_some_and(|kind| kind == "rs")
-            .then_some(path),
-    )
-}
-
-/// The first path in `source`, outside comments, that leads to the ports or the use cases.
-fn forbidden_path(source: &str) -> Option<String> {
-    let lines = source
-        .lines()
-        .filter(|line| !line.trim_start().starts_with("//"));
-    let code = lines.collect::<Vec<_>>().join("\n");
-    let starts = code
-        .match_indices("crate::")
-        .chain(code.match_indices("super::"));
-    let mut paths = starts.map(|(at, _)| leading_path(&code[at..]));
-    let is_forbidden = |name| matches!(name, "ports" | "project" | "Project" | "internal");
-    let found =
-        paths.find(|path| *path == "crate::*" || path.split(|c| !in_name(c)).any(is_forbidden));
-    found.map(String::from)
-}
-
-/// The path that `code` starts with, its `{...}` groups included.
-fn leading_path(code: &str) -> &str {
-    let mut depth = 0;
-    let end = code.find(|c| {
-        match c {
-            '{' => depth += 1,
-            '}' if depth > 0 => depth -= 1,
-            _ => return depth == 0 && !in_name(c) && c != ':' && c != '*',
+#[test]
+fn no_service_is_reached_through_another() {
+    let project = fs::read_to_string("src/project.rs").unwrap();
+    let names = |pattern| {
+        let found = Regex::new(pattern).unwrap();
+        let names = found.captures_iter(&project).map(|it| it[1].to_owned());
+        Vec::from_iter(names).join("|")
+    };
+    let (wired, ports) = (names(r"let (\w+) =\s+wire!"), names(r"pub (\w+): Arc<dyn"));
+    assert!(wired.contains("lander") && ports.contains("store"));
+    let through = Regex::new(&format!(r"\.({wired})\s*\.({wired}|{ports})\s*\.\w+\(")).unwrap();
+    for file in ["lazy-core/src/services", "lazy-core/src/usecases"]
+        .into_iter()
+        .flat_map(sources)
+    {
+        for found in through.captures_iter(&file.code) {
+            // A helper may hold the service or the group that its own folder is named after.
+            let is_own = file
+                .path
+                .contains(&format!("/{}", found[1].trim_end_matches('s')));
+            assert!(is_own, "{} has {}", file.path, &found[0]);
         }
-        false
-    });
-    &code[..end.unwrap_or(code.len())]
+    }
 }
 
-fn in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+#[test]
+fn the_boundary_to_the_other_crates_is_two_explicit_lists() {
+    forbid(
+        &["lazy-core/src/lib.rs", "lazy-core/src/internal.rs"],
+        r"\*",
+    );
+    let mut importers = matching(&FRONTENDS, r"internal::(\{[^;]*)?adapter\b");
+    importers.retain(|path| !path.starts_with("lazy-cli/src/adapters/"));
+    assert_eq!(importers, ["lazy-cli/src/open.rs"]);
+}
+
+#[test]
+fn rules_return_data_and_callers_match_on_it() {
+    forbid(
+        &["lazy-core/src/accept", "lazy-core/src/evidence"],
+        r"base::(\{[^;]*)?\btext\b|\btext::",
+    );
+    let callers = [
+        &FRONTENDS[..],
+        &["lazy-core/src/services", "lazy-core/src/usecases"],
+    ]
+    .concat();
+    forbid(
+        &callers,
+        r"match \w*blocker\.code\(\) \{|blocker\.code\(\)\s*([=!]=|\.(starts_with|contains))|matches!\(\s*blocker\.code",
+    );
+    forbid(&callers, r"\.message\(\)\s*\.r?split");
+}
+
+#[test]
+fn output_is_typed_and_facts_are_gathered_in_full() {
+    forbid(
+        &[
+            "lazy-core/src/view",
+            "lazy-cli/src/commands",
+            "lazy-mcp/src/tools",
+        ],
+        r"\bjson!",
+    );
+    forbid(
+        &["lazy-core/src/services", "lazy-core/src/usecases"],
+        r"\b(Accept)?Facts::new",
+    );
+}
+
+#[test]
+fn types_have_plain_names() {
+    let names = "Trial|Ground|Prospect|Judged|Trouble|WayOut|Dirt|Workplace|Astray|Scrutiny|Story|\
+                 Telling|Passage|Glance|Pulse|Underway|Vacancy|Shot|Pass|Dialect|Hearing|Heard|\
+                 Cell|Switchboard|Footprint|Exposure|Site";
+    let defined = |names| format!(r"\b(struct|enum|trait|type) ({names})\b");
+    forbid(&["lazy-core/src", "lazy-cli/src/adapters"], &defined(names));
+    forbid(&["lazy-core/src/task"], &defined("Span"));
+}
+
+/// A file's code, without its comments and its tests.
+struct Source {
+    /// From the workspace's root.
+    path: String,
+    code: String,
+}
+
+impl Source {
+    fn new(path: String, text: &str) -> Self {
+        let text = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let lines = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        let code = Vec::from_iter(lines).join("\n");
+        Self { path, code }
+    }
+
+    fn layer(&self) -> &str {
+        self.path.split(['/', '.']).nth(2).unwrap()
+    }
+
+    /// The layers that a file of the core names. An item of the crate's root counts as its layer.
+    fn imports(&self) -> BTreeSet<String> {
+        let depth =
+            self.path.matches('/').count() - 1 - usize::from(self.path.ends_with("/mod.rs"));
+        let root = Regex::new(&format!(r"(^|[^:\w$])(crate::|(super::){{{depth}}})")).unwrap();
+        let paths = root.find_iter(&self.code).map(|it| &self.code[it.end()..]);
+        paths.flat_map(first_segments).map(layer_of).collect()
+    }
+}
+
+/// `a` of `a::b`, and `a` and `c` of `{a::b, c}`.
+fn first_segments(path: &str) -> Vec<&str> {
+    let in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '*';
+    let (mut depth, mut starts) = (0, Vec::new());
+    for (at, c) in path.char_indices() {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        if depth == 0 {
+            starts.extend((at == 0).then_some(0));
+            break;
+        }
+        starts.extend((depth == 1 && "{,".contains(c)).then_some(at + 1));
+    }
+    let names = starts
+        .into_iter()
+        .filter_map(|at| path[at..].trim_start().split(|c| !in_name(c)).next());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+fn layer_of(name: &str) -> String {
+    if LAYERS.contains(&name) {
+        return name.into();
+    }
+    let export = Regex::new(&format!(r"pub use (\w+)::[^;]*\b{}\b", regex::escape(name))).unwrap();
+    let found = export.captures(include_str!("../src/lib.rs"));
+    found.map_or(name.into(), |it| it[1].into())
+}
+
+/// The files at or below `path`, but for those that hold only tests.
+fn sources(path: &str) -> Vec<Source> {
+    let on_disk = Path::new("..").join(path);
+    if path.ends_with("/tests") || path.ends_with("/tests.rs") {
+        Vec::new()
+    } else if on_disk.is_dir() {
+        let names = fs::read_dir(on_disk)
+            .unwrap()
+            .map(|it| it.unwrap().file_name());
+        let mut files =
+            Vec::from_iter(names.flat_map(|name| sources(&format!("{path}/{}", name.display()))));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files
+    } else {
+        assert!(on_disk.exists(), "{path}");
+        let read = || Source::new(path.into(), &fs::read_to_string(on_disk).unwrap());
+        Vec::from_iter(path.ends_with(".rs").then(read))
+    }
+}
+
+fn matching(paths: &[&str], pattern: &str) -> Vec<String> {
+    let (files, pattern) = (
+        paths.iter().flat_map(|path| sources(path)),
+        Regex::new(pattern).unwrap(),
+    );
+    let found = files.filter(|file| pattern.is_match(&file.code));
+    found.map(|file| file.path).collect()
+}
+
+#[track_caller]
+fn forbid(paths: &[&str], pattern: &str) {
+    assert_eq!(matching(paths, pattern), [""; 0], "these have {pattern}");
 }
