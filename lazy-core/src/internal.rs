@@ -53,9 +53,8 @@ pub mod frontend {
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, Reading,
-        Region, ReportHistory, ReportView, Review, SectionView, SignOff, Spot, Tally, Tone,
-        describe, json,
+        ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
+        SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
-    pub use crate::walkthrough::OTHER_CHANGES_ID;
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

@@ -1,4 +1,4 @@
-//! A tour's lines. A file is diffed when it first comes into view, and coloured just after.
+//! A plan's lines. A file is diffed when it first comes into view, and coloured just after.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
@@ -6,37 +6,37 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lazy_core::Project;
-use lazy_core::internal::frontend::{Highlighting, Part, ReadMarks, Review};
+use lazy_core::internal::frontend::{Highlighting, Part, ReadMarks, ReadingPlan, Review};
 
 use super::cursor::Text;
 use super::paging::Paging;
 use crate::ui::styled::{Line, RED};
-use crate::ui::{Excerpt, Painter, Theme, Tour};
+use crate::ui::{Excerpt, Painter, Theme};
 
-/// Reading files has a fixed cost, so short stops are read together, up to about a screenful.
+/// Reading files has a fixed cost, so short steps are read together, up to about a screenful.
 const BATCH_LINES: usize = 60;
 
-/// How many stops are kept before those far from the screen are dropped.
+/// How many steps are kept before those far from the screen are dropped.
 const KEPT: usize = 400;
 
-/// Everything needed to diff a stop, on any thread.
+/// Everything needed to diff a step, on any thread.
 #[derive(Clone)]
 pub struct Source {
     pub project: Project,
     pub review: Arc<Review>,
     pub read: Arc<ReadMarks>,
-    pub tour: Arc<Tour>,
+    pub plan: Arc<ReadingPlan>,
 }
 
 impl Source {
     pub fn excerpts(
         &self,
-        stops: &[usize],
+        steps: &[usize],
         detail: Highlighting,
     ) -> lazy_core::Result<Vec<(usize, Excerpt)>> {
-        let parts: Vec<&Part> = stops
+        let parts: Vec<&Part> = steps
             .iter()
-            .map(|&stop| &self.tour.stops[stop].part)
+            .map(|&step| &self.plan.steps[step].part)
             .collect();
         let mut excerpts = Vec::new();
         self.project.reviews().paint(
@@ -44,7 +44,7 @@ impl Source {
             &self.read,
             &parts,
             detail,
-            |at, canvas| (stops[at], Excerpt::of(parts[at], canvas)),
+            |at, canvas| (steps[at], Excerpt::of(parts[at], canvas)),
             |excerpt| {
                 excerpts.push(excerpt);
                 ControlFlow::Continue(())
@@ -84,39 +84,39 @@ impl Book {
         self.laid_out.clear();
     }
 
-    /// Replaces the tour, whose stops need not be the old one's.
-    pub fn set_tour(&mut self, tour: Tour) {
-        self.source.tour = Arc::new(tour);
+    /// Replaces the plan, whose steps need not be the old one's.
+    pub fn set_plan(&mut self, plan: ReadingPlan) {
+        self.source.plan = Arc::new(plan);
         self.excerpts.clear();
         self.unfolded.clear();
         self.paging = Paging::default();
     }
 
-    pub fn is_shown(&self, stop: usize) -> bool {
+    pub fn is_shown(&self, step: usize) -> bool {
         !self.unread_only
-            || self.unfolded.contains(&stop)
-            || self.source.tour.stops[stop].is_unread(&self.source.review)
+            || self.unfolded.contains(&step)
+            || self.source.plan.steps[step].is_unread(&self.source.review)
     }
 
-    pub fn excerpt(&self, stop: usize) -> Option<&Excerpt> {
-        self.excerpts.get(&stop).map(|(excerpt, _)| excerpt)
+    pub fn excerpt(&self, step: usize) -> Option<&Excerpt> {
+        self.excerpts.get(&step).map(|(excerpt, _)| excerpt)
     }
 
-    pub fn lacks_colour(&self, stop: usize) -> bool {
-        matches!(self.excerpts.get(&stop), Some((_, Highlighting::Plain)))
+    pub fn lacks_colour(&self, step: usize) -> bool {
+        matches!(self.excerpts.get(&step), Some((_, Highlighting::Plain)))
     }
 
-    pub fn add_colour(&mut self, stop: usize, excerpt: Excerpt) {
-        self.excerpts.insert(stop, (excerpt, Highlighting::Syntax));
-        self.laid_out.remove(&stop);
+    pub fn add_colour(&mut self, step: usize, excerpt: Excerpt) {
+        self.excerpts.insert(step, (excerpt, Highlighting::Syntax));
+        self.laid_out.remove(&step);
     }
 
-    /// About how many lines a stop has, without reading its file.
-    fn length(&self, stop: usize) -> usize {
-        let Source { review, tour, .. } = &self.source;
-        let lines = tour.stops[stop].marks(review).into_iter().map(|at| {
+    /// About how many lines a step has, without reading its file.
+    fn length(&self, step: usize) -> usize {
+        let Source { review, plan, .. } = &self.source;
+        let lines = plan.steps[step].marks(review).into_iter().map(|at| {
             let file = &review.reading.files[at.file];
-            let is_folded = file.read[at.mark] || tour.repeats.contains_key(&at);
+            let is_folded = file.read[at.mark] || plan.repeats.contains_key(&at);
             1 + if is_folded {
                 0
             } else {
@@ -126,71 +126,71 @@ impl Book {
         2 + lines.sum::<usize>()
     }
 
-    fn load(&mut self, stop: usize) -> lazy_core::Result<()> {
+    fn load(&mut self, step: usize) -> lazy_core::Result<()> {
         if self.excerpts.len() > KEPT {
             self.excerpts
-                .retain(|other, _| other.abs_diff(stop) < KEPT / 4);
+                .retain(|other, _| other.abs_diff(step) < KEPT / 4);
             self.laid_out.clear();
         }
         let neighbours: Box<dyn Iterator<Item = usize>> =
-            match self.excerpts.contains_key(&(stop + 1)) {
-                true => Box::new((0..stop).rev()),
-                false => Box::new(stop + 1..self.chunks()),
+            match self.excerpts.contains_key(&(step + 1)) {
+                true => Box::new((0..step).rev()),
+                false => Box::new(step + 1..self.chunks()),
             };
-        let (mut stops, mut lines) = (vec![stop], self.length(stop));
+        let (mut steps, mut lines) = (vec![step], self.length(step));
         for near in neighbours.filter(|&near| self.is_shown(near)) {
             lines += self.length(near);
             if lines > BATCH_LINES || self.excerpts.contains_key(&near) {
                 break;
             }
-            stops.push(near);
+            steps.push(near);
         }
         let excerpts = self
             .source
-            .excerpts(&stops, Highlighting::Plain)?
+            .excerpts(&steps, Highlighting::Plain)?
             .into_iter();
         self.excerpts
-            .extend(excerpts.map(|(stop, excerpt)| (stop, (excerpt, Highlighting::Plain))));
+            .extend(excerpts.map(|(step, excerpt)| (step, (excerpt, Highlighting::Plain))));
         Ok(())
     }
 
-    fn lay_out(&mut self, stop: usize) -> lazy_core::Result<Vec<Line>> {
-        if !self.is_shown(stop) {
+    fn lay_out(&mut self, step: usize) -> lazy_core::Result<Vec<Line>> {
+        if !self.is_shown(step) {
             return Ok(Vec::new());
         }
-        if !self.excerpts.contains_key(&stop) {
-            self.load(stop)?;
+        if !self.excerpts.contains_key(&step) {
+            self.load(step)?;
         }
-        let (Source { review, tour, .. }, unfolded) = (&self.source, self.unfolded.contains(&stop));
+        let (Source { review, plan, .. }, unfolded) = (&self.source, self.unfolded.contains(&step));
         let unread_only = self.unread_only && !unfolded;
         let painter = Painter {
             review,
-            tour,
+            plan,
             theme: self.theme,
             width: self.width,
             unread_only,
             unfolded,
         };
-        Ok(painter.stop(&tour.stops[stop], &self.excerpts[&stop].0))
+        Ok(painter.step(&plan.steps[step], &self.excerpts[&step].0))
     }
 }
 
 impl Text for Book {
     fn chunks(&self) -> usize {
-        self.source.tour.stops.len()
+        self.source.plan.steps.len()
     }
 
-    fn chunk(&mut self, stop: usize) -> Rc<[Line]> {
-        if !self.laid_out.contains_key(&stop) {
+    fn chunk(&mut self, step: usize) -> Rc<[Line]> {
+        if !self.laid_out.contains_key(&step) {
             let lines = self
-                .lay_out(stop)
+                .lay_out(step)
                 .unwrap_or_else(|error| Line::sentence(&error.to_string(), RED).wrap(self.width));
             let lines = lines
                 .into_iter()
                 .flat_map(|line| line.fold(self.width))
                 .collect();
-            self.laid_out.insert(stop, lines);
+            self.laid_out.insert(step, lines);
         }
-        Rc::clone(&self.laid_out[&stop])
+        Rc::clone(&self.laid_out[&step])
     }
 }

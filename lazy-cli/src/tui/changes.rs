@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lazy_core::internal::frontend::{MarkRef, Part, Place, ReadMarks, Region, Review};
+use lazy_core::internal::frontend::{
+    MarkRef, Part, Place, ReadMarks, ReadingPlan, ReadingScope, ReadingStep, Region, Review,
+};
 
 use super::book::{Book, Source};
 use super::cursor::{At, Cursor, Text, Way};
 use super::paging::lines_of;
+use crate::ui::Theme;
 use crate::ui::styled::{Line, Subject};
-use crate::ui::{Stop, Theme, Tour};
 
 pub struct Changes {
     pub book: Book,
@@ -18,7 +20,7 @@ pub struct Changes {
     pub raw: bool,
     /// How many lines the window has.
     pub height: usize,
-    /// The stops that were last displayed.
+    /// The steps that were last displayed.
     pub on_screen: Range<usize>,
 }
 
@@ -37,18 +39,18 @@ impl Changes {
         &self.book.source.review
     }
 
-    pub fn stops(&self) -> &[Stop] {
-        &self.book.source.tour.stops
+    pub fn steps(&self) -> &[ReadingStep] {
+        &self.book.source.plan.steps
     }
 
     pub fn file(&self) -> Option<usize> {
-        self.stops().get(self.cursor.at.chunk)?.part.file()
+        self.steps().get(self.cursor.at.chunk)?.part.file()
     }
 
     /// The region that the cursor is in or, among the raw files, that its file belongs to.
     pub fn region(&self) -> Option<&Region> {
         let (regions, file) = (&self.review().outline.regions.list, self.file());
-        match self.stops().get(self.cursor.at.chunk)?.region {
+        match self.steps().get(self.cursor.at.chunk)?.region {
             Some(region) => regions.get(region),
             None => regions
                 .iter()
@@ -98,8 +100,8 @@ impl Changes {
         self.book.lay_out_again();
         let file = path.and_then(|path| self.review().outline.change.position(&path));
         if let Some(file) = file.filter(|&file| self.file() != Some(file)) {
-            let of_mark = mark.and_then(|mark| self.stop_of(MarkRef { file, ..mark }));
-            self.cursor.at.chunk = of_mark.or(self.stop_of_file(file)).unwrap_or(0);
+            let of_mark = mark.and_then(|mark| self.step_of(MarkRef { file, ..mark }));
+            self.cursor.at.chunk = of_mark.or(self.step_of_file(file)).unwrap_or(0);
         }
         if self.cursor.settle(&mut self.book, subject.as_ref()) {
             return;
@@ -138,17 +140,17 @@ impl Changes {
                 .collect();
             (outline.range.clone(), walkthrough, regions)
         };
-        let tour = (key(&review) != key(self.review())).then(|| tour(&review, self.raw));
+        let plan = (key(&review) != key(self.review())).then(|| plan(&review, self.raw));
         self.alter(|book| {
             (book.source.review, book.source.read) = (Arc::new(review), Arc::new(read));
-            tour.into_iter().for_each(|tour| book.set_tour(tour));
+            plan.into_iter().for_each(|plan| book.set_plan(plan));
         });
     }
 
     pub fn toggle_raw(&mut self) {
         self.raw = !self.raw;
-        let tour = tour(self.review(), self.raw);
-        self.alter(|book| book.set_tour(tour));
+        let plan = plan(self.review(), self.raw);
+        self.alter(|book| book.set_plan(plan));
     }
 
     pub fn toggle_unread_only(&mut self) {
@@ -160,8 +162,8 @@ impl Changes {
 
     /// Shows in full what is folded in the file under the cursor, or folds it again.
     pub fn toggle_fold(&mut self) {
-        let stop = self.cursor.at.chunk;
-        self.alter(|book| _ = book.unfolded.remove(&stop) || book.unfolded.insert(stop));
+        let step = self.cursor.at.chunk;
+        self.alter(|book| _ = book.unfolded.remove(&step) || book.unfolded.insert(step));
     }
 
     pub fn next_hunk(&mut self, way: Way) {
@@ -176,57 +178,57 @@ impl Changes {
         let Some(at) = self.mark().filter(|&at| !self.review().reading.is_read(at)) else {
             return false;
         };
-        let stop = self.cursor.at.chunk;
-        let lines = self.book.chunk(stop);
+        let step = self.cursor.at.chunk;
+        let lines = self.book.chunk(step);
         // A repeated edit is folded to its heading in all places but one.
         let is_folded =
-            self.book.source.tour.repeats.contains_key(&at) && lines_of(&lines, at.mark).len() == 1;
-        if is_folded && !self.book.unfolded.contains(&stop) {
+            self.book.source.plan.repeats.contains_key(&at) && lines_of(&lines, at.mark).len() == 1;
+        if is_folded && !self.book.unfolded.contains(&step) {
             self.toggle_fold();
             return true;
         }
-        let unseen = self.book.paging.first_unseen(&lines, stop, at.mark);
+        let unseen = self.book.paging.first_unseen(&lines, step, at.mark);
         if let Some(at) = unseen {
             self.cursor = Cursor { at, row: 0 };
         }
         unseen.is_some()
     }
 
-    /// Moves to the start of the nearest stop that is `wanted`.
-    pub fn next_stop(&mut self, way: Way, wanted: fn(&Stop) -> bool) {
+    /// Moves to the start of the nearest step that is `wanted`.
+    pub fn next_step(&mut self, way: Way, wanted: fn(&ReadingStep) -> bool) {
         let At { chunk, line } = self.cursor.at;
         let is_target =
-            |&stop: &usize| self.stops().get(stop).is_some_and(wanted) && self.book.is_shown(stop);
+            |&step: &usize| self.steps().get(step).is_some_and(wanted) && self.book.is_shown(step);
         let found = match way {
-            Way::Down => (chunk + 1..self.stops().len()).find(is_target),
+            Way::Down => (chunk + 1..self.steps().len()).find(is_target),
             Way::Up => (0..chunk + usize::from(line > 0)).rfind(is_target),
         };
-        found.into_iter().for_each(|stop| self.go_to_stop(stop));
+        found.into_iter().for_each(|step| self.go_to_step(step));
     }
 
-    /// Moves to the first unread hunk after a stop's mark, wrapping around at the end. False if
+    /// Moves to the first unread hunk after a step's mark, wrapping around at the end. False if
     /// there is none.
     pub fn next_unread(&mut self, (here, mark): (usize, Option<MarkRef>)) -> bool {
-        let (review, count) = (self.review(), self.stops().len());
-        let stops = (0..=count)
+        let (review, count) = (self.review(), self.steps().len());
+        let steps = (0..=count)
             .filter(|_| count > 0)
             .map(|ahead| (ahead, (here + ahead) % count));
-        let mut marks = stops.flat_map(|(ahead, stop)| {
+        let mut marks = steps.flat_map(|(ahead, step)| {
             let is_ahead =
                 move |at: &MarkRef| ahead > 0 || mark.is_none_or(|mark| at.mark > mark.mark);
-            self.stops()[stop]
+            self.steps()[step]
                 .marks(review)
                 .into_iter()
                 .filter(is_ahead)
-                .map(move |at| (stop, at))
+                .map(move |at| (step, at))
         });
         let found = marks.find(|&(_, at)| !review.reading.is_read(at));
         drop(marks);
-        let Some((stop, at)) = found else {
+        let Some((step, at)) = found else {
             return false;
         };
         self.cursor.at = At {
-            chunk: stop,
+            chunk: step,
             line: 0,
         };
         self.cursor
@@ -247,14 +249,14 @@ impl Changes {
             .list
             .iter()
             .position(|region| region.id == id);
-        let found = self.stops().iter().position(|stop| stop.region == region);
-        found.into_iter().for_each(|stop| self.go_to_stop(stop));
+        let found = self.steps().iter().position(|step| step.region == region);
+        found.into_iter().for_each(|step| self.go_to_step(step));
     }
 
     pub fn go_to_file(&mut self, file: usize) {
-        self.stop_of_file(file)
+        self.step_of_file(file)
             .into_iter()
-            .for_each(|stop| self.go_to_stop(stop));
+            .for_each(|step| self.go_to_step(step));
     }
 
     /// Moves to a line, unfolding it if needed. If the line is in no hunk, moves to the next hunk.
@@ -265,13 +267,13 @@ impl Changes {
             line < lines.start + lines.count
         });
         let mark = reaches.unwrap_or(marks.len() - 1);
-        let Some(stop) = self.stop_of(MarkRef { file, mark }) else {
+        let Some(step) = self.step_of(MarkRef { file, mark }) else {
             return;
         };
         let subject = Subject::Code(Some(mark), Some((side, line)));
-        self.go_to_stop(stop);
+        self.go_to_step(step);
         if !self.cursor.settle(&mut self.book, Some(&subject)) {
-            self.book.unfolded.insert(stop);
+            self.book.unfolded.insert(step);
             self.book.lay_out_again();
             let _ = self.cursor.settle(&mut self.book, Some(&subject))
                 || self
@@ -281,14 +283,14 @@ impl Changes {
         self.cursor.row = self.height / 3;
     }
 
-    fn go_to_stop(&mut self, stop: usize) {
-        if !self.book.is_shown(stop) {
-            self.book.unfolded.insert(stop);
+    fn go_to_step(&mut self, step: usize) {
+        if !self.book.is_shown(step) {
+            self.book.unfolded.insert(step);
             self.book.lay_out_again();
         }
         self.cursor = Cursor {
             at: At {
-                chunk: stop,
+                chunk: step,
                 line: 0,
             },
             row: 0,
@@ -323,26 +325,26 @@ impl Changes {
         self.cursor.row = introduction;
     }
 
-    fn stop_of(&self, at: MarkRef) -> Option<usize> {
-        let shows = |stop: &Stop| {
-            stop.part.file() == Some(at.file) && stop.marks(self.review()).contains(&at)
+    fn step_of(&self, at: MarkRef) -> Option<usize> {
+        let shows = |step: &ReadingStep| {
+            step.part.file() == Some(at.file) && step.marks(self.review()).contains(&at)
         };
-        self.stops().iter().position(shows)
+        self.steps().iter().position(shows)
     }
 
-    fn stop_of_file(&self, file: usize) -> Option<usize> {
-        self.stops()
+    fn step_of_file(&self, file: usize) -> Option<usize> {
+        self.steps()
             .iter()
-            .position(|stop| matches!(stop.part, Part::File { file: its, .. } if its == file))
+            .position(|step| matches!(step.part, Part::File { file: its, .. } if its == file))
     }
 }
 
-fn tour(review: &Review, raw: bool) -> Tour {
-    if raw {
-        Tour::raw(review)
-    } else {
-        Tour::walkthrough(review, None)
-    }
+fn plan(review: &Review, raw: bool) -> ReadingPlan {
+    let scope = ReadingScope {
+        raw,
+        ..ReadingScope::default()
+    };
+    ReadingPlan::with_repeats(review, &scope)
 }
 
 fn starts_hunk(line: &Line) -> bool {

@@ -54,7 +54,7 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
         Some(_) if !in_changes => keys.push(("Enter", "open")),
         _ => {}
     }
-    if mark.is_some_and(|at| view.changes.book.source.tour.repeats.contains_key(&at)) {
+    if mark.is_some_and(|at| view.changes.book.source.plan.repeats.contains_key(&at)) {
         keys.push(("e", "read everywhere"));
     }
     keys.extend(match in_changes {

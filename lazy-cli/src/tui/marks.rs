@@ -76,7 +76,7 @@ impl App {
         changes
             .file()
             .ok_or_else(|| not_here("Move to a file first, with `]`."))?;
-        let marks = changes.stops()[changes.cursor.at.chunk].marks(changes.review());
+        let marks = changes.steps()[changes.cursor.at.chunk].marks(changes.review());
         if marks.is_empty() {
             return Err(not_here("The hunks of this file are shown elsewhere."));
         }
@@ -92,7 +92,7 @@ impl App {
     pub fn read_repeats(&mut self) -> Outcome {
         let changes = &mut self.view()?.changes;
         let at = changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
-        let places = changes.book.source.tour.repeats.get(&at).cloned();
+        let places = changes.book.source.plan.repeats.get(&at).cloned();
         let places = places.ok_or_else(|| not_here("This hunk is not a repeated edit."))?;
         if changes.page_through() {
             return Ok(());

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::cursor::At;
 use crate::ui::styled::{Line, Subject};
 
-/// By stop and mark: how many of the hunk's lines have been on the screen, from its first on
+/// By step and mark: how many of the hunk's lines have been on the screen, from its first on
 /// without a gap, and how many lines it had then.
 #[derive(Default)]
 pub struct Paging(HashMap<(usize, usize), (usize, usize)>);
@@ -27,7 +27,7 @@ pub fn lines_of(lines: &[Line], mark: usize) -> Vec<usize> {
 }
 
 impl Paging {
-    /// Records what one frame shows of the stop that has `lines`.
+    /// Records what one frame shows of the step that has `lines`.
     pub fn add(&mut self, lines: &[Line], window: &[(At, Line)]) {
         let marked = window
             .iter()

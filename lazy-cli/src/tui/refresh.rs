@@ -133,31 +133,31 @@ impl App {
         else {
             return;
         };
-        let stops: Vec<usize> = changes
+        let steps: Vec<usize> = changes
             .on_screen
             .clone()
-            .filter(|&stop| changes.book.lacks_colour(stop) && changes.book.is_shown(stop))
+            .filter(|&step| changes.book.lacks_colour(step) && changes.book.is_shown(step))
             .collect();
-        if stops.is_empty() {
+        if steps.is_empty() {
             return;
         }
-        let (source, tour) = (
+        let (source, plan) = (
             changes.book.source.clone(),
-            Arc::clone(&changes.book.source.tour),
+            Arc::clone(&changes.book.source.plan),
         );
         self.background.is_colouring = true;
         self.spawn(
-            move |_, _| source.excerpts(&stops, Highlighting::Syntax),
+            move |_, _| source.excerpts(&steps, Highlighting::Syntax),
             move |app, excerpts| {
                 // After a failure the code stays without colour, rather than being requested
                 // repeatedly.
                 let excerpts = excerpts?;
                 app.background.is_colouring = false;
                 let book = app.task.as_mut().map(|view| &mut view.changes.book);
-                if let Some(book) = book.filter(|book| Arc::ptr_eq(&book.source.tour, &tour)) {
+                if let Some(book) = book.filter(|book| Arc::ptr_eq(&book.source.plan, &plan)) {
                     excerpts
                         .into_iter()
-                        .for_each(|(stop, excerpt)| book.add_colour(stop, excerpt));
+                        .for_each(|(step, excerpt)| book.add_colour(step, excerpt));
                 }
                 Ok(())
             },

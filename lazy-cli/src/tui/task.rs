@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lazy_core::internal::frontend::{
-    JumpLinks, MarkRef, Outline, Place, ProtectedFile, ReadMarks, Review,
+    JumpLinks, MarkRef, Outline, Place, ProtectedFile, ReadMarks, ReadingPlan, ReadingScope, Review,
 };
 use lazy_core::{Actor, Project, TaskCode};
 
@@ -12,7 +12,7 @@ use super::changes::Changes;
 use super::cursor::Pane;
 use super::search::Search;
 use crate::ui::styled::Subject;
-use crate::ui::{Page, Theme, Tour, report};
+use crate::ui::{Page, Theme, report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
@@ -81,12 +81,15 @@ pub struct TaskView {
 
 impl TaskView {
     pub fn new(project: Project, snapshot: Snapshot, theme: Theme) -> Self {
-        let tour = Arc::new(Tour::walkthrough(&snapshot.review, None));
+        let plan = Arc::new(ReadingPlan::with_repeats(
+            &snapshot.review,
+            &ReadingScope::default(),
+        ));
         let source = Source {
             project,
             review: Arc::new(snapshot.review),
             read: Arc::new(snapshot.read),
-            tour,
+            plan,
         };
         let mut view = Self {
             tab: Tab::Report,

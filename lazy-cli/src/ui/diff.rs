@@ -1,15 +1,15 @@
-//! A stop of the tour as styled lines: a region's heading, a paragraph, or a file's hunks.
+//! A step of the plan as styled lines: a region's heading, a paragraph, or a file's hunks.
 
 use lazy_core::Side;
 use lazy_core::internal::frontend::text::{self, count};
 use lazy_core::internal::frontend::{
-    Block, CommentStatus, LineEnding, MarkRef, Part, PlacedComment, Review, Row, RowKind, Spot,
-    describe,
+    Block, CommentStatus, LineEnding, MarkRef, Part, PlacedComment, ReadingPlan, ReadingStep,
+    Review, Row, RowKind, Spot, describe,
 };
 
 use super::excerpt::place_of;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Excerpt, Page, Prose, Stop, Theme, Tour, sizes, talk};
+use super::{Excerpt, Page, Prose, Theme, sizes, talk};
 
 /// How many read rows stay visible on each side of an unread one.
 const CONTEXT: usize = 3;
@@ -23,7 +23,7 @@ const BATCH_LINES: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct Painter<'a> {
     pub review: &'a Review,
-    pub tour: &'a Tour,
+    pub plan: &'a ReadingPlan,
     pub theme: Theme,
     pub width: usize,
     /// Whether to leave out the hunks that were read.
@@ -43,17 +43,17 @@ struct Sheet<'a> {
 }
 
 impl Painter<'_> {
-    pub fn stop(self, stop: &Stop, excerpt: &Excerpt) -> Vec<Line> {
+    pub fn step(self, step: &ReadingStep, excerpt: &Excerpt) -> Vec<Line> {
         let mut lines = Vec::new();
-        self.stream(stop, excerpt, &mut |batch| lines.extend(batch));
+        self.stream(step, excerpt, &mut |batch| lines.extend(batch));
         lines
     }
 
-    /// Hands the lines of `stop` to `out`, a batch at a time.
-    pub fn stream(self, stop: &Stop, excerpt: &Excerpt, out: &mut dyn FnMut(Vec<Line>)) {
+    /// Hands the lines of `step` to `out`, a batch at a time.
+    pub fn stream(self, step: &ReadingStep, excerpt: &Excerpt, out: &mut dyn FnMut(Vec<Line>)) {
         let (outline, mut page) = (&self.review.outline, Page::new(Some(self.width)));
-        match (&stop.part, stop.region) {
-            (_, Some(region)) if stop.is_heading => {
+        match (&step.part, step.region) {
+            (_, Some(region)) if step.is_heading() => {
                 page.push(line("━".repeat(self.width), CYAN));
                 sizes::region(&mut page, self.review, &outline.regions.list[region]);
             }
@@ -210,7 +210,7 @@ impl<'a> Sheet<'a> {
             let lines = hunk.lines(spot.side);
             (lines.start..lines.start + lines.count).contains(&spot.end)
         });
-        let places = painter.tour.repeats.get(&at).filter(|_| !is_read);
+        let places = painter.plan.repeats.get(&at).filter(|_| !is_read);
         let is_unread = |place: &&MarkRef| !painter.review.reading.is_read(**place);
         let shown_at = places
             .and_then(|places| places.iter().find(is_unread))

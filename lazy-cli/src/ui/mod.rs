@@ -18,7 +18,6 @@ pub mod sizes;
 pub mod styled;
 pub mod talk;
 mod theme;
-mod tour;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -32,7 +31,6 @@ pub use page::Page;
 pub use pager::Pager;
 pub use progress::{Meter, cancel_on_signals, stop_on_background_reads};
 pub use theme::Theme;
-pub use tour::{Stop, Tour};
 
 use self::failure::{Outcome, unwritten};
 

@@ -18,6 +18,7 @@ mod links;
 mod outline;
 mod parts;
 mod reading;
+mod reading_plan;
 mod regions;
 mod reports;
 mod secrets;
@@ -25,9 +26,7 @@ mod shown;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-
-use crate::accept::{EvaluationError, Facts, WorktreeStatus};
+use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
 use crate::wording::{Signer, Verdict};
@@ -44,6 +43,7 @@ pub use links::{JumpLinks, Place};
 pub use outline::{NotFound, Outline};
 pub use parts::Part;
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
+pub use reading_plan::{ReadingPlan, ReadingScope, ReadingStep};
 pub use regions::{Region, Regions, Source};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
@@ -114,25 +114,5 @@ impl Review {
         notes
             .chain(self.outdated.then(|| outdated.into()))
             .collect()
-    }
-
-    /// The edits that occur three or more times among `files`, byte for byte, each with its places
-    /// in order. A protected file is never among them.
-    pub fn repeats(&self, files: &[usize]) -> Vec<Vec<MarkRef>> {
-        // With a invalid lazy.toml, any file may be a protected one.
-        if self
-            .facts
-            .errors
-            .iter()
-            .any(|t| matches!(t, EvaluationError::Config(_)))
-        {
-            return Vec::new();
-        }
-        let protected = self.protected.iter().filter_map(|protected| protected.file);
-        let guarded: HashSet<usize> = protected
-            .chain(self.newly_protected.iter().copied())
-            .collect();
-        self.reading
-            .repeats(files.iter().copied().filter(|file| !guarded.contains(file)))
     }
 }

@@ -89,6 +89,11 @@ impl Outline {
         }
     }
 
+    /// The files of `region`, or of the whole change, in walkthrough order.
+    pub fn files_of(&self, region: Option<&Region>) -> Vec<usize> {
+        region.map_or_else(|| self.order(), |region| region.files.clone())
+    }
+
     /// Every file whole, in the order of the paths: the view with no walkthrough.
     pub fn raw_parts(&self) -> Vec<Part> {
         (0..self.change.len()).map(Part::whole).collect()

@@ -137,9 +137,7 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
         .region
         .map(|id| outline.region(&id).cloned())
         .transpose()?;
-    let files = region
-        .as_ref()
-        .map_or_else(|| outline.order(), |region| region.files.clone());
+    let files = outline.files_of(region.as_ref());
     if !args.full {
         let review = call.project.reviews().review_of(&actor, outline)?;
         return paged(&json::diff(&review, &files, region.as_ref()), args.offset);

@@ -3,13 +3,15 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use lazy_core::internal::frontend::text::{self, visible_line};
-use lazy_core::internal::frontend::{JumpLinks, Outline, ReportHistory, ReportView, SectionView};
+use lazy_core::internal::frontend::{
+    JumpLinks, Outline, ReadingScope, ReportHistory, ReportView, SectionView,
+};
 use lazy_core::{SectionKind, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::pin::{self, Pinned};
-use super::plan::{self, Group, Plan, Scope};
+use super::plan::{self, Group, Plan};
 use super::{ASSETS, preview, sheet};
 use crate::assets::SCRIPT;
 use crate::error::WebError;
@@ -68,7 +70,7 @@ pub async fn show(
             region: asked.region.as_deref(),
             unread: (asked.unread.as_deref()).is_some_and(|on| !matches!(on, "0" | "false")),
         };
-        let scope = Scope {
+        let scope = ReadingScope {
             raw: view.raw,
             region: view.region.map(|id| outline.region(id)).transpose()?,
             unread: (view
@@ -106,7 +108,11 @@ pub async fn linked_intro(visit: Visit, pinned: Pinned) -> Result<Json<Vec<Strin
     visit.run(linked).await
 }
 
-fn plan<'a>(visit: &Visit, outline: &'a Outline, scope: &Scope<'a>) -> Result<Plan<'a>, WebError> {
+fn plan<'a>(
+    visit: &Visit,
+    outline: &'a Outline,
+    scope: &ReadingScope<'a>,
+) -> Result<Plan<'a>, WebError> {
     let context = Context::plain(&visit.urls, outline);
     let (groups, steps) = plan::steps(outline, scope, |prose| markdown::render(prose, &context));
     let keys = steps.iter().filter_map(|step| step.key.as_deref());
@@ -159,7 +165,7 @@ fn body(
     visit: &Visit,
     outline: &Outline,
     plan: &Plan<'_>,
-    scope: &Scope<'_>,
+    scope: &ReadingScope<'_>,
     view: View<'_>,
 ) -> Markup {
     let json = serde_json::to_string(plan).expect("a plan has only strings as keys");
@@ -227,7 +233,7 @@ fn intro(
     visit: &Visit,
     outline: &Outline,
     plan: &Plan<'_>,
-    scope: &Scope<'_>,
+    scope: &ReadingScope<'_>,
     view: View<'_>,
 ) -> Markup {
     let reports = ReportHistory::of(&outline.task);

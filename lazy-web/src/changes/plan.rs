@@ -1,12 +1,11 @@
-//! What the page shows, in order. The plan is built without reading a file, unless files that were
-//! read are hidden.
+//! The `ReadingPlan` as the page's scripts get it, with its prose rendered.
 
 use std::collections::BTreeMap;
 
 use lazy_core::Side;
 use lazy_core::internal::frontend::markdown::Document;
 use lazy_core::internal::frontend::text::visible_line;
-use lazy_core::internal::frontend::{FileStatus, OTHER_CHANGES_ID, Outline, Part, Reading, Region};
+use lazy_core::internal::frontend::{FileStatus, Outline, Part, ReadingPlan, ReadingScope, Region};
 use maud::Markup;
 use serde::Serialize;
 
@@ -80,22 +79,6 @@ struct Quoted {
     lines: (u32, u32),
 }
 
-/// Which part of a change is shown, and how.
-pub struct Scope<'a> {
-    /// Whether the files come in the order of their paths, without the walkthrough.
-    pub raw: bool,
-    pub region: Option<&'a Region>,
-    /// Set if files that were read are hidden.
-    pub unread: Option<Reading>,
-}
-
-impl Scope<'_> {
-    fn shows(&self, file: usize) -> bool {
-        let is_unread = |reading: &Reading| reading.files[file].read.contains(&false);
-        self.unread.as_ref().is_none_or(is_unread)
-    }
-}
-
 pub fn files(outline: &Outline) -> Vec<File> {
     let entries = outline.change.entries().iter();
     let files = entries.map(|entry| {
@@ -112,7 +95,7 @@ pub fn files(outline: &Outline) -> Vec<File> {
 /// The groups that are shown, and every step from the page's top to its end.
 pub fn steps<'a>(
     outline: &'a Outline,
-    scope: &Scope<'a>,
+    scope: &ReadingScope<'_>,
     prose: impl Fn(&Document) -> Markup,
 ) -> (Vec<Group<'a>>, Vec<Step>) {
     let fixed = |id: String, group| Step {
@@ -120,52 +103,33 @@ pub fn steps<'a>(
         group,
         ..Step::default()
     };
-    let (mut groups, mut steps) = (Vec::new(), vec![fixed("intro".into(), None)]);
-    let regions = if scope.raw {
-        &[][..]
-    } else {
-        &outline.regions.list
-    };
-    for (at, region) in regions.iter().enumerate() {
-        let files: Vec<usize> = (region
-            .files
-            .iter()
-            .copied()
-            .filter(|&file| scope.shows(file)))
-        .collect();
-        let is_wanted = match scope.region {
-            Some(wanted) => wanted.id == region.id,
-            None => scope.unread.is_none() || !files.is_empty(),
-        };
-        if !is_wanted {
-            continue;
-        }
-        let group = Some(groups.len());
-        steps.push(fixed(format!("group-{}", region.id), group));
-        let parts = region.parts.iter().enumerate();
-        let parts = parts.filter(|(_, part)| part.file().is_none_or(|file| scope.shows(file)));
-        steps.extend(parts.map(|(n, part)| Step {
-            group,
-            ..step(part, format!("{at}.{n}"), &prose)
-        }));
-        groups.push(Group {
+    let (plan, regions) = (ReadingPlan::new(outline, scope), &outline.regions.list);
+    let groups = plan.groups.into_iter().map(|group| {
+        let region = &regions[group.region];
+        Group {
             region,
-            number: (region.id != OTHER_CHANGES_ID).then_some(at + 1),
+            number: group.number,
             id: &region.id,
             title: visible_line(&region.title).into(),
-            files,
+            files: group.files,
+        }
+    });
+    let (mut steps, mut group) = (vec![fixed("intro".into(), None)], None);
+    for planned in &plan.steps {
+        steps.push(match (planned.region, planned.position) {
+            (Some(region), None) => {
+                group = Some(group.map_or(0, |last: usize| last + 1));
+                fixed(format!("group-{}", regions[region].id), group)
+            }
+            (Some(region), Some(position)) => Step {
+                group,
+                ..step(&planned.part, format!("{region}.{position}"), &prose)
+            },
+            (None, _) => step(&planned.part, String::new(), &prose),
         });
     }
-    if regions.is_empty() {
-        let mut files = scope
-            .region
-            .map_or_else(|| outline.order(), |region| region.files.clone());
-        files.sort_unstable();
-        let files = files.into_iter().filter(|&file| scope.shows(file));
-        steps.extend(files.map(|file| step(&Part::whole(file), String::new(), &prose)));
-    }
     steps.push(fixed("end".into(), None));
-    (groups, steps)
+    (groups.collect(), steps)
 }
 
 /// A whole file's key is its index. Any other part's is its `place` in the walkthrough.

@@ -210,14 +210,11 @@ fn thread(visit: &Visit, review: &Review, placed: &PlacedComment) -> Thread {
 }
 
 fn repeats(review: &Review) -> Vec<Vec<(usize, usize, u32)>> {
-    let outline = &review.outline;
     let place = |MarkRef { file, mark }| {
         let lines = review.reading.files[file].summary.marks[mark].new;
         (file, mark, lines.start + lines.count / 2)
     };
-    let groups = outline.signable().into_iter();
-    let groups = groups.map(|region| region.map_or_else(|| outline.order(), |r| r.files.clone()));
-    let edits = groups.flat_map(|files| review.repeats(&files));
+    let edits = review.repeats().into_iter();
     edits
         .map(|places| places.into_iter().map(place).collect())
         .collect()

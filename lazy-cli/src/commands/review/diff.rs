@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 
 use lazy_core::internal::frontend::text::{count, list};
 use lazy_core::internal::frontend::{
-    Highlighting, Outline, PatchFor, Region, Review, WorktreeStatus, json,
+    Highlighting, Outline, PatchFor, ReadingPlan, ReadingScope, Region, Review, WorktreeStatus,
+    json,
 };
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Outcome, unwritten};
 use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
-use crate::ui::{Excerpt, Page, Pager, Painter, Tour, Ui, report, sizes};
+use crate::ui::{Excerpt, Page, Pager, Painter, Ui, report, sizes};
 
 /// Show a task's change: each file's counts, or with --full its code
 ///
@@ -96,11 +97,15 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             "There are no changes."
         });
     } else if args.full {
-        let mut tour = Tour::walkthrough(&review, region);
+        let scope = ReadingScope {
+            region,
+            ..ReadingScope::default()
+        };
+        let mut plan = ReadingPlan::with_repeats(&review, &scope);
         if let Some(named) = &named {
-            tour.keep_files(named);
+            plan.keep_files(named);
         }
-        let _open = full(ui, &session, &review, tour, args.unread, &page.lines)?;
+        let _open = full(ui, &session, &review, plan, args.unread, &page.lines)?;
         note_code(&review.outline);
         return Ok(());
     } else {
@@ -160,21 +165,21 @@ fn full(
     ui: &Ui,
     session: &Session,
     review: &Review,
-    mut tour: Tour,
+    mut plan: ReadingPlan,
     unread_only: bool,
     preface: &[Line],
 ) -> Outcome<Pager> {
-    tour.stops
-        .retain(|stop| !unread_only || stop.is_unread(review));
+    plan.steps
+        .retain(|step| !unread_only || step.is_unread(review));
     let painter = Painter {
         review,
-        tour: &tour,
+        plan: &plan,
         theme: ui.theme(),
         width: ui.width().unwrap_or(80),
         unread_only,
         unfolded: false,
     };
-    let parts: Vec<_> = tour.stops.iter().map(|stop| &stop.part).collect();
+    let parts: Vec<_> = plan.steps.iter().map(|step| &step.part).collect();
     let read = session
         .project
         .reviews()
@@ -193,7 +198,7 @@ fn full(
         detail,
         |at, canvas| (at, Excerpt::of(parts[at], canvas)),
         |(at, excerpt)| {
-            painter.stream(&tour.stops[at], &excerpt, &mut |lines| {
+            painter.stream(&plan.steps[at], &excerpt, &mut |lines| {
                 if printed.is_ok() {
                     printed = pager.print(&lines);
                 }

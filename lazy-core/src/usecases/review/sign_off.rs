@@ -68,9 +68,7 @@ impl Reviews {
             .act(actor, Action::Decide, &outline.task.code, |_| {
                 Ok(regions.iter().map(signed).collect())
             })?;
-        let files = regions.iter().flat_map(|region| {
-            region.map_or_else(|| outline.order(), |region| region.files.clone())
-        });
+        let files = regions.iter().flat_map(|region| outline.files_of(*region));
         self.mark_read(
             actor,
             outline,

@@ -10,7 +10,8 @@ use super::turns::{Turn, turn};
 use super::{Check, Message, Task, check, task};
 use crate::base::RepoPath;
 use crate::diff::ObjectId;
-use crate::view::{Finding, JumpLinks, ReportHistory, Review, Tally};
+use crate::view::{JumpLinks, ReportHistory, Review, Tally};
+use crate::wording::FindingView;
 
 /// A task with its report, its feedback and what blocks it.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -40,8 +41,7 @@ pub struct Show {
     /// Other messages, such as warnings about `lazy.toml`.
     pub notes: Vec<String>,
     /// What lazy itself found: the list under "Look here first".
-    #[schemars(with = "Vec<serde_json::Value>")]
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FindingView>,
     /// The latest report.
     pub report: Option<Report>,
     /// The agent's last message, if its last turn filed no report.
