@@ -4,7 +4,7 @@
 /// The ports, and the values that pass through them. Only `adapters/` and `open.rs` import these.
 pub mod adapter {
     pub use crate::base::{Time, text};
-    pub use crate::check::{Capture, Exit, Output, Stream};
+    pub use crate::check::{Capture, Exit, Output, RunCapture, Stream};
     pub use crate::config::AgentName;
     pub use crate::diff::{
         Blob, Change, Changelogs, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode,

@@ -11,5 +11,5 @@ pub use folders::is_dependency_or_tool;
 pub use history::{CheckRole, Checks, freshness};
 pub use inputs::check_inputs;
 pub use key::{CheckKey, CheckResult};
-pub use run::{Capture, CheckRecord, Exit, Output, Run, Stream};
+pub use run::{Capture, CheckRecord, Exit, Output, Run, RunCapture, Stream};
 pub use stale::{changes_dependencies, deletes_a_file};

@@ -92,6 +92,33 @@ impl Capture {
     }
 }
 
+/// Captures both of a command's streams.
+#[derive(Default)]
+pub struct RunCapture {
+    pub stdout: Capture,
+    pub stderr: Capture,
+}
+
+impl RunCapture {
+    pub fn push(&mut self, stream: Stream, bytes: &[u8]) {
+        match stream {
+            Stream::Stdout => self.stdout.push(bytes),
+            Stream::Stderr => self.stderr.push(bytes),
+        }
+    }
+
+    /// The run of `command` that printed what was captured.
+    pub(crate) fn into_run(self, command: &str, exit: Exit, elapsed: Duration) -> Run {
+        Run {
+            command: command.into(),
+            exit,
+            millis: elapsed.as_millis() as u64,
+            stdout: self.stdout.finish(),
+            stderr: self.stderr.finish(),
+        }
+    }
+}
+
 /// What a command printed, as plain text that is safe on a terminal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 
 use super::{Progress, TaskError, Watch};
 use crate::base::{Result, text};
-use crate::check::{Capture, Exit, Run, Stream};
+use crate::check::{Exit, Run, RunCapture};
 use crate::config::{Config, Runner};
 use crate::ports::{Container, Process, Script};
 
@@ -34,13 +34,10 @@ impl Commands {
             text::visible_line(command)
         )));
         let container = runner.map(Container::from);
-        let (mut stdout, mut stderr) = (Capture::default(), Capture::default());
+        let mut output = RunCapture::default();
         let mut keep = |stream, bytes: &[u8]| {
             watch.tell(Progress::Output(bytes));
-            match stream {
-                Stream::Stdout => stdout.push(bytes),
-                Stream::Stderr => stderr.push(bytes),
-            }
+            output.push(stream, bytes);
         };
         let (exit, elapsed) = self.process.run(
             Script {
@@ -56,13 +53,7 @@ impl Commands {
         if exit == Exit::Cancelled {
             return Err(TaskError::Interrupted.into());
         }
-        Ok(Run {
-            command: command.into(),
-            exit,
-            millis: elapsed.as_millis() as u64,
-            stdout: stdout.finish(),
-            stderr: stderr.finish(),
-        })
+        Ok(output.into_run(command, exit, elapsed))
     }
 
     /// Runs `[worktrees] setup` in a new checkout. Returns its run if it failed.

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use lazy_core::Cancel;
-use lazy_core::internal::adapter::{Capture, Container, Exit, PortError, PortResult, Stream, text};
+use lazy_core::internal::adapter::{Container, Exit, PortError, PortResult, RunCapture, text};
 use rustix::process::{getegid, geteuid};
 
 use crate::adapters::process::Processes;
@@ -111,18 +111,14 @@ impl Engine {
 
     /// What the engine prints, or why it failed.
     fn ask(self, args: &[&str]) -> Result<String, String> {
-        let (mut command, mut stdout, mut stderr) =
-            (self.command(), Capture::default(), Capture::default());
+        let (mut command, mut output) = (self.command(), RunCapture::default());
         command.args(args);
-        let mut keep = |stream, bytes: &[u8]| match stream {
-            Stream::Stdout => stdout.push(bytes),
-            Stream::Stderr => stderr.push(bytes),
-        };
+        let mut keep = |stream, bytes: &[u8]| output.push(stream, bytes);
         let ran = Processes::new(None).run_command(command, PATIENCE, &mut keep, &Cancel::new());
         match ran.map_err(|error| error.message)? {
-            (Exit::Code(0), _) => Ok(stdout.finish().0),
+            (Exit::Code(0), _) => Ok(output.stdout.finish().0),
             (exit, _) => {
-                let words = format!("{} ({exit})", stderr.finish().0.trim());
+                let words = format!("{} ({exit})", output.stderr.finish().0.trim());
                 Err(text::visible(words.trim()).into())
             }
         }

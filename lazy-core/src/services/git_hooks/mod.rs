@@ -11,7 +11,7 @@ use camino::Utf8Path;
 
 use crate::accept::HookFailure;
 use crate::base::{BranchName, Coded, RepoPath, Result};
-use crate::check::{Capture, Exit, Run, Stream};
+use crate::check::{Exit, RunCapture};
 use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::ports::{
@@ -287,13 +287,10 @@ impl TaskHooks<'_> {
             timeout: self.config.accept_check_timeout(),
             container: runner.map(Container::from),
         };
-        let (mut stdout, mut stderr) = (Capture::default(), Capture::default());
+        let mut output = RunCapture::default();
         let mut keep = |stream, bytes: &[u8]| {
             watch.tell(Progress::Output(bytes));
-            match stream {
-                Stream::Stdout => stdout.push(bytes),
-                Stream::Stderr => stderr.push(bytes),
-            }
+            output.push(stream, bytes);
         };
         let end = self.service.hooks.run(call, &mut keep, &watch.cancel)?;
         watch.tell(Progress::Idle);
@@ -301,7 +298,9 @@ impl TaskHooks<'_> {
         let exit = match end.exit {
             Exit::Cancelled => return Err(TaskError::Interrupted.into()),
             Exit::Code(0) if message.is_some() && edited.trim().is_empty() => {
-                stderr.push(b"\nThe hook left an empty commit message.");
+                output
+                    .stderr
+                    .push(b"\nThe hook left an empty commit message.");
                 Exit::Code(1)
             }
             Exit::Code(0) => return Ok(Ok(edited)),
@@ -309,13 +308,7 @@ impl TaskHooks<'_> {
         };
         Ok(Err(Box::new(HookFailure {
             hook: name,
-            run: Run {
-                command: name.into(),
-                exit,
-                millis: end.elapsed.as_millis() as u64,
-                stdout: stdout.finish(),
-                stderr: stderr.finish(),
-            },
+            run: output.into_run(name, exit, end.elapsed),
             in_container: runner.is_some(),
         })))
     }
