@@ -29,6 +29,7 @@ mod raised;
 mod readme;
 mod recovery;
 mod report;
+mod revert;
 mod review;
 mod schemas;
 mod store;

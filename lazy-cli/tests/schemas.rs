@@ -203,12 +203,14 @@ fn tasks_that_lazy_runs(samples: &mut Samples) {
         ),
         ("lazy_wait", json!({ "task_id": "u" })),
         ("lazy_accept", json!({ "task_id": "u" })),
+        ("lazy_revert", json!({ "task_id": "u" })),
+        ("lazy_close", json!({ "task_id": "revert-u" })),
         ("lazy_create", json!({ "goal": "Drop", "code": "v" })),
         ("lazy_close", json!({ "task_id": "v" })),
     ] {
         samples.call(&lead, tool, arguments);
     }
-    for command in ["wait", "log", "show"] {
+    for command in ["revert", "wait", "log", "show"] {
         samples.run(command, &["u"]);
     }
 }

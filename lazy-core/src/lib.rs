@@ -50,7 +50,7 @@ pub use services::{LineRange, Progress, Synced, Watch};
 pub use task::{Actor, Ending, NewItem, Status};
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
-    NewTask, OnConflict, Reviews, Started, Stopped, Tasks,
+    NewTask, OnConflict, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use view::{
     Comment, FileChange, Hunk, ItemDecision, Line, RaisedItem, TaskDetails, TaskSummary,

@@ -10,8 +10,8 @@ use crate::ports::{
 use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
-    Evaluator, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets, SingleFlight, Syncer,
-    TaskLog, Turns, ValueCache, WorkFiles,
+    Evaluator, Forecast, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets,
+    SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
 use crate::usecases::{AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks, Team};
@@ -87,6 +87,7 @@ impl Project {
         let branches = wire!(Branches: git, worktrees, store, locks, log);
         let configs = wire!(Configs: git, worktrees, store, log, objects, branches);
         let merges = wire!(Merges: git, landing, objects, branches, configs);
+        let forecast = wire!(Forecast: git, store, objects, configs, merges);
         let changes = wire!(Changes: git, converters, store, log, objects, branches, merges);
         let work_files = wire!(WorkFiles: git, worktrees, cache, log, objects, branches);
         let secrets =
@@ -102,10 +103,10 @@ impl Project {
         let gate_runner = wire!(GateRunner: git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
         let turns = wire!(Turns: store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
-        let tasks = wire!(Tasks: git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
-        let reviews = wire!(Reviews: git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
+        let tasks = wire!(Tasks: forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
+        let reviews = wire!(Reviews: host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
-        let agents = wire!(Agents: git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
+        let agents = wire!(Agents: accepts, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let team = wire!(Team: people, host, locks, access);
         Self {
             tasks,

@@ -10,9 +10,9 @@ use lazy_core::{
     AcceptFacts, AcceptOptions, Acceptance, Actor, Blocker, BranchName, Cancel, Cap, CapExceeded,
     ChangedFiles, CheckIn, Config, ConfigError, Error, Filing, Group, InvalidName, Item,
     MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Refusal, Region,
-    RepoPath, Report, Result, Screenshot, Section, SectionKind, Side, Status, TaskCode,
-    TaskDetails, TaskSummary, Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch, decide,
-    partition,
+    RepoPath, Report, Result, Revert, Screenshot, Section, SectionKind, Side, Status, TaskCode,
+    TaskDetails, TaskSummary, Tasks, Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch,
+    decide, partition,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,6 +57,10 @@ promised! {
     Status::Accepted, Status::Rejected, Status::Closed => Status;
     Status::as_str => fn(Status) -> &'static str;
     Status::is_open => fn(Status) -> bool;
+
+    Tasks::revert => fn(&Tasks, &Actor, &TaskCode, Option<&TaskCode>) -> Result<Revert>;
+    Revert::code => fn(&Revert) -> &TaskCode;
+    Revert::conflicts => fn(&Revert) -> &[RepoPath];
 
     TaskSummary::code => fn(&TaskSummary) -> &TaskCode;
     TaskSummary::goal => fn(&TaskSummary) -> &str;

@@ -25,6 +25,7 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/sync", action(sync))
         .route("/tasks/{code}/reject", action(reject))
         .route("/tasks/{code}/reopen", action(reopen))
+        .route("/tasks/{code}/revert", action(revert))
 }
 
 /// What the script is to do once an action is done.
@@ -284,5 +285,13 @@ fn reopen(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     Ok(Done {
         reload: true,
         ..Done::noting(format!("Reopened {}.", task.code), &notes)
+    })
+}
+
+fn revert(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
+    let revert = (visit.project.tasks()).revert(&visit.actor, &task.code, None)?;
+    Ok(Done {
+        go: Some(visit.urls.task(revert.code())),
+        ..Done::saying(revert.summary())
     })
 }

@@ -64,6 +64,7 @@ enum Command {
     /// Close a task without merging it. Its work is kept, and `lazy reopen` restores it
     Close(task::close::Args),
     Reopen(task::reopen::Args),
+    Revert(task::revert::Args),
     Member(admin::member::Args),
     Mcp(agent::mcp::Args),
     Doctor(admin::doctor::Args),
@@ -104,6 +105,7 @@ impl Command {
             Self::Reject(args) => task::close::run(ui, args, true),
             Self::Close(args) => task::close::run(ui, args, false),
             Self::Reopen(args) => task::reopen::run(ui, args),
+            Self::Revert(args) => task::revert::run(ui, args),
             Self::Member(args) => admin::member::run(ui, args),
             Self::Mcp(args) => agent::mcp::run(ui, args),
             Self::Doctor(args) => admin::doctor::run(ui, args),

@@ -3,7 +3,7 @@
 use clap::error::{ContextKind, ContextValue};
 
 /// Each command, and the words that people try for it.
-const SYNONYMS: [(&str, &[&str]); 17] = [
+const SYNONYMS: [(&str, &[&str]); 18] = [
     ("accept", &["merge", "land", "ship", "apply", "finish"]),
     ("artifact", &["attach"]),
     (
@@ -20,6 +20,7 @@ const SYNONYMS: [(&str, &[&str]); 17] = [
     ("list", &["status", "st", "ls", "ps", "inbox", "tasks"]),
     ("log", &["tail", "watch", "follow"]),
     ("path", &["cd", "checkout", "switch", "worktree"]),
+    ("revert", &["undo", "rollback"]),
     ("review", &["tui", "ui"]),
     ("show", &["view", "info", "report", "describe"]),
     ("start", &["run", "launch", "spawn"]),

@@ -39,7 +39,7 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("X", "stop the agent"),
         ("S", "sync with the target"),
         ("a", "accept"),
-        ("R", "reject"),
+        ("R U", "reject; revert if accepted"),
     ],
 ];
 

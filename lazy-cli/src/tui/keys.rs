@@ -129,6 +129,7 @@ impl App {
             KeyCode::Char('S') => self.ask_sync(),
             KeyCode::Char('a') => self.ask_accept(),
             KeyCode::Char('R') => self.ask_reject(),
+            KeyCode::Char('U') => self.ask_revert(),
             _ if self.view()?.tab == Tab::Report => self.press_in_report(code),
             _ => self.press_in_changes(code),
         }

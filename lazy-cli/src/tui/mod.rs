@@ -23,6 +23,7 @@ mod opening;
 mod paging;
 mod panel;
 mod refresh;
+mod revert;
 mod screen;
 mod search;
 mod sidebar;

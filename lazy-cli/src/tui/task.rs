@@ -61,7 +61,7 @@ impl Snapshot {
     pub fn of(project: &Project, actor: &Actor, outline: Outline) -> lazy_core::Result<Self> {
         Ok(Self {
             read: project.reviews().read_marks(actor, &outline)?,
-            review: project.reviews().review_of(actor, outline)?,
+            review: project.reviews().full_review(actor, outline)?,
             newer: None,
         })
     }

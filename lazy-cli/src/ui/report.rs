@@ -92,7 +92,8 @@ fn header(page: &mut Page, outline: &Outline) {
         .as_ref()
         .map(|parent| format!("subtask of {parent}"));
     let head = outline.head().map(|head| format!("at {}", head.short()));
-    let facts = [Some(status), Some(branches), head, turn, parent]
+    let reverts = task.reverts.as_ref().map(|code| format!("reverts {code}"));
+    let facts = [Some(status), Some(branches), head, turn, parent, reverts]
         .into_iter()
         .flatten();
     page.say(Line::dotted(facts.map(|fact| line(fact, PLAIN).unbroken())));
@@ -109,6 +110,11 @@ fn standing(page: &mut Page, review: &Review) {
     }
     if let Some(reason) = task.end.as_ref().and_then(|end| end.reason.as_ref()) {
         page.message(&format!("Reason: {reason}"));
+    }
+    for revert in &review.reverted_by {
+        if let Some(label) = revert.label() {
+            page.say(line(format!("{label} {}.", revert.task), YELLOW));
+        }
     }
     review.notes.iter().for_each(|note| page.message(note));
 }

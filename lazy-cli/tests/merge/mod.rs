@@ -3,6 +3,7 @@
 mod changelogs;
 mod differential;
 mod drivers;
+mod forecast;
 mod history;
 mod random;
 mod remotes;

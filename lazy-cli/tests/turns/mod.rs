@@ -1,5 +1,6 @@
 //! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
 
+mod check;
 mod clis;
 mod delivery;
 mod feedback;

@@ -10,6 +10,7 @@ mod markup;
 mod mounted;
 mod pages;
 mod raised;
+mod related;
 mod secrets;
 mod sign_in;
 mod sign_off;

@@ -3,6 +3,8 @@
 
 mod plan;
 mod prompt;
+mod rights;
 
 pub use plan::{TurnFacts, ending, next_step};
 pub use prompt::{Briefing, refused_commit};
+pub use rights::check_exceeds_agent;

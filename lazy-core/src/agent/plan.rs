@@ -17,6 +17,10 @@ pub struct TurnFacts {
     pub unexplained_protected: bool,
     /// Whether a maintained group is untouched, and has no reason.
     pub unexplained_groups: bool,
+    /// Whether the check has run since the last step, and failed in a way that the agent can fix.
+    pub check_failed: bool,
+    /// How many `check` steps the turn may take.
+    pub check_attempts: usize,
     pub person_reviews: bool,
     pub has_changes: bool,
     /// Closed and rejected subtasks do not count.
@@ -27,6 +31,28 @@ pub struct TurnFacts {
 }
 
 impl TurnFacts {
+    /// Whether the agent has finished its edits, so that the check is to run before the next step.
+    pub fn is_ready_for_check(&self) -> bool {
+        self.connected
+            && self.declared_done
+            && self.has_changes
+            && !self.blocked
+            && !self.taken.contains(&Step::Present)
+            && matches!(next_step(self), None | Some(Step::Present))
+    }
+
+    fn may_take(&self, step: Step) -> bool {
+        let mut taken = self.taken.iter().rev().copied();
+        match step {
+            Step::Check => taken.filter(|&it| it == step).count() < self.check_attempts,
+            // A fix for the check may well change a protected test.
+            Step::Protected => !taken
+                .take_while(|&it| it != Step::Check)
+                .any(|it| it == step),
+            _ => !taken.any(|it| it == step),
+        }
+    }
+
     fn owes_walkthrough(&self) -> bool {
         self.person_reviews && self.has_changes && !self.has_subtasks && !self.presented
     }
@@ -47,10 +73,11 @@ pub fn next_step(facts: &TurnFacts) -> Option<Step> {
             Step::Maintain,
             facts.declared_done && facts.unexplained_groups,
         ),
+        (Step::Check, facts.check_failed),
         (Step::Present, facts.owes_walkthrough()),
     ];
     let mut due = needs.into_iter();
-    due.find_map(|(step, needed)| (needed && !facts.taken.contains(&step)).then_some(step))
+    due.find_map(|(step, needed)| (needed && facts.may_take(step)).then_some(step))
 }
 
 /// The ending of a turn whose steps all completed, and the cause if the turn failed.
@@ -69,7 +96,7 @@ pub fn ending(facts: &TurnFacts) -> (Ending, Option<&'static str>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Step::{Maintain, Present, Protected, Work};
+    use Step::{Check, Maintain, Present, Protected, Work};
 
     /// Runs a turn whose agent applies `change` to the facts in every step.
     fn turn(change: fn(&mut TurnFacts)) -> (Vec<Step>, Ending) {
@@ -105,6 +132,18 @@ mod tests {
         assert_eq!(turn(|_| {}), (vec![Work, Present], Ending::Stopped));
         let blocked = turn(|f| (f.declared_done, f.blocked) = (true, true));
         assert_eq!(blocked, (vec![Work, Present], Ending::NeedsDecision));
+    }
+
+    #[test]
+    fn a_failed_check_gets_its_attempts_and_each_fix_is_asked_about_protected_files() {
+        let (steps, _) = turn(|f| {
+            (f.declared_done, f.unexplained_protected) = (true, true);
+            (f.check_failed, f.check_attempts) = (true, 2);
+        });
+        assert_eq!(
+            steps,
+            [Work, Protected, Check, Protected, Check, Protected, Present]
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 use crate::accept::HookFailure;
 use crate::base::text::{self, bullets, count};
+use crate::check::{Output, Run};
 use crate::config::{Config, MaintainedGroup};
 use crate::task::{
     CommentStatus, OffBranch, Operation, Raised, Reviewer, Ruling, Step, Task, Turn,
@@ -17,6 +18,13 @@ const INTRODUCTION: &str = "\
 You are the agent of a task in lazy, a tool for reviewing and merging the work of coding agents. \
 The current directory is the task's worktree, and the `lazy_*` tools come from its MCP server, \
 `lazy`. Nobody is watching or can answer questions while you work.";
+
+const DO_NOT_WEAKEN: &str = "\
+Never weaken, skip or delete a test or a check to get it to pass. If one is wrong, or fails for a \
+reason outside this task, say so with `lazy_raise`.";
+
+/// The most characters of each of a failed command's streams that a prompt quotes.
+const MOST_OUTPUT: usize = 12_000;
 
 const HOW_TO_END: &str = "\
 # How to end this turn
@@ -71,13 +79,24 @@ impl<'a> Briefing<'a> {
         }
         match step {
             Step::Work => {
-                let news = [self.progress(), self.checkout(), self.feedback()];
-                let rules = [self.open_items(), self.protected(), self.maintained()];
+                let news = [
+                    self.progress(),
+                    self.checkout(),
+                    self.last_check(),
+                    self.feedback(),
+                ];
+                let rules = [
+                    self.open_items(),
+                    Some(self.check()),
+                    self.protected(),
+                    self.maintained(),
+                ];
                 parts.extend(news.into_iter().chain(rules).flatten());
                 parts.push(self.how_to_end());
             }
             Step::Protected => parts.push(self.ask_about_protected()),
             Step::Maintain => parts.push(self.ask_about_groups()),
+            Step::Check => parts.extend(self.ask_for_fix()),
             Step::Present => parts.push(self.ask_for_report()),
         }
         text::visible(&(parts.join("\n\n") + "\n")).into()
@@ -170,6 +189,56 @@ impl<'a> Briefing<'a> {
         )
     }
 
+    fn check(&self) -> String {
+        let commands = self.config.accept_check().into_iter();
+        let commands = commands.chain(self.config.pre_accept().iter().map(String::as_str));
+        let commands: Vec<String> = commands.map(fenced).collect();
+        match commands.is_empty() {
+            true => format!("# Tests\n\n{DO_NOT_WEAKEN}"),
+            false => format!(
+                "# The check\n\nThe task lands only if this passes on its merge with `{}`:\n\n{}\n\n{DO_NOT_WEAKEN}",
+                self.task().target,
+                commands.join("\n\n")
+            ),
+        }
+    }
+
+    fn last_check(&self) -> Option<String> {
+        let age = match self.review.check_is_current {
+            true => "",
+            false => " The task or its target has changed since, so run it again first.",
+        };
+        Some(format!(
+            "# The check failed\n\n{}\n\nFind the cause and fix it.{age}",
+            self.check_failure()?
+        ))
+    }
+
+    fn ask_for_fix(&self) -> Option<String> {
+        Some(format!(
+            "{}\n\nThe task cannot land until it passes. Find the cause and fix it, and do nothing \
+             else in this step. lazy then runs the check again. {DO_NOT_WEAKEN}",
+            self.check_failure()?
+        ))
+    }
+
+    fn check_failure(&self) -> Option<String> {
+        let record = self.review.failed_check()?;
+        let lacks_target = record.merged && self.review.outline.head() == Some(&record.head);
+        Some(format!(
+            "The project's check {} on this task merged with `{}`.{} Untracked files that would not \
+             land were left out.\n\n{}",
+            record.run.outcome(),
+            self.task().target,
+            if lacks_target {
+                " The worktree does not have that merge yet: `lazy_sync` makes it."
+            } else {
+                ""
+            },
+            output_of(&record.run, MOST_OUTPUT)
+        ))
+    }
+
     fn protected(&self) -> Option<String> {
         let patterns = self.config.protected().iter();
         let which = match self.config.protect_new() {
@@ -253,13 +322,17 @@ impl<'a> Briefing<'a> {
             count(entries.len(), "file"),
             bullets(files, MOST_FILES)
         );
-        let check = self.task().turns.last().and_then(Turn::failed_check);
-        if let Some(run) = check {
+        let check = self
+            .review
+            .failed_check()
+            .filter(|_| self.review.check_is_current);
+        let post_turn = self.task().turns.last().and_then(Turn::failed_check);
+        for run in check.map(|record| &record.run).into_iter().chain(post_turn) {
             told += &format!(
                 "\n\nThe project's check {} just now, and the reviewer will see that. Say in the \
                  report what it means.\n\n{}",
                 run.outcome(),
-                fenced(&text::shorten(&run.transcript(), 4000))
+                output_of(run, 2000)
             );
         }
         told
@@ -275,6 +348,29 @@ pub fn refused_commit(failure: &HookFailure) -> String {
          hook.\n\n{}\n",
         fenced(&failure.to_string())
     )
+}
+
+/// The transcript of `run`, with at most `most` characters of each stream. Most of those are from its
+/// end, where a check sums up.
+fn output_of(run: &Run, most: usize) -> String {
+    let shorten = |Output(text): &Output| {
+        let length = text.chars().count();
+        if length <= most {
+            return Output(text.clone());
+        }
+        let start: String = text.chars().take(most / 4).collect();
+        let end: String = text.chars().skip(length - (most - most / 4)).collect();
+        Output(format!(
+            "{start}\n[... {} characters left out ...]\n{end}",
+            length - most
+        ))
+    };
+    let run = Run {
+        stdout: shorten(&run.stdout),
+        stderr: shorten(&run.stderr),
+        ..run.clone()
+    };
+    fenced(&run.transcript())
 }
 
 /// `lead` and a list, unless the list is empty.

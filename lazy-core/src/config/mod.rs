@@ -191,6 +191,10 @@ impl Config {
         &self.settings.agent.command
     }
 
+    pub fn check_attempts(&self) -> usize {
+        self.settings.agent.check_attempts.into()
+    }
+
     pub fn agent_timeout(&self) -> Duration {
         self.settings.agent.timeout.into()
     }

@@ -144,6 +144,8 @@ pub struct Agent {
     pub command: Vec<String>,
     /// Seconds that each step may take.
     pub timeout: Seconds<7200>,
+    /// How many times in a turn the agent is given a failed check to fix.
+    pub check_attempts: Count<2, 0, 10>,
 }
 
 /// Where steps, `setup`, `post_turn` and `pre_accept` commands run.
@@ -182,6 +184,38 @@ impl<const DEFAULT: u64> JsonSchema for Seconds<DEFAULT> {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "integer", "minimum": 1, "maximum": MAX_SECONDS })
+    }
+}
+
+/// A whole number from `MIN` to `MAX`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Count<const DEFAULT: usize, const MIN: usize, const MAX: usize>(usize);
+
+impl<const DEFAULT: usize, const MIN: usize, const MAX: usize> Default
+    for Count<DEFAULT, MIN, MAX>
+{
+    fn default() -> Self {
+        Self(DEFAULT)
+    }
+}
+
+impl<const DEFAULT: usize, const MIN: usize, const MAX: usize> From<Count<DEFAULT, MIN, MAX>>
+    for usize
+{
+    fn from(count: Count<DEFAULT, MIN, MAX>) -> Self {
+        count.0
+    }
+}
+
+impl<const DEFAULT: usize, const MIN: usize, const MAX: usize> JsonSchema
+    for Count<DEFAULT, MIN, MAX>
+{
+    fn schema_name() -> Cow<'static, str> {
+        "Count".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
     }
 }
 

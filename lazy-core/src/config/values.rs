@@ -33,18 +33,25 @@ pub fn single(key: &Key, value: &DeValue) -> Result<Value, String> {
             )
         }
         (Some("integer"), _) => {
-            let in_range = |seconds: &u64| (1..=MAX_SECONDS).contains(seconds);
+            let [least, most] =
+                ["minimum", "maximum"].map(|it| key.schema[it].as_u64().unwrap_or(0));
+            let in_range = |number: &u64| (least..=most).contains(number);
+            let unit = if most == MAX_SECONDS {
+                " of seconds"
+            } else {
+                ""
+            };
             let number = value
                 .as_integer()
                 .map(|n| u64::from_str_radix(n.as_str(), n.radix()));
-            if let Some(seconds) = number.and_then(Result::ok).filter(in_range) {
-                return Ok(seconds.into());
+            if let Some(number) = number.and_then(Result::ok).filter(in_range) {
+                return Ok(number.into());
             }
             let meant = unquoted.and_then(|text| text.parse().ok()).filter(in_range);
             let example =
                 meant.map_or_else(|| key.schema["default"].to_string(), |n| n.to_string());
             (
-                format!("a whole number of seconds from 1 to {MAX_SECONDS}"),
+                format!("a whole number{unit} from {least} to {most}"),
                 example,
             )
         }

@@ -117,6 +117,16 @@ impl Changelogs {
     }
 }
 
+/// Whether `new` is `old` with added lines. Two such versions of a changelog always merge.
+pub fn only_adds_lines(old: &[u8], new: &[u8]) -> bool {
+    if old.contains(&0) || new.contains(&0) {
+        return false;
+    }
+    let [old, new] = [old, new].map(|text| terminated(text, newline_of(new)));
+    let edits = edits::between(&lines(&old), &lines(&new));
+    edits.iter().all(|edit| edit.old.is_empty())
+}
+
 /// `CHANGELOG`, `changes.md` and `NEWS-2.x.txt` do. `news_feed.md` and `changes.rs` do not.
 fn has_changelog_name(path: &RepoPath) -> bool {
     let name = String::from_utf8_lossy(path.file_name());

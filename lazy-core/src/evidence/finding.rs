@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{BranchName, RepoPath};
+use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::check::Run;
 use crate::task::{Ending, OffBranch, Who};
 
@@ -44,6 +44,8 @@ pub enum FindingKind {
     Uncommitted { off_branch: Option<OffBranch> },
     /// The task conflicts with its target.
     Conflicts { target: BranchName },
+    /// The task will conflict with this many open tasks.
+    ConflictsWith { tasks: usize },
     /// The result of the `post_turn` command.
     PostTurn { turn: usize, run: Run },
     /// The result of the accept check.
@@ -118,6 +120,8 @@ pub enum DetailText {
     },
     ApprovedBy(Who),
     NeedsApproval,
+    /// The open tasks that conflict with this one in the file.
+    WithTasks(Vec<TaskCode>),
     /// Only the merge changes the protected file: the target renamed one of the task's files to it.
     NeedsApprovalAfterRename,
     RenamedTo(RepoPath),

@@ -146,6 +146,10 @@ pub enum Event {
         worktree_stays: bool,
     },
     Reopened,
+    /// `lazy revert` made this task to undo that one.
+    Reverts(TaskCode),
+    /// `lazy revert` made that task to undo this one.
+    RevertedBy(TaskCode),
     /// The reopened task's worktree contents are still to be restored.
     Restoring(Restoring),
     Restored,

@@ -57,6 +57,8 @@ impl Task {
             owners: BTreeMap::new(),
             checks: Checks::default(),
             landings: Vec::new(),
+            reverts: None,
+            reverted_by: Vec::new(),
             end: None,
             ended_at: None,
             kept: None,
@@ -256,6 +258,8 @@ impl Task {
                 self.needs_cleanup = self.branch.is_some();
             }
             Event::Restoring(restoring) => self.restoring = Some(restoring),
+            Event::Reverts(task) => self.reverts = Some(task),
+            Event::RevertedBy(task) => self.reverted_by.push(task),
             Event::Restored => self.restoring = None,
             Event::Kept(kept) => self.kept = Some(kept),
             Event::CleanedUp { worktree_stays } => {

@@ -79,6 +79,10 @@ pub struct Task {
     pub checks: Checks,
     /// The recorded landings, so that replaying the journal records none twice.
     pub landings: Vec<LandingId>,
+    /// The accepted task that this one undoes.
+    pub reverts: Option<TaskCode>,
+    /// The tasks that were made to undo this one, whether or not they landed.
+    pub reverted_by: Vec<TaskCode>,
     pub end: Option<End>,
     pub ended_at: Option<Time>,
     pub kept: Option<Kept>,

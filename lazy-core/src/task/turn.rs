@@ -20,6 +20,7 @@ pub enum Step {
     Work,
     Protected,
     Maintain,
+    Check,
     Present,
 }
 

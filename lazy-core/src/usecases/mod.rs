@@ -10,5 +10,5 @@ mod team;
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews};
-pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Tasks};
+pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

@@ -1,10 +1,11 @@
 //! The short labels beside a task in the inbox. The terminal and the web page draw the same ones.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use super::InboxRow;
+use super::{InboxRow, TaskConflict};
 use crate::base::TaskCode;
-use crate::base::text::count;
+use crate::base::text::{count, list};
 use crate::task::{Ending, Status};
 
 /// One fact about an open task. Its `Display` is its label.
@@ -23,6 +24,8 @@ pub enum Badge {
     Uncommitted(usize),
     /// The task conflicts with its target in this many files.
     Conflicts(usize),
+    /// The task will conflict with these open tasks.
+    ConflictsWith(Vec<TaskConflict>),
     CheckPassed,
     CheckFailed,
     /// This many comments and decisions have not reached the agent.
@@ -48,7 +51,10 @@ impl Badge {
             Self::SubtaskOf(_) => Tone::Neutral,
             Self::Working { .. } => Tone::Active,
             Self::CheckPassed => Tone::Good,
-            Self::BlockingItems(_) | Self::Uncommitted(_) | Self::Unsent(_) => Tone::Warning,
+            Self::BlockingItems(_)
+            | Self::ConflictsWith(_)
+            | Self::Uncommitted(_)
+            | Self::Unsent(_) => Tone::Warning,
             Self::TurnFailed { .. } | Self::Conflicts(_) | Self::CheckFailed => Tone::Bad,
         }
     }
@@ -62,6 +68,11 @@ impl fmt::Display for Badge {
             Self::TurnFailed { turn, ending } => write!(f, "turn {turn} {}", ending.as_str()),
             Self::Uncommitted(files) => write!(f, "{} uncommitted", count(*files, "file")),
             Self::Conflicts(files) => f.write_str(&count(*files, "conflict")),
+            Self::ConflictsWith(others) => {
+                let tasks = list(others.iter().map(|other| &other.task), 2);
+                let files = BTreeSet::from_iter(others.iter().flat_map(|other| &other.files));
+                write!(f, "will conflict with {tasks} in {}", list(files, 2))
+            }
             Self::CheckPassed => f.write_str("check passed"),
             Self::CheckFailed => f.write_str("check did not pass"),
             Self::Unsent(messages) => write!(f, "{messages} to send"),
@@ -88,6 +99,8 @@ impl InboxRow {
             },
             (summary.and_then(|summary| any(summary.left_uncommitted))).map(Badge::Uncommitted),
             (summary.and_then(|summary| any(summary.conflicts))).map(Badge::Conflicts),
+            any(self.conflicts_with.len())
+                .map(|_| Badge::ConflictsWith(self.conflicts_with.clone())),
             self.check_passed().map(|passed| match passed {
                 true => Badge::CheckPassed,
                 false => Badge::CheckFailed,

@@ -1,5 +1,7 @@
 //! "Look here first": the findings of a review, in the order in which they are shown.
 
+use std::collections::BTreeMap;
+
 use super::Review;
 use crate::accept::Check;
 use crate::base::RepoPath;
@@ -28,6 +30,7 @@ impl Review {
             self.skipped_groups(),
             self.uncommitted(),
             alert_on(FindingKind::Conflicts { target }, self.conflicts()),
+            self.conflicting_tasks(),
             task.turns.last().and_then(evidence::post_turn),
             self.last_check(),
         ];
@@ -92,6 +95,19 @@ impl Review {
             level: Level::Alert,
             details: worktree.uncommitted.paths().map(Detail::path).collect(),
         })
+    }
+
+    fn conflicting_tasks(&self) -> Option<Finding> {
+        let mut files: BTreeMap<&RepoPath, Vec<_>> = BTreeMap::new();
+        for other in &self.conflicts_with {
+            for file in &other.files {
+                files.entry(file).or_default().push(other.task.clone());
+            }
+        }
+        let details = (files.into_iter())
+            .map(|(file, tasks)| Detail::path(file).with_text(DetailText::WithTasks(tasks)));
+        let tasks = self.conflicts_with.len();
+        Finding::listing(FindingKind::ConflictsWith { tasks }, Level::Note, details)
     }
 
     fn last_check(&self) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
+use super::{Tally, TaskConflict};
 use crate::diff::ObjectId;
 use crate::task::{Reviewer, Status, TaskRow};
 
@@ -53,6 +53,7 @@ pub struct InboxRow {
     pub bucket: Bucket,
     /// `None` for a task that has no branch or has ended. An error says why it cannot be read.
     pub summary: Option<Result<ChangeSummary, String>>,
+    pub conflicts_with: Vec<TaskConflict>,
 }
 
 impl InboxRow {
@@ -75,6 +76,7 @@ impl InboxRow {
             task,
             bucket,
             summary,
+            conflicts_with: Vec::new(),
         }
     }
 

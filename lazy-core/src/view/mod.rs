@@ -20,6 +20,7 @@ mod parts;
 mod reading;
 mod reading_plan;
 mod regions;
+mod related;
 mod reports;
 mod secrets;
 mod shown;
@@ -45,6 +46,7 @@ pub use parts::Part;
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use reading_plan::{ReadingPlan, ReadingScope, ReadingStep};
 pub use regions::{Region, Regions, Source};
+pub use related::{RevertTask, TaskConflict};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
@@ -72,6 +74,10 @@ pub struct Review {
     /// Whether `check` ran on the tree that would land, with the current command and runner.
     pub check_is_current: bool,
     pub verdict: Verdict,
+    /// The open tasks that it will conflict with. Only a full review looks for them.
+    pub conflicts_with: Vec<TaskConflict>,
+    /// The tasks that were made to undo it. Only a full review has them.
+    pub reverted_by: Vec<RevertTask>,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.
     pub notes: Vec<String>,
     pub(crate) facts: Facts,
@@ -86,6 +92,13 @@ impl Review {
     /// The files in which the task conflicts with its target.
     pub fn conflicts(&self) -> &[RepoPath] {
         &self.facts.conflicts
+    }
+
+    /// The last run of the check, if it failed. A command that could not run says nothing about the
+    /// task's code, and does not count.
+    pub(crate) fn failed_check(&self) -> Option<&CheckRecord> {
+        let record = self.check.as_ref()?;
+        (!record.run.passed() && !record.run.exit.could_not_run()).then_some(record)
     }
 
     /// Each person with a current sign-off, in the order of the regions.

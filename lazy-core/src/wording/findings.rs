@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::RepoPath;
-use crate::base::text::count;
+use crate::base::text::{count, list};
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
 
 /// Something that lazy itself found in the task.
@@ -81,6 +81,9 @@ fn title(kind: &FindingKind, details: usize) -> String {
             None => counted("file", "uncommitted, and not in this diff"),
         },
         FindingKind::Conflicts { target } => counted("conflict", &format!("with `{target}`")),
+        FindingKind::ConflictsWith { tasks } => {
+            format!("Will conflict with {}", count(*tasks, "open task"))
+        }
         FindingKind::PostTurn { turn, run } => {
             let (outcome, elapsed) = (run.outcome(), run.elapsed());
             format!("post_turn {outcome} after turn {turn} ({elapsed})")
@@ -103,6 +106,7 @@ fn text(text: DetailText) -> String {
         DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
         DetailText::Secret { line, kind } => format!("line {line}: {kind}"),
         DetailText::ApprovedBy(who) => format!("approved by {who}"),
+        DetailText::WithTasks(tasks) => format!("with {}", list(tasks, 10)),
         DetailText::NeedsApproval => "needs approval".into(),
         DetailText::NeedsApprovalAfterRename => {
             "needs approval; the merge changes it, because the target renamed one of the task's files to this path".into()

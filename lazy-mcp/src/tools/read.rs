@@ -57,10 +57,9 @@ struct ShowArgs {
 
 fn show(call: &Call, args: ShowArgs) -> Reply<json::Show> {
     let actor = call.reader()?;
-    let mut review = call
-        .project
-        .reviews()
-        .review(&actor, &call.task(args.task_id.as_deref())?)?;
+    let reviews = call.project.reviews();
+    let outline = reviews.outline(&call.task(args.task_id.as_deref())?)?;
+    let mut review = reviews.full_review(&actor, outline)?;
     let links = call.project.reviews().jump_links(&review.outline)?;
     let page = Page::of(&json::show(&review, &links), args.offset)?;
     // Feedback on another page has not reached the agent yet.

@@ -20,6 +20,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::new("lazy_create", Audience::Lead, CREATE, create),
         Tool::new("lazy_accept", Audience::Both, ACCEPT, accept),
         Tool::new("lazy_close", Audience::Both, CLOSE, close),
+        Tool::new("lazy_revert", Audience::Lead, REVERT, revert),
     ]
 }
 
@@ -161,4 +162,26 @@ fn close(call: &Call, args: CloseArgs) -> Reply<Closed> {
         status: Status::Closed,
         notes,
     })
+}
+
+const REVERT: &str = "\
+Make a task whose change undoes an accepted task. The target does not change until a person accepts \
+the new task. If the result lists `conflicts`, lazy_start has an agent resolve them.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RevertArgs {
+    /// The accepted task's code.
+    task_id: String,
+    /// A short name for the new task. Default: `revert-` and the accepted task's code.
+    code: Option<String>,
+}
+
+fn revert(call: &Call, args: RevertArgs) -> Reply<json::Revert> {
+    let (task, code) = (
+        args.task_id.parse()?,
+        args.code.map(|code| code.parse()).transpose()?,
+    );
+    let revert = (call.project.tasks()).revert(&call.actor()?, &task, code.as_ref())?;
+    done(json::revert(revert.task(), revert.conflicts()))
 }

@@ -15,7 +15,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let review = visit
         .project
         .reviews()
-        .review_of(&visit.actor, outline.clone())?;
+        .full_review(&visit.actor, outline.clone())?;
     let (report, task) = (Report::of(visit, outline)?, &outline.task);
     Ok(html! {
         h1 { (visible(&task.brief.goal)) }

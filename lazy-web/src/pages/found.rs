@@ -132,6 +132,11 @@ pub fn ending(visit: &Visit, task: &Task) -> Drawn {
     };
     let accepted = matches!(end.outcome, Outcome::Accepted { .. });
     let history = visit.project.tasks().history(&task.code)?;
+    let reverts = visit.project.reviews().reverts_of(task)?;
+    let revert = reverts
+        .iter()
+        .rev()
+        .find_map(|it| Some((it.label()?, &it.task)));
     let record = history
         .iter()
         .rfind(|record| matches!(record.event, Event::Ended(_)));
@@ -146,7 +151,12 @@ pub fn ending(visit: &Visit, task: &Task) -> Drawn {
                 @if !accepted && !visit.is_viewer() {
                     button.button.small type="button" data-post=(visit.urls.at(&task.code, "reopen")) { "Reopen" }
                 }
+                @if task.landed().is_some() && revert.is_none() && !visit.is_viewer() {
+                    button #revert .button.small type="button" data-post=(visit.urls.at(&task.code, "revert"))
+                        title="Create a task with the inverse change, for you to review and accept" { "Revert" }
+                }
             }
+            @if let Some((label, code)) = revert { p #reverted-by { (label) " " a href=(visit.urls.task(code)) { (code) } "." } }
             @if let Some(reason) = &end.reason { p.message { (visible(reason)) } }
         }
     })

@@ -186,6 +186,8 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
         ),
         Event::Checked(check) => (ran("the check", &check.run), None),
         Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
+        Event::Reverts(task) => (format!("made it the revert of task `{task}`"), None),
+        Event::RevertedBy(task) => (format!("created task `{task}` to revert it"), None),
         Event::Reopened => ("reopened the task".into(), None),
         _ => return None,
     })

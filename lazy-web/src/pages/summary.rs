@@ -15,7 +15,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let review = visit
         .project
         .reviews()
-        .review_of(&visit.actor, outline.clone())?;
+        .full_review(&visit.actor, outline.clone())?;
     let report = Report::of(visit, outline)?;
     Ok(html! {
         (title(visit, &review))
@@ -37,6 +37,7 @@ fn title(visit: &Visit, review: &Review) -> Markup {
                 p.facts {
                     @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) } @else { span.muted { "No changes" } }
                     @if let Some(parent) = &task.parent { span.muted { "subtask of " a href=(visit.urls.task(parent)) { (parent) } } }
+                    @if let Some(original) = &task.reverts { span #reverts .muted { "reverts " a href=(visit.urls.task(original)) { (original) } } }
                 }
             }
             @if tally.files > 0 { a.button href=(visit.urls.tab(&task.code, Tab::Changes)) { "Read the changes ›" } }

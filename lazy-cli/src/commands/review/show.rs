@@ -24,7 +24,8 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let review = session.review(&args.task)?;
+    let outline = project.reviews().outline(&session.task(&args.task)?)?;
+    let review = project.reviews().full_review(actor, outline)?;
     let links = project.reviews().jump_links(&review.outline)?;
     if args.json {
         project.reviews().mark_fetched(actor, &review.outline);

@@ -8,4 +8,5 @@ pub mod list;
 pub mod path;
 pub mod reopen;
 pub mod retarget;
+pub mod revert;
 pub mod sync;

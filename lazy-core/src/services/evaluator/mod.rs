@@ -141,6 +141,8 @@ impl Evaluator {
             newly_protected,
             check,
             check_is_current,
+            conflicts_with: Vec::new(),
+            reverted_by: Vec::new(),
             notes,
             facts,
             outline,

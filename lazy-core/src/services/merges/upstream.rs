@@ -63,6 +63,11 @@ impl Merges {
         })
     }
 
+    /// `target` at `tip` with the rules for a merge into it, and nothing of a task's history.
+    pub(crate) fn target_at(&self, target: &BranchName, tip: &ObjectId) -> Result<Upstream> {
+        self.with_rules(target, tip, &self.git.target_setup(target)?)
+    }
+
     fn with_rules(
         &self,
         target: &BranchName,

@@ -1,5 +1,6 @@
 //! Running agents, and the calls that agents make.
 
+mod check;
 mod commit;
 mod justify;
 mod raise;
@@ -17,7 +18,7 @@ use crate::services::{
     Access, Changes, Checkouts, Commands, Committer, Configs, Lander, Objects, Secrets, Syncer,
     TaskLog, Turns, WorkFiles,
 };
-use crate::usecases::Reviews;
+use crate::usecases::{Accepts, Reviews};
 
 pub use report::Filing;
 pub(crate) use running::STOPPED;
@@ -45,6 +46,7 @@ pub struct Agents {
     pub(crate) turns: Arc<Turns>,
     pub(crate) access: Arc<Access>,
     pub(crate) reviews: Arc<Reviews>,
+    pub(crate) accepts: Arc<Accepts>,
 }
 
 #[doc(hidden)]

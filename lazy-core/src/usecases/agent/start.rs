@@ -10,6 +10,7 @@ use crate::services::{CommitRefused, Syncing, TaskError, Watch};
 use crate::task::{
     Action, Actor, Ending, Event, Reviewer, Ruling, Status, Task, TurnEvent, Who, optional_text,
 };
+use crate::view::Review;
 
 /// A turn that [`Agents::start`] has launched.
 #[derive(Clone, Debug)]
@@ -107,7 +108,19 @@ impl Agents {
         let worktree = self.checkouts.ensure_worktree(code, watch)?;
         self.agent_runner.dismiss(code)?;
         let (by, mut notes) = (self.access.who(actor)?, settings.notes());
-        notes.extend(self.merge_if_conflicting(actor, code, &by, watch)?);
+        let review = self.reviews.review(actor, code)?;
+        notes.extend(self.merge_if_conflicting(&review, &by, watch)?);
+        if self.merge_what_failed(&review, &by, watch) {
+            notes.push(format!(
+                "Merged `{}` into the task, because the check failed on that merge.",
+                task.target
+            ));
+        }
+        notes.extend(
+            review
+                .failed_check()
+                .map(|_| "The agent is given the output of the failed check.".into()),
+        );
         watch.proceed()?;
         let task = self.open_turn(actor, code, &by, message.as_ref(), watch)?;
         let open = text::list(task.blocking_items().map(|raised| raised.id), 10);
@@ -166,12 +179,10 @@ impl Agents {
     /// returns a note.
     fn merge_if_conflicting(
         &self,
-        actor: &Actor,
-        code: &TaskCode,
+        review: &Review,
         by: &Who,
         watch: &Watch,
     ) -> Result<Option<String>> {
-        let review = self.reviews.review(actor, code)?;
         let on_branch =
             (review.worktree_status.as_ref()).is_some_and(|place| place.off_branch.is_none());
         if review.conflicts().is_empty() || !on_branch {

@@ -113,14 +113,27 @@ impl<'a> Supervisor<'a> {
     fn run(&self) -> Outcome<(Ending, Option<&'static str>)> {
         let actor = Actor::Agent(self.code.clone());
         let (mut unchecked, mut earlier) = (self.config.post_turn(), None);
+        // Whether the check has had its chance to run since the last step.
+        let mut checked = false;
         loop {
             let review = self.agents.reviews.review(&actor, self.code)?;
-            let facts = self.facts(&review, earlier.as_ref())?;
+            let facts = self.facts(&review, earlier.as_ref(), checked)?;
+            if !checked && self.config.accept_check().is_some() && facts.is_ready_for_check() {
+                (self.agents).check_turn(&review, &self.config, self.agent, self.watch)?;
+                checked = true;
+                continue;
+            }
             let next = agent::next_step(&facts);
             let settled = matches!(next, None | Some(Step::Present));
             match (unchecked.take_if(|_| settled), next) {
                 (Some(command), _) => self.post_turn(&review.outline.task, command)?,
-                (None, Some(step)) => self.step(step, &review)?,
+                (None, Some(step)) => {
+                    match step {
+                        Step::Check => self.check_step(&review)?,
+                        _ => self.step(step, &review)?,
+                    }
+                    checked = false;
+                }
                 (None, None) => return Ok(agent::ending(&facts)),
             }
             earlier = review.outline.task.walkthrough;
@@ -128,7 +141,7 @@ impl<'a> Supervisor<'a> {
     }
 
     /// `earlier` is the walkthrough that was on record before the last step.
-    fn facts(&self, review: &Review, earlier: Option<&Filed>) -> Result<TurnFacts> {
+    fn facts(&self, review: &Review, earlier: Option<&Filed>, checked: bool) -> Result<TurnFacts> {
         let (agents, task) = (self.agents, &review.outline.task);
         let turn = &task.turns[self.number - 1];
         let subtasks = agents.store.rows(Rows::SubtasksOf(self.code))?;
@@ -146,6 +159,8 @@ impl<'a> Supervisor<'a> {
             blocked: task.blocking_items().next().is_some(),
             unexplained_protected: briefing.unexplained_files().next().is_some(),
             unexplained_groups: briefing.unexplained_groups().next().is_some(),
+            check_failed: checked && review.check_is_current && review.failed_check().is_some(),
+            check_attempts: self.config.check_attempts(),
             person_reviews: task.reviewer == Reviewer::Human,
             has_changes: !review.outline.change.is_empty(),
             has_subtasks: subtasks.iter().any(|subtask| subtask.status.counts()),
@@ -156,6 +171,16 @@ impl<'a> Supervisor<'a> {
     fn briefing<'r>(&'r self, review: &'r Review) -> Briefing<'r> {
         let config = &self.config;
         Briefing { review, config }
+    }
+
+    /// Runs the `check` step, in a worktree that has the code on which the check failed.
+    fn check_step(&self, review: &Review) -> Outcome<()> {
+        let agents = self.agents;
+        let lock = agents.access.lock_task(self.code, self.watch)?;
+        agents.merge_what_failed(review, &Who::Lazy, self.watch);
+        drop(lock);
+        let review = (agents.reviews).review(&Actor::Agent(self.code.clone()), self.code)?;
+        self.step(Step::Check, &review)
     }
 
     /// Runs a step. If a hook refuses to commit the step's work, the agent is asked to fix it.

@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 use crate::base::Result;
 use crate::diff::{Entry, Side};
-use crate::ports::{Git, Store, Syntax};
+use crate::ports::{Git, Host, Store, Syntax};
 use crate::services::{
-    Access, Branches, Changes, Evaluator, Locks, Objects, ReadMarks, TaskLog, Turns,
+    Access, Branches, Changes, Evaluator, Forecast, Locks, Objects, ReadMarks, TaskLog, Turns,
 };
 use crate::task::Actor;
 use crate::usecases::Tasks;
@@ -39,6 +39,8 @@ pub struct Reviews {
     pub(crate) log: Arc<TaskLog>,
     pub(crate) objects: Arc<Objects>,
     pub(crate) branches: Arc<Branches>,
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) forecast: Arc<Forecast>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) evaluator: Arc<Evaluator>,
     pub(crate) turns: Arc<Turns>,

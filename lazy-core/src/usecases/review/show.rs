@@ -3,14 +3,14 @@
 use super::Reviews;
 use crate::base::{Result, TaskCode};
 use crate::ports::ScanMode;
-use crate::task::{Action, Actor};
-use crate::view::{Outline, Review, TaskDetails};
+use crate::task::{Action, Actor, Task};
+use crate::view::{Outline, RevertTask, Review, TaskDetails};
 
 #[doc(hidden)]
 impl Reviews {
     /// See [`Project::show`](crate::Project::show).
     pub(crate) fn show(&self, actor: &Actor, task: &TaskCode) -> Result<TaskDetails> {
-        let review = self.review(actor, task)?;
+        let review = self.full_review(actor, self.outline(task)?)?;
         let links = self.jump_links(&review.outline)?;
         Ok(TaskDetails { review, links })
     }
@@ -18,6 +18,29 @@ impl Reviews {
     /// The task as it is now, with the read marks and the wording that are `actor`'s.
     pub fn review(&self, actor: &Actor, code: &TaskCode) -> Result<Review> {
         self.review_of(actor, self.outline(code)?)
+    }
+
+    /// Like [`Self::review_of`], with how the task relates to other tasks.
+    pub fn full_review(&self, actor: &Actor, outline: Outline) -> Result<Review> {
+        let task = outline.task.clone();
+        let (review, conflicts_with) = (self.host).both(
+            || self.review_of(actor, outline),
+            || self.forecast.of(&task),
+        );
+        Ok(Review {
+            conflicts_with: conflicts_with?,
+            reverted_by: self.reverts_of(&task)?,
+            ..review?
+        })
+    }
+
+    /// The tasks that were made to undo `task`, oldest first.
+    pub fn reverts_of(&self, task: &Task) -> Result<Vec<RevertTask>> {
+        let revert = |code: &TaskCode| {
+            let (task, status) = (code.clone(), self.log.load(code)?.status());
+            Ok(RevertTask { task, status })
+        };
+        task.reverted_by.iter().map(revert).collect()
     }
 
     pub fn review_of(&self, actor: &Actor, outline: Outline) -> Result<Review> {

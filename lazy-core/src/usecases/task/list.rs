@@ -62,6 +62,10 @@ impl Tasks {
         let (older, newer) = rows.split_at(rows.len() / 2);
         let (mut inbox, newer) = self.host.both(|| look_at(older), || look_at(newer));
         inbox.extend(newer);
+        let mut conflicts = self.forecast.among(&rows, &tips);
+        for row in &mut inbox {
+            row.conflicts_with = conflicts.remove(&row.task.code).unwrap_or_default();
+        }
         InboxRow::sort(&mut inbox);
         Ok(inbox)
     }

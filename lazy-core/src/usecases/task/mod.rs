@@ -9,6 +9,7 @@ mod path;
 mod recover;
 mod reopen;
 mod retarget;
+mod revert;
 mod sync;
 
 use std::sync::Arc;
@@ -20,8 +21,8 @@ use crate::base::{BranchName, RepoPath, Result, TaskCode};
 use crate::config::Config;
 use crate::ports::{Git, Host, Process, Store, Worktrees};
 use crate::services::{
-    Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Lander, Locks, Merges,
-    Settings, Syncer, TaskLog, Turns, WorkFiles,
+    Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Forecast, Lander, Locks,
+    Merges, Settings, Syncer, TaskLog, Turns, WorkFiles,
 };
 use crate::task::{Record, Task};
 
@@ -29,6 +30,7 @@ pub use close::CloseOptions;
 pub use create::NewTask;
 pub use link::NewLink;
 pub use sync::OnConflict;
+pub use revert::Revert;
 
 /// Creates, links, syncs and ends tasks. [`Project::tasks`](crate::Project::tasks) gives it.
 pub struct Tasks {
@@ -42,6 +44,7 @@ pub struct Tasks {
     pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
+    pub(crate) forecast: Arc<Forecast>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) work_files: Arc<WorkFiles>,
     pub(crate) checkouts: Arc<Checkouts>,

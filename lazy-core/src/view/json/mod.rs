@@ -26,5 +26,5 @@ pub use members::{MemberList, members};
 pub use message::{Failure, Message};
 pub use regions::{RegionList, regions};
 pub use show::{Show, show};
-pub use tasks::{Task, TaskList, TaskPath, list, task};
+pub use tasks::{Revert, Task, TaskList, TaskPath, list, revert, task};
 pub use turns::{Progress, ProgressList, progress};

@@ -8,9 +8,9 @@ use super::feedback::{Comment, RaisedItem, comment, raised_items};
 use super::report::{Report, report};
 use super::turns::{Turn, turn};
 use super::{Check, Message, Task, check, task};
-use crate::base::RepoPath;
+use crate::base::{RepoPath, TaskCode};
 use crate::diff::ObjectId;
-use crate::view::{JumpLinks, ReportHistory, Review, Tally};
+use crate::view::{JumpLinks, ReportHistory, RevertTask, Review, Tally, TaskConflict};
 use crate::wording::FindingView;
 
 /// A task with its report, its feedback and what blocks it.
@@ -58,6 +58,12 @@ pub struct Show {
     pub maintained: Vec<MaintainedGroup>,
     /// Protected files that were changed during the task and then changed back.
     pub reverted: Vec<RepoPath>,
+    /// The open tasks with the same target that it will conflict with.
+    pub conflicts_with: Vec<TaskConflict>,
+    /// The accepted task that it undoes, if `lazy revert` made it.
+    pub reverts: Option<TaskCode>,
+    /// The tasks that `lazy revert` made to undo it, oldest first.
+    pub reverted_by: Vec<RevertTask>,
     /// The last run of the accept check.
     pub check: Option<Check>,
     /// The size of its change.
@@ -166,6 +172,9 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         maintained: maintained.collect(),
         reverted: review.reverted().to_vec(),
         check: (review.check.as_ref()).map(|record| check(record, review.check_is_current)),
+        conflicts_with: review.conflicts_with.clone(),
+        reverts: shown.reverts.clone(),
+        reverted_by: review.reverted_by.clone(),
         size: review.reading.total(),
         turns: shown.turns.iter().map(turn).collect(),
     }

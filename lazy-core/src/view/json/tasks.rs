@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::{BranchName, TaskCode};
+use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::task::{self, Reviewer, Status};
-use crate::view::{Bucket, InboxRow};
+use crate::view::{Bucket, InboxRow, TaskConflict};
 
 /// A task.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -24,6 +24,17 @@ pub struct Task {
     pub parent: Option<TaskCode>,
     /// Who may accept it.
     pub reviewer: Reviewer,
+}
+
+/// A new task that undoes an accepted one.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Revert {
+    #[serde(flatten)]
+    pub task: Task,
+    /// The task that it undoes.
+    pub reverts: Option<TaskCode>,
+    /// The files in which it conflicts with later changes on its target.
+    pub conflicts: Vec<RepoPath>,
 }
 
 /// Where a task's worktree is.
@@ -71,6 +82,8 @@ pub struct ListedTask {
     pub unread: Option<usize>,
     /// The number of files in which it conflicts with its target. Null when `files` is.
     pub conflicts: Option<usize>,
+    /// The open tasks with the same target that it will conflict with.
+    pub conflicts_with: Vec<TaskConflict>,
     /// Whether the last check passed. Null if none ran, or its result is out of date.
     pub check_passed: Option<bool>,
     /// Why its change could not be read.
@@ -86,6 +99,14 @@ pub fn task(task: &task::Task) -> Task {
         target: task.target.clone(),
         parent: task.parent.clone(),
         reviewer: task.reviewer,
+    }
+}
+
+pub fn revert(new: &task::Task, conflicts: &[RepoPath]) -> Revert {
+    Revert {
+        task: task(new),
+        reverts: new.reverts.clone(),
+        conflicts: conflicts.into(),
     }
 }
 
@@ -112,6 +133,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         files: summary.map(|summary| summary.tally.files),
         unread: summary.map(|summary| summary.tally.unread),
         conflicts: summary.map(|summary| summary.conflicts),
+        conflicts_with: row.conflicts_with.clone(),
         check_passed: row.check_passed(),
         problem: read.and_then(Result::err).cloned(),
     }

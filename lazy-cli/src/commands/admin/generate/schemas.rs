@@ -29,6 +29,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("path", of::<json::TaskPath>()),
         ("raised", of::<json::RaisedList>()),
         ("regions", of::<json::RegionList>()),
+        ("revert", of::<json::Revert>()),
         ("show", of::<json::Show>()),
         ("wait", of::<json::ProgressList>()),
     ]
