@@ -13,6 +13,7 @@ use crate::adapters::git::{Repository, follow_repository};
 use crate::adapters::hooks::HookRunner;
 use crate::adapters::host::SystemHost;
 use crate::adapters::process::Processes;
+use crate::adapters::queue::QueueProcess;
 use crate::adapters::store::{Database, FileCache};
 use crate::adapters::syntax;
 
@@ -74,6 +75,7 @@ impl OpenOptions {
         let containers = Containers::new(Processes::new(program.clone()), repository.clone());
         Ok(Ports {
             syntax: syntax::new(program.clone()),
+            queue_worker: Arc::new(QueueProcess::new(program.clone(), repository.common_dir(), &state)),
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),

@@ -22,12 +22,33 @@ pub struct TaskArg {
 pub struct Session {
     pub project: Project,
     pub actor: Actor,
+    _resume: Option<ResumeQueue>,
+}
+
+/// Resumes the queue when the command ends. At its start, the worker could land a task before a
+/// `lazy reject` or `lazy queue cancel` of it.
+struct ResumeQueue(Project);
+
+impl Drop for ResumeQueue {
+    fn drop(&mut self) {
+        if let Err(error) = self.0.queue().resume() {
+            Ui.warn(error);
+        }
+    }
 }
 
 impl Session {
     /// Opens the repository that the current directory is in, and finishes what an earlier command
     /// left undone.
     pub fn open(ui: &Ui) -> Outcome<Self> {
+        let session = Self::open_without_queue(ui)?;
+        let _resume = (session.actor == Actor::Owner).then(|| ResumeQueue(session.project.clone()));
+        Ok(Self { _resume, ..session })
+    }
+
+    /// Like [`Self::open`], but it never starts the queue's worker, whose checks would get this
+    /// process's environment.
+    pub fn open_without_queue(ui: &Ui) -> Outcome<Self> {
         let project = open_project()?;
         project
             .tasks()
@@ -37,6 +58,7 @@ impl Session {
         Ok(Self {
             project,
             actor: actor(),
+            _resume: None,
         })
     }
 

@@ -25,6 +25,7 @@ mod link;
 mod mcp;
 mod merge;
 mod process;
+mod queue;
 mod raised;
 mod readme;
 mod recovery;

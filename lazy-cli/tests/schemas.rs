@@ -223,4 +223,9 @@ fn the_other_commands(samples: &mut Samples) {
     samples.run("list", &["--all"]);
     samples.run("member list", &[]);
     samples.run("doctor", &[]);
+    samples.env.task("queued", &[("queued.txt", "")]);
+    samples.run("accept", &["--queue", "queued"]);
+    samples.run("queue", &[]);
+    crate::queue::result(samples.env, "queued");
+    samples.run("queue", &[]);
 }

@@ -105,13 +105,13 @@ fn review_and_accept(size: (u32, u32)) {
     terminal.tmux(&["send-keys", "q"]);
     env.lazy(&["comments", "fix", "--resolve", "c1"]).success();
     terminal.press(&["a"], "Accept fix at");
-    terminal.tmux(&["send-keys", "y"]);
+    terminal.press(&["y"], "next → main");
+    terminal.press(&["Escape"], "In the queue (1)");
     terminal.until("the check's output shows", |screen| {
         screen.lines().any(|line| line.trim() == "building")
     });
     write(&env.home, "go", "");
     terminal.shows("Accepted fix");
-    terminal.shows("next → main");
     assert_eq!(read(&env.repo, "calls/1.txt"), "retry()\n");
     terminal.tmux(&["send-keys", "q"]);
     terminal.assert_restored();
@@ -282,18 +282,23 @@ fn what_happens_elsewhere_appears_but_never_moves_the_code() {
 }
 
 #[test]
-fn a_refusal_is_shown_in_full() {
+fn a_refusal_is_shown_in_full_and_can_be_sent_to_the_agent() {
     let env = TestEnv::new();
-    env.config("[automation]\naccept_check = 'seq 1001 1060; exit 3'\n");
+    env.config("automation.accept_check = 'seq 1001 1060; exit 3'\nagent = { name = 'custom', command = ['true'] }");
     env.task("fix", &[("a.txt", "broken\n")]);
     let Some(terminal) = Terminal::start(&env, "$LAZY review fix", (80, 24)) else {
         return;
     };
     terminal.shows("0/1 read");
     terminal.press(&["a", "y"], "fix was not accepted");
+    terminal.shows("accept refused");
+    terminal.press(&["Enter"], "The queue did not land it");
     terminal.shows(" 1001\n");
-    terminal.press(&["G"], " 1060\n");
-    terminal.shows("--allow-broken");
+    terminal.press(&["PageDown", "PageDown", "PageDown"], " 1060\n");
+    terminal.press(&["F"], "Started turn 1 of fix");
+    env.lazy(&["wait", "fix"]);
+    let sent = env.json(&["show", "fix"])["comments"][0]["body"].to_string();
+    assert!(sent.contains("1060") && !sent.contains("--allow-broken"), "{sent}");
 }
 
 #[test]
@@ -315,7 +320,7 @@ fn feedback_starts_a_turn_that_can_be_stopped() {
 }
 
 #[test]
-fn a_signal_restores_the_terminal_and_ends_the_check() {
+fn a_signal_restores_the_terminal_and_the_queue_goes_on_until_a_cancel() {
     for signal in ["TERM", "HUP"] {
         let env = TestEnv::new();
         env.config("[automation]\naccept_check = 'echo $$ > \"$HOME/check\"; echo started$((1+1)); exec sleep 600'\n");
@@ -327,7 +332,9 @@ fn a_signal_restores_the_terminal_and_ends_the_check() {
         terminal.press(&["a", "y"], "started2");
         assert!(terminal.signal(signal, &terminal.pid()));
         terminal.assert_restored();
-        assert!(!terminal.signal("0", read(&env.home, "check").trim()));
+        assert_eq!(env.json(&["queue"])["entries"][0]["state"], "checking");
+        env.lazy(&["queue", "cancel", "fix"]).success();
+        crate::common::wait_until("the check ends", || !terminal.signal("0", read(&env.home, "check").trim()));
         assert_eq!(env.json(&["show", "fix"])["status"], "parked");
     }
 }
@@ -403,4 +410,24 @@ fn the_full_diff_on_a_terminal_folds_what_need_not_be_read_again() {
 
     exit 0, restored
     ");
+}
+
+#[test]
+fn a_queued_task_can_be_taken_out_from_the_inbox_or_the_task() {
+    let env = TestEnv::new();
+    env.config("automation.accept_check = 'echo started$((1+1)); while test -e ~/.gitconfig; do sleep 0.1; done'");
+    env.task("fix", &[("a.txt", "slow\n")]);
+    let Some(terminal) = Terminal::start(&env, "$LAZY review", (80, 24)) else {
+        return;
+    };
+    for from_task in [false, true] {
+        env.lazy(&["accept", "--queue", "fix"]).success();
+        terminal.shows("In the queue (1)");
+        if from_task {
+            terminal.press(&["Enter"], "Queued by Test User");
+        }
+        terminal.shows("started2");
+        terminal.press(&["Q", "y"], "Took fix out of the queue");
+        assert_eq!(crate::queue::result(&env, "fix")["outcome"], "cancelled");
+    }
 }

@@ -10,7 +10,7 @@ pub mod adapter {
         Blob, Change, Changelogs, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode,
         ObjectId, Span, Token,
     };
-    pub use crate::ports::{
+    pub use crate::ports::{QueueWorker, WorkerLog, 
         Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
         Container, Converters, Duplicates, FileRead, FileSearch, FileVisitor, GateCheckouts, Git,
         Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, MergedHead,
@@ -43,7 +43,7 @@ pub mod frontend {
     pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
     pub use crate::services::{ReadMarks, Settings, Syncing};
     pub use crate::task::{
-        Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
+        QueueEvent, InQueue, Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
         ImageRef, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Outcome, Override, Person, PersonId, Raised,
         Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who, WorkVersion,
         required_text,
@@ -51,7 +51,7 @@ pub mod frontend {
     pub use crate::team::{Credential, Member, Purpose};
     pub use crate::usecases::{Approvable, Dashboard, Highlighting, Log, OnShow, PollState};
     pub use crate::view::{
-        Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
+        QueueProgress, Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, Reading,
         ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
         SectionView, SignOff, Spot, Tally, Tone, describe, json,

@@ -47,13 +47,13 @@ pub use ports::Cancel;
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
 pub use services::{LineRange, Progress, Synced, Watch};
-pub use task::{Actor, Ending, NewItem, Status};
+pub use task::{Actor, Ending, NewItem, QueueMessage, QueueOutcome, QueueResult, Status};
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
-    NewTask, OnConflict, Revert, Reviews, Started, Stopped, Tasks,
+    NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use view::{
-    Comment, FileChange, Hunk, ItemDecision, Line, RaisedItem, TaskDetails, TaskSummary,
+    Comment, FileChange, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskDetails, TaskSummary,
 };
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,

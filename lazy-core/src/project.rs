@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{Result, TaskCode};
-use crate::ports::{
+use crate::ports::{QueueWorker, 
     AgentRunner, Cache, Converters, Git, Hooks, Host, Landing, People, Process, Store, Syntax,
     Worktrees,
 };
@@ -14,7 +14,7 @@ use crate::services::{
     SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
-use crate::usecases::{AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks, Team};
+use crate::usecases::{Queue, AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks, Team};
 use crate::view::{TaskDetails, TaskSummary};
 
 /// The adapters that a project works through.
@@ -30,6 +30,7 @@ pub struct Ports {
     pub cache: Arc<dyn Cache>,
     pub process: Arc<dyn Process>,
     pub agent_runner: Arc<dyn AgentRunner>,
+    pub queue_worker: Arc<dyn QueueWorker>,
     pub syntax: Arc<dyn Syntax>,
     pub host: Arc<dyn Host>,
 }
@@ -53,6 +54,7 @@ pub struct Project {
     reviews: Arc<Reviews>,
     accepts: Arc<Accepts>,
     agents: Arc<Agents>,
+    queue: Arc<Queue>,
     team: Arc<Team>,
 }
 
@@ -75,6 +77,7 @@ impl Project {
             cache,
             process,
             agent_runner,
+            queue_worker,
             syntax,
             host,
         } = ports;
@@ -107,12 +110,14 @@ impl Project {
         let reviews = wire!(Reviews: host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
+        let queue = wire!(Queue: git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let team = wire!(Team: people, host, locks, access);
         Self {
             tasks,
             reviews,
             accepts,
             agents,
+            queue,
             team,
         }
     }
@@ -199,6 +204,11 @@ impl Project {
     /// Starting, waiting for and stopping agents.
     pub fn agents(&self) -> &Agents {
         &self.agents
+    }
+
+    /// Accepting tasks in the background, with one run of the check for many.
+    pub fn queue(&self) -> &Queue {
+        &self.queue
     }
 
     #[doc(hidden)]

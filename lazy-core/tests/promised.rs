@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::time::Duration;
 
-use lazy_core::{
+use lazy_core::{Queue, QueueEntry, QueueMessage, QueueOutcome, QueueResult, 
     AcceptFacts, AcceptOptions, Acceptance, Actor, Blocker, BranchName, Cancel, Cap, CapExceeded,
     ChangedFiles, CheckIn, Config, ConfigError, Error, Filing, Group, InvalidName, Item,
     MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Refusal, Region,
@@ -178,7 +178,28 @@ promised! {
     Cancel::is_cancelled => fn(&Cancel) -> bool;
 }
 
+promised! {
+    Project::queue => fn(&Project) -> &Queue;
+    Queue::add => fn(&Queue, &Actor, &TaskCode, &AcceptOptions) -> Result<Verdict>;
+    Queue::cancel => fn(&Queue, &Actor, &TaskCode) -> Result<()>;
+    Queue::entries => fn(&Queue) -> Result<Vec<QueueEntry>>;
+    Queue::wait => fn(&Queue, &TaskCode, &Watch) -> Result<QueueResult>;
+    Queue::resume => fn(&Queue) -> Result<()>;
+    QueueEntry::task => fn(&QueueEntry) -> &TaskCode;
+    QueueEntry::target => fn(&QueueEntry) -> &BranchName;
+    QueueEntry::head => fn(&QueueEntry) -> &str;
+    QueueEntry::is_checking => fn(&QueueEntry) -> bool;
+    QueueResult::outcome => fn(&QueueResult) -> QueueOutcome;
+    QueueResult::commit => fn(&QueueResult) -> Option<&str>;
+    QueueResult::blockers, QueueResult::notices => fn(&QueueResult) -> &[QueueMessage];
+    QueueResult::notes => fn(&QueueResult) -> &[String];
+    QueueMessage::code, QueueMessage::message => fn(&QueueMessage) -> &str;
+    QueueOutcome::Accepted, QueueOutcome::Refused, QueueOutcome::Failed, QueueOutcome::Cancelled => QueueOutcome;
+}
+
 implemented! {
+    QueueEntry, QueueResult, QueueMessage => [Clone];
+    QueueOutcome => [Copy + Eq];
     Project, Actor, TaskSummary, AcceptFacts, Partition, Region => [Clone];
     AcceptOptions, Watch, Cancel, Config, ChangedFiles => [Clone + Default];
     TaskDetails, Filing, Acceptance, Verdict, Blocker, Notice, Problem => [Clone + Serialize];

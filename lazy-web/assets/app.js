@@ -6,6 +6,7 @@ import "./lightbox.js";
 import { find } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
+import { followQueue } from "./queue.js";
 
 export { hasRightToLeft } from "./bidi.js";
 export { find, make, morph, onClick, painted, toast } from "./dom.js";
@@ -44,3 +45,4 @@ new ResizeObserver(() => document.documentElement.style.setProperty("--header-he
 
 enhance(document);
 follow();
+followQueue();

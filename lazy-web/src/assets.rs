@@ -47,6 +47,7 @@ pub const MODULES: &[Asset] = &[
     asset!("lightbox.js", SCRIPT),
     asset!("live.js", SCRIPT),
     asset!("outbox.js", SCRIPT),
+    asset!("queue.js", SCRIPT),
     asset!("server.js", SCRIPT),
     asset!("typing.js", SCRIPT),
 ];

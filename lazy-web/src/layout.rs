@@ -118,7 +118,7 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
             div.route title=(visible(&task.brief.goal)) {
                 strong { (task.code) } span.muted { " → " (visible(task.target.as_str())) }
             }
-            (state(task))
+            (state(visit, outline))
             nav.tabs aria-label="Task" {
                 @for tab in [Tab::Summary, Tab::Verify, Tab::Regions, Tab::Changes, Tab::Turns, Tab::Accept] {
                     a href=(urls.tab(&task.code, tab)) aria-current=[(tab == current).then_some("page")] { (tab.label()) }
@@ -138,11 +138,14 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
 }
 
 /// The header's turn and status.
-pub fn state(task: &Task) -> Markup {
-    let status = task.status();
+pub fn state(visit: &Visit, outline: &Outline) -> Markup {
+    let (task, status) = (&outline.task, outline.task.status());
+    let accept = visit.urls.tab(&task.code, Tab::Accept);
     html! {
         div #task-state {
             @if !task.turns.is_empty() { span.muted { "turn " (task.turns.len()) } }
+            @if outline.in_queue().is_some() { a.badge.accent href=(accept) { "in the queue" } }
+            @if outline.queue_refusal().is_some() { a.badge.bad href=(accept) { "accept refused" } }
             @if status != Status::Parked {
                 span.badge.good[status == Status::Accepted].accent[status == Status::Working] { (status) }
             }

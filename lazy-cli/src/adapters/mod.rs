@@ -6,6 +6,7 @@ pub mod git;
 pub mod hooks;
 pub mod host;
 pub mod process;
+pub mod queue;
 pub mod store;
 pub mod syntax;
 mod trace;

@@ -9,6 +9,7 @@ use lazy_core::{Actor, Project};
 use super::cursor::Pane;
 use super::dialog::Dialog;
 use super::opening::Opening;
+use super::queue::QueueView;
 use super::refresh::Background;
 use super::task::{Snapshot, TaskView};
 use super::work::{Job, Message};
@@ -30,6 +31,7 @@ pub struct App {
     /// The result of the last key press.
     pub flash: Option<Line>,
     pub background: Background,
+    pub queue: QueueView,
     /// How other threads reach this one.
     pub sender: Sender<Message>,
     /// How many lines of the inbox or the task were last displayed.
@@ -82,6 +84,7 @@ impl App {
             job: None,
             flash: None,
             background: Background::new(),
+            queue: QueueView::new(),
             sender,
             height: 20,
             is_over: false,

@@ -27,7 +27,12 @@ pub fn frame(app: &mut App, Size { width, height }: Size) -> Vec<Line> {
     let panel = match (&app.job, &mut app.dialog) {
         (Some(job), _) => panel::job(job, width, room),
         (None, Some(dialog)) => panel::dialog(dialog, width, room),
-        (None, None) => Vec::new(),
+        (None, None) => match &app.task {
+            // The panel would only take room from a task that is being read.
+            Some(view) if !app.queue.has(view.code()) => Vec::new(),
+            None if app.queue.entries.is_empty() || app.opening.is_some() => Vec::new(),
+            _ => panel::queue(&app.queue, width, room / 2),
+        },
     };
     app.height = room.saturating_sub(panel.len());
     let mut body = body(

@@ -18,6 +18,13 @@ pub fn footer(app: &mut App, width: usize) -> Line {
         (_, Some(dialog), _) => dialog.keys(),
         (.., Some(view)) => fixed(task_keys(view)),
         (.., None) if app.opening.is_some() => fixed(vec![("Esc", "inbox"), ("q", "quit")]),
+        (.., None) if !app.queue.entries.is_empty() => fixed(vec![
+            ("Enter", "open"),
+            ("j k", "move"),
+            ("Q", "take out of the queue"),
+            ("?", "help"),
+            ("q", "quit"),
+        ]),
         (.., None) => fixed(vec![
             ("Enter", "open"),
             ("j k", "move"),
@@ -42,6 +49,9 @@ pub fn footer(app: &mut App, width: usize) -> Line {
 /// The keys that matter most where the cursor is, and then others for as long as there is room.
 fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     let (mut keys, subjects) = (vec![("?", "help")], view.subjects());
+    let outline = &view.review().outline;
+    keys.extend(outline.in_queue().map(|_| ("Q", "take out of the queue")));
+    keys.extend(outline.queue_refusal().map(|_| ("F", "send the refusal")));
     let in_changes = view.tab == Tab::Changes;
     let mark = view.changes.mark().filter(|_| in_changes);
     let is_pending = view

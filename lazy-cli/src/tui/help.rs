@@ -35,10 +35,10 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("x", "resolve a comment"),
         ("d", "decide a raised item"),
         ("p", "approve a protected file"),
-        ("f", "send feedback, start the agent"),
+        ("f F", "send feedback, a refusal"),
         ("X", "stop the agent"),
         ("S", "sync with the target"),
-        ("a", "accept"),
+        ("a Q", "accept, take out of the queue"),
         ("R U", "reject; revert if accepted"),
     ],
 ];

@@ -99,6 +99,11 @@ impl App {
                 self.inbox.all = !self.inbox.all;
                 return self.show_inbox();
             }
+            KeyCode::Char('Q') => {
+                if let Some(Subject::Task(code)) = self.inbox.pane.subjects().first() {
+                    return self.ask_cancel(code.clone());
+                }
+            }
             KeyCode::Enter => {
                 if let Some(Subject::Task(code)) = self.inbox.pane.subjects().first() {
                     return self.open(code);
@@ -128,6 +133,11 @@ impl App {
             KeyCode::Char('X') => self.ask_stop(),
             KeyCode::Char('S') => self.ask_sync(),
             KeyCode::Char('a') => self.ask_accept(),
+            KeyCode::Char('Q') => {
+                let code = self.view()?.code().clone();
+                self.ask_cancel(code)
+            }
+            KeyCode::Char('F') => self.send_refusal(),
             KeyCode::Char('R') => self.ask_reject(),
             KeyCode::Char('U') => self.ask_revert(),
             _ if self.view()?.tab == Tab::Report => self.press_in_report(code),

@@ -2,13 +2,13 @@
 
 use lazy_core::internal::frontend::text::count;
 use lazy_core::internal::frontend::{Remedy, Review};
-use lazy_core::{AcceptOptions, Acceptance, CloseOptions, OnConflict, Status, Synced, TaskCode};
+use lazy_core::{AcceptOptions, CloseOptions, OnConflict, Status, Synced, TaskCode, Verdict};
 
 use super::app::{App, not_here};
 use super::dialog::Dialog;
 use crate::ui::failure::Outcome;
 use crate::ui::styled::{Line, RED, YELLOW, line};
-use crate::ui::{Page, done, sizes};
+use crate::ui::{Page, sizes};
 
 impl App {
     pub fn ask_sync(&mut self) -> Outcome {
@@ -44,6 +44,9 @@ impl App {
 
     pub fn ask_accept(&mut self) -> Outcome {
         self.reload(false)?;
+        if self.review()?.outline.in_queue().is_some() {
+            return Err(not_here("This task is in the queue. `Q` takes it out."));
+        }
         let (review, is_behind) = (self.review()?, self.view()?.newer.is_some());
         let task = &review.outline.task;
         let head = review
@@ -85,35 +88,23 @@ impl App {
     fn accept(&mut self, code: TaskCode, head: &str) -> Outcome {
         let options = AcceptOptions::default().with_head(head);
         self.start_job(
-            format!("Accepting {code}"),
-            move |project, actor, watch| {
-                project.accept(actor, &code, &options.with_watch(watch.clone()))
-            },
-            |app, acceptance| app.after_accept(&acceptance),
+            format!("Queueing {code}"),
+            move |project, actor, watch| project.queue().add(actor, &code, &options.with_watch(watch.clone())),
+            |app, verdict| app.after_accept(&verdict),
         )
     }
 
-    fn after_accept(&mut self, acceptance: &Acceptance) -> Outcome {
+    fn after_accept(&mut self, verdict: &Verdict) -> Outcome {
         let task = &self.review()?.outline.task;
         let (code, target) = (&task.code, &task.target);
-        if !acceptance.accepted() {
-            let blockers = acceptance
-                .verdict()
-                .blockers()
-                .iter()
-                .map(|blocker| blocker.message());
-            let said: Vec<&str> = blockers
-                .chain(acceptance.notes().iter().map(String::as_str))
-                .collect();
-            self.dialog = Some(Dialog::message(
-                format!("{code} was not accepted"),
-                said.join("\n\n"),
-            ));
+        if !verdict.passes() {
+            let said = Vec::from_iter(verdict.blockers().iter().map(|blocker| blocker.message()));
+            self.dialog = Some(Dialog::message(format!("{code} was not accepted"), said.join("\n\n")));
             return self.reload(false);
         }
+        self.queue.await_result(code);
         let next = self.open_next(code);
-        let said = done::accept(code, target, acceptance);
-        self.done(said, acceptance.notes()).and(next)
+        self.done(format!("Queued {code} to land on {target}."), &[]).and(next)
     }
 
     pub fn ask_reject(&mut self) -> Outcome {

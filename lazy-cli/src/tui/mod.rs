@@ -22,6 +22,7 @@ mod marks;
 mod opening;
 mod paging;
 mod panel;
+mod queue;
 mod refresh;
 mod revert;
 mod screen;
@@ -85,6 +86,7 @@ fn serve(
         }
         app.note_code_shown();
         app.start_background_work();
+        app.follow_queue();
         has_changed = false;
         // Handle all pending messages before the next frame, so that a held key never lags.
         for message in messages

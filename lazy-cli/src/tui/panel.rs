@@ -1,9 +1,11 @@
-//! The panel at the foot of the screen, as lines: a dialog, or a job's progress.
+//! The panel at the bottom of the screen, as lines: a dialog, a job's progress, or the queue.
 
-use lazy_core::internal::frontend::Output;
+use lazy_core::internal::frontend::{Output, text};
 
 use super::dialog::Dialog;
+use super::queue::QueueView;
 use super::work::Job;
+use crate::ui::Page;
 use crate::ui::styled::{BOLD, CYAN, DIM, Line, PLAIN, YELLOW, line};
 
 /// `title` in a rule, and `lines` below it.
@@ -72,4 +74,13 @@ pub fn job(job: &Job, width: usize, height: usize) -> Vec<Line> {
         [Line::sentence(step, YELLOW)].into_iter().chain(output),
         width,
     )
+}
+
+pub fn queue(queue: &QueueView, width: usize, height: usize) -> Vec<Line> {
+    let entries = queue.entries.iter().map(|it| format!("{} {}", it.task(), it.in_queue.state()));
+    let mut page = Page::new(Some(width.saturating_sub(2)));
+    crate::ui::queue::progress(&mut page, &queue.progress);
+    let mut lines = panel("Queue", &format!(" {}", text::list(entries, 4)), page.lines, width);
+    lines.truncate(height);
+    lines
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use lazy_core::{Acceptance, TaskCode};
+use lazy_core::TaskCode;
 
-pub fn accept(code: &TaskCode, target: impl Display, acceptance: &Acceptance) -> String {
-    match acceptance.commit() {
+pub fn accept(code: &TaskCode, target: impl Display, commit: Option<&str>) -> String {
+    match commit {
         Some(commit) => format!("Accepted {code}: {target} is now at {commit:.12}."),
         None => format!("Accepted {code}: its work was already on {target}."),
     }

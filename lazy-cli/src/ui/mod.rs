@@ -13,6 +13,7 @@ mod page;
 mod pager;
 mod progress;
 pub mod pull_request;
+pub mod queue;
 pub mod report;
 pub mod sizes;
 pub mod styled;

@@ -26,6 +26,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let outline = &review.outline;
     header(page, outline);
     standing(page, review);
+    super::queue::state(page, outline);
     screenshots(page, outline);
     let findings = review.findings();
     if !findings.is_empty() {

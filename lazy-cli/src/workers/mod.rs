@@ -1,3 +1,4 @@
 //! The background processes that a command starts, and that outlive it.
 
+pub mod queue;
 pub mod supervisor;

@@ -3,8 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use lazy_cli::adapters::agents::READY;
-use lazy_cli::adapters::process::SUPERVISOR_VERB;
+use lazy_cli::adapters::process::{READY, SUPERVISOR_VERB};
 use lazy_core::Watch;
 
 use crate::session::open_project;

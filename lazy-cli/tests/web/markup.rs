@@ -128,7 +128,9 @@ fn markup_in_every_field_stays_text() {
     browser.click("#protected button");
     browser.wait_text("#gate", "Ready to accept");
     browser.click("#accept");
-    browser.wait_text("#outcome .refused ~ pre", "<b class=injected>check");
+    browser.wait_text("#toast", "Queued t");
+    browser.goto("/tasks/t/accept");
+    browser.wait_text("#refusal pre", "<b class=injected>check");
     shows("caption behavior step path kept check");
     browser.goto("/tasks/t/turns");
     browser.click("[id^=log-of-turn] summary");

@@ -9,12 +9,12 @@ mod cookie;
 mod markup;
 mod mounted;
 mod pages;
+mod queue;
 mod raised;
 mod related;
 mod secrets;
 mod sign_in;
 mod sign_off;
-mod stopping;
 mod teams;
 
 pub use browser::Browser;

@@ -79,11 +79,8 @@ fn another_app_mounts_the_pages_under_a_prefix() {
     let shown = env.json(&["show", "other"]);
     let request = json!({ "base": shown["base"], "head": shown["head"] });
     let answer = script.post("/tasks/other/accept", request).text;
-    assert_eq!(
-        env.json(&["show", "other"])["status"],
-        "accepted",
-        "{answer}"
-    );
+    assert!(answer.contains("Queued other"), "{answer}");
+    assert_eq!(crate::queue::result(&env, "other")["accepted"], true);
 
     let Some(browser) = Browser::open(&client.url) else {
         return;

@@ -194,13 +194,13 @@ fn accept_shows_its_check_as_it_runs_and_lands_only_what_was_shown() {
     browser.wait_gone("[data-blocker]");
 
     browser.click("#accept");
-    browser.wait_text("#outcome .running ~ pre", "compiling");
+    browser.wait_at("/tasks/next");
+    browser.goto("/tasks/retry/accept");
+    browser.wait_text("#queue-progress pre", "compiling");
     write(&env.root, "go", "");
-    browser.wait_text(
-        "#outcome",
-        "Task retry does not build: its accept check failed (exit 1)",
-    );
-    browser.wait_text("#outcome", "There is no override on this surface");
+    browser.wait_text("#refusal", "Task retry does not build: its accept check failed (exit 1)");
+    browser.wait_text("#refusal", "There is no override on this surface");
+    browser.wait_text("#gate h2", "The last check did not pass");
     browser.wait_text("#findings", "Check failed");
 
     let fixed = env.commit(&worktree, &[("fixed", "")]);
@@ -214,7 +214,8 @@ fn accept_shows_its_check_as_it_runs_and_lands_only_what_was_shown() {
     browser.wait_text("[data-notice=unseen-changes]", "fixed");
     browser.click("#accept");
     browser.wait_at("/tasks/next");
-    browser.wait_text("#toast", "Accepted retry.");
+    browser.wait_text("#toast", "Queued retry");
+    assert_eq!(crate::queue::result(&env, "retry")["accepted"], true);
     assert_eq!(env.git(&["rev-parse", "main^2"]), fixed);
 
     browser.keys("a");

@@ -154,7 +154,7 @@ fn the_dashboard_works_behind_the_documented_proxy() {
     browser.goto("/tasks/retry/accept");
     browser.wait("[...document.images].every(image => image.naturalWidth) && document.querySelector('.diagram img')");
     browser.click("#accept");
-    browser.wait_text("#outcome .running ~ pre", "compiling");
+    browser.wait_text("#queue-progress pre", "compiling");
     write(&env.root, "go", "");
     browser.wait_text("#task-retry", "accepted");
     assert!(

@@ -8,6 +8,7 @@
 //! `wording/blockers.rs`. A notice has its variant and rule in `notices.rs`, and its arm in
 //! `wording/notices.rs`.
 
+mod batch;
 mod blocker_kind;
 mod blockers;
 mod facts;
@@ -17,6 +18,7 @@ mod steps;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use batch::{BatchStep, Planner, Waiting, batch_step};
 pub use blocker_kind::{
     BlockerKind, CheckPlace, DirtyWorktree, FailedCheck, HeadMoved, NotParked, Remedy,
 };
@@ -26,4 +28,4 @@ pub use facts::{
 };
 pub use notices::{NoticeKind, notices};
 pub use protected::{CONFIG_FILE, Protection};
-pub use steps::{AcceptState, AcceptStep, next_step};
+pub use steps::{ATTEMPTS, AcceptState, AcceptStep, next_step};

@@ -2,7 +2,7 @@
 
 /// How many times an accept runs the gates or the hooks, or tries to land, while its target keeps
 /// moving.
-const ATTEMPTS: usize = 3;
+pub const ATTEMPTS: usize = 3;
 
 /// How far an accept has come, as of its latest evaluation of the task.
 #[derive(Clone, Copy, Debug, Default)]

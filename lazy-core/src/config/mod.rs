@@ -157,6 +157,10 @@ impl Config {
         &self.settings.permissions.protected
     }
 
+    pub fn queue_batch(&self) -> usize {
+        self.settings.queue.batch.into()
+    }
+
     pub fn protect_new(&self) -> bool {
         self.settings.permissions.protect_new
     }

@@ -28,6 +28,7 @@ pub struct Settings {
     pub checks: Checks,
     pub review: Review,
     pub git: Git,
+    pub queue: Queue,
     pub worktrees: Worktrees,
     pub agent: Agent,
     pub runner: Runner,
@@ -114,6 +115,14 @@ pub struct Review {
 pub struct Git {
     /// Land a task as a merge commit, or as one commit.
     pub merge_style: MergeStyle,
+}
+
+/// The queue, which accepts tasks in the background.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Queue {
+    /// The most tasks that are checked together. With 1, every commit is checked.
+    pub batch: Count<32, 1, 128>,
 }
 
 /// The worktrees that lazy creates.

@@ -13,8 +13,8 @@ pub struct Advance<'a> {
     pub branch: &'a BranchName,
     pub old: &'a ObjectId,
     pub new: &'a ObjectId,
-    /// Another branch, and the commit it must still be at.
-    pub verify: Option<(&'a BranchName, &'a ObjectId)>,
+    /// Other branches, each with the commit that it must still be at.
+    pub verify: &'a [(&'a BranchName, &'a ObjectId)],
     /// `false` if no hook is installed, which saves looking for `reference-transaction`.
     pub hooks: bool,
     pub reflog: &'a str,
@@ -33,7 +33,7 @@ pub enum Advanced {
     },
     /// The branch is no longer at `old`.
     BranchMoved,
-    /// The branch of `verify` has moved.
+    /// A branch of `verify` has moved.
     VerifyFailed,
     Busy(Busy),
 }

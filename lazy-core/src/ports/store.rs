@@ -17,6 +17,7 @@ pub enum Rows<'a> {
     SubtasksOf(&'a TaskCode),
     OnBranch(&'a BranchName),
     NeedingCleanup,
+    InQueue,
 }
 
 /// Tasks' events and related data. Each call is one transaction.

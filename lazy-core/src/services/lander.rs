@@ -35,8 +35,8 @@ pub(crate) struct BranchMove<'a> {
     pub branch: &'a BranchName,
     pub old: &'a ObjectId,
     pub new: &'a ObjectId,
-    /// A branch that must still be at this commit.
-    pub verify: Option<(&'a BranchName, &'a ObjectId)>,
+    /// Other branches, each with the commit that it must still be at.
+    pub verify: Option<&'a [(&'a BranchName, &'a ObjectId)]>,
     /// Whether git's `reference-transaction` hook runs.
     pub hooks: bool,
 }
@@ -112,7 +112,7 @@ impl Lander {
             branch,
             old,
             new,
-            verify,
+            verify: verify.unwrap_or_default(),
             hooks,
             reflog: &reflog,
             receipt: &journalled,

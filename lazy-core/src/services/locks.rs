@@ -16,6 +16,8 @@ pub(crate) enum LockKey<'a> {
     /// Held by the dashboard that serves.
     Dashboard,
     Members,
+    /// Held by the worker that runs the queue.
+    QueueWorker,
     /// Held while a branch is linked to a task.
     Link,
     /// Held while one of the task's raised items is decided.
@@ -28,7 +30,7 @@ pub(crate) enum LockKey<'a> {
     /// Held while the task's branch is created. A subtask's lock is taken first.
     Branch(&'a TaskCode),
     /// Held by an accept that has passed a check on this target, so that such accepts take turns.
-    Queue(&'a BranchName),
+    Target(&'a BranchName),
     /// Held while a branch moves.
     Landing,
     /// Held from the start of the task's turn until its supervisor has registered.
@@ -44,13 +46,14 @@ impl LockKey<'_> {
             Self::DashboardStart => "dashboard-start".into(),
             Self::Dashboard => "dashboard".into(),
             Self::Members => "members".into(),
+            Self::QueueWorker => "queue-worker".into(),
             Self::Link => "link".into(),
             Self::Raised(code) => format!("raised-{code}"),
             Self::Stop(code) => format!("stop-{code}"),
             Self::Task(code) => format!("task-{code}"),
             Self::Retarget => "retarget".into(),
             Self::Branch(code) => format!("branch-{code}"),
-            Self::Queue(target) => format!("queue-{}", Digest::of(target.as_str().as_bytes())),
+            Self::Target(target) => format!("queue-{}", Digest::of(target.as_str().as_bytes())),
             Self::Landing => "landing".into(),
             Self::Launch(code) => format!("launch-{code}"),
             Self::CheckRecovery => "check-recovery".into(),

@@ -43,7 +43,7 @@ pub use configs::Settings;
 pub use errors::{CreateError, RaiseError, TaskError, WorktreeError};
 pub(crate) use evaluator::{Evaluation, Evaluator, GateOptions};
 pub(crate) use forecast::Forecast;
-pub(crate) use gate_runner::{GateRun, GateRunner, Gates};
+pub(crate) use gate_runner::{Candidate, GateRun, GateRunner, Gates};
 pub use git_hooks::CommitRefused;
 pub(crate) use git_hooks::{GitHooks, HookedMerge, PendingMerge};
 pub(crate) use lander::{BranchMove, Lander, LandingLock, TaskEvents};

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
+use super::{QueueEvent, Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::CheckRecord;
 use crate::config::{AgentName, MergeStyle};
@@ -138,6 +138,7 @@ pub enum Event {
     Checked(CheckRecord),
     /// The events before this one in its transaction record this landing.
     LandingRecorded(LandingId),
+    Queue(QueueEvent),
     Ended(End),
     /// Work that was in the worktree and not on the branch is now under `refs/lazy/`.
     Kept(Kept),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
+use super::{QueueState, 
     Comment, Consent, Decision, Delivery, Event, Raised, Reason, Record, Reply, Task, Turn,
     TurnEvent, TurnReport, Who,
 };
@@ -59,6 +59,7 @@ impl Task {
             landings: Vec::new(),
             reverts: None,
             reverted_by: Vec::new(),
+            queue: QueueState::default(),
             end: None,
             ended_at: None,
             kept: None,
@@ -83,8 +84,9 @@ impl Task {
                 | Event::SignedOff { .. }
                 | Event::Reopened
         );
+        self.queue.apply(&self.code, record);
         match record.event.clone() {
-            Event::Created { .. } => {}
+            Event::Created { .. } | Event::Queue(_) => {}
             Event::Branched {
                 branch,
                 fork,

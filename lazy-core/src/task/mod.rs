@@ -7,6 +7,7 @@ mod event;
 mod feedback;
 mod fold;
 mod history;
+mod queue;
 mod row;
 mod state;
 mod status;
@@ -30,6 +31,7 @@ pub use feedback::{
 };
 pub use history::{Commit, ReflogEntry};
 pub(crate) use history::{Graph, Inherited, Reflogs};
+pub use queue::{InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState, Requester};
 pub use row::TaskRow;
 pub use state::{Consent, Reason, Task};
 pub use status::Status;

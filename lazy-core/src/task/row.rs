@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{CommitRange, Delivery, Ending, Landed, Reviewer, Status, Task};
+use super::{InQueue, CommitRange, Delivery, Ending, Landed, Reviewer, Status, Task};
 use crate::base::{BranchName, TaskCode, Time, text};
 use crate::check::{CheckResult, CheckRole};
 use crate::diff::ObjectId;
@@ -42,6 +42,13 @@ pub struct TaskRow {
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
     pub landed: Option<Landed>,
+    pub in_queue: Option<InQueue>,
+    /// When the task last left the queue.
+    pub left_queue_at: Option<Time>,
+    /// The head at which the queue refused the task, if nobody has acted on that.
+    pub refused_head: Option<ObjectId>,
+    #[serde(default)]
+    pub landing_notes: Vec<String>,
     /// Whether the next command has a clean-up or a reopen to finish.
     pub needs_cleanup: bool,
 }
@@ -78,6 +85,10 @@ impl From<&Task> for TaskRow {
             checks: task.checks.results(CheckRole::Check),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
+            in_queue: task.queue.entry.clone(),
+            left_queue_at: task.queue.last.as_ref().map(|(at, _)| *at),
+            refused_head: task.queue.open_refusal().map(|result| result.head.clone()),
+            landing_notes: task.queue.landing_notes().into(),
             needs_cleanup: task.needs_cleanup || task.restoring.is_some(),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 
-use super::{
+use super::{QueueState, 
     Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed,
     ImageRef, Kept, Landed, LandingId, Outcome, Raised, Restoring, Reviewer, Ruling, Stamp, Status,
     Step, Turn, TurnEvent, TurnReport, Who,
@@ -83,6 +83,7 @@ pub struct Task {
     pub reverts: Option<TaskCode>,
     /// The tasks that were made to undo this one, whether or not they landed.
     pub reverted_by: Vec<TaskCode>,
+    pub queue: QueueState,
     pub end: Option<End>,
     pub ended_at: Option<Time>,
     pub kept: Option<Kept>,

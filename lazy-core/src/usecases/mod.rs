@@ -1,14 +1,16 @@
-//! What a frontend or an embedder can ask for, in five groups. A use case gathers facts through the
+//! What a frontend or an embedder can ask for, in six groups. A use case gathers facts through the
 //! services, asks a rule, and applies the answer.
 
 mod accept;
 mod agent;
+mod queue;
 mod review;
 mod task;
 mod team;
 
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
+pub use queue::Queue;
 pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews};
 pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

@@ -26,6 +26,8 @@ pub enum Badge {
     Conflicts(usize),
     /// The task will conflict with these open tasks.
     ConflictsWith(Vec<TaskConflict>),
+    /// The queue did not land the task at its present head.
+    Refused,
     CheckPassed,
     CheckFailed,
     /// This many comments and decisions have not reached the agent.
@@ -55,7 +57,7 @@ impl Badge {
             | Self::ConflictsWith(_)
             | Self::Uncommitted(_)
             | Self::Unsent(_) => Tone::Warning,
-            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::CheckFailed => Tone::Bad,
+            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::Refused | Self::CheckFailed => Tone::Bad,
         }
     }
 }
@@ -73,6 +75,7 @@ impl fmt::Display for Badge {
                 let files = BTreeSet::from_iter(others.iter().flat_map(|other| &other.files));
                 write!(f, "will conflict with {tasks} in {}", list(files, 2))
             }
+            Self::Refused => f.write_str("accept refused"),
             Self::CheckPassed => f.write_str("check passed"),
             Self::CheckFailed => f.write_str("check did not pass"),
             Self::Unsent(messages) => write!(f, "{messages} to send"),
@@ -101,6 +104,7 @@ impl InboxRow {
             (summary.and_then(|summary| any(summary.conflicts))).map(Badge::Conflicts),
             any(self.conflicts_with.len())
                 .map(|_| Badge::ConflictsWith(self.conflicts_with.clone())),
+            (summary.filter(|it| task.refused_head.as_ref() == Some(&it.head))).map(|_| Badge::Refused),
             self.check_passed().map(|passed| match passed {
                 true => Badge::CheckPassed,
                 false => Badge::CheckFailed,

@@ -13,6 +13,7 @@ use crate::task::{Reviewer, Status, TaskRow};
 pub enum Bucket {
     NeedsAnswer,
     ReadyToReview,
+    InQueue,
     WithAgent,
     Backlog,
     Ended,
@@ -27,6 +28,7 @@ impl Bucket {
         match self {
             Self::NeedsAnswer => "Needs your answer",
             Self::ReadyToReview => "Ready to review",
+            Self::InQueue => "In the queue",
             Self::WithAgent => "With the agent",
             Self::Backlog => "Backlog",
             Self::Ended => "Ended",
@@ -63,6 +65,7 @@ impl InboxRow {
         let bucket = match task.status {
             Status::Accepted | Status::Rejected | Status::Closed => Bucket::Ended,
             _ if task.blocking > 0 => Bucket::NeedsAnswer,
+            _ if task.in_queue.is_some() => Bucket::InQueue,
             Status::Backlog => Bucket::Backlog,
             Status::Working => Bucket::WithAgent,
             Status::Parked
@@ -83,7 +86,11 @@ impl InboxRow {
     /// Sorts rows that are in the order of their creation. Open tasks keep that order, so a row
     /// does not jump when it is commented on. Ended tasks are sorted by most recent first.
     pub(crate) fn sort(rows: &mut [Self]) {
-        rows.sort_by_key(|row| (row.bucket, std::cmp::Reverse(row.task.ended_at)));
+        let place = |row: &Self| {
+            let in_queue = row.task.in_queue.as_ref().filter(|_| row.bucket == Bucket::InQueue);
+            in_queue.map(|it| it.request.number)
+        };
+        rows.sort_by_key(|row| (row.bucket, place(row), std::cmp::Reverse(row.task.ended_at)));
     }
 
     /// Whether the last check passed, if its result still counts.

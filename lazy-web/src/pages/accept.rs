@@ -6,7 +6,7 @@ use lazy_core::internal::frontend::{FindingKind, Outline, Remedy, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
-use super::{Drawn, found, secrets};
+use super::{queue, Drawn, found, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
 use crate::words;
@@ -23,6 +23,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
             div.column { (report.screenshots()) (report.behaviour()) (report.verify().unwrap_or_default()) }
             div.column {
                 (found::ending(visit, task)?)
+                (queue::card(visit, outline))
                 @if task.status().is_open() { (gate(visit, &review)) }
                 (secrets::card(visit, &review))
                 (found::protected(visit, &review))
@@ -46,6 +47,21 @@ fn is_in_gate(kind: &FindingKind) -> bool {
     )
 }
 
+fn heading(review: &Review) -> &'static str {
+    let has_failed = review.check.as_ref().is_some_and(|check| !check.run.passed());
+    if !review.verdict.passes() {
+        "Not ready to accept"
+    } else if review.outline.in_queue().is_some() {
+        "Waiting to land"
+    } else if has_failed {
+        "The last check did not pass"
+    } else if review.outline.queue_refusal().is_some() {
+        "The last accept did not land"
+    } else {
+        "Ready to accept"
+    }
+}
+
 fn gate(visit: &Visit, review: &Review) -> Markup {
     let (task, verdict, tally) = (
         &review.outline.task,
@@ -63,7 +79,7 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
     html! {
         section #gate .card {
             h2 {
-                @if verdict.passes() { "Ready to accept" } @else { "Not ready to accept" }
+                (heading(review))
                 @if let Some(head) = review.outline.head() { span.aside { code { (head.short()) } " into " code { (task.target) } } }
             }
             ul.signed {
@@ -87,7 +103,7 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
                     }
                 }
             }
-            @if visit.can_act(task) && review.outline.range.is_some() {
+            @if visit.can_act(task) && review.outline.range.is_some() && review.outline.in_queue().is_none() {
                 div.buttons {
                     button #accept .button.primary type="button" data-run=(at("accept")) { "Accept into " (task.target) }
                     @if check.is_some() { button #run-check .button type="button" data-run=(at("check")) { "Run the check" } }

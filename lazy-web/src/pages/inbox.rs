@@ -7,6 +7,7 @@ use lazy_core::internal::frontend::{Bucket, ChangeSummary, InboxRow, Tone};
 use maud::{Markup, html};
 use serde::Deserialize;
 
+use super::queue;
 use crate::error::WebError;
 use crate::visit::Visit;
 use crate::{layout, markdown, words};
@@ -71,6 +72,7 @@ fn bucket(visit: &Visit, rows: &[InboxRow], all: bool) -> Markup {
         section.bucket.ended[bucket == Bucket::Ended] id={ "bucket-" (bucket as u8) } {
             h2 { (bucket.label()) " " span.count { (rows.len()) } }
             ul.card.rows { @for listed in rows.iter().take(most) { (row(visit, listed)) } }
+            @if bucket == Bucket::InQueue { (queue::progress(visit)) }
             @if rows.len() > most { p.more { a href="?all=1" { "Show all " (rows.len()) } } }
         }
     }
@@ -89,6 +91,8 @@ fn row(visit: &Visit, row: &InboxRow) -> Markup {
                 div.flags { (badges(row)) }
                 div.amount { @if let Some(Ok(summary)) = &row.summary { (amount(summary)) } }
             }
+            @if let Some(entry) = task.in_queue.as_ref().filter(|_| task.status.is_open()) { (queue::entry_line(visit, &task.code, entry)) }
+            (queue::notes(&task.landing_notes))
             @if let Some(Err(problem)) = &row.summary { p.message.bad { (words::with_code(problem)) } }
         }
     }

@@ -5,6 +5,7 @@ mod feedback;
 mod found;
 mod history;
 mod inbox;
+mod queue;
 mod raised;
 mod regions;
 mod report;
@@ -43,6 +44,9 @@ pub fn routes() -> Router<App> {
             tab(Tab::Accept, accept::body).post(running::accept),
         )
         .route("/tasks/{code}/check", post(running::check))
+        .route("/queue/progress", get(queue::poll))
+        .route("/tasks/{code}/cancel", action(queue::cancel))
+        .route("/tasks/{code}/send-refusal", action(queue::send_refusal))
         .route("/tasks/{code}/send", action(feedback::send))
         .route("/tasks/{code}/stop", action(feedback::stop))
         .route("/tasks/{code}/log", get(feedback::log))

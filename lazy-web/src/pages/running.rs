@@ -1,4 +1,4 @@
-//! Accepting and checking, which tell the page what they are doing as they do it.
+//! Queueing an accept and running the check, which send their progress to the page.
 //!
 //! The answer is a stream of server-sent events. Closing the page does not stop the work.
 
@@ -35,20 +35,13 @@ pub async fn accept(
     let options =
         AcceptOptions::default().with_head(shown.range()?.ok_or_else(unnamed)?.head.as_str());
     Ok(stream(visit, move |visit, watch| {
-        let acceptance = visit
-            .project
-            .accept(&visit.actor, &code, &options.with_watch(watch))?;
-        let verdict = acceptance.verdict();
-        if !acceptance.accepted() {
+        let queue = visit.project.queue();
+        let verdict = queue.add(&visit.actor, &code, &options.with_watch(watch))?;
+        if !verdict.passes() {
             return Ok(refusal("The accept was refused", verdict.blockers()));
         }
-        let notices = verdict
-            .notices()
-            .iter()
-            .map(Notice::message)
-            .map(String::from);
-        let notes: Vec<_> = notices.chain(acceptance.notes().iter().cloned()).collect();
-        let done = Done::noting(format!("Accepted {code}."), &notes);
+        let notes = Vec::from_iter(verdict.notices().iter().map(Notice::message).map(String::from));
+        let done = Done::noting(format!("Queued {code} to land."), &notes);
         Ok(json!({ "done": Done { go: Some(next_task(visit)), ..done } }))
     }))
 }

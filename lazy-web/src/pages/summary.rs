@@ -5,7 +5,7 @@ use lazy_core::internal::frontend::{Outline, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
-use super::{Drawn, feedback, found, raised};
+use super::{queue, Drawn, feedback, found, raised};
 use crate::markdown::Context;
 use crate::urls::Tab;
 use crate::visit::Visit;
@@ -19,6 +19,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let report = Report::of(visit, outline)?;
     Ok(html! {
         (title(visit, &review))
+        (queue::card(visit, outline))
         (report.screenshots())
         (found::ending(visit, &outline.task)?)
         div.columns.reports {

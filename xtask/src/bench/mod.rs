@@ -7,6 +7,7 @@ mod input;
 mod list;
 mod mcp;
 mod measure;
+mod queue;
 mod reading;
 mod sandbox;
 mod table;
@@ -49,6 +50,7 @@ enum Work {
     Web,
     Accept,
     List,
+    Queue,
     Growth,
 }
 
@@ -89,6 +91,9 @@ pub fn run(args: &Args) -> Result<()> {
             growth::turns(&sandbox, &table)?;
         }
         inputs.iter().rev().try_for_each(on)?;
+    }
+    if wanted(Work::Queue) {
+        queue::queue(&sandbox, &table)?;
     }
     if wanted(Work::List) {
         list::list(&sandbox, &table)?;

@@ -46,6 +46,12 @@ impl Sandbox {
         self.command("git", dir, args)
     }
 
+    pub fn shell(&self, dir: &Path, script: &str) -> Command {
+        let mut command = self.command("sh", dir, "-c");
+        command.arg(script);
+        command
+    }
+
     /// lazy in `dir`, with `args` split at spaces.
     pub fn lazy(&self, dir: &Path, args: &str) -> Command {
         self.command(&self.program, dir, args)

@@ -34,7 +34,6 @@ use super::git::delete_tree;
 use super::process::{Leftovers, end_orphans};
 use log::Log;
 use supervisor::PidFile;
-pub use supervisor::READY;
 
 /// The directory, among a task's files, with a marker file for each keeper process of its agent.
 const KEEPERS: &str = "keepers";

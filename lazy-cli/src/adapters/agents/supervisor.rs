@@ -1,9 +1,7 @@
 //! The supervisor as a process: launching one, and finding it again.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::io::{ErrorKind, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -15,10 +13,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::unusable;
 use crate::adapters::host::time_of;
-use crate::adapters::process::{SUPERVISOR_VERB, wait_until};
-
-/// The line that a supervisor prints once it has locked its pid file.
-pub const READY: &str = "ready\n";
+use crate::adapters::process::{SUPERVISOR_VERB, detach, wait_until};
 
 /// Well over the longest that a supervisor takes to end its agent and commit its work.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -26,53 +21,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// How often a supervisor shows that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// The shell exits at once, so the supervisor is orphaned: no caller has to reap it, and an agent
-/// that kills its MCP server's descendants does not kill it. It inherits none of the caller's file
-/// descriptors.
-const DETACH: &str = r#""$@" 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &"#;
-
-pub fn launch(
-    program: &Utf8Path,
-    repository: &Utf8Path,
-    task: &TaskCode,
-    turn: usize,
-) -> PortResult<()> {
-    let mut command = Command::new("/bin/sh");
-    command
-        .args(["-c", DETACH, "sh", program.as_str(), SUPERVISOR_VERB])
-        .args([task.as_str(), &turn.to_string()])
-        .current_dir(repository)
-        .process_group(0);
-    // An agent may be starting a subtask.
-    for name in ["LAZY_TASK", "LAZY_STEP", "LAZY_MCP_CONFIG", "LAZY_MODEL"] {
-        command.env_remove(name);
-    }
-    crate::adapters::git::scrub(&mut command);
-    // Under `safe.bareRepository=explicit`, starting in a git directory is not enough.
-    command.env("GIT_DIR", repository);
-    let said = first_words(&mut command).unwrap_or_else(|error| error.to_string());
-    let message = format!("The turn's supervisor did not start. {}", said.trim());
-    (said == READY)
-        .then_some(())
-        .ok_or_else(|| PortError::new("supervisor-failed", message))
-}
-
-/// [`READY`], or else all that the command prints.
-fn first_words(command: &mut Command) -> io::Result<String> {
-    let (output, theirs) = io::pipe()?;
-    command
-        .stdin(Stdio::null())
-        .stdout(theirs)
-        .stderr(Stdio::null());
-    command.status()?;
-    // This closes the pipe end that the command was given, so that its exit shows as end of file.
-    command.stdout(Stdio::null());
-    let (mut output, mut said) = (BufReader::new(output), String::new());
-    output.read_line(&mut said)?;
-    if said != READY {
-        output.take(4096).read_to_string(&mut said)?;
-    }
-    Ok(said)
+pub fn launch(program: &Utf8Path, repository: &Utf8Path, task: &TaskCode, turn: usize) -> PortResult<()> {
+    let args = [SUPERVISOR_VERB, task.as_str(), &turn.to_string()];
+    detach(program, repository, &args).map_err(|said| PortError::new("supervisor-failed", format!("The turn's supervisor did not start. {said}")))
 }
 
 /// A file that holds the pid of a task's supervisor, which keeps it locked. The lock is released

@@ -5,6 +5,7 @@
 //! An agent is an `Attended` job. What a killed keeper leaves are `orphans`.
 
 mod attended;
+mod detached;
 mod ending;
 mod group;
 #[cfg(feature = "cli")]
@@ -24,6 +25,7 @@ use lazy_core::Cancel;
 use lazy_core::internal::adapter::{Exit, Lock, PortError, PortResult, Process, Script, Stream};
 
 pub use attended::{Attended, Leftovers};
+pub use detached::{READY, detach};
 pub use ending::wait_until;
 #[cfg(feature = "cli")]
 pub use keeper::keeper_main;

@@ -136,6 +136,7 @@ impl Store for Database {
             Rows::All => ("true", None),
             Rows::Open => ("open", None),
             Rows::Working => ("open AND row ->> 'status' = 'working'", None),
+            Rows::InQueue => ("row ->> 'in_queue' IS NOT NULL", None),
             Rows::NeedingCleanup => ("needs_cleanup", None),
             Rows::SubtasksOf(parent) => ("parent = ?", Some(parent.as_str())),
             Rows::OnBranch(branch) => ("branch = ?", Some(branch.as_str())),

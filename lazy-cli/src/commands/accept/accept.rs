@@ -1,7 +1,7 @@
 //! `lazy accept`
 
-use lazy_core::internal::frontend::{Override, json};
-use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, TaskCode};
+use lazy_core::internal::frontend::{ObjectId, Override, json};
+use lazy_core::{AcceptOptions, Acceptance, CheckIn, MergeStyle, QueueOutcome, TaskCode, Watch};
 
 use crate::session::{Session, TaskArg, confirm_unseen};
 use crate::ui::failure::{Failure, Outcome};
@@ -9,13 +9,19 @@ use crate::ui::{Meter, Ui, done};
 
 /// Merge tasks that pass their gates
 ///
-/// Tasks are taken in the order given, and a refused one does not stop the rest. Each is checked on
-/// top of the last, which makes this a local merge queue.
+/// Tasks are taken in the order given, and each is checked on top of the last. A refused task does
+/// not stop the rest. With --queue they are checked together, in the background.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The tasks' codes. Optional inside a task's worktree
     #[arg(value_name = "TASK")]
     tasks: Vec<TaskCode>,
+    /// Judge every gate but the check, add the tasks to the queue, and return
+    #[arg(long)]
+    queue: bool,
+    /// With --queue, wait for the results
+    #[arg(long, requires = "queue")]
+    wait: bool,
     /// Refuse unless the task is still at this commit, the one that you reviewed
     #[arg(long, value_name = "COMMIT")]
     head: Option<String>,
@@ -79,6 +85,13 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .collect::<Outcome<Vec<_>>>()?;
 
     let (meter, mut results) = (Meter::new(), Vec::new());
+    let add_all = |watch: &Watch| {
+        let watched = options.iter().map(|it| it.clone().with_watch(watch.clone()));
+        let requests = Vec::from_iter(tasks.iter().cloned().zip(watched));
+        session.project.queue().add_all(&session.actor, &requests)
+    };
+    let added = args.queue.then(|| meter.during(add_all)).transpose()?;
+    let mut added = added.into_iter().flatten();
     for (code, options) in tasks
         .iter()
         .zip(options)
@@ -87,39 +100,57 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         if tasks.len() > 1 && !args.json {
             ui.tell(format!("== {code}"));
         }
-        let accept = |watch: &lazy_core::Watch| {
-            session
-                .project
-                .accept(&session.actor, code, &options.with_watch(watch.clone()))
+        let accept = |watch: &Watch| match added.next() {
+            Some(added) if args.wait => wait(&session, code, &added?, watch),
+            Some(added) => Ok(added?.to_json()),
+            None => {
+                let options = options.with_watch(watch.clone());
+                Ok(session.project.accept(&session.actor, code, &options)?.to_json())
+            }
         };
         match meter.during(accept) {
-            Ok(acceptance) => {
+            Ok(result) => {
                 if !args.json {
-                    tell(ui, &session, code, &acceptance);
+                    tell(ui, &session, &result);
                 }
-                results.push(acceptance.to_json());
+                results.push(result);
             }
-            Err(error) if tasks.len() == 1 => return Err(error.into()),
-            Err(error) => {
-                ui.error(format!("Task {code} could not be accepted. {error}"));
-                results.push(json::AcceptResult::failed(code, &error));
+            Err(Failure::Error(kind, message)) if tasks.len() > 1 => {
+                ui.error(format!("Task {code} could not be accepted. {message}"));
+                results.push(json::AcceptResult::failed(code, json::Message::new(kind, message)));
             }
+            Err(failure) => return Err(failure),
         }
     }
-    let accepted = results.iter().filter(|result| result.accepted).count();
+    let done = results.iter().filter(|it| it.accepted || it.queued).count();
     if args.json {
-        // Ignore a write error: the exit status still says what landed.
+        // The exit status says what landed, whether or not anyone reads this.
         let _ = ui.json(&json::AcceptResults { results });
     } else if tasks.len() > 1 {
-        ui.tell(format!(
-            "{accepted} of {} tasks were accepted.",
-            tasks.len()
-        ));
+        let verb = if args.queue && !args.wait { "queued" } else { "accepted" };
+        ui.tell(format!("{done} of {} tasks were {verb}.", tasks.len()));
     }
-    if accepted == tasks.len() {
-        Ok(())
-    } else {
-        Err(Failure::Reported)
+    if done == tasks.len() { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// What came of a task that was to be queued, in the form that a plain accept gives.
+fn wait(session: &Session, code: &TaskCode, added: &Acceptance, watch: &Watch) -> Outcome<json::AcceptResult> {
+    if !added.verdict().passes() {
+        return Ok(added.to_json());
+    }
+    let result = session.project.queue().wait(code, watch).map_err(|error| match error.code() {
+        "interrupted" => Failure::Error(
+            "interrupted",
+            format!("Stopped waiting. The queue goes on, and `lazy queue cancel {code}` takes the task out."),
+        ),
+        _ => error.into(),
+    })?;
+    match (result.outcome(), result.blockers()) {
+        // The worker's error code was read from the store, and this process is about to end.
+        (QueueOutcome::Failed | QueueOutcome::Cancelled, [error, ..]) => {
+            Err(Failure::Error(error.code().to_owned().leak(), error.message().into()))
+        }
+        _ => Ok(json::AcceptResult::of_queue(code, &result)),
     }
 }
 
@@ -174,29 +205,23 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
     Ok(args.reason.iter().fold(options, AcceptOptions::with_reason))
 }
 
-fn tell(ui: &Ui, session: &Session, code: &TaskCode, acceptance: &Acceptance) {
-    let verdict = acceptance.verdict();
-    for notice in verdict.notices() {
-        ui.warn(format!("{}\n", notice.message()));
+fn tell(ui: &Ui, session: &Session, result: &json::AcceptResult) {
+    let code = &result.task;
+    for notice in &result.notices {
+        ui.warn(format!("{}\n", notice.message));
     }
-    if acceptance.accepted() {
-        let target = session
-            .project
-            .tasks()
-            .task(code)
-            .map_or_else(|_| "its target".into(), |task| task.target.to_string());
-        // A closed pipe must not stop the queue.
-        let _ = ui.say(done::accept(code, target, acceptance));
+    if result.accepted || result.queued {
+        let task = session.project.tasks().task(code);
+        let target = task.map_or_else(|_| "its target".into(), |task| task.target.to_string());
+        // A reader that has gone must not stop the remaining tasks.
+        let _ = ui.say(match result.queued {
+            true => format!("Queued {code} to land on {target}. `lazy queue` shows how it goes."),
+            false => done::accept(code, target, result.commit.as_ref().map(ObjectId::as_str)),
+        });
     }
-    acceptance.notes().iter().for_each(|note| ui.note(note));
-    if !verdict.passes() {
-        ui.tell(
-            verdict
-                .blockers()
-                .iter()
-                .map(|blocker| blocker.message())
-                .collect::<Vec<_>>()
-                .join("\n\n"),
-        );
+    result.notes.iter().for_each(|note| ui.note(note));
+    if !result.blockers.is_empty() {
+        let messages = result.blockers.iter().map(|blocker| blocker.message.as_str());
+        ui.tell(Vec::from_iter(messages).join("\n\n"));
     }
 }

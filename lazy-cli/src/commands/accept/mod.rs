@@ -3,3 +3,4 @@
 #[expect(clippy::module_inception, reason = "each file is named after its verb")]
 pub mod accept;
 pub mod check;
+pub mod queue;

@@ -33,7 +33,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         (true, false) => Role::Lead,
         (false, _) => Role::Agent(args.task),
     };
-    let server = match Session::open(ui) {
+    let server = match Session::open_without_queue(ui) {
         Ok(session) => {
             let role = permitted(&session, role)?;
             if let Actor::Step(task) = &session.actor {

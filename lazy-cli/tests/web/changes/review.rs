@@ -66,6 +66,7 @@ fn assert_landed(env: &TestEnv, comment: &str) {
     wait_until("the task has landed", || {
         env.git(&["log", "-1", "--format=%P"]).contains(' ')
     });
+    assert_eq!(crate::queue::result(env, "retry")["accepted"], true);
     assert_eq!(env.git(&["show", "main:b.txt"]), "guarded");
     let comments = env.lazy(&["comments", "retry"]).success().stdout;
     assert!(comments.contains(comment), "{comments}");

@@ -37,6 +37,14 @@ impl Access {
         (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(lock), Err)
     }
 
+    /// Like [`Self::lock_task`], but `None` if another command holds the lock.
+    pub(crate) fn try_lock_task(&self, code: &TaskCode) -> Result<Option<Box<dyn Lock>>> {
+        let Some(lock) = self.locks.try_lock(LockKey::Task(code))? else {
+            return Ok(None);
+        };
+        (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(Some(lock)), Err)
+    }
+
     /// A task as it is now.
     pub(crate) fn task(&self, code: &TaskCode) -> Result<Task> {
         self.lander.recover()?;

@@ -88,6 +88,18 @@ impl Request<'_> {
         watch: &Watch,
         job: impl FnOnce(&Watch) -> Result<T> + Send,
     ) -> Result<T> {
+        self.access.during(watch, || self.confirm(), job)
+    }
+}
+
+impl Access {
+    /// Runs a slow `job`, and cancels it if `watch` is cancelled or `confirm` fails.
+    pub(crate) fn during<T: Send>(
+        &self,
+        watch: &Watch,
+        confirm: impl Fn() -> Result<()> + Sync,
+        job: impl FnOnce(&Watch) -> Result<T> + Send,
+    ) -> Result<T> {
         /// Ends the polling, even if the job panics.
         struct Done<'a>(&'a AtomicBool);
         impl Drop for Done<'_> {
@@ -103,13 +115,13 @@ impl Request<'_> {
             for polls in (0..).take_while(|_| !done.load(Ordering::SeqCst)) {
                 watch.proceed()?;
                 if polls % POLLS_PER_LOOK == 0 {
-                    self.confirm()?;
+                    confirm()?;
                 }
-                self.access.host.sleep(POLL);
+                self.host.sleep(POLL);
             }
             Ok(())
         };
-        let (result, stands): (_, Result<()>) = self.access.host.both(
+        let (result, stands): (_, Result<()>) = self.host.both(
             || {
                 let _done = Done(&done);
                 job(&inner)

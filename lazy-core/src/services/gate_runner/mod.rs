@@ -230,7 +230,7 @@ impl GateRunner {
     }
 
     /// The tree that would land, or the head's own if the merge conflicts.
-    fn merge_to_check(&self, evaluation: &Evaluation) -> Result<Candidate> {
+    pub(crate) fn merge_to_check(&self, evaluation: &Evaluation) -> Result<Candidate> {
         let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
         let (head, preview) = (&merging.range.head, &merging.preview);
         let changed = evaluation.changed_paths();

@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
+use crate::ports::Advanced;
 use crate::services::Evaluation;
 use crate::task::{Task, TaskRow};
 use crate::view::json::{AcceptResult, Message};
@@ -45,6 +46,7 @@ impl Acceptance {
         AcceptResult {
             task: self.task.clone(),
             accepted: self.accepted,
+            queued: !self.accepted && self.verdict.passes(),
             commit: self.commit.clone(),
             blockers: Message::blockers(self.verdict.blockers()),
             notices: Message::notices(self.verdict.notices()),
@@ -52,7 +54,7 @@ impl Acceptance {
         }
     }
 
-    pub(super) fn refused(evaluation: Evaluation) -> Self {
+    pub(crate) fn refused(evaluation: Evaluation) -> Self {
         let review = evaluation.review;
         let verdict = wording::decide(&review.facts);
         Self {
@@ -72,7 +74,7 @@ impl Serialize for Acceptance {
 }
 
 /// What an accepted task leaves unfinished: its feedback and its subtasks.
-pub(super) fn left_behind(
+pub(crate) fn left_behind(
     task: &Task,
     subtasks: &[TaskRow],
 ) -> impl Iterator<Item = String> + use<> {
@@ -98,4 +100,15 @@ pub(super) fn left_behind(
     ]
     .into_iter()
     .flatten()
+}
+
+pub(crate) fn stale_submodules_note(advanced: &Advanced) -> Option<String> {
+    let Advanced::Landed { checkout: Some(checkout), stale_submodules } = advanced else {
+        return None;
+    };
+    (!stale_submodules.is_empty()).then(|| format!(
+        "Submodules moved ({}), and their checkouts did not. Before your next commit, run `git -C {} submodule update`.",
+        text::list(stale_submodules, 5),
+        text::shell_quote(checkout.as_str()),
+    ))
 }

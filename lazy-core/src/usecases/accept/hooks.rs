@@ -31,7 +31,7 @@ impl PendingMerge {
 }
 
 impl<'a> AcceptHooks<'a> {
-    pub(super) fn new(accepts: &'a Accepts) -> Result<Self> {
+    pub(crate) fn new(accepts: &'a Accepts) -> Result<Self> {
         Ok(Self {
             accepts,
             may_exist: accepts.hooks.may_exist()?,
@@ -41,7 +41,7 @@ impl<'a> AcceptHooks<'a> {
     }
 
     /// Adds the hooks' results to the facts. Returns the merge if the hooks have not run on it yet.
-    pub(super) fn add_to(
+    pub(crate) fn add_to(
         &self,
         evaluation: &mut Evaluation,
         message: impl FnOnce(&Evaluation) -> String,
@@ -65,7 +65,7 @@ impl<'a> AcceptHooks<'a> {
     }
 
     /// Runs the hooks that come before the commit, and returns whether they passed.
-    pub(super) fn run(
+    pub(crate) fn run(
         &mut self,
         evaluation: &Evaluation,
         merge: PendingMerge,
@@ -79,7 +79,7 @@ impl<'a> AcceptHooks<'a> {
     }
 
     /// `message` as the hooks have edited it.
-    pub(super) fn edited(&self, message: String) -> String {
+    pub(crate) fn edited(&self, message: String) -> String {
         let last = self
             .last
             .as_ref()
@@ -89,7 +89,7 @@ impl<'a> AcceptHooks<'a> {
     }
 
     /// Runs the hooks that follow the landing of a task. Returns a note on each that fails.
-    pub(super) fn after_landing(&self, code: &TaskCode, watch: &Watch) -> Vec<String> {
+    pub(crate) fn after_landing(&self, code: &TaskCode, watch: &Watch) -> Vec<String> {
         let run = || {
             let task = self.accepts.log.load(code)?;
             let Some(landed) = task.landed() else {

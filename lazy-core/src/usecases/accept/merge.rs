@@ -1,20 +1,20 @@
 //! Accepting a task: the gates, the check, the merge.
 
-use super::acceptance::left_behind;
+use super::acceptance::{left_behind, stale_submodules_note};
 use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts};
 use crate::accept::{self, AcceptState, AcceptStep, Effect};
-use crate::base::{BranchName, Result, TaskCode, text};
-use crate::config::CheckIn;
+use crate::base::{BranchName, Result, TaskCode};
+use crate::diff::ObjectId;
 use crate::ports::{Advanced, Lock, NewCommit, Rows, ScanMode};
 use crate::services::{
     BranchMove, Evaluation, GateRun, Gates, LandingLock, LockKey, Request, TaskEvents, Watch,
 };
-use crate::task::{Action, Actor, Denied, End, Event, Landed, Outcome, Who, optional_text};
-use crate::view::ProtectedFile;
+use crate::task::{Actor, End, Event, Landed, Outcome, Who, optional_text};
+use crate::view::{Outline, ProtectedFile};
 use crate::wording::{self, commit_message};
 
 /// The state of one accept, from start to finish.
-struct Accept<'a> {
+pub(crate) struct Accept<'a> {
     accepts: &'a Accepts,
     actor: &'a Actor,
     code: &'a TaskCode,
@@ -35,31 +35,12 @@ impl Accepts {
         options: &AcceptOptions,
     ) -> Result<Acceptance> {
         let known = self.access.task(task)?;
-        actor.may(Action::End, Some(&known))?;
-        if !options.approve.is_empty() {
-            actor.may(Action::Decide, Some(&known))?;
-        }
-        if *actor != Actor::Owner
-            && (!options.overrides.is_empty() || options.check_in == Some(CheckIn::Worktree))
-        {
-            return Err(Denied::Override.into());
-        }
-        let subject = optional_text("subject", options.subject.as_deref())?;
-        let reason = optional_text("reason", options.reason.as_deref())?;
+        options.require_allowed(actor, &known)?;
+        let accept = Accept::new(self, actor, self.access.who(actor)?, task, options)?;
         let _lock = self.access.lock_task(task, &options.watch)?;
         let subtasks = self.store.rows(Rows::SubtasksOf(task))?;
         let mut hooks = AcceptHooks::new(self)?;
-        let mut acceptance = Accept {
-            accepts: self,
-            actor,
-            code: task,
-            options,
-            request: self.access.request(actor, task),
-            by: self.access.who(actor)?,
-            subject,
-            reason,
-        }
-        .run(&mut hooks)?;
+        let mut acceptance = accept.run(&mut hooks)?;
         if acceptance.accepted {
             acceptance
                 .notes
@@ -72,13 +53,37 @@ impl Accepts {
         }
         Ok(acceptance)
     }
+
+    /// Merges that must be checked again take turns, or they would outrun each other.
+    pub(crate) fn take_turn(&self, target: &BranchName, watch: &Watch) -> Result<Box<dyn Lock>> {
+        let waiting = "Waiting for another merge to be checked";
+        self.locks.wait(LockKey::Target(target), waiting, watch)
+    }
 }
 
-impl Accept<'_> {
+impl<'a> Accept<'a> {
+    pub(crate) fn new(accepts: &'a Accepts, actor: &'a Actor, by: Who, code: &'a TaskCode, options: &'a AcceptOptions) -> Result<Self> {
+        Ok(Self {
+            accepts,
+            actor,
+            code,
+            options,
+            request: accepts.access.request(actor, code),
+            by,
+            subject: optional_text("subject", options.subject.as_deref())?,
+            reason: optional_text("reason", options.reason.as_deref())?,
+        })
+    }
+
+    /// Fails if the accept is no longer wanted. The caller holds the task's lock.
+    pub(crate) fn confirm(&self) -> Result<()> {
+        self.request.confirm()
+    }
+
     fn run(&self, hooks: &mut AcceptHooks<'_>) -> Result<Acceptance> {
         let (accepts, watch) = (self.accepts, &self.options.watch);
         let (mut gate_run, mut gate_runs, mut landings) = (None, 0, 0);
-        let (mut queue, mut landing) = (None, None);
+        let (mut turn, mut landing) = (None, None);
         let (target, checkouts) = (
             accepts.log.load(self.code)?.target,
             accepts.worktrees.list()?,
@@ -119,8 +124,8 @@ impl Accept<'_> {
                     let ran = self.request.during(watch, |watch| {
                         let gates = Gates::of(&evaluation);
                         let ran = accepts.gate_runner.run(&evaluation, gates, watch)?;
-                        if queue.is_none() && ran.passes(facts) {
-                            queue = Some(self.join_queue(&facts.target, watch)?);
+                        if turn.is_none() && ran.passes(facts) {
+                            turn = Some(accepts.take_turn(&facts.target, watch)?);
                         }
                         Ok(ran)
                     })?;
@@ -130,8 +135,8 @@ impl Accept<'_> {
                     drop(landing.take());
                     let merge = unseen_by_hooks.expect("the hooks run only on a pending merge");
                     self.request.during(watch, |watch| {
-                        if hooks.run(&evaluation, merge, watch)? && queue.is_none() {
-                            queue = Some(self.join_queue(&facts.target, watch)?);
+                        if hooks.run(&evaluation, merge, watch)? && turn.is_none() {
+                            turn = Some(accepts.take_turn(&facts.target, watch)?);
                         }
                         Ok(())
                     })?;
@@ -153,29 +158,57 @@ impl Accept<'_> {
         }
     }
 
-    /// Merges that must be checked again take turns. Otherwise each would keep invalidating the
-    /// other's check.
-    fn join_queue(&self, target: &BranchName, watch: &Watch) -> Result<Box<dyn Lock>> {
-        let waiting = "Waiting for another merge to be checked";
-        self.accepts
-            .locks
-            .wait(LockKey::Queue(target), waiting, watch)
-    }
-
     /// The facts as they are now, with the options and the last run of the gates.
     fn evaluate(&self, gate_run: Option<&GateRun>) -> Result<Evaluation> {
-        let (accepts, options) = (self.accepts, self.options);
+        let accepts = self.accepts;
         let outline = accepts
             .changes
             .outline_of(accepts.log.load(self.code)?, None)?;
-        let options = options.for_gates();
-        let mut evaluation =
-            (accepts.evaluator).evaluate_with(self.actor, outline, ScanMode::Exact, &options)?;
+        let mut evaluation = self.evaluate_outline(outline, None, ScanMode::Exact)?;
         if let Some(ran) = gate_run {
             ran.add_to(&mut evaluation.review.facts);
             evaluation.review.notes.extend(ran.notes.iter().cloned());
         }
         Ok(evaluation)
+    }
+
+    /// The facts of `outline`, with the options. `head` replaces the commit that they name.
+    pub(crate) fn evaluate_outline(&self, outline: Outline, head: Option<&ObjectId>, scan: ScanMode) -> Result<Evaluation> {
+        let mut options = self.options.for_gates();
+        options.head = head.map(ObjectId::as_str).or(options.head);
+        (self.accepts.evaluator).evaluate_with(self.actor, outline, scan, &options)
+    }
+
+    /// What to record once the task has landed.
+    pub(crate) fn events(&self, evaluation: &Evaluation, landed: Option<Landed>) -> TaskEvents {
+        let overrides = evaluation.review.facts.overrides_used();
+        let end = End {
+            outcome: Outcome::Accepted { landed, overrides },
+            range: Some(evaluation.mergeable().range.clone()),
+            reason: self.reason.clone(),
+        };
+        let approvals = self.approved_now(evaluation).map(ProtectedFile::approval);
+        TaskEvents {
+            task: self.code.clone(),
+            by: self.by.clone(),
+            events: approvals.chain([Event::Ended(end)]).collect(),
+        }
+    }
+
+    /// Writes the commit that lands the task, and keeps it from `git gc`.
+    pub(crate) fn commit(&self, evaluation: &Evaluation, hooks: &AcceptHooks<'_>, parents: &[ObjectId]) -> Result<ObjectId> {
+        let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
+        let commit = NewCommit {
+            tree: &merging.preview.merge.tree,
+            parents,
+            message: &hooks.edited(self.message(evaluation)),
+            published: true,
+        };
+        // An agent that accepts its subtask commits to its own branch.
+        let must_sign = matches!(self.by, Who::Person(_)) || task.parent.is_none();
+        let commit = self.accepts.lander.commit_merge(commit, must_sign)?;
+        self.accepts.git.keep(&task.code, &[&merging.range.head, &commit])?;
+        Ok(commit)
     }
 
     fn approved_now<'j>(
@@ -203,30 +236,10 @@ impl Accept<'_> {
             .as_ref()
             .expect("a task that passes can be merged");
         let (tip, head) = (&merging.upstream.tip, &merging.range.head);
-        let events = |landed| {
-            let outcome = Outcome::Accepted {
-                landed,
-                overrides: facts.overrides_used(),
-            };
-            let end = End {
-                outcome,
-                range: Some(merging.range.clone()),
-                reason: self.reason.clone(),
-            };
-            let events = self
-                .approved_now(&evaluation)
-                .map(ProtectedFile::approval)
-                .chain([Event::Ended(end)]);
-            TaskEvents {
-                task: task.code.clone(),
-                by: self.by.clone(),
-                events: events.collect(),
-            }
-        };
         let mut notes = review.notes.clone();
         let commit = if facts.effect == Effect::AlreadyLanded {
             accepts.git.keep(&task.code, &[head])?;
-            accepts.lander.record(None, &events(None))?;
+            accepts.lander.record(None, &self.events(&evaluation, None))?;
             None
         } else {
             let merge = accepts
@@ -239,18 +252,8 @@ impl Accept<'_> {
                 return Ok(None);
             }
             let parents = accepts.merges.landing_parents(merging, facts.style)?;
-            let message = hooks.edited(self.message(&evaluation));
-            let commit = NewCommit {
-                tree: &merge.tree,
-                parents: &parents,
-                message: &message,
-                published: true,
-            };
-            // An agent that accepts its subtask commits to its own branch.
-            let must_sign = matches!(self.by, Who::Person(_)) || task.parent.is_none();
-            let commit = accepts.lander.commit_merge(commit, must_sign)?;
-            accepts.git.keep(&task.code, &[head, &commit])?;
-            let events = events(Some(Landed {
+            let commit = self.commit(&evaluation, hooks, &parents)?;
+            let events = self.events(&evaluation, Some(Landed {
                 commit: commit.clone(),
                 onto: tip.clone(),
                 style: facts.style,
@@ -259,21 +262,12 @@ impl Accept<'_> {
                 branch: &task.target,
                 old: tip,
                 new: &commit,
-                verify: Some((task.require_branch()?, head)),
+                verify: Some(&[(task.require_branch()?, head)]),
                 hooks: hooks.may_exist,
             };
-            match accepts.lander.advance(lock, to, vec![events])? {
-                Advanced::Landed {
-                    checkout: Some(checkout),
-                    stale_submodules,
-                } if !stale_submodules.is_empty() => {
-                    notes.push(format!(
-                        "The merge changed submodule commits ({}), but their checkouts were not \
-                         updated. Before your next commit, run `git -C {} submodule update`.",
-                        text::list(&stale_submodules, 5),
-                        text::shell_quote(checkout.as_str()),
-                    ));
-                }
+            let advanced = accepts.lander.advance(lock, to, vec![events])?;
+            notes.extend(stale_submodules_note(&advanced));
+            match advanced {
                 Advanced::Landed { .. } => {}
                 Advanced::BranchMoved | Advanced::VerifyFailed => return Ok(None),
                 Advanced::Busy(busy) => {
@@ -292,7 +286,7 @@ impl Accept<'_> {
         }))
     }
 
-    fn message(&self, evaluation: &Evaluation) -> String {
+    pub(crate) fn message(&self, evaluation: &Evaluation) -> String {
         let review = &evaluation.review;
         let overridden = review.facts.failed_check().map(|(run, _)| run);
         commit_message(

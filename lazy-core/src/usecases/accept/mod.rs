@@ -16,7 +16,9 @@ use crate::services::{
 
 pub use acceptance::Acceptance;
 pub use check::Checked;
+pub(crate) use acceptance::{left_behind, stale_submodules_note};
 pub(crate) use hooks::AcceptHooks;
+pub(crate) use merge::Accept;
 pub use options::AcceptOptions;
 
 /// Checks and merges tasks. [`Project::accepts`](crate::Project::accepts) returns it.

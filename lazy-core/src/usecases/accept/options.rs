@@ -1,9 +1,10 @@
 //! The options of an accept.
 
-use crate::base::text;
+use crate::base::{Result, text};
+use crate::diff::ObjectId;
 use crate::config::{CheckIn, MergeStyle};
 use crate::services::{GateOptions, Watch};
-use crate::task::Override;
+use crate::task::{Action, Actor, Denied, Override, QueueRequest, Requester, Task};
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -70,6 +71,34 @@ impl AcceptOptions {
     /// Reports progress to, and can be stopped through, `watch`.
     pub fn with_watch(self, watch: Watch) -> Self {
         Self { watch, ..self }
+    }
+
+    pub(crate) fn watch(&self) -> &Watch {
+        &self.watch
+    }
+
+    /// Fails unless `actor` may accept `task` with these options.
+    pub(crate) fn require_allowed(&self, actor: &Actor, task: &Task) -> Result<()> {
+        actor.may(Action::End, Some(task))?;
+        if !self.approve.is_empty() {
+            actor.may(Action::Decide, Some(task))?;
+        }
+        let overrides = !self.overrides.is_empty() || self.check_in == Some(CheckIn::Worktree);
+        match overrides && *actor != Actor::Owner {
+            true => Err(Denied::Override.into()),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn to_request(&self, actor: &Actor, head: &ObjectId, number: u64) -> QueueRequest {
+        let Self { head: given_head, check_in, style, subject, reason, approve, overrides, watch: _ } = self.clone();
+        let (head, requester) = (head.clone(), Requester::of(actor));
+        QueueRequest { number, head, requester, given_head, check_in, style, subject, reason, approve, overrides }
+    }
+
+    pub(crate) fn from_request(request: &QueueRequest) -> Self {
+        let QueueRequest { given_head, check_in, style, subject, reason, approve, overrides, .. } = request.clone();
+        Self { head: given_head, check_in, style, subject, reason, approve, overrides, watch: Watch::default() }
     }
 
     pub(super) fn for_gates(&self) -> GateOptions<'_> {

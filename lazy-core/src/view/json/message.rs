@@ -1,5 +1,7 @@
 //! Errors, blockers and notices.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,7 +11,7 @@ use crate::wording::{Blocker, Notice};
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Message {
     /// A stable name, such as `check-failed`. Match on this.
-    pub code: &'static str,
+    pub code: Cow<'static, str>,
     /// The text for a person. A later release may reword it.
     pub message: String,
 }
@@ -17,7 +19,7 @@ pub struct Message {
 impl Message {
     pub fn new(code: &'static str, message: impl ToString) -> Self {
         let message = message.to_string();
-        Self { code, message }
+        Self { code: code.into(), message }
     }
 
     pub(crate) fn blockers(blockers: &[Blocker]) -> Vec<Self> {

@@ -24,8 +24,9 @@ pub struct Journal {
     pub old: ObjectId,
     pub new: ObjectId,
     pub checkout: Option<Utf8PathBuf>,
-    /// The other branch that was locked with it.
-    pub verified: Option<BranchName>,
+    /// The branches that were locked with it, so that recovery can name their locks too.
+    #[serde(default)]
+    pub others: Vec<BranchName>,
     /// Until this is set, the landing can have left nothing but lock files.
     pub begun: bool,
     pub reflog: String,

@@ -83,7 +83,7 @@ impl Landing for Repository {
 impl Repository {
     fn land(&self, advance: Advance<'_>, guard: &Guard) -> Result<Advanced, Halt> {
         let Advance { old, new, .. } = advance;
-        if let Some((_, head)) = advance.verify {
+        for (_, head) in advance.verify {
             self.verify_signature(head)?;
         }
         let root =
@@ -93,7 +93,7 @@ impl Repository {
             old: old.clone(),
             new: new.clone(),
             checkout: root(&self.holder(advance.branch)?),
-            verified: advance.verify.map(|(other, _)| other.clone()),
+            others: advance.verify.iter().map(|&(other, _)| other.clone()).collect(),
             begun: false,
             reflog: advance.reflog.into(),
             receipt: advance.receipt.into(),
@@ -193,7 +193,7 @@ impl Repository {
         let call = call.settings(&[&format!("core.hooksPath={hooks}")]);
         let mut requests = Transaction::update(branch, advance.old, advance.new);
         let mut locks = self.locks(branch, expected.as_ref());
-        if let Some((other, tip)) = advance.verify {
+        for (other, tip) in advance.verify {
             requests += &Transaction::verify(other, tip);
             locks.extend(self.locks(other, None));
         }
@@ -220,10 +220,10 @@ impl Repository {
         if self.tip(advance.branch)?.as_ref() != Some(advance.old) {
             return Ok(Advanced::BranchMoved);
         }
-        if let Some((other, tip)) = advance.verify
-            && self.tip(other)?.as_ref() != Some(tip)
-        {
-            return Ok(Advanced::VerifyFailed);
+        for &(other, tip) in advance.verify {
+            if self.tip(other)?.as_ref() != Some(tip) {
+                return Ok(Advanced::VerifyFailed);
+            }
         }
         Ok(Advanced::Busy(busy))
     }

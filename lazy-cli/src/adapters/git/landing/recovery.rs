@@ -101,7 +101,7 @@ impl Repository {
             branch,
             old,
             new,
-            verify: None,
+            verify: &[],
             hooks: true,
             reflog: &journal.reflog,
             receipt: &journal.receipt,
@@ -121,7 +121,7 @@ impl Repository {
         let mut locks = self.locks(&journal.branch, checkout);
         locks.extend(
             journal
-                .verified
+                .others
                 .iter()
                 .flat_map(|other| self.locks(other, None)),
         );

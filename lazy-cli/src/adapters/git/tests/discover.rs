@@ -55,7 +55,7 @@ fn a_bare_repository_works_from_its_worktrees_when_only_explicit_ones_are_safe()
         branch: &branch("main"),
         old: &old,
         new: &new,
-        verify: None,
+        verify: &[],
         hooks: true,
         reflog: "accept",
         receipt: "",

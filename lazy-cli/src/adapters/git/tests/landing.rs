@@ -149,7 +149,7 @@ fn a_moved_target_is_distinguished_from_a_moved_task_branch() {
             branch: &branch("main"),
             old,
             new: &task,
-            verify: Some((&branch("task"), verified)),
+            verify: &[(&branch("task"), verified)],
             hooks: true,
             reflog: "",
             receipt: "",

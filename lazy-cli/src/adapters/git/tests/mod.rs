@@ -134,7 +134,7 @@ impl Fixture {
             branch: &branch("main"),
             old: &old,
             new: &new,
-            verify: Some((&branch("task"), &new)),
+            verify: &[(&branch("task"), &new)],
             hooks: true,
             reflog: "accept",
             receipt: "receipt",

@@ -12,7 +12,7 @@ fn killed(script: &str) -> Fixture {
         old: f.id("main"),
         new: f.id("task"),
         checkout: Some(f.at("repo")),
-        verified: Some(branch("task")),
+        others: vec![branch("task")],
         begun: true,
         reflog: "accept".into(),
         receipt: "receipt".into(),

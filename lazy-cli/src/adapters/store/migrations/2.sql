@@ -10,3 +10,6 @@ ALTER TABLE tasks ADD COLUMN row_version INTEGER NOT NULL DEFAULT 0;
 -- The secret path segment that a browser's cookie is confined to.
 ALTER TABLE project ADD COLUMN private_path TEXT NOT NULL DEFAULT '';
 UPDATE project SET private_path = lower(hex(randomblob(8)));
+
+-- Every command asks whether the queue is empty.
+CREATE INDEX tasks_in_queue ON tasks (id) WHERE row ->> 'in_queue' IS NOT NULL;

@@ -9,6 +9,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::Value;
 
+use crate::commands::accept::queue::QueueStatus;
 use crate::commands::admin::doctor::Diagnosis;
 
 /// What each command prints under `--json`, by its name after `lazy`.
@@ -27,6 +28,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("log", of::<Log>()),
         ("member list", of::<json::MemberList>()),
         ("path", of::<json::TaskPath>()),
+        ("queue", of::<QueueStatus>()),
         ("raised", of::<json::RaisedList>()),
         ("regions", of::<json::RegionList>()),
         ("revert", of::<json::Revert>()),

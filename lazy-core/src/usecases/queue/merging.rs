@@ -1,0 +1,152 @@
+//! Merging the tasks of a batch one on top of the other, with every gate but the check judged for
+//! each as it would be once those before it have landed.
+
+use super::QueueError;
+use super::batch::{Batch, Member};
+use crate::accept::{ATTEMPTS, CONFIG_FILE, Effect};
+use crate::base::Result;
+use crate::diff::ObjectId;
+use crate::ports::{NewCommit, ScanMode};
+use crate::services::{Evaluation, Gates};
+use crate::task::{QueueOutcome, QueueResult, Status, Task};
+use crate::wording;
+
+/// A task is taken out once this many workers have died with it, since it may be what kills them.
+const MOST_DEAD_WORKERS: usize = 3;
+
+/// A task on top of those before it in the batch.
+pub(super) struct Merged {
+    pub evaluation: Evaluation,
+    pub parents: Vec<ObjectId>,
+    /// Stands in for the commit that will land, which is signed and gets its message from the hooks.
+    pub temporary: ObjectId,
+}
+
+impl Merged {
+    pub fn tree(&self) -> &ObjectId {
+        &self.evaluation.mergeable().preview.merge.tree
+    }
+
+    /// Whether the tasks after it must be judged by another `lazy.toml`.
+    fn changes_config(&self) -> bool {
+        let paths = self.evaluation.changed_paths();
+        (paths.iter()).any(|path| path.as_bytes().eq_ignore_ascii_case(CONFIG_FILE.as_bytes()))
+    }
+}
+
+enum Place {
+    InBatch(Box<Merged>),
+    /// The task has left the queue, or waits for a later batch.
+    Out,
+    /// The batch ends before the task.
+    NextBatch,
+}
+
+impl Batch<'_> {
+    /// Returns one merge for each member that stays. The caller holds the landing lock.
+    pub fn merge(&mut self) -> Result<Vec<Merged>> {
+        self.queue.queue_worker.begin_step("Merging the queued tasks");
+        let mut merged: Vec<Merged> = Vec::new();
+        while let Some(member) = self.members.get(merged.len()) {
+            self.watch.proceed()?;
+            let (request, at) = (member.request, merged.len());
+            match self.place(at, merged.last(), 1) {
+                Ok(Place::InBatch(next)) => merged.push(*next),
+                Ok(Place::Out) => drop(self.members.remove(at)),
+                Ok(Place::NextBatch) => self.members.truncate(at),
+                Err(error) => {
+                    self.fail(request, &error)?;
+                    self.members.remove(at);
+                }
+            }
+        }
+        Ok(merged)
+    }
+
+    fn place(&mut self, at: usize, below: Option<&Merged>, attempt: usize) -> Result<Place> {
+        if below.is_some_and(Merged::changes_config) {
+            return Ok(Place::NextBatch);
+        }
+        let (queue, member) = (self.queue, &self.members[at]);
+        let (code, number) = (&member.request.code, member.request.stored.number);
+        let task = queue.access.task(code)?;
+        let Some(entry) = task.queue.numbered(number) else {
+            return Ok(Place::Out);
+        };
+        if task.status() == Status::Accepted {
+            // A plain accept landed it, or a worker did and was then killed.
+            let result = QueueResult::new(QueueOutcome::Accepted, &entry.request.head);
+            return self.finish(member, result, ScanMode::Exact).map(|()| Place::Out);
+        }
+        if entry.workers > MOST_DEAD_WORKERS {
+            return Err(QueueError::WorkerKeptStopping(code.clone(), MOST_DEAD_WORKERS).into());
+        }
+        member.accept.confirm()?;
+
+        let onto = below.map(|below| &below.temporary);
+        let mut evaluation = self.evaluate(member, &task, onto)?;
+        let can_land = |it: &Evaluation| it.review.facts.effect == Effect::Changes && wording::decide(&it.review.facts).passes();
+        if !can_land(&evaluation) {
+            let alone = onto.map(|_| self.evaluate(member, &task, None)).transpose()?;
+            if !can_land(alone.as_ref().unwrap_or(&evaluation)) {
+                return self.settle(member, alone.unwrap_or(evaluation)).map(|()| Place::Out);
+            }
+            // The target's checkout lacks the earlier tasks' files, which does not make it busy.
+            evaluation.review.facts.busy = None;
+            if !can_land(&evaluation) {
+                // It is judged again once the tasks before it have landed or been refused.
+                return Ok(Place::Out);
+            }
+        }
+        if below.is_some_and(|below| Gates::of(&below.evaluation) != Gates::of(&evaluation)) {
+            return Ok(Place::NextBatch);
+        }
+
+        let merging = evaluation.mergeable();
+        let (upstream, merge) = (&merging.upstream, &merging.preview.merge);
+        let parents = queue.merges.landing_parents(merging, evaluation.review.facts.style)?;
+        let key = (merge.tree.clone(), parents.clone());
+        if !self.memory.commits.contains_key(&key) {
+            // The cached merge may not be what git makes now, as after an upgrade of git.
+            if queue.merges.merged_tree(upstream, &merging.range.head, &merging.preview)? != *merge {
+                queue.merges.replace_preview(upstream, &merging.range)?;
+                if attempt < ATTEMPTS {
+                    return self.place(at, below, attempt + 1);
+                }
+                evaluation.review.facts.outrun = true;
+                return self.refuse(member.request, &evaluation).map(|()| Place::Out);
+            }
+            let message = format!("Merge task {code}");
+            let commit = NewCommit { tree: &merge.tree, parents: &parents, message: &message, published: false };
+            self.memory.commits.insert(key.clone(), queue.git.commit(commit)?);
+        }
+        let temporary = self.memory.commits[&key].clone();
+        Ok(Place::InBatch(Merged { evaluation, parents, temporary }.into()))
+    }
+
+    /// The task as it would merge into `onto`, or else into its target.
+    fn evaluate(&self, member: &Member<'_>, task: &Task, onto: Option<&ObjectId>) -> Result<Evaluation> {
+        let (queue, head) = (self.queue, &member.request.stored.head);
+        let range = onto.map(|onto| queue.merges.range_of(task, Some(head), Some(onto)));
+        let mut outline = queue.changes.outline_of(task.clone(), range.transpose()?.flatten())?;
+        outline.target_tip = onto.cloned().or(outline.target_tip);
+        member.accept.evaluate_outline(outline, Some(head), self.scan)
+    }
+
+    /// Refuses a task that is blocked, or accepts one whose work is on the target already.
+    fn settle(&self, member: &Member<'_>, mut evaluation: Evaluation) -> Result<()> {
+        let request = member.request;
+        if wording::decide(&evaluation.review.facts).passes() {
+            self.queue.git.keep(&request.code, &[&request.stored.head])?;
+            self.queue.lander.record(None, &member.accept.events(&evaluation, None))?;
+            let result = QueueResult::of(&evaluation.review, &request.stored.head);
+            return self.finish(member, result, ScanMode::Exact);
+        }
+        // If a check in its worktree has left edits there, say where they came from.
+        if let Some(ran) = self.memory.runs.get(&request.stored.number) {
+            evaluation.review.facts.check_edits.clone_from(&ran.edits);
+            evaluation.review.notes.extend_from_slice(&ran.notes);
+        }
+        self.refuse(request, &evaluation)
+    }
+}
