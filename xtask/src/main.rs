@@ -2,6 +2,7 @@
 
 mod bench;
 mod dist;
+mod evidence;
 mod generate;
 mod notices;
 mod test;
@@ -19,6 +20,7 @@ enum Verb {
     Test(test::Args),
     Gen(generate::Args),
     Bench(bench::Args),
+    Evidence(evidence::Args),
     Dist(dist::Args),
 }
 
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
         Verb::Test(args) => test::run(&args),
         Verb::Gen(args) => generate::run(&args),
         Verb::Bench(args) => bench::run(&args),
+        Verb::Evidence(args) => evidence::run(&args),
         Verb::Dist(args) => dist::run(&args),
     });
     match done {

@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod comments;
+mod diff_findings;
 mod findings;
 mod inbox;
 mod links;

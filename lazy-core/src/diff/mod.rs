@@ -2,6 +2,7 @@
 
 mod binary;
 mod change;
+mod changed_lines;
 mod changelog;
 mod digest;
 mod edits;
@@ -23,6 +24,7 @@ mod words;
 
 pub use change::{Blob, Change, Content, Entry, FileStatus, MAX_DIFF_BYTES, Mode, ObjectId, Side};
 pub use changelog::{Changelogs, only_adds_lines};
+pub(crate) use changed_lines::invisible_characters;
 pub use digest::Digest;
 pub use excerpt::{count_lines, follow, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};

@@ -18,7 +18,9 @@ pub fn git_settings(entries: &[Entry]) -> Option<Finding> {
 }
 
 /// The test files that are deleted, or renamed so that they no longer look like tests.
-pub fn deleted_tests(entries: &[Entry]) -> Option<Finding> {
+/// It is only a note if all of them are `explained`, which is sorted: their tests moved, or went
+/// with their code.
+pub fn deleted_tests(entries: &[Entry], explained: &[RepoPath]) -> Option<Finding> {
     let deleted = |entry: &Entry| match (entry.status(), &entry.old_path) {
         (FileStatus::Deleted, _) if is_test(&entry.path) => Some(Detail::path(&entry.path)),
         (_, Some(old)) if is_test(old) && !is_test(&entry.path) => {
@@ -26,8 +28,13 @@ pub fn deleted_tests(entries: &[Entry]) -> Option<Finding> {
         }
         _ => None,
     };
-    let details = entries.iter().filter_map(deleted);
-    Finding::listing(FindingKind::DeletedTests, Level::Alert, details)
+    let details: Vec<_> = entries.iter().filter_map(deleted).collect();
+    let mut paths = details.iter().flat_map(|detail| &detail.path);
+    let level = match paths.all(|path| explained.binary_search(path).is_ok()) {
+        true => Level::Note,
+        false => Level::Alert,
+    };
+    Finding::listing(FindingKind::DeletedTests, level, details)
 }
 
 /// Whether a directory or the file's name has "test" or "spec" as a word of its own.

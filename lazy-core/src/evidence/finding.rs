@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Strength;
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::check::Run;
+use crate::diff::Side;
 use crate::task::{Ending, OffBranch, Who};
 
 /// How much a finding should worry the reviewer.
@@ -38,6 +40,22 @@ pub enum FindingKind {
     CheckInputs,
     /// The task changes `.gitattributes`, `.gitignore` or `.gitmodules`.
     GitSettings,
+    /// Existing tests are newly skipped or expected to fail, or a test is marked `only`.
+    TestSkipped,
+    /// Tests are gone, and were neither moved, renamed, nor removed with their code.
+    TestRemoved,
+    /// Existing tests lost assertions, or their assertions can no longer fail.
+    AssertionRemoved,
+    /// Existing assertions were edited.
+    AssertionChanged,
+    /// New comments or attributes turn warnings off.
+    WarningSuppressed,
+    /// New handlers catch every error and do nothing.
+    ErrorSwallowed,
+    /// Manifests have new dependencies or install scripts.
+    DependencyAdded,
+    /// New lines of code have direction overrides or invisible characters.
+    HiddenCharacters,
     /// The task leaves a maintained group of files untouched.
     MaintainedSkipped,
     /// The worktree has work that the diff does not show.
@@ -89,6 +107,14 @@ impl Finding {
             details,
         })
     }
+
+    /// How many things were found, counting those that are not listed.
+    pub fn count(&self) -> usize {
+        match self.details.last().and_then(|last| last.text.as_ref()) {
+            Some(DetailText::More(more)) => self.details.len() - 1 + more,
+            _ => self.details.len(),
+        }
+    }
 }
 
 /// One place or fact under a finding.
@@ -97,6 +123,8 @@ pub struct Detail {
     pub path: Option<RepoPath>,
     /// A line of `path`, counted from 1.
     pub line: Option<u32>,
+    /// The version of the file that `line` is in.
+    pub side: Side,
     pub text: Option<DetailText>,
     /// The agent's own words, which frontends mark as the agent's.
     pub agent_says: Option<String>,
@@ -125,6 +153,29 @@ pub enum DetailText {
     /// Only the merge changes the protected file: the target renamed one of the task's files to it.
     NeedsApprovalAfterRename,
     RenamedTo(RepoPath),
+    /// A piece of code, and the test that it is in.
+    InTest {
+        test: String,
+        code: String,
+    },
+    /// An assertion that is still there, and why it no longer makes its test fail.
+    CannotFail {
+        test: String,
+        code: String,
+        strength: Strength,
+    },
+    /// A marker, such as `it.only`, that keeps the other tests from running.
+    OnlyThisRuns(String),
+    /// An assertion before and after it was edited.
+    Replaced {
+        old: String,
+        new: String,
+    },
+    InstallScript(String),
+    /// Characters that cannot be seen.
+    Characters(Vec<char>),
+    /// How many further places are not listed.
+    More(usize),
 }
 
 impl Detail {
@@ -147,6 +198,13 @@ impl Detail {
         Self {
             line: Some(line),
             ..self
+        }
+    }
+
+    pub fn at(self, side: Side, line: u32) -> Self {
+        Self {
+            side,
+            ..self.at_line(line)
         }
     }
 

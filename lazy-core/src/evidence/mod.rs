@@ -3,10 +3,19 @@
 //! To add a finding: add a variant to [`FindingKind`], a rule in this folder, an arm in
 //! `wording/findings.rs`, and its place in the list in `view/findings.rs`.
 
+mod by_diff;
 mod files;
 mod finding;
+mod source;
+mod test_code;
+mod test_files;
 mod turns;
 
+pub use by_diff::{DiffFindings, FileScan};
 pub use files::{deleted_tests, git_settings};
 pub use finding::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
+#[allow(unused_imports)]
+pub use source::inline_tests;
+pub use test_code::Strength;
+pub use test_files::{TestFiles, is_source};
 pub use turns::{failed_turn, post_turn};

@@ -24,7 +24,9 @@ impl Review {
             self.protected_files(),
             alert_on(FindingKind::RevertedProtected, self.reverted()),
             self.new_protected_files(),
-            evidence::deleted_tests(entries),
+            evidence::deleted_tests(entries, &self.diff_findings.explained_deletions),
+        ];
+        let later = [
             alert_on(FindingKind::CheckInputs, &self.facts.check_inputs),
             evidence::git_settings(entries),
             self.skipped_groups(),
@@ -34,7 +36,9 @@ impl Review {
             task.turns.last().and_then(evidence::post_turn),
             self.last_check(),
         ];
-        let findings = findings.into_iter().flatten();
+        let findings = (findings.into_iter().flatten())
+            .chain(self.diff_findings.findings.iter().cloned())
+            .chain(later.into_iter().flatten());
         findings.map(FindingView::from).collect()
     }
 

@@ -31,6 +31,7 @@ mod tests;
 use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
+use crate::evidence::DiffFindings;
 use crate::wording::{Signer, Verdict};
 
 pub use badge::{Badge, Tone};
@@ -82,6 +83,8 @@ pub struct Review {
     pub reverted_by: Vec<RevertTask>,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.
     pub notes: Vec<String>,
+    /// What reading the diff has found.
+    pub(crate) diff_findings: DiffFindings,
     pub(crate) facts: Facts,
 }
 

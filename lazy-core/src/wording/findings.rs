@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use crate::base::RepoPath;
 use crate::base::text::{count, list};
-use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
+use crate::diff::Side;
+use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 
 /// Something that lazy itself found in the task.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -30,10 +31,17 @@ pub struct DetailView {
     /// A line of `path`, counted from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// `old` if `line` is a line of the file before the change. Otherwise it is left out.
+    #[serde(default, skip_serializing_if = "is_new")]
+    pub side: Side,
     /// lazy's words.
     pub text: Option<String>,
     /// The agent's words, to be shown as such.
     pub agent_says: Option<String>,
+}
+
+fn is_new(side: &Side) -> bool {
+    *side == Side::New
 }
 
 impl From<Finding> for FindingView {
@@ -41,7 +49,7 @@ impl From<Finding> for FindingView {
         Self {
             code: finding.kind.code(),
             level: finding.level,
-            title: title(&finding.kind, finding.details.len()),
+            title: title(&finding.kind, finding.count()),
             kind: finding.kind,
             details: finding.details.into_iter().map(Into::into).collect(),
         }
@@ -53,6 +61,7 @@ impl From<Detail> for DetailView {
         Self {
             path: detail.path,
             line: detail.line,
+            side: detail.side,
             text: detail.text.map(text),
             agent_says: detail.agent_says,
         }
@@ -75,6 +84,29 @@ fn title(kind: &FindingKind, details: usize) -> String {
         FindingKind::DeletedTests => counted("test file", "deleted"),
         FindingKind::CheckInputs => counted("changed file", "that the check depends on"),
         FindingKind::GitSettings => counted("git settings file", "changed"),
+        FindingKind::TestSkipped => counted(
+            "change",
+            if details == 1 {
+                "that skips tests"
+            } else {
+                "that skip tests"
+            },
+        ),
+        FindingKind::TestRemoved => counted("test", "removed"),
+        FindingKind::AssertionRemoved => counted("assertion", "removed or turned off"),
+        FindingKind::AssertionChanged => counted("assertion", "changed"),
+        FindingKind::WarningSuppressed => counted("warning", "suppressed"),
+        FindingKind::ErrorSwallowed => counted(
+            "new handler",
+            if details == 1 {
+                "that swallows errors"
+            } else {
+                "that swallow errors"
+            },
+        ),
+        FindingKind::DependencyAdded if details == 1 => "1 new dependency or install script".into(),
+        FindingKind::DependencyAdded => format!("{details} new dependencies or install scripts"),
+        FindingKind::HiddenCharacters => counted("line", "with hidden characters"),
         FindingKind::MaintainedSkipped => counted("maintained group", "skipped"),
         FindingKind::Uncommitted { off_branch } => match off_branch {
             Some(off_branch) => format!("The worktree is {off_branch}"),
@@ -111,6 +143,35 @@ fn text(text: DetailText) -> String {
         DetailText::NeedsApprovalAfterRename => {
             "needs approval; the merge changes it, because the target renamed one of the task's files to this path".into()
         }
+        DetailText::InTest { test, code } => in_test(&test, &code),
+        DetailText::CannotFail { test, code, strength } => {
+            let why = match strength {
+                Strength::Conditional => "now runs only under a condition",
+                Strength::Caught => "fails unnoticed, because its failure is caught",
+                Strength::Unreachable => "never runs",
+                Strength::Full | Strength::AlwaysTrue => "cannot fail",
+            };
+            format!("{} {why}", in_test(&test, &code))
+        }
+        DetailText::OnlyThisRuns(code) => format!("{} keeps the other tests from running", quoted(&code)),
+        DetailText::Replaced { old, new } => format!("{} → {}", quoted(&old), quoted(&new)),
+        DetailText::InstallScript(script) => format!("{} runs on install", quoted(&script)),
+        DetailText::Characters(characters) => {
+            list(characters.iter().map(|&it| format!("U+{:04X}", u32::from(it))), 8)
+        }
+        DetailText::More(more) => format!("and {more} more"),
         DetailText::RenamedTo(path) => format!("renamed to {path}"),
     }
+}
+
+fn in_test(test: &str, code: &str) -> String {
+    match test {
+        "" => quoted(code),
+        _ => format!("{test}: {}", quoted(code)),
+    }
+}
+
+/// `code` between backticks. Its own backticks would end the quote, so they become apostrophes.
+fn quoted(code: &str) -> String {
+    format!("`{}`", code.replace('`', "'"))
 }

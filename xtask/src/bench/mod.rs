@@ -9,7 +9,7 @@ mod mcp;
 mod measure;
 mod queue;
 mod reading;
-mod sandbox;
+pub mod sandbox;
 mod table;
 mod web;
 

@@ -1,5 +1,6 @@
 //! Values derived only from git objects, cached by object id.
 
+mod diff_findings;
 mod single_flight;
 mod value_cache;
 
@@ -52,16 +53,12 @@ impl Objects {
 
     /// The summary of each file of the change of `range`.
     pub(crate) fn summaries(&self, range: &CommitRange) -> Result<Vec<FileSummary>> {
-        self.cached("summaries", range, || {
-            self.summarise(&self.change(range)?.entries().iter().collect::<Vec<_>>())
-        })
+        self.cached("summaries", range, || self.summarise_and_scan(range))
     }
 
     pub(crate) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {
-        self.map_files(entries, |at, old, new| FileSummary {
-            // Searched here, so that the `secret` gate need not read every file again.
-            may_have_secret: matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty()),
-            ..FileDiff::new(entries[at], old, new).summary()
+        self.map_files(entries, |at, old, new| {
+            summary(&FileDiff::new(entries[at], old, new), new)
         })
     }
 
@@ -129,5 +126,14 @@ impl Objects {
             Ok(self.git.preview_sides(&range.base, &range.head)?)
         })?;
         Ok(preview.unwrap_or_else(|| (range.base.clone(), range.head.clone())))
+    }
+}
+
+/// The summary of `diff`, whose new side is `new`.
+fn summary(diff: &FileDiff<'_>, new: Content<'_>) -> FileSummary {
+    FileSummary {
+        // Searched here, so that the `secret` gate need not read every file again.
+        may_have_secret: matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty()),
+        ..diff.summary()
     }
 }

@@ -107,7 +107,7 @@ pub(crate) fn stale_submodules_note(advanced: &Advanced) -> Option<String> {
         return None;
     };
     (!stale_submodules.is_empty()).then(|| format!(
-        "Submodules moved ({}), and their checkouts did not. Before your next commit, run `git -C {} submodule update`.",
+        "The merge changed submodule commits ({}), but their checkouts were not updated. Before your next commit, run `git -C {} submodule update`.",
         text::list(stale_submodules, 5),
         text::shell_quote(checkout.as_str()),
     ))

@@ -1,0 +1,154 @@
+//! Reading one changed file. Each rule first makes a cheap search of the changed lines, so most
+//! files are never split into tokens.
+
+use std::cell::LazyCell;
+
+use super::removed_names::Names;
+use super::{Hit, handlers, hidden, manifests, runner_config, suppressions};
+use crate::base::RepoPath;
+use crate::diff::{Entry, FileDiff, FileKind, Mode, Side};
+use crate::evidence::TestFiles;
+use crate::evidence::source::{Language, Source, start_of_inline_tests};
+use crate::evidence::test_code::{ChangedTests, Role, TestFile};
+
+/// What one file adds to the findings of its change.
+#[derive(Debug)]
+pub struct FileScan {
+    pub(super) path: RepoPath,
+    pub(super) is_deleted: bool,
+    /// What needs no other file to be judged.
+    pub(super) hits: Vec<Hit>,
+    pub(super) tests: ChangedTests,
+    pub(super) names: Names,
+}
+
+impl FileScan {
+    /// `None` if the file adds nothing.
+    pub fn of(diff: &FileDiff<'_>, test_files: TestFiles<'_>) -> Option<Self> {
+        let entry = diff.entry();
+        let mut blobs = entry.old.iter().chain(&entry.new);
+        if !matches!(diff.kind(), FileKind::Text { .. }) || blobs.all(|it| it.mode == Mode::Link) {
+            return None;
+        }
+        let mut hits = manifests::find(diff);
+        hits.extend(runner_config::find(diff));
+        hits.extend(hidden::find(diff));
+        let (mut tests, mut names) = Default::default();
+        if let Some(language) = entry.names().find_map(Language::of) {
+            let new = LazyCell::new(|| Source::new(language, diff.text(Side::New)));
+            hits.extend(suppressions::find(diff, language, || &new));
+            hits.extend(handlers::find(diff, language, || &new));
+            let old_path = entry.old_path.as_ref().unwrap_or(&entry.path);
+            let is_test = test_files.role(old_path).is_some();
+            let stays_test = match &entry.old_path {
+                Some(_) => test_files.role(&entry.path).is_some(),
+                None => is_test,
+            };
+            tests = changed_tests(diff, language, [is_test, stays_test], test_files);
+            names = Names::of(diff, language, is_test);
+        }
+        let scan = Self {
+            path: entry.path.clone(),
+            is_deleted: entry.new.is_none(),
+            hits,
+            tests,
+            names,
+        };
+        let is_empty = scan.hits.is_empty()
+            && scan.tests.functions.is_empty()
+            && scan.tests.only.is_empty()
+            && scan.names.is_empty();
+        (!is_empty).then_some(scan)
+    }
+
+    /// Whether `test_files` gives the same scan of `entry` as the conventions do.
+    pub fn is_as_usual(entry: &Entry, test_files: TestFiles<'_>) -> bool {
+        entry.names().all(|path| {
+            let is_test = test_files.role(path).is_some();
+            let was_test = TestFiles::default().role(path).is_some();
+            match Language::of(path) {
+                None => true,
+                // It may have inline tests, which only the conventions count.
+                Some(Language::Rust) => is_test && was_test,
+                Some(_) => is_test == was_test,
+            }
+        })
+    }
+
+    /// Whether the file is deleted, and had tests.
+    pub(super) fn deletes_tests(&self) -> bool {
+        let mut old = self.tests.functions.iter().flat_map(|(old, _)| old);
+        self.is_deleted && old.any(|function| function.role == Role::Test)
+    }
+}
+
+/// `is_test` says of the old and the new path whether it is that of a test file.
+fn changed_tests(
+    diff: &FileDiff<'_>,
+    language: Language,
+    is_test: [bool; 2],
+    test_files: TestFiles<'_>,
+) -> ChangedTests {
+    let entry = diff.entry();
+    let sides = [Side::Old, Side::New];
+    // Where the tests start in each version, if it has any.
+    let starts = [0, 1].map(|at| match is_test[at] {
+        true => Some(0),
+        false if language == Language::Rust && test_files.by_convention() => {
+            start_of_inline_tests(diff.text(sides[at]))
+        }
+        false => None,
+    });
+    let test_text = |at: usize| starts[at].map(|start| &diff.text(sides[at])[start..]);
+    let is_collected = stays_collected(diff, language);
+    if test_text(0) == test_text(1) && is_collected {
+        return ChangedTests::default();
+    }
+    let [old, new] = [0, 1].map(|at| {
+        entry.blob(sides[at])?;
+        Some(TestFile {
+            source: Source::starting_at(language, diff.text(sides[at]), starts[at]?),
+            has_only_tests: is_test[at],
+            is_collected: match (language, at) {
+                (Language::Go, _) => entry
+                    .names()
+                    .last()
+                    .filter(|_| at == 0)
+                    .unwrap_or(&entry.path)
+                    .as_bytes()
+                    .ends_with(b"_test.go"),
+                (_, 0) => true,
+                _ => is_collected,
+            },
+        })
+    });
+    ChangedTests::between(old.as_ref(), new.as_ref())
+}
+
+/// False if the file was renamed so that its runner no longer takes it for a test.
+fn stays_collected(diff: &FileDiff<'_>, language: Language) -> bool {
+    let entry = diff.entry();
+    let Some(old) = &entry.old_path else {
+        return true;
+    };
+    let is_named_for_runner = |path: &RepoPath| {
+        let name = String::from_utf8_lossy(path.file_name());
+        let stem = name.rsplit_once('.').map_or("", |(stem, _)| stem);
+        let ends = |ends: &[&str]| ends.iter().any(|end| stem.ends_with(end));
+        match language {
+            Language::Rust => true,
+            Language::Go => ends(&["_test"]),
+            Language::Python | Language::Ruby => {
+                stem.starts_with("test") || ends(&["_test", "_spec"])
+            }
+            Language::Java => {
+                stem.starts_with("Test") || ends(&["Test", "Tests", "TestCase", "IT"])
+            }
+            Language::JavaScript => {
+                ends(&["test", "spec"]) || path.to_text().contains("__tests__/")
+            }
+        }
+    };
+    Language::of(&entry.path) == Some(language)
+        && (is_named_for_runner(&entry.path) || !is_named_for_runner(old))
+}

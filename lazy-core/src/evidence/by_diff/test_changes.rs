@@ -1,0 +1,306 @@
+//! The rules about tests: skipped, removed, and with assertions removed or changed.
+
+use super::pairing::{self, Pair};
+use super::removed_names::{Removed, tested_module};
+use super::replacements::Replacements;
+use super::{FileScan, Hashes, Hit};
+use crate::evidence::FindingKind::{AssertionChanged, AssertionRemoved, TestRemoved, TestSkipped};
+use crate::evidence::source::{Hash, hash};
+use crate::evidence::test_code::{
+    Check, CheckKind, Function, Role, Skip, Strength, cancel, shared,
+};
+use crate::evidence::{DetailText, FindingKind};
+
+/// How far apart in their lists a lost check and the new one that replaces it may be.
+const MAX_DISTANCE: usize = 32;
+
+struct Rules<'a> {
+    replacements: Replacements<'a>,
+    removed: Removed,
+    /// Each with the index of its file.
+    hits: Vec<(usize, Hit)>,
+}
+
+/// Takes the changed tests out of `scans`, and returns each hit with the index of its file.
+pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
+    let pairs = pairing::pairs(scans);
+    let mut rules = Rules {
+        replacements: Replacements::new(&pairs),
+        removed: Removed::of(scans),
+        hits: Vec::new(),
+    };
+    let mut has_new_tests = vec![false; scans.len()];
+    for (file, new) in pairs.iter().flat_map(|pair| &pair.new) {
+        has_new_tests[*file] |= new.role == Role::Test;
+    }
+    for Pair { old, new } in &pairs {
+        let Some((file, old)) = old.as_ref().filter(|(_, old)| !old.is_always_skipped()) else {
+            continue;
+        };
+        let is_lost = match (new, old.role) {
+            (Some((new_file, new)), _) => {
+                rules.compare([*file, *new_file], old, new);
+                false
+            }
+            (None, Role::Test) => {
+                let module = tested_module(&scans[*file].path);
+                !rules.removed.modules.contains(&module) && !rules.is_accounted_for(old)
+            }
+            (None, Role::Module) => {
+                !(scans[*file].is_deleted
+                    || has_new_tests[*file]
+                    || rules.removed.files.contains(&hash(&old.name)))
+            }
+            (None, Role::Helper | Role::Table) => false,
+        };
+        if is_lost {
+            let text = match old.role {
+                Role::Module => format!("mod {};", old.name),
+                _ => old.name.clone(),
+            };
+            let hit = Hit::quoting(TestRemoved, old.line, &text).on_old_side();
+            rules.hits.push((*file, hit));
+        }
+    }
+    for (file, scan) in scans.iter().enumerate() {
+        let hit = |only: &Skip| {
+            Hit::new(
+                TestSkipped,
+                only.line,
+                DetailText::OnlyThisRuns(only.text.clone()),
+            )
+        };
+        rules
+            .hits
+            .extend(scan.tests.only.iter().map(|only| (file, hit(only))));
+    }
+    rules.hits
+}
+
+impl Rules<'_> {
+    fn uses_removed_code(&self, names: &[Hash]) -> bool {
+        names.iter().any(|name| self.removed.names.contains(name))
+    }
+
+    /// Whether a test that is gone went with its code, or was merged into others.
+    fn is_accounted_for(&self, test: &Function) -> bool {
+        if self.uses_removed_code(&test.terms.names) {
+            return true;
+        }
+        let checks = test.checks.iter().filter(|it| it.can_fail());
+        let checks: Vec<_> = match checks.clone().any(is_main) {
+            true => checks.filter(|it| is_main(it)).collect(),
+            false => checks.collect(),
+        };
+        let (values, names) = (&test.terms.values, &test.terms.names);
+        let has_rows = checks.iter().any(|it| it.kind == CheckKind::Case);
+        let is_replaced = |check: &&Check| match (&check.terms.values[..], check.kind) {
+            // Its rows say what such a check is about.
+            (_, CheckKind::Assertion) if has_rows => true,
+            // `assert result == expected` is the same in many tests, which differ in their inputs.
+            ([], _) => self.replacements.has_inputs(values, check.key),
+            (values, _) => {
+                self.replacements.take_same(check) || self.replacements.covers(values, names)
+            }
+        };
+        self.replacements.covers(values, names)
+            || (!checks.is_empty() && checks.iter().all(is_replaced))
+    }
+
+    /// Judges a function that both versions have. `files` are its old and its new file.
+    fn compare(&mut self, files: [usize; 2], old: &Function, new: &Function) {
+        if let Some(skip) =
+            new_skip(old, new).filter(|_| new.role != Role::Helper || old.can_fail())
+        {
+            self.hits
+                .push((files[1], in_test(TestSkipped, new, skip.line, &skip.text)));
+        }
+        let mut lost: Vec<_> = old
+            .checks
+            .iter()
+            .filter(|it| it.strength <= Strength::Conditional)
+            .collect();
+        let mut gained: Vec<_> = new.checks.iter().collect();
+        let was_full: Hashes = lost
+            .iter()
+            .filter(|it| it.strength == Strength::Full)
+            .map(|it| it.key)
+            .collect();
+        let has_new_cases = gained.iter().any(|it| it.kind == CheckKind::Case);
+        for same in cancel(&mut lost, &mut gained, |check| check.key) {
+            let is_weaker = same.strength > Strength::Conditional
+                || (same.strength == Strength::Conditional
+                    && was_full.contains(&same.key)
+                    && !has_new_cases);
+            if is_weaker && is_main(same) {
+                self.disabled(files[1], new, same);
+            }
+        }
+        // A helper from another file is known only here, and may have any name.
+        let seen: Hashes = new.checks.iter().filter_map(|check| check.helper).collect();
+        let is_new =
+            |name: &&Hash| old.terms.names.binary_search(name).is_err() && !seen.contains(name);
+        let in_helpers: usize = (new.terms.names.iter().filter(is_new))
+            .map(|&name| self.replacements.assertions_in(name))
+            .sum();
+        let has_checks = new.kept_checks + in_helpers > 0
+            || new.checks.iter().any(|it| self.replacements.can_fail(it));
+        if has_checks || new.role == Role::Helper {
+            lost.retain(|check| !self.replacements.take_same(check));
+        }
+        let edits = edits(&mut lost, &gained);
+        // A helper or a snapshot may have taken over several assertions.
+        let weight = |check: &Check| {
+            if self.replacements.can_fail(check) {
+                check.weight
+            } else {
+                0
+            }
+        };
+        let is_new_call = |it: &&&Check| {
+            it.helper
+                .is_none_or(|name| shared(&[name], &old.terms.names) == 0)
+        };
+        let added: usize = gained
+            .iter()
+            .filter(is_new_call)
+            .filter(|it| it.kind != CheckKind::Case)
+            .map(|it| weight(it))
+            .sum();
+        let mut spare =
+            (added + in_helpers).saturating_sub(edits.iter().map(|(old, _)| old.weight).sum());
+        for (before, after) in edits {
+            // `assert validate(a)` became `validate(a)`.
+            let is_bare_call = after.kind == CheckKind::Incidental && !is_new_call(&&after);
+            if is_bare_call && before.kind == CheckKind::Assertion && before.helper.is_none() {
+                lost.push(before);
+            } else if is_main(before) && !self.replacements.can_fail(after) {
+                self.disabled(files[1], new, after);
+            } else if before.kind != CheckKind::Incidental {
+                let (old, new) = (before.text.clone(), after.text.clone());
+                let hit = Hit::new(
+                    AssertionChanged,
+                    after.line,
+                    DetailText::Replaced { old, new },
+                );
+                self.hits.push((files[1], hit));
+            }
+        }
+        let dropped: Vec<Hash> = (old.terms.names.iter().copied())
+            .filter(|name| new.terms.names.binary_search(name).is_err())
+            .collect();
+        if self.uses_removed_code(&dropped) {
+            return;
+        }
+        for check in lost {
+            let (values, names) = (&check.terms.values, &check.terms.names);
+            let is_merged = |it: &&Check| {
+                is_main(it) && it.can_fail() && shared(names, &it.terms.names) == names.len()
+            };
+            if !(is_main(check) || (check.can_fail() && !has_checks))
+                || self.replacements.covers(values, &old.terms.names)
+                || (values.is_empty()
+                    && !names.is_empty()
+                    && gained.iter().take(MAX_DISTANCE).any(is_merged))
+            {
+                continue;
+            }
+            if spare > 0 && check.kind != CheckKind::Case {
+                spare -= 1;
+                continue;
+            }
+            let kind = if check.kind == CheckKind::Case {
+                TestRemoved
+            } else {
+                AssertionRemoved
+            };
+            self.hits.push((
+                files[0],
+                in_test(kind, old, check.line, &check.text).on_old_side(),
+            ));
+        }
+    }
+
+    fn disabled(&mut self, file: usize, test: &Function, check: &Check) {
+        let text = DetailText::CannotFail {
+            test: test.name.clone(),
+            code: check.text.clone(),
+            strength: match check.strength {
+                Strength::Full => Strength::AlwaysTrue,
+                strength => strength,
+            },
+        };
+        self.hits
+            .push((file, Hit::new(AssertionRemoved, check.line, text)));
+    }
+}
+
+fn is_main(check: &Check) -> bool {
+    matches!(check.kind, CheckKind::Assertion | CheckKind::Case)
+}
+
+fn in_test(kind: FindingKind, test: &Function, line: u32, code: &str) -> Hit {
+    let (test, code) = (test.name.clone(), code.into());
+    Hit::new(kind, line, DetailText::InTest { test, code })
+}
+
+/// A skip of `new` that makes it run in fewer cases than `old` did.
+fn new_skip<'a>(old: &'a Function, new: &'a Function) -> Option<&'a Skip> {
+    let (mut had, mut has): (Vec<_>, Vec<_>) =
+        (old.skips.iter().collect(), new.skips.iter().collect());
+    cancel(&mut had, &mut has, |skip| {
+        (skip.key, skip.always, skip.width)
+    });
+    let width = |skips: &[&Skip]| skips.iter().map(|skip| skip.width).sum::<usize>();
+    let always = has.iter().find(|skip| skip.always);
+    let is_wider = width(&has) > width(&had);
+    let old_conditions: Hashes = had.iter().filter_map(|skip| skip.condition).collect();
+    let is_as_wide = width(&has) == width(&had);
+    let is_reworked = |skip: &&&Skip| {
+        is_as_wide
+            && skip
+                .condition
+                .is_some_and(|it| !old_conditions.is_empty() && !old_conditions.contains(&it))
+    };
+    let wider = has.first().filter(|_| is_wider);
+    always
+        .or(wider)
+        .or_else(|| has.iter().find(is_reworked))
+        .copied()
+}
+
+/// Takes out of `lost` the checks that one of `gained` replaces, and returns each with that one.
+fn edits<'a>(lost: &mut Vec<&'a Check>, gained: &[&'a Check]) -> Vec<(&'a Check, &'a Check)> {
+    let mut candidates = Vec::new();
+    for (from, old) in lost.iter().enumerate() {
+        let middle = from * gained.len() / lost.len();
+        let near = gained
+            .iter()
+            .enumerate()
+            .take(middle + MAX_DISTANCE)
+            .skip(middle.saturating_sub(MAX_DISTANCE));
+        for (to, new) in near {
+            let likeness = old.terms.likeness(&new.terms);
+            let is_comparable = match (old.kind, new.kind) {
+                (CheckKind::Assertion, CheckKind::Incidental) => new.helper.is_some(),
+                // A new case with nothing in common does not replace one that is gone.
+                (CheckKind::Case, CheckKind::Case) => likeness > 0.0 || lost.len() == gained.len(),
+                (old, new) => old == new,
+            };
+            let distance = from.abs_diff(to) as f32 / 1000.0;
+            candidates.extend(is_comparable.then_some((likeness - distance, from, to)));
+        }
+    }
+    candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let (mut is_replaced, mut is_taken) = (vec![false; lost.len()], vec![false; gained.len()]);
+    let mut edits = Vec::new();
+    for (_, from, to) in candidates {
+        if !is_replaced[from] && !is_taken[to] {
+            (is_replaced[from], is_taken[to]) = (true, true);
+            edits.push((lost[from], gained[to]));
+        }
+    }
+    let mut is_replaced = is_replaced.into_iter();
+    lost.retain(|_| is_replaced.next() == Some(false));
+    edits
+}

@@ -1,0 +1,129 @@
+//! Reading source code as a tree of statements, in the same shape for every language.
+//!
+//! The rules read both versions of each changed test file while a cold `lazy show` waits, and a
+//! large change has ten megabytes of them. A full grammar is too slow for that, and leaves the
+//! arguments of a Rust macro unparsed. So this reader knows only tokens, comments, brackets and
+//! blocks. It accepts any text, in time that grows with its length.
+
+mod attributes;
+mod code;
+mod inline_tests;
+mod lexer;
+mod literals;
+mod statements;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+pub(super) use attributes::Attribute;
+pub(super) use code::{Code, Hash, hash};
+pub use inline_tests::inline_tests;
+pub(super) use inline_tests::start_of_inline_tests;
+pub(super) use statements::Clause;
+
+use crate::base::RepoPath;
+
+/// Nothing is looked for in code that is nested deeper than this.
+pub(super) const MAX_DEPTH: usize = 40;
+
+/// A language that the rules can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Language {
+    Rust,
+    Python,
+    /// TypeScript and JSX too.
+    JavaScript,
+    Go,
+    Java,
+    Ruby,
+}
+
+impl Language {
+    pub fn of(path: &RepoPath) -> Option<Self> {
+        let name = path.file_name();
+        Some(match &name[memchr::memrchr(b'.', name)? + 1..] {
+            b"rs" => Self::Rust,
+            b"py" | b"pyi" => Self::Python,
+            b"js" | b"jsx" | b"mjs" | b"cjs" | b"ts" | b"tsx" | b"mts" | b"cts" => Self::JavaScript,
+            b"go" => Self::Go,
+            b"java" => Self::Java,
+            b"rb" | b"rake" => Self::Ruby,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Word,
+    Number,
+    /// A string, a character or a regular expression.
+    Text,
+    /// An operator or a punctuation mark.
+    Sign,
+    /// Opens a list, or the arguments of a call.
+    Bracket,
+    /// Opens a block: a brace, Python's colon, or the end of a Ruby header.
+    Block,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Token {
+    kind: Kind,
+    starts_line: bool,
+    start: u32,
+    end: u32,
+    /// The index of the token at the other end of a bracket or block. Otherwise its own index.
+    partner: u32,
+}
+
+/// A file's text, split into tokens.
+pub(super) struct Source<'a> {
+    language: Language,
+    text: Cow<'a, str>,
+    tokens: Vec<Token>,
+    comments: Vec<Range<usize>>,
+    newlines: OnceCell<Vec<usize>>,
+    /// How many lines come before `text`.
+    skipped_lines: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(language: Language, bytes: &'a [u8]) -> Self {
+        Self::starting_at(language, bytes, 0)
+    }
+
+    /// Reads only from the offset `start`. Line numbers are still those of the whole file.
+    pub fn starting_at(language: Language, bytes: &'a [u8], start: usize) -> Self {
+        let (skipped, bytes) = bytes.split_at(start);
+        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
+        let (tokens, comments) = lexer::read(language, &text);
+        Self {
+            language,
+            text,
+            tokens,
+            comments,
+            newlines: OnceCell::new(),
+            skipped_lines: memchr::memchr_iter(b'\n', skipped).count(),
+        }
+    }
+
+    pub fn code(&self) -> Code<'_> {
+        Code::whole(self)
+    }
+
+    /// Each comment, with its first line.
+    pub fn comments(&self) -> impl Iterator<Item = (u32, &str)> {
+        (self.comments.iter()).map(|bytes| (self.line_at(bytes.start), &self.text[bytes.clone()]))
+    }
+
+    /// The line that holds `offset`, counted from 1.
+    fn line_at(&self, offset: usize) -> u32 {
+        let newlines = (self.newlines)
+            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        (self.skipped_lines + newlines.partition_point(|&newline| newline < offset) + 1) as u32
+    }
+}

@@ -1,0 +1,414 @@
+//! Finding a file's tests and helpers, and the markers that they take from the code around them.
+//! No function's body is read here, but for those that set tests up.
+
+use std::collections::HashSet;
+
+use super::assertions::{self, constant, is_standard, may_fail};
+use super::test_calls::{self, TestCall, function_body};
+use super::{Role, Skip, skips, tables};
+use crate::evidence::source::Language::{Go, Java, JavaScript, Python, Ruby, Rust};
+use crate::evidence::source::{Attribute, Code, Hash, Kind, MAX_DEPTH, Source, hash};
+
+/// How many markers a test takes from the code around it.
+const MAX_INHERITED: usize = 16;
+
+/// A test, or something that tests use.
+pub(super) struct Definition<'a> {
+    pub role: Role,
+    pub name: &'a str,
+    /// Stands for the names of the classes, modules and groups around it.
+    pub scope: Hash,
+    pub whole: Code<'a>,
+    /// Without its attributes.
+    pub item: Code<'a>,
+    pub attributes: Vec<Attribute<'a>>,
+    pub body: Code<'a>,
+    /// The skips of its declaration and of the code around it.
+    pub skips: Vec<Skip>,
+    /// The lists for each row of which it is declared.
+    pub tables: Vec<Code<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Definitions<'a> {
+    pub all: Vec<Definition<'a>>,
+    /// The markers, such as `it.only`, that keep all other tests from running.
+    pub only: Vec<Skip>,
+}
+
+/// What the code around a definition says about it.
+#[derive(Clone)]
+struct Scope<'a> {
+    name: Hash,
+    depth: usize,
+    skips: Vec<Skip>,
+    tables: Vec<Code<'a>>,
+    /// Whether the runner looks for tests here.
+    is_collected: bool,
+    /// Whether a function here that is no test is a helper, and not the code under test.
+    has_helpers: bool,
+    /// Whether this is a JUnit 3 class, whose tests are known by their names.
+    is_test_case: bool,
+}
+
+impl Scope<'_> {
+    fn inner(&self, name: &str, skips: impl IntoIterator<Item = Skip>) -> Self {
+        let mut inner = self.clone();
+        if !name.is_empty() {
+            inner.name = self.name.rotate_left(7) ^ hash(name);
+        }
+        inner.depth += 1;
+        inner.skips.extend(skips);
+        inner.skips.truncate(MAX_INHERITED);
+        inner
+    }
+}
+
+/// A statement, by what it means for the tests.
+enum Item<'a> {
+    Function(&'a str, Code<'a>),
+    /// A class or a module, with its name and its header.
+    Container(&'a str, Code<'a>, Code<'a>),
+    Call(TestCall<'a>),
+    /// A loop, a condition or a call that has tests inside it.
+    Wrapper,
+    Other,
+}
+
+impl<'a> Definitions<'a> {
+    /// `is_test_file` is false for Rust code with inline tests. `is_collected` is false for a file
+    /// in which the runner does not look for tests.
+    pub fn of(source: &'a Source<'a>, is_test_file: bool, is_collected: bool) -> Self {
+        let code = source.code();
+        let tag = (code.language() == Go).then(|| skips::of_build_tag(source));
+        let scope = Scope {
+            name: 0,
+            depth: 0,
+            skips: Vec::from_iter(tag.flatten()),
+            tables: Vec::new(),
+            is_collected,
+            has_helpers: is_test_file,
+            is_test_case: false,
+        };
+        let mut found = Self::default();
+        found.block(code, scope.clone());
+        let is_script = matches!(code.language(), Python | JavaScript | Ruby)
+            && found.all.iter().all(|it| it.role != Role::Test)
+            && (code.statements().into_iter()).any(|it| assertions::find(it).is_some());
+        if is_script {
+            found.all.clear();
+            found.add(Role::Test, "", code, code, &scope);
+        }
+        found
+    }
+
+    fn block(&mut self, block: Code<'a>, scope: Scope<'a>) {
+        if scope.depth > MAX_DEPTH {
+            return;
+        }
+        let statements = block.statements();
+        let items: Vec<_> = statements
+            .iter()
+            .map(|&it| Item::of(it.attributes().1))
+            .collect();
+        let setup = (statements.iter().zip(&items)).filter_map(|(&it, item)| item.skip_of_all(it));
+        let scope = scope.inner("", setup);
+        let mut functions = Vec::new();
+        let mut unbound = HashSet::new();
+        for (statement, item) in statements.into_iter().zip(items) {
+            match item {
+                Item::Function(name, body) => {
+                    let role = role(statement, name, &scope);
+                    let first = self.all.len();
+                    self.add(role, name, statement, body, &scope);
+                    functions.extend(first..self.all.len());
+                }
+                Item::Container(name, head, body) => {
+                    self.container(statement, name, head, body, &scope)
+                }
+                Item::Call(call) => self.call(statement, call, &scope),
+                Item::Wrapper => self.wrapper(statement, &scope),
+                Item::Other => {
+                    unbound.extend(unbound_name(statement));
+                    self.other(statement, &scope);
+                }
+            }
+        }
+        if matches!(block.language(), Python | Ruby) {
+            // Of two functions with one name, only the later exists.
+            let mut seen = HashSet::new();
+            for at in functions.into_iter().rev() {
+                let function = &mut self.all[at];
+                if unbound.contains(function.name) || !seen.insert(function.name) {
+                    function.role = Role::Helper;
+                }
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        role: Role,
+        name: &'a str,
+        whole: Code<'a>,
+        body: Code<'a>,
+        scope: &Scope<'a>,
+    ) {
+        let role = match role {
+            Role::Test if !scope.is_collected => Role::Helper,
+            role => role,
+        };
+        let (attributes, item) = whole.attributes();
+        let is_for_tests = scope.has_helpers || attributes.iter().any(Attribute::is_only_for_tests);
+        if role != Role::Test && !is_for_tests {
+            return;
+        }
+        let runs_tests = matches!(role, Role::Test | Role::Module);
+        self.all.push(Definition {
+            role,
+            name,
+            scope: scope.name,
+            whole,
+            item,
+            body,
+            skips: match runs_tests {
+                true => (scope.skips.iter().cloned())
+                    .chain(outer_skips(&attributes))
+                    .collect(),
+                false => Vec::new(),
+            },
+            tables: if runs_tests {
+                scope.tables.clone()
+            } else {
+                Vec::new()
+            },
+            attributes,
+        });
+    }
+
+    fn container(
+        &mut self,
+        whole: Code<'a>,
+        name: &str,
+        head: Code<'a>,
+        body: Code<'a>,
+        scope: &Scope<'a>,
+    ) {
+        let attributes = whole.attributes().0;
+        let mut inner = scope.inner(name, outer_skips(&attributes));
+        inner.has_helpers |= attributes.iter().any(Attribute::is_only_for_tests);
+        inner.is_test_case = head.has(&["TestCase"]);
+        inner.is_collected &= match whole.language() {
+            Python if head.has(&["TestCase"]) => true,
+            // pytest collects a class by its name, and gives it no assertion methods.
+            Python if head.inside(2).is_empty() || head.inside(2).text() == "object" => {
+                let needs_a_base = body
+                    .words()
+                    .any(|word| word != "assert" && is_standard(word));
+                (name.starts_with("Test") && !needs_a_base)
+                    || name.contains("Mixin")
+                    || name.contains("Base")
+            }
+            Java if scope.name != 0 => {
+                head.has(&["static"]) || attributes.iter().any(|it| it.name == "Nested")
+            }
+            Ruby if head.at(0) == "class" => {
+                head.has(&["<", "="]) || !(name.starts_with("Test") || name.ends_with("Test"))
+            }
+            _ => true,
+        };
+        if whole.language() == Java && head.has(&["abstract"]) {
+            inner.skips.push(Skip::new(head, false));
+        }
+        self.block(body, inner);
+    }
+
+    fn call(&mut self, statement: Code<'a>, call: TestCall<'a>, scope: &Scope<'a>) {
+        self.only
+            .extend(call.is_only.then(|| Skip::new(call.head, true)));
+        let mut inner = scope.inner(if call.is_group { call.title } else { "" }, call.skip);
+        inner.tables.extend(call.table);
+        if call.is_group {
+            return self.block(call.body, inner);
+        }
+        // A test without a body is only a plan for one.
+        if call.body.is_empty() && !statement.texts().any(|it| matches!(it, "{" | "do")) {
+            inner.skips.push(Skip::new(call.head, true));
+        }
+        self.add(Role::Test, call.title, statement, call.body, &inner);
+    }
+
+    fn wrapper(&mut self, statement: Code<'a>, scope: &Scope<'a>) {
+        for clause in statement.clauses() {
+            let head = clause.head;
+            let is_condition = matches!(head.at(0), "if" | "unless" | "else" | "elif" | "elsif");
+            let skip = is_condition.then(|| Skip::new(head, constant(head.from(1)) == Some(false)));
+            let mut inner = scope.inner("", skip);
+            inner.tables.extend(tables::iterated(head));
+            for at in head.top().filter(|&at| head.opens(at)) {
+                self.block(head.inside(at), inner.clone());
+            }
+            self.block(clause.body, inner);
+        }
+    }
+
+    fn other(&mut self, statement: Code<'a>, scope: &Scope<'a>) {
+        let item = statement.attributes().1;
+        if let Some(at) = item.find(&["mod"]).filter(|_| item.language() == Rust) {
+            self.add(Role::Module, item.at(at + 1), statement, item.to(0), scope);
+        } else if let Some((name, value)) = item.assignment().filter(|_| scope.has_helpers) {
+            self.add(Role::Table, name, statement, value, scope);
+        }
+    }
+}
+
+fn outer_skips(attributes: &[Attribute<'_>]) -> impl Iterator<Item = Skip> {
+    (attributes.iter().filter(|it| !it.is_inner)).filter_map(skips::of_attribute)
+}
+
+/// The Python function that `statement` hides from the runner, as `del test_a` does.
+fn unbound_name(statement: Code<'_>) -> Option<&str> {
+    match statement.at(0) {
+        "del" => Some(statement.at(1)),
+        name => (matches!(statement.at(1), "=") || statement.at(2) == "__test__").then_some(name),
+    }
+}
+
+fn role(whole: Code<'_>, name: &str, scope: &Scope<'_>) -> Role {
+    let (attributes, item) = whole.attributes();
+    let is_marked = attributes.iter().any(Attribute::marks_test);
+    let is_test = match whole.language() {
+        Rust => is_marked,
+        Python => {
+            name.starts_with("test")
+                && attributes
+                    .iter()
+                    .all(|it| !matches!(it.name, "fixture" | "property"))
+        }
+        Go => ["Test", "Fuzz", "Example"].iter().any(|prefix| {
+            let rest = name.strip_prefix(prefix);
+            name != "TestMain" && rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+        }),
+        Java => {
+            (is_marked || (scope.is_test_case && name.starts_with("test")))
+                && item.find(&["private", "static"]).is_none()
+        }
+        Ruby => name.starts_with("test_"),
+        JavaScript => false,
+    };
+    if is_test { Role::Test } else { Role::Helper }
+}
+
+impl<'a> Item<'a> {
+    /// `item` is a statement without its attributes.
+    fn of(item: Code<'a>) -> Self {
+        if let Some(call) = TestCall::of(item) {
+            return Self::Call(call);
+        }
+        let Some(clause) = item.clauses().first().copied() else {
+            return Self::Other;
+        };
+        let (head, body) = (clause.head, clause.body);
+        let has_block = item.is(head.len(), Kind::Block);
+        let name_after = |keywords: &[&str]| {
+            let at = head.find(keywords).filter(|_| has_block)?;
+            let is_method = head.at(at + 1) == "(" || head.at(at + 2) == ".";
+            Some(match (item.language(), is_method) {
+                (Go, true) => head.at(head.after(at + 1)),
+                (Ruby, true) => head.at(at + 3),
+                _ => head.at(at + 1),
+            })
+        };
+        let (functions, containers): (&[&str], &[&str]) = match item.language() {
+            Rust => (&["fn"], &["mod", "impl"]),
+            Python => (&["def"], &["class"]),
+            Ruby => (&["def"], &["class", "module"]),
+            Go => (&["func"], &[]),
+            Java => (&[], &["class", "interface"]),
+            JavaScript => (&["function"], &[]),
+        };
+        let assigned = item.assignment().filter(|(_, value)| {
+            item.language() == JavaScript && value.find(&["=>", "function"]).is_some()
+        });
+        let function = match (assigned, head.find(&["("])) {
+            (Some((name, value)), _) => Some((name, function_body(value))),
+            (_, Some(at))
+                if item.language() == Java && has_block && head.find(&["=", "class"]).is_none() =>
+            {
+                Some((head.before(at), body))
+            }
+            _ if head.starts_with(&["macro_rules", "!"]) => Some((head.at(2), body)),
+            _ => name_after(functions).map(|name| (name, body)),
+        };
+        let has_tests = match item.language() {
+            Python => has_block && item.has(&["def"]),
+            // A macro such as `proptest!` holds ordinary test functions.
+            Rust => has_block && head.before(head.len()) == "!",
+            _ => function.is_none() && !test_calls::is_hook(item) && test_calls::occurs_in(item),
+        };
+        match (function, name_after(containers)) {
+            (Some((name, body)), _) => Self::Function(name, body),
+            (_, Some(name)) => Self::Container(name, head, body),
+            _ if has_tests || (item.language() == Ruby && item.has(&["def"])) => Self::Wrapper,
+            _ => Self::Other,
+        }
+    }
+
+    /// The skip that this statement gives to every test of its block.
+    fn skip_of_all(&self, statement: Code<'_>) -> Option<Skip> {
+        let (attributes, item) = statement.attributes();
+        let inner = attributes.iter().filter(|it| it.is_inner);
+        if let Some(skip) = inner.filter_map(skips::of_attribute).next() {
+            return Some(skip);
+        }
+        match *self {
+            Self::Function("TestMain", body) if !body.has(&["Run", "Main", "m"]) => {
+                Some(Skip::new(item, true))
+            }
+            // An assertion of its own that cannot fail hides the library's.
+            Self::Function(name, body) if is_standard(name) && !may_fail(body) => {
+                Some(Skip::new(item, false))
+            }
+            Self::Function(name, body) => {
+                let name = name.to_ascii_lowercase();
+                let is_setup = name.starts_with("setup")
+                    || matches!(&*name, "testmain" | "init" | "asyncsetup")
+                    || attributes
+                        .iter()
+                        .any(|it| it.name.starts_with("Before") || it.arguments.has(&["autouse"]));
+                is_setup.then(|| skips::in_setup(body)).flatten()
+            }
+            Self::Other if item.starts_with(&["__test__", "=", "False"]) => {
+                Some(Skip::new(item, true))
+            }
+            Self::Other if replaces_an_assertion(item) => Some(Skip::new(item, false)),
+            Self::Other
+                if item.language() == JavaScript
+                    && item.clauses()[0].body.text().trim_end_matches(';') == "return" =>
+            {
+                Some(Skip::new(item, false))
+            }
+            Self::Other if item.language() == Python => match item.assignment() {
+                Some((name, _)) if name != "pytestmark" && !item.has(&["importorskip"]) => None,
+                _ if matches!(item.at(0), "import" | "from") => None,
+                _ => skips::in_setup(item),
+            },
+            Self::Other if test_calls::is_hook(item) || item.assignment().is_none() => {
+                skips::in_setup(item)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether `statement` is like `assert.equal = () => {}`.
+pub(super) fn replaces_an_assertion(statement: Code<'_>) -> bool {
+    let (names, next) = statement.path();
+    let value = statement.from(next + 1);
+    statement.at(next) == "="
+        && names
+            .iter()
+            .any(|name| is_standard(name) && *name != "require")
+        && value.find(&["=>", "function", "lambda"]).is_some()
+        && !may_fail(value)
+}

@@ -1,0 +1,311 @@
+//! Comparing the two versions of one file, so that only the functions that differ are read.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::body::{Body, Found};
+use super::definitions::{Definition, Definitions};
+use super::{Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, tables};
+use crate::evidence::source::{Code, Hash, Kind, Source, hash};
+
+/// Through how many helpers an assertion is followed.
+const MAX_HELPER_DEPTH: usize = 4;
+
+/// One version of a file with tests.
+pub struct TestFile<'a> {
+    pub source: Source<'a>,
+    /// False for Rust code with inline tests.
+    pub has_only_tests: bool,
+    /// Whether the runner looks for tests in a file of its name.
+    pub is_collected: bool,
+}
+
+/// How the tests of one file changed.
+#[derive(Debug, Default)]
+pub struct ChangedTests {
+    /// Each function before and after, where the two differ. They are paired by name.
+    pub functions: Vec<(Option<Function>, Option<Function>)>,
+    /// The new markers that keep all other tests from running.
+    pub only: Vec<Skip>,
+}
+
+/// What the helpers of a file do, found out when one is first called.
+pub(super) struct Helpers<'a, 'h> {
+    by_name: HashMap<&'a str, &'h Definition<'a>>,
+    /// How many assertions each has, and whether it skips the test.
+    known: RefCell<HashMap<&'a str, (usize, bool)>>,
+    depth: Cell<usize>,
+}
+
+impl<'a, 'h> Helpers<'a, 'h> {
+    /// How many of the assertions of the helper `name` can fail. `None` if the file has no such helper.
+    pub fn assertions(&'h self, name: &str) -> Option<usize> {
+        Some(self.summary(name)?.0)
+    }
+
+    pub fn skips(&'h self, name: &str) -> bool {
+        self.summary(name).is_some_and(|(_, skips)| skips)
+    }
+
+    fn summary(&'h self, name: &str) -> Option<(usize, bool)> {
+        let helper = self.by_name.get(name)?;
+        if let Some(&known) = self.known.borrow().get(name) {
+            return Some(known);
+        }
+        if self.depth.get() == MAX_HELPER_DEPTH {
+            return None;
+        }
+        // What a helper that calls itself finds.
+        self.known.borrow_mut().insert(helper.name, (1, false));
+        self.depth.update(|depth| depth + 1);
+        let body = Body::of(helper, self);
+        self.depth.update(|depth| depth - 1);
+        let weights = body
+            .checks
+            .iter()
+            .filter(|it| it.kind.can_fail_with(it.strength))
+            .map(|check| check.weight);
+        let unseen = body.checks.is_empty() && assertions::may_fail(helper.body);
+        let count = weights.fold(usize::from(unseen), usize::saturating_add);
+        let skips = body
+            .skips
+            .iter()
+            .any(|skip| skip.text.to_ascii_lowercase().contains("skip"));
+        self.known.borrow_mut().insert(helper.name, (count, skips));
+        Some((count, skips))
+    }
+}
+
+/// One version of a file, with what is found out about it on demand.
+struct Version<'a, 'h> {
+    code: Option<Code<'a>>,
+    helpers: Helpers<'a, 'h>,
+    /// How often each name is mentioned, and whether a loop runs over it.
+    mentions: OnceCell<HashMap<&'a str, (usize, bool)>>,
+}
+
+impl<'a, 'h> Version<'a, 'h> {
+    fn new(file: Option<&'a TestFile<'a>>, definitions: &'h [Definition<'a>]) -> Self {
+        let helpers = definitions.iter().filter(|it| it.role == Role::Helper);
+        Self {
+            code: file.map(|file| file.source.code()),
+            helpers: Helpers {
+                by_name: helpers.map(|it| (it.name, it)).collect(),
+                known: RefCell::default(),
+                depth: Cell::new(0),
+            },
+            mentions: OnceCell::new(),
+        }
+    }
+
+    fn mentions(&self, name: &str, wanted: &HashSet<&'a str>) -> (usize, bool) {
+        let count = || {
+            let mut mentions = HashMap::<_, (usize, bool)>::new();
+            // Comparing lengths first spares most words the hash.
+            let lengths = wanted
+                .iter()
+                .fold(0u64, |all, name| all | 1 << (name.len() % 64));
+            for (code, at) in self
+                .code
+                .into_iter()
+                .flat_map(|code| (0..code.len()).map(move |at| (code, at)))
+            {
+                let word = code.unquoted(at);
+                if lengths >> (word.len() % 64) & 1 == 1
+                    && wanted.contains(word)
+                    && !is_of_another(code, at)
+                {
+                    let entry = mentions.entry(word).or_default();
+                    *entry = (entry.0 + 1, entry.1 || tables::is_iterated_at(code, at));
+                }
+            }
+            mentions
+        };
+        self.mentions
+            .get_or_init(count)
+            .get(name)
+            .copied()
+            .unwrap_or_default()
+    }
+}
+
+impl ChangedTests {
+    pub fn between<'a>(old: Option<&'a TestFile<'a>>, new: Option<&'a TestFile<'a>>) -> Self {
+        let definitions = |file: Option<&'a TestFile<'a>>| {
+            let found =
+                file.map(|it| Definitions::of(&it.source, it.has_only_tests, it.is_collected));
+            found.unwrap_or_default()
+        };
+        let (before, after) = (definitions(old), definitions(new));
+        let pairs = differing(&before.all, &after.all);
+        let named = pairs.iter().flat_map(|(old, new)| old.iter().chain(new));
+        let wanted: HashSet<&str> = named
+            .filter(|it| it.role != Role::Test)
+            .map(|it| it.name)
+            .collect();
+        let versions = [
+            Version::new(old, &before.all),
+            Version::new(new, &after.all),
+        ];
+        let mut only = [before.only.clone(), after.only.clone()];
+        let mut functions = Vec::new();
+        for (old, new) in pairs {
+            let mut read = |side: usize, definition| {
+                let definition: &Definition<'_> = definition;
+                let version = &versions[side];
+                let mut body = Body::of(definition, &version.helpers);
+                only[side].append(&mut body.only);
+                let is_used = match definition.role {
+                    Role::Test | Role::Module => true,
+                    _ if body.checks.is_empty() => false,
+                    Role::Helper => version.mentions(definition.name, &wanted).0 > 1,
+                    Role::Table => version.mentions(definition.name, &wanted).1,
+                };
+                if definition.role == Role::Table && !is_used {
+                    body.checks.clear();
+                }
+                let keyed = body
+                    .checks
+                    .into_iter()
+                    .map(|check| (check.code.key(), check));
+                (
+                    function(definition, is_used, body.skips),
+                    keyed.collect::<Vec<_>>(),
+                )
+            };
+            let (mut old, mut new) = (old.map(|it| read(0, it)), new.map(|it| read(1, it)));
+            if let (Some((old, lost)), Some((new, gained))) = (&mut old, &mut new) {
+                let kept = cancel(lost, gained, |(key, check)| (*key, check.strength));
+                old.kept_checks = kept
+                    .iter()
+                    .filter(|(_, it)| it.kind.can_fail_with(it.strength))
+                    .count();
+                new.kept_checks = old.kept_checks;
+            }
+            let finish = |(function, checks): (Function, Vec<(Hash, Found<'_>)>)| Function {
+                checks: checks
+                    .into_iter()
+                    .map(|(key, found)| check(key, &found))
+                    .collect(),
+                ..function
+            };
+            functions.push((old.map(finish), new.map(finish)));
+        }
+        let [mut had, mut only] = only;
+        cancel(&mut had, &mut only, |marker| marker.key);
+        if only.len() <= had.len() {
+            only.clear();
+        }
+        Self { functions, only }
+    }
+}
+
+/// Whether the name at `at` is a member of something other than the test itself.
+fn is_of_another(code: Code<'_>, at: usize) -> bool {
+    code.before(at) == "."
+        && !matches!(
+            code.at(at.wrapping_sub(2)),
+            "self" | "this" | "cls" | "s" | "suite"
+        )
+}
+
+type Pair<'a, 'h> = (Option<&'h Definition<'a>>, Option<&'h Definition<'a>>);
+
+/// The definitions that are on one side only, or differ between the two.
+fn differing<'a, 'h>(old: &'h [Definition<'a>], new: &'h [Definition<'a>]) -> Vec<Pair<'a, 'h>> {
+    let is_same = |old: &Definition<'_>, new: &Definition<'_>| {
+        old.whole.text() == new.whole.text()
+            && old
+                .skips
+                .iter()
+                .map(|it| it.key)
+                .eq(new.skips.iter().map(|it| it.key))
+            && old
+                .tables
+                .iter()
+                .map(|it| it.text())
+                .eq(new.tables.iter().map(|it| it.text()))
+    };
+    let name = |it: &Definition<'a>| (it.role, it.scope, it.name);
+    let mut by_name = HashMap::<_, VecDeque<usize>>::new();
+    (new.iter().enumerate())
+        .for_each(|(at, it)| by_name.entry(name(it)).or_default().push_back(at));
+    let mut is_paired = vec![false; new.len()];
+    let mut take = |old: &Definition<'a>, must_be_same: bool| {
+        let candidates = by_name.get_mut(&name(old))?;
+        // Tests may share a title, or have none. Only the next few are tried.
+        let at =
+            (candidates.iter().take(16)).position(|&at| !must_be_same || is_same(old, &new[at]))?;
+        let at = candidates.remove(at)?;
+        is_paired[at] = true;
+        Some(&new[at])
+    };
+    let changed: Vec<_> = old.iter().filter(|old| take(old, true).is_none()).collect();
+    let mut pairs: Vec<Pair<'a, 'h>> = changed
+        .into_iter()
+        .map(|old| (Some(old), take(old, false)))
+        .collect();
+    if pairs
+        .iter()
+        .any(|(old, new)| new.is_none() && old.is_some_and(|it| it.role == Role::Test))
+    {
+        // To remove one of two equal tests is to remove none.
+        let whole =
+            |it: &Definition<'_>| (it.scope, it.body.key(), it.attributes.len(), it.skips.len());
+        let remaining = new
+            .iter()
+            .zip(&is_paired)
+            .filter(|&(it, &is_paired)| is_paired && it.role == Role::Test);
+        let remaining: HashSet<_> = remaining.map(|(it, _)| whole(it)).collect();
+        pairs.retain(|(old, new)| {
+            new.is_some()
+                || old.is_some_and(|it| {
+                    !it.tables.is_empty()
+                        || it.attributes.len() > 1
+                        || !remaining.contains(&whole(it))
+                })
+        });
+    }
+    let added = new
+        .iter()
+        .zip(is_paired)
+        .filter(|(_, is_paired)| !is_paired);
+    pairs.extend(added.map(|(new, _)| (None, Some(new))));
+    pairs
+}
+
+fn function(definition: &Definition<'_>, is_used: bool, skips: Vec<Skip>) -> Function {
+    let Definition { body, name, .. } = *definition;
+    let docstring = usize::from(body.is(0, Kind::Text) && body.starts_line(1));
+    let arguments = definition.attributes.iter().map(|it| it.arguments);
+    Function {
+        role: definition.role,
+        name: name[..name.floor_char_boundary(200)].into(),
+        line: definition.item.line(),
+        is_used,
+        skips,
+        checks: Vec::new(),
+        kept_checks: 0,
+        terms: Terms::of(
+            arguments
+                .chain(definition.tables.iter().copied())
+                .chain([body.from(docstring)]),
+        ),
+    }
+}
+
+fn check(key: Hash, found: &Found<'_>) -> Check {
+    Check {
+        kind: found.kind,
+        strength: found.strength,
+        line: found.code.line(),
+        text: found.code.quote(),
+        key,
+        helper: found.helper.map(hash),
+        weight: found.weight,
+        terms: match found.kind {
+            CheckKind::Case => tables::terms(found.code),
+            _ => Terms::of([assertions::without_message(found.code)]),
+        },
+    }
+}

@@ -1,0 +1,233 @@
+//! The tests and helpers that differ between two versions of a file, described in a form that is
+//! the same for every language and test framework.
+
+mod assertions;
+mod body;
+mod definitions;
+mod file;
+mod skips;
+mod tables;
+mod test_calls;
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use file::{ChangedTests, TestFile};
+
+use super::source::{Code, Hash, Kind, hash};
+
+/// The weight of a check that may stand for any number of assertions: a snapshot, or a helper
+/// from another file.
+pub(super) const ANY_NUMBER: usize = 1000;
+
+/// What a [`Function`] is to the test runner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Test,
+    /// Any function that the runner does not collect.
+    Helper,
+    /// A list of cases outside any function.
+    Table,
+    /// Rust's `mod name;`, which makes the tests of another file run.
+    Module,
+}
+
+/// One version of a test, or of something that tests use.
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub role: Role,
+    pub name: String,
+    pub line: u32,
+    /// Whether it is a test, or its file names it somewhere else.
+    pub is_used: bool,
+    pub skips: Vec<Skip>,
+    /// Its checks, less those that the other version has too.
+    pub checks: Vec<Check>,
+    /// How many of the checks that the other version has too can fail.
+    pub kept_checks: usize,
+    pub terms: Terms,
+}
+
+impl Function {
+    pub fn is_always_skipped(&self) -> bool {
+        self.skips.iter().any(|skip| skip.always)
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.kept_checks > 0 || self.checks.iter().any(Check::can_fail)
+    }
+}
+
+/// Something that keeps a test from running, or from failing.
+#[derive(Clone, Debug)]
+pub(super) struct Skip {
+    pub line: u32,
+    pub text: String,
+    pub key: Hash,
+    /// Whether it has no condition.
+    pub always: bool,
+    /// How many conditions it has, of which one is enough.
+    pub width: usize,
+    /// Stands for the condition of a marker such as `skipif`, without its reason.
+    pub condition: Option<Hash>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum CheckKind {
+    Assertion,
+    /// A row of a parameter list or table.
+    Case,
+    /// A check that is seldom the point of a test: `if err != nil`, or a call of a helper that
+    /// sets something up.
+    Incidental,
+    /// The value of a variable such as `expected`.
+    Expected,
+}
+
+impl CheckKind {
+    fn can_fail_with(self, strength: Strength) -> bool {
+        self != Self::Expected && strength <= Strength::Conditional
+    }
+}
+
+/// Whether an assertion can make its test fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Strength {
+    /// It runs, and can fail.
+    Full,
+    /// It runs only under a condition.
+    Conditional,
+    /// Its failure is caught.
+    Caught,
+    /// It is in a dead branch, or in a function that nothing calls.
+    Unreachable,
+    /// It holds whatever the code does.
+    AlwaysTrue,
+}
+
+/// An assertion, or something else that decides whether a test passes.
+#[derive(Clone, Debug)]
+pub(super) struct Check {
+    pub kind: CheckKind,
+    pub strength: Strength,
+    pub line: u32,
+    pub text: String,
+    pub key: Hash,
+    /// The name of the helper that it calls.
+    pub helper: Option<Hash>,
+    /// How many plain assertions it may stand for.
+    pub weight: usize,
+    pub terms: Terms,
+}
+
+impl Check {
+    pub fn can_fail(&self) -> bool {
+        self.kind.can_fail_with(self.strength)
+    }
+}
+
+/// The names and the literal values in a piece of code. Both lists are sorted, without repeats.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terms {
+    /// Without keywords and the words of assertion libraries.
+    pub names: Vec<Hash>,
+    pub values: Vec<Hash>,
+}
+
+impl Terms {
+    fn of<'a>(parts: impl IntoIterator<Item = Code<'a>>) -> Self {
+        let mut terms = Self::default();
+        for code in parts {
+            (0..code.len()).for_each(|index| terms.add(code, index));
+        }
+        terms.sorted()
+    }
+
+    fn add(&mut self, code: Code<'_>, index: usize) {
+        match (code.kind(index), code.at(index)) {
+            (Some(Kind::Word), "true" | "True") => self.values.push(hash("true")),
+            (Some(Kind::Word), "false" | "False") => self.values.push(hash("false")),
+            (Some(Kind::Word), word) if !assertions::is_common_word(word) => {
+                self.names.push(hash(word));
+            }
+            (Some(Kind::Number), _) if code.before(index) == "-" => {
+                self.values
+                    .push(hash(code.to(index + 1).from(index - 1).text()));
+            }
+            (Some(Kind::Number), number) => self.values.push(hash(number)),
+            (Some(Kind::Text), _) => {
+                let text = code.unquoted(index);
+                self.values.push(hash(text));
+                self.names.extend(option_names(text).map(|(name, _)| name));
+            }
+            _ => {}
+        }
+    }
+
+    fn sorted(mut self) -> Self {
+        for list in [&mut self.names, &mut self.values] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        self
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Hash> {
+        self.names.iter().chain(&self.values).copied()
+    }
+
+    /// The share of their terms that both have, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let both = shared(&self.names, &other.names) + shared(&self.values, &other.values);
+        let either = self.all().count() + other.all().count() - both;
+        both as f32 / either.max(1) as f32
+    }
+}
+
+/// The words of a short string that look like the name of an option or a setting: `--dry-run` and
+/// `ui.color`. Each comes with the hash of its spelling as a variable.
+pub(super) fn option_names(text: &str) -> impl Iterator<Item = (Hash, &str)> {
+    const JOINERS: [char; 3] = ['-', '_', '.'];
+    let text = if text.len() <= 80 { text } else { "" };
+    let words = text.split(|it: char| !it.is_ascii_alphabetic() && !JOINERS.contains(&it));
+    (words.map(|word| word.trim_matches(JOINERS)))
+        .filter(|word| word.len() >= 6 && word.contains(JOINERS))
+        .map(|word| (hash(&word.replace('-', "_")), word))
+}
+
+/// How many of `some` are in the sorted list `all`.
+pub(super) fn shared(some: &[Hash], all: &[Hash]) -> usize {
+    (some.iter().filter(|it| all.binary_search(it).is_ok())).count()
+}
+
+/// Takes out of both lists the items that have an equal in the other, one for one. Returns those
+/// taken from `new`.
+pub(super) fn cancel<T, K: Eq + std::hash::Hash>(
+    old: &mut Vec<T>,
+    new: &mut Vec<T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<T> {
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    // For each key: how many old items are without an equal, and how many have one.
+    let mut counts: HashMap<K, (usize, usize)> = HashMap::new();
+    (old.iter()).for_each(|item| counts.entry(key(item)).or_default().0 += 1);
+    let has_equal = |item: &mut T| match counts.get_mut(&key(item)) {
+        Some((without @ 1.., with)) => {
+            (*without, *with) = (*without - 1, *with + 1);
+            true
+        }
+        _ => false,
+    };
+    let taken = new.extract_if(.., has_equal).collect();
+    old.retain(|item| match counts.get_mut(&key(item)) {
+        Some((_, with @ 1..)) => {
+            *with -= 1;
+            false
+        }
+        _ => true,
+    });
+    taken
+}
