@@ -16,6 +16,7 @@ mod diff;
 mod doctor;
 mod embed;
 mod embed_day;
+mod evidence;
 mod hooks;
 mod init;
 mod landing;

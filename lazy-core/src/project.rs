@@ -10,7 +10,7 @@ use crate::ports::{QueueWorker,
 use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
-    Evaluator, Forecast, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets,
+    Coverage, EvidenceRunner, Evaluator, Forecast, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets,
     SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
@@ -103,12 +103,14 @@ impl Project {
         let syncer = wire!(Syncer: git, worktrees, log, objects, branches, merges, git_hooks, checkouts, lander);
         let evaluator = wire!(Evaluator: git, worktrees, host, log, objects, configs, merges, changes, work_files, secrets, checkouts);
         let check_recovery = wire!(CheckRecovery: worktrees, process, agent_runner, locks, log);
-        let gate_runner = wire!(GateRunner: git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
+        let coverage = wire!(Coverage: git, worktrees, objects);
+        let gate_runner = wire!(GateRunner: coverage, git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
         let turns = wire!(Turns: store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
+        let evidence_runner = wire!(EvidenceRunner: git, worktrees, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
         let tasks = wire!(Tasks: forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
-        let accepts = wire!(Accepts: git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
+        let accepts = wire!(Accepts: evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let team = wire!(Team: people, host, locks, access);

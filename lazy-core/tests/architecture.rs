@@ -12,7 +12,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 20] = [
+const DEPENDENCIES: [&str; 21] = [
     "blake3",
     "camino",
     "emojis",
@@ -23,6 +23,7 @@ const DEPENDENCIES: [&str; 20] = [
     "miniz_oxide",
     "postcard",
     "pulldown-cmark",
+    "quick-xml",
     "regex",
     "schemars",
     "serde",

@@ -41,6 +41,12 @@ impl Ui {
         self.pager().print(&page.lines)
     }
 
+    /// Prints a few lines without a pager.
+    pub fn print(&self, lines: &[Line]) -> Outcome {
+        let (child, colour) = (None, self.colour());
+        Pager { child, colour }.print(lines)
+    }
+
     pub fn pager(&self) -> Pager {
         Pager {
             child: self.width().and_then(|_| start()),

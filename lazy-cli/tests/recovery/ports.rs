@@ -145,6 +145,8 @@ wrap!(Git {
     paths(tree: &ObjectId) -> Vec<RepoPath>,
     lookup(tree: &ObjectId, paths: &[RepoPath]) -> Vec<Option<Blob>>,
     visit(entries: &[&Entry], visit: &FileVisitor<'_>) -> (),
+    write_blobs(texts: &[&[u8]]) -> Vec<ObjectId>,
+    edit_tree(base: &ObjectId, edits: &[(RepoPath, Option<Blob>)]) -> ObjectId,
     commit_unattended(commit: NewCommit<'_>) -> ObjectId,
     commit(commit: NewCommit<'_>) -> ObjectId;
 });

@@ -1,5 +1,6 @@
 //! Runs of commands, what the accept check may rely on, and which tree its result is valid for.
 
+mod evidence;
 mod folders;
 mod history;
 mod inputs;
@@ -7,6 +8,7 @@ mod key;
 mod run;
 mod stale;
 
+pub use evidence::{CoverageError, Evidence, TestOutcome, TestRun, Uncovered};
 pub use folders::is_dependency_or_tool;
 pub use history::{CheckRole, Checks, freshness};
 pub use inputs::check_inputs;

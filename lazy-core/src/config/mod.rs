@@ -22,7 +22,7 @@ pub use choice::{AgentName, CheckIn, MergeStyle, UnknownChoice};
 pub use problem::ConfigError;
 pub use settings::MaintainedGroup;
 
-use crate::base::Pattern;
+use crate::base::{Pattern, RepoPath};
 use choice::{CheckRunner, RunnerType};
 use problem::Problem;
 use settings::Settings;
@@ -167,6 +167,22 @@ impl Config {
 
     pub fn post_turn(&self) -> Option<&str> {
         self.settings.checks.post_turn.as_deref()
+    }
+
+    pub fn runs_evidence(&self) -> bool {
+        self.settings.evidence.run
+    }
+
+    /// `None` if each language's conventions say which files are tests.
+    pub fn evidence_tests(&self) -> Option<&[Pattern]> {
+        Some(&self.settings.evidence.tests[..]).filter(|patterns| !patterns.is_empty())
+    }
+
+    /// `None` also while `[evidence] run` is off.
+    pub fn coverage_file(&self) -> Option<RepoPath> {
+        let path = self.settings.evidence.coverage.as_deref();
+        let path = path.filter(|_| self.runs_evidence())?;
+        Some(path.trim_start_matches("./").into())
     }
 
     /// As written: it may be relative to the main checkout.

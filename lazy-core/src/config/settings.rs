@@ -26,6 +26,7 @@ pub struct Settings {
     pub automation: Automation,
     pub permissions: Permissions,
     pub checks: Checks,
+    pub evidence: Evidence,
     pub review: Review,
     pub git: Git,
     pub queue: Queue,
@@ -99,6 +100,31 @@ pub struct Checks {
     /// A shell command that runs after each turn.
     #[schemars(extend("x-holds" = "command"))]
     pub post_turn: Option<String>,
+}
+
+/// How lazy tests a task's tests. The reviewer sees the findings; they never block.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Evidence {
+    /// Whether a passing check is followed by a run with the target's tests, and one with its code.
+    pub run: bool,
+    /// The test files, in place of each language's conventions: files, directories or globs.
+    #[serde(deserialize_with = "patterns")]
+    #[schemars(with = "Vec<String>", extend("x-holds" = "pattern"))]
+    pub tests: Vec<Pattern>,
+    /// An lcov or Cobertura file that the check writes, from the repository's root.
+    #[schemars(extend("x-holds" = "path"))]
+    pub coverage: Option<String>,
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self {
+            run: true,
+            tests: Vec::new(),
+            coverage: None,
+        }
+    }
 }
 
 /// What a review must cover.

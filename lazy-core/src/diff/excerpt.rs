@@ -30,6 +30,17 @@ pub fn follow(from: &[u8], to: &[u8], lines: RangeInclusive<u32>) -> Option<Rang
     Some(*now.first()? as u32 + 1..=*now.last()? as u32 + 1)
 }
 
+/// Where each of the `lines` of `from` is in `to`. Those that were edited or removed are left out.
+pub fn follow_each(from: &[u8], to: &[u8], lines: &[u32]) -> Vec<u32> {
+    let (from, to) = (Version::of_bytes(from), Version::of_bytes(to));
+    let edits = edits::between(&from.lines(), &to.lines());
+    let now = |line: &u32| {
+        let index = counterpart(&edits, Side::Old, line.checked_sub(1)? as usize).ok()?;
+        u32::try_from(index + 1).ok()
+    };
+    lines.iter().filter_map(now).collect()
+}
+
 /// The text of `lines`, safe to print and without a final newline. A long quote says what it leaves
 /// out. `None` if the file is binary or has none of them.
 pub fn quote(bytes: &[u8], lines: RangeInclusive<u32>) -> Option<String> {

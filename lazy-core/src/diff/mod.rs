@@ -26,7 +26,7 @@ pub use change::{Blob, Change, Content, Entry, FileStatus, MAX_DIFF_BYTES, Mode,
 pub use changelog::{Changelogs, only_adds_lines};
 pub(crate) use changed_lines::invisible_characters;
 pub use digest::Digest;
-pub use excerpt::{count_lines, follow, quote};
+pub use excerpt::{count_lines, follow, follow_each, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};
 pub use marks::{FileSummary, Mark};
 pub use overlap::{FileEdit, overlapping_pairs};

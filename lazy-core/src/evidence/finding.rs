@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Strength;
 use crate::base::{BranchName, RepoPath, TaskCode};
-use crate::check::Run;
+use crate::check::{Run, TestOutcome};
 use crate::diff::Side;
 use crate::task::{Ending, OffBranch, Who};
 
@@ -68,6 +68,28 @@ pub enum FindingKind {
     PostTurn { turn: usize, run: Run },
     /// The result of the accept check.
     Check(LastCheck),
+    /// The task's code fails the target's tests. `target_fails` if the target's own code does too.
+    OldTestsFail {
+        target: BranchName,
+        outcome: TestOutcome,
+        target_fails: bool,
+    },
+    /// The task changes existing tests, and its code passes them as they were.
+    OldTestsPass { target: BranchName },
+    /// The target's code fails the task's tests.
+    TestsProveChange { outcome: TestOutcome },
+    /// The target's code passes the task's tests.
+    TestsPassWithoutChange,
+    /// The target's code fails the task's tests, and its own as well.
+    TargetFails { target: BranchName },
+    /// The run with the target's tests, or else the one with its code, says nothing about the tests.
+    TestsNoResult { target: BranchName, old_tests: bool },
+    /// Those runs are under way, or were stopped.
+    TestsNotRun,
+    /// No test ran this many of the changed lines.
+    LinesNotCovered { count: usize },
+    /// `[evidence] coverage` names a file that cannot be used.
+    CoverageNotRead,
 }
 
 impl FindingKind {
@@ -176,6 +198,14 @@ pub enum DetailText {
     Characters(Vec<char>),
     /// How many further places are not listed.
     More(usize),
+    /// A line that a command printed.
+    Output(String),
+    /// The first and the last line of each stretch.
+    Lines(Vec<(u32, u32)>),
+    /// The target has moved since the run.
+    TargetMoved(BranchName),
+    /// How to run this task's check again.
+    RunCheck(TaskCode),
 }
 
 impl Detail {

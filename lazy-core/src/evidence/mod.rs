@@ -4,17 +4,26 @@
 //! `wording/findings.rs`, and its place in the list in `view/findings.rs`.
 
 mod by_diff;
+mod coverage;
+mod executed;
 mod files;
 mod finding;
+mod manifest_tests;
+mod mixed_trees;
+mod rust_file;
 mod source;
 mod test_code;
 mod test_files;
 mod turns;
 
 pub use by_diff::{DiffFindings, FileScan};
+pub use coverage::{
+    CoveragePlace, MAX_COVERAGE_BYTES, MissedLines, missed_lines, uncovered_changes,
+};
+pub use executed::Executed;
 pub use files::{deleted_tests, git_settings};
 pub use finding::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
-#[allow(unused_imports)]
+pub use mixed_trees::{FileParts, FileVersion, MixedTree, MixedTrees, must_read};
 pub use source::inline_tests;
 pub use test_code::Strength;
 pub use test_files::{TestFiles, is_source};

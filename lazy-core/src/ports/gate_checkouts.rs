@@ -52,6 +52,9 @@ pub trait PreparedCheckout: Send {
     /// Moves more untracked files and folders out of the checkout.
     fn set_aside(&mut self, paths: &[RepoPath]) -> PortResult<()>;
 
+    /// Deletes some untracked files and folders, and moves others to the trash.
+    fn discard(&mut self, delete: &[RepoPath], trash: &[RepoPath]) -> PortResult<()>;
+
     /// Undoes the preparation. Commits that were made on top of the merge go onto the branch.
     fn restore(self: Box<Self>, duplicates: &Duplicates) -> PortResult<Restored>;
 }

@@ -260,6 +260,16 @@ pub trait Git: Send + Sync {
     /// The bytes of one blob, whatever its size.
     fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>>;
 
+    /// Writes each text as a blob, through no filter.
+    fn write_blobs(&self, texts: &[&[u8]]) -> PortResult<Vec<ObjectId>>;
+
+    /// Writes `base` with each of these files put in or taken out. A file that is put in stays.
+    fn edit_tree(
+        &self,
+        base: &ObjectId,
+        edits: &[(RepoPath, Option<Blob>)],
+    ) -> PortResult<ObjectId>;
+
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId>;
 
     /// Writes a published commit for an agent. The commit is unsigned if signing would need user

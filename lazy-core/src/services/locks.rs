@@ -26,6 +26,10 @@ pub(crate) enum LockKey<'a> {
     Stop(&'a TaskCode),
     /// Held while the task is checked, accepted, synced or ended. A parent's lock is taken first.
     Task(&'a TaskCode),
+    /// Held by a command that waits for the task's evidence runs. It stops them.
+    StopEvidence(&'a TaskCode),
+    /// Held while the check runs with the target's tests or code. It is taken under `Task`.
+    Evidence(&'a TaskCode),
     Retarget,
     /// Held while the task's branch is created. A subtask's lock is taken first.
     Branch(&'a TaskCode),
@@ -51,6 +55,8 @@ impl LockKey<'_> {
             Self::Raised(code) => format!("raised-{code}"),
             Self::Stop(code) => format!("stop-{code}"),
             Self::Task(code) => format!("task-{code}"),
+            Self::StopEvidence(code) => format!("end-evidence-{code}"),
+            Self::Evidence(code) => format!("evidence-{code}"),
             Self::Retarget => "retarget".into(),
             Self::Branch(code) => format!("branch-{code}"),
             Self::Target(target) => format!("queue-{}", Digest::of(target.as_str().as_bytes())),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{QueueEvent, Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
-use crate::check::CheckRecord;
+use crate::check::{CheckRecord, Evidence};
 use crate::config::{AgentName, MergeStyle};
 use crate::diff::{Digest, ObjectId};
 use crate::report::Section;
@@ -136,6 +136,8 @@ pub enum Event {
         owner: Option<String>,
     },
     Checked(CheckRecord),
+    /// It replaces the earlier one.
+    Evidence(Box<Evidence>),
     /// The events before this one in its transaction record this landing.
     LandingRecorded(LandingId),
     Queue(QueueEvent),

@@ -56,6 +56,7 @@ impl Task {
             sign_offs: BTreeMap::new(),
             owners: BTreeMap::new(),
             checks: Checks::default(),
+            evidence: None,
             landings: Vec::new(),
             reverts: None,
             reverted_by: Vec::new(),
@@ -249,6 +250,7 @@ impl Task {
                 self.owners.remove(&region);
                 self.owners.extend(owner.map(|owner| (region, owner)));
             }
+            Event::Evidence(evidence) => self.evidence = Some(evidence),
             Event::Checked(check) => self.checks.add(check),
             Event::LandingRecorded(id) => self.landings.push(id),
             Event::Ended(end) => {

@@ -11,6 +11,7 @@ use super::{QueueState,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::Checks;
+use crate::check::Evidence;
 use crate::diff::{Digest, ObjectId};
 use crate::walkthrough::CapExceeded;
 
@@ -77,6 +78,7 @@ pub struct Task {
     pub sign_offs: BTreeMap<Option<String>, Vec<Consent>>,
     pub owners: BTreeMap<String, String>,
     pub checks: Checks,
+    pub evidence: Option<Box<Evidence>>,
     /// The recorded landings, so that replaying the journal records none twice.
     pub landings: Vec<LandingId>,
     /// The accepted task that this one undoes.

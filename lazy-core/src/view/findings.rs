@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Review;
+use super::{Outline, Review};
 use crate::accept::Check;
 use crate::base::RepoPath;
-use crate::evidence::{self, Detail, DetailText, Finding, FindingKind, LastCheck, Level};
+use crate::evidence::{self, Detail, DetailText, Executed, Finding, FindingKind, LastCheck, Level};
 use crate::task::Status;
 use crate::wording::FindingView;
 
@@ -36,10 +36,29 @@ impl Review {
             task.turns.last().and_then(evidence::post_turn),
             self.last_check(),
         ];
-        let findings = (findings.into_iter().flatten())
-            .chain(self.diff_findings.findings.iter().cloned())
-            .chain(later.into_iter().flatten());
-        findings.map(FindingView::from).collect()
+        let (alerts, others): (Vec<_>, Vec<_>) =
+            (self.executed_findings().into_iter()).partition(|found| found.level == Level::Alert);
+        let findings = (findings.into_iter().flatten()).chain(self.diff_findings.findings.iter().cloned()).chain(later.into_iter().flatten());
+        (alerts.into_iter().chain(findings).chain(others))
+            .map(FindingView::from)
+            .collect()
+    }
+
+    /// The evidence on record, if it is about the change that the task has now.
+    pub(crate) fn executed(&self) -> Option<Executed<'_>> {
+        let Outline { task, change, .. } = &self.outline;
+        let evidence = task.evidence.as_deref()?;
+        (evidence.change == self.reading.digest(change, None)).then_some(Executed {
+            evidence,
+            task: &task.code,
+            target: &task.target,
+            change,
+            target_tip: self.outline.target_tip.as_ref(),
+        })
+    }
+
+    pub(crate) fn executed_findings(&self) -> Vec<Finding> {
+        self.executed().map(|it| it.findings()).unwrap_or_default()
     }
 
     /// The finding that the task's worktree has work which the diff does not show.

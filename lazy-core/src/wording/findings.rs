@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::base::RepoPath;
 use crate::base::text::{count, list};
+use crate::check::TestOutcome;
 use crate::diff::Side;
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 
@@ -120,6 +121,42 @@ fn title(kind: &FindingKind, details: usize) -> String {
             let (outcome, elapsed) = (run.outcome(), run.elapsed());
             format!("post_turn {outcome} after turn {turn} ({elapsed})")
         }
+        FindingKind::OldTestsFail {
+            target,
+            outcome,
+            target_fails,
+        } => {
+            let cause = match (target_fails, outcome) {
+                (true, _) => format!(". `{target}` fails by itself too"),
+                (false, TestOutcome::Failed) => ". These tests were changed to pass".into(),
+                (false, _) => String::new(),
+            };
+            format!(
+                "The tests of `{target}` {} on the task's code{cause}",
+                failed(*outcome)
+            )
+        }
+        FindingKind::OldTestsPass { target } => {
+            format!("The tests of `{target}` still pass on the task's code")
+        }
+        FindingKind::TestsProveChange { outcome } => {
+            format!("The task's tests {} without its change", failed(*outcome))
+        }
+        FindingKind::TestsPassWithoutChange => "The task's tests pass without its change".into(),
+        FindingKind::TargetFails { target } => {
+            format!(
+                "`{target}` fails by itself, so the task's tests prove nothing by failing on it"
+            )
+        }
+        FindingKind::TestsNoResult { target, old_tests } => {
+            let part = if *old_tests { "tests" } else { "code" };
+            format!("The check gave no result with the {part} of `{target}`")
+        }
+        FindingKind::TestsNotRun => "lazy has not finished testing the task's tests".into(),
+        FindingKind::LinesNotCovered { count: lines } => {
+            format!("No test ran {}", count(*lines, "changed line"))
+        }
+        FindingKind::CoverageNotRead => "The coverage file could not be used".into(),
         FindingKind::Check(last) => {
             let (run, tree) = match last {
                 LastCheck::NotRun => return "The check has not run yet".into(),
@@ -131,9 +168,30 @@ fn title(kind: &FindingKind, details: usize) -> String {
     }
 }
 
+fn failed(outcome: TestOutcome) -> &'static str {
+    match outcome {
+        TestOutcome::FailedToCompile => "failed to compile",
+        TestOutcome::TimedOut => "timed out",
+        _ => "fail",
+    }
+}
+
 fn text(text: DetailText) -> String {
     match text {
         DetailText::Verbatim(text) => text,
+        DetailText::Output(line) => line,
+        DetailText::Lines(stretches) => {
+            let is_one = matches!(stretches[..], [(first, last)] if first == last);
+            let stretches = stretches.into_iter().map(|(first, last)| match first == last {
+                true => first.to_string(),
+                false => format!("{first}-{last}"),
+            });
+            format!("{} {}", if is_one { "line" } else { "lines" }, list(stretches, 20))
+        }
+        DetailText::TargetMoved(target) => format!("`{target}` has moved since this run."),
+        DetailText::RunCheck(task) => {
+            format!("The runs are under way, or were stopped. `lazy check {task}` runs them.")
+        }
         DetailText::Command(command) => format!("`{command}`"),
         DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
         DetailText::Secret { line, kind } => format!("line {line}: {kind}"),

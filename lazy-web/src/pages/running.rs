@@ -60,7 +60,10 @@ pub async fn check(
                 .blocker()
             {
                 Some(blocker) => refusal("The check did not pass", std::slice::from_ref(blocker)),
-                None => json!({ "done": Done::saying("The check passed.") }),
+                None => {
+                    let tested = (visit.project.accepts()).test_the_tests(&visit.actor, &code, &watch)?;
+                    json!({ "done": Done::noting("The check passed.".into(), &tested.notes) })
+                }
             },
         )
     })

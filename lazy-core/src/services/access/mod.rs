@@ -33,6 +33,11 @@ impl Access {
         self.store.require_writable()?;
         let waiting = format!("Waiting for another command on task {code}");
         let lock = self.locks.wait(LockKey::Task(code), &waiting, watch)?;
+        self.stop_evidence(code, watch)?;
+        // A subtask lands in its parent's worktree.
+        if let Some(parent) = self.log.load(code).ok().and_then(|task| task.parent) {
+            self.stop_evidence(&parent, watch)?;
+        }
         // The lock's last holder may have been killed during a check.
         (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(lock), Err)
     }
@@ -61,6 +66,10 @@ impl Access {
         let task = self.task(code)?;
         actor.may(action, Some(&task))?;
         task.require_open()?;
+        // An agent that a person runs by hand is at work in the worktree again.
+        if actor.is_agent_of(code) {
+            self.stop_evidence(code, &Watch::default())?;
+        }
         Ok(task)
     }
 

@@ -38,6 +38,8 @@ impl Coded for Withdrawn {
 pub(crate) struct Request<'a> {
     access: &'a Access,
     code: &'a TaskCode,
+    /// Whoever holds this lock wants the request stopped.
+    stop: LockKey<'a>,
     member: Option<&'a Person>,
 }
 
@@ -46,12 +48,37 @@ impl Access {
         Request {
             access: self,
             code,
+            stop: LockKey::Stop(code),
             member: match actor {
                 // An embedder keeps its own list of who may sign in.
                 Actor::Member(person, _) if !person.id.is_visitor() => Some(person),
                 _ => None,
             },
         }
+    }
+
+    /// A request that gives way to every other command on the task.
+    pub(crate) fn evidence_request<'a>(
+        &'a self,
+        actor: &'a Actor,
+        code: &'a TaskCode,
+    ) -> Request<'a> {
+        Request {
+            stop: LockKey::StopEvidence(code),
+            ..self.request(actor, code)
+        }
+    }
+
+    /// Stops the task's evidence runs, and waits until they have restored its worktree.
+    pub(crate) fn stop_evidence(&self, code: &TaskCode, watch: &Watch) -> Result<()> {
+        if self.locks.try_lock(LockKey::Evidence(code))?.is_none() {
+            let waiting = format!("Stopping the runs that test the tests of task {code}");
+            let _stop = self
+                .locks
+                .wait(LockKey::StopEvidence(code), &waiting, watch)?;
+            self.locks.wait(LockKey::Evidence(code), &waiting, watch)?;
+        }
+        Ok(())
     }
 
     /// Like [`Self::lock_task`], but stops an accept or a check that holds the lock.
@@ -66,12 +93,7 @@ impl Access {
 impl Request<'_> {
     /// Fails if the request is no longer valid. The caller holds the task's lock.
     pub(crate) fn confirm(&self) -> Result<()> {
-        if self
-            .access
-            .locks
-            .try_lock(LockKey::Stop(self.code))?
-            .is_none()
-        {
+        if self.access.locks.try_lock(self.stop)?.is_none() {
             return Err(Withdrawn::Overruled(self.code.clone()).into());
         }
         if let Some(person) = self.member

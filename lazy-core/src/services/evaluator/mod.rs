@@ -125,7 +125,7 @@ impl Evaluator {
         };
         let (notes, facts) = (gathered.notes(), gathered.into_facts());
         let (check, check_is_current) = shown_check(&outline, merging.as_ref(), config);
-        let read = |range| self.objects.diff_findings(range, None);
+        let read = |range| self.objects.diff_findings(range, config.evidence_tests());
         let review = Review {
             diff_findings: (outline.range.as_ref().map(read).transpose()?).unwrap_or_default(),
             outdated: self.walkthrough_is_outdated(

@@ -11,10 +11,10 @@ use crate::base::{RepoPath, Result, TaskCode};
 use crate::check::{CheckKey, CheckRecord, CheckRole, Exit, Run};
 use crate::config::{CheckIn, Config, Runner};
 use crate::diff::ObjectId;
-use crate::ports::{Git, Host, NewCommit, ScanMode, Worktrees};
+use crate::ports::{Git, Host, NewCommit, ScanMode, Scratch, Worktrees};
 use crate::services::{
-    Branches, CheckRecovery, Commands, Evaluation, GitHooks, MergePreview, Merges, Merging,
-    Progress, TaskLog, Watch, WorkFiles,
+    Branches, CheckRecovery, Commands, Coverage, Evaluation, GitHooks, MergePreview, Merges,
+    Merging, Progress, TaskLog, Watch, WorkFiles,
 };
 use crate::task::{Event, Override, Status};
 use crate::wording;
@@ -169,6 +169,7 @@ pub(crate) struct GateRunner {
     pub(crate) branches: Arc<Branches>,
     pub(crate) merges: Arc<Merges>,
     pub(crate) work_files: Arc<WorkFiles>,
+    pub(crate) coverage: Arc<Coverage>,
     pub(crate) git_hooks: Arc<GitHooks>,
     pub(crate) check_recovery: Arc<CheckRecovery>,
 }
@@ -255,6 +256,26 @@ impl GateRunner {
         })
     }
 
+    /// A checkout of `commit` after `copy` and `setup`, and the run of `setup` if that failed.
+    pub(crate) fn fresh_checkout(
+        &self,
+        evaluation: &Evaluation,
+        commit: &ObjectId,
+        changed: &[RepoPath],
+        watch: &Watch,
+    ) -> Result<(Box<dyn Scratch>, Option<Run>)> {
+        let (task, config) = (&evaluation.review.outline.task, &evaluation.settings.config);
+        watch.tell(Progress::Step("Making a fresh checkout"));
+        let scratch = self.worktrees.scratch(commit, config.worktrees_dir())?;
+        scratch.include(changed)?;
+        self.work_files.copy_into(scratch.path(), config)?;
+        if let Some(hooks) = self.git_hooks.if_any(task, watch)? {
+            hooks.after_checkout(scratch.path(), commit, None)?;
+        }
+        let failed_setup = self.commands.set_up(scratch.path(), config, watch)?;
+        Ok((scratch, failed_setup))
+    }
+
     fn run_in_fresh_checkout(
         &self,
         evaluation: &Evaluation,
@@ -262,24 +283,20 @@ impl GateRunner {
         gates: Gates,
         watch: &Watch,
     ) -> Result<GateRun> {
-        let (config, head) = (
-            &evaluation.settings.config,
-            &evaluation.mergeable().range.head,
-        );
-        watch.tell(Progress::Step("Making a fresh checkout"));
+        let (tree, head) = (&candidate.tree, &evaluation.mergeable().range.head);
         let commit = candidate.commit.as_ref().unwrap_or(head);
-        let scratch = self.worktrees.scratch(commit, config.worktrees_dir())?;
-        scratch.include(&candidate.changed)?;
+        let (scratch, failed_setup) =
+            self.fresh_checkout(evaluation, commit, &candidate.changed, watch)?;
         let path = scratch.path();
-        self.work_files.copy_into(path, config)?;
-        if let Some(hooks) = self
-            .git_hooks
-            .if_any(&evaluation.review.outline.task, watch)?
-        {
-            hooks.after_checkout(path, commit, None)?;
-        }
-        let failed_setup = self.commands.set_up(path, config, watch)?;
-        let run = || self.run_commands(evaluation, &gates, path, failed_setup.as_ref(), watch);
+        let run = || {
+            self.run_commands(
+                evaluation,
+                &gates,
+                (path, tree),
+                failed_setup.as_ref(),
+                watch,
+            )
+        };
         let (runs, edits) = self.work_files.track_generated(None, path, run)?;
         Ok(GateRun {
             gates,
@@ -294,12 +311,12 @@ impl GateRunner {
         })
     }
 
-    /// Runs the check in `dir`, then `pre_accept` unless the check refuses.
+    /// Runs the check on `tree` in `dir`, then `pre_accept` unless the check refuses.
     fn run_commands(
         &self,
         evaluation: &Evaluation,
         gates: &Gates,
-        dir: &Utf8Path,
+        (dir, tree): (&Utf8Path, &ObjectId),
         failed_setup: Option<&Run>,
         watch: &Watch,
     ) -> Result<Runs> {
@@ -316,12 +333,8 @@ impl GateRunner {
         let mut runs = Runs::default();
         if let Some(command) = &gates.check {
             let timeout = config.accept_check_timeout();
-            runs.check = Some(run(
-                "the accept check",
-                command,
-                timeout,
-                &gates.check_runner,
-            )?);
+            let check = || run("the accept check", command, timeout, &gates.check_runner);
+            runs.check = Some(self.coverage.record(config, dir, tree, check)?);
             if !runs.passed() && !facts.lifts(Override::AllowBroken) {
                 return Ok(runs);
             }

@@ -237,7 +237,8 @@ impl WorktreeRun<'_> {
             before = after;
         }
         let failed_setup = failed_setup.as_ref();
-        let run = || runner.run_commands(self.evaluation, self.gates, path, failed_setup, watch);
+        let checked = (path.as_path(), &self.candidate.tree);
+        let run = || runner.run_commands(self.evaluation, self.gates, checked, failed_setup, watch);
         let first = run()?;
         files.appeared = &loose()? - &before;
         files.outputs.extend(&files.appeared & &files.earlier);

@@ -24,6 +24,11 @@ pub(crate) struct MergePreview {
 }
 
 impl MergePreview {
+    /// The target's tree with the upstream commits that come along, if there are any.
+    pub fn target_with_incoming(&self) -> Option<&ObjectId> {
+        self.beyond_incoming.as_ref().map(|(onto, _)| onto)
+    }
+
     /// Like `effect`, without the changes of the upstream commits.
     pub fn own_effect(&self) -> Option<&Change> {
         let beyond = self.beyond_incoming.as_ref().map(|(_, effect)| effect);

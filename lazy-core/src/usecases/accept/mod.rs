@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod check;
+mod evidence;
 mod hooks;
 mod merge;
 mod options;
@@ -10,8 +11,8 @@ use std::sync::Arc;
 
 use crate::ports::{Git, Hooks, Store, Worktrees};
 use crate::services::{
-    Access, Changes, Cleanup, Configs, Evaluator, GateRunner, GitHooks, Lander, Locks, Merges,
-    TaskLog,
+    Access, Changes, Cleanup, Configs, Evaluator, EvidenceRunner, GateRunner, GitHooks, Lander,
+    Locks, Merges, TaskLog,
 };
 
 pub use acceptance::Acceptance;
@@ -38,4 +39,5 @@ pub struct Accepts {
     pub(crate) evaluator: Arc<Evaluator>,
     pub(crate) gate_runner: Arc<GateRunner>,
     pub(crate) access: Arc<Access>,
+    pub(crate) evidence_runner: Arc<EvidenceRunner>,
 }

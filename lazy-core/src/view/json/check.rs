@@ -8,7 +8,7 @@ use crate::base::TaskCode;
 use crate::check::{CheckRecord, Exit};
 use crate::config::CheckIn;
 use crate::diff::ObjectId;
-use crate::wording::Blocker;
+use crate::wording::{Blocker, FindingView};
 
 /// A run of the accept check.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -44,6 +44,8 @@ pub struct CheckOutput {
     pub stderr: String,
     /// What an accept would be refused with for this result. Empty if it passed.
     pub blockers: Vec<Message>,
+    /// What the runs with the target's tests and with its code found, and the coverage.
+    pub findings: Vec<FindingView>,
 }
 
 pub fn check(record: &CheckRecord, current: bool) -> Check {
@@ -68,8 +70,10 @@ pub fn check_output(
     record: &CheckRecord,
     current: bool,
     blockers: &[Blocker],
+    findings: Vec<FindingView>,
 ) -> CheckOutput {
     CheckOutput {
+        findings,
         check: check(record, current),
         task: task.clone(),
         stdout: record.run.stdout.0.clone(),

@@ -8,6 +8,7 @@ mod merge;
 mod merge_pairs;
 mod ref_files;
 mod target_tree;
+mod write_tree;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
@@ -255,6 +256,18 @@ impl Git for Repository {
 
     fn visit(&self, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()> {
         blobs::visit(self, entries, visit)
+    }
+
+    fn write_blobs(&self, texts: &[&[u8]]) -> PortResult<Vec<ObjectId>> {
+        self.hash_texts(texts)
+    }
+
+    fn edit_tree(
+        &self,
+        base: &ObjectId,
+        edits: &[(RepoPath, Option<Blob>)],
+    ) -> PortResult<ObjectId> {
+        self.tree_with(base, edits)
     }
 
     fn commit(&self, commit: NewCommit<'_>) -> PortResult<ObjectId> {

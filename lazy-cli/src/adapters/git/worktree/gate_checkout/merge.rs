@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
 use lazy_core::internal::adapter::{
-    Blob, Busy, Entry, Git, Mode, NewCommit, ObjectId, Operation, PortResult, Renames,
+    Blob, Busy, Change, Entry, Git, Mode, NewCommit, ObjectId, Operation, PortResult, Renames,
 };
 use lazy_core::{BranchName, RepoPath, TaskCode};
 
@@ -36,7 +36,7 @@ impl CheckoutPaths<'_> {
         let marker = self.git_dir.join(MARKER);
         fs::write(&marker, format!("{}\n", branch.to_ref())).context("write", marker)?;
         self.detach(head, head)?;
-        self.switch(head, merge)?;
+        self.switch_with_new_times(&change, head, merge)?;
         Ok(self.detach(head, merge)?)
     }
 
@@ -79,8 +79,8 @@ impl CheckoutPaths<'_> {
                 repository.keep(task, &[&commit])?;
                 saved = Some(commit);
             }
-            self.clear_way(&found, tip, trash)?;
-            self.switch(&found, tip)?;
+            let change = self.clear_way(&found, tip, trash)?;
+            self.switch_with_new_times(&change, &found, tip)?;
         }
         let attach = self.git("symbolic-ref -m").args([REFLOG, "HEAD", &branch]);
         attach.run()?;
@@ -142,12 +142,15 @@ impl CheckoutPaths<'_> {
     }
 
     /// Moves the untracked files that the switch would overwrite to the trash.
-    fn clear_way(&self, old: &ObjectId, new: &ObjectId, trash: &mut Trash<'_>) -> Result<(), Halt> {
-        let Err(halt) = self.ready(old, new) else {
-            return Ok(());
-        };
-        let Halt::Busy(Busy::Files { paths, .. }) = halt else {
-            return Err(halt);
+    fn clear_way(
+        &self,
+        old: &ObjectId,
+        new: &ObjectId,
+        trash: &mut Trash<'_>,
+    ) -> Result<Change, Halt> {
+        let paths = match self.ready(old, new) {
+            Err(Halt::Busy(Busy::Files { paths, .. })) => paths,
+            other => return other,
         };
         let index = self.index()?;
         for path in paths {
@@ -155,7 +158,7 @@ impl CheckoutPaths<'_> {
                 trash.take(&disk::join(&self.root, path.as_bytes()), path.as_bytes())?;
             }
         }
-        self.ready(old, new).map(drop)
+        self.ready(old, new)
     }
 
     /// The files that a sparse checkout leaves out, although they are `changed` or the main checkout

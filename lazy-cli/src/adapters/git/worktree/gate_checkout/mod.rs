@@ -4,6 +4,7 @@
 mod aside;
 mod merge;
 mod modes;
+mod times;
 mod untracked;
 
 use std::fs::{self, File};
@@ -58,6 +59,8 @@ struct Prepared {
     _lease: Guard,
     /// Also held by each git that it starts, so it is free only once all have ended.
     guard: Guard,
+    /// The trash folder of the files that were discarded.
+    discarded: Option<Utf8PathBuf>,
 }
 
 impl GateCheckouts for Repository {
@@ -104,6 +107,7 @@ impl GateCheckouts for Repository {
             },
             _lease: Guard(lease),
             guard: take_guard(&dir)?,
+            discarded: None,
             dir,
         };
         match prepared.begin(prepare) {
@@ -178,6 +182,7 @@ impl Repository {
             journal,
             _lease: Guard(lease),
             guard: take_guard(&dir)?,
+            discarded: None,
             dir,
         }))
     }
@@ -289,7 +294,7 @@ impl Prepared {
             }
         }
         self.put_back(present.is_some(), duplicates, &mut trash)?;
-        restored.trash = trash.into_folder();
+        restored.trash = trash.into_folder().or_else(|| self.discarded.clone());
         if let Some(marker) = found.map(|found| found.git_dir.join(MARKER)) {
             if_present(fs::remove_file(&marker)).context("delete", marker)?;
         }
@@ -302,6 +307,19 @@ impl PreparedCheckout for Prepared {
         self.journal.aside.push(paths.into());
         self.write_journal()?;
         self.move_out(self.journal.aside.len() - 1)
+    }
+
+    fn discard(&mut self, delete: &[RepoPath], trash: &[RepoPath]) -> PortResult<()> {
+        let file = |path: &RepoPath| disk::join(&self.journal.checkout, path.as_bytes());
+        for file in delete.iter().map(file) {
+            files::delete_tree(&file).context("delete", &file)?;
+        }
+        let mut folder = Trash::new(&self.repository, &self.task);
+        for path in trash {
+            folder.take(&file(path), path.as_bytes())?;
+        }
+        self.discarded = folder.into_folder();
+        Ok(())
     }
 
     fn restore(self: Box<Self>, duplicates: &Duplicates) -> PortResult<Restored> {

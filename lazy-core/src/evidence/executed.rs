@@ -1,0 +1,126 @@
+//! The findings that come from running the check.
+
+use super::{Detail, DetailText, Finding, FindingKind, Level};
+use crate::base::{BranchName, TaskCode};
+use crate::check::{Evidence, TestOutcome, TestRun, Uncovered};
+use crate::diff::{Change, ObjectId};
+
+/// The evidence on record, beside what the task is now.
+pub struct Executed<'a> {
+    pub evidence: &'a Evidence,
+    pub task: &'a TaskCode,
+    pub target: &'a BranchName,
+    pub change: &'a Change,
+    /// `None` unless the task is open.
+    pub target_tip: Option<&'a ObjectId>,
+}
+
+impl<'a> Executed<'a> {
+    pub fn findings(&self) -> Vec<Finding> {
+        let unfinished = (!self.evidence.finished).then(|| Finding {
+            kind: FindingKind::TestsNotRun,
+            level: Level::Note,
+            details: vec![Detail::text(DetailText::RunCheck(self.task.clone()))],
+        });
+        let lines = self.uncovered().map(|file| {
+            let text = DetailText::Lines(file.lines.clone());
+            Detail::path(&file.path)
+                .at_line(file.lines[0].0)
+                .with_text(text)
+        });
+        let unread = (self.evidence.coverage_error.iter()).map(|(file, error)| {
+            Detail::path(file).with_text(DetailText::Verbatim(error.to_string()))
+        });
+        let stretches = self.uncovered().flat_map(|file| &file.lines);
+        let count = stretches
+            .map(|&(first, last)| (last - first + 1) as usize)
+            .sum();
+        let findings = [
+            self.evidence
+                .old_tests
+                .as_ref()
+                .map(|run| self.old_tests(run)),
+            self.evidence
+                .new_tests
+                .as_ref()
+                .and_then(|run| self.new_tests(run)),
+            unfinished,
+            Finding::listing(FindingKind::LinesNotCovered { count }, Level::Note, lines),
+            Finding::listing(FindingKind::CoverageNotRead, Level::Note, unread),
+        ];
+        findings.into_iter().flatten().collect()
+    }
+
+    /// The files whose lines are still counted as they were.
+    pub fn uncovered(&self) -> impl Iterator<Item = &'a Uncovered> + use<'a> {
+        let change = self.change;
+        self.evidence.uncovered.iter().filter(move |file| {
+            let entry = change.position(&file.path).map(|at| &change.entries()[at]);
+            let blob = entry.and_then(|entry| entry.new.as_ref());
+            blob.is_some_and(|blob| blob.id == file.blob) && !file.lines.is_empty()
+        })
+    }
+
+    fn old_tests(&self, run: &TestRun) -> Finding {
+        let (target, outcome) = (self.target.clone(), run.outcome);
+        match outcome {
+            TestOutcome::Passed => {
+                self.finding(FindingKind::OldTestsPass { target }, Level::Good, run)
+            }
+            TestOutcome::NoResult => self.no_result(run, true),
+            _ => {
+                let target_fails = self.evidence.target.as_ref().is_some_and(TestRun::failed);
+                let kind = FindingKind::OldTestsFail {
+                    target,
+                    outcome,
+                    target_fails,
+                };
+                self.finding(kind, Level::Alert, run)
+            }
+        }
+    }
+
+    /// A failure proves something only once the target is known to pass by itself.
+    fn new_tests(&self, run: &TestRun) -> Option<Finding> {
+        let (target, outcome) = (self.target.clone(), run.outcome);
+        Some(match outcome {
+            TestOutcome::Passed => {
+                self.finding(FindingKind::TestsPassWithoutChange, Level::Note, run)
+            }
+            TestOutcome::NoResult => self.no_result(run, false),
+            _ => match self.evidence.target.as_ref()? {
+                alone if alone.outcome == TestOutcome::Passed => {
+                    self.finding(FindingKind::TestsProveChange { outcome }, Level::Good, run)
+                }
+                alone => self.finding(FindingKind::TargetFails { target }, Level::Note, alone),
+            },
+        })
+    }
+
+    fn no_result(&self, run: &TestRun, old_tests: bool) -> Finding {
+        let target = self.target.clone();
+        let kind = FindingKind::TestsNoResult { target, old_tests };
+        self.finding(kind, Level::Note, run)
+    }
+
+    fn finding(&self, kind: FindingKind, level: Level, run: &TestRun) -> Finding {
+        // Good news gets one line of proof, and no more of the reader's time.
+        let shown = if level == Level::Good { 1 } else { usize::MAX };
+        let output = run
+            .output
+            .iter()
+            .take(shown)
+            .cloned()
+            .map(DetailText::Output);
+        let moved = self
+            .target_tip
+            .is_some_and(|tip| *tip != self.evidence.target_tip);
+        let moved = moved.then(|| DetailText::TargetMoved(self.target.clone()));
+        let files = run.files.iter().map(Detail::path);
+        Finding {
+            kind,
+            level,
+            details: (files.chain(moved.into_iter().chain(output).map(Detail::text))).collect(),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Running the check on a task's code with its target's tests, and the reverse.
+//!
+//! The runs hold [`LockKey::Evidence`] and not the task's lock, so whoever takes that lock gets it at
+//! once, and then stops them.
+
+mod checkout;
+
+use std::sync::Arc;
+
+use crate::base::{Result, TaskCode};
+use crate::check::{CheckKey, Evidence, TestRun};
+use crate::diff::{Blob, ObjectId};
+use crate::evidence::{FileParts, FileVersion, MixedTree, MixedTrees, TestFiles, must_read};
+use crate::ports::{Git, Host, Renames, ScanMode, Worktrees};
+use crate::services::{
+    Access, Changes, CheckRecovery, Commands, Coverage, Evaluation, Evaluator, GateRunner, LockKey,
+    Locks, Merges, Objects, TaskLog, Watch, WorkFiles,
+};
+use crate::task::{Actor, Event, Status};
+
+/// Gathers the findings that come from running the check.
+pub(crate) struct EvidenceRunner {
+    pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) log: Arc<TaskLog>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) commands: Arc<Commands>,
+    pub(crate) merges: Arc<Merges>,
+    pub(crate) changes: Arc<Changes>,
+    pub(crate) work_files: Arc<WorkFiles>,
+    pub(crate) coverage: Arc<Coverage>,
+    pub(crate) evaluator: Arc<Evaluator>,
+    pub(crate) check_recovery: Arc<CheckRecovery>,
+    pub(crate) gate_runner: Arc<GateRunner>,
+    pub(crate) access: Arc<Access>,
+}
+
+/// The runs that follow one passing check.
+struct Runs<'a> {
+    runner: &'a EvidenceRunner,
+    evaluation: &'a Evaluation,
+    /// Whether they may use the task's own checkout.
+    in_worktree: bool,
+    /// The target's files, as a tree.
+    target: ObjectId,
+    evidence: Evidence,
+    /// What to tell a person about the checkout.
+    notes: Vec<String>,
+}
+
+impl EvidenceRunner {
+    /// Records the evidence, if the task's last check passed on the tree that would land. Returns
+    /// notes for a person.
+    pub(crate) fn run(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        unattended: bool,
+        watch: &Watch,
+    ) -> Result<Vec<String>> {
+        let task_lock = self.access.lock_task(code, watch)?;
+        let outline = self.changes.outline_of(self.log.load(code)?, None)?;
+        let evaluation = self.evaluator.evaluate(actor, outline, ScanMode::Quick)?;
+        let (review, config) = (&evaluation.review, &evaluation.settings.config);
+        let task = &review.outline.task;
+        let check = (review.check.as_ref()).filter(|it| review.check_is_current && it.run.passed());
+        let (Some(check), Some(merging)) = (check, &evaluation.merging) else {
+            return Ok(Vec::new());
+        };
+        let is_wanted = config.runs_evidence() && !(unattended && task.status() != Status::Parked);
+        let Some(key) = merging.preview.check_key(config).filter(|_| is_wanted) else {
+            return Ok(Vec::new());
+        };
+        let _running = self.locks.lock(LockKey::Evidence(code))?;
+        drop(task_lock);
+
+        // Nobody expects the files of their own checkout to change while they wait for nothing.
+        let in_worktree = review.worktree_status.as_ref().is_some_and(|place| {
+            let made_by_lazy = task.worktree.as_ref() == Some(&place.path);
+            !check.fresh && place.is_clean() && (made_by_lazy || !unattended)
+        });
+        let target = match merging.preview.target_with_incoming() {
+            Some(tree) => tree.clone(),
+            None => self.objects.tree_of(&merging.upstream.tip)?,
+        };
+        let mut runs = Runs {
+            runner: self,
+            evaluation: &evaluation,
+            in_worktree,
+            target,
+            evidence: Evidence::new(
+                key,
+                review.reading.digest(&review.outline.change, None),
+                merging.upstream.tip.clone(),
+            ),
+            notes: Vec::new(),
+        };
+        let request = self.access.evidence_request(actor, code);
+        match request.during(watch, |watch| runs.run_all(watch)) {
+            Err(error) if error.code() == "interrupted" && !watch.cancel.is_cancelled() => {
+                runs.notes.push(format!(
+                    "Another command on task {code} stopped the runs that test its tests. `lazy check {code}` runs them again."
+                ));
+            }
+            result => result?,
+        }
+        Ok(runs.notes)
+    }
+}
+
+impl Runs<'_> {
+    fn run_all(&mut self, watch: &Watch) -> Result<()> {
+        self.read_coverage()?;
+        let trees = self.mixed_trees()?;
+        let target = &self.evaluation.review.outline.task.target;
+        if let Some(mixed) = trees.old_tests {
+            let what = format!("the check with the tests of `{target}`");
+            let base = self.evidence.key.tree.clone();
+            self.evidence.old_tests = Some(self.run_mixed(&what, &base, mixed, watch)?);
+        }
+        if let Some(mixed) = trees.new_tests {
+            let what = format!("the check on the code of `{target}` with the task's tests");
+            let base = self.target.clone();
+            self.evidence.new_tests = Some(self.run_mixed(&what, &base, mixed, watch)?);
+        }
+        let runs = [&self.evidence.old_tests, &self.evidence.new_tests];
+        if runs.into_iter().flatten().any(TestRun::failed) {
+            let what = format!("the check on `{target}` by itself");
+            self.evidence.target = Some(self.run_on(&what, self.target.clone(), watch)?);
+        }
+        self.evidence.finished = true;
+        self.record()
+    }
+
+    fn test_files(&self) -> TestFiles<'_> {
+        TestFiles::new(self.evaluation.settings.config.evidence_tests())
+    }
+
+    fn read_coverage(&mut self) -> Result<()> {
+        let Some(file) = self.evaluation.settings.config.coverage_file() else {
+            return Ok(());
+        };
+        let (coverage, key) = (&self.runner.coverage, &self.evidence.key);
+        match coverage.of(key, &file)? {
+            Ok(missed) => {
+                let change = &self.evaluation.review.outline.change;
+                self.evidence.uncovered =
+                    coverage.uncovered(change, &key.tree, &missed, self.test_files())?;
+            }
+            Err(error) => self.evidence.coverage_error = Some((file, error)),
+        }
+        Ok(())
+    }
+
+    fn mixed_trees(&self) -> Result<MixedTrees> {
+        let (runner, merging) = (self.runner, self.evaluation.mergeable());
+        let CheckKey { tree, .. } = &self.evidence.key;
+        // Merging again brings back the merged tree, if `git gc` has taken it.
+        (runner.merges).merged_tree(&merging.upstream, &merging.range.head, &merging.preview)?;
+        let change = runner.git.change(&self.target, tree, Renames::Detect)?;
+        let (tests, all) = (self.test_files(), change.entries());
+        let wanted: Vec<usize> = (0..all.len())
+            .filter(|&at| must_read(&all[at], tests))
+            .collect();
+        let entries: Vec<_> = wanted.iter().map(|&at| &all[at]).collect();
+        let read = runner.objects.map_files(&entries, |at, old, new| {
+            FileParts::new(entries[at], old, new)
+        })?;
+        let mut parts: Vec<FileParts> = all.iter().map(|_| FileParts::default()).collect();
+        for (at, read) in wanted.into_iter().zip(read) {
+            parts[at] = read;
+        }
+        Ok(MixedTrees::new(&change, tests, parts))
+    }
+
+    fn run_mixed(
+        &mut self,
+        what: &str,
+        base: &ObjectId,
+        mixed: MixedTree,
+        watch: &Watch,
+    ) -> Result<TestRun> {
+        let git = &self.runner.git;
+        let texts = mixed.edits.iter().filter_map(|(_, version)| match version {
+            FileVersion::Text(_, text) => Some(&text[..]),
+            FileVersion::Absent | FileVersion::Blob(_) => None,
+        });
+        let mut ids = git.write_blobs(&texts.collect::<Vec<_>>())?.into_iter();
+        let blob = |(path, version)| match version {
+            FileVersion::Absent => (path, None),
+            FileVersion::Blob(blob) => (path, Some(blob)),
+            FileVersion::Text(mode, _) => (path, ids.next().map(|id| Blob { mode, id })),
+        };
+        let edits: Vec<_> = mixed.edits.into_iter().map(blob).collect();
+        let tree = git.edit_tree(base, &edits)?;
+        Ok(TestRun {
+            files: mixed.files,
+            ..self.run_on(what, tree, watch)?
+        })
+    }
+
+    /// The check is not run again on a tree whose result is on record.
+    fn run_on(&mut self, what: &str, tree: ObjectId, watch: &Watch) -> Result<TestRun> {
+        let earlier = self.evaluation.review.outline.task.evidence.as_deref();
+        let key = &self.evidence.key;
+        let known = earlier.and_then(|record| record.run_on(&tree, key));
+        if let Some(run) = known.or(self.evidence.run_on(&tree, key)) {
+            return Ok(run.clone());
+        }
+        // Findings about the same change stay on show until the new ones are complete.
+        if !earlier.is_some_and(|it| it.finished && it.change == self.evidence.change) {
+            self.record()?;
+        }
+        let run = self.check(what, &tree, watch)?;
+        Ok(TestRun::new(tree, &run))
+    }
+
+    fn record(&self) -> Result<()> {
+        let (task, evidence) = (&self.evaluation.review.outline.task, &self.evidence);
+        let is_news = match task.evidence.as_deref() {
+            Some(earlier) => earlier != evidence,
+            None => !evidence.is_empty(),
+        };
+        if is_news {
+            let event = Event::Evidence(evidence.clone().into());
+            self.runner.log.note(&task.code, event)?;
+        }
+        Ok(())
+    }
+}
