@@ -75,7 +75,11 @@ impl OpenOptions {
         let containers = Containers::new(Processes::new(program.clone()), repository.clone());
         Ok(Ports {
             syntax: syntax::new(program.clone()),
-            queue_worker: Arc::new(QueueProcess::new(program.clone(), repository.common_dir(), &state)),
+            queue_worker: Arc::new(QueueProcess::new(
+                program.clone(),
+                repository.common_dir(),
+                &state,
+            )),
             store: database.clone(),
             people: database,
             cache: Arc::new(FileCache::new(&state)),

@@ -298,7 +298,10 @@ fn a_refusal_is_shown_in_full_and_can_be_sent_to_the_agent() {
     terminal.press(&["F"], "Started turn 1 of fix");
     env.lazy(&["wait", "fix"]);
     let sent = env.json(&["show", "fix"])["comments"][0]["body"].to_string();
-    assert!(sent.contains("1060") && !sent.contains("--allow-broken"), "{sent}");
+    assert!(
+        sent.contains("1060") && !sent.contains("--allow-broken"),
+        "{sent}"
+    );
 }
 
 #[test]
@@ -334,7 +337,9 @@ fn a_signal_restores_the_terminal_and_the_queue_goes_on_until_a_cancel() {
         terminal.assert_restored();
         assert_eq!(env.json(&["queue"])["entries"][0]["state"], "checking");
         env.lazy(&["queue", "cancel", "fix"]).success();
-        crate::common::wait_until("the check ends", || !terminal.signal("0", read(&env.home, "check").trim()));
+        crate::common::wait_until("the check ends", || {
+            !terminal.signal("0", read(&env.home, "check").trim())
+        });
         assert_eq!(env.json(&["show", "fix"])["status"], "parked");
     }
 }

@@ -10,14 +10,14 @@ pub mod adapter {
         Blob, Change, Changelogs, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode,
         ObjectId, Span, Token,
     };
-    pub use crate::ports::{QueueWorker, WorkerLog, 
+    pub use crate::ports::{
         Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
         Container, Converters, Duplicates, FileRead, FileSearch, FileVisitor, GateCheckouts, Git,
         Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, MergedHead,
         NewCommit, NextCommit, People, PortError, PortResult, Prepare, PreparedCheckout,
-        PreviewCommit, Process, Recovery, Renames, Reopened, Repair, Restored, Rows, ScanMode,
-        Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup, Textconv,
-        Upstream, Worktrees,
+        PreviewCommit, Process, QueueWorker, Recovery, Renames, Reopened, Repair, Restored, Rows,
+        ScanMode, Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup,
+        Textconv, Upstream, WorkerLog, Worktrees,
     };
     pub use crate::project::Ports;
     pub use crate::task::{
@@ -43,17 +43,17 @@ pub mod frontend {
     pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
     pub use crate::services::{ReadMarks, Settings, Syncing};
     pub use crate::task::{
-        QueueEvent, InQueue, Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
-        ImageRef, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Outcome, Override, Person, PersonId, Raised,
-        Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who, WorkVersion,
-        required_text,
+        Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
+        ImageRef, InQueue, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Outcome, Override, Person, PersonId,
+        QueueEvent, Raised, Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who,
+        WorkVersion, required_text,
     };
     pub use crate::team::{Credential, Member, Purpose};
     pub use crate::usecases::{Approvable, Dashboard, Highlighting, Log, OnShow, PollState};
     pub use crate::view::{
-        QueueProgress, Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
-        OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, Reading,
-        ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
+        Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
+        OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, QueueProgress,
+        Reading, ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
         SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};

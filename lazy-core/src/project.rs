@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use crate::base::{Result, TaskCode};
-use crate::ports::{QueueWorker, 
-    AgentRunner, Cache, Converters, Git, Hooks, Host, Landing, People, Process, Store, Syntax,
-    Worktrees,
+use crate::ports::{
+    AgentRunner, Cache, Converters, Git, Hooks, Host, Landing, People, Process, QueueWorker, Store,
+    Syntax, Worktrees,
 };
 use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
-    Coverage, EvidenceRunner, Evaluator, Forecast, GateRunner, GitHooks, Lander, Locks, Merges, Objects, Secrets,
-    SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
+    Coverage, Evaluator, EvidenceRunner, Forecast, GateRunner, GitHooks, Lander, Locks, Merges,
+    Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
-use crate::usecases::{Queue, AcceptOptions, Acceptance, Accepts, Agents, Filing, Reviews, Tasks, Team};
+use crate::usecases::{
+    AcceptOptions, Acceptance, Accepts, Agents, Filing, Queue, Reviews, Tasks, Team,
+};
 use crate::view::{TaskDetails, TaskSummary};
 
 /// The adapters that a project works through.

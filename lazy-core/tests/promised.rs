@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::time::Duration;
 
-use lazy_core::{Queue, QueueEntry, QueueMessage, QueueOutcome, QueueResult, 
+use lazy_core::{
     AcceptFacts, AcceptOptions, Acceptance, Actor, Blocker, BranchName, Cancel, Cap, CapExceeded,
     ChangedFiles, CheckIn, Config, ConfigError, Error, Filing, Group, InvalidName, Item,
-    MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Refusal, Region,
-    RepoPath, Report, Result, Revert, Screenshot, Section, SectionKind, Side, Status, TaskCode,
-    TaskDetails, TaskSummary, Tasks, Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch,
-    decide, partition,
+    MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Queue, QueueEntry,
+    QueueMessage, QueueOutcome, QueueResult, Refusal, Region, RepoPath, Report, Result, Revert,
+    Screenshot, Section, SectionKind, Side, Status, TaskCode, TaskDetails, TaskSummary, Tasks,
+    Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch, decide, partition,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -48,12 +48,20 @@ impl QueueProcess {
     }
 
     fn read(&self) -> io::Result<WorkerLog> {
-        let (mut file, mut step, mut tail) = (BufReader::new(File::open(&self.path)?), String::new(), Vec::new());
+        let (mut file, mut step, mut tail) = (
+            BufReader::new(File::open(&self.path)?),
+            String::new(),
+            Vec::new(),
+        );
         let start = file.read_line(&mut step)? as u64;
         let end = file.get_ref().metadata()?.len().max(start);
         let from = file.seek(SeekFrom::Start(end.saturating_sub(TAIL_BYTES).max(start)))?;
         file.take(end - from).read_to_end(&mut tail)?;
-        Ok(WorkerLog { step: step.trim_end().into(), tail, len: end - start })
+        Ok(WorkerLog {
+            step: step.trim_end().into(),
+            tail,
+            len: end - start,
+        })
     }
 }
 
@@ -61,7 +69,8 @@ impl QueueWorker for QueueProcess {
     fn start(&self, in_this_process: Box<dyn FnOnce() + Send>) -> PortResult<()> {
         let started = match &self.program {
             Some(program) => detach(program, &self.repository, &[QUEUE_VERB]),
-            None => (thread::Builder::new().spawn(in_this_process).map(drop)).map_err(|error| error.to_string()),
+            None => (thread::Builder::new().spawn(in_this_process).map(drop))
+                .map_err(|error| error.to_string()),
         };
         started.map_err(|cause| {
             let message = format!(

@@ -89,7 +89,11 @@ impl App {
         let options = AcceptOptions::default().with_head(head);
         self.start_job(
             format!("Queueing {code}"),
-            move |project, actor, watch| project.queue().add(actor, &code, &options.with_watch(watch.clone())),
+            move |project, actor, watch| {
+                project
+                    .queue()
+                    .add(actor, &code, &options.with_watch(watch.clone()))
+            },
             |app, verdict| app.after_accept(&verdict),
         )
     }
@@ -99,12 +103,16 @@ impl App {
         let (code, target) = (&task.code, &task.target);
         if !verdict.passes() {
             let said = Vec::from_iter(verdict.blockers().iter().map(|blocker| blocker.message()));
-            self.dialog = Some(Dialog::message(format!("{code} was not accepted"), said.join("\n\n")));
+            self.dialog = Some(Dialog::message(
+                format!("{code} was not accepted"),
+                said.join("\n\n"),
+            ));
             return self.reload(false);
         }
         self.queue.await_result(code);
         let next = self.open_next(code);
-        self.done(format!("Queued {code} to land on {target}."), &[]).and(next)
+        self.done(format!("Queued {code} to land on {target}."), &[])
+            .and(next)
     }
 
     pub fn ask_reject(&mut self) -> Outcome {

@@ -77,10 +77,18 @@ pub fn job(job: &Job, width: usize, height: usize) -> Vec<Line> {
 }
 
 pub fn queue(queue: &QueueView, width: usize, height: usize) -> Vec<Line> {
-    let entries = queue.entries.iter().map(|it| format!("{} {}", it.task(), it.in_queue.state()));
+    let entries = queue
+        .entries
+        .iter()
+        .map(|it| format!("{} {}", it.task(), it.in_queue.state()));
     let mut page = Page::new(Some(width.saturating_sub(2)));
     crate::ui::queue::progress(&mut page, &queue.progress);
-    let mut lines = panel("Queue", &format!(" {}", text::list(entries, 4)), page.lines, width);
+    let mut lines = panel(
+        "Queue",
+        &format!(" {}", text::list(entries, 4)),
+        page.lines,
+        width,
+    );
     lines.truncate(height);
     lines
 }

@@ -63,25 +63,42 @@ fn poll(project: &Project, awaited: Vec<TaskCode>) -> lazy_core::Result<Polled> 
             results.extend(last.map(|(_, result)| (code, task.target.to_string(), result)));
         }
     }
-    Ok(Polled { entries, progress: queue.progress(), results })
+    Ok(Polled {
+        entries,
+        progress: queue.progress(),
+        results,
+    })
 }
 
 /// A result is only a line in the footer: a dialog would take the keys of someone who is typing.
 fn announce((code, target, result): &(TaskCode, String, QueueResult)) -> Option<Line> {
     Some(match (result.outcome(), result.notes().len()) {
         (QueueOutcome::Cancelled, _) => return None,
-        (QueueOutcome::Accepted, 0) => Line::sentence(&done::accept(code, target, result.commit()), GREEN),
+        (QueueOutcome::Accepted, 0) => {
+            Line::sentence(&done::accept(code, target, result.commit()), GREEN)
+        }
         (QueueOutcome::Accepted, notes) => {
             let notes = count(notes, "note");
-            Line::sentence(&format!("Accepted {code}, with {notes} in `lazy queue`."), GREEN)
+            Line::sentence(
+                &format!("Accepted {code}, with {notes} in `lazy queue`."),
+                GREEN,
+            )
         }
-        _ => Line::sentence(&format!("{code} was not accepted. Its report says why."), RED),
+        _ => Line::sentence(
+            &format!("{code} was not accepted. Its report says why."),
+            RED,
+        ),
     })
 }
 
 impl App {
     pub fn follow_queue(&mut self) {
-        if self.queue.next_poll.take_if(|due| *due <= Instant::now()).is_none() {
+        if self
+            .queue
+            .next_poll
+            .take_if(|due| *due <= Instant::now())
+            .is_none()
+        {
             return;
         }
         let awaited = self.queue.awaited.clone();
@@ -90,9 +107,16 @@ impl App {
             |app, polled| {
                 let view = &mut app.queue;
                 view.next_poll = Some(Instant::now() + POLL);
-                let Polled { entries, progress, mut results } = polled.map_err(|error| not_here(error.to_string()))?;
-                view.awaited.retain(|code| results.iter().all(|(left, ..)| left != code));
-                entries.iter().for_each(|entry| view.await_result(entry.task()));
+                let Polled {
+                    entries,
+                    progress,
+                    mut results,
+                } = polled.map_err(|error| not_here(error.to_string()))?;
+                view.awaited
+                    .retain(|code| results.iter().all(|(left, ..)| left != code));
+                entries
+                    .iter()
+                    .for_each(|entry| view.await_result(entry.task()));
                 (view.entries, view.progress) = (entries, progress);
                 // Of several results, a refusal matters most.
                 results.sort_by_key(|(.., result)| result.outcome() == QueueOutcome::Accepted);
@@ -103,10 +127,19 @@ impl App {
     }
 
     pub fn ask_cancel(&mut self, code: TaskCode) -> Outcome {
-        if !self.project.queue().entries()?.iter().any(|entry| *entry.task() == code) {
+        if !self
+            .project
+            .queue()
+            .entries()?
+            .iter()
+            .any(|entry| *entry.task() == code)
+        {
             return Err(not_here(format!("{code} is not in the queue.")));
         }
-        let dialog = Dialog::message(format!("Take {code} out of the queue?"), "It stays open, and nothing of it is merged.");
+        let dialog = Dialog::message(
+            format!("Take {code} out of the queue?"),
+            "It stays open, and nothing of it is merged.",
+        );
         self.dialog = Some(dialog.with_choice('y', "take it out", move |app| {
             let (code, said) = (code.clone(), format!("Took {code} out of the queue."));
             app.start_job(
@@ -129,13 +162,20 @@ impl App {
         if review.outline.queue_refusal().is_none() {
             return Err(not_here("The queue has not refused this task."));
         }
-        let (code, sent) = (review.outline.task.code.clone(), review.outline.task.code.clone());
+        let (code, sent) = (
+            review.outline.task.code.clone(),
+            review.outline.task.code.clone(),
+        );
         self.start_job(
             format!("Sending the refusal to the agent of {code}"),
             move |project, actor, watch| project.queue().send_refusal(actor, &code, watch),
             move |app, started| {
                 let next = app.open_next(&sent);
-                app.done(format!("Started turn {} of {sent}.", started.turn), &started.notes).and(next)
+                app.done(
+                    format!("Started turn {} of {sent}.", started.turn()),
+                    started.notes(),
+                )
+                .and(next)
             },
         )
     }

@@ -26,7 +26,10 @@ pub fn progress(page: &mut Page, progress: &QueueProgress) {
 pub fn state(page: &mut Page, outline: &Outline) {
     if let Some(entry) = outline.in_queue() {
         let (state, by) = (entry.state(), &entry.by);
-        page.say(line(format!("In the queue, {state}. Queued by {by}."), YELLOW));
+        page.say(line(
+            format!("In the queue, {state}. Queued by {by}."),
+            YELLOW,
+        ));
     }
     let notes = outline.task.queue.landing_notes();
     notes.iter().for_each(|note| page.message(note));

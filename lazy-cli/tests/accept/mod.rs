@@ -7,6 +7,6 @@ mod generated_files;
 mod merged_tree;
 mod notices;
 mod protected;
-mod several;
 mod reverted;
 mod secrets;
+mod several;

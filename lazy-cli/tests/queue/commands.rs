@@ -9,33 +9,63 @@ use crate::common::accepting::*;
 fn accept_returns_at_once_and_the_queue_lists_what_waits() {
     let env = project("", &["c", "d"]);
     write(&env.task("dirty", &[("e", "")]), "draft", "");
-    assert!(env.lazy(&["queue"]).success().stdout.contains("The queue is empty."));
+    assert!(
+        env.lazy(&["queue"])
+            .success()
+            .stdout
+            .contains("The queue is empty.")
+    );
     hold(&env, &["c"]);
-    let output = env.lazy(&["accept", "--queue", "d", "dirty"]).refused("has uncommitted changes");
-    assert!(output.stdout.starts_with("Queued d ") && output.stderr.contains("1 of 2 tasks were queued."), "{output}");
+    let output = env
+        .lazy(&["accept", "--queue", "d", "dirty"])
+        .refused("has uncommitted changes");
+    assert!(
+        output.stdout.starts_with("Queued d ")
+            && output.stderr.contains("1 of 2 tasks were queued."),
+        "{output}"
+    );
 
     let entries = env.json(&["queue"])["entries"].take();
     let described = entries.as_array().unwrap().iter().map(|entry| {
-        entry["since"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+        entry["since"]
+            .as_str()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .unwrap();
         format!("{} {} {}", entry["task"], entry["state"], entry["by"])
     });
     assert_snapshot!(Vec::from_iter(described).join("\n"), @r#"
     "c" "checking" "Test User"
     "d" "waiting" "Test User"
     "#);
-    wait_until("the output shows", || env.lazy(&["queue"]).stdout.contains("  compiling\n"));
+    wait_until("the output shows", || {
+        env.lazy(&["queue"]).stdout.contains("  compiling\n")
+    });
     assert!(env.lazy(&["list"]).stdout.contains("In the queue (2)"));
-    assert!(env.lazy(&["show", "d"]).stdout.contains("In the queue, waiting."));
+    assert!(
+        env.lazy(&["show", "d"])
+            .stdout
+            .contains("In the queue, waiting.")
+    );
     let again = &env.json(&["accept", "--queue", "c"])["results"][0];
-    assert_eq!((&again["queued"], &again["accepted"]), (&true.into(), &false.into()));
-    env.lazy(&["queue", "cancel", "dirty"]).refused("Task dirty is not in the queue.");
+    assert_eq!(
+        (&again["queued"], &again["accepted"]),
+        (&true.into(), &false.into())
+    );
+    env.lazy(&["queue", "cancel", "dirty"])
+        .refused("Task dirty is not in the queue.");
     assert_eq!(release(&env, &["c", "d"]), ["accepted"; 2]);
     assert_eq!(runs(&env), ["c", "c d"]);
 }
 
 #[test]
 fn with_wait_the_output_and_the_status_are_those_of_a_plain_accept() {
-    for args in [&["c", "bad", "empty"][..], &["c", "bad", "empty", "--json"], &["bad"], &["missing", "--json"]] {
+    for args in [
+        &["c", "bad", "empty"][..],
+        &["c", "bad", "empty", "--json"],
+        &["bad"],
+        &["missing", "--json"],
+    ] {
         let [plain, queued] = [&[][..], &["--queue", "--wait"]].map(|flags| {
             let env = project("", &["c", "bad"]);
             env.task("empty", &[]);
@@ -53,7 +83,11 @@ fn a_refusal_stays_until_the_task_has_a_new_commit_and_a_new_request_runs_the_ch
         assert_eq!(land(&env, &["t"]), ["check-failed"]);
     }
     assert_eq!(runs(&env).len(), 2);
-    let is_shown = || env.lazy(&["show", "t"]).stdout.contains("The queue did not land it");
+    let is_shown = || {
+        env.lazy(&["show", "t"])
+            .stdout
+            .contains("The queue did not land it")
+    };
     assert!(is_shown());
     sh(&env, &worktree, "git mv bad good; save");
     assert!(!is_shown());
@@ -64,7 +98,10 @@ fn a_step_cannot_queue_or_cancel_and_wait_needs_queue() {
     let env = project("", &["c"]);
     for args in [["accept", "--queue", "c"], ["queue", "cancel", "c"]] {
         let mut command = env.command(crate::common::LAZY, &env.repo);
-        command.args(args).env("LAZY_STEP", "work").env("LAZY_TASK", "c");
+        command
+            .args(args)
+            .env("LAZY_STEP", "work")
+            .env("LAZY_TASK", "c");
         env.run(&mut command).refused("LAZY_STEP");
     }
     assert_eq!(env.lazy(&["accept", "--wait", "c"]).code, Some(2));

@@ -9,7 +9,10 @@ use crate::hooks::install;
 fn pre_accept_is_bisected_like_the_check() {
     let more = "[automation.pre_accept]\nenabled = true\ncommands = ['test ! -e d']";
     let env = project(more, &["c", "d", "e"]);
-    assert_eq!(land(&env, &["c", "d", "e"]), ["accepted", "pre-accept-failed", "accepted"]);
+    assert_eq!(
+        land(&env, &["c", "d", "e"]),
+        ["accepted", "pre-accept-failed", "accepted"]
+    );
 }
 
 #[test]
@@ -17,10 +20,22 @@ fn hooks_see_each_commit_and_the_batch_is_checked_again_without_one_that_they_re
     let env = project("", &["c", "d", "e"]);
     install(&env, "pre-merge-commit", "test ! -e d");
     install(&env, "commit-msg", r#"echo 'Hooked: yes' >> "$1""#);
-    install(&env, "post-merge", "echo $(git diff --name-only ORIG_HEAD HEAD) >> ~/merged");
-    assert_eq!(land(&env, &["c", "d", "e"]), ["accepted", "hook-refused", "accepted"]);
+    install(
+        &env,
+        "post-merge",
+        "echo $(git diff --name-only ORIG_HEAD HEAD) >> ~/merged",
+    );
+    assert_eq!(
+        land(&env, &["c", "d", "e"]),
+        ["accepted", "hook-refused", "accepted"]
+    );
     assert_eq!(runs(&env), ["c d e", "c e"]);
-    assert_eq!(env.git(&["log", "--format=%B"]).matches("Hooked: yes").count(), 2);
+    assert_eq!(
+        env.git(&["log", "--format=%B"])
+            .matches("Hooked: yes")
+            .count(),
+        2
+    );
     assert_eq!(read(&env.home, "merged"), "c e\n");
 }
 
@@ -28,7 +43,10 @@ fn hooks_see_each_commit_and_the_batch_is_checked_again_without_one_that_they_re
 fn the_tasks_after_one_that_changes_lazy_toml_are_judged_by_the_new_one() {
     let env = project("", &[]);
     sh(&env, &env.repo, "save");
-    env.task("stricter", &[("lazy.toml", "automation.accept_check = 'test ! -e c'\n")]);
+    env.task(
+        "stricter",
+        &[("lazy.toml", "automation.accept_check = 'test ! -e c'\n")],
+    );
     env.task("c", &[("c", "")]);
     env.lazy(&["approve", "stricter", "lazy.toml"]).success();
     assert_eq!(land(&env, &["stricter", "c"]), ["accepted", "check-failed"]);
@@ -46,9 +64,16 @@ fn a_check_that_is_changed_during_the_run_runs_too() {
 fn a_file_that_an_earlier_task_moves_under_protection_needs_approval() {
     let env = project("[permissions]\nprotected = ['tests']", &[]);
     sh(&env, &env.repo, "seq 30 > a.txt; git commit -qam Lines");
-    sh(&env, &env.task("mover", &[]), "mkdir tests; git mv a.txt tests; save");
+    sh(
+        &env,
+        &env.task("mover", &[]),
+        "mkdir tests; git mv a.txt tests; save",
+    );
     sh(&env, &env.task("editor", &[]), "echo edit >> a.txt; save");
-    assert_eq!(land(&env, &["mover", "editor"]), ["accepted", "protected-pending"]);
+    assert_eq!(
+        land(&env, &["mover", "editor"]),
+        ["accepted", "protected-pending"]
+    );
 }
 
 #[test]
@@ -58,7 +83,10 @@ fn an_approval_that_is_taken_back_during_the_check_refuses() {
     env.lazy(&["approve", "t", "a.txt"]).success();
     hold(&env, &["t", "c"]);
     env.lazy(&["approve", "t", "a.txt", "--undo"]).success();
-    assert_eq!(release(&env, &["t", "c"]), ["protected-pending", "accepted"]);
+    assert_eq!(
+        release(&env, &["t", "c"]),
+        ["protected-pending", "accepted"]
+    );
     assert_eq!(land(&env, &["t", "--approve-file", "a.txt"]), ["accepted"]);
 }
 
@@ -69,8 +97,16 @@ fn allow_broken_carries_no_other_task() {
     for args in [&["c"][..], &["bad", "--allow-broken"], &["d"]] {
         env.lazy(&[&["accept", "--queue"], args].concat()).success();
     }
-    assert_eq!(release(&env, &["c", "bad", "d"]), ["accepted", "accepted", "check-failed"]);
-    assert_eq!(env.git(&["log", "--format=%B"]).matches("Lazy-Check-Overridden").count(), 1);
+    assert_eq!(
+        release(&env, &["c", "bad", "d"]),
+        ["accepted", "accepted", "check-failed"]
+    );
+    assert_eq!(
+        env.git(&["log", "--format=%B"])
+            .matches("Lazy-Check-Overridden")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -78,20 +114,33 @@ fn an_edit_in_the_way_of_one_task_refuses_only_that_one() {
     let env = project("", &["c", "d", "e"]);
     hold(&env, &["c", "d", "e"]);
     write(&env.repo, "d", "mine\n");
-    assert_eq!(release(&env, &["c", "d", "e"]), ["accepted", "target-busy", "accepted"]);
+    assert_eq!(
+        release(&env, &["c", "d", "e"]),
+        ["accepted", "target-busy", "accepted"]
+    );
     assert_eq!(read(&env.repo, "d"), "mine\n");
 }
 
 #[test]
 fn a_check_that_edits_tracked_files_does_not_count() {
     let env = project("", &["editor", "c", "d"]);
-    set_check(&env, "test ! -e editor || echo edit >> a.txt", "accept_check_in = 'merge'");
-    assert_eq!(land(&env, &["editor", "c", "d"]), ["dirty-worktree", "accepted", "accepted"]);
+    set_check(
+        &env,
+        "test ! -e editor || echo edit >> a.txt",
+        "accept_check_in = 'merge'",
+    );
+    assert_eq!(
+        land(&env, &["editor", "c", "d"]),
+        ["dirty-worktree", "accepted", "accepted"]
+    );
 }
 
 #[test]
 fn every_head_of_a_batch_needs_a_signature_if_git_asks_for_one() {
     let env = project("", &["c", "d"]);
     env.git(&["config", "merge.verifySignatures", "true"]);
-    assert_eq!((land(&env, &["c", "d"]), moves(&env)), (vec!["target-busy".into(); 2], 0));
+    assert_eq!(
+        (land(&env, &["c", "d"]), moves(&env)),
+        (vec!["target-busy".into(); 2], 0)
+    );
 }

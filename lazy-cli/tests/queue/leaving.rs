@@ -8,17 +8,31 @@ fn a_cancel_a_reject_a_retarget_or_a_commit_ends_the_run() {
     for (script, outcome, code) in [
         ("lazy queue cancel c", "cancelled", "interrupted"),
         ("lazy reject c", "cancelled", "interrupted"),
-        ("git branch other; lazy retarget c other", "cancelled", "interrupted"),
-        (r#"git -C "$(git worktree list | awk '/lazy.c/ { print $1 }')" commit -q --allow-empty -m More"#, "refused", "head-moved"),
+        (
+            "git branch other; lazy retarget c other",
+            "cancelled",
+            "interrupted",
+        ),
+        (
+            r#"git -C "$(git worktree list | awk '/lazy.c/ { print $1 }')" commit -q --allow-empty -m More"#,
+            "refused",
+            "head-moved",
+        ),
     ] {
         let env = project("", &["c", "d"]);
         hold(&env, &["c", "d"]);
         sh(&env, &env.repo, script);
         let left = result(&env, "c");
-        assert_eq!((&left["outcome"], codes(&left["blockers"])), (&outcome.into(), vec![code]));
+        assert_eq!(
+            (&left["outcome"], codes(&left["blockers"])),
+            (&outcome.into(), vec![code])
+        );
         wait_until("the rest is checked", || runs(&env).len() == 2);
         assert_eq!(release(&env, &["d"]), ["accepted"]);
-        assert_eq!((runs(&env), files(&env, "main")), (vec!["c d".into(), "d".into()], "a.txt b.txt d".into()));
+        assert_eq!(
+            (runs(&env), files(&env, "main")),
+            (vec!["c d".into(), "d".into()], "a.txt b.txt d".into())
+        );
     }
 }
 
@@ -31,14 +45,21 @@ fn a_commit_in_the_worktree_that_holds_the_batch_brings_no_other_task_onto_its_b
     assert_eq!(release(&env, &["c", "d"]), ["accepted", "dirty-worktree"]);
     assert_eq!(files(&env, "main"), "a.txt b.txt c");
     assert_eq!(files(&env, "lazy/d"), "a.txt b.txt d");
-    assert_ne!(env.git(&["for-each-ref", "--contains", &commit, "refs/lazy/d"]), "");
+    assert_ne!(
+        env.git(&["for-each-ref", "--contains", &commit, "refs/lazy/d"]),
+        ""
+    );
 }
 
 #[test]
 fn a_task_that_is_rejected_and_reopened_while_it_waits_does_not_land() {
     let env = project("", &["c", "d"]);
     hold(&env, &["c"]);
-    sh(&env, &env.repo, "lazy accept --queue d; lazy reject d; lazy reopen d");
+    sh(
+        &env,
+        &env.repo,
+        "lazy accept --queue d; lazy reject d; lazy reopen d",
+    );
     assert_eq!(release(&env, &["c", "d"]), ["accepted", "interrupted"]);
     assert_eq!(show(&env, "d")["status"], "parked");
 }
@@ -48,7 +69,11 @@ fn a_task_that_is_queued_twice_and_accepted_in_the_foreground_lands_once() {
     let env = project("", &["c", "d"]);
     set_check(&env, &format!("test -e c || exit 0; {CHECK}"), "");
     hold(&env, &["c", "--style", "squash"]);
-    sh(&env, &env.repo, "lazy accept --queue c d d --style squash; lazy accept d --style squash");
+    sh(
+        &env,
+        &env.repo,
+        "lazy accept --queue c d d --style squash; lazy accept d --style squash",
+    );
     assert_eq!(release(&env, &["c", "d"]), ["accepted"; 2]);
     assert_eq!(env.git(&["rev-list", "--count", "main"]), "3");
     env.lazy(&["queue", "cancel", "c"]).refused("accepted");

@@ -37,7 +37,9 @@ fn runs(env: &TestEnv) -> Vec<String> {
 fn land(env: &TestEnv, args: &[&str]) -> Vec<String> {
     let output = env.lazy(&[&["accept", "--queue", "--wait", "--json"], args].concat());
     let printed = output.json();
-    let results = printed["results"].as_array().unwrap_or_else(|| panic!("{output}"));
+    let results = printed["results"]
+        .as_array()
+        .unwrap_or_else(|| panic!("{output}"));
     results.iter().map(outcome).collect()
 }
 
@@ -61,7 +63,10 @@ fn hold(env: &TestEnv, args: &[&str]) {
 #[track_caller]
 fn release(env: &TestEnv, tasks: &[&str]) -> Vec<String> {
     std::fs::remove_file(env.home.join("hold")).unwrap();
-    tasks.iter().map(|task| outcome(&result(env, task))).collect()
+    tasks
+        .iter()
+        .map(|task| outcome(&result(env, task)))
+        .collect()
 }
 
 /// Waits until `task` has left the queue.

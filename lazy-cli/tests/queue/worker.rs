@@ -14,9 +14,17 @@ const FIND_WORKER: &str = r#"worker=$$; until ps -o args= -p $worker | grep -q '
 #[test]
 fn after_a_kill_during_the_check_the_next_command_resumes() {
     let env = project("", &["c", "d"]);
-    set_check(&env, &format!("{FIND_WORKER}; echo $worker > ~/worker; {CHECK}"), "");
+    set_check(
+        &env,
+        &format!("{FIND_WORKER}; echo $worker > ~/worker; {CHECK}"),
+        "",
+    );
     hold(&env, &["c", "d"]);
-    sh(&env, &env.repo, &format!("kill -9 {}", read(&env.home, "worker")));
+    sh(
+        &env,
+        &env.repo,
+        &format!("kill -9 {}", read(&env.home, "worker")),
+    );
     assert_eq!(release(&env, &["c", "d"]), ["accepted"; 2]);
     assert_eq!((runs(&env), moves(&env)), (vec!["c d".into(); 2], 1));
 }
@@ -25,11 +33,19 @@ fn after_a_kill_during_the_check_the_next_command_resumes() {
 fn after_a_kill_during_the_landing_each_task_lands_once() {
     for state in ["prepared", "committed"] {
         let env = project("", &["c", "d"]);
-        let hook = format!("test $1 = {state} && grep -q heads/main && mkdir ~/killed || exit 0\n{FIND_WORKER}; kill -9 $worker");
+        let hook = format!(
+            "test $1 = {state} && grep -q heads/main && mkdir ~/killed || exit 0\n{FIND_WORKER}; kill -9 $worker"
+        );
         install(&env, "reference-transaction", &hook);
-        assert_eq!(land(&env, &["c", "d", "--style", "squash"]), ["accepted"; 2]);
+        assert_eq!(
+            land(&env, &["c", "d", "--style", "squash"]),
+            ["accepted"; 2]
+        );
         assert!(env.home.join("killed").exists());
-        assert_eq!(env.git(&["log", "--format=%s", "-3"]), "Goal of d\nGoal of c\nChange a.txt");
+        assert_eq!(
+            env.git(&["log", "--format=%s", "-3"]),
+            "Goal of d\nGoal of c\nChange a.txt"
+        );
         assert_eq!(status(&env), "?? lazy.toml");
         assert_eq!(env.git(&["worktree", "list"]).lines().count(), 1);
     }
@@ -38,8 +54,13 @@ fn after_a_kill_during_the_landing_each_task_lands_once() {
 #[test]
 fn a_task_that_kills_every_worker_is_taken_out() {
     let env = project("", &["c"]);
-    set_check(&env, &format!("{FIND_WORKER}; echo >> ~/runs; kill -9 $worker"), "");
-    env.lazy(&["accept", "--queue", "--wait", "c"]).refused("was stopped 3 times");
+    set_check(
+        &env,
+        &format!("{FIND_WORKER}; echo >> ~/runs; kill -9 $worker"),
+        "",
+    );
+    env.lazy(&["accept", "--queue", "--wait", "c"])
+        .refused("was stopped 3 times");
     assert_eq!((runs(&env).len(), moves(&env)), (3, 0));
 }
 
@@ -64,12 +85,19 @@ fn an_embedder_with_no_lazy_program_works_through_the_queue_on_a_thread() {
     env.git(&["config", "user.email", "test@example.com"]);
     env.git(&["config", "commit.gpgsign", "false"]);
     let dir = Value::from(env.root.join("trees").to_str().unwrap());
-    env.config(&format!("automation.accept_check = 'test ! -e bad'\nworktrees.dir = {dir}"));
+    env.config(&format!(
+        "automation.accept_check = 'test ! -e bad'\nworktrees.dir = {dir}"
+    ));
     let project = lazy_cli::open(&env.repo).unwrap();
     let queue = project.queue();
     let outcomes = ["c", "bad"].map(|task| {
         let task = task.parse().unwrap();
-        assert!(queue.add(&Actor::Owner, &task, &AcceptOptions::default()).unwrap().passes());
+        assert!(
+            queue
+                .add(&Actor::Owner, &task, &AcceptOptions::default())
+                .unwrap()
+                .passes()
+        );
         queue.wait(&task, &Watch::default()).unwrap().outcome()
     });
     assert_eq!(outcomes, [QueueOutcome::Accepted, QueueOutcome::Refused]);

@@ -198,7 +198,10 @@ fn accept_shows_its_check_as_it_runs_and_lands_only_what_was_shown() {
     browser.goto("/tasks/retry/accept");
     browser.wait_text("#queue-progress pre", "compiling");
     write(&env.root, "go", "");
-    browser.wait_text("#refusal", "Task retry does not build: its accept check failed (exit 1)");
+    browser.wait_text(
+        "#refusal",
+        "Task retry does not build: its accept check failed (exit 1)",
+    );
     browser.wait_text("#refusal", "There is no override on this surface");
     browser.wait_text("#gate h2", "The last check did not pass");
     browser.wait_text("#findings", "Check failed");

@@ -68,7 +68,10 @@ fn a_refusal_stays_on_the_task_until_it_is_sent_to_the_agent() {
     browser.wait_gone("#refusal");
     env.lazy(&["wait", "t"]);
     let sent = show(&env, "t")["comments"][0]["body"].to_string();
-    assert!(sent.contains("compiling") && !sent.contains("--allow-broken"), "{sent}");
+    assert!(
+        sent.contains("compiling") && !sent.contains("--allow-broken"),
+        "{sent}"
+    );
 }
 
 #[test]
@@ -85,7 +88,13 @@ fn a_member_who_is_removed_during_the_check_lands_nothing() {
     assert_eq!(codes(&result(&env, "t")["blockers"]), ["not-allowed"]);
     assert_eq!(env.git(&["rev-parse", "main"]), main);
     let request = json!({ "base": shown["base"], "head": shown["head"] });
-    assert!(dashboard.client().post("/tasks/t/cancel", request).refusal().ends_with("not-queued"));
+    assert!(
+        dashboard
+            .client()
+            .post("/tasks/t/cancel", request)
+            .refusal()
+            .ends_with("not-queued")
+    );
 }
 
 #[test]
@@ -99,13 +108,18 @@ fn shots() {
     write(&env.task("deps", &[("f.txt", "c\n")]), "node_modules/x", "");
     let dashboard = Dashboard::start(&env);
     let browser = dashboard.browser().unwrap();
-    env.lazy(&["accept", "--queue", "t", "retry-uploads", "deps"]).success();
+    env.lazy(&["accept", "--queue", "t", "retry-uploads", "deps"])
+        .success();
     browser.goto("/");
     browser.wait_text("#queue-progress pre", "compiling");
     env.lazy(&["accept", "--queue", "third"]).success();
     browser.wait_text("#task-third", "waiting");
     browser.screenshot("/tmp/q/1.png");
-    std::fs::write("/tmp/q/cli.txt", format!("{}{}", env.lazy(&["queue"]), env.lazy(&["list"]))).unwrap();
+    std::fs::write(
+        "/tmp/q/cli.txt",
+        format!("{}{}", env.lazy(&["queue"]), env.lazy(&["list"])),
+    )
+    .unwrap();
     browser.resize(400, 900);
     browser.screenshot("/tmp/q/1n.png");
     browser.resize(1440, 900);
@@ -128,5 +142,9 @@ fn shots() {
     browser.screenshot("/tmp/q/4.png");
     browser.goto("/");
     browser.screenshot("/tmp/q/5.png");
-    std::fs::write("/tmp/q/cli2.txt", format!("{}{}", env.lazy(&["queue"]), env.lazy(&["show", "t"]))).unwrap();
+    std::fs::write(
+        "/tmp/q/cli2.txt",
+        format!("{}{}", env.lazy(&["queue"]), env.lazy(&["show", "t"])),
+    )
+    .unwrap();
 }

@@ -58,8 +58,12 @@ impl Planner {
     ) -> Result<Vec<usize>, E> {
         let (mut batch, mut room) = (Vec::<usize>::new(), usize::MAX);
         for (at, task) in queue.iter().enumerate() {
-            let is_for_other_target = batch.first().is_some_and(|&first| queue[first].target != task.target);
-            let waits_for_subtask = queue[..at].iter().any(|earlier| Some(earlier.target) == task.branch);
+            let is_for_other_target = batch
+                .first()
+                .is_some_and(|&first| queue[first].target != task.target);
+            let waits_for_subtask = queue[..at]
+                .iter()
+                .any(|earlier| Some(earlier.target) == task.branch);
             if is_for_other_target || waits_for_subtask {
                 continue;
             }

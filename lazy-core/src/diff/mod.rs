@@ -23,8 +23,8 @@ mod version;
 mod words;
 
 pub use change::{Blob, Change, Content, Entry, FileStatus, MAX_DIFF_BYTES, Mode, ObjectId, Side};
-pub use changelog::{Changelogs, only_adds_lines};
 pub(crate) use changed_lines::invisible_characters;
+pub use changelog::{Changelogs, only_adds_lines};
 pub use digest::Digest;
 pub use excerpt::{count_lines, follow, follow_each, quote};
 pub use file::{FileDiff, FileKind, Lines, RowKind};

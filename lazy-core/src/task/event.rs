@@ -7,7 +7,9 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{QueueEvent, Anchor, Artifact, ImageRef, NewItem, Ruling, Stamp, TurnEvent, Who, WorkVersion};
+use super::{
+    Anchor, Artifact, ImageRef, NewItem, QueueEvent, Ruling, Stamp, TurnEvent, Who, WorkVersion,
+};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::{CheckRecord, Evidence};
 use crate::config::{AgentName, MergeStyle};

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{QueueState, 
-    Comment, Consent, Decision, Delivery, Event, Raised, Reason, Record, Reply, Task, Turn,
-    TurnEvent, TurnReport, Who,
+use super::{
+    Comment, Consent, Decision, Delivery, Event, QueueState, Raised, Reason, Record, Reply, Task,
+    Turn, TurnEvent, TurnReport, Who,
 };
 use crate::base::{CommentId, RaisedId, TaskCode, Time};
 use crate::check::Checks;

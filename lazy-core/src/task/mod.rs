@@ -31,7 +31,10 @@ pub use feedback::{
 };
 pub use history::{Commit, ReflogEntry};
 pub(crate) use history::{Graph, Inherited, Reflogs};
-pub use queue::{InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState, Requester};
+pub use queue::{
+    InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState,
+    Requester,
+};
 pub use row::TaskRow;
 pub use state::{Consent, Reason, Task};
 pub use status::Status;

@@ -264,7 +264,8 @@ impl QueueState {
             }
             (QueueEvent::Left(result), entry) => {
                 *entry = None;
-                self.is_open = matches!(result.outcome, QueueOutcome::Refused | QueueOutcome::Failed);
+                self.is_open =
+                    matches!(result.outcome, QueueOutcome::Refused | QueueOutcome::Failed);
                 self.last = Some((record.at, QueueResult::clone(result)));
             }
             (QueueEvent::Taken, Some(entry)) => entry.workers += 1,

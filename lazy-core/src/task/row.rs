@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{InQueue, CommitRange, Delivery, Ending, Landed, Reviewer, Status, Task};
+use super::{CommitRange, Delivery, Ending, InQueue, Landed, Reviewer, Status, Task};
 use crate::base::{BranchName, TaskCode, Time, text};
 use crate::check::{CheckResult, CheckRole};
 use crate::diff::ObjectId;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 
-use super::{QueueState, 
+use super::{
     Artifact, Branch, Brief, Comment, CommentStatus, Decision, Delivery, End, Event, Filed,
-    ImageRef, Kept, Landed, LandingId, Outcome, Raised, Restoring, Reviewer, Ruling, Stamp, Status,
-    Step, Turn, TurnEvent, TurnReport, Who,
+    ImageRef, Kept, Landed, LandingId, Outcome, QueueState, Raised, Restoring, Reviewer, Ruling,
+    Stamp, Status, Step, Turn, TurnEvent, TurnReport, Who,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::Checks;

@@ -57,7 +57,9 @@ impl Badge {
             | Self::ConflictsWith(_)
             | Self::Uncommitted(_)
             | Self::Unsent(_) => Tone::Warning,
-            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::Refused | Self::CheckFailed => Tone::Bad,
+            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::Refused | Self::CheckFailed => {
+                Tone::Bad
+            }
         }
     }
 }
@@ -104,7 +106,8 @@ impl InboxRow {
             (summary.and_then(|summary| any(summary.conflicts))).map(Badge::Conflicts),
             any(self.conflicts_with.len())
                 .map(|_| Badge::ConflictsWith(self.conflicts_with.clone())),
-            (summary.filter(|it| task.refused_head.as_ref() == Some(&it.head))).map(|_| Badge::Refused),
+            (summary.filter(|it| task.refused_head.as_ref() == Some(&it.head)))
+                .map(|_| Badge::Refused),
             self.check_passed().map(|passed| match passed {
                 true => Badge::CheckPassed,
                 false => Badge::CheckFailed,

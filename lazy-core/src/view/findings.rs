@@ -38,7 +38,9 @@ impl Review {
         ];
         let (alerts, others): (Vec<_>, Vec<_>) =
             (self.executed_findings().into_iter()).partition(|found| found.level == Level::Alert);
-        let findings = (findings.into_iter().flatten()).chain(self.diff_findings.findings.iter().cloned()).chain(later.into_iter().flatten());
+        let findings = (findings.into_iter().flatten())
+            .chain(self.diff_findings.findings.iter().cloned())
+            .chain(later.into_iter().flatten());
         (alerts.into_iter().chain(findings).chain(others))
             .map(FindingView::from)
             .collect()

@@ -87,7 +87,11 @@ impl InboxRow {
     /// does not jump when it is commented on. Ended tasks are sorted by most recent first.
     pub(crate) fn sort(rows: &mut [Self]) {
         let place = |row: &Self| {
-            let in_queue = row.task.in_queue.as_ref().filter(|_| row.bucket == Bucket::InQueue);
+            let in_queue = row
+                .task
+                .in_queue
+                .as_ref()
+                .filter(|_| row.bucket == Bucket::InQueue);
             in_queue.map(|it| it.request.number)
         };
         rows.sort_by_key(|row| (row.bucket, place(row), std::cmp::Reverse(row.task.ended_at)));

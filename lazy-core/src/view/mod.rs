@@ -54,8 +54,6 @@ pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
 
-use crate::wording::FindingView as Finding;
-
 /// Everything that a person is shown about a task before they decide.
 #[derive(Clone, Debug)]
 pub struct Review {

@@ -16,7 +16,12 @@ pub struct QueueEntry {
 impl QueueEntry {
     /// The entries among `rows`, in the queue's order.
     pub(crate) fn all(rows: Vec<TaskRow>) -> Vec<Self> {
-        let entry = |mut row: TaskRow| Some(Self { in_queue: row.in_queue.take()?, row });
+        let entry = |mut row: TaskRow| {
+            Some(Self {
+                in_queue: row.in_queue.take()?,
+                row,
+            })
+        };
         let mut entries = Vec::from_iter(rows.into_iter().filter_map(entry));
         entries.sort_by_key(|entry| entry.in_queue.request.number);
         entries

@@ -6,7 +6,7 @@ use lazy_core::internal::frontend::{FindingKind, Outline, Remedy, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
-use super::{queue, Drawn, found, secrets};
+use super::{Drawn, found, queue, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
 use crate::words;
@@ -48,7 +48,10 @@ fn is_in_gate(kind: &FindingKind) -> bool {
 }
 
 fn heading(review: &Review) -> &'static str {
-    let has_failed = review.check.as_ref().is_some_and(|check| !check.run.passed());
+    let has_failed = review
+        .check
+        .as_ref()
+        .is_some_and(|check| !check.run.passed());
     if !review.verdict.passes() {
         "Not ready to accept"
     } else if review.outline.in_queue().is_some() {

@@ -1,10 +1,10 @@
 //! A task's events, turn by turn, each with who and when.
 
-use lazy_core::{Ending, QueueOutcome};
 use lazy_core::internal::frontend::text::seconds;
 use lazy_core::internal::frontend::{
-    QueueEvent, Event, Outcome, Outline, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
+    Event, Outcome, Outline, QueueEvent, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
 };
+use lazy_core::{Ending, QueueOutcome};
 use maud::{Markup, html};
 
 use super::found;
@@ -188,12 +188,16 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
         Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
         Event::Reverts(task) => (format!("made it the revert of task `{task}`"), None),
         Event::RevertedBy(task) => (format!("created task `{task}` to revert it"), None),
-        Event::Queue(QueueEvent::Added(request)) => (format!("queued the task at `{}`", request.head.short()), None),
+        Event::Queue(QueueEvent::Added(request)) => (
+            format!("queued the task at `{}`", request.head.short()),
+            None,
+        ),
         Event::Queue(QueueEvent::Left(result)) => match result.outcome() {
             QueueOutcome::Accepted => return None,
             QueueOutcome::Cancelled => ("took the task out of the queue".into(), None),
             _ => {
-                let codes = Vec::from_iter(result.blockers().iter().map(|it| it.code())).join("`, `");
+                let codes =
+                    Vec::from_iter(result.blockers().iter().map(|it| it.code())).join("`, `");
                 (format!("did not land the queued task: `{codes}`"), None)
             }
         },

@@ -22,13 +22,16 @@ pub async fn poll(visit: Visit) -> Result<Json<QueueProgress>, WebError> {
 
 pub fn cancel(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     visit.project.queue().cancel(&visit.actor, &task.code)?;
-    Ok(Done::saying(format!("Took {} out of the queue.", task.code)))
+    Ok(Done::saying(format!(
+        "Took {} out of the queue.",
+        task.code
+    )))
 }
 
 pub fn send_refusal(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     let started = (visit.project.queue()).send_refusal(&visit.actor, &task.code, &visit.watch())?;
-    let message = format!("Sent the refusal, and started turn {}.", started.turn);
-    Ok(Done::noting(message, &started.notes))
+    let message = format!("Sent the refusal, and started turn {}.", started.turn());
+    Ok(Done::noting(message, started.notes()))
 }
 
 /// What the queue has to say about a task, if anything.

@@ -40,7 +40,13 @@ pub async fn accept(
         if !verdict.passes() {
             return Ok(refusal("The accept was refused", verdict.blockers()));
         }
-        let notes = Vec::from_iter(verdict.notices().iter().map(Notice::message).map(String::from));
+        let notes = Vec::from_iter(
+            verdict
+                .notices()
+                .iter()
+                .map(Notice::message)
+                .map(String::from),
+        );
         let done = Done::noting(format!("Queued {code} to land."), &notes);
         Ok(json!({ "done": Done { go: Some(next_task(visit)), ..done } }))
     }))
@@ -61,7 +67,8 @@ pub async fn check(
             {
                 Some(blocker) => refusal("The check did not pass", std::slice::from_ref(blocker)),
                 None => {
-                    let tested = (visit.project.accepts()).test_the_tests(&visit.actor, &code, &watch)?;
+                    let tested =
+                        (visit.project.accepts()).test_the_tests(&visit.actor, &code, &watch)?;
                     json!({ "done": Done::noting("The check passed.".into(), &tested.notes) })
                 }
             },

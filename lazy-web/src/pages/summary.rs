@@ -5,7 +5,7 @@ use lazy_core::internal::frontend::{Outline, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
-use super::{queue, Drawn, feedback, found, raised};
+use super::{Drawn, feedback, found, queue, raised};
 use crate::markdown::Context;
 use crate::urls::Tab;
 use crate::visit::Visit;

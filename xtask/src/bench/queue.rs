@@ -39,13 +39,21 @@ pub fn queue(sandbox: &Sandbox, table: &Table) -> Result<()> {
 /// A new project in which each task has a worktree, edits a file of its own, and has been shown.
 fn with_tasks(sandbox: &Sandbox) -> Result<(Input<'_>, Vec<String>)> {
     let input = Input::synthetic(sandbox, 30)?;
-    fs::write(input.repo.join("lazy.toml"), format!("automation.accept_check = '{CHECK}'\n"))?;
+    fs::write(
+        input.repo.join("lazy.toml"),
+        format!("automation.accept_check = '{CHECK}'\n"),
+    )?;
     let codes = Vec::from_iter((0..TASKS).map(|task| format!("task-{task}")));
     for (code, path) in codes.iter().zip(&input.paths) {
         input.lazy("create --goal Edit --code").arg(code).text()?;
         let worktree = PathBuf::from(input.lazy("path").arg(code).text()?);
-        sandbox.git(&worktree, "checkout change --").arg(path).text()?;
-        sandbox.git(&worktree, "commit --quiet --all --message Edit").text()?;
+        sandbox
+            .git(&worktree, "checkout change --")
+            .arg(path)
+            .text()?;
+        sandbox
+            .git(&worktree, "commit --quiet --all --message Edit")
+            .text()?;
         input.lazy("show").arg(code).text()?;
     }
     Ok((input, codes))

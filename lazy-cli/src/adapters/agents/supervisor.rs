@@ -21,9 +21,19 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// How often a supervisor shows that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-pub fn launch(program: &Utf8Path, repository: &Utf8Path, task: &TaskCode, turn: usize) -> PortResult<()> {
+pub fn launch(
+    program: &Utf8Path,
+    repository: &Utf8Path,
+    task: &TaskCode,
+    turn: usize,
+) -> PortResult<()> {
     let args = [SUPERVISOR_VERB, task.as_str(), &turn.to_string()];
-    detach(program, repository, &args).map_err(|said| PortError::new("supervisor-failed", format!("The turn's supervisor did not start. {said}")))
+    detach(program, repository, &args).map_err(|said| {
+        PortError::new(
+            "supervisor-failed",
+            format!("The turn's supervisor did not start. {said}"),
+        )
+    })
 }
 
 /// A file that holds the pid of a task's supervisor, which keeps it locked. The lock is released

@@ -86,7 +86,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 
     let (meter, mut results) = (Meter::new(), Vec::new());
     let add_all = |watch: &Watch| {
-        let watched = options.iter().map(|it| it.clone().with_watch(watch.clone()));
+        let watched = options
+            .iter()
+            .map(|it| it.clone().with_watch(watch.clone()));
         let requests = Vec::from_iter(tasks.iter().cloned().zip(watched));
         session.project.queue().add_all(&session.actor, &requests)
     };
@@ -105,7 +107,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             Some(added) => Ok(added?.to_json()),
             None => {
                 let options = options.with_watch(watch.clone());
-                Ok(session.project.accept(&session.actor, code, &options)?.to_json())
+                Ok(session
+                    .project
+                    .accept(&session.actor, code, &options)?
+                    .to_json())
             }
         };
         match meter.during(accept) {
@@ -117,7 +122,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             }
             Err(Failure::Error(kind, message)) if tasks.len() > 1 => {
                 ui.error(format!("Task {code} could not be accepted. {message}"));
-                results.push(json::AcceptResult::failed(code, json::Message::new(kind, message)));
+                results.push(json::AcceptResult::failed(
+                    code,
+                    json::Message::new(kind, message),
+                ));
             }
             Err(failure) => return Err(failure),
         }
@@ -127,14 +135,27 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         // The exit status says what landed, whether or not anyone reads this.
         let _ = ui.json(&json::AcceptResults { results });
     } else if tasks.len() > 1 {
-        let verb = if args.queue && !args.wait { "queued" } else { "accepted" };
+        let verb = if args.queue && !args.wait {
+            "queued"
+        } else {
+            "accepted"
+        };
         ui.tell(format!("{done} of {} tasks were {verb}.", tasks.len()));
     }
-    if done == tasks.len() { Ok(()) } else { Err(Failure::Reported) }
+    if done == tasks.len() {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
 }
 
 /// What came of a task that was to be queued, in the form that a plain accept gives.
-fn wait(session: &Session, code: &TaskCode, added: &Acceptance, watch: &Watch) -> Outcome<json::AcceptResult> {
+fn wait(
+    session: &Session,
+    code: &TaskCode,
+    added: &Acceptance,
+    watch: &Watch,
+) -> Outcome<json::AcceptResult> {
     if !added.verdict().passes() {
         return Ok(added.to_json());
     }
@@ -147,9 +168,10 @@ fn wait(session: &Session, code: &TaskCode, added: &Acceptance, watch: &Watch) -
     })?;
     match (result.outcome(), result.blockers()) {
         // The worker's error code was read from the store, and this process is about to end.
-        (QueueOutcome::Failed | QueueOutcome::Cancelled, [error, ..]) => {
-            Err(Failure::Error(error.code().to_owned().leak(), error.message().into()))
-        }
+        (QueueOutcome::Failed | QueueOutcome::Cancelled, [error, ..]) => Err(Failure::Error(
+            error.code().to_owned().leak(),
+            error.message().into(),
+        )),
         _ => Ok(json::AcceptResult::of_queue(code, &result)),
     }
 }
@@ -221,7 +243,10 @@ fn tell(ui: &Ui, session: &Session, result: &json::AcceptResult) {
     }
     result.notes.iter().for_each(|note| ui.note(note));
     if !result.blockers.is_empty() {
-        let messages = result.blockers.iter().map(|blocker| blocker.message.as_str());
+        let messages = result
+            .blockers
+            .iter()
+            .map(|blocker| blocker.message.as_str());
         ui.tell(Vec::from_iter(messages).join("\n\n"));
     }
 }

@@ -42,7 +42,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             return Ok(Vec::new());
         }
         let accepts = session.project.accepts();
-        let tested = Meter::new().during(|watch| accepts.test_the_tests(&session.actor, &code, watch))?;
+        let tested =
+            Meter::new().during(|watch| accepts.test_the_tests(&session.actor, &code, watch))?;
         tested.notes.iter().for_each(|note| ui.note(note));
         Ok(tested.findings)
     };

@@ -106,7 +106,11 @@ fn timestamp(at: Time) -> Timestamp {
 }
 
 fn ago(at: Time) -> String {
-    let (count, unit) = match Timestamp::now().duration_since(timestamp(at)).as_secs().max(0) {
+    let (count, unit) = match Timestamp::now()
+        .duration_since(timestamp(at))
+        .as_secs()
+        .max(0)
+    {
         seconds @ ..60 => (seconds, "s"),
         seconds @ ..3600 => (seconds / 60, " min"),
         seconds @ ..86400 => (seconds / 3600, " h"),
@@ -138,17 +142,29 @@ fn entry_row(entry: &QueueEntry) -> Vec<Line> {
     let in_queue = &entry.in_queue;
     vec![
         line(entry.task(), BOLD),
-        line(in_queue.state(), if entry.is_checking() { YELLOW } else { PLAIN }),
+        line(
+            in_queue.state(),
+            if entry.is_checking() { YELLOW } else { PLAIN },
+        ),
         line(format!("→ {}", entry.target()), PLAIN),
-        line(format!("queued by {} {}", in_queue.by, ago(in_queue.since)), DIM),
+        line(
+            format!("queued by {} {}", in_queue.by, ago(in_queue.since)),
+            DIM,
+        ),
     ]
 }
 
 fn recent_results(page: &mut Page, recent: &[(TaskCode, Time, QueueResult)]) {
-    let width = recent.iter().map(|(task, ..)| task.as_str().len()).max().unwrap_or(0);
+    let width = recent
+        .iter()
+        .map(|(task, ..)| task.as_str().len())
+        .max()
+        .unwrap_or(0);
     for (task, at, result) in recent {
         let outcome = match (result.outcome(), result.commit()) {
-            (QueueOutcome::Accepted, Some(commit)) => line(format!("accepted as {commit:.12}"), GREEN),
+            (QueueOutcome::Accepted, Some(commit)) => {
+                line(format!("accepted as {commit:.12}"), GREEN)
+            }
             (QueueOutcome::Accepted, None) => line("accepted", GREEN),
             (QueueOutcome::Refused, _) => line("refused", RED),
             (QueueOutcome::Cancelled, _) => line("cancelled", PLAIN),
@@ -163,7 +179,10 @@ fn recent_results(page: &mut Page, recent: &[(TaskCode, Time, QueueResult)]) {
             result.notes().iter().for_each(|note| page.hint(note));
         });
     }
-    if let Some((task, ..)) = recent.iter().find(|(.., it)| it.outcome() == QueueOutcome::Refused) {
+    if let Some((task, ..)) = recent
+        .iter()
+        .find(|(.., it)| it.outcome() == QueueOutcome::Refused)
+    {
         page.gap();
         page.hint(format!("`lazy show {task}` has the whole refusal."));
     }

@@ -54,7 +54,7 @@ enum RoleArg {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let Session { project, actor } = &session;
+    let Session { project, actor, .. } = &session;
     match args.command {
         Command::Add { name, role } => {
             let role = match role {
@@ -81,7 +81,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
 }
 
-fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
+fn link(ui: &Ui, Session { project, actor, .. }: &Session, name: &str) -> Outcome {
     let (secret, site) = (
         project.team().issue_link(actor, Some(name))?,
         last_site(project)?,
@@ -93,7 +93,7 @@ fn link(ui: &Ui, Session { project, actor }: &Session, name: &str) -> Outcome {
     ui.say(site.unwrap_or_default().link(&secret, None))
 }
 
-fn list(ui: &Ui, Session { project, actor }: &Session, json: bool) -> Outcome {
+fn list(ui: &Ui, Session { project, actor, .. }: &Session, json: bool) -> Outcome {
     let members = project.team().members(actor)?;
     if json {
         return ui.json(&json::members(&members));

@@ -66,7 +66,7 @@ enum Verb {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let Session { project, actor } = &session;
+    let Session { project, actor, .. } = &session;
     match args.verb {
         Verb::Add { task, file, name } => {
             let code = session.task(&task)?;

@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
-    let Session { project, actor } = Session::open(ui)?;
+    let Session { project, actor, .. } = &Session::open(ui)?;
     let prompt = args
         .prompt_file
         .as_ref()
@@ -65,9 +65,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let new = args.parent.into_iter().fold(new, NewTask::with_parent);
     let new = args.agent.into_iter().fold(new, NewTask::with_agent);
     let new = args.model.into_iter().fold(new, NewTask::with_model);
-    let task = project
-        .tasks()
-        .task(&project.tasks().create(&actor, new)?)?;
+    let task = project.tasks().task(&project.tasks().create(actor, new)?)?;
     if args.json {
         return ui.json(&json::task(&task));
     }

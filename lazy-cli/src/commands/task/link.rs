@@ -38,13 +38,13 @@ pub fn run(
         json,
     }: Args,
 ) -> Outcome {
-    let Session { project, actor } = Session::open(ui)?;
+    let Session { project, actor, .. } = &Session::open(ui)?;
     let new = NewLink::default();
     let new = branch.into_iter().fold(new, NewLink::with_branch);
     let new = code.into_iter().fold(new, NewLink::with_code);
     let new = goal.into_iter().fold(new, NewLink::with_goal);
     let new = parent.into_iter().fold(new, NewLink::with_parent);
-    let task = project.tasks().task(&project.tasks().link(&actor, new)?)?;
+    let task = project.tasks().task(&project.tasks().link(actor, new)?)?;
     if json {
         return ui.json(&json::task(&task));
     }

@@ -14,8 +14,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, Args { task }: Args) -> Outcome {
-    let Session { project, actor } = Session::open(ui)?;
-    let notes = Meter::new().during(|watch| project.tasks().reopen(&actor, &task, watch))?;
+    let Session { project, actor, .. } = &Session::open(ui)?;
+    let notes = Meter::new().during(|watch| project.tasks().reopen(actor, &task, watch))?;
     notes.iter().for_each(|note| ui.note(note));
     ui.say(format!("Reopened task {task}."))
 }

@@ -24,8 +24,8 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
-    let Session { project, actor } = Session::open(ui)?;
-    let revert = (project.tasks()).revert(&actor, &args.task, args.code.as_ref())?;
+    let Session { project, actor, .. } = &Session::open(ui)?;
+    let revert = (project.tasks()).revert(actor, &args.task, args.code.as_ref())?;
     if args.json {
         return ui.json(&json::revert(revert.task(), revert.conflicts()));
     }

@@ -27,7 +27,11 @@ fn branch(name: &str) -> BranchName {
 }
 
 fn waiting(target: &BranchName) -> Waiting<'_> {
-    Waiting { target, branch: None, skips_check: false }
+    Waiting {
+        target,
+        branch: None,
+        skips_check: false,
+    }
 }
 
 fn pick(queue: &[Waiting<'_>], busy: &[usize]) -> Vec<usize> {
@@ -62,7 +66,10 @@ fn through_queue(
             let passed = Vec::from_iter(trees.iter().map(|tree| results.get(tree).copied()));
             match batch_step(&passed) {
                 BatchStep::Check(n) => {
-                    assert_eq!(results.insert(trees[n - 1].clone(), passes(&trees[n - 1])), None);
+                    assert_eq!(
+                        results.insert(trees[n - 1].clone(), passes(&trees[n - 1])),
+                        None
+                    );
                     outcome.runs += 1;
                     continue;
                 }
@@ -152,7 +159,10 @@ fn twenty_tasks_take_one_run_and_seven_at_most_with_a_bad_one() {
     assert_eq!((green.runs, green.moves.len()), (1, 1));
     for bad in 0..20 {
         let outcome = through_queue(20, 32, |tree| !tree.contains(&bad), no_conflicts);
-        assert!(outcome.runs <= 7 && outcome.landed.len() == 19, "{outcome:?}");
+        assert!(
+            outcome.runs <= 7 && outcome.landed.len() == 19,
+            "{outcome:?}"
+        );
     }
 }
 
@@ -171,7 +181,10 @@ fn a_batch_of_one_checks_every_commit() {
 fn a_batch_has_one_target_and_a_parent_waits_for_its_subtask() {
     let (main, parent_branch) = (branch("main"), branch("lazy/parent"));
     let (plain, subtask) = (waiting(&main), waiting(&parent_branch));
-    let parent = Waiting { branch: Some(&parent_branch), ..plain };
+    let parent = Waiting {
+        branch: Some(&parent_branch),
+        ..plain
+    };
     assert_eq!(pick(&[plain, subtask, parent, plain], &[]), [0, 3]);
     assert_eq!(pick(&[subtask, parent, plain], &[0]), [2]);
     assert_eq!(pick(&[parent, subtask, plain], &[]), [0, 2]);
@@ -180,7 +193,13 @@ fn a_batch_has_one_target_and_a_parent_waits_for_its_subtask() {
 #[test]
 fn a_task_that_skips_the_check_lands_alone() {
     let main = branch("main");
-    let (plain, alone) = (waiting(&main), Waiting { skips_check: true, ..waiting(&main) });
+    let (plain, alone) = (
+        waiting(&main),
+        Waiting {
+            skips_check: true,
+            ..waiting(&main)
+        },
+    );
     assert_eq!(pick(&[plain, plain, alone, plain], &[]), [0, 1]);
     assert_eq!(pick(&[alone, plain], &[]), [0]);
 }

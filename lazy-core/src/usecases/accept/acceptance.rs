@@ -103,7 +103,11 @@ pub(crate) fn left_behind(
 }
 
 pub(crate) fn stale_submodules_note(advanced: &Advanced) -> Option<String> {
-    let Advanced::Landed { checkout: Some(checkout), stale_submodules } = advanced else {
+    let Advanced::Landed {
+        checkout: Some(checkout),
+        stale_submodules,
+    } = advanced
+    else {
         return None;
     };
     (!stale_submodules.is_empty()).then(|| format!(

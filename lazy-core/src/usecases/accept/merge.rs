@@ -62,7 +62,13 @@ impl Accepts {
 }
 
 impl<'a> Accept<'a> {
-    pub(crate) fn new(accepts: &'a Accepts, actor: &'a Actor, by: Who, code: &'a TaskCode, options: &'a AcceptOptions) -> Result<Self> {
+    pub(crate) fn new(
+        accepts: &'a Accepts,
+        actor: &'a Actor,
+        by: Who,
+        code: &'a TaskCode,
+        options: &'a AcceptOptions,
+    ) -> Result<Self> {
         Ok(Self {
             accepts,
             actor,
@@ -173,7 +179,12 @@ impl<'a> Accept<'a> {
     }
 
     /// The facts of `outline`, with the options. `head` replaces the commit that they name.
-    pub(crate) fn evaluate_outline(&self, outline: Outline, head: Option<&ObjectId>, scan: ScanMode) -> Result<Evaluation> {
+    pub(crate) fn evaluate_outline(
+        &self,
+        outline: Outline,
+        head: Option<&ObjectId>,
+        scan: ScanMode,
+    ) -> Result<Evaluation> {
         let mut options = self.options.for_gates();
         options.head = head.map(ObjectId::as_str).or(options.head);
         (self.accepts.evaluator).evaluate_with(self.actor, outline, scan, &options)
@@ -196,7 +207,12 @@ impl<'a> Accept<'a> {
     }
 
     /// Writes the commit that lands the task, and keeps it from `git gc`.
-    pub(crate) fn commit(&self, evaluation: &Evaluation, hooks: &AcceptHooks<'_>, parents: &[ObjectId]) -> Result<ObjectId> {
+    pub(crate) fn commit(
+        &self,
+        evaluation: &Evaluation,
+        hooks: &AcceptHooks<'_>,
+        parents: &[ObjectId],
+    ) -> Result<ObjectId> {
         let (task, merging) = (&evaluation.review.outline.task, evaluation.mergeable());
         let commit = NewCommit {
             tree: &merging.preview.merge.tree,
@@ -207,7 +223,9 @@ impl<'a> Accept<'a> {
         // An agent that accepts its subtask commits to its own branch.
         let must_sign = matches!(self.by, Who::Person(_)) || task.parent.is_none();
         let commit = self.accepts.lander.commit_merge(commit, must_sign)?;
-        self.accepts.git.keep(&task.code, &[&merging.range.head, &commit])?;
+        self.accepts
+            .git
+            .keep(&task.code, &[&merging.range.head, &commit])?;
         Ok(commit)
     }
 
@@ -239,7 +257,9 @@ impl<'a> Accept<'a> {
         let mut notes = review.notes.clone();
         let commit = if facts.effect == Effect::AlreadyLanded {
             accepts.git.keep(&task.code, &[head])?;
-            accepts.lander.record(None, &self.events(&evaluation, None))?;
+            accepts
+                .lander
+                .record(None, &self.events(&evaluation, None))?;
             None
         } else {
             let merge = accepts
@@ -253,11 +273,14 @@ impl<'a> Accept<'a> {
             }
             let parents = accepts.merges.landing_parents(merging, facts.style)?;
             let commit = self.commit(&evaluation, hooks, &parents)?;
-            let events = self.events(&evaluation, Some(Landed {
-                commit: commit.clone(),
-                onto: tip.clone(),
-                style: facts.style,
-            }));
+            let events = self.events(
+                &evaluation,
+                Some(Landed {
+                    commit: commit.clone(),
+                    onto: tip.clone(),
+                    style: facts.style,
+                }),
+            );
             let to = BranchMove {
                 branch: &task.target,
                 old: tip,

@@ -16,8 +16,8 @@ use crate::services::{
 };
 
 pub use acceptance::Acceptance;
-pub use check::Checked;
 pub(crate) use acceptance::{left_behind, stale_submodules_note};
+pub use check::Checked;
 pub(crate) use hooks::AcceptHooks;
 pub(crate) use merge::Accept;
 pub use options::AcceptOptions;

@@ -1,8 +1,8 @@
 //! The options of an accept.
 
 use crate::base::{Result, text};
-use crate::diff::ObjectId;
 use crate::config::{CheckIn, MergeStyle};
+use crate::diff::ObjectId;
 use crate::services::{GateOptions, Watch};
 use crate::task::{Action, Actor, Denied, Override, QueueRequest, Requester, Task};
 
@@ -91,14 +91,52 @@ impl AcceptOptions {
     }
 
     pub(crate) fn to_request(&self, actor: &Actor, head: &ObjectId, number: u64) -> QueueRequest {
-        let Self { head: given_head, check_in, style, subject, reason, approve, overrides, watch: _ } = self.clone();
+        let Self {
+            head: given_head,
+            check_in,
+            style,
+            subject,
+            reason,
+            approve,
+            overrides,
+            watch: _,
+        } = self.clone();
         let (head, requester) = (head.clone(), Requester::of(actor));
-        QueueRequest { number, head, requester, given_head, check_in, style, subject, reason, approve, overrides }
+        QueueRequest {
+            number,
+            head,
+            requester,
+            given_head,
+            check_in,
+            style,
+            subject,
+            reason,
+            approve,
+            overrides,
+        }
     }
 
     pub(crate) fn from_request(request: &QueueRequest) -> Self {
-        let QueueRequest { given_head, check_in, style, subject, reason, approve, overrides, .. } = request.clone();
-        Self { head: given_head, check_in, style, subject, reason, approve, overrides, watch: Watch::default() }
+        let QueueRequest {
+            given_head,
+            check_in,
+            style,
+            subject,
+            reason,
+            approve,
+            overrides,
+            ..
+        } = request.clone();
+        Self {
+            head: given_head,
+            check_in,
+            style,
+            subject,
+            reason,
+            approve,
+            overrides,
+            watch: Watch::default(),
+        }
     }
 
     pub(super) fn for_gates(&self) -> GateOptions<'_> {

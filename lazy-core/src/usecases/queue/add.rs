@@ -14,30 +14,45 @@ impl Queue {
     /// Judges every gate but the check, and queues the task at its present head if the verdict
     /// [passes](Verdict::passes). It returns without waiting for the check.
     pub fn add(&self, actor: &Actor, task: &TaskCode, options: &AcceptOptions) -> Result<Verdict> {
-        let added = self.add_all(actor, &[(task.clone(), options.clone())])?.remove(0)?;
+        let added = self
+            .add_all(actor, &[(task.clone(), options.clone())])?
+            .remove(0)?;
         Ok(added.verdict().clone())
     }
 
     /// Like [`Self::add`] for each task, in order. The worker starts once all are queued, so that
     /// they share a batch.
     #[doc(hidden)]
-    pub fn add_all(&self, actor: &Actor, tasks: &[(TaskCode, AcceptOptions)]) -> Result<Vec<Result<Acceptance>>> {
+    pub fn add_all(
+        &self,
+        actor: &Actor,
+        tasks: &[(TaskCode, AcceptOptions)],
+    ) -> Result<Vec<Result<Acceptance>>> {
         self.git.require_identity()?;
         let by = self.access.who(actor)?;
         let evaluate = |tasks: &[(TaskCode, AcceptOptions)]| {
-            let evaluated = tasks.iter().map(|(code, options)| self.evaluate(actor, &by, code, options));
+            let evaluated = tasks
+                .iter()
+                .map(|(code, options)| self.evaluate(actor, &by, code, options));
             Vec::from_iter(evaluated)
         };
         let (first, second) = tasks.split_at(tasks.len().div_ceil(2));
         let (first, second) = self.host.both(|| evaluate(first), || evaluate(second));
         let evaluated = first.into_iter().chain(second).zip(tasks);
-        let added = evaluated.map(|(evaluation, (_, options))| self.record(actor, &by, evaluation?, options));
+        let added = evaluated
+            .map(|(evaluation, (_, options))| self.record(actor, &by, evaluation?, options));
         let added = Vec::from_iter(added);
         self.resume()?;
         Ok(added)
     }
 
-    fn evaluate(&self, actor: &Actor, by: &Who, code: &TaskCode, options: &AcceptOptions) -> Result<Evaluation> {
+    fn evaluate(
+        &self,
+        actor: &Actor,
+        by: &Who,
+        code: &TaskCode,
+        options: &AcceptOptions,
+    ) -> Result<Evaluation> {
         options.require_allowed(actor, &self.access.task(code)?)?;
         let accept = Accept::new(&self.accepts, actor, by.clone(), code, options)?;
         let evaluate = || {
@@ -54,7 +69,13 @@ impl Queue {
         evaluate()
     }
 
-    fn record(&self, actor: &Actor, by: &Who, mut evaluation: Evaluation, options: &AcceptOptions) -> Result<Acceptance> {
+    fn record(
+        &self,
+        actor: &Actor,
+        by: &Who,
+        mut evaluation: Evaluation,
+        options: &AcceptOptions,
+    ) -> Result<Acceptance> {
         options.watch().proceed()?;
         let task = evaluation.review.outline.task.clone();
         let facts = &mut evaluation.review.facts;
@@ -79,9 +100,14 @@ impl Queue {
             let request = options.to_request(actor, &head, self.store.revision()?);
             // Asking again for the same keeps the task's place, and the check that is running.
             let is_same = now.queue.entry.as_ref().is_some_and(|entry| {
-                QueueRequest { number: request.number, ..entry.request.clone() } == request
+                QueueRequest {
+                    number: request.number,
+                    ..entry.request.clone()
+                } == request
             });
-            Ok(Vec::from_iter((!is_same).then(|| Event::Queue(QueueEvent::Added(request.into())))))
+            Ok(Vec::from_iter(
+                (!is_same).then(|| Event::Queue(QueueEvent::Added(request.into()))),
+            ))
         })?;
         Ok(judged)
     }
@@ -96,8 +122,12 @@ impl Queue {
         self.log.record(task, &by, |now| {
             now.require_open()?;
             let entry = now.queue.entry.as_ref();
-            let head = &entry.ok_or_else(|| QueueError::NotQueued(task.clone()))?.request.head;
-            let result = QueueResult::cancelled(task, head, &format!("was taken out of the queue by {by}"));
+            let head = &entry
+                .ok_or_else(|| QueueError::NotQueued(task.clone()))?
+                .request
+                .head;
+            let result =
+                QueueResult::cancelled(task, head, &format!("was taken out of the queue by {by}"));
             Ok(vec![Event::Queue(QueueEvent::Left(result.into()))])
         })?;
         Ok(())

@@ -66,12 +66,31 @@ impl<'a> Batch<'a> {
         memory: &'a mut Memory,
         watch: &'a Watch,
     ) -> Result<()> {
-        let mut batch = Self { queue, memory, watch, members: Vec::new(), outruns: 0, scan: ScanMode::Quick, turn: None };
+        let mut batch = Self {
+            queue,
+            memory,
+            watch,
+            members: Vec::new(),
+            outruns: 0,
+            scan: ScanMode::Quick,
+            turn: None,
+        };
         for (request, _lock) in requests.iter().zip(locks) {
-            let Request { code, actor, by, options, .. } = request;
+            let Request {
+                code,
+                actor,
+                by,
+                options,
+                ..
+            } = request;
             let accept = Accept::new(&queue.accepts, actor, by.clone(), code, options);
             match accept.and_then(|accept| Ok((accept, AcceptHooks::new(&queue.accepts)?))) {
-                Ok((accept, hooks)) => batch.members.push(Member { request, accept, hooks, _lock }),
+                Ok((accept, hooks)) => batch.members.push(Member {
+                    request,
+                    accept,
+                    hooks,
+                    _lock,
+                }),
                 Err(error) => batch.fail(request, &error)?,
             }
         }
@@ -91,7 +110,11 @@ impl<'a> Batch<'a> {
                 return Ok(());
             };
             let tip = &first.evaluation.mergeable().upstream.tip;
-            self.outruns += usize::from(last_tip.replace(tip.clone()).is_some_and(|last| last != *tip));
+            self.outruns += usize::from(
+                last_tip
+                    .replace(tip.clone())
+                    .is_some_and(|last| last != *tip),
+            );
             if self.outruns >= ATTEMPTS {
                 first.evaluation.review.facts.outrun = true;
                 return self.refuse(self.members[0].request, &first.evaluation);
@@ -116,14 +139,20 @@ impl<'a> Batch<'a> {
 
     /// The run of today's gates on exactly the tree of the prefix that ends with the member `at`.
     pub fn run_of(&self, at: usize, merged: &Merged) -> Option<&GateRun> {
-        let ran = self.memory.runs.get(&self.members[at].request.stored.number)?;
+        let ran = self
+            .memory
+            .runs
+            .get(&self.members[at].request.stored.number)?;
         (ran.tree == *merged.tree() && ran.gates == Gates::of(&merged.evaluation)).then_some(ran)
     }
 
     fn passed(&self, at: usize, merged: &Merged) -> Option<bool> {
         match Gates::of(&merged.evaluation).is_empty() {
             true => Some(true),
-            false => Some(self.run_of(at, merged)?.passes(&merged.evaluation.review.facts)),
+            false => Some(
+                self.run_of(at, merged)?
+                    .passes(&merged.evaluation.review.facts),
+            ),
         }
     }
 
@@ -135,15 +164,24 @@ impl<'a> Batch<'a> {
         let (members, turn) = (&self.members, &mut self.turn);
         let watch = queue.logged(self.watch, members[..=at].iter().map(|it| &it.request.code));
         let stands = Standing::of(queue, members);
-        let ran = queue.access.during(&watch, || stands.confirm(), |watch| {
-            let candidate = queue.candidate(prefix)?;
-            let ran = (queue.gate_runner).run_on(evaluation, &candidate, Gates::of(evaluation), watch)?;
-            let facts = &evaluation.review.facts;
-            if turn.is_none() && ran.passes(facts) {
-                *turn = Some(queue.accepts.take_turn(&facts.target, watch)?);
-            }
-            Ok(ran)
-        });
+        let ran = queue.access.during(
+            &watch,
+            || stands.confirm(),
+            |watch| {
+                let candidate = queue.candidate(prefix)?;
+                let ran = (queue.gate_runner).run_on(
+                    evaluation,
+                    &candidate,
+                    Gates::of(evaluation),
+                    watch,
+                )?;
+                let facts = &evaluation.review.facts;
+                if turn.is_none() && ran.passes(facts) {
+                    *turn = Some(queue.accepts.take_turn(&facts.target, watch)?);
+                }
+                Ok(ran)
+            },
+        );
         match ran {
             Ok(ran) => {
                 // Any of the tasks may make the check edit files, and each run would dirty a worktree.
@@ -165,15 +203,29 @@ impl<'a> Batch<'a> {
     pub fn run_hooks(&mut self, at: usize, merged: &Merged, merge: PendingMerge) -> Result<bool> {
         let (queue, turn) = (self.queue, &mut self.turn);
         let member = &mut self.members[at];
-        let (watch, hooks) = (queue.logged(self.watch, [&member.request.code]), &mut member.hooks);
-        let stands = Standing { queue, members: vec![(member.request, &member.accept)] };
-        let passed = queue.access.during(&watch, || stands.confirm(), |watch| {
-            let passed = hooks.run(&merged.evaluation, merge, watch)?;
-            if passed && turn.is_none() {
-                *turn = Some(queue.accepts.take_turn(&merged.evaluation.review.facts.target, watch)?);
-            }
-            Ok(passed)
-        });
+        let (watch, hooks) = (
+            queue.logged(self.watch, [&member.request.code]),
+            &mut member.hooks,
+        );
+        let stands = Standing {
+            queue,
+            members: vec![(member.request, &member.accept)],
+        };
+        let passed = queue.access.during(
+            &watch,
+            || stands.confirm(),
+            |watch| {
+                let passed = hooks.run(&merged.evaluation, merge, watch)?;
+                if passed && turn.is_none() {
+                    *turn = Some(
+                        queue
+                            .accepts
+                            .take_turn(&merged.evaluation.review.facts.target, watch)?,
+                    );
+                }
+                Ok(passed)
+            },
+        );
         passed.or_else(|error| self.handle_error(at, &error).map(|()| false))
     }
 
@@ -188,8 +240,12 @@ impl<'a> Batch<'a> {
 
     fn refuse_first(&mut self, mut first: Merged) -> Result<()> {
         let request = self.members[0].request;
-        let ran = self.run_of(0, &first).expect("a task is refused only for a run that failed");
-        self.queue.gate_runner.record(&request.code, CheckRole::Check, ran)?;
+        let ran = self
+            .run_of(0, &first)
+            .expect("a task is refused only for a run that failed");
+        self.queue
+            .gate_runner
+            .record(&request.code, CheckRole::Check, ran)?;
         ran.add_to(&mut first.evaluation.review.facts);
         first.evaluation.review.notes.extend_from_slice(&ran.notes);
         self.memory.planner.refused();
@@ -198,14 +254,16 @@ impl<'a> Batch<'a> {
 
     pub fn refuse(&self, request: &Request, evaluation: &Evaluation) -> Result<()> {
         let result = QueueResult::of(&evaluation.review, &request.stored.head);
-        self.queue.leave(&request.code, request.stored.number, result)
+        self.queue
+            .leave(&request.code, request.stored.number, result)
     }
 
     /// A worker that is being stopped leaves its tasks in the queue.
     pub fn fail(&self, request: &Request, error: &Error) -> Result<()> {
         self.watch.proceed()?;
         let result = QueueResult::of_error(error, &request.stored.head);
-        self.queue.leave(&request.code, request.stored.number, result)
+        self.queue
+            .leave(&request.code, request.stored.number, result)
     }
 }
 
@@ -227,9 +285,15 @@ impl<'a> Standing<'a> {
         let branches = Vec::from_iter(self.members.iter().filter_map(|(it, _)| it.branch.as_ref()));
         let tips = self.queue.git.tips(&branches)?;
         let stands = |(request, accept): &(&Request, &Accept<'_>)| {
-            let is_queued = |it: &QueueEntry| it.in_queue.request.number == request.stored.number && it.row.code == request.code && it.row.blocking == 0;
+            let is_queued = |it: &QueueEntry| {
+                it.in_queue.request.number == request.stored.number
+                    && it.row.code == request.code
+                    && it.row.blocking == 0
+            };
             let tip = request.branch.as_ref().and_then(|branch| tips.get(branch));
-            entries.iter().any(is_queued) && tip == Some(&request.stored.head) && accept.confirm().is_ok()
+            entries.iter().any(is_queued)
+                && tip == Some(&request.stored.head)
+                && accept.confirm().is_ok()
         };
         match self.members.iter().all(stands) {
             true => Ok(()),
@@ -256,7 +320,10 @@ impl Queue {
         Ok(Candidate {
             tree: last.tree().clone(),
             commit: Some(commit),
-            changed: prefix.iter().flat_map(|it| it.evaluation.changed_paths()).collect(),
+            changed: prefix
+                .iter()
+                .flat_map(|it| it.evaluation.changed_paths())
+                .collect(),
         })
     }
 }

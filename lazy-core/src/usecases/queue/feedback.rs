@@ -13,12 +13,18 @@ impl Queue {
     pub fn send_refusal(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Started> {
         let task = self.access.task_for(actor, Action::Direct, code)?;
         let outline = self.changes.outline_of(task, None)?;
-        let refusal = outline.queue_refusal().ok_or_else(|| QueueError::NoRefusal(code.clone()))?;
-        let causes = Vec::from_iter(refusal.blockers().iter().map(QueueMessage::cause)).join("\n\n");
+        let refusal = outline
+            .queue_refusal()
+            .ok_or_else(|| QueueError::NoRefusal(code.clone()))?;
+        let causes =
+            Vec::from_iter(refusal.blockers().iter().map(QueueMessage::cause)).join("\n\n");
         let body = format!("The accept was refused. Fix the cause.\n\n{causes}");
         self.access.act(actor, Action::Direct, code, |task| {
             let is_stored = task.queued_comments().any(|comment| comment.body == body);
-            let comment = || Event::Commented { body: body.clone(), anchor: None };
+            let comment = || Event::Commented {
+                body: body.clone(),
+                anchor: None,
+            };
             Ok(Vec::from_iter((!is_stored).then(comment)))
         })?;
         self.agents.start(actor, code, watch)

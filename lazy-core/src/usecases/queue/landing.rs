@@ -18,7 +18,11 @@ impl Batch<'_> {
         let ran = self.run_of(last, &prefix[last]);
         let record = ran.and_then(|ran| ran.record(CheckRole::Check));
         if let Some(ran) = ran {
-            prefix[last].evaluation.review.notes.extend_from_slice(&ran.notes);
+            prefix[last]
+                .evaluation
+                .review
+                .notes
+                .extend_from_slice(&ran.notes);
             for merged in &mut prefix {
                 let facts = &mut merged.evaluation.review.facts;
                 ran.add_to(facts);
@@ -28,7 +32,12 @@ impl Batch<'_> {
 
         let mut pending = Vec::new();
         for (at, merged) in prefix.iter_mut().enumerate() {
-            let Member { request, accept, hooks, .. } = &self.members[at];
+            let Member {
+                request,
+                accept,
+                hooks,
+                ..
+            } = &self.members[at];
             let unseen = hooks.add_to(&mut merged.evaluation, |it| accept.message(it))?;
             pending.extend(unseen.map(|merge| (at, merge)));
             if merged.evaluation.review.facts.failed_hook.is_some() {
@@ -47,7 +56,12 @@ impl Batch<'_> {
         Ok(false)
     }
 
-    fn move_target(&mut self, mut prefix: Vec<Merged>, check: Option<CheckRecord>, landing: LandingLock) -> Result<bool> {
+    fn move_target(
+        &mut self,
+        mut prefix: Vec<Merged>,
+        check: Option<CheckRecord>,
+        landing: LandingLock,
+    ) -> Result<bool> {
         let queue = self.queue;
         queue.queue_worker.begin_step("Landing");
         let old = prefix[0].evaluation.mergeable().upstream.tip.clone();
@@ -57,15 +71,22 @@ impl Batch<'_> {
         for (member, merged) in self.members.iter().zip(&prefix) {
             let (evaluation, head) = (&merged.evaluation, &member.request.stored.head);
             let merged_into = &evaluation.mergeable().upstream.tip;
-            let real = |parent: &ObjectId| if parent == merged_into { &tip } else { parent }.clone();
+            let real =
+                |parent: &ObjectId| if parent == merged_into { &tip } else { parent }.clone();
             let parents = Vec::from_iter(merged.parents.iter().map(real));
             let commit = member.accept.commit(evaluation, &member.hooks, &parents)?;
             let onto = std::mem::replace(&mut tip, commit.clone());
-            let landed = Landed { commit, onto, style: evaluation.review.facts.style };
+            let landed = Landed {
+                commit,
+                onto,
+                style: evaluation.review.facts.style,
+            };
             let mut recorded = member.accept.events(evaluation, Some(landed));
             if let Some(check) = check.clone() {
                 let head = head.clone();
-                recorded.events.insert(0, Event::Checked(CheckRecord { head, ..check }));
+                recorded
+                    .events
+                    .insert(0, Event::Checked(CheckRecord { head, ..check }));
             }
             events.push(recorded);
             let subtasks = queue.store.rows(Rows::SubtasksOf(&member.request.code))?;
@@ -78,7 +99,13 @@ impl Batch<'_> {
             return Ok(false);
         }
         let hooks = self.members[0].hooks.may_exist;
-        let to = BranchMove { branch: &target, old: &old, new: &tip, verify: Some(&verify), hooks };
+        let to = BranchMove {
+            branch: &target,
+            old: &old,
+            new: &tip,
+            verify: Some(&verify),
+            hooks,
+        };
         let advanced = queue.lander.advance(&landing, to, events)?;
         drop(landing);
         let mut notes = Vec::from_iter(stale_submodules_note(&advanced));
@@ -91,7 +118,9 @@ impl Batch<'_> {
             }
             Advanced::Busy(busy) if prefix.len() == 1 => {
                 prefix[0].evaluation.review.facts.busy = Some(busy);
-                return self.refuse(self.members[0].request, &prefix[0].evaluation).map(|()| true);
+                return self
+                    .refuse(self.members[0].request, &prefix[0].evaluation)
+                    .map(|()| true);
             }
             Advanced::Busy(_) => {
                 self.memory.planner.go_one_by_one();
@@ -103,9 +132,14 @@ impl Batch<'_> {
         let members = std::mem::take(&mut self.members);
         self.follow_subtasks(&members, &prefix[0], &old, &tip)?;
         let watch = queue.logged(self.watch, members.iter().map(|it| &it.request.code));
-        notes.extend(members[0].hooks.after_landing(&members[0].request.code, &watch));
+        notes.extend(
+            members[0]
+                .hooks
+                .after_landing(&members[0].request.code, &watch),
+        );
         for ((member, merged), unfinished) in members.into_iter().zip(prefix).zip(unfinished) {
-            let mut result = QueueResult::of(&merged.evaluation.review, &member.request.stored.head);
+            let mut result =
+                QueueResult::of(&merged.evaluation.review, &member.request.stored.head);
             result.notes.extend(notes.drain(..).chain(unfinished));
             // The evaluation has just hashed every file, so only later edits are left to find.
             self.finish(&member, result, ScanMode::Quick)?;
@@ -115,7 +149,13 @@ impl Batch<'_> {
 
     /// Someone who queues subtasks and then their parent means the parent to land with them. That
     /// does not hold if they named the parent's commit, or approved files in the same command.
-    fn follow_subtasks(&self, members: &[Member<'_>], first: &Merged, old: &ObjectId, new: &ObjectId) -> Result<()> {
+    fn follow_subtasks(
+        &self,
+        members: &[Member<'_>],
+        first: &Merged,
+        old: &ObjectId,
+        new: &ObjectId,
+    ) -> Result<()> {
         let Some(parent) = &first.evaluation.review.outline.task.parent else {
             return Ok(());
         };
@@ -126,19 +166,31 @@ impl Batch<'_> {
                     let subtask = &member.request.stored;
                     subtask.number < request.number && subtask.requester == request.requester
                 };
-                request.head == *old && request.given_head.is_none() && request.approve.is_empty() && members.iter().all(is_ahead)
+                request.head == *old
+                    && request.given_head.is_none()
+                    && request.approve.is_empty()
+                    && members.iter().all(is_ahead)
             });
-            Ok(Vec::from_iter(follows.then(|| Event::Queue(QueueEvent::SubtaskLanded(new.clone())))))
+            Ok(Vec::from_iter(follows.then(|| {
+                Event::Queue(QueueEvent::SubtaskLanded(new.clone()))
+            })))
         })?;
         Ok(())
     }
 
     /// Cleans up after a task that is accepted, and records its result.
-    pub fn finish(&self, member: &Member<'_>, mut result: QueueResult, scan: ScanMode) -> Result<()> {
+    pub fn finish(
+        &self,
+        member: &Member<'_>,
+        mut result: QueueResult,
+        scan: ScanMode,
+    ) -> Result<()> {
         let (queue, request) = (self.queue, member.request);
         let task = queue.log.load(&request.code)?;
         result.commit = task.landed().map(|landed| landed.commit.clone());
-        result.notes.extend(queue.cleanup.clean_up(&request.code, scan));
+        result
+            .notes
+            .extend(queue.cleanup.clean_up(&request.code, scan));
         queue.leave(&request.code, request.stored.number, result)
     }
 }

@@ -45,7 +45,9 @@ enum Place {
 impl Batch<'_> {
     /// Returns one merge for each member that stays. The caller holds the landing lock.
     pub fn merge(&mut self) -> Result<Vec<Merged>> {
-        self.queue.queue_worker.begin_step("Merging the queued tasks");
+        self.queue
+            .queue_worker
+            .begin_step("Merging the queued tasks");
         let mut merged: Vec<Merged> = Vec::new();
         while let Some(member) = self.members.get(merged.len()) {
             self.watch.proceed()?;
@@ -76,7 +78,9 @@ impl Batch<'_> {
         if task.status() == Status::Accepted {
             // A plain accept landed it, or a worker did and was then killed.
             let result = QueueResult::new(QueueOutcome::Accepted, &entry.request.head);
-            return self.finish(member, result, ScanMode::Exact).map(|()| Place::Out);
+            return self
+                .finish(member, result, ScanMode::Exact)
+                .map(|()| Place::Out);
         }
         if entry.workers > MOST_DEAD_WORKERS {
             return Err(QueueError::WorkerKeptStopping(code.clone(), MOST_DEAD_WORKERS).into());
@@ -85,11 +89,17 @@ impl Batch<'_> {
 
         let onto = below.map(|below| &below.temporary);
         let mut evaluation = self.evaluate(member, &task, onto)?;
-        let can_land = |it: &Evaluation| it.review.facts.effect == Effect::Changes && wording::decide(&it.review.facts).passes();
+        let can_land = |it: &Evaluation| {
+            it.review.facts.effect == Effect::Changes && wording::decide(&it.review.facts).passes()
+        };
         if !can_land(&evaluation) {
-            let alone = onto.map(|_| self.evaluate(member, &task, None)).transpose()?;
+            let alone = onto
+                .map(|_| self.evaluate(member, &task, None))
+                .transpose()?;
             if !can_land(alone.as_ref().unwrap_or(&evaluation)) {
-                return self.settle(member, alone.unwrap_or(evaluation)).map(|()| Place::Out);
+                return self
+                    .settle(member, alone.unwrap_or(evaluation))
+                    .map(|()| Place::Out);
             }
             // The target's checkout lacks the earlier tasks' files, which does not make it busy.
             evaluation.review.facts.busy = None;
@@ -104,41 +114,76 @@ impl Batch<'_> {
 
         let merging = evaluation.mergeable();
         let (upstream, merge) = (&merging.upstream, &merging.preview.merge);
-        let parents = queue.merges.landing_parents(merging, evaluation.review.facts.style)?;
+        let parents = queue
+            .merges
+            .landing_parents(merging, evaluation.review.facts.style)?;
         let key = (merge.tree.clone(), parents.clone());
         if !self.memory.commits.contains_key(&key) {
             // The cached merge may not be what git makes now, as after an upgrade of git.
-            if queue.merges.merged_tree(upstream, &merging.range.head, &merging.preview)? != *merge {
+            if queue
+                .merges
+                .merged_tree(upstream, &merging.range.head, &merging.preview)?
+                != *merge
+            {
                 queue.merges.replace_preview(upstream, &merging.range)?;
                 if attempt < ATTEMPTS {
                     return self.place(at, below, attempt + 1);
                 }
                 evaluation.review.facts.outrun = true;
-                return self.refuse(member.request, &evaluation).map(|()| Place::Out);
+                return self
+                    .refuse(member.request, &evaluation)
+                    .map(|()| Place::Out);
             }
             let message = format!("Merge task {code}");
-            let commit = NewCommit { tree: &merge.tree, parents: &parents, message: &message, published: false };
-            self.memory.commits.insert(key.clone(), queue.git.commit(commit)?);
+            let commit = NewCommit {
+                tree: &merge.tree,
+                parents: &parents,
+                message: &message,
+                published: false,
+            };
+            self.memory
+                .commits
+                .insert(key.clone(), queue.git.commit(commit)?);
         }
         let temporary = self.memory.commits[&key].clone();
-        Ok(Place::InBatch(Merged { evaluation, parents, temporary }.into()))
+        Ok(Place::InBatch(
+            Merged {
+                evaluation,
+                parents,
+                temporary,
+            }
+            .into(),
+        ))
     }
 
     /// The task as it would merge into `onto`, or else into its target.
-    fn evaluate(&self, member: &Member<'_>, task: &Task, onto: Option<&ObjectId>) -> Result<Evaluation> {
+    fn evaluate(
+        &self,
+        member: &Member<'_>,
+        task: &Task,
+        onto: Option<&ObjectId>,
+    ) -> Result<Evaluation> {
         let (queue, head) = (self.queue, &member.request.stored.head);
         let range = onto.map(|onto| queue.merges.range_of(task, Some(head), Some(onto)));
-        let mut outline = queue.changes.outline_of(task.clone(), range.transpose()?.flatten())?;
+        let mut outline = queue
+            .changes
+            .outline_of(task.clone(), range.transpose()?.flatten())?;
         outline.target_tip = onto.cloned().or(outline.target_tip);
-        member.accept.evaluate_outline(outline, Some(head), self.scan)
+        member
+            .accept
+            .evaluate_outline(outline, Some(head), self.scan)
     }
 
     /// Refuses a task that is blocked, or accepts one whose work is on the target already.
     fn settle(&self, member: &Member<'_>, mut evaluation: Evaluation) -> Result<()> {
         let request = member.request;
         if wording::decide(&evaluation.review.facts).passes() {
-            self.queue.git.keep(&request.code, &[&request.stored.head])?;
-            self.queue.lander.record(None, &member.accept.events(&evaluation, None))?;
+            self.queue
+                .git
+                .keep(&request.code, &[&request.stored.head])?;
+            self.queue
+                .lander
+                .record(None, &member.accept.events(&evaluation, None))?;
             let result = QueueResult::of(&evaluation.review, &request.stored.head);
             return self.finish(member, result, ScanMode::Exact);
         }

@@ -62,7 +62,9 @@ pub struct Queue {
 enum QueueError {
     #[error("Task {0} is not in the queue. `lazy queue` shows what is, and the recent results.")]
     NotQueued(TaskCode),
-    #[error("Task {0} got another target just now, and was not queued. Read it again with `lazy show {0}`.")]
+    #[error(
+        "Task {0} got another target just now, and was not queued. Read it again with `lazy show {0}`."
+    )]
     Retargeted(TaskCode),
     #[error("The queue has no refusal of task {0} to send. The task may have a new commit.")]
     NoRefusal(TaskCode),

@@ -22,15 +22,23 @@ impl QueueResult {
         };
         let is_check = |blocker: &Blocker| {
             use BlockerKind::{CheckCouldNotRun, CheckFailed, CheckTimeout};
-            matches!(blocker.kind(), CheckFailed(_) | CheckTimeout(_) | CheckCouldNotRun(_))
+            matches!(
+                blocker.kind(),
+                CheckFailed(_) | CheckTimeout(_) | CheckCouldNotRun(_)
+            )
         };
         let notices = verdict.notices().iter();
         Self {
             blockers: verdict.blockers().iter().map(blocker).collect(),
-            notices: notices.map(|it| QueueMessage::new(it.code(), it.message())).collect(),
+            notices: notices
+                .map(|it| QueueMessage::new(it.code(), it.message()))
+                .collect(),
             notes: review.notes.clone(),
             check_failed: verdict.blockers().iter().any(is_check),
-            ..Self::new(outcome, review.outline.branch_tip.as_ref().unwrap_or(queued_head))
+            ..Self::new(
+                outcome,
+                review.outline.branch_tip.as_ref().unwrap_or(queued_head),
+            )
         }
     }
 
@@ -51,7 +59,9 @@ impl Queue {
     pub(super) fn leave(&self, code: &TaskCode, number: u64, result: QueueResult) -> Result<()> {
         let left = Event::Queue(QueueEvent::Left(result.into()));
         self.log.record(code, &Who::Lazy, |task| {
-            Ok(Vec::from_iter(task.queue.numbered(number).map(|_| left.clone())))
+            Ok(Vec::from_iter(
+                task.queue.numbered(number).map(|_| left.clone()),
+            ))
         })?;
         Ok(())
     }

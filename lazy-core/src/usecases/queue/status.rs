@@ -32,7 +32,10 @@ impl Queue {
             if seen.replace(revision) != Some(revision) {
                 let state = self.log.load(task)?.queue;
                 if state.entry.is_none() {
-                    return Ok(state.last.ok_or_else(|| QueueError::NotQueued(task.clone()))?.1);
+                    return Ok(state
+                        .last
+                        .ok_or_else(|| QueueError::NotQueued(task.clone()))?
+                        .1);
                 }
             }
             watch.proceed()?;
@@ -40,7 +43,11 @@ impl Queue {
             let log = self.queue_worker.read_log();
             if log.step != shown.step || log.len < shown.len {
                 shown.len = 0;
-                watch.tell(if log.step.is_empty() { Progress::Idle } else { Progress::Step(&log.step) });
+                watch.tell(if log.step.is_empty() {
+                    Progress::Idle
+                } else {
+                    Progress::Step(&log.step)
+                });
             }
             let new = log.tail.len().min((log.len - shown.len) as usize);
             if new > 0 {
@@ -55,7 +62,10 @@ impl Queue {
     #[doc(hidden)]
     pub fn progress(&self) -> QueueProgress {
         let WorkerLog { step, tail, .. } = self.queue_worker.read_log();
-        QueueProgress { step, output: Output::from(&tail[..]).0 }
+        QueueProgress {
+            step,
+            output: Output::from(&tail[..]).0,
+        }
     }
 
     /// The last result of each of the tasks that left the queue last, newest first.

@@ -76,7 +76,8 @@ impl Queue {
             if entries.is_empty() {
                 return Ok(());
             }
-            let numbers = HashSet::<u64>::from_iter(entries.iter().map(|it| it.in_queue.request.number));
+            let numbers =
+                HashSet::<u64>::from_iter(entries.iter().map(|it| it.in_queue.request.number));
             memory.runs.retain(|number, _| numbers.contains(number));
             let (requests, locks) = self.take_batch(&entries, &mut memory)?;
             if requests.is_empty() {
@@ -91,15 +92,23 @@ impl Queue {
 
     /// The next batch, with the lock of each of its tasks. Waiting for one while it holds another
     /// could deadlock, so it leaves out a task that is in use.
-    fn take_batch(&self, entries: &[QueueEntry], memory: &mut Memory) -> Result<(Vec<Request>, TaskLocks)> {
+    fn take_batch(
+        &self,
+        entries: &[QueueEntry],
+        memory: &mut Memory,
+    ) -> Result<(Vec<Request>, TaskLocks)> {
         let waiting = Vec::from_iter(entries.iter().map(|entry| Waiting {
             target: &entry.row.target,
             branch: entry.row.branch.as_ref(),
-            skips_check: (entry.in_queue.request.overrides.iter())
-                .any(|given| matches!(given, Override::AllowBroken | Override::LeaveUncommitted)),
+            skips_check:
+                (entry.in_queue.request.overrides.iter()).any(|given| {
+                    matches!(given, Override::AllowBroken | Override::LeaveUncommitted)
+                }),
         }));
         // If lazy.toml cannot be read, each task is refused for that.
-        let most = |target: &BranchName| (self.configs.settings(Some(target))).map_or(1, |it| it.config.queue_batch());
+        let most = |target: &BranchName| {
+            (self.configs.settings(Some(target))).map_or(1, |it| it.config.queue_batch())
+        };
         let mut locks = Vec::new();
         let batch = memory.planner.next_batch(&waiting, most, |at| {
             let entry = &entries[at];
@@ -108,7 +117,8 @@ impl Queue {
                 Ok(lock) => Ok(lock.map(|lock| locks.push(lock)).is_some()),
                 Err(error) => {
                     let result = QueueResult::of_error(&error, &request.head);
-                    self.leave(entry.task(), request.number, result).map(|()| false)
+                    self.leave(entry.task(), request.number, result)
+                        .map(|()| false)
                 }
             }
         })?;
@@ -116,16 +126,29 @@ impl Queue {
             let number = entry.in_queue.request.number;
             if memory.taken.insert((entry.task().clone(), number)) {
                 self.log.record(entry.task(), &Who::Lazy, |task| {
-                    let taken = task.queue.numbered(number).map(|_| Event::Queue(QueueEvent::Taken));
+                    let taken = task
+                        .queue
+                        .numbered(number)
+                        .map(|_| Event::Queue(QueueEvent::Taken));
                     Ok(Vec::from_iter(taken))
                 })?;
             }
         }
-        Ok((batch.into_iter().map(|at| Request::of(&entries[at])).collect(), locks))
+        Ok((
+            batch
+                .into_iter()
+                .map(|at| Request::of(&entries[at]))
+                .collect(),
+            locks,
+        ))
     }
 
     /// `watch`, with its progress written to the worker's log. Each step names the tasks it is for.
-    pub(super) fn logged(&self, watch: &Watch, tasks: impl IntoIterator<Item: std::fmt::Display>) -> Watch {
+    pub(super) fn logged(
+        &self,
+        watch: &Watch,
+        tasks: impl IntoIterator<Item: std::fmt::Display>,
+    ) -> Watch {
         let (log, tasks) = (Arc::clone(&self.queue_worker), text::list(tasks, 3));
         watch.clone().with_observer(move |progress| match progress {
             Progress::Step(step) => log.begin_step(&format!("{step} (for {tasks})")),

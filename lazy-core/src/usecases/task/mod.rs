@@ -29,8 +29,8 @@ use crate::task::{Record, Task};
 pub use close::CloseOptions;
 pub use create::NewTask;
 pub use link::NewLink;
-pub use sync::OnConflict;
 pub use revert::Revert;
+pub use sync::OnConflict;
 
 /// Creates, links, syncs and ends tasks. [`Project::tasks`](crate::Project::tasks) gives it.
 pub struct Tasks {

@@ -37,7 +37,10 @@ pub struct AcceptResult {
 
 impl AcceptResult {
     pub fn of_queue(task: &TaskCode, result: &QueueResult) -> Self {
-        let message = |it: &QueueMessage| Message { code: it.code.clone().into(), message: it.message.clone() };
+        let message = |it: &QueueMessage| Message {
+            code: it.code.clone().into(),
+            message: it.message.clone(),
+        };
         Self {
             task: task.clone(),
             accepted: result.outcome == QueueOutcome::Accepted,

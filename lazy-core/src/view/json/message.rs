@@ -19,7 +19,10 @@ pub struct Message {
 impl Message {
     pub fn new(code: &'static str, message: impl ToString) -> Self {
         let message = message.to_string();
-        Self { code: code.into(), message }
+        Self {
+            code: code.into(),
+            message,
+        }
     }
 
     pub(crate) fn blockers(blockers: &[Blocker]) -> Vec<Self> {

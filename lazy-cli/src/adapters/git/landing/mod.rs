@@ -93,7 +93,11 @@ impl Repository {
             old: old.clone(),
             new: new.clone(),
             checkout: root(&self.holder(advance.branch)?),
-            others: advance.verify.iter().map(|&(other, _)| other.clone()).collect(),
+            others: advance
+                .verify
+                .iter()
+                .map(|&(other, _)| other.clone())
+                .collect(),
             begun: false,
             reflog: advance.reflog.into(),
             receipt: advance.receipt.into(),
