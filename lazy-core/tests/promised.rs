@@ -9,10 +9,10 @@ use std::time::Duration;
 use lazy_core::{
     AcceptFacts, AcceptOptions, Acceptance, Actor, Blocker, BranchName, Cancel, Cap, CapExceeded,
     ChangedFiles, CheckIn, Config, ConfigError, Error, Filing, Group, InvalidName, Item,
-    MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Queue, QueueEntry,
-    QueueMessage, QueueOutcome, QueueResult, Refusal, Region, RepoPath, Report, Result, Revert,
-    Screenshot, Section, SectionKind, Side, Status, TaskCode, TaskDetails, TaskSummary, Tasks,
-    Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch, decide, partition,
+    MergeStyle, Notice, Partition, Presentation, Problem, Progress, Project, Refusal, Region,
+    RepoPath, Report, Result, Screenshot, Section, SectionKind, Side, Status, TaskCode,
+    TaskDetails, TaskSummary, Tier, UnknownChoice, UnknownSectionKind, Verdict, Watch, decide,
+    partition,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,10 +57,6 @@ promised! {
     Status::Accepted, Status::Rejected, Status::Closed => Status;
     Status::as_str => fn(Status) -> &'static str;
     Status::is_open => fn(Status) -> bool;
-
-    Tasks::revert => fn(&Tasks, &Actor, &TaskCode, Option<&TaskCode>) -> Result<Revert>;
-    Revert::code => fn(&Revert) -> &TaskCode;
-    Revert::conflicts => fn(&Revert) -> &[RepoPath];
 
     TaskSummary::code => fn(&TaskSummary) -> &TaskCode;
     TaskSummary::goal => fn(&TaskSummary) -> &str;
@@ -178,28 +174,7 @@ promised! {
     Cancel::is_cancelled => fn(&Cancel) -> bool;
 }
 
-promised! {
-    Project::queue => fn(&Project) -> &Queue;
-    Queue::add => fn(&Queue, &Actor, &TaskCode, &AcceptOptions) -> Result<Verdict>;
-    Queue::cancel => fn(&Queue, &Actor, &TaskCode) -> Result<()>;
-    Queue::entries => fn(&Queue) -> Result<Vec<QueueEntry>>;
-    Queue::wait => fn(&Queue, &TaskCode, &Watch) -> Result<QueueResult>;
-    Queue::resume => fn(&Queue) -> Result<()>;
-    QueueEntry::task => fn(&QueueEntry) -> &TaskCode;
-    QueueEntry::target => fn(&QueueEntry) -> &BranchName;
-    QueueEntry::head => fn(&QueueEntry) -> &str;
-    QueueEntry::is_checking => fn(&QueueEntry) -> bool;
-    QueueResult::outcome => fn(&QueueResult) -> QueueOutcome;
-    QueueResult::commit => fn(&QueueResult) -> Option<&str>;
-    QueueResult::blockers, QueueResult::notices => fn(&QueueResult) -> &[QueueMessage];
-    QueueResult::notes => fn(&QueueResult) -> &[String];
-    QueueMessage::code, QueueMessage::message => fn(&QueueMessage) -> &str;
-    QueueOutcome::Accepted, QueueOutcome::Refused, QueueOutcome::Failed, QueueOutcome::Cancelled => QueueOutcome;
-}
-
 implemented! {
-    QueueEntry, QueueResult, QueueMessage => [Clone];
-    QueueOutcome => [Copy + Eq];
     Project, Actor, TaskSummary, AcceptFacts, Partition, Region => [Clone];
     AcceptOptions, Watch, Cancel, Config, ChangedFiles => [Clone + Default];
     TaskDetails, Filing, Acceptance, Verdict, Blocker, Notice, Problem => [Clone + Serialize];
@@ -228,6 +203,7 @@ fn names<'a>(source: &'a str, start: &str) -> BTreeSet<&'a str> {
 fn every_name_at_the_root_is_held_here() {
     assert_eq!(
         names(include_str!("../src/lib.rs"), "\npub use "),
-        names(include_str!("promised.rs"), "\nuse lazy_core")
+        &names(include_str!("promised.rs"), "\nuse lazy_core")
+            | &names(include_str!("promised_use_cases.rs"), "\nuse lazy_core")
     );
 }

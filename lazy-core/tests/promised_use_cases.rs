@@ -8,10 +8,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lazy_core::{
-    Accepts, Actor, Agents, Blocker, BranchName, CheckIn, Checked, CloseOptions, Comment, Ending,
-    FileChange, Hunk, IdleTask, ItemDecision, Line, LineRange, NewItem, NewLink, NewTask,
-    OnConflict, Project, RaisedItem, RepoPath, Result, Reviews, Side, Started, Status, Stopped,
-    Synced, TaskCode, TaskDetails, Tasks, Watch,
+    AcceptOptions, Accepts, Actor, Agents, Blocker, BranchName, CheckIn, Checked, CloseOptions,
+    Comment, Ending, FileChange, Hunk, IdleTask, ItemDecision, Line, LineRange, NewItem, NewLink,
+    NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage, QueueOutcome, QueueResult,
+    RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started, Status, Stopped, Synced,
+    TaskCode, TaskDetails, Tasks, Verdict, Watch,
 };
 
 /// Holds functions and variants to their types.
@@ -52,6 +53,9 @@ promised! {
     CloseOptions::with_reason => fn(CloseOptions, String) -> CloseOptions;
     CloseOptions::with_subtasks => fn(CloseOptions, bool) -> CloseOptions;
     Tasks::reopen => fn(&Tasks, &Actor, &TaskCode, &Watch) -> Result<Vec<String>>;
+    Tasks::revert => fn(&Tasks, &Actor, &TaskCode, Option<&TaskCode>) -> Result<Revert>;
+    Revert::code => fn(&Revert) -> &TaskCode;
+    Revert::conflicts => fn(&Revert) -> &[RepoPath];
 
     Agents::start => fn(&Agents, &Actor, &TaskCode, &Watch) -> Result<Started>;
     Started::turn => fn(&Started) -> usize;
@@ -117,7 +121,28 @@ promised! {
     Checked::notes => fn(&Checked) -> &[String];
 }
 
+promised! {
+    Project::queue => fn(&Project) -> &Queue;
+    Queue::add => fn(&Queue, &Actor, &TaskCode, &AcceptOptions) -> Result<Verdict>;
+    Queue::cancel => fn(&Queue, &Actor, &TaskCode) -> Result<()>;
+    Queue::entries => fn(&Queue) -> Result<Vec<QueueEntry>>;
+    Queue::wait => fn(&Queue, &TaskCode, &Watch) -> Result<QueueResult>;
+    Queue::resume => fn(&Queue) -> Result<()>;
+    QueueEntry::task => fn(&QueueEntry) -> &TaskCode;
+    QueueEntry::target => fn(&QueueEntry) -> &BranchName;
+    QueueEntry::head => fn(&QueueEntry) -> &str;
+    QueueEntry::is_checking => fn(&QueueEntry) -> bool;
+    QueueResult::outcome => fn(&QueueResult) -> QueueOutcome;
+    QueueResult::commit => fn(&QueueResult) -> Option<&str>;
+    QueueResult::blockers, QueueResult::notices => fn(&QueueResult) -> &[QueueMessage];
+    QueueResult::notes => fn(&QueueResult) -> &[String];
+    QueueMessage::code, QueueMessage::message => fn(&QueueMessage) -> &str;
+    QueueOutcome::Accepted, QueueOutcome::Refused, QueueOutcome::Failed, QueueOutcome::Cancelled => QueueOutcome;
+}
+
 implemented! {
+    QueueEntry, QueueResult, QueueMessage => [Clone + std::fmt::Debug];
+    QueueOutcome => [Copy + std::fmt::Debug + Eq];
     Tasks, Reviews, Accepts, Agents => [Sized];
     NewTask, NewItem, LineRange, Synced, Started, IdleTask, Checked => [Clone + std::fmt::Debug];
     FileChange, Hunk, Line, Comment, RaisedItem => [Clone + std::fmt::Debug];
