@@ -12,7 +12,7 @@ use lazy_core::{
     Comment, Ending, FileChange, Hunk, IdleTask, ItemDecision, Line, LineRange, NewItem, NewLink,
     NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage, QueueOutcome, QueueResult,
     RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started, Status, Stopped, Synced,
-    TaskCode, TaskDetails, Tasks, Verdict, Watch,
+    TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks, Verdict, Watch,
 };
 
 /// Holds functions and variants to their types.
@@ -56,6 +56,11 @@ promised! {
     Tasks::revert => fn(&Tasks, &Actor, &TaskCode, Option<&TaskCode>) -> Result<Revert>;
     Revert::code => fn(&Revert) -> &TaskCode;
     Revert::conflicts => fn(&Revert) -> &[RepoPath];
+    TaskDetails::reverts => fn(&TaskDetails) -> Option<&TaskCode>;
+    TaskDetails::reverted_by => fn(&TaskDetails) -> &[TaskCode];
+    TaskDetails::conflicts_with => fn(&TaskDetails) -> &[TaskConflict];
+    TaskSummary::conflicts_with => fn(&TaskSummary) -> &[TaskConflict];
+    TaskSummary::check_passed => fn(&TaskSummary) -> Option<bool>;
 
     Agents::start => fn(&Agents, &Actor, &TaskCode, &Watch) -> Result<Started>;
     Started::turn => fn(&Started) -> usize;
@@ -64,6 +69,7 @@ promised! {
     IdleTask::code => fn(&IdleTask) -> &TaskCode;
     IdleTask::status => fn(&IdleTask) -> Status;
     IdleTask::ending => fn(&IdleTask) -> Option<Ending>;
+    IdleTask::check_passed => fn(&IdleTask) -> Option<bool>;
     IdleTask::cause, IdleTask::final_message => fn(&IdleTask) -> Option<&str>;
     Ending::Done, Ending::NeedsDecision, Ending::Stopped, Ending::Failed, Ending::Interrupted => Ending;
     Ending::as_str => fn(Ending) -> &'static str;
@@ -120,6 +126,8 @@ promised! {
     Checked::stdout, Checked::stderr => fn(&Checked) -> &str;
     Checked::notes => fn(&Checked) -> &[String];
 }
+
+const _: fn(&TaskConflict) -> (&TaskCode, &[RepoPath]) = |it| (&it.task, &it.files);
 
 promised! {
     Project::queue => fn(&Project) -> &Queue;

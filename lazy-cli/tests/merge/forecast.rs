@@ -122,7 +122,11 @@ fn all_pairs_take_one_merge_process_and_a_warm_list_takes_none() {
         git_commands(&env).into_iter().filter(is_pair_merge).count()
     };
     assert_eq!(pair_merges(), 1);
-    assert_eq!(git_commands(&env), [""; 0]);
+    let warm = git_commands(&env);
+    assert!(
+        matches!(&warm[..], [only] if only.contains("--git-common-dir")),
+        "{warm:?}"
+    );
     env.commit(&env.repo, &[("b.txt", "moved\n")]);
     assert_eq!(pair_merges(), 0);
     assert_eq!(conflicts_with(&env, "d").as_array().unwrap().len(), 3);

@@ -51,7 +51,16 @@ fn the_agent_fixes_a_failed_check_before_it_presents() {
     }
     assert!(agent.prompt("t", 1, "check").contains("a.txt:broken"));
     assert!(!agent.prompt("t", 1, "present").contains("a.txt:broken"));
-    assert!(inbox(&env).contains("check passed"));
+    assert!(inbox(&env).contains("· check passed"));
+    let waited = env.json(&["wait", "t"]);
+    assert_eq!(waited["tasks"][0]["turn"]["check_passed"], true);
+
+    // The inbox keeps the result while the target moves, until the task itself changes.
+    env.commit(&env.repo, &[("later", "")]);
+    assert!(inbox(&env).contains("earlier check passed"));
+    let tree = env.lazy(&["path", "t"]).stdout;
+    env.commit(tree.trim().as_ref(), &[("more", "")]);
+    assert!(!inbox(&env).contains("check"));
     lands(&env, &["t"]);
 }
 
@@ -64,7 +73,8 @@ fn after_the_last_attempt_the_failure_is_shown_and_unblock_delivers_it() {
         let env = TestEnv::new();
         let work = "if [ $TURN = 1 ]; then echo broken; else echo fixed; fi > a.txt";
         let agent = agent(&env, [work, ":"], CHECK, keys);
-        env.first_turn("t").success();
+        let ended = env.first_turn("t").success().stdout;
+        assert!(ended.contains("The check did not pass."), "{ended}");
         assert_eq!((env.turns("t")[0].as_str(), runs(&env)), (steps, count));
         assert!(agent.prompt("t", 1, "present").contains("a.txt:broken"));
         assert!(

@@ -181,7 +181,7 @@ fn each_failure_names_its_cause_and_keeps_the_work() {
     let env = TestEnv::new();
     env.script_agent("echo new >a.txt; echo 'Out of credit' >&2; exit 3", "");
     env.first_turn("exit")
-        .refused("`lazy unblock exit` goes on");
+        .refused("`lazy unblock exit` resumes the task");
     assert_eq!(
         cause(&env, "exit"),
         "The agent (custom) failed (exit 3).\nOut of credit"

@@ -34,6 +34,11 @@ impl Checks {
         self.of(role).next_back()
     }
 
+    /// Whether the last run failed in a way that an agent can fix.
+    pub fn last_faults_code(&self) -> bool {
+        (self.latest(CheckRole::Check)).is_some_and(CheckRecord::faults_code)
+    }
+
     /// The run that counts for `key`.
     pub fn current(&self, role: CheckRole, key: Option<&CheckKey>) -> Option<&CheckRecord> {
         (self.of(role)).find(|record| freshness(record.result().as_slice(), key).is_some())

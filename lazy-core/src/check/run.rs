@@ -243,6 +243,11 @@ impl CheckRecord {
         (!self.edited).then_some(CheckResult { key, passed })
     }
 
+    /// Whether the check ran and failed. A command that could not run says nothing about the code.
+    pub(crate) fn faults_code(&self) -> bool {
+        !self.run.passed() && !self.run.exit.could_not_run()
+    }
+
     /// Where the check ran, as a phrase that follows "in".
     pub fn place(&self) -> &'static str {
         match (self.fresh, self.merged) {

@@ -111,7 +111,13 @@ impl Forecast {
             };
             let candidate = |task| self.candidate(target, tip, task).ok().flatten();
             let candidates = Vec::from_iter(tasks.into_iter().filter_map(candidate));
-            self.conflicts(target, &candidates, only)
+            self.conflicts(target, &candidates, only).or_else(|_| {
+                // `git gc` may have pruned the files of a cached merge. Merging again writes them.
+                for it in &candidates {
+                    (self.merges).merged_tree(&it.upstream, it.task.head, &it.preview)?;
+                }
+                self.conflicts(target, &candidates, only)
+            })
         })
     }
 
@@ -277,14 +283,6 @@ impl Forecast {
             tree: &candidates[at].preview.merge.tree,
         };
         let pairs = Vec::from_iter(pairs.iter().map(|pair| pair.map(merged)));
-        let merge = || self.git.merge_pairs(&candidates[0].upstream, &pairs);
-        merge().or_else(|_| {
-            // `git gc` may have pruned a cached tree. Merging again writes it.
-            for it in candidates {
-                self.merges
-                    .merged_tree(&it.upstream, it.task.head, &it.preview)?;
-            }
-            Ok(merge()?)
-        })
+        Ok(self.git.merge_pairs(&candidates[0].upstream, &pairs)?)
     }
 }

@@ -251,7 +251,12 @@ impl Task {
                 self.owners.extend(owner.map(|owner| (region, owner)));
             }
             Event::Evidence(evidence) => self.evidence = Some(evidence),
-            Event::Checked(check) => self.checks.add(check),
+            Event::Checked(check) => {
+                if let Some(turn) = self.turns.last_mut().filter(|turn| turn.is_running()) {
+                    turn.check_passed = Some(check.run.passed());
+                }
+                self.checks.add(check);
+            }
             Event::LandingRecorded(id) => self.landings.push(id),
             Event::Ended(end) => {
                 (self.end, self.ended_at) = (Some(end), Some(at));

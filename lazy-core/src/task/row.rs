@@ -38,6 +38,8 @@ pub struct TaskRow {
     pub awaits_agent: bool,
     /// The results of the latest checks, one for each key.
     pub checks: Vec<CheckResult>,
+    /// The task's head at its last check, and whether that check passed.
+    pub last_check: Option<(ObjectId, bool)>,
     /// The change of an ended task.
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
@@ -83,6 +85,8 @@ impl From<&Task> for TaskRow {
                     .iter()
                     .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
             checks: task.checks.results(CheckRole::Check),
+            last_check: (task.checks.latest(CheckRole::Check))
+                .and_then(|record| Some((record.head.clone(), record.result()?.passed))),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
             in_queue: task.queue.entry.clone(),

@@ -134,6 +134,8 @@ pub struct Turn {
     active_at: Time,
     pub steps: Vec<StepRecord>,
     pub post_turn: Option<Run>,
+    /// Whether the accept check passed, if it ran after the agent's last edits in this turn.
+    pub check_passed: Option<bool>,
     pub report: Option<TurnReport>,
     pub declared_done: bool,
     /// What the agent said when it declared the work done.
@@ -154,6 +156,7 @@ impl Turn {
                 active_at: at,
                 steps: Vec::new(),
                 post_turn: None,
+                check_passed: None,
                 report: None,
                 declared_done: false,
                 note: None,
@@ -168,6 +171,9 @@ impl Turn {
     fn advance(&mut self, event: TurnEvent, at: Time) {
         if !matches!(event, TurnEvent::Ended { .. }) {
             self.active_at = at;
+        }
+        if matches!(event, TurnEvent::StepStarted(step) if step != Step::Present) {
+            self.check_passed = None;
         }
         match (event, self.steps.last_mut()) {
             (TurnEvent::StepStarted(step), _) => self.steps.push(StepRecord {

@@ -30,6 +30,9 @@ pub enum Badge {
     Refused,
     CheckPassed,
     CheckFailed,
+    /// The check ran at the task's present head, but its result no longer counts: the target has
+    /// moved, or the command has changed.
+    EarlierCheck { passed: bool },
     /// This many comments and decisions have not reached the agent.
     Unsent(usize),
     SubtaskOf(TaskCode),
@@ -50,11 +53,12 @@ pub enum Tone {
 impl Badge {
     pub fn tone(&self) -> Tone {
         match self {
-            Self::SubtaskOf(_) => Tone::Neutral,
+            Self::SubtaskOf(_) | Self::EarlierCheck { passed: true } => Tone::Neutral,
             Self::Working { .. } => Tone::Active,
             Self::CheckPassed => Tone::Good,
             Self::BlockingItems(_)
             | Self::ConflictsWith(_)
+            | Self::EarlierCheck { passed: false }
             | Self::Uncommitted(_)
             | Self::Unsent(_) => Tone::Warning,
             Self::TurnFailed { .. } | Self::Conflicts(_) | Self::Refused | Self::CheckFailed => {
@@ -80,6 +84,8 @@ impl fmt::Display for Badge {
             Self::Refused => f.write_str("accept refused"),
             Self::CheckPassed => f.write_str("check passed"),
             Self::CheckFailed => f.write_str("check did not pass"),
+            Self::EarlierCheck { passed: true } => f.write_str("earlier check passed"),
+            Self::EarlierCheck { passed: false } => f.write_str("earlier check did not pass"),
             Self::Unsent(messages) => write!(f, "{messages} to send"),
             Self::SubtaskOf(parent) => write!(f, "subtask of {parent}"),
         }
@@ -108,10 +114,14 @@ impl InboxRow {
                 .map(|_| Badge::ConflictsWith(self.conflicts_with.clone())),
             (summary.filter(|it| task.refused_head.as_ref() == Some(&it.head)))
                 .map(|_| Badge::Refused),
-            self.check_passed().map(|passed| match passed {
-                true => Badge::CheckPassed,
-                false => Badge::CheckFailed,
-            }),
+            match (self.check_passed(), &task.last_check) {
+                (Some(true), _) => Some(Badge::CheckPassed),
+                (Some(false), _) => Some(Badge::CheckFailed),
+                (None, Some((head, passed))) if summary.is_some_and(|it| it.head == *head) => {
+                    Some(Badge::EarlierCheck { passed: *passed })
+                }
+                (None, _) => None,
+            },
             any(task.queued).map(Badge::Unsent),
             task.parent.clone().map(Badge::SubtaskOf),
         ];

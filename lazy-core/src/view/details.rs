@@ -1,6 +1,6 @@
 //! The part of the view model that is promised to embedders.
 
-use super::{InboxRow, JumpLinks, ReportHistory, Review, json};
+use super::{InboxRow, JumpLinks, ReportHistory, Review, TaskConflict, json};
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::diff::ObjectId;
 use crate::report::Section;
@@ -26,6 +26,16 @@ impl TaskSummary {
     /// Where the task stands.
     pub fn status(&self) -> Status {
         self.0.task.status
+    }
+
+    /// The open tasks that it will conflict with.
+    pub fn conflicts_with(&self) -> &[TaskConflict] {
+        &self.0.conflicts_with
+    }
+
+    /// Whether the check passed on the tree that would land, if it has run on that tree.
+    pub fn check_passed(&self) -> Option<bool> {
+        self.0.check_passed()
     }
 }
 
@@ -111,6 +121,21 @@ impl TaskDetails {
         let files = self.review.secrets.iter();
         let pending = files.filter(|file| file.approved_by.is_none());
         pending.map(|file| &file.path).collect()
+    }
+
+    /// The open tasks that it will conflict with.
+    pub fn conflicts_with(&self) -> &[TaskConflict] {
+        &self.review.conflicts_with
+    }
+
+    /// The task that it undoes, if it is a [revert](crate::Tasks::revert).
+    pub fn reverts(&self) -> Option<&TaskCode> {
+        self.review.outline.task.reverts.as_ref()
+    }
+
+    /// The tasks that were made to undo it, oldest first, whether or not they landed.
+    pub fn reverted_by(&self) -> &[TaskCode] {
+        &self.review.outline.task.reverted_by
     }
 
     /// What an accept would be refused for before its check runs, and what it would point out.

@@ -97,11 +97,9 @@ impl Review {
         &self.facts.conflicts
     }
 
-    /// The last run of the check, if it failed. A command that could not run says nothing about the
-    /// task's code, and does not count.
+    /// The last run of the check, if it failed in a way that the agent can fix.
     pub(crate) fn failed_check(&self) -> Option<&CheckRecord> {
-        let record = self.check.as_ref()?;
-        (!record.run.passed() && !record.run.exit.could_not_run()).then_some(record)
+        self.check.as_ref().filter(|record| record.faults_code())
     }
 
     /// Each person with a current sign-off, in the order of the regions.

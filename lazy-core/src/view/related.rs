@@ -8,6 +8,7 @@ use crate::task::Status;
 
 /// Another open task with the same target. Whichever of the two lands second will conflict.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct TaskConflict {
     /// The other task's code.
     pub task: TaskCode,

@@ -79,6 +79,7 @@ pub fn sender(visit: &Visit, outline: &Outline, comments: &[PlacedComment]) -> M
             h2 { "Feedback for the agent" }
             @for placed in queued { (thread(visit, outline, placed)) }
             @if decisions > 0 { p.muted { "Queued: " (count(decisions, "decision")) " on what the agent raised." } }
+            @if !working && task.checks.last_faults_code() { p.muted { "The agent is given the output of the failed check. You need not write a comment." } }
             form.stack data-post=(at("comment")) {
                 (field("What the agent should do next"))
                 div.buttons {

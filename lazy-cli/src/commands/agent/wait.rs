@@ -77,7 +77,12 @@ pub fn announce(ui: &Ui, task: &Task) -> Outcome {
             "Task {code} is not working: its status is {status}."
         ));
     };
-    ui.say(format!("Task {code} is parked. {}.", turn.summary()))?;
+    let check = match turn.check_passed {
+        Some(true) => " The check passed.",
+        Some(false) => " The check did not pass.",
+        None => "",
+    };
+    ui.say(format!("Task {code} is parked. {}.{check}", turn.summary()))?;
     if let Some(cause) = &turn.cause {
         ui.tell(cause);
     }

@@ -51,6 +51,11 @@ impl IdleTask {
         self.0.turns.last()?.cause.as_deref()
     }
 
+    /// Whether the accept check passed at the end of that turn, if it ran then.
+    pub fn check_passed(&self) -> Option<bool> {
+        self.0.turns.last()?.check_passed
+    }
+
     /// The agent's last message in that turn.
     pub fn final_message(&self) -> Option<&str> {
         self.0.turns.last()?.final_message()

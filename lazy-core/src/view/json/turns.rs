@@ -50,6 +50,8 @@ pub struct Turn {
     pub usage: Option<Usage>,
     /// The run of the `post_turn` check.
     pub post_turn: Option<PostTurn>,
+    /// Whether the accept check passed at the end of the turn. Null if it did not run then.
+    pub check_passed: Option<bool>,
 }
 
 /// The tokens that a turn used.
@@ -110,6 +112,7 @@ pub(super) fn turn(turn: &task::Turn) -> Turn {
             output_tokens: usage.output_tokens,
             cost_usd: usage.cost_usd(),
         }),
+        check_passed: turn.check_passed,
         post_turn: turn.post_turn.as_ref().map(|run| PostTurn {
             command: run.command.clone(),
             passed: run.passed(),
