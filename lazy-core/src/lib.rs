@@ -53,7 +53,8 @@ pub use usecases::{
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use view::{
-    Comment, FileChange, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict, TaskDetails, TaskSummary,
+    Comment, FileChange, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict,
+    TaskDetails, TaskSummary,
 };
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,

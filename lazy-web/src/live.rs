@@ -63,7 +63,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
     html! {
         div #findings {
             @for found in &check { (link(found)) }
-            @if merges { span.good { "No conflicts with " (outline.task.target) } }
+            @if merges { span.good { "No conflicts with " (task.target) } }
             @for found in others.iter().filter(|found| found.level == Level::Alert) { (link(found)) }
             @for found in others.iter().filter(|found| found.level != Level::Alert) { (link(found)) }
             // This stays visible, so that findings which do not fit on the line are not missed.

@@ -35,7 +35,9 @@ fn a_role_is_shown_only_its_own_tools_and_refused_the_others() {
     let (agent, lead) = (env.agent(&env.task("t", &[])), env.lead());
     let (agents, leads) = (agent.tools(), lead.tools());
     let (shared, own): (Vec<_>, Vec<_>) = agents.into_iter().partition(|tool| leads.contains(tool));
-    assert_eq!(shared, leads);
+    let only_leads = Vec::from_iter(leads.iter().filter(|tool| !shared.contains(tool)));
+    assert_eq!(only_leads, ["lazy_revert"]);
+    agent.refused("lazy_revert", json!({ "task_id": "t" }));
     assert_snapshot!(own.join(" "), @"lazy_report lazy_final lazy_raise lazy_reply lazy_justify_protected lazy_justify_maintain lazy_commit lazy_sync");
     for tool in "artifact_add artifact_list artifact_get list show regions diff create accept close"
         .split(' ')

@@ -32,7 +32,9 @@ pub enum Badge {
     CheckFailed,
     /// The check ran at the task's present head, but its result no longer counts: the target has
     /// moved, or the command has changed.
-    EarlierCheck { passed: bool },
+    EarlierCheck {
+        passed: bool,
+    },
     /// This many comments and decisions have not reached the agent.
     Unsent(usize),
     SubtaskOf(TaskCode),

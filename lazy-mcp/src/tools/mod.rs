@@ -122,7 +122,10 @@ pub fn of(role: &Role) -> impl Iterator<Item = &'static Tool> + use<> {
 pub fn find(role: &Role, name: &str) -> Answer<&'static Tool> {
     of(role).find(|tool| tool.name == name).ok_or_else(|| {
         let cause = match TOOLS.iter().any(|tool| tool.name == name) {
-            true => format!("{name} is for a task's own agent, and a lead has no task."),
+            true if role.is_lead() => {
+                format!("{name} is for a task's own agent, and a lead has no task.")
+            }
+            true => format!("{name} is for a lead agent, and you are a task's agent."),
             false => format!("There is no tool `{}`.", text::shorten(name, 80)),
         };
         let names = text::list(of(role).map(|tool| tool.name), usize::MAX);
