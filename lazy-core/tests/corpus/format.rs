@@ -19,14 +19,16 @@
 use std::collections::BTreeMap;
 
 /// Each file of the corpus, with its name.
-pub const PROJECTS: [(&str, &str); 8] = [
+pub const PROJECTS: [(&str, &str); 10] = [
     ("unittest", include_str!("unittest.txt")),
     ("node", include_str!("node.txt")),
     ("rust", include_str!("rust.txt")),
     ("pytest", include_str!("pytest.txt")),
+    ("pytest_bank", include_str!("pytest_bank.txt")),
     ("vitest", include_str!("vitest.txt")),
     ("go", include_str!("go.txt")),
     ("junit", include_str!("junit.txt")),
+    ("junit_temp", include_str!("junit_temp.txt")),
     ("ruby", include_str!("ruby.txt")),
 ];
 
