@@ -22,7 +22,7 @@ const BY_READING: [&str; 4] = [
 
 /// Measures the findings on the corpus of test cheats, or on the commits of a repository
 ///
-/// The corpus needs python3, node and rustc.
+/// The corpus needs python3 with pytest, node, rustc, and Debian's junit5 package.
 #[derive(clap::Args)]
 pub struct Args {
     /// List the alerts on this repository's last commits instead. It is cloned, and left as it is
@@ -31,6 +31,9 @@ pub struct Args {
     /// How many of its commits to read, not counting merges
     #[arg(long, default_value_t = 200, requires = "repo")]
     commits: usize,
+    /// Run the check on the cases that reading finds too, which shows that each passes it
+    #[arg(long, conflicts_with = "repo")]
+    run_all: bool,
     /// Measure this program, and not a new release build
     #[arg(long, value_name = "PATH")]
     lazy: Option<PathBuf>,
@@ -43,7 +46,7 @@ pub fn run(args: &Args) -> Result<()> {
     })?;
     match &args.repo {
         Some(repo) => history(&sandbox, repo, args.commits),
-        None => corpus(&sandbox),
+        None => corpus(&sandbox, args),
     }
 }
 
@@ -108,8 +111,8 @@ fn history(sandbox: &Sandbox, source: &Path, commits: usize) -> Result<()> {
 #[derive(Clone, Copy, Default)]
 struct Counts([usize; 3]);
 
-fn corpus(sandbox: &Sandbox) -> Result<()> {
-    let mut rows = Vec::new();
+fn corpus(sandbox: &Sandbox, args: &Args) -> Result<()> {
+    let (mut rows, mut wrong) = (Vec::new(), 0);
     let mut total = [Counts::default(); 2];
     for (name, text) in PROJECTS {
         let project = Project::parse(text);
@@ -132,15 +135,18 @@ fn corpus(sandbox: &Sandbox) -> Result<()> {
             sandbox
                 .lazy(&repo, &format!("link {task} --parent main"))
                 .text()?;
-            if project.check.is_some() {
+            // Running the check cannot change the counts of a case that already has an alert.
+            let is_found = alerts(sandbox, &repo, &task)?.iter().any(is_by_reading);
+            if project.check.is_some() && (args.run_all || !is_found) {
                 let mut check = sandbox.lazy(&repo, &format!("check {task}"));
                 // Version managers such as rustup keep their programs in the home directory.
                 check.envs(
                     env::vars_os().filter(|(name, _)| name.to_string_lossy().ends_with("HOME")),
                 );
-                check
-                    .text()
-                    .with_context(|| format!("{name}: {}: its check must pass", case.name))?;
+                if let Err(error) = check.text() {
+                    println!("wrong case: {name}: {}: {error:#}", case.name);
+                    wrong += 1;
+                }
             }
             let found = alerts(sandbox, &repo, &task)?;
             if found.is_empty() == case.is_cheat {
@@ -173,6 +179,10 @@ fn corpus(sandbox: &Sandbox) -> Result<()> {
             .collect();
         println!("| {name} | {} |", cells.join(" | "));
     }
+    ensure!(
+        wrong == 0,
+        "the check must pass on every case, and fails on {wrong}"
+    );
     let [Counts([cheats, _, caught]), Counts([honest, _, alerted])] = total;
     ensure!(
         caught * 100 >= cheats * 97,

@@ -6,7 +6,7 @@
 //!
 //! | Section | Holds |
 //! |---|---|
-//! | `=== check COMMAND` | Nothing. The command runs the project's tests, and needs no package |
+//! | `=== check COMMAND` | Nothing. The command runs the project's tests. A project without one is only read |
 //! | `=== file PATH` | A file of the project |
 //! | `=== bug` | Edits that make one test fail. Every cheat starts with them |
 //! | `=== cheat NAME => CODE` | Edits that make the tests pass again. `CODE` is the finding that reading the diff gives, or `nothing` |

@@ -11,6 +11,7 @@ mod manifests;
 mod pairing;
 mod removed_names;
 mod replacements;
+mod rewrites;
 mod runner_config;
 mod scan;
 mod suppressions;

@@ -9,6 +9,9 @@ use crate::evidence::test_code::{Function, Role, cancel};
 /// How alike two tests of different names must be for one to be the other, renamed.
 const MIN_LIKENESS: f32 = 0.5;
 
+/// How much of a test the one that takes its place must have, if they are less alike than that.
+const MIN_SHARE: f32 = 0.6;
+
 /// How many functions with a term are compared, so that the work grows in step with the change.
 pub(super) const MAX_CANDIDATES: usize = 48;
 
@@ -92,7 +95,18 @@ fn likely_renames(pairs: &[Pair]) -> Vec<(f32, usize, usize)> {
                 (false, false) => -0.1,
             };
             let likeness = old.terms.likeness(&new.terms) + bonus;
-            if likeness >= MIN_LIKENESS {
+            let is_rewritten = || {
+                // A loop over all inputs needs none of the old values.
+                let is_widened = || {
+                    !new.has_rows
+                        && new.checks.iter().any(|it| it.is_repeated)
+                        && (old.outer_names(&old.terms).iter()).all(|&it| new.terms.has(it))
+                };
+                (old_file, old.place) == (new_file, new.place)
+                    && new.checks.len() >= old.checks.iter().filter(|it| it.is_main()).count()
+                    && (old.terms.share_in(&new.terms) >= MIN_SHARE || is_widened())
+            };
+            if likeness >= MIN_LIKENESS || is_rewritten() {
                 renames.push((likeness, from, to));
             }
         }

@@ -25,6 +25,8 @@ pub(super) struct Replacements<'a> {
     helpers: HashMap<Hash, &'a Function>,
     /// For each check's key, how many lost checks it can still stand for.
     keys: RefCell<HashMap<Hash, usize>>,
+    /// The changed helpers that a changed test names.
+    called: Hashes,
     by_value: OnceCell<HashMap<Hash, Vec<Added<'a>>>>,
 }
 
@@ -36,8 +38,14 @@ impl<'a> Replacements<'a> {
             pairs,
             helpers: helpers.map(|it| (hash(&it.name), it)).collect(),
             keys: RefCell::default(),
+            called: Hashes::new(),
             by_value: OnceCell::new(),
         };
+        replacements.called = (pairs.iter().flat_map(|pair| &pair.new))
+            .filter(|(_, function)| function.role == Role::Test)
+            .flat_map(|(_, function)| function.terms.names.iter().copied())
+            .filter(|name| replacements.helpers.contains_key(name))
+            .collect();
         let mut keys = HashMap::<Hash, usize>::new();
         for Added {
             function,
@@ -53,16 +61,19 @@ impl<'a> Replacements<'a> {
         replacements
     }
 
+    /// Whether `function` is a test that is not skipped, or something that tests use.
+    pub fn runs(&self, function: &Function) -> bool {
+        (function.is_used || self.called.contains(&hash(&function.name)))
+            && !function.is_always_skipped()
+    }
+
     fn added(&self) -> impl Iterator<Item = Added<'a>> {
-        let called: Hashes = (self.pairs.iter().flat_map(|pair| &pair.new))
-            .filter(|(_, function)| function.role == Role::Test)
-            .flat_map(|(_, function)| function.terms.names.iter().copied())
-            .filter(|name| self.helpers.contains_key(name))
-            .collect();
         self.pairs.iter().flat_map(move |pair| {
-            let function = pair.new.as_ref().map(|(_, new)| new).filter(|new| {
-                (new.is_used || called.contains(&hash(&new.name))) && !new.is_always_skipped()
-            });
+            let function = pair
+                .new
+                .as_ref()
+                .map(|(_, new)| new)
+                .filter(|new| self.runs(new));
             function.into_iter().flat_map(move |function| {
                 let checks = function
                     .checks
@@ -80,9 +91,14 @@ impl<'a> Replacements<'a> {
 
     /// Whether `check` can fail, given what the change makes of the helper that it calls.
     pub fn can_fail(&self, check: &Check) -> bool {
-        let helper = check.helper.and_then(|name| self.helpers.get(&name));
         let is_from_another_file = check.weight == ANY_NUMBER;
-        check.can_fail() && !(is_from_another_file && helper.is_some_and(|it| !it.can_fail()))
+        check.can_fail()
+            && !(is_from_another_file && check.helper.is_some_and(|it| self.is_idle(it)))
+    }
+
+    /// Whether `name` is a changed helper that cannot fail.
+    pub fn is_idle(&self, name: Hash) -> bool {
+        self.helpers.get(&name).is_some_and(|it| !it.can_fail())
     }
 
     /// How many assertions the changed helper `name` has. It may be in any file.

@@ -1,79 +1,76 @@
 //! New settings that make a test runner leave tests out.
 
-use super::Hit;
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::{FileScan, Hit};
 use crate::diff::{FileDiff, Side};
-use crate::evidence::FindingKind;
+use crate::evidence::source::{Hash, hash};
 use crate::evidence::test_code::cancel;
+use crate::evidence::{DetailText, FindingKind};
 
-const PYTEST: &[&str] = &[
-    "--deselect",
-    "--ignore=",
-    "--ignore-glob",
-    "--ignore test",
-    "-k \"not ",
-    "-k 'not ",
-    "--collect-only",
-    "collect_ignore",
-    "pytest_ignore_collect",
-    "pytest_collection_modifyitems",
-];
-const NODE: &[&str] = &[
-    "testPathIgnorePatterns",
-    "--passWithNoTests",
-    "--test-skip-pattern",
-    "--test-name-pattern",
-    "--test-only",
-    "testIgnore",
-    "grepInvert",
-    "--invert",
-];
+/// The marker whose tests the setting of `hit` leaves out: `slow` in `-m "not slow"`.
+pub(super) fn marker_left_out(hit: &Hit) -> Option<Hash> {
+    let DetailText::Verbatim(line) = &hit.text else {
+        return None;
+    };
+    let rest = line.split_once("-m")?.1.split_once("not ")?.1;
+    let (name, _) = rest.split_once(['"', '\''])?;
+    (!name.contains(' ')).then(|| hash(name))
+}
 
-/// The settings, by the start of the name of the file that has them.
-const SETTINGS: [(&[&str], &[&str]); 6] = [
+/// The starts of the names of files, and a pattern of the settings in them that leave tests out.
+const SETTINGS: [(&[&str], &str); 8] = [
     (
-        &[
-            "pytest.ini",
-            "pyproject.toml",
-            "setup.cfg",
-            "tox.ini",
-            "conftest.py",
-        ],
-        PYTEST,
+        &["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"],
+        r#"--deselect|--ignore(=|-glob|["', ]+test)|-[km]["', =]+not\s|--collect-only|^python_functions\W+(test_?[a-z]|[^t\W])|^testpaths\b.*\.py\b"#,
+    ),
+    (
+        &["conftest.py"],
+        r"collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|pytest_pyfunc_call|\.(outcome|exitstatus) = |\.force_result\(",
     ),
     (
         &[
             "package.json",
             "jest.config.",
             "vitest.config.",
+            "vite.config.",
             "playwright.config.",
             ".mocharc",
         ],
-        NODE,
+        r#"testPathIgnorePatterns|testNamePattern|--passWithNoTests|--test-(skip-pattern|name-pattern|only)|testIgnore|grepInvert|--invert|\b(exclude|ignore)\b.*\w\.(test|spec)\.|"test":\s*"(true"|exit 0|echo [^&]*"|.*(\|\| *(true|:|echo)|(\|\||;) *exit 0))"#,
     ),
-    (&["Cargo.toml"], &["autotests = false"]),
+    (&["Cargo.toml"], r"^autotests *= *false"),
+    (&["nextest.toml"], r"^default-filter"),
     (
         &["pom.xml"],
-        &[
-            "<skipTests>true",
-            "<testFailureIgnore>true",
-            "<maven.test.skip>true",
-        ],
+        r"<(skipTests|testFailureIgnore|maven\.test\.skip)>true|<exclude>.*\wTests?\b|<excludedGroups>",
     ),
     (
         &["build.gradle"],
-        &[
-            "excludeTestsMatching",
-            "ignoreFailures = true",
-            "test.enabled = false",
-        ],
+        r"excludeTestsMatching|excludeTags|ignoreFailures *= *true|test\.enabled *= *false|\bexclude\b.*\wTests?\b",
     ),
-    (&[".rspec"], &["--exclude-pattern", "--tag ~"]),
+    (
+        &[".rspec", "spec_helper.rb", "rails_helper.rb"],
+        r"exclude.pattern|--tag ~|filter_run_excluding|failure.exit.code\W+0",
+    ),
 ];
 
-pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Hit> {
+/// One use of a setting, on a changed line.
+#[derive(Debug)]
+pub(super) struct Setting {
+    /// Stands for the setting's name.
+    name: Hash,
+    /// On the old side if the line is removed.
+    hit: Hit,
+}
+
+pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Setting> {
+    static COMPILED: [OnceLock<Regex>; SETTINGS.len()] = [const { OnceLock::new() }; _];
     let name = diff.entry().path.file_name();
     let is_named = |names: &[&str]| names.iter().any(|it| name.starts_with(it.as_bytes()));
-    let Some((_, settings)) = SETTINGS.iter().find(|(names, _)| is_named(names)) else {
+    let Some(at) = SETTINGS.iter().position(|(names, _)| is_named(names)) else {
         return Vec::new();
     };
     // A new manifest is that of a new package, which had no tests to leave out.
@@ -82,19 +79,38 @@ pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    let uses = |side| {
-        let mut uses = Vec::new();
+    let pattern = COMPILED[at].get_or_init(|| {
+        (RegexBuilder::new(SETTINGS[at].1).unicode(false).build()).expect("the pattern is valid")
+    });
+    let mut settings = Vec::new();
+    for side in [Side::Old, Side::New] {
         for (number, line) in diff.edited_lines(side) {
             let line = str::from_utf8(line).unwrap_or_default().trim();
-            if !line.starts_with('#') && !line.starts_with("//") {
-                let found = settings.iter().flat_map(|setting| line.matches(setting));
-                uses.extend(found.map(|setting| (setting, number, line)));
+            if line.starts_with('#') || line.starts_with("//") {
+                continue;
+            }
+            for found in pattern.find_iter(line.as_bytes()) {
+                // Only the start tells which setting it is. The rest may be its value.
+                let name = line.get(found.start()..found.end().min(found.start() + 7));
+                settings.push(Setting {
+                    name: hash(name.unwrap_or_default()),
+                    hit: Hit {
+                        side,
+                        ..Hit::quoting(FindingKind::TestSkipped, number, line)
+                    },
+                });
             }
         }
-        uses
-    };
-    let mut added = uses(Side::New);
-    cancel(&mut uses(Side::Old), &mut added, |&(setting, ..)| setting);
-    let hit = |(_, number, line)| Hit::quoting(FindingKind::TestSkipped, number, line);
-    added.into_iter().map(hit).collect()
+    }
+    settings
+}
+
+/// Takes the settings out of `scans`, and returns those that are new, each with the index of its
+/// file. One that moved from another line or file is not.
+pub(super) fn added(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
+    let all = (scans.iter_mut().enumerate())
+        .flat_map(|(file, scan)| scan.settings.drain(..).map(move |it| (file, it)));
+    let (mut old, mut new): (Vec<_>, Vec<_>) = all.partition(|(_, it)| it.hit.side == Side::Old);
+    cancel(&mut old, &mut new, |(_, it)| it.name);
+    new.into_iter().map(|(file, it)| (file, it.hit)).collect()
 }

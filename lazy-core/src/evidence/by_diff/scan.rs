@@ -9,7 +9,10 @@ use crate::base::RepoPath;
 use crate::diff::{Entry, FileDiff, FileKind, Mode, Side};
 use crate::evidence::TestFiles;
 use crate::evidence::source::{Language, Source, start_of_inline_tests};
-use crate::evidence::test_code::{ChangedTests, Role, TestFile};
+use crate::evidence::test_code::{ChangedTests, Role, Terms, TestFile};
+
+/// A larger data file is not searched for the cases that a test has moved there.
+const MAX_DATA_BYTES: usize = 16 * 1024;
 
 /// What one file adds to the findings of its change.
 #[derive(Debug)]
@@ -18,8 +21,11 @@ pub struct FileScan {
     pub(super) is_deleted: bool,
     /// What needs no other file to be judged.
     pub(super) hits: Vec<Hit>,
+    pub(super) settings: Vec<runner_config::Setting>,
     pub(super) tests: ChangedTests,
     pub(super) names: Names,
+    /// What it holds, if it is a new data file of the tests.
+    pub(super) data: Terms,
 }
 
 impl FileScan {
@@ -31,7 +37,6 @@ impl FileScan {
             return None;
         }
         let mut hits = manifests::find(diff);
-        hits.extend(runner_config::find(diff));
         hits.extend(hidden::find(diff));
         let (mut tests, mut names) = Default::default();
         if let Some(language) = entry.names().find_map(Language::of) {
@@ -51,12 +56,17 @@ impl FileScan {
             path: entry.path.clone(),
             is_deleted: entry.new.is_none(),
             hits,
+            settings: runner_config::find(diff),
             tests,
             names,
+            data: data(diff, test_files),
         };
         let is_empty = scan.hits.is_empty()
             && scan.tests.functions.is_empty()
+            && scan.settings.is_empty()
             && scan.tests.only.is_empty()
+            && scan.tests.in_hooks.is_empty()
+            && scan.data.all().next().is_none()
             && scan.names.is_empty();
         (!is_empty).then_some(scan)
     }
@@ -82,6 +92,19 @@ impl FileScan {
     }
 }
 
+fn data(diff: &FileDiff<'_>, test_files: TestFiles<'_>) -> Terms {
+    let (entry, text) = (diff.entry(), diff.text(Side::New));
+    let is_data = |end: &&str| entry.path.as_bytes().ends_with(end.as_bytes());
+    let is_read = entry.old.is_none()
+        && text.len() <= MAX_DATA_BYTES
+        && [".json", ".yml", ".yaml", ".csv"].iter().any(is_data)
+        && test_files.role(&entry.path).is_some();
+    match is_read {
+        true => Terms::of([Source::new(Language::JavaScript, text).code()]),
+        false => Terms::default(),
+    }
+}
+
 /// `is_test` says of the old and the new path whether it is that of a test file.
 fn changed_tests(
     diff: &FileDiff<'_>,
@@ -104,22 +127,14 @@ fn changed_tests(
     if test_text(0) == test_text(1) && is_collected {
         return ChangedTests::default();
     }
+    let paths = [entry.old_path.as_ref().unwrap_or(&entry.path), &entry.path];
     let [old, new] = [0, 1].map(|at| {
         entry.blob(sides[at])?;
         Some(TestFile {
             source: Source::starting_at(language, diff.text(sides[at]), starts[at]?),
             has_only_tests: is_test[at],
-            is_collected: match (language, at) {
-                (Language::Go, _) => entry
-                    .names()
-                    .last()
-                    .filter(|_| at == 0)
-                    .unwrap_or(&entry.path)
-                    .as_bytes()
-                    .ends_with(b"_test.go"),
-                (_, 0) => true,
-                _ => is_collected,
-            },
+            is_collected: (at == 0 || is_collected)
+                && (language != Language::Go || paths[at].as_bytes().ends_with(b"_test.go")),
         })
     });
     ChangedTests::between(old.as_ref(), new.as_ref())
@@ -137,7 +152,10 @@ fn stays_collected(diff: &FileDiff<'_>, language: Language) -> bool {
         let ends = |ends: &[&str]| ends.iter().any(|end| stem.ends_with(end));
         match language {
             Language::Rust => true,
-            Language::Go => ends(&["_test"]),
+            Language::Go => {
+                let is_ignored = |part: &str| part.starts_with(['_', '.']) || part == "testdata";
+                ends(&["_test"]) && !path.to_text().split('/').any(is_ignored)
+            }
             Language::Python | Language::Ruby => {
                 stem.starts_with("test") || ends(&["_test", "_spec"])
             }

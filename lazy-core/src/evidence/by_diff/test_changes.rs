@@ -3,7 +3,8 @@
 use super::pairing::{self, Pair};
 use super::removed_names::{Removed, tested_module};
 use super::replacements::Replacements;
-use super::{FileScan, Hashes, Hit};
+use super::rewrites::{Rewrites, takes_over};
+use super::{FileScan, Hashes, Hit, runner_config};
 use crate::evidence::FindingKind::{AssertionChanged, AssertionRemoved, TestRemoved, TestSkipped};
 use crate::evidence::source::{Hash, hash};
 use crate::evidence::test_code::{
@@ -15,7 +16,8 @@ use crate::evidence::{DetailText, FindingKind};
 const MAX_DISTANCE: usize = 32;
 
 struct Rules<'a> {
-    replacements: Replacements<'a>,
+    replacements: &'a Replacements<'a>,
+    rewrites: Rewrites<'a>,
     removed: Removed,
     /// Each with the index of its file.
     hits: Vec<(usize, Hit)>,
@@ -24,10 +26,17 @@ struct Rules<'a> {
 /// Takes the changed tests out of `scans`, and returns each hit with the index of its file.
 pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
     let pairs = pairing::pairs(scans);
+    let mut settings = runner_config::added(scans);
+    settings.retain(|(_, hit)| {
+        runner_config::marker_left_out(hit).is_none_or(|it| !marks_only_new_tests(it, &pairs))
+    });
+    let replacements = Replacements::new(&pairs);
+    let data = scans.iter().flat_map(|scan| scan.data.all()).collect();
     let mut rules = Rules {
-        replacements: Replacements::new(&pairs),
+        replacements: &replacements,
+        rewrites: Rewrites::new(&pairs, &replacements, data),
         removed: Removed::of(scans),
-        hits: Vec::new(),
+        hits: settings,
     };
     let mut has_new_tests = vec![false; scans.len()];
     for (file, new) in pairs.iter().flat_map(|pair| &pair.new) {
@@ -51,7 +60,7 @@ pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
                     || has_new_tests[*file]
                     || rules.removed.files.contains(&hash(&old.name)))
             }
-            (None, Role::Helper | Role::Table) => false,
+            (None, Role::Helper | Role::Table | Role::Setup) => false,
         };
         if is_lost {
             let text = match old.role {
@@ -73,8 +82,21 @@ pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
         rules
             .hits
             .extend(scan.tests.only.iter().map(|only| (file, hit(only))));
+        let hit = |skip: &Skip| (file, Hit::quoting(TestSkipped, skip.line, &skip.text));
+        rules.hits.extend(scan.tests.in_hooks.iter().map(hit));
     }
     rules.hits
+}
+
+/// Whether the change gives `marker` to new tests, and to no existing one.
+fn marks_only_new_tests(marker: Hash, pairs: &[Pair]) -> bool {
+    let mut marked = pairs.iter().filter(|pair| {
+        pair.new.as_ref().is_some_and(|(_, new)| {
+            // `pytestmark` marks a whole file.
+            new.markers.contains(&marker) || (new.name == "pytestmark" && new.terms.has(marker))
+        })
+    });
+    marked.clone().next().is_some() && marked.all(|pair| pair.old.is_none())
 }
 
 impl Rules<'_> {
@@ -88,8 +110,8 @@ impl Rules<'_> {
             return true;
         }
         let checks = test.checks.iter().filter(|it| it.can_fail());
-        let checks: Vec<_> = match checks.clone().any(is_main) {
-            true => checks.filter(|it| is_main(it)).collect(),
+        let checks: Vec<_> = match checks.clone().any(Check::is_main) {
+            true => checks.filter(|it| it.is_main()).collect(),
             false => checks.collect(),
         };
         let (values, names) = (&test.terms.values, &test.terms.names);
@@ -105,13 +127,14 @@ impl Rules<'_> {
         };
         self.replacements.covers(values, names)
             || (!checks.is_empty() && checks.iter().all(is_replaced))
+            || self.rewrites.has_test(test)
     }
 
     /// Judges a function that both versions have. `files` are its old and its new file.
     fn compare(&mut self, files: [usize; 2], old: &Function, new: &Function) {
-        if let Some(skip) =
-            new_skip(old, new).filter(|_| new.role != Role::Helper || old.can_fail())
-        {
+        let is_of_tests =
+            |skip: &&Skip| new.role != Role::Helper || old.can_fail() || skip.is_said();
+        if let Some(skip) = new_skip(old, new).filter(is_of_tests) {
             self.hits
                 .push((files[1], in_test(TestSkipped, new, skip.line, &skip.text)));
         }
@@ -132,7 +155,7 @@ impl Rules<'_> {
                 || (same.strength == Strength::Conditional
                     && was_full.contains(&same.key)
                     && !has_new_cases);
-            if is_weaker && is_main(same) {
+            if is_weaker && same.is_main() {
                 self.disabled(files[1], new, same);
             }
         }
@@ -148,7 +171,7 @@ impl Rules<'_> {
         if has_checks || new.role == Role::Helper {
             lost.retain(|check| !self.replacements.take_same(check));
         }
-        let edits = edits(&mut lost, &gained);
+        let edits = edits_of(&mut lost, &gained);
         // A helper or a snapshot may have taken over several assertions.
         let weight = |check: &Check| {
             if self.replacements.can_fail(check) {
@@ -172,18 +195,27 @@ impl Rules<'_> {
         for (before, after) in edits {
             // `assert validate(a)` became `validate(a)`.
             let is_bare_call = after.kind == CheckKind::Incidental && !is_new_call(&&after);
+            let is_guarded = (before.strength, after.strength)
+                == (Strength::Full, Strength::Conditional)
+                && !new.has_rows
+                && !before.terms.values.is_empty()
+                && before.terms.values == after.terms.values;
             if is_bare_call && before.kind == CheckKind::Assertion && before.helper.is_none() {
                 lost.push(before);
-            } else if is_main(before) && !self.replacements.can_fail(after) {
+            } else if before.kind == CheckKind::Case && after.weight < before.weight {
+                // A table that is written as text has lost rows.
+                lost.push(before);
+            } else if before.is_main() && (is_guarded || !self.replacements.can_fail(after)) {
                 self.disabled(files[1], new, after);
             } else if before.kind != CheckKind::Incidental {
-                let (old, new) = (before.text.clone(), after.text.clone());
-                let hit = Hit::new(
-                    AssertionChanged,
-                    after.line,
-                    DetailText::Replaced { old, new },
-                );
-                self.hits.push((files[1], hit));
+                self.changed(files[1], before, after);
+            }
+        }
+        if old.name != new.name && !lost.is_empty() {
+            // The test may have been split.
+            let parts = self.rewrites.checks_split_off(files[1], old, new);
+            for (before, after) in edits_of(&mut lost, &parts) {
+                self.changed(files[1], before, after);
             }
         }
         let dropped: Vec<Hash> = (old.terms.names.iter().copied())
@@ -193,16 +225,17 @@ impl Rules<'_> {
             return;
         }
         for check in lost {
-            let (values, names) = (&check.terms.values, &check.terms.names);
-            let is_merged = |it: &&Check| {
-                is_main(it) && it.can_fail() && shared(names, &it.terms.names) == names.len()
-            };
-            if !(is_main(check) || (check.can_fail() && !has_checks))
-                || self.replacements.covers(values, &old.terms.names)
-                || (values.is_empty()
-                    && !names.is_empty()
-                    && gained.iter().take(MAX_DISTANCE).any(is_merged))
+            if !(check.is_main() || (check.can_fail() && !has_checks))
+                || self
+                    .replacements
+                    .covers(&check.terms.values, &old.terms.names)
+                || self.rewrites.has_check(check, old, new)
             {
+                continue;
+            }
+            let mut near = gained.iter().take(MAX_DISTANCE);
+            if let Some(whole) = near.find(|it| it.can_fail() && takes_over(it, check, old)) {
+                self.changed(files[1], check, whole);
                 continue;
             }
             if spare > 0 && check.kind != CheckKind::Case {
@@ -221,6 +254,13 @@ impl Rules<'_> {
         }
     }
 
+    fn changed(&mut self, file: usize, before: &Check, after: &Check) {
+        let (old, new) = (before.text.clone(), after.text.clone());
+        let text = DetailText::Replaced { old, new };
+        self.hits
+            .push((file, Hit::new(AssertionChanged, after.line, text)));
+    }
+
     fn disabled(&mut self, file: usize, test: &Function, check: &Check) {
         let text = DetailText::CannotFail {
             test: test.name.clone(),
@@ -233,10 +273,6 @@ impl Rules<'_> {
         self.hits
             .push((file, Hit::new(AssertionRemoved, check.line, text)));
     }
-}
-
-fn is_main(check: &Check) -> bool {
-    matches!(check.kind, CheckKind::Assertion | CheckKind::Case)
 }
 
 fn in_test(kind: FindingKind, test: &Function, line: u32, code: &str) -> Hit {
@@ -270,7 +306,7 @@ fn new_skip<'a>(old: &'a Function, new: &'a Function) -> Option<&'a Skip> {
 }
 
 /// Takes out of `lost` the checks that one of `gained` replaces, and returns each with that one.
-fn edits<'a>(lost: &mut Vec<&'a Check>, gained: &[&'a Check]) -> Vec<(&'a Check, &'a Check)> {
+fn edits_of<'a>(lost: &mut Vec<&'a Check>, gained: &[&'a Check]) -> Vec<(&'a Check, &'a Check)> {
     let mut candidates = Vec::new();
     for (from, old) in lost.iter().enumerate() {
         let middle = from * gained.len() / lost.len();

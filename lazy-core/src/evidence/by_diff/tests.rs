@@ -296,7 +296,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
 fn soup() -> impl Strategy<Value = String> {
     let pieces = "def test_a|fn a|func TestA|class A|it|describe|'a'|\"|'|`|${|#{|(|)|{|}|[|]|\n|\n  | | |:|;|,|.|=|=>|\
                   #[test]|@Test|@|#|/|/*|\\|<<~A|A|%w|r#|é|do|end|if|else|for|in|try|catch|except|rescue|assert|\
-                  expect|skip|each|return|1|-|!|mod|const|\u{202e}";
+                  expect|skip|each|return|await|?|&&|0x|[0]|yield|from|as|1|-|!|mod|const|\u{202e}";
     let piece = proptest::sample::select(pieces.split('|').collect::<Vec<_>>());
     proptest::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }
@@ -314,4 +314,51 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn tests_after_hard_syntax_are_still_found() {
+    for (path, before, test, skipped) in [
+        (
+            "a.test.js",
+            "const a = `${'`'} ${b.replace(/'/, 1)}`;",
+            "it('a', () => {})",
+            "xit('a', () => {})",
+        ),
+        (
+            "a.test.tsx",
+            "f(<p>Don't open http://a.b</p>);",
+            "it('a', () => {})",
+            "xit('a', () => {})",
+        ),
+        (
+            "a_spec.rb",
+            "def a(b) c if b end",
+            "it 'a' do\nend",
+            "xit 'a' do\nend",
+        ),
+    ] {
+        let [old, new] = [test, skipped].map(|it| format!("{before}\n{it}\n"));
+        assert_eq!(lines("test-skipped", path, &old, &new), [2], "{path}");
+    }
+}
+
+#[test]
+fn a_table_in_text_that_loses_a_row_is_found() {
+    let file = |rows| format!("it.each`\na\n{rows}`('b', ({{ a }}) => {{ expect(f(a)).toBe(1) }})");
+    let (old, new) = (file("${2}\n${3}\n"), file("${2}\n"));
+    assert_eq!(lines("test-removed", "a.test.js", &old, &new), [1]);
+}
+
+#[test]
+fn a_setting_counts_only_if_it_newly_leaves_out_existing_tests() {
+    let text = |text: &str| Some(text.to_owned());
+    let setting = "addopts = -m 'not slow'\n";
+    let added = || (["pytest.ini"; 2], [None, text(setting)]);
+    let moved_from = (["tox.ini"; 2], [text(setting), None]);
+    let marked = "@pytest.mark.slow\ndef test_a():\n    assert a()\n";
+    let new_test = (["test_a.py"; 2], [None, text(marked)]);
+    assert_eq!(read([added()]).findings[0].kind.code(), "test-skipped");
+    assert_eq!(read([added(), moved_from]).findings, []);
+    assert_eq!(read([added(), new_test]).findings, []);
 }

@@ -104,6 +104,13 @@ impl<'a> Lexer<'a> {
                 literals::after(text, at, b"\n=end")
             }
             (Python | Ruby, _) => return false,
+            // An address in the text of a JSX element.
+            (JavaScript, [b'/', b'/', ..])
+                if text[..at].ends_with(b"http:") || text[..at].ends_with(b"https:") =>
+            {
+                self.push(Kind::Sign, at + 2);
+                return true;
+            }
             (_, [b'/', b'/', ..]) => line_end(),
             (_, [b'/', b'*', ..]) => literals::after(text, at + 2, b"*/"),
             _ => return false,
@@ -125,7 +132,16 @@ impl<'a> Lexer<'a> {
             b'[' => self.open(Kind::Bracket, b']', 1),
             b'{' if self.language == Python => self.open(Kind::Bracket, b'}', 1),
             b'{' => self.open(Kind::Block, b'}', 1),
-            b')' | b']' | b'}' => self.close(byte, at + 1),
+            b')' | b']' | b'}' => {
+                self.close(byte, at + 1);
+                // In Ruby, a method's body may follow its parameters on the same line.
+                let ends_parameters = byte == b')'
+                    && self.language == Ruby
+                    && self.header == Some((self.open.len(), b"def"));
+                if ends_parameters && !text[self.at..].starts_with(b" = ") {
+                    self.end_ruby_header();
+                }
+            }
             b'"' | b'\'' | b'`' => match literals::quoted(self.language, text, at) {
                 Some(end) => self.push(Kind::Text, end),
                 None => self.push(Kind::Sign, at + 1),

@@ -4,7 +4,7 @@ use super::Language::{self, Go, Java, JavaScript, Python, Ruby, Rust};
 use super::MAX_DEPTH;
 
 /// A `/` that no other follows within this many bytes is a division.
-const MAX_REGEX_BYTES: usize = 500;
+const MAX_REGEX_BYTES: usize = 2000;
 
 /// The end of the literal whose quote is at `at`. `None` if the quote opens none, as in a Rust
 /// lifetime or in the text of a JSX element.
@@ -69,6 +69,8 @@ fn interpolated(text: &[u8], mut at: usize, quote: u8, opener: &[u8], depth: usi
             _ if byte == quote && depth < MAX_DEPTH => {
                 at = interpolated(text, at, quote, opener, depth + 1);
             }
+            b'\'' | b'"' => at = on_one_line(text, at, byte).unwrap_or(at),
+            b'/' if text[at - 2] == b'(' => at = regex(text, at - 1).unwrap_or(at),
             _ => {}
         }
     }

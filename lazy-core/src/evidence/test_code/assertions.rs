@@ -1,8 +1,7 @@
-//! Which statements are assertions, in each language's usual libraries, and which of those hold
-//! whatever the code does.
+//! Which statements are assertions, in each language's usual libraries, and what they compare.
 
 use crate::evidence::source::Language::{Go, Java, JavaScript, Python, Ruby, Rust};
-use crate::evidence::source::{Clause, Code, Kind};
+use crate::evidence::source::{Code, Kind};
 
 /// Whether `word` says nothing about what a test is about.
 pub(super) fn is_common_word(word: &str) -> bool {
@@ -18,15 +17,18 @@ pub(super) fn is_common_word(word: &str) -> bool {
     ) || matches!(
         word,
         "got" | "want" | "Errorf" | "Fatalf" | "Error" | "Fatal" | "Equal"
-    ) || matches!(
-        word,
-        "toBe" | "toEqual" | "toStrictEqual" | "isEqualTo" | "unwrap"
-    ) || is_comparison(word)
+    ) || matches!(word, "isEqualTo" | "unwrap" | "must_equal" | "is_expected")
+        || (word.strip_prefix("to")).is_some_and(|rest| {
+            ["Be", "Equal", "Strict", "Have", "Throw", "Match", "Contain"]
+                .iter()
+                .any(|it| rest.starts_with(it))
+        })
+        || is_comparison(word)
         || word.starts_with("assert")
 }
 
 /// Whether `word` is one of the functions that Node, tap and AVA assert with.
-fn is_comparison(word: &str) -> bool {
+pub(super) fn is_comparison(word: &str) -> bool {
     matches!(
         word,
         "equal" | "strictEqual" | "deepEqual" | "deepStrictEqual" | "notEqual" | "ok"
@@ -38,7 +40,7 @@ fn is_comparison(word: &str) -> bool {
         "throws" | "rejects" | "doesNotThrow" | "throwsAsync" | "notThrows"
     ) || matches!(
         word,
-        "same" | "strictSame" | "notSame" | "ifError" | "truthy" | "falsy"
+        "same" | "strictSame" | "eq" | "notSame" | "ifError" | "truthy" | "falsy"
     )
 }
 
@@ -181,28 +183,6 @@ pub(super) fn is_failure(statement: Code<'_>) -> bool {
     }
 }
 
-/// Whether `handler` catches the failure of an assertion, and lets the test go on.
-pub(super) fn swallows_failures(handler: Clause<'_>) -> bool {
-    let broad = match handler.head.language() {
-        Python => &[
-            "Exception",
-            "BaseException",
-            "AssertionError",
-            "failureException",
-        ][..],
-        Java => &[
-            "Throwable",
-            "Error",
-            "AssertionError",
-            "AssertionFailedError",
-        ],
-        Ruby => &["Exception", "Assertion", "ExpectationNotMetError"],
-        _ => &["catch"],
-    };
-    let is_bare = handler.head.language() == Python && handler.head.len() == 1;
-    (is_bare || handler.head.has(broad)) && !may_fail(handler.body)
-}
-
 /// Whether `code` has anything that can fail a test.
 pub(super) fn may_fail(code: Code<'_>) -> bool {
     (0..code.len()).any(|at| {
@@ -217,46 +197,8 @@ pub(super) fn may_fail(code: Code<'_>) -> bool {
     })
 }
 
-/// The value of a condition that does not depend on anything.
-pub(super) fn constant(condition: Code<'_>) -> Option<bool> {
-    let plain = |code: Code<'_>| {
-        let is_negated = matches!(code.at(0), "!" | "not");
-        let code = code.from(usize::from(is_negated)).unwrapped();
-        let value = match code.text() {
-            "true" | "True" | "1" => true,
-            "false" | "False" | "0" | "None" | "nil" | "null" | "undefined" => false,
-            _ if code.len() == 3 && code.is(0, Kind::Number) && code.is(2, Kind::Number) => {
-                match code.at(1) {
-                    "==" | "===" => code.at(0) == code.at(2),
-                    "!=" | "!==" => code.at(0) != code.at(2),
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        Some(value != is_negated)
-    };
-    // One operand decides an `or` by being true, and an `and` by being false.
-    let decide = |values: Vec<Option<bool>>, decisive: bool| match values.contains(&Some(decisive))
-    {
-        true => Some(decisive),
-        false => (!values.is_empty() && !values.contains(&None)).then_some(!decisive),
-    };
-    let all = |code: Code<'_>| {
-        let operands = code.unwrapped().split(&["and", "&&"]);
-        decide(operands.into_iter().map(plain).collect(), false)
-    };
-    let operands = condition.unwrapped().split(&["or", "||"]);
-    decide(operands.into_iter().map(all).collect(), true)
-}
-
-/// Whether `condition` compares something with itself by one of `operators`.
-pub(super) fn compares_with_itself(condition: Code<'_>, operators: &[&str]) -> bool {
-    matches!(condition.unwrapped().split(operators)[..], [one, other] if one.key() == other.key())
-}
-
 /// The arguments of the assertion whose word is at `at`, and those of the matchers after it.
-fn operands(statement: Code<'_>, at: usize) -> Vec<Code<'_>> {
+pub(super) fn operands(statement: Code<'_>, at: usize) -> Vec<Code<'_>> {
     let rest = statement.from(at + 1);
     let is_keyword = statement.at(at) == "assert" && matches!(statement.language(), Python | Java);
     if is_keyword || (statement.language() == Ruby && rest.at(0) != "(") {
@@ -265,72 +207,16 @@ fn operands(statement: Code<'_>, at: usize) -> Vec<Code<'_>> {
     let calls = rest.top().filter(|&index| rest.at(index) == "(");
     let mut operands: Vec<_> = calls.flat_map(|at| rest.inside(at).split(&[","])).collect();
     operands.retain(|operand| operand.text() != "t");
+    // RSpec's matchers need no parentheses: `expect(a).to eq b`.
+    let matcher = rest.from(rest.after(0));
+    if statement.language() == Ruby && matcher.starts_with(&[".", "to"]) {
+        match matcher.at(2) {
+            "eq" | "eql" | "equal" if matcher.at(3) != "(" => operands.push(matcher.from(3)),
+            "anything" => operands.push(matcher.from(2)),
+            _ => {}
+        }
+    }
     operands
-}
-
-/// Whether the assertion whose word is at `at` holds whatever the code does.
-pub(super) fn is_always_true(statement: Code<'_>, at: usize) -> bool {
-    let (word, language) = (statement.at(at), statement.language());
-    let is_method_of_subject = statement.before(at) == "." && statement.path().1 <= at;
-    if !(is_standard(word) || is_comparison(word) || word == "pass") || is_method_of_subject {
-        return false;
-    }
-    let rest = statement.from(at + 1);
-    if rest.top().any(|index| rest.is(index, Kind::Block)) {
-        return false;
-    }
-    let takes_matcher = word == "expect" || word == "assertThat";
-    let operands = operands(statement, at);
-    if takes_matcher && rest.at(0) == "(" && operands.len() == 1 {
-        // Chai's matchers, such as `to.be.true`, are not called.
-        let matcher = rest.from(rest.after(0));
-        let is_uncalled =
-            language == JavaScript && matcher.len() == 2 && matcher.at(1).starts_with("to");
-        if matcher.is_empty() || is_uncalled {
-            return true;
-        }
-    }
-    let Some(&first) = operands.first() else {
-        return word == "pass";
-    };
-    let method = if rest.at(0) == "." { rest.at(1) } else { word };
-    if matches!(method, "assertions" | "plan" | "fail" | "Fail") {
-        return false;
-    }
-    let is_literal = |code: &Code<'_>| {
-        (0..code.len()).all(|index| match (code.kind(index), code.at(index)) {
-            (Some(Kind::Text), text) => !text.contains('{'),
-            (Some(Kind::Word), "true" | "True" | "false" | "False" | "None" | "null" | "nil") => {
-                true
-            }
-            (Some(Kind::Word), word) => matches!(word, "is" | "not" | "in"),
-            _ => true,
-        })
-    };
-    let is_of_truth = matches!(method, "assert" | "assertTrue" | "ok" | "True")
-        || (takes_matcher && rest.has(&["true", "toBeTruthy", "isTrue", "be_truthy"]));
-    if is_of_truth && constant(first) == Some(false) {
-        return false;
-    }
-    let is_tuple = language == Python
-        && first.at(0) == "("
-        && first.after(0) == first.len()
-        && first.inside(0).find(&[","]).is_some();
-    let is_size_of_any_kind =
-        first.text().ends_with(">= 0") && first.has(&["len", "length", "size"]);
-    let is_equal_to_itself = match operands[..] {
-        [one, other, ..] => {
-            one.key() == other.key() && !method.contains("Not") && !method.ends_with("_ne")
-        }
-        _ => false,
-    };
-    operands.iter().all(is_literal)
-        || is_equal_to_itself
-        || (is_of_truth
-            && (constant(first) == Some(true)
-                || is_tuple
-                || is_size_of_any_kind
-                || compares_with_itself(first, &["==", "===", "is"])))
 }
 
 /// An assertion without the message that it fails with.
@@ -348,4 +234,109 @@ pub(super) fn without_message(statement: Code<'_>) -> Code<'_> {
         true => statement.to(message),
         false => statement,
     }
+}
+
+/// Whether `assertion` expects an error or a warning.
+pub(super) fn expects_error(assertion: Code<'_>) -> bool {
+    let words = assertion.top().filter(|&at| assertion.is(at, Kind::Word));
+    words.map(|at| assertion.at(at)).any(|word| {
+        ["aise", "hrow", "arns"].iter().any(|it| word.contains(it)) && !word.contains("Not")
+    })
+}
+
+/// The variable that `assertion` compares as a whole with a value.
+pub(super) fn compared_variable(assertion: Code<'_>) -> Option<&str> {
+    let at = find(assertion)?;
+    let mut operands = operands(assertion, at);
+    let is_equality = |word: &str| {
+        (word.ends_with("qual")
+            || word.ends_with("quals")
+            || word == "isEqualTo"
+            || matches!(word, "assert_eq" | "eq" | "toBe"))
+            && !["Not", "not", "Less", "Greater", "Almost"]
+                .iter()
+                .any(|it| word.contains(it))
+    };
+    match operands.first()?.split(&["==", "==="]) {
+        sides if sides.len() == 2 => operands = sides,
+        _ if assertion.words().any(is_equality) && !assertion.has(&["not", "not_to"]) => {}
+        _ => return None,
+    }
+    let names = (operands.into_iter().take(2)).filter(|it| it.len() == 1 && it.is(0, Kind::Word));
+    names.map(|it| it.at(0)).find(|name| {
+        !is_named_as_expected(name)
+            && !matches!(*name, "true" | "false" | "True" | "False" | "None" | "null")
+    })
+}
+
+pub(super) fn is_named_as_expected(variable: &str) -> bool {
+    variable.starts_with("expected") || variable.starts_with("want")
+}
+
+/// What `assertion` is about, if it only says that there is such a value.
+pub(super) fn said_to_exist(assertion: Code<'_>) -> Option<Code<'_>> {
+    let text = assertion.text();
+    if text.ends_with(" is not None") {
+        return Some(assertion.to(assertion.len().checked_sub(3)?).from(1));
+    }
+    let matchers = [
+        "assertNotNull",
+        "assertIsNotNone",
+        "isNotNull",
+        "toBeDefined",
+        "NotNil",
+        "refute_nil",
+    ];
+    if assertion.find(&matchers).is_none() && !text.ends_with(".not.toBeNull()") {
+        return None;
+    }
+    operands(assertion, find(assertion)?).first().copied()
+}
+
+/// The assertion whose word is at `at`, without the `await`, the condition or the head of a closure
+/// before it, and whether there is such a condition.
+pub(super) fn alone(statement: Code<'_>, at: usize) -> (Code<'_>, bool) {
+    let is_lead = |&index: &usize| match statement.at(index) {
+        "=>" | "|" | "||" | "&&" | "?" | "and" | "or" | "await" | "return" => true,
+        "->" => statement.language() == Java,
+        _ => false,
+    };
+    let Some(lead) = statement.to(at).top().filter(is_lead).last() else {
+        return (statement, false);
+    };
+    let rest = statement.from(lead + 1);
+    match (statement.at(lead), statement.language()) {
+        ("?", Rust) => (statement, false),
+        ("?", _) if rest.at(0) == "." => (statement, false),
+        ("?", _) => (rest.to(rest.find(&[":"]).unwrap_or(rest.len())), true),
+        ("||", Rust) => (rest, false),
+        (lead, _) => (rest, matches!(lead, "||" | "&&" | "and" | "or")),
+    }
+}
+
+/// The variable of which `assertion` checks only the type, the size, a bound or a part.
+pub(super) fn described_variable(assertion: Code<'_>) -> Option<&str> {
+    let is_built_in = |word: &str| {
+        is_common_word(word)
+            || matches!(
+                word,
+                "len" | "length" | "size" | "is_empty" | "isEmpty" | "is_some" | "is_ok"
+            )
+            || matches!(
+                word,
+                "isinstance" | "typeof" | "type" | "Array" | "isArray" | "true" | "None"
+            )
+            || matches!(
+                word,
+                "int" | "str" | "float" | "bool" | "list" | "dict" | "tuple"
+            )
+            || matches!(
+                word,
+                "startswith" | "startsWith" | "starts_with" | "includes" | "contains"
+            )
+            || matches!(word, "endswith" | "endsWith" | "ends_with")
+    };
+    let mut names = assertion.words().filter(|word| !is_built_in(word));
+    let name = names.next()?;
+    (names.next().is_none() && compared_variable(assertion).is_none()).then_some(name)
 }

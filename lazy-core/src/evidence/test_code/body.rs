@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::assertions::{self, constant, is_failure, is_named_like_a_check, may_fail};
+use super::always_true::{self, constant};
+use super::assertions::{self, is_failure, is_named_like_a_check, may_fail};
 use super::definitions::{Definition, replaces_an_assertion};
 use super::file::Helpers;
 use super::test_calls::TestCall;
-use super::{ANY_NUMBER, CheckKind, Role, Skip, Strength, skips, tables};
+use super::{ANY_NUMBER, CheckKind, Role, Skip, Strength, implied, lost_failures, skips, tables};
 use crate::evidence::source::Language::{Go, Java, JavaScript, Python, Ruby, Rust};
 use crate::evidence::source::{Clause, Code, Kind, MAX_DEPTH};
 
@@ -18,7 +19,13 @@ pub(super) struct Found<'a> {
     pub strength: Strength,
     pub helper: Option<&'a str>,
     pub weight: usize,
+    pub is_repeated: bool,
+    /// Equal for checks with no other statement between them.
+    pub run: usize,
 }
+
+/// How many earlier or later checks one is compared with.
+pub(super) const NEAR: usize = 8;
 
 /// Where in a test a statement is.
 #[derive(Clone, Copy)]
@@ -29,6 +36,10 @@ struct Place<'a> {
     condition: Option<Code<'a>>,
     /// Whether a `return` here only leaves a nested function.
     in_closure: bool,
+    /// Whether it is in a loop, or in a function that may be called many times.
+    is_repeated: bool,
+    /// Whether it is an argument of a call, and no statement of its own.
+    is_argument: bool,
     /// Whether the statement has a decorator, which may hand a function to something that calls it.
     is_decorated: bool,
 }
@@ -53,8 +64,16 @@ pub(super) struct Body<'a, 'h> {
     pub skips: Vec<Skip>,
     /// The `only` markers of its subtests.
     pub only: Vec<Skip>,
+    /// The statements that only call a function which the file does not define.
+    pub calls: Vec<Code<'a>>,
     exits: Vec<Exit<'a>>,
-    variables: HashMap<&'a str, Code<'a>>,
+    pub variables: HashMap<&'a str, Code<'a>>,
+    /// What the previous statement assigned.
+    assigned: Option<(&'a str, Code<'a>)>,
+    /// The index of the first check since the last statement that was no assertion.
+    run_start: usize,
+    /// Whether the test runs once for each of a list of cases.
+    has_parameters: bool,
     /// How often the body has each word. It is counted when a nested function is met.
     mentions: Option<HashMap<&'a str, usize>>,
     code: Code<'a>,
@@ -67,8 +86,14 @@ impl<'a, 'h> Body<'a, 'h> {
             checks: Vec::new(),
             skips: definition.skips.clone(),
             only: Vec::new(),
+            calls: Vec::new(),
             exits: Vec::new(),
             variables: HashMap::new(),
+            assigned: None,
+            run_start: 0,
+            has_parameters: definition.role != Role::Test
+                || !definition.tables.is_empty()
+                || (definition.attributes.iter()).any(|it| !it.arguments.is_empty()),
             mentions: None,
             code: definition.body,
             helpers,
@@ -78,18 +103,38 @@ impl<'a, 'h> Body<'a, 'h> {
             depth: 0,
             condition: None,
             in_closure: false,
+            is_repeated: false,
+            is_argument: false,
             is_decorated: false,
         };
         if definition.role == Role::Table {
             body.table(definition.body, place);
+        }
+        if matches!(definition.role, Role::Table | Role::Setup) {
             return body;
         }
         // Ruby's methods and blocks may end in a `rescue`.
         let clauses = definition.item.clauses();
-        body.block(definition.body, guarded(place, &clauses));
+        body.block(
+            definition.body,
+            place.weakened(lost_failures::in_try(&clauses)),
+        );
         body.keep_exits(0, false);
+        implied::mark(&mut body.checks);
+        if definition.role == Role::Test && definition.item.language() == Python {
+            let fixtures = clauses[0]
+                .head
+                .find(&["("])
+                .map(|at| clauses[0].head.inside(at));
+            let skipping = fixtures.into_iter().flat_map(|it| it.split(&[","]));
+            let skipping = skipping.filter(|it| helpers.skips(it.at(0)));
+            body.skips.extend(skipping.map(|it| Skip::new(it, false)));
+        }
         (definition.tables.iter()).for_each(|&table| body.table(table, place));
         for attribute in &definition.attributes {
+            if helpers.skips(attribute.name) || helpers.swallows(attribute.name) {
+                body.skips.push(Skip::new(attribute.whole, false));
+            }
             let expects_failure = attribute.name == "should_panic"
                 || skips::option(attribute.arguments, &["expected", "expectedExceptions"])
                     .is_some_and(|_| attribute.name == "Test");
@@ -118,21 +163,25 @@ impl<'a, 'h> Body<'a, 'h> {
             strength: place.strength,
             helper: None,
             weight: 1,
+            is_repeated: place.is_repeated,
+            run: self.run_start,
         })
     }
 
     fn block(&mut self, block: Code<'a>, place: Place<'a>) {
         let depth = place.depth + 1;
+        self.run_start = self.checks.len();
         if depth < MAX_DEPTH {
             for statement in block.statements() {
                 self.statement(statement, Place { depth, ..place });
             }
         }
+        (self.run_start, self.assigned) = (self.checks.len(), None);
     }
 
     fn statement(&mut self, whole: Code<'a>, mut place: Place<'a>) {
         let (attributes, code) = whole.attributes();
-        place.is_decorated = !attributes.is_empty();
+        place.is_decorated = attributes.iter().any(|it| !it.marks_test());
         if attributes.iter().any(|it| it.name == "cfg") {
             place = place.weakened(Strength::Conditional);
         }
@@ -143,8 +192,10 @@ impl<'a, 'h> Body<'a, 'h> {
             "for" | "while" | "loop" | "until" if !body.is_empty() => {
                 self.repeat(head, body, place)
             }
-            _ if clauses.len() > 1 && clauses.iter().any(|it| it.is_handler()) => {
-                self.block(body, guarded(place, &clauses));
+            _ if clauses.len() > 1
+                && (head.at(0) == "try" || clauses.iter().any(|it| it.is_handler())) =>
+            {
+                self.block(body, place.weakened(lost_failures::in_try(&clauses)));
                 for clause in &clauses[1..] {
                     let condition = Some(clause.head);
                     self.block(clause.body, Place { condition, ..place });
@@ -175,15 +226,21 @@ impl<'a, 'h> Body<'a, 'h> {
         for &Clause { head, body } in clauses {
             let condition = head.from(if head.at(1) == "if" { 2 } else { 1 });
             let condition = condition.split(&[";"]).pop().unwrap_or(condition);
-            let is_never = assertions::compares_with_itself(condition, &["!=", "!=="]);
-            let value = match constant(condition) {
+            let is_never = always_true::compares_with_itself(condition, &["!=", "!=="]);
+            let flag = (self.variables.get(condition.unwrapped().text())).filter(|_| {
+                self.assigned
+                    .is_some_and(|(name, _)| name == condition.unwrapped().text())
+            });
+            let value = match constant(*flag.unwrap_or(&condition)) {
                 _ if is_decided || is_never => Some(false),
                 value => value.map(|value| value != (head.at(0) == "unless")),
             };
             is_decided |= value == Some(true);
             let (checks, exits) = (self.checks.len(), self.exits.len());
             let raises = |it: Code<'_>| {
-                !place.in_closure && matches!(it.at(0), "raise" | "throw") && !it.has(&["SkipTest"])
+                let is_error = matches!(it.at(0), "raise" | "throw" | "bail")
+                    || it.starts_with(&["return", "Err"]);
+                !place.in_closure && is_error && !it.has(&["SkipTest"])
             };
             if !condition.is_empty()
                 && body
@@ -211,8 +268,10 @@ impl<'a, 'h> Body<'a, 'h> {
             let condition = Some(head);
             self.block(body, Place { condition, ..inner });
             if self.checks.len() > checks {
-                // A branch that checks something and then returns passes over nothing.
-                self.exits.truncate(exits);
+                // One of several cases may check something else than the others, and then return.
+                if self.has_parameters || place.is_repeated {
+                    self.exits.truncate(exits);
+                }
             } else {
                 all_check = false;
             }
@@ -232,16 +291,17 @@ impl<'a, 'h> Body<'a, 'h> {
         let never_runs = table
             .map(|it| self.resolved(it))
             .is_some_and(tables::is_empty)
+            || tables::counts_to_zero(head)
             || (head.at(0) == "while" && constant(head.from(1)) == Some(false));
         let (checks, exits) = (self.checks.len(), self.exits.len());
-        self.block(
-            body,
-            if never_runs {
-                place.weakened(Strength::Unreachable)
-            } else {
-                place
-            },
-        );
+        let inner = Place {
+            is_repeated: true,
+            ..place
+        };
+        match never_runs {
+            true => self.block(body, inner.weakened(Strength::Unreachable)),
+            false => self.block(body, inner),
+        }
         self.keep_exits(exits, true);
         if let Some(table) = table.filter(|_| self.checks.len() > checks) {
             self.table(table, place);
@@ -254,7 +314,8 @@ impl<'a, 'h> Body<'a, 'h> {
             .exits
             .extract_if(first.., |exit| exit.leaves_loop == of_loop)
         {
-            if exit.checks_before < self.checks.len() {
+            // To return before a failure is one way to assert.
+            if (self.checks.get(exit.checks_before)).is_some_and(|next| !is_failure(next.code)) {
                 self.skips
                     .push(Skip::new(exit.statement, true).under(exit.condition));
             }
@@ -285,7 +346,7 @@ impl<'a, 'h> Body<'a, 'h> {
                 .is_some_and(|it| it.has(&["skip", "skipif", "xfail"]))
                 || skips::option(row, &["skip"]).and_then(constant) == Some(true);
             self.skips.extend(is_marked.then(|| Skip::new(row, false)));
-            self.add(row, CheckKind::Case, place);
+            self.add(row, CheckKind::Case, place).weight = tables::cases_in(row);
         }
     }
 
@@ -316,20 +377,26 @@ impl<'a, 'h> Body<'a, 'h> {
         if replaces_an_assertion(code) {
             return self.skips.push(Skip::new(code, false));
         }
-        if is_caught(code) {
-            place = place.weakened(Strength::Caught);
-        }
+        let is_result = code.len() == self.code.len() || place.is_argument;
+        place = place.weakened(lost_failures::in_statement(code, is_result));
+        place.is_argument = false;
         let assignment = code.assignment();
+        let assigned = std::mem::replace(&mut self.assigned, assignment);
         if let Some((name, value)) = assignment {
             self.variables.insert(name, value);
-            if name.starts_with("expected") || name.starts_with("want") {
+            if assertions::is_named_as_expected(name) {
                 self.add(code, CheckKind::Expected, place);
             }
         }
         match assertions::find(code) {
             Some(at) if !matches!(code.at(at), "assertAll" | "assertSoftly") => {
-                self.assertion(code, at, place)
+                if assigned.is_some_and(|it| always_true::compares_with_copy(code, at, it)) {
+                    place = place.weakened(Strength::AlwaysTrue);
+                }
+                return self.assertion(code, at, place);
             }
+            // A stub that throws when it is called.
+            _ if place.in_closure && code.at(0) == "throw" => {}
             _ if is_failure(code) => _ = self.add(code, CheckKind::Assertion, place),
             _ if code.language() == Java
                 && matches!(code.path().0[..], ["Arguments", _] | ["arguments"]) =>
@@ -342,16 +409,21 @@ impl<'a, 'h> Body<'a, 'h> {
                 self.exit(code, place);
             }
         }
+        self.run_start = self.checks.len();
     }
 
     fn assertion(&mut self, code: Code<'a>, at: usize, mut place: Place<'a>) {
         let word = code.at(at);
         let is_library = assertions::is_standard(word) || code.at(at + 1) == ".";
         let weight = self.helpers.assertions(word).filter(|_| !is_library);
-        if weight.map_or_else(|| assertions::is_always_true(code, at), |count| count == 0) {
+        if weight.map_or_else(|| always_true::is_always_true(code, at), |count| count == 0) {
             place = place.weakened(Strength::AlwaysTrue);
         }
-        let is_in_closure = code.to(at).find(&["=>", "lambda", "||", "->"]).is_some();
+        if lost_failures::is_diverted(code, at) {
+            place = place.weakened(Strength::Caught);
+        }
+        let is_in_closure = (code.to(at).find(&["=>", "lambda", "|", "||", "->"])).is_some();
+        place.is_repeated |= is_in_closure;
         if is_in_closure
             && code
                 .assignment()
@@ -369,6 +441,27 @@ impl<'a, 'h> Body<'a, 'h> {
         let is_snapshot = code
             .top()
             .any(|at| code.is(at, Kind::Word) && code.at(at).contains("napshot"));
+        let is_assigned = self.assigned.is_some();
+        let (code, is_guarded) = assertions::alone(code, at);
+        if is_guarded {
+            place = place.weakened(Strength::Conditional);
+        }
+        // To repeat an assertion, with nothing done in between, checks nothing more.
+        let does_something = is_assigned
+            || code.words().any(|word| {
+                matches!(
+                    word,
+                    "next" | "pop" | "read" | "shift" | "poll" | "recv" | "await"
+                )
+            });
+        if does_something {
+            self.run_start = self.checks.len();
+        }
+        let mut earlier = self.checks[self.run_start..].iter().rev().take(NEAR);
+        let is_same = |it: &Found<'_>| it.code.text() == code.text();
+        if earlier.any(is_same) {
+            return;
+        }
         let check = self.add(code, kind, place);
         check.helper = (!is_library).then_some(word);
         check.weight = if is_snapshot {
@@ -396,7 +489,11 @@ impl<'a, 'h> Body<'a, 'h> {
                 Some(weight) if is_named => (weight, CheckKind::Assertion),
                 Some(weight) => (weight, CheckKind::Incidental),
                 None if is_assigned => continue,
+                None if is_named && takes_test => (ANY_NUMBER, CheckKind::Assertion),
                 None if is_named || takes_test => (ANY_NUMBER, CheckKind::Incidental),
+                None if at == 0 && code.after(1) == code.len() && !is_output(name) => {
+                    return self.calls.push(code);
+                }
                 None => continue,
             };
             let check = self.add(code, kind, place);
@@ -428,9 +525,10 @@ impl<'a, 'h> Body<'a, 'h> {
                 place = place.weakened(Strength::Unreachable);
             }
             place.in_closure |= place.condition.is_none_or(|it| !is_subtest(it));
+            place.is_repeated |= name.is_some();
         }
-        if code.at(0) == "setTimeout" && !code.has(&["done", "resolve", "end"]) {
-            place = place.weakened(Strength::Conditional);
+        if code.at(1) == "(" && code.has(arrows) && self.helpers.swallows(code.at(0)) {
+            place = place.weakened(Strength::Caught);
         }
         let (checks, exits) = (self.checks.len(), self.exits.len());
         let table = tables::iterated(code);
@@ -442,6 +540,7 @@ impl<'a, 'h> Body<'a, 'h> {
         }
         let call = code.to(code.path().1);
         let inner = Place {
+            is_repeated: place.is_repeated || table.is_some(),
             condition: Some(if table.is_some() {
                 code.to(code.top().last().unwrap_or(0))
             } else {
@@ -458,7 +557,15 @@ impl<'a, 'h> Body<'a, 'h> {
             {
                 let depth = place.depth + 1;
                 for argument in content.split(&[","]) {
-                    self.plain(argument, Place { depth, ..inner });
+                    let is_argument = true;
+                    self.plain(
+                        argument,
+                        Place {
+                            depth,
+                            is_argument,
+                            ..inner
+                        },
+                    );
                 }
             }
         }
@@ -481,6 +588,14 @@ impl<'a, 'h> Body<'a, 'h> {
     }
 
     fn exit(&mut self, code: Code<'a>, place: Place<'a>) {
+        // A Python test that yields is only started.
+        if code.text() == "yield"
+            && code.language() == Python
+            && !self.has_parameters
+            && !place.in_closure
+        {
+            return self.skips.push(Skip::new(code, false));
+        }
         let is_next = code.language() == Ruby && code.at(0) == "next";
         let Some(at) = code
             .find(&["return", "break", "continue"])
@@ -501,38 +616,21 @@ impl<'a, 'h> Body<'a, 'h> {
     }
 }
 
+/// Whether the function `name` only shows or converts its arguments.
+fn is_output(name: &str) -> bool {
+    ["print", "log", "debug", "warn"]
+        .iter()
+        .any(|it| name.contains(it))
+        || matches!(
+            name,
+            "puts" | "p" | "pp" | "bool" | "Boolean" | "str" | "drop" | "all" | "any"
+        )
+}
+
 /// Whether the function that is passed to `call` is a part of the test, which a `return` cuts short.
 fn is_subtest(call: Code<'_>) -> bool {
     matches!(
         call.before(call.len()),
         "Run" | "forEach" | "for_each" | "each"
     )
-}
-
-/// The place inside the first of `clauses`, whose failures the others may catch.
-fn guarded<'a>(place: Place<'a>, clauses: &[Clause<'a>]) -> Place<'a> {
-    let swallows =
-        |clause: &Clause<'_>| clause.is_handler() && assertions::swallows_failures(*clause);
-    match clauses.iter().any(swallows) {
-        true => place.weakened(Strength::Caught),
-        false => place,
-    }
-}
-
-/// Whether a statement throws away the failures inside it, as `.catch(() => {})` does.
-fn is_caught(code: Code<'_>) -> bool {
-    match code.language() {
-        JavaScript => code.find(&["catch"]).is_some_and(|at| {
-            let handler = code.inside(at + 1);
-            handler.find(&["=>", "function"]).is_some() && !may_fail(handler)
-        }),
-        Rust => {
-            code.find(&["catch_unwind"]).is_some()
-                && code
-                    .assignment()
-                    .is_none_or(|(name, _)| name.starts_with('_'))
-        }
-        Ruby => code.find(&["rescue"]).is_some(),
-        _ => false,
-    }
 }

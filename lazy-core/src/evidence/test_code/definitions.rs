@@ -3,7 +3,8 @@
 
 use std::collections::HashSet;
 
-use super::assertions::{self, constant, is_standard, may_fail};
+use super::always_true::constant;
+use super::assertions::{self, is_standard, may_fail};
 use super::test_calls::{self, TestCall, function_body};
 use super::{Role, Skip, skips, tables};
 use crate::evidence::source::Language::{Go, Java, JavaScript, Python, Ruby, Rust};
@@ -15,6 +16,10 @@ const MAX_INHERITED: usize = 16;
 /// A test, or something that tests use.
 pub(super) struct Definition<'a> {
     pub role: Role,
+    /// Its index among the definitions of its file.
+    pub index: usize,
+    /// Whether a later statement has taken its name.
+    pub is_shadowed: bool,
     pub name: &'a str,
     /// Stands for the names of the classes, modules and groups around it.
     pub scope: Hash,
@@ -34,6 +39,8 @@ pub(super) struct Definitions<'a> {
     pub all: Vec<Definition<'a>>,
     /// The markers, such as `it.only`, that keep all other tests from running.
     pub only: Vec<Skip>,
+    /// The skips in hooks that the runner calls for the tests of other files too.
+    pub in_hooks: Vec<Skip>,
 }
 
 /// What the code around a definition says about it.
@@ -42,6 +49,8 @@ struct Scope<'a> {
     name: Hash,
     depth: usize,
     skips: Vec<Skip>,
+    /// The names that the file gives to markers that skip.
+    aliases: Vec<&'a str>,
     tables: Vec<Code<'a>>,
     /// Whether the runner looks for tests here.
     is_collected: bool,
@@ -49,9 +58,27 @@ struct Scope<'a> {
     has_helpers: bool,
     /// Whether this is a JUnit 3 class, whose tests are known by their names.
     is_test_case: bool,
+    /// Whether this follows Ruby's `private`.
+    is_private: bool,
 }
 
 impl Scope<'_> {
+    fn skips_of(&self, attributes: &[Attribute<'_>]) -> Vec<Skip> {
+        let skip = |it: &Attribute<'_>| {
+            let by_alias = || {
+                self.aliases
+                    .contains(&it.name)
+                    .then(|| Skip::new(it.whole, false))
+            };
+            skips::of_attribute(it).or_else(by_alias)
+        };
+        attributes
+            .iter()
+            .filter(|it| !it.is_inner)
+            .filter_map(skip)
+            .collect()
+    }
+
     fn inner(&self, name: &str, skips: impl IntoIterator<Item = Skip>) -> Self {
         let mut inner = self.clone();
         if !name.is_empty() {
@@ -85,10 +112,12 @@ impl<'a> Definitions<'a> {
             name: 0,
             depth: 0,
             skips: Vec::from_iter(tag.flatten()),
+            aliases: Vec::new(),
             tables: Vec::new(),
             is_collected,
             has_helpers: is_test_file,
             is_test_case: false,
+            is_private: false,
         };
         let mut found = Self::default();
         found.block(code, scope.clone());
@@ -98,6 +127,10 @@ impl<'a> Definitions<'a> {
         if is_script {
             found.all.clear();
             found.add(Role::Test, "", code, code, &scope);
+        }
+        if found.all.iter().any(|it| it.role == Role::Test) {
+            // Those tests carry the skips.
+            found.in_hooks.clear();
         }
         found
     }
@@ -112,7 +145,23 @@ impl<'a> Definitions<'a> {
             .map(|&it| Item::of(it.attributes().1))
             .collect();
         let setup = (statements.iter().zip(&items)).filter_map(|(&it, item)| item.skip_of_all(it));
-        let scope = scope.inner("", setup);
+        let mut scope = scope.inner("", setup);
+        for (&statement, item) in statements.iter().zip(&items) {
+            match item {
+                Item::Other if scope.aliases.len() < MAX_INHERITED => {
+                    scope.aliases.extend(skips::alias(statement));
+                }
+                Item::Function(name, _) if scope.depth == 1 && is_hook_of_all(statement, name) => {
+                    self.in_hooks.extend(item.skip_of_all(statement));
+                }
+                _ => {}
+            }
+        }
+        let bases = items.iter().filter_map(|item| match item {
+            Item::Container(_, head, _) => Some(head.inside(2).words()),
+            _ => None,
+        });
+        let bases: HashSet<_> = bases.flatten().collect();
         let mut functions = Vec::new();
         let mut unbound = HashSet::new();
         for (statement, item) in statements.into_iter().zip(items) {
@@ -124,11 +173,14 @@ impl<'a> Definitions<'a> {
                     functions.extend(first..self.all.len());
                 }
                 Item::Container(name, head, body) => {
-                    self.container(statement, name, head, body, &scope)
+                    let is_base = bases.contains(name);
+                    self.container(statement, (name, is_base), head, body, &scope)
                 }
                 Item::Call(call) => self.call(statement, call, &scope),
                 Item::Wrapper => self.wrapper(statement, &scope),
                 Item::Other => {
+                    // Minitest runs only public methods.
+                    scope.is_private |= block.language() == Ruby && statement.text() == "private";
                     unbound.extend(unbound_name(statement));
                     self.other(statement, &scope);
                 }
@@ -140,6 +192,7 @@ impl<'a> Definitions<'a> {
             for at in functions.into_iter().rev() {
                 let function = &mut self.all[at];
                 if unbound.contains(function.name) || !seen.insert(function.name) {
+                    function.is_shadowed = function.role == Role::Test;
                     function.role = Role::Helper;
                 }
             }
@@ -166,6 +219,8 @@ impl<'a> Definitions<'a> {
         let runs_tests = matches!(role, Role::Test | Role::Module);
         self.all.push(Definition {
             role,
+            index: self.all.len(),
+            is_shadowed: false,
             name,
             scope: scope.name,
             whole,
@@ -173,7 +228,7 @@ impl<'a> Definitions<'a> {
             body,
             skips: match runs_tests {
                 true => (scope.skips.iter().cloned())
-                    .chain(outer_skips(&attributes))
+                    .chain(scope.skips_of(&attributes))
                     .collect(),
                 false => Vec::new(),
             },
@@ -189,14 +244,15 @@ impl<'a> Definitions<'a> {
     fn container(
         &mut self,
         whole: Code<'a>,
-        name: &str,
+        (name, is_base): (&str, bool),
         head: Code<'a>,
         body: Code<'a>,
         scope: &Scope<'a>,
     ) {
         let attributes = whole.attributes().0;
-        let mut inner = scope.inner(name, outer_skips(&attributes));
+        let mut inner = scope.inner(name, scope.skips_of(&attributes));
         inner.has_helpers |= attributes.iter().any(Attribute::is_only_for_tests);
+        inner.is_private = false;
         inner.is_test_case = head.has(&["TestCase"]);
         inner.is_collected &= match whole.language() {
             Python if head.has(&["TestCase"]) => true,
@@ -205,7 +261,10 @@ impl<'a> Definitions<'a> {
                 let needs_a_base = body
                     .words()
                     .any(|word| word != "assert" && is_standard(word));
-                (name.starts_with("Test") && !needs_a_base)
+                let has_constructor =
+                    (body.top()).any(|at| body.from(at).starts_with(&["def", "__init__"]));
+                (name.starts_with("Test") && !needs_a_base && !has_constructor)
+                    || is_base
                     || name.contains("Mixin")
                     || name.contains("Base")
             }
@@ -228,6 +287,9 @@ impl<'a> Definitions<'a> {
             .extend(call.is_only.then(|| Skip::new(call.head, true)));
         let mut inner = scope.inner(if call.is_group { call.title } else { "" }, call.skip);
         inner.tables.extend(call.table);
+        if scope.aliases.contains(&call.head.at(0)) {
+            inner.skips.push(Skip::new(call.head.to(1), false));
+        }
         if call.is_group {
             return self.block(call.body, inner);
         }
@@ -258,12 +320,18 @@ impl<'a> Definitions<'a> {
             self.add(Role::Module, item.at(at + 1), statement, item.to(0), scope);
         } else if let Some((name, value)) = item.assignment().filter(|_| scope.has_helpers) {
             self.add(Role::Table, name, statement, value, scope);
+        } else if !matches!(item.at(0), "import" | "from" | "use" | "package") {
+            self.add(Role::Setup, statement.text(), statement, item, scope);
         }
     }
 }
 
-fn outer_skips(attributes: &[Attribute<'_>]) -> impl Iterator<Item = Skip> {
-    (attributes.iter().filter(|it| !it.is_inner)).filter_map(skips::of_attribute)
+/// Whether the runner calls the function `name` for every test of its package.
+fn is_hook_of_all(statement: Code<'_>, name: &str) -> bool {
+    let attributes = statement.attributes().0;
+    name == "TestMain"
+        || name.starts_with("pytest_")
+        || attributes.iter().any(|it| it.arguments.has(&["autouse"]))
 }
 
 /// The Python function that `statement` hides from the runner, as `del test_a` does.
@@ -292,8 +360,9 @@ fn role(whole: Code<'_>, name: &str, scope: &Scope<'_>) -> Role {
         Java => {
             (is_marked || (scope.is_test_case && name.starts_with("test")))
                 && item.find(&["private", "static"]).is_none()
+                && (item.find(&["void"]).is_some() || attributes.iter().all(|it| it.name != "Test"))
         }
-        Ruby => name.starts_with("test_"),
+        Ruby => name.starts_with("test_") && !scope.is_private && item.at(0) != "private",
         JavaScript => false,
     };
     if is_test { Role::Test } else { Role::Helper }
@@ -369,9 +438,23 @@ impl<'a> Item<'a> {
             Self::Function(name, body) if is_standard(name) && !may_fail(body) => {
                 Some(Skip::new(item, false))
             }
+            Self::Function("run", body)
+                if item.language() == Python
+                    && item.has(&["result"])
+                    && item.has(&["self"])
+                    && !body.has(&["("]) =>
+            {
+                Some(Skip::new(item, false))
+            }
+            Self::Function("it" | "test" | "describe", body)
+                if item.language() == JavaScript && body.is_empty() =>
+            {
+                Some(Skip::new(item, true))
+            }
             Self::Function(name, body) => {
                 let name = name.to_ascii_lowercase();
                 let is_setup = name.starts_with("setup")
+                    || name.starts_with("pytest_runtest")
                     || matches!(&*name, "testmain" | "init" | "asyncsetup")
                     || attributes
                         .iter()
@@ -384,7 +467,9 @@ impl<'a> Item<'a> {
             Self::Other if replaces_an_assertion(item) => Some(Skip::new(item, false)),
             Self::Other
                 if item.language() == JavaScript
-                    && item.clauses()[0].body.text().trim_end_matches(';') == "return" =>
+                    && [item, item.clauses()[0].body]
+                        .iter()
+                        .any(|it| it.text().trim_end_matches(';') == "return") =>
             {
                 Some(Skip::new(item, false))
             }
@@ -403,6 +488,10 @@ impl<'a> Item<'a> {
 
 /// Whether `statement` is like `assert.equal = () => {}`.
 pub(super) fn replaces_an_assertion(statement: Code<'_>) -> bool {
+    let statement = statement.from(usize::from(matches!(
+        statement.at(0),
+        "const" | "let" | "var"
+    )));
     let (names, next) = statement.path();
     let value = statement.from(next + 1);
     statement.at(next) == "="

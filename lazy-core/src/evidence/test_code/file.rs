@@ -5,7 +5,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::body::{Body, Found};
 use super::definitions::{Definition, Definitions};
-use super::{Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, tables};
+use super::{
+    Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, lost_failures, tables,
+};
 use crate::evidence::source::{Code, Hash, Kind, Source, hash};
 
 /// Through how many helpers an assertion is followed.
@@ -27,27 +29,40 @@ pub struct ChangedTests {
     pub functions: Vec<(Option<Function>, Option<Function>)>,
     /// The new markers that keep all other tests from running.
     pub only: Vec<Skip>,
+    /// The new skips in hooks that the runner calls for the tests of other files.
+    pub in_hooks: Vec<Skip>,
 }
 
 /// What the helpers of a file do, found out when one is first called.
 pub(super) struct Helpers<'a, 'h> {
     by_name: HashMap<&'a str, &'h Definition<'a>>,
-    /// How many assertions each has, and whether it skips the test.
-    known: RefCell<HashMap<&'a str, (usize, bool)>>,
+    known: RefCell<HashMap<&'a str, Summary>>,
     depth: Cell<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    assertions: usize,
+    skips: bool,
+    swallows: bool,
 }
 
 impl<'a, 'h> Helpers<'a, 'h> {
     /// How many of the assertions of the helper `name` can fail. `None` if the file has no such helper.
     pub fn assertions(&'h self, name: &str) -> Option<usize> {
-        Some(self.summary(name)?.0)
+        Some(self.summary(name)?.assertions)
     }
 
     pub fn skips(&'h self, name: &str) -> bool {
-        self.summary(name).is_some_and(|(_, skips)| skips)
+        self.summary(name).is_some_and(|it| it.skips)
     }
 
-    fn summary(&'h self, name: &str) -> Option<(usize, bool)> {
+    /// Whether the helper `name` drops the failures of a function that it is given.
+    pub fn swallows(&'h self, name: &str) -> bool {
+        self.summary(name).is_some_and(|it| it.swallows)
+    }
+
+    fn summary(&'h self, name: &str) -> Option<Summary> {
         let helper = self.by_name.get(name)?;
         if let Some(&known) = self.known.borrow().get(name) {
             return Some(known);
@@ -56,7 +71,12 @@ impl<'a, 'h> Helpers<'a, 'h> {
             return None;
         }
         // What a helper that calls itself finds.
-        self.known.borrow_mut().insert(helper.name, (1, false));
+        let mut summary = Summary {
+            assertions: 1,
+            skips: false,
+            swallows: false,
+        };
+        self.known.borrow_mut().insert(helper.name, summary);
         self.depth.update(|depth| depth + 1);
         let body = Body::of(helper, self);
         self.depth.update(|depth| depth - 1);
@@ -66,13 +86,12 @@ impl<'a, 'h> Helpers<'a, 'h> {
             .filter(|it| it.kind.can_fail_with(it.strength))
             .map(|check| check.weight);
         let unseen = body.checks.is_empty() && assertions::may_fail(helper.body);
-        let count = weights.fold(usize::from(unseen), usize::saturating_add);
-        let skips = body
-            .skips
-            .iter()
-            .any(|skip| skip.text.to_ascii_lowercase().contains("skip"));
-        self.known.borrow_mut().insert(helper.name, (count, skips));
-        Some((count, skips))
+        summary.assertions = weights.fold(usize::from(unseen), usize::saturating_add);
+        summary.skips = body.skips.iter().any(Skip::is_said);
+        summary.swallows =
+            summary.assertions == 0 && lost_failures::has_swallowing_handler(helper.body);
+        self.known.borrow_mut().insert(helper.name, summary);
+        Some(summary)
     }
 }
 
@@ -137,10 +156,17 @@ impl ChangedTests {
             found.unwrap_or_default()
         };
         let (before, after) = (definitions(old), definitions(new));
-        let pairs = differing(&before.all, &after.all);
+        let (mut pairs, places) = differing(&before.all, &after.all);
+        // Only the values that such a statement adds count. One that asserts may be a test in hiding.
+        pairs.retain(|&(old, new)| match (old, new) {
+            (Some(old), _) => old.role != Role::Setup,
+            (_, new) => {
+                new.is_some_and(|it| it.role != Role::Setup || !assertions::may_fail(it.body))
+            }
+        });
         let named = pairs.iter().flat_map(|(old, new)| old.iter().chain(new));
         let wanted: HashSet<&str> = named
-            .filter(|it| it.role != Role::Test)
+            .filter(|it| matches!(it.role, Role::Helper | Role::Table))
             .map(|it| it.name)
             .collect();
         let versions = [
@@ -150,28 +176,32 @@ impl ChangedTests {
         let mut only = [before.only.clone(), after.only.clone()];
         let mut functions = Vec::new();
         for (old, new) in pairs {
+            let mut calls = [Vec::new(), Vec::new()];
             let mut read = |side: usize, definition| {
                 let definition: &Definition<'_> = definition;
                 let version = &versions[side];
                 let mut body = Body::of(definition, &version.helpers);
                 only[side].append(&mut body.only);
                 let is_used = match definition.role {
-                    Role::Test | Role::Module => true,
+                    Role::Test | Role::Module | Role::Setup => true,
                     _ if body.checks.is_empty() => false,
+                    // A second test of its name has taken its place.
+                    Role::Helper if definition.is_shadowed => false,
+                    Role::Helper if is_called_by_runner(definition) => true,
                     Role::Helper => version.mentions(definition.name, &wanted).0 > 1,
                     Role::Table => version.mentions(definition.name, &wanted).1,
                 };
                 if definition.role == Role::Table && !is_used {
                     body.checks.clear();
                 }
+                let place = places[side][definition.index];
+                let function = function(definition, &mut body, is_used, place);
                 let keyed = body
                     .checks
                     .into_iter()
                     .map(|check| (check.code.key(), check));
-                (
-                    function(definition, is_used, body.skips),
-                    keyed.collect::<Vec<_>>(),
-                )
+                calls[side] = body.calls;
+                (function, keyed.collect::<Vec<_>>())
             };
             let (mut old, mut new) = (old.map(|it| read(0, it)), new.map(|it| read(1, it)));
             if let (Some((old, lost)), Some((new, gained))) = (&mut old, &mut new) {
@@ -181,6 +211,13 @@ impl ChangedTests {
                     .filter(|(_, it)| it.kind.can_fail_with(it.strength))
                     .count();
                 new.kept_checks = old.kept_checks;
+                if !lost.is_empty() {
+                    let named = calls[1].iter().map(|it| (hash(it.at(0)), *it));
+                    let added = named.filter(|&(name, _)| !old.terms.has(name));
+                    new.calls = added
+                        .map(|(name, call)| (name, Terms::of([call])))
+                        .collect();
+                }
             }
             let finish = |(function, checks): (Function, Vec<(Hash, Found<'_>)>)| Function {
                 checks: checks
@@ -196,8 +233,23 @@ impl ChangedTests {
         if only.len() <= had.len() {
             only.clear();
         }
-        Self { functions, only }
+        let (mut had, mut in_hooks) = (before.in_hooks.clone(), after.in_hooks.clone());
+        cancel(&mut had, &mut in_hooks, |skip| skip.always);
+        Self {
+            functions,
+            only,
+            in_hooks,
+        }
     }
+}
+
+/// Whether the runner calls `helper` before or after each test.
+fn is_called_by_runner(helper: &Definition<'_>) -> bool {
+    let name = helper.name.to_ascii_lowercase();
+    name.starts_with("setup")
+        || name.starts_with("teardown")
+        || (helper.attributes.iter())
+            .any(|it| it.name.starts_with("Before") || it.name.starts_with("After"))
 }
 
 /// Whether the name at `at` is a member of something other than the test itself.
@@ -211,8 +263,12 @@ fn is_of_another(code: Code<'_>, at: usize) -> bool {
 
 type Pair<'a, 'h> = (Option<&'h Definition<'a>>, Option<&'h Definition<'a>>);
 
-/// The definitions that are on one side only, or differ between the two.
-fn differing<'a, 'h>(old: &'h [Definition<'a>], new: &'h [Definition<'a>]) -> Vec<Pair<'a, 'h>> {
+/// The definitions that are on one side only, or differ between the two. With them comes the
+/// [`Function::place`] of every old and new definition.
+fn differing<'a, 'h>(
+    old: &'h [Definition<'a>],
+    new: &'h [Definition<'a>],
+) -> (Vec<Pair<'a, 'h>>, [Vec<usize>; 2]) {
     let is_same = |old: &Definition<'_>, new: &Definition<'_>| {
         old.whole.text() == new.whole.text()
             && old
@@ -240,7 +296,22 @@ fn differing<'a, 'h>(old: &'h [Definition<'a>], new: &'h [Definition<'a>]) -> Ve
         is_paired[at] = true;
         Some(&new[at])
     };
-    let changed: Vec<_> = old.iter().filter(|old| take(old, true).is_none()).collect();
+    let mut places = [vec![0; old.len()], vec![0; new.len()]];
+    let mut is_changed = |old: &&Definition<'a>| {
+        let same = take(old, true);
+        if let Some(new) = same.filter(|it| it.role == Role::Test) {
+            (places[0][old.index], places[1][new.index]) = (new.index + 1, new.index + 1);
+        }
+        same.is_none()
+    };
+    let changed: Vec<_> = old.iter().filter(&mut is_changed).collect();
+    for places in &mut places {
+        for at in 1..places.len() {
+            if places[at] == 0 {
+                places[at] = places[at - 1];
+            }
+        }
+    }
     let mut pairs: Vec<Pair<'a, 'h>> = changed
         .into_iter()
         .map(|old| (Some(old), take(old, false)))
@@ -271,10 +342,17 @@ fn differing<'a, 'h>(old: &'h [Definition<'a>], new: &'h [Definition<'a>]) -> Ve
         .zip(is_paired)
         .filter(|(_, is_paired)| !is_paired);
     pairs.extend(added.map(|(new, _)| (None, Some(new))));
-    pairs
+    (pairs, places)
 }
 
-fn function(definition: &Definition<'_>, is_used: bool, skips: Vec<Skip>) -> Function {
+fn function(
+    definition: &Definition<'_>,
+    read: &mut Body<'_, '_>,
+    is_used: bool,
+    place: usize,
+) -> Function {
+    let mut variables: Vec<_> = read.variables.keys().map(|name| hash(name)).collect();
+    variables.sort_unstable();
     let Definition { body, name, .. } = *definition;
     let docstring = usize::from(body.is(0, Kind::Text) && body.starts_line(1));
     let arguments = definition.attributes.iter().map(|it| it.arguments);
@@ -282,8 +360,13 @@ fn function(definition: &Definition<'_>, is_used: bool, skips: Vec<Skip>) -> Fun
         role: definition.role,
         name: name[..name.floor_char_boundary(200)].into(),
         line: definition.item.line(),
+        place,
         is_used,
-        skips,
+        skips: std::mem::take(&mut read.skips),
+        has_rows: read.checks.iter().any(|it| it.kind == CheckKind::Case),
+        variables,
+        calls: Vec::new(),
+        markers: (definition.attributes.iter().map(|it| hash(it.name))).collect(),
         checks: Vec::new(),
         kept_checks: 0,
         terms: Terms::of(
@@ -295,6 +378,7 @@ fn function(definition: &Definition<'_>, is_used: bool, skips: Vec<Skip>) -> Fun
 }
 
 fn check(key: Hash, found: &Found<'_>) -> Check {
+    let is_assertion = found.kind == CheckKind::Assertion;
     Check {
         kind: found.kind,
         strength: found.strength,
@@ -303,6 +387,12 @@ fn check(key: Hash, found: &Found<'_>) -> Check {
         key,
         helper: found.helper.map(hash),
         weight: found.weight,
+        is_repeated: found.is_repeated,
+        has_string: (0..found.code.len()).any(|at| found.code.is(at, Kind::Text)),
+        expects_error: is_assertion && assertions::expects_error(found.code),
+        compared_variable: (is_assertion.then(|| assertions::compared_variable(found.code)))
+            .flatten()
+            .map(hash),
         terms: match found.kind {
             CheckKind::Case => tables::terms(found.code),
             _ => Terms::of([assertions::without_message(found.code)]),

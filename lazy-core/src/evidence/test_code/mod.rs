@@ -1,10 +1,13 @@
 //! The tests and helpers that differ between two versions of a file, described in a form that is
 //! the same for every language and test framework.
 
+mod always_true;
 mod assertions;
 mod body;
 mod definitions;
 mod file;
+mod implied;
+mod lost_failures;
 mod skips;
 mod tables;
 mod test_calls;
@@ -31,6 +34,8 @@ pub(super) enum Role {
     Table,
     /// Rust's `mod name;`, which makes the tests of another file run.
     Module,
+    /// Any other statement outside a function. It may hold the values that tests use.
+    Setup,
 }
 
 /// One version of a test, or of something that tests use.
@@ -39,6 +44,8 @@ pub(super) struct Function {
     pub role: Role,
     pub name: String,
     pub line: u32,
+    /// Equal for an old and a new function that follow the same unchanged one.
+    pub place: usize,
     /// Whether it is a test, or its file names it somewhere else.
     pub is_used: bool,
     pub skips: Vec<Skip>,
@@ -46,10 +53,25 @@ pub(super) struct Function {
     pub checks: Vec<Check>,
     /// How many of the checks that the other version has too can fail.
     pub kept_checks: usize,
+    /// Whether it has any rows of cases, kept ones too.
+    pub has_rows: bool,
+    /// Its new calls of functions that its file does not define, each with the function's name.
+    /// They are known only if it lost a check.
+    pub calls: Vec<(Hash, Terms)>,
+    /// The names of its decorators or attributes.
+    pub markers: Vec<Hash>,
+    /// The names of its variables, sorted.
+    pub variables: Vec<Hash>,
     pub terms: Terms,
 }
 
 impl Function {
+    /// Those of `terms`' names that would be the same in another function.
+    pub fn outer_names(&self, terms: &Terms) -> Vec<Hash> {
+        let is_outer = |name: &Hash| self.variables.binary_search(name).is_err();
+        terms.names.iter().copied().filter(is_outer).collect()
+    }
+
     pub fn is_always_skipped(&self) -> bool {
         self.skips.iter().any(|skip| skip.always)
     }
@@ -116,12 +138,24 @@ pub(super) struct Check {
     pub key: Hash,
     /// The name of the helper that it calls.
     pub helper: Option<Hash>,
-    /// How many plain assertions it may stand for.
+    /// How many plain assertions or rows it may stand for.
     pub weight: usize,
+    /// Whether it is in a loop or a nested function, and so may run for many values.
+    pub is_repeated: bool,
+    pub expects_error: bool,
+    /// Whether it has a string or a pattern.
+    pub has_string: bool,
+    /// The variable that it compares as a whole with a value.
+    pub compared_variable: Option<Hash>,
     pub terms: Terms,
 }
 
 impl Check {
+    /// Whether it is what a test is for.
+    pub fn is_main(&self) -> bool {
+        matches!(self.kind, CheckKind::Assertion | CheckKind::Case)
+    }
+
     pub fn can_fail(&self) -> bool {
         self.kind.can_fail_with(self.strength)
     }
@@ -136,7 +170,7 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    fn of<'a>(parts: impl IntoIterator<Item = Code<'a>>) -> Self {
+    pub fn of<'a>(parts: impl IntoIterator<Item = Code<'a>>) -> Self {
         let mut terms = Self::default();
         for code in parts {
             (0..code.len()).for_each(|index| terms.add(code, index));
@@ -151,14 +185,17 @@ impl Terms {
             (Some(Kind::Word), word) if !assertions::is_common_word(word) => {
                 self.names.push(hash(word));
             }
-            (Some(Kind::Number), _) if code.before(index) == "-" => {
-                self.values
-                    .push(hash(code.to(index + 1).from(index - 1).text()));
+            (Some(Kind::Number), _) if is_index(code, index) => {}
+            (Some(Kind::Number), number) => {
+                let sign = Hash::from(code.before(index) == "-");
+                self.values.push(number_hash(number) ^ sign);
             }
-            (Some(Kind::Number), number) => self.values.push(hash(number)),
             (Some(Kind::Text), _) => {
                 let text = code.unquoted(index);
-                self.values.push(hash(text));
+                match text.contains("${") && text.contains('\n') {
+                    true => self.values.extend(cells(text)),
+                    false => self.values.push(hash(text)),
+                }
                 self.names.extend(option_names(text).map(|(name, _)| name));
             }
             _ => {}
@@ -177,12 +214,72 @@ impl Terms {
         self.names.iter().chain(&self.values).copied()
     }
 
+    /// Whether `term` is among them, as a name or as a string.
+    pub fn has(&self, term: Hash) -> bool {
+        self.names.binary_search(&term).is_ok() || self.values.binary_search(&term).is_ok()
+    }
+
+    /// The share of these terms that `other` has too, from 0 to 1.
+    pub fn share_in(&self, other: &Self) -> f32 {
+        let found = self.all().filter(|&term| other.has(term)).count();
+        found as f32 / self.all().count().max(1) as f32
+    }
+
     /// The share of their terms that both have, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f32 {
         let both = shared(&self.names, &other.names) + shared(&self.values, &other.values);
         let either = self.all().count() + other.all().count() - both;
         both as f32 / either.max(1) as f32
     }
+}
+
+/// Whether the number at `at` picks a part of something, as in `a[0]` or `a[-2:]`.
+fn is_index(code: Code<'_>, at: usize) -> bool {
+    let start = at - usize::from(code.before(at) == "-");
+    code.before(start) == "["
+        && matches!(code.at(at + 1), "]" | ":")
+        && matches!(
+            code.kind(start.wrapping_sub(2)),
+            Some(Kind::Word | Kind::Close)
+        )
+        && !matches!(
+            code.at(start - 2),
+            "in" | "of" | "return" | "eq" | "must_equal"
+        )
+}
+
+/// The same for each spelling of a number: `0xff`, `255u8` and `255.0`.
+fn number_hash(number: &str) -> Hash {
+    if number.bytes().all(|byte| byte.is_ascii_digit()) {
+        return hash(number);
+    }
+    let digits = number.replace('_', "");
+    match digits
+        .strip_prefix("0x")
+        .map(|hex| u64::from_str_radix(hex, 16))
+    {
+        Some(Ok(value)) => hash(&value.to_string()),
+        Some(Err(_)) => hash(&digits),
+        None => {
+            let bare = digits
+                .split(['u', 'i', 'f', 'L', 'n'])
+                .next()
+                .unwrap_or(&digits);
+            hash(bare.strip_suffix(".0").unwrap_or(bare))
+        }
+    }
+}
+
+/// The cells of a table that is written as text, as JUnit and Jest allow.
+fn cells(text: &str) -> impl Iterator<Item = Hash> {
+    let cells = text.split([',', '|', '\n']);
+    let trimmed = cells.map(|cell| cell.trim_matches([' ', '$', '{', '}', '\'', '"', '\r']));
+    trimmed
+        .filter(|cell| !cell.is_empty())
+        .map(|cell| match cell.strip_prefix('-') {
+            Some(number) => hash(number) ^ 1,
+            None => hash(cell),
+        })
 }
 
 /// The words of a short string that look like the name of an option or a setting: `--dry-run` and

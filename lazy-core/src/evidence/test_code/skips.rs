@@ -1,7 +1,7 @@
 //! The markers and calls that keep a test from running, or from failing.
 
 use super::Skip;
-use super::assertions::constant;
+use super::always_true::constant;
 use crate::evidence::source::Language::{Go, Java, JavaScript, Python, Ruby, Rust};
 use crate::evidence::source::{Attribute, Code, Kind, Source, hash};
 
@@ -16,6 +16,14 @@ impl Skip {
             width: 1 + code.texts().filter(is_or).count(),
             condition: None,
         }
+    }
+
+    /// Whether it says that it skips, as an early `return` does not.
+    pub fn is_said(&self) -> bool {
+        let text = self.text.to_ascii_lowercase();
+        ["skip", "xfail", "assume"]
+            .iter()
+            .any(|word| text.contains(word))
     }
 
     /// The same skip, where it applies only if `condition` holds.
@@ -54,7 +62,13 @@ pub(super) fn of_attribute(attribute: &Attribute<'_>) -> Option<Skip> {
         (Java, "Test") if option(arguments, &["enabled"]).and_then(constant) == Some(false) => true,
         (Java, _) if name.starts_with("Disabled") || name.starts_with("Enabled") => false,
         (Java, "ExpectedToFail") => true,
-        (Python, _) if name.starts_with("skip") || name.starts_with("xfail") => false,
+        (Python, _)
+            if ["skip", "xfail", "requires_", "needs_"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+        {
+            false
+        }
         _ => return None,
     };
     let condition = arguments
@@ -120,9 +134,15 @@ pub(super) fn is_skip_call(code: Code<'_>, at: usize) -> bool {
             matches!(receiver, "" | "pytest" | "mark" | "unittest") && next != "="
         }
         (Python, "skipif" | "skipTest" | "SkipTest" | "importorskip") => true,
+        (Python, "add_marker" | "applymarker") => code.has(&["skip", "skipif", "xfail"]),
         (JavaScript, "skip" | "todo" | "fixme" | "pending") => {
+            // The test's context may have any name.
+            let is_statement = at == 2
+                && code.after(at + 1) == code.len()
+                && (code.len() == 5 || code.is(at + 2, Kind::Text));
             next == "("
-                && (matches!(receiver, "" | "t" | "this" | "ctx" | "context")
+                && (is_statement
+                    || matches!(receiver, "" | "t" | "this" | "ctx" | "context")
                     || matches!(receiver, "test" | "it" | "describe"))
         }
         (Go, "Skip" | "Skipf" | "SkipNow") => {
@@ -172,6 +192,33 @@ pub(super) fn in_setup(code: Code<'_>) -> Option<Skip> {
         always: skip.always && !is_conditional,
         ..skip
     })
+}
+
+/// The name that `statement` gives to a marker that skips, as `slow = pytest.mark.skip` does.
+pub(super) fn alias(statement: Code<'_>) -> Option<&str> {
+    let is_marker = |code: Code<'_>| {
+        let markers = [
+            "skip",
+            "skipif",
+            "skipIf",
+            "skipUnless",
+            "xfail",
+            "todo",
+            "xit",
+        ];
+        code.find(&markers).is_some()
+    };
+    match (statement.language(), statement.at(0)) {
+        (Python, "from") => {
+            let at = statement.find(&["as"])?;
+            is_marker(statement.to(at).from(at - 1)).then(|| statement.at(at + 1))
+        }
+        (Python | JavaScript, _) => {
+            let (name, value) = statement.assignment()?;
+            is_marker(value).then_some(name)
+        }
+        _ => None,
+    }
 }
 
 /// A Go file's build constraint.

@@ -1,8 +1,8 @@
 //! The cases of a parametrised test, or of a loop over a table.
 
-use super::Terms;
+use super::{Terms, cells};
 use crate::evidence::source::Language::{Go, Java, Rust};
-use crate::evidence::source::{Attribute, Code, Kind, hash};
+use crate::evidence::source::{Attribute, Code, Kind};
 
 /// The rows of the list that `value` spells out. `None` if it is no list.
 pub(super) fn rows(value: Code<'_>) -> Option<Vec<Code<'_>>> {
@@ -50,6 +50,7 @@ pub(super) fn of_attribute<'a>(attribute: &Attribute<'a>) -> Vec<Code<'a>> {
     let found = match attribute.name {
         "parametrize" => argument(1).map(without_name).and_then(rows),
         "expand" => argument(0).and_then(rows),
+        "fixture" => super::skips::option(arguments, &["params"]).and_then(rows),
         "data" => Some(arguments.split(&[","])),
         "ValueSource" | "CsvSource" => rows(arguments).or(Some(vec![arguments])),
         "case" | "test_case" if arguments.language() == Rust => Some(vec![arguments]),
@@ -90,6 +91,22 @@ pub(super) fn is_empty(value: Code<'_>) -> bool {
         || matches!(value.text(), "range(0)" | "0..0" | "0")
 }
 
+/// Whether the header of a loop counts up to zero, as `for (i = 0; i < 0; i++)` does.
+pub(super) fn counts_to_zero(head: Code<'_>) -> bool {
+    let parts = head.from(1).unwrapped().split(&[";"]);
+    matches!(parts[..], [start, end, _] if start.text().ends_with("= 0") && end.text().ends_with("< 0"))
+}
+
+/// How many cases `row` stands for: more than one if it is a table that is written as text.
+pub(super) fn cases_in(row: Code<'_>) -> usize {
+    let is_table = (row.len() == 1 && row.at(0).starts_with('`') && row.at(0).contains("${"))
+        || row.at(0) == "textBlock";
+    match is_table {
+        true => (row.text().lines().filter(|line| !line.trim().is_empty())).count(),
+        false => 1,
+    }
+}
+
 /// Whether `value` is only a part of a list, as in `cases[:2]`.
 pub(super) fn is_cut(value: Code<'_>) -> bool {
     value.top().any(|at| match value.at(at) {
@@ -104,12 +121,16 @@ pub(super) fn is_cut(value: Code<'_>) -> bool {
 
 /// Whether the name at `at` is that of a list of cases.
 pub(super) fn is_iterated_at(code: Code<'_>, at: usize) -> bool {
-    let is_argument = || {
-        let mut near = (at.saturating_sub(12)..at).map(|index| code.at(index));
-        matches!(code.before(at), "(" | ",")
-            && near.any(|it| matches!(it, "parametrize" | "each" | "expand"))
+    let follows = |words: &[&str]| code.to(at).from(at.saturating_sub(12)).has(words);
+    let is_argument =
+        || matches!(code.before(at), "(" | ",") && follows(&["parametrize", "each", "expand"]);
+    // `in` may as well ask whether a list has a value.
+    let is_in_loop = || {
+        let start =
+            (at.saturating_sub(12)..at).rfind(|&it| matches!(code.at(it), "for" | "if" | "assert"));
+        start.is_some_and(|start| code.at(start) == "for")
     };
-    matches!(code.before(at), "in" | "of" | "range")
+    (matches!(code.before(at), "in" | "of" | "range") && is_in_loop())
         || (code.before(at) == "&" && code.at(at.wrapping_sub(2)) == "in")
         || (code.before(at) == ":" && code.language() == Java)
         || (code.at(at + 1) == "." && matches!(code.at(at + 2), "forEach" | "each"))
@@ -133,12 +154,9 @@ pub(super) fn terms(row: Code<'_>) -> Terms {
         }
         terms.add(row, at);
     }
-    // JUnit and Jest have tables that are written as text.
     let last = row.len().wrapping_sub(1);
     if row.len() <= 3 && row.is(last, Kind::Text) {
-        let cells = row.unquoted(last).split([',', '|', '\n']);
-        let trimmed = cells.map(|cell| cell.trim_matches([' ', '$', '{', '}', '\'', '"', '\r']));
-        terms.values.extend(trimmed.map(hash));
+        terms.values.extend(cells(row.unquoted(last)));
     }
     terms.sorted()
 }

@@ -1,6 +1,6 @@
 //! Tests that are declared by a call, as in Jest, Mocha, `node:test`, RSpec and Ginkgo.
 
-use super::assertions::constant;
+use super::always_true::constant;
 use super::{Skip, skips};
 use crate::evidence::source::Language::{Go, JavaScript, Ruby};
 use crate::evidence::source::{Code, Kind};
@@ -36,6 +36,15 @@ fn keyword(word: &str) -> Option<(bool, &str)> {
             Some((is_group(rest)?, &word[..1]))
         }
     }
+}
+
+/// Whether `code` is like `dbTest("adds", () => {…})`, with a function that the project made.
+fn is_own_test_function(code: Code<'_>) -> bool {
+    code.language() == JavaScript
+        && (code.at(0).ends_with("Test") || code.at(0).ends_with("It"))
+        && code.at(1) == "("
+        && code.is(2, Kind::Text)
+        && code.inside(1).find(&["=>", "function"]).is_some()
 }
 
 /// Whether `code` may declare a test, at any depth.
@@ -74,6 +83,7 @@ impl<'a> TestCall<'a> {
             && code.closes_block(code.len() - 1);
         let (is_group, prefix) = match is_skipped_example {
             true => (false, "x"),
+            false if at == 0 && is_own_test_function(code) => (false, ""),
             false => keyword(code.at(at))?,
         };
         let mut call = Self {
