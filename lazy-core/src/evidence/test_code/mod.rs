@@ -7,6 +7,7 @@ mod body;
 mod definitions;
 mod file;
 mod implied;
+mod item;
 mod lost_failures;
 mod skips;
 mod tables;
