@@ -218,3 +218,35 @@ fn a_program_acts_as_the_agent_of_a_linked_branch() {
     assert_eq!(left.conflicts(), [RepoPath::from_text("b.txt")]);
     assert!(read(&worktree, "b.txt").contains("<<<<<<<"));
 }
+
+#[test]
+fn a_second_round_is_read_commit_by_commit() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("new.txt", "1\n2\n"), ("gone.txt", "x\n")]);
+    let (project, task) = (open(&env), "t".parse::<TaskCode>().unwrap());
+    let (reviews, show) = (project.reviews(), || project.show(OWNER, &task).unwrap());
+    let whole = || reviews.diff(&show(), show().files()).unwrap();
+    let all = whole();
+    let all = all.iter().flat_map(FileChange::hunks);
+    reviews.mark_hunks_read(OWNER, &show(), all).unwrap();
+    env.commit(&tree, &[("new.txt", "one\n2\n")]);
+    env.commit(&tree, &[("new.txt", "one\ntwo\n")]);
+    env.git_in(&tree, &["rm", "-q", "gone.txt"]);
+    env.git_in(&tree, &["commit", "-qm", "Remove"]);
+    let read = |revision| {
+        let options = lazy_core::DiffOptions::commit(revision);
+        let commit = reviews.compare(OWNER, &show(), &options).unwrap();
+        let hunks = commit.files()[0].hunks();
+        reviews.mark_compared_read(OWNER, &commit, hunks).unwrap();
+    };
+    read("HEAD~2");
+    assert_eq!(hunks(&whole()), ["new.txt +one|+two"]);
+    read("HEAD~1");
+    assert_eq!(hunks(&whole()), ["new.txt [read] +one|+two"]);
+
+    let details = show();
+    let withdrawn = Vec::from_iter(details.withdrawn().iter().map(|hunk| hunk.text()));
+    assert_eq!(withdrawn, ["+x"]);
+    (reviews.mark_withdrawn_seen(OWNER, &details, details.withdrawn())).unwrap();
+    assert_eq!(show().withdrawn(), []);
+}

@@ -34,6 +34,7 @@ pub mod frontend {
     pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};
     pub use crate::check::{Exit, Output, Run, Stream};
     pub use crate::config::{AgentName, Runner, TEMPLATE};
+    pub use crate::diff::ShortDiff;
     pub use crate::diff::{
         Digest, Entry, FileDiff, FileKind, FileStatus, LineEnding, Lines, Mark, Match, ObjectId,
         PatchFor, Piece, Row, RowKind, RowShape, Token,
@@ -56,5 +57,6 @@ pub mod frontend {
         Reading, ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
         SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
+    pub use crate::view::{Choice, Partial, Selection};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

@@ -56,6 +56,7 @@ pub use view::{
     Comment, FileChange, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict,
     TaskDetails, TaskSummary,
 };
+pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };

@@ -20,6 +20,10 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/resolve", action(resolve))
         .route("/tasks/{code}/approve", action(approve))
         .route("/tasks/{code}/sign-off", action(sign_off))
+        .route(
+            "/tasks/{code}/withdrawn",
+            action(crate::rounds::see_withdrawn),
+        )
         .route("/tasks/{code}/owner", action(set_owner))
         .route("/tasks/{code}/decide", action(decide))
         .route("/tasks/{code}/sync", action(sync))

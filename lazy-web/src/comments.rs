@@ -7,12 +7,13 @@ use serde_json::json;
 
 use crate::markdown::Context;
 use crate::visit::Visit;
-use crate::words;
+use crate::{rounds, words};
 
 pub fn thread(visit: &Visit, outline: &Outline, placed: &PlacedComment) -> Markup {
     let (comment, task) = (&placed.comment, &outline.task);
     let (status, context) = (comment.status(), Context::plain(&visit.urls, outline));
     let byline = |by: &Who, at: Time| html! { (words::who(by)) (words::time(at)) };
+    let edits = placed.edits.as_ref().filter(|_| placed.opens_round());
     html! {
         article.thread.resolved[status == CommentStatus::Resolved] id={ "comment-" (comment.id) } {
             header {
@@ -24,18 +25,20 @@ pub fn thread(visit: &Visit, outline: &Outline, placed: &PlacedComment) -> Marku
                     (status.as_str())
                     @if let Some(by) = &comment.resolved_by { " by " (by) }
                 }
+                (rounds::badge(placed))
                 @if status != CommentStatus::Resolved && visit.can_act(task) {
                     button.button.small type="button" data-post=(visit.urls.at(&task.code, "resolve"))
                         data-body=(json!({ "id": comment.id.to_string() })) { "Resolve" }
                 }
             }
-            @if let Some(anchor) = comment.anchor.as_ref().filter(|_| placed.is_outdated()) {
+            @if let Some(anchor) = comment.anchor.as_ref().filter(|_| placed.is_outdated() && edits.is_none()) {
                 pre.output { (visible(&anchor.quote)) }
             }
             (context.text(&comment.body))
             @for reply in &comment.replies {
                 div.reply { header { (byline(&reply.by, reply.at)) } (context.text(&reply.body)) }
             }
+            @if let Some(edits) = edits { (rounds::short_diff(edits)) }
         }
     }
 }

@@ -36,6 +36,7 @@ mod layout;
 mod live;
 mod markdown;
 mod pages;
+mod rounds;
 mod sign_in;
 mod site;
 mod urls;

@@ -36,12 +36,14 @@ fn tabs(task: &Task, shown: Tab, raw: bool) -> Line {
 
 fn task_bar(view: &TaskView, width: usize) -> Vec<Line> {
     let (review, task) = (view.review(), &view.review().outline.task);
+    let withdrawn = review.reading.withdrawn.len();
     let notes = [
         (
             view.search.as_ref().is_some_and(Search::is_running),
             "searching…".into(),
         ),
         (view.changes.book.unread_only, "unread only".into()),
+        (withdrawn > 0, format!("{withdrawn} withdrawn")),
         (task.queued() > 0, format!("{} to send", task.queued())),
     ];
     let notes = notes
@@ -56,6 +58,9 @@ fn task_bar(view: &TaskView, width: usize) -> Vec<Line> {
         );
         lines.push(line(format!("{banner:width$}"), YELLOW.invert()));
     }
+    for note in review.outline.partial.iter().flat_map(|it| it.notes()) {
+        lines.push(line(format!(" {note}"), YELLOW).clip(width));
+    }
     lines.push(match view.tab {
         Tab::Report => Line::default(),
         Tab::Changes => whereabouts(&view.changes, width),
@@ -66,7 +71,10 @@ fn task_bar(view: &TaskView, width: usize) -> Vec<Line> {
 /// The group and the file that the cursor is in, which may have scrolled out of view.
 fn whereabouts(changes: &Changes, width: usize) -> Line {
     let review = changes.review();
-    let findings = review.findings();
+    let findings = match review.outline.partial {
+        Some(_) => Vec::new(),
+        None => review.findings(),
+    };
     let alerts = match findings
         .iter()
         .filter(|found| found.level == Level::Alert)

@@ -138,7 +138,12 @@ impl Changes {
                 .iter()
                 .map(|region| region.files.clone())
                 .collect();
-            (outline.range.clone(), walkthrough, regions)
+            (
+                outline.range.clone(),
+                outline.partial.is_some(),
+                walkthrough,
+                regions,
+            )
         };
         let plan = (key(&review) != key(self.review())).then(|| plan(&review, self.raw));
         self.alter(|book| {

@@ -52,6 +52,10 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     let outline = &view.review().outline;
     keys.extend(outline.in_queue().map(|_| ("Q", "take out of the queue")));
     keys.extend(outline.queue_refusal().map(|_| ("F", "send the refusal")));
+    let has_withdrawn = !view.review().reading.withdrawn.is_empty();
+    keys.extend(has_withdrawn.then_some(("W", "withdrawn")));
+    let is_whole = outline.partial.is_none();
+    keys.extend((!is_whole).then_some(("V", "view")));
     let in_changes = view.tab == Tab::Changes;
     let mark = view.changes.mark().filter(|_| in_changes);
     let is_pending = view
@@ -93,5 +97,7 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
         ("w", "raw"),
         ("q", "quit"),
     ]);
+    keys.extend(is_whole.then_some(("V", "view")));
+    keys.retain(|(key, _)| is_whole || !matches!(*key, "s" | "p"));
     keys
 }

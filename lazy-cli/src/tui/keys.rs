@@ -116,8 +116,13 @@ impl App {
     }
 
     fn press_in_task(&mut self, code: KeyCode) -> Outcome {
+        if self.press_in_part(code)? {
+            return Ok(());
+        }
         match code {
             KeyCode::Esc => self.show_inbox(),
+            KeyCode::Char('V') => self.ask_selection(),
+            KeyCode::Char('W') => self.show_withdrawn(),
             KeyCode::Char('r') => self.reload(true),
             KeyCode::Char('/') => self.ask_search(),
             KeyCode::Char('n') => self.next_match(Way::Down),

@@ -38,7 +38,7 @@ impl App {
         }
         match self.view()?.changes.next_unread(from) {
             true => Ok(()),
-            false => self.done("Everything is read. `s` signs off, and `a` accepts.", &[]),
+            false => self.finish_reading(),
         }
     }
 

@@ -25,6 +25,7 @@ mod panel;
 mod queue;
 mod refresh;
 mod revert;
+mod rounds;
 mod screen;
 mod search;
 mod sidebar;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lazy_core::internal::frontend::{
     JumpLinks, MarkRef, Outline, Place, ProtectedFile, ReadMarks, ReadingPlan, ReadingScope, Review,
 };
-use lazy_core::{Actor, Project, TaskCode};
+use lazy_core::{Actor, DiffOptions, Project, TaskCode};
 
 use super::book::Source;
 use super::changes::Changes;
@@ -39,13 +39,18 @@ impl Snapshot {
         let mut outline = project.reviews().outline(code)?;
         let walkthrough = |outline: &Outline| Some(outline.task.walkthrough.as_ref()?.digest);
         let mut newer = None;
-        if let Some((pinned, range)) = pinned.and_then(|it| Some((it, it.range.as_ref()?))) {
-            if pinned.range != outline.range {
+        if let Some((pinned, range)) = pinned.and_then(|it| Some((it, it.whole_range()?))) {
+            if Some(range) != outline.range.as_ref() {
                 newer = Some("commit");
             } else if walkthrough(pinned) != walkthrough(&outline) {
                 newer = Some("walkthrough");
             }
-            if newer.is_some() {
+            if let Some(part) = pinned.range.clone().filter(|_| pinned.partial.is_some()) {
+                let (ranges, bare) = ([part, range.clone()], pinned.ignores_whitespace());
+                outline =
+                    (project.reviews()).partial_outline(code, ranges, walkthrough(pinned), bare)?;
+                outline.partial = pinned.partial.clone();
+            } else if newer.is_some() {
                 outline =
                     project
                         .reviews()
@@ -75,6 +80,8 @@ pub struct TaskView {
     /// Whether the store knows that the person has opened this change's code.
     pub is_code_noted: bool,
     pub search: Option<Search>,
+    /// Which part of the change is shown.
+    pub options: DiffOptions,
     links: JumpLinks,
     width: usize,
 }
@@ -98,6 +105,7 @@ impl TaskView {
             newer: None,
             is_code_noted: false,
             search: None,
+            options: DiffOptions::default(),
             links: JumpLinks::new(),
             width: 80,
         };
@@ -120,6 +128,9 @@ impl TaskView {
         }
         links.into_iter().for_each(|links| self.links = links);
         self.newer = snapshot.newer;
+        if snapshot.review.outline.partial.is_none() {
+            self.options = DiffOptions::default();
+        }
         self.changes.update(snapshot.review, snapshot.read);
         self.lay_out_report();
     }
@@ -196,6 +207,10 @@ impl TaskView {
     }
 
     fn lay_out_report(&mut self) {
+        // The report is only ever shown with the whole change.
+        if self.review().outline.partial.is_some() {
+            return;
+        }
         let mut page = Page::new(Some(self.width));
         report::draw(&mut page, self.review(), &self.links);
         self.report.set(page.lines, self.width);

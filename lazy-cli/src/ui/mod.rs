@@ -15,6 +15,7 @@ mod progress;
 pub mod pull_request;
 pub mod queue;
 pub mod report;
+pub mod rounds;
 pub mod sizes;
 pub mod styled;
 pub mod talk;

@@ -27,6 +27,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     header(page, outline);
     standing(page, review);
     super::queue::state(page, outline);
+    super::rounds::opening(page, review);
     screenshots(page, outline);
     let findings = review.findings();
     if !findings.is_empty() {
@@ -317,8 +318,9 @@ fn parts(page: &mut Page, review: &Review, parts: &[Part], rest: &str) {
 
 fn comments(page: &mut Page, review: &Review) {
     let (resolved, open): (Vec<_>, Vec<_>) = (review.comments.iter())
+        .filter(|placed| !placed.opens_round())
         .partition(|placed| placed.comment.status() == CommentStatus::Resolved);
-    if review.comments.is_empty() {
+    if resolved.is_empty() && open.is_empty() {
         return;
     }
     page.section("Comments", |page| {

@@ -3,7 +3,7 @@
 use lazy_core::internal::frontend::{CommentStatus, Outline, PlacedComment, Raised, Ruling};
 
 use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, Prose};
+use super::{Page, Prose, rounds};
 
 /// A comment and its replies. Unless the comment is shown `beside_code`, its location and quoted
 /// lines are included.
@@ -18,9 +18,16 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
         page.say(Line::dotted([
             line(comment.id, style.bold()).add(format!(" {}", comment.by), BOLD),
             line(location.unwrap_or_default(), CYAN),
-            line(comment.status().as_str(), DIM),
+            rounds::standing(placed),
         ]));
-        let quoted = comment.anchor.iter().filter(|_| !beside_code);
+        let edits = placed
+            .edits
+            .as_ref()
+            .filter(|_| !beside_code && placed.opens_round());
+        let quoted = comment
+            .anchor
+            .iter()
+            .filter(|_| !beside_code && edits.is_none());
         for code in quoted.flat_map(|anchor| anchor.quote.lines()) {
             page.push(line(format!("> {code}"), DIM));
         }
@@ -32,6 +39,9 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
         for reply in &comment.replies {
             page.push(line(format!("↳ {}", reply.by), MAGENTA));
             page.indent(|page| prose.text(page, &reply.body));
+        }
+        if let Some(edits) = edits {
+            page.margin(line("╎ ", DIM), |page| rounds::short_diff(page, edits));
         }
     };
     page.about(Subject::Comment(comment.id), |page| {

@@ -8,6 +8,7 @@ mod inbox;
 mod links;
 mod read_marks;
 mod regions;
+mod rounds;
 mod show;
 mod shown;
 mod unseen;

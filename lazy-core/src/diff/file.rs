@@ -295,7 +295,7 @@ pub(super) fn changes_type(entry: &Entry) -> bool {
 }
 
 /// Edits whose context would touch share a hunk.
-fn gather(edits: &[Edit], old: &Version<'_>) -> Vec<Hunk> {
+pub(super) fn gather(edits: &[Edit], old: &Version<'_>) -> Vec<Hunk> {
     let opens_function =
         |&line: &usize| matches!(old.line(line)[0], b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$');
     let mut hunks: Vec<Hunk> = Vec::new();

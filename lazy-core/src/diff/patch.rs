@@ -68,7 +68,7 @@ impl FileDiff<'_> {
         }
     }
 
-    fn is_plain_text(&self) -> bool {
+    pub(crate) fn is_plain_text(&self) -> bool {
         matches!(
             self.kind,
             FileKind::Text {

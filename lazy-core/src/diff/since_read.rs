@@ -111,10 +111,10 @@ impl FileDiff<'_> {
 }
 
 /// Maps the earlier diff's old lines to the old side of the current diff.
-struct Rebase(Vec<Edit>);
+pub(super) struct Rebase(pub Vec<Edit>);
 
 impl Rebase {
-    fn between(earlier: &FileDiff<'_>, now: &FileDiff<'_>) -> Self {
+    pub fn between(earlier: &FileDiff<'_>, now: &FileDiff<'_>) -> Self {
         if earlier.entry.old == now.entry.old {
             return Self(Vec::new());
         }
@@ -125,7 +125,15 @@ impl Rebase {
         counterpart(&self.0, Side::Old, line)
     }
 
-    fn lines(&self, lines: &Range<usize>) -> Range<usize> {
+    /// Whether the base has changed at or next to `lines`.
+    pub fn changes(&self, lines: &Range<usize>) -> bool {
+        let first = self.0.partition_point(|edit| edit.old.end < lines.start);
+        self.0
+            .get(first)
+            .is_some_and(|edit| touch(&edit.old, lines))
+    }
+
+    pub fn lines(&self, lines: &Range<usize>) -> Range<usize> {
         let start = self.line(lines.start).unwrap_or_else(|edit| edit.new.start);
         let last = lines.clone().next_back().map(|last| self.line(last));
         start..last.map_or(start, |last| {
@@ -134,6 +142,6 @@ impl Rebase {
     }
 }
 
-fn touch(a: &Range<usize>, b: &Range<usize>) -> bool {
+pub(super) fn touch(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start <= b.end && b.start <= a.end
 }

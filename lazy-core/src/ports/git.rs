@@ -176,6 +176,9 @@ pub trait Git: Send + Sync {
 
     fn tree_of(&self, commit: &ObjectId) -> PortResult<ObjectId>;
 
+    /// The commit that `revision` names, if it names exactly one.
+    fn resolve(&self, revision: &str) -> PortResult<Option<ObjectId>>;
+
     /// The first line of a commit's message.
     fn subject(&self, commit: &ObjectId) -> PortResult<String>;
 

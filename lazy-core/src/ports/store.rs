@@ -54,6 +54,9 @@ pub trait Store: Send + Sync {
         paths: &[&RepoPath],
     ) -> PortResult<Vec<Entry>>;
 
+    /// The same for every path of one task.
+    fn all_read_versions(&self, task: &TaskCode, person: &PersonId) -> PortResult<Vec<Entry>>;
+
     /// Marks keys read, each with the version of the file that it was read in.
     fn add_marks(
         &self,

@@ -111,10 +111,11 @@ impl Branches {
         Ok(found.cloned().ok_or(CreateError::NoDefaultBranch)?)
     }
 
-    /// The event that records the task's head, unless that is the last head on record.
+    /// The event that records the task's head, unless that is the last head on record, or the task
+    /// has no commit yet.
     pub(crate) fn new_head(&self, task: &Task) -> Result<Option<Event>> {
         let tip = self.tip(task.require_branch()?)?;
-        let Some(head) = tip.filter(|head| task.heads.last() != Some(head)) else {
+        let Some(head) = tip.filter(|head| task.head_or_last_seen(None) != Some(head)) else {
             return Ok(None);
         };
         self.git.keep(&task.code, &[&head])?;

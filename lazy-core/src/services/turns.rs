@@ -80,15 +80,8 @@ impl Turns {
             },
         );
         // The agent may have made commits that lazy has not seen. A turn ends even if git fails.
-        let head = ending
-            .is_abnormal()
-            .then(|| self.branches.new_head(&task).ok());
-        let events: Vec<Event> = head
-            .flatten()
-            .flatten()
-            .into_iter()
-            .chain([ended])
-            .collect();
+        let head = self.branches.new_head(&task).ok().flatten();
+        let events: Vec<Event> = head.into_iter().chain([ended]).collect();
         self.log.record(code, &Who::Lazy, |task| {
             Ok(if runs(task) {
                 events.clone()

@@ -41,6 +41,7 @@ impl Task {
             copied: BTreeSet::new(),
             generated: BTreeMap::new(),
             turns: Vec::new(),
+            rounds: Default::default(),
             head_after_turn: None,
             reviewed: false,
             walkthrough: None,
@@ -277,6 +278,7 @@ impl Task {
             }
             Event::Reopened => (self.end, self.ended_at, self.needs_cleanup) = (None, None, false),
         }
+        self.apply_to_rounds(&record.event);
     }
 
     fn apply_to_turn(&mut self, number: usize, event: &TurnEvent, at: Time) {

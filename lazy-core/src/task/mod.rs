@@ -8,6 +8,7 @@ mod feedback;
 mod fold;
 mod history;
 mod queue;
+mod rounds;
 mod row;
 mod state;
 mod status;

@@ -58,6 +58,7 @@ pub struct Task {
     /// The untracked files that checks and `setup` created, with their stamps at that time.
     pub generated: BTreeMap<RepoPath, Stamp>,
     pub turns: Vec<Turn>,
+    pub(super) rounds: super::rounds::Rounds,
     /// The head when a turn last failed or was interrupted.
     pub head_after_turn: Option<ObjectId>,
     /// Whether there was a comment or a decision since the last turn opened.

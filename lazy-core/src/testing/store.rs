@@ -76,6 +76,10 @@ impl Store for FakeStore {
         not_held()
     }
 
+    fn all_read_versions(&self, _: &TaskCode, _: &PersonId) -> PortResult<Vec<Entry>> {
+        not_held()
+    }
+
     fn add_marks(&self, _: &TaskCode, _: &PersonId, _: &[(&Entry, Digest)]) -> PortResult<()> {
         not_held()
     }

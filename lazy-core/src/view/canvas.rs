@@ -226,7 +226,13 @@ pub fn describe(entry: &Entry, summary: &FileSummary) -> Vec<String> {
         FileKind::Text {
             old: None,
             new: None,
-        } => {}
+        } => {
+            // Only a diff that ignores whitespace has different text and no lines.
+            let sides = entry.old.as_ref().zip(entry.new.as_ref());
+            if !empty.is_empty() && sides.is_some_and(|(old, new)| old.id != new.id) {
+                said.push("only whitespace changed".into());
+            }
+        }
         FileKind::Text { old, new } => {
             let label = |side, encoding: &Option<Encoding>| {
                 entry

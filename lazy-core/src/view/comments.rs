@@ -20,6 +20,10 @@ pub struct PlacedComment {
     pub comment: Comment,
     /// `None` for a comment on the task, and for an outdated one.
     pub spot: Option<Spot>,
+    /// `None` until the agent has had a turn with it.
+    pub outcome: Option<super::CommentOutcome>,
+    /// What the task has done to its lines, if its outcome is that they changed.
+    pub edits: Option<crate::diff::ShortDiff>,
 }
 
 impl PlacedComment {

@@ -108,6 +108,11 @@ impl TaskDetails {
         regions.collect()
     }
 
+    /// The hunks that the person read, and that the agent has since taken back.
+    pub fn withdrawn(&self) -> &[super::WithdrawnHunk] {
+        &self.review.reading.withdrawn
+    }
+
     /// The protected files whose change needs [approval](crate::Reviews::approve_file).
     pub fn unapproved_files(&self) -> Vec<&RepoPath> {
         let files = self.review.protected.iter();

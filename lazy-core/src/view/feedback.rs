@@ -47,6 +47,17 @@ impl Comment {
         self.0.comment.resolved_by.is_some()
     }
 
+    /// What the agent did about it. There is none until the agent has had a turn with it.
+    pub fn outcome(&self) -> Option<super::CommentOutcome> {
+        self.0.outcome
+    }
+
+    /// The edits to its lines, if they [changed](super::CommentOutcome::Changed), as in a patch. Long
+    /// edits end with how many lines are left out.
+    pub fn outcome_diff(&self) -> Option<String> {
+        self.0.edits.as_ref().map(|edits| edits.text())
+    }
+
     /// The agent's replies, oldest first, in Markdown.
     pub fn replies(&self) -> Vec<&str> {
         let replies = self.0.comment.replies.iter();

@@ -15,7 +15,9 @@ mod guards;
 mod inbox;
 pub mod json;
 mod links;
+mod outcomes;
 mod outline;
+mod partial;
 mod parts;
 mod queue;
 mod reading;
@@ -27,6 +29,7 @@ mod secrets;
 mod shown;
 #[cfg(test)]
 mod tests;
+mod withdrawn;
 
 use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
@@ -43,7 +46,9 @@ pub use file_change::{FileChange, Hunk, Line};
 pub use guards::{Maintained, ProtectedFile};
 pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
+pub use outcomes::CommentOutcome;
 pub use outline::{NotFound, Outline};
+pub use partial::{Choice, Comparison, DiffOptions, Partial, Selection};
 pub use parts::Part;
 pub use queue::{QueueEntry, QueueProgress};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
@@ -53,6 +58,7 @@ pub use related::{RevertTask, TaskConflict};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
+pub use withdrawn::WithdrawnHunk;
 
 /// Everything that a person is shown about a task before they decide.
 #[derive(Clone, Debug)]

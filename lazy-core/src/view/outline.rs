@@ -1,6 +1,6 @@
 //! A task's change and regions, before any file is read.
 
-use super::{Part, Region, Regions};
+use super::{Part, Partial, Region, Regions};
 use crate::base::{Coded, RepoPath, TaskCode, text};
 use crate::diff::{Change, Entry, ObjectId};
 use crate::task::{CommitRange, Task, WorkVersion};
@@ -20,6 +20,8 @@ pub struct Outline {
     pub regions: Regions,
     /// The task and its accepted subtasks. A hunk that was read in any of them is read.
     pub family: Vec<TaskCode>,
+    /// Set if `range` and `change` show less than the task's change.
+    pub partial: Option<Partial>,
 }
 
 /// The task has nothing with the given name.

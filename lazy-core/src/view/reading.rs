@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Outline, Region};
+use super::{Outline, Region, WithdrawnHunk};
 use crate::base::Time;
 use crate::diff::{Change, Digest, FileSummary};
 use crate::task::Who;
@@ -51,6 +51,8 @@ pub struct SignOff {
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
     pub files: Vec<FileReading>,
+    /// The hunks that the person read, and that the change no longer has.
+    pub withdrawn: Vec<WithdrawnHunk>,
 }
 
 impl Reading {
@@ -65,6 +67,7 @@ impl Reading {
         };
         Self {
             files: summaries.into_iter().map(file).collect(),
+            withdrawn: Vec::new(),
         }
     }
 
@@ -76,8 +79,12 @@ impl Reading {
         Self::sum(files.iter().map(|&file| &self.files[file]))
     }
 
+    /// A withdrawn hunk counts as an unread one.
     pub fn total(&self) -> Tally {
-        Self::sum(self.files.iter())
+        let mut total = Self::sum(self.files.iter());
+        total.hunks += self.withdrawn.len();
+        total.unread += self.withdrawn.len();
+        total
     }
 
     fn sum<'a>(files: impl Iterator<Item = &'a FileReading>) -> Tally {

@@ -231,6 +231,7 @@ mod tests {
                 notes: Vec::new(),
             },
             family: Vec::new(),
+            partial: None,
         }
     }
 

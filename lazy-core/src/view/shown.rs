@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outline, Region};
 use crate::base::RepoPath;
-use crate::diff::Digest;
+use crate::diff::{Digest, ObjectId};
 use crate::task::CommitRange;
 
 /// What a command or a page showed of a change.
@@ -18,6 +18,8 @@ pub enum Look<'a> {
     Counts,
     /// The code of these files, or of all.
     Code(Option<&'a [usize]>),
+    /// The code of these files, and with it all that had changed since the person last looked.
+    Rest(&'a [usize]),
     /// Nothing, but the person marked these files read.
     Marked(&'a [usize]),
 }
@@ -41,6 +43,9 @@ pub struct Shown {
     /// By region id in lower case, since a command takes an id in any case.
     #[serde(default)]
     regions: BTreeMap<String, RegionShown>,
+    /// The change that they last read or signed off.
+    #[serde(default)]
+    pub(crate) reviewed: Option<CommitRange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,13 +65,16 @@ impl Shown {
             fetched: None,
             later: Vec::new(),
             regions: BTreeMap::new(),
+            reviewed: None,
         }
     }
 
     /// Records a view of `outline`, whose change is that of `range`.
     pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, range: &CommitRange) {
         match look {
-            Look::Code(None) => (self.range, self.later) = (range.clone(), Vec::new()),
+            Look::Code(None) | Look::Rest(_) => {
+                (self.range, self.later) = (range.clone(), Vec::new())
+            }
             Look::Code(Some(files)) => {
                 let paths = files.iter().map(|&file| outline.entry(file).path.clone());
                 self.add_files(range, paths.collect());
@@ -78,7 +86,7 @@ impl Shown {
         self.fetched = (self.counts_only && self.range != *range).then(|| range.clone());
 
         let mut has_code = vec![look == Look::Code(None); outline.change.len()];
-        if let Look::Code(Some(files)) | Look::Marked(files) = look {
+        if let Look::Code(Some(files)) | Look::Rest(files) | Look::Marked(files) = look {
             files.iter().for_each(|&file| has_code[file] = true);
         }
         for region in outline.signable().into_iter().flatten() {
@@ -91,6 +99,16 @@ impl Shown {
                 *kept = now;
             }
         }
+    }
+
+    /// Records that the first code which the person sees is part of the change at `head`. They have
+    /// then seen only what they last reviewed, or else an empty change.
+    pub(crate) fn begin_with_part(&mut self, head: &ObjectId) {
+        self.range = self.reviewed.clone().unwrap_or_else(|| CommitRange {
+            base: head.clone(),
+            head: head.clone(),
+        });
+        (self.counts_only, self.fetched) = (false, None);
     }
 
     fn add_files(&mut self, range: &CommitRange, mut paths: BTreeSet<RepoPath>) {

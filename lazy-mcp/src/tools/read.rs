@@ -1,5 +1,6 @@
 //! Reading tasks: the inbox, a task's state, its regions and its diff.
 
+use lazy_core::DiffOptions;
 use lazy_core::internal::frontend::{Outline, PatchFor, Region, json, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -118,6 +119,13 @@ struct DiffArgs {
     task_id: Option<String>,
     /// Only the files of this region. lazy_regions lists the ids.
     region: Option<String>,
+    /// Only what the turn with this number did.
+    turn: Option<usize>,
+    /// Only this commit of the task, such as HEAD. It is used instead of `turn`.
+    commit: Option<String>,
+    /// Ignore whitespace when comparing lines.
+    #[serde(default)]
+    ignore_whitespace: bool,
     /// Return the patch instead of the counts.
     #[serde(default)]
     full: bool,
@@ -132,6 +140,11 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
         .project
         .reviews()
         .outline(&call.task(args.task_id.as_deref())?)?;
+    let options = (args.commit.map(DiffOptions::commit)).or(args.turn.map(DiffOptions::turn));
+    let options = options
+        .unwrap_or_default()
+        .with_ignore_whitespace(args.ignore_whitespace);
+    let outline = call.project.reviews().select(&actor, outline, &options)?;
     let region = args
         .region
         .map(|id| outline.region(&id).cloned())
@@ -160,8 +173,8 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
 
 /// What a patch leaves out, in lines that `git apply` ignores.
 fn preface(call: &Call, outline: &Outline, region: Option<&Region>) -> Answer {
-    let mut lines = Vec::new();
-    if outline.change.is_empty() {
+    let mut lines = Vec::from_iter(outline.partial.iter().flat_map(|it| it.notes()));
+    if outline.change.is_empty() && outline.partial.is_none() {
         lines.push("The task has no committed change.".into());
     }
     if let Some(Region { id, files, .. }) = region {

@@ -6,8 +6,9 @@ import { choose, lineOf } from "./comments.js";
 import { compose } from "./composer.js";
 import { findAll } from "./dom.js";
 import { HEAD, ROW } from "./item.js";
-import { files, isRead, items, view } from "./model.js";
+import { files, isRead, items, plan, view } from "./model.js";
 import { markHunk, undo } from "./reading.js";
+import { state } from "./state.js";
 import { noteSeen, seenDownTo } from "./seen.js";
 import { loaded } from "./sheets.js";
 import { afterDraw, allSlots, ceiling, redraw, scrollToSlot, topOf, visible } from "./viewport.js";
@@ -110,7 +111,8 @@ export async function goToUnread() {
   const slot = (await seek(1, unread)) ?? (await seek(1, unread, { item: items[0], mark: undefined }));
   if (slot) return goToHunk(slot);
   goToItem(items[items.length - 1]);
-  toast(files.every(isRead) ? "You have read the whole change." : "Nothing here is unread.");
+  if (state?.withdrawn) return toast("Hunks that you had read were withdrawn. They are listed at the top.");
+  toast(files.every(isRead) && !plan.pin.whole_head ? "You have read the whole change." : "Nothing here is unread.");
 }
 
 /** Scrolls to the first row of a hunk that has not been on the screen, and returns whether there is one. @param {Item} item @param {number} mark */

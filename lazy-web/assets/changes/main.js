@@ -8,6 +8,7 @@ import { around, element, findAll, setMarkup } from "./dom.js";
 import * as finder from "./finder.js";
 import { Item } from "./item.js";
 import { endpoint, items, mayAct, plan, view } from "./model.js";
+import * as picker from "./picker.js";
 import * as reading from "./reading.js";
 import * as seen from "./seen.js";
 import * as sheets from "./sheets.js";
@@ -86,7 +87,7 @@ function bindKeys() {
 }
 
 plan.steps.forEach((step, index) => items.push(new Item(step, index)));
-for (const part of [sheets, comments, reading, seen, cursor, sidebar, finder]) part.start();
+for (const part of [sheets, comments, reading, seen, cursor, sidebar, finder, picker]) part.start();
 viewport.start(items);
 address.start();
 bindKeys();

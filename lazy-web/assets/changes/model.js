@@ -54,9 +54,9 @@ export function isRead(file) {
   return file.read?.every(Boolean) ?? false;
 }
 
-/** How many of their marks are read, as `3/9`. Empty until that is known. @param {File[]} some */
-export function tally(some) {
-  let [read, all] = [0, 0];
+/** How many of their marks are read, as `3/9`, with `unread` more. Empty until that is known. @param {File[]} some */
+export function tally(some, unread = 0) {
+  let [read, all] = [0, unread];
   for (const file of some) {
     if (!file.read) return { text: "", done: false, share: 0 };
     all += file.read.length;

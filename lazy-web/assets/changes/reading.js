@@ -2,7 +2,7 @@
 
 import { addToOutbox, taskUrl, toast } from "../app.js";
 import { around } from "./dom.js";
-import { endpoint, files, isRead } from "./model.js";
+import { endpoint, files, isRead, plan } from "./model.js";
 import { loaded } from "./sheets.js";
 import { refresh, sendMarks, state, tellCounts, write } from "./state.js";
 import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
@@ -77,6 +77,7 @@ export async function toggleSignOff(id) {
   if (!state) await refresh();
   const standing = state?.signOffs[id];
   if (state?.superseded) return toast("The agent has filed a new walkthrough. Reload, and sign that one off.");
+  if (plan.pin.whole_head) return toast("This view leaves part of the change out. Show the whole change to sign off.");
   if (!standing) return toast("There is nothing to sign off here. Each group of the walkthrough is signed off by itself.");
   await act("sign-off", { region: id || undefined, signed: !standing.mine, digest: standing.digest, with_code: true });
 }

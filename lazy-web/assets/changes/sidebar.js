@@ -3,7 +3,7 @@
 import { hasRightToLeft } from "../app.js";
 import { around, arrange, button, element, find, findAll, setText } from "./dom.js";
 import { addressOf, files, isRead, items, plan, tally } from "./model.js";
-import { onCounts } from "./state.js";
+import { onCounts, state } from "./state.js";
 import { afterDraw, ceiling, topOf, visible } from "./viewport.js";
 
 /** @typedef {{group?: number, file?: number, node?: HTMLElement}} Entry */
@@ -95,7 +95,7 @@ function follow() {
 }
 
 function showCounts() {
-  const all = tally(files);
+  const all = tally(files, state?.withdrawn);
   setText(find("#read-count"), all.text && `${all.text} read`);
   find("#read-count").style.setProperty("--share", `${all.share * 100}%`);
   for (const node of findAll("[data-size]")) {
@@ -106,7 +106,7 @@ function showCounts() {
     setText(find("del", node), `−${sum("removed").toLocaleString("en")}`);
   }
   const left = items.filter(({ file, step }) => file && !step.quote && !isRead(file)).length;
-  setText(find("#left"), left ? `${left.toLocaleString("en")} of these files still ${left === 1 ? "has" : "have"} unread hunks.` : "Nothing here is unread.");
+  setText(find("#left"), left ? `${left.toLocaleString("en")} of these files still ${left === 1 ? "has" : "have"} unread hunks.` : state?.withdrawn ? "Withdrawn hunks are listed at the top." : "Nothing here is unread.");
   draw();
 }
 

@@ -57,6 +57,7 @@
  * @property {Thread[]} threads
  * @property {Place[][]} repeats
  * @property {string} notes Markup.
+ * @property {number} withdrawn How many withdrawn hunks are not yet seen.
  * @property {boolean} superseded Whether a later walkthrough was filed.
  */
 

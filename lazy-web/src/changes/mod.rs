@@ -9,6 +9,7 @@ mod image;
 mod layout;
 mod line;
 mod page;
+mod picker;
 mod pin;
 mod plan;
 mod preview;
@@ -36,6 +37,8 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/item.js", SCRIPT),
     asset!("changes/main.js", SCRIPT),
     asset!("changes/model.js", SCRIPT),
+    asset!("changes/picker.css", CSS),
+    asset!("changes/picker.js", SCRIPT),
     asset!("changes/reading.js", SCRIPT),
     asset!("changes/seen.js", SCRIPT),
     asset!("changes/sheets.js", SCRIPT),
@@ -47,6 +50,7 @@ pub const ASSETS: &[Asset] = &[
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/tasks/{code}/changes", get(page::show))
+        .route("/tasks/{code}/changes/choices", get(picker::list))
         .route("/tasks/{code}/changes/follow", get(follow::show))
         .route("/tasks/{code}/changes/image", get(image::show))
         .route("/tasks/{code}/changes/intro", get(page::linked_intro))

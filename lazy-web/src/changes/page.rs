@@ -6,13 +6,13 @@ use lazy_core::internal::frontend::text::{self, visible_line};
 use lazy_core::internal::frontend::{
     JumpLinks, Outline, ReadingScope, ReportHistory, ReportView, SectionView,
 };
-use lazy_core::{SectionKind, TaskCode};
+use lazy_core::{DiffOptions, SectionKind, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::pin::{self, Pinned};
 use super::plan::{self, Group, Plan};
-use super::{ASSETS, preview, sheet};
+use super::{ASSETS, picker, preview, sheet};
 use crate::assets::SCRIPT;
 use crate::error::WebError;
 use crate::layout::{Page, task_page};
@@ -37,6 +37,7 @@ struct View<'a> {
     raw: bool,
     region: Option<&'a str>,
     unread: bool,
+    options: &'a DiffOptions,
 }
 
 impl View<'_> {
@@ -49,6 +50,7 @@ impl View<'_> {
         match choices
             .into_iter()
             .flatten()
+            .chain(picker::query(self.options))
             .collect::<Vec<String>>()
             .join("&")
         {
@@ -62,10 +64,16 @@ pub async fn show(
     visit: Visit,
     Path(code): Path<TaskCode>,
     Query(asked): Query<Asked>,
+    Query(picked): Query<picker::Picked>,
 ) -> Result<Markup, WebError> {
     let show = move |visit: &Visit| {
         let (project, outline) = (&visit.project, visit.project.reviews().outline(&code)?);
+        let options = picked.options()?;
+        // The page's frame and its actions are about the whole change.
+        let whole = (options != DiffOptions::default()).then(|| outline.clone());
+        let outline = project.reviews().select(&visit.actor, outline, &options)?;
         let view = View {
+            options: &options,
             raw: asked.view.as_deref() == Some("raw"),
             region: asked.region.as_deref(),
             unread: (asked.unread.as_deref()).is_some_and(|on| !matches!(on, "0" | "false")),
@@ -85,11 +93,16 @@ pub async fn show(
             .mark_code_shown(&visit.actor, &outline, files);
         let page = Page {
             head: head(visit),
-            toolbar: toolbar(&plan, view),
+            toolbar: html! { (picker::button(&outline, &options)) (toolbar(&plan, view)) },
             body: body(visit, &outline, &plan, &scope, view),
             full_width: true,
         };
-        Ok(task_page(visit, &outline, Tab::Changes, page))
+        Ok(task_page(
+            visit,
+            whole.as_ref().unwrap_or(&outline),
+            Tab::Changes,
+            page,
+        ))
     };
     visit.run(show).await
 }
@@ -126,7 +139,7 @@ fn plan<'a>(
         url: visit.urls.tab(&outline.task.code, Tab::Changes),
         pin: pin::query(outline),
         acts: visit.can_act(&outline.task),
-        scoped: scope.region.is_some() || first.unread,
+        scoped: scope.region.is_some() || outline.partial.is_some() || first.unread,
         unread: first.unread,
         files: plan::files(outline),
         sheets: sheet::sheets(visit, outline, &first)?,
@@ -254,6 +267,9 @@ fn intro(
                         a href=(View { region: None, ..view }.url(&plan.url)) { "Show the whole change" }
                     }
                 }
+                @if let Some(partial) = &outline.partial {
+                    span #partial .remark.scope { (partial.notes().join(" ")) " " a href=(plan.url) { "Show the whole change" } }
+                }
                 @if view.unread { span.remark.scope { "Hunks that you have read are hidden." } }
                 #notes {}
             }
@@ -298,7 +314,7 @@ fn end(visit: &Visit, outline: &Outline, plan: &Plan<'_>) -> Markup {
         #end tabindex="-1" {
             .finish.card {
                 @if outline.change.is_empty() {
-                    "This task has changed no file."
+                    @if outline.partial.is_some() { "There are no changes in this view." } @else { "This task has changed no file." }
                 } @else {
                     b { @if plan.scoped { "End of this view." } @else { "End of the change." } }
                 }

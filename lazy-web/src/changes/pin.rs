@@ -6,7 +6,7 @@ use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use lazy_core::TaskCode;
-use lazy_core::internal::frontend::{Digest, Outline};
+use lazy_core::internal::frontend::{CommitRange, Digest, ObjectId, Outline};
 use serde::Deserialize;
 
 use crate::app::App;
@@ -24,6 +24,10 @@ struct Pin {
     #[serde(flatten)]
     shown: Shown,
     walkthrough: Option<Digest>,
+    /// For a partial view, the range of the whole change.
+    whole_base: Option<String>,
+    whole_head: Option<String>,
+    no_whitespace: Option<String>,
 }
 
 impl FromRequestParts<App> for Pinned {
@@ -40,7 +44,16 @@ impl FromRequestParts<App> for Pinned {
 impl Pinned {
     pub fn outline(&self, visit: &Visit) -> Result<Outline, WebError> {
         let (project, walkthrough) = (&visit.project, self.pin.walkthrough);
+        let commit = |id: &Option<String>| id.as_deref().and_then(ObjectId::parse);
+        let whole = commit(&self.pin.whole_base).zip(commit(&self.pin.whole_head));
         Ok(match self.pin.shown.range()? {
+            Some(range) if let Some((base, head)) = whole => {
+                let (ranges, bare) = (
+                    [range, CommitRange { base, head }],
+                    self.pin.no_whitespace.is_some(),
+                );
+                (project.reviews()).partial_outline(&self.code, ranges, walkthrough, bare)?
+            }
             Some(range) => project
                 .reviews()
                 .outline_under(&self.code, range, walkthrough)?,
@@ -60,9 +73,18 @@ pub fn query(outline: &Outline) -> BTreeMap<&'static str, String> {
     let range = outline.range.iter();
     let commits = range.flat_map(|range| [("base", &range.base), ("head", &range.head)]);
     let filed = outline.task.walkthrough.iter();
-    (commits.map(|(name, commit)| (name, commit.to_string())))
-        .chain(filed.map(|filed| ("walkthrough", filed.digest.to_string())))
-        .collect()
+    let whole = outline.partial.iter().map(|partial| &partial.whole);
+    let whole = whole.flat_map(|range| [("whole_base", &range.base), ("whole_head", &range.head)]);
+    (commits
+        .chain(whole)
+        .map(|(name, commit)| (name, commit.to_string())))
+    .chain(
+        outline
+            .ignores_whitespace()
+            .then(|| ("no_whitespace", "1".into())),
+    )
+    .chain(filed.map(|filed| ("walkthrough", filed.digest.to_string())))
+    .collect()
 }
 
 /// The page asked for something that its change does not have.

@@ -28,6 +28,8 @@ pub struct State {
     /// The places of each repeated edit: a file, a mark and a line.
     repeats: Vec<Vec<(usize, usize, u32)>>,
     notes: String,
+    /// How many withdrawn hunks are not yet seen.
+    withdrawn: usize,
     superseded: bool,
 }
 
@@ -115,8 +117,13 @@ impl State {
                 bits(read.iter().copied()),
             )
         };
-        let acts = visit.can_act(&outline.task);
-        let sign_offs = outline.signable().into_iter().map(|region| {
+        // A sign-off or an approval is for the whole change.
+        let acts = visit.can_act(&outline.task) && outline.partial.is_none();
+        let signable = outline
+            .signable()
+            .into_iter()
+            .filter(|_| outline.partial.is_none());
+        let sign_offs = signable.map(|region| {
             let id = region.map_or_else(String::new, |region| region.id.clone());
             (id, standing(visit, review, region, acts))
         });
@@ -137,7 +144,8 @@ impl State {
                 .map(|placed| thread(visit, review, placed)))
             .collect(),
             repeats: repeats(review),
-            notes: notes(review, superseded).0,
+            notes: notes(review, superseded).0 + &crate::rounds::withdrawn(visit, review).0,
+            withdrawn: review.reading.withdrawn.len(),
             superseded,
         }
     }

@@ -22,6 +22,7 @@ pub fn comments(
     }: &Review,
 ) -> Markup {
     let (task, acts) = (&outline.task, visit.can_act(&outline.task));
+    let comments = Vec::from_iter(comments.iter().filter(|placed| !placed.opens_round()));
     html! {
         @if acts || !comments.is_empty() {
             section #comments .card.divided {

@@ -20,6 +20,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     Ok(html! {
         (title(visit, &review))
         (queue::card(visit, outline))
+        (crate::rounds::opening(visit, &review)?)
         (report.screenshots())
         (found::ending(visit, &outline.task)?)
         div.columns.reports {

@@ -197,6 +197,11 @@ impl Store for Database {
         self.read(|db| select(db, sql, [&encode(tasks)?, &person.0, &encode(paths)?]))
     }
 
+    fn all_read_versions(&self, task: &TaskCode, person: &PersonId) -> PortResult<Vec<Entry>> {
+        let sql = "SELECT entry FROM read_versions WHERE task = ? AND person = ? ORDER BY id DESC";
+        self.read(|db| select(db, sql, [task.as_str(), &person.0]))
+    }
+
     fn add_marks(
         &self,
         task: &TaskCode,

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
+use lazy_core::DiffOptions;
 use lazy_core::internal::frontend::text::{count, list};
 use lazy_core::internal::frontend::{
     Highlighting, Outline, PatchFor, ReadingPlan, ReadingScope, Region, Review, WorktreeStatus,
@@ -12,7 +13,7 @@ use lazy_core::internal::frontend::{
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Outcome, unwritten};
 use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
-use crate::ui::{Excerpt, Page, Pager, Painter, Ui, report, sizes};
+use crate::ui::{Excerpt, Page, Pager, Painter, Ui, report, rounds, sizes};
 
 /// Show a task's change: each file's counts, or with --full its code
 ///
@@ -34,15 +35,40 @@ pub struct Args {
     /// Hide the hunks that you have marked read
     #[arg(long)]
     unread: bool,
+    /// Show what has changed since you last read or signed off, without what a sync brought
+    #[arg(long, conflicts_with_all = ["region", "turn", "commit"])]
+    since_review: bool,
+    /// Show what one turn did
+    #[arg(long, value_name = "N", conflicts_with_all = ["region", "commit"])]
+    turn: Option<usize>,
+    /// Show one commit of the task. HEAD is the task's head
+    #[arg(long, value_name = "REV", conflicts_with = "region")]
+    commit: Option<String>,
+    /// Ignore whitespace when comparing lines
+    #[arg(short = 'w', long, alias = "ignore-all-space")]
+    ignore_whitespace: bool,
     /// Print the counts as JSON
     #[arg(long, conflicts_with = "full")]
     json: bool,
+}
+
+impl Args {
+    fn options(&self) -> DiffOptions {
+        let options = match (self.turn, &self.commit) {
+            (Some(number), _) => DiffOptions::turn(number),
+            (_, Some(revision)) => DiffOptions::commit(revision),
+            _ if self.since_review => DiffOptions::since_review(),
+            _ => DiffOptions::default(),
+        };
+        options.with_ignore_whitespace(self.ignore_whitespace)
+    }
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
     let outline = project.reviews().outline(&session.task(&args.task)?)?;
+    let outline = project.reviews().select(actor, outline, &args.options())?;
     let region = args
         .region
         .as_deref()
@@ -51,7 +77,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let region = region.as_ref();
     let mut files = session.files(&outline, args.region.as_deref(), &args.file)?;
     let named = (!args.file.is_empty()).then(|| files.clone());
-    let scope = scope(&outline, region, named.as_deref(), args.unread);
+    let notes = outline.partial.iter().flat_map(|partial| partial.notes());
+    let scope = Vec::from_iter(notes.chain(scope(&outline, region, named.as_deref(), args.unread)));
     let part = (region.is_some() || named.is_some()).then(|| files.clone());
     // Code counts as shown only once all of it is written: `head`, or `q` in the pager, cuts it short.
     let note_code = |outline: &Outline| {
@@ -68,6 +95,12 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         scope.into_iter().for_each(|scope| ui.note(scope));
         note_look(&outline);
         patch(ui, &session, &outline, &files, args.unread)?;
+        // A patch has no place for these, and must not look as if it were all there is to see.
+        let mut hunks = project.reviews().withdrawn(actor, &outline)?;
+        hunks.retain(|hunk| hunk.is_in(&outline, part.as_deref()));
+        let mut page = Page::new(None);
+        rounds::withdrawn(&mut page, &Vec::from_iter(&hunks), true);
+        page.lines.iter().for_each(|line| ui.tell(line.text()));
         note_code(&outline);
         return Ok(());
     }
@@ -79,23 +112,38 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return ui.json(&json::diff(&review, &files, region));
     }
     let mut page = Page::new(ui.width());
-    if let Some(scope) = scope {
+    for scope in scope {
         page.say(line(scope, YELLOW));
     }
     review
         .uncommitted_work()
         .iter()
         .for_each(|found| report::finding(&mut page, found));
+    let withdrawn = review.reading.withdrawn.iter();
+    let withdrawn =
+        Vec::from_iter(withdrawn.filter(|it| it.is_in(&review.outline, part.as_deref())));
+    rounds::withdrawn(&mut page, &withdrawn, args.full);
     page.gap();
     if files.is_empty() {
         if args.full {
             note_code(&review.outline);
         }
-        page.message(if args.unread {
-            "Nothing is unread."
-        } else {
-            "There are no changes."
+        page.message(match (args.unread, withdrawn.is_empty()) {
+            (true, true) => "Nothing is unread.",
+            (true, false) => "Nothing else is unread.",
+            (false, _) => "There are no changes.",
         });
+        if args.since_review {
+            let whole = project.reviews().outline(&review.outline.task.code)?;
+            let unread = project.reviews().reading(actor, &whole)?.total().unread;
+            if unread > 0 {
+                page.hint(format!(
+                    "The whole change still has {}: `lazy diff {} --full --unread`.",
+                    count(unread, "unread hunk"),
+                    whole.task.code
+                ));
+            }
+        }
     } else if args.full {
         let scope = ReadingScope {
             region,

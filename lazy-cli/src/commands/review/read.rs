@@ -35,6 +35,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .map(|id| outline.region(id))
         .transpose()?;
     let files = session.files(outline, args.region.as_deref(), &args.file)?;
+    let part = (args.region.is_some() || !args.file.is_empty()).then_some(&files[..]);
     let marks = if args.undo {
         let marks = project.reviews().reading(actor, outline)?.keys(&files);
         project.reviews().mark_read(actor, outline, &marks, false)?;
@@ -45,6 +46,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             .mark_files_read(actor, outline, region, &files)?
     };
 
+    let seen = match args.undo {
+        true => 0,
+        false => project
+            .reviews()
+            .see_shown_withdrawn(actor, outline, part)?,
+    };
+    if seen > 0 {
+        ui.say(format!("Marked {} seen.", count(seen, "withdrawn hunk")))?;
+    }
+
     let reading = project.reviews().reading(actor, outline)?;
     let (left, total) = (reading.tally(&files).unread, reading.total());
     if !args.undo && left > 0 {
@@ -52,6 +63,18 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             "Left unread: {} added since you last viewed the diff. Read the rest with `lazy diff \
              {} --full --unread`.",
             count(left, "hunk"),
+            outline.task.code
+        ));
+    }
+    let withdrawn = reading
+        .withdrawn
+        .iter()
+        .filter(|it| it.is_in(outline, part));
+    if let (false, withdrawn @ 1..) = (args.undo, withdrawn.count()) {
+        ui.warn(format!(
+            "Left unread: {} withdrawn since you last viewed the diff. See `lazy diff {} --full \
+             --unread`.",
+            count(withdrawn, "hunk"),
             outline.task.code
         ));
     }

@@ -36,13 +36,14 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return ui.say(pull_request::body(&review, &links));
     }
     project.reviews().mark_shown(actor, &review.outline);
+    let earlier = project.reviews().reviewed_earlier(actor, &review.outline)?;
     ui.page(|page| {
         report::draw(page, &review, &links);
-        next_steps(page, &review);
+        next_steps(page, &review, earlier.is_some());
     })
 }
 
-fn next_steps(page: &mut Page, review: &Review) {
+fn next_steps(page: &mut Page, review: &Review, was_reviewed: bool) {
     let (task, total) = (&review.outline.task, review.reading.total());
     let is_reviewable = matches!(task.status(), Status::Parked | Status::Working);
     let Some(head) = review.outline.head().filter(|_| is_reviewable) else {
@@ -56,6 +57,11 @@ fn next_steps(page: &mut Page, review: &Review) {
         } else {
             ""
         };
+        if was_reviewed {
+            page.hint(format!(
+                "See what is new since your review with `lazy diff {code} --full --since-review`."
+            ));
+        }
         page.hint(format!(
             "Read the code with `lazy review {code}` or `lazy diff {code} --full{unread}`."
         ));

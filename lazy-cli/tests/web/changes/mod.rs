@@ -6,6 +6,7 @@ mod drafts;
 mod live;
 mod marks;
 mod review;
+mod rounds;
 mod size;
 
 use serde_json::json;

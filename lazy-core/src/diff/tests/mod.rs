@@ -4,6 +4,7 @@ mod content;
 mod hidden;
 mod marks;
 mod properties;
+mod rounds;
 mod rows;
 
 use super::*;

@@ -6,7 +6,7 @@ use crate::base::{Coded, RepoPath, Result};
 use crate::diff::{self, Blob, Content, Entry, Side};
 use crate::services::Changes;
 use crate::task::{Anchor, Comment};
-use crate::view::{Outline, PlacedComment, Spot};
+use crate::view::{CommentOutcome, Outline, PlacedComment, Spot};
 
 /// Lines to [comment](crate::Reviews::add_comment) on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,11 +132,14 @@ impl Changes {
             .filter_map(|comment| comment.anchor.as_ref())
             .collect();
         let mut spots = self.follow(outline, &anchors)?.into_iter();
-        let place = |comment: &Comment| PlacedComment {
+        let edits = self.edits_under_comments(outline)?;
+        let place = |(comment, edits): (&Comment, Option<diff::ShortDiff>)| PlacedComment {
+            outcome: CommentOutcome::of(&outline.task, comment, edits.as_ref()),
+            edits,
             comment: comment.clone(),
             spot: comment.anchor.as_ref().and_then(|_| spots.next().flatten()),
         };
-        Ok(comments.iter().map(place).collect())
+        Ok(comments.iter().zip(edits).map(place).collect())
     }
 
     pub(crate) fn follow(

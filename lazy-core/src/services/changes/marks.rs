@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use crate::base::{Result, TaskCode};
-use crate::diff::Digest;
+use crate::diff::{Digest, Entry, FileSummary};
 use crate::services::Changes;
-use crate::task::{Actor, PersonId};
+use crate::task::{Actor, CommitRange, PersonId};
 use crate::view::{Outline, Reading};
 
 /// What one person has read of a task. An agent has read nothing.
@@ -37,9 +37,43 @@ impl Changes {
         let Some(range) = &outline.range else {
             return Ok(Reading::default());
         };
-        Ok(Reading::new(
-            self.shown_summaries(&outline.task.target, range)?,
-            &self.read_marks(actor, outline)?.keys,
-        ))
+        let (summaries, read) = (
+            self.summaries_of(outline, range)?,
+            self.read_marks(actor, outline)?,
+        );
+        match outline.partial {
+            Some(_) => Ok(Reading::new(summaries, &read.keys)),
+            None => self.whole_reading(&outline.task.code, range, summaries, &read),
+        }
+    }
+
+    /// The reading of a task's whole change, with its withdrawn hunks.
+    pub(crate) fn whole_reading(
+        &self,
+        task: &TaskCode,
+        range: &CommitRange,
+        summaries: Vec<FileSummary>,
+        read: &ReadMarks,
+    ) -> Result<Reading> {
+        Ok(Reading {
+            withdrawn: self.withdrawn(task, (range, &summaries), read)?,
+            ..Reading::new(summaries, &read.keys)
+        })
+    }
+
+    /// Stores the marks that are new. The order of a file's versions is then that of reading.
+    pub(crate) fn add_marks(
+        &self,
+        person: &PersonId,
+        outline: &Outline,
+        mut marks: Vec<(&Entry, Digest)>,
+    ) -> Result<()> {
+        let task = &outline.task;
+        if let Some(head) = outline.head() {
+            self.branches.see_head(task, head)?;
+        }
+        let known = self.store.marks(std::slice::from_ref(&task.code), person)?;
+        marks.retain(|(_, key)| !known.contains(key));
+        Ok(self.store.add_marks(&task.code, person, &marks)?)
     }
 }

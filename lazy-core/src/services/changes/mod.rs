@@ -2,8 +2,12 @@
 
 mod comments;
 mod marks;
+mod outcomes;
+mod partial;
+mod partial_marks;
 mod shown;
 mod textconv;
+mod withdrawn;
 
 use std::sync::Arc;
 
@@ -82,6 +86,7 @@ impl Changes {
             change,
             regions,
             family,
+            partial: None,
         })
     }
 

@@ -61,6 +61,15 @@ impl Changes {
     /// Records that the person viewed the change. A failure to store that does not stop them
     /// reading.
     pub(crate) fn add_look(&self, actor: &Actor, outline: &Outline, look: Look<'_>) {
+        if outline.partial.is_some() {
+            let all = Vec::from_iter(0..outline.change.len());
+            let _ = match look {
+                Look::Code(files) => self.add_partial_look(actor, outline, files.unwrap_or(&all)),
+                // Counts of a part say nothing of the whole.
+                _ => Ok(()),
+            };
+            return;
+        }
         let (task, store) = (&outline.task, &self.store);
         let Some((person, range)) = actor.person_id().zip(outline.range.as_ref()) else {
             return;
@@ -187,7 +196,7 @@ impl Changes {
         Ok(Some(seen))
     }
 
-    fn files_of(&self, outline: &Outline, range: &CommitRange) -> Result<SeenFiles> {
+    pub(super) fn files_of(&self, outline: &Outline, range: &CommitRange) -> Result<SeenFiles> {
         let change = self.objects.change(range)?;
         let files = change
             .entries()

@@ -121,7 +121,7 @@ impl Objects {
     }
 
     /// The two commits or trees that the change of `range` compares.
-    fn sides(&self, range: &CommitRange) -> Result<(ObjectId, ObjectId)> {
+    pub(crate) fn sides(&self, range: &CommitRange) -> Result<(ObjectId, ObjectId)> {
         let preview = self.cached("sides", range, || {
             Ok(self.git.preview_sides(&range.base, &range.head)?)
         })?;

@@ -220,13 +220,20 @@ impl Agents {
         // wait for it.
         let landing = self.lander.lock(watch)?;
         let _launching = self.turns.lock_launch(code)?;
+        // Commits made since the last turn are not this turn's.
+        let head = self.turns.branches.new_head(&self.log.load(code)?)?;
         let task = self.log.record(code, by, |task| {
             task.require_open()?;
             let feedback = message
                 .into_iter()
                 .flat_map(|text| feedback(actor, task, text));
             let opened = Event::Turn(TurnEvent::Opened { by_hand: false });
-            Ok(feedback.chain([opened]).collect())
+            Ok(head
+                .iter()
+                .cloned()
+                .chain(feedback)
+                .chain([opened])
+                .collect())
         })?;
         drop(landing);
         if let Err(error) = self.agent_runner.launch(code, task.turns.len()) {

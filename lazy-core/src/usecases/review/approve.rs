@@ -58,6 +58,7 @@ impl Reviews {
     ) -> Result<Vec<(RepoPath, Approvable)>> {
         let outline = &review.outline;
         actor.may(Action::Decide, Some(&outline.task))?;
+        outline.require_whole()?;
         let (mut done, mut events) = (Vec::new(), Vec::new());
         for written in paths {
             let (spellings, before) = (outline.spellings(written), done.len());

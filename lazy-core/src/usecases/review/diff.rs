@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::Reviews;
 use crate::base::{RepoPath, Result};
 use crate::diff::Entry;
-use crate::view::{FileChange, TaskDetails};
+use crate::view::{FileChange, Review, TaskDetails};
 
 impl Reviews {
     /// The hunks and lines of `files` in the order given, at the commit that `details` describe.
@@ -27,11 +27,16 @@ impl Reviews {
         details: &TaskDetails,
         files: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<Vec<FileChange>> {
-        let (outline, reading) = (&details.review.outline, &details.review.reading);
+        let outline = &details.review.outline;
         let files = files.into_iter().map(|path| {
             (outline.change.position(path)).map_or_else(|| outline.file(&path.to_text()), Ok)
         });
         let files = files.collect::<std::result::Result<Vec<usize>, _>>()?;
+        self.file_changes(&details.review, &files)
+    }
+
+    pub(super) fn file_changes(&self, review: &Review, files: &[usize]) -> Result<Vec<FileChange>> {
+        let (outline, reading) = (&review.outline, &review.reading);
         let entries: Vec<&Entry> = files.iter().map(|&file| outline.entry(file)).collect();
         let mut changes = Vec::with_capacity(files.len());
         self.each_diff(

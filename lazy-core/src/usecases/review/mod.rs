@@ -8,6 +8,7 @@ mod outline;
 mod paint;
 mod raised;
 mod read;
+mod rounds;
 mod show;
 mod shown;
 mod sign_off;

@@ -54,7 +54,12 @@ impl Reviews {
     ) -> Result<()> {
         let write = |_, diff: &FileDiff<'_>| {
             let mut patch = Vec::new();
+            let (entry, is_text) = (diff.entry(), diff.is_plain_text());
+            let mode = |side| entry.blob(side).map(|blob| blob.mode);
+            let is_in_place = entry.old_path.is_none() && mode(Side::Old) == mode(Side::New);
             match except {
+                // Only whitespace changed. Git leaves such a file out too.
+                _ if is_text && is_in_place && diff.hunk_count() == 0 => {}
                 Some(read) => diff.write_patch(&mut patch, &|key| !read.keys.contains(key)),
                 None => diff.write_whole_patch(&mut patch, user),
             }
@@ -155,7 +160,10 @@ impl Reviews {
         // early.
         let queue = Mutex::new((Some(0), BTreeMap::new(), out));
         Ok(self.git.visit(entries, &|at, old, new| {
-            let stored = FileDiff::new(entries[at], old, new);
+            let mut stored = FileDiff::new(entries[at], old, new);
+            if outline.ignores_whitespace() {
+                stored = stored.ignoring_whitespace();
+            }
             let result = match &converter {
                 Some(converter) => converter.with_diff(at, &stored, |diff| work(at, diff)),
                 None => work(at, &stored),
@@ -179,7 +187,8 @@ impl Reviews {
         read: &ReadMarks,
         entries: &[&Entry],
     ) -> Result<Vec<Earlier>> {
-        let Some(person) = read.person.as_ref().filter(|_| !read.keys.is_empty()) else {
+        let compares = !read.keys.is_empty() && outline.partial.is_none();
+        let Some(person) = read.person.as_ref().filter(|_| compares) else {
             return Ok(Vec::new());
         };
         let paths: Vec<_> = entries.iter().map(|entry| &entry.path).collect();

@@ -5,7 +5,7 @@ use crate::base::Result;
 use crate::diff::Digest;
 use crate::services::NotShown;
 use crate::task::{Action, Actor, Denied};
-use crate::view::{Hunk, Outline, TaskDetails};
+use crate::view::{Hunk, Outline, Review, TaskDetails};
 
 impl Reviews {
     /// Marks hunks read, for a person. A mark lasts through syncs, rebases and later commits, for as
@@ -16,7 +16,12 @@ impl Reviews {
         details: &TaskDetails,
         hunks: impl IntoIterator<Item = &'a Hunk>,
     ) -> Result<()> {
-        self.mark_read(actor, &details.review.outline, &keys(details, hunks)?, true)
+        self.mark_read(
+            actor,
+            &details.review.outline,
+            &keys(&details.review, hunks)?,
+            true,
+        )
     }
 
     /// Undoes [`mark_hunks_read`](Self::mark_hunks_read).
@@ -29,17 +34,17 @@ impl Reviews {
         self.mark_read(
             actor,
             &details.review.outline,
-            &keys(details, hunks)?,
+            &keys(&details.review, hunks)?,
             false,
         )
     }
 }
 
-fn keys<'a>(
-    details: &TaskDetails,
+pub(super) fn keys<'a>(
+    review: &Review,
     hunks: impl IntoIterator<Item = &'a Hunk>,
 ) -> Result<Vec<(usize, Digest)>> {
-    let key = |hunk: &Hunk| match details.review.reading.has(hunk.at, hunk.key) {
+    let key = |hunk: &Hunk| match review.reading.has(hunk.at, hunk.key) {
         true => Ok((hunk.at.file, hunk.key)),
         false => Err(NotShown::on_screen(None).into()),
     };
@@ -58,18 +63,21 @@ impl Reviews {
     ) -> Result<()> {
         actor.may(Action::Decide, Some(&outline.task))?;
         let (store, person) = (&self.store, actor.person_id().ok_or(Denied::NotAPerson)?);
+        if outline.partial.is_some() {
+            return self
+                .changes
+                .mark_partial((actor, &person), outline, marks, read);
+        }
         if !read {
             let keys: Vec<Digest> = marks.iter().map(|&(_, key)| key).collect();
             return Ok(store.remove_marks(&outline.family, &person, &keys)?);
-        }
-        if let Some(head) = outline.head() {
-            self.branches.see_head(&outline.task, head)?;
         }
         let entries = outline.change.entries();
         let marks: Vec<_> = marks
             .iter()
             .filter_map(|&(file, key)| Some((entries.get(file)?, key)))
             .collect();
-        Ok(store.add_marks(&outline.task.code, &person, &marks)?)
+        self.changes.add_marks(&person, outline, marks)?;
+        self.changes.note_review(actor, outline)
     }
 }

@@ -44,6 +44,10 @@ impl Reviews {
     }
 
     pub fn review_of(&self, actor: &Actor, outline: Outline) -> Result<Review> {
+        if outline.partial.is_some() {
+            let whole = self.review_of(actor, self.changes.whole_of(&outline)?)?;
+            return self.narrow_review(actor, whole, outline);
+        }
         Ok(self
             .evaluator
             .evaluate(actor, outline, ScanMode::Quick)?

@@ -41,6 +41,7 @@ impl Reviews {
         shown: OnShow,
     ) -> Result<()> {
         actor.may(Action::Decide, Some(&outline.task))?;
+        outline.require_whole()?;
         let (regions, reading) = (
             chosen(outline, region)?,
             self.changes.reading(actor, outline)?,
@@ -68,6 +69,8 @@ impl Reviews {
             .act(actor, Action::Decide, &outline.task.code, |_| {
                 Ok(regions.iter().map(signed).collect())
             })?;
+        let signed_files = named.map(|region| &region.files[..]);
+        self.see_withdrawn_if(actor, outline, |hunk| hunk.is_in(outline, signed_files))?;
         let files = regions.iter().flat_map(|region| outline.files_of(*region));
         self.mark_read(
             actor,

@@ -10,7 +10,7 @@ use crate::diff::ObjectId;
 use crate::ports::Rows;
 use crate::services::TaskError;
 use crate::task::{Actor, Task, TaskRow};
-use crate::view::{ChangeSummary, InboxRow, Reading};
+use crate::view::{ChangeSummary, InboxRow};
 
 #[doc(hidden)]
 impl Tasks {
@@ -106,7 +106,11 @@ impl Tasks {
             .log
             .family(&row.code, self.store.rows(Rows::SubtasksOf(&row.code))?)?;
         let summaries = self.changes.shown_summaries(&row.target, &range)?;
-        let tally = Reading::new(summaries, &self.changes.marks_in(actor, &family)?.keys).total();
+        let read = self.changes.marks_in(actor, &family)?;
+        let tally = (self
+            .changes
+            .whole_reading(&row.code, &range, summaries, &read)?)
+        .total();
         let preview = self.merges.preview(&upstream, &range)?;
         let key = config.and_then(|config| preview.check_key(config));
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {

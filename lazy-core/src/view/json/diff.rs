@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::RepoPath;
-use crate::diff::FileStatus;
+use crate::diff::{FileStatus, ObjectId};
 use crate::view::{Region, Review, describe};
 
 /// A task's committed change, file by file.
@@ -16,6 +16,38 @@ pub struct Diff {
     pub uncommitted: Vec<RepoPath>,
     /// The changed files, in reading order.
     pub files: Vec<DiffFile>,
+    /// Set if this is one round, turn or commit, or if whitespace is ignored.
+    pub partial: Option<PartialDiff>,
+    /// The hunks that you read and the agent has since taken back, until you mark them seen.
+    pub withdrawn: Vec<Withdrawn>,
+}
+
+/// What a diff of less than the whole change covers.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PartialDiff {
+    /// The task's commit that it starts at. Null if it starts where the whole change does.
+    pub from: Option<ObjectId>,
+    /// The commit that it ends at.
+    pub to: Option<ObjectId>,
+    /// Whether lines are compared without their whitespace.
+    pub ignores_whitespace: bool,
+    /// Files in which it shows how a conflict with the target was resolved.
+    pub conflicts: Vec<RepoPath>,
+}
+
+/// A hunk that the task no longer has.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Withdrawn {
+    /// The file that it was in.
+    pub path: RepoPath,
+    /// Where it was, in the file before the change.
+    pub line: Option<u32>,
+    /// The number of lines that it added.
+    pub added: u32,
+    /// The number of lines that it removed.
+    pub removed: u32,
+    /// What its lines do not show, such as a rename.
+    pub notes: Vec<String>,
 }
 
 /// A changed file.
@@ -54,7 +86,22 @@ pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Diff {
             notes: describe(entry, &review.reading.files[file].summary),
         }
     };
+    let partial = review.outline.partial.as_ref().map(|partial| PartialDiff {
+        from: partial.from.clone(),
+        to: review.outline.head().cloned(),
+        ignores_whitespace: partial.ignores_whitespace,
+        conflicts: partial.conflicts.clone(),
+    });
+    let withdrawn = review.reading.withdrawn.iter().map(|hunk| Withdrawn {
+        path: hunk.path.clone(),
+        line: hunk.line,
+        added: hunk.diff.added,
+        removed: hunk.diff.removed,
+        notes: hunk.notes.clone(),
+    });
     Diff {
+        partial,
+        withdrawn: withdrawn.collect(),
         region: region.map(|region| region.id.clone()),
         uncommitted: uncommitted(review),
         files: files.iter().map(file).collect(),

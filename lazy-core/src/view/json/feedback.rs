@@ -38,6 +38,10 @@ pub struct Comment {
     pub outdated: bool,
     /// Its lines as they were when it was written.
     pub quote: Option<String>,
+    /// What the agent did about it. Null until the agent has had a turn with it.
+    pub outcome: Option<crate::view::CommentOutcome>,
+    /// If the outcome is `changed`, the edits to its lines, as in a patch. At most 40 lines are given.
+    pub outcome_diff: Option<String>,
     /// Oldest first.
     pub replies: Vec<Reply>,
 }
@@ -112,6 +116,8 @@ pub(super) fn comment(placed: &PlacedComment) -> Comment {
         side: comment.anchor.as_ref().map(|anchor| anchor.side),
         outdated: placed.is_outdated(),
         quote: comment.anchor.as_ref().map(|anchor| anchor.quote.clone()),
+        outcome: placed.outcome,
+        outcome_diff: placed.edits.as_ref().map(|edits| edits.text()),
         replies: replies.collect(),
     }
 }

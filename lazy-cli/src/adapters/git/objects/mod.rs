@@ -109,6 +109,16 @@ impl Git for Repository {
         call.arg(format!("{commit}^{{tree}}")).id()
     }
 
+    fn resolve(&self, revision: &str) -> PortResult<Option<ObjectId>> {
+        if revision.contains('\0') {
+            return Ok(None);
+        }
+        let call = self.git("rev-parse --verify --quiet --end-of-options");
+        // For some revisions that name nothing, git fails despite `--quiet`.
+        let output = call.arg(format!("{revision}^{{commit}}")).output()?;
+        Ok(ObjectId::parse(&parse::line(&output.stdout)).filter(|_| output.status.success()))
+    }
+
     fn subject(&self, commit: &ObjectId) -> PortResult<String> {
         let call = self.git("rev-list -1 --no-commit-header --format=%B --encoding=UTF-8");
         let message = call.ids([commit]).run()?;
