@@ -51,7 +51,8 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     let (mut keys, subjects) = (vec![("?", "help")], view.subjects());
     let outline = &view.review().outline;
     keys.extend(outline.in_queue().map(|_| ("Q", "take out of the queue")));
-    keys.extend(outline.queue_refusal().map(|_| ("F", "send the refusal")));
+    let refusal = outline.queue_refusal().filter(|it| it.is_for_agent());
+    keys.extend(refusal.map(|_| ("F", "send the refusal")));
     let has_withdrawn = !view.review().reading.withdrawn.is_empty();
     keys.extend(has_withdrawn.then_some(("W", "withdrawn")));
     let is_whole = outline.partial.is_none();

@@ -358,6 +358,8 @@ fn no_setting_and_no_web_request_stands_in_for_the_flag() {
     let (dashboard, shown) = (Dashboard::start(&env), show(&env, "t"));
     let request = json!({ "base": shown["base"], "head": shown["head"], "allow_broken": true });
     let answer = dashboard.client().post("/tasks/t/accept", request).text;
-    assert!(answer.contains("no override on this surface"), "{answer}");
+    assert!(answer.contains("Queued t"), "{answer}");
+    let refusal = message(&crate::queue::result(&env, "t")["blockers"], "check-failed");
+    assert!(refusal.contains("no override on this surface"), "{refusal}");
     assert_eq!(files(&env, "main"), "a.txt b.txt");
 }

@@ -179,3 +179,13 @@ fn a_target_that_keeps_moving_is_given_up_on() {
     );
     assert_eq!(land(&env, &["c"]), ["target-busy"]);
 }
+
+#[test]
+fn a_batch_lands_after_git_gc_during_its_check() {
+    let env = project("", &["c", "d", "e"]);
+    hold(&env, &["c", "d", "e"]);
+    env.git(&["gc", "--quiet", "--prune=now"]);
+    assert_eq!(release(&env, &["c", "d", "e"]), ["accepted"; 3]);
+    assert_eq!(runs(&env), ["c d e"]);
+    env.git(&["fsck", "--no-dangling"]);
+}

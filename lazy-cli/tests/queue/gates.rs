@@ -144,3 +144,35 @@ fn every_head_of_a_batch_needs_a_signature_if_git_asks_for_one() {
         (vec!["target-busy".into(); 2], 0)
     );
 }
+
+#[test]
+fn each_commit_is_signed_and_nothing_lands_while_the_key_is_locked() {
+    if crate::common::program("signing", "ssh-keygen").is_none() {
+        return;
+    }
+    let env = project("", &["c", "d"]);
+    let script = "ssh-keygen -qt ed25519 -N sesame -f ~/key
+        echo test@example.com $(cat ~/key.pub) > ~/signers
+        git config gpg.ssh.allowedSignersFile ~/signers
+        git config commit.gpgsign true; git config gpg.format ssh; git config user.signingkey ~/key";
+    sh(&env, &env.repo, script);
+    assert_eq!(land(&env, &["c", "d"]), ["signing-failed"; 2]);
+    assert_eq!(moves(&env), 0);
+    assert!(message(&result(&env, "d")["blockers"], "signing-failed").contains("`lazy accept d`"));
+
+    sh(&env, &env.home, "ssh-keygen -qp -P sesame -N '' -f key");
+    assert_eq!(land(&env, &["c", "d"]), ["accepted"; 2]);
+    assert_eq!(
+        env.git(&["log", "--first-parent", "--format=%G?", "-2"]),
+        "G\nG"
+    );
+}
+
+#[test]
+fn an_ignored_source_file_in_the_worktree_does_not_pass_a_batch() {
+    let env = project("", &["c"]);
+    set_check(&env, "test ! -e c || test -e lib/retry.sh", "");
+    write(&env.repo, ".git/info/exclude", "lib/\n");
+    write(&env.task("d", &[("d", "")]), "lib/retry.sh", "");
+    assert_eq!(land(&env, &["c", "d"]), ["check-failed", "accepted"]);
+}

@@ -14,7 +14,7 @@ fn a_cancel_a_reject_a_retarget_or_a_commit_ends_the_run() {
             "interrupted",
         ),
         (
-            r#"git -C "$(git worktree list | awk '/lazy.c/ { print $1 }')" commit -q --allow-empty -m More"#,
+            r#"git -C "$(git worktree list | awk '$3 == "[lazy/c]" { print $1 }')" commit -q --allow-empty -m More"#,
             "refused",
             "head-moved",
         ),
@@ -77,4 +77,28 @@ fn a_task_that_is_queued_twice_and_accepted_in_the_foreground_lands_once() {
     assert_eq!(release(&env, &["c", "d"]), ["accepted"; 2]);
     assert_eq!(env.git(&["rev-list", "--count", "main"]), "3");
     env.lazy(&["queue", "cancel", "c"]).refused("accepted");
+}
+
+#[test]
+fn a_blocking_item_ends_the_run() {
+    let env = project("", &["d"]);
+    let worktree = env.task("c", &[("c", "")]);
+    hold(&env, &["c", "d"]);
+    let item = serde_json::json!({ "blocking": true, "title": "Which one?" });
+    env.agent(&worktree).ok("lazy_raise", item);
+    assert!(codes(&result(&env, "c")["blockers"]).contains(&"blocking-item"));
+    assert_eq!(release(&env, &["d"]), ["accepted"]);
+    assert_eq!(files(&env, "main"), "a.txt b.txt d");
+}
+
+#[test]
+fn a_new_commit_takes_a_waiting_task_out_and_the_run_goes_on() {
+    let env = project("", &["c"]);
+    let worktree = env.task("d", &[("d", "")]);
+    hold(&env, &["c"]);
+    env.lazy(&["accept", "--queue", "d"]).success();
+    env.commit(&worktree, &[("late", "")]);
+    assert_eq!(outcome(&result(&env, "d")), "head-moved");
+    assert_eq!(release(&env, &["c"]), ["accepted"]);
+    assert_eq!(runs(&env), ["c"]);
 }

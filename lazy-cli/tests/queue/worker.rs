@@ -104,3 +104,18 @@ fn an_embedder_with_no_lazy_program_works_through_the_queue_on_a_thread() {
     assert_eq!(files(&env, "main"), "a.txt b.txt c");
     assert!(queue.entries().unwrap().is_empty());
 }
+
+#[test]
+fn a_landing_that_stops_halfway_is_accepted_once_a_later_command_finishes_it() {
+    let env = project("", &["c", "d"]);
+    write(&env.repo, ".git/info/attributes", "c filter=ask\n");
+    let script = r#"git config filter.ask.clean cat; git config filter.ask.required true
+        git config filter.ask.smudge 'test ! -e lazy.toml -o -e ~/unlocked && cat'"#;
+    sh(&env, &env.repo, script);
+    assert_eq!(land(&env, &["c", "d"]), ["landing-unfinished"; 2]);
+    write(&env.home, "unlocked", "");
+    let finished = result(&env, "d");
+    assert_eq!(finished["outcome"], "accepted");
+    assert_eq!(finished["commit"], env.git(&["rev-parse", "main"]));
+    assert_eq!(status(&env), "?? lazy.toml");
+}

@@ -98,53 +98,40 @@ fn a_member_who_is_removed_during_the_check_lands_nothing() {
 }
 
 #[test]
-fn shots() {
-    let env = project("bad");
-    env.task("retry-uploads", &[("c.txt", "c\n")]);
-    env.task("third", &[("d.txt", "c\n")]);
-    let tree = env.task("other", &[("e.txt", "c\n")]);
-    let _ = tree;
-    write(&env.repo, ".git/info/exclude", "node_modules\n");
-    write(&env.task("deps", &[("f.txt", "c\n")]), "node_modules/x", "");
+fn a_member_who_is_removed_takes_their_waiting_task_out() {
+    let env = project("a.txt");
+    env.task("ahead", &[("c.txt", "")]);
     let dashboard = Dashboard::start(&env);
-    let browser = dashboard.browser().unwrap();
-    env.lazy(&["accept", "--queue", "t", "retry-uploads", "deps"])
-        .success();
-    browser.goto("/");
-    browser.wait_text("#queue-progress pre", "compiling");
-    env.lazy(&["accept", "--queue", "third"]).success();
-    browser.wait_text("#task-third", "waiting");
-    browser.screenshot("/tmp/q/1.png");
-    std::fs::write(
-        "/tmp/q/cli.txt",
-        format!("{}{}", env.lazy(&["queue"]), env.lazy(&["list"])),
-    )
-    .unwrap();
-    browser.resize(400, 900);
-    browser.screenshot("/tmp/q/1n.png");
-    browser.resize(1440, 900);
-    browser.goto("/tasks/t/accept");
+    let Some(browser) = Browser::sign_in(&dashboard.member("reviewer-one", "reviewer")) else {
+        return;
+    };
+    env.lazy(&["accept", "--queue", "ahead"]).success();
+    browser.goto("/tasks/ahead/accept");
     browser.wait_text("#queue pre", "compiling");
-    browser.screenshot("/tmp/q/2.png");
-    let terminal = crate::common::Terminal::start(&env, "$LAZY review", (80, 24)).unwrap();
-    let mut screens = terminal.shows("  compiling");
-    screens += &terminal.press(&["j", "Enter"], "Queued by");
-    screens += &terminal.press(&["?"], "a refusal");
-    terminal.press(&["q"], "Queued by");
+    browser.goto("/tasks/t/accept");
+    browser.click("#accept");
+    browser.wait_text("#task-t .queued", "waiting");
+    env.lazy(&["member", "remove", "reviewer-one"]).success();
+    assert_eq!(codes(&result(&env, "t")["blockers"]), ["not-allowed"]);
     std::fs::remove_file(env.home.join("hold")).unwrap();
-    result(&env, "third");
-    screens += &terminal.shows("did not land it");
-    std::fs::write("/tmp/q/tui.txt", screens).unwrap();
-    browser.wait_text("#refusal", "compiling");
-    browser.screenshot("/tmp/q/3.png");
-    browser.colour_scheme("dark");
+    assert_eq!(result(&env, "ahead")["accepted"], true);
+}
+
+#[test]
+fn a_refusal_for_an_edit_in_the_main_checkout_is_not_sent_to_the_agent() {
+    let env = project("a.txt");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    press_accept(&browser);
+    write(&env.repo, "a.txt", "mine\n");
+    std::fs::remove_file(env.home.join("hold")).unwrap();
     browser.goto("/tasks/t");
-    browser.screenshot("/tmp/q/4.png");
-    browser.goto("/");
-    browser.screenshot("/tmp/q/5.png");
-    std::fs::write(
-        "/tmp/q/cli2.txt",
-        format!("{}{}", env.lazy(&["queue"]), env.lazy(&["show", "t"])),
-    )
-    .unwrap();
+    browser.wait_for("[data-refusal=target-busy]");
+    browser.wait_gone("#send-refusal");
+    let shown = show(&env, "t");
+    let request = json!({ "base": shown["base"], "head": shown["head"] });
+    let sent = dashboard.client().post("/tasks/t/send-refusal", request);
+    assert!(sent.refusal().ends_with("no-refusal"));
 }

@@ -68,6 +68,24 @@ impl BlockerKind {
         self.into()
     }
 
+    /// Whether the cause is in the task's branch or worktree. An agent that was told to fix any other
+    /// would edit the main checkout, or the gates.
+    pub(crate) fn is_for_agent(&self) -> bool {
+        self.is_check()
+            || matches!(
+                self,
+                Self::NoChanges { .. }
+                    | Self::DirtyWorktree(_)
+                    | Self::TurnUnfinished(_)
+                    | Self::FeedbackUndelivered(_)
+                    | Self::Secret(_)
+                    | Self::Conflict { .. }
+                    | Self::RevertedOnTarget(_)
+                    | Self::PreAcceptFailed { .. }
+                    | Self::HookRefused(_)
+            )
+    }
+
     /// Whether the accept check ran and did not pass.
     pub fn is_check(&self) -> bool {
         matches!(

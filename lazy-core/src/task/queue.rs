@@ -119,6 +119,9 @@ pub struct QueueMessage {
     pub(crate) message: String,
     /// How many bytes at the start of `message` are the cause. Advice follows them.
     pub(crate) cause_len: usize,
+    /// Whether it is a blocker that the task's agent can fix.
+    #[serde(default)]
+    pub(crate) for_agent: bool,
 }
 
 impl QueueMessage {
@@ -127,6 +130,7 @@ impl QueueMessage {
         Self {
             code: code.into(),
             cause_len: message.len(),
+            for_agent: false,
             message,
         }
     }
@@ -199,6 +203,12 @@ impl QueueResult {
         &self.blockers
     }
 
+    /// Whether any of the blockers is one that the task's agent can fix.
+    #[doc(hidden)]
+    pub fn is_for_agent(&self) -> bool {
+        self.blockers.iter().any(|it| it.for_agent)
+    }
+
     /// What the reviewer should know. A notice never refuses.
     pub fn notices(&self) -> &[QueueMessage] {
         &self.notices
@@ -230,9 +240,19 @@ impl QueueState {
                 self.is_open &= !(was_check && check.run.passed());
                 return;
             }
-            Event::Ended(end) => match end.outcome {
-                Outcome::Accepted { .. } => {
+            Event::Ended(end) => match &end.outcome {
+                Outcome::Accepted { landed, .. } => {
                     self.is_open = false;
+                    // A later command has finished a landing that the worker could not.
+                    if let Some((_, last)) = &mut self.last
+                        && last
+                            .blockers
+                            .iter()
+                            .any(|it| it.code == "landing-unfinished")
+                    {
+                        *last = QueueResult::new(QueueOutcome::Accepted, &last.head);
+                        last.commit = landed.as_ref().map(|it| it.commit.clone());
+                    }
                     return;
                 }
                 Outcome::Rejected => "was rejected",

@@ -56,7 +56,7 @@ fn refusal(visit: &Visit, Outline { task, .. }: &Outline, result: &QueueResult) 
         section #refusal .card.marked.bad {
             div.titled {
                 h2 { "The queue did not land this task" }
-                @if visit.can_act(task) {
+                @if visit.can_act(task) && result.is_for_agent() {
                     button #send-refusal .button.primary type="button" data-post=(visit.urls.at(&task.code, "send-refusal")) { "Send it to the agent" }
                 }
             }

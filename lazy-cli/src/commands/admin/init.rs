@@ -19,8 +19,8 @@ MCP server:
 
 That agent can run any shell command, so deny it the commands that make review decisions:
 
-  lazy accept, approve, reject, close, reopen, read, raised, regions, comments, retarget,
-  member, dashboard, review, mcp
+  lazy accept, queue cancel, approve, reject, close, reopen, revert, read, raised, regions,
+  comments, retarget, member, dashboard, review, mcp
 
 In Claude Code that is a rule such as \"Bash(lazy accept *)\" under permissions.deny.";
 

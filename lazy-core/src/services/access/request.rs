@@ -96,6 +96,11 @@ impl Request<'_> {
         if self.access.locks.try_lock(self.stop)?.is_none() {
             return Err(Withdrawn::Overruled(self.code.clone()).into());
         }
+        self.confirm_member()
+    }
+
+    /// Fails if a member made the request, and has been removed. It needs no lock.
+    pub(crate) fn confirm_member(&self) -> Result<()> {
         if let Some(person) = self.member
             && (self.access.people.members()?.iter()).all(|member| member.person.id != person.id)
         {

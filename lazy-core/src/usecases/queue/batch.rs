@@ -2,12 +2,13 @@
 
 use super::Queue;
 use super::merging::Merged;
+use super::standing::Standing;
 use super::worker::Memory;
 use crate::accept::{ATTEMPTS, BatchStep, batch_step};
-use crate::base::{BranchName, Error, Result, TaskCode};
+use crate::base::{Error, Result, TaskCode};
 use crate::check::CheckRole;
-use crate::ports::{Lock, NewCommit, Rows, ScanMode};
-use crate::services::{Candidate, Evaluation, GateRun, Gates, PendingMerge, TaskError, Watch};
+use crate::ports::{Lock, NewCommit, ScanMode};
+use crate::services::{Candidate, Evaluation, GateRun, Gates, PendingMerge, Watch};
 use crate::task::{Actor, QueueRequest, QueueResult, Who};
 use crate::usecases::AcceptOptions;
 use crate::usecases::accept::{Accept, AcceptHooks};
@@ -16,18 +17,21 @@ use crate::view::QueueEntry;
 /// A queued accept, in the form that [`Accept`] borrows.
 pub(super) struct Request {
     pub code: TaskCode,
-    pub branch: Option<BranchName>,
     pub stored: QueueRequest,
-    actor: Actor,
+    pub actor: Actor,
     by: Who,
     options: AcceptOptions,
 }
 
 impl Request {
+    pub fn accept<'a>(&'a self, queue: &'a Queue) -> Result<Accept<'a>> {
+        let by = self.by.clone();
+        Accept::new(&queue.accepts, &self.actor, by, &self.code, &self.options)
+    }
+
     pub fn of(QueueEntry { row, in_queue }: &QueueEntry) -> Self {
         Self {
             code: row.code.clone(),
-            branch: row.branch.clone(),
             stored: in_queue.request.clone(),
             actor: in_queue.request.requester.actor(),
             by: in_queue.by.clone(),
@@ -76,14 +80,7 @@ impl<'a> Batch<'a> {
             turn: None,
         };
         for (request, _lock) in requests.iter().zip(locks) {
-            let Request {
-                code,
-                actor,
-                by,
-                options,
-                ..
-            } = request;
-            let accept = Accept::new(&queue.accepts, actor, by.clone(), code, options);
+            let accept = request.accept(queue);
             match accept.and_then(|accept| Ok((accept, AcceptHooks::new(&queue.accepts)?))) {
                 Ok((accept, hooks)) => batch.members.push(Member {
                     request,
@@ -261,44 +258,9 @@ impl<'a> Batch<'a> {
     /// A worker that is being stopped leaves its tasks in the queue.
     pub fn fail(&self, request: &Request, error: &Error) -> Result<()> {
         self.watch.proceed()?;
-        let result = QueueResult::of_error(error, &request.stored.head);
+        let result = QueueResult::of_error(error, &request.code, &request.stored.head);
         self.queue
             .leave(&request.code, request.stored.number, result)
-    }
-}
-
-/// The requests that a running command is for.
-struct Standing<'a> {
-    queue: &'a Queue,
-    members: Vec<(&'a Request, &'a Accept<'a>)>,
-}
-
-impl<'a> Standing<'a> {
-    fn of(queue: &'a Queue, members: &'a [Member<'a>]) -> Self {
-        let members = members.iter().map(|it| (it.request, &it.accept)).collect();
-        Self { queue, members }
-    }
-
-    /// Fails once a task can no longer land, so that the others need not wait for a useless run.
-    fn confirm(&self) -> Result<()> {
-        let entries = QueueEntry::all(self.queue.store.rows(Rows::InQueue)?);
-        let branches = Vec::from_iter(self.members.iter().filter_map(|(it, _)| it.branch.as_ref()));
-        let tips = self.queue.git.tips(&branches)?;
-        let stands = |(request, accept): &(&Request, &Accept<'_>)| {
-            let is_queued = |it: &QueueEntry| {
-                it.in_queue.request.number == request.stored.number
-                    && it.row.code == request.code
-                    && it.row.blocking == 0
-            };
-            let tip = request.branch.as_ref().and_then(|branch| tips.get(branch));
-            entries.iter().any(is_queued)
-                && tip == Some(&request.stored.head)
-                && accept.confirm().is_ok()
-        };
-        match self.members.iter().all(stands) {
-            true => Ok(()),
-            false => Err(TaskError::Interrupted.into()),
-        }
     }
 }
 

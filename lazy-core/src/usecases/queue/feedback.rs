@@ -15,9 +15,10 @@ impl Queue {
         let outline = self.changes.outline_of(task, None)?;
         let refusal = outline
             .queue_refusal()
+            .filter(|refusal| refusal.is_for_agent())
             .ok_or_else(|| QueueError::NoRefusal(code.clone()))?;
-        let causes =
-            Vec::from_iter(refusal.blockers().iter().map(QueueMessage::cause)).join("\n\n");
+        let fixable = refusal.blockers().iter().filter(|it| it.for_agent);
+        let causes = Vec::from_iter(fixable.map(QueueMessage::cause)).join("\n\n");
         let body = format!("The accept was refused. Fix the cause.\n\n{causes}");
         self.access.act(actor, Action::Direct, code, |task| {
             let is_stored = task.queued_comments().any(|comment| comment.body == body);

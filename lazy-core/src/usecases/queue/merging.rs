@@ -48,6 +48,7 @@ impl Batch<'_> {
         self.queue
             .queue_worker
             .begin_step("Merging the queued tasks");
+        self.forget_pruned_commits();
         let mut merged: Vec<Merged> = Vec::new();
         while let Some(member) = self.members.get(merged.len()) {
             self.watch.proceed()?;
@@ -63,6 +64,15 @@ impl Batch<'_> {
             }
         }
         Ok(merged)
+    }
+
+    /// No ref keeps the temporary commits, so a `git gc` during the check may have removed them and
+    /// their trees. It removes the oldest first.
+    fn forget_pruned_commits(&mut self) {
+        let oldest = self.memory.commits.first();
+        if oldest.is_some_and(|(_, commit)| self.queue.git.tree_of(commit).is_err()) {
+            self.memory.commits.clear();
+        }
     }
 
     fn place(&mut self, at: usize, below: Option<&Merged>, attempt: usize) -> Result<Place> {
@@ -118,34 +128,37 @@ impl Batch<'_> {
             .merges
             .landing_parents(merging, evaluation.review.facts.style)?;
         let key = (merge.tree.clone(), parents.clone());
-        if !self.memory.commits.contains_key(&key) {
-            // The cached merge may not be what git makes now, as after an upgrade of git.
-            if queue
-                .merges
-                .merged_tree(upstream, &merging.range.head, &merging.preview)?
-                != *merge
-            {
-                queue.merges.replace_preview(upstream, &merging.range)?;
-                if attempt < ATTEMPTS {
-                    return self.place(at, below, attempt + 1);
+        let known = self.memory.commits.iter().find(|(its, _)| *its == key);
+        let temporary = match known {
+            Some((_, commit)) => commit.clone(),
+            None => {
+                // The cached merge may not be what git makes now, as after an upgrade of git. A merge
+                // into a temporary commit is this worker's own.
+                let head = &merging.range.head;
+                if below.is_none()
+                    && queue.merges.merged_tree(upstream, head, &merging.preview)? != *merge
+                {
+                    queue.merges.replace_preview(upstream, &merging.range)?;
+                    if attempt < ATTEMPTS {
+                        return self.place(at, below, attempt + 1);
+                    }
+                    evaluation.review.facts.outrun = true;
+                    return self
+                        .refuse(member.request, &evaluation)
+                        .map(|()| Place::Out);
                 }
-                evaluation.review.facts.outrun = true;
-                return self
-                    .refuse(member.request, &evaluation)
-                    .map(|()| Place::Out);
+                // The random part makes it a new commit, for which nothing is cached.
+                let message = format!("Merge task {code}\n\n{}", &queue.host.secret()?[..16]);
+                let commit = queue.git.commit(NewCommit {
+                    tree: &merge.tree,
+                    parents: &parents,
+                    message: &message,
+                    published: false,
+                })?;
+                self.memory.commits.push((key, commit.clone()));
+                commit
             }
-            let message = format!("Merge task {code}");
-            let commit = NewCommit {
-                tree: &merge.tree,
-                parents: &parents,
-                message: &message,
-                published: false,
-            };
-            self.memory
-                .commits
-                .insert(key.clone(), queue.git.commit(commit)?);
-        }
-        let temporary = self.memory.commits[&key].clone();
+        };
         Ok(Place::InBatch(
             Merged {
                 evaluation,

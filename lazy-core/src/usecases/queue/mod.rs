@@ -9,6 +9,7 @@ mod feedback;
 mod landing;
 mod merging;
 mod results;
+mod standing;
 mod status;
 mod worker;
 
@@ -66,7 +67,9 @@ enum QueueError {
         "Task {0} got another target just now, and was not queued. Read it again with `lazy show {0}`."
     )]
     Retargeted(TaskCode),
-    #[error("The queue has no refusal of task {0} to send. The task may have a new commit.")]
+    #[error(
+        "The queue has no refusal of task {0} that its agent can fix. `lazy show {0}` shows its state."
+    )]
     NoRefusal(TaskCode),
     #[error(
         "The queue's worker was stopped {1} times while it had task {0}, so the task was taken out. \

@@ -1,7 +1,6 @@
 //! Recording how a task left the queue.
 
 use super::Queue;
-use crate::accept::BlockerKind;
 use crate::base::{Error, Result, TaskCode};
 use crate::diff::ObjectId;
 use crate::task::{Event, QueueEvent, QueueMessage, QueueOutcome, QueueResult, Who};
@@ -18,14 +17,8 @@ impl QueueResult {
         };
         let blocker = |blocker: &Blocker| QueueMessage {
             cause_len: blocker.cause().len(),
+            for_agent: blocker.kind().is_for_agent(),
             ..QueueMessage::new(blocker.code(), blocker.message())
-        };
-        let is_check = |blocker: &Blocker| {
-            use BlockerKind::{CheckCouldNotRun, CheckFailed, CheckTimeout};
-            matches!(
-                blocker.kind(),
-                CheckFailed(_) | CheckTimeout(_) | CheckCouldNotRun(_)
-            )
         };
         let notices = verdict.notices().iter();
         Self {
@@ -34,7 +27,7 @@ impl QueueResult {
                 .map(|it| QueueMessage::new(it.code(), it.message()))
                 .collect(),
             notes: review.notes.clone(),
-            check_failed: verdict.blockers().iter().any(is_check),
+            check_failed: verdict.blockers().iter().any(|it| it.kind().is_check()),
             ..Self::new(
                 outcome,
                 review.outline.branch_tip.as_ref().unwrap_or(queued_head),
@@ -42,13 +35,19 @@ impl QueueResult {
         }
     }
 
-    pub(super) fn of_error(error: &Error, head: &ObjectId) -> Self {
+    pub(super) fn of_error(error: &Error, code: &TaskCode, head: &ObjectId) -> Self {
         let outcome = match error.code() {
             "interrupted" => QueueOutcome::Cancelled,
             _ => QueueOutcome::Failed,
         };
+        let mut message = QueueMessage::new(error.code(), error);
+        if error.code() == "signing-failed" {
+            message.message += &format!(
+                "\n\nThe queue has no terminal on which a key could ask for its passphrase. Unlock the key in its agent, or run `lazy accept {code}`."
+            );
+        }
         Self {
-            blockers: vec![QueueMessage::new(error.code(), error)],
+            blockers: vec![message],
             ..Self::new(outcome, head)
         }
     }

@@ -26,8 +26,9 @@ pub(super) struct Memory {
     /// The last run of the gates on a prefix, by the number of the request that the prefix ends with.
     /// A task that is queued again has a new number, and so is checked again.
     pub runs: HashMap<u64, GateRun>,
-    /// The temporary commit of each tree and parents. Reusing them keeps what is cached valid.
-    pub commits: HashMap<(ObjectId, Vec<ObjectId>), ObjectId>,
+    /// The batch's temporary commits, oldest first, each with its tree and parents. Reusing them keeps
+    /// what is cached valid.
+    pub commits: Vec<((ObjectId, Vec<ObjectId>), ObjectId)>,
     /// The requests for which this worker has recorded [`QueueEvent::Taken`].
     taken: HashSet<(TaskCode, u64)>,
 }
@@ -86,6 +87,7 @@ impl Queue {
                 self.host.sleep(PAUSE);
                 continue;
             }
+            memory.commits.clear();
             Batch::run(self, &requests, locks, &mut memory, watch)?;
         }
     }
@@ -116,7 +118,7 @@ impl Queue {
             match self.access.try_lock_task(entry.task()) {
                 Ok(lock) => Ok(lock.map(|lock| locks.push(lock)).is_some()),
                 Err(error) => {
-                    let result = QueueResult::of_error(&error, &request.head);
+                    let result = QueueResult::of_error(&error, entry.task(), &request.head);
                     self.leave(entry.task(), request.number, result)
                         .map(|()| false)
                 }
