@@ -25,6 +25,8 @@ mod limits;
 mod link;
 mod mcp;
 mod merge;
+#[cfg(feature = "syntax")]
+mod moves;
 mod process;
 mod queue;
 mod raised;

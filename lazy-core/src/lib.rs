@@ -42,7 +42,7 @@ mod wording;
 pub use accept::Facts as AcceptFacts;
 pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCode};
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
-pub use diff::Side;
+pub use diff::{FoldKind, PackageChange, Side};
 pub use ports::Cancel;
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
@@ -53,7 +53,7 @@ pub use usecases::{
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use view::{
-    Comment, FileChange, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict,
+    Comment, FileChange, FileToRead, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict,
     TaskDetails, TaskSummary,
 };
 pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};

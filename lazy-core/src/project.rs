@@ -10,8 +10,8 @@ use crate::ports::{
 use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
-    Coverage, Evaluator, EvidenceRunner, Forecast, GateRunner, GitHooks, Lander, Locks, Merges,
-    Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
+    Coverage, Evaluator, EvidenceRunner, Folding, Forecast, GateRunner, GitHooks, Lander, Locks,
+    Merges, Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
 };
 use crate::task::Actor;
 use crate::usecases::{
@@ -94,6 +94,7 @@ impl Project {
         let merges = wire!(Merges: git, landing, objects, branches, configs);
         let forecast = wire!(Forecast: git, store, objects, configs, merges);
         let changes = wire!(Changes: git, converters, store, log, objects, branches, merges);
+        let folding = wire!(Folding: worktrees, syntax, objects, configs);
         let work_files = wire!(WorkFiles: git, worktrees, cache, log, objects, branches);
         let secrets =
             wire!(Secrets: git, worktrees, agent_runner, log, objects, branches, work_files);
@@ -110,8 +111,8 @@ impl Project {
         let turns = wire!(Turns: store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
-        let tasks = wire!(Tasks: forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
-        let reviews = wire!(Reviews: host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
+        let tasks = wire!(Tasks: objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
+        let reviews = wire!(Reviews: folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);

@@ -14,6 +14,7 @@ use lazy_core::{
     RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started, Status, Stopped, Synced,
     TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks, Verdict, Watch,
 };
+use lazy_core::{FileToRead, FoldKind, PackageChange};
 
 /// Holds functions and variants to their types.
 macro_rules! promised {
@@ -29,6 +30,20 @@ macro_rules! implemented {
         };)*
     };
 }
+
+promised! {
+    Reviews::folds => fn(&Reviews, &TaskDetails) -> Result<Vec<FileToRead>>;
+    FileToRead::path => fn(&FileToRead) -> &RepoPath;
+    FileToRead::to_read => fn(&FileToRead) -> u64;
+    FileToRead::folded => fn(&FileToRead, FoldKind) -> u64;
+    FileToRead::fold_at => fn(&FileToRead, Side, u32) -> Option<FoldKind>;
+    FileToRead::packages => fn(&FileToRead) -> &[PackageChange];
+    FoldKind::Moved, FoldKind::Format, FoldKind::Generated => FoldKind;
+    FoldKind::Lockfile, FoldKind::Repeated => FoldKind;
+}
+
+const _: fn(PackageChange) -> (String, [Option<String>; 3]) =
+    |it| (it.name, [it.from, it.to, it.alert]);
 
 promised! {
     Project::tasks => fn(&Project) -> &Tasks;

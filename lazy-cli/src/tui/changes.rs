@@ -75,6 +75,37 @@ impl Changes {
         Some(MarkRef { file, mark: mark?? })
     }
 
+    /// The hunks that the row of `at` stands for in `step`, which are marked together.
+    pub fn folded_with(&mut self, step: usize, at: MarkRef) -> Vec<MarkRef> {
+        let lines = self.book.chunk(step);
+        let is_drawn =
+            |mark| (lines.iter()).any(|it| it.subjects().next() == Some(&Subject::Mark(mark)));
+        let read = &self.review().reading.files[at.file].read;
+        let mut runs = self
+            .book
+            .excerpt(step)
+            .into_iter()
+            .flat_map(|it| it.runs(read));
+        let run = runs.find(|run| run[0].0.mark == Some(at.mark));
+        let run = run.filter(|run| run.len() > 1 && !is_drawn(at.mark + 1));
+        let marks = at.mark..at.mark + run.map_or(1, <[_]>::len);
+        marks.map(|mark| MarkRef { mark, ..at }).collect()
+    }
+
+    /// The other end of the move whose row the cursor is on, or else of the hunk's first move.
+    pub fn other_end(&mut self) -> Option<Place> {
+        let (At { chunk, line }, mark) = (self.cursor.at, self.mark()?.mark);
+        let lines = self.book.chunk(chunk);
+        let hunk = lines_of(&lines, mark).into_iter();
+        let mut subjects = std::iter::once(line)
+            .chain(hunk)
+            .flat_map(|at| lines[at].subjects());
+        subjects.find_map(|subject| match subject {
+            Subject::Place(place) => Some(*place),
+            _ => None,
+        })
+    }
+
     /// The line of code under the cursor. On a hunk's heading, that is its first changed line.
     pub fn line(&mut self) -> Option<Place> {
         let (file, chunk) = (self.file()?, self.cursor.at.chunk);
@@ -138,11 +169,13 @@ impl Changes {
                 .iter()
                 .map(|region| region.files.clone())
                 .collect();
+            let folds = outline.folds.as_ref().filter(|it| !it.files.is_empty());
             (
                 outline.range.clone(),
                 outline.partial.is_some(),
                 walkthrough,
                 regions,
+                folds.map(|it| it.inputs),
             )
         };
         let plan = (key(&review) != key(self.review())).then(|| plan(&review, self.raw));

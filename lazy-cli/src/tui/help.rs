@@ -16,6 +16,7 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("t", "go to file"),
         ("/ n N", "search, next, previous"),
         ("Enter", "follow a link; unfold"),
+        ("%", "other end of a move"),
         ("", "Showing"),
         ("u", "unread only"),
         ("w", "walkthrough or raw files"),

@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-use super::app::App;
+use super::app::{App, not_here};
 use super::cursor::{Cursor, Text, Way};
 use super::dialog::Dialog;
 use super::help::help;
@@ -191,7 +191,11 @@ impl App {
             KeyCode::Char('{') => changes.next_step(Way::Up, |step| step.is_heading()),
             KeyCode::Char('u') => changes.toggle_unread_only(),
             KeyCode::Char('w') => changes.toggle_raw(),
-            KeyCode::Enter => changes.toggle_fold(),
+            KeyCode::Enter | KeyCode::Char('z') => changes.toggle_fold(),
+            KeyCode::Char('%') => {
+                let end = changes.other_end();
+                changes.go_to_line(end.ok_or_else(|| not_here("This hunk has no moved code."))?);
+            }
             KeyCode::Tab | KeyCode::BackTab => view.tab = Tab::Report,
             KeyCode::Char(' ') => return self.read_hunk(),
             KeyCode::Char('m') => return self.toggle_hunk(),

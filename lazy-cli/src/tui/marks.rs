@@ -58,15 +58,18 @@ impl App {
         if self.view()?.changes.page_through() {
             return Ok(());
         }
-        let here = self.view()?.changes.mark();
-        self.read_on(here.as_slice())
+        let changes = &mut self.view()?.changes;
+        let (step, here) = (changes.cursor.at.chunk, changes.mark());
+        let marks = here.map_or_else(Vec::new, |at| changes.folded_with(step, at));
+        self.read_on(&marks)
     }
 
     pub fn toggle_hunk(&mut self) -> Outcome {
         let view = self.view()?;
         let at = view.changes.mark().ok_or_else(|| not_here(NO_HUNK))?;
         let read = !view.review().reading.is_read(at);
-        self.mark(&[at], read)
+        let marks = view.changes.folded_with(view.changes.cursor.at.chunk, at);
+        self.mark(&marks, read)
     }
 
     /// Marks the hunks that the file or the snippet under the cursor shows. Others of the same file

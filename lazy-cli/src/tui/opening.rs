@@ -27,9 +27,13 @@ pub struct Opening {
 impl App {
     pub fn open(&mut self, code: &TaskCode) -> Outcome {
         let outline = Arc::new(self.project.reviews().outline(code)?);
-        let (to_read, opened) = (Outline::clone(&outline), Arc::clone(&outline));
+        let (mut to_read, opened) = (Outline::clone(&outline), Arc::clone(&outline));
         let reading = self.spawn(
-            move |project, actor| Snapshot::of(project, actor, to_read),
+            move |project, actor| {
+                // The first poll finds the folds, if they are not known yet.
+                project.reviews().fold_if_known(&mut to_read);
+                Snapshot::of(project, actor, to_read)
+            },
             move |app, snapshot| {
                 let is_wanted = |opening: &mut Opening| Arc::ptr_eq(&opening.outline, &opened);
                 match app.opening.take_if(is_wanted) {

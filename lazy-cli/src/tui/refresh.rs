@@ -91,7 +91,7 @@ impl App {
         let all = self.inbox.all;
         self.poll(
             INBOX_POLL,
-            move |project, actor| project.tasks().inbox(actor, all),
+            move |project, actor| project.tasks().inbox_with_folds(actor, all),
             |app, rows| app.inbox.set(rows),
         );
     }

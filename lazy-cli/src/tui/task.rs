@@ -57,6 +57,7 @@ impl Snapshot {
                         .outline_under(code, range.clone(), walkthrough(pinned))?;
             }
         }
+        project.reviews().fold(&mut outline)?;
         Ok(Self {
             newer,
             ..Self::of(project, actor, outline)?

@@ -3,13 +3,13 @@
 use lazy_core::Side;
 use lazy_core::internal::frontend::text::{self, count};
 use lazy_core::internal::frontend::{
-    Block, CommentStatus, LineEnding, MarkRef, Part, PlacedComment, ReadingPlan, ReadingStep,
-    Review, Row, RowKind, Spot, describe,
+    Block, CommentStatus, FoldedRows, LineEnding, MarkRef, Part, PlacedComment, ReadingPlan,
+    ReadingStep, Review, Row, RowKind, Spot, describe,
 };
 
 use super::excerpt::place_of;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Excerpt, Page, Prose, Theme, sizes, talk};
+use super::{Excerpt, Page, Prose, Theme, folds, sizes, talk};
 
 /// How many read rows stay visible on each side of an unread one.
 const CONTEXT: usize = 3;
@@ -28,7 +28,7 @@ pub struct Painter<'a> {
     pub width: usize,
     /// Whether to leave out the hunks that were read.
     pub unread_only: bool,
-    /// Whether to show in full what was read, and every place of a repeated edit.
+    /// Whether to show in full what was read or is folded, and every place of a repeated edit.
     pub unfolded: bool,
 }
 
@@ -122,8 +122,13 @@ impl<'a> Sheet<'a> {
         if blocks.is_empty() {
             page.hint("Its changes are in the snippets above.");
         }
-        for (block, rows) in blocks {
-            self.block(page, block, rows);
+        let reading = &self.painter.review.reading;
+        let read = self.file.map_or(&[][..], |file| &reading.files[file].read);
+        for run in self.excerpt.runs(read) {
+            if !self.folded_hunks(page, run, read) {
+                run.iter()
+                    .for_each(|(block, rows)| self.block(page, block, rows));
+            }
         }
         if let Some(quoted) = quoted {
             let in_snippet = |spot: &Spot| {
@@ -191,6 +196,35 @@ impl<'a> Sheet<'a> {
         };
         page.lines
             .extend(title.about(&Subject::Path(path.clone())).wrap(page.width()));
+    }
+
+    /// Draws one row for hunks that are wholly folded. Returns false if they need their own rows.
+    fn folded_hunks(&self, page: &mut Page, run: &[(Block, Vec<Row>)], read: &[bool]) -> bool {
+        let Some((mark, fold)) = run[0].0.mark.zip(run[0].0.whole_fold()) else {
+            return false;
+        };
+        if self.painter.unfolded || run.iter().any(|(_, rows)| self.is_commented(rows)) {
+            return false;
+        }
+        if read[mark] && self.painter.unread_only {
+            return true;
+        }
+        let folds = run.iter().filter_map(|(block, _)| block.whole_fold());
+        let label = fold.label(folds.map(|fold| fold.lines).sum());
+        let head = match read[mark] {
+            true => line(format!("✓ {}", label.words), DIM),
+            false => line("● ", CYAN).join(folds::label(label)),
+        };
+        let head = Line::dotted([head, line(count(run.len(), "hunk"), DIM)]);
+        page.push(head.clip(page.width()).about(&Subject::Mark(mark)));
+        for (block, _) in run.iter().filter(|_| !read[mark]) {
+            packages(page, block, Some(mark));
+        }
+        true
+    }
+
+    fn is_commented(&self, rows: &[Row]) -> bool {
+        (self.comments.iter()).any(|(spot, _)| rows.iter().any(|row| is_at(spot, row)))
     }
 
     fn block(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
@@ -261,15 +295,34 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    /// The rows of a block, with one row for each fold. A comment keeps its fold open.
     fn rows(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
-        let is_at = |spot: &Spot, row: &Row| {
-            Some(spot.end)
-                == if spot.side == Side::Old {
-                    row.old
-                } else {
-                    row.new
-                }
-        };
+        packages(page, block, block.mark);
+        let mut next = 0;
+        for fold in &block.folds.folded {
+            self.unfolded_rows(page, block, &rows[next..fold.rows.start]);
+            let is_open = self.painter.unfolded || self.is_commented(&rows[fold.rows.clone()]);
+            self.fold(page, fold, block.mark, is_open);
+            next = if is_open {
+                fold.rows.start
+            } else {
+                fold.rows.end
+            };
+        }
+        self.unfolded_rows(page, block, &rows[next..]);
+    }
+
+    fn fold(&self, page: &mut Page, fold: &FoldedRows, mark: Option<usize>, is_open: bool) {
+        let sign = if is_open { "▾ " } else { "▸ " };
+        let bullet = line(self.excerpt.gutter([None, None]), PLAIN).add(sign, CYAN);
+        page.about(Subject::Code(mark, None), |page| {
+            page.item(bullet, |page| {
+                page.say(folds::label(fold.label(fold.lines)))
+            })
+        });
+    }
+
+    fn unfolded_rows(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
         let stands_out =
             |row: &Row| !row.seen || self.comments.iter().any(|(spot, _)| is_at(spot, row));
         let near = |at: usize| &rows[at.saturating_sub(CONTEXT)..rows.len().min(at + CONTEXT + 1)];
@@ -305,7 +358,12 @@ impl<'a> Sheet<'a> {
     fn row(&self, page: &mut Page, row: &Row, mark: Option<usize>) {
         let theme = self.painter.theme;
         // Rows that were already read are drawn like context, so that the rest stands out.
-        let kind = if row.seen { RowKind::Context } else { row.kind };
+        let only_moved = row.moved && row.kind == RowKind::Added;
+        let kind = if row.seen || only_moved {
+            RowKind::Context
+        } else {
+            row.kind
+        };
         let start = row.cut_before.map_or_else(Line::default, |bytes| {
             line(
                 format!("[cut: {} unchanged] ", text::size(bytes.into())),
@@ -327,6 +385,9 @@ impl<'a> Sheet<'a> {
                 format!(" [cut: {} more]", text::size(bytes.into())),
                 YELLOW.bold(),
             );
+        }
+        if row.moved && !only_moved {
+            code = code.add(" [before the move]", DIM);
         }
         match row.ending {
             Some(LineEnding::NoNewline) if row.kind == RowKind::Context => {}
@@ -352,4 +413,24 @@ impl<'a> Sheet<'a> {
             numbers = self.excerpt.gutter([None, None]);
         }
     }
+}
+
+/// Whether `row` is the last line of a comment's `spot`.
+fn is_at(spot: &Spot, row: &Row) -> bool {
+    Some(spot.end)
+        == if spot.side == Side::Old {
+            row.old
+        } else {
+            row.new
+        }
+}
+
+/// The table of a lockfile, if it comes with `block`.
+fn packages(page: &mut Page, block: &Block, mark: Option<usize>) {
+    page.about(Subject::Code(mark, None), |page| {
+        page.indent(|page| {
+            folds::packages(page, &block.folds.packages);
+            (block.folds.alert.iter()).for_each(|alert| page.say(line(alert, RED.bold())));
+        })
+    });
 }

@@ -34,6 +34,15 @@ impl Excerpt {
         }
     }
 
+    /// The blocks in runs that one row stands for: hunks that are wholly folded for one reason,
+    /// and all `read` or all not. Any other block is a run by itself.
+    pub fn runs<'a>(&'a self, read: &'a [bool]) -> impl Iterator<Item = &'a [(Block, Vec<Row>)]> {
+        let is_read = |block: &Block| block.mark.and_then(|mark| read.get(mark));
+        (self.blocks).chunk_by(move |(one, _), (next, _)| {
+            one.folds_with(next) && is_read(one) == is_read(next)
+        })
+    }
+
     /// The columns before a row: its numbers, or spaces as wide.
     pub fn gutter(&self, numbers: [Option<u32>; 2]) -> String {
         let columns = numbers

@@ -4,7 +4,7 @@ use lazy_core::internal::frontend::text::first_line;
 use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Tone};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, sizes};
+use super::{Page, folds, sizes};
 
 /// A longer code shifts only its own row.
 const CODE_WIDTH: usize = 24;
@@ -62,6 +62,8 @@ fn facts(row: &InboxRow) -> Line {
         let hint = format!("`lazy unblock {}` resumes it", row.task.code);
         facts.push(Line::sentence(&hint, PLAIN));
     }
+    let to_read = row.summary.iter().flatten().flat_map(|it| &it.to_read);
+    facts.extend(to_read.map(folds::to_read));
     facts.extend(size(row));
     facts.extend(after.iter().map(badge));
     Line::dotted(facts.into_iter().map(|fact| {

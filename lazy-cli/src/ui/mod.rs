@@ -5,6 +5,7 @@ mod diff;
 pub mod done;
 mod excerpt;
 pub mod failure;
+pub mod folds;
 pub mod inbox;
 pub mod input;
 pub mod log;

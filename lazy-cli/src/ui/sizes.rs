@@ -4,7 +4,7 @@ use lazy_core::internal::frontend::text::count;
 use lazy_core::internal::frontend::{FileKind, FileStatus, Region, Review, Tally, describe};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, Prose};
+use super::{Page, Prose, folds};
 
 /// `+12 -3`.
 pub fn lines(tally: &Tally) -> Line {
@@ -49,6 +49,7 @@ pub fn size(tally: &Tally) -> Line {
 
 /// A line for each of `files`, in columns.
 pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
+    let to_read = review.outline.folds.as_ref().map(|_| review.to_read());
     let row = |&file: &usize| {
         let (entry, summary) = (
             review.outline.entry(file),
@@ -69,7 +70,8 @@ pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
         let mut notes = describe(entry, summary);
         notes.retain(|note| note != "new file" && note != "deleted file");
         let name = line(format!("{letter} "), style).add(&entry.path, PLAIN);
-        let notes = Line::dotted(notes.iter().map(|note| line(note, DIM)));
+        let folded = to_read.as_ref().map(|all| folds::reasons(&all[file]));
+        let notes = Line::dotted(notes.iter().map(|note| line(note, DIM)).chain(folded));
         let named = name
             .add("  ", PLAIN)
             .join(notes)

@@ -37,6 +37,9 @@ pub struct Row {
     pub ending: Option<LineEnding>,
     /// Whether the person read this row in an earlier version. See [`SinceRead`](super::SinceRead).
     pub seen: bool,
+    /// Whether it is drawn to explain an edit to moved code: an added line that only moved, or a
+    /// removed one without numbers, which is the line as it was before the move.
+    pub moved: bool,
 }
 
 /// A [`Row`] without its text: enough to lay out far more rows than are drawn.
@@ -123,6 +126,7 @@ impl Row {
             cut: left_out(whole.len() - shown.end),
             ending: (whole.len() == line.len()).then_some(LineEnding::NoNewline),
             seen: false,
+            moved: false,
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
-use super::Part;
+use super::{BlockFolds, Part};
 use crate::base::text;
 use crate::diff::{
-    Colours, Definition, Digest, Encoding, Entry, FileDiff, FileKind, FileSummary, Lines, Mode,
-    Row, RowShape, Side, SinceRead,
+    Colours, Definition, Digest, Encoding, Entry, FileDiff, FileKind, FileSummary, FoldedFile,
+    Lines, Mode, Row, RowShape, Side, SinceRead,
 };
 
 /// A file's diff, with all that is needed to draw it for one person.
@@ -17,6 +17,7 @@ pub struct Canvas<'a> {
     pub colours: Colours<'a>,
     /// The definitions on the new side.
     pub(crate) definitions: Vec<Definition>,
+    pub folds: Option<&'a FoldedFile>,
     pub(crate) read: &'a HashSet<Digest>,
     /// Other versions of the file that the person has read some of, newest first.
     pub(crate) earlier: Vec<FileDiff<'a>>,
@@ -31,6 +32,7 @@ pub struct Block {
     /// The function that a hunk is in.
     pub heading: Option<String>,
     pub row_count: usize,
+    pub folds: BlockFolds,
     rows: Rows,
 }
 
@@ -55,6 +57,7 @@ impl Block {
             read: false,
             heading: None,
             row_count,
+            folds: BlockFolds::default(),
             rows,
         })
     }
@@ -66,7 +69,7 @@ impl Canvas<'_> {
     pub fn blocks(&self, part: &Part) -> Vec<Block> {
         let marks = part.marks(&self.summary).into_iter();
         let Part::Snippet(snippet) = part else {
-            return marks.map(|mark| self.block(mark)).collect();
+            return self.fold(marks.map(|mark| self.block(mark)).collect());
         };
         let (side, lines) = (snippet.quote.side, &snippet.quote.lines);
         let (mut blocks, mut next) = (Vec::new(), *lines.start());
@@ -90,6 +93,7 @@ impl Canvas<'_> {
                 read,
                 heading: None,
                 row_count: 0,
+                folds: BlockFolds::default(),
                 rows: Rows::None,
             };
         }
@@ -106,6 +110,7 @@ impl Canvas<'_> {
                 .enclosing(marks[mark].new)
                 .or_else(|| self.diff.heading(hunk)),
             row_count: marks[mark].row_count() + since.as_ref().map_or(0, |since| since.gone.len()),
+            folds: BlockFolds::default(),
             rows: Rows::Hunk(hunk, since),
         }
     }
@@ -129,8 +134,8 @@ impl Canvas<'_> {
         Some(text::shorten(row.text().trim().trim_end_matches(['{', ':', ' ']), 80).into())
     }
 
-    /// Those rows of `block` that are in `window`.
-    pub fn rows(&self, block: &Block, window: Range<usize>) -> Vec<Row> {
+    /// Like [`Self::rows`], without the rows that folds add.
+    pub(super) fn own_rows(&self, block: &Block, window: Range<usize>) -> Vec<Row> {
         let window = window.start..window.end.min(block.row_count);
         match &block.rows {
             _ if window.is_empty() => Vec::new(),
@@ -155,8 +160,8 @@ impl Canvas<'_> {
         }
     }
 
-    /// The shape of every row of `block`.
-    pub fn shapes(&self, block: &Block) -> Vec<RowShape> {
+    /// Like [`Self::shapes`], without the rows that folds add.
+    pub(super) fn own_shapes(&self, block: &Block) -> Vec<RowShape> {
         match &block.rows {
             Rows::None | Rows::Lines(..) => {
                 let rows = self.rows(block, 0..block.row_count);

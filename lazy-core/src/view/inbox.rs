@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Tally, TaskConflict};
+use super::{Tally, TaskConflict, ToRead};
 use crate::diff::ObjectId;
-use crate::task::{Reviewer, Status, TaskRow};
+use crate::task::{CommitRange, Reviewer, Status, TaskRow};
 
 /// Who must act, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -40,7 +40,10 @@ impl Bucket {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChangeSummary {
     pub head: ObjectId,
+    pub(crate) range: CommitRange,
     pub tally: Tally,
+    /// `None` until the change's folds have been found.
+    pub to_read: Option<ToRead>,
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
     pub check_passed: Option<bool>,

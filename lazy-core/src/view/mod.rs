@@ -11,6 +11,7 @@ mod details;
 mod feedback;
 mod file_change;
 mod findings;
+mod folded_rows;
 mod guards;
 mod inbox;
 pub mod json;
@@ -29,6 +30,7 @@ mod secrets;
 mod shown;
 #[cfg(test)]
 mod tests;
+mod to_read;
 mod withdrawn;
 
 use crate::accept::{Facts, WorktreeStatus};
@@ -43,6 +45,7 @@ pub use comments::{PlacedComment, Spot};
 pub use details::{TaskDetails, TaskSummary};
 pub use feedback::{Comment, ItemDecision, RaisedItem};
 pub use file_change::{FileChange, Hunk, Line};
+pub use folded_rows::{BlockFolds, FoldLabel, FoldedRows};
 pub use guards::{Maintained, ProtectedFile};
 pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
@@ -58,6 +61,7 @@ pub use related::{RevertTask, TaskConflict};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
+pub use to_read::{FileToRead, FoldedLines, ToRead};
 pub use withdrawn::WithdrawnHunk;
 
 /// Everything that a person is shown about a task before they decide.

@@ -1,8 +1,10 @@
 //! A task's change and regions, before any file is read.
 
+use std::sync::Arc;
+
 use super::{Part, Partial, Region, Regions};
 use crate::base::{Coded, RepoPath, TaskCode, text};
-use crate::diff::{Change, Entry, ObjectId};
+use crate::diff::{Change, Entry, Folds, ObjectId};
 use crate::task::{CommitRange, Task, WorkVersion};
 use crate::walkthrough;
 
@@ -17,6 +19,8 @@ pub struct Outline {
     /// The task's last commit, which may be later than `range`. Only a task with a report has it.
     pub last_commit: Option<WorkVersion>,
     pub change: Change,
+    /// `None` until they are asked for. Until then, every line is shown.
+    pub folds: Option<Arc<Folds>>,
     pub regions: Regions,
     /// The task and its accepted subtasks. A hunk that was read in any of them is read.
     pub family: Vec<TaskCode>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outline, Region, WithdrawnHunk};
 use crate::base::Time;
-use crate::diff::{Change, Digest, FileSummary};
+use crate::diff::{Change, Digest, FileSummary, Folds};
 use crate::task::Who;
 
 /// One mark of one file.
@@ -153,18 +153,22 @@ impl Reading {
         given.iter().any(|given| given.current)
     }
 
-    pub(super) fn repeats(&self, files: impl Iterator<Item = usize>) -> Vec<Vec<MarkRef>> {
+    /// A hunk with any of `folds` is left out: it could not show its edit for the other places.
+    pub(crate) fn repeats(
+        &self,
+        files: impl Iterator<Item = usize>,
+        folds: Option<&Folds>,
+    ) -> Vec<Vec<MarkRef>> {
         let mut seen: HashMap<Digest, usize> = HashMap::new();
         let mut edits: Vec<Vec<MarkRef>> = Vec::new();
         for file in files {
-            for (mark, edit) in self.files[file]
-                .summary
-                .marks
-                .iter()
-                .map(|mark| mark.edit)
-                .enumerate()
-            {
-                let Some(edit) = edit else { continue };
+            let folded = folds.and_then(|folds| folds.files.get(&file));
+            for (mark, hunk) in self.files[file].summary.marks.iter().enumerate() {
+                let is_whole =
+                    folded.is_none_or(|it| !it.is_data() && it.in_hunk(hunk).next().is_none());
+                let Some(edit) = hunk.edit.filter(|_| is_whole) else {
+                    continue;
+                };
                 let at = *seen.entry(edit).or_insert_with(|| {
                     edits.push(Vec::new());
                     edits.len() - 1

@@ -177,7 +177,8 @@ impl Review {
             .collect();
         let of_region = |region| {
             let files = self.outline.files_of(region).into_iter();
-            (self.reading).repeats(files.filter(|file| !protected.contains(file)))
+            let files = files.filter(|file| !protected.contains(file));
+            self.reading.repeats(files, self.outline.folds.as_deref())
         };
         let regions = self.outline.signable().into_iter();
         regions.flat_map(of_region).collect()
@@ -225,6 +226,7 @@ mod tests {
             target_tip: None,
             last_commit: None,
             change: Change::new(["a", "b", "c"].map(added).into()),
+            folds: None,
             regions: Regions {
                 source: Source::Walkthrough,
                 list,

@@ -86,7 +86,7 @@ proptest! {
         for (file, [old, new]) in files.iter().enumerate() {
             let diff = FileDiff::new(&change.entries()[file], Content::Bytes(old.as_bytes()), Content::Bytes(new.as_bytes()));
             let (colours, read) = (Colours::default(), HashSet::new());
-            let canvas = Canvas { diff: &diff, summary: diff.summary(), colours, definitions: Vec::new(), read: &read, earlier: Vec::new() };
+            let canvas = Canvas { diff: &diff, summary: diff.summary(), colours, definitions: Vec::new(), folds: None, read: &read, earlier: Vec::new() };
             let parts = regions.list.iter().flat_map(|region| &region.parts).filter(|part| part.file() == Some(file));
             let mut drawn = Vec::new();
             for part in parts {

@@ -35,7 +35,12 @@ struct ListArgs {
 
 fn list(call: &Call, args: ListArgs) -> Reply<json::TaskList> {
     paged(
-        &json::list(&call.project.tasks().inbox(&call.reader()?, args.all)?),
+        &json::list(
+            &call
+                .project
+                .tasks()
+                .inbox_with_folds(&call.reader()?, args.all)?,
+        ),
         args.offset,
     )
 }
@@ -108,8 +113,9 @@ fn regions(call: &Call, args: RegionsArgs) -> Reply<json::RegionList> {
 
 const DIFF: &str = "\
 A task's committed change against its target: the lines added and removed in each file or, with \
-`full`, the patch. Uncommitted files are named, and are not in it. Start with the counts, then read \
-the patch, by region if it is large. A page has up to 30,000 characters, and ends with the offset \
+`full`, the patch. Uncommitted files are named, and are not in it. Start with the counts, where \
+`to_read` leaves out lines that only moved or are otherwise mechanical. Then read the patch, which \
+is always whole, by region if it is large. A page has up to 30,000 characters, and ends with the offset \
 of the next. An invisible character is written as <U+202E>, and a byte that is not UTF-8 as <E9>.";
 
 #[derive(Deserialize, JsonSchema)]
@@ -136,7 +142,7 @@ struct DiffArgs {
 
 fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     let actor = call.reader()?;
-    let outline = call
+    let mut outline = call
         .project
         .reviews()
         .outline(&call.task(args.task_id.as_deref())?)?;
@@ -151,6 +157,7 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
         .transpose()?;
     let files = outline.files_of(region.as_ref());
     if !args.full {
+        call.project.reviews().fold(&mut outline)?;
         let review = call.project.reviews().review_of(&actor, outline)?;
         return paged(&json::diff(&review, &files, region.as_ref()), args.offset);
     }

@@ -119,7 +119,7 @@ export async function goToUnread() {
 function pageThrough(item, mark) {
   allSlots();
   noteSeen();
-  const stretch = item.stretches?.find((one) => one.mark === mark && one.rows && one.fold !== "read" && seenDownTo(one) < Infinity);
+  const stretch = item.stretches?.find((one) => one.mark === mark && one.rows && one.fold !== "read" && !item.isInClosedRun(one) && seenDownTo(one) < Infinity);
   if (!stretch) return false;
   item.reveal(stretch);
   redraw([item]);

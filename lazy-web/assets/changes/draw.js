@@ -40,7 +40,7 @@ export function drawHead(item) {
       const chevron = button("", toggle, "chevron");
       chevron.ariaLabel = `Show ${label}`;
       const size = element("span", "size", element("ins", ""), element("del", ""));
-      const head = element("header", "head", chevron, path, element("span", "said"), size, element("span", "tally"));
+      const head = element("header", "head", chevron, path, element("span", "said"), element("span", "to-read"), size, element("span", "tally"));
       if (mayAct && file && !step.quote) head.append(button("", () => toggleItem(item), "mark"));
       head.tabIndex = -1;
       return head;
@@ -51,6 +51,7 @@ export function drawHead(item) {
       node.classList.toggle("cursor", view.cursor?.item === item && view.cursor.mark === undefined);
       setText(find(".said", node), lines ?? item.said);
       if (!file || step.quote) return;
+      setText(find(".to-read", node), file.folds?.[1] ? file.folds[0] : "");
       setText(find("ins", node), file.size?.added ? `+${file.size.added}` : "");
       setText(find("del", node), file.size?.removed ? `−${file.size.removed}` : "");
       setText(find(".tally", node), (file.read?.length ?? 0) > 1 ? tally([file]).text : "");
@@ -173,6 +174,7 @@ export function drawRows(item, stretch) {
       if (stretch.html === undefined) return showWaiting(item, node, this.height);
       node.style.height = "";
       setMarkup(node, stretch.html);
+      if (stretch.opens !== undefined) find("[data-run]", node).ariaExpanded = String(item.isRunOpen(stretch.opens));
       for (const row of findAll(".row", node)) {
         const line = selection?.item === item ? Number(row.dataset[selection.side]) : NaN;
         row.classList.toggle("chosen", selection !== undefined && selection.start <= line && line <= selection.end);

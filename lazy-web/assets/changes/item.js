@@ -31,10 +31,16 @@ export class Item {
   opened = new Map();
   /** @type {Set<Stretch>} */
   unfolded = new Set();
+  /** The runs of folded stretches that are open. @type {Set<number>} */
+  openRuns = new Set();
+  /** Whether its stretches were drawn with any folds, and whether the folds had been found by then. */
+  drawnWith = { folds: false, areFound: false };
   /** @type {Insert[]} */
   inserts = [];
   /** Slots outlive a rebuild, with their measured heights. @type {Map<unknown, Slot>} */
   #known = new Map();
+  /** @type {Set<number | undefined>} */
+  #urgentRuns = new Set();
 
   /** @param {import("./types.js").Step} step @param {number} index */
   constructor(step, index) {
@@ -67,6 +73,29 @@ export class Item {
     return this.open ?? (!this.file || !isRead(this.file) || isWanted);
   }
 
+  /** Whether it must be fetched again, now that the folds are found. */
+  hasOldFolds() {
+    return this.stretches !== undefined && !this.drawnWith.areFound && (this.drawnWith.folds || this.file?.folds !== undefined);
+  }
+
+  /** A hunk, and the wholly folded ones that share its row. @param {number} mark */
+  foldedWith(mark) {
+    const all = this.stretches ?? [];
+    const run = all.find((stretch) => stretch.mark === mark && stretch.opens !== undefined)?.opens;
+    const sharing = run === undefined || this.isRunOpen(run) ? [] : all.filter((stretch) => stretch.run === run);
+    return [...new Set([mark, ...sharing.map((stretch) => stretch.mark ?? mark)])];
+  }
+
+  /** A comment or a draft keeps its run open. @param {number} run */
+  isRunOpen(run) {
+    return this.openRuns.has(run) || this.#urgentRuns.has(run);
+  }
+
+  /** @param {Stretch} stretch */
+  isInClosedRun({ run }) {
+    return run !== undefined && !this.isRunOpen(run);
+  }
+
   /** @param {number} mark */
   repeat(mark) {
     const repeat = repeats.get(`${this.step.file}:${mark}`);
@@ -88,6 +117,7 @@ export class Item {
   reveal(stretch) {
     if (!this.isOpen()) this.open = true;
     if (stretch.fold) this.unfolded.add(stretch);
+    if (stretch.run !== undefined) this.openRuns.add(stretch.run);
     if (stretch.mark !== undefined) this.opened.set(stretch.mark, true);
   }
 
@@ -132,6 +162,7 @@ export class Item {
   /** @param {Stretch[]} stretches @param {(name: unknown, height: number, drawing: () => Drawing) => Slot} add */
   #addStretches(stretches, add) {
     const urgent = new Set(this.inserts.map(({ spot, urgent }) => urgent && spot && this.stretchAt(spot.side, spot.end)));
+    this.#urgentRuns = new Set([...urgent].map((stretch) => (stretch ? stretch.run : undefined)));
     /** @type {Stretch[]} */
     const folded = [];
     const nameOf = (/** @type {Stretch[]} */ run) => `${run[0]?.old}:${run[0]?.new}:${run.length}`;
@@ -145,6 +176,7 @@ export class Item {
       if (run.length) add(`fold ${nameOf(run)}`, HEADING, () => drawFold(this, run));
     };
     for (const stretch of stretches) {
+      if (this.isInClosedRun(stretch)) continue;
       const { mark, rows, fold } = stretch;
       const asked = urgent.has(stretch) || this.unfolded.has(stretch);
       const closed = mark !== undefined && !this.isHunkOpen(mark);
@@ -171,5 +203,6 @@ export class Item {
   reset() {
     for (const name of this.#known.keys()) if (name !== "head") this.#known.delete(name);
     this.unfolded.clear();
+    this.openRuns.clear();
   }
 }

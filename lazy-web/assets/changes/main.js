@@ -6,6 +6,7 @@ import * as comments from "./comments.js";
 import * as cursor from "./cursor.js";
 import { around, element, findAll, setMarkup } from "./dom.js";
 import * as finder from "./finder.js";
+import * as folds from "./folds.js";
 import { Item } from "./item.js";
 import { endpoint, items, mayAct, plan, view } from "./model.js";
 import * as picker from "./picker.js";
@@ -80,6 +81,8 @@ function bindKeys() {
   bind("N", "Extend the selection down", () => cursor.moveByLine(1, true));
   bind("P", "Extend the selection up", () => cursor.moveByLine(-1, true));
   bind("o", "Open or close the hunk", cursor.toggleOpen);
+  bind("z", "Open or close the folds of the hunk", folds.toggleAtCursor);
+  bind("%", "Go to the other end of a move", folds.goToOtherEnd);
   bind("e", "Show more lines around the hunk", cursor.showMore);
   bind("|", "Switch between unified and split view", () => chooseColumns(!view.split));
   bindKey("/", "Search the change", () => finder.open("text"));
@@ -87,7 +90,7 @@ function bindKeys() {
 }
 
 plan.steps.forEach((step, index) => items.push(new Item(step, index)));
-for (const part of [sheets, comments, reading, seen, cursor, sidebar, finder, picker]) part.start();
+for (const part of [sheets, comments, reading, seen, cursor, sidebar, finder, picker, folds]) part.start();
 viewport.start(items);
 address.start();
 bindKeys();
@@ -98,4 +101,4 @@ view.roomForTwo.addEventListener("change", showColumns);
 document.addEventListener("click", (event) => event.detail && around(event, ".changes :is(button, summary), .toolbar button")?.blur());
 onChange(refresh);
 await refresh();
-await linkIntro();
+await Promise.all([folds.load(), linkIntro()]);

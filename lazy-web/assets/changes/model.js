@@ -20,6 +20,7 @@ export const mayAct = plan.acts;
  * @property {Item[]} items Those that show some of it.
  * @property {boolean[]} [read] For each mark. Like the counts, it is not known at first.
  * @property {{added: number, removed: number, rows: number}} [size]
+ * @property {[toRead: string, reasons: string]} [folds] Once they are found, if it has any.
  * @property {string} [guard] What to say of a protected file, as markup.
  */
 

@@ -54,7 +54,7 @@ export function undo() {
 /** Marks a hunk, and with a repeated edit all its places. @param {Item} item @param {number} mark @param {boolean} read */
 export function markHunk(item, mark, read) {
   const [repeat, { file }] = [item.repeat(mark), item.step];
-  if (file !== undefined) change(repeat?.leads ? repeat.places.map(([file, mark]) => [file, mark]) : [[file, mark]], read);
+  if (file !== undefined) change(repeat?.leads ? repeat.places.map(([file, mark]) => [file, mark]) : item.foldedWith(mark).map((mark) => [file, mark]), read);
 }
 
 /** @param {Item} item @param {number} mark */

@@ -22,7 +22,7 @@ let split = view.split;
 export function start() {
   for (const sheet of split ? [] : plan.sheets) {
     const item = items.find((item) => item.step.key === sheet.key);
-    if (item) take(item, sheet, true);
+    if (item) take(item, sheet, true, false);
   }
   afterDraw(loadNear);
   document.addEventListener("click", showWholeLine);
@@ -77,14 +77,14 @@ function loadNear() {
 
 /** @param {Item[]} some @param {{at?: string, plain?: string}} how */
 function load(some, how) {
-  const columns = split;
+  const [columns, areFound] = [split, "folded" in plan.pin];
   const query = { keys: some.map((item) => item.step.key).join(), split: String(split), unread: String(plan.unread), ...how };
   const request = async () => {
     if (!how.plain) await painted;
     try {
       /** @type {import("./types.js").Sheet[]} */
       const sheets = await get(endpoint("sheets", query));
-      if (columns === split) sheets.forEach((sheet, n) => take(some[n], sheet, how.at === undefined));
+      if (columns === split) sheets.forEach((sheet, n) => take(some[n], sheet, how.at === undefined, areFound));
     } catch {
       for (const item of some) item.failed = true;
     }
@@ -96,16 +96,20 @@ function load(some, how) {
   return done;
 }
 
-/** @param {Item} item @param {import("./types.js").Sheet} sheet @param {boolean} fromStart Only those rows ever come plain. */
-function take(item, { stretches, plain, said, read }, fromStart) {
+/**
+ * @param {Item} item @param {import("./types.js").Sheet} sheet @param {boolean} fromStart Only those rows ever come plain.
+ * @param {boolean} areFound Whether the folds had been found when it was asked for.
+ */
+function take(item, { stretches, plain, said, read, folded }, fromStart, areFound) {
   if (item.file) item.file.read ??= [...read].map((mark) => mark === "1");
   // A hunk that replaces a read one is cut differently once it is read itself.
-  const cut = (/** @type {Stretch[]} */ all) => all.map((stretch) => `${stretch.rows} ${stretch.new}`).join();
+  const cut = (/** @type {Stretch[]} */ all) => all.map((stretch) => `${stretch.rows} ${stretch.new} ${stretch.run}`).join();
   if (!item.stretches || cut(item.stretches) !== cut(stretches)) {
     item.stretches = stretches;
     item.reset();
   }
-  Object.assign(item, { plain: fromStart ? plain : item.plain, said, failed: false });
+  Object.assign(item, { plain: fromStart ? plain : item.plain, said, failed: false, drawnWith: { folds: folded, areFound } });
+  item.plain ||= "folded" in plan.pin && item.hasOldFolds();
   item.stretches.forEach((stretch, n) => {
     stretch.html = stretches[n].html ?? stretch.html;
     if (!stretch.rows || stretches[n].html === undefined) return;

@@ -31,6 +31,8 @@
  * @property {number} [rows] Absent for a heading.
  * @property {number} [mark]
  * @property {"unchanged" | "read" | "quoted"} [fold]
+ * @property {number} [run] The stretches of a run need no reading, and open together.
+ * @property {number} [opens] For the row that stands for a run.
  * @property {Reach} [old]
  * @property {Reach} [new]
  * @property {string} [html]
@@ -40,6 +42,7 @@
  * @typedef {object} Sheet Every stretch of a step, and the markup of some.
  * @property {string} key
  * @property {boolean} plain Whether its colour is still to come.
+ * @property {boolean} folded Whether it was drawn with any folds.
  * @property {string} said
  * @property {string} read For each mark of the file, 1 if it was read, else 0.
  * @property {Stretch[]} stretches

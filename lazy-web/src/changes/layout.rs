@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use lazy_core::Side;
-use lazy_core::internal::frontend::{Block, Canvas, Lines, Part, RowKind, RowShape};
+use lazy_core::internal::frontend::{Block, Canvas, FoldLabel, Lines, Part, RowKind, RowShape};
 use serde::Serialize;
 
 /// The most rows in a stretch, and so the most that one click on folded lines shows.
@@ -34,12 +34,20 @@ pub enum Content {
     Rows(usize, Vec<Pair>),
     /// Unchanged lines, by their numbers on the new side.
     Context(Range<u32>),
+    /// The row that stands for the stretches of a run.
+    Label(usize, FoldLabel),
+    /// Some of the packages in the table of the block at this index.
+    Packages(usize, Range<usize>),
+    /// What a table leaves out.
+    Alert(String),
 }
 
 pub struct Stretch {
     pub content: Content,
     pub mark: Option<usize>,
     pub fold: Option<Fold>,
+    /// The run of stretches that need no reading, and open together, if this is one of them.
+    pub run: Option<usize>,
     /// The first and the last line that it has of the old side, and of the new.
     pub lines: [Option<(u32, u32)>; 2],
 }
@@ -50,6 +58,8 @@ impl Stretch {
             Content::Heading(_) => 0,
             Content::Rows(_, pairs) => pairs.len(),
             Content::Context(lines) => lines.len(),
+            Content::Label(..) | Content::Alert(_) => 1,
+            Content::Packages(_, packages) => packages.len(),
         }
     }
 }
@@ -59,6 +69,8 @@ pub struct Layout {
     pub stretches: Vec<Stretch>,
     /// Whether the file has two columns. A file with only one side never does.
     pub split: bool,
+    /// The number of the last run. The first is 1.
+    last_run: usize,
 }
 
 impl Layout {
@@ -70,11 +82,24 @@ impl Layout {
         let mut layout = Self {
             blocks: Vec::new(),
             stretches: Vec::new(),
+            last_run: 0,
             split: split && entry.old.is_some() && entry.new.is_some() && entry.old != entry.new,
         };
         let own: HashSet<usize> = part.marks(&canvas.summary).into_iter().collect();
         let mut next = [1, 1];
-        for block in blocks {
+        // Hunks that are wholly folded share the first one's heading, and one row.
+        let is_own = |block: &Block| block.mark.is_some_and(|mark| own.contains(&mark));
+        let shares = blocks.chunk_by(|one, next| {
+            one.folds_with(next) && one.read == next.read && is_own(one) == is_own(next)
+        });
+        let shared = shares.flat_map(|blocks| {
+            let folds = blocks.iter().filter_map(Block::whole_fold);
+            let lines: usize = folds.map(|fold| fold.lines).sum();
+            (0..blocks.len()).map(move |at| (at == 0).then_some(lines))
+        });
+        let shared: Vec<Option<usize>> = shared.collect();
+        for (block, shared_lines) in blocks.into_iter().zip(shared) {
+            let (start, run) = (layout.stretches.len(), layout.last_run);
             let mark = block.mark.map(|mark| &canvas.summary.marks[mark]);
             if let Some(hunk) = mark.filter(|mark| mark.is_hunk && whole.is_some()) {
                 layout.add_context(next[0], next[1]..hunk.new.start);
@@ -84,7 +109,10 @@ impl Layout {
                 Some(mark) if !own.contains(&mark) => Some(Fold::Quoted),
                 _ => (unread_only && block.read).then_some(Fold::Read),
             };
-            layout.add_block(canvas.shapes(&block), block, fold);
+            layout.add_block(canvas.shapes(&block), block, fold, shared_lines);
+            if shared_lines.is_none() {
+                (layout.stretches[start..].iter_mut()).for_each(|it| it.run = Some(run));
+            }
         }
         if whole.is_some() && next[1] > 0 {
             layout.add_context(next[0], next[1]..canvas.diff.line_count(Side::New) + 1);
@@ -100,25 +128,65 @@ impl Layout {
                 content: Content::Context(lines.start + from..lines.start + to),
                 mark: None,
                 fold: Some(Fold::Unchanged),
+                run: None,
                 lines: [old, lines.start].map(|first| Some((first + from, first + to - 1))),
             });
         }
     }
 
-    fn add_block(&mut self, shapes: Vec<RowShape>, block: Block, fold: Option<Fold>) {
-        let (at, mark) = (self.blocks.len(), block.mark);
+    /// `shared_lines` are those of the hunks that share its row, or `None` if it shares an earlier
+    /// hunk's.
+    fn add_block(
+        &mut self,
+        shapes: Vec<RowShape>,
+        block: Block,
+        fold: Option<Fold>,
+        shared_lines: Option<usize>,
+    ) {
+        let (at, mark, folded) = (self.blocks.len(), block.mark, block.folds.folded.clone());
+        let without_lines = |content| Stretch {
+            content,
+            mark,
+            fold,
+            run: None,
+            lines: [None; 2],
+        };
+        let (table, is_whole) = (
+            evenly(block.folds.packages.len()),
+            block.whole_fold().is_some(),
+        );
+        let alert = block.folds.alert.clone().map(Content::Alert);
         self.blocks.push(block);
-        if mark.is_some() {
-            self.stretches.push(Stretch {
-                content: Content::Heading(at),
-                mark,
-                fold,
-                lines: [None; 2],
-            });
+        (self.stretches).extend(mark.map(|_| without_lines(Content::Heading(at))));
+        (self.stretches).extend(table.map(|some| without_lines(Content::Packages(at, some))));
+        self.stretches.extend(alert.map(without_lines));
+        let mut next = 0;
+        for folded in folded {
+            self.add_rows(&shapes, next..folded.rows.start, fold, None);
+            if let Some(shared_lines) = shared_lines {
+                let label = folded.label(if is_whole { shared_lines } else { folded.lines });
+                self.last_run += 1;
+                (self.stretches).push(without_lines(Content::Label(self.last_run, label)));
+            }
+            next = folded.rows.end;
+            self.add_rows(&shapes, folded.rows, fold, Some(self.last_run));
         }
+        self.add_rows(&shapes, next..shapes.len(), fold, None);
+    }
+
+    /// Adds `rows` of the last block, which has `shapes`.
+    fn add_rows(
+        &mut self,
+        shapes: &[RowShape],
+        rows: Range<usize>,
+        fold: Option<Fold>,
+        in_run: Option<usize>,
+    ) {
+        let at = self.blocks.len() - 1;
+        let mark = self.blocks[at].mark;
         let pairs = match self.split {
-            true => side_by_side(&shapes),
-            false => (0..shapes.len()).map(|row| [Some(row), None]).collect(),
+            true => side_by_side(shapes, rows),
+            false => rows.map(|row| [Some(row), None]).collect(),
         };
         let seen = |pair: &Pair| pair.iter().flatten().all(|&row| shapes[row].seen);
         let is_far = |at: usize| {
@@ -140,6 +208,7 @@ impl Layout {
                     content: Content::Rows(at, piece.to_vec()),
                     mark,
                     fold: fold.or(seen),
+                    run: in_run,
                     lines: [reach(|row| row.old), reach(|row| row.new)],
                 });
             }
@@ -154,10 +223,10 @@ fn evenly(count: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Sets each run of removed rows beside the added ones that follow it.
-fn side_by_side(shapes: &[RowShape]) -> Vec<Pair> {
+fn side_by_side(shapes: &[RowShape], rows: Range<usize>) -> Vec<Pair> {
     let (mut pairs, mut unmatched): (Vec<Pair>, _) = (Vec::new(), 0..0);
-    for (row, shape) in shapes.iter().enumerate() {
-        match shape.kind {
+    for row in rows {
+        match shapes[row].kind {
             RowKind::Context => {
                 pairs.push([Some(row); 2]);
                 unmatched = 0..0;

@@ -4,6 +4,7 @@
 //! [sheets](sheet) of rows as they come near the viewport, and for the [state]: counts,
 //! marks and comments. The server keeps nothing between requests.
 
+mod folds;
 mod follow;
 mod image;
 mod layout;
@@ -27,6 +28,8 @@ use crate::assets::{Asset, CSS, SCRIPT, asset};
 pub const ASSETS: &[Asset] = &[
     asset!("changes/changes.css", CSS),
     asset!("changes/diff.css", CSS),
+    asset!("changes/folds.css", CSS),
+    asset!("changes/folds.js", SCRIPT),
     asset!("changes/address.js", SCRIPT),
     asset!("changes/comments.js", SCRIPT),
     asset!("changes/composer.js", SCRIPT),
@@ -51,6 +54,7 @@ pub fn routes() -> Router<App> {
     Router::new()
         .route("/tasks/{code}/changes", get(page::show))
         .route("/tasks/{code}/changes/choices", get(picker::list))
+        .route("/tasks/{code}/changes/folds", get(folds::show))
         .route("/tasks/{code}/changes/follow", get(follow::show))
         .route("/tasks/{code}/changes/image", get(image::show))
         .route("/tasks/{code}/changes/intro", get(page::linked_intro))

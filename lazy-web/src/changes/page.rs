@@ -71,7 +71,8 @@ pub async fn show(
         let options = picked.options()?;
         // The page's frame and its actions are about the whole change.
         let whole = (options != DiffOptions::default()).then(|| outline.clone());
-        let outline = project.reviews().select(&visit.actor, outline, &options)?;
+        let mut outline = project.reviews().select(&visit.actor, outline, &options)?;
+        project.reviews().fold_if_known(&mut outline);
         let view = View {
             options: &options,
             raw: asked.view.as_deref() == Some("raw"),
@@ -259,8 +260,10 @@ fn intro(
     html! {
         #intro {
             .overview {
+                b #to-read {}
                 b { (whole) }
                 span.size data-size="" { ins {} del {} }
+                span #folded {}
                 @if let Some(region) = scope.region {
                     span.remark.scope {
                         "Scoped to " b { (visible_line(&region.title)) } ": " (region.files.len()) " of " (whole) ". "

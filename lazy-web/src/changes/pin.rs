@@ -28,6 +28,8 @@ struct Pin {
     whole_base: Option<String>,
     whole_head: Option<String>,
     no_whitespace: Option<String>,
+    /// Present once the page has waited for the change's folds.
+    folded: Option<String>,
 }
 
 impl FromRequestParts<App> for Pinned {
@@ -59,6 +61,16 @@ impl Pinned {
                 .outline_under(&self.code, range, walkthrough)?,
             None => project.reviews().outline(&self.code)?,
         })
+    }
+
+    /// The outline with its folds, as far as that takes no wait.
+    pub fn folded_outline(&self, visit: &Visit) -> Result<Outline, WebError> {
+        let (reviews, mut outline) = (visit.project.reviews(), self.outline(visit)?);
+        match self.pin.folded {
+            Some(_) => reviews.fold(&mut outline)?,
+            None => reviews.fold_if_known(&mut outline),
+        }
+        Ok(outline)
     }
 
     /// Whether the agent has filed another walkthrough since.

@@ -39,7 +39,7 @@ fn file(plan: &Plan<'_>, step: &Step, sheet: &Sheet, room: &mut usize) -> Markup
     let open = sheet
         .stretches
         .iter()
-        .filter(|stretch| stretch.fold.is_none());
+        .filter(|stretch| stretch.fold.is_none() && stretch.run.is_none());
     let shown = open.map_while(|stretch| {
         let markup = stretch.html.as_ref().filter(|_| *room > 0)?;
         *room = room.saturating_sub(stretch.rows.unwrap_or(0));

@@ -14,7 +14,9 @@ const MOST_PIECES: usize = 1200;
 
 pub fn stretch(canvas: &Canvas<'_>, layout: &Layout, stretch: &Stretch) -> Markup {
     let (mut rows, pairs): (BTreeMap<usize, Row>, Vec<Pair>) = match &stretch.content {
-        Content::Heading(_) => Default::default(),
+        Content::Heading(_) | Content::Label(..) | Content::Packages(..) | Content::Alert(_) => {
+            Default::default()
+        }
         Content::Rows(block, pairs) => (
             rows_of(canvas, &layout.blocks[*block], pairs),
             pairs.clone(),
@@ -81,7 +83,7 @@ fn half(row: Option<&Row>, side: Side) -> Markup {
 fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Markup {
     let gone = row.old.is_none() && row.new.is_none();
     html! {
-        .row.added[row.kind == RowKind::Added].removed[row.kind == RowKind::Removed].seen[row.seen]
+        .row.added[row.kind == RowKind::Added].removed[row.kind == RowKind::Removed].seen[row.seen].moved[row.moved]
             data-line=(new.or(old).unwrap_or_default()) data-old=[old] data-new=[new] {
             @for side in gutters {
                 @match side {
@@ -98,7 +100,7 @@ fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Mark
                     small { "cut: " (text::size(cut.into())) " more on this line" @if !gone { button type="button" data-whole { "Show all" } } }
                 }
                 @if let Some(ending) = row.ending { small { (ending.label()) } }
-                @if gone { small { "removed since you read it" } }
+                @if gone { small { @if row.moved { "before the move" } @else { "removed since you read it" } } }
             }
         }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{Content, Fold, Layout};
 use super::pin::{Pinned, unknown};
-use super::{image, plan, rows};
+use super::{folds, image, plan, rows};
 use crate::error::WebError;
 use crate::visit::Visit;
 
@@ -38,6 +38,8 @@ pub struct Wanted {
 pub struct Sheet {
     pub key: String,
     plain: bool,
+    /// Whether it was drawn with any folds.
+    folded: bool,
     said: String,
     pub read: String,
     pub stretches: Vec<Drawn>,
@@ -52,6 +54,11 @@ pub struct Drawn {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fold: Option<Fold>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<usize>,
+    /// For the row of a fold: the run that it opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opens: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     old: Option<(u32, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new: Option<(u32, u32)>,
@@ -64,7 +71,7 @@ pub async fn list(
     pinned: Pinned,
     Query(wanted): Query<Wanted>,
 ) -> Result<Json<Vec<Sheet>>, WebError> {
-    let sheets = move |visit: &Visit| sheets(visit, &pinned.outline(visit)?, &wanted);
+    let sheets = move |visit: &Visit| sheets(visit, &pinned.folded_outline(visit)?, &wanted);
     visit.run(sheets).await.map(Json)
 }
 
@@ -85,8 +92,9 @@ pub fn sheets(visit: &Visit, outline: &Outline, wanted: &Wanted) -> Result<Vec<S
         Sheet {
             key: keys[at].into(),
             plain: wanted.plain,
+            folded: canvas.folds.is_some(),
             read: bits(marks.map(|mark| read.keys.contains(&mark.key))),
-            stretches: stretches(canvas, &parts[at], wanted, &said, images),
+            stretches: stretches(outline, canvas, &parts[at], wanted, &said, images),
             said,
         }
     };
@@ -115,6 +123,7 @@ pub fn bits(read: impl Iterator<Item = bool>) -> String {
 }
 
 fn stretches(
+    outline: &Outline,
     canvas: &Canvas<'_>,
     part: &Part,
     wanted: &Wanted,
@@ -128,10 +137,17 @@ fn stretches(
     };
     let asked = wanted.at.and_then(|at| layout.stretches.get(at));
     let with_folded = asked.is_some_and(|stretch| stretch.fold.is_some());
+    let open_run = asked.and_then(|stretch| stretch.run);
     let drawn = layout.stretches.iter().enumerate().map(|(at, stretch)| {
         let rows = stretch.row_count();
         let html = match stretch.content {
             Content::Heading(block) => Some(heading(canvas, &layout.blocks[block], said)),
+            Content::Alert(ref alert) => Some(html! { .package { b.alert { (alert) } } }),
+            Content::Label(run, ref label) => Some(folds::label(outline, run, label)),
+            Content::Packages(block, ref some) => Some(folds::packages(
+                &layout.blocks[block].folds.packages[some.clone()],
+            )),
+            _ if stretch.run.is_some() && open_run.is_none() => None,
             _ if at < first || room == 0 || (stretch.fold.is_some() && !with_folded) => None,
             _ => {
                 room = room.saturating_sub(rows);
@@ -142,6 +158,11 @@ fn stretches(
             rows: (rows > 0).then_some(rows),
             mark: stretch.mark,
             fold: stretch.fold,
+            run: stretch.run,
+            opens: match stretch.content {
+                Content::Label(run, _) => Some(run),
+                _ => None,
+            },
             old: stretch.lines[0],
             new: stretch.lines[1],
             html: html.map(Markup::into_string),
@@ -152,6 +173,8 @@ fn stretches(
         rows: Some(image::ROWS),
         mark: Some(0),
         fold: None,
+        run: None,
+        opens: None,
         old: None,
         new: None,
         html: Some(images.into_string()),

@@ -95,7 +95,7 @@ pub async fn show(visit: Visit, pinned: Pinned) -> Result<Json<State>, WebError>
         let review = visit
             .project
             .reviews()
-            .review_of(&visit.actor, pinned.outline(visit)?)?;
+            .review_of(&visit.actor, pinned.folded_outline(visit)?)?;
         Ok(Json(State::of(
             visit,
             &review,

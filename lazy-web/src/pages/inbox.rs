@@ -18,14 +18,23 @@ const RECENT: usize = 10;
 #[derive(Deserialize)]
 pub struct Options {
     all: Option<String>,
+    /// Present when the page refreshes itself, and so can wait for each task's folds.
+    folded: Option<String>,
 }
 
 pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup, WebError> {
     visit
         .run(move |visit| {
-            let rows = visit.project.tasks().inbox(&visit.actor, true)?;
+            let rows = match options.folded {
+                Some(_) => visit.project.tasks().inbox_with_folds(&visit.actor, true)?,
+                None => visit.project.tasks().inbox(&visit.actor, true)?,
+            };
+            let refresh = options
+                .all
+                .as_ref()
+                .map_or("?folded=1", |_| "?folded=1&all=1");
             let body = html! {
-                h1 { "Inbox" }
+                h1 data-refresh=(refresh) { "Inbox" }
                 @if rows.is_empty() { (nothing_yet()) }
                 @for rows in rows.chunk_by(|one, other| one.bucket == other.bucket) {
                     (bucket(visit, rows, options.all.is_some()))
@@ -113,6 +122,7 @@ fn amount(summary: &ChangeSummary) -> Markup {
     let (tally, left) = (&summary.tally, summary.left_uncommitted);
     html! {
         @if tally.files > 0 {
+            @if let Some(to_read) = summary.to_read { strong.to-read title=(to_read.reasons()) { (to_read) } }
             (words::unread(tally))
             (words::size(tally))
         } @else if left == 0 { span.muted { "no changes" } }

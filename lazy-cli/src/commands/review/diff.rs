@@ -6,19 +6,20 @@ use std::ops::ControlFlow;
 use lazy_core::DiffOptions;
 use lazy_core::internal::frontend::text::{count, list};
 use lazy_core::internal::frontend::{
-    Highlighting, Outline, PatchFor, ReadingPlan, ReadingScope, Region, Review, WorktreeStatus,
-    json,
+    Highlighting, Outline, PatchFor, ReadingPlan, ReadingScope, Region, Review, ToRead,
+    WorktreeStatus, json,
 };
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Outcome, unwritten};
-use crate::ui::styled::{BOLD, CYAN, Line, YELLOW, line};
-use crate::ui::{Excerpt, Page, Pager, Painter, Ui, report, rounds, sizes};
+use crate::ui::styled::{BOLD, CYAN, DIM, Line, YELLOW, line};
+use crate::ui::{Excerpt, Page, Pager, Painter, Ui, folds, report, rounds, sizes};
 
 /// Show a task's change: each file's counts, or with --full its code
 ///
 /// Files come in the walkthrough's order. On a terminal, --full shows the agent's notes and your
-/// comments among the code, and folds what you have read. Piped, it is a patch for `git apply`.
+/// comments among the code, and folds what you have read, what only moved, and other mechanical
+/// changes. Piped, it is a whole patch for `git apply`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -47,6 +48,9 @@ pub struct Args {
     /// Ignore whitespace when comparing lines
     #[arg(short = 'w', long, alias = "ignore-all-space")]
     ignore_whitespace: bool,
+    /// Show every line, with nothing folded
+    #[arg(long, requires = "full")]
+    unfold: bool,
     /// Print the counts as JSON
     #[arg(long, conflicts_with = "full")]
     json: bool,
@@ -68,7 +72,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
     let outline = project.reviews().outline(&session.task(&args.task)?)?;
-    let outline = project.reviews().select(actor, outline, &args.options())?;
+    let mut outline = project.reviews().select(actor, outline, &args.options())?;
     let region = args
         .region
         .as_deref()
@@ -105,6 +109,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return Ok(());
     }
 
+    project.reviews().fold(&mut outline)?;
     let review = project.reviews().review_of(actor, outline)?;
     note_look(&review.outline);
     files.retain(|&file| !args.unread || review.reading.tally(&[file]).unread > 0);
@@ -153,7 +158,17 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         if let Some(named) = &named {
             plan.keep_files(named);
         }
-        let _open = full(ui, &session, &review, plan, args.unread, &page.lines)?;
+        let to_read = to_read(&review, &files);
+        if to_read.has_folds() && !args.unfold {
+            let hint = Line::sentence("`--unfold` shows every line", DIM);
+            page.say(Line::dotted([
+                folds::to_read(&to_read),
+                folds::reasons(&to_read),
+                hint,
+            ]));
+            page.gap();
+        }
+        let _open = full(ui, &session, &review, plan, &args, &page.lines)?;
         note_code(&review.outline);
         return Ok(());
     } else {
@@ -205,7 +220,16 @@ fn counts(page: &mut Page, review: &Review, files: &[usize]) {
         page.indent(|page| page.push(row));
     }
     page.gap();
-    page.say(sizes::size(&review.reading.tally(files)));
+    let size = sizes::size(&review.reading.tally(files));
+    page.say(Line::dotted([
+        folds::to_read(&to_read(review, files)),
+        size,
+    ]));
+}
+
+fn to_read(review: &Review, files: &[usize]) -> ToRead {
+    let each = review.to_read();
+    ToRead::sum(files.iter().map(|&file| &each[file]))
 }
 
 /// Streams the diff into the pager, after the lines of `preface`. Returns the pager, still open.
@@ -214,9 +238,10 @@ fn full(
     session: &Session,
     review: &Review,
     mut plan: ReadingPlan,
-    unread_only: bool,
+    args: &Args,
     preface: &[Line],
 ) -> Outcome<Pager> {
+    let unread_only = args.unread;
     plan.steps
         .retain(|step| !unread_only || step.is_unread(review));
     let painter = Painter {
@@ -225,7 +250,7 @@ fn full(
         theme: ui.theme(),
         width: ui.width().unwrap_or(80),
         unread_only,
-        unfolded: false,
+        unfolded: args.unfold,
     };
     let parts: Vec<_> = plan.steps.iter().map(|step| &step.part).collect();
     let read = session

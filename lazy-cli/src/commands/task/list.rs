@@ -19,7 +19,10 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let rows = session.project.tasks().inbox(&session.actor, args.all)?;
+    let rows = session
+        .project
+        .tasks()
+        .inbox_with_folds(&session.actor, args.all)?;
     if args.json {
         return ui.json(&json::list(&rows));
     }

@@ -2,12 +2,17 @@
 //!
 //! A rule folds only what it can prove. Every changed line outside a fold is drawn in its place.
 
+mod folded;
+pub(crate) mod moves;
+
 use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Side;
+
+pub use folded::{FoldedFile, Folds, Reason};
 
 /// Why lines are folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +72,8 @@ pub struct FileFolds {
     pub folds: Vec<Fold>,
     /// For a lockfile, the table that stands for its folded lines.
     pub packages: Vec<PackageChange>,
+    /// For a lockfile, how many changed lines the table does not account for. They are not folded.
+    pub unaccounted: u32,
     /// For a reformatted file, the bytes of the tokens that differ: in the old side's
     /// [text](super::FileDiff::text), then in the new side's, in order.
     pub differing: [Vec<Range<usize>>; 2],

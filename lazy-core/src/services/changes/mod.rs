@@ -84,6 +84,7 @@ impl Changes {
             target_tip,
             last_commit,
             change,
+            folds: None,
             regions,
             family,
             partial: None,

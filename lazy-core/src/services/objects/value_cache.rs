@@ -41,6 +41,11 @@ impl ValueCache {
         Ok(value)
     }
 
+    /// The value, if it is there now. This does not wait for a thread that is computing it.
+    pub(crate) fn known<T: DeserializeOwned>(&self, what: &str, key: impl Serialize) -> Option<T> {
+        postcard::from_bytes(&self.cache.get(&cache_key(what, key))?).ok()
+    }
+
     fn put(&self, key: &Digest, value: &impl Serialize) {
         let bytes = postcard::to_allocvec(value).expect("a cached value knows its length");
         self.cache.put(key, &bytes);

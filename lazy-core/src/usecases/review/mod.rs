@@ -3,6 +3,7 @@
 mod approve;
 mod comment;
 mod diff;
+mod folds;
 mod jump_links;
 mod outline;
 mod paint;
@@ -19,7 +20,8 @@ use crate::base::Result;
 use crate::diff::{Entry, Side};
 use crate::ports::{Git, Host, Store, Syntax};
 use crate::services::{
-    Access, Branches, Changes, Evaluator, Forecast, Locks, Objects, ReadMarks, TaskLog, Turns,
+    Access, Branches, Changes, Evaluator, Folding, Forecast, Locks, Objects, ReadMarks, TaskLog,
+    Turns,
 };
 use crate::task::Actor;
 use crate::usecases::Tasks;
@@ -41,6 +43,7 @@ pub struct Reviews {
     pub(crate) objects: Arc<Objects>,
     pub(crate) branches: Arc<Branches>,
     pub(crate) host: Arc<dyn Host>,
+    pub(crate) folding: Arc<Folding>,
     pub(crate) forecast: Arc<Forecast>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) evaluator: Arc<Evaluator>,

@@ -134,6 +134,11 @@ impl Reviews {
                     new: &new,
                 },
                 definitions: headed.map_or_else(Vec::new, |text| syntax.definitions(path, text)),
+                folds: match parts[at] {
+                    // A snippet quotes lines for them to be read.
+                    Part::File { file, .. } => outline.folded(*file),
+                    Part::Snippet(_) | Part::Prose(_) => None,
+                },
                 read: &read.keys,
                 earlier: earlier
                     .iter()

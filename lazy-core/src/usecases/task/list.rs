@@ -118,7 +118,9 @@ impl Tasks {
             false => None,
         };
         Ok(ChangeSummary {
-            head: range.head,
+            to_read: self.known_to_read(row, &range),
+            head: range.head.clone(),
+            range,
             tally,
             conflicts: preview.merge.conflicts.len(),
             check_passed: freshness(&row.checks, key.as_ref()),

@@ -11,6 +11,7 @@ mod reopen;
 mod retarget;
 mod revert;
 mod sync;
+mod to_read;
 
 use std::sync::Arc;
 
@@ -21,8 +22,8 @@ use crate::base::{BranchName, RepoPath, Result, TaskCode};
 use crate::config::Config;
 use crate::ports::{Git, Host, Process, Store, Worktrees};
 use crate::services::{
-    Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Forecast, Lander, Locks,
-    Merges, Settings, Syncer, TaskLog, Turns, WorkFiles,
+    Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Folding, Forecast,
+    Lander, Locks, Merges, Objects, Settings, Syncer, TaskLog, Turns, WorkFiles,
 };
 use crate::task::{Record, Task};
 
@@ -44,6 +45,8 @@ pub struct Tasks {
     pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
+    pub(crate) objects: Arc<Objects>,
+    pub(crate) folding: Arc<Folding>,
     pub(crate) forecast: Arc<Forecast>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) work_files: Arc<WorkFiles>,

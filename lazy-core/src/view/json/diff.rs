@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::RepoPath;
-use crate::diff::{FileStatus, ObjectId};
-use crate::view::{Region, Review, describe};
+use crate::diff::{FileStatus, ObjectId, PackageChange};
+use crate::view::{FoldedLines, Region, Review, ToRead, describe};
 
 /// A task's committed change, file by file.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -14,6 +14,8 @@ pub struct Diff {
     pub region: Option<String>,
     /// Files with uncommitted changes. Those changes are not counted.
     pub uncommitted: Vec<RepoPath>,
+    /// The number of added and removed lines in `files` that are outside any fold.
+    pub to_read: u64,
     /// The changed files, in reading order.
     pub files: Vec<DiffFile>,
     /// Set if this is one round, turn or commit, or if whitespace is ignored.
@@ -63,6 +65,14 @@ pub struct DiffFile {
     pub added: u64,
     /// The number of lines removed.
     pub removed: u64,
+    /// The number of added and removed lines that are outside any fold.
+    pub to_read: u64,
+    /// The number of added and removed lines that are folded, by reason.
+    pub folded: FoldedLines,
+    /// For a lockfile, the packages that it adds, removes and changes. Empty for any other file.
+    pub packages: Vec<PackageChange>,
+    /// For a lockfile, the number of changed lines that `packages` does not account for.
+    pub unaccounted: u32,
     /// The number of hunks. A rename or a mode change counts as one.
     pub hunks: usize,
     /// The number of hunks that you have not marked read.
@@ -73,6 +83,7 @@ pub struct DiffFile {
 
 /// The counts of `files`. `region` is the one that they are limited to.
 pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Diff {
+    let lines = review.to_read();
     let file = |&file: &usize| {
         let (entry, tally) = (review.outline.entry(file), review.reading.tally(&[file]));
         DiffFile {
@@ -81,6 +92,10 @@ pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Diff {
             status: entry.status(),
             added: tally.added,
             removed: tally.removed,
+            to_read: lines[file].lines(),
+            folded: lines[file].folded,
+            packages: (review.outline.folded(file)).map_or_else(Vec::new, |it| it.packages.clone()),
+            unaccounted: (review.outline.folded(file)).map_or(0, |it| it.unaccounted),
             hunks: tally.hunks,
             unread: tally.unread,
             notes: describe(entry, &review.reading.files[file].summary),
@@ -104,6 +119,7 @@ pub fn diff(review: &Review, files: &[usize], region: Option<&Region>) -> Diff {
         withdrawn: withdrawn.collect(),
         region: region.map(|region| region.id.clone()),
         uncommitted: uncommitted(review),
+        to_read: ToRead::sum(files.iter().map(|&file| &lines[file])).lines(),
         files: files.iter().map(file).collect(),
     }
 }

@@ -78,6 +78,8 @@ pub struct ListedTask {
     pub blocking: usize,
     /// The number of changed files. Null if it has no branch, has ended or has a `problem`.
     pub files: Option<usize>,
+    /// The number of added and removed lines that are outside any fold. Null when `files` is.
+    pub to_read: Option<u64>,
     /// The number of hunks that you have not marked read. Null when `files` is.
     pub unread: Option<usize>,
     /// The number of files in which it conflicts with its target. Null when `files` is.
@@ -131,6 +133,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         headline: task.headline.clone(),
         blocking: task.blocking,
         files: summary.map(|summary| summary.tally.files),
+        to_read: summary.and_then(|summary| Some(summary.to_read?.lines())),
         unread: summary.map(|summary| summary.tally.unread),
         conflicts: summary.map(|summary| summary.conflicts),
         conflicts_with: row.conflicts_with.clone(),

@@ -1,0 +1,216 @@
+//! The text of a block that may have moved, with what its file's syntax says of each line.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Candidate, weight};
+use crate::diff::edits::counterpart;
+use crate::diff::{Definition, Digest, FileDiff, Side, Span, Token};
+
+/// What a parser finds in one side of a file.
+#[derive(Default)]
+pub(crate) struct Parsed {
+    pub spans: Vec<Span>,
+    pub definitions: Vec<Definition>,
+}
+
+/// A function, or a type apart from its methods. A nested function is part of the outer one.
+#[derive(Debug)]
+pub(super) struct Item {
+    pub definition: Definition,
+    /// A digest of the attributes or decorators above its name.
+    pub attributes: Digest,
+    /// For an item of the old side: where those of the new side start that have its unchanged
+    /// lines.
+    pub continued_in: HashSet<u32>,
+}
+
+impl Item {
+    pub fn start(&self) -> u32 {
+        *self.definition.lines.start()
+    }
+}
+
+pub(super) struct Line {
+    bytes: Range<usize>,
+    /// The edit of its file that contains it, by its first old line. `None` if it is unchanged.
+    pub edit: Option<usize>,
+    /// The string or comment that an earlier line opened, and that this one continues.
+    pub inside: Option<Token>,
+    pub is_comment: bool,
+    pub item: Option<Arc<Item>>,
+}
+
+/// One end of a [`Candidate`], with the changed blank lines around it.
+pub(crate) struct Block {
+    pub(super) file: usize,
+    /// The index of its first line in the file.
+    pub(super) start: usize,
+    pub(super) lines: Vec<Line>,
+    /// Those of `lines` that are the candidate's own.
+    pub(super) inner: Range<usize>,
+    /// Whether the syntax of its file is known.
+    pub(super) is_parsed: bool,
+    text: Vec<u8>,
+}
+
+impl Block {
+    /// The ends in `diff` of those of `candidates` that are `wanted`, each as the index of a
+    /// candidate and a side. `parse` is called at most once for a side.
+    pub fn read(
+        diff: &FileDiff<'_>,
+        candidates: &[Candidate],
+        wanted: &[(usize, Side)],
+        parse: impl Fn(Side) -> Parsed,
+    ) -> Vec<(usize, Side, Self)> {
+        let wanted = wanted.iter().copied();
+        let wanted = Vec::from_iter(wanted.filter(|&(at, _)| !is_in_place(diff, &candidates[at])));
+        let mut sides = [Side::Old, Side::New].map(|side| {
+            let is_wanted = wanted.iter().any(|&(_, its)| its == side);
+            Outline::new(diff, side, is_wanted.then(|| parse(side)))
+        });
+        let [old, new] = &mut sides;
+        old.follow(diff, new);
+        let sides = sides.map(|mut outline| {
+            let items = Vec::from_iter(outline.items.drain(..).map(Arc::new));
+            (outline, items)
+        });
+        let block = |(at, side): (usize, Side)| {
+            let (outline, items) = &sides[side as usize];
+            let (file, lines) = candidates[at].0[side as usize].clone();
+            (at, side, outline.block(diff, items, file, lines))
+        };
+        wanted.into_iter().map(block).collect()
+    }
+
+    /// The line at `at`, with its terminator.
+    pub(super) fn text(&self, at: usize) -> &[u8] {
+        &self.text[self.lines[at].bytes.clone()]
+    }
+
+    /// Whether the line at `at` is blank, and outside any string.
+    pub(super) fn is_spacing(&self, at: usize) -> bool {
+        self.text(at).trim_ascii().is_empty() && self.lines[at].inside != Some(Token::String)
+    }
+}
+
+fn edit_of(diff: &FileDiff<'_>, side: Side, line: usize) -> Option<usize> {
+    Some(counterpart(&diff.edits, side, line).err()?.old.start)
+}
+
+/// Whether the added block stands where the removed one did, as after a change of indentation.
+fn is_in_place(diff: &FileDiff<'_>, Candidate([old, new]): &Candidate) -> bool {
+    let edits = |side, lines: &Range<usize>| {
+        let mut edits = lines.clone().filter_map(|line| edit_of(diff, side, line));
+        (edits.next(), edits.next_back())
+    };
+    old.0 == new.0 && edits(Side::Old, &old.1) == edits(Side::New, &new.1)
+}
+
+/// One side of a file, parsed.
+struct Outline {
+    side: Side,
+    spans: Vec<Span>,
+    items: Vec<Item>,
+    /// The index of each line's item.
+    item_at: Vec<Option<u32>>,
+}
+
+impl Outline {
+    fn new(diff: &FileDiff<'_>, side: Side, parsed: Option<Parsed>) -> Self {
+        let (version, Parsed { spans, definitions }) =
+            (diff.version(side), parsed.unwrap_or_default());
+        let (mut items, mut item_at) = (Vec::new(), vec![None; version.line_count()]);
+        for definition in definitions {
+            let lines = version.indexes(&definition.lines);
+            let is_nested = matches!(item_at.get(lines.start), Some(Some(_)));
+            if is_nested && definition.owner.is_none() {
+                continue;
+            }
+            let above = lines.start..lines.end.min(definition.name_line as usize - 1);
+            item_at[lines].fill(Some(items.len() as u32));
+            items.push(Item {
+                attributes: Digest::of_parts(above.map(|line| version.line(line).trim_ascii())),
+                continued_in: HashSet::new(),
+                definition,
+            });
+        }
+        Self {
+            side,
+            spans,
+            items,
+            item_at,
+        }
+    }
+
+    /// Records which items of `new` continue those of this, the old side.
+    fn follow(&mut self, diff: &FileDiff<'_>, new: &Self) {
+        for (line, item) in self.item_at.iter().enumerate() {
+            let there = counterpart(&diff.edits, Side::Old, line).ok();
+            let there = there.and_then(|there| *new.item_at.get(there)?);
+            if let Some((here, there)) = item.zip(there)
+                && weight(diff.old.line(line)) > 0
+            {
+                let continued_in = &mut self.items[here as usize].continued_in;
+                continued_in.insert(new.items[there as usize].start());
+            }
+        }
+    }
+
+    fn span_at(&self, byte: usize) -> Option<&Span> {
+        let next = self.spans.partition_point(|span| span.bytes.end <= byte);
+        self.spans.get(next).filter(|span| span.bytes.start <= byte)
+    }
+
+    fn block(
+        &self,
+        diff: &FileDiff<'_>,
+        items: &[Arc<Item>],
+        file: usize,
+        lines: Range<usize>,
+    ) -> Block {
+        let (side, version) = (self.side, diff.version(self.side));
+        let is_blank = |&line: &usize| {
+            version.line(line).trim_ascii().is_empty() && edit_of(diff, side, line).is_some()
+        };
+        let before = (0..lines.start).rev().take_while(is_blank).count();
+        let after = (lines.end..version.line_count()).take_while(is_blank);
+        let inner = before..before + lines.len();
+        let lines = lines.start - before..lines.end + after.count();
+        let bytes = diff.bytes_of(side, lines.clone());
+        let line = |index| {
+            let (start, text) = (version.offset(index), version.line(index));
+            let opened = start.checked_sub(1).and_then(|byte| self.span_at(byte));
+            // A line comment may include its newline.
+            let opened = opened.filter(|span| match span.token {
+                Token::String => true,
+                Token::Comment => span.bytes.end > start && !starts_line_comment(text),
+                _ => false,
+            });
+            let first = self.span_at(start + text.len() - text.trim_ascii_start().len());
+            let end = start + text.trim_ascii_end().len();
+            Line {
+                bytes: start - bytes.start..start - bytes.start + text.len(),
+                edit: edit_of(diff, side, index),
+                inside: opened.map(|span| span.token),
+                is_comment: first
+                    .is_some_and(|it| it.token == Token::Comment && it.bytes.end >= end),
+                item: self.item_at[index].map(|item| Arc::clone(&items[item as usize])),
+            }
+        };
+        Block {
+            file,
+            start: lines.start,
+            inner,
+            lines: lines.map(line).collect(),
+            is_parsed: !self.spans.is_empty(),
+            text: version.text[bytes.clone()].to_vec(),
+        }
+    }
+}
+
+/// Comments that touch are one span, so the second seems to be inside the first.
+fn starts_line_comment(line: &[u8]) -> bool {
+    line.starts_with(b"//")
+}
