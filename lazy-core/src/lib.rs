@@ -53,8 +53,8 @@ pub use usecases::{
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use view::{
-    Comment, FileChange, FileToRead, Hunk, ItemDecision, Line, QueueEntry, RaisedItem, TaskConflict,
-    TaskDetails, TaskSummary,
+    Comment, FileChange, FileToRead, Hunk, ItemDecision, Line, QueueEntry, RaisedItem,
+    TaskConflict, TaskDetails, TaskSummary,
 };
 pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 pub use walkthrough::{

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use lazy_core::Side;
-use proptest::prelude::RngCore;
+use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use regex::Regex;
 
@@ -37,7 +37,7 @@ fn a_token_changed_inside_moved_code_is_always_shown() {
     let known: HashSet<&str> = lines.map(str::trim).collect();
     for seed in 0..scale(1, 30) {
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
-        let mut below = |end: usize| random.next_u32() as usize % end;
+        let mut below = |end: usize| random.random_range(0..end);
         let (mut files, mut edits) = (Vec::new(), Vec::new());
         for (name, text) in &sources {
             // Everything past a blank line at the top level moves to a new file.

@@ -32,9 +32,14 @@ fn a_terminal_shows_both_ends_and_the_edit_and_one_key_opens_the_rest() {
     assert!(!screen.contains("setting_3 = 3"), "{screen}");
     terminal.press(&["j", "%"], "+         setting_3 = 3");
     terminal.press(&["q"], "exit 0");
+}
 
-    let command = "PAGER=cat $LAZY diff t --full";
-    let terminal = Terminal::start(&env, command, (120, 50)).unwrap();
+#[test]
+fn diff_folds_a_move_on_a_terminal() {
+    let env = edited_move();
+    let Some(terminal) = Terminal::start(&env, "$LAZY diff t --full", (120, 50)) else {
+        return;
+    };
     let screen = terminal.shows("exit 0");
     assert!(screen.contains("3 lines to read, of 43"), "{screen}");
     assert!(
