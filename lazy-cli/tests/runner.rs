@@ -17,6 +17,7 @@ mod doctor;
 mod embed;
 mod embed_day;
 mod evidence;
+mod folds;
 mod hooks;
 mod init;
 mod landing;

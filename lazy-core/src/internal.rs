@@ -7,7 +7,7 @@ pub mod adapter {
     pub use crate::check::{Capture, Exit, Output, RunCapture, Stream};
     pub use crate::config::AgentName;
     pub use crate::diff::{
-        Blob, Change, Changelogs, Content, Definition, Digest, Entry, MAX_DIFF_BYTES, Mode,
+        Blob, Change, Changelogs, Content, Definition, Digest, Entry, Leaf, MAX_DIFF_BYTES, Mode,
         ObjectId, Span, Token,
     };
     pub use crate::ports::{

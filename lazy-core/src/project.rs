@@ -94,7 +94,7 @@ impl Project {
         let merges = wire!(Merges: git, landing, objects, branches, configs);
         let forecast = wire!(Forecast: git, store, objects, configs, merges);
         let changes = wire!(Changes: git, converters, store, log, objects, branches, merges);
-        let folding = wire!(Folding: worktrees, syntax, objects, configs);
+        let folding = wire!(Folding: git, worktrees, syntax, objects, branches, configs);
         let work_files = wire!(WorkFiles: git, worktrees, cache, log, objects, branches);
         let secrets =
             wire!(Secrets: git, worktrees, agent_runner, log, objects, branches, work_files);

@@ -133,6 +133,7 @@ wrap!(Git {
     merge_into(upstream: &Upstream, head: &ObjectId) -> Merge,
     merge_pairs(upstream: &Upstream, pairs: &[[MergedHead<'_>; 2]]) -> Vec<Vec<RepoPath>>,
     with_merge_attribute(tip: &ObjectId, paths: &[&RepoPath]) -> BTreeSet<RepoPath>,
+    generated(tip: &ObjectId, paths: &[&RepoPath]) -> BTreeSet<RepoPath>,
     attributes_digest(tip: &ObjectId) -> Digest,
     has_tree(tree: &ObjectId, beside: &[&ObjectId]) -> bool,
     keep_preview(preview: PreviewCommit<'_>) -> ObjectId,

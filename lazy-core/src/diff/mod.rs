@@ -41,5 +41,5 @@ pub use rows::{Colours, LineEnding, Piece, Row, RowShape};
 pub use search::Match;
 pub use short::ShortDiff;
 pub use since_read::SinceRead;
-pub use source::{Definition, Span, Token};
+pub use source::{Definition, Leaf, Span, Token};
 pub use version::Encoding;

@@ -37,3 +37,16 @@ pub struct Definition {
     /// The line that contains its name.
     pub name_line: u32,
 }
+
+/// A token of a file that parses without error. Only whitespace lies between two leaves. A string
+/// or a comment is one leaf, with its contents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leaf {
+    /// Never empty.
+    pub bytes: Range<usize>,
+    /// A hash of the kinds of the nodes above it, and of the whitespace before it as far as its
+    /// language gives that a meaning.
+    pub place: u64,
+    /// How many nodes hold both it and the leaf before it.
+    pub depth: u32,
+}

@@ -143,6 +143,11 @@ impl<'a> Version<'a> {
         self.ends[..index].last().map_or(0, |&end| end as usize)
     }
 
+    /// The index of the line that has the byte at `offset`.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.ends.partition_point(|&end| end as usize <= offset)
+    }
+
     /// The line at `index`, with its terminator.
     pub fn line(&self, index: usize) -> &[u8] {
         &self.text[self.offset(index)..self.ends[index] as usize]

@@ -218,6 +218,10 @@ pub trait Git: Send + Sync {
         paths: &[&RepoPath],
     ) -> PortResult<BTreeSet<RepoPath>>;
 
+    /// Those of `paths` that the `.gitattributes` files of `tip` mark as `linguist-generated`. No
+    /// other attributes count.
+    fn generated(&self, tip: &ObjectId, paths: &[&RepoPath]) -> PortResult<BTreeSet<RepoPath>>;
+
     /// A digest of the `.gitattributes` files of `tip`.
     fn attributes_digest(&self, tip: &ObjectId) -> PortResult<Digest>;
 

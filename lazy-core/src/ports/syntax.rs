@@ -1,7 +1,7 @@
 //! Syntax colour and definitions.
 
 use crate::base::RepoPath;
-use crate::diff::{Definition, Span};
+use crate::diff::{Definition, Leaf, Span};
 
 /// Parses source files. For a language that it does not know, every answer is empty.
 pub trait Syntax: Send + Sync {
@@ -13,4 +13,7 @@ pub trait Syntax: Send + Sync {
 
     /// The functions, methods, classes and types of `text`, in the order that they start.
     fn definitions(&self, path: &RepoPath, text: &[u8]) -> Vec<Definition>;
+
+    /// The tokens of `text`, in order. `None` unless it parses without error.
+    fn leaves(&self, path: &RepoPath, text: &[u8]) -> Option<Vec<Leaf>>;
 }

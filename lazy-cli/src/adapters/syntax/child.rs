@@ -15,7 +15,7 @@ use super::parser::TreeSitter;
 
 /// The first argument that makes `lazy` a parser. Its number is that of the messages' format, so
 /// that a `lazy` with another format refuses to start.
-pub const PARSER_VERB: &str = "__parse-1";
+pub const PARSER_VERB: &str = "__parse-2";
 
 /// A grammar that loops inside its scanner never looks at the parser's own deadline.
 const MAX_TIME: Duration = Duration::from_secs(10);
@@ -30,6 +30,7 @@ const MAX_MESSAGE_BYTES: usize = 256 << 20;
 pub(super) enum Request {
     Spans(RepoPath),
     Definitions(RepoPath),
+    Leaves(RepoPath),
 }
 
 pub(super) fn send(to: &mut impl Write, message: &[u8]) -> Option<()> {
@@ -59,6 +60,7 @@ pub fn parser_main() -> ExitCode {
         for (request, text) in requests {
             let _ = answer.send(match request {
                 Request::Spans(path) => postcard::to_allocvec(&parser.spans(&path, &text)),
+                Request::Leaves(path) => postcard::to_allocvec(&parser.leaves(&path, &text)),
                 Request::Definitions(path) => {
                     postcard::to_allocvec(&parser.definitions(&path, &text))
                 }

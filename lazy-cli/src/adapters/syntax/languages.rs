@@ -2,10 +2,13 @@
 
 use lazy_core::RepoPath;
 
+use super::leaves::Spacing;
+
 pub(super) struct Language {
     /// File names, with spaces between them. A leading `*` matches anything.
     names: &'static str,
     pub grammar: fn() -> tree_sitter::Language,
+    pub spacing: Spacing,
     /// Of two patterns that colour one node, the later wins.
     pub colours: &'static [&'static str],
     /// See [`outline`](super::outline) for the captures. Empty if it has no definitions.
@@ -28,6 +31,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.rs",
         grammar: || tree_sitter_rust::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_rust::HIGHLIGHTS_QUERY,
             r#"[(integer_literal) (float_literal)] @number
@@ -38,6 +42,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.ts *.mts *.cts",
         grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_javascript::HIGHLIGHT_QUERY,
             tree_sitter_typescript::HIGHLIGHTS_QUERY,
@@ -47,6 +52,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.tsx",
         grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_javascript::HIGHLIGHT_QUERY,
             tree_sitter_javascript::JSX_HIGHLIGHT_QUERY,
@@ -57,6 +63,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.js *.jsx *.mjs *.cjs",
         grammar: || tree_sitter_javascript::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_javascript::HIGHLIGHT_QUERY,
             tree_sitter_javascript::JSX_HIGHLIGHT_QUERY,
@@ -66,12 +73,14 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.py *.pyi *.pyw",
         grammar: || tree_sitter_python::LANGUAGE.into(),
+        spacing: Spacing::Python,
         colours: &[tree_sitter_python::HIGHLIGHTS_QUERY],
         outline: &[PYTHON],
     },
     Language {
         names: "*.go",
         grammar: || tree_sitter_go::LANGUAGE.into(),
+        spacing: Spacing::Go,
         colours: &[
             tree_sitter_go::HIGHLIGHTS_QUERY,
             "(method_declaration name: (_) @function)
@@ -82,18 +91,21 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.java",
         grammar: || tree_sitter_java::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[tree_sitter_java::HIGHLIGHTS_QUERY],
         outline: &[JAVA],
     },
     Language {
         names: "*.rb *.rake *.gemspec *.ru Gemfile Rakefile",
         grammar: || tree_sitter_ruby::LANGUAGE.into(),
+        spacing: Spacing::Touching(&["{", "}", ",", "=", "=>", ")", "]"]),
         colours: &[tree_sitter_ruby::HIGHLIGHTS_QUERY],
         outline: &[RUBY],
     },
     Language {
         names: "*.c",
         grammar: || tree_sitter_c::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[tree_sitter_c::HIGHLIGHT_QUERY],
         outline: &[C],
     },
@@ -101,6 +113,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.cc *.cpp *.cxx *.c++ *.h *.hh *.hpp *.hxx *.ipp",
         grammar: || tree_sitter_cpp::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_c::HIGHLIGHT_QUERY,
             tree_sitter_cpp::HIGHLIGHT_QUERY,
@@ -110,6 +123,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.json *.jsonc",
         grammar: || tree_sitter_json::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_json::HIGHLIGHTS_QUERY,
             "(pair key: (_) @property)",
@@ -119,6 +133,7 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.toml Cargo.lock poetry.lock uv.lock",
         grammar: || tree_sitter_toml_ng::LANGUAGE.into(),
+        spacing: Spacing::Free,
         colours: &[
             tree_sitter_toml_ng::HIGHLIGHTS_QUERY,
             "(pair (bare_key) @property)",
@@ -128,12 +143,14 @@ pub(super) const LANGUAGES: &[Language] = &[
     Language {
         names: "*.css",
         grammar: || tree_sitter_css::LANGUAGE.into(),
+        spacing: Spacing::Touching(&["{", "}", ";", ",", ">"]),
         colours: &[tree_sitter_css::HIGHLIGHTS_QUERY],
         outline: &[],
     },
     Language {
         names: "*.sh *.bash *.zsh .bashrc .profile .envrc",
         grammar: || tree_sitter_bash::LANGUAGE.into(),
+        spacing: Spacing::Shell,
         colours: &[tree_sitter_bash::HIGHLIGHT_QUERY],
         outline: &[],
     },

@@ -1,4 +1,4 @@
-//! Syntax colour and definitions, by tree-sitter when the `syntax` feature is on.
+//! Syntax colour, definitions and tokens, by tree-sitter when the `syntax` feature is on.
 //!
 //! The grammars are C, and some abort on unusual input, so they run only in child processes.
 
@@ -6,8 +6,12 @@
 mod child;
 #[cfg(feature = "syntax")]
 mod colours;
+#[cfg(all(test, feature = "syntax"))]
+mod format_tests;
 #[cfg(feature = "syntax")]
 mod languages;
+#[cfg(feature = "syntax")]
+mod leaves;
 #[cfg(feature = "syntax")]
 mod outline;
 #[cfg(feature = "syntax")]

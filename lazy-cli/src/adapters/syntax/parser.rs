@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use lazy_core::RepoPath;
-use lazy_core::internal::adapter::{Definition, Span, Syntax};
+use lazy_core::internal::adapter::{Definition, Leaf, Span, Syntax};
 use tree_sitter::Query;
 
 use super::languages::{self, LANGUAGES, Language};
-use super::search::Search;
-use super::{colours, outline};
+use super::search::{Search, parse};
+use super::{colours, leaves, outline};
 
 /// A larger file is not parsed.
 const MAX_BYTES: usize = 2 << 20;
@@ -84,6 +84,13 @@ impl Syntax for TreeSitter {
     fn spans(&self, path: &RepoPath, text: &[u8]) -> Vec<Span> {
         self.search(path, text, Goal::Colours, colours::spans)
             .unwrap_or_default()
+    }
+
+    fn leaves(&self, path: &RepoPath, text: &[u8]) -> Option<Vec<Leaf>> {
+        let index = language_to_parse(path, text)?;
+        let language = &LANGUAGES[index];
+        let tree = parse(&(language.grammar)(), text, Instant::now() + self.patience)?;
+        leaves::leaves(&tree, text, index, language.spacing)
     }
 
     fn definitions(&self, path: &RepoPath, text: &[u8]) -> Vec<Definition> {

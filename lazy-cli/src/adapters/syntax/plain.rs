@@ -1,7 +1,7 @@
 //! The parser of a build without grammars.
 
 use lazy_core::RepoPath;
-use lazy_core::internal::adapter::{Definition, Span, Syntax};
+use lazy_core::internal::adapter::{Definition, Leaf, Span, Syntax};
 
 /// Knows no language.
 pub(super) struct Plain;
@@ -13,6 +13,10 @@ impl Syntax for Plain {
 
     fn spans(&self, _: &RepoPath, _: &[u8]) -> Vec<Span> {
         Vec::new()
+    }
+
+    fn leaves(&self, _: &RepoPath, _: &[u8]) -> Option<Vec<Leaf>> {
+        None
     }
 
     fn definitions(&self, _: &RepoPath, _: &[u8]) -> Vec<Definition> {

@@ -10,7 +10,7 @@ use std::thread;
 
 use camino::Utf8PathBuf;
 use lazy_core::RepoPath;
-use lazy_core::internal::adapter::{Definition, Digest, Span, Syntax};
+use lazy_core::internal::adapter::{Definition, Digest, Leaf, Span, Syntax};
 use serde::de::DeserializeOwned;
 
 use super::child::{PARSER_VERB, Request, receive, send};
@@ -99,6 +99,10 @@ impl Syntax for ParserPool {
 
     fn spans(&self, path: &RepoPath, text: &[u8]) -> Vec<Span> {
         self.ask(Request::Spans, path, text).unwrap_or_default()
+    }
+
+    fn leaves(&self, path: &RepoPath, text: &[u8]) -> Option<Vec<Leaf>> {
+        self.ask(Request::Leaves, path, text)?
     }
 
     fn definitions(&self, path: &RepoPath, text: &[u8]) -> Vec<Definition> {

@@ -29,13 +29,7 @@ impl<'a> Search<'a> {
         text: &'a [u8],
         deadline: Instant,
     ) -> Option<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(grammar).ok()?;
-        let tree = parser.parse_with_options(
-            &mut |at, _| text.get(at..).unwrap_or_default(),
-            None,
-            Some(ParseOptions::new().progress_callback(&mut |_| until(deadline))),
-        )?;
+        let tree = parse(grammar, text, deadline)?;
         Some(Self {
             query,
             text,
@@ -57,6 +51,17 @@ impl<'a> Search<'a> {
         }
         until(self.deadline).continue_value()
     }
+}
+
+/// `None` if the deadline passes.
+pub(super) fn parse(grammar: &Language, text: &[u8], deadline: Instant) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(grammar).ok()?;
+    parser.parse_with_options(
+        &mut |at, _| text.get(at..).unwrap_or_default(),
+        None,
+        Some(ParseOptions::new().progress_callback(&mut |_| until(deadline))),
+    )
 }
 
 fn until(deadline: Instant) -> ControlFlow<()> {

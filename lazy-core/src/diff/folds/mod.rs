@@ -3,6 +3,10 @@
 //! A rule folds only what it can prove. Every changed line outside a fold is drawn in its place.
 
 mod folded;
+mod format;
+mod generated;
+mod lines;
+mod lockfile;
 pub(crate) mod moves;
 
 use std::ops::Range;

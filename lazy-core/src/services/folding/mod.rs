@@ -9,17 +9,19 @@ use crate::accept::Protection;
 use crate::base::{BranchName, Result, to_json};
 use crate::diff::moves::{self, Block, Candidate, Hashes, Parsed};
 use crate::diff::{Change, Digest, Entry, FileDiff, FoldedFile, Folds, Side};
-use crate::ports::{ScanMode, Syntax, Worktrees};
-use crate::services::{Configs, Objects, Settings};
+use crate::ports::{Git, ScanMode, Syntax, Worktrees};
+use crate::services::{Branches, Configs, Objects, Settings};
 use crate::task::CommitRange;
 
 const CACHED_AS: &str = "folds";
 
 /// Finds what is folded. That can take as long as parsing the change, so no first paint asks.
 pub(crate) struct Folding {
+    pub(crate) git: Arc<dyn Git>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) syntax: Arc<dyn Syntax>,
     pub(crate) objects: Arc<Objects>,
+    pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
 }
 

@@ -177,6 +177,10 @@ impl Git for Repository {
         TargetTree::attributes_of(self, tip)?.with_merge_attribute(paths)
     }
 
+    fn generated(&self, tip: &ObjectId, paths: &[&RepoPath]) -> PortResult<BTreeSet<RepoPath>> {
+        self.marked_generated(tip, paths)
+    }
+
     fn attributes_digest(&self, tip: &ObjectId) -> PortResult<Digest> {
         let mut files = self.attributes(tip)?;
         files.sort();

@@ -3,6 +3,7 @@
 //! Git 2.39 reads attributes only from a working tree. A merge driver or a `textconv` also runs
 //! there, so a script that it names by a relative path is the target's copy.
 
+mod generated;
 mod textconv;
 
 use std::ffi::OsStr;
