@@ -59,5 +59,6 @@ pub mod frontend {
     };
     pub use crate::view::{Choice, Partial, Selection};
     pub use crate::view::{FoldLabel, FoldedRows, ToRead};
+    pub use crate::view::{FileFindings, PlacedFinding};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

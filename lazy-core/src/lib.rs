@@ -43,6 +43,7 @@ pub use accept::Facts as AcceptFacts;
 pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCode};
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
 pub use diff::{FoldKind, PackageChange, Side};
+pub use evidence::Level;
 pub use ports::Cancel;
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
@@ -57,6 +58,7 @@ pub use view::{
     TaskConflict, TaskDetails, TaskSummary,
 };
 pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
+pub use view::{Finding, FindingDetail};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };

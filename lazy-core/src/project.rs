@@ -110,11 +110,11 @@ impl Project {
         let gate_runner = wire!(GateRunner: coverage, git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
         let turns = wire!(Turns: store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
-        let evidence_runner = wire!(EvidenceRunner: git, worktrees, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
+        let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
         let tasks = wire!(Tasks: objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
-        let agents = wire!(Agents: accepts, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
+        let agents = wire!(Agents: accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let team = wire!(Team: people, host, locks, access);
         Self {

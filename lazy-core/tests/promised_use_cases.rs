@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use lazy_core::{
     AcceptOptions, Accepts, Actor, Agents, Blocker, BranchName, CheckIn, Checked, CloseOptions,
-    Comment, Ending, FileChange, Hunk, IdleTask, ItemDecision, Line, LineRange, NewItem, NewLink,
-    NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage, QueueOutcome, QueueResult,
-    RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started, Status, Stopped, Synced,
-    TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks, Verdict, Watch,
+    Comment, Ending, FileChange, Finding, FindingDetail, Hunk, IdleTask, ItemDecision, Level, Line,
+    LineRange, NewItem, NewLink, NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage,
+    QueueOutcome, QueueResult, RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started,
+    Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks, Verdict,
+    Watch,
 };
 use lazy_core::{FileToRead, FoldKind, PackageChange};
 
@@ -191,4 +192,19 @@ implemented! {
     FileChange, Hunk, Line, Comment, RaisedItem => [Clone + std::fmt::Debug];
     NewLink, CloseOptions => [Clone + std::fmt::Debug + Default];
     OnConflict, Ending, Stopped, ItemDecision => [Copy + std::fmt::Debug + Eq];
+}
+
+promised! {
+    TaskDetails::findings => fn(&TaskDetails) -> Vec<Finding>;
+    Finding::code, Finding::title => fn(&Finding) -> &str;
+    Finding::level => fn(&Finding) -> Level;
+    Finding::dismissed_by => fn(&Finding) -> Option<&str>;
+    Finding::details => fn(&Finding) -> Vec<FindingDetail>;
+    FindingDetail::path => fn(&FindingDetail) -> Option<&RepoPath>;
+    FindingDetail::line => fn(&FindingDetail) -> Option<(Side, u32)>;
+    FindingDetail::text => fn(&FindingDetail) -> Option<&str>;
+    Level::Alert, Level::Note, Level::Good => Level;
+    Accepts::run_evidence => fn(&Accepts, &Actor, &TaskCode, &Watch) -> Result<Vec<String>>;
+    Reviews::dismiss_alert, Reviews::restore_alert => fn(&Reviews, &Actor, &TaskDetails, &str) -> Result<()>;
+    Agents::send_alert => fn(&Agents, &Actor, &TaskDetails, &str, &Watch) -> Result<Option<Started>>;
 }

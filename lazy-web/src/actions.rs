@@ -9,6 +9,7 @@ use lazy_core::{CloseOptions, ItemDecision, LineRange, OnConflict, Side, Synced,
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::alerts;
 use crate::app::App;
 use crate::error::WebError;
 use crate::pages::next_task;
@@ -26,6 +27,15 @@ pub fn routes() -> Router<App> {
         )
         .route("/tasks/{code}/owner", action(set_owner))
         .route("/tasks/{code}/decide", action(decide))
+        .route("/tasks/{code}/send-alert", action(alerts::send))
+        .route(
+            "/tasks/{code}/dismiss-alert",
+            action(alerts::set_dismissed::<true>),
+        )
+        .route(
+            "/tasks/{code}/restore-alert",
+            action(alerts::set_dismissed::<false>),
+        )
         .route("/tasks/{code}/sync", action(sync))
         .route("/tasks/{code}/reject", action(reject))
         .route("/tasks/{code}/reopen", action(reopen))

@@ -25,6 +25,7 @@
 //! set a strict content security policy. Checking the `Host` header is left to your server.
 
 mod actions;
+mod alerts;
 mod app;
 mod assets;
 mod changes;

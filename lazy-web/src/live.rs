@@ -65,7 +65,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
             @for found in &check { (link(found)) }
             @if merges { span.good { "No conflicts with " (task.target) } }
             @for found in others.iter().filter(|found| found.level == Level::Alert) { (link(found)) }
-            @for found in others.iter().filter(|found| found.level != Level::Alert) { (link(found)) }
+            @for found in others.iter().filter(|found| found.level != Level::Alert && found.dismissed_by.is_none()) { (link(found)) }
             // This stays visible, so that findings which do not fit on the line are not missed.
             @if others.len() > 1 {
                 a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } { "All " (check.len() + others.len()) " findings" }

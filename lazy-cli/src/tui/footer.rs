@@ -65,6 +65,7 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     keys.extend(is_pending.then_some(("p", "approve")));
     match subjects.first() {
         Some(Subject::Comment(_)) => keys.push(("x", "resolve")),
+        Some(Subject::Alert(..)) => keys.push(("!", "send or dismiss")),
         Some(Subject::Raised(_)) => keys.push(("d", "decide")),
         Some(_) if !in_changes => keys.push(("Enter", "open")),
         _ => {}

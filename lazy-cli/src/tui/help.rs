@@ -36,7 +36,7 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("", "Deciding"),
         ("c C", "comment on the line, the task"),
         ("x", "resolve a comment"),
-        ("d", "decide a raised item"),
+        ("d !", "decide a raised item, an alert"),
         ("p", "approve a protected file"),
         ("f F", "send feedback, a refusal"),
         ("X", "stop the agent"),

@@ -133,6 +133,7 @@ impl App {
             KeyCode::Char('C') => self.comment(false),
             KeyCode::Char('x') => self.resolve(),
             KeyCode::Char('d') => self.decide_item(),
+            KeyCode::Char('!') => self.ask_alert(),
             KeyCode::Char('p') => self.approve(),
             KeyCode::Char('f') => self.ask_send(),
             KeyCode::Char('X') => self.ask_stop(),
@@ -169,6 +170,7 @@ impl App {
                 return self.press_in_changes(code);
             }
             KeyCode::Enter => match report.subjects().as_slice() {
+                [Subject::Alert(..), ..] => return self.ask_alert(),
                 [Subject::Raised(_), ..] => return self.decide_item(),
                 subjects => _ = subjects.iter().any(|subject| view.follow(subject)),
             },

@@ -3,6 +3,7 @@
 //! An [`App`] holds the state, `keys` turn into calls on it, and `draw` paints it. All text is laid
 //! out by [`crate::ui`], as it is for the commands.
 
+mod alerts;
 mod app;
 mod bar;
 mod book;

@@ -8,6 +8,7 @@ use lazy_core::internal::frontend::{
 };
 
 use super::excerpt::place_of;
+use super::findings::Findings;
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
 use super::{Excerpt, Page, Prose, Theme, folds, sizes, talk};
 
@@ -39,6 +40,7 @@ struct Sheet<'a> {
     file: Option<usize>,
     /// The open comments that are still to be shown.
     comments: Vec<(&'a Spot, &'a PlacedComment)>,
+    findings: Findings<'a>,
     out: &'a mut dyn FnMut(Vec<Line>),
 }
 
@@ -100,6 +102,7 @@ impl<'a> Sheet<'a> {
             excerpt,
             file,
             out,
+            findings: Findings::of(painter.review, file),
             comments: placed
                 .filter(|(spot, _)| file.is_some() && spot.file == file)
                 .collect(),
@@ -114,6 +117,7 @@ impl<'a> Sheet<'a> {
             Part::Prose(_) => (None, None),
         };
         self.title(page, part);
+        self.findings.above(page);
         if let Some(note) = note {
             page.margin(line("│ ", MAGENTA), |page| {
                 Prose::new(outline).blocks(page, &note.blocks)
@@ -131,6 +135,9 @@ impl<'a> Sheet<'a> {
             }
         }
         if let Some(quoted) = quoted {
+            self.findings.below(page, |side, line| {
+                (quoted.iter()).any(|quote| quote.side == side && quote.lines.contains(&line))
+            });
             let in_snippet = |spot: &Spot| {
                 quoted
                     .iter()
@@ -346,6 +353,7 @@ impl<'a> Sheet<'a> {
                     (self.out)(std::mem::take(&mut page.lines));
                 }
                 self.row(page, row, block.mark);
+                self.findings.under(page, &margin, row);
                 for (_, placed) in self.comments.extract_if(.., |(spot, _)| is_at(spot, row)) {
                     page.margin(margin.clone(), |page| {
                         talk::comment(page, &self.painter.review.outline, placed, true)
@@ -408,7 +416,8 @@ impl<'a> Sheet<'a> {
                 } else {
                     code
                 });
-            let drawn = line(&numbers, theme.sign(kind)).join(code.on(row_background));
+            let drawn = (self.findings.gutter(row, &numbers, theme.sign(kind)))
+                .join(code.on(row_background));
             page.push(drawn.about(&Subject::Code(mark, place)));
             numbers = self.excerpt.gutter([None, None]);
         }

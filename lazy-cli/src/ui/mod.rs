@@ -6,6 +6,7 @@ pub mod done;
 mod excerpt;
 pub mod failure;
 pub mod folds;
+pub mod findings;
 pub mod inbox;
 pub mod input;
 pub mod log;

@@ -112,7 +112,7 @@ pub fn body(review: &Review, links: &JumpLinks) -> String {
 
 fn finding(finding: &FindingView) -> String {
     let details = finding.details.iter().take(FILES_LISTED).map(|detail| {
-        let path = detail.path.as_ref().map(|path| code(&path.to_string()));
+        let path = detail.location().map(|location| code(&location));
         let says = detail
             .agent_says
             .as_ref()
@@ -121,7 +121,16 @@ fn finding(finding: &FindingView) -> String {
         let words: Vec<String> = [path, text, says].into_iter().flatten().collect();
         format!("\n  - {}", words.join(" · "))
     });
-    format!("- **{}**{}", finding.title, details.collect::<String>())
+    let dismissed = if finding.dismissed_by.is_some() {
+        " (dismissed)"
+    } else {
+        ""
+    };
+    format!(
+        "- **{}**{dismissed}{}",
+        finding.title,
+        details.collect::<String>()
+    )
 }
 
 struct Writer<'a> {

@@ -2,13 +2,13 @@
 
 use lazy_core::internal::frontend::text::{count, shell_quote};
 use lazy_core::internal::frontend::{
-    CommentStatus, FindingKind, FindingView, JumpLinks, Level, NO_BEHAVIOR_CHANGE,
-    OLDER_THAN_LAST_COMMIT, Outline, Part, ReportHistory, ReportView, Review,
+    CommentStatus, FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT,
+    Outline, Part, Place, ReportHistory, ReportView, Review,
 };
 use lazy_core::{SectionKind, Status};
 
-use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, Prose, sizes, talk};
+use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
+use super::{Page, Prose, findings, sizes, talk};
 
 /// How many files a list names, in a change too large to name them all.
 const FILES_LISTED: usize = 12;
@@ -32,7 +32,14 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let findings = review.findings();
     if !findings.is_empty() {
         page.section("Look here first", |page| {
-            findings.iter().for_each(|found| finding(page, found))
+            findings.iter().for_each(|found| finding(page, found));
+            let is_open = |found: &&FindingView| found.can_be_sent() && found.can_be_dismissed();
+            if let Some(alert) = findings.iter().find(is_open).filter(|_| outline.task.end.is_none()) {
+                let (task, alert) = (&outline.task.code, alert.code);
+                page.hint(format!(
+                    "`lazy alerts send {task} {alert}` sends that alert to the agent, and `dismiss` in place of `send` dismisses it."
+                ));
+            }
         });
     }
     if !outline.task.raised.is_empty() {
@@ -141,11 +148,7 @@ fn screenshots(page: &mut Page, outline: &Outline) {
 }
 
 pub fn finding(page: &mut Page, finding: &FindingView) {
-    let (bullet, style) = match finding.level {
-        Level::Alert => ("! ", RED.bold()),
-        Level::Note => ("• ", YELLOW),
-        Level::Good => ("✓ ", GREEN),
-    };
+    let (bullet, style) = findings::look(finding.level, finding.dismissed_by.as_ref());
     // Never omit a protected file, since each needs a decision.
     let most = if finding.kind == FindingKind::Protected {
         usize::MAX
@@ -153,13 +156,27 @@ pub fn finding(page: &mut Page, finding: &FindingView) {
         20
     };
     page.item(line(bullet, style), |page| {
-        page.say(Line::sentence(&finding.title, style));
+        let dismissed = findings::dismissed_by(finding.dismissed_by.as_ref());
+        let title = Line::dotted([Line::sentence(&finding.title, style), dismissed]);
+        page.say(match finding.can_be_dismissed() {
+            true => title.about(&Subject::Alert(finding.code, None)),
+            false => title,
+        });
         for detail in finding.details.iter().take(most) {
             let mut texts = detail.text.iter().flat_map(|text| text.lines());
             let text = Line::sentence(texts.next().unwrap_or_default(), PLAIN);
             page.say(match &detail.path {
                 Some(path) => {
-                    Line::dotted([line(path, PLAIN), text]).about(&Subject::Path(path.clone()))
+                    let subject = match (detail.file, detail.line, detail.side) {
+                        (Some(file), Some(line), side) => {
+                            Subject::Place(Place { file, side, line })
+                        }
+                        _ => Subject::Path(path.clone()),
+                    };
+                    let by =
+                        (detail.dismissed_by.as_ref()).filter(|_| finding.dismissed_by.is_none());
+                    let location = line(detail.location().unwrap_or_default(), PLAIN);
+                    Line::dotted([location, text, findings::dismissed_by(by)]).about(&subject)
                 }
                 None => text,
             });

@@ -30,6 +30,8 @@ pub enum Subject {
     Place(Place),
     Raised(RaisedId),
     Comment(CommentId),
+    /// An alert by its code, and perhaps one of its places.
+    Alert(&'static str, Option<lazy_core::internal::frontend::Digest>),
     /// The first line of what can be marked read, by the index of its mark.
     Mark(usize),
     /// A line of code, in the hunk with this mark if it is in one.

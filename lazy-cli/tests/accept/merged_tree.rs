@@ -245,7 +245,11 @@ fn list_and_show_agree_that_a_result_belongs_to_one_tree_and_command() {
     env.lazy(&["check", "t"]).success();
     env.lazy(&["sync", "t"]).success();
     assert!(current());
+    // A run on uncommitted work neither replaces the commit's result, nor stands in for it.
     write(&tree, "c.txt", "uncommitted");
+    env.lazy(&["check", "t"]).success();
+    assert!(current());
+    set_check(&env, "true; true", "");
     env.lazy(&["check", "t"]).success();
     assert!(!current());
 }

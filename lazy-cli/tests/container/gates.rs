@@ -120,3 +120,17 @@ fn nothing_runs_without_the_engine() {
         lazy,
     );
 }
+
+#[test]
+fn the_runs_that_test_the_tests_use_the_checks_container() {
+    let Some(rig) = Rig::new() else { return };
+    let files = |limit| [("lib.txt", limit), ("tests/expected.txt", limit)];
+    rig.env.commit(&rig.env.repo, &files("3\n"));
+    let check = format!("{CONTAINED} && cmp lib.txt tests/expected.txt");
+    rig.config(&format!("[automation]\naccept_check = '{check}'"), &[]);
+    rig.env.task("t", &files("5\n"));
+    let checked = rig.lazy(&["check", "t", "--json"]).success().json();
+    let found = crate::common::codes(&checked["findings"]);
+    assert_eq!(found, ["old-tests-fail", "tests-prove-change"]);
+    assert!(rig.containers().is_empty());
+}

@@ -1,5 +1,7 @@
 //! The findings that come from running the check, and what a reviewer does with an alert.
 
+mod alerts;
+mod background;
 mod coverage;
 mod runs;
 mod worktree;
@@ -8,6 +10,34 @@ use serde_json::Value;
 
 use crate::common::accepting::{set_check, show};
 use crate::common::{TestEnv, read};
+
+/// Task `t` skips both tests of `test_a.py`, on lines 1 and 23, and no test runs line 2 of `lib.txt`.
+pub fn skipping() -> (TestEnv, std::path::PathBuf) {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[("test_a.py", &python("", ""))]);
+    let agent = "[agent]\nname = 'custom'\ncommand = ['true']";
+    set_check(
+        &env,
+        coverage::LCOV,
+        &format!("{}\n{agent}", coverage::READ_IT),
+    );
+    let files = [
+        ("test_a.py", &*python(SKIP, SKIP)),
+        ("lib.txt", "hot\ncold\n"),
+    ];
+    let worktree = env.task("t", &files);
+    (env, worktree)
+}
+
+const SKIP: &str = "@pytest.mark.skip\n";
+
+/// Two tests that are a hunk apart, each below its decorators.
+fn python(one: &str, two: &str) -> String {
+    let gap: String = (0..19).map(|n| format!("# {n}\n")).collect();
+    format!(
+        "{one}def test_one():\n    assert f(1) == 1\n{gap}{two}def test_two():\n    assert g(2) == 2\n"
+    )
+}
 
 /// Runs every test, and notes each run outside the repository.
 const CHECK: &str = r#"echo >>"$HOME/runs"; for t in tests/*.sh; do sh "$t" || exit; done"#;

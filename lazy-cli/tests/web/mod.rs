@@ -1,5 +1,6 @@
 //! The review pages: a real dashboard, reached by plain HTTP and by real Chromium.
 
+mod alerts;
 mod browser;
 mod client;
 mod dashboard;

@@ -54,7 +54,15 @@ const FAILED_TESTS: &[&str] = &[
 ];
 
 /// What else is worth showing of a failed run.
-const CAUSES: &[&str] = &["... FAILED", "panicked at", "Error", "error[", "error:"];
+const CAUSES: &[&str] = &[
+    "... FAILED",
+    "panicked at",
+    " left: ",
+    " right: ",
+    "Error",
+    "error[",
+    "error:",
+];
 
 /// How a run of the check on another tree ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +115,12 @@ fn names_failed_test(line: &str) -> bool {
     (FAILED_TESTS.iter()).any(|start| line.trim_start().starts_with(start))
 }
 
+/// pytest and cargo print these only once everything has loaded. A compiler's words beside them are
+/// part of a test's output.
+fn is_failure_of_a_test_that_ran(line: &str) -> bool {
+    (line.starts_with("FAILED ") && line.contains("::")) || line.starts_with("test result: FAILED")
+}
+
 fn has_any(line: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| line.contains(part))
 }
@@ -119,7 +133,9 @@ fn outcome(run: &Run) -> TestOutcome {
         Exit::Code(0) => TestOutcome::Passed,
         Exit::TimedOut => TestOutcome::TimedOut,
         exit if exit.could_not_run() || prints(LOCK_FILE_ERRORS) => TestOutcome::NoResult,
-        _ if prints(COMPILE_ERRORS) => TestOutcome::FailedToCompile,
+        _ if prints(COMPILE_ERRORS) && !lines().any(is_failure_of_a_test_that_ran) => {
+            TestOutcome::FailedToCompile
+        }
         _ if prints(COVERAGE_ERRORS) && !lines().any(fails_a_test) => TestOutcome::NoResult,
         _ => TestOutcome::Failed,
     }
@@ -136,7 +152,8 @@ fn excerpt(run: &Run) -> Vec<String> {
         let lines = stream.0.lines().filter(|line| !line.trim().is_empty());
         let lines: Vec<&str> = lines.collect();
         let (earlier, last) = lines.split_at(lines.len().saturating_sub(LAST_LINES));
-        let causes = (earlier.iter()).filter(|l| names_failed_test(l) || has_any(l, CAUSES));
+        let causes = (earlier.iter())
+            .filter(|l| l.trim() != "E" && (names_failed_test(l) || has_any(l, CAUSES)));
         let shown = causes.take(FIRST_CAUSES).chain(last);
         kept.extend(shown.map(|line| text::shorten(line, 300).into_owned()));
     }
@@ -183,6 +200,9 @@ pub struct Evidence {
     pub new_tests: Option<TestRun>,
     /// The target by itself. It runs only after one of the others has failed.
     pub target: Option<TestRun>,
+    /// The task's own tree in a fresh checkout, if that fails although the worktree passed.
+    #[serde(default)]
+    pub fresh_checkout: Option<TestRun>,
     pub uncovered: Vec<Uncovered>,
     pub coverage_error: Option<(RepoPath, CoverageError)>,
     /// False while a run is under way, and after one was stopped.
@@ -199,6 +219,7 @@ impl Evidence {
             old_tests: None,
             new_tests: None,
             target: None,
+            fresh_checkout: None,
             uncovered: Vec::new(),
             coverage_error: None,
             finished: false,
@@ -207,8 +228,24 @@ impl Evidence {
 
     /// Whether the change called for no run, and the coverage gave nothing to say.
     pub fn is_empty(&self) -> bool {
-        let has_runs = self.old_tests.is_some() || self.new_tests.is_some();
+        let has_runs = [&self.old_tests, &self.new_tests, &self.fresh_checkout]
+            .iter()
+            .any(|run| run.is_some());
         self.finished && !has_runs && self.uncovered.is_empty() && self.coverage_error.is_none()
+    }
+
+    /// Whether the target failed by itself, or a run gave no result.
+    pub fn has_failure_apart_from_tests(&self) -> bool {
+        let mut mixed = self.old_tests.iter().chain(&self.new_tests);
+        (self.target.iter()).any(|run| run.outcome != TestOutcome::Passed)
+            || mixed.any(|run| run.outcome == TestOutcome::NoResult)
+    }
+
+    /// Keeps only the runs that passed.
+    pub fn drop_failed_runs(&mut self) {
+        for run in [&mut self.old_tests, &mut self.new_tests, &mut self.target] {
+            run.take_if(|run| run.outcome != TestOutcome::Passed);
+        }
     }
 
     /// Its run on `tree`, if that need not be repeated for a check with `key`.
@@ -245,6 +282,16 @@ mod tests {
                 TestOutcome::FailedToCompile,
             ),
             (1, "FAIL\tpkg [build failed]", TestOutcome::FailedToCompile),
+            (
+                1,
+                "E   ImportError: no\nERROR test_a.py",
+                TestOutcome::FailedToCompile,
+            ),
+            (
+                1,
+                "E   SyntaxError: no\nFAILED test_a.py::test_a",
+                TestOutcome::Failed,
+            ),
             (127, "sh: pytest: not found", TestOutcome::NoResult),
             (101, "but --locked was passed", TestOutcome::NoResult),
             (1, minimum, TestOutcome::NoResult),

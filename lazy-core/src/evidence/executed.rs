@@ -22,6 +22,12 @@ impl<'a> Executed<'a> {
             level: Level::Note,
             details: vec![Detail::text(DetailText::RunCheck(self.task.clone()))],
         });
+        let needs_worktree = self.evidence.fresh_checkout.as_ref().map(|run| {
+            let mut found = self.finding(FindingKind::FreshCheckoutFails, Level::Note, run);
+            let remedy = DetailText::SetUpCheckouts(self.task.clone());
+            found.details.insert(0, Detail::text(remedy));
+            found
+        });
         let lines = self.uncovered().map(|file| {
             let text = DetailText::Lines(file.lines.clone());
             Detail::path(&file.path)
@@ -44,6 +50,7 @@ impl<'a> Executed<'a> {
                 .new_tests
                 .as_ref()
                 .and_then(|run| self.new_tests(run)),
+            needs_worktree,
             unfinished,
             Finding::listing(FindingKind::LinesNotCovered { count }, Level::Note, lines),
             Finding::listing(FindingKind::CoverageNotRead, Level::Note, unread),

@@ -13,8 +13,11 @@ use crate::task::{Ending, OffBranch, Who};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
+    /// Look at this before you accept.
     Alert,
+    /// Worth knowing.
     Note,
+    /// A reason to trust the change.
     Good,
 }
 
@@ -84,6 +87,8 @@ pub enum FindingKind {
     TargetFails { target: BranchName },
     /// The run with the target's tests, or else the one with its code, says nothing about the tests.
     TestsNoResult { target: BranchName, old_tests: bool },
+    /// The check passes only in the task's worktree, where those runs could not be made.
+    FreshCheckoutFails,
     /// Those runs are under way, or were stopped.
     TestsNotRun,
     /// No test ran this many of the changed lines.
@@ -96,6 +101,22 @@ impl FindingKind {
     /// The stable name, such as `deleted-tests`.
     pub fn code(&self) -> &'static str {
         self.into()
+    }
+
+    /// Whether its alert is a judgement of the change, which a person may dismiss. The others say
+    /// what state the task is in, and go when that state does.
+    pub fn can_be_dismissed(&self) -> bool {
+        !matches!(
+            self,
+            Self::BlockingItems
+                | Self::Secrets
+                | Self::TurnFailed { .. }
+                | Self::Protected
+                | Self::Uncommitted { .. }
+                | Self::Conflicts { .. }
+                | Self::PostTurn { .. }
+                | Self::Check(_)
+        )
     }
 }
 
@@ -206,6 +227,8 @@ pub enum DetailText {
     TargetMoved(BranchName),
     /// How to run this task's check again.
     RunCheck(TaskCode),
+    /// How to give a fresh checkout of this task what its check needs.
+    SetUpCheckouts(TaskCode),
 }
 
 impl Detail {

@@ -134,10 +134,7 @@ impl Configs {
     /// The changelogs of `target` at `tip`. Every merge asks, so the file is parsed once for each
     /// of its versions.
     pub(crate) fn changelogs(&self, target: &BranchName, tip: &ObjectId) -> Result<Changelogs> {
-        let on_disk = match self.worktrees.read_config(MAX_CONFIG_BYTES as u64) {
-            Ok(FileRead::Bytes(bytes)) => Some(Digest::of(&bytes)),
-            _ => None,
-        };
+        let on_disk = self.digest_on_disk();
         self.objects
             .cached("changelogs", (target, tip, on_disk), || {
                 let checkouts = self.worktrees.list()?;
@@ -148,6 +145,24 @@ impl Configs {
                     reverting: false,
                 })
             })
+    }
+
+    /// Whether `target` at `tip` has its own `[evidence] tests`. Like [`Self::changelogs`], it is
+    /// cheap to ask.
+    pub(crate) fn has_test_patterns(&self, target: &BranchName, tip: &ObjectId) -> Result<bool> {
+        let key = (target, tip, self.digest_on_disk());
+        self.objects.cached("has test patterns", key, || {
+            let checkouts = self.worktrees.list()?;
+            let settings = self.settings_with(&checkouts, Some(target), ScanMode::Quick)?;
+            Ok(settings.config.evidence_tests().is_some())
+        })
+    }
+
+    fn digest_on_disk(&self) -> Option<Digest> {
+        match self.worktrees.read_config(MAX_CONFIG_BYTES as u64) {
+            Ok(FileRead::Bytes(bytes)) => Some(Digest::of(&bytes)),
+            _ => None,
+        }
     }
 
     fn choose_settings(

@@ -18,6 +18,8 @@ pub(crate) enum LockKey<'a> {
     Members,
     /// Held by the worker that runs the queue.
     QueueWorker,
+    /// Held by the evidence runs that follow a turn, so that only one task's are under way.
+    BackgroundRun,
     /// Held while a branch is linked to a task.
     Link,
     /// Held while one of the task's raised items is decided.
@@ -51,6 +53,7 @@ impl LockKey<'_> {
             Self::Dashboard => "dashboard".into(),
             Self::Members => "members".into(),
             Self::QueueWorker => "queue-worker".into(),
+            Self::BackgroundRun => "background-run".into(),
             Self::Link => "link".into(),
             Self::Raised(code) => format!("raised-{code}"),
             Self::Stop(code) => format!("stop-{code}"),

@@ -140,6 +140,15 @@ pub enum Event {
     Checked(CheckRecord),
     /// It replaces the earlier one.
     Evidence(Box<Evidence>),
+    /// A person dismissed the alert with this code, at the places whose lines have these digests.
+    AlertDismissed {
+        code: String,
+        places: Vec<Digest>,
+    },
+    AlertRestored {
+        code: String,
+        places: Vec<Digest>,
+    },
     /// The events before this one in its transaction record this landing.
     LandingRecorded(LandingId),
     Queue(QueueEvent),

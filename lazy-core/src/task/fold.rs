@@ -58,6 +58,7 @@ impl Task {
             owners: BTreeMap::new(),
             checks: Checks::default(),
             evidence: None,
+            dismissed: Default::default(),
             landings: Vec::new(),
             reverts: None,
             reverted_by: Vec::new(),
@@ -252,6 +253,14 @@ impl Task {
                 self.owners.extend(owner.map(|owner| (region, owner)));
             }
             Event::Evidence(evidence) => self.evidence = Some(evidence),
+            Event::AlertDismissed { places, .. } => {
+                (self.dismissed).extend(places.into_iter().map(|place| (place, by.clone())));
+            }
+            Event::AlertRestored { places, .. } => {
+                places
+                    .iter()
+                    .for_each(|place| _ = self.dismissed.remove(place));
+            }
             Event::Checked(check) => {
                 if let Some(turn) = self.turns.last_mut().filter(|turn| turn.is_running()) {
                     turn.check_passed = Some(check.run.passed());

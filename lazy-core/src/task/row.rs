@@ -40,6 +40,9 @@ pub struct TaskRow {
     pub checks: Vec<CheckResult>,
     /// The task's head at its last check, and whether that check passed.
     pub last_check: Option<(ObjectId, bool)>,
+    /// Whether the code has failed the target's tests. The change may be another by now.
+    #[serde(default)]
+    pub old_tests_failed: bool,
     /// The change of an ended task.
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
@@ -87,6 +90,8 @@ impl From<&Task> for TaskRow {
             checks: task.checks.results(CheckRole::Check),
             last_check: (task.checks.latest(CheckRole::Check))
                 .and_then(|record| Some((record.head.clone(), record.result()?.passed))),
+            old_tests_failed: (task.evidence.iter().flat_map(|it| &it.old_tests))
+                .any(|run| run.failed()),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
             in_queue: task.queue.entry.clone(),

@@ -80,6 +80,8 @@ pub struct Task {
     pub owners: BTreeMap<String, String>,
     pub checks: Checks,
     pub evidence: Option<Box<Evidence>>,
+    /// Who dismissed each place of an alert, by the digest of its lines.
+    pub dismissed: BTreeMap<Digest, Who>,
     /// The recorded landings, so that replaying the journal records none twice.
     pub landings: Vec<LandingId>,
     /// The accepted task that this one undoes.
@@ -139,6 +141,12 @@ impl Task {
     pub fn latest_report(&self) -> Option<(&Turn, &TurnReport)> {
         let mut turns = self.turns.iter().rev();
         turns.find_map(|turn| Some((turn, turn.report.as_ref()?)))
+    }
+
+    /// Whether whoever worked on the task last was not started by lazy.
+    pub fn is_run_by_hand(&self) -> bool {
+        let linked = self.branch.as_ref().is_some_and(|branch| !branch.made);
+        self.turns.last().map_or(linked, |turn| turn.by_hand)
     }
 
     /// The event that opens a turn, if a write by the agent now would be the first of one.

@@ -35,6 +35,8 @@ pub enum Badge {
     EarlierCheck {
         passed: bool,
     },
+    /// The codes of the open alerts about the change.
+    Alerts(Vec<String>),
     /// This many comments and decisions have not reached the agent.
     Unsent(usize),
     SubtaskOf(TaskCode),
@@ -59,6 +61,7 @@ impl Badge {
             Self::Working { .. } => Tone::Active,
             Self::CheckPassed => Tone::Good,
             Self::BlockingItems(_)
+            | Self::Alerts(_)
             | Self::ConflictsWith(_)
             | Self::EarlierCheck { passed: false }
             | Self::Uncommitted(_)
@@ -88,6 +91,10 @@ impl fmt::Display for Badge {
             Self::CheckFailed => f.write_str("check did not pass"),
             Self::EarlierCheck { passed: true } => f.write_str("earlier check passed"),
             Self::EarlierCheck { passed: false } => f.write_str("earlier check did not pass"),
+            Self::Alerts(codes) => {
+                let named = list(codes.iter().map(|code| code.replace('-', " ")), 2);
+                write!(f, "{}: {named}", count(codes.len(), "alert"))
+            }
             Self::Unsent(messages) => write!(f, "{messages} to send"),
             Self::SubtaskOf(parent) => write!(f, "subtask of {parent}"),
         }
@@ -124,6 +131,7 @@ impl InboxRow {
                 }
                 (None, _) => None,
             },
+            (summary.filter(|it| !it.alerts.is_empty())).map(|it| Badge::Alerts(it.alerts.clone())),
             any(task.queued).map(Badge::Unsent),
             task.parent.clone().map(Badge::SubtaskOf),
         ];

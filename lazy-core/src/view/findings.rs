@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Outline, Review};
+use super::Review;
 use crate::accept::Check;
 use crate::base::RepoPath;
 use crate::evidence::{self, Detail, DetailText, Executed, Finding, FindingKind, LastCheck, Level};
@@ -41,22 +41,14 @@ impl Review {
         let findings = (findings.into_iter().flatten())
             .chain(self.diff_findings.findings.iter().cloned())
             .chain(later.into_iter().flatten());
-        (alerts.into_iter().chain(findings).chain(others))
-            .map(FindingView::from)
-            .collect()
+        let all = alerts.into_iter().chain(findings).chain(others);
+        let mut all: Vec<_> = all.map(|found| self.placer().place(found)).collect();
+        all.sort_by_key(|found| found.dismissed_by.is_some());
+        all
     }
 
-    /// The evidence on record, if it is about the change that the task has now.
     pub(crate) fn executed(&self) -> Option<Executed<'_>> {
-        let Outline { task, change, .. } = &self.outline;
-        let evidence = task.evidence.as_deref()?;
-        (evidence.change == self.reading.digest(change, None)).then_some(Executed {
-            evidence,
-            task: &task.code,
-            target: &task.target,
-            change,
-            target_tip: self.outline.target_tip.as_ref(),
-        })
+        self.placer().executed(self.outline.target_tip.as_ref())
     }
 
     pub(crate) fn executed_findings(&self) -> Vec<Finding> {

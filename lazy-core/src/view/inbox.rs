@@ -47,6 +47,8 @@ pub struct ChangeSummary {
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
     pub check_passed: Option<bool>,
+    /// The codes of the open alerts from running the check and from reading the diff.
+    pub alerts: Vec<String>,
     /// How many files a failed or interrupted turn has left uncommitted. Other tasks' worktrees are
     /// not scanned.
     pub left_uncommitted: usize,

@@ -4,12 +4,14 @@
 //! regions. A [`Review`] adds each file's counts, a person's read marks, and the gates. A
 //! [`Canvas`] turns one file into rows. A file is named by its index in the outline's change.
 
+mod alerts;
 mod badge;
 mod canvas;
 mod comments;
 mod details;
 mod feedback;
 mod file_change;
+mod file_findings;
 mod findings;
 mod folded_rows;
 mod guards;
@@ -20,6 +22,7 @@ mod outcomes;
 mod outline;
 mod partial;
 mod parts;
+mod promised_findings;
 mod queue;
 mod reading;
 mod reading_plan;
@@ -33,12 +36,17 @@ mod tests;
 mod to_read;
 mod withdrawn;
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
 use crate::evidence::DiffFindings;
 use crate::wording::{Signer, Verdict};
 
+pub use alerts::AlertError;
+pub(crate) use alerts::Placer;
 pub use badge::{Badge, Tone};
 pub use canvas::{Block, Canvas, describe};
 pub use comments::{PlacedComment, Spot};
@@ -46,6 +54,7 @@ pub use details::{TaskDetails, TaskSummary};
 pub use feedback::{Comment, ItemDecision, RaisedItem};
 pub use file_change::{FileChange, Hunk, Line};
 pub use folded_rows::{BlockFolds, FoldLabel, FoldedRows};
+pub use file_findings::{FileFindings, PlacedFinding};
 pub use guards::{Maintained, ProtectedFile};
 pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
@@ -53,6 +62,7 @@ pub use outcomes::CommentOutcome;
 pub use outline::{NotFound, Outline};
 pub use partial::{Choice, Comparison, DiffOptions, Partial, Selection};
 pub use parts::Part;
+pub use promised_findings::{Finding, FindingDetail};
 pub use queue::{QueueEntry, QueueProgress};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use reading_plan::{ReadingPlan, ReadingScope, ReadingStep};
@@ -93,6 +103,7 @@ pub struct Review {
     pub notes: Vec<String>,
     /// What reading the diff has found.
     pub(crate) diff_findings: DiffFindings,
+    pub(crate) file_findings: OnceLock<BTreeMap<usize, FileFindings>>,
     pub(crate) facts: Facts,
 }
 

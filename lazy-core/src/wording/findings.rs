@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::base::RepoPath;
 use crate::base::text::{count, list};
 use crate::check::TestOutcome;
-use crate::diff::Side;
+use crate::diff::{Digest, Side};
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 
 /// Something that lazy itself found in the task.
@@ -21,6 +21,9 @@ pub struct FindingView {
     /// One short line.
     pub title: String,
     pub details: Vec<DetailView>,
+    /// Who dismissed this alert, whose level is then `note`. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismissed_by: Option<String>,
 }
 
 /// A line under a finding.
@@ -39,6 +42,15 @@ pub struct DetailView {
     pub text: Option<String>,
     /// The agent's words, to be shown as such.
     pub agent_says: Option<String>,
+    /// Who dismissed the alert at this place. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismissed_by: Option<String>,
+    /// The index of `path` in the change.
+    #[serde(skip)]
+    pub file: Option<usize>,
+    /// What a dismissal of this place is tied to, if it can be dismissed.
+    #[serde(skip)]
+    pub key: Option<Digest>,
 }
 
 fn is_new(side: &Side) -> bool {
@@ -52,6 +64,7 @@ impl From<Finding> for FindingView {
             level: finding.level,
             title: title(&finding.kind, finding.count()),
             kind: finding.kind,
+            dismissed_by: None,
             details: finding.details.into_iter().map(Into::into).collect(),
         }
     }
@@ -65,6 +78,9 @@ impl From<Detail> for DetailView {
             side: detail.side,
             text: detail.text.map(text),
             agent_says: detail.agent_says,
+            dismissed_by: None,
+            file: None,
+            key: None,
         }
     }
 }
@@ -152,6 +168,9 @@ fn title(kind: &FindingKind, details: usize) -> String {
             let part = if *old_tests { "tests" } else { "code" };
             format!("The check gave no result with the {part} of `{target}`")
         }
+        FindingKind::FreshCheckoutFails => {
+            "The check fails in a fresh checkout, so lazy could not test the task's tests".into()
+        }
         FindingKind::TestsNotRun => "lazy has not finished testing the task's tests".into(),
         FindingKind::LinesNotCovered { count: lines } => {
             format!("No test ran {}", count(*lines, "changed line"))
@@ -192,6 +211,9 @@ fn text(text: DetailText) -> String {
         DetailText::RunCheck(task) => {
             format!("The runs are under way, or were stopped. `lazy check {task}` runs them.")
         }
+        DetailText::SetUpCheckouts(task) => format!(
+            "`lazy check {task}` tries in the worktree. To give a fresh checkout what the check needs, set `setup` under [worktrees] in lazy.toml."
+        ),
         DetailText::Command(command) => format!("`{command}`"),
         DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
         DetailText::Secret { line, kind } => format!("line {line}: {kind}"),

@@ -3,6 +3,7 @@
 //! `accept/` and `evidence/` decide, and return typed values. This folder words each value for
 //! whoever asked. `blockers.rs`, `notices.rs` and `findings.rs` have one match arm per kind.
 
+mod alerts;
 mod blockers;
 mod check;
 mod commit_message;

@@ -3,6 +3,7 @@
 import { toast } from "../app.js";
 import * as composer from "./composer.js";
 import { around, arrange, element, find, setMarkup } from "./dom.js";
+import { placeFindings } from "./findings.js";
 import { addressOf, files, home, items, mayAct, view } from "./model.js";
 import { redraw } from "./viewport.js";
 
@@ -28,6 +29,7 @@ export function showThreads(all) {
 function distribute() {
   const before = items.filter((item) => item.inserts.length);
   for (const item of before) item.inserts = [];
+  placeFindings();
   /** @type {HTMLElement[]} */
   const rest = [];
   /** @param {number | undefined} file @param {import("./item.js").Insert} insert */

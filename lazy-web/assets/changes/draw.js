@@ -1,6 +1,7 @@
 // The boxes of a file: its header, its hunks' headings, its rows, and placeholders for folded rows.
 
 import { button, count, element, find, findAll, markup, setMarkup, setText } from "./dom.js";
+import { markUncovered } from "./findings.js";
 import { addressOf, files, mayAct, tally, view } from "./model.js";
 import { toggleHunk, toggleItem } from "./reading.js";
 import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
@@ -179,6 +180,7 @@ export function drawRows(item, stretch) {
         const line = selection?.item === item ? Number(row.dataset[selection.side]) : NaN;
         row.classList.toggle("chosen", selection !== undefined && selection.start <= line && line <= selection.end);
       }
+      markUncovered(item, node);
       placeInserts(item, node);
     },
   };

@@ -3,6 +3,7 @@
 import { painted, post, refresh as refreshHeader, request, sendOutbox, toast } from "../app.js";
 import { showThreads } from "./comments.js";
 import { find, findAll, setMarkup } from "./dom.js";
+import { setFindings } from "./findings.js";
 import { endpoint, files, items, repeats, view } from "./model.js";
 import { redraw, visible } from "./viewport.js";
 
@@ -81,6 +82,7 @@ function apply(next) {
   }
   for (const node of findAll("[data-sign-off]")) setMarkup(node, next.signOffs[node.dataset.signOff ?? ""]?.html ?? "");
   setMarkup(find("#notes"), next.notes);
+  setFindings(next.findings);
   showThreads(next.threads);
   tellCounts();
   redraw(items);

@@ -50,6 +50,7 @@
 
 /** @typedef {{file: number, side: Side, start: number, end: number}} Spot */
 /** @typedef {[file: number, mark: number, line: number]} Place */
+/** @typedef {{placed: {html: string, line: [Side, number] | null, alert: boolean}[], uncovered: Reach[]}} Findings */
 /** @typedef {{id: string, html: string, resolved: boolean, file?: number, spot?: Spot}} Thread */
 
 /**
@@ -58,6 +59,7 @@
  * @property {Record<string, {html: string, mine: boolean, digest: string}>} signOffs By group. The whole change is "".
  * @property {Record<number, string>} guards Markup, by file.
  * @property {Thread[]} threads
+ * @property {Record<number, Findings>} findings By file.
  * @property {Place[][]} repeats
  * @property {string} notes Markup.
  * @property {number} withdrawn How many withdrawn hunks are not yet seen.

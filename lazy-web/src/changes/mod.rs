@@ -5,6 +5,7 @@
 //! marks and comments. The server keeps nothing between requests.
 
 mod folds;
+mod findings;
 mod follow;
 mod image;
 mod layout;
@@ -37,6 +38,7 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/dom.js", SCRIPT),
     asset!("changes/draw.js", SCRIPT),
     asset!("changes/finder.js", SCRIPT),
+    asset!("changes/findings.js", SCRIPT),
     asset!("changes/item.js", SCRIPT),
     asset!("changes/main.js", SCRIPT),
     asset!("changes/model.js", SCRIPT),

@@ -11,6 +11,7 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::findings::{self, Findings};
 use super::pin::{Pinned, unknown};
 use super::sheet::bits;
 use crate::comments;
@@ -25,6 +26,7 @@ pub struct State {
     sign_offs: BTreeMap<String, Standing>,
     guards: BTreeMap<usize, String>,
     threads: Vec<Thread>,
+    findings: BTreeMap<usize, Findings>,
     /// The places of each repeated edit: a file, a mark and a line.
     repeats: Vec<Vec<(usize, usize, u32)>>,
     notes: String,
@@ -143,6 +145,7 @@ impl State {
                 .iter()
                 .map(|placed| thread(visit, review, placed)))
             .collect(),
+            findings: findings::by_file(visit, review),
             repeats: repeats(review),
             notes: notes(review, superseded).0 + &crate::rounds::withdrawn(visit, review).0,
             withdrawn: review.reading.withdrawn.len(),

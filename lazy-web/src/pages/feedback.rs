@@ -46,16 +46,10 @@ fn field(label: &str) -> Markup {
     html! { textarea #write name="body" data-draft="task" aria-label=(label) placeholder=(label) {} }
 }
 
-/// Whether whoever worked on the task last was not started by lazy.
-fn is_run_by_hand(task: &Task) -> bool {
-    let linked = task.branch.as_ref().is_some_and(|branch| !branch.made);
-    task.turns.last().map_or(linked, |turn| turn.by_hand)
-}
-
 fn when_delivered(task: &Task) -> &'static str {
     match task.status() {
         Status::Working => "The comment is queued for the agent's next turn.",
-        _ if is_run_by_hand(task) => {
+        _ if task.is_run_by_hand() => {
             "This agent is run by hand: feedback is queued for it, until it calls lazy_show."
         }
         _ => "The comment is queued until you send it.",
@@ -84,7 +78,7 @@ pub fn sender(visit: &Visit, outline: &Outline, comments: &[PlacedComment]) -> M
             form.stack data-post=(at("comment")) {
                 (field("What the agent should do next"))
                 div.buttons {
-                    @if working || is_run_by_hand(task) {
+                    @if working || task.is_run_by_hand() {
                         button.button.primary type="submit" { "Queue" }
                         @if working { button #stop .button.danger type="button" data-post=(at("stop")) { "Stop the turn" } }
                         @else { button #send .button type="submit" data-post=(at("send")) { "Start an agent with it" } }

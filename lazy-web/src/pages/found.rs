@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Drawn;
 use crate::urls::Tab;
 use crate::visit::Visit;
-use crate::words;
+use crate::{alerts, words};
 
 /// How many lines of a finding are shown before the rest is folded.
 const UNFOLDED: usize = 6;
@@ -40,8 +40,7 @@ pub fn findings(
 fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
     let code = &review.outline.task.code;
     let (shown, folded) = found.details.split_at(found.details.len().min(UNFOLDED));
-    let lines =
-        |details: &[DetailView]| html! { @for line in details { (detail(visit, review, line)) } };
+    let lines = |details: &[DetailView]| html! { @for line in details { (detail(visit, review, found, line)) } };
     let next = match found.kind {
         FindingKind::BlockingItems => Some(("#raised".into(), "Decide")),
         FindingKind::Protected => Some((
@@ -58,21 +57,34 @@ fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
     html! {
         li class=(words::tone(found.level)) id={ "found-" (found.code) } {
             div.titled {
-                strong.message { (words::with_code(&found.title)) }
+                strong.message { (words::with_code(&found.title)) (alerts::dismissed_by(found.dismissed_by.as_ref())) }
                 @if let Some((url, label)) = next { a href=(url) { (label) " ›" } }
             }
             (lines(shown))
             @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
+            (alerts::buttons(visit, &review.outline.task, found))
         }
     }
 }
 
-fn detail(visit: &Visit, review: &Review, detail: &DetailView) -> Markup {
+fn detail(visit: &Visit, review: &Review, found: &FindingView, detail: &DetailView) -> Markup {
+    let outline = &review.outline;
+    let line = (detail.file.zip(detail.line)).map(|(file, line)| {
+        (visit.urls).line(
+            &outline.task.code,
+            &outline.entry(file).path,
+            detail.side,
+            line,
+        )
+    });
     html! {
         p.detail {
-            @if let Some(at) = &detail.path { (path(visit, review, at)) " " }
+            @if let Some((url, location)) = line.zip(detail.location()) {
+                a.path href=(url) { (visible_line(&location)) } " "
+            } @else if let Some(at) = &detail.path { (path(visit, review, at)) " " }
             @if let Some(text) = &detail.text { span.muted.message { (words::with_code(text)) } " " }
             @if let Some(says) = &detail.agent_says { (agent_says(says)) }
+            @if found.dismissed_by.is_none() { (alerts::dismissed_by(detail.dismissed_by.as_ref())) }
         }
     }
 }

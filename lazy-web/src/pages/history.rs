@@ -184,6 +184,8 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             ),
             None,
         ),
+        Event::AlertDismissed { code, .. } => (format!("dismissed the alert `{code}`"), None),
+        Event::AlertRestored { code, .. } => (format!("restored the alert `{code}`"), None),
         Event::Checked(check) => (ran("the check", &check.run), None),
         Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
         Event::Reverts(task) => (format!("made it the revert of task `{task}`"), None),

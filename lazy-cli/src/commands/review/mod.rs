@@ -1,5 +1,6 @@
 //! Reading a task, and answering its agent.
 
+pub mod alerts;
 pub mod approve;
 pub mod comment;
 pub mod comments;

@@ -33,11 +33,7 @@ impl Access {
         self.store.require_writable()?;
         let waiting = format!("Waiting for another command on task {code}");
         let lock = self.locks.wait(LockKey::Task(code), &waiting, watch)?;
-        self.stop_evidence(code, watch)?;
-        // A subtask lands in its parent's worktree.
-        if let Some(parent) = self.log.load(code).ok().and_then(|task| task.parent) {
-            self.stop_evidence(&parent, watch)?;
-        }
+        self.stop_evidence_with_parent(code, watch)?;
         // The lock's last holder may have been killed during a check.
         (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(lock), Err)
     }
@@ -47,6 +43,7 @@ impl Access {
         let Some(lock) = self.locks.try_lock(LockKey::Task(code))? else {
             return Ok(None);
         };
+        self.stop_evidence_with_parent(code, &Watch::default())?;
         (self.check_recovery.recover()?.failures.remove(code)).map_or(Ok(Some(lock)), Err)
     }
 

@@ -81,6 +81,13 @@ impl Access {
         Ok(())
     }
 
+    /// Also stops the runs of the task's parent, in whose worktree a subtask lands.
+    pub(super) fn stop_evidence_with_parent(&self, code: &TaskCode, watch: &Watch) -> Result<()> {
+        self.stop_evidence(code, watch)?;
+        let parent = self.log.load(code).ok().and_then(|task| task.parent);
+        parent.map_or(Ok(()), |parent| self.stop_evidence(&parent, watch))
+    }
+
     /// Like [`Self::lock_task`], but stops an accept or a check that holds the lock.
     pub(crate) fn lock_task_first(&self, code: &TaskCode, watch: &Watch) -> Result<Box<dyn Lock>> {
         self.store.require_writable()?;

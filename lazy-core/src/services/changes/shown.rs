@@ -136,6 +136,25 @@ impl Changes {
             .try_for_each(|each| require_same_files(&shown, outline, Some(each)))
     }
 
+    /// Fails if one of `paths` has changed since a command last showed it to the person.
+    pub(crate) fn require_files_shown(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        reading: &Reading,
+        paths: &BTreeSet<&RepoPath>,
+    ) -> Result<()> {
+        let Some(shown) = self.shown(actor, outline)?.map(Shown::for_decision) else {
+            return Ok(());
+        };
+        let mut unseen = self.differences(&shown, outline, reading)?;
+        unseen.retain(|path| paths.contains(path));
+        match unseen.is_empty() {
+            true => Ok(()),
+            false => Err(NotShown::in_command(outline, None, "It differs in", &unseen).into()),
+        }
+    }
+
     /// The protected files among `paths` that have changed since a command last showed them to the
     /// person.
     pub(crate) fn unseen_protected(

@@ -33,6 +33,7 @@ impl Runs<'_> {
         {
             return Ok(run);
         }
+        self.ran_afresh = true;
         let (scratch, failed_setup) = (runner.gate_runner).fresh_checkout(
             evaluation,
             &commit,

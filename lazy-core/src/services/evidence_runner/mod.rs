@@ -3,25 +3,27 @@
 //! The runs hold [`LockKey::Evidence`] and not the task's lock, so whoever takes that lock gets it at
 //! once, and then stops them.
 
+mod background;
 mod checkout;
 
 use std::sync::Arc;
 
 use crate::base::{Result, TaskCode};
-use crate::check::{CheckKey, Evidence, TestRun};
+use crate::check::{CheckKey, Evidence, TestOutcome, TestRun};
 use crate::diff::{Blob, ObjectId};
 use crate::evidence::{FileParts, FileVersion, MixedTree, MixedTrees, TestFiles, must_read};
-use crate::ports::{Git, Host, Renames, ScanMode, Worktrees};
+use crate::ports::{Git, Host, Renames, ScanMode, Store, Worktrees};
 use crate::services::{
     Access, Changes, CheckRecovery, Commands, Coverage, Evaluation, Evaluator, GateRunner, LockKey,
     Locks, Merges, Objects, TaskLog, Watch, WorkFiles,
 };
-use crate::task::{Actor, Event, Status};
+use crate::task::{Actor, Event, Who};
 
 /// Gathers the findings that come from running the check.
 pub(crate) struct EvidenceRunner {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) store: Arc<dyn Store>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,
@@ -43,6 +45,10 @@ struct Runs<'a> {
     evaluation: &'a Evaluation,
     /// Whether they may use the task's own checkout.
     in_worktree: bool,
+    /// Whether the check that passed ran in a fresh checkout.
+    passes_afresh: bool,
+    /// Whether any of the runs did.
+    ran_afresh: bool,
     /// The target's files, as a tree.
     target: ObjectId,
     evidence: Evidence,
@@ -53,50 +59,17 @@ struct Runs<'a> {
 impl EvidenceRunner {
     /// Records the evidence, if the task's last check passed on the tree that would land. Returns
     /// notes for a person.
-    pub(crate) fn run(
-        &self,
-        actor: &Actor,
-        code: &TaskCode,
-        unattended: bool,
-        watch: &Watch,
-    ) -> Result<Vec<String>> {
+    pub(crate) fn run(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Vec<String>> {
         let task_lock = self.access.lock_task(code, watch)?;
-        let outline = self.changes.outline_of(self.log.load(code)?, None)?;
-        let evaluation = self.evaluator.evaluate(actor, outline, ScanMode::Quick)?;
-        let (review, config) = (&evaluation.review, &evaluation.settings.config);
-        let task = &review.outline.task;
-        let check = (review.check.as_ref()).filter(|it| review.check_is_current && it.run.passed());
-        let (Some(check), Some(merging)) = (check, &evaluation.merging) else {
-            return Ok(Vec::new());
-        };
-        let is_wanted = config.runs_evidence() && !(unattended && task.status() != Status::Parked);
-        let Some(key) = merging.preview.check_key(config).filter(|_| is_wanted) else {
+        let evaluation = self.evaluate(actor, code)?;
+        let Some(mut runs) = self.plan(&evaluation)? else {
             return Ok(Vec::new());
         };
         let _running = self.locks.lock(LockKey::Evidence(code))?;
         drop(task_lock);
 
-        // Nobody expects the files of their own checkout to change while they wait for nothing.
-        let in_worktree = review.worktree_status.as_ref().is_some_and(|place| {
-            let made_by_lazy = task.worktree.as_ref() == Some(&place.path);
-            !check.fresh && place.is_clean() && (made_by_lazy || !unattended)
-        });
-        let target = match merging.preview.target_with_incoming() {
-            Some(tree) => tree.clone(),
-            None => self.objects.tree_of(&merging.upstream.tip)?,
-        };
-        let mut runs = Runs {
-            runner: self,
-            evaluation: &evaluation,
-            in_worktree,
-            target,
-            evidence: Evidence::new(
-                key,
-                review.reading.digest(&review.outline.change, None),
-                merging.upstream.tip.clone(),
-            ),
-            notes: Vec::new(),
-        };
+        let place = evaluation.review.worktree_status.as_ref();
+        runs.in_worktree = !runs.passes_afresh && place.is_some_and(|place| place.is_clean());
         let request = self.access.evidence_request(actor, code);
         match request.during(watch, |watch| runs.run_all(watch)) {
             Err(error) if error.code() == "interrupted" && !watch.cancel.is_cancelled() => {
@@ -108,11 +81,46 @@ impl EvidenceRunner {
         }
         Ok(runs.notes)
     }
+
+    fn evaluate(&self, actor: &Actor, code: &TaskCode) -> Result<Evaluation> {
+        let outline = self.changes.outline_of(self.log.load(code)?, None)?;
+        self.evaluator.evaluate(actor, outline, ScanMode::Quick)
+    }
+
+    /// `None` unless the runs are turned on, and the check has passed on the tree that would land.
+    fn plan<'a>(&'a self, evaluation: &'a Evaluation) -> Result<Option<Runs<'a>>> {
+        let (review, config) = (&evaluation.review, &evaluation.settings.config);
+        let check = (review.check.as_ref()).filter(|it| review.check_is_current && it.run.passed());
+        let (Some(check), Some(merging)) = (check, &evaluation.merging) else {
+            return Ok(None);
+        };
+        let key = merging.preview.check_key(config);
+        let Some(key) = key.filter(|_| config.runs_evidence()) else {
+            return Ok(None);
+        };
+        let target = match merging.preview.target_with_incoming() {
+            Some(tree) => tree.clone(),
+            None => self.objects.tree_of(&merging.upstream.tip)?,
+        };
+        let change = review.reading.digest(&review.outline.change, None);
+        let mut runs = Runs {
+            runner: self,
+            evaluation,
+            in_worktree: false,
+            passes_afresh: check.fresh,
+            ran_afresh: false,
+            target,
+            evidence: Evidence::new(key, change, merging.upstream.tip.clone()),
+            notes: Vec::new(),
+        };
+        runs.read_coverage()?;
+        Ok(Some(runs))
+    }
 }
 
 impl Runs<'_> {
+    /// After an interruption, another call goes on with the run that was stopped.
     fn run_all(&mut self, watch: &Watch) -> Result<()> {
-        self.read_coverage()?;
         let trees = self.mixed_trees()?;
         let target = &self.evaluation.review.outline.task.target;
         if let Some(mixed) = trees.old_tests {
@@ -130,8 +138,24 @@ impl Runs<'_> {
             let what = format!("the check on `{target}` by itself");
             self.evidence.target = Some(self.run_on(&what, self.target.clone(), watch)?);
         }
+        if self.may_lack_files() && self.evidence.has_failure_apart_from_tests() {
+            let (what, tree) = (
+                "the check in a fresh checkout",
+                self.evidence.key.tree.clone(),
+            );
+            let unmixed = self.run_on(what, tree, watch)?;
+            if unmixed.outcome != TestOutcome::Passed {
+                self.evidence.drop_failed_runs();
+                self.evidence.fresh_checkout = Some(unmixed);
+            }
+        }
         self.evidence.finished = true;
         self.record()
+    }
+
+    /// Whether a run may have failed only for want of untracked files that the worktree has.
+    fn may_lack_files(&self) -> bool {
+        self.ran_afresh && !self.passes_afresh
     }
 
     fn test_files(&self) -> TestFiles<'_> {
@@ -209,24 +233,34 @@ impl Runs<'_> {
         if let Some(run) = known.or(self.evidence.run_on(&tree, key)) {
             return Ok(run.clone());
         }
-        // Findings about the same change stay on show until the new ones are complete.
-        if !earlier.is_some_and(|it| it.finished && it.change == self.evidence.change) {
-            self.record()?;
-        }
+        self.record_progress()?;
         let run = self.check(what, &tree, watch)?;
         Ok(TestRun::new(tree, &run))
     }
 
-    fn record(&self) -> Result<()> {
-        let (task, evidence) = (&self.evaluation.review.outline.task, &self.evidence);
-        let is_news = match task.evidence.as_deref() {
-            Some(earlier) => earlier != evidence,
-            None => !evidence.is_empty(),
-        };
-        if is_news {
-            let event = Event::Evidence(evidence.clone().into());
-            self.runner.log.note(&task.code, event)?;
+    /// Findings about the same change stay on show until the new ones are complete.
+    fn record_progress(&self) -> Result<()> {
+        let earlier = self.evaluation.review.outline.task.evidence.as_deref();
+        match earlier.is_some_and(|it| it.finished && it.change == self.evidence.change) {
+            true => Ok(()),
+            false => self.record(),
         }
+    }
+
+    fn record(&self) -> Result<()> {
+        let mut evidence = self.evidence.clone();
+        if !evidence.finished && self.may_lack_files() {
+            evidence.drop_failed_runs();
+        }
+        let code = &self.evaluation.review.outline.task.code;
+        self.runner.log.record(code, &Who::Lazy, |task| {
+            let is_news = match task.evidence.as_deref() {
+                Some(earlier) => *earlier != evidence,
+                None => !evidence.is_empty(),
+            };
+            let event = || Event::Evidence(evidence.clone().into());
+            Ok(Vec::from_iter(is_news.then(event)))
+        })?;
         Ok(())
     }
 }

@@ -14,13 +14,24 @@ pub struct Tested {
     pub notes: Vec<String>,
 }
 
-#[doc(hidden)]
 impl Accepts {
-    /// Runs the check with the target's tests and with its code, as far as the change calls for it.
-    /// It does nothing unless the check has passed on the tree that would land.
-    pub fn test_the_tests(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Tested> {
+    /// Runs the check with the target's tests and with its code, as far as the change calls for it,
+    /// and returns notes for the user. It does nothing unless the [check](Self::check) has passed on
+    /// the tree that would land. The results are among the [findings](crate::TaskDetails::findings).
+    pub fn run_evidence(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        watch: &Watch,
+    ) -> Result<Vec<String>> {
         actor.may(Action::Work, Some(&self.access.task(code)?))?;
-        let notes = self.evidence_runner.run(actor, code, false, watch)?;
+        self.evidence_runner.run(actor, code, watch)
+    }
+
+    /// Like [`Self::run_evidence`], with the findings of the runs.
+    #[doc(hidden)]
+    pub fn test_the_tests(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<Tested> {
+        let notes = self.run_evidence(actor, code, watch)?;
         let (task, mut findings) = (self.log.load(code)?, Vec::new());
         if task.evidence.is_some() {
             let outline = self.changes.outline_of(task, None)?;
@@ -28,7 +39,7 @@ impl Accepts {
             findings = review
                 .executed_findings()
                 .into_iter()
-                .map(FindingView::from)
+                .map(|found| review.placer().place(found))
                 .collect();
         }
         Ok(Tested { findings, notes })

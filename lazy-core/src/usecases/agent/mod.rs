@@ -1,7 +1,9 @@
 //! Running agents, and the calls that agents make.
 
+mod alert;
 mod check;
 mod commit;
+mod evidence;
 mod justify;
 mod raise;
 mod report;
@@ -15,8 +17,8 @@ use crate::accept::Secret;
 use crate::base::{Result, TaskCode};
 use crate::ports::{AgentRunner, Git, Host, Store};
 use crate::services::{
-    Access, Changes, Checkouts, Commands, Committer, Configs, Lander, Objects, Secrets, Syncer,
-    TaskLog, Turns, WorkFiles,
+    Access, Changes, Checkouts, Commands, Committer, Configs, EvidenceRunner, Lander, Objects,
+    Secrets, Syncer, TaskLog, Turns, WorkFiles,
 };
 use crate::usecases::{Accepts, Reviews};
 
@@ -46,6 +48,7 @@ pub struct Agents {
     pub(crate) turns: Arc<Turns>,
     pub(crate) access: Arc<Access>,
     pub(crate) reviews: Arc<Reviews>,
+    pub(crate) evidence_runner: Arc<EvidenceRunner>,
     pub(crate) accepts: Arc<Accepts>,
 }
 

@@ -83,8 +83,11 @@ impl Agents {
             now.cancel();
             agents.outlast(code, &now);
         }
-        self.turns
-            .end_turn(code, number, ending, cause.as_deref())?;
+        let end_turn = || (self.turns).end_turn(code, number, ending, cause.as_deref());
+        if !ending.is_abnormal() {
+            self.test_after_turn(&task, end_turn, watch);
+        }
+        end_turn()?;
         agents.outlast(code, &watch.cancel);
         Ok(())
     }

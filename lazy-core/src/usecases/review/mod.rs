@@ -4,6 +4,7 @@ mod approve;
 mod comment;
 mod diff;
 mod folds;
+mod dismiss;
 mod jump_links;
 mod outline;
 mod paint;

@@ -7,10 +7,11 @@ use crate::base::{BranchName, Result};
 use crate::check::freshness;
 use crate::config::Config;
 use crate::diff::ObjectId;
+use crate::evidence::{Level, deleted_tests};
 use crate::ports::Rows;
 use crate::services::TaskError;
-use crate::task::{Actor, Task, TaskRow};
-use crate::view::{ChangeSummary, InboxRow};
+use crate::task::{Actor, CommitRange, Task, TaskRow};
+use crate::view::{ChangeSummary, InboxRow, Placer, Reading};
 
 #[doc(hidden)]
 impl Tasks {
@@ -30,7 +31,7 @@ impl Tasks {
             true => BTreeMap::new(),
             false => self.git.tips(&names.iter().collect::<Vec<_>>())?,
         };
-        let configs = self.configs_of_checked(&rows)?;
+        let configs = self.needed_configs(&rows, &tips)?;
         // One task that cannot be read must not hide the others.
         let look = |row: &TaskRow| {
             let summary = branch(row)
@@ -70,10 +71,20 @@ impl Tasks {
         Ok(inbox)
     }
 
-    /// The config of each target that has an open task whose check has run.
-    fn configs_of_checked(&self, rows: &[TaskRow]) -> Result<BTreeMap<BranchName, Config>> {
-        let checked = (rows.iter()).filter(|row| row.status.is_open() && !row.checks.is_empty());
-        let targets: BTreeSet<&BranchName> = checked.map(|row| &row.target).collect();
+    /// The config of each target that has an open task whose check has run, or its own patterns for
+    /// test files.
+    fn needed_configs(
+        &self,
+        rows: &[TaskRow],
+        tips: &BTreeMap<BranchName, ObjectId>,
+    ) -> Result<BTreeMap<BranchName, Config>> {
+        let open = || rows.iter().filter(|row| row.status.is_open());
+        let mut targets: BTreeSet<&BranchName> = open().map(|row| &row.target).collect();
+        targets.retain(|&target| {
+            let has_patterns = |tip| self.configs.has_test_patterns(target, tip).unwrap_or(false);
+            open().any(|row| row.target == *target && !row.checks.is_empty())
+                || tips.get(target).is_some_and(has_patterns)
+        });
         if targets.is_empty() {
             return Ok(BTreeMap::new());
         }
@@ -107,10 +118,7 @@ impl Tasks {
             .family(&row.code, self.store.rows(Rows::SubtasksOf(&row.code))?)?;
         let summaries = self.changes.shown_summaries(&row.target, &range)?;
         let read = self.changes.marks_in(actor, &family)?;
-        let tally = (self
-            .changes
-            .whole_reading(&row.code, &range, summaries, &read)?)
-        .total();
+        let reading = (self.changes).whole_reading(&row.code, &range, summaries, &read)?;
         let preview = self.merges.preview(&upstream, &range)?;
         let key = config.and_then(|config| preview.check_key(config));
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
@@ -118,14 +126,39 @@ impl Tasks {
             false => None,
         };
         Ok(ChangeSummary {
+            alerts: self.open_alerts(row, &range, &reading, config)?,
             to_read: self.known_to_read(row, &range),
             head: range.head.clone(),
             range,
-            tally,
+            tally: reading.total(),
             conflicts: preview.merge.conflicts.len(),
             check_passed: freshness(&row.checks, key.as_ref()),
             left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
         })
+    }
+
+    /// Most tasks have no alert, and their events are not read.
+    fn open_alerts(
+        &self,
+        row: &TaskRow,
+        range: &CommitRange,
+        reading: &Reading,
+        config: Option<&Config>,
+    ) -> Result<Vec<String>> {
+        let read = (self.objects).diff_findings(range, config.and_then(Config::evidence_tests))?;
+        let change = &self.objects.change(range)?;
+        let deleted = deleted_tests(change.entries(), &read.explained_deletions);
+        let has_alert = (deleted.iter().chain(&read.findings)).any(|it| it.level == Level::Alert);
+        if !has_alert && !row.old_tests_failed {
+            return Ok(Vec::new());
+        }
+        let task = &self.log.load(&row.code)?;
+        Ok(Placer {
+            task,
+            change,
+            reading,
+        }
+        .open_alerts(read))
     }
 
     /// The open tasks that have raised something.

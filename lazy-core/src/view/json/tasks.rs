@@ -88,6 +88,8 @@ pub struct ListedTask {
     pub conflicts_with: Vec<TaskConflict>,
     /// Whether the last check passed. Null if none ran, or its result is out of date.
     pub check_passed: Option<bool>,
+    /// The codes of the alerts from running the check and from reading the diff, less those that are dismissed.
+    pub alerts: Vec<String>,
     /// Why its change could not be read.
     pub problem: Option<String>,
 }
@@ -138,6 +140,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         conflicts: summary.map(|summary| summary.conflicts),
         conflicts_with: row.conflicts_with.clone(),
         check_passed: row.check_passed(),
+        alerts: summary.map(|it| it.alerts.clone()).unwrap_or_default(),
         problem: read.and_then(Result::err).cloned(),
     }
 }

@@ -1,0 +1,102 @@
+//! `lazy alerts`
+
+use lazy_core::internal::frontend::{DetailView, FindingView, Review};
+
+use crate::session::{Session, TaskArg};
+use crate::ui::failure::{Failure, Outcome};
+use crate::ui::{Meter, Page, Ui, findings, report};
+
+/// List a task's alerts, send one to its agent, or dismiss one
+///
+/// An alert is something that lazy itself found, such as a skipped test. `lazy show --json` has
+/// every finding.
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    act: Option<Act>,
+    #[command(flatten)]
+    task: TaskArg,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Act {
+    /// Queue an alert as a comment, and start the agent's next turn
+    Send(Alert),
+    /// Dismiss an alert until its lines change
+    Dismiss(Alert),
+    /// Undo a dismissal
+    Restore(Alert),
+}
+
+#[derive(Debug, clap::Args)]
+struct Alert {
+    /// The task's code, optional inside its worktree, and the alert's, such as test-skipped
+    #[arg(value_name = "[TASK] ALERT", required = true, num_args = 1..=2)]
+    words: Vec<String>,
+    /// Only its places in this file
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    /// Only its place on this line
+    #[arg(long, value_name = "N", requires = "file")]
+    line: Option<u32>,
+}
+
+pub fn run(ui: &Ui, args: Args) -> Outcome {
+    let session = Session::open(ui)?;
+    let (project, actor) = (&session.project, &session.actor);
+    let Some(act) = args.act else {
+        return list(ui, &session, &args.task);
+    };
+    let (Act::Send(named) | Act::Dismiss(named) | Act::Restore(named)) = &act;
+    let (review, alert) = find(&session, named)?;
+    let task = &review.outline.task;
+    if let Act::Send(_) = act {
+        let started = Meter::new()
+            .during(|watch| (project.agents()).send_finding(actor, &task.code, &alert, watch))?;
+        let notes = started.iter().flat_map(|started| started.notes());
+        notes.for_each(|note| ui.note(note));
+        return ui.say(alert.sent_message(task, started.map(|it| it.turn())));
+    }
+    let dismissed = matches!(act, Act::Dismiss(_));
+    if dismissed {
+        (project.reviews()).require_alert_shown(actor, &review, &alert)?;
+    }
+    (project.reviews()).set_dismissed(actor, &task.code, &alert, dismissed)?;
+    ui.say(findings::dismissal(&alert, dismissed))
+}
+
+fn find(session: &Session, named: &Alert) -> Outcome<(Review, FindingView)> {
+    let (task, rest) = session.leading_task(&named.words)?;
+    let usage = |cause: String| Failure::Usage(format!("{cause} `lazy alerts {task}` lists them."));
+    let [code] = rest else {
+        return Err(usage("Name one alert.".into()));
+    };
+    let review = session.project.reviews().review(&session.actor, &task)?;
+    let mut alert = review.alert(code)?;
+    if let Some(typed) = &named.file {
+        let file = (review.outline).file(&session.repo_path(&review.outline, typed))?;
+        let is_named = |detail: &DetailView| {
+            detail.file == Some(file) && named.line.is_none_or(|line| detail.line == Some(line))
+        };
+        let elsewhere = || usage(format!("That is not one of the places of `{code}`."));
+        alert = alert.only(is_named).ok_or_else(elsewhere)?;
+    }
+    Ok((review, alert))
+}
+
+fn list(ui: &Ui, session: &Session, task: &TaskArg) -> Outcome {
+    let reviews = session.project.reviews();
+    let review = reviews.review(&session.actor, &session.task(task)?)?;
+    reviews.mark_fetched(&session.actor, &review.outline);
+    let (alerts, mut page) = (review.alerts(), Page::new(ui.width()));
+    if alerts.is_empty() {
+        ui.tell("There are no alerts.");
+    }
+    for alert in &alerts {
+        page.gap();
+        page.hint(alert.code);
+        report::finding(&mut page, alert);
+    }
+    ui.print(&page.lines)
+}

@@ -1,0 +1,180 @@
+//! Which alerts a person has dismissed, and what can be done with one.
+
+use super::{NotFound, Reading, Review};
+use crate::base::{Coded, Result};
+use crate::diff::{Change, Digest, ObjectId};
+use crate::evidence::{self, DetailText, DiffFindings, Executed, Finding, FindingKind, Level};
+use crate::task::Task;
+use crate::wording::{DetailView, FindingView};
+
+/// That cannot be done with this alert.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AlertError {
+    #[error(
+        "The alert `{0}` says what state the task is in, so it cannot be dismissed. It goes when its cause does."
+    )]
+    NotDismissible(&'static str),
+    #[error(
+        "The alert `{0}` is dismissed, or waits for a person's decision, so it was not sent. Comment on the task instead."
+    )]
+    NotForAgent(&'static str),
+}
+
+impl Coded for AlertError {
+    fn code(&self) -> &'static str {
+        "not-allowed"
+    }
+}
+
+/// Ties findings to the lines of a change.
+pub(crate) struct Placer<'a> {
+    pub task: &'a Task,
+    pub change: &'a Change,
+    pub reading: &'a Reading,
+}
+
+impl<'a> Placer<'a> {
+    /// `found` in words, with the file of each detail and its dismissal.
+    pub(crate) fn place(&self, found: Finding) -> FindingView {
+        let has_keys = found.level == Level::Alert && found.kind.can_be_dismissed();
+        let has_more =
+            (found.details.last()).is_some_and(|it| matches!(it.text, Some(DetailText::More(_))));
+        let mut found = FindingView::from(found);
+        let last = found.details.len().saturating_sub(1);
+        for (at, detail) in found.details.iter_mut().enumerate() {
+            let path = detail.path.as_ref();
+            detail.file = path.and_then(|path| self.change.position_by_either_name(path));
+            if has_keys && (path.is_some() || (has_more && at == last)) {
+                let key = self.key(found.code, detail);
+                detail.dismissed_by = self.task.dismissed.get(&key).map(ToString::to_string);
+                detail.key = Some(key);
+            }
+        }
+        found.settle()
+    }
+
+    /// It changes with the hunk that has the detail's line, and not when that hunk moves. Without
+    /// such a hunk it changes with the file. The places that are not listed go by the whole change.
+    fn key(&self, code: &str, detail: &DetailView) -> Digest {
+        let lines = match (detail.file, &detail.path) {
+            (Some(file), _) => {
+                let marks = &self.reading.files[file].summary.marks;
+                let hunk = detail.line.and_then(|line| {
+                    marks.iter().find_map(|mark| {
+                        let lines = mark.lines(detail.side);
+                        let offset = line
+                            .checked_sub(lines.start)
+                            .filter(|&it| it < lines.count)?;
+                        Some(Digest::of_parts([mark.key.as_ref(), &offset.to_le_bytes()]))
+                    })
+                });
+                hunk.unwrap_or_else(|| self.reading.file_digest(self.change, file))
+            }
+            (None, Some(_)) => Digest::of(&[]),
+            (None, None) => self.reading.digest(self.change, None),
+        };
+        let path = detail.path.as_ref().map_or(&[][..], |path| path.as_bytes());
+        let text = detail.text.as_deref().unwrap_or_default();
+        Digest::of_parts([code.as_bytes(), path, text.as_bytes(), lines.as_ref()])
+    }
+
+    /// The evidence on record, if it is about the change that the task has now.
+    pub(crate) fn executed(&self, target_tip: Option<&'a ObjectId>) -> Option<Executed<'a>> {
+        let evidence = self.task.evidence.as_deref()?;
+        (evidence.change == self.reading.digest(self.change, None)).then_some(Executed {
+            evidence,
+            task: &self.task.code,
+            target: &self.task.target,
+            change: self.change,
+            target_tip,
+        })
+    }
+
+    /// The codes of the alerts that running the check and reading the diff have raised, and that
+    /// nobody has dismissed.
+    pub(crate) fn open_alerts(&self, read: DiffFindings) -> Vec<String> {
+        let deleted = evidence::deleted_tests(self.change.entries(), &read.explained_deletions);
+        let executed = self.executed(None).map(|it| it.findings());
+        (executed
+            .into_iter()
+            .flatten()
+            .chain(deleted)
+            .chain(read.findings))
+        .filter(|found| found.level == Level::Alert)
+        .map(|found| self.place(found))
+        .filter(|found| found.level == Level::Alert)
+        .map(|found| found.code.into())
+        .collect()
+    }
+}
+
+impl FindingView {
+    /// Whether it is an alert that a person may dismiss, or has dismissed.
+    pub fn can_be_dismissed(&self) -> bool {
+        self.details.iter().any(|detail| detail.key.is_some())
+    }
+
+    /// Whether it is an alert that the agent can do something about.
+    pub fn can_be_sent(&self) -> bool {
+        let is_decision = matches!(
+            self.kind,
+            FindingKind::BlockingItems | FindingKind::Protected
+        );
+        self.level == Level::Alert && !is_decision
+    }
+
+    /// The alert at the `wanted` places only. `None` if it has none of them.
+    pub fn only(mut self, wanted: impl Fn(&DetailView) -> bool) -> Option<Self> {
+        self.details
+            .retain(|it| wanted(it) || (it.path.is_none() && it.key.is_none()));
+        self.details.iter().any(wanted).then(|| self.settle())
+    }
+
+    /// An alert is dismissed once all of its places are.
+    fn settle(mut self) -> Self {
+        let places = || self.details.iter().filter(|detail| detail.key.is_some());
+        let by = places().next_back().and_then(|it| it.dismissed_by.clone());
+        let by = by.filter(|_| places().all(|detail| detail.dismissed_by.is_some()));
+        if by.is_some() {
+            (self.level, self.dismissed_by) = (Level::Note, by);
+        }
+        self
+    }
+}
+
+impl Review {
+    pub(crate) fn placer(&self) -> Placer<'_> {
+        Placer {
+            task: &self.outline.task,
+            change: &self.outline.change,
+            reading: &self.reading,
+        }
+    }
+
+    /// The alerts, and then those that are dismissed.
+    pub fn alerts(&self) -> Vec<FindingView> {
+        let mut findings = self.findings();
+        findings.retain(|found| found.level == Level::Alert || found.dismissed_by.is_some());
+        findings
+    }
+
+    /// The alert with this code, dismissed or not.
+    pub fn alert(&self, code: &str) -> Result<FindingView> {
+        let alerts = self.alerts();
+        let known = alerts.iter().map(|alert| alert.code);
+        let unknown = || NotFound::new(&self.outline.task, "alert", code, known);
+        let found = alerts.iter().find(|alert| alert.code == code);
+        Ok(found.cloned().ok_or_else(unknown)?)
+    }
+
+    /// Like [`Self::alert`]. With a `place`, which is a detail's key, only that place of it.
+    pub fn alert_at(&self, code: &str, place: Option<Digest>) -> Result<FindingView> {
+        let alert = self.alert(code)?;
+        let Some(place) = place else {
+            return Ok(alert);
+        };
+        let known = Vec::from_iter(alert.details.iter().filter_map(DetailView::location));
+        let unknown = || NotFound::new(&self.outline.task, "such place of the alert", code, known);
+        Ok(alert.only(|it| it.key == Some(place)).ok_or_else(unknown)?)
+    }
+}
