@@ -106,6 +106,19 @@ fn sending_an_alert_starts_a_turn_that_is_given_its_places() {
 }
 
 #[test]
+fn the_diff_of_one_commit_has_the_findings_of_its_own_lines() {
+    let (env, worktree) = skipping();
+    let last = env.commit(&worktree, &[("lib.txt", "hot\ncold\ncold\n")]);
+    check(&env);
+    let command = format!("PAGER=cat $LAZY diff t --full --commit {last}; read done");
+    let Some(terminal) = Terminal::start(&env, &command, (100, 50)) else {
+        return;
+    };
+    let screen = terminal.shows("3▒+ cold");
+    assert!(!screen.contains("Test skipped"), "{screen}");
+}
+
+#[test]
 fn the_terminal_shows_findings_at_their_lines_and_acts_on_them() {
     let (env, _) = skipping();
     check(&env);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Review;
+use super::{Outline, Review};
 use crate::diff::{Digest, Side};
 use crate::evidence::{FindingKind, Level};
 use crate::wording::{DetailView, FindingView};
@@ -41,6 +41,32 @@ impl FileFindings {
 }
 
 impl Review {
+    /// Keeps this whole change's findings for its `partial` view. Where that has another version of
+    /// a file, the lines are not the same: an alert then goes above the file, and the rest is left out.
+    pub(crate) fn narrow_findings(&mut self, partial: &Outline) {
+        let position = |file: usize| partial.change.position(&self.outline.entry(file).path);
+        let has_lines = |file: usize, side: Side| {
+            let blob = self.outline.entry(file).blob(side);
+            position(file).is_some_and(|at| partial.entry(at).blob(side) == blob)
+        };
+        let mut files = BTreeMap::new();
+        for (&file, found) in self.file_findings() {
+            let mut found = found.clone();
+            found.uncovered.retain(|_| has_lines(file, Side::New));
+            found.placed.retain_mut(|placed| {
+                let is_lost = placed.line.take_if(|(side, _)| !has_lines(file, *side));
+                is_lost.is_none() || placed.level == Level::Alert
+            });
+            files.extend(position(file).map(|at| (at, found)));
+        }
+        let mut findings = self.findings();
+        for detail in findings.iter_mut().flat_map(|found| &mut found.details) {
+            let has_place = |&file: &usize| detail.line.is_none() || has_lines(file, detail.side);
+            detail.file = detail.file.filter(has_place).and_then(position);
+        }
+        (self.whole_findings, self.file_findings) = (Some(findings), files.into());
+    }
+
     /// By file. It is worked out once, when a diff is first drawn.
     pub fn file_findings(&self) -> &BTreeMap<usize, FileFindings> {
         self.file_findings.get_or_init(|| {

@@ -12,6 +12,9 @@ use crate::wording::FindingView;
 impl Review {
     /// What to look at first, in the order that every frontend shows it.
     pub fn findings(&self) -> Vec<FindingView> {
+        if let Some(findings) = &self.whole_findings {
+            return findings.clone();
+        }
         let (task, entries) = (&self.outline.task, self.outline.change.entries());
         let alert_on = |kind, paths: &[RepoPath]| {
             Finding::listing(kind, Level::Alert, paths.iter().map(Detail::path))

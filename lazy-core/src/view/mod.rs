@@ -43,7 +43,7 @@ use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
 use crate::evidence::DiffFindings;
-use crate::wording::{Signer, Verdict};
+use crate::wording::{FindingView, Signer, Verdict};
 
 pub use alerts::AlertError;
 pub(crate) use alerts::Placer;
@@ -103,6 +103,8 @@ pub struct Review {
     pub notes: Vec<String>,
     /// What reading the diff has found.
     pub(crate) diff_findings: DiffFindings,
+    /// In a partial view, the findings of the whole change.
+    pub(crate) whole_findings: Option<Vec<FindingView>>,
     pub(crate) file_findings: OnceLock<BTreeMap<usize, FileFindings>>,
     pub(crate) facts: Facts,
 }

@@ -145,6 +145,7 @@ impl Evaluator {
             check_is_current,
             conflicts_with: Vec::new(),
             reverted_by: Vec::new(),
+            whole_findings: None,
             file_findings: Default::default(),
             notes,
             facts,

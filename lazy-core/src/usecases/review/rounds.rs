@@ -114,6 +114,7 @@ impl Reviews {
         if outline.partial.is_none() {
             return Ok(whole);
         }
+        whole.narrow_findings(&outline);
         let position = |file: usize| outline.change.position(&whole.outline.entry(file).path);
         for protected in &mut whole.protected {
             protected.file = protected.file.and_then(position);
