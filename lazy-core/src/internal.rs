@@ -58,7 +58,7 @@ pub mod frontend {
         SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
     pub use crate::view::{Choice, Partial, Selection};
-    pub use crate::view::{FoldLabel, FoldedRows, ToRead};
     pub use crate::view::{FileFindings, PlacedFinding};
+    pub use crate::view::{FoldLabel, FoldedRows, ToRead};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

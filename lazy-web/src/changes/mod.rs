@@ -4,8 +4,8 @@
 //! [sheets](sheet) of rows as they come near the viewport, and for the [state]: counts,
 //! marks and comments. The server keeps nothing between requests.
 
-mod folds;
 mod findings;
+mod folds;
 mod follow;
 mod image;
 mod layout;

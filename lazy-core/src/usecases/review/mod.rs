@@ -3,8 +3,8 @@
 mod approve;
 mod comment;
 mod diff;
-mod folds;
 mod dismiss;
+mod folds;
 mod jump_links;
 mod outline;
 mod paint;
