@@ -45,12 +45,14 @@ pub mod frontend {
     pub use crate::services::{ReadMarks, Settings, Syncing};
     pub use crate::task::{
         Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
-        ImageRef, InQueue, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Outcome, Override, Person, PersonId,
-        QueueEvent, Raised, Record, Reviewer, Role, Ruling, Task, TextError, Turn, TurnEvent, Who,
-        WorkVersion, required_text,
+        ImageRef, InQueue, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Message, MessageId, Outcome,
+        Override, Person, PersonId, QueueEvent, Raised, Record, Reviewer, Role, Ruling, Task,
+        TextError, ThreadEvent, Turn, TurnEvent, Who, WorkVersion, required_text,
     };
     pub use crate::team::{Credential, Member, Purpose};
-    pub use crate::usecases::{Approvable, Dashboard, Highlighting, Log, OnShow, PollState};
+    pub use crate::usecases::{
+        Approvable, Dashboard, Highlighting, Log, OnShow, PollState, SignOffUndo,
+    };
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, QueueProgress,

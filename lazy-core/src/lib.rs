@@ -55,7 +55,7 @@ pub use usecases::{
 };
 pub use view::{
     Comment, FileChange, FileToRead, Hunk, ItemDecision, Line, QueueEntry, RaisedItem,
-    TaskConflict, TaskDetails, TaskSummary,
+    TaskConflict, TaskDetails, TaskSummary, ThreadMessage,
 };
 pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 pub use view::{Finding, FindingDetail};

@@ -12,8 +12,8 @@ use lazy_core::{
     Comment, Ending, FileChange, Finding, FindingDetail, Hunk, IdleTask, ItemDecision, Level, Line,
     LineRange, NewItem, NewLink, NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage,
     QueueOutcome, QueueResult, RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started,
-    Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks, Verdict,
-    Watch,
+    Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks,
+    ThreadMessage, Verdict, Watch,
 };
 use lazy_core::{FileToRead, FoldKind, PackageChange};
 
@@ -120,6 +120,17 @@ promised! {
     Comment::is_outdated, Comment::is_resolved => fn(&Comment) -> bool;
     Comment::replies => fn(&Comment) -> Vec<&str>;
     Reviews::reply => fn(&Reviews, &Actor, &TaskCode, &str, &str) -> Result<()>;
+    Reviews::edit_comment => fn(&Reviews, &Actor, &TaskCode, &str, &str) -> Result<()>;
+    Reviews::delete_comment, Reviews::reopen_comment => fn(&Reviews, &Actor, &TaskCode, &str) -> Result<()>;
+    Reviews::suggest_change => fn(&Reviews, &Actor, &TaskDetails, &str, &LineRange, &str) -> Result<String>;
+    Reviews::apply_suggestion => fn(&Reviews, &Actor, &TaskCode, &str, Option<&str>, &Watch) -> Result<String>;
+    Comment::thread => fn(&Comment) -> Vec<ThreadMessage<'_>>;
+    ThreadMessage::id, ThreadMessage::author => fn(&ThreadMessage<'static>) -> String;
+    ThreadMessage::body => for<'a> fn(&'a ThreadMessage<'static>) -> &'a str;
+    ThreadMessage::belongs_to => fn(&ThreadMessage<'static>, &Actor) -> bool;
+    ThreadMessage::is_edited => fn(&ThreadMessage<'static>) -> bool;
+    ThreadMessage::suggestion => fn(&ThreadMessage<'static>) -> Option<String>;
+    ThreadMessage::applied_as => for<'a> fn(&'a ThreadMessage<'static>) -> Option<&'a str>;
     Reviews::resolve_comment => fn(&Reviews, &Actor, &TaskCode, &str) -> Result<()>;
 
     Reviews::raised_items => fn(&Reviews, &TaskCode) -> Result<Vec<RaisedItem>>;

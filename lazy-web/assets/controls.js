@@ -3,19 +3,29 @@
 import { find, onClick, toast } from "./dom.js";
 import { draft } from "./drafts.js";
 import { refresh } from "./live.js";
-import { post } from "./server.js";
-import { stopTyping } from "./typing.js";
+import { post, taskUrl } from "./server.js";
+import { startTyping, stopTyping } from "./typing.js";
 
 /** A message that is to be shown on the next page. */
 const CARRIED = "lazy:message";
 
-/** @typedef {{message?: string, go?: string, reload?: boolean}} Done */
+/** @typedef {{message?: string, go?: string, reload?: boolean, undo?: object}} Done */
+
+/** How to undo each sign-off that this page has given or withdrawn. @type {object[]} */
+const undoable = [];
+
+export async function undoSignOff() {
+  const last = undoable.pop();
+  if (last) await conclude(await post(taskUrl("undo-sign-off"), last));
+  else toast("There is no sign-off to undo.");
+}
 
 /**
  * Does what the server asks for after an action.
  * @param {Done} done
  */
-export async function conclude({ message, go, reload }) {
+export async function conclude({ message, go, reload, undo }) {
+  if (undo) undoable.push(undo);
   if (!go && !reload) {
     if (message) toast(message);
     return refresh();
@@ -45,6 +55,27 @@ onClick("button[data-post]:not([type=submit])", (button) =>
   whileBusy(button, async () => conclude(await post(button.dataset.post ?? "", fixedFields(button)))),
 );
 
+/** Drops the text of a form, and hides it if it is one of a thread's. @param {HTMLFormElement} form */
+function close(form) {
+  const field = form.querySelector("textarea");
+  form.removeAttribute("open");
+  if (!field) return;
+  draft(field.dataset.draft ?? "", field).clear();
+  stopTyping(field);
+}
+
+onClick("[data-opens]", (button) => {
+  const { opens } = button.dataset;
+  const form = find(`[data-form=${opens}]`, HTMLFormElement, button.closest(opens === "reply" ? ".thread" : ".said") ?? document);
+  form.setAttribute("open", "");
+  const field = form.querySelector("textarea");
+  form.scrollIntoView({ block: "nearest" });
+  if (!field) return find("[data-closes]", HTMLElement, form).focus();
+  field.selectionStart = field.value.length;
+  startTyping(field);
+});
+onClick("[data-closes]", (button) => button instanceof HTMLButtonElement && button.form && close(button.form));
+
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
   if (!(form instanceof HTMLFormElement) || !form.dataset.post) return;
@@ -55,10 +86,7 @@ document.addEventListener("submit", (event) => {
     const done = await post(path, body);
     const field = form.querySelector("textarea");
     // What was typed while the request was under way has not been sent.
-    if (field && field.value === body[field.name]) {
-      draft(field.dataset.draft ?? "", field).clear();
-      stopTyping(field);
-    }
+    if (!field || field.value === body[field.name]) close(form);
     await conclude(done);
     // A field that shows a stored value follows the server again.
     if (!field) form.reset();

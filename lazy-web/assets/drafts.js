@@ -15,12 +15,16 @@ function stored(key) {
  */
 export function draft(key, field) {
   field.dataset.draft = key;
-  field.value ||= localStorage.getItem(stored(key)) ?? "";
+  const kept = localStorage.getItem(stored(key));
+  if (kept && field.value === field.defaultValue) {
+    field.value = kept;
+    field.form?.setAttribute("open", "");
+  }
   // On the field itself, which is still written to after a redraw has taken it out of the page.
   field.oninput = () => (field.value ? localStorage.setItem(stored(key), field.value) : localStorage.removeItem(stored(key)));
   return {
     clear() {
-      field.value = "";
+      field.value = field.defaultValue;
       localStorage.removeItem(stored(key));
     },
   };

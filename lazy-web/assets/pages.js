@@ -1,7 +1,7 @@
 // What only a task's tabs need: an accept or a check that is watched as it runs, and the agent's log.
 
 import { bindKey } from "./app.js";
-import { conclude, whileBusy } from "./controls.js";
+import { conclude, undoSignOff, whileBusy } from "./controls.js";
 import { find, make, onClick, toast } from "./dom.js";
 import { refresh } from "./live.js";
 import { Refusal, request, taskUrl, write } from "./server.js";
@@ -140,6 +140,7 @@ if (accept) {
   });
 }
 if (document.getElementById("regions")) {
+  bindKey("u", "Undo the last sign-off", undoSignOff);
   bindKey("s", "Sign off this region", () => {
     const button = document.activeElement?.closest(".region")?.querySelector(".sign");
     if (button instanceof HTMLElement) button.click();

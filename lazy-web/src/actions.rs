@@ -4,7 +4,7 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
-use lazy_core::internal::frontend::{Approvable, Digest, OnShow, Outline};
+use lazy_core::internal::frontend::{Approvable, Digest, OnShow, Outline, SignOffUndo};
 use lazy_core::{CloseOptions, ItemDecision, LineRange, OnConflict, Side, Synced, TaskCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ use crate::visit::{Shown, Visit};
 
 pub fn routes() -> Router<App> {
     Router::new()
+        .merge(crate::comments::routes())
         .route("/tasks/{code}/comment", action(comment))
         .route("/tasks/{code}/resolve", action(resolve))
         .route("/tasks/{code}/approve", action(approve))
@@ -25,6 +26,7 @@ pub fn routes() -> Router<App> {
             "/tasks/{code}/withdrawn",
             action(crate::rounds::see_withdrawn),
         )
+        .route("/tasks/{code}/undo-sign-off", action(undo_sign_off))
         .route("/tasks/{code}/owner", action(set_owner))
         .route("/tasks/{code}/decide", action(decide))
         .route("/tasks/{code}/send-alert", action(alerts::send))
@@ -53,6 +55,8 @@ pub struct Done {
     pub go: Option<String>,
     /// Whether the task's head has moved, so that the page must be reloaded.
     pub reload: bool,
+    /// What to post to undo a sign-off.
+    pub undo: Option<SignOffUndo>,
 }
 
 impl Done {
@@ -186,19 +190,27 @@ struct SignOff {
 
 fn sign_off(visit: &Visit, outline: Outline, given: SignOff) -> Acted {
     let (project, actor, region) = (&visit.project, &visit.actor, given.region.as_deref());
-    if !given.signed {
-        project.reviews().unsign(actor, &outline, region)?;
-        return Ok(Done::default());
-    }
     let shown = match given.digest {
         Some(digest) if given.with_code => OnShow::Digest(digest),
         Some(digest) => OnShow::Counts(digest),
         None => OnShow::Stored,
     };
-    // Not `outline`: a sign-off of a region that a later commit has changed would be stale at once.
-    let latest = project.reviews().outline(&outline.task.code)?;
-    project.reviews().sign_off(actor, &latest, region, shown)?;
-    Ok(Done::default())
+    let undo = project
+        .reviews()
+        .undoably(actor, &outline, |reviews| match given.signed {
+            // Not `outline`: a sign-off of a region that a later commit has changed would be stale at once.
+            true => reviews.sign_off(actor, &reviews.outline(&outline.task.code)?, region, shown),
+            false => reviews.unsign(actor, &outline, region),
+        })?;
+    Ok(Done {
+        undo: Some(undo),
+        ..Done::default()
+    })
+}
+
+fn undo_sign_off(visit: &Visit, Outline { task, .. }: Outline, undo: SignOffUndo) -> Acted {
+    (visit.project.reviews()).undo_sign_off(&visit.actor, &task.code, &undo)?;
+    Ok(Done::saying("Your sign-off is as it was before."))
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,7 @@ use lazy_core::internal::frontend::text::count;
 use super::app::{App, not_here};
 use super::dialog::Dialog;
 use super::task::Tab;
+use super::undo::Undoable;
 use crate::ui::failure::Outcome;
 use crate::ui::styled::Subject;
 use crate::ui::{done, talk};
@@ -38,19 +39,16 @@ impl App {
         let on_show = OnShow::Digest(reading.digest(&outline.change, named));
         let (said, shown) = (what.clone(), review.clone());
         let apply = move |app: &mut App, sign: bool| {
-            match sign {
-                true => {
-                    let now = app.project.reviews().outline(&shown.outline.task.code)?;
-                    app.project
-                        .reviews()
-                        .sign_off(&app.actor, &now, region.as_deref(), on_show)?;
-                }
-                false => {
-                    app.project
-                        .reviews()
-                        .unsign(&app.actor, &shown.outline, region.as_deref())?
-                }
-            }
+            let (actor, region) = (&app.actor, region.as_deref());
+            let undo =
+                (app.project.reviews()).undoably(actor, &shown.outline, |reviews| match sign {
+                    true => {
+                        let now = reviews.outline(&shown.outline.task.code)?;
+                        reviews.sign_off(actor, &now, region, on_show)
+                    }
+                    false => reviews.unsign(actor, &shown.outline, region),
+                })?;
+            (app.view()?.undoable).push(Undoable::SignOff(said.clone(), undo));
             app.reload(false)?;
             app.done(done::sign_off(&said, sign), &[])
         };
@@ -74,8 +72,12 @@ impl App {
         Ok(())
     }
 
-    /// Asks for a comment: on the line under the cursor if there is one and `on_line`, else on the task.
+    /// Asks for a comment on the task. With `on_line`, it is on the line or a reply to the comment
+    /// under the cursor, if there is one.
     pub fn comment(&mut self, on_line: bool) -> Outcome {
+        if let Some(id) = self.comment_here().filter(|_| on_line) {
+            return self.ask_reply(id);
+        }
         let (review, view) = (self.review()?, self.view()?);
         let place = (on_line && view.tab == Tab::Changes)
             .then(|| view.changes.line())
@@ -116,14 +118,8 @@ impl App {
     }
 
     pub fn resolve(&mut self) -> Outcome {
+        let id = self.comment_here().map(|id| id.to_string());
         let view = self.view()?;
-        let id = view
-            .subjects()
-            .into_iter()
-            .find_map(|subject| match subject {
-                Subject::Comment(id) => Some(id.to_string()),
-                _ => None,
-            });
         let (id, code) = (
             id.ok_or_else(|| not_here("Move to a comment first."))?,
             view.code().clone(),

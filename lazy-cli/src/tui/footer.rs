@@ -1,5 +1,7 @@
 //! The last line of the screen: the result of the last key, else the keys that apply.
 
+use std::collections::HashSet;
+
 use super::app::App;
 use super::task::{Tab, TaskView};
 use crate::ui::styled::{BOLD, DIM, Line, PLAIN, Subject, line};
@@ -64,7 +66,17 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
         .is_some_and(|file| file.approved_by.is_none());
     keys.extend(is_pending.then_some(("p", "approve")));
     match subjects.first() {
-        Some(Subject::Comment(_)) => keys.push(("x", "resolve")),
+        Some(Subject::Comment(id)) => {
+            let placed = view
+                .review()
+                .comments
+                .iter()
+                .find(|it| it.comment.id == *id);
+            let can_apply =
+                placed.is_some_and(|it| it.comment.messages().any(|m| it.can_apply(&m)));
+            keys.extend(can_apply.then_some(("A", "apply")));
+            keys.extend([("x", "resolve"), ("c", "reply"), ("E D", "edit, delete")]);
+        }
         Some(Subject::Alert(..)) => keys.push(("!", "send or dismiss")),
         Some(Subject::Raised(_)) => keys.push(("d", "decide")),
         Some(_) if !in_changes => keys.push(("Enter", "open")),
@@ -92,6 +104,7 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
         ],
     });
     keys.extend([
+        ("Z", "undo"),
         ("f", "send"),
         ("/", "search"),
         ("t", "file"),
@@ -101,5 +114,8 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
     ]);
     keys.extend(is_whole.then_some(("V", "view")));
     keys.retain(|(key, _)| is_whole || !matches!(*key, "s" | "p"));
+    // A key's first meaning is the one that it has here.
+    let mut listed: HashSet<&str> = HashSet::from_iter(view.undoable.is_empty().then_some("Z"));
+    keys.retain(|&(key, _)| listed.insert(key));
     keys
 }

@@ -32,10 +32,12 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("v", "file read or unread"),
         ("e", "repeated edit read everywhere"),
         ("W", "see withdrawn hunks"),
-        ("s", "sign off the group"),
+        ("s Z", "sign off the group; undo"),
         ("", "Deciding"),
-        ("c C", "comment on the line, the task"),
-        ("x", "resolve a comment"),
+        ("c C", "comment or reply; on the task"),
+        ("x O", "resolve, reopen a comment"),
+        ("E D", "edit, delete your comment"),
+        ("i A", "suggest a change, commit it"),
         ("d !", "decide a raised item, an alert"),
         ("p", "approve a protected file"),
         ("f F", "send feedback, a refusal"),
@@ -52,7 +54,7 @@ pub fn help(page: &mut Page) {
         (keys, does) => [line(keys, CYAN), line(does, PLAIN)],
     };
     page.columns(
-        (0..HELP[0].len())
+        (0..HELP[0].len().max(HELP[1].len()))
             .map(|row| {
                 HELP.iter()
                     .flat_map(|column| cells(column.get(row)))

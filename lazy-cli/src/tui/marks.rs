@@ -1,16 +1,31 @@
 //! Marking hunks read, and moving to the next unread one.
 
+use std::collections::HashSet;
+
 use lazy_core::internal::frontend::MarkRef;
 use lazy_core::internal::frontend::text::count;
 
 use super::app::{App, not_here};
 use super::task::Tab;
+use super::undo::Undoable;
 use crate::ui::failure::Outcome;
 
 const NO_HUNK: &str = "Move to a hunk first, with `j`.";
 
 impl App {
     fn mark(&mut self, marks: &[MarkRef], read: bool) -> Outcome {
+        let reading = &self.view()?.review().reading;
+        let changed = marks.iter().filter(|&&at| reading.is_read(at) != read);
+        let key = |at: &MarkRef| reading.files[at.file].summary.marks[at.mark].key;
+        let keys = HashSet::from_iter(changed.map(key));
+        self.store_marks(marks, read)?;
+        if !keys.is_empty() {
+            self.view()?.undoable.push(Undoable::Marks { keys, read });
+        }
+        Ok(())
+    }
+
+    pub fn store_marks(&mut self, marks: &[MarkRef], read: bool) -> Outcome {
         let view = self.task.as_mut().ok_or_else(|| not_here(NO_HUNK))?;
         let review = view.review();
         let key = |at: &MarkRef| {

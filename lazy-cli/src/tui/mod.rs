@@ -31,6 +31,8 @@ mod screen;
 mod search;
 mod sidebar;
 mod task;
+mod thread;
+mod undo;
 mod work;
 
 use std::sync::Arc;

@@ -79,6 +79,7 @@ impl App {
         let snapshot = Snapshot::of(&self.project, &self.actor, outline)?;
         let mut view = TaskView::new(self.project.clone(), snapshot, self.theme);
         (view.tab, view.newer, view.options) = (tab, newer, options);
+        view.undoable = std::mem::take(&mut self.view()?.undoable);
         self.task = Some(view);
         self.background.start_over();
         Ok(())

@@ -11,6 +11,7 @@ use super::book::Source;
 use super::changes::Changes;
 use super::cursor::Pane;
 use super::search::Search;
+use super::undo::Undoable;
 use crate::ui::styled::Subject;
 use crate::ui::{Page, Theme, report};
 
@@ -83,6 +84,8 @@ pub struct TaskView {
     pub search: Option<Search>,
     /// Which part of the change is shown.
     pub options: DiffOptions,
+    /// Oldest first.
+    pub undoable: Vec<Undoable>,
     links: JumpLinks,
     width: usize,
 }
@@ -107,6 +110,7 @@ impl TaskView {
             is_code_noted: false,
             search: None,
             options: DiffOptions::default(),
+            undoable: Vec::new(),
             links: JumpLinks::new(),
             width: 80,
         };

@@ -34,3 +34,7 @@ pub fn sign_off(what: &str, given: bool) -> String {
         false => format!("Withdrew your sign-off of {what}."),
     }
 }
+
+pub fn suggestion(id: impl Display, commit: &str) -> String {
+    format!("Committed the suggestion in {id} as {commit:.12}, and resolved the comment.")
+}

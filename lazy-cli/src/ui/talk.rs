@@ -1,8 +1,10 @@
 //! Comments and raised items as styled lines.
 
-use lazy_core::internal::frontend::{CommentStatus, Outline, PlacedComment, Raised, Ruling};
+use lazy_core::internal::frontend::{
+    CommentStatus, Message, Outline, PlacedComment, Raised, Ruling,
+};
 
-use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
+use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, Prose, rounds};
 
 /// A comment and its replies. Unless the comment is shown `beside_code`, its location and quoted
@@ -31,14 +33,15 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
         for code in quoted.flat_map(|anchor| anchor.quote.lines()) {
             page.push(line(format!("> {code}"), DIM));
         }
-        // A person's words are shown as they were typed.
-        comment
-            .body
-            .lines()
-            .for_each(|text| page.say(Line::sentence(text, PLAIN)));
-        for reply in &comment.replies {
-            page.push(line(format!("↳ {}", reply.by), MAGENTA));
-            page.indent(|page| prose.text(page, &reply.body));
+        for message in comment.messages() {
+            if message.id.reply.is_none() {
+                words(page, &prose, placed, &message);
+                continue;
+            }
+            page.push(
+                line(format!("↳ {}", message.by), MAGENTA).add(format!(" {}", message.id), DIM),
+            );
+            page.indent(|page| words(page, &prose, placed, &message));
         }
         if let Some(edits) = edits {
             page.margin(line("╎ ", DIM), |page| rounds::short_diff(page, edits));
@@ -47,6 +50,44 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
     page.about(Subject::Comment(comment.id), |page| {
         page.margin(line("┃ ", style), thread)
     });
+}
+
+/// The text of a comment or a reply, with its suggestion as a diff.
+fn words(page: &mut Page, prose: &Prose<'_>, placed: &PlacedComment, message: &Message<'_>) {
+    // A person's words are shown as they were typed.
+    let say = |page: &mut Page, text: &str| match message.from_agent {
+        true => prose.text(page, text),
+        false => (text.lines()).for_each(|text| page.say(Line::sentence(text, PLAIN))),
+    };
+    match message.suggestion() {
+        Some(suggestion) => {
+            say(page, suggestion.before);
+            page.push(match &message.revisions.applied {
+                Some(commit) => line(
+                    format!("Suggested change, committed as {}:", commit.short()),
+                    DIM,
+                ),
+                None => line("Suggested change:", DIM),
+            });
+            self::suggestion(page, placed, &suggestion.text);
+            say(page, suggestion.after);
+        }
+        None => say(page, message.body),
+    }
+    if message.revisions.is_edited() {
+        page.push(line("(edited)", DIM));
+    }
+}
+
+/// The lines of a comment, and the `text` that is suggested in their place.
+pub fn suggestion(page: &mut Page, placed: &PlacedComment, text: &str) {
+    let old = placed.comment.anchor.iter();
+    for old in old.flat_map(|anchor| anchor.quote.split('\n')) {
+        page.push(line(format!("-{old}"), RED));
+    }
+    for new in text.lines() {
+        page.push(line(format!("+{new}"), GREEN));
+    }
 }
 
 /// Each of `comments`, with where it is.

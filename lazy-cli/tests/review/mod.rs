@@ -11,6 +11,7 @@ mod regions;
 mod rounds;
 mod show;
 mod shown;
+mod threads;
 mod unseen;
 
 use std::path::Path;

@@ -138,7 +138,7 @@ fn format_1_opens_with_its_review_as_it_was_left() {
     /screenshots: [{"artifact":"shot.gif","caption":"After"}]
     /turns/0/usage: {"input_tokens":100,"cached_tokens":0,"output_tokens":20,"cost_usd":0.25}
     /raised/0/response: "Yes"
-    /comments/0/replies: [{"by":"the agent of open","body":"It is usual."}]
+    /comments/0/replies: [{"id":"c1.1","by":"the agent of open","body":"It is usual.","edited":false,"suggestion":null,"applied":null}]
     ["retry.txt","test.txt"] "reviewer-one" {"by":"Test User","current":true}
     "#);
 

@@ -385,16 +385,36 @@ fn group(group: &MaintainedGroup) -> String {
     told
 }
 
+/// The whole thread, since the agent may be in a new conversation.
 fn comment(placed: &PlacedComment) -> String {
     let comment = &placed.comment;
-    let (id, by, body) = (comment.id, &comment.by, &comment.body);
-    match placed.location().zip(comment.anchor.as_ref()) {
+    let (id, by) = (comment.id, &comment.by);
+    let mut told = match placed.location().zip(comment.anchor.as_ref()) {
         Some((location, anchor)) => format!(
-            "## Comment {id}, from {by}, on {location}\n\n{}\n\n{body}",
+            "## Comment {id}, from {by}, on {location}\n\n{}",
             fenced(&anchor.quote)
         ),
-        None => format!("## Comment {id}, from {by}\n\n{body}"),
+        None => format!("## Comment {id}, from {by}"),
+    };
+    for message in comment.messages() {
+        told += match message.id.reply {
+            None => String::new(),
+            Some(_) if message.from_agent => "\n\n### Your reply".into(),
+            Some(_) if message.is_unsent() => format!("\n\n### New reply from {}", message.by),
+            Some(_) => format!("\n\n### Reply from {}", message.by),
+        }
+        .as_str();
+        told += &format!("\n\n{}", message.body);
+        if message.is_unsent() && message.revisions.is_edited() {
+            told += "\n\n(Its author has edited this. It replaces any earlier text.)";
+        }
+        if let Some(commit) = &message.revisions.applied {
+            told += &format!("\n\n(This suggestion is committed, as {}.)", commit.short());
+        } else if !message.from_agent && message.suggestion().is_some() {
+            told += "\n\n(The `suggestion` block is the text to put in place of the quoted lines.)";
+        }
     }
+    told
 }
 
 fn decision(raised: &Raised) -> Option<String> {

@@ -65,6 +65,9 @@ pub trait Store: Send + Sync {
         marks: &[(&Entry, Digest)],
     ) -> PortResult<()>;
 
+    /// Puts removed marks back. The versions that they were read in are still on record.
+    fn restore_marks(&self, task: &TaskCode, person: &PersonId, keys: &[Digest]) -> PortResult<()>;
+
     fn remove_marks(
         &self,
         tasks: &[TaskCode],

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, Artifact, ImageRef, NewItem, QueueEvent, Ruling, Stamp, TurnEvent, Who, WorkVersion,
+    Anchor, Artifact, ImageRef, NewItem, QueueEvent, Ruling, Stamp, ThreadEvent, TurnEvent, Who,
+    WorkVersion,
 };
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::{CheckRecord, Evidence};
@@ -96,12 +97,16 @@ pub enum Event {
     Delivered {
         comments: Vec<CommentId>,
         items: Vec<RaisedId>,
+        /// The task's version when the feedback was read. `None` stands for the latest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        as_of: Option<usize>,
     },
     Replied {
         comment: CommentId,
         body: String,
     },
     Resolved(CommentId),
+    Thread(ThreadEvent),
     ProtectedJustified {
         path: RepoPath,
         digest: Digest,

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Who;
+use super::thread::Received;
+use super::{Revisions, Who};
 use crate::base::{CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::diff::{Blob, Side};
 
@@ -27,9 +28,14 @@ pub struct Anchor {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
+    /// Counts from 1 in its thread.
+    pub(super) number: usize,
     pub by: Who,
     pub at: Time,
     pub body: String,
+    /// Whether the task's own agent wrote it.
+    pub from_agent: bool,
+    pub(super) revisions: Revisions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +49,10 @@ pub struct Comment {
     pub delivery: Delivery,
     pub replies: Vec<Reply>,
     pub resolved_by: Option<Who>,
+    pub revisions: Revisions,
+    pub(super) received: Option<Received>,
+    /// Deleted replies count too.
+    pub(super) replies_made: usize,
 }
 
 /// How far a comment has come.
@@ -66,7 +76,7 @@ impl Comment {
         match self.delivery {
             _ if self.resolved_by.is_some() => CommentStatus::Resolved,
             Delivery::Queued => CommentStatus::Queued,
-            Delivery::Delivered(_) if self.replies.is_empty() => CommentStatus::Delivered,
+            Delivery::Delivered(_) if !self.is_answered() => CommentStatus::Delivered,
             Delivery::Delivered(_) => CommentStatus::Answered,
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Comment, Consent, Decision, Delivery, Event, QueueState, Raised, Reason, Record, Reply, Task,
-    Turn, TurnEvent, TurnReport, Who,
+    Consent, Decision, Delivery, Event, QueueState, Raised, Reason, Record, Task, Turn, TurnEvent,
+    TurnReport, Who,
 };
-use crate::base::{CommentId, RaisedId, TaskCode, Time};
+use crate::base::{RaisedId, TaskCode, Time};
 use crate::check::Checks;
 
 impl Task {
@@ -50,6 +50,7 @@ impl Task {
             artifacts: BTreeMap::new(),
             raised: Vec::new(),
             comments: Vec::new(),
+            comments_made: 0,
             protected_reasons: BTreeMap::new(),
             maintain_reasons: BTreeMap::new(),
             approvals: BTreeMap::new(),
@@ -185,29 +186,19 @@ impl Task {
                     });
                 }
             }
-            Event::Commented { body, anchor } => self.comments.push(Comment {
-                id: CommentId(self.comments.len() + 1),
-                by,
-                at,
-                body,
-                anchor,
-                delivery: Delivery::Queued,
-                replies: Vec::new(),
-                resolved_by: None,
-            }),
-            Event::Delivered { comments, items } => self.deliver(&comments, &items),
-            Event::Replied { comment, body } => {
-                // A reply shows that the agent has the comment. If this turn fails, the comment is
-                // delivered again.
-                if self.takes_feedback() {
-                    self.deliver(&[comment], &[]);
-                }
-                if let Some(comment) = numbered(&mut self.comments, comment.0) {
-                    comment.replies.push(Reply { by, at, body });
-                }
+            Event::Commented { body, anchor } => self.add_comment(by, at, body, anchor),
+            Event::Delivered {
+                comments,
+                items,
+                as_of,
+            } => {
+                self.deliver_comments(&comments, as_of.unwrap_or(self.version));
+                self.deliver_decisions(&items);
             }
+            Event::Replied { comment, body } => self.add_reply(comment, by, at, body),
+            Event::Thread(event) => self.apply_to_thread(event, by),
             Event::Resolved(comment) => {
-                if let Some(comment) = numbered(&mut self.comments, comment.0) {
+                if let Some(comment) = self.comment_mut(comment) {
                     comment.resolved_by = Some(by);
                 }
             }
@@ -302,13 +293,8 @@ impl Task {
         }
     }
 
-    fn deliver(&mut self, comments: &[CommentId], items: &[RaisedId]) {
+    fn deliver_decisions(&mut self, items: &[RaisedId]) {
         let delivery = Delivery::Delivered(self.turns.len());
-        for id in comments {
-            if let Some(comment) = numbered(&mut self.comments, id.0) {
-                comment.delivery = delivery;
-            }
-        }
         for id in items {
             if let Some(Raised {
                 decision: Some(decision),
@@ -323,15 +309,12 @@ impl Task {
     /// Queues the feedback that was delivered to this turn again.
     fn requeue(&mut self, turn: usize) {
         let lost = Delivery::Delivered(turn);
-        let comments = self
-            .comments
-            .iter_mut()
-            .map(|comment| &mut comment.delivery);
+        self.requeue_comments(turn);
         let decisions = self
             .raised
             .iter_mut()
             .filter_map(|raised| raised.decision.as_mut());
-        for delivery in comments.chain(decisions.map(|decision| &mut decision.delivery)) {
+        for delivery in decisions.map(|decision| &mut decision.delivery) {
             if *delivery == lost {
                 *delivery = Delivery::Queued;
             }

@@ -15,6 +15,7 @@ mod status;
 mod target;
 #[cfg(test)]
 pub(crate) mod tests;
+mod thread;
 mod turn;
 mod usage;
 mod work_version;
@@ -40,6 +41,7 @@ pub use row::TaskRow;
 pub use state::{Consent, Reason, Task};
 pub use status::Status;
 pub use target::default_branch;
+pub use thread::{Message, MessageId, Revisions, ThreadEvent};
 pub use turn::{Conversation, Ending, Step, StepRecord, Turn, TurnEvent, TurnReport};
 pub use usage::{Metered, Usage};
 pub use work_version::WorkVersion;

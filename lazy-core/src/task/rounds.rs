@@ -45,7 +45,7 @@ impl Task {
         if let Some([_, end]) = rounds.turns.last_mut().filter(|_| is_open) {
             *end = head.cloned();
         }
-        (rounds.comments).resize_with(self.comments.len(), || head.cloned());
+        (rounds.comments).resize_with(self.comments_made, || head.cloned());
         if finishes {
             let delivered = (self.comments.iter()).filter(|it| it.delivery != Delivery::Queued);
             rounds.had_turn.extend(delivered.map(|it| it.id.0));

@@ -86,7 +86,7 @@ impl From<&Task> for TaskRow {
                 && task
                     .comments
                     .iter()
-                    .any(|comment| comment.delivery == fetched && comment.replies.is_empty()),
+                    .any(|comment| comment.delivery == fetched && !comment.is_answered()),
             checks: task.checks.results(CheckRole::Check),
             last_check: (task.checks.latest(CheckRole::Check))
                 .and_then(|record| Some((record.head.clone(), record.result()?.passed))),

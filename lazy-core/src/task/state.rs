@@ -70,6 +70,8 @@ pub struct Task {
     pub artifacts: BTreeMap<String, Artifact>,
     pub raised: Vec<Raised>,
     pub comments: Vec<Comment>,
+    /// Deleted comments count too.
+    pub(crate) comments_made: usize,
     pub protected_reasons: BTreeMap<RepoPath, Reason>,
     pub maintain_reasons: BTreeMap<String, String>,
     pub approvals: BTreeMap<RepoPath, Consent>,
@@ -170,7 +172,11 @@ impl Task {
         }
         let comments: Vec<_> = self.queued_comments().map(|comment| comment.id).collect();
         let items: Vec<_> = self.queued_decisions().map(|raised| raised.id).collect();
-        (!comments.is_empty() || !items.is_empty()).then_some(Event::Delivered { comments, items })
+        (!comments.is_empty() || !items.is_empty()).then_some(Event::Delivered {
+            comments,
+            items,
+            as_of: Some(self.version),
+        })
     }
 
     pub fn queued_comments(&self) -> impl Iterator<Item = &Comment> {
@@ -182,8 +188,12 @@ impl Task {
     /// People's queued comments, with their text. A task that has had no turn has no agent to wait for.
     pub(crate) fn undelivered_comments(&self) -> Vec<(CommentId, String)> {
         self.queued_comments()
-            .filter(|comment| !self.turns.is_empty() && matches!(comment.by, Who::Person(_)))
-            .map(|comment| (comment.id, comment.body.clone()))
+            .filter(|_| !self.turns.is_empty())
+            .filter_map(|comment| {
+                let mut unsent = comment.messages().filter(|it| it.is_unsent());
+                let message = unsent.find(|it| matches!(it.by, Who::Person(_)))?;
+                Some((comment.id, message.body.into()))
+            })
             .collect()
     }
 

@@ -84,6 +84,10 @@ impl Store for FakeStore {
         not_held()
     }
 
+    fn restore_marks(&self, _: &TaskCode, _: &PersonId, _: &[Digest]) -> PortResult<()> {
+        not_held()
+    }
+
     fn remove_marks(&self, _: &[TaskCode], _: &PersonId, _: &[Digest]) -> PortResult<()> {
         not_held()
     }

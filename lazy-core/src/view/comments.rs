@@ -2,7 +2,7 @@
 
 use crate::base::RepoPath;
 use crate::diff::Side;
-use crate::task::Comment;
+use crate::task::{Comment, Message};
 
 /// Lines of one side of a file, as they are now.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,19 @@ impl PlacedComment {
     /// Whether the lines that it was written on have changed. Its anchor still quotes them.
     pub fn is_outdated(&self) -> bool {
         self.comment.anchor.is_some() && self.spot.is_none()
+    }
+
+    /// Where its lines are now, unless one was edited or removed, or others were put between them.
+    pub(crate) fn unchanged_spot(&self) -> Option<&Spot> {
+        let (spot, anchor) = (self.spot.as_ref()?, self.comment.anchor.as_ref()?);
+        (spot.end - spot.start == anchor.end - anchor.start).then_some(spot)
+    }
+
+    /// Whether `message`, of this thread, suggests a change that can be committed.
+    pub fn can_apply(&self, message: &Message<'_>) -> bool {
+        self.unchanged_spot().is_some()
+            && message.revisions.applied.is_none()
+            && message.suggestion().is_some()
     }
 
     /// The path and the first and last line: where it is now, else where it was written.

@@ -60,8 +60,54 @@ impl Comment {
 
     /// The agent's replies, oldest first, in Markdown.
     pub fn replies(&self) -> Vec<&str> {
-        let replies = self.0.comment.replies.iter();
+        let replies = self.0.comment.replies.iter().filter(|it| it.from_agent);
         replies.map(|reply| reply.body.as_str()).collect()
+    }
+
+    /// The comment itself, and then everyone's replies.
+    pub fn thread(&self) -> Vec<ThreadMessage<'_>> {
+        self.0.comment.messages().map(ThreadMessage).collect()
+    }
+}
+
+/// A comment, or one of its replies. [`Comment::thread`] returns it.
+#[derive(Clone, Copy, Debug)]
+pub struct ThreadMessage<'a>(task::Message<'a>);
+
+impl ThreadMessage<'_> {
+    /// Its id within the task: `c1` for a comment, and `c1.2` for the second reply to that.
+    pub fn id(&self) -> String {
+        self.0.id.to_string()
+    }
+
+    /// Who wrote it, in words.
+    pub fn author(&self) -> String {
+        self.0.by.to_string()
+    }
+
+    /// Its text, in Markdown.
+    pub fn body(&self) -> &str {
+        self.0.body
+    }
+
+    /// Whether `actor` may edit and delete it.
+    pub fn belongs_to(&self, actor: &task::Actor) -> bool {
+        self.0.belongs_to(actor)
+    }
+
+    /// Whether its author has edited it.
+    pub fn is_edited(&self) -> bool {
+        self.0.revisions.is_edited()
+    }
+
+    /// The text that it suggests in place of the comment's lines.
+    pub fn suggestion(&self) -> Option<String> {
+        Some(self.0.suggestion()?.text)
+    }
+
+    /// The commit that applied its suggestion.
+    pub fn applied_as(&self) -> Option<&str> {
+        Some(self.0.revisions.applied.as_ref()?.as_str())
     }
 }
 

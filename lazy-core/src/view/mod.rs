@@ -51,7 +51,7 @@ pub use badge::{Badge, Tone};
 pub use canvas::{Block, Canvas, describe};
 pub use comments::{PlacedComment, Spot};
 pub use details::{TaskDetails, TaskSummary};
-pub use feedback::{Comment, ItemDecision, RaisedItem};
+pub use feedback::{Comment, ItemDecision, RaisedItem, ThreadMessage};
 pub use file_change::{FileChange, Hunk, Line};
 pub use file_findings::{FileFindings, PlacedFinding};
 pub use folded_rows::{BlockFolds, FoldLabel, FoldedRows};

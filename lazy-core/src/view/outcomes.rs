@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{PlacedComment, Review};
 use crate::base::text;
 use crate::diff::ShortDiff;
-use crate::task::{Comment, Delivery, Task, Who};
+use crate::task::{Comment, Delivery, Task};
 
 /// What the agent did about a comment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -30,11 +30,10 @@ impl CommentOutcome {
 
     /// `edits` are those to the comment's lines since it was written.
     pub(crate) fn of(task: &Task, comment: &Comment, edits: Option<&ShortDiff>) -> Option<Self> {
-        let last = comment.replies.last();
         match edits {
             _ if !Self::may_have(task, comment) => None,
             Some(_) => Some(Self::Changed),
-            None if last.is_some_and(|it| matches!(it.by, Who::Agent(_))) => Some(Self::Replied),
+            None if comment.is_answered() => Some(Self::Replied),
             None => task.had_turn_for(comment.id).then_some(Self::Untouched),
         }
     }

@@ -90,7 +90,7 @@ fn raise(call: &Call, args: RaiseArgs) -> Reply<Raised> {
 
 const REPLY: &str = "\
 Answer one of the reviewer's comments, after acting on it. Say in a sentence or two what you \
-changed, or why you did not. lazy_show lists the comments with their ids. Only the reviewer \
+changed, or why you did not. lazy_show lists the comments with their ids and replies. Only the reviewer \
 resolves a comment. At most 1 MiB.";
 
 #[derive(Deserialize, JsonSchema)]

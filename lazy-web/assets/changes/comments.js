@@ -1,8 +1,8 @@
 // Threads and drafts at their lines, and selecting lines.
 
-import { toast } from "../app.js";
+import { enhance, morph, toast } from "../app.js";
 import * as composer from "./composer.js";
-import { around, arrange, element, find, setMarkup } from "./dom.js";
+import { around, arrange, element, find, markup } from "./dom.js";
 import { placeFindings } from "./findings.js";
 import { addressOf, files, home, items, mayAct, view } from "./model.js";
 import { redraw } from "./viewport.js";
@@ -17,9 +17,16 @@ const taskDrafts = Object.assign(element("div", ""), { id: "task-drafts" });
 
 /** @param {import("./types.js").Thread[]} all */
 export function showThreads(all) {
+  const before = new Map(threads);
+  threads.clear();
   for (const thread of all) {
-    const node = threads.get(thread.id)?.node ?? element("div", "insert");
-    setMarkup(node, thread.html);
+    const old = before.get(thread.id);
+    const node = old?.node ?? markup("insert", thread.html);
+    // A reply may be half written in it.
+    if (old && old.thread.html !== thread.html) {
+      morph(node, Object.assign(element("div", "insert"), { innerHTML: thread.html }));
+      enhance(node);
+    }
     threads.set(thread.id, { thread, node });
   }
   distribute();

@@ -1,6 +1,6 @@
 // Comments that are still being written. Each is stored with the commits that its lines belong to.
 
-import { request, startTyping, stopTyping } from "../app.js";
+import { post, request, startTyping, stopTyping, taskUrl } from "../app.js";
 import { button, element } from "./dom.js";
 import { addressOf, endpoint, files, plan, view } from "./model.js";
 import { act } from "./reading.js";
@@ -25,11 +25,12 @@ class Draft {
   #quote = element("pre", "output");
   #submit = element("button", "button primary");
   #move = button("Select other lines", () => this.#startMoving(), "button");
+  #suggest = button("Suggest a change", () => void this.#addSuggestion(), "button suggest");
   form = element(
     "form",
     "insert composer",
     element("label", "", this.#about, this.#quote, this.field),
-    element("div", "actions", this.#submit, this.#move, button("Cancel", () => this.discard(), "button"), "Ctrl+Enter adds it"),
+    element("div", "actions", this.#submit, this.#move, this.#suggest, button("Cancel", () => this.discard(), "button"), "Ctrl+Enter adds it"),
   );
 
   /**
@@ -112,6 +113,19 @@ class Draft {
     Object.assign(this.#quote, { textContent: quote, hidden: !quote });
     this.#submit.textContent = isOutdated ? "Comment on the earlier code" : "Comment";
     this.#move.hidden = !isOutdated;
+    this.#suggest.hidden = isOutdated || lines?.side !== "new";
+  }
+
+  /** Adds the lines as a block to edit, with the cursor at their end. */
+  async #addSuggestion() {
+    const { path, ...lines } = { ...this.lines };
+    /** @type {{message: string}} */
+    const { message: block } = await post(taskUrl("draft-suggestion"), { file: path, ...lines });
+    this.field.value = `${this.field.value.trimEnd()}\n\n${block}`.trimStart();
+    const end = this.field.value.lastIndexOf("\n");
+    this.field.setSelectionRange(end, end);
+    this.save();
+    startTyping(this.field);
   }
 
   #startMoving() {

@@ -144,8 +144,8 @@ export async function markAndGoOn() {
 }
 
 export async function undoMark() {
-  const [file, mark] = undo() ?? [];
-  if (file === undefined) return toast("There is no mark to undo.");
+  const [file, mark] = (await undo()) ?? [];
+  if (file === undefined) return;
   for (const item of files[file].items) {
     const slot = (await headings(item)).find((slot) => slot.stretch?.mark === mark);
     if (slot) return goToHunk(slot);

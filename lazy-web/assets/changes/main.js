@@ -69,7 +69,7 @@ function bindKeys() {
   if (mayAct) {
     bind(" ", "Page through the hunk, mark it read, and go to the next unread", cursor.markAndGoOn);
     bind("v", "Mark what is shown of the file read, or unread", () => reading.toggleItem(cursor.currentItem()));
-    bind("u", "Undo the last mark", cursor.undoMark);
+    bind("u", "Undo the last mark or sign-off", cursor.undoMark);
     bind("s", "Sign off the group, or withdraw the sign-off", () => {
       const { group } = cursor.currentItem().step;
       return reading.toggleSignOff(group === undefined ? "" : plan.groups[group].id);

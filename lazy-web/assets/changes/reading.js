@@ -1,17 +1,18 @@
 // What a person decides while reading: marks, sign-offs and approvals.
 
-import { addToOutbox, taskUrl, toast } from "../app.js";
+import { addToOutbox, post, taskUrl, toast } from "../app.js";
 import { around } from "./dom.js";
 import { endpoint, files, isRead, plan } from "./model.js";
 import { loaded } from "./sheets.js";
-import { refresh, sendMarks, state, tellCounts, write } from "./state.js";
+import { afterWrites, refresh, sendMarks, state, tellCounts, write } from "./state.js";
 import { ceiling, redraw, scrollToSlot, topOf } from "./viewport.js";
 
 /** @typedef {import("./types.js").Item} Item */
 /** @typedef {[file: number, mark: number]} Mark */
 
-/** @type {{marks: Mark[], read: boolean}[]} */
+/** What can be undone, oldest first. @type {({marks: Mark[], read: boolean} | {signOff: object})[]} */
 const done = [];
+let signing = Promise.resolve(true);
 
 /** @param {string} action @param {object} body */
 export function act(action, body) {
@@ -44,11 +45,15 @@ function change(marks, read) {
   store(changed, read);
 }
 
-/** Undoes the last marking, and returns where it began. */
-export function undo() {
+/** Undoes the last marking or sign-off, and returns where a marking began. */
+export async function undo() {
+  // A sign-off that is still under way is the last.
+  await signing;
   const last = done.pop();
-  if (last) store(last.marks, !last.read);
-  return last?.marks[0];
+  if (!last) return void toast("There is no mark or sign-off to undo.");
+  if ("signOff" in last) return void ((await act("undo-sign-off", last.signOff)) && toast("Your sign-off is as it was before."));
+  store(last.marks, !last.read);
+  return last.marks[0];
 }
 
 /** Marks a hunk, and with a repeated edit all its places. @param {Item} item @param {number} mark @param {boolean} read */
@@ -79,7 +84,8 @@ export async function toggleSignOff(id) {
   if (state?.superseded) return toast("The agent has filed a new walkthrough. Reload, and sign that one off.");
   if (plan.pin.whole_head) return toast("This view leaves part of the change out. Show the whole change to sign off.");
   if (!standing) return toast("There is nothing to sign off here. Each group of the walkthrough is signed off by itself.");
-  await act("sign-off", { region: id || undefined, signed: !standing.mine, digest: standing.digest, with_code: true });
+  const body = { region: id || undefined, signed: !standing.mine, digest: standing.digest, with_code: true };
+  await (signing = afterWrites(async () => done.push({ signOff: (await post(taskUrl("sign-off"), body)).undo })));
 }
 
 export function start() {

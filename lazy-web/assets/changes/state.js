@@ -38,8 +38,8 @@ export function sendMarks() {
   void afterWrites(sendOutbox);
 }
 
-/** @param {() => Promise<unknown>} send */
-function afterWrites(send) {
+/** Runs `send` after the earlier writes, and then shows the result. @param {() => Promise<unknown>} send */
+export function afterWrites(send) {
   written++;
   const taken = writes.then(send).then(() => true, () => false);
   writes = taken.then(() => undefined);

@@ -2,7 +2,8 @@
 
 use lazy_core::internal::frontend::text::seconds;
 use lazy_core::internal::frontend::{
-    Event, Outcome, Outline, QueueEvent, RaisedId, Record, ReportView, Ruling, Run, Turn, TurnEvent,
+    Event, Outcome, Outline, QueueEvent, RaisedId, Record, ReportView, Ruling, Run, ThreadEvent,
+    Turn, TurnEvent,
 };
 use lazy_core::{Ending, QueueOutcome};
 use maud::{Markup, html};
@@ -156,6 +157,20 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
         Event::Delivered { .. } => ("delivered the queued feedback".into(), None),
         Event::Replied { comment, body } => (format!("replied to comment {comment}"), Some(body)),
         Event::Resolved(comment) => (format!("resolved comment {comment}"), None),
+        Event::Thread(event) => match event {
+            ThreadEvent::Edited { message, body } => {
+                (format!("edited comment {message}"), Some(body))
+            }
+            ThreadEvent::Deleted(message) => (format!("deleted comment {message}"), None),
+            ThreadEvent::Reopened(comment) => (format!("reopened comment {comment}"), None),
+            ThreadEvent::Applied { message, commit } => (
+                format!(
+                    "committed the suggestion in {message} as `{}`",
+                    commit.short()
+                ),
+                None,
+            ),
+        },
         Event::ProtectedJustified { path, reason, .. } => {
             (format!("gave a reason for changing `{path}`"), Some(reason))
         }

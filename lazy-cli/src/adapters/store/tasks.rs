@@ -229,6 +229,14 @@ impl Store for Database {
         })
     }
 
+    fn restore_marks(&self, task: &TaskCode, person: &PersonId, keys: &[Digest]) -> PortResult<()> {
+        let sql = "INSERT OR IGNORE INTO read_marks SELECT ?, ?, value FROM json_each(?)";
+        self.write(|db| {
+            db.execute(sql, [task.as_str(), &person.0, &encode(keys)?])?;
+            raise_revision(db)
+        })
+    }
+
     fn remove_marks(
         &self,
         tasks: &[TaskCode],

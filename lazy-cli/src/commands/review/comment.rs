@@ -16,8 +16,22 @@ pub struct Args {
     #[command(flatten)]
     task: TaskArg,
     /// The comment's text
-    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
-    message: String,
+    #[arg(
+        long,
+        short,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        required_unless_present = "suggest"
+    )]
+    message: Option<String>,
+    /// Suggest this text in place of the lines; an empty one deletes them. `lazy comments --apply` commits it
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        requires = "line"
+    )]
+    suggest: Option<String>,
     /// The file to comment on [default: the task as a whole]
     #[arg(long, value_name = "PATH", requires = "line")]
     file: Option<String>,
@@ -49,10 +63,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         start,
         end: args.end.unwrap_or(start),
     });
-    ui.say(session.project.reviews().comment(
-        &session.actor,
-        &outline,
-        &args.message,
-        lines.as_ref(),
-    )?)
+    let (reviews, actor) = (session.project.reviews(), &session.actor);
+    let body = args.message.unwrap_or_default();
+    match args.suggest.zip(lines.as_ref()) {
+        Some((text, lines)) => ui.say(reviews.suggest(actor, &outline, &body, lines, &text)?),
+        None => ui.say(reviews.comment(actor, &outline, &body, lines.as_ref())?),
+    }
 }

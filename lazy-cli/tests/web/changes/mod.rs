@@ -8,6 +8,7 @@ mod marks;
 mod review;
 mod rounds;
 mod size;
+mod threads;
 
 use serde_json::json;
 

@@ -6,6 +6,7 @@
 mod links;
 mod name;
 mod parse;
+mod suggestion;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -15,6 +16,7 @@ use std::hash::Hash;
 
 pub use name::Name;
 pub use parse::{parse, parse_message};
+pub use suggestion::Suggestion;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {

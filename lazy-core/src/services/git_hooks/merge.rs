@@ -154,6 +154,15 @@ impl TaskHooks<'_> {
         Ok(hooks.iter().filter_map(notify).collect())
     }
 
+    /// Runs `post-commit` in the checkout of the task's branch. Returns a warning if it fails.
+    pub(crate) fn after_commit(&self, task: &Task) -> Result<Option<String>> {
+        let Some(checkout) = &self.holder(task.require_branch()?)? else {
+            return Ok(None);
+        };
+        let place = HookPlace::worktree(checkout, HookView::Plain);
+        Ok(self.notify(Hook::PostCommit, &[], place, Some(task)))
+    }
+
     fn task_on(&self, branch: &BranchName) -> Option<Task> {
         let row = self.service.log.open_row_on(branch).ok()??;
         self.service.log.load(&row.code).ok()

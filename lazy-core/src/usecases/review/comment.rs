@@ -1,16 +1,10 @@
-//! Writing, answering and resolving comments.
+//! Writing and listing comments.
 
 use super::Reviews;
 use crate::base::{CommentId, Result, TaskCode};
 use crate::services::LineRange;
-use crate::task::{Action, Actor, Anchor, Event, Task, required_text};
-use crate::view::{Comment, NotFound, Outline, Spot, TaskDetails};
-
-fn find(task: &Task, id: &str) -> Result<CommentId> {
-    let known = || task.comments.iter().map(|comment| comment.id);
-    let found = known().find(|known| Some(*known) == CommentId::parse(id));
-    Ok(found.ok_or_else(|| NotFound::new(task, "comment", id, known()))?)
-}
+use crate::task::{Action, Actor, Anchor, Event, required_text};
+use crate::view::{Comment, Outline, Spot, TaskDetails};
 
 impl Reviews {
     /// Queues a comment for the agent's next turn, and returns its id. It is on the whole task, or on
@@ -27,30 +21,10 @@ impl Reviews {
             .to_string())
     }
 
-    /// The task's comments, oldest first, with the agent's replies.
+    /// The task's comments, oldest first, with their replies.
     pub fn comments(&self, code: &TaskCode) -> Result<Vec<Comment>> {
         let placed = self.place_comments(&self.outline(code)?)?;
         Ok(placed.into_iter().map(Comment).collect())
-    }
-
-    /// Replies to the comment with this id. `actor` must be [the task's agent](Actor::Agent).
-    pub fn reply(&self, actor: &Actor, code: &TaskCode, id: &str, body: &str) -> Result<()> {
-        let body = required_text("reply", body)?;
-        self.access.act(actor, Action::Report, code, |task| {
-            Ok(vec![Event::Replied {
-                comment: find(task, id)?,
-                body: body.clone(),
-            }])
-        })?;
-        Ok(())
-    }
-
-    /// Resolves the comment with this id. Only a person can.
-    pub fn resolve_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
-        self.access.act(actor, Action::Decide, code, |task| {
-            Ok(vec![Event::Resolved(find(task, id)?)])
-        })?;
-        Ok(())
     }
 }
 
@@ -78,7 +52,7 @@ impl Reviews {
             .act(actor, Action::Direct, &outline.task.code, |_| {
                 Ok(vec![event.clone()])
             })?;
-        Ok(CommentId(task.comments.len()))
+        Ok(CommentId(task.comments_made))
     }
 
     /// Maps lines of `earlier` to their position in `outline`, as for a comment on them. Stores

@@ -14,6 +14,9 @@ mod rounds;
 mod show;
 mod shown;
 mod sign_off;
+mod suggestion;
+mod thread;
+mod undo;
 
 use std::sync::Arc;
 
@@ -21,8 +24,8 @@ use crate::base::Result;
 use crate::diff::{Entry, Side};
 use crate::ports::{Git, Host, Store, Syntax};
 use crate::services::{
-    Access, Branches, Changes, Evaluator, Folding, Forecast, Locks, Objects, ReadMarks, TaskLog,
-    Turns,
+    Access, Branches, Changes, Evaluator, Folding, Forecast, GitHooks, Lander, Locks, Objects,
+    ReadMarks, TaskLog, Turns,
 };
 use crate::task::Actor;
 use crate::usecases::Tasks;
@@ -32,6 +35,7 @@ pub use approve::Approvable;
 pub use outline::PollState;
 pub use paint::Highlighting;
 pub use sign_off::OnShow;
+pub use undo::SignOffUndo;
 
 /// Reads a task's change, and records the reviewer's feedback.
 /// [`Project::reviews`](crate::Project::reviews) returns it.
@@ -48,6 +52,8 @@ pub struct Reviews {
     pub(crate) forecast: Arc<Forecast>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) evaluator: Arc<Evaluator>,
+    pub(crate) git_hooks: Arc<GitHooks>,
+    pub(crate) lander: Arc<Lander>,
     pub(crate) turns: Arc<Turns>,
     pub(crate) access: Arc<Access>,
     pub(crate) tasks: Arc<Tasks>,

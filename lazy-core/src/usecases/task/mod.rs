@@ -61,9 +61,13 @@ pub struct Tasks {
 
 #[doc(hidden)]
 impl Tasks {
-    /// A task's events, oldest first.
+    /// A task's events, oldest first, without the text of deleted comments.
     pub fn history(&self, code: &TaskCode) -> Result<Vec<Record>> {
-        Ok(self.store.events(code)?)
+        let mut records = self.store.events(code)?;
+        if let Some(task) = Task::fold(code.clone(), &records) {
+            task.hide_deleted(&mut records);
+        }
+        Ok(records)
     }
 
     /// A task as it is now.

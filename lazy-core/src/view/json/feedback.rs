@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::{RepoPath, TaskCode};
-use crate::diff::Side;
-use crate::task::{Raised, Ruling, Task};
+use crate::diff::{ObjectId, Side};
+use crate::task::{Message, Raised, Ruling, Task};
 use crate::view::PlacedComment;
 
 /// A task's comments.
@@ -42,17 +42,46 @@ pub struct Comment {
     pub outcome: Option<crate::view::CommentOutcome>,
     /// If the outcome is `changed`, the edits to its lines, as in a patch. At most 40 lines are given.
     pub outcome_diff: Option<String>,
-    /// Oldest first.
+    /// Whether its author has deleted it. Such a comment is listed only while it has replies.
+    pub deleted: bool,
+    #[serde(flatten)]
+    pub state: MessageState,
+    /// The agent's and the reviewers' replies, oldest first.
     pub replies: Vec<Reply>,
 }
 
 /// A reply to a comment.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Reply {
+    /// Its id within the task, such as `c1.2`.
+    pub id: String,
     /// Who wrote it.
     pub by: String,
     /// Its text, in Markdown.
     pub body: String,
+    #[serde(flatten)]
+    pub state: MessageState,
+}
+
+/// What a comment and a reply have in common.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct MessageState {
+    /// Whether its author has edited it.
+    pub edited: bool,
+    /// The text that it suggests in place of the comment's lines.
+    pub suggestion: Option<String>,
+    /// The commit that applied that suggestion.
+    pub applied: Option<ObjectId>,
+}
+
+impl MessageState {
+    fn of(message: &Message<'_>) -> Self {
+        Self {
+            edited: message.revisions.is_edited(),
+            suggestion: message.suggestion().map(|it| it.text),
+            applied: message.revisions.applied.clone(),
+        }
+    }
 }
 
 /// The items that agents have raised.
@@ -101,9 +130,13 @@ pub fn comments(comments: &[PlacedComment]) -> CommentList {
 
 pub(super) fn comment(placed: &PlacedComment) -> Comment {
     let (comment, lines) = (&placed.comment, placed.lines());
-    let replies = comment.replies.iter().map(|reply| Reply {
+    let mut messages = comment.messages();
+    let first = messages.next().expect("a thread starts with its comment");
+    let replies = messages.map(|reply| Reply {
+        id: reply.id.to_string(),
         by: reply.by.to_string(),
-        body: reply.body.clone(),
+        body: reply.body.into(),
+        state: MessageState::of(&reply),
     });
     Comment {
         id: comment.id.to_string(),
@@ -118,6 +151,8 @@ pub(super) fn comment(placed: &PlacedComment) -> Comment {
         quote: comment.anchor.as_ref().map(|anchor| anchor.quote.clone()),
         outcome: placed.outcome,
         outcome_diff: placed.edits.as_ref().map(|edits| edits.text()),
+        deleted: comment.revisions.is_deleted,
+        state: MessageState::of(&first),
         replies: replies.collect(),
     }
 }
