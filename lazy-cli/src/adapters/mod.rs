@@ -1,6 +1,7 @@
 //! The ports of `lazy-core`, on real git, processes and files.
 
 pub mod agents;
+pub mod allocator;
 pub mod container;
 pub mod git;
 pub mod hooks;

@@ -8,6 +8,7 @@ mod dashboard;
 mod changes;
 mod cookie;
 mod markup;
+mod memory;
 mod mounted;
 mod pages;
 mod queue;

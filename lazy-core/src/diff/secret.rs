@@ -2,9 +2,9 @@
 //! wrong. No value leaves this module: a match has only its digest.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{self, Regex, RegexBuilder};
 
 use super::Digest;
 use crate::base::text;
@@ -59,9 +59,27 @@ const PLACEHOLDERS: [&str; 5] = ["example", "xxxxxx", "00000000", "your_", "your
 
 static ANY_RULE: LazyLock<Regex> = LazyLock::new(|| {
     let formats: Vec<&str> = RULES.iter().map(|&(_, format)| format).collect();
-    let regex = RegexBuilder::new(&formats.join("|")).unicode(false).build();
-    regex.expect("the rules are valid")
+    compile(&formats.join("|"))
 });
+
+fn compile(format: &str) -> Regex {
+    let regex = RegexBuilder::new(format).unicode(false).build();
+    regex.expect("the rules are valid")
+}
+
+/// The kind and the value of what [`ANY_RULE`] has matched. Asking that for its groups would keep
+/// over a megabyte for each thread.
+fn value_of(matched: &[u8]) -> (&'static str, bytes::Match<'_>) {
+    static EACH_RULE: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+    let found = RULES
+        .iter()
+        .zip(&EACH_RULE)
+        .find_map(|(&(kind, format), rule)| {
+            let rule = rule.get_or_init(|| compile(&format!("^{format}")));
+            Some((kind, rule.captures(matched)?.get(1)?))
+        });
+    found.expect("one rule matched, and each has a group")
+}
 
 /// A credential in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,19 +98,16 @@ pub fn find(bytes: &[u8]) -> Vec<Match> {
     let bytes = decoded.as_ref().map_or(bytes, String::as_bytes);
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let (mut line, mut counted) = (1, 0);
-    for captures in ANY_RULE.captures_iter(bytes) {
-        let mut groups = RULES.iter().zip(captures.iter().skip(1));
-        let (kind, value) = groups
-            .find_map(|(&(kind, _), group)| Some((kind, group?)))
-            .expect("each rule has a group");
-        let (start, value_bytes) = (captures.get_match().start(), value.as_bytes());
-        let before = &bytes[..value.start()];
+    for whole in ANY_RULE.find_iter(bytes) {
+        let (kind, value) = value_of(whole.as_bytes());
+        let (start, value_bytes) = (whole.start(), value.as_bytes());
+        let before = &bytes[..start + value.start()];
         let plausible = match kind {
             VARIABLE => !is_public(&bytes[..start]) && looks_random(value_bytes),
             _ => {
                 starts_word(before)
                     && !bytes
-                        .get(value.end())
+                        .get(start + value.end())
                         .is_some_and(u8::is_ascii_alphanumeric)
             }
         };

@@ -37,8 +37,10 @@ const SCRUBBED: &[&str] = &[
 ];
 
 /// Unsets git's location variables, so that any git which `command` runs finds its repository from
-/// its working directory, even when lazy itself was started by a hook.
+/// its working directory, even when lazy itself was started by a hook. It unsets the dashboard's
+/// allocator settings too.
 pub fn scrub(command: &mut Command) {
+    crate::adapters::allocator::unset_for(command);
     for name in SCRUBBED {
         command.env_remove(name);
     }

@@ -24,14 +24,25 @@ mod pool;
 mod search;
 #[cfg(all(test, feature = "syntax"))]
 mod tests;
+#[cfg(feature = "syntax")]
+mod windows;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use camino::Utf8PathBuf;
 use lazy_core::internal::adapter::Syntax;
 
 #[cfg(feature = "syntax")]
 pub use child::{PARSER_VERB, parser_main};
+
+/// Each process compiles its own queries, so more would cost more than they save.
+static MAX_PROCESSES: AtomicUsize = AtomicUsize::new(4);
+
+/// Saves several megabytes for each core. It must be called before any file is parsed.
+pub fn use_one_process() {
+    MAX_PROCESSES.store(1, Ordering::Relaxed);
+}
 
 /// The parser of this build, which runs `program`, or else the `lazy` on `PATH`. It costs nothing
 /// until a file is parsed.

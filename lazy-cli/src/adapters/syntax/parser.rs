@@ -9,6 +9,7 @@ use tree_sitter::Query;
 
 use super::languages::{self, LANGUAGES, Language};
 use super::search::{Search, parse};
+use super::windows::{self, Found, WINDOW_BYTES};
 use super::{colours, leaves, outline};
 
 /// A larger file is not parsed.
@@ -25,6 +26,7 @@ pub(super) struct TreeSitter {
     /// Compiling a query takes tens of milliseconds, so each is compiled on first use.
     queries: [[OnceLock<Query>; 2]; LANGUAGES.len()],
     patience: Duration,
+    pub(super) window_bytes: usize,
 }
 
 /// What a query finds. Each language has one for each.
@@ -56,23 +58,25 @@ impl TreeSitter {
         Self {
             queries: Default::default(),
             patience,
+            window_bytes: WINDOW_BYTES,
         }
     }
 
     /// Passes the matches of the query for `goal` to `gather`. `None` if the file should not be
     /// parsed.
-    fn search<T>(
+    fn search<T: Found>(
         &self,
         path: &RepoPath,
         text: &[u8],
         goal: Goal,
-        gather: fn(&Search<'_>) -> Option<T>,
-    ) -> Option<T> {
+        gather: fn(&Search<'_>) -> Option<Vec<T>>,
+    ) -> Option<Vec<T>> {
         let index = language_to_parse(path, text)?;
         let language = &LANGUAGES[index];
         let query = self.queries[index][goal as usize].get_or_init(|| goal.compile(language));
         let deadline = Instant::now() + self.patience;
-        gather(&Search::new(&(language.grammar)(), query, text, deadline)?)
+        let parse = |window| Search::new(&(language.grammar)(), query, window, deadline);
+        windows::gather_all(text, self.window_bytes, parse, gather)
     }
 }
 

@@ -16,9 +16,6 @@ use serde::de::DeserializeOwned;
 use super::child::{PARSER_VERB, Request, receive, send};
 use super::parser::{has_definitions, language_to_parse};
 
-/// Each process compiles its own queries, so more would cost more than they save.
-const MAX_PROCESSES: usize = 4;
-
 /// A tree takes many times the memory of its text, which the allocator then keeps. So files over
 /// this size are all parsed by the first process.
 const LARGE_BYTES: usize = 16 << 10;
@@ -54,7 +51,7 @@ impl ParserPool {
     fn slot(&self, text: &[u8]) -> MutexGuard<'_, Option<Parser>> {
         let slots = self.slots.get_or_init(|| {
             let count = thread::available_parallelism().map_or(1, usize::from);
-            (0..count.min(MAX_PROCESSES))
+            (0..count.min(super::MAX_PROCESSES.load(Ordering::Relaxed)))
                 .map(|_| Mutex::default())
                 .collect()
         });

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use tree_sitter::{
-    Language, ParseOptions, Parser, Query, QueryCursor, QueryCursorOptions, QueryMatch,
+    Language, Node, ParseOptions, Parser, Query, QueryCursor, QueryCursorOptions, QueryMatch,
     StreamingIterator, Tree,
 };
 
@@ -36,6 +36,10 @@ impl<'a> Search<'a> {
             tree,
             deadline,
         })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
     }
 
     /// Visits every match. `None` if the deadline passes first.

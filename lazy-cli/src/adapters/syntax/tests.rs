@@ -283,3 +283,46 @@ fn what_is_nested_very_deep_is_left_plain() {
     let coloured: Vec<_> = spans.into_iter().map(|span| &source[span.bytes]).collect();
     assert_eq!(coloured, ["// top", "fn", "f"]);
 }
+
+#[test]
+fn windows_give_what_one_tree_gives() {
+    let mut windowed = TreeSitter::with_patience(Duration::from_secs(600));
+    windowed.window_bytes = 2048;
+    let rust = "/// One.\n#[test]\nfn fN() {\n    g(r\"\n\nfn text() {}\n\n\", N);\n}\n\n";
+    let python = "class CN:\n    def f(self):\n        '''\n\ndef text(): pass\n'''\n\n";
+    for (path, start, item, end) in [
+        ("a.rs", "", rust, "fn last() {}"),
+        ("a.py", "", python, ""),
+        (
+            "a.c",
+            "#ifdef A\r\n",
+            "/*\r\n\r\nint a;\r\n*/\r\nint fN(void)\r\n{\r\n    return N;\r\n}\r\n\r\n",
+            "",
+        ),
+    ] {
+        let items = (0..200).map(|n| item.replace('N', &n.to_string()));
+        let source = format!("{start}{}{end}", String::from_iter(items));
+        let (path, source) = (path.into(), source.as_bytes());
+        assert_eq!(
+            windowed.spans(&path, source),
+            SYNTAX.spans(&path, source),
+            "{path}"
+        );
+        assert_eq!(
+            windowed.definitions(&path, source),
+            SYNTAX.definitions(&path, source),
+            "{path}"
+        );
+    }
+
+    // One item that is larger than a window.
+    let table = format!(
+        "int table[] = {{\n{}}};\n",
+        "    0x01, 0x02,\n".repeat(1000)
+    );
+    let spans = windowed.spans(&"a.c".into(), table.as_bytes());
+    let numbers = spans
+        .iter()
+        .filter(|span| table[span.bytes.clone()].starts_with("0x0"));
+    assert_eq!(numbers.count(), 2000);
+}

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::serve::ListenerExt;
+use lazy_cli::adapters::{allocator, git, syntax};
 use lazy_core::internal::frontend::Dashboard;
 use lazy_core::{Cancel, Project, TaskCode};
 use lazy_web::Site;
@@ -48,6 +49,9 @@ fn listen_address(given: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
+    allocator::restart_with_one_heap();
+    // The pages show rows before their colour, so they can wait for one parser.
+    syntax::use_one_process();
     serve(ui, &Session::open(ui)?, args)
 }
 
@@ -165,6 +169,7 @@ fn open_browser(link: &str) {
         "xdg-open"
     };
     let mut command = Command::new(opener);
+    git::scrub(&mut command);
     command
         .arg(link)
         .stdin(Stdio::null())
