@@ -307,7 +307,7 @@ impl<'a> Sheet<'a> {
         packages(page, block, block.mark);
         let mut next = 0;
         for fold in &block.folds.folded {
-            self.unfolded_rows(page, block, &rows[next..fold.rows.start]);
+            self.outside_snippets(page, block, &rows[..fold.rows.start], next);
             let is_open = self.painter.unfolded || self.is_commented(&rows[fold.rows.clone()]);
             self.fold(page, fold, block.mark, is_open);
             next = if is_open {
@@ -315,6 +315,25 @@ impl<'a> Sheet<'a> {
             } else {
                 fold.rows.end
             };
+        }
+        self.outside_snippets(page, block, rows, next);
+    }
+
+    /// The rows from `next` on, with one line in place of each run that a snippet above shows.
+    fn outside_snippets(&mut self, page: &mut Page, block: &Block, rows: &[Row], mut next: usize) {
+        let (excerpt, first) = (self.excerpt, next);
+        let mark = block.mark.filter(|_| !self.painter.unfolded);
+        let runs = mark.and_then(|mark| excerpt.in_snippets.get(&mark));
+        let runs = runs.into_iter().flatten();
+        for run in runs.filter(|run| first <= run.start && run.end <= rows.len()) {
+            self.unfolded_rows(page, block, &rows[next..run.start]);
+            next = run.end;
+            let said = format!("⋯ {} shown in a snippet above", count(run.len(), "line"));
+            let fold = line(excerpt.gutter([None, None]), PLAIN).add(said, DIM);
+            page.push(fold.about(&Subject::Code(block.mark, None)));
+            // The snippet has their comments too.
+            let folded = &rows[run.clone()];
+            (self.comments).retain(|(spot, _)| !folded.iter().any(|row| is_at(spot, row)));
         }
         self.unfolded_rows(page, block, &rows[next..]);
     }

@@ -1,12 +1,17 @@
 //! The rows of one part of a file. They outlive the file's bytes, so that they can be laid out
 //! repeatedly.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use lazy_core::Side;
 use lazy_core::internal::frontend::{Block, Canvas, Part, Row, RowKind};
 
 #[derive(Debug, Default)]
 pub struct Excerpt {
     pub blocks: Vec<(Block, Vec<Row>)>,
+    /// By mark, the rows that a snippet above shows.
+    pub in_snippets: HashMap<usize, Vec<Range<usize>>>,
     /// The width of the highest line number of the old side and of the new. 0 for one with no lines.
     digits: [usize; 2],
 }
@@ -28,8 +33,14 @@ impl Excerpt {
                 .checked_ilog10()
                 .map_or(0, |log| (log as usize + 1).max(3))
         };
+        let blocks = canvas.blocks(part);
+        let in_snippets = blocks.iter().filter_map(|block| {
+            let rows = canvas.rows_in_snippets(part, block);
+            block.mark.filter(|_| !rows.is_empty()).zip(Some(rows))
+        });
         Self {
-            blocks: canvas.blocks(part).into_iter().map(with_rows).collect(),
+            in_snippets: in_snippets.collect(),
+            blocks: blocks.into_iter().map(with_rows).collect(),
             digits: [Side::Old, Side::New].map(digits),
         }
     }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
+use super::parts::Quote;
+use super::snippet::shown_earlier;
 use super::{BlockFolds, Part};
 use crate::base::text;
 use crate::diff::{
@@ -41,6 +43,8 @@ enum Rows {
     None,
     Hunk(usize, Option<SinceRead>),
     Lines(Side, RangeInclusive<u32>),
+    /// The rows at these indexes of a hunk that a snippet does not cover.
+    Picked(usize, Vec<usize>),
 }
 
 impl Block {
@@ -51,7 +55,10 @@ impl Block {
     }
 
     fn quoted(side: Side, lines: RangeInclusive<u32>) -> Option<Self> {
-        let (row_count, rows) = (lines.clone().count(), Rows::Lines(side, lines));
+        Self::unmarked(lines.clone().count(), Rows::Lines(side, lines))
+    }
+
+    fn unmarked(row_count: usize, rows: Rows) -> Option<Self> {
         (row_count > 0).then_some(Self {
             mark: None,
             read: false,
@@ -67,21 +74,65 @@ impl Canvas<'_> {
     /// What `part` shows of this file, in order. Empty if snippets have already shown all of the
     /// file's hunks.
     pub fn blocks(&self, part: &Part) -> Vec<Block> {
-        let marks = part.marks(&self.summary).into_iter();
-        let Part::Snippet(snippet) = part else {
-            return self.fold(marks.map(|mark| self.block(mark)).collect());
-        };
-        let (side, lines) = (snippet.quote.side, &snippet.quote.lines);
+        let marks = part.marks(&self.summary);
+        match part {
+            Part::Snippet(snippet) => self.snippet_blocks(&snippet.quote, &marks),
+            _ => self.fold(marks.into_iter().map(|mark| self.block(mark)).collect()),
+        }
+    }
+
+    /// The hunks that a snippet has as its `own`, its rows of any others, and the lines between.
+    fn snippet_blocks(&self, quote: &Quote, own: &[usize]) -> Vec<Block> {
+        let (side, lines) = (quote.side, &quote.lines);
         let (mut blocks, mut next) = (Vec::new(), *lines.start());
-        for mark in marks {
-            let hunk = &self.summary.marks[mark];
-            let Lines { start, count } = hunk.lines(side);
+        let marks = self.summary.marks.iter().enumerate();
+        for (hunk, (at, mark)) in marks.filter(|(_, mark)| mark.is_hunk).enumerate() {
+            let Lines { start, count } = mark.lines(side);
+            if start + count <= *lines.start() || start > *lines.end() {
+                continue;
+            }
             blocks.extend(Block::quoted(side, next..=start.saturating_sub(1)));
-            blocks.push(self.block(mark));
             next = start + count;
+            if own.contains(&at) {
+                blocks.push(self.block(at));
+                continue;
+            }
+            let shown = quote.shows(&self.diff.hunk_shapes(hunk));
+            let picked: Vec<usize> = (0..shown.len()).filter(|&row| shown[row]).collect();
+            blocks.extend(Block::unmarked(picked.len(), Rows::Picked(hunk, picked)));
         }
         blocks.extend(Block::quoted(side, next..=*lines.end()));
         blocks
+    }
+
+    /// The rows of `block` that are folded in `part`, because a snippet above shows them. None of
+    /// them is in one of the block's other folds.
+    pub fn rows_in_snippets(&self, part: &Part, block: &Block) -> Vec<Range<usize>> {
+        let (Rows::Hunk(hunk, since), earlier @ [_, ..]) = (&block.rows, part.earlier_snippets())
+        else {
+            return Vec::new();
+        };
+        let own = match part {
+            Part::Snippet(snippet) => Some(&snippet.quote),
+            _ => None,
+        };
+        let mut folded = shown_earlier(earlier, own, &self.diff.hunk_shapes(*hunk));
+        if let Some(since) = since {
+            folded = with_gone(folded.into_iter(), since, |_| false);
+        }
+        // A snippet does not show the source of moved code, beside which an edit to it is read.
+        if folded.len() != block.row_count {
+            return Vec::new();
+        }
+        for fold in &block.folds.folded {
+            folded[fold.rows.clone()].fill(false);
+        }
+        let mut end = 0;
+        let runs = folded.chunk_by(|a, b| a == b).filter_map(|run| {
+            end += run.len();
+            run[0].then_some(end - run.len()..end)
+        });
+        runs.collect()
     }
 
     fn block(&self, mark: usize) -> Block {
@@ -147,6 +198,12 @@ impl Canvas<'_> {
                 );
                 self.diff.lines(*side, first..=last, &self.colours)
             }
+            Rows::Picked(hunk, picked) => {
+                let runs = picked[window].chunk_by(|a, b| a + 1 == *b);
+                let runs = runs.map(|run| run[0]..run[0] + run.len());
+                runs.flat_map(|run| self.diff.hunk_rows(*hunk, run, &self.colours))
+                    .collect()
+            }
             Rows::Hunk(hunk, None) => self.diff.hunk_rows(*hunk, window, &self.colours),
             Rows::Hunk(hunk, Some(since)) => {
                 let own = self.diff.hunk_rows(*hunk, 0..window.end, &self.colours);
@@ -163,7 +220,7 @@ impl Canvas<'_> {
     /// Like [`Self::shapes`], without the rows that folds add.
     pub(super) fn own_shapes(&self, block: &Block) -> Vec<RowShape> {
         match &block.rows {
-            Rows::None | Rows::Lines(..) => {
+            Rows::None | Rows::Lines(..) | Rows::Picked(..) => {
                 let rows = self.rows(block, 0..block.row_count);
                 rows.iter().map(Row::shape).collect()
             }

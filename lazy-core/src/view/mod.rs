@@ -31,6 +31,7 @@ mod related;
 mod reports;
 mod secrets;
 mod shown;
+mod snippet;
 #[cfg(test)]
 mod tests;
 mod to_read;

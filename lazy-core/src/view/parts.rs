@@ -70,6 +70,16 @@ impl Part {
         }
     }
 
+    /// The snippets of the same file that come before this part in its group, and whose rows it
+    /// does not show again.
+    pub(super) fn earlier_snippets(&self) -> &[Quote] {
+        match self {
+            Self::File { quoted, .. } => quoted,
+            Self::Snippet(snippet) => snippet.earlier.as_deref().unwrap_or_default(),
+            Self::Prose(_) => &[],
+        }
+    }
+
     /// The indexes of the file's marks that this part shows.
     pub fn marks(&self, summary: &FileSummary) -> Vec<usize> {
         let taken = |by: &[Quote], mark: &Mark| by.iter().any(|quote| quote.covers(mark));

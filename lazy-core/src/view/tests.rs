@@ -87,18 +87,28 @@ proptest! {
             let diff = FileDiff::new(&change.entries()[file], Content::Bytes(old.as_bytes()), Content::Bytes(new.as_bytes()));
             let (colours, read) = (Colours::default(), HashSet::new());
             let canvas = Canvas { diff: &diff, summary: diff.summary(), colours, definitions: Vec::new(), folds: None, read: &read, earlier: Vec::new() };
-            let parts = regions.list.iter().flat_map(|region| &region.parts).filter(|part| part.file() == Some(file));
-            let mut drawn = Vec::new();
-            for part in parts {
+            let parts = regions.list.iter().enumerate().flat_map(|(group, region)| region.parts.iter().map(move |part| (group, part)));
+            let (mut drawn, mut above) = (Vec::new(), Vec::new());
+            for (group, part) in parts.filter(|(_, part)| part.file() == Some(file)) {
                 let blocks = canvas.blocks(part);
                 let rows = |markable: bool| {
                     let chosen = blocks.iter().filter(move |block| !markable || block.mark.is_some());
                     chosen.flat_map(|block| canvas.rows(block, 0..usize::MAX))
                 };
                 drawn.extend(rows(true));
+                for block in blocks.iter().filter(|block| block.mark.is_some()) {
+                    let folded = canvas.rows_in_snippets(part, block);
+                    for (at, row) in canvas.shapes(block).iter().enumerate() {
+                        let (is_folded, is_above) = (folded.iter().any(|run| run.contains(&at)), above.contains(&(group, *row)));
+                        prop_assert!(is_above || !is_folded, "{row:?} is hidden");
+                        let is_file = matches!(part, Part::File { .. });
+                        prop_assert!(is_folded || !is_above || !is_file || row.kind == RowKind::Context, "{row:?} is shown twice");
+                    }
+                }
                 if let Part::Snippet(Snippet { quote, .. }) = part {
                     let shown: BTreeSet<_> = rows(false).filter_map(|row| if quote.side == Side::Old { row.old } else { row.new }).collect();
                     prop_assert!(quote.lines.clone().all(|line| shown.contains(&line)));
+                    above.extend(rows(false).map(|row| (group, row.shape())));
                 }
             }
             for (side, kind) in SIDES.into_iter().zip([RowKind::Removed, RowKind::Added]) {

@@ -9,7 +9,7 @@ import { HEAD, ROW } from "./item.js";
 import { files, isRead, items, plan, view } from "./model.js";
 import { markHunk, undo } from "./reading.js";
 import { state } from "./state.js";
-import { noteSeen, seenDownTo } from "./seen.js";
+import { noteSeen, sawSnippets, seenDownTo } from "./seen.js";
 import { loaded } from "./sheets.js";
 import { afterDraw, allSlots, ceiling, redraw, scrollToSlot, topOf, visible } from "./viewport.js";
 
@@ -119,7 +119,8 @@ export async function goToUnread() {
 function pageThrough(item, mark) {
   allSlots();
   noteSeen();
-  const stretch = item.stretches?.find((one) => one.mark === mark && one.rows && one.fold !== "read" && !item.isInClosedRun(one) && seenDownTo(one) < Infinity);
+  const known = sawSnippets(item) ? ["read", "quoted"] : ["read"];
+  const stretch = item.stretches?.find((one) => one.mark === mark && one.rows && !known.includes(one.fold ?? "") && !item.isInClosedRun(one) && seenDownTo(one) < Infinity);
   if (!stretch) return false;
   item.reveal(stretch);
   redraw([item]);

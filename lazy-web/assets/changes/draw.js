@@ -56,7 +56,7 @@ export function drawHead(item) {
       setText(find("ins", node), file.size?.added ? `+${file.size.added}` : "");
       setText(find("del", node), file.size?.removed ? `−${file.size.removed}` : "");
       setText(find(".tally", node), (file.read?.length ?? 0) > 1 ? tally([file]).text : "");
-      const isPart = item.stretches?.some((stretch) => stretch.fold === "quoted");
+      const isPart = item.stretches?.some((stretch) => stretch.fold === "quoted" && !stretch.rows);
       if (mayAct) showRead(find(".mark", node), item.isRead(), isPart ? "Mark these hunks read" : "Mark file read");
     },
   };
@@ -129,7 +129,7 @@ function unfolders(item, run) {
   const rows = run.reduce((sum, stretch) => sum + (stretch.rows ?? 0), 0);
   const folds = new Set(run.map((stretch) => stretch.fold));
   const label = folds.has("quoted")
-    ? `${count(rows, "line")}, with hunks shown in a snippet`
+    ? `${count(rows, "line")}, with changes shown in a snippet above`
     : folds.has("read")
       ? `${count(rows, "line")}, already read`
       : count(rows, "unchanged line");

@@ -66,11 +66,14 @@ export function tally(some, unread = 0) {
   return { text: `${read}/${all}`, done: read === all, share: all && read / all };
 }
 
-/** The item that a line belongs in: a snippet that quotes it, else its file. @param {number} file @param {{side: string, end: number}} [at] */
+/** The item that a line belongs in: a snippet that quotes it, else its file. @param {number} file @param {{side: import("./types.js").Side, end: number}} [at] */
 export function home(file, at) {
   const own = files[file].items;
   const whole = own.find((item) => !item.step.quote);
-  const quotes = own.filter(({ step: { quote } }) => at && quote?.side === at.side && holds(quote.lines, at.end));
+  const quotes = own.filter((item) => {
+    const { quote } = item.step;
+    return at && quote && ((quote.side === at.side && holds(quote.lines, at.end)) || item.stretchAt(at.side, at.end));
+  });
   return quotes.find((item) => item.step.group === whole?.step.group) ?? whole ?? quotes[0];
 }
 

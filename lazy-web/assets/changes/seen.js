@@ -23,6 +23,12 @@ export function seenDownTo(stretch) {
   return first[1] + SLACK >= height ? Infinity : first[1];
 }
 
+/** Whether the rows that the snippets above `item` show of its hunks have all been on the screen. @param {import("./types.js").Item} item */
+export function sawSnippets({ file, step, index }) {
+  const above = (file?.items ?? []).filter((other) => other.index < index && other.step.group === step.group);
+  return above.every(({ stretches }) => stretches?.every((one) => one.mark !== undefined || seenDownTo(one) === Infinity));
+}
+
 /** Records what is on the screen now, below the file's sticky header. */
 export function noteSeen() {
   for (const slot of visible()) {

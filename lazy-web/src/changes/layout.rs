@@ -109,7 +109,8 @@ impl Layout {
                 Some(mark) if !own.contains(&mark) => Some(Fold::Quoted),
                 _ => (unread_only && block.read).then_some(Fold::Read),
             };
-            layout.add_block(canvas.shapes(&block), block, fold, shared_lines);
+            let quoted = canvas.rows_in_snippets(part, &block);
+            layout.add_block(canvas.shapes(&block), block, fold, shared_lines, &quoted);
             if shared_lines.is_none() {
                 (layout.stretches[start..].iter_mut()).for_each(|it| it.run = Some(run));
             }
@@ -142,6 +143,7 @@ impl Layout {
         block: Block,
         fold: Option<Fold>,
         shared_lines: Option<usize>,
+        quoted: &[Range<usize>],
     ) {
         let (at, mark, folded) = (self.blocks.len(), block.mark, block.folds.folded.clone());
         let without_lines = |content| Stretch {
@@ -162,25 +164,26 @@ impl Layout {
         self.stretches.extend(alert.map(without_lines));
         let mut next = 0;
         for folded in folded {
-            self.add_rows(&shapes, next..folded.rows.start, fold, None);
+            self.add_rows(&shapes, next..folded.rows.start, fold, None, quoted);
             if let Some(shared_lines) = shared_lines {
                 let label = folded.label(if is_whole { shared_lines } else { folded.lines });
                 self.last_run += 1;
                 (self.stretches).push(without_lines(Content::Label(self.last_run, label)));
             }
             next = folded.rows.end;
-            self.add_rows(&shapes, folded.rows, fold, Some(self.last_run));
+            self.add_rows(&shapes, folded.rows, fold, Some(self.last_run), &[]);
         }
-        self.add_rows(&shapes, next..shapes.len(), fold, None);
+        self.add_rows(&shapes, next..shapes.len(), fold, None, quoted);
     }
 
-    /// Adds `rows` of the last block, which has `shapes`.
+    /// Adds `rows` of the last block, which has `shapes`. A snippet above shows those in `quoted`.
     fn add_rows(
         &mut self,
         shapes: &[RowShape],
         rows: Range<usize>,
         fold: Option<Fold>,
         in_run: Option<usize>,
+        quoted: &[Range<usize>],
     ) {
         let at = self.blocks.len() - 1;
         let mark = self.blocks[at].mark;
@@ -193,11 +196,19 @@ impl Layout {
             let near = at.saturating_sub(SEEN_CONTEXT)..pairs.len().min(at + SEEN_CONTEXT + 1);
             pairs[near].iter().all(seen)
         };
-        let far: Vec<bool> = (0..pairs.len()).map(is_far).collect();
+        let is_quoted = |pair: &Pair| {
+            let mut rows = pair.iter().flatten();
+            rows.all(|row| quoted.iter().any(|run| run.contains(row)))
+        };
+        let fold_of = |at: usize| match is_quoted(&pairs[at]) {
+            true => Some(Fold::Quoted),
+            false => is_far(at).then_some(Fold::Read),
+        };
+        let folds: Vec<Option<Fold>> = (0..pairs.len()).map(fold_of).collect();
         let mut rest = pairs.as_slice();
-        for run in far.chunk_by(|a, b| a == b) {
+        for run in folds.chunk_by(|a, b| a == b) {
             let own = rest.split_off(..run.len()).unwrap_or_default();
-            let seen = (run[0] && run.len() > SEEN_CONTEXT).then_some(Fold::Read);
+            let seen = run[0].filter(|&fold| fold != Fold::Read || run.len() > SEEN_CONTEXT);
             for piece in evenly(own.len()).map(|piece| &own[piece]) {
                 let reach = |number: fn(&RowShape) -> Option<u32>| {
                     let rows = piece.iter().flatten().flatten();
