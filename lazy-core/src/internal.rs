@@ -7,8 +7,8 @@ pub mod adapter {
     pub use crate::check::{Capture, Exit, Output, RunCapture, Stream};
     pub use crate::config::AgentName;
     pub use crate::diff::{
-        Blob, Change, Changelogs, Content, Definition, Digest, Entry, Leaf, MAX_DIFF_BYTES, Mode,
-        ObjectId, Span, Token,
+        Blob, Change, Changelogs, Content, Definition, Digest, Entry, Leaf, LfsPointer,
+        MAX_DIFF_BYTES, Mode, ObjectId, Span, Token,
     };
     pub use crate::ports::{
         Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
@@ -36,8 +36,8 @@ pub mod frontend {
     pub use crate::config::{AgentName, Runner, TEMPLATE};
     pub use crate::diff::ShortDiff;
     pub use crate::diff::{
-        Digest, Entry, FileDiff, FileKind, FileStatus, LineEnding, Lines, Mark, Match, ObjectId,
-        PatchFor, Piece, Row, RowKind, RowShape, Token,
+        Digest, Entry, FileDiff, FileKind, FileStatus, LfsPointer, LineEnding, Lines, Mark, Match,
+        ObjectId, PatchFor, Piece, Row, RowKind, RowShape, Token,
     };
     pub use crate::evidence::{FindingKind, Level};
     pub use crate::ports::{Committed, Container, PortResult, Process, Script, Worktrees};
@@ -51,7 +51,7 @@ pub mod frontend {
     };
     pub use crate::team::{Credential, Member, Purpose};
     pub use crate::usecases::{
-        Approvable, Dashboard, Highlighting, Log, OnShow, PollState, SignOffUndo,
+        Approvable, Dashboard, Highlighting, Image, Log, OnShow, PollState, SignOffUndo,
     };
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,

@@ -5,7 +5,7 @@
 // after each word ends the run there. The style sheet draws the mark, so it is never copied.
 
 /** What is drawn in its written order. */
-const ORDERED = "code, pre, .path, .directory, a.entry > .name, .places, .route, .message, .remark";
+const ORDERED = "code, pre, .path, .directory, .entry:not(.group) > .name, .places, .route, .message, .remark";
 /** Where words with only spaces between them are a sentence, which is read from the right. */
 const SENTENCES = ".t-string, .t-comment, :is(.message, .remark):not(code, .path)";
 

@@ -1,6 +1,7 @@
-// Opens a screenshot over the page. The arrow keys walk the set that it belongs to.
+// Opens an image over the page. The arrow keys walk the set that it belongs to, at the same zoom and place.
 
 import { find, make, onClick } from "./dom.js";
+import { Zoom } from "./zoom.js";
 
 /**
  * @param {Element[]} shots
@@ -8,6 +9,8 @@ import { find, make, onClick } from "./dom.js";
  */
 function open(shots, at) {
   const image = make("img");
+  const pane = make("div", { className: "pane" }, image);
+  const zoom = new Zoom([pane], true);
   const caption = make("p", { ariaLive: "polite" });
   /** @param {number} step */
   const move = (step) => {
@@ -21,9 +24,14 @@ function open(shots, at) {
   /** @type {(label: string, sign: string, onclick: () => void) => HTMLElement} */
   const button = (label, sign, onclick) => make("button", { className: "button", ariaLabel: label, onclick }, sign);
   const walk = shots.length > 1 ? [button("Previous", "←", () => move(-1)), button("Next", "→", () => move(1))] : [];
-  const bar = make("footer", {}, caption, ...walk, button("Close", "Close", () => dialog.close()));
-  const dialog = make("dialog", { className: "lightbox", ariaLabel: "Screenshot" }, image, bar);
-  dialog.onkeydown = ({ key }) => move(Number(key === "ArrowRight") - Number(key === "ArrowLeft"));
+  const bar = make("footer", {}, caption, zoom.controls, ...walk, button("Close", "Close", () => dialog.close()));
+  const dialog = make("dialog", { className: "lightbox", ariaLabel: "Image" }, pane, bar);
+  dialog.onkeydown = ({ key, shiftKey, ctrlKey, metaKey }) => {
+    const step = Number(key === "ArrowRight") - Number(key === "ArrowLeft");
+    if (step && !shiftKey && shots.length > 1) move(step);
+    else if (!ctrlKey && !metaKey) zoom.press(key);
+  };
+  pane.addEventListener("click", (event) => (event.target === image ? zoom.toggle(Zoom.fromCentre(pane, event)) : dialog.close()));
   dialog.onclick = ({ target }) => target === dialog && dialog.close();
   dialog.onclose = () => dialog.remove();
   move(0);

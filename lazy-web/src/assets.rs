@@ -50,6 +50,7 @@ pub const MODULES: &[Asset] = &[
     asset!("queue.js", SCRIPT),
     asset!("server.js", SCRIPT),
     asset!("typing.js", SCRIPT),
+    asset!("zoom.js", SCRIPT),
 ];
 
 const OTHERS: &[Asset] = &[
@@ -62,14 +63,20 @@ const OTHERS: &[Asset] = &[
     asset!("vendor/mermaid.min.js", SCRIPT),
 ];
 
+const VENDORED_CHECKSUMS: &[u8] = include_bytes!("../assets/vendor/SHA256SUMS");
+
 fn all() -> impl Iterator<Item = &'static Asset> {
-    [MODULES, OTHERS, changes::ASSETS].into_iter().flatten()
+    [MODULES, OTHERS, changes::ASSETS, changes::LATER_ASSETS]
+        .into_iter()
+        .flatten()
 }
 
 /// Part of every asset's address. It changes when any of them does, so a browser can cache them
 /// permanently, and never mixes two versions.
 pub static VERSION: LazyLock<String> = LazyLock::new(|| {
-    let digest = Digest::of_parts(all().map(|asset| asset.bytes));
+    // Hashing the vendored library would load its megabytes into the memory of every server.
+    let own = all().filter(|asset| !asset.name.starts_with("vendor/"));
+    let digest = Digest::of_parts(own.map(|asset| asset.bytes).chain([VENDORED_CHECKSUMS]));
     format!("{:.12}", digest.to_string())
 });
 

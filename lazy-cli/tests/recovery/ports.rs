@@ -9,11 +9,11 @@ use lazy_cli::OpenOptions;
 use lazy_cli::adapters::git::Repository;
 use lazy_core::internal::adapter::{
     Advance, Advanced, Blob, Busy, Cache, Change, Checkout, Commit, Committed, Digest, Entry, Exit,
-    FileRead, FileSearch, FileVisitor, GateCheckouts, Git, Host, Landing, Lock, Merge, MergedHead,
-    NewCommit, ObjectId, PersonId, PortError, PortResult, Ports, Prepare, PreparedCheckout,
-    PreviewCommit, Process, Record, Recovery, ReflogEntry, Renames, Reopened, Repair, Restored,
-    Rows, ScanMode, Scratch, Script, Shown, Snapshot, Stamp, Store, Stream, TargetSetup, TaskRow,
-    Time, Uncommitted, Upstream, Worktrees,
+    FileRead, FileSearch, FileVisitor, GateCheckouts, Git, Host, Landing, LfsPointer, Lock, Merge,
+    MergedHead, NewCommit, ObjectId, PersonId, PortError, PortResult, Ports, Prepare,
+    PreparedCheckout, PreviewCommit, Process, Record, Recovery, ReflogEntry, Renames, Reopened,
+    Repair, Restored, Rows, ScanMode, Scratch, Script, Shown, Snapshot, Stamp, Store, Stream,
+    TargetSetup, TaskRow, Time, Uncommitted, Upstream, Worktrees,
 };
 use lazy_core::{BranchName, Cancel, Project, RepoPath, TaskCode};
 
@@ -124,6 +124,7 @@ wrap!(Git {
     require_identity() -> (),
     tree_of(commit: &ObjectId) -> ObjectId,
     blob(id: &ObjectId) -> Vec<u8>,
+    lfs_object(pointer: &LfsPointer) -> Option<Vec<u8>>,
     subject(commit: &ObjectId) -> String,
     is_ancestor(ancestor: &ObjectId, of: &ObjectId) -> bool,
     commits(from: &[ObjectId], except: &[ObjectId]) -> Vec<Commit>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PortResult;
 use crate::base::{BranchName, RepoPath, TaskCode};
-use crate::diff::{Blob, Change, Changelogs, Content, Digest, Entry, ObjectId};
+use crate::diff::{Blob, Change, Changelogs, Content, Digest, Entry, LfsPointer, ObjectId};
 use crate::task::{Commit, ReflogEntry};
 
 /// A target's tip, as the other side of a diff or a merge.
@@ -266,6 +266,9 @@ pub trait Git: Send + Sync {
 
     /// The bytes of one blob, whatever its size.
     fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>>;
+
+    /// The file that `pointer` names, if Git LFS has it here and it is intact. Nothing is fetched.
+    fn lfs_object(&self, pointer: &LfsPointer) -> PortResult<Option<Vec<u8>>>;
 
     /// Writes each text as a blob, through no filter.
     fn write_blobs(&self, texts: &[&[u8]]) -> PortResult<Vec<ObjectId>>;

@@ -11,6 +11,6 @@ mod team;
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use queue::Queue;
-pub use review::{Approvable, Highlighting, OnShow, PollState, Reviews, SignOffUndo};
+pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};
 pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

@@ -4,6 +4,7 @@ import { get } from "../app.js";
 import { visit } from "./address.js";
 import { around, count, element, find, findAll } from "./dom.js";
 import { pathNodes } from "./draw.js";
+import { matchPaths } from "./fuzzy.js";
 import { addressOf, endpoint, files } from "./model.js";
 
 /** @typedef {"text" | "file"} Mode */
@@ -28,17 +29,27 @@ function result(href, ...children) {
   return Object.assign(element("a", "", ...children), { href, role: "option", tabIndex: -1 });
 }
 
-/** Paths that contain every word. Matches in the file name come first, then the shortest paths. @param {string} query @returns {Found} */
+/** A part of a path, with the letters that matched marked. @param {string} className @param {string} text @param {(at: number) => boolean} isMatched */
+function marked(className, text, isMatched) {
+  const node = element("span", className);
+  for (let from = 0, to = 1; from < text.length; to++) {
+    if (to < text.length && isMatched(to) === isMatched(from)) continue;
+    node.append(isMatched(from) ? element("mark", "", text.slice(from, to)) : text.slice(from, to));
+    from = to;
+  }
+  return node;
+}
+
+/** @param {string} query @returns {Found} */
 function findFiles(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const holdsAll = (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));
-  const matches = files.flatMap(({ label }, file) => {
-    const named = holdsAll(label.slice(label.lastIndexOf("/") + 1));
-    return holdsAll(label) ? [{ file, rank: words.length && label.length - (named ? 10_000 : 0) }] : [];
+  const found = matchPaths(query, files.map((file) => file.label), MOST_FILES);
+  const links = found.best.map(({ index, matched }) => {
+    const { label } = files[index];
+    const cut = label.lastIndexOf("/") + 1;
+    const directory = marked("directory", label.slice(0, cut), (at) => matched.has(at));
+    return result(addressOf(index), element("span", "path", directory, marked("name", label.slice(cut), (at) => matched.has(cut + at))));
   });
-  const best = matches.sort((a, b) => a.rank - b.rank).slice(0, MOST_FILES);
-  const links = best.map(({ file }) => result(addressOf(file), element("span", "path", ...pathNodes(files[file].label))));
-  return { links, summary: count(matches.length, "file") };
+  return { links, summary: count(found.count, "file") };
 }
 
 /** @param {string} query @returns {Promise<Found>} */

@@ -1,6 +1,6 @@
 // The Changes page: puts its parts together, and binds its keys.
 
-import { bindKey, get, onChange, startTyping } from "../app.js";
+import { bindKey, get, onChange, painted, startTyping } from "../app.js";
 import * as address from "./address.js";
 import * as comments from "./comments.js";
 import * as cursor from "./cursor.js";
@@ -30,7 +30,7 @@ function chooseColumns(split) {
 }
 
 async function linkIntro() {
-  const sections = findAll("#intro .passage > div");
+  const sections = findAll("#intro .section > div");
   if (!sections.some((section) => section.querySelector("code"))) return;
   /** @type {string[]} */
   const linked = await get(endpoint("intro"));
@@ -99,6 +99,7 @@ for (const choice of findAll("[data-split]")) choice.addEventListener("click", (
 view.roomForTwo.addEventListener("change", showColumns);
 // A button that was clicked gives up the focus, or Space would press it again.
 document.addEventListener("click", (event) => event.detail && around(event, ".changes :is(button, summary), .toolbar button")?.blur());
+void painted.then(() => Promise.all([import("./tree.js"), import("./images.js")])).then((parts) => parts.forEach((part) => part.start()));
 onChange(refresh);
 await refresh();
 await Promise.all([folds.load(), linkIntro()]);

@@ -1,10 +1,10 @@
-//! Changed raster images, side by side. Images are detected from their bytes.
+//! Changed raster images, in git or in Git LFS. `images.js` zooms them, and swipes between them.
 
 use axum::extract::Query;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use lazy_core::Side;
-use lazy_core::internal::frontend::{Canvas, Entry, FileKind, Outline, Part, RasterFormat, text};
+use lazy_core::internal::frontend::{Canvas, FileKind, Image, LfsPointer, Outline, Part, text};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -13,21 +13,12 @@ use crate::error::WebError;
 use crate::visit::Visit;
 
 /// About how many rows high a pair of images is.
-pub const ROWS: usize = 18;
+pub const ROWS: usize = 24;
 
 #[derive(Deserialize)]
 pub struct Wanted {
     file: usize,
     side: Side,
-}
-
-fn raster(
-    visit: &Visit,
-    entry: &Entry,
-    side: Side,
-) -> lazy_core::Result<Option<(RasterFormat, Vec<u8>)>> {
-    let bytes = visit.project.reviews().file_bytes(entry, side)?;
-    Ok(bytes.and_then(|bytes| Some((RasterFormat::sniff(&bytes)?, bytes))))
 }
 
 pub async fn show(
@@ -38,46 +29,68 @@ pub async fn show(
     let image = move |visit: &Visit| {
         let outline = pinned.outline(visit)?;
         let entry = outline.change.entries().get(file);
-        let found = entry.map(|entry| raster(visit, entry, side)).transpose()?;
-        let (format, bytes) = found.flatten().ok_or_else(|| unknown("image"))?;
+        let found = entry.map(|entry| visit.project.reviews().image(entry, side));
+        let Some(Image::Raster(format, bytes)) = found.transpose()?.flatten() else {
+            return Err(unknown("image"));
+        };
         Ok(([(CONTENT_TYPE, format.media_type())], bytes).into_response())
     };
     visit.run(image).await
 }
 
-/// Both sides of a binary file, if each one that it has is an image.
+/// Both sides of a file, if each one that it has is an image.
 pub fn pair(visit: &Visit, outline: &Outline, part: &Part, canvas: &Canvas<'_>) -> Option<Markup> {
-    let (FileKind::Binary { old, new }, file) = (&canvas.summary.kind, part.file()?) else {
+    let &Part::File { file, .. } = part else {
         return None;
     };
-    let entry = outline.entry(file);
-    let sides = [
-        (Side::Old, "old", "Before", *old),
-        (Side::New, "new", "After", *new),
-    ];
-    let is_raster = |side| raster(visit, entry, side).is_ok_and(|found| found.is_some());
-    if sides
-        .iter()
-        .any(|&(side, .., size)| size.is_some() && !is_raster(side))
-    {
+    let sides = [(Side::Old, "old", "Before"), (Side::New, "new", "After")];
+    let is_pointer =
+        |&(side, ..): &(Side, _, _)| LfsPointer::parse(canvas.diff.text(side)).is_some();
+    if !matches!(canvas.summary.kind, FileKind::Binary { .. }) && !sides.iter().any(is_pointer) {
         return None;
     }
     let pin = pin::query(outline).into_iter();
     let pin: String = pin.map(|(name, id)| format!("&{name}={id}")).collect();
-    let url = visit.urls.at(&outline.task.code, "changes/image");
+    let (url, entry) = (
+        visit.urls.at(&outline.task.code, "changes/image"),
+        outline.entry(file),
+    );
+    let (mut figures, mut shown) = (Vec::new(), 0);
+    for (side, name, label) in sides
+        .into_iter()
+        .filter(|&(side, ..)| entry.blob(side).is_some())
+    {
+        let (size, body) = match visit.project.reviews().image(entry, side).ok()?? {
+            Image::Raster(_, bytes) => {
+                shown += 1;
+                let source = format!("{url}?file={file}&side={name}{pin}");
+                let image = html! { img src=(source) alt={ (label) ": " (entry.path) }; };
+                (
+                    bytes.len() as u64,
+                    html! { a.pane href=(source) data-lightbox { (image) } },
+                )
+            }
+            Image::NotFetched(size) => {
+                let said = html! { "Git LFS has no intact copy of it here. Run " code { "git lfs fetch --all" } ", and reload." };
+                (size, html! { p.pane { span { (said) } } })
+            }
+            Image::TooLarge(size) => (size, html! { p.pane { "It is too large to show." } }),
+        };
+        figures.push(html! {
+            figure class=(name) { figcaption { (label) ", " (text::size(size)) span {} } (body) }
+        });
+    }
     Some(html! {
-        .images {
-            @for (_, side, label, size) in sides {
-                @if let Some(size) = size {
-                    @let source = format!("{url}?file={file}&side={side}{pin}");
-                    figure class=(side) {
-                        figcaption { (label) ", " (text::size(size)) }
-                        a href=(source) target="_blank" {
-                            img src=(source) alt={ (label) ": " (entry.path) };
-                        }
+        .images.both[shown == 2] {
+            .tools {
+                @if shown == 2 {
+                    .switch role="group" aria-label="Compare" {
+                        button type="button" data-swipe="false" { "Side by side" }
+                        button type="button" data-swipe="true" { "Swipe" }
                     }
                 }
             }
+            .sides { @for figure in figures { (figure) } }
         }
     })
 }

@@ -39,6 +39,7 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/draw.js", SCRIPT),
     asset!("changes/finder.js", SCRIPT),
     asset!("changes/findings.js", SCRIPT),
+    asset!("changes/fuzzy.js", SCRIPT),
     asset!("changes/item.js", SCRIPT),
     asset!("changes/main.js", SCRIPT),
     asset!("changes/model.js", SCRIPT),
@@ -50,6 +51,12 @@ pub const ASSETS: &[Asset] = &[
     asset!("changes/sidebar.js", SCRIPT),
     asset!("changes/state.js", SCRIPT),
     asset!("changes/viewport.js", SCRIPT),
+];
+
+/// The scripts that load after the first paint.
+pub const LATER_ASSETS: &[Asset] = &[
+    asset!("changes/images.js", SCRIPT),
+    asset!("changes/tree.js", SCRIPT),
 ];
 
 pub fn routes() -> Router<App> {

@@ -190,6 +190,10 @@ fn body(
                     button.button type="button" data-find="text" { "Search" kbd { "/" } }
                     button.button type="button" data-find="file" { "Go to file" kbd { "t" } }
                 }
+                .filter {
+                    input #filter type="search" placeholder="Filter files" aria-label="Filter the file tree" autocomplete="off" spellcheck="false";
+                    span #filtered role="status" {}
+                }
                 #map { div {} }
                 @if !outline.regions.list.is_empty() {
                     .switch {

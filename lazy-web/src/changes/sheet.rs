@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 
 use axum::Json;
 use axum::extract::Query;
-use lazy_core::internal::frontend::{Block, Canvas, Highlighting, Outline, Part, describe};
+use lazy_core::internal::frontend::{
+    Block, Canvas, FileKind, Highlighting, Outline, Part, describe,
+};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +87,7 @@ pub fn sheets(visit: &Visit, outline: &Outline, wanted: &Wanted) -> Result<Vec<S
         let mut said = describe(canvas.diff.entry(), &canvas.summary);
         let images = image::pair(visit, outline, &parts[at], canvas);
         if images.is_some() {
-            said.pop();
+            said.pop_if(|_| matches!(canvas.summary.kind, FileKind::Binary { .. }));
             said.push("image".into());
         }
         let said = said.join(", ");
@@ -171,7 +173,7 @@ fn stretches(
     let mut drawn: Vec<Drawn> = drawn.collect();
     drawn.extend(images.map(|images| Drawn {
         rows: Some(image::ROWS),
-        mark: Some(0),
+        mark: Some(canvas.summary.marks.len() - 1),
         fold: None,
         run: None,
         opens: None,

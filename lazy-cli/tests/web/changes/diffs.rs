@@ -42,7 +42,10 @@ fn every_kind_of_change_can_be_read() {
     ]);
     let group =
         json!({ "id": "odd", "title": MARKUP, "summary": MARKUP, "tier": "core", "items": items });
-    let sections = [json!({ "kind": "implementation", "body": MARKUP })];
+    let sections = [
+        json!({ "kind": "implementation", "body": MARKUP }),
+        json!({ "kind": "commentary", "body": "`send` waits longer." }),
+    ];
     env.agent(&worktree).ok(
         "lazy_report",
         json!({ "sections": sections, "presentation": { "groups": [group] } }),
@@ -64,6 +67,7 @@ fn every_kind_of_change_can_be_read() {
     ] {
         page.wait_text(shows, "<img src=x onerror");
     }
+    page.wait_for("#intro a[href*='code.rs']");
     page.wait_text(".row .escaped", "<U+202E>");
     page.wait_text("#group-other-changes", "7 of 8 files were not named");
     page.find_by("/", "onerror");

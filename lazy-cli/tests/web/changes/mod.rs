@@ -3,12 +3,15 @@
 mod bidi;
 mod diffs;
 mod drafts;
+mod images;
 mod live;
 mod marks;
 mod review;
 mod rounds;
 mod size;
+mod snippets;
 mod threads;
+mod tree;
 
 use serde_json::json;
 

@@ -5,6 +5,7 @@ mod comment;
 mod diff;
 mod dismiss;
 mod folds;
+mod image;
 mod jump_links;
 mod outline;
 mod paint;
@@ -21,7 +22,6 @@ mod undo;
 use std::sync::Arc;
 
 use crate::base::Result;
-use crate::diff::{Entry, Side};
 use crate::ports::{Git, Host, Store, Syntax};
 use crate::services::{
     Access, Branches, Changes, Evaluator, Folding, Forecast, GitHooks, Lander, Locks, Objects,
@@ -32,6 +32,7 @@ use crate::usecases::Tasks;
 use crate::view::{Outline, PlacedComment, Reading};
 
 pub use approve::Approvable;
+pub use image::Image;
 pub use outline::PollState;
 pub use paint::Highlighting;
 pub use sign_off::OnShow;
@@ -73,10 +74,5 @@ impl Reviews {
 
     pub fn read_marks(&self, actor: &Actor, outline: &Outline) -> Result<ReadMarks> {
         self.changes.read_marks(actor, outline)
-    }
-
-    /// The bytes of one side of a changed file, if it has that side and is not too large.
-    pub fn file_bytes(&self, entry: &Entry, side: Side) -> Result<Option<Vec<u8>>> {
-        self.objects.file_bytes(entry, side)
     }
 }

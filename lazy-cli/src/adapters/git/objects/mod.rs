@@ -4,6 +4,7 @@ mod blobs;
 mod changelogs;
 mod commit_diffs;
 mod history;
+mod lfs;
 mod merge;
 mod merge_pairs;
 mod ref_files;
@@ -15,9 +16,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::adapter::{
-    Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, Merge, MergedHead,
-    NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry, Renames, TargetSetup,
-    Upstream, text,
+    Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, LfsPointer, Merge,
+    MergedHead, NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry, Renames,
+    TargetSetup, Upstream, text,
 };
 use lazy_core::{BranchName, RepoPath, TaskCode};
 
@@ -127,6 +128,10 @@ impl Git for Repository {
 
     fn blob(&self, id: &ObjectId) -> PortResult<Vec<u8>> {
         self.git("cat-file blob").ids([id]).run()
+    }
+
+    fn lfs_object(&self, pointer: &LfsPointer) -> PortResult<Option<Vec<u8>>> {
+        lfs::read(self, pointer)
     }
 
     fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> PortResult<bool> {
