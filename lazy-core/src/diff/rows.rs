@@ -253,17 +253,19 @@ fn pieces(
     mut changed: &[Range<usize>],
     lookalikes: bool,
 ) -> Vec<Piece> {
-    let mut spans = &spans[spans.partition_point(|span| span.bytes.end <= offset)..];
+    let mut spans = &spans[spans.partition_point(|span| span.range().end <= offset)..];
     let mut pieces: Vec<Piece> = Vec::new();
     for unit in text::units(&line[at..], lookalikes) {
         let end = at + unit.size();
-        while spans.first().is_some_and(|s| s.bytes.end <= offset + at) {
+        while spans.first().is_some_and(|s| s.range().end <= offset + at) {
             spans = &spans[1..];
         }
         while changed.first().is_some_and(|range| range.end <= at) {
             changed = &changed[1..];
         }
-        let span = spans.first().filter(|span| span.bytes.start <= offset + at);
+        let span = spans
+            .first()
+            .filter(|span| span.range().start <= offset + at);
         let style @ (token, changed, escaped) = (
             span.map(|span| span.token),
             changed.first().is_some_and(|range| range.start < end),

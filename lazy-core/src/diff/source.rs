@@ -20,8 +20,16 @@ pub enum Token {
 /// A coloured range of a file's bytes. It may run over several lines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
-    pub bytes: Range<usize>,
+    /// A large file has hundreds of thousands of spans, so they are kept small.
+    pub bytes: Range<u32>,
     pub token: Token,
+}
+
+impl Span {
+    /// Its bytes, as indexes.
+    pub fn range(&self) -> Range<usize> {
+        self.bytes.start as usize..self.bytes.end as usize
+    }
 }
 
 /// A function, method, class or type.

@@ -44,7 +44,7 @@ pub(super) fn spans(search: &Search<'_>) -> Option<Vec<Span>> {
 
     let mut spans: Vec<Span> = Vec::new();
     let mut at = 0;
-    let mut paint = |end: usize, token| {
+    let mut paint = |end: u32, token| {
         match (token, spans.last_mut()) {
             _ if end <= at => return,
             (Some(token), Some(last)) if (last.token, last.bytes.end) == (token, at) => {
@@ -58,9 +58,8 @@ pub(super) fn spans(search: &Search<'_>) -> Option<Vec<Span>> {
         }
         at = end;
     };
-    let mut open: Vec<(usize, Option<Token>)> = Vec::new();
+    let mut open: Vec<(u32, Option<Token>)> = Vec::new();
     for (bytes, _, token) in captures {
-        let bytes = bytes.start as usize..bytes.end as usize;
         while let Some((end, token)) = open.pop_if(|(end, _)| *end <= bytes.start) {
             paint(end, token);
         }

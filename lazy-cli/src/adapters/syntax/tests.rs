@@ -234,7 +234,7 @@ fn every_language_is_coloured() {
         let spans = SYNTAX.spans(&path.into(), source.as_bytes());
         let shown = spans
             .into_iter()
-            .map(|span| format!("{:?} {}", span.token, &source[span.bytes]));
+            .map(|span| format!("{:?} {}", span.token, &source[span.range()]));
         assert_eq!(shown.collect::<Vec<_>>().join(", "), expected, "{path}");
     }
 }
@@ -280,7 +280,10 @@ fn what_is_nested_very_deep_is_left_plain() {
         "}\n".repeat(5000)
     );
     let spans = SYNTAX.spans(&"a.rs".into(), source.as_bytes());
-    let coloured: Vec<_> = spans.into_iter().map(|span| &source[span.bytes]).collect();
+    let coloured: Vec<_> = spans
+        .into_iter()
+        .map(|span| &source[span.range()])
+        .collect();
     assert_eq!(coloured, ["// top", "fn", "f"]);
 }
 
@@ -323,6 +326,6 @@ fn windows_give_what_one_tree_gives() {
     let spans = windowed.spans(&"a.c".into(), table.as_bytes());
     let numbers = spans
         .iter()
-        .filter(|span| table[span.bytes.clone()].starts_with("0x0"));
+        .filter(|span| table[span.range()].starts_with("0x0"));
     assert_eq!(numbers.count(), 2000);
 }

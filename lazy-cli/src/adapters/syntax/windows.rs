@@ -26,7 +26,7 @@ pub(super) trait Found: Sized {
 
 /// The part of a file that one window gives the results for. Lines count from 0.
 pub(super) struct Kept {
-    bytes: Range<usize>,
+    bytes: Range<u32>,
     lines: Range<u32>,
 }
 
@@ -69,7 +69,7 @@ pub(super) fn gather_all<'a, T: Found>(
             .filter(|&&byte| byte == b'\n')
             .count() as u32;
         let kept = Kept {
-            bytes: start..start + length,
+            bytes: start as u32..(start + length) as u32,
             lines: line..line + lines + u32::from(is_last),
         };
         all.extend(

@@ -159,8 +159,10 @@ impl Outline {
     }
 
     fn span_at(&self, byte: usize) -> Option<&Span> {
-        let next = self.spans.partition_point(|span| span.bytes.end <= byte);
-        self.spans.get(next).filter(|span| span.bytes.start <= byte)
+        let next = self.spans.partition_point(|span| span.range().end <= byte);
+        self.spans
+            .get(next)
+            .filter(|span| span.range().start <= byte)
     }
 
     fn block(
@@ -185,7 +187,7 @@ impl Outline {
             // A line comment may include its newline.
             let opened = opened.filter(|span| match span.token {
                 Token::String => true,
-                Token::Comment => span.bytes.end > start && !starts_line_comment(text),
+                Token::Comment => span.range().end > start && !starts_line_comment(text),
                 _ => false,
             });
             let first = self.span_at(start + text.len() - text.trim_ascii_start().len());
@@ -195,7 +197,7 @@ impl Outline {
                 edit: edit_of(diff, side, index),
                 inside: opened.map(|span| span.token),
                 is_comment: first
-                    .is_some_and(|it| it.token == Token::Comment && it.bytes.end >= end),
+                    .is_some_and(|it| it.token == Token::Comment && it.range().end >= end),
                 item: self.item_at[index].map(|item| Arc::clone(&items[item as usize])),
             }
         };
