@@ -48,11 +48,23 @@ impl<'a> Code<'a> {
         self.start == self.end
     }
 
+    #[inline]
     fn token(self, index: usize) -> Option<&'a Token> {
-        self.source.tokens[self.start..self.end].get(index)
+        (index < self.len()).then(|| &self.source.tokens[self.start + index])
+    }
+
+    /// Whether the token at `index` is one of `texts`. The rules spend most of their time here, so
+    /// the length and the first byte are compared first.
+    #[inline]
+    fn is_among(self, index: usize, texts: &[&str]) -> bool {
+        let token = &self.source.tokens[self.start + index];
+        let own = &self.source.text.as_bytes()[token.start as usize..token.end as usize];
+        (texts.iter().map(|text| text.as_bytes()))
+            .any(|text| text.len() == own.len() && text.first() == own.first() && text == own)
     }
 
     /// The text of a token, or nothing.
+    #[inline(always)]
     pub fn at(self, index: usize) -> &'a str {
         let text = |token: &Token| &self.source.text[token.start as usize..token.end as usize];
         self.token(index).map_or("", text)
@@ -98,6 +110,7 @@ impl<'a> Code<'a> {
     }
 
     /// The index after the token at `index`, and after all that it opens.
+    #[inline]
     pub fn after(self, index: usize) -> usize {
         let partner = self.token(index).map_or(0, |token| token.partner as usize);
         partner.saturating_sub(self.start).max(index) + 1
@@ -115,13 +128,14 @@ impl<'a> Code<'a> {
     }
 
     /// The first of `texts` outside brackets and blocks.
+    #[inline]
     pub fn find(self, texts: &[&str]) -> Option<usize> {
-        self.top().find(|&index| texts.contains(&self.at(index)))
+        self.top().find(|&index| self.is_among(index, texts))
     }
 
     /// Whether one of `texts` is a token at any depth.
     pub fn has(self, texts: &[&str]) -> bool {
-        self.texts().any(|text| texts.contains(&text))
+        (0..self.len()).any(|index| self.is_among(index, texts))
     }
 
     pub fn starts_with(self, texts: &[&str]) -> bool {
@@ -141,7 +155,7 @@ impl<'a> Code<'a> {
 
     /// The parts between the `separators` that are outside brackets. None is empty.
     pub fn split(self, separators: &[&str]) -> Vec<Self> {
-        let cuts = self.top().filter(|&at| separators.contains(&self.at(at)));
+        let cuts = self.top().filter(|&at| self.is_among(at, separators));
         let mut start = 0;
         let part = |cut| self.to(cut).from(std::mem::replace(&mut start, cut + 1));
         let parts = cuts.chain([self.len()]).map(part);
@@ -182,7 +196,7 @@ impl<'a> Code<'a> {
     /// Equal for code that differs only in layout, comments, quote style, commas and semicolons.
     pub fn key(self) -> Hash {
         let is_kept =
-            |&index: &usize| !self.is(index, Kind::Close) && !matches!(self.at(index), "," | ";");
+            |&index: &usize| !self.is(index, Kind::Close) && !self.is_among(index, &[",", ";"]);
         ((0..self.len()).filter(is_kept)).fold(0, |all, at| mix(all, hash(self.unquoted(at))))
     }
 

@@ -64,7 +64,12 @@ pub(super) fn read(language: Language, text: &str) -> (Vec<Token>, Vec<Range<usi
     };
     while let Some(&byte) = lexer.text.get(lexer.at) {
         match byte {
-            b' ' | b'\t' | b'\r' | 0x0c => lexer.at += 1,
+            b' ' => {
+                lexer.at += (lexer.text[lexer.at..].iter())
+                    .take_while(|&&it| it == b' ')
+                    .count()
+            }
+            b'\t' | b'\r' | 0x0c => lexer.at += 1,
             b'\n' => lexer.newline(),
             b'#' | b'/' | b'=' | b'\\' if lexer.skip_comment() => {}
             _ => lexer.token(byte),
