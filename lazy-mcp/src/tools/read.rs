@@ -142,7 +142,7 @@ struct DiffArgs {
 
 fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     let actor = call.reader()?;
-    let mut outline = call
+    let outline = call
         .project
         .reviews()
         .outline(&call.task(args.task_id.as_deref())?)?;
@@ -150,7 +150,7 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     let options = options
         .unwrap_or_default()
         .with_ignore_whitespace(args.ignore_whitespace);
-    let outline = call.project.reviews().select(&actor, outline, &options)?;
+    let mut outline = call.project.reviews().select(&actor, outline, &options)?;
     let region = args
         .region
         .map(|id| outline.region(&id).cloned())
