@@ -140,6 +140,23 @@ fn a_first_look_without_whitespace_does_not_cover_a_dedent() {
 }
 
 #[test]
+fn one_commit_does_not_fold_a_move_of_code_that_the_task_wrote() {
+    let env = TestEnv::new();
+    let line = |n| format!("    grant_access(user, level_{n}, reason_{n})\n");
+    let code = format!("def grant(user):\n{}", String::from_iter((0..12).map(line)));
+    let (one, two) = (numbered(&[]), numbered(&[(1, "two")]));
+    let tree = env.task(
+        "t",
+        &[("one.py", &format!("{one}{code}")), ("two.py", &two)],
+    );
+    env.commit(
+        &tree,
+        &[("one.py", &one), ("two.py", &format!("{two}{code}"))],
+    );
+    assert_eq!(env.json(&["diff", "t", "--commit", "HEAD"])["to_read"], 26);
+}
+
+#[test]
 fn a_commit_or_a_turn_that_the_task_lacks_is_refused() {
     let (env, _) = reviewed();
     for revision in ["main", "HEAD~9", "nothing", "--all"] {

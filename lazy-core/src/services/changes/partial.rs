@@ -106,6 +106,7 @@ impl Changes {
                 notes: Vec::new(),
             };
         }
+        outline.folds = None;
         (outline.range, outline.partial) = (Some(range), Some(partial));
         Ok(outline)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Reviews;
 use crate::base::Result;
+use crate::diff::Folds;
 use crate::view::{FileToRead, Outline, TaskDetails};
 
 impl Reviews {
@@ -38,7 +39,7 @@ impl Reviews {
             let target = &outline.task.target;
             let settings = self.folding.settings(target)?;
             let folds = (self.folding).folds((target, &settings), range, &outline.change)?;
-            outline.folds = Some(Arc::new(folds));
+            outline.folds = Some(for_view(outline, folds));
         }
         Ok(())
     }
@@ -47,9 +48,19 @@ impl Reviews {
     /// view that starts with these calls [`Self::fold`] after its first paint.
     pub fn fold_if_known(&self, outline: &mut Outline) {
         if can_fold(outline) {
-            outline.folds = self.folding.known(&outline.change).map(Arc::new);
+            let known = self.folding.known(&outline.change);
+            outline.folds = known.map(|folds| for_view(outline, folds));
         }
     }
+}
+
+/// Within one round, turn or commit, moved or reformatted code may be the task's own, and unread. Marking
+/// it read there would cover lines that were never on show.
+fn for_view(outline: &Outline, mut folds: Folds) -> Arc<Folds> {
+    if outline.range.as_ref() != outline.whole_range() {
+        folds.files.retain(|_, file| file.is_data());
+    }
+    Arc::new(folds)
 }
 
 /// Folds name the changed lines of the exact diff, and one that ignores whitespace has others.
