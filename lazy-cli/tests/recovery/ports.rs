@@ -125,6 +125,7 @@ wrap!(Git {
     tree_of(commit: &ObjectId) -> ObjectId,
     blob(id: &ObjectId) -> Vec<u8>,
     lfs_object(pointer: &LfsPointer) -> Option<Vec<u8>>,
+    resolve(revision: &str) -> Option<ObjectId>,
     subject(commit: &ObjectId) -> String,
     is_ancestor(ancestor: &ObjectId, of: &ObjectId) -> bool,
     commits(from: &[ObjectId], except: &[ObjectId]) -> Vec<Commit>,
@@ -203,6 +204,8 @@ wrap!(Store {
     marks(tasks: &[TaskCode], person: &PersonId) -> HashSet<Digest>,
     read_versions(tasks: &[TaskCode], person: &PersonId, paths: &[&RepoPath]) -> Vec<Entry>,
     add_marks(task: &TaskCode, person: &PersonId, marks: &[(&Entry, Digest)]) -> (),
+    all_read_versions(task: &TaskCode, person: &PersonId) -> Vec<Entry>,
+    restore_marks(task: &TaskCode, person: &PersonId, keys: &[Digest]) -> (),
     remove_marks(tasks: &[TaskCode], person: &PersonId, keys: &[Digest]) -> (),
     shown(task: &TaskCode, person: &PersonId) -> Option<Shown>,
     set_shown(task: &TaskCode, person: &PersonId, shown: &Shown) -> ();
