@@ -22,7 +22,7 @@ fn a_terminal_shows_both_ends_and_the_edit_and_one_key_opens_the_rest() {
     terminal.shows("0/2 read");
     let screen = terminal.press(&["Tab"], "moved here from m/a.py:21");
     for part in [
-        "11 lines moved to m/b.py:22 · setup · top level → Box · re-indented",
+        "20 lines moved to m/b.py:22 · setup · top level → Box · re-indented",
         "setting_10 = 10 [before the move]",
         "setting_10 = 99",
         "setting_9 = 9",

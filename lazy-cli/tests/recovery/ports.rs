@@ -203,8 +203,6 @@ wrap!(Store {
     blob(digest: &Digest) -> Vec<u8>,
     marks(tasks: &[TaskCode], person: &PersonId) -> HashSet<Digest>,
     read_versions(tasks: &[TaskCode], person: &PersonId, paths: &[&RepoPath]) -> Vec<Entry>,
-    restore_marks(task: &TaskCode, person: &PersonId, keys: &[Digest]) -> (),
-    all_read_versions(task: &TaskCode, person: &PersonId) -> Vec<Entry>,
     add_marks(task: &TaskCode, person: &PersonId, marks: &[(&Entry, Digest)]) -> (),
     all_read_versions(task: &TaskCode, person: &PersonId) -> Vec<Entry>,
     restore_marks(task: &TaskCode, person: &PersonId, keys: &[Digest]) -> (),

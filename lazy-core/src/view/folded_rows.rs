@@ -30,6 +30,7 @@ pub struct FoldedRows {
 
 #[derive(Clone, Debug)]
 struct MoveLabel {
+    lines: usize,
     link: (Place, String),
     notes: Vec<String>,
 }
@@ -44,14 +45,16 @@ pub struct FoldLabel {
 }
 
 impl FoldedRows {
-    /// The label for `lines` lines, which may be those of several hunks.
+    /// The label for `lines` lines, which may be those of several hunks. The first part of a move
+    /// counts the whole move instead.
     pub fn label(&self, lines: usize) -> FoldLabel {
+        let lines = self.moved.as_ref().map_or(lines, |moved| moved.lines);
         let count = thousands(lines as u64);
         let noun = if lines == 1 { "line" } else { "lines" };
         let words = match (self.kind, self.moved.as_ref().map(|it| it.link.0.side)) {
             (FoldKind::Moved, Some(Side::Old)) => format!("{count} {noun} moved here from"),
             (FoldKind::Moved, Some(Side::New)) => format!("{count} {noun} moved to"),
-            (FoldKind::Moved, None) => format!("{count} more moved {noun}"),
+            (FoldKind::Moved, None) => format!("{count} {noun} of the same move"),
             (FoldKind::Format, _) => format!("{count} {noun} changed in format only"),
             (FoldKind::Generated, _) => format!("{count} generated {noun}"),
             (FoldKind::Lockfile, _) => format!("{count} lockfile {noun}, as in the table"),
@@ -340,6 +343,7 @@ fn move_label(reason: &Reason) -> Option<MoveLabel> {
     ];
     let shown = |note: String| text::visible_line(&text::shorten(&note, 160)).into_owned();
     Some(MoveLabel {
+        lines: moved.lines,
         link: (place, format!("{}:{}", moved.other_path, place.line)),
         notes: notes.into_iter().flatten().map(shown).collect(),
     })

@@ -8,6 +8,9 @@ use super::{Candidate, weight};
 use crate::diff::edits::counterpart;
 use crate::diff::{Definition, Digest, FileDiff, Side, Span, Token};
 
+/// A larger file is parsed in parts, and a string that crosses two of them may be missed.
+const MAX_EXACT_BYTES: usize = 128 << 10;
+
 /// What a parser finds in one side of a file.
 #[derive(Default)]
 pub(crate) struct Parsed {
@@ -52,6 +55,8 @@ pub(crate) struct Block {
     pub(super) inner: Range<usize>,
     /// Whether the syntax of its file is known.
     pub(super) is_parsed: bool,
+    /// Whether every string in its file is known, so that any other whitespace means nothing.
+    pub(super) is_exact: bool,
     text: Vec<u8>,
 }
 
@@ -207,6 +212,7 @@ impl Outline {
             inner,
             lines: lines.map(line).collect(),
             is_parsed: !self.spans.is_empty(),
+            is_exact: !self.spans.is_empty() && version.text.len() <= MAX_EXACT_BYTES,
             text: version.text[bytes.clone()].to_vec(),
         }
     }

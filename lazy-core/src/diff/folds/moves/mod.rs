@@ -34,6 +34,8 @@ pub struct Move {
     pub other_path: RepoPath,
     /// The first line at the other end, from 1.
     pub other_line: u32,
+    /// How many lines are folded at this end.
+    pub lines: usize,
     /// The definitions that moved.
     pub names: Vec<String>,
     /// The scope that the code left, and the one that it entered. `None` without a grammar.

@@ -242,12 +242,16 @@ impl<'a> Proof<'a> {
         let scope = |item: &Item| {
             let (owner, name) = (&item.definition.owner, &item.definition.name);
             match owner {
-                _ if self.moves_with_item(first) => owner.clone(),
+                _ if self.moves_with_item(first) => match (&item.definition.implements, owner) {
+                    (Some(implemented), Some(owner)) => Some(format!("{implemented} for {owner}")),
+                    _ => owner.clone(),
+                },
                 Some(owner) => Some(format!("{owner}.{name}")),
                 None => Some(name.clone()),
             }
         };
-        is_parsed(self.ends).then(|| self.items(first).map(|item| item.and_then(scope)))
+        let is_parsed = self.ends.iter().all(|block| block.is_parsed);
+        is_parsed.then(|| self.items(first).map(|item| item.and_then(scope)))
     }
 
     /// The end of the move that is on `side`.
@@ -265,6 +269,7 @@ impl<'a> Proof<'a> {
             other_path: entry.path.clone(),
             other_line: (other.start + self.folded().next()?[far] + 1) as u32,
             names: Vec::from_iter(items.iter().map(|item| item.definition.name.clone())),
+            lines: self.folded_lines(side).iter().map(Range::len).sum(),
             scopes: self.scopes(),
             reindented: self.shift != NO_SHIFT,
             edited: !edits.is_empty(),
@@ -273,14 +278,14 @@ impl<'a> Proof<'a> {
     }
 }
 
-fn is_parsed(ends: &[Block; 2]) -> bool {
-    ends.iter().all(|block| block.is_parsed)
+fn is_exact(ends: &[Block; 2]) -> bool {
+    ends.iter().all(|block| block.is_exact)
 }
 
 /// Whether a line of `block` is a blank one that means nothing. Without a grammar, that is known
 /// only of those around the block.
 fn is_spacing(ends: &[Block; 2], block: &Block, at: usize) -> bool {
-    block.is_spacing(at) && (is_parsed(ends) || !block.inner.contains(&at))
+    block.is_spacing(at) && (is_exact(ends) || !block.inner.contains(&at))
 }
 
 /// The pairs of lines that are equal apart from the whitespace around them, in order.
@@ -304,7 +309,7 @@ fn alike_lines(ends: &[Block; 2]) -> Vec<[usize; 2]> {
 fn commonest_shift<'a>(ends: &'a [Block; 2], alike: &[[usize; 2]]) -> Shift<'a> {
     let [old, new] = ends;
     let mut counts: BTreeMap<Shift<'a>, usize> = BTreeMap::new();
-    for &[from, to] in alike.iter().filter(|_| is_parsed(ends)) {
+    for &[from, to] in alike.iter().filter(|_| is_exact(ends)) {
         if old.lines[from].inside.is_none() {
             *counts
                 .entry(shift(old.text(from), new.text(to)))
