@@ -34,7 +34,7 @@ pub fn thread(visit: &Visit, outline: &Outline, placed: &PlacedComment) -> Marku
                         data-body=(json!({ "id": comment.id.to_string() })) { (label) }
                 }
             }
-            @if let Some(anchor) = comment.anchor.as_ref().filter(|_| placed.is_outdated() && edits.is_none()) {
+            @if let Some(anchor) = comment.anchor.as_ref().filter(|_| placed.is_outdated() && edits.is_none() && !comment.is_suggestion()) {
                 pre.output { (visible(&anchor.quote)) }
             }
             (messages::draw(visit, outline, placed))

@@ -29,7 +29,7 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
         let quoted = comment
             .anchor
             .iter()
-            .filter(|_| !beside_code && edits.is_none());
+            .filter(|_| !beside_code && edits.is_none() && !comment.is_suggestion());
         for code in quoted.flat_map(|anchor| anchor.quote.lines()) {
             page.push(line(format!("> {code}"), DIM));
         }

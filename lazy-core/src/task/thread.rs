@@ -160,6 +160,11 @@ impl Comment {
         [first].into_iter().chain(replies)
     }
 
+    /// Whether the comment itself suggests a change, which is shown with the lines that it replaces.
+    pub fn is_suggestion(&self) -> bool {
+        (self.messages().next()).is_some_and(|it| it.suggestion().is_some())
+    }
+
     /// Whether the agent has replied since a reviewer last wrote or edited anything here.
     pub fn is_answered(&self) -> bool {
         let messages = self.messages().filter(|it| !it.revisions.is_deleted);

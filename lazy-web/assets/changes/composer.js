@@ -122,6 +122,7 @@ class Draft {
     /** @type {{message: string}} */
     const { message: block } = await post(taskUrl("draft-suggestion"), { file: path, ...lines });
     this.field.value = `${this.field.value.trimEnd()}\n\n${block}`.trimStart();
+    this.field.style.fontFamily = "var(--mono)";
     const end = this.field.value.lastIndexOf("\n");
     this.field.setSelectionRange(end, end);
     this.save();

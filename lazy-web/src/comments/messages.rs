@@ -65,12 +65,12 @@ fn controls(visit: &Visit, task: &Task, message: &Message<'_>, is_last: bool) ->
         div.verbs {
             @if acts && is_last { (opener("reply", "Reply")) }
             @if is_own { (opener("edit", "Edit")) (opener("delete", "Delete")) }
-            @if message.revisions.is_edited() { span.muted { "edited" } }
+            @if message.revisions.is_edited() { i.muted { "(edited)" } }
         }
         @if is_own {
             form data-form="edit" data-post=(visit.urls.at(&task.code, "edit-comment")) data-body=(naming(id)) {
                 textarea name="body" required data-draft={ "edit:" (id) ":" (message.revisions.latest) } aria-label={ "Edit " (id) } { (message.body) }
-                (buttons("Save", "The new text is queued for the agent."))
+                (buttons("Save", "The agent gets the new text, unless the thread is resolved."))
             }
             form data-form="delete" data-post=(visit.urls.at(&task.code, "delete-comment")) data-body=(naming(id)) {
                 (buttons("Delete it", "This cannot be undone."))
