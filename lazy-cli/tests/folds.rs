@@ -75,6 +75,8 @@ fn a_lockfile_is_a_table_with_its_alerts_even_if_marked_generated() {
         (&packages, &json!(2))
     );
     assert_eq!(counts(&env, "t", "Cargo.lock", "lockfile"), [5, 4]);
+    let listed = env.lazy(&["diff", "t"]).stdout;
+    assert!(listed.contains("1 package with an alert"), "{listed}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Folds as styled lines: the row that stands for folded lines, and a lockfile's table.
 
 use lazy_core::PackageChange;
-use lazy_core::internal::frontend::text::visible_line;
+use lazy_core::internal::frontend::text::{count, visible_line};
 use lazy_core::internal::frontend::{FoldLabel, ToRead};
 
 use super::Page;
@@ -30,6 +30,14 @@ pub fn reasons(lines: &ToRead) -> Line {
     match lines.has_folds() {
         true => line(format!("folded: {}", lines.reasons()), CYAN),
         false => Line::default(),
+    }
+}
+
+/// `2 packages with an alert`, if any has one.
+pub fn alerts(packages: &[PackageChange]) -> Line {
+    match packages.iter().filter(|it| it.alert.is_some()).count() {
+        0 => Line::default(),
+        n => line(format!("{} with an alert", count(n, "package")), RED.bold()),
     }
 }
 

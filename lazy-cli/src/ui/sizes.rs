@@ -71,7 +71,9 @@ pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
         notes.retain(|note| note != "new file" && note != "deleted file");
         let name = line(format!("{letter} "), style).add(&entry.path, PLAIN);
         let folded = to_read.as_ref().map(|all| folds::reasons(&all[file]));
-        let notes = Line::dotted(notes.iter().map(|note| line(note, DIM)).chain(folded));
+        let alerts = (review.outline.folded(file)).map(|it| folds::alerts(&it.packages));
+        let notes = notes.iter().map(|note| line(note, DIM));
+        let notes = Line::dotted(notes.chain(folded).chain(alerts));
         let named = name
             .add("  ", PLAIN)
             .join(notes)
