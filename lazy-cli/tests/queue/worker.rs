@@ -112,7 +112,8 @@ fn a_landing_that_stops_halfway_is_accepted_once_a_later_command_finishes_it() {
     let script = r#"git config filter.ask.clean cat; git config filter.ask.required true
         git config filter.ask.smudge 'test ! -e lazy.toml -o -e ~/unlocked && cat'"#;
     sh(&env, &env.repo, script);
-    assert_eq!(land(&env, &["c", "d"]), ["landing-unfinished"; 2]);
+    assert_eq!(land(&env, &["c", "d"]), ["git-failed"; 2]);
+    assert!(message(&result(&env, "d")["blockers"], "git-failed").contains("stopped halfway"));
     write(&env.home, "unlocked", "");
     let finished = result(&env, "d");
     assert_eq!(finished["outcome"], "accepted");

@@ -243,12 +243,9 @@ impl QueueState {
             Event::Ended(end) => match &end.outcome {
                 Outcome::Accepted { landed, .. } => {
                     self.is_open = false;
-                    // A later command has finished a landing that the worker could not.
+                    // A later command has done what the worker could not, such as finishing a landing.
                     if let Some((_, last)) = &mut self.last
-                        && last
-                            .blockers
-                            .iter()
-                            .any(|it| it.code == "landing-unfinished")
+                        && last.outcome == QueueOutcome::Failed
                     {
                         *last = QueueResult::new(QueueOutcome::Accepted, &last.head);
                         last.commit = landed.as_ref().map(|it| it.commit.clone());
