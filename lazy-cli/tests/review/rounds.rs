@@ -66,7 +66,7 @@ fn since_review_leaves_out_what_a_sync_an_amend_and_a_rebase_brought() {
 fn since_review_shows_how_a_conflict_was_resolved() {
     let (env, tree) = reviewed();
     env.commit(&env.repo, &[("one.txt", &numbered(&[(10, "main")]))]);
-    sh(&env, &tree, "git merge -q main; true");
+    sh(&env, &tree, "git merge -q main || true");
     env.commit(
         &tree,
         &[("one.txt", &numbered(&[(10, "neither"), FIRST[1]]))],

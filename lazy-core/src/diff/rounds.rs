@@ -79,8 +79,10 @@ impl FileDiff<'_> {
         (file.into_iter().chain(self.hunk_keys().iter().copied())).collect()
     }
 
+    /// A file that is on neither side counts as empty text.
     fn is_text(&self) -> bool {
-        matches!(self.kind, FileKind::Text { .. })
+        let is_absent = self.entry.old.is_none() && self.entry.new.is_none();
+        is_absent || matches!(self.kind, FileKind::Text { .. })
     }
 
     /// The keys of the marks whose every change was read in one of `steps`.
