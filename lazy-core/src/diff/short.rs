@@ -46,6 +46,10 @@ impl FileDiff<'_> {
             for (at, place) in places.filter(|(_, place)| is_wanted(&place.edit)) {
                 short.added += u32::from(place.kind == RowKind::Added);
                 short.removed += u32::from(place.kind == RowKind::Removed);
+                let is_blank = || self.line(place).trim_ascii().is_empty();
+                if short.rows.is_empty() && place.kind == RowKind::Context && is_blank() {
+                    continue;
+                }
                 if short.rows.len() == MAX_ROWS {
                     short.more += 1;
                     continue;

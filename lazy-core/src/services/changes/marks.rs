@@ -41,9 +41,9 @@ impl Changes {
             self.summaries_of(outline, range)?,
             self.read_marks(actor, outline)?,
         );
-        match outline.partial {
-            Some(_) => Ok(Reading::new(summaries, &read.keys)),
-            None => self.whole_reading(&outline.task.code, range, summaries, &read),
+        match outline.partial.is_some() || !outline.task.status().is_open() {
+            true => Ok(Reading::new(summaries, &read.keys)),
+            false => self.whole_reading(&outline.task.code, range, summaries, &read),
         }
     }
 
