@@ -114,7 +114,8 @@ fn placed(found: &FindingView, detail: &DetailView) -> Option<PlacedFinding> {
             found.level
         },
         label,
-        text: detail.text.clone(),
+        // The diff itself shows an assertion's two versions.
+        text: (detail.text.clone()).filter(|_| found.kind != FindingKind::AssertionChanged),
         dismissed_by,
         can_be_dismissed: detail.key.is_some(),
         place: line.and(detail.key),

@@ -41,9 +41,13 @@ impl Review {
         ];
         let (alerts, others): (Vec<_>, Vec<_>) =
             (self.executed_findings().into_iter()).partition(|found| found.level == Level::Alert);
+        let (read_alerts, read_notes): (Vec<_>, Vec<_>) =
+            (self.diff_findings.findings.iter().cloned())
+                .partition(|found| found.level == Level::Alert);
         let findings = (findings.into_iter().flatten())
-            .chain(self.diff_findings.findings.iter().cloned())
-            .chain(later.into_iter().flatten());
+            .chain(read_alerts)
+            .chain(later.into_iter().flatten())
+            .chain(read_notes);
         let all = alerts.into_iter().chain(findings).chain(others);
         let mut all: Vec<_> = all.map(|found| self.placer().place(found)).collect();
         all.sort_by_key(|found| found.dismissed_by.is_some());

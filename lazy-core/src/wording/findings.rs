@@ -234,7 +234,7 @@ fn text(text: DetailText) -> String {
             format!("{} {why}", in_test(&test, &code))
         }
         DetailText::OnlyThisRuns(code) => format!("{} keeps the other tests from running", quoted(&code)),
-        DetailText::Replaced { old, new } => format!("{} → {}", quoted(&old), quoted(&new)),
+        DetailText::Replaced { old, new } => replaced(&old, &new),
         DetailText::InstallScript(script) => format!("{} runs on install", quoted(&script)),
         DetailText::Characters(characters) => {
             list(characters.iter().map(|&it| format!("U+{:04X}", u32::from(it))), 8)
@@ -242,6 +242,22 @@ fn text(text: DetailText) -> String {
         DetailText::More(more) => format!("and {more} more"),
         DetailText::RenamedTo(path) => format!("renamed to {path}"),
     }
+}
+
+/// Both versions, with only a little of what they share before and after their difference.
+fn replaced(old: &str, new: &str) -> String {
+    const KEPT: usize = 40;
+    let [old, new] = [old, new].map(|code| Vec::from_iter(code.chars()));
+    let same = |(one, other): &(&char, &char)| one == other;
+    let start = old.iter().zip(&new).take_while(same).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let [start, end] = [start, ends.take_while(same).count()].map(|it| it.saturating_sub(KEPT));
+    let [old, new] = [old, new].map(|code| {
+        let [before, after] = [start, end].map(|cut| if cut > 0 { "…" } else { "" });
+        let kept = String::from_iter(&code[start..code.len() - end]);
+        quoted(&format!("{before}{kept}{after}"))
+    });
+    format!("{old} → {new}")
 }
 
 fn in_test(test: &str, code: &str) -> String {
@@ -254,4 +270,19 @@ fn in_test(test: &str, code: &str) -> String {
 /// `code` between backticks. Its own backticks would end the quote, so they become apostrophes.
 fn quoted(code: &str) -> String {
     format!("`{}`", code.replace('`', "'"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_assertion_is_cut_to_what_changed() {
+        assert_eq!(replaced("a == 1", "a == 11"), "`a == 1` → `a == 11`");
+        let (long, kept) = ("é".repeat(50), "é".repeat(40));
+        assert_eq!(
+            replaced(&format!("{long}1{long}"), &format!("{long}2{long}")),
+            format!("`…{kept}1{kept}…` → `…{kept}2{kept}…`")
+        );
+    }
 }
