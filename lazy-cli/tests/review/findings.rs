@@ -112,6 +112,7 @@ fn every_kind_of_finding_leads_the_report() {
         a.txt
       • Check passed on another tree or with other settings ([time])
         `sh check.sh`, in the task's own worktree
+      `lazy alerts send t reverted-protected` sends that alert to the agent, and `dismiss` in place of `send` dismisses it.
 
     Raised items
       r1 Drop the old format? (blocking)
