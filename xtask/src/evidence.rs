@@ -31,6 +31,9 @@ pub struct Args {
     /// How many of its commits to read, not counting merges
     #[arg(long, default_value_t = 200, requires = "repo")]
     commits: usize,
+    /// Measure only this project of the corpus
+    #[arg(long, value_name = "NAME", conflicts_with = "repo", value_parser = PROJECTS.map(|(name, _)| name))]
+    only: Option<String>,
     /// Run the check on the cases that reading finds too, which shows that each passes it
     #[arg(long, conflicts_with = "repo")]
     run_all: bool,
@@ -115,6 +118,9 @@ fn corpus(sandbox: &Sandbox, args: &Args) -> Result<()> {
     let (mut rows, mut wrong) = (Vec::new(), 0);
     let mut total = [Counts::default(); 2];
     for (name, text) in PROJECTS {
+        if args.only.as_ref().is_some_and(|only| only != name) {
+            continue;
+        }
         let project = Project::parse(text);
         let repo = sandbox.dir()?;
         let git = |args: &str| sandbox.git(&repo, args).text();
