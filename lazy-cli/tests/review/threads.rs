@@ -165,7 +165,8 @@ fn the_terminal_ui_has_threads_suggestions_and_undo() {
         return;
     };
     terminal.shows("0/2 read");
-    terminal.press(&["Space", "Space"], "1/2 read");
+    terminal.press(&["Space"], "1 + one");
+    terminal.press(&["Space"], "1/2 read");
     terminal.press(&["s", "y"], "2/2 read");
     terminal.press(&["Z"], "1/2 read");
     terminal.press(&["Z"], "Marked 1 hunk unread again");
@@ -176,7 +177,8 @@ fn the_terminal_ui_has_threads_suggestions_and_undo() {
     terminal.press(&["i", " more", "Enter"], "+one more");
     terminal.press(&["Down", "c", "Please", "Enter"], "Replied to c1");
     terminal.press(&["E"], "Edit which?");
-    terminal.press(&["Enter", " do", "Enter"], "Please do");
+    terminal.press(&["Enter", " do", "Enter"], "Edited c1.1");
+    terminal.shows("Please do");
     terminal.press(&["D", "Enter", "y"], "Deleted c1.1");
     terminal.press(&["x"], "Resolved c1");
     terminal.press(&["O", "Enter"], "Reopened c1");
