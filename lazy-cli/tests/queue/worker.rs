@@ -107,13 +107,13 @@ fn an_embedder_with_no_lazy_program_works_through_the_queue_on_a_thread() {
 
 #[test]
 fn a_landing_that_stops_halfway_is_accepted_once_a_later_command_finishes_it() {
-    let env = project("", &["c", "d"]);
-    write(&env.repo, ".git/info/attributes", "c filter=ask\n");
+    let env = project("", &["d"]);
+    env.task("c", &[("a.txt", "edit\n")]);
+    write(&env.repo, ".git/info/attributes", "a.txt filter=ask\n");
     let script = r#"git config filter.ask.clean cat; git config filter.ask.required true
         git config filter.ask.smudge 'test ! -e lazy.toml -o -e ~/unlocked && cat'"#;
     sh(&env, &env.repo, script);
-    assert_eq!(land(&env, &["c", "d"]), ["git-failed"; 2]);
-    assert!(message(&result(&env, "d")["blockers"], "git-failed").contains("stopped halfway"));
+    assert_eq!(land(&env, &["c", "d"]), ["landing-interrupted"; 2]);
     write(&env.home, "unlocked", "");
     let finished = result(&env, "d");
     assert_eq!(finished["outcome"], "accepted");
