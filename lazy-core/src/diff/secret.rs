@@ -62,6 +62,12 @@ static ANY_RULE: LazyLock<Regex> = LazyLock::new(|| {
     compile(&formats.join("|"))
 });
 
+thread_local! {
+    /// A regex keeps a megabyte of states for each thread that has used it. A copy frees its own
+    /// when its thread ends.
+    static THREADS_COPY: Regex = ANY_RULE.clone();
+}
+
 fn compile(format: &str) -> Regex {
     let regex = RegexBuilder::new(format).unicode(false).build();
     regex.expect("the rules are valid")
@@ -93,12 +99,16 @@ pub struct Match {
 
 /// Each credential in `bytes`, where it first occurs.
 pub fn find(bytes: &[u8]) -> Vec<Match> {
+    THREADS_COPY.with(|any_rule| find_with(any_rule, bytes))
+}
+
+fn find_with(any_rule: &Regex, bytes: &[u8]) -> Vec<Match> {
     let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let decoded = is_utf16.then(|| text::decode(bytes)).flatten();
     let bytes = decoded.as_ref().map_or(bytes, String::as_bytes);
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let (mut line, mut counted) = (1, 0);
-    for whole in ANY_RULE.find_iter(bytes) {
+    for whole in any_rule.find_iter(bytes) {
         let (kind, value) = value_of(whole.as_bytes());
         let (start, value_bytes) = (whole.start(), value.as_bytes());
         let before = &bytes[..start + value.start()];

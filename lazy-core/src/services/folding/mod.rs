@@ -3,11 +3,11 @@
 mod files;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::accept::Protection;
 use crate::base::{BranchName, Result, to_json};
-use crate::diff::moves::{self, Block, Candidate, Hashes, Parsed};
+use crate::diff::moves::{self, AllHashes, Block, Candidate, Hashes, Parsed};
 use crate::diff::{Change, Digest, Entry, FileDiff, FoldedFile, Folds, Side};
 use crate::ports::{Git, ScanMode, Syntax, Worktrees};
 use crate::services::{Branches, Configs, Objects, Settings};
@@ -73,17 +73,22 @@ impl Folding {
         generated: &[usize],
     ) -> Result<BTreeMap<usize, FoldedFile>> {
         let entries: Vec<&Entry> = change.entries().iter().collect();
-        let files = self.objects.map_files(&entries, |file, old, new| {
+        let all = Mutex::new(AllHashes::default());
+        let mut files = self.objects.map_files(&entries, |file, old, new| {
             let diff = FileDiff::new(entries[file], old, new);
             let is_protected = protected.binary_search(&file).is_ok();
             let is_generated = !is_protected && generated.binary_search(&file).is_ok();
             let folded = FoldedFile::new(&diff, self.of_file(&diff, is_generated));
-            match is_protected {
+            let (hashes, folded) = match is_protected {
                 true => (Hashes::default(), folded.unfolded()),
                 false => (Hashes::of(&diff, &folded), folded),
-            }
+            };
+            all.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(file, hashes);
+            folded
         })?;
-        let (hashes, mut files): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        let hashes = all.into_inner().unwrap_or_else(PoisonError::into_inner);
         let blocks = self.blocks(change, &moves::candidates(hashes))?;
         moves::fold(change, &blocks, &mut files);
         let files = files.into_iter().enumerate();

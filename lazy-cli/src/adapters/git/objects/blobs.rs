@@ -18,6 +18,9 @@ const BATCH: usize = 48;
 /// Fewer entries than this are not worth another process.
 const LEAST_PER_WORKER: usize = 4;
 
+/// The buffer of a larger blob is freed, and not used for the next.
+const MOST_KEPT_BYTES: usize = 256 << 10;
+
 /// Each worker has a `cat-file` of its own, which inflates the next blob while this one is visited.
 pub fn visit(git: &Repository, entries: &[&Entry], visit: &FileVisitor<'_>) -> PortResult<()> {
     fetch_missing(git, entries)?;
@@ -109,6 +112,9 @@ impl Queue<'_> {
                 {
                     self.stopped.store(true, Relaxed);
                     return Ok(());
+                }
+                for buffer in buffers.iter_mut().filter(|it| it.len() > MOST_KEPT_BYTES) {
+                    *buffer = Vec::new();
                 }
             }
         }

@@ -22,7 +22,7 @@ use crate::diff::{FileDiff, Row, RowKind, Side, Span};
 
 pub(crate) use block::{Block, Parsed};
 pub(crate) use proof::fold;
-pub(crate) use search::{Candidate, Hashes, candidates};
+pub(crate) use search::{AllHashes, Candidate, Hashes, candidates};
 
 /// One end of a move.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 //! Runs of equal lines are claimed first, the heaviest first. Each then grows past small edits.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
@@ -95,15 +95,34 @@ impl Hashes {
     }
 }
 
+/// The hashes of every file. They are joined as they come, so that they are never held twice.
+#[derive(Default)]
+pub(crate) struct AllHashes {
+    sides: [Lines; 2],
+    /// The files that came before their turn.
+    early: BTreeMap<usize, Hashes>,
+}
+
+impl AllHashes {
+    /// Each file must be added once, in any order.
+    pub fn add(&mut self, file: usize, hashes: Hashes) {
+        self.early.insert(file, hashes);
+        while let Some(Hashes(next)) = self.early.remove(&self.sides[0].starts.len()) {
+            for (side, lines) in self.sides.iter_mut().zip(next) {
+                side.add(&lines);
+            }
+        }
+    }
+}
+
 /// A removed block and an added one that look alike: for each, its file and its lines from 0.
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate(pub [(usize, Range<usize>); 2]);
 
 /// The blocks of `files` that may have moved. They share no line, except perhaps at their edges.
-pub(crate) fn candidates(files: Vec<Hashes>) -> Vec<Candidate> {
-    let (old, new) = files.into_iter().map(|Hashes([a, b])| (a, b)).unzip();
+pub(crate) fn candidates(files: AllHashes) -> Vec<Candidate> {
     let mut search = Search {
-        sides: [old, new].map(Lines::new),
+        sides: files.sides,
         unjoined: HashMap::new(),
     };
     let mut blocks = Vec::new();
@@ -124,17 +143,22 @@ struct Lines {
     starts: Vec<usize>,
 }
 
-impl Lines {
-    fn new(files: Vec<Vec<Line>>) -> Self {
-        let mut all = Vec::with_capacity(1 + files.iter().map(Vec::len).sum::<usize>());
-        all.push(Line::END);
-        let mut starts = Vec::new();
-        for lines in files {
-            starts.push(all.len());
-            all.extend(lines);
+impl Default for Lines {
+    fn default() -> Self {
+        Self {
+            all: vec![Line::END],
+            taken: vec![true],
+            starts: Vec::new(),
         }
-        let taken = all.iter().map(|it| it.index == Line::END.index).collect();
-        Self { all, taken, starts }
+    }
+}
+
+impl Lines {
+    /// Adds the next file.
+    fn add(&mut self, lines: &[Line]) {
+        self.starts.push(self.all.len());
+        self.all.extend_from_slice(lines);
+        (self.taken).extend(lines.iter().map(|it| it.index == Line::END.index));
     }
 
     /// A hash of the line at `at` and the next, if both are changed and they say something.
