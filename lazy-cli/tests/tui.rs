@@ -384,6 +384,9 @@ fn the_full_diff_on_a_terminal_folds_what_need_not_be_read_again() {
         return;
     };
     insta::assert_snapshot!(terminal.shows("exit 0").trim_end(), @r"
+    43 lines to read, of 45 · folded: 2 repeated · `--unfold`
+    shows every line
+
     ── a.txt  +1 -1 ────────────────────────────────────────────
     ✓ line 1 · read (+1 -1)
 

@@ -210,7 +210,7 @@ impl<'a> Sheet<'a> {
         let Some((mark, fold)) = run[0].0.mark.zip(run[0].0.whole_fold()) else {
             return false;
         };
-        if self.painter.unfolded || run.iter().any(|(_, rows)| self.is_commented(rows)) {
+        if self.painter.unfolded || run.iter().any(|(_, rows)| self.stays_open(rows)) {
             return false;
         }
         if read[mark] && self.painter.unread_only {
@@ -230,8 +230,10 @@ impl<'a> Sheet<'a> {
         true
     }
 
-    fn is_commented(&self, rows: &[Row]) -> bool {
+    /// Whether a comment or an alert is on one of `rows`.
+    fn stays_open(&self, rows: &[Row]) -> bool {
         (self.comments.iter()).any(|(spot, _)| rows.iter().any(|row| is_at(spot, row)))
+            || self.findings.has_alert_in(rows)
     }
 
     fn block(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
@@ -302,13 +304,13 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// The rows of a block, with one row for each fold. A comment keeps its fold open.
+    /// The rows of a block, with one row for each fold.
     fn rows(&mut self, page: &mut Page, block: &Block, rows: &[Row]) {
         packages(page, block, block.mark);
         let mut next = 0;
         for fold in &block.folds.folded {
             self.outside_snippets(page, block, &rows[..fold.rows.start], next);
-            let is_open = self.painter.unfolded || self.is_commented(&rows[fold.rows.clone()]);
+            let is_open = self.painter.unfolded || self.stays_open(&rows[fold.rows.clone()]);
             self.fold(page, fold, block.mark, is_open);
             next = if is_open {
                 fold.rows.start
@@ -385,8 +387,7 @@ impl<'a> Sheet<'a> {
     fn row(&self, page: &mut Page, row: &Row, mark: Option<usize>) {
         let theme = self.painter.theme;
         // Rows that were already read are drawn like context, so that the rest stands out.
-        let only_moved = row.moved && row.kind == RowKind::Added;
-        let kind = if row.seen || only_moved {
+        let kind = if row.seen || row.dim {
             RowKind::Context
         } else {
             row.kind
@@ -413,7 +414,7 @@ impl<'a> Sheet<'a> {
                 YELLOW.bold(),
             );
         }
-        if row.moved && !only_moved {
+        if row.moved {
             code = code.add(" [before the move]", DIM);
         }
         match row.ending {

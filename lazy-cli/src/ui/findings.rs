@@ -36,14 +36,14 @@ impl<'a> Findings<'a> {
 
     /// Draws those that are on `row`.
     pub fn under(&mut self, page: &mut Page, margin: &Line, row: &Row) {
-        let is_here = |found: &mut &PlacedFinding| match found.line {
-            Some((Side::Old, line)) => row.old == Some(line),
-            Some((Side::New, line)) => row.new == Some(line),
-            None => false,
-        };
-        for found in self.left.extract_if(.., is_here) {
+        for found in self.left.extract_if(.., |found| is_on(found, row)) {
             page.margin(margin.clone(), |page| placed(page, found, None));
         }
+    }
+
+    pub fn has_alert_in(&self, rows: &[Row]) -> bool {
+        let mut alerts = self.left.iter().filter(|it| it.level == Level::Alert);
+        alerts.any(|found| rows.iter().any(|row| is_on(found, row)))
     }
 
     /// Draws the alerts whose lines were not drawn, unless they are `shown_elsewhere`.
@@ -63,6 +63,14 @@ impl<'a> Findings<'a> {
             Some(numbers) => line(numbers, style).add(UNCOVERED, YELLOW),
             None => line(numbers, style),
         }
+    }
+}
+
+fn is_on(found: &PlacedFinding, row: &Row) -> bool {
+    match found.line {
+        Some((Side::Old, line)) => row.old == Some(line),
+        Some((Side::New, line)) => row.new == Some(line),
+        None => false,
     }
 }
 

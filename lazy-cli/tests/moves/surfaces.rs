@@ -1,4 +1,4 @@
-//! A move on a terminal and on the page.
+//! Folds on a terminal and on the page.
 
 use super::{ballast, indented, moved, task};
 use crate::common::{Terminal, TestEnv};
@@ -79,4 +79,59 @@ fn the_page_shows_both_ends_and_the_edit_and_one_key_opens_the_rest() {
     page.goto("/");
     page.wait_text(".amount", "3 lines to read, of 43");
     assert_eq!(page.take_errors(), [""; 0]);
+}
+
+/// A generated file with three hunks, and then a file with one.
+fn generated_hunks() -> TestEnv {
+    let (env, old) = (TestEnv::new(), ballast("value", 0));
+    env.commit(
+        &env.repo,
+        &[(".gitattributes", "gen.py linguist-generated\n")],
+    );
+    let edit = |text: String, n| text.replace(&format!("= {n}\n"), &format!("= -{n}\n"));
+    let new = [0, 9, 18].into_iter().fold(old.clone(), edit);
+    let files = [("gen.py", &*old, &*new), ("own.py", "a = 1\n", "a = 2\n")];
+    task(
+        &env,
+        &files.map(|(path, old, new)| (path.into(), old.into(), new.into())),
+    );
+    env
+}
+
+#[test]
+fn a_terminal_marks_the_hunks_of_one_row_together_and_a_comment_opens_them() {
+    let env = generated_hunks();
+    let Some(terminal) = Terminal::start(&env, "$LAZY review t", (100, 50)) else {
+        return;
+    };
+    terminal.shows("0/4 read");
+    terminal.press(&["Tab"], "6 generated lines · 3 hunks");
+    terminal.press(&["j", "Space"], "3/4 read");
+    terminal.press(&["k", "m"], "0/4 read");
+    let place = ["--file", "gen.py", "--line", "10"];
+    env.lazy(&[&["comment", "t", "--message", "Why?"], &place[..]].concat())
+        .success();
+    terminal.shows("value_9 = -9");
+    terminal.press(&["q"], "exit 0");
+}
+
+#[test]
+fn the_page_marks_the_hunks_of_one_row_together_and_a_comment_opens_them() {
+    let env = generated_hunks();
+    let dashboard = Dashboard::start(&env);
+    let Some(page) = dashboard.browser() else {
+        return;
+    };
+    page.goto("/tasks/t/changes");
+    page.wait_text(".folded", "6 generated lines");
+    page.wait_for("[data-path='gen.py'] .heading.cursor");
+    assert_eq!(page.count("[data-path='gen.py'] .heading"), 1);
+    page.click("[data-path='gen.py'] .heading .mark");
+    page.wait_text("#read-count", "3/4 read");
+    page.keys("u");
+    page.wait_text("#read-count", "0/4 read");
+    let place = ["--file", "gen.py", "--line", "10"];
+    env.lazy(&[&["comment", "t", "--message", "Why?"], &place[..]].concat())
+        .success();
+    page.wait_for("[data-path='gen.py'] [data-new='10']");
 }

@@ -37,9 +37,11 @@ pub struct Row {
     pub ending: Option<LineEnding>,
     /// Whether the person read this row in an earlier version. See [`SinceRead`](super::SinceRead).
     pub seen: bool,
-    /// Whether it is drawn to explain an edit to moved code: an added line that only moved, or a
-    /// removed one without numbers, which is the line as it was before the move.
+    /// Whether it is a line of moved code as it was before the move. It is removed, and has no
+    /// numbers.
     pub moved: bool,
+    /// Whether it is a line of a fold, which is shown only as the context of an edit.
+    pub dim: bool,
 }
 
 /// A [`Row`] without its text: enough to lay out far more rows than are drawn.
@@ -127,6 +129,7 @@ impl Row {
             ending: (whole.len() == line.len()).then_some(LineEnding::NoNewline),
             seen: false,
             moved: false,
+            dim: false,
         }
     }
 }

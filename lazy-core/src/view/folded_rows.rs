@@ -12,6 +12,10 @@ const MOVED_CONTEXT: usize = 2;
 /// How many unchanged rows stay around a change that is not folded.
 const CONTEXT: usize = 3;
 
+/// Fewer reformatted rows than this are shown if they touch an edit, which is often part of the
+/// same statement.
+const MIN_FORMAT_ROWS: usize = 6;
+
 /// How many moved definitions a label names.
 const NAMES: usize = 4;
 
@@ -80,7 +84,7 @@ pub struct BlockFolds {
     /// What to say below that table, if it is incomplete.
     pub alert: Option<String>,
     edits: Vec<EditRows>,
-    /// The moved rows that are shown around an edit, in order.
+    /// The rows of folds that are shown around an edit, in order.
     context: Vec<usize>,
 }
 
@@ -217,7 +221,7 @@ impl Canvas<'_> {
             edit.mark_words(self.diff, &mut rows[added], self.colours.new);
         }
         for (at, row) in (start..).zip(&mut rows) {
-            row.moved |= block.folds.context.binary_search(&at).is_ok();
+            row.dim = block.folds.context.binary_search(&at).is_ok();
         }
         rows
     }
@@ -276,7 +280,7 @@ fn with_sources(own: Vec<RowShape>, edits: &[EditRows]) -> Vec<RowShape> {
     shapes
 }
 
-/// Gathers the rows that have `reasons` into folds, and leaves a few around each edit to moved code.
+/// Gathers the rows that have `reasons` into folds, and leaves a few around each edit.
 fn fold_rows(
     folds: &mut BlockFolds,
     file: &FoldedFile,
@@ -301,6 +305,16 @@ fn fold_rows(
         if above + below > 0 && whole.len() <= above + below + 1 {
             // The first part of a move has its label, however short it is.
             (above, below) = last.map_or((0, 0), |_| (whole.len(), 0));
+        }
+        let beside = [whole.start.checked_sub(1), Some(whole.end)];
+        let mut beside = beside
+            .into_iter()
+            .filter_map(|at| Some((shapes.get(at?)?, reasons[at?])));
+        if file.reasons[reason].kind == FoldKind::Format
+            && whole.len() < MIN_FORMAT_ROWS
+            && beside.any(|(shape, reason)| shape.kind != RowKind::Context && reason.is_none())
+        {
+            above = whole.len();
         }
         let rows = whole.start + above..whole.end - below;
         let shown = (whole.start..rows.start).chain(rows.end..whole.end);

@@ -83,7 +83,7 @@ fn half(row: Option<&Row>, side: Side) -> Markup {
 fn line(row: &Row, old: Option<u32>, new: Option<u32>, gutters: &[Side]) -> Markup {
     let gone = row.old.is_none() && row.new.is_none();
     html! {
-        .row.added[row.kind == RowKind::Added].removed[row.kind == RowKind::Removed].seen[row.seen].moved[row.moved]
+        .row.added[row.kind == RowKind::Added].removed[row.kind == RowKind::Removed].seen[row.seen].moved[row.moved].dim[row.dim]
             data-line=(new.or(old).unwrap_or_default()) data-old=[old] data-new=[new] {
             @for side in gutters {
                 @match side {

@@ -94,9 +94,11 @@ impl Block {
         &self.text[self.lines[at].bytes.clone()]
     }
 
-    /// Whether the line at `at` is blank, and outside any string.
+    /// Whether the line at `at` is blank, and neither in a string nor the end of a continued line.
     pub(super) fn is_spacing(&self, at: usize) -> bool {
-        self.text(at).trim_ascii().is_empty() && self.lines[at].inside != Some(Token::String)
+        self.text(at).trim_ascii().is_empty()
+            && self.lines[at].inside != Some(Token::String)
+            && !(at > 0 && self.text(at - 1).trim_ascii_end().ends_with(b"\\"))
     }
 }
 
