@@ -89,11 +89,13 @@ fn only_the_attributes_committed_on_the_target_make_a_file_generated() {
         &[(".gitattributes", attributes), ("source.txt", source)],
     );
     write(&env.repo, ".git/info/attributes", "* linguist-generated\n");
-    let (own, text) = (
-        format!("{attributes}own* linguist-generated\n"),
-        "// @generated\nx\n",
-    );
-    let files = ["gen/a.txt", "gen/kept.txt", "gen/.gitattributes", "own.txt"].map(|it| (it, text));
+    let own = format!("{attributes}own* linguist-generated\n");
+    let files = [
+        ("gen/a.txt", "a\nb\n"),
+        ("gen/kept.txt", "c\nd\n"),
+        ("gen/.gitattributes", "# e\n# f\n"),
+        ("own.txt", "// @generated\ng\n"),
+    ];
     let dir = env.task("t", &files);
     env.git_in(&dir, &["mv", "source.txt", "gen/source.txt"]);
     let moved = format!("{source}six\n");
