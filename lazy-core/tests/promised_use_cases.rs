@@ -15,6 +15,7 @@ use lazy_core::{
     Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks,
     ThreadMessage, Verdict, Watch,
 };
+use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 use lazy_core::{FileToRead, FoldKind, PackageChange};
 
 /// Holds functions and variants to their types.
@@ -176,23 +177,23 @@ promised! {
 }
 
 promised! {
-    lazy_core::DiffOptions::since_review => fn() -> lazy_core::DiffOptions;
-    lazy_core::DiffOptions::turn => fn(usize) -> lazy_core::DiffOptions;
-    lazy_core::DiffOptions::commit => fn(String) -> lazy_core::DiffOptions;
-    lazy_core::DiffOptions::with_ignore_whitespace => fn(lazy_core::DiffOptions, bool) -> lazy_core::DiffOptions;
-    Reviews::compare => fn(&Reviews, &Actor, &TaskDetails, &lazy_core::DiffOptions) -> Result<lazy_core::Comparison>;
-    lazy_core::Comparison::files => fn(&lazy_core::Comparison) -> &[FileChange];
-    lazy_core::Comparison::notes => fn(&lazy_core::Comparison) -> Vec<String>;
-    Reviews::mark_compared_read => fn(&Reviews, &Actor, &lazy_core::Comparison, &'static [Hunk]) -> Result<()>;
-    TaskDetails::withdrawn => fn(&TaskDetails) -> &[lazy_core::WithdrawnHunk];
-    lazy_core::WithdrawnHunk::path => fn(&lazy_core::WithdrawnHunk) -> &RepoPath;
-    lazy_core::WithdrawnHunk::line => fn(&lazy_core::WithdrawnHunk) -> Option<u32>;
-    lazy_core::WithdrawnHunk::notes => fn(&lazy_core::WithdrawnHunk) -> &[String];
-    lazy_core::WithdrawnHunk::text => fn(&lazy_core::WithdrawnHunk) -> String;
-    Reviews::mark_withdrawn_seen => fn(&Reviews, &Actor, &TaskDetails, &'static [lazy_core::WithdrawnHunk]) -> Result<()>;
-    Comment::outcome => fn(&Comment) -> Option<lazy_core::CommentOutcome>;
+    DiffOptions::since_review => fn() -> DiffOptions;
+    DiffOptions::turn => fn(usize) -> DiffOptions;
+    DiffOptions::commit => fn(String) -> DiffOptions;
+    DiffOptions::with_ignore_whitespace => fn(DiffOptions, bool) -> DiffOptions;
+    Reviews::compare => fn(&Reviews, &Actor, &TaskDetails, &DiffOptions) -> Result<Comparison>;
+    Comparison::files => fn(&Comparison) -> &[FileChange];
+    Comparison::notes => fn(&Comparison) -> Vec<String>;
+    Reviews::mark_compared_read => fn(&Reviews, &Actor, &Comparison, &'static [Hunk]) -> Result<()>;
+    TaskDetails::withdrawn => fn(&TaskDetails) -> &[WithdrawnHunk];
+    WithdrawnHunk::path => fn(&WithdrawnHunk) -> &RepoPath;
+    WithdrawnHunk::line => fn(&WithdrawnHunk) -> Option<u32>;
+    WithdrawnHunk::notes => fn(&WithdrawnHunk) -> &[String];
+    WithdrawnHunk::text => fn(&WithdrawnHunk) -> String;
+    Reviews::mark_withdrawn_seen => fn(&Reviews, &Actor, &TaskDetails, &'static [WithdrawnHunk]) -> Result<()>;
+    Comment::outcome => fn(&Comment) -> Option<CommentOutcome>;
     Comment::outcome_diff => fn(&Comment) -> Option<String>;
-    lazy_core::CommentOutcome::Changed, lazy_core::CommentOutcome::Replied, lazy_core::CommentOutcome::Untouched => lazy_core::CommentOutcome;
+    CommentOutcome::Changed, CommentOutcome::Replied, CommentOutcome::Untouched => CommentOutcome;
 }
 
 implemented! {

@@ -47,6 +47,11 @@ impl Turns {
         self.locks.lock(LockKey::Launch(code))
     }
 
+    /// The event that records any commits made since the last turn, which are not the next one's.
+    pub(crate) fn head_before_turn(&self, code: &TaskCode) -> Result<Option<Event>> {
+        self.branches.new_head(&self.log.load(code)?)
+    }
+
     /// Records this turn's ending, unless it already has one.
     pub(crate) fn end_turn(
         &self,

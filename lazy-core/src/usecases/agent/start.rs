@@ -220,8 +220,7 @@ impl Agents {
         // wait for it.
         let landing = self.lander.lock(watch)?;
         let _launching = self.turns.lock_launch(code)?;
-        // Commits made since the last turn are not this turn's.
-        let head = self.turns.branches.new_head(&self.log.load(code)?)?;
+        let head = self.turns.head_before_turn(code)?;
         let task = self.log.record(code, by, |task| {
             task.require_open()?;
             let feedback = message
