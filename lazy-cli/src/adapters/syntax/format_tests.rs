@@ -17,7 +17,7 @@ static SYNTAX: LazyLock<TreeSitter> =
 /// The changed lines that are left to read, as in a patch, and how many are folded.
 fn read(path: &str, old: &str, new: &str) -> (Vec<String>, usize) {
     let blob = |digit: &str| {
-        let id = ObjectId::parse(&digit.repeat(40)).unwrap();
+        let id = ObjectId::parse(&digit.repeat(40)).expect("it has forty digits");
         Some(Blob {
             mode: Mode::File,
             id,
@@ -50,7 +50,7 @@ fn read(path: &str, old: &str, new: &str) -> (Vec<String>, usize) {
             RowKind::Removed => (&old, row.old, folds.first().map(|fold| &fold.old)),
             RowKind::Added => (&new, row.new, folds.first().map(|fold| &fold.new)),
         };
-        let index = number.unwrap() as usize - 1;
+        let index = number.expect("a changed row has its number") as usize - 1;
         match ranges
             .into_iter()
             .flatten()
