@@ -128,10 +128,10 @@ fn a_directory_names_the_files_below_it() {
 #[cfg(feature = "syntax")]
 #[test]
 fn a_file_that_aborts_its_grammar_is_plain_and_others_keep_their_colour() {
-    let ifs: String = (0..600)
-        .map(|depth| format!("{}if x:\n", " ".repeat(depth)))
-        .collect();
-    let python = format!("{ifs}{}'retry'\n", " ".repeat(600));
+    // With tabs, the file is small enough to be parsed whole.
+    let indent = |depth: usize| "\t".repeat(depth / 8) + &" ".repeat(depth % 8);
+    let ifs: String = (0..600).map(|depth| indent(depth) + "if x:\n").collect();
+    let python = format!("{ifs}{}'retry'\n", indent(600));
     let ruby = format!("x = <<{}\nretry\n", "A".repeat(290));
     let env = TestEnv::new();
     let tree = env.task(
