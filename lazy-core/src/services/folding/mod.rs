@@ -54,7 +54,7 @@ impl Folding {
 
     /// The folds that were last found for `change`, without any wait.
     pub(crate) fn known(&self, change: &Change) -> Option<Folds> {
-        self.objects.values.known(CACHED_AS, key(change))
+        self.objects.known(CACHED_AS, key(change))
     }
 
     /// The files in which nothing is folded, in order. With an invalid config that is all of them.

@@ -35,6 +35,11 @@ impl Objects {
         self.values.get(what, key, compute)
     }
 
+    /// The cached value, if it is there now.
+    pub(crate) fn known<T: DeserializeOwned>(&self, what: &str, key: impl Serialize) -> Option<T> {
+        self.values.known(what, key)
+    }
+
     pub(crate) fn replace_cached(&self, what: &str, key: impl Serialize, value: &impl Serialize) {
         self.values.replace(what, key, value);
     }

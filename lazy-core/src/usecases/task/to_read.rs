@@ -38,7 +38,7 @@ impl Tasks {
 
     /// The last count for this change of `task`, without any wait.
     pub(super) fn known_to_read(&self, task: &TaskRow, range: &CommitRange) -> Option<ToRead> {
-        self.objects.values.known(CACHED_AS, (&task.code, range))
+        self.objects.known(CACHED_AS, (&task.code, range))
     }
 
     fn count_to_read(
