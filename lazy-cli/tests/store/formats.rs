@@ -76,7 +76,7 @@ fn holds(read: &Value, written: &Value) -> bool {
 fn the_newest_fixture_has_every_kind_of_event() {
     let (_env, records) = restore(FORMAT_VERSION);
     let events = records.iter().map(|record| &record["event"]);
-    let in_turns = events.clone().filter_map(|event| kind(&event["turn"]));
+    let in_turns = (events.clone()).filter_map(|event| kind(&event["turn"]).or(kind(&event["in_turn"][1])));
     assert_eq!(kinds::<TurnEvent>(), in_turns.collect());
     assert_eq!(kinds::<Event>(), events.filter_map(kind).collect());
 }
@@ -84,7 +84,7 @@ fn the_newest_fixture_has_every_kind_of_event() {
 #[test]
 fn every_record_of_every_format_is_read_whole_with_its_git_objects() {
     // A digest is as long as an object id, and is lazy's own.
-    let id = Regex::new(r#"("digests?":\[?)?"([0-9a-f]{40})""#).unwrap();
+    let id = Regex::new(r#"("(?:digests?|change|places)":\[?)?"([0-9a-f]{40})""#).unwrap();
     for format in 1..=FORMAT_VERSION {
         let (env, records) = restore(format);
         for written in &records {

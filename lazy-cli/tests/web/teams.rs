@@ -39,7 +39,7 @@ fn two_members_review_one_task_at_once() {
     one.keys(" written");
     assert_eq!(
         one.eval(
-            "[...document.querySelectorAll('textarea')].map(it => it.checkVisibility() && it.value)"
+            "[...document.querySelectorAll('textarea')].filter(it => it.checkVisibility()).map(it => it.value)"
         ),
         json!(["I would say", "Half written"])
     );

@@ -7,16 +7,8 @@ use crate::base::text;
 /// The index of the package that holds the lines of no package, such as the file's header.
 pub(super) const REST: usize = 0;
 
-pub(super) const PYPI: &str = r#"{ registry = "https://pypi.org/simple" }"#;
-
-/// The package managers' default sources. A package that is added from one needs no alert.
-const DEFAULT_SOURCES: &[&str] = &[
-    r#""registry+https://github.com/rust-lang/crates.io-index""#,
-    "https://registry.npmjs.org",
-    "https://registry.yarnpkg.com",
-    "https://files.pythonhosted.org",
-    PYPI,
-];
+/// What Cargo writes for its default registry, whichever mirror it uses.
+const CARGO_DEFAULT: &str = r#""registry+https://github.com/rust-lang/crates.io-index""#;
 
 /// How uv and Yarn start the source of one of the project's own packages.
 const WORKSPACE_SOURCES: &[&str] = &["{ editable = \"", "{ virtual = \"", "workspace:"];
@@ -167,7 +159,7 @@ impl<'a> Package<'a> {
             let path = WORKSPACE_SOURCES
                 .iter()
                 .find_map(|it| source.strip_prefix(it));
-            DEFAULT_SOURCES.contains(source)
+            *source == CARGO_DEFAULT
                 || path.is_some_and(|path| !path.starts_with('/') && !path.contains(".."))
         })
     }

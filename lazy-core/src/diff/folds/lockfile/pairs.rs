@@ -61,7 +61,7 @@ pub(super) fn pairs<'a>(files: [&'a Lockfile<'a>; 2]) -> Vec<Pair<'a>> {
     pairs.extend(removed.into_iter().map(|it| ([Some(it), None], None)));
     pairs.extend(added.into_iter().map(|it| ([None, Some(it)], None)));
 
-    let known = Known {
+    let mut known = Known {
         releases: &releases[0],
         names: all[0].iter().map(|it| it.name).collect(),
         sources: all[0].iter().map(|it| &it.sources).collect(),
@@ -118,12 +118,13 @@ impl<'a> Pairing<'a> {
 struct Known<'a> {
     releases: &'a HashMap<Release<'a>, &'a Package<'a>>,
     names: HashSet<&'a str>,
+    /// With those that have had their alert.
     sources: HashSet<&'a BTreeSet<&'a str>>,
     sources_by_name: HashSet<(&'a str, &'a BTreeSet<&'a str>)>,
 }
 
 impl<'a> Known<'a> {
-    fn alert(&self, old: Option<&'a Package<'a>>, new: &'a Package<'a>) -> Option<&'static str> {
+    fn alert(&mut self, old: Option<&'a Package<'a>>, new: &'a Package<'a>) -> Option<&'static str> {
         let changes_source = match old {
             Some(old) => old.sources != new.sources,
             None => {
@@ -135,7 +136,7 @@ impl<'a> Known<'a> {
             .or_else(|| self.releases.get(&release(new)).copied());
         if changes_source {
             Some("source changed")
-        } else if !new.has_default_sources() && !self.sources.contains(&new.sources) {
+        } else if !new.has_default_sources() && self.sources.insert(&new.sources) {
             Some("new source")
         } else if same_version.is_some_and(|old| !new.checksums.is_subset(&old.checksums)) {
             Some("new checksum for the same version")

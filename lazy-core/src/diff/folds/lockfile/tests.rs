@@ -88,13 +88,13 @@ const NPM: &str = r#"{
     },
     "node_modules/one": {
       "version": "1.0.0",
-      "resolved": "https://registry.npmjs.org/one/-/one-1.0.0.tgz",
+      "resolved": "https://npm.test/one/-/one-1.0.0.tgz",
       "integrity": "sha512-AAAA",
       "license": "MIT"
     },
     "node_modules/two": {
       "version": "2.0.0",
-      "resolved": "https://registry.npmjs.org/two/-/two-2.0.0.tgz",
+      "resolved": "https://npm.test/two/-/two-2.0.0.tgz",
       "integrity": "sha512-BBBB",
       "dependencies": {
         "one": "*"
@@ -139,12 +139,12 @@ const YARN_1: &str = r#"# yarn lockfile v1
 
 one@*, one@^1.0.0:
   version "1.0.0"
-  resolved "https://registry.yarnpkg.com/one/-/one-1.0.0.tgz#AAAA"
+  resolved "https://yarn.test/one/-/one-1.0.0.tgz#AAAA"
   integrity sha512-AAAA
 
 two@^2.0.0:
   version "2.0.0"
-  resolved "https://registry.yarnpkg.com/two/-/two-2.0.0.tgz#BBBB"
+  resolved "https://yarn.test/two/-/two-2.0.0.tgz#BBBB"
   integrity sha512-BBBB
   dependencies:
     one "*"
@@ -173,20 +173,20 @@ const UV: &str = r#"version = 1
 [[package]]
 name = "one"
 version = "1.0.0"
-source = { registry = "https://pypi.org/simple" }
-sdist = { url = "https://files.pythonhosted.org/packages/a/one-1.0.0.tar.gz", hash = "sha256:AAAA", size = 1 }
+source = { registry = "https://index.test/simple" }
+sdist = { url = "https://files.test/packages/a/one-1.0.0.tar.gz", hash = "sha256:AAAA", size = 1 }
 wheels = [
-    { url = "https://files.pythonhosted.org/packages/b/one-1.0.0-py3-none-any.whl", hash = "sha256:AAAA", size = 2 },
+    { url = "https://files.test/packages/b/one-1.0.0-py3-none-any.whl", hash = "sha256:AAAA", size = 2 },
 ]
 
 [[package]]
 name = "two"
 version = "2.0.0"
-source = { registry = "https://pypi.org/simple" }
+source = { registry = "https://index.test/simple" }
 dependencies = [
     { name = "one", marker = "sys_platform == 'win32'" },
 ]
-sdist = { url = "https://files.pythonhosted.org/packages/c/two-2.0.0.tar.gz", hash = "sha256:BBBB", size = 3 }
+sdist = { url = "https://files.test/packages/c/two-2.0.0.tar.gz", hash = "sha256:BBBB", size = 3 }
 
 [package.metadata]
 requires-dist = [{ name = "one", specifier = ">=1.0.0" }]
@@ -250,13 +250,13 @@ fn an_upgrade_is_one_row_however_the_file_is_saved() {
 }
 
 #[test]
-fn a_new_or_deleted_lockfile_is_only_its_table() {
+fn a_new_or_deleted_lockfile_is_its_table_and_shows_each_source_once() {
     for (path, text) in FILES {
-        assert_eq!(
-            read(path, "", text),
-            rows(path, &["one - 1.0.0", "two - 2.0.0"]),
-            "{path}"
-        );
+        let (added, has_urls) = (read(path, "", text), text.contains(".test/"));
+        let first = if has_urls { "one - 1.0.0: new source" } else { "one - 1.0.0" };
+        assert_eq!(added[..2], rows(path, &[first, "two - 2.0.0"]), "{path}");
+        assert_eq!(added.len() > 2, has_urls, "{added:?}");
+        assert!(!added.concat().contains("BBBB"), "{added:?}");
         assert_eq!(
             read(path, text, ""),
             rows(path, &["one 1.0.0 -", "two 2.0.0 -"]),
@@ -287,16 +287,16 @@ fn a_changed_source_is_an_alert_and_is_shown() {
             "registry+https://github.com/rust-lang/crates.io-index\"\nchecksum = \"CCCC",
             "git+https://other.test/one#CCCC",
         ),
-        (1, "registry.npmjs.org/one", "other.test/one"),
+        (1, "npm.test/one", "other.test/one"),
         (1, "one/-/one-", "other/-/other-"),
         (2, "CCCC}", "CCCC, tarball: https://other.test/one.tgz}"),
         (
             3,
-            "registry.yarnpkg.com/one",
-            "registry.yarnpkg.com.other.test/one",
+            "yarn.test/one",
+            "yarn.test.other.test/one",
         ),
         (4, "resolution: \"one@", "resolution: \"other@"),
-        (5, "files.pythonhosted.org/packages/b", "other.test/b"),
+        (5, "files.test/packages/b", "other.test/b"),
         (5, "b/one-", "b/other-"),
         (
             6,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::model::{Lockfile, PYPI, Package, REST, Role, unquoted, whole};
+use super::model::{Lockfile, Package, REST, Role, unquoted, whole};
 
 /// A value that ends on its line.
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
@@ -153,6 +153,11 @@ fn field<'a>(package: &mut Package<'a>, table: &str, key: &str, value: &'a str) 
     }
 }
 
+/// uv names a dependency's registry only while the file has two versions of it.
+static UV_REGISTRY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#", source = \{ registry = "[^"]*" \}"#).expect("a built-in pattern is valid")
+});
+
 fn dependency(value: &str) -> Option<Role<'_>> {
     let (parts, version, others) = match CARGO_DEPENDENCY.captures(value) {
         Some(parts) => (parts, 2, [3, 4]),
@@ -164,7 +169,7 @@ fn dependency(value: &str) -> Option<Role<'_>> {
         key: format!(
             "{}{}",
             part(1),
-            others.replace(&format!(", source = {PYPI}"), "")
+            UV_REGISTRY.replace(&others, "")
         ),
         wanted: vec![(part(1), part(version))],
     })
