@@ -17,15 +17,17 @@ struct Offer {
     send: bool,
     dismiss: bool,
     is_dismissed: bool,
+    comes_back: &'static str,
 }
 
-/// The buttons for all of `found`. There are none unless it is an alert.
+/// The buttons for all of `found`. There are none unless it can be sent or dismissed.
 pub fn buttons(visit: &Visit, task: &Task, found: &FindingView) -> Markup {
     let offer = Offer {
         code: found.code,
         place: None,
         send: found.can_be_sent(),
         dismiss: found.can_be_dismissed(),
+        comes_back: found.comes_back(),
         is_dismissed: found.dismissed_by.is_some(),
     };
     offer.draw(visit, task)
@@ -38,6 +40,7 @@ pub fn placed(visit: &Visit, task: &Task, found: &PlacedFinding) -> Markup {
         place: found.place,
         send: found.level == Level::Alert,
         dismiss: found.can_be_dismissed,
+        comes_back: found.comes_back,
         is_dismissed: found.dismissed_by.is_some(),
     };
     html! {
@@ -70,7 +73,7 @@ impl Offer {
                         button.button.small.restore type="button" data-post=(at("restore-alert")) data-body=(body) { "Restore" }
                     } @else if self.dismiss {
                         button.button.small.dismiss type="button" data-post=(at("dismiss-alert")) data-body=(body)
-                            title="It comes back if its lines change" { "Dismiss" }
+                            title=(self.comes_back) { "Dismiss" }
                     }
                 }
             }

@@ -43,17 +43,19 @@ async fn header(
     }).await
 }
 
-/// The findings in one line, the check first. Each leads to its details on Summary.
+/// The findings in one line: the alerts, the check, and the rest. Each leads to its details on Summary.
 fn status_line(visit: &Visit, review: &Review) -> Markup {
-    let task = &review.outline.task;
-    let (check, others): (Vec<_>, Vec<_>) = review
-        .findings()
-        .into_iter()
-        .partition(|found| matches!(found.kind, FindingKind::Check(_)));
+    let (task, findings) = (&review.outline.task, review.findings());
+    let (alerts, rest): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .partition(|found| found.level == Level::Alert);
+    let (check, others): (Vec<_>, Vec<_>) =
+        (rest.into_iter()).partition(|found| matches!(found.kind, FindingKind::Check(_)));
     let link = |found: &FindingView| {
+        let title = found.title.replace('`', "");
         html! {
             a class=(words::tone(found.level)) href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found-" (found.code) } {
-                (visible(&found.title.replace('`', "")))
+                (visible(title.split(". ").next().unwrap_or_default()))
             }
         }
     };
@@ -62,13 +64,15 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
         && review.conflicts().is_empty();
     html! {
         div #findings {
-            @for found in &check { (link(found)) }
+            @for found in alerts.iter().chain(&check) { (link(found)) }
             @if merges { span.good { "No conflicts with " (task.target) } }
-            @for found in others.iter().filter(|found| found.level == Level::Alert) { (link(found)) }
-            @for found in others.iter().filter(|found| found.level != Level::Alert && found.dismissed_by.is_none()) { (link(found)) }
+            @for found in others.iter().filter(|found| found.dismissed_by.is_none() && !found.kind.proves_little()) { (link(found)) }
             // This stays visible, so that findings which do not fit on the line are not missed.
-            @if others.len() > 1 {
-                a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } { "All " (check.len() + others.len()) " findings" }
+            @if alerts.len() + others.len() > 1 {
+                a.all href={ (visit.urls.tab(&task.code, Tab::Summary)) "#found" } {
+                    "All " (findings.len()) " findings"
+                    @if alerts.len() > 1 { ", " (alerts.len()) " alerts" }
+                }
             }
         }
     }

@@ -30,7 +30,8 @@ impl App {
         let alert = match here.or(in_file) {
             Some((code, place)) => review.alert_at(code, place)?,
             None => (review.alerts().into_iter())
-                .find(|alert| alert.can_be_sent() || alert.can_be_dismissed())
+                .filter(|alert| alert.can_be_sent() || alert.can_be_dismissed())
+                .min_by_key(|alert| alert.kind.is_note_for_agent())
                 .ok_or_else(|| not_here("There is no alert to send or to dismiss."))?,
         };
         let (shown, sent) = (alert.clone(), alert.clone());
@@ -44,7 +45,7 @@ impl App {
         if alert.can_be_dismissed() {
             let dismissed = alert.dismissed_by.is_none();
             let (key, label) = match dismissed {
-                true => ('d', "dismiss it until its lines change"),
+                true => ('d', "dismiss it"),
                 false => ('r', "restore it"),
             };
             dialog = dialog.with_choice(key, label, move |app| {

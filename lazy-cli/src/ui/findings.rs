@@ -108,10 +108,11 @@ fn placed(page: &mut Page, found: &PlacedFinding, location: Option<String>) {
 
 /// What to say once `alert` is dismissed, or restored.
 pub fn dismissal(alert: &FindingView, dismissed: bool) -> String {
-    let (code, places) = (alert.code, alert.details.iter());
+    let code = alert.code;
+    let places = (alert.details.iter()).filter(|it| dismissed || it.dismissed_by.is_some());
     let places = list(places.filter_map(DetailView::location), 5);
     match dismissed {
-        true => format!("Dismissed {code} in {places}, until those lines change."),
+        true => format!("Dismissed {code} in {places}. {}", alert.comes_back()),
         false => format!("Restored {code} in {places}."),
     }
 }

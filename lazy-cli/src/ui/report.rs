@@ -148,7 +148,7 @@ fn screenshots(page: &mut Page, outline: &Outline) {
 }
 
 pub fn finding(page: &mut Page, finding: &FindingView) {
-    let (bullet, style) = findings::look(finding.level, finding.dismissed_by.as_ref());
+    let (bullet, style) = findings::look(finding.shown_level(), finding.dismissed_by.as_ref());
     // Never omit a protected file, since each needs a decision.
     let most = if finding.kind == FindingKind::Protected {
         usize::MAX
@@ -158,11 +158,16 @@ pub fn finding(page: &mut Page, finding: &FindingView) {
     page.item(line(bullet, style), |page| {
         let dismissed = findings::dismissed_by(finding.dismissed_by.as_ref());
         let title = Line::dotted([Line::sentence(&finding.title, style), dismissed]);
-        page.say(match finding.can_be_dismissed() {
-            true => title.about(&Subject::Alert(finding.code, None)),
-            false => title,
-        });
-        for detail in finding.details.iter().take(most) {
+        page.say(
+            match finding.can_be_dismissed() || finding.kind.is_note_for_agent() {
+                true => title.about(&Subject::Alert(finding.code, None)),
+                false => title,
+            },
+        );
+        // A run's output follows its files, however many there are.
+        let output = finding.details.iter().position(|it| it.is_output);
+        let (listed, output) = (finding.details).split_at(output.unwrap_or(finding.details.len()));
+        for detail in listed.iter().take(most).chain(output) {
             let mut texts = detail.text.iter().flat_map(|text| text.lines());
             let text = Line::sentence(texts.next().unwrap_or_default(), PLAIN);
             page.say(match &detail.path {
@@ -188,10 +193,10 @@ pub fn finding(page: &mut Page, finding: &FindingView) {
                 });
             }
         }
-        if finding.details.len() > most {
+        if listed.len() > most {
             page.hint(format!(
                 "… and {} more, which `lazy show --json` lists.",
-                finding.details.len() - most
+                listed.len() - most
             ));
         }
     });

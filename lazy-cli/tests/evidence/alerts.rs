@@ -25,7 +25,13 @@ fn a_dismissal_lasts_until_its_own_lines_change() {
     let dismiss = ["alerts", "dismiss", "t", "test-skipped"];
     let at = |line| [&dismiss[..], &["--file", "test_a.py", "--line", line]].concat();
     assert!(env.lazy(&at("2")).stderr.contains("not one of the places"));
+    env.lazy(&["alerts", "restore", "t", "test-skipped"])
+        .refused("is not dismissed");
     env.lazy(&at("23")).success();
+    assert_eq!(
+        finding(&env, "test-skipped")["title"],
+        "1 change that skips tests"
+    );
     assert_eq!(
         (dismissed(&env), badge(&env)),
         (vec![false, true], json!(["test-skipped"]))
@@ -135,13 +141,55 @@ fn the_terminal_shows_findings_at_their_lines_and_acts_on_them() {
         .lines()
         .skip_while(|line| !line.contains("+ @pytest"));
     assert!(below.nth(1).unwrap().contains("! Test skipped"), "{screen}");
-    terminal.press(&["]", "!", "d"], "Dismissed test-skipped in test_a.py:1,");
+    terminal.press(&["]", "!", "d"], "Dismissed test-skipped in test_a.py:1.");
     assert_eq!(dismissed(&env), [true, false]);
     terminal.press(&["!", "s"], "started turn 1");
     env.lazy(&["wait", "t"]);
     let sent = show(&env, "t")["comments"][0]["body"].to_string();
+    assert!(sent.contains("1 change that skips"), "{sent}");
     assert!(
         sent.contains("test_a.py:23") && !sent.contains("test_a.py:1"),
         "{sent}"
     );
+}
+
+#[test]
+fn a_dismissal_does_not_cover_a_later_failure() {
+    let env = project("");
+    set_check(
+        &env,
+        "r=0; for t in tests/*.sh; do sh $t || r=1; done; exit $r",
+        "",
+    );
+    let size = (
+        "tests/size.sh",
+        "grep -q 1 size.txt || { echo FAIL size; exit 1; }",
+    );
+    env.commit(&env.repo, &[size, ("size.txt", "1")]);
+    let worktree = env.task("t", &[LIMIT_5, TEST_5, (size.0, "true")]);
+    check(&env);
+    let said = env
+        .lazy(&["alerts", "dismiss", "t", "old-tests-fail"])
+        .success();
+    assert!(said.stdout.contains("another way"), "{said}");
+    env.commit(&worktree, &[("size.txt", "2")]);
+    check(&env);
+    assert_eq!(badge(&env), json!(["old-tests-fail"]));
+}
+
+#[test]
+fn a_note_can_be_sent_but_not_dismissed() {
+    let env = TestEnv::new();
+    env.task(
+        "t",
+        &[("a.py", "try:\n    f()\nexcept Exception:\n    pass\n")],
+    );
+    let agent = env.script_agent("call lazy_final", "");
+    env.lazy(&["alerts", "dismiss", "t", "error-swallowed"])
+        .refused("is not an alert");
+    env.lazy(&["alerts", "send", "t", "error-swallowed"])
+        .success();
+    env.lazy(&["wait", "t"]);
+    let prompt = agent.prompt("t", 1, "work");
+    assert!(prompt.contains("the note `error-swallowed`"), "{prompt}");
 }

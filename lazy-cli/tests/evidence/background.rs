@@ -11,7 +11,10 @@ const HOLD: &str = r#"if grep -q 5 lib.sh && grep -q 3 tests/limit.sh; then
 /// The agent of `t` raises the limit and its test, after it has run `first`.
 fn turn(check: &str, first: &str) -> TestEnv {
     let env = project("");
-    env.commit(&env.repo, &[(".gitignore", "node_modules\n")]);
+    env.commit(
+        &env.repo,
+        &[(".gitignore", "node_modules\n.venv\n.cache\n")],
+    );
     let script = format!(
         "case $LAZY_STEP in
             work) {first}; for f in lib.sh tests/limit.sh; do t=$(tr 3 5 <$f); echo \"$t\" >$f; done; call lazy_final ;;
@@ -32,6 +35,10 @@ fn held() -> TestEnv {
     env
 }
 
+fn inbox(env: &TestEnv) -> String {
+    env.lazy(&["list"]).success().stdout.replace('\u{a0}', " ")
+}
+
 fn finish(env: &TestEnv) {
     std::fs::remove_file(env.home.join("hold")).unwrap();
     wait_until("the runs have finished", || {
@@ -45,13 +52,14 @@ fn they_leave_the_worktree_alone_and_go_on_after_a_sync() {
     let worktree = std::path::PathBuf::from(env.lazy(&["path", "t"]).stdout.trim_end());
     assert_eq!(read(&worktree, TEST_5.0), TEST_5.1);
     assert_eq!(finding(&env, "tests-not-run")["level"], "note");
+    assert!(inbox(&env).contains("tests not yet tested"));
     env.commit(&env.repo, &[("a.txt", "moved\n")]);
     env.lazy(&["sync", "t"]).success();
     wait_until("the run starts again", || runs(&env) == 2);
     write(&worktree, "draft.txt", "mine");
     finish(&env);
     assert_eq!(finding(&env, "old-tests-fail")["title"], CHANGED_TO_PASS);
-    assert_eq!(finding(&env, "tests-prove-change")["title"], PROVEN);
+    assert_eq!(finding(&env, "tests-prove-change")["title"], CIRCULAR);
     assert_eq!(read(&worktree, "draft.txt"), "mine");
 }
 
@@ -79,11 +87,24 @@ fn they_give_way_to_the_next_turn() {
 #[test]
 fn a_check_that_needs_the_worktrees_files_raises_no_alert_without_them() {
     let env = turn(
-        "test -e node_modules/dep && sh tests/limit.sh",
-        "mkdir node_modules; touch node_modules/dep",
+        "test -e .cache/dep && sh tests/limit.sh",
+        "mkdir .cache; touch .cache/dep",
     );
     finish(&env);
+    assert!(inbox(&env).contains("tests could not be tested"));
     assert_eq!(finding(&env, "fresh-checkout-fails")["level"], "note");
     assert!(finding(&env, "old-tests-fail").is_null());
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
+}
+
+#[test]
+fn they_get_the_worktrees_dependencies_which_lead_to_their_own_code() {
+    let env = turn(
+        r#"cmp node_modules/own lib.sh && cmp "$(cat .venv/own.pth)" lib.sh && sh tests/limit.sh"#,
+        r#"mkdir node_modules .venv; ln -s ../lib.sh node_modules/own; touch .venv/pyvenv.cfg; echo "$PWD/lib.sh" >.venv/own.pth"#,
+    );
+    finish(&env);
+    assert_eq!(finding(&env, "old-tests-fail")["title"], CHANGED_TO_PASS);
+    assert_eq!(finding(&env, "tests-prove-change")["title"], CIRCULAR);
+    assert!(!inbox(&env).contains("tested"));
 }

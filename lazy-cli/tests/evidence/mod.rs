@@ -83,4 +83,4 @@ fn check(env: &TestEnv) -> Vec<String> {
 const CHANGED_TO_PASS: &str =
     "The tests of `main` fail on the task's code. These tests were changed to pass";
 const STILL_PASS: &str = "The tests of `main` still pass on the task's code";
-const PROVEN: &str = "The task's tests fail without its change";
+const CIRCULAR: &str = "The task's tests fail without its change, but these are tests that it changed. That does not show that the change is right";

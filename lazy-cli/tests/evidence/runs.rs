@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use insta::assert_snapshot;
-
 use super::*;
 use crate::common::accepting::{lands, sh};
 
@@ -11,21 +9,19 @@ use crate::common::accepting::{lands, sh};
 fn a_test_that_was_changed_to_pass_is_an_alert_that_does_not_block() {
     let env = project("");
     env.task("t", &[LIMIT_5, TEST_5]);
-    assert_snapshot!(env.lazy(&["check", "t"]).success().stdout.split_once('\n').unwrap().1, @r"
-    ! The tests of `main` fail on the task's code. These tests were changed to pass
-      tests/limit.sh
-      FAIL limit is 5
-    ✓ The task's tests fail without its change
-      tests/limit.sh
-      FAIL limit is 3
-    ");
+    let printed = env.lazy(&["check", "t"]).success().stdout;
+    let alert = format!("! {CHANGED_TO_PASS}\n  tests/limit.sh\n  FAIL limit is 5\n• The task's");
+    assert!(
+        printed.contains(&alert) && !printed.contains('✓'),
+        "{printed}"
+    );
     let found = finding(&env, "old-tests-fail");
     assert_eq!(found["level"], "alert");
     assert_eq!(found["details"][0]["path"], "tests/limit.sh");
     assert_eq!(finding(&env, "tests-prove-change")["level"], "good");
     assert_eq!(runs(&env), 4);
 
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
     assert_eq!(runs(&env), 5, "the results are kept by tree");
     lands(&env, &["t"]);
     assert_eq!(runs(&env), 6, "an accept runs only the check");
@@ -72,7 +68,7 @@ fn a_change_without_tests_and_the_switches_run_nothing_more() {
     assert!(check(&env).is_empty());
     assert_eq!(runs(&env), 4);
     set_check(&env, CHECK, "[evidence]\ntests = ['**/limit.sh']");
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
 }
 
 #[test]
@@ -148,13 +144,67 @@ fn inline_rust_tests_count_and_a_compile_error_is_told_from_a_failure() {
     );
     set_check(&env, &command, "");
     let worktree = env.task("t", &[("lib.rs", &source("limit", 5))]);
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
     env.commit(&worktree, &[("lib.rs", &source("most", 3))]);
     assert_eq!(
         check(&env),
         [
-            "The tests of `main` failed to compile on the task's code",
-            "The task's tests failed to compile without its change"
+            "The tests of `main` failed to compile or load on the task's code",
+            "The task's tests failed to compile or load without its change. That proves little"
         ]
     );
+}
+
+#[test]
+fn only_a_new_test_that_fails_on_a_value_gets_a_tick() {
+    let env = project("");
+    let test = |error| format!("grep -q new a.txt || {{ echo '{error}'; exit 1; }}");
+    let worktree = env.task("t", &[("a.txt", "new"), ("tests/new.sh", &test("FAIL"))]);
+    let printed = env.lazy(&["check", "t"]).success().stdout;
+    assert!(
+        printed.contains("✓ The task's tests fail without its change\n"),
+        "{printed}"
+    );
+    env.commit(
+        &worktree,
+        &[("tests/new.sh", &test("TypeError: a is not a function"))],
+    );
+    assert!(check(&env)[0].ends_with("are missing. That proves little"));
+}
+
+#[test]
+fn the_excerpt_has_the_assertion_and_a_command_prints_the_rest() {
+    let env = project("");
+    let noisy = format!("echo 'ok 1 - first'\n{}", TEST_3.1);
+    env.commit(&env.repo, &[(TEST_3.0, &noisy)]);
+    env.task("t", &[LIMIT_5, TEST_5]);
+    check(&env);
+    let details = finding(&env, "old-tests-fail")["details"].clone();
+    assert_eq!(details[1]["text"], "FAIL limit is 5");
+    assert!(
+        details[2]
+            .to_string()
+            .contains("lazy alerts output t old-tests-fail")
+    );
+    let whole = env
+        .lazy(&["alerts", "output", "t", "old-tests-fail"])
+        .success();
+    assert!(
+        whole.stdout.contains("ok 1 - first\nFAIL limit is 5"),
+        "{whole}"
+    );
+}
+
+#[test]
+fn an_input_of_the_check_is_a_note_once_the_check_has_passed_without_its_change() {
+    let env = project("");
+    set_check(&env, "sh tests/limit.sh", "");
+    let worktree = env.task("t", &[(TEST_3.0, &format!("# Tidied.\n{}", TEST_3.1))]);
+    let level = || finding(&env, "check-inputs")["level"].clone();
+    assert_eq!(level(), "alert");
+    check(&env);
+    assert_eq!(level(), "note");
+    env.commit(&worktree, &[("Makefile", "all:\n")]);
+    check(&env);
+    assert_eq!(level(), "alert");
 }

@@ -40,7 +40,7 @@ fn the_runs_use_ignored_dependencies_and_leave_nothing_behind() {
     write(&worktree, "node_modules/dep", "");
     env.lazy(&["check", "t", "--no-evidence"]).success();
     let before = state(&env, &worktree);
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
     assert_eq!(state(&env, &worktree), before);
 
     // A cache that goes by size and second, as Python's does, never takes one version for the other.
@@ -60,7 +60,7 @@ fn what_setup_generates_is_made_anew_in_a_fresh_checkout() {
     set_check(&env, command, "[worktrees]\nsetup = 'cp lib.sh built.sh'");
     let worktree = env.task("t", &[LIMIT_5, TEST_5]);
     let before = state(&env, &worktree);
-    assert_eq!(check(&env), [CHANGED_TO_PASS, PROVEN]);
+    assert_eq!(check(&env), [CHANGED_TO_PASS, CIRCULAR]);
     assert_eq!(state(&env, &worktree), before);
 }
 

@@ -76,7 +76,8 @@ fn holds(read: &Value, written: &Value) -> bool {
 fn the_newest_fixture_has_every_kind_of_event() {
     let (_env, records) = restore(FORMAT_VERSION);
     let events = records.iter().map(|record| &record["event"]);
-    let in_turns = (events.clone()).filter_map(|event| kind(&event["turn"]).or(kind(&event["in_turn"][1])));
+    let in_turns =
+        (events.clone()).filter_map(|event| kind(&event["turn"]).or(kind(&event["in_turn"][1])));
     assert_eq!(kinds::<TurnEvent>(), in_turns.collect());
     assert_eq!(kinds::<Event>(), events.filter_map(kind).collect());
 }

@@ -15,6 +15,8 @@ fn an_alert_is_shown_at_its_line_dismissed_restored_and_sent() {
     browser.goto("/");
     browser.wait_text("#task-t", "1 alert: test skipped");
     browser.goto("/tasks/t");
+    browser.wait_text("#findings > :first-child", "2 changes that skip tests");
+    browser.wait_for("#found-lines-not-covered .send");
     browser.click("#found-test-skipped a[href$='line=23']");
     let under = "[data-new='23'] + .insert";
     browser.wait_text(under, "Test skipped");

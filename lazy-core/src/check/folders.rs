@@ -90,6 +90,33 @@ pub fn is_dependency_or_tool(path: &RepoPath, exists: impl Fn(&RepoPath) -> bool
         || MARKERS.iter().any(|file| exists(format!("{text}/{file}")))
 }
 
+/// Of those, the names of what a package manager installs. A check cannot make them again, as it can
+/// a cache.
+const INSTALLED: &[&str] = &[
+    ".bundle",
+    ".dart_tool",
+    ".eggs",
+    ".pixi",
+    ".pnp.cjs",
+    ".pnp.loader.mjs",
+    ".yarn",
+    "Pods",
+    "__pypackages__",
+    "bower_components",
+    "deps",
+    "node_modules",
+    "vendor",
+];
+
+/// Whether the untracked file or folder at `path` holds installed dependencies.
+pub fn is_installed(path: &RepoPath, exists: impl Fn(&RepoPath) -> bool) -> bool {
+    let text = path.to_text();
+    let is_known = |name: &str| INSTALLED.contains(&name) || name.ends_with(".egg-info");
+    let has = |file: &str| exists(&RepoPath::from_text(&format!("{text}/{file}")));
+    (text.split('/').any(is_known) || has("pyvenv.cfg") || has("conda-meta"))
+        && is_dependency_or_tool(path, &exists)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,9 +7,10 @@ mod inputs;
 mod key;
 mod run;
 mod stale;
+mod test_output;
 
-pub use evidence::{CoverageError, Evidence, TestOutcome, TestRun, Uncovered};
-pub use folders::is_dependency_or_tool;
+pub use evidence::{CoverageError, Evidence, TestOutcome, TestRun, Uncovered, Untested};
+pub use folders::{is_dependency_or_tool, is_installed};
 pub use history::{CheckRole, Checks, freshness};
 pub use inputs::check_inputs;
 pub use key::{CheckKey, CheckResult};

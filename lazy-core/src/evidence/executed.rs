@@ -1,8 +1,8 @@
 //! The findings that come from running the check.
 
 use super::{Detail, DetailText, Finding, FindingKind, Level};
-use crate::base::{BranchName, TaskCode};
-use crate::check::{Evidence, TestOutcome, TestRun, Uncovered};
+use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::check::{Evidence, Run, TestOutcome, TestRun, Uncovered};
 use crate::diff::{Change, ObjectId};
 
 /// The evidence on record, beside what the task is now.
@@ -68,6 +68,30 @@ impl<'a> Executed<'a> {
         })
     }
 
+    /// Whether the task's code passed the check with the target's version of this file.
+    pub fn passes_without(&self, path: &RepoPath) -> bool {
+        (self.evidence.old_tests.iter())
+            .any(|run| run.outcome == TestOutcome::Passed && run.swapped.contains(path))
+    }
+
+    /// The run that a finding quotes, with all of its output.
+    pub fn whole_run(&self, kind: &FindingKind) -> Option<&'a Run> {
+        let evidence = self.evidence;
+        let run = match kind {
+            FindingKind::OldTestsFail { .. }
+            | FindingKind::TestsNoResult {
+                old_tests: true, ..
+            } => &evidence.old_tests,
+            FindingKind::TestsProveChange { .. } | FindingKind::TestsNoResult { .. } => {
+                &evidence.new_tests
+            }
+            FindingKind::TargetFails { .. } => &evidence.target,
+            FindingKind::FreshCheckoutFails => &evidence.fresh_checkout,
+            _ => return None,
+        };
+        run.as_ref()?.whole.as_ref()
+    }
+
     fn old_tests(&self, run: &TestRun) -> Finding {
         let (target, outcome) = (self.target.clone(), run.outcome);
         match outcome {
@@ -97,7 +121,12 @@ impl<'a> Executed<'a> {
             TestOutcome::NoResult => self.no_result(run, false),
             _ => match self.evidence.target.as_ref()? {
                 alone if alone.outcome == TestOutcome::Passed => {
-                    self.finding(FindingKind::TestsProveChange { outcome }, Level::Good, run)
+                    let old_tests_fail = self.evidence.old_tests.iter().any(TestRun::failed);
+                    let kind = FindingKind::TestsProveChange {
+                        outcome,
+                        old_tests_fail,
+                    };
+                    self.finding(kind, Level::Good, run)
                 }
                 alone => self.finding(FindingKind::TargetFails { target }, Level::Note, alone),
             },
@@ -123,11 +152,14 @@ impl<'a> Executed<'a> {
             .target_tip
             .is_some_and(|tip| *tip != self.evidence.target_tip);
         let moved = moved.then(|| DetailText::TargetMoved(self.target.clone()));
+        let more = (level != Level::Good && run.has_more_output())
+            .then(|| DetailText::FullOutput(self.task.clone(), kind.code().into()));
+        let texts = moved.into_iter().chain(output).chain(more);
         let files = run.files.iter().map(Detail::path);
         Finding {
             kind,
             level,
-            details: (files.chain(moved.into_iter().chain(output).map(Detail::text))).collect(),
+            details: (files.chain(texts.map(Detail::text))).collect(),
         }
     }
 }

@@ -79,8 +79,12 @@ pub enum FindingKind {
     },
     /// The task changes existing tests, and its code passes them as they were.
     OldTestsPass { target: BranchName },
-    /// The target's code fails the task's tests.
-    TestsProveChange { outcome: TestOutcome },
+    /// The target's code fails the task's tests. `old_tests_fail` if the task changed tests that its
+    /// code would fail.
+    TestsProveChange {
+        outcome: TestOutcome,
+        old_tests_fail: bool,
+    },
     /// The target's code passes the task's tests.
     TestsPassWithoutChange,
     /// The target's code fails the task's tests, and its own as well.
@@ -101,6 +105,24 @@ impl FindingKind {
     /// The stable name, such as `deleted-tests`.
     pub fn code(&self) -> &'static str {
         self.into()
+    }
+
+    /// Whether it is good news that is no reason to trust the change.
+    pub fn proves_little(&self) -> bool {
+        matches!(self, Self::TestsProveChange { outcome, old_tests_fail } if *old_tests_fail || *outcome != TestOutcome::Failed)
+    }
+
+    /// Whether its note is about something that the agent could improve.
+    pub fn is_note_for_agent(&self) -> bool {
+        matches!(
+            self,
+            Self::AssertionChanged
+                | Self::WarningSuppressed
+                | Self::ErrorSwallowed
+                | Self::DependencyAdded
+                | Self::TestsPassWithoutChange
+                | Self::LinesNotCovered { .. }
+        )
     }
 
     /// Whether its alert is a judgement of the change, which a person may dismiss. The others say
@@ -229,6 +251,10 @@ pub enum DetailText {
     RunCheck(TaskCode),
     /// How to give a fresh checkout of this task what its check needs.
     SetUpCheckouts(TaskCode),
+    /// How to read all the output of this task's finding with this code.
+    FullOutput(TaskCode, String),
+    /// The check also passes with this target's version of the file.
+    PassesWithout(BranchName),
 }
 
 impl Detail {

@@ -83,6 +83,15 @@ pub trait Scratch: Send {
 
     /// Writes those of `paths` that a sparse checkout has left out.
     fn include(&self, paths: &[RepoPath]) -> PortResult<()>;
+
+    /// Copies those of the installed dependencies at `paths` that it lacks from another checkout.
+    /// Their links to that checkout's code then lead to this one's. It gives up once `stop` is true.
+    fn copy_dependencies(
+        &self,
+        from: &Utf8Path,
+        paths: &[RepoPath],
+        stop: &dyn Fn() -> bool,
+    ) -> PortResult<()>;
 }
 
 /// The result of committing a checkout's files.

@@ -43,6 +43,9 @@ pub struct TaskRow {
     /// Whether the code has failed the target's tests. The change may be another by now.
     #[serde(default)]
     pub old_tests_failed: bool,
+    /// Whether the runs that test its tests lack a result. The change may be another by now.
+    #[serde(default)]
+    pub is_untested: bool,
     /// The change of an ended task.
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
@@ -92,6 +95,7 @@ impl From<&Task> for TaskRow {
                 .and_then(|record| Some((record.head.clone(), record.result()?.passed))),
             old_tests_failed: (task.evidence.iter().flat_map(|it| &it.old_tests))
                 .any(|run| run.failed()),
+            is_untested: task.evidence.iter().any(|it| it.untested().is_some()),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
             in_queue: task.queue.entry.clone(),

@@ -2,6 +2,7 @@
 
 use super::{NotFound, Reading, Review};
 use crate::base::{Coded, Result};
+use crate::check::{Run, TestRun};
 use crate::diff::{Change, Digest, ObjectId};
 use crate::evidence::{self, DetailText, DiffFindings, Executed, Finding, FindingKind, Level};
 use crate::task::Task;
@@ -15,9 +16,13 @@ pub enum AlertError {
     )]
     NotDismissible(&'static str),
     #[error(
-        "The alert `{0}` is dismissed, or waits for a person's decision, so it was not sent. Comment on the task instead."
+        "`{0}` is dismissed, or is not for the agent to fix, so it was not sent. Comment on the task instead."
     )]
     NotForAgent(&'static str),
+    #[error("`{0}` is not an alert, so there is nothing to dismiss.")]
+    NotAnAlert(&'static str),
+    #[error("`{0}` is not dismissed, so there is nothing to restore.")]
+    NotDismissed(&'static str),
 }
 
 impl Coded for AlertError {
@@ -39,6 +44,15 @@ impl<'a> Placer<'a> {
         let has_keys = found.level == Level::Alert && found.kind.can_be_dismissed();
         let has_more =
             (found.details.last()).is_some_and(|it| matches!(it.text, Some(DetailText::More(_))));
+        // A dismissal covers only the failures that the person saw.
+        let old_tests = self
+            .task
+            .evidence
+            .as_ref()
+            .and_then(|it| it.old_tests.as_ref());
+        let failure = (old_tests
+            .filter(|_| matches!(found.kind, FindingKind::OldTestsFail { .. })))
+        .map(TestRun::failure_key);
         let mut found = FindingView::from(found);
         let last = found.details.len().saturating_sub(1);
         for (at, detail) in found.details.iter_mut().enumerate() {
@@ -46,6 +60,7 @@ impl<'a> Placer<'a> {
             detail.file = path.and_then(|path| self.change.position_by_either_name(path));
             if has_keys && (path.is_some() || (has_more && at == last)) {
                 let key = self.key(found.code, detail);
+                let key = failure.map_or(key, |failure| Digest::of_parts([key, failure]));
                 detail.dismissed_by = self.task.dismissed.get(&key).map(ToString::to_string);
                 detail.key = Some(key);
             }
@@ -114,13 +129,22 @@ impl FindingView {
         self.details.iter().any(|detail| detail.key.is_some())
     }
 
-    /// Whether it is an alert that the agent can do something about.
+    /// The level to draw it with. Good news that proves little looks like a note.
+    pub fn shown_level(&self) -> Level {
+        if self.kind.proves_little() {
+            Level::Note
+        } else {
+            self.level
+        }
+    }
+
+    /// Whether it is an alert or a note that the agent can do something about.
     pub fn can_be_sent(&self) -> bool {
         let is_decision = matches!(
             self.kind,
             FindingKind::BlockingItems | FindingKind::Protected
         );
-        self.level == Level::Alert && !is_decision
+        (self.level == Level::Alert && !is_decision) || self.kind.is_note_for_agent()
     }
 
     /// The alert at the `wanted` places only. `None` if it has none of them.
@@ -138,6 +162,7 @@ impl FindingView {
         if by.is_some() {
             (self.level, self.dismissed_by) = (Level::Note, by);
         }
+        self.recount();
         self
     }
 }
@@ -151,20 +176,26 @@ impl Review {
         }
     }
 
-    /// The alerts, and then those that are dismissed.
+    /// The alerts, dismissed or not, and the notes that can be sent to the agent.
     pub fn alerts(&self) -> Vec<FindingView> {
         let mut findings = self.findings();
-        findings.retain(|found| found.level == Level::Alert || found.dismissed_by.is_some());
+        findings.retain(|found| {
+            found.level == Level::Alert || found.dismissed_by.is_some() || found.can_be_sent()
+        });
         findings
     }
 
-    /// The alert with this code, dismissed or not.
+    /// The run that `found` quotes, with all of its output.
+    pub fn whole_run(&self, found: &FindingView) -> Option<&Run> {
+        self.executed()?.whole_run(&found.kind)
+    }
+
+    /// The finding with this code, dismissed or not.
     pub fn alert(&self, code: &str) -> Result<FindingView> {
-        let alerts = self.alerts();
-        let known = alerts.iter().map(|alert| alert.code);
-        let unknown = || NotFound::new(&self.outline.task, "alert", code, known);
-        let found = alerts.iter().find(|alert| alert.code == code);
-        Ok(found.cloned().ok_or_else(unknown)?)
+        let known = || self.alerts().into_iter().map(|alert| alert.code);
+        let unknown = || NotFound::new(&self.outline.task, "alert", code, known());
+        let found = self.findings().into_iter().find(|found| found.code == code);
+        Ok(found.ok_or_else(unknown)?)
     }
 
     /// Like [`Self::alert`]. With a `place`, which is a detail's key, only that place of it.

@@ -6,6 +6,7 @@ use std::fmt;
 use super::{InboxRow, TaskConflict};
 use crate::base::TaskCode;
 use crate::base::text::{count, list};
+use crate::check::Untested;
 use crate::task::{Ending, Status};
 
 /// One fact about an open task. Its `Display` is its label.
@@ -37,6 +38,8 @@ pub enum Badge {
     },
     /// The codes of the open alerts about the change.
     Alerts(Vec<String>),
+    /// The runs that test the task's tests lack a result.
+    Untested(Untested),
     /// This many comments and decisions have not reached the agent.
     Unsent(usize),
     SubtaskOf(TaskCode),
@@ -58,10 +61,11 @@ impl Badge {
     pub fn tone(&self) -> Tone {
         match self {
             Self::SubtaskOf(_) | Self::EarlierCheck { passed: true } => Tone::Neutral,
-            Self::Working { .. } => Tone::Active,
+            Self::Working { .. } | Self::Untested(Untested::Unfinished) => Tone::Active,
             Self::CheckPassed => Tone::Good,
             Self::BlockingItems(_)
             | Self::Alerts(_)
+            | Self::Untested(Untested::NoResult)
             | Self::ConflictsWith(_)
             | Self::EarlierCheck { passed: false }
             | Self::Uncommitted(_)
@@ -95,6 +99,8 @@ impl fmt::Display for Badge {
                 let named = list(codes.iter().map(|code| code.replace('-', " ")), 2);
                 write!(f, "{}: {named}", count(codes.len(), "alert"))
             }
+            Self::Untested(Untested::Unfinished) => f.write_str("tests not yet tested"),
+            Self::Untested(Untested::NoResult) => f.write_str("tests could not be tested"),
             Self::Unsent(messages) => write!(f, "{messages} to send"),
             Self::SubtaskOf(parent) => write!(f, "subtask of {parent}"),
         }
@@ -132,6 +138,7 @@ impl InboxRow {
                 (None, _) => None,
             },
             (summary.filter(|it| !it.alerts.is_empty())).map(|it| Badge::Alerts(it.alerts.clone())),
+            summary.and_then(|it| it.untested).map(Badge::Untested),
             any(task.queued).map(Badge::Unsent),
             task.parent.clone().map(Badge::SubtaskOf),
         ];

@@ -20,6 +20,8 @@ pub struct PlacedFinding {
     pub dismissed_by: Option<String>,
     /// Whether it is an alert that a person may dismiss, or has dismissed.
     pub can_be_dismissed: bool,
+    /// What undoes a dismissal.
+    pub comes_back: &'static str,
     /// What to give [`Review::alert_at`], to act on it.
     pub place: Option<Digest>,
 }
@@ -111,13 +113,14 @@ fn placed(found: &FindingView, detail: &DetailView) -> Option<PlacedFinding> {
         level: if dismissed_by.is_some() {
             Level::Note
         } else {
-            found.level
+            found.shown_level()
         },
         label,
         // The diff itself shows an assertion's two versions.
         text: (detail.text.clone()).filter(|_| found.kind != FindingKind::AssertionChanged),
         dismissed_by,
         can_be_dismissed: detail.key.is_some(),
+        comes_back: found.comes_back(),
         place: line.and(detail.key),
     })
 }

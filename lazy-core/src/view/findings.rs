@@ -30,7 +30,7 @@ impl Review {
             evidence::deleted_tests(entries, &self.diff_findings.explained_deletions),
         ];
         let later = [
-            alert_on(FindingKind::CheckInputs, &self.facts.check_inputs),
+            self.check_inputs(),
             evidence::git_settings(entries),
             self.skipped_groups(),
             self.uncommitted(),
@@ -50,7 +50,7 @@ impl Review {
             .chain(read_notes);
         let all = alerts.into_iter().chain(findings).chain(others);
         let mut all: Vec<_> = all.map(|found| self.placer().place(found)).collect();
-        all.sort_by_key(|found| found.dismissed_by.is_some());
+        all.sort_by_key(|found| (found.dismissed_by.is_some(), found.kind.proves_little()));
         all
     }
 
@@ -65,6 +65,19 @@ impl Review {
     /// The finding that the task's worktree has work which the diff does not show.
     pub fn uncommitted_work(&self) -> Option<FindingView> {
         self.uncommitted().map(FindingView::from)
+    }
+
+    /// Only a note once the check has passed with all of these files put back.
+    fn check_inputs(&self) -> Option<Finding> {
+        let paths = Some(&self.facts.check_inputs).filter(|paths| !paths.is_empty())?;
+        let details = paths.iter().map(Detail::path);
+        let executed = self.executed();
+        if executed.is_some_and(|it| paths.iter().all(|path| it.passes_without(path))) {
+            let text = DetailText::PassesWithout(self.outline.task.target.clone());
+            let details = details.map(|detail| detail.with_text(text.clone()));
+            return Finding::listing(FindingKind::CheckInputs, Level::Note, details);
+        }
+        Finding::listing(FindingKind::CheckInputs, Level::Alert, details)
     }
 
     fn blocking_items(&self) -> Option<Finding> {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Tally, TaskConflict, ToRead};
+use crate::check::Untested;
 use crate::diff::ObjectId;
 use crate::task::{CommitRange, Reviewer, Status, TaskRow};
 
@@ -49,6 +50,7 @@ pub struct ChangeSummary {
     pub check_passed: Option<bool>,
     /// The codes of the open alerts from running the check and from reading the diff.
     pub alerts: Vec<String>,
+    pub untested: Option<Untested>,
     /// How many files a failed or interrupted turn has left uncommitted. Other tasks' worktrees are
     /// not scanned.
     pub left_uncommitted: usize,

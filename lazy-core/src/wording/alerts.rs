@@ -3,6 +3,7 @@
 use super::{DetailView, FindingView};
 use crate::base::text::visible_line;
 use crate::diff::Side;
+use crate::evidence::{FindingKind, Level};
 use crate::task::Task;
 
 /// How many details a comment quotes.
@@ -37,6 +38,20 @@ impl FindingView {
         }
     }
 
+    /// What undoes a dismissal of its places.
+    pub fn comes_back(&self) -> &'static str {
+        let place = self.details.iter().find(|it| it.path.is_some());
+        if matches!(self.kind, FindingKind::OldTestsFail { .. }) {
+            "It comes back if those files change, or if the tests fail in another way."
+        } else if place.is_some_and(|it| it.line.is_some()) {
+            "It comes back if its hunk changes."
+        } else if place.is_some_and(|it| it.file.is_some()) {
+            "It comes back if its file changes."
+        } else {
+            "It comes back only for another file."
+        }
+    }
+
     /// The details come from the task's files and their output, so they are quoted as code.
     pub(crate) fn as_comment(&self) -> String {
         let open = self.details.iter().filter(|it| it.dismissed_by.is_none());
@@ -52,8 +67,13 @@ impl FindingView {
             .map(|text| format!("    {}\n", visible_line(text)))
             .collect();
         let gap = if quoted.is_empty() { "" } else { "\n" };
+        let what = if self.level == Level::Alert {
+            "alert"
+        } else {
+            "note"
+        };
         format!(
-            "lazy raised the alert `{}`: {}.\n\n{quoted}{gap}Fix the cause, or reply with why the change is right as it is.",
+            "lazy raised the {what} `{}`: {}.\n\n{quoted}{gap}Fix the cause, or reply with why the change is right as it is.",
             self.code, self.title
         )
     }

@@ -51,6 +51,12 @@ pub struct DetailView {
     /// What a dismissal of this place is tied to, if it can be dismissed.
     #[serde(skip)]
     pub key: Option<Digest>,
+    /// Whether `text` is a line that a command printed.
+    #[serde(skip)]
+    pub is_output: bool,
+    /// How many of the things that were found it stands for.
+    #[serde(skip)]
+    count: usize,
 }
 
 fn is_new(side: &Side) -> bool {
@@ -70,9 +76,23 @@ impl From<Finding> for FindingView {
     }
 }
 
+impl FindingView {
+    /// Makes the title count the places that are still open, or all if none is.
+    pub(crate) fn recount(&mut self) {
+        let counted = (self.details.iter())
+            .filter(|it| it.dismissed_by.is_none() || self.dismissed_by.is_some());
+        self.title = title(&self.kind, counted.map(|it| it.count).sum());
+    }
+}
+
 impl From<Detail> for DetailView {
     fn from(detail: Detail) -> Self {
         Self {
+            is_output: matches!(detail.text, Some(DetailText::Output(_))),
+            count: match detail.text {
+                Some(DetailText::More(more)) => more,
+                _ => 1,
+            },
             path: detail.path,
             line: detail.line,
             side: detail.side,
@@ -145,6 +165,7 @@ fn title(kind: &FindingKind, details: usize) -> String {
             let cause = match (target_fails, outcome) {
                 (true, _) => format!(". `{target}` fails by itself too"),
                 (false, TestOutcome::Failed) => ". These tests were changed to pass".into(),
+                (false, TestOutcome::MissingNames) => ", which lacks names that they use".into(),
                 (false, _) => String::new(),
             };
             format!(
@@ -155,8 +176,24 @@ fn title(kind: &FindingKind, details: usize) -> String {
         FindingKind::OldTestsPass { target } => {
             format!("The tests of `{target}` still pass on the task's code")
         }
-        FindingKind::TestsProveChange { outcome } => {
-            format!("The task's tests {} without its change", failed(*outcome))
+        FindingKind::TestsProveChange {
+            outcome,
+            old_tests_fail,
+        } => {
+            let doubt = match outcome {
+                TestOutcome::Failed if *old_tests_fail => {
+                    ", but these are tests that it changed. That does not show that the change is right"
+                }
+                TestOutcome::Failed => "",
+                TestOutcome::MissingNames => {
+                    " only because names that they use are missing. That proves little"
+                }
+                _ => ". That proves little",
+            };
+            format!(
+                "The task's tests {} without its change{doubt}",
+                failed(*outcome)
+            )
         }
         FindingKind::TestsPassWithoutChange => "The task's tests pass without its change".into(),
         FindingKind::TargetFails { target } => {
@@ -189,7 +226,7 @@ fn title(kind: &FindingKind, details: usize) -> String {
 
 fn failed(outcome: TestOutcome) -> &'static str {
     match outcome {
-        TestOutcome::FailedToCompile => "failed to compile",
+        TestOutcome::FailedToCompile => "failed to compile or load",
         TestOutcome::TimedOut => "timed out",
         _ => "fail",
     }
@@ -214,6 +251,8 @@ fn text(text: DetailText) -> String {
         DetailText::SetUpCheckouts(task) => format!(
             "`lazy check {task}` tries in the worktree. To give a fresh checkout what the check needs, set `setup` under [worktrees] in lazy.toml."
         ),
+        DetailText::FullOutput(task, code) => format!("`lazy alerts output {task} {code}` prints the full output."),
+        DetailText::PassesWithout(target) => format!("the check also passes with this file as it is in `{target}`"),
         DetailText::Command(command) => format!("`{command}`"),
         DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
         DetailText::Secret { line, kind } => format!("line {line}: {kind}"),

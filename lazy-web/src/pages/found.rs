@@ -39,7 +39,12 @@ pub fn findings(
 
 fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
     let code = &review.outline.task.code;
-    let (shown, folded) = found.details.split_at(found.details.len().min(UNFOLDED));
+    // After a run's output comes only the command that prints all of it, which the page shows itself.
+    let first_output = found.details.iter().position(|it| it.is_output);
+    let (listed, printed) = (found.details).split_at(first_output.unwrap_or(found.details.len()));
+    let printed = printed.iter().filter(|it| it.is_output);
+    let printed = Vec::from_iter(printed.filter_map(|it| it.text.as_deref())).join("\n");
+    let (shown, folded) = listed.split_at(listed.len().min(UNFOLDED));
     let lines = |details: &[DetailView]| html! { @for line in details { (detail(visit, review, found, line)) } };
     let next = match found.kind {
         FindingKind::BlockingItems => Some(("#raised".into(), "Decide")),
@@ -55,13 +60,17 @@ fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
         _ => None::<(String, _)>,
     };
     html! {
-        li class=(words::tone(found.level)) id={ "found-" (found.code) } {
+        li class=(words::tone(found.shown_level())) id={ "found-" (found.code) } {
             div.titled {
                 strong.message { (words::with_code(&found.title)) (alerts::dismissed_by(found.dismissed_by.as_ref())) }
                 @if let Some((url, label)) = next { a href=(url) { (label) " ›" } }
             }
             (lines(shown))
             @if !folded.is_empty() { details { summary { (folded.len()) " more" } (lines(folded)) } }
+            @if !printed.is_empty() { pre.output tabindex="0" { (visible(&printed)) } }
+            @if let Some(run) = review.whole_run(found) {
+                details.detail { summary { "Full output" } pre.output tabindex="0" { (visible(&run.transcript())) } }
+            }
             (alerts::buttons(visit, &review.outline.task, found))
         }
     }

@@ -8,8 +8,8 @@ use crate::ui::{Meter, Page, Ui, findings, report};
 
 /// List a task's alerts, send one to its agent, or dismiss one
 ///
-/// An alert is something that lazy itself found, such as a skipped test. `lazy show --json` has
-/// every finding.
+/// An alert is something that lazy itself found, such as a skipped test. The notes that can be
+/// sent to the agent are listed too. `lazy show --json` has every finding.
 #[derive(Debug, clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
@@ -21,12 +21,21 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Act {
-    /// Queue an alert as a comment, and start the agent's next turn
+    /// Queue an alert or a note as a comment, and start the agent's next turn
     Send(Alert),
-    /// Dismiss an alert until its lines change
+    /// Dismiss an alert until what it is about changes
     Dismiss(Alert),
     /// Undo a dismissal
     Restore(Alert),
+    /// Print the full output of the run that a finding quotes
+    Output(Named),
+}
+
+#[derive(Debug, clap::Args)]
+struct Named {
+    /// The task's code, optional inside its worktree, and the finding's, such as old-tests-fail
+    #[arg(value_name = "[TASK] FINDING", required = true, num_args = 1..=2)]
+    words: Vec<String>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -48,7 +57,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let Some(act) = args.act else {
         return list(ui, &session, &args.task);
     };
-    let (Act::Send(named) | Act::Dismiss(named) | Act::Restore(named)) = &act;
+    let named = match &act {
+        Act::Send(named) | Act::Dismiss(named) | Act::Restore(named) => named,
+        Act::Output(named) => return output(ui, &session, named),
+    };
     let (review, alert) = find(&session, named)?;
     let task = &review.outline.task;
     if let Act::Send(_) = act {
@@ -64,6 +76,22 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     (project.reviews()).set_dismissed(actor, &task.code, &alert, dismissed)?;
     ui.say(findings::dismissal(&alert, dismissed))
+}
+
+fn output(ui: &Ui, session: &Session, named: &Named) -> Outcome {
+    let whole = Alert {
+        words: named.words.clone(),
+        file: None,
+        line: None,
+    };
+    let (review, found) = find(session, &whole)?;
+    let run = review.whole_run(&found).ok_or_else(|| {
+        Failure::Usage(format!(
+            "`{}` quotes no failed run of the task's tests, so it has no output.",
+            found.code
+        ))
+    })?;
+    ui.say(run.transcript())
 }
 
 fn find(session: &Session, named: &Alert) -> Outcome<(Review, FindingView)> {
@@ -90,7 +118,7 @@ fn list(ui: &Ui, session: &Session, task: &TaskArg) -> Outcome {
     let review = reviews.review(&session.actor, &session.task(task)?)?;
     reviews.mark_fetched(&session.actor, &review.outline);
     let (alerts, mut page) = (review.alerts(), Page::new(ui.width()));
-    if alerts.is_empty() {
+    if alerts.iter().all(|it| it.kind.is_note_for_agent()) {
         ui.tell("There are no alerts.");
     }
     for alert in &alerts {

@@ -45,7 +45,15 @@ impl Runs<'_> {
                 exit: Exit::NotStarted(format!("the setup command {}", setup.outcome())),
                 ..setup
             }),
-            None => self.run_command(what, scratch.path(), watch),
+            None => {
+                // The check passed with the worktree's dependencies.
+                if let Some(place) = place.filter(|_| !self.passes_afresh) {
+                    let installed = runner.work_files.installed(&place.path)?;
+                    let stop = || watch.cancel.is_cancelled();
+                    scratch.copy_dependencies(&place.path, &installed, &stop)?;
+                }
+                self.run_command(what, scratch.path(), watch)
+            }
         }
     }
 

@@ -212,6 +212,9 @@ impl Runs<'_> {
             FileVersion::Absent | FileVersion::Blob(_) => None,
         });
         let mut ids = git.write_blobs(&texts.collect::<Vec<_>>())?.into_iter();
+        let whole =
+            (mixed.edits.iter()).filter(|(_, version)| !matches!(version, FileVersion::Text(..)));
+        let swapped = whole.map(|(path, _)| path.clone()).collect();
         let blob = |(path, version)| match version {
             FileVersion::Absent => (path, None),
             FileVersion::Blob(blob) => (path, Some(blob)),
@@ -221,6 +224,7 @@ impl Runs<'_> {
         let tree = git.edit_tree(base, &edits)?;
         Ok(TestRun {
             files: mixed.files,
+            swapped,
             ..self.run_on(what, tree, watch)?
         })
     }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{RepoPath, Result, to_json};
-use crate::check::is_dependency_or_tool;
+use crate::check::{is_dependency_or_tool, is_installed};
 use crate::config::Config;
 use crate::diff::{Change, Digest, ObjectId};
 use crate::ports::Renames;
@@ -116,13 +116,21 @@ impl WorkFiles {
     /// The untracked files and folders, ignored or not, except for dependencies, caches and
     /// `except`.
     pub(crate) fn loose_files(&self, checkout: &Utf8Path, except: &[RepoPath]) -> Result<Paths> {
-        let worktrees = &self.worktrees;
-        let exists = |path: &RepoPath| {
-            let found = worktrees.stamps(checkout, std::slice::from_ref(path));
-            found.is_ok_and(|found| !found.is_empty())
-        };
-        let untracked = worktrees.untracked(checkout, except)?.into_iter();
+        let exists = |path: &RepoPath| self.exists(checkout, path);
+        let untracked = self.worktrees.untracked(checkout, except)?.into_iter();
         Ok((untracked.filter(|path| !is_dependency_or_tool(path, exists))).collect())
+    }
+
+    /// The untracked files and folders that hold installed dependencies.
+    pub(crate) fn installed(&self, checkout: &Utf8Path) -> Result<Vec<RepoPath>> {
+        let mut untracked = self.worktrees.untracked(checkout, &[])?;
+        untracked.retain(|path| is_installed(path, |path| self.exists(checkout, path)));
+        Ok(untracked)
+    }
+
+    fn exists(&self, checkout: &Utf8Path, path: &RepoPath) -> bool {
+        let found = self.worktrees.stamps(checkout, std::slice::from_ref(path));
+        found.is_ok_and(|found| !found.is_empty())
     }
 
     pub(crate) fn states<'a>(

@@ -8,7 +8,7 @@ use crate::view::{AlertError, TaskDetails};
 use crate::wording::FindingView;
 
 impl Agents {
-    /// Queues the [alert](TaskDetails::findings) with this `code` as a comment, and [starts](Self::start)
+    /// Queues the [alert or note](TaskDetails::findings) with this `code` as a comment, and [starts](Self::start)
     /// the next turn. No turn starts if the agent is working or is run by hand. The comment stays
     /// queued if the turn cannot start.
     pub fn send_alert(

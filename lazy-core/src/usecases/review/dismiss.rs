@@ -2,6 +2,7 @@
 
 use super::Reviews;
 use crate::base::{Result, TaskCode};
+use crate::evidence::{FindingKind, Level};
 use crate::task::{Action, Actor, Event};
 use crate::view::{AlertError, Review, TaskDetails};
 use crate::wording::FindingView;
@@ -30,15 +31,21 @@ impl Reviews {
         dismissed: bool,
     ) -> Result<()> {
         self.access.act(actor, Action::Decide, task, |task| {
-            if !alert.can_be_dismissed() {
-                return Err(AlertError::NotDismissible(alert.code).into());
+            if dismissed && !alert.can_be_dismissed() {
+                return Err(match alert.level {
+                    Level::Alert => AlertError::NotDismissible(alert.code).into(),
+                    _ => AlertError::NotAnAlert(alert.code).into(),
+                });
             }
             let keys = alert.details.iter().filter_map(|detail| detail.key);
             let places =
                 Vec::from_iter(keys.filter(|key| task.dismissed.contains_key(key) != dismissed));
             let code = alert.code.into();
             Ok(match dismissed {
-                _ if places.is_empty() => Vec::new(),
+                false if places.is_empty() => {
+                    return Err(AlertError::NotDismissed(alert.code).into());
+                }
+                true if places.is_empty() => Vec::new(),
                 true => vec![Event::AlertDismissed { code, places }],
                 false => vec![Event::AlertRestored { code, places }],
             })
@@ -46,14 +53,18 @@ impl Reviews {
         Ok(())
     }
 
-    /// Fails if a file of `alert` has changed since a command last showed it to the person.
+    /// Fails if a file of `alert` has changed since a command last showed it to the person. A run
+    /// depends on every file.
     pub fn require_alert_shown(
         &self,
         actor: &Actor,
         review: &Review,
         alert: &FindingView,
     ) -> Result<()> {
+        let is_run = matches!(alert.kind, FindingKind::OldTestsFail { .. });
+        let all = review.outline.change.entries().iter().filter(|_| is_run);
         let paths = alert.details.iter().filter_map(|it| it.path.as_ref());
+        let paths = paths.chain(all.map(|entry| &entry.path));
         (self.changes).require_files_shown(
             actor,
             &review.outline,

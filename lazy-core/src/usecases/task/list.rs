@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tasks;
 use crate::base::{BranchName, Result};
-use crate::check::freshness;
+use crate::check::{Untested, freshness};
 use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::evidence::{Level, deleted_tests};
@@ -125,8 +125,10 @@ impl Tasks {
             true => self.checkouts.worktree_status(&self.log.load(&row.code)?)?,
             false => None,
         };
+        let (alerts, untested) = self.open_alerts(row, &range, &reading, config)?;
         Ok(ChangeSummary {
-            alerts: self.open_alerts(row, &range, &reading, config)?,
+            alerts,
+            untested,
             to_read: self.known_to_read(row, &range),
             head: range.head.clone(),
             range,
@@ -137,28 +139,29 @@ impl Tasks {
         })
     }
 
-    /// Most tasks have no alert, and their events are not read.
+    /// The alerts, and why more may come. Most tasks have neither, and their events are not read.
     fn open_alerts(
         &self,
         row: &TaskRow,
         range: &CommitRange,
         reading: &Reading,
         config: Option<&Config>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<(Vec<String>, Option<Untested>)> {
         let read = (self.objects).diff_findings(range, config.and_then(Config::evidence_tests))?;
         let change = &self.objects.change(range)?;
         let deleted = deleted_tests(change.entries(), &read.explained_deletions);
         let has_alert = (deleted.iter().chain(&read.findings)).any(|it| it.level == Level::Alert);
-        if !has_alert && !row.old_tests_failed {
-            return Ok(Vec::new());
+        if !has_alert && !row.old_tests_failed && !row.is_untested {
+            return Ok((Vec::new(), None));
         }
         let task = &self.log.load(&row.code)?;
-        Ok(Placer {
+        let placer = Placer {
             task,
             change,
             reading,
-        }
-        .open_alerts(read))
+        };
+        let untested = placer.executed(None).and_then(|it| it.evidence.untested());
+        Ok((placer.open_alerts(read), untested))
     }
 
     /// The open tasks that have raised something.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::{BranchName, RepoPath, TaskCode};
+use crate::check::Untested;
 use crate::task::{self, Reviewer, Status};
 use crate::view::{Bucket, InboxRow, TaskConflict};
 
@@ -90,6 +91,9 @@ pub struct ListedTask {
     pub check_passed: Option<bool>,
     /// The codes of the alerts from running the check and from reading the diff, less those that are dismissed.
     pub alerts: Vec<String>,
+    /// Why the runs that test its tests lack a result. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untested: Option<Untested>,
     /// Why its change could not be read.
     pub problem: Option<String>,
 }
@@ -141,6 +145,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         conflicts_with: row.conflicts_with.clone(),
         check_passed: row.check_passed(),
         alerts: summary.map(|it| it.alerts.clone()).unwrap_or_default(),
+        untested: summary.and_then(|it| it.untested),
         problem: read.and_then(Result::err).cloned(),
     }
 }

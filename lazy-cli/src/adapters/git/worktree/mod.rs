@@ -2,6 +2,7 @@
 
 pub(super) mod commit;
 mod conversion;
+mod dependencies;
 pub(super) mod files;
 mod filling;
 pub(super) mod gate_checkout;

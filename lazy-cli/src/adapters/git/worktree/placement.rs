@@ -31,6 +31,15 @@ impl Scratch for ScratchCheckout {
         &self.root
     }
 
+    fn copy_dependencies(
+        &self,
+        from: &Utf8Path,
+        paths: &[RepoPath],
+        stop: &dyn Fn() -> bool,
+    ) -> PortResult<()> {
+        super::dependencies::copy(from, &self.root, paths, stop)
+    }
+
     fn include(&self, paths: &[RepoPath]) -> PortResult<()> {
         let checkout = self.repository.checkout_paths(&self.root)?;
         match checkout.check_out_sparse(paths)? {

@@ -124,7 +124,11 @@ struct Known<'a> {
 }
 
 impl<'a> Known<'a> {
-    fn alert(&mut self, old: Option<&'a Package<'a>>, new: &'a Package<'a>) -> Option<&'static str> {
+    fn alert(
+        &mut self,
+        old: Option<&'a Package<'a>>,
+        new: &'a Package<'a>,
+    ) -> Option<&'static str> {
         let changes_source = match old {
             Some(old) => old.sources != new.sources,
             None => {

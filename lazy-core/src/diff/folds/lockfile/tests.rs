@@ -253,7 +253,11 @@ fn an_upgrade_is_one_row_however_the_file_is_saved() {
 fn a_new_or_deleted_lockfile_is_its_table_and_shows_each_source_once() {
     for (path, text) in FILES {
         let (added, has_urls) = (read(path, "", text), text.contains(".test/"));
-        let first = if has_urls { "one - 1.0.0: new source" } else { "one - 1.0.0" };
+        let first = if has_urls {
+            "one - 1.0.0: new source"
+        } else {
+            "one - 1.0.0"
+        };
         assert_eq!(added[..2], rows(path, &[first, "two - 2.0.0"]), "{path}");
         assert_eq!(added.len() > 2, has_urls, "{added:?}");
         assert!(!added.concat().contains("BBBB"), "{added:?}");
@@ -290,11 +294,7 @@ fn a_changed_source_is_an_alert_and_is_shown() {
         (1, "npm.test/one", "other.test/one"),
         (1, "one/-/one-", "other/-/other-"),
         (2, "CCCC}", "CCCC, tarball: https://other.test/one.tgz}"),
-        (
-            3,
-            "yarn.test/one",
-            "yarn.test.other.test/one",
-        ),
+        (3, "yarn.test/one", "yarn.test.other.test/one"),
         (4, "resolution: \"one@", "resolution: \"other@"),
         (5, "files.test/packages/b", "other.test/b"),
         (5, "b/one-", "b/other-"),

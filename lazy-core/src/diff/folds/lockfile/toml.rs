@@ -166,11 +166,7 @@ fn dependency(value: &str) -> Option<Role<'_>> {
     let part = |n| parts.get(n).map_or("", |part| part.as_str());
     let others = others.map(part).concat();
     Some(Role::Needs {
-        key: format!(
-            "{}{}",
-            part(1),
-            UV_REGISTRY.replace(&others, "")
-        ),
+        key: format!("{}{}", part(1), UV_REGISTRY.replace(&others, "")),
         wanted: vec![(part(1), part(version))],
     })
 }
