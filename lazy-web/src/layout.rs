@@ -163,7 +163,7 @@ pub fn actions(visit: &Visit, task: &Task) -> Markup {
                 a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#feedback" } {
                     "Send" @if queued > 0 { " " span.count { (queued) } }
                 }
-                a.button.primary href=(visit.urls.tab(&task.code, Tab::Accept)) { "Accept" }
+                @if task.queue.entry.is_none() { a.button.primary href=(visit.urls.tab(&task.code, Tab::Accept)) { "Accept" } }
             }
         }
     }

@@ -30,6 +30,7 @@ fn each_is_checked_on_top_of_the_last_and_a_refusal_stops_no_other() {
     == two
     Task two does not build together with `main`: its accept check failed (exit 1) in a fresh
     checkout of the merge result, so merging it would break `main`.
+    It was checked on top of these tasks, which its branch lacks: one.
 
       command: test $(ls *.rival | wc -l) -lt 2
       elapsed: [time]

@@ -4,6 +4,7 @@ mod batches;
 mod commands;
 mod gates;
 mod leaving;
+mod reporting;
 mod worker;
 
 use serde_json::Value;

@@ -43,6 +43,7 @@ fn the_queue_survives_a_reload_and_a_cancel_or_a_reject_lands_nothing() {
     press_accept(&browser);
     browser.goto("/tasks/t");
     browser.wait_text("#queue pre", "compiling");
+    browser.wait_gone("#task-actions .primary");
     browser.goto("/tasks/t/accept");
     browser.click("#reject summary");
     browser.click("#reject button");
@@ -63,13 +64,14 @@ fn a_refusal_stays_on_the_task_until_it_is_sent_to_the_agent() {
     browser.wait_text("#task-t", "accept refused");
     browser.goto("/tasks/t");
     browser.wait_text("#refusal", "compiling");
+    browser.wait_gone("#found .send");
     browser.click("#send-refusal");
     browser.wait_text("#toast", "started turn 1");
     browser.wait_gone("#refusal");
     env.lazy(&["wait", "t"]);
     let sent = show(&env, "t")["comments"][0]["body"].to_string();
     assert!(
-        sent.contains("compiling") && !sent.contains("--allow-broken"),
+        sent.contains("compiling\\n```") && !sent.contains("--allow-broken"),
         "{sent}"
     );
 }
@@ -134,4 +136,21 @@ fn a_refusal_for_an_edit_in_the_main_checkout_is_not_sent_to_the_agent() {
     let request = json!({ "base": shown["base"], "head": shown["head"] });
     let sent = dashboard.client().post("/tasks/t/send-refusal", request);
     assert!(sent.refusal().ends_with("no-refusal"));
+}
+
+#[test]
+fn the_agent_gets_the_output_of_a_refusal_once_and_fenced() {
+    let env = TestEnv::new();
+    let check = "[automation]\naccept_check = 'printf __%s__.py init; false'";
+    let agent = env.script_agent("true", check);
+    env.task("t", &[("a.txt", "changed\n")]);
+    env.lazy(&["accept", "--queue", "--wait", "t"])
+        .refused("__init__.py");
+    let (dashboard, shown) = (Dashboard::start(&env), show(&env, "t"));
+    let request = json!({ "base": shown["base"], "head": shown["head"] });
+    dashboard.client().post("/tasks/t/send-refusal", request);
+    env.lazy(&["wait", "t"]);
+    let prompt = agent.prompt("t", 1, "work");
+    assert_eq!(prompt.matches("__init__.py").count(), 1, "{prompt}");
+    assert!(prompt.contains("__init__.py\n```"), "{prompt}");
 }

@@ -160,6 +160,10 @@ pub struct FailedCheck {
     pub fresh: bool,
     /// Whether the check ran on a merge that differs from the task's head.
     pub merged: bool,
+    /// The last tasks to land that the merge has and the head lacks, newest first.
+    pub tasks_below: Vec<TaskCode>,
+    /// Whether the check is known to fail on the target by itself.
+    pub target_fails: bool,
     /// The worktree's files that would not land, and that the check ran without.
     pub set_aside: Vec<RepoPath>,
 }

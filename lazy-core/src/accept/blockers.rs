@@ -206,6 +206,8 @@ fn check_failed(facts: &Facts) -> Option<Blocked> {
         place,
         fresh,
         merged: facts.checked_merge,
+        tasks_below: facts.tasks_below.clone(),
+        target_fails: facts.target_fails,
         set_aside: facts.set_aside.clone(),
     };
     let kind = match &run.exit {

@@ -75,6 +75,10 @@ pub struct Facts {
     pub(crate) idle_patterns: Vec<String>,
     /// Whether the gates ran on a merge that differs from the head.
     pub(crate) checked_merge: bool,
+    /// If the check failed on that merge, the last tasks to land that the head lacks, newest first.
+    pub(crate) tasks_below: Vec<TaskCode>,
+    /// Whether the check is known to fail on the target by itself.
+    pub(crate) target_fails: bool,
     /// The files in the worktree that would not land, and that the gates failed without.
     pub(crate) set_aside: Vec<RepoPath>,
 }
@@ -205,6 +209,8 @@ impl Facts {
             history_only: Vec::new(),
             idle_patterns: Vec::new(),
             checked_merge: false,
+            tasks_below: Vec::new(),
+            target_fails: false,
             set_aside: Vec::new(),
         }
     }

@@ -6,5 +6,6 @@ mod prompt;
 mod rights;
 
 pub use plan::{TurnFacts, ending, next_step};
+pub(crate) use prompt::fenced;
 pub use prompt::{Briefing, refused_commit};
 pub use rights::check_exceeds_agent;

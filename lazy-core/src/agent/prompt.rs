@@ -208,9 +208,13 @@ impl<'a> Briefing<'a> {
             true => "",
             false => " The task or its target has changed since, so run it again first.",
         };
+        // A refusal that was sent to the agent has the output already.
+        let transcript = self.review.failed_check()?.run.transcript();
+        let is_quoted =
+            (self.task().queued_comments()).any(|comment| comment.body.contains(&transcript));
         Some(format!(
             "# The check failed\n\n{}\n\nFind the cause and fix it.{age}",
-            self.check_failure()?
+            self.check_failure(is_quoted)?
         ))
     }
 
@@ -218,11 +222,11 @@ impl<'a> Briefing<'a> {
         Some(format!(
             "{}\n\nThe task cannot land until it passes. Find the cause and fix it, and do nothing \
              else in this step. lazy then runs the check again. {DO_NOT_WEAKEN}",
-            self.check_failure()?
+            self.check_failure(false)?
         ))
     }
 
-    fn check_failure(&self) -> Option<String> {
+    fn check_failure(&self, is_quoted: bool) -> Option<String> {
         let record = self.review.failed_check()?;
         let lacks_target = record.merged && self.review.outline.head() == Some(&record.head);
         Some(format!(
@@ -235,7 +239,10 @@ impl<'a> Briefing<'a> {
             } else {
                 ""
             },
-            output_of(&record.run, MOST_OUTPUT)
+            match is_quoted {
+                true => "Its output is in a comment below.".into(),
+                false => output_of(&record.run, MOST_OUTPUT),
+            }
         ))
     }
 
@@ -432,7 +439,7 @@ fn decision(raised: &Raised) -> Option<String> {
 }
 
 /// `code` in a fence that nothing in it can close.
-fn fenced(code: &str) -> String {
+pub(crate) fn fenced(code: &str) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max();
     let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);
     let code = code.replace("\r\n", "\n");

@@ -83,6 +83,7 @@ mod tests {
             fresh: false,
             merged: false,
             edited: false,
+            batch_commit: None,
             runner: None,
             head: tree.clone(),
             tree,

@@ -227,6 +227,10 @@ pub struct CheckRecord {
     pub head: ObjectId,
     /// The tree that the check ran on: the head's, the merge's, or one with uncommitted work.
     pub tree: ObjectId,
+    /// The last commit of the batch that the task landed in, if that is not the task's own. `tree` is
+    /// then that commit's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch_commit: Option<ObjectId>,
 }
 
 impl CheckRecord {
@@ -251,6 +255,8 @@ impl CheckRecord {
     /// Where the check ran, as a phrase that follows "in".
     pub fn place(&self) -> &'static str {
         match (self.fresh, self.merged) {
+            (false, _) if self.batch_commit.is_some() => "the worktree of the batch's last task",
+            (true, _) if self.batch_commit.is_some() => "a fresh checkout of the batch",
             (true, false) if self.check_in == CheckIn::Worktree => {
                 "a fresh checkout of the task's head"
             }

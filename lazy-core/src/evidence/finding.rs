@@ -146,6 +146,14 @@ impl FindingKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LastCheck {
     NotRun,
+    /// It has not ended yet, and the task is in the queue.
+    Queued {
+        is_checking: bool,
+    },
+    /// The task has landed, and the check ran on this later commit of its batch.
+    InBatch(Run, crate::diff::ObjectId),
+    /// It did not pass at the task's head. The target or the settings have changed since.
+    FailedEarlier(Run),
     /// The check ran on the tree that would land, with today's command and runner.
     Current(Run),
     Outdated(Run),

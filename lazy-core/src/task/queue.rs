@@ -229,6 +229,8 @@ pub struct QueueState {
     pub last: Option<(Time, QueueResult)>,
     /// Whether `last` is a refusal or a failure that nobody has acted on.
     is_open: bool,
+    /// Whether the worker gave way to another command, whose event is yet to say what it did.
+    gave_way: bool,
 }
 
 impl QueueState {
@@ -261,9 +263,13 @@ impl QueueState {
             _ => return,
         };
         self.is_open = false;
-        if let Some(entry) = self.entry.take() {
+        let last = self.last.as_ref().filter(|_| self.gave_way);
+        let head = self.entry.take().map(|entry| entry.request.head);
+        let head = head.or_else(|| last.map(|(_, result)| result.head.clone()));
+        self.gave_way = false;
+        if let Some(head) = head {
             let what = format!("{what} while it was in the queue");
-            let result = QueueResult::cancelled(task, &entry.request.head, &what);
+            let result = QueueResult::cancelled(task, &head, &what);
             self.last = Some((record.at, result));
         }
     }
@@ -281,6 +287,8 @@ impl QueueState {
             }
             (QueueEvent::Left(result), entry) => {
                 *entry = None;
+                self.gave_way =
+                    result.outcome == QueueOutcome::Cancelled && matches!(record.by, Who::Lazy);
                 self.is_open =
                     matches!(result.outcome, QueueOutcome::Refused | QueueOutcome::Failed);
                 self.last = Some((record.at, QueueResult::clone(result)));

@@ -151,17 +151,25 @@ impl Review {
         let task = &self.outline.task;
         let Some(check) = &self.check else {
             let waiting = self.facts.check == Check::Waiting && task.status() == Status::Parked;
+            let last =
+                self.outline
+                    .in_queue()
+                    .map_or(LastCheck::NotRun, |entry| LastCheck::Queued {
+                        is_checking: entry.is_checking(),
+                    });
             return waiting.then_some(Finding {
-                kind: FindingKind::Check(LastCheck::NotRun),
+                kind: FindingKind::Check(last),
                 level: Level::Note,
                 details: Vec::new(),
             });
         };
         let run = &check.run;
-        let (last, level) = match (self.check_is_current, run.passed()) {
-            (true, true) => (LastCheck::Current(run.clone()), Level::Good),
-            (true, false) => (LastCheck::Current(run.clone()), Level::Alert),
-            (false, _) => (LastCheck::Outdated(run.clone()), Level::Note),
+        let (last, level) = match (&check.batch_commit, self.check_is_current) {
+            (Some(commit), _) => (LastCheck::InBatch(run.clone(), commit.clone()), Level::Good),
+            (_, true) if run.passed() => (LastCheck::Current(run.clone()), Level::Good),
+            (_, true) => (LastCheck::Current(run.clone()), Level::Alert),
+            _ if self.check_fails() => (LastCheck::FailedEarlier(run.clone()), Level::Alert),
+            _ => (LastCheck::Outdated(run.clone()), Level::Note),
         };
         let (command, place) = (run.command.clone(), check.place().into());
         Some(Finding {

@@ -126,6 +126,20 @@ impl Review {
         self.check.as_ref().filter(|record| record.faults_code())
     }
 
+    /// Whether the last check did not pass, and no commit since can have fixed that. A target that
+    /// has moved is no reason to think that it passes now.
+    pub fn check_fails(&self) -> bool {
+        self.check.as_ref().is_some_and(|check| {
+            !check.run.passed()
+                && (self.check_is_current || self.outline.head() == Some(&check.head))
+        })
+    }
+
+    /// Whether [the check fails](Self::check_fails) in a way that the agent can fix.
+    pub fn agent_can_fix_check(&self) -> bool {
+        self.check_fails() && self.failed_check().is_some()
+    }
+
     /// Each person with a current sign-off, in the order of the regions.
     pub(crate) fn signers(&self) -> Vec<Signer> {
         let mut signers: Vec<Signer> = Vec::new();

@@ -7,7 +7,7 @@ use super::blockers::Text;
 use super::context::Context;
 use crate::accept::{CheckPlace, FailedCheck, HookFailure};
 use crate::base::RepoPath;
-use crate::base::text::bullets;
+use crate::base::text::{bullets, list};
 use crate::check::Run;
 use crate::task::Override;
 
@@ -17,6 +17,14 @@ const IF_UNCHECKED: &str = "\nor — if you want this tree merged unchecked";
 pub(super) fn failed(cx: &Context, check: &FailedCheck) -> Text {
     let Context { task, target, .. } = cx;
     let (exit, place) = (&check.run.exit, place(check));
+    if check.target_fails {
+        let cause = format!(
+            "`{target}` fails the accept check by itself, so task {task} may not be at fault.\n\
+             With the task, the check failed ({exit}) in {place}."
+        );
+        let fix = format!("Fix `{target}` first");
+        return (with_output(cx, check, cause), advice(cx, &fix, IF_BROKEN));
+    }
     let cause = match check.fresh && check.merged {
         true => format!(
             "Task {task} does not build together with `{target}`: its accept check failed ({exit}) in {place}, \
@@ -70,6 +78,12 @@ fn with_output(cx: &Context, check: &FailedCheck, mut cause: String) -> String {
         cause += &format!(
             "\n`{}` has moved since the task left it, so the check ran on their merge.",
             cx.target
+        );
+    }
+    if !check.tasks_below.is_empty() {
+        cause += &format!(
+            "\nIt was checked on top of these tasks, which its branch lacks: {}.",
+            list(&check.tasks_below, MAX_LISTED)
         );
     }
     format!("{cause}\n\n{}", output(&check.run, &check.set_aside))

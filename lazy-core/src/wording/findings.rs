@@ -214,12 +214,23 @@ fn title(kind: &FindingKind, details: usize) -> String {
         }
         FindingKind::CoverageNotRead => "The coverage file could not be used".into(),
         FindingKind::Check(last) => {
-            let (run, tree) = match last {
+            let (run, place): (_, String) = match last {
                 LastCheck::NotRun => return "The check has not run yet".into(),
-                LastCheck::Current(run) => (run, "this tree"),
-                LastCheck::Outdated(run) => (run, "another tree or with other settings"),
+                LastCheck::Queued { is_checking: true } => {
+                    return "The queue is checking the task".into();
+                }
+                LastCheck::Queued { .. } => return "The check will run in the queue".into(),
+                LastCheck::InBatch(run, commit) => (
+                    run,
+                    format!("in a batch, at its last commit {}", commit.short()),
+                ),
+                LastCheck::FailedEarlier(run) => {
+                    (run, "at the task's head, and has not passed since".into())
+                }
+                LastCheck::Current(run) => (run, "on this tree".into()),
+                LastCheck::Outdated(run) => (run, "on another tree or with other settings".into()),
             };
-            format!("Check {} on {tree} ({})", run.outcome(), run.elapsed())
+            format!("Check {} {place} ({})", run.outcome(), run.elapsed())
         }
     }
 }

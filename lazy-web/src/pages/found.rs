@@ -59,6 +59,16 @@ fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
         FindingKind::TurnFailed { .. } => Some((visit.urls.tab(code, Tab::Turns), "Turns")),
         _ => None::<(String, _)>,
     };
+    let is_sent_with_refusal = matches!(
+        found.kind,
+        FindingKind::Check(_)
+            | FindingKind::Conflicts { .. }
+            | FindingKind::Uncommitted { .. }
+            | FindingKind::Secrets
+    ) && review
+        .outline
+        .queue_refusal()
+        .is_some_and(|it| it.is_for_agent());
     html! {
         li class=(words::tone(found.shown_level())) id={ "found-" (found.code) } {
             div.titled {
@@ -71,7 +81,7 @@ fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
             @if let Some(run) = review.whole_run(found) {
                 details.detail { summary { "Full output" } pre.output tabindex="0" { (visible(&run.transcript())) } }
             }
-            (alerts::buttons(visit, &review.outline.task, found))
+            @if !is_sent_with_refusal { (alerts::buttons(visit, &review.outline.task, found)) }
         }
     }
 }

@@ -201,7 +201,16 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
         ),
         Event::AlertDismissed { code, .. } => (format!("dismissed the alert `{code}`"), None),
         Event::AlertRestored { code, .. } => (format!("restored the alert `{code}`"), None),
-        Event::Checked(check) => (ran("the check", &check.run), None),
+        Event::Checked(check) => match &check.batch_commit {
+            Some(commit) => (
+                ran(
+                    &format!("the check on the batch's last commit {}", commit.short()),
+                    &check.run,
+                ),
+                None,
+            ),
+            None => (ran("the check", &check.run), None),
+        },
         Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
         Event::Reverts(task) => (format!("made it the revert of task `{task}`"), None),
         Event::RevertedBy(task) => (format!("created task `{task}` to revert it"), None),

@@ -25,10 +25,11 @@ pub struct Options {
 pub async fn page(visit: Visit, Query(options): Query<Options>) -> Result<Markup, WebError> {
     visit
         .run(move |visit| {
-            let rows = match options.folded {
+            let mut rows = match options.folded {
                 Some(_) => visit.project.tasks().inbox_with_folds(&visit.actor, true)?,
                 None => visit.project.tasks().inbox(&visit.actor, true)?,
             };
+            rows.sort_by_key(|row| row.bucket != Bucket::InQueue);
             let refresh = options
                 .all
                 .as_ref()

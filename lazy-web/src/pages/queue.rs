@@ -57,7 +57,7 @@ fn refusal(visit: &Visit, Outline { task, .. }: &Outline, result: &QueueResult) 
             div.titled {
                 h2 { "The queue did not land this task" }
                 @if visit.can_act(task) && result.is_for_agent() {
-                    button #send-refusal .button.primary type="button" data-post=(visit.urls.at(&task.code, "send-refusal")) { "Send it to the agent" }
+                    button #send-refusal .button.primary type="button" data-post=(visit.urls.at(&task.code, "send-refusal")) { "Send to the agent" }
                 }
             }
             @for blocker in result.blockers() { pre.output tabindex="0" data-refusal=(blocker.code()) { (visible(blocker.message())) } }
@@ -77,7 +77,7 @@ pub fn entry_line(visit: &Visit, code: &TaskCode, entry: &InQueue) -> Markup {
             span.badge.accent[entry.is_checking()] { (entry.state()) }
             span.muted { "Queued by " (visible(&entry.by.to_string())) " · " (words::time(entry.since)) }
             @if !visit.is_viewer() {
-                button.button.small type="button" data-post=(visit.urls.at(code, "cancel")) aria-label={ "Take " (code) " out of the queue" } { "Cancel" }
+                button.button.small type="button" data-post=(visit.urls.at(code, "cancel")) aria-label={ "Cancel: take " (code) " out of the queue" } { "Cancel" }
             }
         }
     }

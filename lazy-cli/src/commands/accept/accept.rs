@@ -172,7 +172,13 @@ fn wait(
             error.code().to_owned().leak(),
             error.message().into(),
         )),
-        _ => Ok(json::AcceptResult::of_queue(code, &result)),
+        _ => {
+            let mut result = json::AcceptResult::of_queue(code, &result);
+            let mut notes = added.notes().to_vec();
+            notes.retain(|note| !result.notes.contains(note));
+            result.notes.extend(notes);
+            Ok(result)
+        }
     }
 }
 

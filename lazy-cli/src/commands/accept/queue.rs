@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::session::{Session, TaskArg};
-use crate::ui::failure::Outcome;
+use crate::ui::failure::{Failure, Outcome};
 use crate::ui::styled::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, line};
 use crate::ui::{Page, Ui};
 
@@ -28,8 +28,12 @@ pub struct Args {
 
 #[derive(Debug, Subcommand)]
 enum Verb {
-    /// Take a task out of the queue, even during its check
-    Cancel(TaskArg),
+    /// Take tasks out of the queue, even during their check
+    Cancel {
+        /// The tasks' codes. Optional inside a task's worktree
+        #[arg(value_name = "TASK")]
+        tasks: Vec<TaskCode>,
+    },
 }
 
 /// The queue, and what it did last.
@@ -37,7 +41,7 @@ enum Verb {
 pub struct QueueStatus {
     /// The queued tasks, in order.
     entries: Vec<Entry>,
-    /// The last result of each of the 20 tasks that left the queue last, newest first.
+    /// The last result of each task that has left the queue, newest first: all within an hour of the newest, and at least 20.
     results: Vec<Recent>,
 }
 
@@ -74,12 +78,10 @@ struct Recent {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let queue = session.project.queue();
-    if let Some(Verb::Cancel(task)) = &args.verb {
-        let code = session.task(task)?;
-        queue.cancel(&session.actor, &code)?;
-        return ui.say(format!("Took {code} out of the queue."));
+    if let Some(Verb::Cancel { tasks }) = args.verb {
+        return cancel(ui, &session, tasks);
     }
-    let (entries, recent) = (queue.entries()?, queue.recent()?);
+    let (entries, recent) = queue.overview()?;
     if args.json {
         return ui.json(&QueueStatus {
             entries: entries.iter().map(entry).collect(),
@@ -99,6 +101,24 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             page.section("Recent results", |page| recent_results(page, &recent));
         }
     })
+}
+
+fn cancel(ui: &Ui, session: &Session, mut tasks: Vec<TaskCode>) -> Outcome {
+    if tasks.is_empty() {
+        tasks.push(session.task(&TaskArg { task: None })?);
+    }
+    let results = session.project.queue().cancel_all(&session.actor, &tasks)?;
+    let mut outcome = Ok(());
+    for (code, result) in tasks.iter().zip(results) {
+        match result {
+            Ok(()) => ui.say(format!("Took {code} out of the queue."))?,
+            Err(error) => {
+                ui.error(error.to_string());
+                outcome = Err(Failure::Reported);
+            }
+        }
+    }
+    outcome
 }
 
 fn timestamp(at: Time) -> Timestamp {

@@ -66,7 +66,18 @@ fn next_steps(page: &mut Page, review: &Review, was_reviewed: bool) {
             "Read the code with `lazy review {code}` or `lazy diff {code} --full{unread}`."
         ));
     }
-    page.hint(match review.verdict.passes() {
+    if review.outline.in_queue().is_some() {
+        return page.hint(format!(
+            "`lazy queue` shows how it goes, and `lazy queue cancel {code}` takes it out."
+        ));
+    }
+    if review.agent_can_fix_check() && task.status() == Status::Parked {
+        page.hint(format!(
+            "`lazy check {code}` runs the failed check again. To have the agent fix it:"
+        ));
+        return page.push(Line::verbatim(format!("lazy unblock {code}")));
+    }
+    page.hint(match review.verdict.passes() && !review.check_fails() {
         true => "To accept exactly what is shown here:",
         false => "Once nothing blocks it, to accept exactly what is shown here:",
     });

@@ -111,6 +111,8 @@ impl Gathered<'_> {
             // have run, and each adds its result.
             checked_head: None,
             checked_merge: false,
+            tasks_below: Vec::new(),
+            target_fails: false,
             check_edits: Vec::new(),
             set_aside: Vec::new(),
             failed_pre_accept: None,

@@ -250,9 +250,9 @@ fn shown_check(
             (task.checks).current(CheckRole::Check, merging.preview.check_key(config).as_ref())
         }
         // Nothing is left to merge, so the result applies to the task's final head.
-        None => {
-            latest.filter(|check| !task.status().is_open() && Some(&check.head) == outline.head())
-        }
+        None => latest
+            .filter(|check| !task.status().is_open() && Some(&check.head) == outline.head())
+            .filter(|check| check.batch_commit.is_none()),
     };
     (current.or(latest).cloned(), current.is_some())
 }

@@ -124,6 +124,7 @@ impl GateRun {
             fresh: self.fresh,
             merged: self.merged,
             edited: !self.edits.is_empty(),
+            batch_commit: None,
             head: self.head.clone(),
             tree: self.tree.clone(),
             runner: self.gates.check_runner.as_ref().map(Runner::digest),

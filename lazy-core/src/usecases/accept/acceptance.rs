@@ -2,11 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::accept::Facts;
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
 use crate::ports::Advanced;
 use crate::services::Evaluation;
-use crate::task::{Task, TaskRow};
+use crate::task::{QueueOutcome, Task, TaskRow};
 use crate::view::json::{AcceptResult, Message};
 use crate::wording::{self, Verdict};
 
@@ -52,6 +53,35 @@ impl Acceptance {
             notices: Message::notices(self.verdict.notices()),
             notes: self.notes.clone(),
         }
+    }
+
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    /// The result of an accept that waited while the queue landed `task`. It is a success unless
+    /// `reviewed_head` names another commit than the one that landed.
+    pub(super) fn after_queue(mut self, task: &Task, reviewed_head: Option<&str>) -> Self {
+        let last = task
+            .queue
+            .last
+            .as_ref()
+            .filter(|_| task.queue.entry.is_none());
+        let Some((_, result)) = last.filter(|(_, it)| it.outcome == QueueOutcome::Accepted) else {
+            return self;
+        };
+        let commit =
+            (result.commit.as_ref()).map_or(String::new(), |it| format!(" as {}", it.short()));
+        self.notes.push(format!(
+            "The queue landed task {}{commit} while this command waited, with the options that it was queued with.",
+            task.code
+        ));
+        if reviewed_head.is_none_or(|head| result.head.as_str().starts_with(head)) {
+            (self.accepted, self.commit) = (true, result.commit.clone());
+            self.verdict = wording::decide(&Facts::new(task.code.clone(), task.target.clone()));
+        }
+        self
     }
 
     pub(crate) fn refused(evaluation: Evaluation) -> Self {

@@ -1,5 +1,7 @@
 //! Accepting a task: the gates, the check, the merge.
 
+use std::collections::HashMap;
+
 use super::acceptance::{left_behind, stale_submodules_note};
 use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts};
 use crate::accept::{self, AcceptState, AcceptStep, Effect};
@@ -50,8 +52,35 @@ impl Accepts {
             acceptance
                 .notes
                 .extend(self.cleanup.clean_up(task, ScanMode::Quick));
+        } else if (known.queue.entry.as_ref())
+            .is_some_and(|it| known.status().is_open() || it.is_checking())
+        {
+            acceptance = acceptance.after_queue(&self.log.load(task)?, options.for_gates().head);
         }
         Ok(acceptance)
+    }
+
+    /// If the check has failed on a merge, adds the tasks that the merge has and the branch lacks.
+    pub(crate) fn name_tasks_below(&self, evaluation: &mut Evaluation) -> Result<()> {
+        let facts = &evaluation.review.facts;
+        let merging = (evaluation.merging.as_ref())
+            .filter(|_| facts.checked_merge && facts.failed_check().is_some());
+        let Some(merging) = merging else {
+            return Ok(());
+        };
+        let mut landings = HashMap::new();
+        for row in self.store.rows(Rows::All)? {
+            landings.extend(row.landed.map(|it| (it.commit, (row.code, it.onto))));
+        }
+        let (mut commit, mut tasks) = (merging.upstream.tip.clone(), Vec::new());
+        while commit != merging.range.base
+            && let Some((task, onto)) = landings.remove(&commit)
+        {
+            tasks.push(task);
+            commit = onto;
+        }
+        evaluation.review.facts.tasks_below = tasks;
+        Ok(())
     }
 
     /// Merges that must be checked again take turns, or they would outrun each other.
@@ -121,6 +150,7 @@ impl<'a> Accept<'a> {
             match step {
                 AcceptStep::Refuse | AcceptStep::GiveUp => {
                     evaluation.review.facts.outrun = step == AcceptStep::GiveUp;
+                    accepts.name_tasks_below(&mut evaluation)?;
                     return Ok(Acceptance::refused(evaluation));
                 }
                 AcceptStep::RunGates => {

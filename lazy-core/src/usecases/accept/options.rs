@@ -151,7 +151,7 @@ impl AcceptOptions {
     }
 
     /// The options other than overrides, as command-line flags.
-    fn flags(&self) -> Vec<String> {
+    pub(crate) fn flags(&self) -> Vec<String> {
         let chosen = [
             (
                 "--head",

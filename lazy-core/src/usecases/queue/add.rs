@@ -92,6 +92,7 @@ impl Queue {
             return Ok(judged);
         };
         self.branches.see_head(&task, &head)?;
+        let mut replaced = None;
         self.log.record(&task.code, by, |now| {
             now.require_open()?;
             if now.target != task.target {
@@ -105,21 +106,35 @@ impl Queue {
                     ..entry.request.clone()
                 } == request
             });
+            replaced = now.queue.entry.clone().filter(|_| !is_same);
             Ok(Vec::from_iter(
                 (!is_same).then(|| Event::Queue(QueueEvent::Added(request.into()))),
             ))
         })?;
-        Ok(judged)
+        Ok(judged.with_notes(replaced.map(|entry| replaced_note(&task.code, &entry.request))))
     }
 
     /// Takes a task out of the queue, even during its check. Once this has returned, the queue will
     /// not land it.
     pub fn cancel(&self, actor: &Actor, task: &TaskCode) -> Result<()> {
-        self.access.task_for(actor, Action::End, task)?;
+        self.cancel_all(actor, std::slice::from_ref(task))?
+            .remove(0)
+    }
+
+    /// Like [`Self::cancel`] for each task. None of them lands while the others are taken out.
+    #[doc(hidden)]
+    pub fn cancel_all(&self, actor: &Actor, tasks: &[TaskCode]) -> Result<Vec<Result<()>>> {
+        for task in tasks {
+            self.access.task_for(actor, Action::End, task)?;
+        }
         let by = self.access.who(actor)?;
         // The worker looks at its entries for the last time under this lock.
         let _landing = self.lander.lock(&Watch::default())?;
-        self.log.record(task, &by, |now| {
+        Ok(tasks.iter().map(|task| self.take_out(task, &by)).collect())
+    }
+
+    fn take_out(&self, task: &TaskCode, by: &Who) -> Result<()> {
+        self.log.record(task, by, |now| {
             now.require_open()?;
             let entry = now.queue.entry.as_ref();
             let head = &entry
@@ -132,4 +147,21 @@ impl Queue {
         })?;
         Ok(())
     }
+}
+
+fn replaced_note(task: &TaskCode, earlier: &QueueRequest) -> String {
+    let mut flags = AcceptOptions::from_request(earlier).flags();
+    flags.extend(
+        earlier
+            .overrides
+            .iter()
+            .map(|given| given.flag().to_owned()),
+    );
+    let options = match flags.is_empty() {
+        true => "no options".into(),
+        false => format!("`{}`", flags.join(" ")),
+    };
+    format!(
+        "Task {task} was already in the queue, with {options}. This request replaces that one, and goes to the end of the queue."
+    )
 }

@@ -3,6 +3,7 @@
 use super::Queue;
 use super::merging::Merged;
 use super::standing::Standing;
+use super::target::Target;
 use super::worker::Memory;
 use crate::accept::{ATTEMPTS, BatchStep, batch_step};
 use crate::base::{Error, Result, TaskCode};
@@ -122,7 +123,13 @@ impl<'a> Batch<'a> {
                     drop(landing);
                     self.check(&merged[..len])?;
                 }
-                BatchStep::RefuseFirst => return self.refuse_first(merged.remove(0)),
+                BatchStep::RefuseFirst => match self.target(&merged[0])? {
+                    Target::MustCheck(key) => {
+                        drop(landing);
+                        self.check_target(&merged[0], key)?;
+                    }
+                    known => return self.refuse_first(merged.remove(0), &known),
+                },
                 BatchStep::Land(_) if self.scan == ScanMode::Quick => self.scan = ScanMode::Exact,
                 BatchStep::Land(len) => {
                     merged.truncate(len);
@@ -227,7 +234,7 @@ impl<'a> Batch<'a> {
     }
 
     /// After an interruption, the next evaluation finds the task that caused it.
-    fn handle_error(&mut self, at: usize, error: &Error) -> Result<()> {
+    pub fn handle_error(&mut self, at: usize, error: &Error) -> Result<()> {
         if error.code() != "interrupted" {
             let member = self.members.remove(at);
             self.fail(member.request, error)?;
@@ -235,7 +242,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn refuse_first(&mut self, mut first: Merged) -> Result<()> {
+    fn refuse_first(&mut self, mut first: Merged, target: &Target) -> Result<()> {
         let request = self.members[0].request;
         let ran = self
             .run_of(0, &first)
@@ -245,6 +252,8 @@ impl<'a> Batch<'a> {
             .record(&request.code, CheckRole::Check, ran)?;
         ran.add_to(&mut first.evaluation.review.facts);
         first.evaluation.review.notes.extend_from_slice(&ran.notes);
+        first.evaluation.review.facts.target_fails = matches!(target, Target::Fails);
+        self.queue.accepts.name_tasks_below(&mut first.evaluation)?;
         self.memory.planner.refused();
         self.refuse(request, &first.evaluation)
     }

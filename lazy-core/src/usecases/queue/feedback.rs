@@ -1,6 +1,7 @@
 //! Sending the queue's refusal to the task's agent.
 
 use super::{Queue, QueueError};
+use crate::agent::fenced;
 use crate::base::{Result, TaskCode};
 use crate::services::Watch;
 use crate::task::{Action, Actor, Event, QueueMessage};
@@ -19,7 +20,10 @@ impl Queue {
             .ok_or_else(|| QueueError::NoRefusal(code.clone()))?;
         let fixable = refusal.blockers().iter().filter(|it| it.for_agent);
         let causes = Vec::from_iter(fixable.map(QueueMessage::cause)).join("\n\n");
-        let body = format!("The accept was refused. Fix the cause.\n\n{causes}");
+        let body = format!(
+            "The accept was refused. Fix the cause.\n\n{}",
+            fenced(&causes)
+        );
         self.access.act(actor, Action::Direct, code, |task| {
             let is_stored = task.queued_comments().any(|comment| comment.body == body);
             let comment = || Event::Commented {

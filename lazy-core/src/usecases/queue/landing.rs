@@ -81,17 +81,20 @@ impl Batch<'_> {
                 onto,
                 style: evaluation.review.facts.style,
             };
-            let mut recorded = member.accept.events(evaluation, Some(landed));
-            if let Some(check) = check.clone() {
-                let head = head.clone();
-                recorded
-                    .events
-                    .insert(0, Event::Checked(CheckRecord { head, ..check }));
-            }
-            events.push(recorded);
+            events.push(member.accept.events(evaluation, Some(landed)));
             let subtasks = queue.store.rows(Rows::SubtasksOf(&member.request.code))?;
             unfinished.push(left_behind(&evaluation.review.outline.task, &subtasks));
             verify.push((evaluation.review.outline.task.require_branch()?, head));
+        }
+        for (at, (member, recorded)) in self.members.iter().zip(&mut events).enumerate() {
+            if let Some(check) = check.clone() {
+                let check = CheckRecord {
+                    head: member.request.stored.head.clone(),
+                    batch_commit: (at + 1 < prefix.len()).then(|| tip.clone()),
+                    ..check
+                };
+                recorded.events.insert(0, Event::Checked(check));
+            }
         }
         // Merging many tasks takes a while, and so may signing.
         self.watch.proceed()?;

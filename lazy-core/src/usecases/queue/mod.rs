@@ -11,6 +11,7 @@ mod merging;
 mod results;
 mod standing;
 mod status;
+mod target;
 mod worker;
 
 use std::sync::Arc;

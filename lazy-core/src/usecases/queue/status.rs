@@ -7,13 +7,16 @@ use crate::base::{Result, TaskCode, Time};
 use crate::check::Output;
 use crate::ports::{Rows, WorkerLog};
 use crate::services::{Progress, Watch};
-use crate::task::QueueResult;
+use crate::task::{QueueOutcome, QueueResult, TaskRow};
 use crate::view::{QueueEntry, QueueProgress};
 
 const POLL: Duration = Duration::from_millis(50);
 
-/// How many results [`Queue::recent`] gives.
+/// [`Queue::overview`] gives at least this many results, and all within `RECENT_MILLIS` of the newest.
 const RECENT: usize = 20;
+const RECENT_MILLIS: u64 = 60 * 60 * 1000;
+
+type Recent = (TaskCode, Time, QueueResult);
 
 impl Queue {
     /// The tasks in the queue, in order.
@@ -68,17 +71,43 @@ impl Queue {
         }
     }
 
-    /// The last result of each of the tasks that left the queue last, newest first.
+    /// The entries in order, and the last result of each task that has left lately, newest first.
+    /// Both come from one read of the store, so a task is in exactly one of them.
     #[doc(hidden)]
-    pub fn recent(&self) -> Result<Vec<(TaskCode, Time, QueueResult)>> {
-        let mut rows = self.store.rows(Rows::All)?;
-        rows.retain(|row| row.left_queue_at.is_some() && row.in_queue.is_none());
-        rows.sort_by_key(|row| row.left_queue_at);
+    pub fn overview(&self) -> Result<(Vec<QueueEntry>, Vec<Recent>)> {
+        // A task that the worker has landed stays an entry until its clean-up is done. One that a
+        // plain accept has landed has nothing to wait for.
+        let (queued, mut left): (Vec<_>, Vec<_>) = (self.store.rows(Rows::All)?.into_iter())
+            .partition(|row| {
+                (row.in_queue.as_ref()).is_some_and(|it| row.status.is_open() || it.is_checking())
+            });
+        let left_at = |row: &TaskRow| {
+            row.in_queue
+                .as_ref()
+                .map_or(row.left_queue_at, |_| row.ended_at)
+        };
+        left.sort_by_key(|row| std::cmp::Reverse(left_at(row)));
+        let newest = left.first().and_then(left_at).map_or(0, |at| at.0);
         let mut recent = Vec::new();
-        for row in rows.into_iter().rev().take(RECENT) {
-            let last = self.log.load(&row.code)?.queue.last;
-            recent.extend(last.map(|(at, result)| (row.code, at, result)));
+        for row in left {
+            let is_recent = |at: &Time| recent.len() < RECENT || at.0 + RECENT_MILLIS >= newest;
+            let Some(at) = left_at(&row).filter(is_recent) else {
+                break;
+            };
+            let result = match &row.in_queue {
+                Some(entry) => Some(QueueResult {
+                    commit: row.landed.map(|landed| landed.commit),
+                    ..QueueResult::new(QueueOutcome::Accepted, &entry.request.head)
+                }),
+                None => self
+                    .log
+                    .load(&row.code)?
+                    .queue
+                    .last
+                    .map(|(_, result)| result),
+            };
+            recent.extend(result.map(|result| (row.code, at, result)));
         }
-        Ok(recent)
+        Ok((QueueEntry::all(queued), recent))
     }
 }

@@ -8,6 +8,7 @@ use super::Queue;
 use super::batch::{Batch, Request};
 use crate::accept::{Planner, Waiting};
 use crate::base::{BranchName, Result, TaskCode, text};
+use crate::check::CheckKey;
 use crate::diff::ObjectId;
 use crate::ports::{Lock, Rows};
 use crate::services::{GateRun, LockKey, Progress, Watch};
@@ -29,6 +30,8 @@ pub(super) struct Memory {
     /// The batch's temporary commits, oldest first, each with its tree and parents. Reusing them keeps
     /// what is cached valid.
     pub commits: Vec<((ObjectId, Vec<ObjectId>), ObjectId)>,
+    /// The last run of the check on a target by itself, and whether it failed.
+    pub target: Option<(CheckKey, bool)>,
     /// The requests for which this worker has recorded [`QueueEvent::Taken`].
     taken: HashSet<(TaskCode, u64)>,
 }

@@ -29,6 +29,9 @@ pub struct Check {
     pub head: ObjectId,
     /// Whether it ran on the tree that would land now, with the current command and runner.
     pub current: bool,
+    /// The commit that it ran on, if the task landed in a batch and only that later commit was checked. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch_commit: Option<ObjectId>,
 }
 
 /// A run of the accept check, with its output.
@@ -62,6 +65,7 @@ pub fn check(record: &CheckRecord, current: bool) -> Check {
         check_in: record.check_in,
         head: record.head.clone(),
         current,
+        batch_commit: record.batch_commit.clone(),
     }
 }
 

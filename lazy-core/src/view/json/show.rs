@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::diff::uncommitted;
 use super::feedback::{Comment, RaisedItem, comment, raised_items};
 use super::report::{Report, report};
+use super::tasks::QueueState;
 use super::turns::{Turn, turn};
 use super::{Check, Message, Task, check, task};
 use crate::base::{RepoPath, TaskCode};
@@ -36,6 +37,10 @@ pub struct Show {
     pub raised: Vec<RaisedItem>,
     /// What an accept would be refused for, before its check runs.
     pub blockers: Vec<Message>,
+    /// Where it stands with the queue. Null unless it is queued, or was refused at its present head.
+    pub queue: Option<QueueState>,
+    /// Why the queue did not land it. Empty unless `queue` is `refused`.
+    pub queue_blockers: Vec<Message>,
     /// Warnings, which never refuse an accept.
     pub notices: Vec<Message>,
     /// Other messages, such as warnings about `lazy.toml`.
@@ -147,7 +152,18 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         .filter(|image| outline.outdates(image.version.as_ref()))
         .map(|image| image.artifact.clone());
     let worktree = review.worktree_status.as_ref().map(|status| &status.path);
+    let refusal = outline.queue_refusal();
+    // The advice is for whoever queued the task, and an agent may be reading.
+    let queue_blockers = refusal
+        .iter()
+        .flat_map(|it| it.blockers())
+        .map(|it| Message {
+            code: it.code().to_owned().into(),
+            message: it.cause().into(),
+        });
     Show {
+        queue: QueueState::of(outline.in_queue(), refusal.is_some()),
+        queue_blockers: queue_blockers.collect(),
         task: task(shown),
         prompt: shown.brief.prompt.clone(),
         head: outline.head().cloned(),

@@ -65,6 +65,8 @@ pub struct ListedTask {
     pub status: Status,
     /// The part of the inbox that it is in.
     pub inbox: Bucket,
+    /// Where it stands with the queue. Null unless it is queued, or was refused at its present head.
+    pub queue: Option<QueueState>,
     /// Its branch. Null while it is in the backlog.
     pub branch: Option<BranchName>,
     /// The branch that it lands on.
@@ -96,6 +98,25 @@ pub struct ListedTask {
     pub untested: Option<Untested>,
     /// Why its change could not be read.
     pub problem: Option<String>,
+}
+
+/// Where a task stands with the queue.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum QueueState {
+    Waiting,
+    Checking,
+    Refused,
+}
+
+impl QueueState {
+    pub(super) fn of(entry: Option<&task::InQueue>, is_refused: bool) -> Option<Self> {
+        match entry {
+            Some(entry) if entry.is_checking() => Some(Self::Checking),
+            Some(_) => Some(Self::Waiting),
+            None => is_refused.then_some(Self::Refused),
+        }
+    }
 }
 
 pub fn task(task: &task::Task) -> Task {
@@ -132,6 +153,10 @@ fn listed(row: &InboxRow) -> ListedTask {
         goal: task.goal.clone(),
         status: task.status,
         inbox: row.bucket,
+        queue: QueueState::of(
+            task.in_queue.as_ref().filter(|_| task.status.is_open()),
+            summary.is_some_and(|it| task.refused_head.as_ref() == Some(&it.head)),
+        ),
         branch: task.branch.clone(),
         target: task.target.clone(),
         parent: task.parent.clone(),
