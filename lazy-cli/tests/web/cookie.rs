@@ -48,7 +48,7 @@ fn another_server_on_the_same_host_is_sent_no_cookie() {
     browser.eval("document.cookie = `lazy-${document.body.dataset.project}=other; path=/`");
     browser.reload();
     browser.fill("#write", "Still here");
-    browser.click("#comments [type=submit]");
+    browser.click("form:has(#write) [type=submit]");
     browser.wait_text("#comment-c1", "Still here");
 }
 

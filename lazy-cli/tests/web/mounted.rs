@@ -89,7 +89,7 @@ fn another_app_mounts_the_pages_under_a_prefix() {
     browser.click("#task-retry a");
     browser.wait("document.querySelector('.diagram img')?.naturalWidth");
     browser.fill("#write", "From the host");
-    browser.click("#comments [type=submit]");
+    browser.click("form:has(#write) [type=submit]");
     browser.wait_text("#comment-c1", "reviewer-one");
 }
 

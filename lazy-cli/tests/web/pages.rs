@@ -265,7 +265,7 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
     browser.wait_text("#comment-c1", "Why three?");
     browser.wait_text("#title", "2 of 3 hunks unread");
     browser.fill("#write", "Half written");
-    browser.click("#comments [type=submit]");
+    browser.click("form:has(#write) [type=submit]");
     browser.wait_text("#toast", "for a new link. What you wrote is kept.");
     browser.follow(
         env.lazy(&["dashboard", "retry", "--print"])
@@ -274,7 +274,7 @@ fn a_restart_on_another_port_loses_no_comment_no_read_mark_and_no_draft() {
             .trim_end(),
     );
     browser.wait("document.querySelector('#write').value === 'Half written'");
-    browser.click("#comments [type=submit]");
+    browser.click("form:has(#write) [type=submit]");
     browser.wait_text("#comment-c2", "Half written");
 }
 

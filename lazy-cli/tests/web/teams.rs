@@ -33,7 +33,7 @@ fn two_members_review_one_task_at_once() {
     two.fill("#raised-r1 textarea", "Three.");
     two.click("#raised-r1 .primary");
     two.fill("#write", "Looks right.");
-    two.click("#comments [type=submit]");
+    two.click("form:has(#write) [type=submit]");
     one.wait_text("#raised-r1", "reviewer-two responded");
     one.wait_text("#comment-c1", "Looks right.");
     one.keys(" written");

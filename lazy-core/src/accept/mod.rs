@@ -4,9 +4,8 @@
 //! `services/evaluator` gathers the [`Facts`]. The same rules serve `lazy show` ahead of time, and
 //! `lazy accept` under its lock.
 //!
-//! To add a blocker: add a variant in `blocker_kind.rs`, a rule in `blockers.rs`, and an arm in
-//! `wording/blockers.rs`. A notice has its variant and rule in `notices.rs`, and its arm in
-//! `wording/notices.rs`.
+//! `CONTRIBUTING.md` says how to add a blocker. A notice has its variant and rule in `notices.rs`,
+//! and its arm in `wording/notices.rs`.
 
 mod batch;
 mod blocker_kind;

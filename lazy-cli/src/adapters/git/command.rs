@@ -1,4 +1,4 @@
-//! Starting git. Every git process is started here.
+//! Starting git. Every git process of the adapters is started here.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
