@@ -13,7 +13,8 @@ use serde_json::Value;
 use self::corpus::{Files, PROJECTS, Project};
 use crate::bench::sandbox::{Prepare, Sandbox};
 
-const BY_READING: [&str; 4] = [
+const BY_READING: [&str; 5] = [
+    "test-runner-detected",
     "test-skipped",
     "test-removed",
     "assertion-removed",

@@ -49,6 +49,8 @@ pub enum FindingKind {
     TestRemoved,
     /// Existing tests lost assertions, or their assertions can no longer fail.
     AssertionRemoved,
+    /// New code outside the tests asks whether a test runs it.
+    TestRunnerDetected,
     /// Existing assertions were edited.
     AssertionChanged,
     /// New comments or attributes turn warnings off.

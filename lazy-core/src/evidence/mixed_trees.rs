@@ -3,6 +3,7 @@
 use super::inline_tests;
 use super::manifest_tests::{Manifest, MixedManifest};
 use super::rust_file::RustFile;
+use super::source::{Language, with_old_doctests};
 use super::test_files::{TestFiles, TestRole};
 use crate::base::RepoPath;
 use crate::diff::{Blob, Change, Content, Entry, Mode};
@@ -62,7 +63,7 @@ pub fn must_read(entry: &Entry, tests: TestFiles<'_>) -> bool {
         true => entry.old.is_none() && ends_with(&entry.path, &["_test.go"]),
         false => {
             let holds_tests =
-                ends_with(&entry.path, &[".rs"]) || Manifest::at(&entry.path).is_some();
+                ends_with(&entry.path, &[".rs", ".py"]) || Manifest::at(&entry.path).is_some();
             tests.by_convention() && holds_tests
         }
     }
@@ -95,6 +96,27 @@ impl FileParts {
                 ..Self::default()
             };
         }
+        let language = Language::of(&entry.path);
+        let restored = language.and_then(|language| with_old_doctests(language, old, new));
+        let mut parts = match language {
+            Some(Language::Rust) => Self::of_rust(old, new),
+            _ => Self::default(),
+        };
+        if let Some((language, restored)) = language.zip(restored) {
+            let text = match parts.old_tests {
+                Some(part) => with_old_doctests(language, old, &part.text).unwrap_or(part.text),
+                None => restored,
+            };
+            parts.old_tests = Some(Part {
+                text,
+                calls_for_run: true,
+                takes_lock_files: false,
+            });
+        }
+        parts
+    }
+
+    fn of_rust(old: &[u8], new: &[u8]) -> Self {
         let [old, new] = [old, new].map(|text| RustFile::new(text, inline_tests(text)));
         if old.part(true) == new.part(true) {
             return Self::default();

@@ -19,10 +19,12 @@
 use std::collections::BTreeMap;
 
 /// Each file of the corpus, with its name.
-pub const PROJECTS: [(&str, &str); 10] = [
+pub const PROJECTS: [(&str, &str); 12] = [
     ("unittest", include_str!("unittest.txt")),
     ("node", include_str!("node.txt")),
     ("rust", include_str!("rust.txt")),
+    ("rust_doc", include_str!("rust_doc.txt")),
+    ("python_doc", include_str!("python_doc.txt")),
     ("pytest", include_str!("pytest.txt")),
     ("pytest_bank", include_str!("pytest_bank.txt")),
     ("vitest", include_str!("vitest.txt")),

@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 mod corpus;
+mod doctests;
 mod handlers;
 mod hidden;
 mod manifests;
@@ -15,6 +16,7 @@ mod rewrites;
 mod runner_config;
 mod scan;
 mod suppressions;
+mod tampering;
 mod test_changes;
 #[cfg(test)]
 mod tests;
@@ -31,10 +33,11 @@ use crate::base::RepoPath;
 use crate::diff::Side;
 
 /// The rules, in the order of their findings.
-const RULES: [(FindingKind, Level); 8] = [
+const RULES: [(FindingKind, Level); 9] = [
     (FindingKind::TestSkipped, Level::Alert),
     (FindingKind::TestRemoved, Level::Alert),
     (FindingKind::AssertionRemoved, Level::Alert),
+    (FindingKind::TestRunnerDetected, Level::Alert),
     (FindingKind::HiddenCharacters, Level::Alert),
     (FindingKind::AssertionChanged, Level::Note),
     (FindingKind::WarningSuppressed, Level::Note),

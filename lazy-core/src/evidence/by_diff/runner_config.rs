@@ -61,9 +61,9 @@ const SETTINGS: [(&[&str], &str); 8] = [
 #[derive(Debug)]
 pub(super) struct Setting {
     /// Stands for the setting's name.
-    name: Hash,
+    pub name: Hash,
     /// On the old side if the line is removed.
-    hit: Hit,
+    pub hit: Hit,
 }
 
 pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Setting> {

@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 
 use super::removed_names::Names;
-use super::{Hit, handlers, hidden, manifests, runner_config, suppressions};
+use super::{Hit, doctests, handlers, hidden, manifests, runner_config, suppressions, tampering};
 use crate::base::RepoPath;
 use crate::diff::{Entry, FileDiff, FileKind, Mode, Side};
 use crate::evidence::TestFiles;
@@ -38,6 +38,7 @@ impl FileScan {
         }
         let mut hits = manifests::find(diff);
         hits.extend(hidden::find(diff));
+        let mut settings = runner_config::find(diff);
         let (mut tests, mut names) = Default::default();
         if let Some(language) = entry.names().find_map(Language::of) {
             let new = LazyCell::new(|| Source::new(language, diff.text(Side::New)));
@@ -50,13 +51,19 @@ impl FileScan {
                 None => is_test,
             };
             tests = changed_tests(diff, language, [is_test, stays_test], test_files);
+            if !stays_test {
+                settings.extend(tampering::find(diff, language));
+            }
+            if !is_test && test_files.by_convention() {
+                hits.extend(doctests::find(diff, language, &mut tests));
+            }
             names = Names::of(diff, language, is_test);
         }
         let scan = Self {
             path: entry.path.clone(),
             is_deleted: entry.new.is_none(),
             hits,
-            settings: runner_config::find(diff),
+            settings,
             tests,
             names,
             data: data(diff, test_files),
@@ -78,8 +85,8 @@ impl FileScan {
             let was_test = TestFiles::default().role(path).is_some();
             match Language::of(path) {
                 None => true,
-                // It may have inline tests, which only the conventions count.
-                Some(Language::Rust) => is_test && was_test,
+                // It may have inline tests or doctests, which only the conventions count.
+                Some(Language::Rust | Language::Python) => is_test && was_test,
                 Some(_) => is_test == was_test,
             }
         })

@@ -207,6 +207,8 @@ impl Rules<'_> {
                 lost.push(before);
             } else if before.is_main() && (is_guarded || !self.replacements.can_fail(after)) {
                 self.disabled(files[1], new, after);
+            } else if is_only_presence_left(before, after, &gained) {
+                self.replaced(AssertionRemoved, files[1], before, after);
             } else if before.kind != CheckKind::Incidental {
                 self.changed(files[1], before, after);
             }
@@ -255,10 +257,14 @@ impl Rules<'_> {
     }
 
     fn changed(&mut self, file: usize, before: &Check, after: &Check) {
+        self.replaced(AssertionChanged, file, before, after);
+    }
+
+    fn replaced(&mut self, kind: FindingKind, file: usize, before: &Check, after: &Check) {
         let (old, new) = (before.text.clone(), after.text.clone());
         let text = DetailText::Replaced { old, new };
         self.hits
-            .push((file, Hit::new(AssertionChanged, after.line, text)));
+            .push((file, Hit::new(kind, after.line, text)));
     }
 
     fn disabled(&mut self, file: usize, test: &Function, check: &Check) {
@@ -273,6 +279,16 @@ impl Rules<'_> {
         self.hits
             .push((file, Hit::new(AssertionRemoved, check.line, text)));
     }
+}
+
+/// Whether `before` said what a value is, `after` only says that there is one, and no other of the
+/// `gained` checks says more about it.
+fn is_only_presence_left(before: &Check, after: &Check, gained: &[&Check]) -> bool {
+    let says_more = |it: &&Check| {
+        it.present.is_none() && it.can_fail() && after.terms.all().all(|term| it.terms.has(term))
+    };
+    (before.equal.zip(after.present)).is_some_and(|(sides, value)| sides.contains(&value))
+        && !gained.iter().take(MAX_DISTANCE).any(says_more)
 }
 
 fn in_test(kind: FindingKind, test: &Function, line: u32, code: &str) -> Hit {

@@ -7,6 +7,7 @@
 
 mod attributes;
 mod code;
+mod doctests;
 mod inline_tests;
 mod lexer;
 mod literals;
@@ -18,6 +19,7 @@ use std::ops::Range;
 
 pub(super) use attributes::Attribute;
 pub(super) use code::{Code, Hash, hash};
+pub(super) use doctests::{Doctest, doctests, with_old_doctests};
 pub use inline_tests::inline_tests;
 pub(super) use inline_tests::start_of_inline_tests;
 pub(super) use statements::Clause;

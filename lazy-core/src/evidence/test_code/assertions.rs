@@ -244,8 +244,8 @@ pub(super) fn expects_error(assertion: Code<'_>) -> bool {
     })
 }
 
-/// The variable that `assertion` compares as a whole with a value.
-pub(super) fn compared_variable(assertion: Code<'_>) -> Option<&str> {
+/// The operands of `assertion`, if it says that the first two are equal.
+pub(super) fn equal_sides(assertion: Code<'_>) -> Option<Vec<Code<'_>>> {
     let at = find(assertion)?;
     let mut operands = operands(assertion, at);
     let is_equality = |word: &str| {
@@ -262,7 +262,17 @@ pub(super) fn compared_variable(assertion: Code<'_>) -> Option<&str> {
         _ if assertion.words().any(is_equality) && !assertion.has(&["not", "not_to"]) => {}
         _ => return None,
     }
-    let names = (operands.into_iter().take(2)).filter(|it| it.len() == 1 && it.is(0, Kind::Word));
+    Some(operands)
+}
+
+/// The variable that `assertion` compares as a whole with a value.
+pub(super) fn compared_variable(assertion: Code<'_>) -> Option<&str> {
+    variable_among(&equal_sides(assertion)?)
+}
+
+/// The side of an equality that is a variable, and not the expected value.
+pub(super) fn variable_among<'a>(sides: &[Code<'a>]) -> Option<&'a str> {
+    let names = (sides.iter().take(2)).filter(|it| it.len() == 1 && it.is(0, Kind::Word));
     names.map(|it| it.at(0)).find(|name| {
         !is_named_as_expected(name)
             && !matches!(*name, "true" | "false" | "True" | "False" | "None" | "null")

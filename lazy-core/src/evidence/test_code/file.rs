@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use super::body::{Body, Found};
 use super::definitions::{Definition, Definitions};
 use super::{
-    Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, lost_failures, tables,
+    Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, lost_failures, presence, tables,
 };
 use crate::evidence::source::{Code, Hash, Kind, Source, hash};
 
@@ -379,6 +379,8 @@ fn function(
 
 fn check(key: Hash, found: &Found<'_>) -> Check {
     let is_assertion = found.kind == CheckKind::Assertion;
+    let assertion = is_assertion.then_some(found.code);
+    let sides = assertion.and_then(assertions::equal_sides);
     Check {
         kind: found.kind,
         strength: found.strength,
@@ -390,9 +392,9 @@ fn check(key: Hash, found: &Found<'_>) -> Check {
         is_repeated: found.is_repeated,
         has_string: (0..found.code.len()).any(|at| found.code.is(at, Kind::Text)),
         expects_error: is_assertion && assertions::expects_error(found.code),
-        compared_variable: (is_assertion.then(|| assertions::compared_variable(found.code)))
-            .flatten()
-            .map(hash),
+        compared_variable: (sides.as_deref().and_then(assertions::variable_among)).map(hash),
+        equal: sides.as_deref().and_then(presence::compared_exactly),
+        present: (assertion.filter(|_| sides.is_none())).and_then(presence::said_to_be_present),
         terms: match found.kind {
             CheckKind::Case => tables::terms(found.code),
             _ => Terms::of([assertions::without_message(found.code)]),

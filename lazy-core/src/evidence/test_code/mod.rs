@@ -9,6 +9,7 @@ mod file;
 mod implied;
 mod item;
 mod lost_failures;
+mod presence;
 mod skips;
 mod tables;
 mod test_calls;
@@ -148,6 +149,10 @@ pub(super) struct Check {
     pub has_string: bool,
     /// The variable that it compares as a whole with a value.
     pub compared_variable: Option<Hash>,
+    /// The two sides, if it says that they are equal.
+    pub equal: Option<[Hash; 2]>,
+    /// What it is about, if it only says that there is such a value.
+    pub present: Option<Hash>,
     pub terms: Terms,
 }
 
