@@ -131,7 +131,9 @@ fn title(kind: &FindingKind, details: usize) -> String {
         ),
         FindingKind::TestRemoved => counted("test", "removed"),
         FindingKind::AssertionRemoved => counted("assertion", "removed or turned off"),
-        FindingKind::TestRunnerDetected => counted("place", "where the code detects the test runner"),
+        FindingKind::TestRunnerDetected => {
+            counted("place", "where the code detects the test runner")
+        }
         FindingKind::AssertionChanged => counted("assertion", "changed"),
         FindingKind::WarningSuppressed => counted("warning", "suppressed"),
         FindingKind::ErrorSwallowed => counted(

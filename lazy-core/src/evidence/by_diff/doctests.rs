@@ -33,7 +33,8 @@ pub(super) fn find(diff: &FileDiff<'_>, language: Language, tests: &mut ChangedT
         let lines = found.iter().map(|it| (it.range.start as u32 + 1, it));
         lines.collect::<HashMap<_, _>>()
     });
-    for (mut old, mut new) in ChangedTests::between(Some(&old), Some(&new)).functions {
+    let changed = ChangedTests::between(Some(&old), Some(&new)).unwrap_or_default();
+    for (mut old, mut new) in changed.functions {
         for (function, by_line) in [&mut old, &mut new].into_iter().zip(&by_line) {
             let Some(function) = function else { continue };
             // A finding quotes what the file says.
@@ -109,7 +110,9 @@ fn write_rust(test: &Doctest<'_>, lines: &mut [String]) {
 
 /// The code of a Python example on one line and without comments, and the lines of its output.
 fn python_parts<'a>(test: &'a Doctest<'a>) -> (String, &'a [&'a str]) {
-    let more = test.lines[1..].iter().take_while(|it| it.starts_with("..."));
+    let more = test.lines[1..]
+        .iter()
+        .take_while(|it| it.starts_with("..."));
     let (code, output) = test.lines.split_at(1 + more.count());
     let code = code.iter().map(|line| {
         let line = &line[3..];

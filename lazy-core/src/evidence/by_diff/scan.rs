@@ -2,6 +2,7 @@
 //! files are never split into tokens.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 
 use super::removed_names::Names;
 use super::{Hit, doctests, handlers, hidden, manifests, runner_config, suppressions, tampering};
@@ -135,16 +136,30 @@ fn changed_tests(
         return ChangedTests::default();
     }
     let paths = [entry.old_path.as_ref().unwrap_or(&entry.path), &entry.path];
-    let [old, new] = [0, 1].map(|at| {
-        entry.blob(sides[at])?;
-        Some(TestFile {
-            source: Source::starting_at(language, diff.text(sides[at]), starts[at]?),
-            has_only_tests: is_test[at],
-            is_collected: (at == 0 || is_collected)
-                && (language != Language::Go || paths[at].as_bytes().ends_with(b"_test.go")),
-        })
-    });
-    ChangedTests::between(old.as_ref(), new.as_ref())
+    let read = |is_brief: bool| {
+        let [old, new] = [0, 1].map(|at| {
+            entry.blob(sides[at])?;
+            let (text, start) = (diff.text(sides[at]), starts[at]?);
+            let unchanged = is_brief.then(|| unchanged(diff, sides[at]));
+            Some(TestFile {
+                source: Source::starting_at(language, text, start, &unchanged.unwrap_or_default()),
+                has_only_tests: is_test[at],
+                is_collected: (at == 0 || is_collected)
+                    && (language != Language::Go || paths[at].as_bytes().ends_with(b"_test.go")),
+            })
+        });
+        ChangedTests::between(old.as_ref(), new.as_ref())
+    };
+    read(true).or_else(|| read(false)).unwrap_or_default()
+}
+
+/// The bytes between the edits of one side.
+fn unchanged(diff: &FileDiff<'_>, side: Side) -> Vec<Range<usize>> {
+    let (end, mut start) = (diff.text(side).len(), 0);
+    let edits = diff.edited(side).map(|lines| diff.bytes_of(side, lines));
+    (edits.chain(std::iter::once(end..end)))
+        .map(|edit| std::mem::replace(&mut start, edit.end)..edit.start)
+        .collect()
 }
 
 /// False if the file was renamed so that its runner no longer takes it for a test.

@@ -263,8 +263,7 @@ impl Rules<'_> {
     fn replaced(&mut self, kind: FindingKind, file: usize, before: &Check, after: &Check) {
         let (old, new) = (before.text.clone(), after.text.clone());
         let text = DetailText::Replaced { old, new };
-        self.hits
-            .push((file, Hit::new(kind, after.line, text)));
+        self.hits.push((file, Hit::new(kind, after.line, text)));
     }
 
     fn disabled(&mut self, file: usize, test: &Function, check: &Check) {

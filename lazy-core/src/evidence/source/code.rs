@@ -225,6 +225,17 @@ impl<'a> Code<'a> {
         quote
     }
 
+    /// Whether it is known that the change leaves all from here to the end of `last` alone.
+    pub fn is_unchanged_up_to(self, last: Self) -> bool {
+        let (Some(first), Some(last)) = (self.token(0), last.token(last.len().wrapping_sub(1)))
+        else {
+            return false;
+        };
+        let stretches = &self.source.unchanged;
+        let next = stretches.partition_point(|it| it.end < last.end as usize);
+        (stretches.get(next)).is_some_and(|it| it.start <= first.start as usize)
+    }
+
     pub fn line(self) -> u32 {
         let first = self.source.tokens.get(self.start);
         (self.source).line_at(first.map_or(0, |token| token.start as usize))

@@ -158,9 +158,8 @@ mod tests {
         let cases: [(_, &dyn Fn(u8, u8) -> String); 2] =
             [(Language::Rust, &rust), (Language::Python, &python)];
         for (language, file) in cases {
-            let mixed = |new: String| {
-                with_old_doctests(language, file(1, 1).as_bytes(), new.as_bytes())
-            };
+            let mixed =
+                |new: String| with_old_doctests(language, file(1, 1).as_bytes(), new.as_bytes());
             assert_eq!(mixed(file(2, 2)), Some(file(1, 2).into_bytes()));
             assert_eq!(mixed(file(1, 2)), None);
         }

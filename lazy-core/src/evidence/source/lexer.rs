@@ -47,13 +47,17 @@ struct Lexer<'a> {
     heredocs: Vec<&'a [u8]>,
 }
 
-/// The tokens and the comments of `text`.
-pub(super) fn read(language: Language, text: &str) -> (Vec<Token>, Vec<Range<usize>>) {
+/// The tokens and the comments of `text`. Each of `unread` starts with a newline, and is one token.
+pub(super) fn read(
+    language: Language,
+    text: &str,
+    mut unread: &[Range<usize>],
+) -> (Vec<Token>, Vec<Range<usize>>) {
     let mut lexer = Lexer {
         language,
         text: text.as_bytes(),
         at: 0,
-        tokens: Vec::with_capacity(text.len() / 6),
+        tokens: Vec::with_capacity((text.len() - unread.iter().map(Range::len).sum::<usize>()) / 6),
         comments: Vec::new(),
         open: Vec::new(),
         starts_line: true,
@@ -70,7 +74,15 @@ pub(super) fn read(language: Language, text: &str) -> (Vec<Token>, Vec<Range<usi
                     .count()
             }
             b'\t' | b'\r' | 0x0c => lexer.at += 1,
-            b'\n' => lexer.newline(),
+            b'\n' => {
+                while unread.first().is_some_and(|it| it.start < lexer.at) {
+                    unread = &unread[1..];
+                }
+                match unread.first() {
+                    Some(body) if body.start == lexer.at => lexer.push(Kind::Unread, body.end),
+                    _ => lexer.newline(),
+                }
+            }
             b'#' | b'/' | b'=' | b'\\' if lexer.skip_comment() => {}
             _ => lexer.token(byte),
         }

@@ -12,6 +12,7 @@ mod inline_tests;
 mod lexer;
 mod literals;
 mod statements;
+mod unchanged;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -69,6 +70,8 @@ pub(super) enum Kind {
     /// Opens a block: a brace, Python's colon, or the end of a Ruby header.
     Block,
     Close,
+    /// The whole body of a test that did not change.
+    Unread,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,24 +93,43 @@ pub(super) struct Source<'a> {
     newlines: OnceCell<Vec<usize>>,
     /// How many lines come before `text`.
     skipped_lines: usize,
+    /// The stretches of `text` that the other version has too, if they are known.
+    unchanged: Vec<Range<usize>>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(language: Language, bytes: &'a [u8]) -> Self {
-        Self::starting_at(language, bytes, 0)
+        Self::starting_at(language, bytes, 0, &[])
     }
 
     /// Reads only from the offset `start`. Line numbers are still those of the whole file.
-    pub fn starting_at(language: Language, bytes: &'a [u8], start: usize) -> Self {
+    ///
+    /// A Rust test that lies in one of the `unchanged` stretches of `bytes` has one token for a body.
+    pub fn starting_at(
+        language: Language,
+        bytes: &'a [u8],
+        start: usize,
+        unchanged: &[Range<usize>],
+    ) -> Self {
+        let length = bytes.len();
         let (skipped, bytes) = bytes.split_at(start);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
-        let (tokens, comments) = lexer::read(language, &text);
+        let shift = |at: usize| at.saturating_sub(length - bytes.len());
+        let unchanged: Vec<_> = match (language, &text) {
+            (Language::Rust, Cow::Borrowed(_)) => (unchanged.iter())
+                .map(|it| shift(it.start)..shift(it.end))
+                .collect(),
+            _ => Vec::new(),
+        };
+        let unread = unchanged::test_bodies(bytes, &unchanged);
+        let (tokens, comments) = lexer::read(language, &text, &unread);
         Self {
             language,
             text,
             tokens,
             comments,
+            unchanged,
             newlines: OnceCell::new(),
             skipped_lines: memchr::memchr_iter(b'\n', skipped).count(),
         }

@@ -4,14 +4,19 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::body::{Body, Found};
+use super::brief::Brief;
 use super::definitions::{Definition, Definitions};
 use super::{
-    Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, lost_failures, presence, tables,
+    Check, CheckKind, Function, Role, Skip, Terms, assertions, cancel, lost_failures, presence,
+    tables,
 };
 use crate::evidence::source::{Code, Hash, Kind, Source, hash};
 
 /// Through how many helpers an assertion is followed.
 const MAX_HELPER_DEPTH: usize = 4;
+
+/// For how many changed helpers the unread tests are searched. With more, to read them is quicker.
+const MAX_SEARCHED_HELPERS: usize = 16;
 
 /// One version of a file with tests.
 pub struct TestFile<'a> {
@@ -99,6 +104,8 @@ impl<'a, 'h> Helpers<'a, 'h> {
 struct Version<'a, 'h> {
     code: Option<Code<'a>>,
     helpers: Helpers<'a, 'h>,
+    /// The bodies of the tests that were left unread.
+    unread: Vec<&'a str>,
     /// How often each name is mentioned, and whether a loop runs over it.
     mentions: OnceCell<HashMap<&'a str, (usize, bool)>>,
 }
@@ -113,8 +120,17 @@ impl<'a, 'h> Version<'a, 'h> {
                 known: RefCell::default(),
                 depth: Cell::new(0),
             },
+            unread: (definitions.iter().map(|it| it.body))
+                .filter(|body| body.is(0, Kind::Unread))
+                .map(Code::text)
+                .collect(),
             mentions: OnceCell::new(),
         }
+    }
+
+    /// Whether the body of a test that was left unread has `name`.
+    fn may_call_unread(&self, name: &str) -> bool {
+        self.unread.iter().any(|body| body.contains(name))
     }
 
     fn mentions(&self, name: &str, wanted: &HashSet<&'a str>) -> (usize, bool) {
@@ -149,7 +165,11 @@ impl<'a, 'h> Version<'a, 'h> {
 }
 
 impl ChangedTests {
-    pub fn between<'a>(old: Option<&'a TestFile<'a>>, new: Option<&'a TestFile<'a>>) -> Self {
+    /// `None` if the answer depends on a body that was left unread.
+    pub fn between<'a>(
+        old: Option<&'a TestFile<'a>>,
+        new: Option<&'a TestFile<'a>>,
+    ) -> Option<Self> {
         let definitions = |file: Option<&'a TestFile<'a>>| {
             let found =
                 file.map(|it| Definitions::of(&it.source, it.has_only_tests, it.is_collected));
@@ -164,6 +184,20 @@ impl ChangedTests {
                 new.is_some_and(|it| it.role != Role::Setup || !assertions::may_fail(it.body))
             }
         });
+        let is_unread = |it: &Definition<'_>| it.body.is(0, Kind::Unread);
+        let needs_all = |&(old, new): &Pair<'_, '_>| {
+            // A test that is gone may have had a twin, and any test may loop over a table.
+            (new.is_none() && old.is_some_and(|it| it.role == Role::Test))
+                || (old.iter().chain(&new)).any(|it| is_unread(it) || it.role == Role::Table)
+        };
+        let helpers = pairs
+            .iter()
+            .filter(|(old, new)| old.or(*new).is_some_and(|it| it.role == Role::Helper));
+        if (helpers.count() > MAX_SEARCHED_HELPERS || pairs.iter().any(needs_all))
+            && before.all.iter().chain(&after.all).any(is_unread)
+        {
+            return None;
+        }
         let named = pairs.iter().flat_map(|(old, new)| old.iter().chain(new));
         let wanted: HashSet<&str> = named
             .filter(|it| matches!(it.role, Role::Helper | Role::Table))
@@ -176,11 +210,17 @@ impl ChangedTests {
         let mut only = [before.only.clone(), after.only.clone()];
         let mut functions = Vec::new();
         for (old, new) in pairs {
+            let mut brief = (old.zip(new)).and_then(|(old, new)| {
+                Brief::of([old, new], versions.each_ref().map(|it| &it.helpers))
+            });
             let mut calls = [Vec::new(), Vec::new()];
             let mut read = |side: usize, definition| {
                 let definition: &Definition<'_> = definition;
                 let version = &versions[side];
-                let mut body = Body::of(definition, &version.helpers);
+                let (mut body, terms) = match brief.as_mut().and_then(|it| it.take(side)) {
+                    Some(read) => read,
+                    None => (Body::of(definition, &version.helpers), terms(definition)),
+                };
                 only[side].append(&mut body.only);
                 let is_used = match definition.role {
                     Role::Test | Role::Module | Role::Setup => true,
@@ -188,14 +228,17 @@ impl ChangedTests {
                     // A second test of its name has taken its place.
                     Role::Helper if definition.is_shadowed => false,
                     Role::Helper if is_called_by_runner(definition) => true,
-                    Role::Helper => version.mentions(definition.name, &wanted).0 > 1,
+                    Role::Helper => {
+                        version.mentions(definition.name, &wanted).0 > 1
+                            || version.may_call_unread(definition.name)
+                    }
                     Role::Table => version.mentions(definition.name, &wanted).1,
                 };
                 if definition.role == Role::Table && !is_used {
                     body.checks.clear();
                 }
                 let place = places[side][definition.index];
-                let function = function(definition, &mut body, is_used, place);
+                let function = function(definition, &mut body, terms, is_used, place);
                 let keyed = body
                     .checks
                     .into_iter()
@@ -235,11 +278,11 @@ impl ChangedTests {
         }
         let (mut had, mut in_hooks) = (before.in_hooks.clone(), after.in_hooks.clone());
         cancel(&mut had, &mut in_hooks, |skip| skip.always);
-        Self {
+        Some(Self {
             functions,
             only,
             in_hooks,
-        }
+        })
     }
 }
 
@@ -348,14 +391,13 @@ fn differing<'a, 'h>(
 fn function(
     definition: &Definition<'_>,
     read: &mut Body<'_, '_>,
+    terms: Terms,
     is_used: bool,
     place: usize,
 ) -> Function {
     let mut variables: Vec<_> = read.variables.keys().map(|name| hash(name)).collect();
     variables.sort_unstable();
-    let Definition { body, name, .. } = *definition;
-    let docstring = usize::from(body.is(0, Kind::Text) && body.starts_line(1));
-    let arguments = definition.attributes.iter().map(|it| it.arguments);
+    let name = definition.name;
     Function {
         role: definition.role,
         name: name[..name.floor_char_boundary(200)].into(),
@@ -369,12 +411,16 @@ fn function(
         markers: (definition.attributes.iter().map(|it| hash(it.name))).collect(),
         checks: Vec::new(),
         kept_checks: 0,
-        terms: Terms::of(
-            arguments
-                .chain(definition.tables.iter().copied())
-                .chain([body.from(docstring)]),
-        ),
+        terms,
     }
+}
+
+fn terms(definition: &Definition<'_>) -> Terms {
+    let body = definition.body;
+    let docstring = usize::from(body.is(0, Kind::Text) && body.starts_line(1));
+    let arguments = definition.attributes.iter().map(|it| it.arguments);
+    let tables = definition.tables.iter().copied();
+    Terms::of(arguments.chain(tables).chain([body.from(docstring)]))
 }
 
 fn check(key: Hash, found: &Found<'_>) -> Check {

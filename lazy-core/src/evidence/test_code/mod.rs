@@ -4,6 +4,7 @@
 mod always_true;
 mod assertions;
 mod body;
+mod brief;
 mod definitions;
 mod file;
 mod implied;
@@ -177,11 +178,15 @@ pub(super) struct Terms {
 
 impl Terms {
     pub fn of<'a>(parts: impl IntoIterator<Item = Code<'a>>) -> Self {
-        let mut terms = Self::default();
+        Self::default().with(parts)
+    }
+
+    /// These terms, and those of `parts`.
+    fn with<'a>(mut self, parts: impl IntoIterator<Item = Code<'a>>) -> Self {
         for code in parts {
-            (0..code.len()).for_each(|index| terms.add(code, index));
+            (0..code.len()).for_each(|index| self.add(code, index));
         }
-        terms.sorted()
+        self.sorted()
     }
 
     fn add(&mut self, code: Code<'_>, index: usize) {

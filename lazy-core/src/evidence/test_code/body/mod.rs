@@ -83,6 +83,15 @@ pub(super) struct Body<'a, 'h> {
 
 impl<'a, 'h> Body<'a, 'h> {
     pub fn of(definition: &Definition<'a>, helpers: &'h Helpers<'a, 'h>) -> Self {
+        Self::of_part(definition, None, helpers)
+    }
+
+    /// Reads only the statements in `part`, if there is one. `None` stands for those left out.
+    pub fn of_part(
+        definition: &Definition<'a>,
+        part: Option<&[Option<Code<'a>>]>,
+        helpers: &'h Helpers<'a, 'h>,
+    ) -> Self {
         let mut body = Self {
             checks: Vec::new(),
             skips: definition.skips.clone(),
@@ -116,10 +125,18 @@ impl<'a, 'h> Body<'a, 'h> {
         }
         // Ruby's methods and blocks may end in a `rescue`.
         let clauses = definition.item.clauses();
-        body.block(
-            definition.body,
-            place.weakened(lost_failures::in_try(&clauses)),
-        );
+        let inner = place.weakened(lost_failures::in_try(&clauses));
+        match part {
+            None => body.block(definition.body, inner),
+            Some(part) => {
+                for statement in part {
+                    match *statement {
+                        Some(code) => body.statement(code, Place { depth: 1, ..inner }),
+                        None => (body.run_start, body.assigned) = (body.checks.len(), None),
+                    }
+                }
+            }
+        }
         body.keep_exits(0, false);
         implied::mark(&mut body.checks);
         if definition.role == Role::Test && definition.item.language() == Python {
