@@ -69,7 +69,14 @@ pub fn withdrawn(visit: &Visit, review: &Review) -> Markup {
                             span.muted { (hunk.notes().join(", ")) }
                             (button("Mark seen", vec![hunk.id()]))
                         }
-                        (short_diff(hunk.diff()))
+                        @if !hunk.diff().rows.is_empty() {
+                            .short-diff {
+                                @for (sign, label, text) in hunk.rows() {
+                                    code.gone[sign == '+'].muted[sign == ' '] data-sign=(label) { (text) }
+                                }
+                                @if let Some(rest) = hunk.diff().rest() { span.muted { (rest) } }
+                            }
+                        }
                     }
                 }
             }

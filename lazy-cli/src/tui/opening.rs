@@ -74,7 +74,7 @@ impl App {
             .mark_shown(&self.actor, &snapshot.review.outline);
         if snapshot.review.verdict.unseen_changes().is_some() {
             let changed =
-                "This task has changed since you last saw it. `u` shows only what is unread.";
+                "This task has changes that you have not seen. `u` shows only what is unread.";
             self.flash.get_or_insert(Line::sentence(changed, YELLOW));
         }
         self.task = Some(TaskView::new(self.project.clone(), snapshot, self.theme));

@@ -52,14 +52,24 @@ pub fn withdrawn(page: &mut Page, hunks: &[&WithdrawnHunk], with_lines: bool) {
 
 pub fn withdrawn_hunk(page: &mut Page, hunk: &WithdrawnHunk, with_lines: bool) {
     let diff = hunk.diff();
-    let size = (!diff.rows.is_empty()).then(|| format!("+{} -{}", diff.added, diff.removed));
+    let size = [("added", diff.added), ("removed", diff.removed)]
+        .into_iter()
+        .filter(|&(_, lines)| lines > 0)
+        .map(|(verb, lines)| format!("had {verb} {}", count(lines as usize, "line")));
     let was = Vec::from_iter(hunk.notes().iter().cloned().chain(size)).join(", ");
     page.say(Line::dotted([
         line("● ", YELLOW).add(hunk.location(), BOLD),
         line(format!("no longer in the change: {was}"), YELLOW),
     ]));
     if with_lines {
-        page.margin(line("  ╎ ", DIM), |page| short_diff(page, diff));
+        page.margin(line("  ╎ ", DIM), |page| {
+            for (sign, label, text) in hunk.rows() {
+                let style = if sign == ' ' { DIM } else { YELLOW };
+                let folded = line(format!("{label:<11} │ {text}"), style).fold(page.width());
+                page.lines.extend(folded);
+            }
+            diff.rest().iter().for_each(|rest| page.hint(rest));
+        });
     }
 }
 

@@ -91,6 +91,54 @@ fn a_round_that_is_half_read_stays_in_since_review() {
 }
 
 #[test]
+fn a_first_round_that_is_half_read_stays_in_since_review() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("x1", "one\n"), ("x2", "two\n")]);
+    changed(&env, &["--file", "x1"]);
+    env.lazy(&["read", "t", "--file", "x1"]).success();
+    env.commit(&tree, &[("x3", "three\n")]);
+    let rest = changed(&env, &["--since-review", "--unread"]);
+    assert_eq!(rest, ["+two", "+three"]);
+    env.lazy(&["read", "t"]).success();
+    assert_eq!(unread(&env, "t"), json!([0, 0, 0]));
+    assert_eq!(changed(&env, &["--since-review"]), [""; 0]);
+}
+
+#[test]
+fn a_suggestion_that_a_person_applies_is_not_the_outcome_of_a_comment() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("new.txt", &numbered(&[]))]);
+    let comment = |line, flag, text| {
+        let args = [
+            "comment", "t", "--file", "new.txt", "--line", line, flag, text,
+        ];
+        env.lazy(&args).success();
+    };
+    comment("10", "--message", "Why?");
+    comment("30", "--message", "Why?");
+    env.agent(&tree).ok("lazy_show", json!({}));
+    env.commit(&tree, &[("new.txt", &numbered(&[(30, "agent")]))]);
+    walk(&env, &tree, &[("all", &["*"])]);
+    for (line, id) in [("10", "c3"), ("30", "c4")] {
+        comment(line, "--suggest", "mine");
+        env.lazy(&["comments", "t", "--apply", id]).success();
+    }
+    let comments = || env.json(&["comments", "t"])["comments"].take();
+    let edited = |comment: &Value, rows: &str| {
+        assert_eq!(comment["outcome"], "changed");
+        let diff = comment["outcome_diff"].as_str().unwrap();
+        assert!(diff.contains(rows), "{diff}");
+    };
+    let listed = comments();
+    assert_eq!(listed[0]["outcome"], "untouched");
+    edited(&listed[1], "-line 30\n+agent\n");
+
+    let text = numbered(&[(10, "later"), (30, "mine")]);
+    env.commit(&tree, &[("new.txt", &text)]);
+    edited(&comments()[0], "-mine\n+later\n");
+}
+
+#[test]
 fn a_partial_view_makes_nothing_seen_that_it_left_out() {
     let (env, tree) = reviewed();
     env.commit(&tree, &[("a.txt", "hidden\n")]);
@@ -135,7 +183,10 @@ fn a_first_look_without_whitespace_does_not_cover_a_dedent() {
     let notes = column(&env.json(&["diff", "t", "-w"])["files"], "notes");
     assert_eq!(notes, json!([["only whitespace changed"], []]));
     assert_eq!(changed(&env, &["-w"]), ["-b", "+B"]);
-    env.lazy(&["read", "t"]).success();
+    env.lazy(&["regions", "t", "--sign-off"])
+        .refused("Your last view did not show all of these files");
+    let said = env.lazy(&["read", "t"]).success().stderr;
+    assert!(said.contains("your last view did not show"), "{said}");
     assert_eq!(unread(&env, "t"), json!([1, 0]));
 }
 
@@ -178,10 +229,12 @@ fn a_hunk_that_is_taken_back_is_unread_until_it_is_seen() {
     assert_eq!(env.json(&["diff", "t"])["withdrawn"], expected);
     assert_eq!(env.json(&["list"])["tasks"][0]["unread"], 1);
     let read = env.lazy(&["read", "t"]).success();
-    assert!(read.stderr.contains("1 hunk withdrawn"), "{}", read.stderr);
+    assert!(read.stderr.contains("1 withdrawn hunk"), "{}", read.stderr);
 
     let patch = env.lazy(&["diff", "t", "--full", "--unread"]).success();
-    assert!(patch.stderr.contains("+ fifty"), "{}", patch.stderr);
+    for row in ["had removed │ line 50", "had added   │ fifty"] {
+        assert!(patch.stderr.contains(row), "{}", patch.stderr);
+    }
     env.lazy(&["read", "t"]).success();
     assert_eq!(env.json(&["list"])["tasks"][0]["unread"], 0);
 
@@ -298,7 +351,7 @@ fn the_terminal_ui_reads_a_round_and_shows_what_was_withdrawn() {
         (unread(&env, "t"), withdrawn(&env)),
         (json!([0]), json!(["one.txt"]))
     );
-    terminal.press(&["W"], "+ fifty");
+    terminal.press(&["W"], "had added   │ fifty");
     terminal.press(&["y"], "You have seen all that was withdrawn.");
     assert_eq!(withdrawn(&env), json!([]));
 }

@@ -120,6 +120,30 @@ fn with_docs_and_auth() -> (TestEnv, PathBuf) {
 }
 
 #[test]
+fn a_first_view_of_one_file_or_region_covers_no_other() {
+    for part in [["--file", "README"], ["--region", "docs"]] {
+        let (env, _) = with_docs_and_auth();
+        env.config("permissions.protected = ['auth.py']");
+        env.lazy(&["show", "t"]).success();
+        env.lazy(&["diff", "t", "--full", part[0], part[1]])
+            .success();
+        env.lazy(&["read", "t"]).success();
+        assert_eq!(unread(&env, "t"), json!([0, 1]));
+        let sign_off = ["regions", "t", "--sign-off"];
+        assert_eq!(env.json(&sign_off)["error"]["code"], "not-shown");
+        env.lazy(&["approve", "t", "auth.py"])
+            .refused("did not show all of these files, so nothing was recorded:\n  - auth.py");
+        env.lazy(&["regions", "t", "--region", "docs", "--sign-off"])
+            .success();
+
+        env.lazy(&["diff", "t", "--full", "--region", "auth"])
+            .success();
+        env.lazy(&sign_off).success();
+        assert!(!has_unseen_changes(&env));
+    }
+}
+
+#[test]
 fn a_file_that_is_refiled_into_a_region_is_not_signed_off_or_read_with_it() {
     for look in [
         "diff t --full --region docs",

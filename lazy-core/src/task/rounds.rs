@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Delivery, Event, Task, Turn, TurnEvent};
+use super::{Delivery, Event, Task, ThreadEvent, Turn, TurnEvent};
 use crate::base::CommentId;
 use crate::diff::ObjectId;
 
@@ -17,6 +17,9 @@ pub struct Rounds {
     comments: Vec<HeadThen>,
     /// The numbers of the comments that the agent had when it finished a turn.
     had_turn: BTreeSet<usize>,
+    /// For each suggestion that a person applied: how many comments had been written, and the head
+    /// before and after it.
+    applied: Vec<(usize, [ObjectId; 2])>,
 }
 
 impl Task {
@@ -46,6 +49,12 @@ impl Task {
             *end = head.cloned();
         }
         (rounds.comments).resize_with(self.comments_made, || head.cloned());
+        if let Event::Thread(ThreadEvent::Applied { commit, .. }) = event
+            && let Some(before) = self.heads.iter().rfind(|head| *head != commit)
+        {
+            let heads = [before.clone(), commit.clone()];
+            rounds.applied.push((self.comments_made, heads));
+        }
         if finishes {
             let delivered = (self.comments.iter()).filter(|it| it.delivery != Delivery::Queued);
             rounds.had_turn.extend(delivered.map(|it| it.id.0));
@@ -72,6 +81,12 @@ impl Task {
     pub(crate) fn head_at_comment(&self, id: CommentId) -> Option<&ObjectId> {
         let head = self.rounds.comments.get(id.0.checked_sub(1)?)?;
         head.as_ref().or(self.fork.as_ref())
+    }
+
+    /// The head before and after each suggestion that was applied since the comment was written.
+    pub(crate) fn applied_since(&self, id: CommentId) -> Vec<[&ObjectId; 2]> {
+        let since = (self.rounds.applied.iter()).filter(|(written, _)| *written >= id.0);
+        since.map(|(_, heads)| heads.each_ref()).collect()
     }
 
     /// Whether the agent has finished a turn since the comment last reached it.

@@ -35,7 +35,7 @@ impl DiffOptions {
     }
 
     /// From the commit that the person last read or signed off to now, without what a sync or a
-    /// rebase brought. For someone who has read nothing, that is the whole change.
+    /// rebase brought. Until they have read all of the change once, that is the whole change.
     pub fn since_review() -> Self {
         Self::of(Selection::SinceReview)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outline, Region};
 use crate::base::RepoPath;
-use crate::diff::{Digest, ObjectId};
+use crate::diff::Digest;
 use crate::task::CommitRange;
 
 /// What a command or a page showed of a change.
@@ -46,6 +46,9 @@ pub struct Shown {
     /// The change that they last read or signed off.
     #[serde(default)]
     pub(crate) reviewed: Option<CommitRange>,
+    /// The change at their last view of code, if that view left some of it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    viewed_in_part: Option<CommitRange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +69,7 @@ impl Shown {
             later: Vec::new(),
             regions: BTreeMap::new(),
             reviewed: None,
+            viewed_in_part: None,
         }
     }
 
@@ -73,9 +77,10 @@ impl Shown {
     pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, range: &CommitRange) {
         match look {
             Look::Code(None) | Look::Rest(_) => {
-                (self.range, self.later) = (range.clone(), Vec::new())
+                (self.range, self.later, self.viewed_in_part) = (range.clone(), Vec::new(), None)
             }
             Look::Code(Some(files)) => {
+                self.begin_part(range);
                 let paths = files.iter().map(|&file| outline.entry(file).path.clone());
                 self.add_files(range, paths.collect());
             }
@@ -101,14 +106,22 @@ impl Shown {
         }
     }
 
-    /// Records that the first code which the person sees is part of the change at `head`. They have
-    /// then seen only what they last reviewed, or else an empty change.
-    pub(crate) fn begin_with_part(&mut self, head: &ObjectId) {
-        self.range = self.reviewed.clone().unwrap_or_else(|| CommitRange {
-            base: head.clone(),
-            head: head.clone(),
-        });
-        (self.counts_only, self.fetched) = (false, None);
+    /// Records that the person views part of the change of `range`. If that is the first code which
+    /// they see, they have so far seen only what they last reviewed, or else an empty change.
+    pub(crate) fn begin_part(&mut self, range: &CommitRange) {
+        self.viewed_in_part = Some(range.clone());
+        if self.counts_only {
+            self.range = self.reviewed.clone().unwrap_or_else(|| CommitRange {
+                base: range.head.clone(),
+                head: range.head.clone(),
+            });
+            (self.counts_only, self.fetched) = (false, None);
+        }
+    }
+
+    /// Whether their last view of code was of a part, and the change is still the same.
+    pub(crate) fn is_part_of(&self, outline: &Outline) -> bool {
+        self.viewed_in_part.is_some() && self.viewed_in_part == outline.range
     }
 
     fn add_files(&mut self, range: &CommitRange, mut paths: BTreeSet<RepoPath>) {

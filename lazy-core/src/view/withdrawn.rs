@@ -50,6 +50,19 @@ impl WithdrawnHunk {
         &self.diff
     }
 
+    /// Its lines, each with its sign in the hunk and the words to show for that. A sign would look
+    /// like an edit that the task still makes.
+    pub fn rows(&self) -> impl Iterator<Item = (char, &'static str, &str)> {
+        self.diff.rows.iter().map(|(sign, text)| {
+            let label = match sign {
+                '+' => "had added",
+                '-' => "had removed",
+                _ => "",
+            };
+            (*sign, label, text.as_str())
+        })
+    }
+
     /// Whether it was in one of `files` of `outline`. `None` stands for the whole change.
     pub fn is_in(&self, outline: &Outline, files: Option<&[usize]>) -> bool {
         let file = outline.change.position(&self.path);

@@ -41,7 +41,7 @@ pub(super) fn text(cx: &Context, kind: &NoticeKind) -> String {
             bullets(paths, MAX_LISTED)
         ),
         NoticeKind::UnseenChanges(paths) => format!(
-            "The change is not the one that you last saw. It differs in:\n{}",
+            "You have not seen the latest changes to:\n{}",
             bullets(paths, MAX_LISTED)
         ),
         NoticeKind::AnswerUndelivered(items) => format!(

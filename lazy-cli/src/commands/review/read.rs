@@ -8,8 +8,8 @@ use crate::ui::failure::Outcome;
 
 /// Mark hunks as read, so that you are not shown them again
 ///
-/// A mark survives syncs, rebases and later commits, as long as its hunk stays the same. A hunk
-/// that was added after you last viewed the diff stays unread.
+/// A mark survives syncs, rebases and later commits, as long as its hunk stays the same. Once you
+/// have viewed some of the code, a hunk that you were not shown stays unread.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (left, total) = (reading.tally(&files).unread, reading.total());
     if !args.undo && left > 0 {
         ui.warn(format!(
-            "Left unread: {} added since you last viewed the diff. Read the rest with `lazy diff \
+            "Left unread: {} that your last view did not show. Read the rest with `lazy diff \
              {} --full --unread`.",
             count(left, "hunk"),
             outline.task.code
@@ -72,9 +72,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .filter(|it| it.is_in(outline, part));
     if let (false, withdrawn @ 1..) = (args.undo, withdrawn.count()) {
         ui.warn(format!(
-            "Left unread: {} withdrawn since you last viewed the diff. See `lazy diff {} --full \
+            "Left unread: {} that your last view did not show. See `lazy diff {} --full \
              --unread`.",
-            count(withdrawn, "hunk"),
+            count(withdrawn, "withdrawn hunk"),
             outline.task.code
         ));
     }

@@ -1,5 +1,7 @@
 //! Finding the edits that a task has made to the lines of its comments.
 
+use std::collections::BTreeSet;
+
 use crate::base::Result;
 use crate::diff::{Entry, FileDiff, ObjectId, ShortDiff};
 use crate::services::Changes;
@@ -8,7 +10,7 @@ use crate::view::{CommentOutcome, Outline};
 
 impl Changes {
     /// For each of the task's comments that can have an outcome, the edits to its lines since it was
-    /// written. What a sync or a rebase brought does not count.
+    /// written. What a sync, a rebase or an applied suggestion brought does not count.
     pub(super) fn edits_under_comments(&self, outline: &Outline) -> Result<Vec<Option<ShortDiff>>> {
         let task = &outline.task;
         let mut edits = vec![None; task.comments.len()];
@@ -26,10 +28,46 @@ impl Changes {
         }
         for round in written.chunk_by(|a, b| a.0 == b.0) {
             let (from, anchors) = (round[0].0, Vec::from_iter(round.iter().map(|it| it.2)));
-            let find = || self.edits_since(outline, [from, &range.head], &anchors);
-            let found: Vec<_> = (self.objects).cached("outcomes", (from, range, &anchors), find)?;
+            let applied = task.applied_since(task.comments[round[0].1].id);
+            let find = || self.edits_around(outline, [from, &range.head], &applied, &anchors);
+            let key = (from, range, &applied, &anchors);
+            let found: Vec<_> = self.objects.cached("outcomes", key, find)?;
             for (&(_, at, _), found) in round.iter().zip(found) {
                 edits[at] = found;
+            }
+        }
+        Ok(edits)
+    }
+
+    /// The edits to each of `anchors`, without those of the `applied` suggestions. Where one of
+    /// those changed the lines, these are the latest edits before or after it.
+    fn edits_around(
+        &self,
+        outline: &Outline,
+        [from, to]: [&ObjectId; 2],
+        applied: &[[&ObjectId; 2]],
+        anchors: &[&Anchor],
+    ) -> Result<Vec<Option<ShortDiff>>> {
+        let mut edits = self.edits_since(outline, [from, to], anchors)?;
+        let mut mixed = BTreeSet::new();
+        for &heads in applied {
+            let found = self.edits_since(outline, heads, anchors)?;
+            mixed.extend(
+                (0..anchors.len()).filter(|&at| found[at].is_some() && edits[at].is_some()),
+            );
+        }
+        if mixed.is_empty() {
+            return Ok(edits);
+        }
+        mixed.iter().for_each(|&at| edits[at] = None);
+        let starts = [from]
+            .into_iter()
+            .chain(applied.iter().map(|heads| heads[1]));
+        let ends = applied.iter().map(|heads| heads[0]).chain([to]);
+        for (start, end) in starts.zip(ends).filter(|(start, end)| start != end) {
+            let mut found = self.edits_since(outline, [start, end], anchors)?;
+            for &at in &mixed {
+                edits[at] = found[at].take().or(edits[at].take());
             }
         }
         Ok(edits)

@@ -63,7 +63,7 @@ impl Changes {
             Selection::Whole => return self.narrow(outline, whole, partial),
             Selection::SinceReview => {
                 let Some(reviewed) = self.last_reviewed(actor, &outline)? else {
-                    partial.subject += ", since you have read none of it yet";
+                    partial.subject += ", since you have not yet read all of it";
                     return self.narrow(outline, whole, partial);
                 };
                 let short = reviewed.head.short();

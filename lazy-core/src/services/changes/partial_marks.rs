@@ -130,10 +130,11 @@ impl Changes {
         let Some((person, range)) = actor.person_id().zip(whole.range.as_ref()) else {
             return Ok(());
         };
-        let mut shown = (self.shown(actor, &whole)?).unwrap_or_else(|| Shown::new(range.clone()));
-        if shown.counts_only {
+        let before = self.shown(actor, &whole)?;
+        let mut shown = before.clone().unwrap_or_else(|| Shown::new(range.clone()));
+        shown.begin_part(range);
+        if Some(&shown) != before.as_ref() {
             self.branches.see_head(&whole.task, &range.head)?;
-            shown.begin_with_part(&range.head);
             self.store.set_shown(&whole.task.code, &person, &shown)?;
         }
         if files.is_empty() || whole.head() != outline.head() {
@@ -171,27 +172,25 @@ impl Changes {
     }
 
     /// Makes the change of `outline` the one that the person last reviewed, unless something that
-    /// came after their earlier review is still unread.
+    /// came after their earlier review is still unread. In a first round, that is all of the change.
     pub(crate) fn note_review(&self, actor: &Actor, outline: &Outline) -> Result<()> {
         let Some((person, range)) = actor.person_id().zip(outline.range.as_ref()) else {
             return Ok(());
         };
         let task = &outline.task;
-        if let Some(earlier) = self.last_reviewed(actor, outline)? {
-            if earlier == *range {
-                return Ok(());
-            }
-            let then = self.shown_summaries(&task.target, &earlier)?;
-            let then: HashSet<Digest> =
-                (then.iter().flat_map(|it| &it.marks).map(|it| it.key)).collect();
-            let reading = self.reading(actor, outline)?;
-            let mut marks =
-                (reading.files.iter()).flat_map(|it| it.summary.marks.iter().zip(&it.read));
-            if !reading.withdrawn.is_empty()
-                || marks.any(|(mark, read)| !read && !then.contains(&mark.key))
-            {
-                return Ok(());
-            }
+        let then = match self.last_reviewed(actor, outline)? {
+            Some(earlier) if earlier == *range => return Ok(()),
+            Some(earlier) => self.shown_summaries(&task.target, &earlier)?,
+            None => Vec::new(),
+        };
+        let then: HashSet<Digest> =
+            (then.iter().flat_map(|it| &it.marks).map(|it| it.key)).collect();
+        let reading = self.reading(actor, outline)?;
+        let mut marks = (reading.files.iter()).flat_map(|it| it.summary.marks.iter().zip(&it.read));
+        if !reading.withdrawn.is_empty()
+            || marks.any(|(mark, read)| !read && !then.contains(&mark.key))
+        {
+            return Ok(());
         }
         let shown = self.store.shown(&task.code, &person)?;
         let mut shown = shown.unwrap_or_else(|| Shown::new(range.clone()));

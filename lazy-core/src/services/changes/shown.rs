@@ -8,15 +8,21 @@ use crate::services::Changes;
 use crate::task::{Actor, CommitRange};
 use crate::view::{Look, Outline, ProtectedFile, Reading, Region, Shown};
 
-/// A decision was made on a version of the change that is no longer current.
+/// A decision would cover something that the person was not shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{subject} has changed since you last saw it, so nothing was recorded.{cause}\nRead it again: {next}."
-)]
-pub(crate) struct NotShown {
-    subject: String,
-    cause: String,
-    next: String,
+pub(crate) enum NotShown {
+    #[error(
+        "{subject} has changed since you last saw it, so nothing was recorded.{cause}\nRead it again: {next}."
+    )]
+    Changed {
+        subject: String,
+        cause: String,
+        next: String,
+    },
+    #[error(
+        "Your last view did not show all of these files, so nothing was recorded:\n{files}\nRead the rest: {next}."
+    )]
+    LeftOut { files: String, next: String },
 }
 
 impl Coded for NotShown {
@@ -28,7 +34,7 @@ impl Coded for NotShown {
 impl NotShown {
     fn new(region: Option<&Region>, cause: String, next: String) -> Self {
         let subject = region.map_or("The change".into(), |r| format!("Region {}", r.id));
-        Self {
+        Self::Changed {
             subject,
             cause,
             next,
@@ -39,19 +45,39 @@ impl NotShown {
         Self::new(region, String::new(), "load the latest version".into())
     }
 
-    pub(crate) fn in_command<'a>(
+    fn in_command<'a>(
         outline: &Outline,
         region: Option<&Region>,
         cause: &str,
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Self {
-        let only = region.map_or(String::new(), |region| format!(" --region {}", region.id));
         Self::new(
             region,
             format!(" {cause}:\n{}", text::bullets(paths, 20)),
-            format!("`lazy diff {} --full{only}`", outline.task.code),
+            diff_command(outline, region),
         )
     }
+
+    /// For `paths`, whose current diff is not among what was `shown`.
+    fn in_files(
+        shown: &Shown,
+        outline: &Outline,
+        region: Option<&Region>,
+        paths: &[RepoPath],
+    ) -> Self {
+        match shown.is_part_of(outline) {
+            true => Self::LeftOut {
+                files: text::bullets(paths, 20),
+                next: diff_command(outline, region),
+            },
+            false => Self::in_command(outline, region, "It differs in", paths),
+        }
+    }
+}
+
+fn diff_command(outline: &Outline, region: Option<&Region>) -> String {
+    let only = region.map_or(String::new(), |region| format!(" --region {}", region.id));
+    format!("`lazy diff {} --full{only}`", outline.task.code)
 }
 
 /// Each file that a person saw, with its digest and its summary at that time.
@@ -127,7 +153,7 @@ impl Changes {
             paths.retain(|path| position(path).is_some_and(|file| files.contains(&file)));
         }
         if !paths.is_empty() {
-            return Err(NotShown::in_command(outline, region, "It differs in", &paths).into());
+            return Err(NotShown::in_files(&shown, outline, region, &paths).into());
         }
         // With no region given, all are signed off. Regrouping files that were already read hides
         // nothing.
@@ -151,7 +177,7 @@ impl Changes {
         unseen.retain(|path| paths.contains(path));
         match unseen.is_empty() {
             true => Ok(()),
-            false => Err(NotShown::in_command(outline, None, "It differs in", &unseen).into()),
+            false => Err(NotShown::in_files(&shown, outline, None, &unseen).into()),
         }
     }
 

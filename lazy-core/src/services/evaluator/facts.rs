@@ -152,7 +152,7 @@ impl Gathered<'_> {
             .iter()
             .filter(|path| unapproved.contains(path))
         {
-            notes.push(format!("{path} has changed since you last saw it, so it was not approved. Read it with `lazy diff {code} --full --unread`."));
+            notes.push(format!("You have not seen the latest changes to {path}, so it was not approved. Read it with `lazy diff {code} --full --unread`."));
         }
         notes
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Reviews;
 use crate::base::Result;
 use crate::diff::Digest;
-use crate::services::{NotShown, require_same_files};
+use crate::services::require_same_files;
 use crate::task::Actor;
 use crate::view::{Look, Outline, Region, Review};
 
@@ -43,16 +43,15 @@ impl Reviews {
             &review.protected,
             paths,
         )?;
-        match unseen.is_empty() {
-            true => Ok(()),
-            false => {
-                Err(NotShown::in_command(&review.outline, None, "It differs in", &unseen).into())
-            }
+        if unseen.is_empty() {
+            return Ok(());
         }
+        let unseen = BTreeSet::from_iter(&unseen);
+        (self.changes).require_files_shown(actor, &review.outline, &review.reading, &unseen)
     }
 
     /// Marks `files` read, which are those of `region` if there is one. For a person who has seen
-    /// code, a hunk added since they last viewed it stays unread. Returns the marks that it set.
+    /// code, a hunk that they were not shown stays unread. Returns the marks that it set.
     pub fn mark_files_read(
         &self,
         actor: &Actor,

@@ -405,7 +405,7 @@ fn notices_at_a_terminal() {
 
     Read them before you trust a pass.
 
-    [unseen-changes] The change is not the one that you last saw. It differs in:
+    [unseen-changes] You have not seen the latest changes to:
       - src/lexer.rs
 
     [answer-undelivered] The agent of task fix-parser has not received the answer to r1, so its work does not take that into account.
