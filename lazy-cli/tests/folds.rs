@@ -77,6 +77,12 @@ fn a_lockfile_is_a_table_with_its_alerts_even_if_marked_generated() {
     assert_eq!(counts(&env, "t", "Cargo.lock", "lockfile"), [5, 4]);
     let listed = env.lazy(&["diff", "t"]).stdout;
     assert!(listed.contains("1 package with an alert"), "{listed}");
+    for command in ["show", "alerts"] {
+        let said = env.lazy(&[command, "t"]).success().stdout;
+        assert!(said.contains(&format!("two 2.0.0: {alert}")), "{said}");
+    }
+    env.lazy(&["alerts", "dismiss", "t", "lockfile-alert"])
+        .success();
 }
 
 #[test]

@@ -208,6 +208,90 @@ fn what_only_looks_like_a_move_is_read_in_full() {
 }
 
 #[test]
+fn a_move_that_changes_whether_code_runs_or_who_may_call_it_is_read_in_full() {
+    let braces = |head: &str, name| {
+        format!(
+            "{head} {name}() {{\n{}}}\n",
+            statements(name, 4).replace(", limit=10)", ");")
+        )
+    };
+    let ruby = format!("  def wipe(request)\n{}  end\n", statements("wipe", 4));
+    let steps = statements("late", 4);
+    // The file, its start, the code, what it passes, the code afterwards, and the file's end.
+    let same =
+        |path, start, code: String, passed, end| (path, start, code.clone(), passed, code, end);
+    let cases = [
+        (
+            "dead.py",
+            "",
+            function("dead"),
+            "if False:\n    pass\n",
+            indented(&function("dead")),
+            "",
+        ),
+        same(
+            "shadow.py",
+            "",
+            function("pay"),
+            "def pay():\n    pass\n",
+            "",
+        ),
+        same(
+            "late.py",
+            "def a(request):\n    first()\n",
+            steps,
+            "def b(request):\n    return 1\n",
+            "",
+        ),
+        same("off.c", "", braces("void", "off"), "#if 0\n", "#endif\n"),
+        same(
+            "flat.js",
+            "",
+            braces("function", "flat"),
+            "if (false) {\n",
+            "}\n",
+        ),
+        same(
+            "cfg.rs",
+            "",
+            braces("fn", "gone"),
+            "#[cfg(any())]\nmod never {\n",
+            "}\n",
+        ),
+        same("private.rb", "class A\n", ruby, "  private\n", "end\n"),
+        same(
+            "folded.c",
+            "#if A\n",
+            braces("void", "kept"),
+            "#if 0\n#endif\n",
+            "#endif\n",
+        ),
+    ];
+    let files = cases.map(|(path, start, before, passed, after, end)| {
+        let rest = match path {
+            "private.rb" => ballast("rest", 2),
+            _ if path.ends_with(".py") => ballast("rest", 0),
+            _ => ballast("// rest", 0),
+        };
+        let old = format!("{start}{before}{rest}{passed}{end}");
+        (
+            path.to_owned(),
+            old,
+            format!("{start}{rest}{passed}{after}{end}"),
+        )
+    });
+    let env = TestEnv::new();
+    task(&env, &files);
+    for file in env.json(&["diff", "t"])["files"].as_array().unwrap() {
+        assert_eq!(
+            file["folded"]["moved"] != 0,
+            file["path"] == "folded.c",
+            "{file}"
+        );
+    }
+}
+
+#[test]
 fn statements_that_swap_inside_a_moved_function_are_shown() {
     let (first, rest) = (statements("first", 4), ballast("rest", 4));
     let body = |parts: [&str; 2]| format!("def run(request):\n{}", parts.concat());

@@ -76,6 +76,15 @@ fn the_page_shows_both_ends_and_the_edit_and_one_key_opens_the_rest() {
     page.click(&format!("{to} .folded > a"));
     page.wait_for(&format!("{from} [data-old='23']"));
 
+    // On a file's header, where going to a file ends, `%` follows the file's first move.
+    page.goto("/");
+    page.goto("/tasks/t/changes#file=m/b.py");
+    page.wait_text("#to-read", "3 lines to read, of 43");
+    page.wait_for(&format!("{to} .folded > a"));
+    page.wait_gone(&format!("{from} [data-old='23']"));
+    page.keys("%");
+    page.wait_for(&format!("{from} [data-old='23']"));
+
     page.goto("/");
     page.wait_text(".amount", "3 lines to read, of 43");
     assert_eq!(page.take_errors(), [""; 0]);

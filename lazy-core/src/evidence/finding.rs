@@ -101,6 +101,8 @@ pub enum FindingKind {
     LinesNotCovered { count: usize },
     /// `[evidence] coverage` names a file that cannot be used.
     CoverageNotRead,
+    /// Packages in lockfiles have another source, or a checksum that is new, weaker or gone.
+    LockfileAlert,
 }
 
 impl FindingKind {

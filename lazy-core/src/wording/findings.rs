@@ -147,6 +147,9 @@ fn title(kind: &FindingKind, details: usize) -> String {
         FindingKind::DependencyAdded if details == 1 => "1 new dependency or install script".into(),
         FindingKind::DependencyAdded => format!("{details} new dependencies or install scripts"),
         FindingKind::HiddenCharacters => counted("line", "with hidden characters"),
+        FindingKind::LockfileAlert => {
+            counted("locked package", "with a source or checksum to check")
+        }
         FindingKind::MaintainedSkipped => counted("maintained group", "skipped"),
         FindingKind::Uncommitted { off_branch } => match off_branch {
             Some(off_branch) => format!("The worktree is {off_branch}"),

@@ -26,12 +26,13 @@ export function toggleAtCursor() {
   redraw([item]);
 }
 
-/** Follows the link of the first move in view, in the cursor's hunk. */
+/** Follows the link of the first move in view, in the cursor's hunk. On a file's header, in the file. */
 export function goToOtherEnd() {
-  const own = visible().filter(({ item, stretch }) => item === view.cursor?.item && stretch?.mark === view.cursor.mark);
+  const { item, mark } = view.cursor ?? { item: visible().find((slot) => slot.item.file)?.item };
+  const own = visible().filter((slot) => slot.item === item && (mark === undefined || slot.stretch?.mark === mark));
   const link = own.map(({ node }) => node?.querySelector(".folded > a")).find(Boolean);
   if (link instanceof HTMLAnchorElement) visit(link.hash);
-  else toast("This hunk has no moved code in view.");
+  else toast(`This ${mark === undefined ? "file" : "hunk"} has no moved code in view.`);
 }
 
 /** Until this is done, the rows have the folds that were last found for this change, if any. */

@@ -101,6 +101,11 @@ fn the_same_tokens_in_the_same_tree_leave_nothing_to_read() {
             "package a\nfunc f(){\nx:=1\n}\n",
             "package a\n\nfunc f() {\n\tx := 1\n}\n",
         ),
+        (
+            "a.ts",
+            "// @ts-ignore\na(1,2);\n",
+            "// @ts-ignore\n  a(1, 2);\n",
+        ),
         ("A.java", "class A{int a;}\n", "class A {\n  int a;\n}\n"),
         (
             "a.rb",
@@ -164,6 +169,26 @@ fn whitespace_that_means_something_is_never_folded() {
         ("a.py", "a = '''b\nc'''\n", "a = '''b\n\nc'''\n"),
         ("a.py", "a = f'{b} {c}'\n", "a = f'{b}  {c}'\n"),
         ("a.py", "#!/bin/python\na\n", "\n#!/bin/python\na\n"),
+        (
+            "a.ts",
+            "// @ts-ignore\na(1);\nb(2);\n",
+            "// @ts-ignore\na(1); b(2);\n",
+        ),
+        (
+            "a.js",
+            "// eslint-disable-next-line\na();\n",
+            "// eslint-disable-next-line\n\na();\n",
+        ),
+        (
+            "a.py",
+            "a(b,\n  c)  # type: ignore\n",
+            "a(b, c)  # type: ignore\n",
+        ),
+        (
+            "a.c",
+            "int a;\nint b; // NOLINT\n",
+            "int a; int b; // NOLINT\n",
+        ),
         ("a.py", "a  # noqa\nb\n", "a\n# noqa\nb\n"),
         (
             "a.rs",

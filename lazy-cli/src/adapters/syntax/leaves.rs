@@ -3,6 +3,7 @@
 //! A grammar accepts more than its language does, and skips whitespace that the language reads.
 //! [`Spacing`] makes up for that.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -28,6 +29,42 @@ const VERBATIM: &[&str] = &[
 
 /// Lists of strings, between which whitespace means nothing.
 const NOT_VERBATIM: &[&str] = &["concatenated_string", "chained_string"];
+
+/// A comment with one of these may speak to a compiler, a linter or a coverage tool about one line.
+/// Taking prose for such a directive only folds less.
+const DIRECTIVES: &[&str] = &[
+    "ignore",
+    "disable",
+    "suppress",
+    "expect",
+    "allow",
+    "skip",
+    "lint",
+    "pragma",
+    "fixme",
+    "noqa",
+    "nosec",
+    "nosonar",
+    "nopmd",
+    "nosemgrep",
+    "noinspection",
+    "nocov",
+    "no cover",
+    "_excl",
+    "@ts-",
+    "type:",
+    "fmt:",
+    "rubocop:",
+    "standard:",
+    "checkstyle",
+    "shellcheck",
+    "coverity",
+    "codeql",
+    "lgtm",
+    "go:",
+    "//line ",
+    "__pure__",
+];
 
 /// What whitespace means in a language, beyond what its syntax tree shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +102,8 @@ struct Walk<'a> {
     spacing: Spacing,
     parents: Vec<Parent<'a>>,
     leaves: Vec<Leaf>,
+    /// The indexes of the leaves that are comments.
+    comments: Vec<usize>,
     /// How many of `parents` also hold the last leaf.
     depth: usize,
     brackets: usize,
@@ -88,6 +127,7 @@ pub(super) fn leaves(
         spacing,
         parents: Vec::new(),
         leaves: Vec::new(),
+        comments: Vec::new(),
         depth: 0,
         brackets: 0,
         after_comment: false,
@@ -117,6 +157,7 @@ pub(super) fn leaves(
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
                 walk.add_skipped(text.len())?;
+                walk.mark_directives();
                 return Some(walk.leaves);
             }
             walk.parents.pop();
@@ -237,6 +278,8 @@ impl<'a> Walk<'a> {
             b")" | b"]" | b"}" => self.brackets = self.brackets.saturating_sub(1),
             _ => {}
         }
+        self.comments
+            .extend(is_comment.then_some(self.leaves.len()));
         self.leaves.push(Leaf {
             bytes,
             place,
@@ -244,6 +287,48 @@ impl<'a> Walk<'a> {
         });
         (self.depth, self.after_comment, self.after_property) =
             (self.parents.len(), is_comment, false);
+    }
+
+    /// Gives another place to the tokens that a directive covers: those on its line, and those on the
+    /// next line of code if it stands alone or says "next".
+    fn mark_directives(&mut self) {
+        let (mut row, mut counted) = (0, 0);
+        let rows = Vec::from_iter(self.leaves.iter().map(|leaf| {
+            row += self.text[counted..leaf.bytes.start]
+                .split(|&byte| byte == b'\n')
+                .count()
+                - 1;
+            counted = leaf.bytes.start;
+            row
+        }));
+        // For each line that is covered, how far below its directive it is.
+        let mut covered: HashMap<usize, usize> = HashMap::new();
+        let mut code = self.leaves.len();
+        for (n, &at) in self.comments.iter().enumerate().rev() {
+            if self.comments.get(n + 1) != Some(&(at + 1)) {
+                code = at + 1;
+            }
+            let text = String::from_utf8_lossy(&self.text[self.leaves[at].bytes.clone()]);
+            let text = text.to_ascii_lowercase();
+            let is_unfinished =
+                (text.starts_with('*') || text.starts_with("/*")) && !text.ends_with("*/");
+            if is_unfinished || !DIRECTIVES.iter().any(|word| text.contains(word)) {
+                continue;
+            }
+            covered.entry(rows[at]).or_insert(0);
+            let starts_line = at == 0 || rows[at - 1] < rows[at];
+            if let Some(&next) = rows
+                .get(code)
+                .filter(|_| starts_line || text.contains("next"))
+            {
+                covered.insert(next, next - rows[at]);
+            }
+        }
+        for (leaf, row) in self.leaves.iter_mut().zip(rows) {
+            if let Some(distance) = covered.get(&row) {
+                leaf.place = hash((leaf.place, distance));
+            }
+        }
     }
 
     /// `gap`, or a smaller one that means the same before the token `text`.

@@ -33,12 +33,13 @@ use crate::base::RepoPath;
 use crate::diff::Side;
 
 /// The rules, in the order of their findings.
-const RULES: [(FindingKind, Level); 9] = [
+const RULES: [(FindingKind, Level); 10] = [
     (FindingKind::TestSkipped, Level::Alert),
     (FindingKind::TestRemoved, Level::Alert),
     (FindingKind::AssertionRemoved, Level::Alert),
     (FindingKind::TestRunnerDetected, Level::Alert),
     (FindingKind::HiddenCharacters, Level::Alert),
+    (FindingKind::LockfileAlert, Level::Alert),
     (FindingKind::AssertionChanged, Level::Note),
     (FindingKind::WarningSuppressed, Level::Note),
     (FindingKind::ErrorSwallowed, Level::Note),

@@ -8,9 +8,9 @@ use super::removed_names::Names;
 use super::{Hit, doctests, handlers, hidden, manifests, runner_config, suppressions, tampering};
 use crate::base::RepoPath;
 use crate::diff::{Entry, FileDiff, FileKind, Mode, Side};
-use crate::evidence::TestFiles;
 use crate::evidence::source::{Language, Source, start_of_inline_tests};
 use crate::evidence::test_code::{ChangedTests, Role, Terms, TestFile};
+use crate::evidence::{DetailText, FindingKind, TestFiles};
 
 /// A larger data file is not searched for the cases that a test has moved there.
 const MAX_DATA_BYTES: usize = 16 * 1024;
@@ -39,6 +39,14 @@ impl FileScan {
         }
         let mut hits = manifests::find(diff);
         hits.extend(hidden::find(diff));
+        hits.extend(
+            (diff.lockfile_alerts().into_iter()).map(|(side, line, text)| Hit {
+                kind: FindingKind::LockfileAlert,
+                side,
+                line,
+                text: DetailText::Verbatim(text),
+            }),
+        );
         let mut settings = runner_config::find(diff);
         let (mut tests, mut names) = Default::default();
         if let Some(language) = entry.names().find_map(Language::of) {

@@ -61,15 +61,8 @@ impl Format {
 }
 
 impl FileDiff<'_> {
-    /// The table of packages, and the lines that it accounts for. `None` unless this is a lockfile.
-    pub fn lockfile_folds(&self) -> Option<FileFolds> {
-        let format = Format::of(&self.entry.path)?;
-        let sides = [Side::Old, Side::New];
-        let changed = sides.map(|side| self.is_changed_by_line(side));
-        let nothing_folded = || FileFolds {
-            unaccounted: changed.iter().flatten().filter(|it| **it).count() as u32,
-            ..FileFolds::default()
-        };
+    /// Both sides, if they can be read.
+    fn lockfiles(&self, format: Format) -> Option<[Lockfile<'_>; 2]> {
         let mut blobs = self.entry.old.iter().chain(&self.entry.new);
         let is_plain = matches!(
             self.kind,
@@ -79,8 +72,50 @@ impl FileDiff<'_> {
             }
         ) && blobs.all(|blob| matches!(blob.mode, Mode::File | Mode::Executable))
             && (self.entry.names()).all(|name| Format::of(name) == Some(format));
-        let read = |side| format.read(self.text(side)).filter(|_| is_plain);
-        let [Some(old), Some(new)] = sides.map(read) else {
+        is_plain.then_some(())?;
+        Some([
+            format.read(self.text(Side::Old))?,
+            format.read(self.text(Side::New))?,
+        ])
+    }
+
+    /// Each package of a lockfile that has an alert: its first changed line, from 1, and what is wrong.
+    pub(crate) fn lockfile_alerts(&self) -> Vec<(Side, u32, String)> {
+        let format = Format::of(&self.entry.path);
+        let Some([old, new]) = format.and_then(|format| self.lockfiles(format)) else {
+            return Vec::new();
+        };
+        let changed = [Side::Old, Side::New].map(|side| self.is_changed_by_line(side));
+        let pairs = pairs::pairs([&old, &new]);
+        let alerts = pairs.iter().filter_map(|pair| {
+            let (alert, package) = (pair.alert?, pair.sides[1]?);
+            let first_changed = |side: Side| {
+                let mut lines = pair.sides[side as usize]?.lines.iter();
+                Some((
+                    side,
+                    lines.find(|it| changed[side as usize][it.index])?.index,
+                ))
+            };
+            let (side, index) = first_changed(Side::New)
+                .or_else(|| first_changed(Side::Old))
+                .or_else(|| Some((Side::New, package.lines.first()?.index)))?;
+            let release = format!("{} {}", package.name, package.version.unwrap_or_default());
+            let release = release[..release.floor_char_boundary(200)].trim_end();
+            Some((side, index as u32 + 1, format!("{release}: {alert}")))
+        });
+        alerts.collect()
+    }
+
+    /// The table of packages, and the lines that it accounts for. `None` unless this is a lockfile.
+    pub fn lockfile_folds(&self) -> Option<FileFolds> {
+        let format = Format::of(&self.entry.path)?;
+        let sides = [Side::Old, Side::New];
+        let changed = sides.map(|side| self.is_changed_by_line(side));
+        let nothing_folded = || FileFolds {
+            unaccounted: changed.iter().flatten().filter(|it| **it).count() as u32,
+            ..FileFolds::default()
+        };
+        let Some([old, new]) = self.lockfiles(format) else {
             return Some(nothing_folded());
         };
         let (packages, mut verdicts) = accounting::judge([&old, &new], &changed);

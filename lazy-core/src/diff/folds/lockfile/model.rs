@@ -13,6 +13,9 @@ const CARGO_DEFAULT: &str = r#""registry+https://github.com/rust-lang/crates.io-
 /// How uv and Yarn start the source of one of the project's own packages.
 const WORKSPACE_SOURCES: &[&str] = &["{ editable = \"", "{ virtual = \"", "workspace:"];
 
+/// From the weakest to the strongest.
+const ALGORITHMS: &[&str] = &["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
+
 pub(super) struct Lockfile<'a> {
     pub packages: Vec<Package<'a>>,
 }
@@ -152,6 +155,18 @@ impl<'a> Package<'a> {
         let unscoped = name.rsplit('/').next().unwrap_or(name);
         let registry = url.strip_suffix(&format!("/{name}/-/{unscoped}-{version}.tgz"));
         self.add_source(registry.unwrap_or(url))
+    }
+
+    /// The rank of the weakest algorithm among its checksums. `None` if none names a known one.
+    pub fn checksum_strength(&self) -> Option<usize> {
+        let strength = |checksum: &&str| {
+            // One `integrity` may list several, of which the strongest is checked.
+            let parts = checksum.split(['"', '\'', ' ']);
+            let names = parts.filter_map(|part| Some(part.split_once(['-', ':'])?.0));
+            let ranks = names.filter_map(|name| ALGORITHMS.iter().position(|it| *it == name));
+            ranks.max()
+        };
+        self.checksums.iter().filter_map(strength).min()
     }
 
     pub fn has_default_sources(&self) -> bool {

@@ -20,9 +20,9 @@ const DEPENDENCIES: &[&str] = &[
     "requires",
 ];
 
-/// `hasInstallScript` is left out, so that it is shown: such a package runs code when installed.
+/// `hasInstallScript` and `bin` are left out, so that they are shown: by them a package runs code
+/// when it is installed, or in the place of a command.
 const FIELDS: &[&str] = &[
-    "bin",
     "bundleDependencies",
     "bundled",
     "cpu",

@@ -146,6 +146,8 @@ impl<'a> Known<'a> {
             Some("new checksum for the same version")
         } else if new.checksums.is_empty() && old.is_some_and(|old| !old.checksums.is_empty()) {
             Some("checksum removed")
+        } else if old.is_some_and(|old| new.checksum_strength() < old.checksum_strength()) {
+            Some("weaker checksum")
         } else {
             None
         }

@@ -12,14 +12,14 @@ const DEPENDENCIES: &[&str] = &[
     "peerDependencies",
 ];
 
-/// `requiresBuild` is left out, so that it is shown: such a package runs code when installed.
+/// `requiresBuild` and `hasBin` are left out, so that they are shown: by them a package runs code
+/// when it is installed, or in the place of a command.
 const FIELDS: &[&str] = &[
     "bundledDependencies",
     "cpu",
     "deprecated",
     "dev",
     "engines",
-    "hasBin",
     "libc",
     "optional",
     "os",

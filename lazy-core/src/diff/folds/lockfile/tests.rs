@@ -410,3 +410,46 @@ fn any_changed_character_of_a_package_that_is_not_upgraded_is_shown() {
         }
     }
 }
+
+#[test]
+fn a_new_command_is_shown() {
+    let cases = [
+        (
+            1,
+            "      \"license\"",
+            "      \"bin\": {\n        \"node\": \"x.js\"\n      },\n",
+            "+\"node\": \"x.js\"",
+        ),
+        (2, "    engines", "    hasBin: true\n", "+hasBin: true"),
+        (
+            4,
+            "  checksum: 10/CCCC",
+            "  bin:\n    node: x.js\n",
+            "+node: x.js",
+        ),
+    ];
+    for (file, before, added, shown) in cases {
+        let (path, old) = FILES[file];
+        let new = upgraded(old).replace(before, &format!("{added}{before}"));
+        assert_eq!(read(path, old, &new).last().unwrap(), shown, "{path}");
+        let again = new.replace("1.1.0", "1.2.0");
+        assert_eq!(read(path, &new, &again), ["one 1.1.0 1.2.0"], "{path}");
+    }
+}
+
+#[test]
+fn a_weaker_checksum_is_an_alert_and_a_stronger_one_is_not() {
+    let cases = [
+        (1, "sha512-CCCC", "sha1-CCCC"),
+        (2, "sha512-CCCC", "sha1-CCCC"),
+        (3, "sha512-CCCC", "sha1-CCCC"),
+        (3, "  integrity sha512-CCCC\n", ""),
+        (6, "sha256:CCCC", "md5:CCCC"),
+    ];
+    for (file, from, to) in cases {
+        let (path, old) = FILES[file];
+        let new = upgraded(old).replace(from, to);
+        assert_eq!(read(path, old, &new)[0], "one 1.0.0 1.1.0: weaker checksum");
+        assert_eq!(read(path, &new, old), ["one 1.1.0 1.0.0"], "{path}");
+    }
+}

@@ -13,8 +13,8 @@ const HEADER: &[&str] = &[
 
 const DEPENDENCIES: &[&str] = &["dependencies", "optionalDependencies", "peerDependencies"];
 
+/// `bin` is left out, so that it is shown: by it a package runs in the place of a command.
 const FIELDS: &[&str] = &[
-    "bin",
     "conditions",
     "languageName",
     "linkType",

@@ -1,11 +1,13 @@
 //! The text of a block that may have moved, with what its file's syntax says of each line.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::guards::{Guards, hash};
 use super::{Candidate, weight};
 use crate::diff::edits::counterpart;
+use crate::diff::version::Version;
 use crate::diff::{Definition, Digest, FileDiff, Side, Span, Token};
 
 /// A larger file is parsed in parts, and a string that crosses two of them may be missed.
@@ -43,6 +45,10 @@ pub(super) struct Line {
     pub inside: Option<Token>,
     pub is_comment: bool,
     pub item: Option<Arc<Item>>,
+    /// A hash of its [guards](super::guards), and one of those that do not move with the block.
+    pub guards: [u64; 2],
+    /// A hash of where its definition stands among those of the same name. 0 if there is no other.
+    pub rank: u64,
 }
 
 /// One end of a [`Candidate`], with the changed blank lines around it.
@@ -122,13 +128,18 @@ struct Outline {
     items: Vec<Item>,
     /// The index of each line's item.
     item_at: Vec<Option<u32>>,
+    guards: Guards,
+    ranks: Vec<u64>,
 }
 
 impl Outline {
     fn new(diff: &FileDiff<'_>, side: Side, parsed: Option<Parsed>) -> Self {
+        let is_wanted = parsed.is_some();
         let (version, Parsed { spans, definitions }) =
             (diff.version(side), parsed.unwrap_or_default());
         let (mut items, mut item_at) = (Vec::new(), vec![None; version.line_count()]);
+        let names = definitions.iter().map(|it| it.name_line as usize - 1);
+        let names: HashSet<usize> = names.collect();
         for definition in definitions {
             let lines = version.indexes(&definition.lines);
             let is_nested = matches!(item_at.get(lines.start), Some(Some(_)));
@@ -143,12 +154,19 @@ impl Outline {
                 definition,
             });
         }
-        Self {
+        let mut outline = Self {
             side,
             spans,
+            ranks: ranks(version, &items),
             items,
             item_at,
+            guards: Guards::default(),
+        };
+        if is_wanted {
+            let token_at = |byte| outline.span_at(byte).map(|span| span.token);
+            outline.guards = Guards::new(version, token_at, &names);
         }
+        outline
     }
 
     /// Records which items of `new` continue those of this, the old side.
@@ -188,6 +206,7 @@ impl Outline {
         let inner = before..before + lines.len();
         let lines = lines.start - before..lines.end + after.count();
         let bytes = diff.bytes_of(side, lines.clone());
+        let moves_too = |line: usize| lines.contains(&line) && edit_of(diff, side, line).is_some();
         let line = |index| {
             let (start, text) = (version.offset(index), version.line(index));
             let opened = start.checked_sub(1).and_then(|byte| self.span_at(byte));
@@ -206,18 +225,42 @@ impl Outline {
                 is_comment: first
                     .is_some_and(|it| it.token == Token::Comment && it.range().end >= end),
                 item: self.item_at[index].map(|item| Arc::clone(&items[item as usize])),
+                guards: [
+                    self.guards.of(index, |_| false),
+                    self.guards.of(index, moves_too),
+                ],
+                rank: self.ranks[index],
             }
         };
         Block {
             file,
             start: lines.start,
             inner,
-            lines: lines.map(line).collect(),
+            lines: lines.clone().map(line).collect(),
             is_parsed: !self.spans.is_empty(),
             is_exact: !self.spans.is_empty() && version.text.len() <= MAX_EXACT_BYTES,
             text: version.text[bytes.clone()].to_vec(),
         }
     }
+}
+
+/// The [`Line::rank`] of each line. In many languages the last definition of a name is the one used.
+fn ranks(version: &Version<'_>, items: &[Item]) -> Vec<u64> {
+    let mut by_name: HashMap<_, Vec<&Definition>> = HashMap::new();
+    let definitions = items.iter().map(|item| &item.definition);
+    for it in definitions.filter(|it| it.implements.is_none()) {
+        by_name.entry((&it.owner, &it.name)).or_default().push(it);
+    }
+    let mut ranks = vec![0_u64; version.line_count()];
+    for same in by_name.values().filter(|same| same.len() > 1) {
+        for (n, definition) in same.iter().enumerate() {
+            let own = hash((n, same.len()));
+            for rank in &mut ranks[version.indexes(&definition.lines)] {
+                *rank = rank.wrapping_add(own);
+            }
+        }
+    }
+    ranks
 }
 
 /// Comments that touch are one span, so the second seems to be inside the first.

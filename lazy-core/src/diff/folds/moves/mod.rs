@@ -7,6 +7,7 @@
 //! | [`fold`] | Those blocks, byte by byte | The lines that are proved to have moved |
 
 mod block;
+mod guards;
 mod proof;
 mod search;
 

@@ -157,7 +157,11 @@ impl<'a> Proof<'a> {
             }
             _ => false,
         };
+        let (from, to) = (&old.lines[at[0]], &new.lines[at[1]]);
+        let keeps_guards = (0..2).any(|n| from.guards[n] == to.guards[n]);
         has_left
+            && keeps_guards
+            && from.rank == to.rank
             && !changes_attributes
             && (!self.stays_in_scope(at) || (has_items && self.is_filler(at)))
     }
