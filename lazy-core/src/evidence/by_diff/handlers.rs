@@ -30,9 +30,10 @@ fn screen(language: Language) -> &'static Regex {
     }
 }
 
-pub(super) fn find<'a>(
+pub(super) fn find<'a, 'o>(
     diff: &FileDiff<'_>,
     language: Language,
+    old: impl FnOnce() -> Source<'o>,
     new: impl FnOnce() -> &'a Source<'a>,
 ) -> Vec<Hit> {
     let may_have_one = |lines: std::ops::Range<usize>| {
@@ -47,7 +48,7 @@ pub(super) fn find<'a>(
     }
     let mut added = swallowing(new().code());
     if added.is_empty()
-        || added.len() <= swallowing(Source::new(language, diff.text(Side::Old)).code()).len()
+        || added.len() <= swallowing(old().code()).len()
     {
         return Vec::new();
     }

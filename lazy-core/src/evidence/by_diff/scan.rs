@@ -50,9 +50,10 @@ impl FileScan {
         let mut settings = runner_config::find(diff);
         let (mut tests, mut names) = Default::default();
         if let Some(language) = entry.names().find_map(Language::of) {
-            let new = LazyCell::new(|| Source::new(language, diff.text(Side::New)));
+            let read = |side| Source::starting_at(language, diff.text(side), 0, &unchanged(diff, side));
+            let new = LazyCell::new(|| read(Side::New));
             hits.extend(suppressions::find(diff, language, || &new));
-            hits.extend(handlers::find(diff, language, || &new));
+            hits.extend(handlers::find(diff, language, || read(Side::Old), || &new));
             let old_path = entry.old_path.as_ref().unwrap_or(&entry.path);
             let is_test = test_files.role(old_path).is_some();
             let stays_test = match &entry.old_path {

@@ -121,14 +121,32 @@ fn ends_docstring(line: &str) -> bool {
 
 /// `new`, with each edited doctest as it is in `old`. `None` if no doctest was edited.
 pub fn with_old_doctests(language: Language, old: &[u8], new: &[u8]) -> Option<Vec<u8>> {
-    let (before, after) = (doctests(language, old), doctests(language, new));
+    let [before, after] = [old, new].map(|text| {
+        let mut tests = doctests(language, text);
+        if tests.is_empty() {
+            return tests;
+        }
+        // The examples of one docstring share their variables, so they go back together.
+        tests.dedup_by(|next, first| {
+            let is_joined = language == Language::Python && next.owner_line == first.owner_line;
+            if is_joined {
+                first.range.end = next.range.end;
+                first.lines.append(&mut next.lines);
+            }
+            is_joined
+        });
+        // The quotes of a docstring must stay where they are.
+        let lines = Vec::from_iter(str::from_utf8(text).unwrap_or_default().lines());
+        let has_quotes = |line: &&str| line.contains("\"\"\"") || line.contains("'''");
+        tests.retain(|it| !lines[it.range.clone()].iter().any(has_quotes));
+        tests
+    });
     let [had, has] = [&before, &after].map(|tests| {
         let texts = tests.iter().map(|it| (it.owner, &it.lines));
         texts.collect::<HashSet<_>>()
     });
-    // The quotes of a docstring must stay where they are.
     let is_edited = |it: &Doctest<'_>, others: &HashSet<(&str, &Vec<&str>)>| {
-        !others.contains(&(it.owner, &it.lines)) && !it.lines.iter().any(|it| ends_docstring(it))
+        !others.contains(&(it.owner, &it.lines))
     };
     let mut gone = HashMap::<_, VecDeque<_>>::new();
     for test in before.iter().filter(|it| is_edited(it, &has)) {

@@ -30,7 +30,10 @@ impl<'a> Code<'a> {
         let (mut statements, mut start) = (Vec::new(), 0);
         let (mut in_decorator, mut has_block, mut has_arrow) = (false, false, false);
         for index in self.top() {
-            let text = self.at(index);
+            let text = match self.is(index, Kind::Sign) {
+                true => self.at(index),
+                false => "",
+            };
             let is_separator = match (text, self.language()) {
                 (";", Go) => has_block || !matches!(self.at(start), "if" | "for" | "switch"),
                 (";", _) => true,
@@ -54,12 +57,16 @@ impl<'a> Code<'a> {
     }
 
     fn breaks_before(self, index: usize) -> bool {
+        let ends_at_block = matches!(self.language(), Rust | Java);
+        if ends_at_block && !self.closes_block(index - 1) {
+            return false;
+        }
         let (previous, text) = (self.before(index), self.at(index));
-        if matches!(self.language(), Rust | Java) {
-            let starts_statement = matches!(text, "#" | "@")
+        if ends_at_block {
+            return matches!(text, "#" | "@")
                 || (self.is(index, Kind::Word)
                     && !matches!(text, "else" | "catch" | "finally" | "in" | "as"));
-            return starts_statement && self.closes_block(index - 1);
+            
         }
         if !self.starts_line(index) || self.continues_with_clause(index) {
             return false;
@@ -72,10 +79,9 @@ impl<'a> Code<'a> {
     }
 
     fn continues_with_clause(self, index: usize) -> bool {
-        let word = self.at(index);
         self.closes_block(index.wrapping_sub(1))
-            && starts_clause(word)
-            && (self.language() == Ruby || !matches!(word, "when" | "ensure"))
+            && starts_clause(self.at(index))
+            && (self.language() == Ruby || !matches!(self.at(index), "when" | "ensure"))
     }
 
     /// The clauses of a statement: at least one.

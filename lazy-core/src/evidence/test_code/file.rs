@@ -186,9 +186,8 @@ impl ChangedTests {
         });
         let is_unread = |it: &Definition<'_>| it.body.is(0, Kind::Unread);
         let needs_all = |&(old, new): &Pair<'_, '_>| {
-            // A test that is gone may have had a twin, and any test may loop over a table.
-            (new.is_none() && old.is_some_and(|it| it.role == Role::Test))
-                || (old.iter().chain(&new)).any(|it| is_unread(it) || it.role == Role::Table)
+            // Any test may loop over a table.
+(old.iter().chain(&new)).any(|it| is_unread(it) || it.role == Role::Table)
         };
         let helpers = pairs
             .iter()
@@ -365,18 +364,24 @@ fn differing<'a, 'h>(
     {
         // To remove one of two equal tests is to remove none.
         let whole =
-            |it: &Definition<'_>| (it.scope, it.body.key(), it.attributes.len(), it.skips.len());
+            |it: &Definition<'_>, body| (it.scope, body, it.attributes.len(), it.skips.len());
+        // An unread body is known only by its text.
+        let text = |it: &Definition<'_>| hash(it.body.text().trim().trim_end_matches(';'));
+        let key = |it: &Definition<'_>| match it.body.is(0, Kind::Unread) {
+            true => text(it),
+            false => it.body.key(),
+        };
         let remaining = new
             .iter()
             .zip(&is_paired)
             .filter(|&(it, &is_paired)| is_paired && it.role == Role::Test);
-        let remaining: HashSet<_> = remaining.map(|(it, _)| whole(it)).collect();
+        let remaining: HashSet<_> = remaining.map(|(it, _)| whole(it, key(it))).collect();
         pairs.retain(|(old, new)| {
             new.is_some()
                 || old.is_some_and(|it| {
                     !it.tables.is_empty()
                         || it.attributes.len() > 1
-                        || !remaining.contains(&whole(it))
+                        || ![key(it), text(it)].iter().any(|&body| remaining.contains(&whole(it, body)))
                 })
         });
     }
