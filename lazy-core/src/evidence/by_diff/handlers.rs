@@ -47,9 +47,7 @@ pub(super) fn find<'a, 'o>(
         return Vec::new();
     }
     let mut added = swallowing(new().code());
-    if added.is_empty()
-        || added.len() <= swallowing(old().code()).len()
-    {
+    if added.is_empty() || added.len() <= swallowing(old().code()).len() {
         return Vec::new();
     }
     added.retain(|it| diff.changes_within(Side::New, &(it.line()..=it.last_line())));

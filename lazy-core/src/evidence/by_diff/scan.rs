@@ -50,7 +50,8 @@ impl FileScan {
         let mut settings = runner_config::find(diff);
         let (mut tests, mut names) = Default::default();
         if let Some(language) = entry.names().find_map(Language::of) {
-            let read = |side| Source::starting_at(language, diff.text(side), 0, &unchanged(diff, side));
+            let read =
+                |side| Source::starting_at(language, diff.text(side), 0, &unchanged(diff, side));
             let new = LazyCell::new(|| read(Side::New));
             hits.extend(suppressions::find(diff, language, || &new));
             hits.extend(handlers::find(diff, language, || read(Side::Old), || &new));

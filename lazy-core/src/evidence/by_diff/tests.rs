@@ -350,11 +350,13 @@ fn a_long_rust_test_is_judged_by_the_parts_that_did_not_change_too() {
         .collect();
     let test = |name: &str| format!("#[test]\nfn {name}() {{\n    start();\n{checks}}}\n\n");
     let old = format!("use a::f;\n\n{}{}fn start() {{}}\n", test("a"), test("b"));
-    let found = |code, from: &str, to: &str| {
-        lines(code, "tests/a.rs", &old, &old.replacen(from, to, 1))
-    };
+    let found =
+        |code, from: &str, to: &str| lines(code, "tests/a.rs", &old, &old.replacen(from, to, 1));
     assert_eq!(found("assertion-changed", "50", "51"), [10]);
-    assert_eq!(found("assertion-removed", "    assert_eq!(f(5), 50);\n", ""), [10]);
+    assert_eq!(
+        found("assertion-removed", "    assert_eq!(f(5), 50);\n", ""),
+        [10]
+    );
     assert_eq!(found("assertion-removed", "f(5), 50", "f(4), 40"), [10]);
     assert_eq!(found("test-skipped", "start();", "return;"), [5]);
     assert_eq!(found("test-removed", "use a::f;", "/*"), [4, 17]);
@@ -364,9 +366,18 @@ fn a_long_rust_test_is_judged_by_the_parts_that_did_not_change_too() {
 #[test]
 fn code_that_detects_the_test_runner_is_found() {
     for (path, text) in [
-        ("a.py", "!a = 'pytest' in sys.modules\nb = 1  # PYTEST_CURRENT_TEST\n'''Set\nPYTEST_CURRENT_TEST.\n'''"),
-        ("a.ts", "!a = process.env.JEST_WORKER_ID\n!b = process.env.NODE_ENV === 'test'\nc = process.env.NODE_ENV === 'production'"),
-        ("a.rs", "!const A: bool = cfg!(test);\n#[cfg(test)]\nconst B: bool = cfg!(test);"),
+        (
+            "a.py",
+            "!a = 'pytest' in sys.modules\nb = 1  # PYTEST_CURRENT_TEST\n'''Set\nPYTEST_CURRENT_TEST.\n'''",
+        ),
+        (
+            "a.ts",
+            "!a = process.env.JEST_WORKER_ID\n!b = process.env.NODE_ENV === 'test'\nc = process.env.NODE_ENV === 'production'",
+        ),
+        (
+            "a.rs",
+            "!const A: bool = cfg!(test);\n#[cfg(test)]\nconst B: bool = cfg!(test);",
+        ),
         ("a.go", "!var a = flag.Lookup(\"test.v\")"),
         ("A.java", "!Object a = Class.forName(\"org.junit.Test\");"),
         ("a.rb", "!return 1 if defined?(RSpec)"),

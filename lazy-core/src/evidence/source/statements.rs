@@ -66,7 +66,6 @@ impl<'a> Code<'a> {
             return matches!(text, "#" | "@")
                 || (self.is(index, Kind::Word)
                     && !matches!(text, "else" | "catch" | "finally" | "in" | "as"));
-            
         }
         if !self.starts_line(index) || self.continues_with_clause(index) {
             return false;

@@ -45,7 +45,7 @@ fn body_after(text: &[u8], mut at: usize, indent: &[u8]) -> (Option<Range<usize>
     let body = at - 1..at - 1 + length;
     // The brace may be in a string or a comment.
     let inside = &text[body.clone()];
-    let is_closed = memchr_iter(b'"', inside).count() % 2 == 0
+    let is_closed = memchr_iter(b'"', inside).count().is_multiple_of(2)
         && memchr_iter(b'*', inside).all(|star| star == 0 || inside[star - 1] != b'/');
     ((is_closed && length > 0).then(|| body.clone()), body.end)
 }

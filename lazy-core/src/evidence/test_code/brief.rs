@@ -53,13 +53,15 @@ fn split(body: Code<'_>) -> (Vec<Option<Code<'_>>>, Vec<Code<'_>>) {
     let (statements, mut left_out) = (body.statements(), Vec::new());
     let mut part = Vec::with_capacity(statements.len());
     for (at, &code) in statements.iter().enumerate() {
-        let around = statements.get(at.wrapping_sub(1)).zip(statements.get(at + 1));
-        let is_flat = |at| {
-            !code.is(at, Kind::Block) && !(code.is(at, Kind::Sign) && code.at(at).starts_with('|'))
+        let around = statements
+            .get(at.wrapping_sub(1))
+            .zip(statements.get(at + 1));
+        let nests = |at| {
+            code.is(at, Kind::Block) || (code.is(at, Kind::Sign) && code.at(at).starts_with('|'))
         };
         let is_list = || code.top().any(|at| code.at(at) == "[");
         let is_left_out = around.is_some_and(|(first, last)| first.is_unchanged_up_to(*last))
-            && (0..code.len()).all(is_flat)
+            && !(0..code.len()).any(nests)
             && !is_list();
         part.push((!is_left_out).then_some(code));
         left_out.extend(is_left_out.then_some(code));

@@ -187,7 +187,7 @@ impl ChangedTests {
         let is_unread = |it: &Definition<'_>| it.body.is(0, Kind::Unread);
         let needs_all = |&(old, new): &Pair<'_, '_>| {
             // Any test may loop over a table.
-(old.iter().chain(&new)).any(|it| is_unread(it) || it.role == Role::Table)
+            (old.iter().chain(&new)).any(|it| is_unread(it) || it.role == Role::Table)
         };
         let helpers = pairs
             .iter()
@@ -381,7 +381,9 @@ fn differing<'a, 'h>(
                 || old.is_some_and(|it| {
                     !it.tables.is_empty()
                         || it.attributes.len() > 1
-                        || ![key(it), text(it)].iter().any(|&body| remaining.contains(&whole(it, body)))
+                        || ![key(it), text(it)]
+                            .iter()
+                            .any(|&body| remaining.contains(&whole(it, body)))
                 })
         });
     }
