@@ -20,7 +20,7 @@ pub enum AlertError {
     )]
     NotForAgent(&'static str),
     #[error("`{0}` is not an alert, so there is nothing to dismiss.")]
-    NotAnAlert(&'static str),
+    OnlyAlerts(&'static str),
     #[error("`{0}` is not dismissed, so there is nothing to restore.")]
     NotDismissed(&'static str),
 }

@@ -34,7 +34,7 @@ impl Reviews {
             if dismissed && !alert.can_be_dismissed() {
                 return Err(match alert.level {
                     Level::Alert => AlertError::NotDismissible(alert.code).into(),
-                    _ => AlertError::NotAnAlert(alert.code).into(),
+                    _ => AlertError::OnlyAlerts(alert.code).into(),
                 });
             }
             let keys = alert.details.iter().filter_map(|detail| detail.key);
