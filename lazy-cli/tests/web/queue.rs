@@ -64,7 +64,7 @@ fn a_refusal_stays_on_the_task_until_it_is_sent_to_the_agent() {
     browser.wait_text("#task-t", "accept refused");
     browser.goto("/tasks/t");
     browser.wait_text("#refusal", "compiling");
-    browser.wait_gone("#found .send");
+    browser.wait_gone("#found-check .send");
     browser.click("#send-refusal");
     browser.wait_text("#toast", "started turn 1");
     browser.wait_gone("#refusal");
