@@ -139,6 +139,7 @@ fn a_plain_accept_that_waits_for_the_queue_reports_its_landing() {
     let accepted = &printed["results"][0];
     if outcome(accepted) != "not-parked" {
         assert_eq!(accepted["commit"], env.git(&["rev-parse", "main"]));
+        assert_eq!(accepted["notices"], serde_json::json!([]));
         assert!(
             accepted["notes"]
                 .to_string()

@@ -2,7 +2,6 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::accept::Facts;
 use crate::base::{TaskCode, text};
 use crate::diff::ObjectId;
 use crate::ports::Advanced;
@@ -79,7 +78,7 @@ impl Acceptance {
         ));
         if reviewed_head.is_none_or(|head| result.head.as_str().starts_with(head)) {
             (self.accepted, self.commit) = (true, result.commit.clone());
-            self.verdict = wording::decide(&Facts::new(task.code.clone(), task.target.clone()));
+            self.verdict = Verdict::default();
         }
         self
     }
