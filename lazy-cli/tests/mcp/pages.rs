@@ -32,7 +32,7 @@ fn the_pages_of_a_list_add_up_to_it() {
         .flat_map(|page| page["files"].as_array().unwrap().clone())
         .collect();
     assert_eq!(files, env.json(&["diff", "t"])["files"]);
-    assert_snapshot!(format!("{} {} {}", pages.len(), pages[0]["more"], pages[1]["continues_at"]), @r#"4 "This is only part of the result. Repeat the call with \"offset\": 216 for more." "/files/214""#);
+    assert_snapshot!(format!("{} {} {}", pages.len(), pages[0]["more"], pages[1]["continues_at"]), @r#"7 "This is only part of the result. Repeat the call with \"offset\": 117 for more." "/files/114""#);
     assert_snapshot!(agent.refused("lazy_diff", json!({ "offset": 9999 })), @"The offset 9999 is past the end of the result. Give the one that the last page named, or leave it out to start again.");
 }
 
