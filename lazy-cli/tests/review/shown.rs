@@ -122,8 +122,12 @@ fn with_docs_and_auth() -> (TestEnv, PathBuf) {
 #[test]
 fn a_first_view_of_one_file_or_region_covers_no_other() {
     for part in [["--file", "README"], ["--region", "docs"]] {
-        let (env, _) = with_docs_and_auth();
+        let env = TestEnv::new();
         env.config("permissions.protected = ['auth.py']");
+        env.commit(&env.repo, &[("auth.py", "deny()\n")]);
+        let tree = env.task("t", &[("README", "words\n"), ("auth.py", "allow()\n")]);
+        let groups: &[(&str, &[&str])] = &[("docs", &["README"]), ("auth", &["auth.py"])];
+        walk(&env, &tree, groups);
         env.lazy(&["show", "t"]).success();
         env.lazy(&["diff", "t", "--full", part[0], part[1]])
             .success();
