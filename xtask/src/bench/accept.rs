@@ -1,8 +1,10 @@
 //! An accept with no check, beside the same done by hand.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::input::Input;
 use super::measure::{Cost, medians};
@@ -20,6 +22,7 @@ pub fn accept(input: &Input<'_>, table: &Table) -> Result<()> {
         let code = next()?;
         input.task_with_worktree(&code)?;
         input.lazy("show").arg(&code).text()?;
+        approve_test_keys(input, &code)?;
         Cost::of([input.lazy(&format!("accept {code}"))])
     };
     let mut by_hand = || {
@@ -51,5 +54,16 @@ pub fn accept(input: &Input<'_>, table: &Table) -> Result<()> {
         medians(table.runs.min(3), [&mut lazy, &mut by_hand])?,
         1.5,
     );
+    Ok(())
+}
+
+/// A real change may add keys for its tests, as OpenSSL's does. They block until approved.
+fn approve_test_keys(input: &Input<'_>, code: &str) -> Result<()> {
+    let shown: Value = serde_json::from_str(&input.lazy("show --json").arg(code).text()?)?;
+    let secrets = shown["secrets"].as_array().into_iter().flatten();
+    let paths: BTreeSet<&str> = secrets.filter_map(|it| it["path"].as_str()).collect();
+    if !paths.is_empty() {
+        input.lazy("approve").arg(code).args(paths).text()?;
+    }
     Ok(())
 }
