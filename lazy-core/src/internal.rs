@@ -62,5 +62,6 @@ pub mod frontend {
     pub use crate::view::{Choice, Partial, Selection};
     pub use crate::view::{FileFindings, PlacedFinding};
     pub use crate::view::{FoldLabel, FoldedRows, ToRead};
+    pub use crate::view::{Has, ListFilter};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

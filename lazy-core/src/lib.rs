@@ -49,6 +49,7 @@ pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
 pub use services::{LineRange, Progress, Synced, Watch};
 pub use task::{Actor, Ending, NewItem, QueueMessage, QueueOutcome, QueueResult, Status};
+pub use task::{Checklist, ChecklistError, ChecklistItem};
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,

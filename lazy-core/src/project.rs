@@ -11,7 +11,8 @@ use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
     Coverage, Evaluator, EvidenceRunner, Folding, Forecast, GateRunner, GitHooks, Lander, Locks,
-    Merges, Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache, WorkFiles,
+    Merges, Notifier, Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache,
+    WorkFiles,
 };
 use crate::task::Actor;
 use crate::usecases::{
@@ -91,6 +92,7 @@ impl Project {
         let commands = wire!(Commands: process);
         let branches = wire!(Branches: git, worktrees, store, locks, log);
         let configs = wire!(Configs: git, worktrees, store, log, objects, branches);
+        let notifier = wire!(Notifier: worktrees, agent_runner, configs);
         let merges = wire!(Merges: git, landing, objects, branches, configs);
         let forecast = wire!(Forecast: git, store, objects, configs, merges);
         let changes = wire!(Changes: git, converters, store, log, objects, branches, merges);
@@ -108,14 +110,14 @@ impl Project {
         let check_recovery = wire!(CheckRecovery: worktrees, process, agent_runner, locks, log);
         let coverage = wire!(Coverage: git, worktrees, objects);
         let gate_runner = wire!(GateRunner: coverage, git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
-        let turns = wire!(Turns: store, agent_runner, locks, log, branches);
+        let turns = wire!(Turns: notifier, store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
         let tasks = wire!(Tasks: objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
-        let queue = wire!(Queue: git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
+        let queue = wire!(Queue: notifier, git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let team = wire!(Team: people, host, locks, access);
         Self {
             tasks,

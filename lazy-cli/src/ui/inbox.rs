@@ -53,7 +53,10 @@ fn facts(row: &InboxRow) -> Line {
     let is_about_agent = |badge: &&Badge| {
         matches!(
             badge,
-            Badge::BlockingItems(_) | Badge::Working { .. } | Badge::TurnFailed { .. }
+            Badge::BlockingItems(_)
+                | Badge::Working { .. }
+                | Badge::WaitsForAgent
+                | Badge::TurnFailed { .. }
         )
     };
     let (before, after) = badges.split_at(badges.iter().take_while(is_about_agent).count());

@@ -215,6 +215,15 @@ impl Config {
         self.settings.agent.check_attempts.into()
     }
 
+    /// `None` for no limit.
+    pub fn max_parallel(&self) -> Option<usize> {
+        self.settings.agent.max_parallel.map(Into::into)
+    }
+
+    pub fn notify_command(&self) -> Option<&str> {
+        self.settings.notify.command.as_deref()
+    }
+
     pub fn agent_timeout(&self) -> Duration {
         self.settings.agent.timeout.into()
     }

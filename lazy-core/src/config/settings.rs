@@ -30,6 +30,7 @@ pub struct Settings {
     pub review: Review,
     pub git: Git,
     pub queue: Queue,
+    pub notify: Notify,
     pub worktrees: Worktrees,
     pub agent: Agent,
     pub runner: Runner,
@@ -151,6 +152,16 @@ pub struct Queue {
     pub batch: Count<32, 1, 128>,
 }
 
+/// How you are told of work that ends in the background.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Notify {
+    /// A shell command that runs on the host when a task parks or the queue decides. The facts are
+    /// in `LAZY_EVENT`, `LAZY_TASK` and other variables.
+    #[schemars(extend("x-holds" = "command"))]
+    pub command: Option<String>,
+}
+
 /// The worktrees that lazy creates.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -181,6 +192,8 @@ pub struct Agent {
     pub timeout: Seconds<7200>,
     /// How many times in a turn the agent is given a failed check to fix.
     pub check_attempts: Count<2, 0, 10>,
+    /// The most turns that run at once. Further starts wait for a free agent. The default is no limit.
+    pub max_parallel: Option<Count<1, 1, 1000>>,
 }
 
 /// Where steps, `setup`, `post_turn` and `pre_accept` commands run.

@@ -89,6 +89,16 @@ pub trait AgentRunner: Send + Sync {
     /// Waits for the processes left by finished steps to exit. `cancel` stops them.
     fn outlast(&self, task: &TaskCode, cancel: &Cancel);
 
+    /// Starts a shell command on the host, and returns at once. It outlives this process. Its output,
+    /// and its exit status if it fails, go to the task's log.
+    fn notify(
+        &self,
+        task: &TaskCode,
+        command: &str,
+        dir: &Utf8Path,
+        variables: &[(&str, String)],
+    ) -> PortResult<()>;
+
     /// Appends a message from lazy to the task's log. A failure to write is ignored.
     fn log(&self, task: &TaskCode, line: &str);
 

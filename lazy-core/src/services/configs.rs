@@ -147,14 +147,15 @@ impl Configs {
             })
     }
 
-    /// Whether `target` at `tip` has its own `[evidence] tests`. Like [`Self::changelogs`], it is
-    /// cheap to ask.
-    pub(crate) fn has_test_patterns(&self, target: &BranchName, tip: &ObjectId) -> Result<bool> {
+    /// Whether `target` at `tip` sets `[evidence] tests` or `protected`. Like [`Self::changelogs`], it
+    /// is cheap to ask.
+    pub(crate) fn has_patterns(&self, target: &BranchName, tip: &ObjectId) -> Result<bool> {
         let key = (target, tip, self.digest_on_disk());
-        self.objects.cached("has test patterns", key, || {
+        self.objects.cached("has patterns", key, || {
             let checkouts = self.worktrees.list()?;
             let settings = self.settings_with(&checkouts, Some(target), ScanMode::Quick)?;
-            Ok(settings.config.evidence_tests().is_some())
+            let config = settings.config;
+            Ok(config.evidence_tests().is_some() || !config.protected().is_empty())
         })
     }
 

@@ -41,6 +41,8 @@ pub(crate) enum LockKey<'a> {
     Landing,
     /// Held from the start of the task's turn until its supervisor has registered.
     Launch(&'a TaskCode),
+    /// Held while a waiting turn takes a free agent.
+    FreeAgent,
     /// Held while the worktrees of killed checks are restored.
     CheckRecovery,
 }
@@ -65,6 +67,7 @@ impl LockKey<'_> {
             Self::Target(target) => format!("queue-{}", Digest::of(target.as_str().as_bytes())),
             Self::Landing => "landing".into(),
             Self::Launch(code) => format!("launch-{code}"),
+            Self::FreeAgent => "free-agent".into(),
             Self::CheckRecovery => "check-recovery".into(),
         }
     }

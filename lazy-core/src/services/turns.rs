@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Branches, LockKey, Locks, TaskLog};
+use super::{Branches, LockKey, Locks, Notifier, TaskLog};
+use crate::agent::WaitingTurns;
 use crate::base::{Result, TaskCode};
 use crate::ports::{AgentRunner, Lock, Rows, Store};
 use crate::task::{Ending, Event, Task, TurnEvent, Who};
+use crate::wording::Notification;
 
 /// Ends turns, and notices those whose supervisor has died.
 pub(crate) struct Turns {
@@ -14,6 +16,7 @@ pub(crate) struct Turns {
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,
     pub(crate) branches: Arc<Branches>,
+    pub(crate) notifier: Arc<Notifier>,
 }
 
 impl Turns {
@@ -45,6 +48,20 @@ impl Turns {
     /// Takes the lock that is held from the start of a turn until its supervisor has registered.
     pub(crate) fn lock_launch(&self, code: &TaskCode) -> Result<Box<dyn Lock>> {
         self.locks.lock(LockKey::Launch(code))
+    }
+
+    /// Lets the task's turn run, if it waits and `limit` leaves room for it. Returns the task.
+    pub(crate) fn admit(&self, code: &TaskCode, limit: Option<usize>) -> Result<Task> {
+        let _lock = self.locks.lock(LockKey::FreeAgent)?;
+        let working = self.store.rows(Rows::Working)?;
+        let has_room = WaitingTurns::among(&working).has_room_for(code, limit);
+        self.log.record(code, &Who::Lazy, |task| {
+            let turn = task
+                .running_turn()
+                .filter(|turn| has_room && turn.is_waiting());
+            let admitted = turn.map(|turn| Event::InTurn(turn.number, TurnEvent::Admitted));
+            Ok(Vec::from_iter(admitted))
+        })
     }
 
     /// The event that records any commits made since the last turn, which are not the next one's.
@@ -87,13 +104,16 @@ impl Turns {
         // The agent may have made commits that lazy has not seen. A turn ends even if git fails.
         let head = self.branches.new_head(&task).ok().flatten();
         let events: Vec<Event> = head.into_iter().chain([ended]).collect();
-        self.log.record(code, &Who::Lazy, |task| {
-            Ok(if runs(task) {
-                events.clone()
-            } else {
-                Vec::new()
-            })
+        let mut is_news = false;
+        let task = self.log.record(code, &Who::Lazy, |task| {
+            is_news = runs(task);
+            Ok(if is_news { events.clone() } else { Vec::new() })
         })?;
+        // Whoever stopped a turn knows that already.
+        let was_stopped = ending == Ending::Interrupted && !is_orphaned;
+        if let Some(parked) = Notification::parked(&task).filter(|_| is_news && !was_stopped) {
+            self.notifier.notify(&task, &parked);
+        }
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod actor;
 mod artifact;
+mod checklist;
 mod checkout;
 mod event;
 mod feedback;
@@ -23,6 +24,7 @@ mod written;
 
 pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, ImageRef, MAX_ARTIFACT_BYTES};
+pub use checklist::{Checklist, ChecklistError, ChecklistItem};
 pub use checkout::{Busy, OffBranch, Operation, Stamp, Uncommitted};
 pub use event::{
     Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, LandingId, Outcome, Override,

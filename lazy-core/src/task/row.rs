@@ -30,6 +30,12 @@ pub struct TaskRow {
     pub turns: usize,
     /// How the last turn ended.
     pub ending: Option<Ending>,
+    /// Since when its turn has waited for a free agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_since: Option<Time>,
+    /// Whether `[checks] post_turn` failed in the last turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub post_turn_failed: bool,
     /// How many blocking items are open.
     pub blocking: usize,
     /// How many comments and decisions have not reached the agent.
@@ -82,6 +88,8 @@ impl From<&Task> for TaskRow {
             headline: headline(task),
             turns: task.turns.len(),
             ending: task.turns.last().and_then(|turn| turn.ending),
+            waiting_since: task.running_turn().and_then(|turn| turn.waiting_since),
+            post_turn_failed: (task.turns.last()).is_some_and(|turn| turn.failed_check().is_some()),
             blocking: task.blocking_items().count(),
             queued: task.queued(),
             awaits_agent: by_hand

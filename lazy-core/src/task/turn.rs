@@ -70,6 +70,10 @@ pub enum TurnEvent {
     Opened {
         by_hand: bool,
     },
+    /// The turn waits for a free agent.
+    Waiting,
+    /// The turn no longer waits.
+    Admitted,
     StepStarted(Step),
     /// The step runs in this conversation.
     Conversing(Conversation),
@@ -132,6 +136,7 @@ pub struct Turn {
     opened_at: Time,
     /// When it was last heard of. A turn whose supervisor died ends later, when that is noticed.
     active_at: Time,
+    pub(super) waiting_since: Option<Time>,
     pub steps: Vec<StepRecord>,
     pub post_turn: Option<Run>,
     /// Whether the accept check passed, if it ran after the agent's last edits in this turn.
@@ -154,6 +159,7 @@ impl Turn {
                 by_hand,
                 opened_at: at,
                 active_at: at,
+                waiting_since: None,
                 steps: Vec::new(),
                 post_turn: None,
                 check_passed: None,
@@ -176,6 +182,8 @@ impl Turn {
             self.check_passed = None;
         }
         match (event, self.steps.last_mut()) {
+            (TurnEvent::Waiting, _) => self.waiting_since = Some(at),
+            (TurnEvent::Admitted, _) => (self.waiting_since, self.opened_at) = (None, at),
             (TurnEvent::StepStarted(step), _) => self.steps.push(StepRecord {
                 step,
                 conversation: None,
@@ -227,6 +235,7 @@ impl Turn {
     pub fn summary(&self) -> String {
         let state = match self.ending {
             None if self.by_hand => "is open",
+            None if self.is_waiting() => "waits for a free agent",
             None => "is running",
             Some(Ending::Done) => "is done",
             Some(Ending::NeedsDecision) => "needs a decision",
@@ -250,6 +259,11 @@ impl Turn {
     /// Whether lazy is running it now.
     pub fn is_running(&self) -> bool {
         !self.by_hand && self.ending.is_none()
+    }
+
+    /// Whether it has been started, and its agent may not run yet.
+    pub fn is_waiting(&self) -> bool {
+        self.is_running() && self.waiting_since.is_some()
     }
 
     /// The final message of its `work` step, else the note with which it was declared done.

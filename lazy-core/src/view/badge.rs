@@ -16,6 +16,8 @@ pub enum Badge {
     Working {
         turn: usize,
     },
+    /// Its turn has been started, and `[agent] max_parallel` others are running.
+    WaitsForAgent,
     /// The last turn failed or was interrupted.
     TurnFailed {
         turn: usize,
@@ -25,6 +27,10 @@ pub enum Badge {
     Uncommitted(usize),
     /// The task conflicts with its target in this many files.
     Conflicts(usize),
+    /// This many protected files wait for approval.
+    Protected(usize),
+    /// `[checks] post_turn` failed in the last turn.
+    PostTurnFailed,
     /// The task will conflict with these open tasks.
     ConflictsWith(Vec<TaskConflict>),
     /// The queue did not land the task at its present head.
@@ -60,19 +66,24 @@ pub enum Tone {
 impl Badge {
     pub fn tone(&self) -> Tone {
         match self {
-            Self::SubtaskOf(_) | Self::EarlierCheck { passed: true } => Tone::Neutral,
+            Self::SubtaskOf(_) | Self::WaitsForAgent | Self::EarlierCheck { passed: true } => {
+                Tone::Neutral
+            }
             Self::Working { .. } | Self::Untested(Untested::Unfinished) => Tone::Active,
             Self::CheckPassed => Tone::Good,
             Self::BlockingItems(_)
             | Self::Alerts(_)
+            | Self::Protected(_)
             | Self::Untested(Untested::NoResult)
             | Self::ConflictsWith(_)
             | Self::EarlierCheck { passed: false }
             | Self::Uncommitted(_)
             | Self::Unsent(_) => Tone::Warning,
-            Self::TurnFailed { .. } | Self::Conflicts(_) | Self::Refused | Self::CheckFailed => {
-                Tone::Bad
-            }
+            Self::TurnFailed { .. }
+            | Self::PostTurnFailed
+            | Self::Conflicts(_)
+            | Self::Refused
+            | Self::CheckFailed => Tone::Bad,
         }
     }
 }
@@ -82,6 +93,9 @@ impl fmt::Display for Badge {
         match self {
             Self::BlockingItems(items) => f.write_str(&count(*items, "blocking item")),
             Self::Working { turn } => write!(f, "working on turn {turn}"),
+            Self::WaitsForAgent => f.write_str("waits for a free agent"),
+            Self::PostTurnFailed => f.write_str("post_turn failed"),
+            Self::Protected(files) => write!(f, "{} pending", count(*files, "protected file")),
             Self::TurnFailed { turn, ending } => write!(f, "turn {turn} {}", ending.as_str()),
             Self::Uncommitted(files) => write!(f, "{} uncommitted", count(*files, "file")),
             Self::Conflicts(files) => f.write_str(&count(*files, "conflict")),
@@ -119,6 +133,7 @@ impl InboxRow {
         let badges = [
             any(task.blocking).map(Badge::BlockingItems),
             match task.status {
+                Status::Working if task.waiting_since.is_some() => Some(Badge::WaitsForAgent),
                 Status::Working => Some(Badge::Working { turn }),
                 _ => (task.ending.filter(|ending| ending.is_abnormal()))
                     .map(|ending| Badge::TurnFailed { turn, ending }),
@@ -137,6 +152,8 @@ impl InboxRow {
                 }
                 (None, _) => None,
             },
+            task.post_turn_failed.then_some(Badge::PostTurnFailed),
+            (summary.and_then(|summary| any(summary.protected))).map(Badge::Protected),
             (summary.filter(|it| !it.alerts.is_empty())).map(|it| Badge::Alerts(it.alerts.clone())),
             summary.and_then(|it| it.untested).map(Badge::Untested),
             any(task.queued).map(Badge::Unsent),

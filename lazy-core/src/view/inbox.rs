@@ -11,6 +11,8 @@ use crate::task::{CommitRange, Reviewer, Status, TaskRow};
 /// Who must act, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Bucket {
     NeedsAnswer,
     ReadyToReview,
@@ -21,6 +23,15 @@ pub enum Bucket {
 }
 
 impl Bucket {
+    pub const ALL: [Self; 6] = [
+        Self::NeedsAnswer,
+        Self::ReadyToReview,
+        Self::InQueue,
+        Self::WithAgent,
+        Self::Backlog,
+        Self::Ended,
+    ];
+
     pub fn waits_for_person(self) -> bool {
         matches!(self, Self::NeedsAnswer | Self::ReadyToReview)
     }
@@ -47,6 +58,8 @@ pub struct ChangeSummary {
     pub to_read: Option<ToRead>,
     /// In how many files it conflicts with its target.
     pub conflicts: usize,
+    /// How many protected files wait for approval.
+    pub protected: usize,
     pub check_passed: Option<bool>,
     /// The codes of the open alerts from running the check and from reading the diff.
     pub alerts: Vec<String>,

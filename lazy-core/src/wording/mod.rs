@@ -10,6 +10,7 @@ mod commit_message;
 mod context;
 mod findings;
 mod notices;
+mod notification;
 mod secrets;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod worktree;
 
 pub use commit_message::{Signer, commit_message};
 pub use findings::{DetailView, FindingView};
+pub use notification::Notification;
 pub use secrets::{REMOVE_SECRETS, secrets_left_out};
 pub use verdict::{Blocker, Notice, Verdict, decide};
 

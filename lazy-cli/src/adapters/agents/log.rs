@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use camino::Utf8Path;
 use lazy_core::internal::adapter::{Output, text};
 
-const FILE: &str = "log";
+pub const FILE: &str = "log";
 /// The most bytes that one step may add.
 const STEP_BYTES: u64 = 16 << 20;
 const LINE_CHARS: usize = 4000;

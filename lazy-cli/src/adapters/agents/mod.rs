@@ -12,6 +12,7 @@ mod custom;
 mod endpoint;
 mod gemini;
 mod log;
+mod notify;
 mod protocol;
 mod reader;
 mod step;
@@ -168,6 +169,17 @@ impl AgentRunner for AgentProcesses {
         }
         // Clear a killed keeper's marker file now, before its pid can be reused.
         end_orphans(self.home(task).join(KEEPERS).as_ref());
+    }
+
+    fn notify(
+        &self,
+        task: &TaskCode,
+        command: &str,
+        dir: &Utf8Path,
+        variables: &[(&str, String)],
+    ) -> PortResult<()> {
+        let home = self.make_home(task)?;
+        notify::start(&home, command, dir, variables).map_err(|error| unusable(&home, &error))
     }
 
     fn log(&self, task: &TaskCode, line: &str) {

@@ -4,6 +4,7 @@ mod alert;
 mod check;
 mod commit;
 mod evidence;
+mod free_agent;
 mod justify;
 mod raise;
 mod report;

@@ -18,6 +18,7 @@ pub struct Started {
     pub(crate) turn: usize,
     pub(crate) agent: AgentName,
     pub(crate) worktree: Utf8PathBuf,
+    pub(crate) is_waiting: bool,
     /// Other notes for the caller.
     pub(crate) notes: Vec<String>,
 }
@@ -26,6 +27,12 @@ impl Started {
     /// The turn's number, from 1.
     pub fn turn(&self) -> usize {
         self.turn
+    }
+
+    /// Whether the turn waits for a free agent, because of `[agent] max_parallel`. It then runs by
+    /// itself once there is one, and the task's status is already [`Status::Working`].
+    pub fn is_waiting(&self) -> bool {
+        self.is_waiting
     }
 
     /// Notes for the user, such as warnings about `lazy.toml`.
@@ -122,7 +129,8 @@ impl Agents {
                 .map(|_| "The agent is given the output of the failed check.".into()),
         );
         watch.proceed()?;
-        let task = self.open_turn(actor, code, &by, message.as_ref(), watch)?;
+        let limit = settings.config.max_parallel();
+        let task = self.open_turn(actor, code, &by, message.as_ref(), limit, watch)?;
         let open = text::list(task.blocking_items().map(|raised| raised.id), 10);
         notes.extend((!open.is_empty()).then(|| {
             format!(
@@ -131,6 +139,7 @@ impl Agents {
         }));
         Ok(Started {
             turn: task.turns.len(),
+            is_waiting: task.running_turn().is_some_and(|turn| turn.is_waiting()),
             agent,
             worktree,
             notes,
@@ -214,6 +223,7 @@ impl Agents {
         code: &TaskCode,
         by: &Who,
         message: Option<&String>,
+        limit: Option<usize>,
         watch: &Watch,
     ) -> Result<Task> {
         // A subtask that is landing on this branch was evaluated while no agent was running, so
@@ -232,9 +242,14 @@ impl Agents {
                 .cloned()
                 .chain(feedback)
                 .chain([opened])
+                .chain(limit.map(|_| Event::Turn(TurnEvent::Waiting)))
                 .collect())
         })?;
         drop(landing);
+        let task = match limit {
+            Some(_) => self.turns.admit(code, limit)?,
+            None => task,
+        };
         if let Err(error) = self.agent_runner.launch(code, task.turns.len()) {
             self.turns
                 .end_turn(code, task.turns.len(), Ending::Failed, Some(&error.message))?;

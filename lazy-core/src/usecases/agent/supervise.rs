@@ -72,7 +72,8 @@ impl Agents {
         if task.running_turn().is_none_or(|turn| turn.number != number) {
             return Ok(());
         }
-        let run = Supervisor::new(self, &task, watch).and_then(|supervisor| supervisor.run());
+        let run = (self.wait_for_free_agent(&task, watch).map_err(Halt::from))
+            .and_then(|()| Supervisor::new(self, &task, watch)?.run());
         let (ending, cause) = match run {
             Ok((ending, cause)) => (ending, cause.map(String::from)),
             Err(_) if watch.cancel.is_cancelled() => (Ending::Interrupted, Some(STOPPED.into())),

@@ -20,7 +20,8 @@ use super::{Accepts, Agents};
 use crate::base::{Coded, TaskCode};
 use crate::ports::{Git, Host, QueueWorker, Store};
 use crate::services::{
-    Access, Branches, Changes, Cleanup, Configs, GateRunner, Lander, Locks, Merges, TaskLog,
+    Access, Branches, Changes, Cleanup, Configs, GateRunner, Lander, Locks, Merges, Notifier,
+    TaskLog,
 };
 
 /// Accepts tasks in the background, with one run of the check for many.
@@ -51,6 +52,7 @@ pub struct Queue {
     pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
+    pub(crate) notifier: Arc<Notifier>,
     pub(crate) changes: Arc<Changes>,
     pub(crate) cleanup: Arc<Cleanup>,
     pub(crate) lander: Arc<Lander>,

@@ -5,7 +5,7 @@ use crate::base::{Error, Result, TaskCode};
 use crate::diff::ObjectId;
 use crate::task::{Event, QueueEvent, QueueMessage, QueueOutcome, QueueResult, Who};
 use crate::view::Review;
-use crate::wording::{self, Blocker};
+use crate::wording::{self, Blocker, Notification};
 
 impl QueueResult {
     /// A refusal if anything in `review` blocks, and else an accept.
@@ -57,11 +57,14 @@ impl Queue {
     /// Records the result of the request with this number, unless that is no longer in the queue.
     pub(super) fn leave(&self, code: &TaskCode, number: u64, result: QueueResult) -> Result<()> {
         let left = Event::Queue(QueueEvent::Left(result.into()));
-        self.log.record(code, &Who::Lazy, |task| {
-            Ok(Vec::from_iter(
-                task.queue.numbered(number).map(|_| left.clone()),
-            ))
+        let mut is_news = false;
+        let task = self.log.record(code, &Who::Lazy, |task| {
+            is_news = task.queue.numbered(number).is_some();
+            Ok(Vec::from_iter(is_news.then(|| left.clone())))
         })?;
+        if let Some(decided) = Notification::decided(&task).filter(|_| is_news) {
+            self.notifier.notify(&task, &decided);
+        }
         Ok(())
     }
 }

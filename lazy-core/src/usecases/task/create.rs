@@ -5,7 +5,8 @@ use crate::base::{Result, TaskCode};
 use crate::config::AgentName;
 use crate::services::CreateError;
 use crate::task::{
-    Action, Actor, Brief, Denied, Event, Reviewer, Task, TaskRow, Who, optional_text, required_text,
+    Action, Actor, Brief, Checklist, ChecklistItem, Denied, Event, Reviewer, Task, TaskRow, Who,
+    optional_text, required_text,
 };
 
 /// What [`Tasks::create`] makes a task from.
@@ -133,6 +134,30 @@ impl Tasks {
             }
         })?;
         Ok(task.code)
+    }
+
+    /// Creates a task for each item of `list`, and returns their codes in order.
+    ///
+    /// Each takes everything but its goal and its code from `common`, whose prompt follows the item's
+    /// own. If any item is refused, no task is created.
+    pub fn create_from(
+        &self,
+        actor: &Actor,
+        list: &Checklist,
+        common: &NewTask,
+    ) -> Result<Vec<TaskCode>> {
+        actor.may(Action::Direct, None)?;
+        let new = |item: &ChecklistItem| -> Result<NewTask> {
+            let prompts = item.prompt().into_iter().chain(common.prompt.as_deref());
+            Ok(NewTask {
+                goal: required_text("goal", item.goal())?,
+                code: None,
+                prompt: optional_text("prompt", Some(&Vec::from_iter(prompts).join("\n\n")))?,
+                ..common.clone()
+            })
+        };
+        let all: Vec<NewTask> = list.items().iter().map(new).collect::<Result<_>>()?;
+        all.into_iter().map(|new| self.create(actor, new)).collect()
     }
 
     /// Tries `begin` with `wanted`, and then with its variants unless it was `given`.

@@ -72,7 +72,7 @@ impl Tasks {
     }
 
     /// The config of each target that has an open task whose check has run, or its own patterns for
-    /// test files.
+    /// test files or protected files.
     fn needed_configs(
         &self,
         rows: &[TaskRow],
@@ -81,7 +81,7 @@ impl Tasks {
         let open = || rows.iter().filter(|row| row.status.is_open());
         let mut targets: BTreeSet<&BranchName> = open().map(|row| &row.target).collect();
         targets.retain(|&target| {
-            let has_patterns = |tip| self.configs.has_test_patterns(target, tip).unwrap_or(false);
+            let has_patterns = |tip| self.configs.has_patterns(target, tip).unwrap_or(false);
             open().any(|row| row.target == *target && !row.checks.is_empty())
                 || tips.get(target).is_some_and(has_patterns)
         });
@@ -127,6 +127,7 @@ impl Tasks {
         };
         let (alerts, untested) = self.open_alerts(row, &range, &reading, config)?;
         Ok(ChangeSummary {
+            protected: self.pending_protected(row, &range, &reading, config)?,
             alerts,
             untested,
             to_read: self.known_to_read(row, &range),

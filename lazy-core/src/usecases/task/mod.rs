@@ -6,6 +6,7 @@ mod create;
 mod link;
 mod list;
 mod path;
+mod protected;
 mod recover;
 mod reopen;
 mod retarget;

@@ -79,6 +79,12 @@ pub struct ListedTask {
     pub headline: Option<String>,
     /// The number of its open blocking items.
     pub blocking: usize,
+    /// Whether its turn waits for a free agent. Its status is then `working`.
+    pub waiting: bool,
+    /// Whether `post_turn` failed in its last turn.
+    pub post_turn_failed: bool,
+    /// The number of protected files that wait for approval. Null when `files` is.
+    pub protected: Option<usize>,
     /// The number of changed files. Null if it has no branch, has ended or has a `problem`.
     pub files: Option<usize>,
     /// The number of added and removed lines that are outside any fold. Null when `files` is.
@@ -163,6 +169,9 @@ fn listed(row: &InboxRow) -> ListedTask {
         reviewer: task.reviewer,
         headline: task.headline.clone(),
         blocking: task.blocking,
+        waiting: task.waiting_since.is_some(),
+        post_turn_failed: task.post_turn_failed,
+        protected: summary.map(|summary| summary.protected),
         files: summary.map(|summary| summary.tally.files),
         to_read: summary.and_then(|summary| Some(summary.to_read?.lines())),
         unread: summary.map(|summary| summary.tally.unread),
