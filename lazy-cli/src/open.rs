@@ -94,6 +94,7 @@ impl OpenOptions {
             host: Arc::new(SystemHost::new(state)),
             git: repository.clone(),
             converters: repository.clone(),
+            git_remotes: repository.clone(),
             worktrees: repository.clone(),
             landing: repository,
         })

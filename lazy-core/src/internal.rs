@@ -19,7 +19,9 @@ pub mod adapter {
         ScanMode, Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup,
         Textconv, Upstream, WorkerLog, Worktrees,
     };
+    pub use crate::ports::{Connection, GitRemotes, Lease, Push, Pushed};
     pub use crate::project::Ports;
+    pub use crate::task::RemoteBranch;
     pub use crate::task::{
         Busy, Commit, Kept, MAX_TEXT_BYTES, Metered, Operation, Person, PersonId, Record,
         ReflogEntry, Role, Stamp, Task, TaskRow, Uncommitted, Usage,

@@ -48,12 +48,15 @@ pub use ports::Cancel;
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
 pub use services::{LineRange, Progress, Synced, Watch};
+pub use task::Behind;
 pub use task::{Actor, Ending, NewItem, QueueMessage, QueueOutcome, QueueResult, Status};
 pub use task::{Checklist, ChecklistError, ChecklistItem};
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
+pub use usecases::{Remotes, Unpushed};
+pub use view::Pulled;
 pub use view::{
     Comment, FileChange, FileToRead, Hunk, ItemDecision, Line, QueueEntry, RaisedItem,
     TaskConflict, TaskDetails, TaskSummary, ThreadMessage,

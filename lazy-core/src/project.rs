@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use crate::base::{Result, TaskCode};
 use crate::ports::{
-    AgentRunner, Cache, Converters, Git, Hooks, Host, Landing, People, Process, QueueWorker, Store,
-    Syntax, Worktrees,
+    AgentRunner, Cache, Converters, Git, GitRemotes, Hooks, Host, Landing, People, Process,
+    QueueWorker, Store, Syntax, Worktrees,
 };
 use crate::report::Report;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
     Coverage, Evaluator, EvidenceRunner, Folding, Forecast, GateRunner, GitHooks, Lander, Locks,
-    Merges, Notifier, Objects, Secrets, SingleFlight, Syncer, TaskLog, Turns, ValueCache,
-    WorkFiles,
+    Merges, Notifier, Objects, Secrets, SingleFlight, Syncer, TaskLog, Transfers, Turns,
+    ValueCache, WorkFiles,
 };
 use crate::task::Actor;
 use crate::usecases::{
-    AcceptOptions, Acceptance, Accepts, Agents, Filing, Queue, Reviews, Tasks, Team,
+    AcceptOptions, Acceptance, Accepts, Agents, Filing, Queue, Remotes, Reviews, Tasks, Team,
 };
 use crate::view::{TaskDetails, TaskSummary};
 
@@ -24,6 +24,7 @@ use crate::view::{TaskDetails, TaskSummary};
 #[derive(Clone)]
 pub struct Ports {
     pub git: Arc<dyn Git>,
+    pub git_remotes: Arc<dyn GitRemotes>,
     pub converters: Arc<dyn Converters>,
     pub worktrees: Arc<dyn Worktrees>,
     pub landing: Arc<dyn Landing>,
@@ -58,6 +59,7 @@ pub struct Project {
     accepts: Arc<Accepts>,
     agents: Arc<Agents>,
     queue: Arc<Queue>,
+    remotes: Arc<Remotes>,
     team: Arc<Team>,
 }
 
@@ -71,6 +73,7 @@ impl Project {
     pub fn new(ports: Ports) -> Self {
         let Ports {
             git,
+            git_remotes,
             converters,
             worktrees,
             landing,
@@ -90,7 +93,7 @@ impl Project {
         let values = wire!(ValueCache: cache, single_flight);
         let objects = wire!(Objects: git, values);
         let commands = wire!(Commands: process);
-        let branches = wire!(Branches: git, worktrees, store, locks, log);
+        let branches = wire!(Branches: git, git_remotes, worktrees, store, locks, log);
         let configs = wire!(Configs: git, worktrees, store, log, objects, branches);
         let notifier = wire!(Notifier: worktrees, agent_runner, configs);
         let merges = wire!(Merges: git, landing, objects, branches, configs);
@@ -105,6 +108,7 @@ impl Project {
         let cleanup = wire!(Cleanup: git, worktrees, agent_runner, log, objects, branches, configs, work_files);
         let committer = wire!(Committer: worktrees, branches, work_files, secrets, git_hooks);
         let lander = wire!(Lander: git, landing, host, locks, log);
+        let transfers = wire!(Transfers: git, git_remotes, landing, hooks, objects, branches, configs, git_hooks, lander);
         let syncer = wire!(Syncer: git, worktrees, log, objects, branches, merges, git_hooks, checkouts, lander);
         let evaluator = wire!(Evaluator: git, worktrees, host, log, objects, configs, merges, changes, work_files, secrets, checkouts);
         let check_recovery = wire!(CheckRecovery: worktrees, process, agent_runner, locks, log);
@@ -113,11 +117,12 @@ impl Project {
         let turns = wire!(Turns: notifier, store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
-        let tasks = wire!(Tasks: objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
-        let reviews = wire!(Reviews: git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
-        let accepts = wire!(Accepts: evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
+        let tasks = wire!(Tasks: transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
+        let reviews = wire!(Reviews: transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
+        let accepts = wire!(Accepts: branches, checkouts, transfers, evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: notifier, git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
+        let remotes = wire!(Remotes: worktrees, store, branches, configs, cleanup, lander, transfers, access, accepts);
         let team = wire!(Team: people, host, locks, access);
         Self {
             tasks,
@@ -125,6 +130,7 @@ impl Project {
             accepts,
             agents,
             queue,
+            remotes,
             team,
         }
     }
@@ -216,6 +222,11 @@ impl Project {
     /// Accepting tasks in the background, with one run of the check for many.
     pub fn queue(&self) -> &Queue {
         &self.queue
+    }
+
+    /// Fetching the targets, and finding the tasks that have landed elsewhere.
+    pub fn remotes(&self) -> &Remotes {
+        &self.remotes
     }
 
     #[doc(hidden)]

@@ -61,6 +61,7 @@ enum Command {
     Check(accept::check::Args),
     Accept(accept::accept::Args),
     Queue(accept::queue::Args),
+    Pull(accept::pull::Args),
     /// Reject a task without merging it. Its work is kept, and `lazy reopen` restores it
     Reject(task::close::Args),
     /// Close a task without merging it. Its work is kept, and `lazy reopen` restores it
@@ -106,6 +107,7 @@ impl Command {
             Self::Check(args) => accept::check::run(ui, args),
             Self::Accept(args) => accept::accept::run(ui, args),
             Self::Queue(args) => accept::queue::run(ui, args),
+            Self::Pull(args) => accept::pull::run(ui, args),
             Self::Reject(args) => task::close::run(ui, args, true),
             Self::Close(args) => task::close::run(ui, args, false),
             Self::Reopen(args) => task::reopen::run(ui, args),

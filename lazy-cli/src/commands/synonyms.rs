@@ -25,7 +25,7 @@ const SYNONYMS: [(&str, &[&str]); 18] = [
     ("show", &["view", "info", "report", "describe"]),
     ("start", &["run", "launch", "spawn"]),
     ("stop", &["kill", "cancel", "abort", "pause"]),
-    ("sync", &["pull", "rebase", "update"]),
+    ("sync", &["rebase", "update"]),
     (
         "unblock",
         &["resume", "continue", "retry", "send", "feedback"],

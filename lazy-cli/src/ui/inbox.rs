@@ -1,5 +1,8 @@
 //! The inbox as styled lines.
 
+use std::collections::BTreeSet;
+
+use lazy_core::Behind;
 use lazy_core::internal::frontend::text::first_line;
 use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Tone};
 
@@ -25,6 +28,11 @@ pub fn draw(page: &mut Page, rows: &[InboxRow]) {
         page.section(title, |page| {
             bucket.iter().for_each(|row| task(page, row, width))
         });
+    }
+    let behind = rows.iter().flat_map(|row| &row.behind);
+    for line in BTreeSet::from_iter(behind.map(Behind::with_advice)) {
+        page.gap();
+        page.message(&line);
     }
 }
 

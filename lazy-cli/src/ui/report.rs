@@ -27,6 +27,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     header(page, outline);
     standing(page, review);
     super::queue::state(page, outline);
+    (review.behind.iter()).for_each(|behind| page.message(&behind.with_advice()));
     super::rounds::opening(page, review);
     screenshots(page, outline);
     let findings = review.findings();

@@ -70,6 +70,7 @@ pub fn open(env: &TestEnv, calls: &Arc<Calls>) -> Project {
     Project::new(Ports {
         git: Arc::new(Faulty::<dyn Git>(repository.clone(), calls.clone())),
         worktrees: Arc::new(Faulty::<dyn Worktrees>(repository.clone(), calls.clone())),
+        git_remotes: repository.clone(),
         landing: Arc::new(Faulty::<dyn Landing>(repository, calls.clone())),
         store: Arc::new(Faulty(real.store, calls.clone())),
         process: Arc::new(Faulty(real.process, calls.clone())),
@@ -187,6 +188,7 @@ wrap!(GateCheckouts for Worktrees {
 
 wrap!(Landing {
     obstacle(branch: &BranchName, change: &Change) -> Option<Busy>,
+    untrusted(head: &ObjectId) -> Option<Busy>,
     advance(advance: Advance<'_>) -> Advanced,
     finish() -> (),
     recover() -> Recovery;

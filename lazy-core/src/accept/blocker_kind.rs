@@ -1,6 +1,6 @@
 //! The reasons to refuse an accept, and the actions that clear them.
 
-use super::{HookFailure, Secret, UnfinishedTurn, WorktreeStatus};
+use super::{HookFailure, PushRefusal, Secret, UnfinishedTurn, WorktreeStatus};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::Run;
 use crate::diff::ObjectId;
@@ -60,6 +60,7 @@ pub enum BlockerKind {
         set_aside: Vec<RepoPath>,
     },
     HookRefused(Box<HookFailure>),
+    PushRefused(PushRefusal),
 }
 
 impl BlockerKind {

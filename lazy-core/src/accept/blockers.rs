@@ -30,6 +30,7 @@ const RULES: &[fn(&Facts) -> Option<Blocked>] = &[
     check_failed,
     pre_accept_failed,
     hook_refused,
+    push_refused,
 ];
 
 /// Every blocker, each with the action that clears it.
@@ -229,6 +230,11 @@ fn pre_accept_failed(facts: &Facts) -> Option<Blocked> {
 fn hook_refused(facts: &Facts) -> Option<Blocked> {
     let failure = facts.failed_hook.clone()?;
     Some((BlockerKind::HookRefused(failure), Remedy::Manual))
+}
+
+fn push_refused(facts: &Facts) -> Option<Blocked> {
+    let why = facts.push_refused.clone()?;
+    Some((BlockerKind::PushRefused(why), Remedy::Manual))
 }
 
 pub(super) fn non_empty<T: Clone>(items: &[T]) -> Option<Vec<T>> {

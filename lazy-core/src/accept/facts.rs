@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use super::PushRefusal;
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
@@ -57,6 +58,7 @@ pub struct Facts {
     pub(crate) busy: Option<Busy>,
     /// Whether the target moved during every attempt to land.
     pub(crate) outrun: bool,
+    pub(crate) push_refused: Option<PushRefusal>,
     pub(crate) check: Check,
     pub(crate) check_in: CheckIn,
     pub(crate) style: MergeStyle,
@@ -194,6 +196,7 @@ impl Facts {
             incoming: Vec::new(),
             busy: None,
             outrun: false,
+            push_refused: None,
             check: Check::Unset,
             check_in: CheckIn::Worktree,
             style: MergeStyle::Merge,

@@ -13,6 +13,7 @@ mod blockers;
 mod facts;
 mod notices;
 mod protected;
+mod remote;
 mod steps;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -27,4 +28,5 @@ pub use facts::{
 };
 pub use notices::{NoticeKind, notices};
 pub use protected::{CONFIG_FILE, Protection};
+pub use remote::PushRefusal;
 pub use steps::{ATTEMPTS, AcceptState, AcceptStep, next_step};

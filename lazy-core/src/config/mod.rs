@@ -161,6 +161,20 @@ impl Config {
         self.settings.queue.batch.into()
     }
 
+    pub fn pushes(&self) -> bool {
+        self.settings.git.push
+    }
+
+    /// `None` if a dashboard is not to pull.
+    pub fn pull_interval(&self) -> Option<Duration> {
+        let seconds = usize::from(self.settings.git.pull_interval) as u64;
+        (seconds > 0).then(|| Duration::from_secs(seconds))
+    }
+
+    pub fn remote_timeout(&self) -> Duration {
+        self.settings.git.remote_timeout.into()
+    }
+
     pub fn protect_new(&self) -> bool {
         self.settings.permissions.protect_new
     }

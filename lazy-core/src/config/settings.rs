@@ -142,6 +142,12 @@ pub struct Review {
 pub struct Git {
     /// Land a task as a merge commit, or as one commit.
     pub merge_style: MergeStyle,
+    /// Whether accept pushes the merge to the target's upstream branch, before it moves the target.
+    pub push: bool,
+    /// Seconds between two pulls of a running dashboard. With 0, it never pulls.
+    pub pull_interval: Count<300, 0, 86_400>,
+    /// Seconds that a fetch or a push may take.
+    pub remote_timeout: Seconds<300>,
 }
 
 /// The queue, which accepts tasks in the background.

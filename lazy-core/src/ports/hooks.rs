@@ -9,7 +9,7 @@ use crate::base::{BranchName, RepoPath};
 use crate::check::{Exit, Stream};
 use crate::diff::ObjectId;
 
-/// The hooks that `git commit`, `git merge` and `git worktree add` run.
+/// The hooks that `git commit`, `git merge`, `git push` and `git worktree add` run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
     PreCommit,
@@ -19,10 +19,11 @@ pub enum Hook {
     PostCommit,
     PostMerge,
     PostCheckout,
+    PrePush,
 }
 
 impl Hook {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::PreCommit,
         Self::PreMergeCommit,
         Self::PrepareCommitMsg,
@@ -30,6 +31,7 @@ impl Hook {
         Self::PostCommit,
         Self::PostMerge,
         Self::PostCheckout,
+        Self::PrePush,
     ];
 
     pub fn name(self) -> &'static str {
@@ -41,6 +43,7 @@ impl Hook {
             Self::PostCommit => "post-commit",
             Self::PostMerge => "post-merge",
             Self::PostCheckout => "post-checkout",
+            Self::PrePush => "pre-push",
         }
     }
 }
@@ -59,6 +62,8 @@ pub enum HookView<'a> {
     },
     /// The checkout's branch has just moved from this commit, which becomes `ORIG_HEAD`.
     MovedFrom(&'a ObjectId),
+    /// The checkout as it is. The hook reads this line, which describes the push.
+    Push(&'a str),
 }
 
 /// One run of a hook.

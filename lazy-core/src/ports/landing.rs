@@ -58,6 +58,9 @@ pub trait Landing: Send + Sync {
     /// landing.
     fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>>;
 
+    /// Why git would not merge `head`, under `merge.verifySignatures`. `advance` checks this too.
+    fn untrusted(&self, head: &ObjectId) -> PortResult<Option<Busy>>;
+
     /// Moves the branch and updates its checkout, keeping unrelated edits. The journal is kept
     /// after `Landed`, and after an error that left files changed.
     fn advance(&self, advance: Advance<'_>) -> PortResult<Advanced>;

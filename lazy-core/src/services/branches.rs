@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::{CreateError, LockKey, Locks, TaskError, TaskLog};
 use crate::base::{BranchName, Result, TaskCode};
 use crate::diff::ObjectId;
-use crate::ports::{Checkout, Git, Rows, Store, Worktrees};
-use crate::task::{Branch, Event, Task, Who, default_branch};
+use crate::ports::{Checkout, Git, GitRemotes, Rows, Store, Worktrees};
+use crate::task::{Branch, Event, RemoteBranch, Task, Who, default_branch};
 
 /// Finds and creates the branches of tasks, and their targets.
 pub(crate) struct Branches {
     pub(crate) git: Arc<dyn Git>,
+    pub(crate) git_remotes: Arc<dyn GitRemotes>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) locks: Arc<Locks>,
@@ -60,8 +61,41 @@ impl Branches {
         {
             return Ok((self.log.open_row_on(&branch)?.map(|row| row.code), branch));
         }
+        if let Some(remote) = self.git_remotes.find(given)? {
+            let branch = self.local_branch_for(&remote)?;
+            return Ok((self.log.open_row_on(&branch)?.map(|row| row.code), branch));
+        }
         let ended: Option<TaskError> = task.and_then(|task| task.require_open().err());
         Err(ended.map_or_else(|| CreateError::NoParent(given.into()).into(), Into::into))
+    }
+
+    /// The local branch of the same name if it tracks `remote`, else all that do and are no task's.
+    pub(crate) fn tracking(&self, remote: &RemoteBranch) -> Result<Vec<BranchName>> {
+        let tracks = |branch| -> Result<bool> {
+            Ok(self.git_remotes.upstream(branch)?.as_ref() == Some(remote))
+        };
+        let (branches, mut found) = (self.git.branches()?, Vec::new());
+        if branches.contains(&remote.branch) && tracks(&remote.branch)? {
+            return Ok(vec![remote.branch.clone()]);
+        }
+        for branch in &branches {
+            if self.log.open_row_on(branch)?.is_none() && tracks(branch)? {
+                found.push(branch.clone());
+            }
+        }
+        Ok(found)
+    }
+
+    /// The branch that tracks `remote`. Like `git switch`, this creates one if there is none.
+    fn local_branch_for(&self, remote: &RemoteBranch) -> Result<BranchName> {
+        match &self.tracking(remote)?[..] {
+            [only] => Ok(only.clone()),
+            [] if self.tip(&remote.branch)?.is_none() => {
+                self.git_remotes.track(remote)?;
+                Ok(remote.branch.clone())
+            }
+            found => Err(CreateError::NotTracked(remote.to_string(), found.into()).into()),
+        }
     }
 
     /// The name for a branch of `code`. Git cannot create `lazy/CODE` if there is a branch named

@@ -22,6 +22,12 @@ pub enum CreateError {
     Linked(BranchName, TaskCode),
     #[error("There is no task or local branch `{}`. `lazy list` shows the tasks, and `git branch` the branches.", text::shorten(.0, 80))]
     NoParent(String),
+    /// No local branch, or several, could stand for this branch of a remote.
+    #[error("{}", match .1.is_empty() {
+        true => format!("No local branch tracks `{}`. Create one with `git branch --track NAME {}`.", .0, .0),
+        false => format!("Several local branches track `{}`: {}. Name one of them.", .0, text::list(.1, 5)),
+    })]
+    NotTracked(String, Vec<BranchName>),
     #[error(
         "The repository has no commit yet, so there is no branch to land on. Make a first commit."
     )]
@@ -48,9 +54,11 @@ impl Coded for CreateError {
         match self {
             Self::CodeTaken(_) => "code-taken",
             Self::BranchTaken(_) | Self::Linked(..) => "branch-taken",
-            Self::NoParent(_) | Self::NoCommits | Self::NoDefaultBranch | Self::Cycle(_) => {
-                "no-target"
-            }
+            Self::NoParent(_)
+            | Self::NotTracked(..)
+            | Self::NoCommits
+            | Self::NoDefaultBranch
+            | Self::Cycle(_) => "no-target",
             Self::NoBranchHere | Self::IsTarget(_) => "needs-branch",
         }
     }

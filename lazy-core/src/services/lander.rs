@@ -68,11 +68,20 @@ impl Lander {
         Ok(match self.landing.recover()? {
             Recovery::Nothing => None,
             Recovery::Stuck(message) => Some(message),
-            Recovery::Landed(receipt) => Some(format!(
-                "A merge for task {} was interrupted, and has now been completed.",
-                self.finish_landing(&receipt)?
-            )),
+            Recovery::Landed(receipt) => Some(match self.finish_landing(&receipt)?.as_str() {
+                "" => "A pull was interrupted, and has now been completed.".into(),
+                codes => {
+                    format!("A merge for task {codes} was interrupted, and has now been completed.")
+                }
+            }),
         })
+    }
+
+    /// `None` if a landing is in progress, or an interrupted one is unfinished.
+    pub(crate) fn try_lock(&self) -> Result<Option<LandingLock>> {
+        let lock = self.locks.try_lock(LockKey::Landing)?;
+        let lock = lock.filter(|_| !self.landing.has_journal());
+        Ok(lock.map(|_lock| LandingLock { _lock }))
     }
 
     pub(crate) fn lock(&self, watch: &Watch) -> Result<LandingLock> {
@@ -104,7 +113,11 @@ impl Lander {
             verify,
             hooks,
         } = to;
-        let reflog = format!("lazy: merge for task {}", codes(&tasks));
+        let reflog = match tasks.is_empty() {
+            // Git's own words, by which the history's rules know a pull.
+            true => "pull (lazy): Fast-forward".into(),
+            false => format!("lazy: merge for task {}", codes(&tasks)),
+        };
         let id = LandingId(self.host.secret()?[..16].into());
         let journalled = to_json(&Receipt::Landing { id, tasks });
         let journalled = String::from_utf8_lossy(&journalled).into_owned();

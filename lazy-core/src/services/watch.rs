@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::TaskError;
 use crate::ports::Cancel;
+use crate::task::Actor;
 
 /// Something that a slow use case is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,8 @@ pub enum Progress<'a> {
 pub struct Watch {
     observer: Option<Arc<Observer>>,
     pub(crate) cancel: Cancel,
+    /// Whether git must not prompt, since nobody is at the terminal of this process.
+    pub(crate) is_unattended: bool,
 }
 
 type Observer = dyn Fn(Progress<'_>) + Send + Sync;
@@ -55,6 +58,21 @@ impl Watch {
     /// Stops once `cancel` is cancelled.
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self { cancel, ..self }
+    }
+
+    pub(crate) fn unattended(self) -> Self {
+        Self {
+            is_unattended: true,
+            ..self
+        }
+    }
+
+    /// Only the owner is at the terminal.
+    pub(crate) fn attended_by(self, actor: &Actor) -> Self {
+        match actor {
+            Actor::Owner => self,
+            _ => self.unattended(),
+        }
     }
 
     pub(crate) fn tell(&self, progress: Progress<'_>) {

@@ -47,6 +47,11 @@ impl ReflogEntry {
         self.message.ends_with(": Fast-forward")
     }
 
+    /// Whether the commit was made on this branch.
+    pub(crate) fn is_made_here(&self) -> bool {
+        self.is_new_work() && !self.starts_with(&["pull", "clone", "rebase"])
+    }
+
     /// Whether the commit was made on this branch or pulled, and not taken from another branch.
     fn is_new_work(&self) -> bool {
         let making = [

@@ -9,6 +9,7 @@ mod feedback;
 mod fold;
 mod history;
 mod queue;
+mod remote;
 mod rounds;
 mod row;
 mod state;
@@ -39,6 +40,7 @@ pub use queue::{
     InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState,
     Requester,
 };
+pub use remote::{Behind, RemoteBranch};
 pub use row::TaskRow;
 pub use state::{Consent, Reason, Task};
 pub use status::Status;

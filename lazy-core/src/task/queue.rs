@@ -35,6 +35,12 @@ pub struct QueueRequest {
     pub reason: Option<String>,
     pub approve: Vec<String>,
     pub overrides: Vec<Override>,
+    /// `--push` or `--no-push`, if one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub push: Option<bool>,
+    /// The commits of the local target that the requester agreed to push.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unpushed: Vec<ObjectId>,
 }
 
 /// An [`Actor`] as it is stored. The gates are judged with this actor's rights, not the worker's.

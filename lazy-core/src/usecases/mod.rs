@@ -1,9 +1,10 @@
-//! What a frontend or an embedder can ask for, in six groups. A use case gathers facts through the
+//! What a frontend or an embedder can ask for, in groups. A use case gathers facts through the
 //! services, asks a rule, and applies the answer.
 
 mod accept;
 mod agent;
 mod queue;
+mod remote;
 mod review;
 mod task;
 mod team;
@@ -11,6 +12,7 @@ mod team;
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use queue::Queue;
+pub use remote::{Remotes, Unpushed};
 pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};
 pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

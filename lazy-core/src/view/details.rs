@@ -4,7 +4,7 @@ use super::{InboxRow, JumpLinks, ReportHistory, Review, TaskConflict, json};
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::diff::ObjectId;
 use crate::report::Section;
-use crate::task::Status;
+use crate::task::{Behind, Status};
 use crate::walkthrough::Region;
 use crate::wording::Verdict;
 
@@ -31,6 +31,11 @@ impl TaskSummary {
     /// The open tasks that it will conflict with.
     pub fn conflicts_with(&self) -> &[TaskConflict] {
         &self.0.conflicts_with
+    }
+
+    /// How far its target is behind its upstream branch, as last fetched.
+    pub fn behind(&self) -> Option<&Behind> {
+        self.0.behind.as_ref()
     }
 
     /// Whether the check passed on the tree that would land, if it has run on that tree.
@@ -131,6 +136,11 @@ impl TaskDetails {
     /// The open tasks that it will conflict with.
     pub fn conflicts_with(&self) -> &[TaskConflict] {
         &self.review.conflicts_with
+    }
+
+    /// How far its target is behind its upstream branch, as last fetched.
+    pub fn behind(&self) -> Option<&Behind> {
+        self.review.behind.as_ref()
     }
 
     /// The task that it undoes, if it is a [revert](crate::Tasks::revert).

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Tally, TaskConflict, ToRead};
 use crate::check::Untested;
 use crate::diff::ObjectId;
-use crate::task::{CommitRange, Reviewer, Status, TaskRow};
+use crate::task::{Behind, CommitRange, Reviewer, Status, TaskRow};
 
 /// Who must act, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -76,6 +76,8 @@ pub struct InboxRow {
     /// `None` for a task that has no branch or has ended. An error says why it cannot be read.
     pub summary: Option<Result<ChangeSummary, String>>,
     pub conflicts_with: Vec<TaskConflict>,
+    /// How far the target of an open, top-level task is behind its upstream branch.
+    pub behind: Option<Behind>,
 }
 
 impl InboxRow {
@@ -100,6 +102,7 @@ impl InboxRow {
             bucket,
             summary,
             conflicts_with: Vec::new(),
+            behind: None,
         }
     }
 

@@ -24,6 +24,7 @@ mod outline;
 mod partial;
 mod parts;
 mod promised_findings;
+mod pulled;
 mod queue;
 mod reading;
 mod reading_plan;
@@ -45,6 +46,7 @@ use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
 use crate::evidence::DiffFindings;
+use crate::task::Behind;
 use crate::wording::{FindingView, Signer, Verdict};
 
 pub use alerts::AlertError;
@@ -66,6 +68,7 @@ pub use outline::{NotFound, Outline};
 pub use partial::{Choice, Comparison, DiffOptions, Partial, Selection};
 pub use parts::Part;
 pub use promised_findings::{Finding, FindingDetail};
+pub use pulled::{Pulled, PulledTarget, PulledTask};
 pub use queue::{QueueEntry, QueueProgress};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use reading_plan::{ReadingPlan, ReadingScope, ReadingStep};
@@ -100,6 +103,8 @@ pub struct Review {
     pub verdict: Verdict,
     /// The open tasks that it will conflict with. Only a full review looks for them.
     pub conflicts_with: Vec<TaskConflict>,
+    /// How far its target is behind its upstream branch. Only a full review has it.
+    pub behind: Option<Behind>,
     /// The tasks that were made to undo it. Only a full review has them.
     pub reverted_by: Vec<RevertTask>,
     /// Where `lazy.toml` came from if that is unusual, and its warnings.

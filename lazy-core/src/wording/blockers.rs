@@ -1,7 +1,7 @@
 //! The text of each blocker: its cause, and what to do about it.
 
 use super::context::Context;
-use super::{MAX_LISTED, check, secrets, worktree};
+use super::{MAX_LISTED, check, remote, secrets, worktree};
 use crate::accept::{BlockerKind, HeadMoved, NotParked, Remedy, UnfinishedTurn};
 use crate::base::text::{bullets, count, first_line, shell_quote, shorten, visible_line};
 use crate::base::{CommentId, RaisedId, RepoPath, TaskCode};
@@ -61,6 +61,7 @@ pub(super) fn text(cx: &Context, kind: &BlockerKind, remedy: Remedy) -> Text {
         BlockerKind::CheckCouldNotRun(failed) => check::could_not_run(cx, failed),
         BlockerKind::PreAcceptFailed { run, set_aside } => check::pre_accept(cx, run, set_aside),
         BlockerKind::HookRefused(failure) => check::hook(cx, failure),
+        BlockerKind::PushRefused(why) => remote::push_refused(cx, why),
     };
     let wait = "The task's agent is still working. Check again when its turn has ended.";
     match remedy {

@@ -11,6 +11,7 @@ mod context;
 mod findings;
 mod notices;
 mod notification;
+mod remote;
 mod secrets;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ mod worktree;
 pub use commit_message::{Signer, commit_message};
 pub use findings::{DetailView, FindingView};
 pub use notification::Notification;
+pub use remote::commit_list;
 pub use secrets::{REMOVE_SECRETS, secrets_left_out};
 pub use verdict::{Blocker, Notice, Verdict, decide};
 

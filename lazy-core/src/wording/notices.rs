@@ -1,9 +1,9 @@
 //! The text of each notice.
 
 use super::context::Context;
-use super::{MAX_LISTED, blockers};
+use super::{MAX_LISTED, blockers, commit_list};
 use crate::accept::NoticeKind;
-use crate::base::text::{bullets, count, list, shorten, visible_line};
+use crate::base::text::{bullets, count, list};
 
 pub(super) fn text(cx: &Context, kind: &NoticeKind) -> String {
     let Context { task, target, .. } = cx;
@@ -57,14 +57,10 @@ pub(super) fn text(cx: &Context, kind: &NoticeKind) -> String {
             )
         ),
         NoticeKind::UpstreamCommits(commits) => {
-            let lines = commits.iter().map(|commit| {
-                let subject = shorten(&commit.subject, 80);
-                format!("{} {}", commit.id.short(), visible_line(&subject))
-            });
             format!(
                 "`{target}` is behind its remote branch, from which this task has {}. They land with the task, and are not in its diff:\n{}",
                 count(commits.len(), "upstream commit"),
-                bullets(lines, MAX_LISTED)
+                commit_list(commits)
             )
         }
         NoticeKind::PatternMatchesNothing(patterns) => format!(

@@ -10,7 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use lazy_core::Cancel;
 use lazy_core::internal::adapter::{ObjectId, PortError, PortResult, text};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::error::GIT_FAILED;
 use super::terminal::{self, Prompts};
@@ -47,6 +49,7 @@ pub struct Call<'a> {
     hooks: bool,
     guard: Option<&'a File>,
     unattended: bool,
+    own_group: bool,
     checkout: Option<(&'a Repository, Utf8PathBuf)>,
     timer: Option<Timer>,
 }
@@ -73,6 +76,7 @@ impl<'a> Call<'a> {
             hooks: false,
             guard: None,
             unattended: false,
+            own_group: false,
             checkout: None,
             timer: None,
         };
@@ -198,6 +202,43 @@ impl<'a> Call<'a> {
         session.finish().map(Some)
     }
 
+    /// Runs a call that prints little, and may wait for a network. Gives `None` if it was ended,
+    /// with all that it started, after `limit` or by `cancel`.
+    pub fn output_until(
+        mut self,
+        limit: Duration,
+        cancel: &Cancel,
+    ) -> PortResult<Option<Output<'a>>> {
+        self.own_group = true;
+        let log = tempfile::tempfile().map(|file| Log { file, start: 0 });
+        let log = log.map_err(|error| self.broken(&error))?;
+        let mut child = self.spawn(Some(&log))?;
+        child.stdin = None;
+        let (group, prompts) = (
+            Pid::from_child(&child),
+            self.watch_prompts(&child, !self.unattended),
+        );
+        let mut has_ended = || !matches!(child.try_wait(), Ok(None));
+        wait_until(limit, || has_ended() || cancel.is_cancelled());
+        if !has_ended() {
+            // On this signal git removes its lock files.
+            let _ = kill_process_group(group, Signal::TERM);
+            if !wait_until(Duration::from_secs(2), &mut has_ended) {
+                let _ = kill_process_group(group, Signal::KILL);
+            }
+            let _ = child.wait();
+            return Ok(None);
+        }
+        let output = child.wait_with_output();
+        let output = output.map_err(|error| self.broken(&error))?;
+        Ok(Some(self.ended(
+            output.status,
+            output.stdout,
+            &log.read(),
+            prompts,
+        )))
+    }
+
     /// Starts a call that answers requests on its standard input.
     pub fn start(mut self) -> PortResult<Session<'a>> {
         // A file, since nothing would drain a pipe while lazy waits for an answer.
@@ -262,7 +303,7 @@ impl<'a> Call<'a> {
     }
 
     fn has_own_group(&self) -> bool {
-        self.guard.is_some() || self.unattended
+        self.guard.is_some() || self.unattended || self.own_group
     }
 
     fn watch_prompts(&self, child: &Child, may_ask: bool) -> Option<Prompts> {

@@ -1,4 +1,4 @@
-//! The `Git`, `Worktrees` and `Landing` ports, on the `git` program.
+//! The `Git`, `GitRemotes`, `Worktrees` and `Landing` ports, on the `git` program.
 //!
 //! Every call goes through `command`, and names its git directory from the repository's own
 //! records (`checkout_paths`). Only plumbing runs in a checkout, because `add`, `commit`, `merge` and a plain
@@ -16,6 +16,7 @@ pub mod installation;
 mod landing;
 mod objects;
 mod parse;
+mod remotes;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,9 @@ use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::BranchName;
-use lazy_core::internal::adapter::{Cache, Digest, ObjectId, PortResult, TargetSetup};
+use lazy_core::internal::adapter::{
+    Cache, Digest, ObjectId, PortResult, RemoteBranch, TargetSetup,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +53,18 @@ impl UserConfig {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
+    }
+
+    /// The remote branch that `branch` tracks, else the branch of the same name on `origin`.
+    pub fn upstream(&self, branch: &BranchName) -> Option<RemoteBranch> {
+        let setting = |name| self.get(&format!("branch.{branch}.{name}"));
+        let remote = setting("remote").unwrap_or("origin");
+        self.get(&format!("remote.{remote}.fetch"))?;
+        let tracked = setting("merge").and_then(|full| full.strip_prefix("refs/heads/"));
+        Some(RemoteBranch {
+            remote: remote.into(),
+            branch: tracked.unwrap_or(branch.as_str()).parse().ok()?,
+        })
     }
 
     /// Each `NAME` and value of the keys `section.NAME.key`.
@@ -116,27 +130,18 @@ impl Repository {
 
     pub(super) fn setup_of(&self, target: &BranchName) -> PortResult<TargetSetup> {
         let config = self.user_config()?;
+        let remote_tip = config.upstream(target).map(|it| self.tracking_tip(&it));
         Ok(TargetSetup {
-            remote_tip: self.remote_tip(&config, target)?,
+            remote_tip: remote_tip.transpose()?.flatten(),
             rules: self.rules(&config),
             has_drivers: !config.named("merge", "driver").is_empty(),
             has_textconv: !config.named("diff", "textconv").is_empty(),
         })
     }
 
-    /// The tip of the remote branch that `branch` tracks, else of the branch of the same name on
-    /// `origin`.
-    fn remote_tip(&self, config: &UserConfig, branch: &BranchName) -> PortResult<Option<ObjectId>> {
-        let setting = |name| config.get(&format!("branch.{branch}.{name}"));
-        let remote = setting("remote").unwrap_or("origin");
-        if config.get(&format!("remote.{remote}.fetch")).is_none() {
-            return Ok(None);
-        }
-        let tracked = setting("merge").and_then(|full| full.strip_prefix("refs/heads/"));
-        let name = format!(
-            "refs/remotes/{remote}/{}",
-            tracked.unwrap_or(branch.as_str())
-        );
+    /// The tip of `branch`, as last fetched.
+    pub(super) fn tracking_tip(&self, branch: &RemoteBranch) -> PortResult<Option<ObjectId>> {
+        let name = branch.tracking_ref();
         let files = [name.as_str(), "packed-refs", "reftable/tables.list"];
         let files = files.map(|file| self.common_dir.join(file)).into();
         self.while_unchanged(Digest::of(name.as_bytes()), files, || {

@@ -22,6 +22,13 @@ pub struct Args {
     /// With --queue, wait for the results
     #[arg(long, requires = "queue")]
     wait: bool,
+    /// Fetch, check the merge on the remote's tip, and push it before the target moves [default: as
+    /// in lazy.toml]
+    #[arg(long, overrides_with = "no_push")]
+    push: bool,
+    /// Land only on the local target, even if lazy.toml says to push or the task has a pull request
+    #[arg(long)]
+    no_push: bool,
     /// Refuse unless the task is still at this commit, the one that you reviewed
     #[arg(long, value_name = "COMMIT")]
     head: Option<String>,
@@ -47,7 +54,8 @@ pub struct Args {
     /// Do not run the pre_accept commands
     #[arg(long)]
     skip_pre_accept: bool,
-    /// Merge even if a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg
+    /// Merge even if a git hook would refuse. Skips pre-merge-commit, pre-commit and commit-msg,
+    /// and ignores a failure of pre-push
     #[arg(long)]
     no_verify: bool,
     /// Merge only the committed work of a dirty worktree, and keep the worktree
@@ -79,9 +87,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     // Resolve every code and ask every question before anything lands, so that a queue can run
     // unattended.
+    let mut agreed = Vec::new();
     let options = tasks
         .iter()
-        .map(|code| options(ui, &session, &args, code))
+        .map(|code| options(ui, &session, &args, code, &mut agreed))
         .collect::<Outcome<Vec<_>>>()?;
 
     let (meter, mut results) = (Meter::new(), Vec::new());
@@ -182,7 +191,14 @@ fn wait(
     }
 }
 
-fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<AcceptOptions> {
+/// `agreed` describes the local commits that the person has agreed to push for an earlier task.
+fn options(
+    ui: &Ui,
+    session: &Session,
+    args: &Args,
+    code: &TaskCode,
+    agreed: &mut Vec<String>,
+) -> Outcome<AcceptOptions> {
     let (mut options, mut head) = (AcceptOptions::default(), args.head.clone());
     session.project.tasks().task(code)?;
     if ui.can_ask() && head.is_none() {
@@ -197,6 +213,24 @@ fn options(ui: &Ui, session: &Session, args: &Args, code: &TaskCode) -> Outcome<
         if !ahead.any(is_subtask) {
             head = review.outline.head().map(ToString::to_string);
         }
+    }
+    if args.push || args.no_push {
+        options = options.with_push(args.push);
+    }
+    if ui.can_ask()
+        && let Some(unpushed) =
+            (session.project.remotes()).unpushed(&session.actor, code, &options)?
+    {
+        let description = unpushed.description().to_owned();
+        if !agreed.contains(&description) {
+            ui.warn(&description);
+            if !ui.confirm(&format!("Push them along with {code}?")) {
+                let declined = "Nothing was done. `--no-push` lands on the local target only.";
+                return Err(Failure::Error("declined", declined.into()));
+            }
+            agreed.push(description);
+        }
+        options = options.with_unpushed(&unpushed);
     }
     if !args.approve_file.is_empty() {
         let outline = session.project.reviews().outline(code)?;

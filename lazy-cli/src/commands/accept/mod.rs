@@ -3,4 +3,5 @@
 #[expect(clippy::module_inception, reason = "each file is named after its verb")]
 pub mod accept;
 pub mod check;
+pub mod pull;
 pub mod queue;

@@ -16,6 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::session::Session;
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
+use crate::workers::puller::Puller;
 
 /// Serve the review pages, and print a link that signs you in
 ///
@@ -92,6 +93,7 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         "Listening on {bound} until Ctrl-C. This link signs you in, once:"
     ));
     offer(&site)?;
+    let _puller = Puller::start(project.clone());
     // Dropping the runtime waits for work in progress: a check is stopped, and a landing is
     // completed. One thread is enough, since all work is passed to other threads. Those exit as
     // soon as they are idle, because the allocator keeps a few megabytes for each.

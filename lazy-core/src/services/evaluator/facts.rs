@@ -119,6 +119,8 @@ impl Gathered<'_> {
             has_hooks: false,
             failed_hook: None,
             outrun: false,
+            // Only an accept knows whether it pushes, and it sets this in `evaluate_onto`.
+            push_refused: None,
         }
     }
 

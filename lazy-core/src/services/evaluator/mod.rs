@@ -13,7 +13,8 @@ use crate::config::Config;
 use crate::diff::{Entry, FileSummary, ObjectId};
 use crate::ports::{Git, Host, ScanMode, Worktrees};
 use crate::services::{
-    Changes, Checkouts, Configs, Merges, Merging, Objects, Secrets, Settings, TaskLog, WorkFiles,
+    Changes, Checkouts, Configs, Merges, Merging, Objects, RemoteTarget, Secrets, Settings,
+    TaskLog, WorkFiles,
 };
 use crate::task::Actor;
 use crate::view::{Maintained, Outline, ProtectedFile, Review, SecretFile, Source};
@@ -27,6 +28,8 @@ pub(crate) struct Evaluation {
     pub settings: Settings,
     /// `None` unless the task is open, and both its branch and its target exist.
     pub merging: Option<Merging>,
+    /// Set by an accept that lands on a remote.
+    pub remote: Option<RemoteTarget>,
 }
 
 /// Gathers the facts that the accept decision is made from.
@@ -144,6 +147,7 @@ impl Evaluator {
             check,
             check_is_current,
             conflicts_with: Vec::new(),
+            behind: None,
             reverted_by: Vec::new(),
             whole_findings: None,
             file_findings: Default::default(),
@@ -155,6 +159,7 @@ impl Evaluator {
             review,
             settings,
             merging,
+            remote: None,
         })
     }
 

@@ -1,4 +1,4 @@
-//! The hooks of `git merge`, around a landing or a sync.
+//! The hooks of `git merge`, around a landing or a sync, and that of `git push`.
 //!
 //! The commit is created from a tree id, so a hook's edits cannot get into it.
 
@@ -10,7 +10,7 @@ use crate::base::{BranchName, Result, text};
 use crate::check::Run;
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::ports::{Hook, HookView, NewCommit, Scratch};
+use crate::ports::{Hook, HookView, NewCommit, Push, Scratch};
 use crate::services::Progress;
 use crate::task::Task;
 
@@ -152,6 +152,39 @@ impl TaskHooks<'_> {
             self.notify(hook, args, place, self.task_on(branch).as_ref())
         };
         Ok(hooks.iter().filter_map(notify).collect())
+    }
+
+    /// Runs `pre-push` on the files of the top-level target, and returns its failure. `old` is the
+    /// tip of the remote's branch, if there is one.
+    pub(crate) fn before_push(
+        &self,
+        push: Push<'_>,
+        old: Option<&ObjectId>,
+        url: &str,
+    ) -> Result<Option<Box<HookFailure>>> {
+        if !self.has(Hook::PrePush)? {
+            return Ok(None);
+        }
+        let (service, commit) = (self.service, push.commit);
+        let old = old.map_or_else(|| "0".repeat(commit.as_str().len()), ToString::to_string);
+        let line = format!("{commit} {commit} {} {old}", push.to.branch.to_ref());
+        let (holder, scratch) = (self.holder(&self.top)?, &mut None);
+        let checkout = match &holder {
+            Some(holder) => holder.as_path(),
+            None => {
+                let made =
+                    (service.worktrees).scratch(&self.source, self.config.worktrees_dir())?;
+                service.hooks.link_untracked(None, made.path())?;
+                scratch.insert(made).path()
+            }
+        };
+        let place = HookPlace {
+            checkout,
+            view: HookView::Push(&line),
+            has_task_files: false,
+        };
+        let args = [push.to.remote.as_str(), url];
+        Ok(self.run(Hook::PrePush, None, &args, place)?.err())
     }
 
     /// Runs `post-commit` in the checkout of the task's branch. Returns a warning if it fails.

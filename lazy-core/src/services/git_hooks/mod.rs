@@ -109,7 +109,16 @@ impl GitHooks {
     }
 
     pub(crate) fn of<'a>(&'a self, task: &Task, watch: &'a Watch) -> Result<TaskHooks<'a>> {
-        let top = self.log.target_chain(task.target.clone())?.pop();
+        self.of_target(&task.target, watch)
+    }
+
+    /// The hooks that apply to any task on `target`.
+    pub(crate) fn of_target<'a>(
+        &'a self,
+        target: &BranchName,
+        watch: &'a Watch,
+    ) -> Result<TaskHooks<'a>> {
+        let top = self.log.target_chain(target.clone())?.pop();
         let top = top.expect("a chain holds its start");
         Ok(TaskHooks {
             service: self,
@@ -117,11 +126,7 @@ impl GitHooks {
             top,
             // An invalid lazy.toml may have been meant to set a container runner, so do not fall
             // back to the host.
-            config: self
-                .configs
-                .settings(Some(&task.target))?
-                .require()?
-                .clone(),
+            config: self.configs.settings(Some(target))?.require()?.clone(),
             watch,
         })
     }

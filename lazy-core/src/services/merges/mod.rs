@@ -1,6 +1,7 @@
 //! Comparing a task's head with its target: the merge, what blocks it, and the history.
 
 mod absent;
+mod landed_elsewhere;
 mod merged_by_hand;
 mod preview;
 mod unfinished;
@@ -18,6 +19,7 @@ use crate::task::{Busy, Commit, CommitRange};
 use crate::view::Outline;
 
 pub(crate) use absent::Absent;
+pub(crate) use landed_elsewhere::Arrived;
 pub(crate) use preview::MergePreview;
 
 /// A task's head against its target.

@@ -4,6 +4,7 @@
 use super::Accepts;
 use crate::accept::Effect;
 use crate::base::{Result, TaskCode};
+use crate::diff::ObjectId;
 use crate::services::{Evaluation, HookedMerge, PendingMerge, Watch};
 use crate::task::Override;
 
@@ -13,6 +14,8 @@ pub(crate) struct AcceptHooks<'a> {
     pub may_exist: bool,
     last: Option<HookedMerge>,
     pub runs: usize,
+    /// The tip of the local target, if the task lands on a remote whose tip may be another.
+    pub local_tip: Option<ObjectId>,
 }
 
 impl PendingMerge {
@@ -37,6 +40,7 @@ impl<'a> AcceptHooks<'a> {
             may_exist: accepts.hooks.may_exist()?,
             last: None,
             runs: 0,
+            local_tip: None,
         })
     }
 
@@ -95,8 +99,12 @@ impl<'a> AcceptHooks<'a> {
             let Some(landed) = task.landed() else {
                 return Ok(Vec::new());
             };
+            let old = self.local_tip.as_ref().unwrap_or(&landed.onto);
+            if self.accepts.branches.tip(&task.target)?.as_ref() == Some(old) {
+                return Ok(Vec::new());
+            }
             let hooks = self.accepts.git_hooks.of(&task, watch)?;
-            hooks.after_merge(&task.target, &landed.onto, landed.style)
+            hooks.after_merge(&task.target, old, landed.style)
         };
         match self.may_exist {
             true => run().unwrap_or_else(|error| {

@@ -2,27 +2,27 @@
 
 use std::collections::HashMap;
 
-use super::acceptance::{left_behind, stale_submodules_note};
-use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts};
+use super::acceptance::left_behind;
+use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts, Moved};
 use crate::accept::{self, AcceptState, AcceptStep, Effect};
 use crate::base::{BranchName, Result, TaskCode};
 use crate::diff::ObjectId;
-use crate::ports::{Advanced, Lock, NewCommit, Rows, ScanMode};
+use crate::ports::{Lock, NewCommit, Rows, ScanMode};
 use crate::services::{
     BranchMove, Evaluation, GateRun, Gates, LandingLock, LockKey, Request, TaskEvents, Watch,
 };
-use crate::task::{Actor, End, Event, Landed, Outcome, Who, optional_text};
+use crate::task::{Actor, End, Event, Landed, Outcome, Status, Who, optional_text};
 use crate::view::{Outline, ProtectedFile};
 use crate::wording::{self, commit_message};
 
 /// The state of one accept, from start to finish.
 pub(crate) struct Accept<'a> {
-    accepts: &'a Accepts,
-    actor: &'a Actor,
-    code: &'a TaskCode,
-    options: &'a AcceptOptions,
+    pub(super) accepts: &'a Accepts,
+    pub(super) actor: &'a Actor,
+    pub(super) code: &'a TaskCode,
+    pub(super) options: &'a AcceptOptions,
     request: Request<'a>,
-    by: Who,
+    pub(super) by: Who,
     subject: Option<String>,
     reason: Option<String>,
 }
@@ -42,7 +42,8 @@ impl Accepts {
         let _lock = self.access.lock_task(task, &options.watch)?;
         let subtasks = self.store.rows(Rows::SubtasksOf(task))?;
         let mut hooks = AcceptHooks::new(self)?;
-        let mut acceptance = accept.run(&mut hooks)?;
+        let mut notes = Vec::new();
+        let mut acceptance = accept.run(&mut hooks, &mut notes)?.with_notes(notes);
         if acceptance.accepted {
             acceptance
                 .notes
@@ -115,8 +116,11 @@ impl<'a> Accept<'a> {
         self.request.confirm()
     }
 
-    fn run(&self, hooks: &mut AcceptHooks<'_>) -> Result<Acceptance> {
+    fn run(&self, hooks: &mut AcceptHooks<'_>, notes: &mut Vec<String>) -> Result<Acceptance> {
         let (accepts, watch) = (self.accepts, &self.options.watch);
+        if let Some(acceptance) = self.fetch_or_finish(notes)? {
+            return Ok(acceptance);
+        }
         let (mut gate_run, mut gate_runs, mut landings) = (None, 0, 0);
         let (mut turn, mut landing) = (None, None);
         let (target, checkouts) = (
@@ -165,6 +169,12 @@ impl<'a> Accept<'a> {
                         }
                         Ok(ran)
                     })?;
+                    // The remote may have moved during the check.
+                    if ran.passes(facts)
+                        && let Some(acceptance) = self.fetch_or_finish(notes)?
+                    {
+                        return Ok(acceptance);
+                    }
                     (gate_run, gate_runs) = (Some(ran), gate_runs + 1);
                 }
                 AcceptStep::RunHooks => {
@@ -182,6 +192,7 @@ impl<'a> Accept<'a> {
                     watch.proceed()?;
                     self.request.confirm()?;
                     let lock = landing.as_ref().expect("a task lands only under the lock");
+                    hooks.local_tip = evaluation.remote.as_ref().map(|it| it.local.clone());
                     match self.land(evaluation, hooks, lock)? {
                         Some(acceptance) => return Ok(acceptance),
                         None => landings += 1,
@@ -194,13 +205,27 @@ impl<'a> Accept<'a> {
         }
     }
 
+    /// Fetches. Returns the result if that shows that an interrupted accept of the task has landed.
+    fn fetch_or_finish(&self, notes: &mut Vec<String>) -> Result<Option<Acceptance>> {
+        let found = self.fetch(&self.options.watch)?;
+        if found.is_empty() {
+            return Ok(None);
+        }
+        notes.extend(found);
+        let task = self.accepts.log.load(self.code)?;
+        Ok((task.status() == Status::Accepted).then(|| Acceptance {
+            commit: task.landed().map(|landed| landed.commit.clone()),
+            task: self.code.clone(),
+            accepted: true,
+            verdict: wording::Verdict::default(),
+            notes: Vec::new(),
+        }))
+    }
+
     /// The facts as they are now, with the options and the last run of the gates.
     fn evaluate(&self, gate_run: Option<&GateRun>) -> Result<Evaluation> {
-        let accepts = self.accepts;
-        let outline = accepts
-            .changes
-            .outline_of(accepts.log.load(self.code)?, None)?;
-        let mut evaluation = self.evaluate_outline(outline, None, ScanMode::Exact)?;
+        let task = self.accepts.log.load(self.code)?;
+        let mut evaluation = self.evaluate_onto(task, None, None, ScanMode::Exact)?;
         if let Some(ran) = gate_run {
             ran.add_to(&mut evaluation.review.facts);
             evaluation.review.notes.extend(ran.notes.iter().cloned());
@@ -277,66 +302,47 @@ impl<'a> Accept<'a> {
         hooks: &AcceptHooks<'_>,
         lock: &LandingLock,
     ) -> Result<Option<Acceptance>> {
-        let (accepts, review) = (self.accepts, &evaluation.review);
-        let (task, facts) = (&review.outline.task, &review.facts);
-        let merging = evaluation
-            .merging
-            .as_ref()
-            .expect("a task that passes can be merged");
-        let (tip, head) = (&merging.upstream.tip, &merging.range.head);
-        let mut notes = review.notes.clone();
-        let commit = if facts.effect == Effect::AlreadyLanded {
-            accepts.git.keep(&task.code, &[head])?;
-            accepts
-                .lander
-                .record(None, &self.events(&evaluation, None))?;
-            None
+        let (accepts, watch) = (self.accepts, &self.options.watch);
+        let (task, facts) = (&evaluation.review.outline.task, &evaluation.review.facts);
+        let merging = evaluation.mergeable();
+        let (tip, head) = (merging.upstream.tip.clone(), merging.range.head.clone());
+        let moved = if facts.effect == Effect::AlreadyLanded {
+            self.land_nothing(lock, &mut evaluation, watch)?
         } else {
-            let merge = accepts
-                .merges
-                .merged_tree(&merging.upstream, head, &merging.preview)?;
+            let merge = (accepts.merges).merged_tree(&merging.upstream, &head, &merging.preview)?;
             if merge != merging.preview.merge {
-                accepts
-                    .merges
-                    .replace_preview(&merging.upstream, &merging.range)?;
+                (accepts.merges).replace_preview(&merging.upstream, &merging.range)?;
                 return Ok(None);
             }
             let parents = accepts.merges.landing_parents(merging, facts.style)?;
             let commit = self.commit(&evaluation, hooks, &parents)?;
-            let events = self.events(
-                &evaluation,
-                Some(Landed {
-                    commit: commit.clone(),
-                    onto: tip.clone(),
-                    style: facts.style,
-                }),
-            );
+            let landed = Landed {
+                commit: commit.clone(),
+                onto: tip.clone(),
+                style: facts.style,
+            };
+            let events = self.events(&evaluation, Some(landed));
+            let (target, branch) = (task.target.clone(), task.require_branch()?.clone());
             let to = BranchMove {
-                branch: &task.target,
-                old: tip,
+                branch: &target,
+                old: &tip,
                 new: &commit,
-                verify: Some(&[(task.require_branch()?, head)]),
+                verify: Some(&[(&branch, &head)]),
                 hooks: hooks.may_exist,
             };
-            let advanced = accepts.lander.advance(lock, to, vec![events])?;
-            notes.extend(stale_submodules_note(&advanced));
-            match advanced {
-                Advanced::Landed { .. } => {}
-                Advanced::BranchMoved | Advanced::VerifyFailed => return Ok(None),
-                Advanced::Busy(busy) => {
-                    evaluation.review.facts.busy = Some(busy);
-                    return Ok(Some(Acceptance::refused(evaluation)));
-                }
-            }
-            Some(commit)
+            self.move_target(lock, &mut evaluation, to, vec![events], watch)?
         };
-        Ok(Some(Acceptance {
-            task: task.code.clone(),
-            accepted: true,
-            commit,
-            verdict: wording::decide(facts),
-            notes,
-        }))
+        Ok(match moved {
+            Moved::TargetMoved | Moved::HeadMoved => None,
+            Moved::Refused => Some(Acceptance::refused(evaluation)),
+            Moved::Landed => Some(Acceptance {
+                task: self.code.clone(),
+                accepted: true,
+                commit: (accepts.log.load(self.code)?.landed()).map(|it| it.commit.clone()),
+                verdict: wording::decide(&evaluation.review.facts),
+                notes: evaluation.review.notes,
+            }),
+        })
     }
 
     pub(crate) fn message(&self, evaluation: &Evaluation) -> String {

@@ -2,17 +2,19 @@
 
 mod acceptance;
 mod check;
+mod elsewhere;
 mod evidence;
 mod hooks;
 mod merge;
 mod options;
+mod push;
 
 use std::sync::Arc;
 
 use crate::ports::{Git, Hooks, Store, Worktrees};
 use crate::services::{
-    Access, Changes, Cleanup, Configs, Evaluator, EvidenceRunner, GateRunner, GitHooks, Lander,
-    Locks, Merges, TaskLog,
+    Access, Branches, Changes, Checkouts, Cleanup, Configs, Evaluator, EvidenceRunner, GateRunner,
+    GitHooks, Lander, Locks, Merges, TaskLog, Transfers,
 };
 
 pub use acceptance::Acceptance;
@@ -21,6 +23,7 @@ pub use check::Checked;
 pub(crate) use hooks::AcceptHooks;
 pub(crate) use merge::Accept;
 pub use options::AcceptOptions;
+pub(crate) use push::Moved;
 
 /// Checks and merges tasks. [`Project::accepts`](crate::Project::accepts) returns it.
 pub struct Accepts {
@@ -30,6 +33,9 @@ pub struct Accepts {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,
+    pub(crate) branches: Arc<Branches>,
+    pub(crate) checkouts: Arc<Checkouts>,
+    pub(crate) transfers: Arc<Transfers>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
     pub(crate) changes: Arc<Changes>,

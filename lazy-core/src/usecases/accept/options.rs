@@ -5,6 +5,7 @@ use crate::config::{CheckIn, MergeStyle};
 use crate::diff::ObjectId;
 use crate::services::{GateOptions, Watch};
 use crate::task::{Action, Actor, Denied, Override, QueueRequest, Requester, Task};
+use crate::usecases::Unpushed;
 
 /// How to accept. The default follows `lazy.toml` and overrides nothing.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,8 @@ pub struct AcceptOptions {
     pub(super) reason: Option<String>,
     pub(super) approve: Vec<String>,
     pub(super) overrides: Vec<Override>,
+    pub(super) push: Option<bool>,
+    pub(super) unpushed: Vec<ObjectId>,
     pub(super) watch: Watch,
 }
 
@@ -68,6 +71,21 @@ impl AcceptOptions {
         self
     }
 
+    /// Chooses whether the merge is pushed before the target moves, overriding `lazy.toml`. Only a
+    /// person can push. With `false`, a task that has a pull request lands only here too.
+    pub fn with_push(self, push: bool) -> Self {
+        Self {
+            push: Some(push),
+            ..self
+        }
+    }
+
+    /// Agrees that the push publishes these commits of the local target too.
+    pub fn with_unpushed(mut self, unpushed: &Unpushed) -> Self {
+        (self.unpushed).extend(unpushed.commits.iter().map(|commit| commit.id.clone()));
+        self
+    }
+
     /// Reports progress to, and can be stopped through, `watch`.
     pub fn with_watch(self, watch: Watch) -> Self {
         Self { watch, ..self }
@@ -99,6 +117,8 @@ impl AcceptOptions {
             reason,
             approve,
             overrides,
+            push,
+            unpushed,
             watch: _,
         } = self.clone();
         let (head, requester) = (head.clone(), Requester::of(actor));
@@ -113,6 +133,8 @@ impl AcceptOptions {
             reason,
             approve,
             overrides,
+            push,
+            unpushed,
         }
     }
 
@@ -125,6 +147,8 @@ impl AcceptOptions {
             reason,
             approve,
             overrides,
+            push,
+            unpushed,
             ..
         } = request.clone();
         Self {
@@ -135,6 +159,8 @@ impl AcceptOptions {
             reason,
             approve,
             overrides,
+            push,
+            unpushed,
             watch: Watch::default(),
         }
     }
@@ -173,6 +199,10 @@ impl AcceptOptions {
             .into_iter()
             .chain(approved)
             .filter_map(flag)
+            .chain(
+                self.push
+                    .map(|push| if push { "--push" } else { "--no-push" }.into()),
+            )
             .collect()
     }
 

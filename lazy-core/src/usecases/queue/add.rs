@@ -55,12 +55,14 @@ impl Queue {
     ) -> Result<Evaluation> {
         options.require_allowed(actor, &self.access.task(code)?)?;
         let accept = Accept::new(&self.accepts, actor, by.clone(), code, options)?;
-        let evaluate = || {
-            let outline = self.changes.outline_of(self.log.load(code)?, None)?;
-            // The worker hashes every file before the task lands.
-            accept.evaluate_outline(outline, None, ScanMode::Quick)
-        };
-        let evaluation = evaluate()?;
+        // The worker hashes every file before the task lands.
+        let evaluate = || accept.evaluate_onto(self.log.load(code)?, None, None, ScanMode::Quick);
+        let mut evaluation = evaluate()?;
+        // The worker fetches too, so the network is used here only before a refusal.
+        if evaluation.review.facts.push_refused.is_some() {
+            accept.fetch(options.watch())?;
+            evaluation = evaluate()?;
+        }
         if evaluation.review.facts.busy.is_none() {
             return Ok(evaluation);
         }

@@ -99,11 +99,18 @@ impl<'a> Batch<'a> {
 
     /// Each step starts from a new evaluation of every task, made under the landing lock.
     fn follow_steps(&mut self) -> Result<()> {
-        let mut last_tip = None;
+        let (mut last_tip, mut must_fetch) = (None, true);
+        // One push covers the whole batch, so all must have asked for the same.
+        let push = self.members.first().map(|it| it.request.stored.push);
+        let same = (self.members.iter()).take_while(|it| Some(it.request.stored.push) == push);
+        self.members.truncate(same.count());
         loop {
             self.watch.proceed()?;
+            if std::mem::take(&mut must_fetch) {
+                self.fetch()?;
+            }
             let landing = self.queue.lander.lock(self.watch)?;
-            let mut merged = self.merge()?;
+            let mut merged = self.merge(&landing)?;
             let Some(first) = merged.first_mut() else {
                 return Ok(());
             };
@@ -122,6 +129,7 @@ impl<'a> Batch<'a> {
                 BatchStep::Check(len) => {
                     drop(landing);
                     self.check(&merged[..len])?;
+                    must_fetch = true;
                 }
                 BatchStep::RefuseFirst => match self.target(&merged[0])? {
                     Target::MustCheck(key) => {
@@ -139,6 +147,15 @@ impl<'a> Batch<'a> {
                 }
             }
         }
+    }
+
+    /// Fetches the branch that the batch is to land on, if that is a remote's.
+    fn fetch(&self) -> Result<()> {
+        let Some(first) = self.members.first() else {
+            return Ok(());
+        };
+        let watch = self.queue.logged(self.watch, [&first.request.code]);
+        first.accept.fetch(&watch).map(drop)
     }
 
     /// The run of today's gates on exactly the tree of the prefix that ends with the member `at`.

@@ -5,10 +5,10 @@ use super::merging::Merged;
 use crate::base::Result;
 use crate::check::{CheckRecord, CheckRole};
 use crate::diff::ObjectId;
-use crate::ports::{Advanced, Rows, ScanMode};
+use crate::ports::{Rows, ScanMode};
 use crate::services::{BranchMove, LandingLock};
 use crate::task::{Event, Landed, QueueEvent, QueueResult, Who};
-use crate::usecases::accept::{left_behind, stale_submodules_note};
+use crate::usecases::accept::{Moved, left_behind};
 
 impl Batch<'_> {
     /// Returns whether the batch is over. If not, its tasks must be evaluated again.
@@ -68,6 +68,8 @@ impl Batch<'_> {
         let target = prefix[0].evaluation.review.facts.target.clone();
         let (mut tip, mut events, mut verify) = (old.clone(), Vec::new(), Vec::new());
         let mut unfinished = Vec::new();
+        let first = &prefix[0].evaluation;
+        self.members[0].hooks.local_tip = first.remote.as_ref().map(|it| it.local.clone());
         for (member, merged) in self.members.iter().zip(&prefix) {
             let (evaluation, head) = (&merged.evaluation, &member.request.stored.head);
             let merged_into = &evaluation.mergeable().upstream.tip;
@@ -84,7 +86,10 @@ impl Batch<'_> {
             events.push(member.accept.events(evaluation, Some(landed)));
             let subtasks = queue.store.rows(Rows::SubtasksOf(&member.request.code))?;
             unfinished.push(left_behind(&evaluation.review.outline.task, &subtasks));
-            verify.push((evaluation.review.outline.task.require_branch()?, head));
+            verify.push((
+                evaluation.review.outline.task.require_branch()?.clone(),
+                head,
+            ));
         }
         for (at, (member, recorded)) in self.members.iter().zip(&mut events).enumerate() {
             if let Some(check) = check.clone() {
@@ -102,6 +107,7 @@ impl Batch<'_> {
             return Ok(false);
         }
         let hooks = self.members[0].hooks.may_exist;
+        let verify = Vec::from_iter(verify.iter().map(|(branch, head)| (branch, *head)));
         let to = BranchMove {
             branch: &target,
             old: &old,
@@ -109,23 +115,23 @@ impl Batch<'_> {
             verify: Some(&verify),
             hooks,
         };
-        let advanced = queue.lander.advance(&landing, to, events)?;
+        let watch = queue.logged(self.watch, self.members.iter().map(|it| &it.request.code));
+        let (accept, first) = (&self.members[0].accept, &mut prefix[0].evaluation);
+        let moved = accept.move_target(&landing, first, to, events, &watch)?;
         drop(landing);
-        let mut notes = Vec::from_iter(stale_submodules_note(&advanced));
-        match advanced {
-            Advanced::Landed { .. } => self.memory.planner.landed(prefix.len()),
+        match moved {
+            Moved::Landed => self.memory.planner.landed(prefix.len()),
             // The next evaluation finds the target's new tip, or the task that has moved.
-            Advanced::BranchMoved | Advanced::VerifyFailed => {
-                self.outruns += usize::from(advanced == Advanced::VerifyFailed);
+            Moved::TargetMoved | Moved::HeadMoved => {
+                self.outruns += usize::from(moved == Moved::HeadMoved);
                 return Ok(false);
             }
-            Advanced::Busy(busy) if prefix.len() == 1 => {
-                prefix[0].evaluation.review.facts.busy = Some(busy);
+            Moved::Refused if prefix.len() == 1 => {
                 return self
                     .refuse(self.members[0].request, &prefix[0].evaluation)
                     .map(|()| true);
             }
-            Advanced::Busy(_) => {
+            Moved::Refused => {
                 self.memory.planner.go_one_by_one();
                 return Ok(true);
             }
@@ -134,12 +140,7 @@ impl Batch<'_> {
         // From here on an error is no task's result, since all have landed.
         let members = std::mem::take(&mut self.members);
         self.follow_subtasks(&members, &prefix[0], &old, &tip)?;
-        let watch = queue.logged(self.watch, members.iter().map(|it| &it.request.code));
-        notes.extend(
-            members[0]
-                .hooks
-                .after_landing(&members[0].request.code, &watch),
-        );
+        let mut notes = (members[0].hooks).after_landing(&members[0].request.code, &watch);
         for ((member, merged), unfinished) in members.into_iter().zip(prefix).zip(unfinished) {
             let mut result =
                 QueueResult::of(&merged.evaluation.review, &member.request.stored.head);

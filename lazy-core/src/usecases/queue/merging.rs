@@ -7,8 +7,9 @@ use crate::accept::{ATTEMPTS, CONFIG_FILE, Effect};
 use crate::base::Result;
 use crate::diff::ObjectId;
 use crate::ports::{NewCommit, ScanMode};
-use crate::services::{Evaluation, Gates};
+use crate::services::{Evaluation, Gates, LandingLock};
 use crate::task::{QueueOutcome, QueueResult, Status, Task};
+use crate::usecases::accept::Moved;
 use crate::wording;
 
 /// A task is taken out once this many workers have died with it, since it may be what kills them.
@@ -43,8 +44,8 @@ enum Place {
 }
 
 impl Batch<'_> {
-    /// Returns one merge for each member that stays. The caller holds the landing lock.
-    pub fn merge(&mut self) -> Result<Vec<Merged>> {
+    /// Returns one merge for each member that stays.
+    pub fn merge(&mut self, landing: &LandingLock) -> Result<Vec<Merged>> {
         self.queue
             .queue_worker
             .begin_step("Merging the queued tasks");
@@ -53,7 +54,7 @@ impl Batch<'_> {
         while let Some(member) = self.members.get(merged.len()) {
             self.watch.proceed()?;
             let (request, at) = (member.request, merged.len());
-            match self.place(at, merged.last(), 1) {
+            match self.place(at, merged.last(), 1, landing) {
                 Ok(Place::InBatch(next)) => merged.push(*next),
                 Ok(Place::Out) => drop(self.members.remove(at)),
                 Ok(Place::NextBatch) => self.members.truncate(at),
@@ -75,7 +76,13 @@ impl Batch<'_> {
         }
     }
 
-    fn place(&mut self, at: usize, below: Option<&Merged>, attempt: usize) -> Result<Place> {
+    fn place(
+        &mut self,
+        at: usize,
+        below: Option<&Merged>,
+        attempt: usize,
+        landing: &LandingLock,
+    ) -> Result<Place> {
         if below.is_some_and(Merged::changes_config) {
             return Ok(Place::NextBatch);
         }
@@ -108,7 +115,7 @@ impl Batch<'_> {
                 .transpose()?;
             if !can_land(alone.as_ref().unwrap_or(&evaluation)) {
                 return self
-                    .settle(member, alone.unwrap_or(evaluation))
+                    .settle(member, alone.unwrap_or(evaluation), landing)
                     .map(|()| Place::Out);
             }
             // The target's checkout lacks the earlier tasks' files, which does not make it busy.
@@ -118,7 +125,10 @@ impl Batch<'_> {
                 return Ok(Place::Out);
             }
         }
-        if below.is_some_and(|below| Gates::of(&below.evaluation) != Gates::of(&evaluation)) {
+        if below.is_some_and(|below| {
+            Gates::of(&below.evaluation) != Gates::of(&evaluation)
+                || below.evaluation.remote != evaluation.remote
+        }) {
             return Ok(Place::NextBatch);
         }
 
@@ -140,7 +150,7 @@ impl Batch<'_> {
                 {
                     queue.merges.replace_preview(upstream, &merging.range)?;
                     if attempt < ATTEMPTS {
-                        return self.place(at, below, attempt + 1);
+                        return self.place(at, below, attempt + 1, landing);
                     }
                     evaluation.review.facts.outrun = true;
                     return self
@@ -176,29 +186,31 @@ impl Batch<'_> {
         task: &Task,
         onto: Option<&ObjectId>,
     ) -> Result<Evaluation> {
-        let (queue, head) = (self.queue, &member.request.stored.head);
-        let range = onto.map(|onto| queue.merges.range_of(task, Some(head), Some(onto)));
-        let mut outline = queue
-            .changes
-            .outline_of(task.clone(), range.transpose()?.flatten())?;
-        outline.target_tip = onto.cloned().or(outline.target_tip);
-        member
-            .accept
-            .evaluate_outline(outline, Some(head), self.scan)
+        let head = Some(&member.request.stored.head);
+        (member.accept).evaluate_onto(task.clone(), onto, head, self.scan)
     }
 
     /// Refuses a task that is blocked, or accepts one whose work is on the target already.
-    fn settle(&self, member: &Member<'_>, mut evaluation: Evaluation) -> Result<()> {
+    fn settle(
+        &self,
+        member: &Member<'_>,
+        mut evaluation: Evaluation,
+        landing: &LandingLock,
+    ) -> Result<()> {
         let request = member.request;
         if wording::decide(&evaluation.review.facts).passes() {
-            self.queue
-                .git
-                .keep(&request.code, &[&request.stored.head])?;
-            self.queue
-                .lander
-                .record(None, &member.accept.events(&evaluation, None))?;
-            let result = QueueResult::of(&evaluation.review, &request.stored.head);
-            return self.finish(member, result, ScanMode::Exact);
+            match member
+                .accept
+                .land_nothing(landing, &mut evaluation, self.watch)?
+            {
+                Moved::Landed => {
+                    let result = QueueResult::of(&evaluation.review, &request.stored.head);
+                    return self.finish(member, result, ScanMode::Exact);
+                }
+                // It is judged again in the next batch.
+                Moved::TargetMoved | Moved::HeadMoved => return Ok(()),
+                Moved::Refused => {}
+            }
         }
         // If a check in its worktree has left edits there, say where they came from.
         if let Some(ran) = self.memory.runs.get(&request.stored.number) {

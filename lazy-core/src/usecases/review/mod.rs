@@ -25,7 +25,7 @@ use crate::base::Result;
 use crate::ports::{Git, Host, Store, Syntax};
 use crate::services::{
     Access, Branches, Changes, Evaluator, Folding, Forecast, GitHooks, Lander, Locks, Objects,
-    ReadMarks, TaskLog, Turns,
+    ReadMarks, TaskLog, Transfers, Turns,
 };
 use crate::task::Actor;
 use crate::usecases::Tasks;
@@ -54,6 +54,7 @@ pub struct Reviews {
     pub(crate) changes: Arc<Changes>,
     pub(crate) evaluator: Arc<Evaluator>,
     pub(crate) git_hooks: Arc<GitHooks>,
+    pub(crate) transfers: Arc<Transfers>,
     pub(crate) lander: Arc<Lander>,
     pub(crate) turns: Arc<Turns>,
     pub(crate) access: Arc<Access>,

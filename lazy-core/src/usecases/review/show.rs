@@ -23,12 +23,15 @@ impl Reviews {
     /// Like [`Self::review_of`], with how the task relates to other tasks.
     pub fn full_review(&self, actor: &Actor, outline: Outline) -> Result<Review> {
         let task = outline.task.clone();
-        let (review, conflicts_with) = (self.host).both(
+        let tip = outline.target_tip.clone().filter(|_| task.parent.is_none());
+        let behind = || self.transfers.behind(&task.target, tip.as_ref()?);
+        let (review, (conflicts_with, behind)) = (self.host).both(
             || self.review_of(actor, outline),
-            || self.forecast.of(&task),
+            || (self.forecast.of(&task), behind()),
         );
         Ok(Review {
             conflicts_with: conflicts_with?,
+            behind,
             reverted_by: self.reverts_of(&task)?,
             ..review?
         })

@@ -64,7 +64,16 @@ impl Tasks {
         let (mut inbox, newer) = self.host.both(|| look_at(older), || look_at(newer));
         inbox.extend(newer);
         let mut conflicts = self.forecast.among(&rows, &tips);
+        let mut behind = BTreeMap::new();
         for row in &mut inbox {
+            let task = &row.task;
+            if task.status.is_open() && task.parent.is_none() {
+                let find = || self.transfers.behind(&task.target, tips.get(&task.target)?);
+                row.behind = behind
+                    .entry(task.target.clone())
+                    .or_insert_with(find)
+                    .clone();
+            }
             row.conflicts_with = conflicts.remove(&row.task.code).unwrap_or_default();
         }
         InboxRow::sort(&mut inbox);

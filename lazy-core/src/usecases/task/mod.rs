@@ -24,7 +24,7 @@ use crate::config::Config;
 use crate::ports::{Git, Host, Process, Store, Worktrees};
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Folding, Forecast,
-    Lander, Locks, Merges, Objects, Settings, Syncer, TaskLog, Turns, WorkFiles,
+    Lander, Locks, Merges, Objects, Settings, Syncer, TaskLog, Transfers, Turns, WorkFiles,
 };
 use crate::task::{Record, Task};
 
@@ -54,6 +54,7 @@ pub struct Tasks {
     pub(crate) checkouts: Arc<Checkouts>,
     pub(crate) cleanup: Arc<Cleanup>,
     pub(crate) lander: Arc<Lander>,
+    pub(crate) transfers: Arc<Transfers>,
     pub(crate) syncer: Arc<Syncer>,
     pub(crate) check_recovery: Arc<CheckRecovery>,
     pub(crate) turns: Arc<Turns>,

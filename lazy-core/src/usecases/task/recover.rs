@@ -13,6 +13,7 @@ impl Tasks {
         let mut notes = self.process.sweep();
         notes.extend(self.checkouts.repair_worktrees());
         notes.extend(self.lander.recover()?);
+        notes.extend(self.transfers.recover()?);
         notes.extend(self.check_recovery.recover()?.notes);
         for row in self.store.rows(Rows::NeedingCleanup)? {
             if let Some(_lock) = self.locks.try_lock(LockKey::Task(&row.code))? {

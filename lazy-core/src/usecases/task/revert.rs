@@ -67,6 +67,10 @@ enum RevertError {
     AlreadyOpen(TaskCode, TaskCode),
     #[error("`{1}` no longer has the change of task {0}, so there is nothing to revert.")]
     AlreadyUndone(TaskCode, BranchName),
+    #[error(
+        "Task {0} has landed on the remote, and the local `{1}` does not have it yet. Pull, then revert it."
+    )]
+    NotPulled(TaskCode, BranchName),
 }
 
 impl Coded for RevertError {
@@ -74,6 +78,7 @@ impl Coded for RevertError {
         match self {
             Self::NotAccepted(_) => "not-accepted",
             Self::MergedByHand(_) => "merged-by-hand",
+            Self::NotPulled(..) => "target-behind",
             Self::AlreadyOpen(..) => "revert-open",
             Self::ParentEnded(..) | Self::AlreadyUndone(..) => "nothing-to-revert",
         }
@@ -111,6 +116,11 @@ impl Tasks {
         let by = self.access.who(actor)?;
 
         let tip = self.branches.require_tip(&target)?;
+        if self.transfers.behind(&target, &tip).is_some()
+            && !self.git.is_ancestor(&landed.commit, &tip)?
+        {
+            return Err(RevertError::NotPulled(original.code, target).into());
+        }
         let before = self.tree_without(&original, landed)?;
         let inverse = self.git.commit(NewCommit {
             tree: &before,

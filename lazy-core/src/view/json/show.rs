@@ -11,6 +11,7 @@ use super::turns::{Turn, turn};
 use super::{Check, Message, Task, check, task};
 use crate::base::{RepoPath, TaskCode};
 use crate::diff::ObjectId;
+use crate::task::Behind;
 use crate::view::{JumpLinks, ReportHistory, RevertTask, Review, Tally, TaskConflict};
 use crate::wording::FindingView;
 
@@ -65,6 +66,9 @@ pub struct Show {
     pub reverted: Vec<RepoPath>,
     /// The open tasks with the same target that it will conflict with.
     pub conflicts_with: Vec<TaskConflict>,
+    /// How far its target is behind its upstream branch, as last fetched. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind: Option<Behind>,
     /// The accepted task that it undoes, if `lazy revert` made it.
     pub reverts: Option<TaskCode>,
     /// The tasks that `lazy revert` made to undo it, oldest first.
@@ -189,6 +193,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         reverted: review.reverted().to_vec(),
         check: (review.check.as_ref()).map(|record| check(record, review.check_is_current)),
         conflicts_with: review.conflicts_with.clone(),
+        behind: review.behind.clone(),
         reverts: shown.reverts.clone(),
         reverted_by: review.reverted_by.clone(),
         size: review.reading.total(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::base::{BranchName, RepoPath, TaskCode};
 use crate::check::Untested;
-use crate::task::{self, Reviewer, Status};
+use crate::task::{self, Behind, Reviewer, Status};
 use crate::view::{Bucket, InboxRow, TaskConflict};
 
 /// A task.
@@ -95,6 +95,9 @@ pub struct ListedTask {
     pub conflicts: Option<usize>,
     /// The open tasks with the same target that it will conflict with.
     pub conflicts_with: Vec<TaskConflict>,
+    /// How far its target is behind its upstream branch, as last fetched. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind: Option<Behind>,
     /// Whether the last check passed. Null if none ran, or its result is out of date.
     pub check_passed: Option<bool>,
     /// The codes of the alerts from running the check and from reading the diff, less those that are dismissed.
@@ -177,6 +180,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         unread: summary.map(|summary| summary.tally.unread),
         conflicts: summary.map(|summary| summary.conflicts),
         conflicts_with: row.conflicts_with.clone(),
+        behind: row.behind.clone(),
         check_passed: row.check_passed(),
         alerts: summary.map(|it| it.alerts.clone()).unwrap_or_default(),
         untested: summary.and_then(|it| it.untested),

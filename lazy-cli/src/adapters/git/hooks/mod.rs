@@ -23,6 +23,9 @@ use super::{Repository, parse};
 
 const MAX_MESSAGE_BYTES: u64 = 16 << 20;
 
+/// The file, in the run's directory, that is the standard input of `pre-push`.
+const INPUT: &str = "input";
+
 /// A hook's directory of this age was left by a lazy that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -68,7 +71,10 @@ impl Repository {
         };
         self.checkout_paths(call.checkout)?
             .show_to_hook(call, &mut script)?;
-        if !matches!(call.hook, Hook::PostMerge | Hook::PostCheckout) {
+        if !matches!(
+            call.hook,
+            Hook::PostMerge | Hook::PostCheckout | Hook::PrePush
+        ) {
             script.export("GIT_EDITOR", ":");
             self.export_identity(&mut script)?;
         }
@@ -86,6 +92,12 @@ impl Repository {
             args.push(shell_quote(path.as_str()).into_owned());
         }
         args.extend(call.args.iter().map(|arg| shell_quote(arg).into_owned()));
+        if matches!(call.view, HookView::Push(_)) {
+            args.push(format!(
+                "< {}",
+                shell_quote(script.dir.join(INPUT).as_str())
+            ));
+        }
         let programs = self.hook_programs(call.hook, call.source)?;
         for (number, program) in programs.iter().enumerate() {
             let copy = script.dir.join(format!("hook-{number}"));

@@ -21,6 +21,7 @@ impl CheckoutPaths<'_> {
         let dir = script.dir.clone();
         match call.view {
             HookView::Plain => {}
+            HookView::Push(line) => write(&dir.join(super::INPUT), line)?,
             HookView::MovedFrom(old) => drop(self.git("update-ref ORIG_HEAD").ids([old]).run()?),
             HookView::Staged(tree) => {
                 self.stage(tree, &dir)?;

@@ -41,6 +41,14 @@ impl Landing for Repository {
         })
     }
 
+    fn untrusted(&self, head: &ObjectId) -> PortResult<Option<Busy>> {
+        match self.verify_signature(head) {
+            Ok(()) => Ok(None),
+            Err(Halt::Busy(busy)) => Ok(Some(busy)),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+
     fn advance(&self, advance: Advance<'_>) -> PortResult<Advanced> {
         let guard = self.guard()?;
         if self.has_journal() {

@@ -28,6 +28,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("log", of::<Log>()),
         ("member list", of::<json::MemberList>()),
         ("path", of::<json::TaskPath>()),
+        ("pull", of::<lazy_core::Pulled>()),
         ("queue", of::<QueueStatus>()),
         ("raised", of::<json::RaisedList>()),
         ("regions", of::<json::RegionList>()),
