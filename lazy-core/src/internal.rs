@@ -52,6 +52,7 @@ pub mod frontend {
         TextError, ThreadEvent, Turn, TurnEvent, Who, WorkVersion, required_text,
     };
     pub use crate::team::{Credential, Member, Purpose};
+    pub use crate::usecases::BranchChoices;
     pub use crate::usecases::{
         Approvable, Dashboard, Highlighting, Image, Log, OnShow, PollState, SignOffUndo,
     };
@@ -61,6 +62,7 @@ pub mod frontend {
         Reading, ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
         SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
+    pub use crate::view::{BulkAction, InboxSection, Waiting};
     pub use crate::view::{Choice, Partial, Selection};
     pub use crate::view::{FileFindings, PlacedFinding};
     pub use crate::view::{FoldLabel, FoldedRows, ToRead};

@@ -62,7 +62,7 @@ pub use view::{
     TaskConflict, TaskDetails, TaskSummary, ThreadMessage,
 };
 pub use view::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
-pub use view::{Finding, FindingDetail};
+pub use view::{Finding, FindingDetail, NextStep};
 pub use walkthrough::{
     Cap, CapExceeded, ChangedFiles, Group, Item, Partition, Refusal, Region, Tier, partition,
 };

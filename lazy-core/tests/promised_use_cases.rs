@@ -16,7 +16,7 @@ use lazy_core::{
     ThreadMessage, Verdict, Watch,
 };
 use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
-use lazy_core::{FileToRead, FoldKind, PackageChange};
+use lazy_core::{FileToRead, FoldKind, NextStep, PackageChange};
 
 /// Holds functions and variants to their types.
 macro_rules! promised {
@@ -31,6 +31,17 @@ macro_rules! implemented {
             $(holds::<$type>();)+
         };)*
     };
+}
+
+promised! {
+    NewTask::with_artifact => fn(NewTask, String, Vec<u8>) -> NewTask;
+    Tasks::next => fn(&Tasks, &Actor, Option<&TaskCode>) -> Result<Option<TaskSummary>>;
+    TaskSummary::next_step => fn(&TaskSummary) -> NextStep;
+    NextStep::Answer, NextStep::SeeError, NextStep::Resume, NextStep::SeeRefusal => NextStep;
+    NextStep::ResolveConflicts, NextStep::FixCheck, NextStep::ReplyOrClose => NextStep;
+    NextStep::Review, NextStep::SendFeedback, NextStep::Approve, NextStep::SeeAlerts => NextStep;
+    NextStep::Accept, NextStep::WaitForQueue, NextStep::WaitForAgent => NextStep;
+    NextStep::Start, NextStep::Nothing => NextStep;
 }
 
 promised! {

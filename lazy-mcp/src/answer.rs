@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use rmcp::model::ContentBlock;
 use serde::Serialize;
 
 use crate::page::Page;
@@ -16,14 +17,20 @@ pub type Answer<T = String> = Result<T, Refusal>;
 pub type Reply<R> = Answer<Text<R>>;
 
 /// The text of a result of type `R`, or of one page of it.
-pub struct Text<R>(String, PhantomData<R>);
+pub struct Text<R>(Vec<ContentBlock>, PhantomData<R>);
 
 impl<R> Text<R> {
     pub fn new(text: String) -> Self {
-        Self(text, PhantomData)
+        Self(vec![ContentBlock::text(text)], PhantomData)
     }
 
-    pub fn into_string(self) -> String {
+    /// Adds an image for the model to look at. Clients do not count it as text.
+    pub fn with_image(mut self, base64: String, media_type: &str) -> Self {
+        self.0.push(ContentBlock::image(base64, media_type));
+        self
+    }
+
+    pub fn into_blocks(self) -> Vec<ContentBlock> {
         self.0
     }
 }

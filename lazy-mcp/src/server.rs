@@ -70,7 +70,7 @@ impl Server {
         &self,
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
-    ) -> Answer {
+    ) -> Answer<Vec<ContentBlock>> {
         let tool = tools::find(&self.role, &request.name)?;
         let project = self.project.clone().map_err(Refusal)?;
         let (stop, (step, steps)) = (CancelOnDrop::default(), unbounded_channel());
@@ -149,7 +149,7 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let result = match self.0.call(request, &context).await {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Ok(blocks) => CallToolResult::success(blocks),
             Err(refusal) => CallToolResult::error(vec![ContentBlock::text(refusal.into_text())]),
         };
         Ok(result.into())

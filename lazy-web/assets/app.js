@@ -3,7 +3,7 @@
 import "./bidi.js";
 import "./controls.js";
 import "./lightbox.js";
-import { find } from "./dom.js";
+import { find, painted } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
 import { followQueue } from "./queue.js";
@@ -32,6 +32,7 @@ if (document.body.dataset.task) {
     if (tab instanceof HTMLElement) bindKey(key, `Go to ${tab.textContent}`, () => tab.click());
   });
 }
+bindKey(">", "Go to the next task that needs you", () => document.getElementById("next")?.click());
 if (document.querySelector("[data-stop]")) {
   bindKey("j", "Next row", () => focusStop(1));
   bindKey("k", "Previous row", () => focusStop(-1));
@@ -46,3 +47,4 @@ new ResizeObserver(() => document.documentElement.style.setProperty("--header-he
 enhance(document);
 follow();
 followQueue();
+void painted.then(() => Promise.all([import("./inbox/palette.js"), import("./inbox/waiting.js")])).then((parts) => parts.forEach((part) => part.start()));

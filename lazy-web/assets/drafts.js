@@ -10,7 +10,7 @@ function stored(key) {
 /**
  * Fills `field` with what was last typed under `key`, and keeps what is typed from now on.
  * @param {string} key
- * @param {HTMLTextAreaElement} field
+ * @param {HTMLTextAreaElement | HTMLInputElement} field
  * @returns {{clear: () => void}} To be cleared once the text has been sent.
  */
 export function draft(key, field) {

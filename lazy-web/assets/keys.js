@@ -4,7 +4,7 @@ import { make, onClick } from "./dom.js";
 import { isChord } from "./typing.js";
 
 /** @type {Map<string, {description: string, handler: (event: KeyboardEvent) => void}>} */
-const bindings = new Map();
+export const bindings = new Map();
 
 /**
  * Binds a key, except while the person types or a dialog is open. A later binding replaces an earlier.
@@ -21,6 +21,7 @@ function showKeys() {
     make("dt", {}, make("kbd", {}, key === " " ? "Space" : key)),
     make("dd", {}, description),
   ]);
+  rows.push(make("dt", {}, make("kbd", {}, "Ctrl K")), make("dd", {}, "Go to a task, or run a command. On a Mac, ⌘K"));
   const dialog = make("dialog", { className: "help", ariaLabel: "Keys" }, make("h2", {}, "Keys"), make("dl", {}, ...rows));
   dialog.onclose = () => dialog.remove();
   dialog.onclick = () => dialog.close();
@@ -29,7 +30,7 @@ function showKeys() {
 }
 
 document.addEventListener("keydown", (event) => {
-  const taken = event.key === " " || event.key === "Enter" ? "input, textarea, select, button, summary" : "input, textarea, select";
+  const taken = event.key === " " || event.key === "Enter" ? "input, textarea, select, button, summary" : "input:not([type=checkbox]), textarea, select";
   const binding = bindings.get(event.key);
   if (!binding || isChord(event) || event.defaultPrevented || document.querySelector("dialog[open]")) return;
   if (event.target instanceof Element && event.target.closest(taken)) return;

@@ -64,7 +64,7 @@ async function poll() {
   await ownUpdate();
   await Promise.all([
     page.task && update(taskUrl("header"), "body > [id]"),
-    document.querySelector("main.page:not(:has(> [data-error]))") && update(document.querySelector("[data-refresh]")?.getAttribute("data-refresh") ?? location.href, "main"),
+    document.querySelector("main.page:not(:has(> [data-error]))") && update(location.href, "main"),
   ]);
   const first = !drawn;
   drawn = JSON.stringify(pulse);

@@ -10,7 +10,7 @@ let current;
 
 /** @param {EventTarget | null} target */
 function asField(target) {
-  return target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && !target.closest("dialog")) ? target : undefined;
+  return target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type !== "checkbox" && !target.closest("dialog")) ? target : undefined;
 }
 
 /** The field that the person is writing in, whether or not it is in the page. */

@@ -298,7 +298,7 @@ fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Re
         task.code
     );
     Ok(Done {
-        go: Some(next_task(visit)),
+        go: Some(next_task(visit, &task.code)),
         ..Done::noting(message, &notes)
     })
 }

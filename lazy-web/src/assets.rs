@@ -69,6 +69,7 @@ fn all() -> impl Iterator<Item = &'static Asset> {
     [MODULES, OTHERS, changes::ASSETS, changes::LATER_ASSETS]
         .into_iter()
         .flatten()
+        .chain(crate::pages::inbox::ASSETS)
 }
 
 /// Part of every asset's address. It changes when any of them does, so a browser can cache them

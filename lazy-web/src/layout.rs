@@ -75,22 +75,22 @@ fn frame(
 
 /// A page that is not about a single task.
 pub fn site_page(visit: &Visit, title: &str, body: Markup) -> Markup {
+    let page = Page {
+        body,
+        ..Page::default()
+    };
+    site_frame(visit, title, page)
+}
+
+/// The same, for a page with its own styles and scripts.
+pub fn site_frame(visit: &Visit, title: &str, page: Page) -> Markup {
     let header = html! {
         div.line {
             a.brand href=(visit.urls.inbox()) { img src=(visit.urls.asset("icon.svg")) alt="" width="20" height="20"; "lazy" }
             div.actions { (signed_in(visit)) }
         }
     };
-    frame(
-        visit,
-        title,
-        None,
-        header,
-        Page {
-            body,
-            ..Page::default()
-        },
-    )
+    frame(visit, title, None, header, page)
 }
 
 pub fn error_page(visit: &Visit, error: &WebError) -> Markup {
@@ -115,6 +115,7 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
     let header = html! {
         div.line {
             a.back href=(urls.inbox()) { "Inbox " span #position {} }
+            (crate::pages::inbox::next_link(visit, &task.code))
             div.route title=(visible(&task.brief.goal)) {
                 strong { (task.code) } span.muted { " → " (visible(task.target.as_str())) }
             }
@@ -171,6 +172,7 @@ pub fn actions(visit: &Visit, task: &Task) -> Markup {
 
 fn signed_in(visit: &Visit) -> Markup {
     html! {
+        (crate::pages::inbox::search_button())
         span.me.muted { (visible(&visit.member.person.name)) }
         @if visit.is_viewer() { span.badge { "viewer" } }
         button.button.quiet.keys type="button" data-keys aria-label="Keyboard shortcuts" { "?" }

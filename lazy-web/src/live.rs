@@ -5,7 +5,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use lazy_core::TaskCode;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{FindingKind, FindingView, Level, PollState, Review};
+use lazy_core::internal::frontend::{FindingKind, FindingView, InboxRow, Level, PollState, Review};
 use maud::{Markup, html};
 
 use crate::app::App;
@@ -80,7 +80,8 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
 
 async fn position(visit: Visit, Path(code): Path<TaskCode>) -> Result<Markup, WebError> {
     visit.run(move |visit| {
-        let inbox = visit.project.tasks().inbox(&visit.actor, false)?;
+        let mut inbox = visit.project.tasks().inbox(&visit.actor, false)?;
+        InboxRow::sort_by_section(&mut inbox);
         let position = inbox.iter().position(|row| row.task.code == code);
         Ok(html! { span #position { @if let Some(at) = position { (at + 1) "/" (inbox.len()) } } })
     }).await

@@ -259,4 +259,19 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     assert_holds(&requests[0], "Once more.");
     assert!(!requests[0].contains("It greets now."));
     assert_eq!(read_settings(), settings_before);
+
+    // An attached image reaches the model as an image, and not as text.
+    write(&env.root, "design.png", crate::common::PNG);
+    let path = env.root.join("design.png");
+    env.lazy(&["artifact", "add", "t", path.to_str().unwrap()])
+        .success();
+    let view = json!({ "name": "design.png", "view": true });
+    let requests = desk.turn([Tool("lazy_artifact_get", view), Say("Seen.")]);
+    assert_holds(&requests[0], "`design.png`");
+    let as_image = match agent {
+        "claude" => r#""media_type":"image/png""#,
+        "codex" => "data:image/png;base64,",
+        _ => r#""mimeType":"image/png""#,
+    };
+    assert_holds(&requests[1], as_image);
 }

@@ -7,9 +7,11 @@ mod dashboard;
 
 mod changes;
 mod cookie;
+mod inbox;
 mod markup;
 mod memory;
 mod mounted;
+mod new_task;
 mod pages;
 mod queue;
 mod raised;

@@ -125,6 +125,13 @@ impl<'a> Briefing<'a> {
             "# The task\n\nTask `{code}`, to be merged into `{target}`. Its goal:\n\n{goal}"
         );
         told.extend(task.brief.prompt.iter().map(|more| format!("\n\n{more}")));
+        let attached = section(
+            "\n\nThese files are attached to the task. Look at each with `lazy_artifact_get` before \
+             you start. For an image, pass `view: true`.",
+            task.given_artifacts()
+                .map(|file| format!("`{}`", file.name)),
+        );
+        told.extend(attached);
         told
     }
 

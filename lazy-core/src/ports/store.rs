@@ -14,6 +14,9 @@ pub enum Rows<'a> {
     All,
     Open,
     Working,
+    /// Up to this many of the tasks that ended last.
+    LastEnded(usize),
+    EndedWithFollowUps,
     SubtasksOf(&'a TaskCode),
     OnBranch(&'a BranchName),
     NeedingCleanup,

@@ -1,12 +1,13 @@
 //! A task's branch, and the branch that it lands on.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{CreateError, LockKey, Locks, TaskError, TaskLog};
 use crate::base::{BranchName, Result, TaskCode};
 use crate::diff::ObjectId;
 use crate::ports::{Checkout, Git, GitRemotes, Rows, Store, Worktrees};
-use crate::task::{Branch, Event, RemoteBranch, Task, Who, default_branch};
+use crate::task::{Branch, Event, RemoteBranch, Task, TaskRow, Who, default_branch};
 
 /// Finds and creates the branches of tasks, and their targets.
 pub(crate) struct Branches {
@@ -26,6 +27,13 @@ impl Branches {
         };
         let mut tips = self.git.tips(&[branch, &task.target])?;
         Ok((tips.remove(branch), tips.remove(&task.target)))
+    }
+
+    /// The tips of the branches of `rows`, and of their targets.
+    pub(crate) fn tips_of_rows(&self, rows: &[TaskRow]) -> Result<BTreeMap<BranchName, ObjectId>> {
+        let both = (rows.iter()).filter_map(|row| Some([row.branch.as_ref()?, &row.target]));
+        let names = BTreeSet::from_iter(both.flatten());
+        Ok(self.git.tips(&Vec::from_iter(names))?)
     }
 
     pub(crate) fn tip(&self, branch: &BranchName) -> Result<Option<ObjectId>> {

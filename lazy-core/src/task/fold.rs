@@ -48,6 +48,7 @@ impl Task {
             screenshots: Vec::new(),
             refused: None,
             artifacts: BTreeMap::new(),
+            given: BTreeSet::new(),
             raised: Vec::new(),
             comments: Vec::new(),
             comments_made: 0,
@@ -162,6 +163,10 @@ impl Task {
                 }
             }
             Event::ArtifactAdded(artifact) => {
+                match matches!(&by, Who::Agent(agent) if *agent == self.code) {
+                    true => self.given.remove(&artifact.name),
+                    false => self.given.insert(artifact.name.clone()),
+                };
                 self.artifacts.insert(artifact.name.clone(), artifact);
             }
             Event::ArtifactRemoved(name) => {

@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{CommitRange, Delivery, Ending, InQueue, Landed, Reviewer, Status, Task};
-use crate::base::{BranchName, TaskCode, Time, text};
+use crate::base::{BranchName, RaisedId, TaskCode, Time, text};
 use crate::check::{CheckResult, CheckRole};
 use crate::diff::ObjectId;
 use crate::report::{SectionKind, markdown};
@@ -36,8 +36,23 @@ pub struct TaskRow {
     /// Whether `[checks] post_turn` failed in the last turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub post_turn_failed: bool,
+    /// The first line of why it failed or was interrupted.
+    #[serde(default)]
+    pub cause: Option<String>,
+    /// The head when a turn last failed or was interrupted.
+    #[serde(default)]
+    pub head_after_turn: Option<ObjectId>,
     /// How many blocking items are open.
     pub blocking: usize,
+    /// The title of the first of them.
+    #[serde(default)]
+    pub question: Option<String>,
+    /// The open items that do not block, with their titles.
+    #[serde(default)]
+    pub follow_ups: Vec<(RaisedId, String)>,
+    /// Whether a person's comment or written answer has not reached the agent.
+    #[serde(default)]
+    pub has_unsent_feedback: bool,
     /// How many comments and decisions have not reached the agent.
     pub queued: usize,
     /// Whether an agent run by hand has fetched feedback, and has not written since.
@@ -90,7 +105,16 @@ impl From<&Task> for TaskRow {
             ending: task.turns.last().and_then(|turn| turn.ending),
             waiting_since: task.running_turn().and_then(|turn| turn.waiting_since),
             post_turn_failed: (task.turns.last()).is_some_and(|turn| turn.failed_check().is_some()),
+            cause: (task.turns.last()).and_then(|turn| turn.cause.as_deref().map(one_line)),
+            head_after_turn: task.head_after_turn.clone(),
             blocking: task.blocking_items().count(),
+            question: (task.blocking_items().next()).map(|raised| one_line(&raised.item.title)),
+            follow_ups: (task.raised.iter())
+                .filter(|raised| raised.decision.is_none() && !raised.item.blocking)
+                .map(|raised| (raised.id, one_line(&raised.item.title)))
+                .collect(),
+            has_unsent_feedback: !task.undelivered_comments().is_empty()
+                || !task.undelivered_answers().is_empty(),
             queued: task.queued(),
             awaits_agent: by_hand
                 && task.reviewed
@@ -120,5 +144,9 @@ fn headline(task: &Task) -> Option<String> {
     let mut sections = report.sections.iter();
     let behavior = sections.find(|section| section.kind() == SectionKind::BehaviorChange)?;
     let plain = markdown::parse(&text::shorten(behavior.body(), 2000)).plain_text();
-    Some(text::shorten(text::first_line(&plain), 200).into())
+    Some(one_line(&plain))
+}
+
+fn one_line(text: &str) -> String {
+    text::shorten(text::first_line(text), 200).into()
 }

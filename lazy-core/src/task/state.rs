@@ -68,6 +68,8 @@ pub struct Task {
     /// The cap that a walkthrough was refused for, and in which turn.
     pub refused: Option<(CapExceeded, usize)>,
     pub artifacts: BTreeMap<String, Artifact>,
+    /// The names of the artifacts that someone other than the task's agent attached.
+    pub(super) given: BTreeSet<String>,
     pub raised: Vec<Raised>,
     pub comments: Vec<Comment>,
     /// Deleted comments count too.
@@ -137,6 +139,11 @@ impl Task {
     /// The artifact that `written` names.
     pub fn artifact(&self, written: &str) -> Option<&Artifact> {
         self.artifacts.get(&Artifact::clean_name(written))
+    }
+
+    /// The artifacts that were attached for the task's agent, and not by it.
+    pub fn given_artifacts(&self) -> impl Iterator<Item = &Artifact> {
+        (self.given.iter()).filter_map(|name| self.artifacts.get(name))
     }
 
     /// The latest turn that has a report, and the report.

@@ -14,5 +14,6 @@ pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use queue::Queue;
 pub use remote::{Remotes, Unpushed};
 pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};
+pub use task::BranchChoices;
 pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

@@ -18,7 +18,7 @@ pub enum Badge {
     },
     /// Its turn has been started, and `[agent] max_parallel` others are running.
     WaitsForAgent,
-    /// The last turn failed or was interrupted.
+    /// The last turn failed, was interrupted, or stopped before the work was declared done.
     TurnFailed {
         turn: usize,
         ending: Ending,
@@ -135,8 +135,10 @@ impl InboxRow {
             match task.status {
                 Status::Working if task.waiting_since.is_some() => Some(Badge::WaitsForAgent),
                 Status::Working => Some(Badge::Working { turn }),
-                _ => (task.ending.filter(|ending| ending.is_abnormal()))
-                    .map(|ending| Badge::TurnFailed { turn, ending }),
+                _ => (task
+                    .ending
+                    .filter(|it| it.is_abnormal() || *it == Ending::Stopped))
+                .map(|ending| Badge::TurnFailed { turn, ending }),
             },
             (summary.and_then(|summary| any(summary.left_uncommitted))).map(Badge::Uncommitted),
             (summary.and_then(|summary| any(summary.conflicts))).map(Badge::Conflicts),

@@ -28,6 +28,11 @@ impl TaskSummary {
         self.0.task.status
     }
 
+    /// What the task needs next.
+    pub fn next_step(&self) -> super::NextStep {
+        self.0.next_step()
+    }
+
     /// The open tasks that it will conflict with.
     pub fn conflicts_with(&self) -> &[TaskConflict] {
         &self.0.conflicts_with

@@ -19,6 +19,7 @@ mod guards;
 mod inbox;
 pub mod json;
 mod links;
+mod next_step;
 mod outcomes;
 mod outline;
 mod partial;
@@ -37,6 +38,7 @@ mod snippet;
 #[cfg(test)]
 mod tests;
 mod to_read;
+mod waiting;
 mod withdrawn;
 
 use std::collections::BTreeMap;
@@ -63,6 +65,7 @@ pub use folded_rows::{BlockFolds, FoldLabel, FoldedRows};
 pub use guards::{Maintained, ProtectedFile};
 pub use inbox::{Bucket, ChangeSummary, InboxRow};
 pub use links::{JumpLinks, Place};
+pub use next_step::{BulkAction, InboxSection, NextStep};
 pub use outcomes::CommentOutcome;
 pub use outline::{NotFound, Outline};
 pub use partial::{Choice, Comparison, DiffOptions, Partial, Selection};
@@ -78,6 +81,7 @@ pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView
 pub use secrets::SecretFile;
 pub use shown::{Look, Shown};
 pub use to_read::{FileToRead, FoldedLines, ToRead};
+pub use waiting::Waiting;
 pub use withdrawn::WithdrawnHunk;
 
 /// Everything that a person is shown about a task before they decide.

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use camino::Utf8Path;
 use lazy_core::TaskCode;
-use lazy_core::internal::frontend::json;
+use lazy_core::internal::frontend::{RasterFormat, json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +126,7 @@ fn list(call: &Call, args: ListArgs) -> Reply<json::ArtifactList> {
 
 const GET: &str = "\
 Read a file that is attached to a task. Text comes as `content`, and anything else as \
-`content_base64`, in pages of up to 30,000 characters.";
+`content_base64`, in pages of up to 30,000 characters. To see an image, pass `view: true`.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -135,6 +135,9 @@ struct GetArgs {
     task_id: Option<String>,
     /// The artifact's name.
     name: String,
+    /// Return a PNG, JPEG, GIF or WebP as an image, in place of `content_base64`.
+    #[serde(default)]
+    view: bool,
     /// The `next_offset` of the last page.
     #[serde(default)]
     offset: usize,
@@ -157,15 +160,23 @@ enum Content {
     /// The bytes of any other file, in base64.
     #[serde(rename = "content_base64")]
     Base64(String),
+    /// With `view`, the media type of the image that follows this text.
+    #[serde(rename = "shown_as")]
+    Image(&'static str),
 }
 
 fn get(call: &Call, args: GetArgs) -> Reply<Fetched> {
     let task = call.task(args.task_id.as_deref())?;
     let (artifact, bytes) = call.project.tasks().artifact(&task, &args.name)?;
+    let artifact = json::artifact(&artifact);
+    if let Some(format) = RasterFormat::sniff(&bytes).filter(|_| args.view) {
+        let content = Content::Image(format.media_type());
+        let text = done(Fetched { artifact, content })?;
+        return Ok(text.with_image(STANDARD.encode(bytes), format.media_type()));
+    }
     let content = match String::from_utf8(bytes) {
         Ok(text) => Content::Text(text),
         Err(binary) => Content::Base64(STANDARD.encode(binary.as_bytes())),
     };
-    let artifact = json::artifact(&artifact);
     paged(&Fetched { artifact, content }, args.offset)
 }

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use lazy_core::Problem;
 use lazy_core::internal::frontend::text;
-use rmcp::model::ToolAnnotations;
+use rmcp::model::{ContentBlock, ToolAnnotations};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -45,7 +45,7 @@ enum Audience {
     Both,
 }
 
-type Run = dyn Fn(&Call, Value) -> Answer + Send + Sync;
+type Run = dyn Fn(&Call, Value) -> Answer<Vec<ContentBlock>> + Send + Sync;
 
 pub struct Tool {
     pub name: &'static str,
@@ -68,7 +68,7 @@ impl Tool {
     ) -> Self {
         let run = Box::new(move |call: &Call, arguments| {
             let refusal = |error| Refusal(format!("The arguments were refused: {error}."));
-            run(call, serde_json::from_value(arguments).map_err(refusal)?).map(Text::into_string)
+            run(call, serde_json::from_value(arguments).map_err(refusal)?).map(Text::into_blocks)
         });
         Self {
             name,
@@ -98,7 +98,7 @@ impl Tool {
             .with_annotations(annotations)
     }
 
-    pub fn run(&self, call: &Call, given: Map<String, Value>) -> Answer {
+    pub fn run(&self, call: &Call, given: Map<String, Value>) -> Answer<Vec<ContentBlock>> {
         (self.run)(
             call,
             arguments::conform(given, &self.schema.clone().into(), |patched| {

@@ -107,10 +107,14 @@ pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Fee
         body.as_deref(),
         &visit.watch(),
     )?;
-    Ok(Done::noting(
-        format!("Started turn {}.", started.turn()),
-        started.notes(),
-    ))
+    let message = format!("{}: started turn {}.", task.code, started.turn());
+    Ok(Done {
+        // The first start is no decision, and its page shows the agent at work.
+        go: (!task.turns.is_empty())
+            .then(|| super::inbox::next_waiting(visit, Some(&task.code)))
+            .flatten(),
+        ..Done::noting(message, started.notes())
+    })
 }
 
 pub fn stop(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {

@@ -4,7 +4,7 @@ mod accept;
 mod feedback;
 mod found;
 mod history;
-mod inbox;
+pub mod inbox;
 mod queue;
 mod raised;
 mod regions;
@@ -31,7 +31,7 @@ use crate::visit::{Shown, Visit};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/", get(inbox::page))
+        .merge(inbox::routes())
         .route("/tasks/{code}", tab(Tab::Summary, summary::body))
         .route(
             "/tasks/{code}/verify",

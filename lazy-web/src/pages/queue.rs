@@ -31,7 +31,10 @@ pub fn cancel(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted
 pub fn send_refusal(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     let started = (visit.project.queue()).send_refusal(&visit.actor, &task.code, &visit.watch())?;
     let message = format!("Sent the refusal, and started turn {}.", started.turn());
-    Ok(Done::noting(message, started.notes()))
+    Ok(Done {
+        go: super::inbox::next_waiting(visit, Some(&task.code)),
+        ..Done::noting(message, started.notes())
+    })
 }
 
 /// What the queue has to say about a task, if anything.

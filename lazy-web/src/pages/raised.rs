@@ -22,7 +22,9 @@ pub fn items(visit: &Visit, outline: &Outline) -> Markup {
 
 fn item(visit: &Visit, outline: &Outline, raised: &Raised) -> Markup {
     let (item, context) = (&raised.item, Context::plain(&visit.urls, outline));
-    let (open, acts) = (raised.decision.is_none(), visit.can_act(&outline.task));
+    let open = raised.decision.is_none();
+    // A follow-up outlives its task.
+    let acts = visit.can_act(&outline.task) || (open && !visit.is_viewer());
     let decide = visit.urls.at(&outline.task.code, "decide");
     let form = format!("answer-{}", raised.id);
     let prompt = match item.options.is_empty() {

@@ -48,7 +48,7 @@ pub async fn accept(
                 .map(String::from),
         );
         let done = Done::noting(format!("Queued {code} to land."), &notes);
-        Ok(json!({ "done": Done { go: Some(next_task(visit)), ..done } }))
+        Ok(json!({ "done": Done { go: Some(next_task(visit, &code)), ..done } }))
     }))
 }
 

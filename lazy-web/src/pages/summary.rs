@@ -49,10 +49,17 @@ fn title(visit: &Visit, review: &Review) -> Markup {
 
 fn attachments(visit: &Visit, outline: &Outline) -> Markup {
     let task = &outline.task;
+    let given = Vec::from_iter(
+        task.given_artifacts()
+            .filter_map(|it| it.to_image_ref(None)),
+    );
     html! {
         @if !task.artifacts.is_empty() {
             section #artifacts .card {
                 h2 { "Artifacts" }
+                @if !given.is_empty() {
+                    div.images { @for image in &given { (Context::plain(&visit.urls, outline).image(image, &image.artifact)) } }
+                }
                 ul.plain {
                     @for file in task.artifacts.values() {
                         li {

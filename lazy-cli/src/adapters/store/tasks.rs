@@ -132,10 +132,20 @@ impl Store for Database {
     }
 
     fn rows(&self, which: Rows<'_>) -> PortResult<Vec<TaskRow>> {
+        let last_ended;
         let (condition, value) = match which {
             Rows::All => ("true", None),
             Rows::Open => ("open", None),
             Rows::Working => ("open AND row ->> 'status' = 'working'", None),
+            Rows::LastEnded(most) => {
+                last_ended = format!(
+                    "id IN (SELECT id FROM tasks WHERE NOT open ORDER BY row ->> 'ended_at' DESC, id DESC LIMIT {most})"
+                );
+                (last_ended.as_str(), None)
+            }
+            Rows::EndedWithFollowUps => {
+                ("NOT open AND row ->> '$.follow_ups[0]' IS NOT NULL", None)
+            }
             Rows::InQueue => ("row ->> 'in_queue' IS NOT NULL", None),
             Rows::NeedingCleanup => ("needs_cleanup", None),
             Rows::SubtasksOf(parent) => ("parent = ?", Some(parent.as_str())),

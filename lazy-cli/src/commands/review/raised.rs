@@ -17,7 +17,7 @@ use crate::ui::failure::{Failure, Outcome};
 pub struct Args {
     #[command(subcommand)]
     decide: Option<Decide>,
-    /// The task [default: the one whose worktree this is, else every open task]
+    /// The task [default: the one whose worktree this is, else every open task, and every ended one with an open follow-up]
     task: Option<TaskCode>,
     /// Print the items as JSON
     #[arg(long)]

@@ -3,6 +3,7 @@
 use super::Reviews;
 use crate::base::{Result, TaskCode};
 use crate::diff::{Digest, ObjectId};
+use crate::ports::Rows;
 use crate::task::{CommitRange, Filed};
 use crate::view::Outline;
 
@@ -12,6 +13,8 @@ pub struct PollState {
     pub revision: u64,
     pub head: Option<ObjectId>,
     pub target: Option<ObjectId>,
+    /// For the inbox, a digest of the tips of all open tasks and their targets.
+    pub branches: Option<Digest>,
 }
 
 #[doc(hidden)]
@@ -42,14 +45,21 @@ impl Reviews {
         self.changes.outline_of(task, Some(range))
     }
 
-    /// The store's revision, and the two heads of `task`.
+    /// The store's revision, and the two heads of `task` or else of every open task.
     pub fn poll_state(&self, task: Option<&TaskCode>) -> Result<PollState> {
         self.turns.notice_deaths()?;
         let (head, target) = match task {
             Some(code) => self.branches.tips_of(&self.access.task(code)?)?,
             None => (None, None),
         };
+        let mut branches = None;
+        if task.is_none() {
+            let tips = self.branches.tips_of_rows(&self.store.rows(Rows::Open)?)?;
+            let parts = (tips.iter()).flat_map(|(name, tip)| [name.as_str(), tip.as_str()]);
+            branches = Some(Digest::of_parts(parts));
+        }
         Ok(PollState {
+            branches,
             revision: self.store.revision()?,
             head,
             target,

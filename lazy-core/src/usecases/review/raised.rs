@@ -113,6 +113,7 @@ impl Reviews {
             ),
             agent: task.brief.agent,
             model: task.brief.model.clone(),
+            artifacts: Vec::new(),
             reviewer: None,
         };
         self.tasks.create(actor, new)

@@ -1,5 +1,7 @@
 //! Attaching files to a task, and getting them back.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8Path;
 
 use super::Tasks;
@@ -44,6 +46,21 @@ impl Tasks {
             Ok(vec![Event::ArtifactAdded(artifact.clone())])
         })?;
         Ok(artifact)
+    }
+
+    /// Stores a new task's artifacts if all are within the limits, and returns their events.
+    pub(super) fn store_artifacts(&self, files: &[(String, Vec<u8>)]) -> Result<Vec<Event>> {
+        let (mut attached, mut all) = (BTreeMap::new(), Vec::new());
+        for (name, bytes) in files {
+            let artifact = Artifact::new(name, bytes)?;
+            artifact.fits(&attached)?;
+            attached.insert(artifact.name.clone(), artifact.clone());
+            all.push(artifact);
+        }
+        for (artifact, (_, bytes)) in all.iter().zip(files) {
+            self.store.put_blob(&artifact.digest, bytes)?;
+        }
+        Ok(all.into_iter().map(Event::ArtifactAdded).collect())
     }
 
     /// Attaches a file of the task's checkout. Its name defaults to its path there.

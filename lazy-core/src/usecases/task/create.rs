@@ -20,6 +20,8 @@ pub struct NewTask {
     pub(crate) parent: Option<String>,
     pub(crate) agent: Option<AgentName>,
     pub(crate) model: Option<String>,
+    /// Each with its name.
+    pub(crate) artifacts: Vec<(String, Vec<u8>)>,
     /// Chosen by a person. When an agent creates the task, the agent's role decides.
     pub(crate) reviewer: Option<Reviewer>,
 }
@@ -34,6 +36,7 @@ impl NewTask {
             parent: None,
             agent: None,
             model: None,
+            artifacts: Vec::new(),
             reviewer: None,
         }
     }
@@ -52,6 +55,12 @@ impl NewTask {
             prompt: Some(prompt.into()),
             ..self
         }
+    }
+
+    /// Attaches a file, such as a screenshot, which its agent is told to look at.
+    pub fn with_artifact(mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        self.artifacts.push((name.into(), bytes.into()));
+        self
     }
 
     /// Lands it on this task's branch, as a subtask, or on this branch. Otherwise it lands on the
@@ -118,12 +127,13 @@ impl Tasks {
             .code
             .clone()
             .unwrap_or_else(|| TaskCode::suggest(&brief.goal));
-        let events = [Event::Created {
+        let mut events = vec![Event::Created {
             brief,
             parent,
             target,
             reviewer,
         }];
+        events.extend(self.store_artifacts(&new.artifacts)?);
         let task = self.under_free_code(&wanted, new.code.is_some(), |code| {
             let branch = self.branches.new_branch_name(code)?;
             match self.branches.tip(&branch)? {

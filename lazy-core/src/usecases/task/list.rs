@@ -174,9 +174,10 @@ impl Tasks {
         Ok((placer.open_alerts(read), untested))
     }
 
-    /// The open tasks that have raised something.
+    /// The open tasks that have raised something, and the ended ones with an open follow-up.
     pub fn tasks_with_raised_items(&self) -> Result<Vec<Task>> {
-        let rows = self.store.rows(Rows::Open)?;
+        let mut rows = self.store.rows(Rows::Open)?;
+        rows.extend(self.store.rows(Rows::EndedWithFollowUps)?);
         let mut tasks = rows
             .iter()
             .map(|row| self.access.task(&row.code))

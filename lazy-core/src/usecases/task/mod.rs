@@ -3,6 +3,7 @@
 mod artifact;
 mod close;
 mod create;
+mod find;
 mod link;
 mod list;
 mod path;
@@ -30,6 +31,7 @@ use crate::task::{Record, Task};
 
 pub use close::CloseOptions;
 pub use create::NewTask;
+pub use find::BranchChoices;
 pub use link::NewLink;
 pub use revert::Revert;
 pub use sync::OnConflict;

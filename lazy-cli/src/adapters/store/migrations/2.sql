@@ -11,5 +11,9 @@ ALTER TABLE tasks ADD COLUMN row_version INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE project ADD COLUMN private_path TEXT NOT NULL DEFAULT '';
 UPDATE project SET private_path = lower(hex(randomblob(8)));
 
+-- The inbox lists the tasks that ended last, and the follow-ups that have outlived their tasks.
+CREATE INDEX tasks_by_end ON tasks (row ->> 'ended_at') WHERE NOT open;
+CREATE INDEX tasks_with_follow_ups ON tasks (id) WHERE NOT open AND row ->> '$.follow_ups[0]' IS NOT NULL;
+
 -- Every command asks whether the queue is empty.
 CREATE INDEX tasks_in_queue ON tasks (id) WHERE row ->> 'in_queue' IS NOT NULL;

@@ -1,0 +1,174 @@
+//! The inbox, Next, the command palette, and what tells a person that a task waits.
+
+use fantoccini::key::Key;
+use serde_json::{Value, json};
+
+use super::{Browser, Dashboard};
+use crate::common::TestEnv;
+use crate::common::agent::DILIGENT;
+
+fn wait_listed(browser: &Browser, codes: &str) {
+    browser.wait(&format!(
+        "[...document.querySelectorAll('[data-code]')].map(it => it.dataset.code).join(' ') === '{codes}'"
+    ));
+}
+
+#[test]
+fn tasks_are_searched_filtered_and_acted_on_by_keys() {
+    let env = TestEnv::new();
+    env.script_agent(DILIGENT, "");
+    let worktree = env.task("by-hand", &[]);
+    for code in ["apple", "apricot", "banana"] {
+        env.create(code);
+    }
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait_for("#caught-up");
+    browser.wait_for("[data-palette]");
+    env.commit(&worktree, &[("c.txt", "c\n")]);
+    browser.wait_text("#task-by-hand .step", "Review");
+    browser.wait("document.title === '(1) Inbox · lazy'");
+
+    browser.keys("/AP goal");
+    browser.press(Key::Enter);
+    wait_listed(&browser, "apple apricot");
+    browser.wait("document.activeElement.matches('#task-apple .goal')");
+    browser.keys("xjx");
+    browser.wait_text("#bulk", "2 selected");
+    browser.keys("e");
+    browser.wait_text("#confirm", "Close 2 tasks?");
+    browser.keys("Not now");
+    browser.press(Key::Enter);
+    browser.wait_text("#task-apple", "closed");
+    browser.wait_text("#task-apricot", "closed");
+
+    browser.goto("/?has=unread");
+    wait_listed(&browser, "by-hand");
+    browser.goto("/?q=apri");
+    wait_listed(&browser, "apricot");
+    browser.click("#task-apricot .pick input");
+    browser.click("[data-action=reopen]");
+    browser.wait_text("#task-apricot .step", "Start");
+
+    browser.goto("/");
+    browser.click("#show-backlog");
+    wait_listed(&browser, "apricot banana");
+    browser.click("[data-all]");
+    browser.keys("s");
+    browser.wait_text("#toast", "Started 2 tasks.");
+    browser.click("#show-you");
+    wait_listed(&browser, "by-hand apricot banana");
+}
+
+#[test]
+fn a_bulk_accept_lands_only_what_was_read_at_the_commit_that_was_shown() {
+    let env = TestEnv::new();
+    let codes = ["read", "unread", "moved"];
+    let worktrees = codes.map(|code| env.task(code, &[(code, "new\n")]));
+    let selected = |code| json!({ "code": code, "head": env.json(&["show", code])["head"] });
+    let tasks = codes.map(selected);
+    env.commit(&worktrees[2], &[("more", "new\n")]);
+    for code in ["read", "moved"] {
+        env.lazy(&["diff", code, "--full"]).success();
+        env.lazy(&["read", code]).success();
+    }
+    let dashboard = Dashboard::start(&env);
+    let request = json!({ "action": "accept", "tasks": tasks });
+    let answer = dashboard.client().post("/act", request).ok().json();
+    assert_eq!(answer["refused"], json!(["unread", "moved"]), "{answer}");
+    assert_eq!(crate::queue::result(&env, "read")["accepted"], true);
+    for code in ["unread", "moved"] {
+        assert_eq!(env.json(&["show", code])["status"], "parked");
+    }
+}
+
+#[test]
+fn a_follow_up_stays_listed_after_its_task_and_older_tasks_are_found() {
+    let env = TestEnv::new();
+    let agent = env.agent(&env.task("first", &[("a.txt", "changed\n")]));
+    agent.ok(
+        "lazy_raise",
+        json!({ "blocking": false, "title": "Tidy the docs" }),
+    );
+    env.lazy(&["close", "first"]).success();
+    env.create("second");
+    env.lazy(&["close", "second"]).success();
+    assert!(env.lazy(&["raised"]).stdout.contains("Tidy the docs"));
+    let dashboard = Dashboard::start(&env);
+    let owner = dashboard.client();
+    let listed = |query: &str| {
+        let page = owner.get(query).ok().text;
+        ["task-first", "task-second", "more"].map(|id| page.contains(&format!("id=\"{id}\"")))
+    };
+    assert_eq!(listed("/?most=1"), [false, true, true]);
+    assert_eq!(listed("/?most=1&q=FIRST"), [true, false, false]);
+
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait_text("#follow-ups", "Tidy the docs");
+    browser.click("#follow-ups button:last-child");
+    browser.wait_text("#task-tidy-the-docs .step", "Start");
+    browser.wait_gone("#follow-ups");
+}
+
+#[test]
+fn next_and_the_palette_reach_every_task() {
+    let env = TestEnv::new();
+    env.task("one", &[("one.txt", "1\n")]);
+    let agent = env.agent(&env.task("asks", &[("two.txt", "2\n")]));
+    agent.ok("lazy_raise", json!({ "blocking": true, "title": "Which?" }));
+    env.create("dropped");
+    env.lazy(&["close", "dropped"]).success();
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait_text("#task-asks", "Which?");
+    for code in ["asks", "one", "asks"] {
+        browser.keys(">");
+        browser.wait_at(&format!("/tasks/{code}"));
+    }
+    let run = |typed: &str| {
+        browser.wait_for("[data-palette]");
+        browser.chord(Key::Control, 'k');
+        browser.keys(typed);
+        browser.press(Key::Enter);
+    };
+    run("go to changes");
+    browser.wait_at("/tasks/asks/changes");
+    run("dropped");
+    browser.wait_at("/tasks/dropped");
+    run("link a branch");
+    browser.wait_at("/new?from=branch");
+}
+
+#[test]
+fn the_browser_tells_once_of_each_task_that_parks() {
+    let env = TestEnv::new();
+    env.script_agent(DILIGENT, "");
+    env.first_turn("earlier").success();
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait("document.title.startsWith('(1)')");
+    // A headless browser shows no notification, so this one records them.
+    browser.eval(
+        "void (window.told = [], window.Notification = class {
+            static permission = 'granted';
+            static requestPermission = async () => 'granted';
+            constructor(text, { body }) { told.push(`${text}: ${body}`); }
+        })",
+    );
+    browser.click("#notify");
+    browser.wait_text("#notify", "off");
+    env.first_turn("later").success();
+    browser.wait("document.title.startsWith('(2)')");
+    env.lazy(&["close", "earlier"]).success();
+    browser.wait("document.title.startsWith('(1)')");
+    let told: Value = json!(["later is ready to review: Goal of later"]);
+    assert_eq!(browser.eval("told"), told);
+}

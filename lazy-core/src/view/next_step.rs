@@ -1,0 +1,352 @@
+//! What a task needs next, what can be done to it from the inbox, and which task comes next.
+
+use serde::Deserialize;
+
+use super::{Badge, Bucket, ChangeSummary, InboxRow};
+use crate::base::TaskCode;
+use crate::task::{Ending, Status};
+
+/// What a task needs next, for one person. Its `Display` is its label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[non_exhaustive]
+pub enum NextStep {
+    /// A blocking item is open.
+    #[strum(to_string = "Answer")]
+    Answer,
+    /// lazy cannot read the task's change, say because its branch was deleted.
+    #[strum(to_string = "See the error")]
+    SeeError,
+    /// The last turn ended before the agent had declared the work done.
+    #[strum(to_string = "Resume")]
+    Resume,
+    /// The queue did not land the task.
+    #[strum(to_string = "See the refusal")]
+    SeeRefusal,
+    /// The task conflicts with its target.
+    #[strum(to_string = "Resolve conflicts")]
+    ResolveConflicts,
+    /// The check or `post_turn` failed.
+    #[strum(to_string = "Fix the check")]
+    FixCheck,
+    /// The agent is done, and has changed nothing.
+    #[strum(to_string = "Reply or close")]
+    ReplyOrClose,
+    /// The person has hunks left to read.
+    #[strum(to_string = "Review")]
+    Review,
+    /// A comment or an answer has not reached the agent.
+    #[strum(to_string = "Send feedback")]
+    SendFeedback,
+    /// A protected file is pending.
+    #[strum(to_string = "Approve files")]
+    Approve,
+    /// An alert is open.
+    #[strum(to_string = "See the alerts")]
+    SeeAlerts,
+    /// The person has read everything, and nothing else in this list applies.
+    #[strum(to_string = "Accept")]
+    Accept,
+    /// The task is in the queue.
+    #[strum(to_string = "Wait for the queue")]
+    WaitForQueue,
+    /// An agent is to work on the task, or to review it.
+    #[strum(to_string = "Wait for the agent")]
+    WaitForAgent,
+    /// The task is in the backlog.
+    #[strum(to_string = "Start")]
+    Start,
+    /// The task has ended.
+    #[strum(to_string = "Nothing")]
+    Nothing,
+}
+
+/// The headings of the inbox page, most pressing first. They split [`Bucket::ReadyToReview`], so
+/// that unfinished work is never listed as ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InboxSection {
+    NeedsAnswer,
+    NeedsAttention,
+    ReadyToReview,
+    ReadyToAccept,
+    InQueue,
+    WithAgent,
+    Backlog,
+    Ended,
+}
+
+impl InboxSection {
+    pub fn waits_for_person(self) -> bool {
+        self <= Self::ReadyToAccept
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NeedsAnswer => Bucket::NeedsAnswer.label(),
+            Self::NeedsAttention => "Needs attention",
+            Self::ReadyToReview => Bucket::ReadyToReview.label(),
+            Self::ReadyToAccept => "Ready to accept",
+            Self::InQueue => Bucket::InQueue.label(),
+            Self::WithAgent => Bucket::WithAgent.label(),
+            Self::Backlog => Bucket::Backlog.label(),
+            Self::Ended => Bucket::Ended.label(),
+        }
+    }
+}
+
+/// What the inbox can do to several tasks at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum BulkAction {
+    Start,
+    Stop,
+    Sync,
+    Check,
+    Accept,
+    Close,
+    Reject,
+    Reopen,
+}
+
+impl BulkAction {
+    pub const ALL: [Self; 8] = [
+        Self::Accept,
+        Self::Start,
+        Self::Stop,
+        Self::Sync,
+        Self::Check,
+        Self::Close,
+        Self::Reject,
+        Self::Reopen,
+    ];
+}
+
+impl InboxRow {
+    /// The task's change, if it is open and can be read.
+    pub fn change(&self) -> Option<&ChangeSummary> {
+        self.summary.as_ref()?.as_ref().ok()
+    }
+
+    pub fn next_step(&self) -> NextStep {
+        match self.bucket {
+            Bucket::NeedsAnswer => NextStep::Answer,
+            Bucket::ReadyToReview => match self.change() {
+                Some(change) => self.step_when_parked(change),
+                None => NextStep::SeeError,
+            },
+            Bucket::InQueue => NextStep::WaitForQueue,
+            Bucket::WithAgent => NextStep::WaitForAgent,
+            Bucket::Backlog => NextStep::Start,
+            Bucket::Ended => NextStep::Nothing,
+        }
+    }
+
+    fn step_when_parked(&self, change: &ChangeSummary) -> NextStep {
+        let (task, badges) = (&self.task, self.badges());
+        let is_unfinished = match task.ending {
+            None | Some(Ending::Done) => false,
+            Some(Ending::Stopped | Ending::NeedsDecision) => true,
+            // Someone who has committed since has taken the work over.
+            Some(Ending::Failed | Ending::Interrupted) => {
+                (task.head_after_turn.as_ref()).is_none_or(|head| *head == change.head)
+            }
+        };
+        let has_failed = badges.iter().any(|badge| {
+            matches!(
+                badge,
+                Badge::CheckFailed | Badge::EarlierCheck { passed: false } | Badge::PostTurnFailed
+            )
+        });
+        let is_answered = task.ending == Some(Ending::NeedsDecision) && task.has_unsent_feedback;
+        let is_empty = change.tally.files == 0;
+        let steps = [
+            (is_answered, NextStep::SendFeedback),
+            (is_unfinished, NextStep::Resume),
+            (change.conflicts > 0, NextStep::ResolveConflicts),
+            (badges.contains(&Badge::Refused), NextStep::SeeRefusal),
+            (has_failed, NextStep::FixCheck),
+            (change.tally.unread > 0, NextStep::Review),
+            (task.has_unsent_feedback, NextStep::SendFeedback),
+            (is_empty, NextStep::ReplyOrClose),
+            (change.protected > 0, NextStep::Approve),
+            (!change.alerts.is_empty(), NextStep::SeeAlerts),
+        ];
+        let first = steps.into_iter().find(|&(applies, _)| applies);
+        first.map_or(NextStep::Accept, |(_, step)| step)
+    }
+
+    pub fn section(&self) -> InboxSection {
+        match self.next_step() {
+            NextStep::Answer => InboxSection::NeedsAnswer,
+            NextStep::SeeError
+            | NextStep::Resume
+            | NextStep::SeeRefusal
+            | NextStep::ResolveConflicts
+            | NextStep::FixCheck
+            | NextStep::SendFeedback
+            | NextStep::ReplyOrClose => InboxSection::NeedsAttention,
+            NextStep::Review | NextStep::Approve | NextStep::SeeAlerts => {
+                InboxSection::ReadyToReview
+            }
+            NextStep::Accept => InboxSection::ReadyToAccept,
+            NextStep::WaitForQueue => InboxSection::InQueue,
+            NextStep::WaitForAgent => InboxSection::WithAgent,
+            NextStep::Start => InboxSection::Backlog,
+            NextStep::Nothing => InboxSection::Ended,
+        }
+    }
+
+    /// Whether the inbox offers `action` for this task. A row shows no code, so it offers an accept
+    /// only of what the person has read.
+    pub fn offers(&self, action: BulkAction) -> bool {
+        let (status, is_queued) = (self.task.status, self.task.in_queue.is_some());
+        let is_idle = matches!(status, Status::Backlog | Status::Parked) && !is_queued;
+        match action {
+            BulkAction::Start | BulkAction::Close | BulkAction::Reject => is_idle,
+            BulkAction::Stop => status == Status::Working,
+            BulkAction::Sync | BulkAction::Check => is_idle && self.change().is_some(),
+            BulkAction::Accept => self.next_step() == NextStep::Accept,
+            BulkAction::Reopen => matches!(status, Status::Rejected | Status::Closed),
+        }
+    }
+
+    /// Puts rows that are in the order of their buckets into the order of their sections.
+    pub fn sort_by_section(rows: &mut [Self]) {
+        rows.sort_by_cached_key(Self::section);
+    }
+
+    /// The task to go to from `left`: the most pressing one that waits for the person. If `left`
+    /// still waits, it was skipped, and the one after it is next, so that skipping visits them all.
+    pub(crate) fn next(mut rows: Vec<Self>, left: Option<&TaskCode>) -> Option<Self> {
+        rows.retain(|row| row.section().waits_for_person());
+        Self::sort_by_section(&mut rows);
+        if let Some(at) = rows.iter().position(|row| Some(&row.task.code) == left) {
+            rows.rotate_left(at + 1);
+            rows.pop();
+        }
+        rows.into_iter().next()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diff::ObjectId;
+    use crate::task::tests::task;
+    use crate::task::{CommitRange, TaskRow};
+    use crate::view::Tally;
+
+    type Edit = fn(&mut TaskRow, &mut ChangeSummary);
+
+    fn commit(digit: &str) -> ObjectId {
+        ObjectId::parse(&digit.repeat(40)).unwrap()
+    }
+
+    /// A task whose agent is done, and whose one hunk has been read, after `edit`.
+    fn row(code: &str, edit: Edit) -> InboxRow {
+        let mut row = TaskRow::from(&task([]));
+        (row.code, row.status) = (code.parse().unwrap(), Status::Parked);
+        (row.turns, row.ending) = (1, Some(Ending::Done));
+        let (base, head) = (commit("1"), commit("2"));
+        let mut change = ChangeSummary {
+            head: head.clone(),
+            range: CommitRange { base, head },
+            tally: Tally {
+                files: 1,
+                hunks: 1,
+                ..Tally::default()
+            },
+            to_read: None,
+            conflicts: 0,
+            check_passed: None,
+            alerts: Vec::new(),
+            untested: None,
+            left_uncommitted: 0,
+            protected: 0,
+        };
+        edit(&mut row, &mut change);
+        InboxRow::new(row, Some(Ok(change)))
+    }
+
+    #[test]
+    fn only_a_task_with_nothing_else_to_do_is_offered_for_accept() {
+        let cases: [(Edit, NextStep); 14] = [
+            (|_, _| (), NextStep::Accept),
+            (|task, _| task.blocking = 1, NextStep::Answer),
+            (
+                |task, _| task.ending = Some(Ending::Stopped),
+                NextStep::Resume,
+            ),
+            (
+                |task, _| task.ending = Some(Ending::Failed),
+                NextStep::Resume,
+            ),
+            (
+                |task, _| task.ending = Some(Ending::NeedsDecision),
+                NextStep::Resume,
+            ),
+            (
+                |task, _| task.refused_head = Some(commit("2")),
+                NextStep::SeeRefusal,
+            ),
+            (
+                |task, _| task.has_unsent_feedback = true,
+                NextStep::SendFeedback,
+            ),
+            (
+                |task, _| task.status = Status::Working,
+                NextStep::WaitForAgent,
+            ),
+            (|_, change| change.conflicts = 1, NextStep::ResolveConflicts),
+            (
+                |_, change| change.check_passed = Some(false),
+                NextStep::FixCheck,
+            ),
+            (|_, change| change.tally.unread = 1, NextStep::Review),
+            (
+                |_, change| change.tally = Tally::default(),
+                NextStep::ReplyOrClose,
+            ),
+            (|_, change| change.protected = 1, NextStep::Approve),
+            (
+                |_, change| change.alerts.push("test-skipped".into()),
+                NextStep::SeeAlerts,
+            ),
+        ];
+        for (edit, step) in cases {
+            let row = row("t", edit);
+            assert_eq!(row.next_step(), step);
+            assert_eq!(row.offers(BulkAction::Accept), step == NextStep::Accept);
+            assert_eq!(
+                row.section().waits_for_person(),
+                row.bucket.waits_for_person()
+            );
+        }
+    }
+
+    #[test]
+    fn a_commit_after_a_failed_turn_takes_the_work_over() {
+        let row = row("t", |task, change| {
+            (task.ending, task.head_after_turn) = (Some(Ending::Failed), Some(commit("3")));
+            change.tally.unread = 1;
+        });
+        assert_eq!(row.next_step(), NextStep::Review);
+    }
+
+    #[test]
+    fn next_is_the_most_pressing_task_and_skipping_visits_them_all() {
+        let rows = vec![
+            row("read", |_, _| ()),
+            row("unread", |_, change| change.tally.unread = 1),
+            row("working", |task, _| task.status = Status::Working),
+            row("asks", |task, _| task.blocking = 1),
+        ];
+        let after = |rows: &[InboxRow], left: &str| {
+            let next = InboxRow::next(rows.to_vec(), Some(&left.parse().unwrap()));
+            next.map(|row| row.task.code.to_string())
+        };
+        let order = ["working", "asks", "unread", "read"].map(|left| after(&rows, left).unwrap());
+        assert_eq!(order, ["asks", "unread", "read", "asks"]);
+        assert_eq!(after(&rows[..1], "read"), None);
+    }
+}

@@ -1,0 +1,209 @@
+//! One action on several tasks. A task that is refused does not hold up the others.
+
+use axum::Json;
+use lazy_core::internal::frontend::BulkAction;
+use lazy_core::internal::frontend::text::{count, visible};
+use lazy_core::{AcceptOptions, Acceptance, CloseOptions, OnConflict, TaskCode};
+use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
+
+use crate::actions::Done;
+use crate::error::WebError;
+use crate::visit::Visit;
+
+/// How many lines below its first an answer has.
+const MOST_LINES: usize = 20;
+
+#[derive(Deserialize)]
+pub struct Request {
+    action: BulkAction,
+    tasks: Vec<Selected>,
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Selected {
+    code: TaskCode,
+    /// The commit that its row showed.
+    head: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Answer {
+    #[serde(flatten)]
+    done: Done,
+    /// These stay selected.
+    refused: Vec<TaskCode>,
+}
+
+/// For one task: the notes of a success, or why it was refused.
+type Outcome = Result<Vec<String>, String>;
+
+/// The button's label, and how a success is told.
+fn words(action: BulkAction) -> (&'static str, &'static str) {
+    match action {
+        BulkAction::Start => ("Start", "Started"),
+        BulkAction::Stop => ("Stop", "Stopped"),
+        BulkAction::Sync => ("Sync", "Synced"),
+        BulkAction::Check => ("Check", "The check passed on"),
+        BulkAction::Accept => ("Accept", "Queued"),
+        BulkAction::Close => ("Close", "Closed"),
+        BulkAction::Reject => ("Reject", "Rejected"),
+        BulkAction::Reopen => ("Reopen", "Reopened"),
+    }
+}
+
+/// The bar that acts on the selection, and the dialog that asks first.
+pub fn bar(visit: &Visit) -> Markup {
+    html! {
+        div #bulk role="group" aria-label="Act on the selected tasks" data-keep data-url={ (visit.urls.base()) "/act" } hidden {
+            strong #selected role="status" {}
+            @for action in BulkAction::ALL {
+                @let label = words(action).0;
+                button.button.primary[action == BulkAction::Accept].danger[action == BulkAction::Reject] type="button"
+                    data-action=(action) data-label=(label) data-command={ (label) " the selected tasks" } { (label) " " span.of {} }
+            }
+            button #unselect .button.quiet type="button" aria-label="Clear the selection" { "✕" }
+        }
+        dialog #confirm data-keep aria-labelledby="confirm-title" {
+            form.stack method="dialog" {
+                h2 #confirm-title {}
+                p.muted data-for="accept" { "You have read each of these. The queue checks them, and lands those that pass." }
+                p.muted data-for="close reject" { "Nothing is merged. The work is kept, and each task can be reopened." }
+                ul tabindex="0" aria-label="The tasks" {}
+                input type="text" name="reason" data-for="close reject" aria-label="Reason" placeholder="Reason (optional)" autocomplete="off";
+                div.buttons {
+                    button.button.primary value="yes" {}
+                    button.button value="" { "Cancel" }
+                }
+            }
+        }
+    }
+}
+
+pub async fn act(visit: Visit, Json(request): Json<Request>) -> Result<Json<Answer>, WebError> {
+    if request.tasks.is_empty() {
+        return Err(WebError::bad_request("Select at least one task."));
+    }
+    let run = move |visit: &Visit| {
+        let codes = Vec::from_iter(request.tasks.iter().map(|task| task.code.clone()));
+        let outcomes = match request.action {
+            BulkAction::Accept => accept(visit, &request.tasks)?,
+            action => each(visit, action, &codes, request.reason.as_deref()),
+        };
+        Ok(Json(answer(request.action, &codes, outcomes)))
+    };
+    visit.run(run).await
+}
+
+/// Starts new tasks, and returns what there is to tell.
+pub fn start(visit: &Visit, codes: &[TaskCode]) -> Option<String> {
+    let outcomes = each(visit, BulkAction::Start, codes, None);
+    answer(BulkAction::Start, codes, outcomes).done.message
+}
+
+fn each(
+    visit: &Visit,
+    action: BulkAction,
+    codes: &[TaskCode],
+    reason: Option<&str>,
+) -> Vec<Outcome> {
+    let (project, actor, watch) = (&visit.project, &visit.actor, &visit.watch());
+    let (tasks, agents) = (project.tasks(), project.agents());
+    let options = &CloseOptions::default().with_reason(reason.unwrap_or_default());
+    let one = |code: &TaskCode| -> Result<Outcome, WebError> {
+        Ok(match action {
+            BulkAction::Start => Ok(agents.start(actor, code, watch)?.notes().to_vec()),
+            BulkAction::Stop => Ok(agents.stop(actor, code).map(|_| Vec::new())?),
+            BulkAction::Sync => {
+                tasks.sync(actor, code, OnConflict::Refuse, watch)?;
+                Ok(Vec::new())
+            }
+            BulkAction::Check => match project.accepts().check(actor, code, None, watch)?.blocker()
+            {
+                Some(blocker) => Err(blocker.cause().into()),
+                None => Ok(project.accepts().test_the_tests(actor, code, watch)?.notes),
+            },
+            BulkAction::Close => Ok(tasks.close(actor, code, options, watch)?),
+            BulkAction::Reject => Ok(tasks.reject(actor, code, options, watch)?),
+            BulkAction::Reopen => Ok(tasks.reopen(actor, code, watch)?),
+            BulkAction::Accept => unreachable!("accepts are queued together"),
+        })
+    };
+    let outcome = |code| one(code).unwrap_or_else(|error| Err(error.message));
+    codes.iter().map(outcome).collect()
+}
+
+/// Queues the tasks together, so that they share a run of the check.
+fn accept(visit: &Visit, selected: &[Selected]) -> Result<Vec<Outcome>, WebError> {
+    let rows = visit.project.tasks().inbox(&visit.actor, false)?;
+    let options = |task: &Selected| {
+        let row = rows.iter().find(|row| row.task.code == task.code)?;
+        let head = row.change()?.head.as_str();
+        (row.offers(BulkAction::Accept) && task.head.as_deref() == Some(head)).then(|| {
+            let options = AcceptOptions::default().with_watch(visit.watch());
+            (task.code.clone(), options.with_head(head))
+        })
+    };
+    let wanted = Vec::from_iter(selected.iter().map(options));
+    let ready = Vec::from_iter(wanted.iter().flatten().cloned());
+    let mut added = (visit.project.queue().add_all(&visit.actor, &ready)?).into_iter();
+    let outcome = |options: &Option<_>| match options.as_ref().and_then(|_| added.next()) {
+        Some(Ok(acceptance)) => verdict(&acceptance),
+        Some(Err(error)) => Err(WebError::from(error).message),
+        None => Err("It is no longer ready to accept. Open it to see why.".into()),
+    };
+    Ok(wanted.iter().map(outcome).collect())
+}
+
+fn verdict(acceptance: &Acceptance) -> Outcome {
+    let verdict = acceptance.verdict();
+    match verdict.blockers().first() {
+        Some(blocker) => Err(blocker.cause().into()),
+        None => Ok(Vec::from_iter(
+            verdict.notices().iter().map(|it| it.message().into()),
+        )),
+    }
+}
+
+fn answer(action: BulkAction, codes: &[TaskCode], outcomes: Vec<Outcome>) -> Answer {
+    let (mut done, mut refused, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+    // Each note once, with the tasks that it is about.
+    let mut notes: Vec<(String, Vec<&TaskCode>)> = Vec::new();
+    for (code, outcome) in codes.iter().zip(outcomes) {
+        match outcome {
+            Ok(told) => {
+                done.push(code);
+                for note in told {
+                    match notes.iter_mut().find(|(known, _)| *known == note) {
+                        Some((_, about)) => about.push(code),
+                        None => notes.push((note, vec![code])),
+                    }
+                }
+            }
+            Err(cause) => {
+                refused.push(code.clone());
+                lines.push(format!("`{code}`: {cause}"));
+            }
+        }
+    }
+    lines.extend(notes.into_iter().map(|(note, about)| match about[..] {
+        [code] if codes.len() > 1 => format!("`{code}`: {note}"),
+        _ => note,
+    }));
+    if lines.len() > MOST_LINES {
+        let more = lines.split_off(MOST_LINES).len();
+        lines.push(format!("…and {more} more."));
+    }
+    let (verb, past) = words(action);
+    let succeeded = match done[..] {
+        [] => None,
+        [code] => Some(format!("{past} {code}.")),
+        _ => Some(format!("{past} {}.", count(done.len(), "task"))),
+    };
+    let failed = (!refused.is_empty())
+        .then(|| format!("{verb} failed for {}:", count(refused.len(), "task")));
+    let all = Vec::from_iter(succeeded.into_iter().chain(failed).chain(lines));
+    let done = Done::saying(visible(&all.join("\n")));
+    Answer { done, refused }
+}
