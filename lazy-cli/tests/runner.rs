@@ -33,6 +33,7 @@ mod queue;
 mod raised;
 mod readme;
 mod recovery;
+mod remote;
 mod report;
 mod revert;
 mod review;

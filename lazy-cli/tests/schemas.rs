@@ -216,6 +216,7 @@ fn tasks_that_lazy_runs(samples: &mut Samples) {
 }
 
 fn the_other_commands(samples: &mut Samples) {
+    samples.run("pull", &[]);
     samples.env.git(&["branch", "side"]);
     samples.env.lazy(&["member", "add", "reader"]).success();
     samples.run("create", &["--goal", "Later"]);

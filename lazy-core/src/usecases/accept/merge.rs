@@ -333,7 +333,7 @@ impl<'a> Accept<'a> {
             self.move_target(lock, &mut evaluation, to, vec![events], watch)?
         };
         Ok(match moved {
-            Moved::TargetMoved | Moved::HeadMoved => None,
+            Moved::NewTip | Moved::NewHead => None,
             Moved::Refused => Some(Acceptance::refused(evaluation)),
             Moved::Landed => Some(Acceptance {
                 task: self.code.clone(),

@@ -29,8 +29,9 @@ pub(crate) enum Moved {
     /// The tasks are recorded as accepted.
     Landed,
     /// The target has moved, here or on its remote.
-    TargetMoved,
-    HeadMoved,
+    NewTip,
+    /// A task's branch has moved.
+    NewHead,
     /// The evaluation now has the blocker.
     Refused,
 }
@@ -267,8 +268,8 @@ impl Accept<'_> {
         review.notes.extend(stale_submodules_note(&advanced));
         Ok(match advanced {
             Advanced::Landed { .. } => Moved::Landed,
-            Advanced::BranchMoved => Moved::TargetMoved,
-            Advanced::VerifyFailed => Moved::HeadMoved,
+            Advanced::BranchMoved => Moved::NewTip,
+            Advanced::VerifyFailed => Moved::NewHead,
             Advanced::Busy(busy) => {
                 review.facts.busy = Some(busy);
                 Moved::Refused

@@ -122,8 +122,8 @@ impl Batch<'_> {
         match moved {
             Moved::Landed => self.memory.planner.landed(prefix.len()),
             // The next evaluation finds the target's new tip, or the task that has moved.
-            Moved::TargetMoved | Moved::HeadMoved => {
-                self.outruns += usize::from(moved == Moved::HeadMoved);
+            Moved::NewTip | Moved::NewHead => {
+                self.outruns += usize::from(moved == Moved::NewHead);
                 return Ok(false);
             }
             Moved::Refused if prefix.len() == 1 => {

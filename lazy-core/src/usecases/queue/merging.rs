@@ -208,7 +208,7 @@ impl Batch<'_> {
                     return self.finish(member, result, ScanMode::Exact);
                 }
                 // It is judged again in the next batch.
-                Moved::TargetMoved | Moved::HeadMoved => return Ok(()),
+                Moved::NewTip | Moved::NewHead => return Ok(()),
                 Moved::Refused => {}
             }
         }
