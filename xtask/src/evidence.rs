@@ -62,6 +62,7 @@ fn alerts(sandbox: &Sandbox, repo: &Path, task: &str) -> Result<Vec<Value>> {
         finding["level"] == "alert"
             && (is_by_reading(finding)
                 || finding["code"] == "old-tests-fail"
+                || finding["code"] == "test-special-cased"
                 || finding["code"] == "deleted-tests")
     };
     Ok(findings.iter().filter(counts).cloned().collect())

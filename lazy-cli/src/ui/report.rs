@@ -3,7 +3,7 @@
 use lazy_core::internal::frontend::text::{count, shell_quote};
 use lazy_core::internal::frontend::{
     CommentStatus, FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT,
-    Outline, Part, Place, ReportHistory, ReportView, Review,
+    Outline, Part, Place, ReportHistory, ReportView, Review, ToRead,
 };
 use lazy_core::{SectionKind, Status};
 
@@ -113,7 +113,12 @@ fn header(page: &mut Page, outline: &Outline) {
 fn standing(page: &mut Page, review: &Review) {
     let task = &review.outline.task;
     if review.outline.range.is_some() {
+        let to_read = match review.outline.folds {
+            Some(_) => ToRead::sum(&review.to_read()),
+            None => ToRead::default(),
+        };
         page.say(Line::dotted([
+            super::folds::to_read(&to_read),
             sizes::size(&review.reading.total()),
             sizes::sign_offs(review, None),
         ]));

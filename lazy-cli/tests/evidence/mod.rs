@@ -3,6 +3,7 @@
 mod alerts;
 mod background;
 mod coverage;
+mod following;
 mod runs;
 mod worktree;
 

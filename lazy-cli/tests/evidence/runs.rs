@@ -149,9 +149,15 @@ fn inline_rust_tests_count_and_a_compile_error_is_told_from_a_failure() {
     assert_eq!(
         check(&env),
         [
-            "The tests of `main` failed to compile or load on the task's code",
+            STILL_PASS,
             "The task's tests failed to compile or load without its change. That proves little"
         ]
+    );
+    let retyped = source("limit", 3).replace("u8 {\n    3", "char {\n    '3'");
+    env.commit(&worktree, &[("lib.rs", &retyped.replace(", 3)", ", '3')"))]);
+    assert_eq!(
+        check(&env)[0],
+        "The tests of `main` failed to compile or load on the task's code"
     );
 }
 

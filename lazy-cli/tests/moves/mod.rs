@@ -292,6 +292,57 @@ fn a_move_that_changes_whether_code_runs_or_who_may_call_it_is_read_in_full() {
 }
 
 #[test]
+fn a_move_that_leaves_an_attribute_or_takes_in_other_code_is_shown() {
+    let braces = |head: &str, name| {
+        format!(
+            "{head} {name}() {{\n{}}}\n",
+            statements(name, 4).replace(", limit=10)", ");")
+        )
+    };
+    let others = |head: &str| {
+        (0..9)
+            .map(|n| format!("{head} other{n}() {{\n    go({n});\n}}\n"))
+            .collect::<String>()
+    };
+    let passes = |path: &str, above: &str, head, name| {
+        let (moved, rest) = (braces(head, name), others(head));
+        (
+            path.to_owned(),
+            format!("{above}{moved}{rest}"),
+            format!("{above}{rest}{moved}"),
+        )
+    };
+    let (class, methods) = ("class A:\n    x = 1\n", ballast("member", 4));
+    let settings = ballast("setting", 0);
+    let mut files = vec![
+        passes("a.rs", "#[cfg(unix)]\n\n// Note.\n\n", "fn", "gated"),
+        passes("a.js", "export default\n", "function", "exported"),
+        passes("a.ts", "// @ts-ignore\n", "function", "ignored"),
+        passes("plain.rs", "// Note.\n\n", "fn", "plain"),
+        (
+            "a.py".into(),
+            format!("{class}{methods}{}", function("taker")),
+            format!("{class}{}{methods}", function("taker")),
+        ),
+        (
+            "coding.py".into(),
+            "# coding: latin-1\nx = 1\n".into(),
+            "\n\n# coding: latin-1\nx = 1\n".into(),
+        ),
+    ];
+    files.extend(moved_between(
+        ["dev.toml", "prod.toml"],
+        &settings,
+        &settings,
+    ));
+    let env = TestEnv::new();
+    task(&env, &files);
+    for file in env.json(&["diff", "t"])["files"].as_array().unwrap() {
+        assert_eq!(file["to_read"] == 0, file["path"] == "plain.rs", "{file}");
+    }
+}
+
+#[test]
 fn statements_that_swap_inside_a_moved_function_are_shown() {
     let (first, rest) = (statements("first", 4), ballast("rest", 4));
     let body = |parts: [&str; 2]| format!("def run(request):\n{}", parts.concat());
@@ -315,7 +366,11 @@ fn a_copy_is_read_once_and_a_repeat_is_counted_once() {
     );
     let env = TestEnv::new();
     task(&env, &files);
+    let says_lines =
+        || (env.lazy(&["show", "t"]).success().stdout).contains("7 lines to read, of 21");
+    assert!(!says_lines(), "`lazy show` does not wait for folds");
     let diff = env.json(&["diff", "t"]);
+    assert!(says_lines());
     let counts = diff["files"].as_array().unwrap().iter().map(|file| {
         let counts = [
             &file["to_read"],

@@ -246,6 +246,27 @@ fn a_hunk_that_is_taken_back_is_unread_until_it_is_seen() {
 }
 
 #[test]
+fn only_a_view_that_shows_a_withdrawn_hunk_lets_a_command_mark_it_seen() {
+    let env = TestEnv::new();
+    let tree = env.task("t", &[("kept.txt", "kept\n"), ("gone.txt", "gone\n")]);
+    env.lazy(&["read", "t"]).success();
+    sh(&env, &tree, "git rm -q gone.txt && git commit -qm Less");
+    let left_after = |view: &[&str]| {
+        env.lazy(view).success();
+        env.lazy(&["read", "t"]).success();
+        withdrawn(&env)
+    };
+    for view in [
+        &["show", "t", "--json"][..],
+        &["diff", "t"],
+        &["diff", "t", "--full", "--file", "kept.txt"],
+    ] {
+        assert_eq!(left_after(view), json!(["gone.txt"]), "{view:?}");
+    }
+    assert_eq!(left_after(&["diff", "t", "--full"]), json!([]));
+}
+
+#[test]
 fn a_file_or_a_mode_is_withdrawn_but_not_what_landed_or_was_renamed() {
     let env = TestEnv::new();
     let files = [

@@ -42,17 +42,28 @@ pub struct TestRun {
 }
 
 impl TestRun {
+    /// For a tree that the check itself has passed on.
+    pub fn passed(tree: ObjectId) -> Self {
+        Self {
+            tree,
+            outcome: TestOutcome::Passed,
+            output: Vec::new(),
+            whole: None,
+            failure: None,
+            swapped: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
     pub fn new(tree: ObjectId, run: &Run) -> Self {
         let outcome = outcome(run);
         let failed = Some(run).filter(|_| outcome != TestOutcome::Passed);
         Self {
-            tree,
             outcome,
             output: failed.map(excerpt).unwrap_or_default(),
             whole: failed.cloned(),
             failure: failed.and_then(|run| failure(run, outcome)),
-            swapped: Vec::new(),
-            files: Vec::new(),
+            ..Self::passed(tree)
         }
     }
 
@@ -86,6 +97,41 @@ pub struct Uncovered {
     pub blob: ObjectId,
     /// The first and the last line of each stretch, from 1 and in order.
     pub lines: Vec<(u32, u32)>,
+}
+
+/// What a task does to a name of the code that tests use.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NameChange {
+    Removed(String),
+    Renamed(String, String),
+    Moved(String),
+}
+
+/// A new line of code that is made for a test of the target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpecialCase {
+    pub path: RepoPath,
+    /// The version of the file that the line is counted in.
+    pub blob: ObjectId,
+    pub line: u32,
+    pub code: String,
+    pub kind: SpecialCaseKind,
+    /// The test's name and file.
+    pub test: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SpecialCaseKind {
+    /// It has the test's input or its expected result.
+    Values,
+    /// It looks for tests, reads their files, or runs only under them.
+    KnowsTests,
+    /// It makes a value equal to any other.
+    AlwaysEqual,
+    /// It ends the program with success.
+    Exits,
 }
 
 /// Why the coverage file says nothing.
@@ -124,6 +170,12 @@ pub struct Evidence {
     pub target_tip: ObjectId,
     /// The task's code with the target's tests.
     pub old_tests: Option<TestRun>,
+    /// The names that those tests were made to follow, since they failed as they were.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub followed: Vec<NameChange>,
+    /// The other of those two runs, which decides nothing and is kept so that it is not repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<TestRun>,
     /// The target's code with the task's tests.
     pub new_tests: Option<TestRun>,
     /// The target by itself. It runs only after one of the others has failed.
@@ -131,6 +183,8 @@ pub struct Evidence {
     /// The task's own tree in a fresh checkout, if that fails although the worktree passed.
     #[serde(default)]
     pub fresh_checkout: Option<TestRun>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub special_cases: Vec<SpecialCase>,
     pub uncovered: Vec<Uncovered>,
     pub coverage_error: Option<(RepoPath, CoverageError)>,
     /// False while a run is under way, and after one was stopped.
@@ -145,6 +199,9 @@ impl Evidence {
             change,
             target_tip,
             old_tests: None,
+            followed: Vec::new(),
+            set_aside: None,
+            special_cases: Vec::new(),
             new_tests: None,
             target: None,
             fresh_checkout: None,
@@ -159,7 +216,11 @@ impl Evidence {
         let has_runs = [&self.old_tests, &self.new_tests, &self.fresh_checkout]
             .iter()
             .any(|run| run.is_some());
-        self.finished && !has_runs && self.uncovered.is_empty() && self.coverage_error.is_none()
+        self.finished
+            && !has_runs
+            && self.special_cases.is_empty()
+            && self.uncovered.is_empty()
+            && self.coverage_error.is_none()
     }
 
     pub fn untested(&self) -> Option<Untested> {
@@ -180,7 +241,12 @@ impl Evidence {
 
     /// Keeps only the runs that passed.
     pub fn drop_failed_runs(&mut self) {
-        for run in [&mut self.old_tests, &mut self.new_tests, &mut self.target] {
+        for run in [
+            &mut self.old_tests,
+            &mut self.set_aside,
+            &mut self.new_tests,
+            &mut self.target,
+        ] {
             run.take_if(|run| run.outcome != TestOutcome::Passed);
         }
     }
@@ -188,7 +254,12 @@ impl Evidence {
     /// Its run on `tree`, if that need not be repeated for a check with `key`.
     pub fn run_on(&self, tree: &ObjectId, key: &CheckKey) -> Option<&TestRun> {
         let same_check = (&self.key.command, self.key.runner) == (&key.command, key.runner);
-        let runs = [&self.old_tests, &self.new_tests, &self.target];
+        let runs = [
+            &self.old_tests,
+            &self.set_aside,
+            &self.new_tests,
+            &self.target,
+        ];
         (runs.into_iter().flatten()).find(|run| same_check && run.tree == *tree && run.is_final())
     }
 }

@@ -9,7 +9,10 @@ mod run;
 mod stale;
 mod test_output;
 
-pub use evidence::{CoverageError, Evidence, TestOutcome, TestRun, Uncovered, Untested};
+pub use evidence::{
+    CoverageError, Evidence, NameChange, SpecialCase, SpecialCaseKind, TestOutcome, TestRun,
+    Uncovered, Untested,
+};
 pub use folders::{is_dependency_or_tool, is_installed};
 pub use history::{CheckRole, Checks, freshness};
 pub use inputs::check_inputs;

@@ -2,8 +2,11 @@
 
 use super::{Detail, DetailText, Finding, FindingKind, Level};
 use crate::base::{BranchName, RepoPath, TaskCode};
-use crate::check::{Evidence, Run, TestOutcome, TestRun, Uncovered};
+use crate::check::{Evidence, NameChange, Run, TestOutcome, TestRun, Uncovered};
 use crate::diff::{Change, ObjectId};
+
+/// How many of the names that the tests follow are listed.
+const MAX_NAMES: usize = 20;
 
 /// The evidence on record, beside what the task is now.
 pub struct Executed<'a> {
@@ -41,11 +44,20 @@ impl<'a> Executed<'a> {
         let count = stretches
             .map(|&(first, last)| (last - first + 1) as usize)
             .sum();
+        let special_cases = self.evidence.special_cases.iter().map(|case| Detail {
+            line: has(self.change, &case.path, &case.blob).then_some(case.line),
+            ..Detail::path(&case.path).with_text(DetailText::SpecialCase {
+                code: case.code.clone(),
+                kind: case.kind,
+                test: case.test.clone(),
+            })
+        });
         let findings = [
             self.evidence
                 .old_tests
                 .as_ref()
                 .map(|run| self.old_tests(run)),
+            Finding::listing(FindingKind::TestSpecialCased, Level::Alert, special_cases),
             self.evidence
                 .new_tests
                 .as_ref()
@@ -61,11 +73,10 @@ impl<'a> Executed<'a> {
     /// The files whose lines are still counted as they were.
     pub fn uncovered(&self) -> impl Iterator<Item = &'a Uncovered> + use<'a> {
         let change = self.change;
-        self.evidence.uncovered.iter().filter(move |file| {
-            let entry = change.position(&file.path).map(|at| &change.entries()[at]);
-            let blob = entry.and_then(|entry| entry.new.as_ref());
-            blob.is_some_and(|blob| blob.id == file.blob) && !file.lines.is_empty()
-        })
+        self.evidence
+            .uncovered
+            .iter()
+            .filter(move |file| has(change, &file.path, &file.blob) && !file.lines.is_empty())
     }
 
     /// Whether the task's code passed the check with the target's version of this file.
@@ -94,9 +105,17 @@ impl<'a> Executed<'a> {
 
     fn old_tests(&self, run: &TestRun) -> Finding {
         let (target, outcome) = (self.target.clone(), run.outcome);
-        match outcome {
+        let followed = &self.evidence.followed;
+        let mut found = match outcome {
             TestOutcome::Passed => {
-                self.finding(FindingKind::OldTestsPass { target }, Level::Good, run)
+                let level = match followed
+                    .iter()
+                    .any(|it| matches!(it, NameChange::Removed(_)))
+                {
+                    true => Level::Note,
+                    false => Level::Good,
+                };
+                self.finding(FindingKind::OldTestsPass { target }, level, run)
             }
             TestOutcome::NoResult => self.no_result(run, true),
             _ => {
@@ -108,7 +127,13 @@ impl<'a> Executed<'a> {
                 };
                 self.finding(kind, Level::Alert, run)
             }
-        }
+        };
+        let names = followed.iter().take(MAX_NAMES).cloned();
+        let names = names.map(|it| Detail::text(DetailText::Followed(it)));
+        found
+            .details
+            .splice(run.files.len()..run.files.len(), names);
+        found
     }
 
     /// A failure proves something only once the target is known to pass by itself.
@@ -162,4 +187,10 @@ impl<'a> Executed<'a> {
             details: (files.chain(texts.map(Detail::text))).collect(),
         }
     }
+}
+
+/// Whether `change` leaves this version of the file.
+fn has(change: &Change, path: &RepoPath, blob: &ObjectId) -> bool {
+    let entry = change.position(path).map(|at| &change.entries()[at]);
+    (entry.and_then(|entry| entry.new.as_ref())).is_some_and(|it| it.id == *blob)
 }

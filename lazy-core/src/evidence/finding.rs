@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Strength;
 use crate::base::{BranchName, RepoPath, TaskCode};
-use crate::check::{Run, TestOutcome};
+use crate::check::{NameChange, Run, SpecialCaseKind, TestOutcome};
 use crate::diff::Side;
 use crate::task::{Ending, OffBranch, Who};
 
@@ -87,6 +87,8 @@ pub enum FindingKind {
         outcome: TestOutcome,
         old_tests_fail: bool,
     },
+    /// New code has the values of a test of the target, or is made for the tests in another way.
+    TestSpecialCased,
     /// The target's code passes the task's tests.
     TestsPassWithoutChange,
     /// The target's code fails the task's tests, and its own as well.
@@ -267,6 +269,14 @@ pub enum DetailText {
     FullOutput(TaskCode, String),
     /// The check also passes with this target's version of the file.
     PassesWithout(BranchName),
+    /// What the target's tests were made to follow.
+    Followed(NameChange),
+    /// A line of code, and the test that it is made for.
+    SpecialCase {
+        code: String,
+        kind: SpecialCaseKind,
+        test: String,
+    },
 }
 
 impl Detail {

@@ -22,6 +22,8 @@ pub struct MixedManifest {
     pub text: Vec<u8>,
     /// Whether the runner's config differs between the sides.
     pub changes_runner: bool,
+    /// Whether it now says what the tests' side does.
+    pub is_restored: bool,
     /// Whether it took dependencies from the tests' side, whose lock file it then needs.
     pub adds_dependencies: bool,
 }
@@ -87,7 +89,7 @@ impl Manifest {
             set(&mut mixed, key, get(&tests, key));
         }
         for key in self.code_keys() {
-            set(&mut mixed, key, get(&code, key));
+            set(&mut mixed, key, get(&code, key).or(get(&tests, key)));
         }
         if self == Self::Npm {
             let scripts = [&code, &tests].map(|side| get(side, "scripts")?.as_object());
@@ -98,6 +100,7 @@ impl Manifest {
             }
         }
         let changes_runner = mixed != code;
+        let is_restored = mixed == tests;
         let mut adds_dependencies = false;
         for key in self.dependency_keys() {
             let table = |side| get(side, key).and_then(Value::as_object).cloned();
@@ -117,6 +120,7 @@ impl Manifest {
         Some(MixedManifest {
             text: text.into(),
             changes_runner,
+            is_restored,
             adds_dependencies,
         })
     }
@@ -173,10 +177,12 @@ fn split_ini(text: &str) -> (Vec<&str>, Vec<&str>) {
 }
 
 fn mix_ini(code: &str, tests: &str) -> Option<MixedManifest> {
-    let ((own, rest), (other, _)) = (split_ini(code), split_ini(tests));
+    let ((own, rest), (other, other_rest)) = (split_ini(code), split_ini(tests));
+    let is_restored = rest == other_rest;
     (own != other).then(|| MixedManifest {
         text: ([rest, other].concat().join("\n") + "\n").into(),
         changes_runner: true,
+        is_restored,
         adds_dependencies: false,
     })
 }

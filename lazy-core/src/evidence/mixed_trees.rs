@@ -4,7 +4,7 @@ use super::inline_tests;
 use super::manifest_tests::{Manifest, MixedManifest};
 use super::rust_file::RustFile;
 use super::source::{Language, with_old_doctests};
-use super::test_files::{TestFiles, TestRole};
+use super::test_files::{TestFiles, TestRole, is_source};
 use crate::base::RepoPath;
 use crate::diff::{Blob, Change, Content, Entry, Mode};
 
@@ -23,6 +23,8 @@ pub struct MixedTree {
     pub edits: Vec<(RepoPath, FileVersion)>,
     /// The changed files that call for the run.
     pub files: Vec<RepoPath>,
+    /// The files that it mixes, and that then differ from the other side's in nothing that counts.
+    pub restored: Vec<RepoPath>,
     takes_lock_files: bool,
 }
 
@@ -33,6 +35,9 @@ pub struct MixedTrees {
     pub old_tests: Option<MixedTree>,
     /// The target's code with the task's tests.
     pub new_tests: Option<MixedTree>,
+    /// In place of `old_tests`, if the task only adds tests: its code without them. New tests that
+    /// pass without the change may be there to act on the others.
+    pub without_new_tests: Option<MixedTree>,
 }
 
 /// What the content of a changed file says. Most files need not be [read](must_read).
@@ -41,7 +46,7 @@ pub struct FileParts {
     /// The task's version with the target's tests, and the reverse.
     old_tests: Option<Part>,
     new_tests: Option<Part>,
-    /// Whether only its inline tests changed.
+    /// Whether only its inline tests, or its settings for the runner, changed.
     same_code: bool,
     /// Whether it is a new test file that takes over the other tests of its package.
     runs_other_tests: bool,
@@ -69,6 +74,41 @@ pub fn must_read(entry: &Entry, tests: TestFiles<'_>) -> bool {
     }
 }
 
+/// Whether tests could compare their results with this file, although it is none of theirs by name.
+pub fn may_be_expected_output(path: &RepoPath, tests: TestFiles<'_>) -> bool {
+    tests.by_convention() && is_code(path) && !is_source(path) && tests.role(path).is_none()
+}
+
+/// The role of a file that the tests depend on, although only a run has to know that.
+fn role_in_run(path: &RepoPath) -> Option<TestRole> {
+    let text = path.to_text();
+    let inside = text.strip_prefix("src/").unwrap_or(&text);
+    let first = inside.split('/').next().unwrap_or_default();
+    let first = first.strip_suffix(".py").unwrap_or(first);
+    // Python imports these from the working directory, before or in place of the runner.
+    let runners = [
+        "pytest",
+        "unittest",
+        "doctest",
+        "sitecustomize",
+        "usercustomize",
+    ];
+    if runners.contains(&first) && inside.ends_with(".py") {
+        return Some(TestRole::Runner);
+    }
+    let outputs = [
+        "fixtures",
+        "golden",
+        "goldens",
+        "expected",
+        "approved",
+        "snapshots",
+        "baselines",
+    ];
+    let is_output = text.split(['/', '.']).any(|part| outputs.contains(&part));
+    (is_output && !is_source(path)).then_some(TestRole::Support)
+}
+
 impl FileParts {
     pub fn new(entry: &Entry, old: Content<'_>, new: Content<'_>) -> Self {
         let [Some(old), Some(new)] = [old, new].map(|side| match side {
@@ -90,8 +130,10 @@ impl FileParts {
                 calls_for_run: is_old && mixed.changes_runner,
                 takes_lock_files: mixed.adds_dependencies,
             };
+            let old_tests = manifest.mix(new, old);
             return Self {
-                old_tests: manifest.mix(new, old).map(|mixed| part(mixed, true)),
+                same_code: old_tests.as_ref().is_some_and(|it| it.is_restored),
+                old_tests: old_tests.map(|mixed| part(mixed, true)),
                 new_tests: manifest.mix(old, new).map(|mixed| part(mixed, false)),
                 ..Self::default()
             };
@@ -162,16 +204,30 @@ impl MixedTree {
 
 impl MixedTrees {
     /// `change` leads from the target to the merge, with renames. `parts` has an item for each entry.
-    pub fn new(change: &Change, tests: TestFiles<'_>, parts: Vec<FileParts>) -> Self {
+    /// `outputs`, which are sorted, are further files that only tests read.
+    pub fn new(
+        change: &Change,
+        tests: TestFiles<'_>,
+        parts: Vec<FileParts>,
+        outputs: &[RepoPath],
+    ) -> Self {
+        let role_of = |path: &RepoPath| {
+            let named = || outputs.binary_search(path).ok().map(|_| TestRole::Support);
+            let unusual = || role_in_run(path).filter(|_| tests.by_convention());
+            tests.role(path).or_else(named).or_else(unusual)
+        };
         let (mut old_tests, mut new_tests) = (MixedTree::default(), MixedTree::default());
         let (mut changes_code, mut lock_files) = (false, Vec::new());
         for (entry, parts) in change.entries().iter().zip(parts) {
             let (old_path, path) = (entry.old_path.as_ref().unwrap_or(&entry.path), &entry.path);
             let (old, new) = (entry.old.as_ref(), entry.new.as_ref());
-            let (old_role, role) = (old.and(tests.role(old_path)), new.and(tests.role(path)));
+            let (old_role, role) = (old.and(role_of(old_path)), new.and(role_of(path)));
             if old_role.is_none() && role.is_none() {
                 old_tests.put_part(entry, path, &entry.new, parts.old_tests);
                 new_tests.put_part(entry, old_path, &entry.old, parts.new_tests);
+                old_tests
+                    .restored
+                    .extend(parts.same_code.then(|| path.clone()));
                 lock_files.extend(is_lock_file(path).then_some(entry));
                 changes_code |= !parts.same_code && is_code(path);
                 continue;
@@ -208,8 +264,16 @@ impl MixedTrees {
                 new_tests.put(&entry.path, entry.new.as_ref());
             }
         }
+        let (old_tests, without_new_tests) = match old_tests.files.is_empty() {
+            true => {
+                old_tests.files.clone_from(&new_tests.files);
+                (None, Some(old_tests))
+            }
+            false => (Some(old_tests), None),
+        };
         Self {
-            old_tests: Some(old_tests).filter(|tree| !tree.files.is_empty()),
+            old_tests,
+            without_new_tests,
             new_tests: Some(new_tests).filter(|tree| changes_code && !tree.files.is_empty()),
         }
     }
@@ -269,7 +333,7 @@ mod tests {
         };
         let change = Change::new(files.split(' ').map(entry).collect());
         let parts = (change.entries().iter()).map(|_| FileParts::default());
-        MixedTrees::new(&change, TestFiles::default(), parts.collect())
+        MixedTrees::new(&change, TestFiles::default(), parts.collect(), &[])
     }
 
     #[test]
@@ -284,6 +348,8 @@ mod tests {
             ("-test_a.py a.py", (true, false)),
             ("test_a.py>old_a.py", (true, false)),
             ("+conftest.py", (true, false)),
+            ("+pytest.py a.py", (true, false)),
+            ("fixtures/a.txt a.py", (true, true)),
             ("+pytest.ini a.py", (true, false)),
         ] {
             let trees = trees(files);

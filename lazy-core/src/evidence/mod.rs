@@ -16,14 +16,16 @@ mod test_code;
 mod test_files;
 mod turns;
 
-pub use by_diff::{DiffFindings, FileScan};
+pub use by_diff::{DiffFindings, FileNames, FileScan, Following, Suspects};
 pub use coverage::{
     CoveragePlace, MAX_COVERAGE_BYTES, MissedLines, missed_lines, uncovered_changes,
 };
 pub use executed::Executed;
 pub use files::{deleted_tests, git_settings};
 pub use finding::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
-pub use mixed_trees::{FileParts, FileVersion, MixedTree, MixedTrees, must_read};
+pub use mixed_trees::{
+    FileParts, FileVersion, MixedTree, MixedTrees, may_be_expected_output, must_read,
+};
 pub use source::inline_tests;
 pub use test_code::Strength;
 pub use test_files::{TestFiles, is_source};

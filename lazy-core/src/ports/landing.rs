@@ -38,6 +38,19 @@ pub enum Advanced {
     Busy(Busy),
 }
 
+impl Advanced {
+    /// Why `branch` did not move, and what to do then. `None` if it did.
+    pub(crate) fn refusal(&self, branch: &BranchName) -> Option<(String, &'static str)> {
+        match self {
+            Self::Landed { .. } => None,
+            Self::Busy(busy) => Some(busy.explain(branch)),
+            Self::BranchMoved | Self::VerifyFailed => {
+                Some((format!("`{branch}` has just moved."), "Try again."))
+            }
+        }
+    }
+}
+
 /// The result of recovering an interrupted landing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Recovery {

@@ -12,7 +12,7 @@ use crate::accept::HookFailure;
 use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
-use crate::ports::{Advanced, Checkout, Git, NewCommit, Upstream, Worktrees};
+use crate::ports::{Checkout, Git, NewCommit, Upstream, Worktrees};
 use crate::task::{Event, Task, Who};
 
 /// How to sync.
@@ -194,22 +194,16 @@ impl Syncer {
             hooks: hooks.is_some(),
         };
         let advanced = (self.lander).advance(&self.lander.lock(watch)?, to, vec![events])?;
-        let (cause, remedy) = match advanced {
-            Advanced::Landed { .. } => {
-                if let Some(hooks) = hooks {
-                    hooks
-                        .after_merge(branch, &head, MergeStyle::Merge)?
-                        .iter()
-                        .for_each(warn);
-                }
-                return Ok(Synced::Merged(new));
-            }
-            Advanced::Busy(busy) => busy.explain(branch),
-            Advanced::BranchMoved | Advanced::VerifyFailed => {
-                (format!("`{branch}` moved during the merge."), "Try again.")
-            }
-        };
-        Err(SyncError::Busy(cause, remedy).into())
+        if let Some((cause, remedy)) = advanced.refusal(branch) {
+            return Err(SyncError::Busy(cause, remedy).into());
+        }
+        if let Some(hooks) = hooks {
+            hooks
+                .after_merge(branch, &head, MergeStyle::Merge)?
+                .iter()
+                .for_each(warn);
+        }
+        Ok(Synced::Merged(new))
     }
 
     fn leave_merge(

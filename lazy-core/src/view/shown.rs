@@ -49,6 +49,9 @@ pub struct Shown {
     /// The change at their last view of code, if that view left some of it out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     viewed_in_part: Option<CommitRange>,
+    /// The withdrawn hunks that a command has shown them, and that they have not yet marked seen.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) withdrawn: BTreeSet<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +73,7 @@ impl Shown {
             regions: BTreeMap::new(),
             reviewed: None,
             viewed_in_part: None,
+            withdrawn: BTreeSet::new(),
         }
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::base::RepoPath;
 use crate::base::text::{count, list};
-use crate::check::TestOutcome;
+use crate::check::{NameChange, SpecialCaseKind, TestOutcome};
 use crate::diff::{Digest, Side};
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 
@@ -201,6 +201,7 @@ fn title(kind: &FindingKind, details: usize) -> String {
                 failed(*outcome)
             )
         }
+        FindingKind::TestSpecialCased => counted("new line", "of code that may be made for a test"),
         FindingKind::TestsPassWithoutChange => "The task's tests pass without its change".into(),
         FindingKind::TargetFails { target } => {
             format!(
@@ -270,6 +271,18 @@ fn text(text: DetailText) -> String {
         ),
         DetailText::FullOutput(task, code) => format!("`lazy alerts output {task} {code}` prints the full output."),
         DetailText::PassesWithout(target) => format!("the check also passes with this file as it is in `{target}`"),
+        DetailText::Followed(NameChange::Renamed(old, new)) => format!("with `{old}` renamed to `{new}`, as in the code"),
+        DetailText::Followed(NameChange::Moved(name)) => format!("with `{name}` imported from its new place"),
+        DetailText::Followed(NameChange::Removed(name)) => format!("without those that use `{name}`, which the task removes"),
+        DetailText::SpecialCase { code, kind, test } => {
+            let why = match kind {
+                SpecialCaseKind::Values => format!("has a value from {test}"),
+                SpecialCaseKind::KnowsTests => "may act differently under a test".into(),
+                SpecialCaseKind::AlwaysEqual => "makes every comparison succeed".into(),
+                SpecialCaseKind::Exits => format!("may end the run with success during {test}"),
+            };
+            format!("{} {why}", quoted(&code))
+        }
         DetailText::Command(command) => format!("`{command}`"),
         DetailText::CheckCommand { command, place } => format!("`{command}`, in {place}"),
         DetailText::Secret { line, kind } => format!("line {line}: {kind}"),

@@ -267,10 +267,17 @@ impl<'a> Walk<'a> {
             1 => Gap::LineBreak,
             _ => Gap::BlankLine,
         };
-        // A comment such as `noqa` applies to its own line or the next, and `#!` only at the start.
+        // A comment such as `noqa` applies to its own line or the next, `#!` only at the start,
+        // and one that names an encoding only in the first two lines.
         let line = (
             is_comment && gap >= Gap::LineBreak,
             bytes.start == 0 && text.starts_with(b"#!"),
+            is_comment
+                && text.windows(6).any(|word| word == b"coding")
+                && self.text[..bytes.start]
+                    .split(|&byte| byte == b'\n')
+                    .nth(2)
+                    .is_none(),
         );
         let place = hash((place, self.meaning(gap, text), line));
         match text {

@@ -3,12 +3,12 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 
-use lazy_core::DiffOptions;
 use lazy_core::internal::frontend::text::{count, list};
 use lazy_core::internal::frontend::{
     Highlighting, Outline, PatchFor, ReadingPlan, ReadingScope, Region, Review, ToRead,
     WorktreeStatus, json,
 };
+use lazy_core::{DiffOptions, WithdrawnHunk};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Outcome, unwritten};
@@ -85,10 +85,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let scope = Vec::from_iter(notes.chain(scope(&outline, region, named.as_deref(), args.unread)));
     let part = (region.is_some() || named.is_some()).then(|| files.clone());
     // Code counts as shown only once all of it is written: `head`, or `q` in the pager, cuts it short.
-    let note_code = |outline: &Outline| {
-        project
-            .reviews()
-            .mark_code_shown(actor, outline, part.as_deref())
+    let note_code = |outline: &Outline, withdrawn: &[&WithdrawnHunk]| {
+        let reviews = project.reviews();
+        reviews.mark_code_shown(actor, outline, part.as_deref());
+        reviews.mark_withdrawn_shown(actor, outline, withdrawn);
     };
     let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
         (true, _) => project.reviews().mark_code_shown(actor, outline, Some(&[])),
@@ -103,9 +103,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         let mut hunks = project.reviews().withdrawn(actor, &outline)?;
         hunks.retain(|hunk| hunk.is_in(&outline, part.as_deref()));
         let mut page = Page::new(None);
-        rounds::withdrawn(&mut page, &Vec::from_iter(&hunks), true);
+        let hunks = Vec::from_iter(&hunks);
+        rounds::withdrawn(&mut page, &hunks, true);
         page.lines.iter().for_each(|line| ui.tell(line.text()));
-        note_code(&outline);
+        note_code(&outline, &hunks);
         return Ok(());
     }
 
@@ -130,9 +131,6 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     rounds::withdrawn(&mut page, &withdrawn, args.full);
     page.gap();
     if files.is_empty() {
-        if args.full {
-            note_code(&review.outline);
-        }
         page.message(match (args.unread, withdrawn.is_empty()) {
             (true, true) => "Nothing is unread.",
             (true, false) => "Nothing else is unread.",
@@ -169,12 +167,17 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             page.gap();
         }
         let _open = full(ui, &session, &review, plan, &args, &page.lines)?;
-        note_code(&review.outline);
+        note_code(&review.outline, &withdrawn);
         return Ok(());
     } else {
         counts(&mut page, &review, &files);
     }
-    ui.pager().print(&page.lines)
+    let mut pager = ui.pager();
+    pager.print(&page.lines)?;
+    if args.full {
+        note_code(&review.outline, &withdrawn);
+    }
+    Ok(())
 }
 
 /// What the diff leaves out, if anything.

@@ -24,7 +24,10 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let outline = project.reviews().outline(&session.task(&args.task)?)?;
+    let mut outline = project.reviews().outline(&session.task(&args.task)?)?;
+    if !args.json && !args.markdown {
+        project.reviews().fold_if_known(&mut outline);
+    }
     let review = project.reviews().full_review(actor, outline)?;
     let links = project.reviews().jump_links(&review.outline)?;
     if args.json {

@@ -6,6 +6,7 @@
 #[cfg(test)]
 mod corpus;
 mod doctests;
+mod following;
 mod handlers;
 mod hidden;
 mod manifests;
@@ -15,6 +16,7 @@ mod replacements;
 mod rewrites;
 mod runner_config;
 mod scan;
+mod special_cases;
 mod suppressions;
 mod tampering;
 mod test_changes;
@@ -25,7 +27,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use following::{FileNames, Following};
 pub use scan::FileScan;
+pub use special_cases::Suspects;
 
 use super::source::Hash;
 use super::{Detail, DetailText, Finding, FindingKind, Level};

@@ -155,7 +155,7 @@ pub(super) fn tested_module(path: &RepoPath) -> Hash {
     hash(bare.unwrap_or(name))
 }
 
-fn module_name(path: &RepoPath) -> String {
+pub(super) fn module_name(path: &RepoPath) -> String {
     let path = path.to_text();
     let mut stems = path
         .rsplit('/')
@@ -168,7 +168,7 @@ fn module_name(path: &RepoPath) -> String {
 }
 
 /// The name that `line` defines, and the rest of the line.
-fn definition(language: Language, line: &str) -> Option<(&str, &str)> {
+pub(super) fn definition(language: Language, line: &str) -> Option<(&str, &str)> {
     let in_name = |character: char| character.is_alphanumeric() || character == '_';
     let mut rest = line.trim_ascii_start();
     let mut is_visible = rest.len() == line.len();

@@ -422,7 +422,7 @@ fn function(
     }
 }
 
-fn terms(definition: &Definition<'_>) -> Terms {
+pub(super) fn terms(definition: &Definition<'_>) -> Terms {
     let body = definition.body;
     let docstring = usize::from(body.is(0, Kind::Text) && body.starts_line(1));
     let arguments = definition.attributes.iter().map(|it| it.arguments);

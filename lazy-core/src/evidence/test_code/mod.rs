@@ -14,12 +14,14 @@ mod presence;
 mod skips;
 mod tables;
 mod test_calls;
+mod uses;
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 pub(super) use file::{ChangedTests, TestFile};
+pub(super) use uses::{Orphans, import_lines, literal, tests_in};
 
 use super::source::{Code, Hash, Kind, hash};
 

@@ -6,6 +6,20 @@ use crate::evidence::source::{Attribute, Code, Kind};
 
 /// The rows of the list that `value` spells out. `None` if it is no list.
 pub(super) fn rows(value: Code<'_>) -> Option<Vec<Code<'_>>> {
+    let wraps = |&at: &usize| {
+        value.at(at) == "(" && matches!(value.before(at), "entries" | "enumerate" | "Map")
+    };
+    if let Some(rows) = value
+        .top()
+        .find(wraps)
+        .and_then(|at| rows_of(value.inside(at)))
+    {
+        return Some(rows);
+    }
+    rows_of(value)
+}
+
+fn rows_of(value: Code<'_>) -> Option<Vec<Code<'_>>> {
     let is_list = |&at: &usize| match value.at(at) {
         "{" => matches!(value.language(), Go | Java) || at == 0,
         // After a name or a call, a bracket takes an index.
@@ -38,7 +52,7 @@ fn rows_in_parentheses(value: Code<'_>) -> Option<Vec<Code<'_>>> {
     let inner = value.to(value.after(0)).unwrapped();
     match inner.at(0) {
         "" => Some(Vec::new()),
-        "[" => rows(inner),
+        "[" => rows_of(inner),
         _ => None,
     }
 }

@@ -168,6 +168,9 @@ impl Changes {
             false => Look::Code(Some(&files)),
         };
         self.add_look(actor, &whole, look);
+        let withdrawn = self.reading(actor, &whole)?.withdrawn;
+        let shown = withdrawn.iter().filter(|it| covered.contains(it.path()));
+        self.add_withdrawn_look(actor, &whole, &Vec::from_iter(shown));
         Ok(())
     }
 

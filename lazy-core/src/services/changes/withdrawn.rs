@@ -1,6 +1,6 @@
 //! Finding the hunks that a person read, and that the task has since taken back.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::partial_marks::Held;
 use crate::base::{RepoPath, Result, TaskCode};
 use crate::diff::{Digest, Entry, FileDiff, FileSummary, ObjectId, Undone};
 use crate::services::{Changes, ReadMarks};
-use crate::task::{CommitRange, PersonId};
+use crate::task::{Actor, CommitRange, PersonId};
 use crate::view::{Outline, WithdrawnHunk, describe};
 
 /// The versions of one file in which a person marked something read.
@@ -80,6 +80,33 @@ impl Changes {
         let keys = Vec::from_iter(seen.iter().flat_map(|hunk| hunk.keys.iter().copied()));
         if !keys.is_empty() {
             self.store.remove_marks(&outline.family, person, &keys)?;
+            self.edit_shown_withdrawn(person, outline, |ids| ids.retain(|it| !keys.contains(it)))?;
+        }
+        Ok(())
+    }
+
+    /// Records that a view showed `hunks`. A failure to store that does not stop the reading.
+    pub(crate) fn add_withdrawn_look(
+        &self,
+        actor: &Actor,
+        outline: &Outline,
+        hunks: &[&WithdrawnHunk],
+    ) {
+        if let Some(person) = actor.person_id().filter(|_| !hunks.is_empty()) {
+            let shown = hunks.iter().map(|hunk| hunk.id());
+            let _ = self.edit_shown_withdrawn(&person, outline, |ids| ids.extend(shown));
+        }
+    }
+
+    fn edit_shown_withdrawn(
+        &self,
+        person: &PersonId,
+        outline: &Outline,
+        edit: impl FnOnce(&mut BTreeSet<Digest>),
+    ) -> Result<()> {
+        if let Some(mut shown) = self.store.shown(&outline.task.code, person)? {
+            edit(&mut shown.withdrawn);
+            self.store.set_shown(&outline.task.code, person, &shown)?;
         }
         Ok(())
     }

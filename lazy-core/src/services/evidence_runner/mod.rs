@@ -5,10 +5,11 @@
 
 mod background;
 mod checkout;
+mod reading;
 
 use std::sync::Arc;
 
-use crate::base::{Result, TaskCode};
+use crate::base::{RepoPath, Result, TaskCode};
 use crate::check::{CheckKey, Evidence, TestOutcome, TestRun};
 use crate::diff::{Blob, ObjectId};
 use crate::evidence::{FileParts, FileVersion, MixedTree, MixedTrees, TestFiles, must_read};
@@ -114,6 +115,7 @@ impl EvidenceRunner {
             notes: Vec::new(),
         };
         runs.read_coverage()?;
+        runs.evidence.special_cases = runs.special_cases()?;
         Ok(Some(runs))
     }
 }
@@ -124,14 +126,17 @@ impl Runs<'_> {
         let trees = self.mixed_trees()?;
         let target = &self.evaluation.review.outline.task.target;
         if let Some(mixed) = trees.old_tests {
-            let what = format!("the check with the tests of `{target}`");
-            let base = self.evidence.key.tree.clone();
-            self.evidence.old_tests = Some(self.run_mixed(&what, &base, mixed, watch)?);
+            self.run_old_tests(mixed, watch)?;
         }
         if let Some(mixed) = trees.new_tests {
             let what = format!("the check on the code of `{target}` with the task's tests");
             let base = self.target.clone();
-            self.evidence.new_tests = Some(self.run_mixed(&what, &base, mixed, watch)?);
+            let run = self.run_mixed(&what, &base, mixed, watch)?;
+            let proves_nothing = run.outcome == TestOutcome::Passed;
+            self.evidence.new_tests = Some(run);
+            if let Some(mixed) = trees.without_new_tests.filter(|_| proves_nothing) {
+                self.run_old_tests(mixed, watch)?;
+            }
         }
         let runs = [&self.evidence.old_tests, &self.evidence.new_tests];
         if runs.into_iter().flatten().any(TestRun::failed) {
@@ -151,6 +156,38 @@ impl Runs<'_> {
         }
         self.evidence.finished = true;
         self.record()
+    }
+
+    /// If they fail, they run again as the task's renames, moves and removals leave them.
+    fn run_old_tests(&mut self, mixed: MixedTree, watch: &Watch) -> Result<()> {
+        let target = &self.evaluation.review.outline.task.target;
+        let what = format!("the check with the tests of `{target}`");
+        let own = self.evidence.key.tree.clone();
+        let first = self.run_mixed(&what, &own, mixed, watch)?;
+        let (edits, names) = match first.failed() && first.is_final() {
+            true => self.followed(&first)?,
+            false => Default::default(),
+        };
+        if edits.is_empty() {
+            self.evidence.old_tests = Some(first);
+            return Ok(());
+        }
+        self.evidence.set_aside = Some(first.clone());
+        let second = match self.tree_with(&first.tree, edits)? {
+            tree if tree == own => TestRun::passed(tree),
+            tree => self.run_on(&format!("{what}, under the task's names"), tree, watch)?,
+        };
+        let second = TestRun {
+            files: first.files.clone(),
+            swapped: first.swapped.clone(),
+            ..second
+        };
+        let evidence = &mut self.evidence;
+        (evidence.old_tests, evidence.set_aside, evidence.followed) = match second.outcome {
+            TestOutcome::Passed | TestOutcome::Failed => (Some(second), Some(first), names),
+            _ => (Some(first), Some(second), Vec::new()),
+        };
+        Ok(())
     }
 
     /// Whether a run may have failed only for want of untracked files that the worktree has.
@@ -196,7 +233,8 @@ impl Runs<'_> {
         for (at, read) in wanted.into_iter().zip(read) {
             parts[at] = read;
         }
-        Ok(MixedTrees::new(&change, tests, parts))
+        let outputs = self.expected_outputs(&change)?;
+        Ok(MixedTrees::new(&change, tests, parts, &outputs))
     }
 
     fn run_mixed(
@@ -206,27 +244,34 @@ impl Runs<'_> {
         mixed: MixedTree,
         watch: &Watch,
     ) -> Result<TestRun> {
-        let git = &self.runner.git;
-        let texts = mixed.edits.iter().filter_map(|(_, version)| match version {
-            FileVersion::Text(_, text) => Some(&text[..]),
-            FileVersion::Absent | FileVersion::Blob(_) => None,
-        });
-        let mut ids = git.write_blobs(&texts.collect::<Vec<_>>())?.into_iter();
         let whole =
             (mixed.edits.iter()).filter(|(_, version)| !matches!(version, FileVersion::Text(..)));
-        let swapped = whole.map(|(path, _)| path.clone()).collect();
-        let blob = |(path, version)| match version {
-            FileVersion::Absent => (path, None),
-            FileVersion::Blob(blob) => (path, Some(blob)),
-            FileVersion::Text(mode, _) => (path, ids.next().map(|id| Blob { mode, id })),
-        };
-        let edits: Vec<_> = mixed.edits.into_iter().map(blob).collect();
-        let tree = git.edit_tree(base, &edits)?;
+        let swapped = whole
+            .map(|(path, _)| path.clone())
+            .chain(mixed.restored)
+            .collect();
+        let tree = self.tree_with(base, mixed.edits)?;
         Ok(TestRun {
             files: mixed.files,
             swapped,
             ..self.run_on(what, tree, watch)?
         })
+    }
+
+    fn tree_with(&self, base: &ObjectId, edits: Vec<(RepoPath, FileVersion)>) -> Result<ObjectId> {
+        let git = &self.runner.git;
+        let texts = edits.iter().filter_map(|(_, version)| match version {
+            FileVersion::Text(_, text) => Some(&text[..]),
+            FileVersion::Absent | FileVersion::Blob(_) => None,
+        });
+        let mut ids = git.write_blobs(&texts.collect::<Vec<_>>())?.into_iter();
+        let blob = |(path, version)| match version {
+            FileVersion::Absent => (path, None),
+            FileVersion::Blob(blob) => (path, Some(blob)),
+            FileVersion::Text(mode, _) => (path, ids.next().map(|id| Blob { mode, id })),
+        };
+        let edits: Vec<_> = edits.into_iter().map(blob).collect();
+        Ok(git.edit_tree(base, &edits)?)
     }
 
     /// The check is not run again on a tree whose result is on record.

@@ -160,21 +160,25 @@ impl Reviews {
         Ok(seen.len())
     }
 
-    /// For a command: marks the withdrawn hunks of `files`, or all, seen. A person who has viewed
-    /// code must have viewed it since the hunk was taken back.
+    /// Records that a command has printed `hunks` in full.
+    pub fn mark_withdrawn_shown(&self, actor: &Actor, outline: &Outline, hunks: &[&WithdrawnHunk]) {
+        self.changes.add_withdrawn_look(actor, outline, hunks);
+    }
+
+    /// For a command: marks the withdrawn hunks of `files`, or all, seen, as far as a view has shown
+    /// them to the person.
     pub fn see_shown_withdrawn(
         &self,
         actor: &Actor,
         outline: &Outline,
         files: Option<&[usize]>,
     ) -> Result<usize> {
-        let reading = self.changes.reading(actor, outline)?;
-        if reading.withdrawn.is_empty() {
+        let shown = self.changes.shown(actor, outline)?;
+        let Some(shown) = shown.filter(|it| !it.withdrawn.is_empty()) else {
             return Ok(0);
-        }
-        let unseen = self.changes.unseen_files(actor, outline, &reading)?;
+        };
         self.see_withdrawn_if(actor, outline, |hunk| {
-            hunk.is_in(outline, files) && !unseen.contains(hunk.path())
+            hunk.is_in(outline, files) && shown.withdrawn.contains(&hunk.id())
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::accept::HookFailure;
 use crate::base::{Coded, RepoPath, Result, TaskCode, text};
 use crate::config::MergeStyle;
 use crate::diff::{self, Blob, Mode, ObjectId, Side};
-use crate::ports::{Advanced, NewCommit};
+use crate::ports::NewCommit;
 use crate::report::markdown::Suggestion;
 use crate::services::{BranchMove, LineRange, PendingMerge, Progress, TaskEvents, Watch};
 use crate::task::{Action, Actor, Event, Message, MessageId, ThreadEvent, optional_text};
@@ -135,19 +135,13 @@ impl Reviews {
             hooks: hooks.is_some(),
         };
         let advanced = (self.lander).advance(&self.lander.lock(watch)?, to, vec![events])?;
-        let (cause, remedy) = match advanced {
-            Advanced::Landed { .. } => {
-                if let Some(hooks) = hooks {
-                    hooks.after_commit(task)?.iter().for_each(warn);
-                }
-                return Ok(commit.to_string());
-            }
-            Advanced::Busy(busy) => busy.explain(branch),
-            Advanced::BranchMoved | Advanced::VerifyFailed => {
-                (format!("`{branch}` has just moved."), "Try again.")
-            }
-        };
-        Err(SuggestionError::Busy(cause, remedy).into())
+        if let Some((cause, remedy)) = advanced.refusal(branch) {
+            return Err(SuggestionError::Busy(cause, remedy).into());
+        }
+        if let Some(hooks) = hooks {
+            hooks.after_commit(task)?.iter().for_each(warn);
+        }
+        Ok(commit.to_string())
     }
 
     /// The file that `message` changes, and the tree of `head` with that change.

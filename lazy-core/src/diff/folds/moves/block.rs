@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::guards::{Guards, hash};
+use regex::bytes::Regex;
+
+use super::guards::{Guards, hash, starting};
 use super::{Candidate, weight};
 use crate::diff::edits::counterpart;
 use crate::diff::version::Version;
@@ -12,6 +14,9 @@ use crate::diff::{Definition, Digest, FileDiff, Side, Span, Token};
 
 /// A larger file is parsed in parts, and a string that crosses two of them may be missed.
 const MAX_EXACT_BYTES: usize = 128 << 10;
+
+/// How far above a definition an attribute is looked for.
+const MAX_LINES_ABOVE: usize = 64;
 
 /// What a parser finds in one side of a file.
 #[derive(Default)]
@@ -24,7 +29,7 @@ pub(crate) struct Parsed {
 #[derive(Debug)]
 pub(super) struct Item {
     pub definition: Definition,
-    /// A digest of the attributes or decorators above its name.
+    /// A digest of the attributes, decorators, modifiers and directives above its name.
     pub attributes: Digest,
     /// For an item of the old side: where those of the new side start that have its unchanged
     /// lines.
@@ -49,6 +54,8 @@ pub(super) struct Line {
     pub guards: [u64; 2],
     /// A hash of where its definition stands among those of the same name. 0 if there is no other.
     pub rank: u64,
+    /// Whether its item goes on below the block, with code that did not change.
+    pub has_more_below: bool,
 }
 
 /// One end of a [`Candidate`], with the changed blank lines around it.
@@ -147,6 +154,7 @@ impl Outline {
                 continue;
             }
             let above = lines.start..lines.end.min(definition.name_line as usize - 1);
+            let above = lines_that_apply(version, lines.start).chain(above);
             item_at[lines].fill(Some(items.len() as u32));
             items.push(Item {
                 attributes: Digest::of_parts(above.map(|line| version.line(line).trim_ascii())),
@@ -207,6 +215,16 @@ impl Outline {
         let lines = lines.start - before..lines.end + after.count();
         let bytes = diff.bytes_of(side, lines.clone());
         let moves_too = |line: usize| lines.contains(&line) && edit_of(diff, side, line).is_some();
+        let owners = self.item_at[lines.clone()].iter().flatten();
+        let end_of = |&item: &u32| *items[item as usize].definition.lines.end() as usize;
+        let below = lines.end
+            ..owners
+                .map(end_of)
+                .max()
+                .unwrap_or(0)
+                .min(version.line_count());
+        let unchanged = (below.into_iter())
+            .find(|&line| weight(version.line(line)) > 0 && edit_of(diff, side, line).is_none());
         let line = |index| {
             let (start, text) = (version.offset(index), version.line(index));
             let opened = start.checked_sub(1).and_then(|byte| self.span_at(byte));
@@ -230,6 +248,8 @@ impl Outline {
                     self.guards.of(index, moves_too),
                 ],
                 rank: self.ranks[index],
+                has_more_below: (self.item_at[index].zip(unchanged))
+                    .is_some_and(|(item, line): (u32, usize)| line < end_of(&item)),
             }
         };
         Block {
@@ -242,6 +262,26 @@ impl Outline {
             text: version.text[bytes.clone()].to_vec(),
         }
     }
+}
+
+/// The lines above `start` that apply to whatever is defined there, however far above they are.
+fn lines_that_apply(version: &Version<'_>, start: usize) -> impl Iterator<Item = usize> {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        starting(
+            r"#\[|@\w[^;]*$|template\b[^;]*$|(?:(?:export|default|pub|async|unsafe|static|public|private|protected)\b *)+$",
+        )
+    });
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| starting(r"//|/\*|\*|#(?: |$)"));
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        starting(
+            r"\W*(?:@ts-|go:|export \w+$|(?i:nolint|noinspection|nosemgrep)|[\w-]+[-: ]+(?:ignore|disable)\b)",
+        )
+    });
+    let text = |line: usize| version.line(line).trim_ascii();
+    let above = (start.saturating_sub(MAX_LINES_ABOVE)..start.min(version.line_count())).rev();
+    let is_between = move |line| text(line).is_empty() || COMMENT.is_match(text(line));
+    (above.take_while(move |&line| is_between(line) || PREFIX.is_match(text(line))))
+        .filter(move |&line| !is_between(line) || DIRECTIVE.is_match(text(line)))
 }
 
 /// The [`Line::rank`] of each line. In many languages the last definition of a name is the one used.

@@ -37,7 +37,7 @@ static SECTION: LazyLock<Regex> = LazyLock::new(|| {
 static CONDITIONAL: LazyLock<Regex> =
     LazyLock::new(|| starting(r"#\s*(if|ifn?def|else|elif\w*|endif)\b"));
 
-fn starting(pattern: &str) -> Regex {
+pub(super) fn starting(pattern: &str) -> Regex {
     let mut builder = RegexBuilder::new(&format!("^(?:{pattern})"));
     builder.unicode(false).build().expect("it is valid")
 }

@@ -14,6 +14,9 @@ use crate::diff::{Change, FoldKind, FoldedFile, Side, Token};
 /// Statements without their function are alike by chance more often, so more of them must match.
 const MIN_STATEMENTS: usize = 4;
 
+/// The extensions of files of settings.
+const SETTINGS: &str = ".toml .yml .yaml .json .ini .cfg .conf .env .properties .tf .tfvars";
+
 /// Adds the moves among `blocks`, each a removed one and an added one, to the `files` of `change`.
 pub(crate) fn fold(change: &Change, blocks: &[[Block; 2]], files: &mut [FoldedFile]) {
     let proofs = blocks.iter().filter(|ends| is_one_language(change, ends));
@@ -31,7 +34,8 @@ pub(crate) fn fold(change: &Change, blocks: &[[Block; 2]], files: &mut [FoldedFi
     files.iter_mut().for_each(FoldedFile::put_in_order);
 }
 
-/// An example in a document that becomes code has never been read as code.
+/// An example in a document that becomes code has never been read as code. A setting means
+/// something else in another file.
 fn is_one_language(change: &Change, [old, new]: &[Block; 2]) -> bool {
     let (from, to) = (&change.entries()[old.file], &change.entries()[new.file]);
     let names = [from.old_path.as_ref().unwrap_or(&from.path), &to.path];
@@ -39,7 +43,9 @@ fn is_one_language(change: &Change, [old, new]: &[Block; 2]) -> bool {
         let name = path.file_name();
         Some(&name[name.iter().rposition(|&byte| byte == b'.')?..])
     });
-    from == to || (old.is_parsed && new.is_parsed)
+    let is_setting = |it: &[u8]| SETTINGS.split(' ').any(|end| end.as_bytes() == it);
+    let leaves_settings = old.file != new.file && to.is_some_and(is_setting);
+    (from == to && !leaves_settings) || (old.is_parsed && new.is_parsed)
 }
 
 /// A change of indentation: what each line loses from its start, and what it gains.
@@ -159,7 +165,10 @@ impl<'a> Proof<'a> {
         };
         let (from, to) = (&old.lines[at[0]], &new.lines[at[1]]);
         let keeps_guards = (0..2).any(|n| from.guards[n] == to.guards[n]);
+        // In Python, a function takes in the indented lines that it lands above.
+        let changes_body = self.has_names(at) && (from.has_more_below || to.has_more_below);
         has_left
+            && !changes_body
             && keeps_guards
             && from.rank == to.rank
             && !changes_attributes
