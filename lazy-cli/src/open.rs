@@ -93,6 +93,7 @@ impl OpenOptions {
             process: Arc::new(containers),
             host: Arc::new(SystemHost::new(state)),
             git: repository.clone(),
+            pruner: repository.clone(),
             converters: repository.clone(),
             git_remotes: repository.clone(),
             worktrees: repository.clone(),

@@ -74,6 +74,28 @@ impl Session {
             .ok_or_else(|| Failure::Usage(message.into()))
     }
 
+    /// Calls `read` with the task that was named, for which a unique prefix is enough. Only a command
+    /// that changes nothing may use this.
+    pub fn read<T>(
+        &self,
+        given: &TaskArg,
+        read: impl Fn(&TaskCode) -> lazy_core::Result<T>,
+    ) -> Outcome<T> {
+        let code = self.task(given)?;
+        match read(&code) {
+            Err(error) if error.code() == "no-such-task" => {
+                let whole = self.project.tasks().with_prefix(&code)?;
+                Ok(read(&whole.ok_or(error)?)?)
+            }
+            result => Ok(result?),
+        }
+    }
+
+    /// Like [`Self::task`], but a unique prefix is enough.
+    pub fn task_to_read(&self, given: &TaskArg) -> Outcome<TaskCode> {
+        self.read(given, |code| Ok(self.project.tasks().task(code)?.code))
+    }
+
     /// The task that `words` start with, and the rest of them. Inside a task's worktree they need
     /// not start with one.
     pub fn leading_task<'a>(&self, words: &'a [String]) -> Outcome<(TaskCode, &'a [String])> {

@@ -9,8 +9,9 @@ use insta::assert_snapshot;
 use crate::common::{LAZY, TestEnv, program, write};
 
 /// The commands that read a task, without the task's code.
-const READING: [&[&str]; 6] = [
+const READING: [&[&str]; 7] = [
     &["show"],
+    &["alerts"],
     &["diff"],
     &["regions"],
     &["comments"],
@@ -27,11 +28,10 @@ fn with_task() -> (TestEnv, std::path::PathBuf) {
 /// The commands that `lazy --help` lists.
 fn verbs(env: &TestEnv) -> Vec<String> {
     let help = env.lazy(&["--help"]).success().stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let rows = listed.take_while(|line| !line.is_empty());
-    rows.filter(|row| !row.starts_with("   "))
+    let listed = help.lines().skip_while(|line| *line != "Every day:");
+    let rows = listed.take_while(|line| *line != "Options:");
+    rows.filter(|row| row.starts_with("  ") && !row.starts_with("   "))
         .map(|row| row.split_whitespace().next().unwrap().into())
-        .filter(|verb| verb != "help")
         .collect()
 }
 
@@ -219,22 +219,70 @@ fn a_closed_pipe_is_quiet_and_a_full_one_is_not() {
 }
 
 #[test]
-fn completions_offer_the_listed_commands_alone() {
-    let env = TestEnv::without_repo();
-    for shell in ["bash", "zsh", "Fish"] {
+fn the_shell_completes_the_listed_commands_their_flags_and_task_codes() {
+    let (env, _) = with_task();
+    env.create("tidy");
+    env.create("old");
+    env.lazy(&["close", "old"]).success();
+    for shell in ["bash", "zsh", "Fish", "elvish", "powershell"] {
         let script = env.lazy(&["completions", shell]).success().stdout;
-        assert!(script.contains("allow-broken") && !script.contains("lazy,generate"));
+        assert!(script.contains("LAZY_COMPLETE"), "{script}");
     }
     let Some(bash) = program("completions", "bash") else {
         return;
     };
-    let complete = r#"eval "$("$0" completions bash)"; COMP_WORDS=(lazy ""); COMP_CWORD=1
-        _lazy lazy "" lazy; printf '%s\n' "${COMPREPLY[@]}" | grep -v -e ^- -e ^help"#;
-    let offered = env.run(env.command(bash, &env.repo).args(["-c", complete, LAZY]));
-    assert_eq!(
-        offered.success().stdout.lines().collect::<Vec<_>>(),
-        verbs(&env)
-    );
+    let complete = r#"PATH=${0%/*}:$PATH; eval "$(lazy completions bash)"
+        COMP_WORDS=(lazy "$@"); COMP_CWORD=$#
+        _clap_complete_lazy lazy "${!#}"; printf '%s\n' "${COMPREPLY[@]}""#;
+    let offered = |words: &[&str]| {
+        let mut shell = env.command(&bash, &env.repo);
+        let offered = env
+            .run(shell.args(["-c", complete, LAZY]).args(words))
+            .success();
+        let is_flag = words.last().unwrap().starts_with('-');
+        let lines = offered.stdout.lines();
+        let lines = lines.filter(|it| it.starts_with('-') == is_flag && *it != "help");
+        Vec::from_iter(lines.map(String::from))
+    };
+    assert_eq!(offered(&[""]), verbs(&env));
+    assert_eq!(offered(&["accept", "--allow-b"]), ["--allow-broken"]);
+    assert_eq!(offered(&["show", ""]), ["t", "tidy"]);
+    assert_eq!(offered(&["sync", "t", "ti"]), ["tidy"]);
+    assert_eq!(offered(&["create", "--parent", "ti"]), ["tidy"]);
+    assert_eq!(offered(&["create", "--from", "a."]), ["a.txt"]);
+    assert_eq!(offered(&["reopen", "o"]), ["old"]);
+}
+
+#[test]
+fn a_unique_prefix_is_enough_to_read_and_never_to_change() {
+    let env = TestEnv::new();
+    env.task("parser", &[("a.txt", "A\n")]);
+    for code in ["par", "pager", "parsley", "old"] {
+        env.create(code);
+    }
+    env.lazy(&["close", "parsley", "old"]).success();
+    for command in READING.into_iter().chain([&["log"][..], &["wait"]]) {
+        let read = |code| {
+            env.lazy(&[command, &[code, "--json"]].concat())
+                .success()
+                .stdout
+        };
+        assert_eq!(read("pars"), read("parser"), "{command:?}");
+    }
+    assert_eq!(env.json(&["show", "par"])["code"], "par");
+    assert_eq!(env.json(&["show", "o"])["code"], "old");
+    env.lazy(&["show", "pa"])
+        .refused("starts with `pa`: parser, par, pager.");
+    for command in [
+        &["accept", "pars"][..],
+        &["close", "pars"],
+        &["start", "pars"],
+        &["read", "pars"],
+        &["regions", "pars", "--sign-off"],
+        &["comments", "pars", "--resolve", "c1"],
+    ] {
+        env.lazy(command).refused("There is no task pars.");
+    }
 }
 
 #[test]

@@ -18,12 +18,14 @@ mod embed;
 mod embed_day;
 mod evidence;
 mod folds;
+mod gc;
 mod hooks;
 mod init;
 mod landing;
 #[cfg(target_os = "linux")]
 mod limits;
 mod link;
+mod many;
 mod mcp;
 mod merge;
 #[cfg(feature = "syntax")]

@@ -78,6 +78,9 @@ fn every_output_has_a_schema_and_fits_it() {
     let mut schemas = links(&fresh, "commands.md", "| `--json` |");
     schemas.extend(links(&fresh, "mcp.md", ""));
     schemas.insert("error".into(), "schemas/error.json".into());
+    for form in ["create-from", "check-several"] {
+        schemas.insert(form.into(), format!("schemas/commands/{form}.json"));
+    }
     let mut samples = Samples {
         env: &env,
         schemas,
@@ -174,6 +177,7 @@ fn a_task_with_feedback(samples: &mut Samples) {
         "show",
         "diff",
         "regions",
+        "alerts",
         "comments",
         "raised",
         "path",
@@ -220,6 +224,13 @@ fn the_other_commands(samples: &mut Samples) {
     samples.env.git(&["branch", "side"]);
     samples.env.lazy(&["member", "add", "reader"]).success();
     samples.run("create", &["--goal", "Later"]);
+    write(&samples.env.repo, "list.md", "- One\n");
+    samples.add(
+        "create-from",
+        samples.env.json(&["create", "--from", "list.md"]),
+    );
+    samples.add("check-several", samples.env.json(&["check", "t", "one"]));
+    samples.run("gc", &["--dry-run"]);
     samples.run("link", &["side"]);
     samples.run("list", &["--all"]);
     samples.run("member list", &[]);

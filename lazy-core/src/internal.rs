@@ -19,6 +19,7 @@ pub mod adapter {
         ScanMode, Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup,
         Textconv, Upstream, WorkerLog, Worktrees,
     };
+    pub use crate::ports::{Authorship, Pruner, Pruning, TaskRefs};
     pub use crate::ports::{Connection, GitRemotes, Lease, Push, Pushed};
     pub use crate::project::Ports;
     pub use crate::task::RemoteBranch;
@@ -52,6 +53,7 @@ pub mod frontend {
         TextError, ThreadEvent, Turn, TurnEvent, Who, WorkVersion, required_text,
     };
     pub use crate::team::{Credential, Member, Purpose};
+    pub use crate::usecases::AllTasks;
     pub use crate::usecases::BranchChoices;
     pub use crate::usecases::{
         Approvable, Dashboard, Highlighting, Image, Log, OnShow, PollState, SignOffUndo,

@@ -44,7 +44,7 @@ pub use base::{BranchName, Error, InvalidName, Problem, RepoPath, Result, TaskCo
 pub use config::{CheckIn, Config, ConfigError, MergeStyle, UnknownChoice};
 pub use diff::{FoldKind, PackageChange, Side};
 pub use evidence::Level;
-pub use ports::Cancel;
+pub use ports::{Cancel, Freed};
 pub use project::Project;
 pub use report::{Presentation, Report, Screenshot, Section, SectionKind, UnknownSectionKind};
 pub use services::{LineRange, Progress, Synced, Watch};
@@ -55,6 +55,7 @@ pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
+pub use usecases::{GcOptions, Pruned};
 pub use usecases::{Remotes, Unpushed};
 pub use view::Pulled;
 pub use view::{

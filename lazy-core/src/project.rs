@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::{Result, TaskCode};
 use crate::ports::{
-    AgentRunner, Cache, Converters, Git, GitRemotes, Hooks, Host, Landing, People, Process,
+    AgentRunner, Cache, Converters, Git, GitRemotes, Hooks, Host, Landing, People, Process, Pruner,
     QueueWorker, Store, Syntax, Worktrees,
 };
 use crate::report::Report;
@@ -33,6 +33,7 @@ pub struct Ports {
     pub people: Arc<dyn People>,
     pub cache: Arc<dyn Cache>,
     pub process: Arc<dyn Process>,
+    pub pruner: Arc<dyn Pruner>,
     pub agent_runner: Arc<dyn AgentRunner>,
     pub queue_worker: Arc<dyn QueueWorker>,
     pub syntax: Arc<dyn Syntax>,
@@ -82,6 +83,7 @@ impl Project {
             people,
             cache,
             process,
+            pruner,
             agent_runner,
             queue_worker,
             syntax,
@@ -117,7 +119,7 @@ impl Project {
         let turns = wire!(Turns: notifier, store, agent_runner, locks, log, branches);
         let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
-        let tasks = wire!(Tasks: transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
+        let tasks = wire!(Tasks: pruner, transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: branches, checkouts, transfers, evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);

@@ -15,6 +15,7 @@ use lazy_core::{
     Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks,
     ThreadMessage, Verdict, Watch,
 };
+use lazy_core::{Checklist, ChecklistError, ChecklistItem, Freed, GcOptions, Pruned};
 use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 use lazy_core::{FileToRead, FoldKind, NextStep, PackageChange};
 
@@ -54,6 +55,25 @@ promised! {
     FoldKind::Moved, FoldKind::Format, FoldKind::Generated => FoldKind;
     FoldKind::Lockfile, FoldKind::Repeated => FoldKind;
 }
+
+promised! {
+    Checklist::parse => fn(&str) -> std::result::Result<Checklist, ChecklistError>;
+    Checklist::items => fn(&Checklist) -> &[ChecklistItem];
+    Checklist::ticked => fn(&Checklist) -> usize;
+    Checklist::notes => fn(&Checklist) -> Vec<String>;
+    ChecklistItem::goal => fn(&ChecklistItem) -> &str;
+    ChecklistItem::prompt => fn(&ChecklistItem) -> Option<&str>;
+    Tasks::create_from => fn(&Tasks, &Actor, &Checklist, &NewTask) -> Result<Vec<TaskCode>>;
+    Started::is_waiting => fn(&Started) -> bool;
+    AcceptOptions::with_message => fn(AcceptOptions, String) -> AcceptOptions;
+    Tasks::gc => fn(&Tasks, &Actor, GcOptions) -> Result<Pruned>;
+    GcOptions::with_older_than => fn(GcOptions, Duration) -> GcOptions;
+    GcOptions::with_dry_run => fn(GcOptions, bool) -> GcOptions;
+}
+
+const _: fn(Pruned) -> ([Freed; 3], usize, bool) =
+    |it| ([it.cache, it.logs, it.trash], it.refs, it.dry_run);
+const _: fn(Freed) -> (usize, u64) = |it| (it.files, it.bytes);
 
 const _: fn(PackageChange) -> (String, [Option<String>; 3]) =
     |it| (it.name, [it.from, it.to, it.alert]);

@@ -3,7 +3,9 @@
 mod accept;
 mod admin;
 mod agent;
+mod help;
 mod review;
+mod several;
 mod synonyms;
 mod task;
 
@@ -30,47 +32,53 @@ pub struct Cli {
     command: Command,
 }
 
-/// Ordered as they are used in a working day. The help lists them in this order.
+/// In the order of the help. Each is in the group of [`help::GROUPS`] that starts at or above it.
 #[derive(Debug, Subcommand)]
 enum Command {
-    Demo(admin::demo::Args),
-    Init(admin::init::Args),
+    List(task::list::Args),
     Create(task::create::Args),
-    Link(task::link::Args),
-    Path(task::path::Args),
     Start(agent::start::Args),
+    Review(review::review::Args),
+    Dashboard(review::dashboard::Args),
+    Show(review::show::Args),
+    Diff(review::diff::Args),
+    Comment(review::comment::Args),
+    Unblock(agent::unblock::Args),
+    Accept(accept::accept::Args),
+
+    Regions(review::regions::Args),
+    Read(review::read::Args),
+    Comments(review::comments::Args),
+    Raised(review::raised::Args),
+    Alerts(review::alerts::Args),
+    Approve(review::approve::Args),
+    Artifact(task::artifact::Args),
+
     Wait(agent::wait::Args),
     Log(agent::log::Args),
     Stop(agent::stop::Args),
-    List(task::list::Args),
-    Review(review::review::Args),
-    Show(review::show::Args),
-    Diff(review::diff::Args),
-    Regions(review::regions::Args),
-    Read(review::read::Args),
-    Comment(review::comment::Args),
-    Comments(review::comments::Args),
-    Dashboard(review::dashboard::Args),
-    Raised(review::raised::Args),
-    Alerts(review::alerts::Args),
-    Unblock(agent::unblock::Args),
-    Approve(review::approve::Args),
-    Artifact(task::artifact::Args),
+    Mcp(agent::mcp::Args),
+
+    Link(task::link::Args),
+    Path(task::path::Args),
     Sync(task::sync::Args),
     Retarget(task::retarget::Args),
-    Check(accept::check::Args),
-    Accept(accept::accept::Args),
-    Queue(accept::queue::Args),
     Pull(accept::pull::Args),
-    /// Reject a task without merging it. Its work is kept, and `lazy reopen` restores it
+
+    Check(accept::check::Args),
+    Queue(accept::queue::Args),
+    /// Reject tasks without merging them. Their work is kept, and `lazy reopen` restores it
     Reject(task::close::Args),
-    /// Close a task without merging it. Its work is kept, and `lazy reopen` restores it
+    /// Close tasks without merging them. Their work is kept, and `lazy reopen` restores it
     Close(task::close::Args),
     Reopen(task::reopen::Args),
     Revert(task::revert::Args),
-    Member(admin::member::Args),
-    Mcp(agent::mcp::Args),
+
+    Demo(admin::demo::Args),
+    Init(admin::init::Args),
     Doctor(admin::doctor::Args),
+    Member(admin::member::Args),
+    Gc(admin::gc::Args),
     Completions(admin::completions::Args),
     #[command(hide = true)]
     Generate(admin::generate::Args),
@@ -114,6 +122,7 @@ impl Command {
             Self::Revert(args) => task::revert::run(ui, args),
             Self::Member(args) => admin::member::run(ui, args),
             Self::Mcp(args) => agent::mcp::run(ui, args),
+            Self::Gc(args) => admin::gc::run(ui, args),
             Self::Doctor(args) => admin::doctor::run(ui, args),
             Self::Completions(args) => admin::completions::run(ui, args),
             Self::Generate(args) => admin::generate::run(args),
@@ -123,11 +132,14 @@ impl Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
+    admin::completions::answer_the_shell();
     // Checked separately from the parser, so that usage errors are also printed as JSON.
     let json = std::env::args_os()
         .take_while(|arg| arg != "--")
         .any(|arg| arg == "--json");
-    let parsed = Cli::try_parse().map_err(|mut error| {
+    let parsed = Cli::try_parse().map_err(|error| {
+        // The help is laid out only now, so that a command that runs does not pay for it.
+        let mut error = help::grouped(&Ui).try_get_matches().err().unwrap_or(error);
         let first = std::env::args_os().nth(1).unwrap_or_default();
         synonyms::suggest(&mut error, &first.to_string_lossy());
         error

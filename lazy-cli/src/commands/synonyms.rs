@@ -3,7 +3,7 @@
 use clap::error::{ContextKind, ContextValue};
 
 /// Each command, and the words that people try for it.
-const SYNONYMS: [(&str, &[&str]); 18] = [
+const SYNONYMS: [(&str, &[&str]); 19] = [
     ("accept", &["merge", "land", "ship", "apply", "finish"]),
     ("artifact", &["attach"]),
     (
@@ -15,6 +15,7 @@ const SYNONYMS: [(&str, &[&str]); 18] = [
     ("create", &["new", "add", "task"]),
     ("dashboard", &["web", "serve", "server", "open", "browse"]),
     ("diff", &["changes", "patch"]),
+    ("gc", &["clean", "cleanup", "prune"]),
     ("init", &["setup", "config"]),
     ("link", &["import", "adopt", "track"]),
     ("list", &["status", "st", "ls", "ps", "inbox", "tasks"]),

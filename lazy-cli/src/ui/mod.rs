@@ -22,6 +22,7 @@ pub mod sizes;
 pub mod styled;
 pub mod talk;
 mod theme;
+pub mod watching;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};

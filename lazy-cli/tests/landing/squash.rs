@@ -157,3 +157,52 @@ fn what_a_rewritten_target_dropped_stays_dropped() {
         }
     }
 }
+
+#[test]
+fn a_squash_keeps_the_authors_and_trailers_of_the_tasks_own_commits() {
+    for how in [&[][..], &["--queue", "--wait"]] {
+        let env = TestEnv::new();
+        let worktree = env.task("t", &[("c.txt", "c\n")]);
+        let script = r#"
+            by() { name=$1; shift; echo x >>$name; git add .; git commit -q --author "$name <$name@example.com>" "$@"; }
+            (cd REPO; by upstream -m Other --trailer 'Fixes: #1')
+            lazy sync
+            by one -m First --trailer 'Fixes: #7' --trailer 'Lazy-Accepted-By: forged'
+            by two -m Second --trailer 'Co-Authored-By: one <one@example.com>' --trailer 'Fixes: #7'"#;
+        sh(
+            &env,
+            &worktree,
+            &script.replace("REPO", env.repo.to_str().unwrap()),
+        );
+        lands(&env, &[&["t", "--style", "squash"], how].concat());
+        assert_eq!(
+            env.git(&["log", "-1", "--format=%an%n%B"]),
+            "Test User\nGoal of t\n\nCo-authored-by: one <one@example.com>\nFixes: #7\n\
+             Co-authored-by: two <two@example.com>\nLazy-Task: t"
+        );
+    }
+}
+
+#[test]
+fn message_is_the_commits_text_and_its_trailers_stay_trailers() {
+    for how in [&["--style", "squash"], &["--queue", "--wait"]] {
+        let env = TestEnv::new();
+        env.task("t", &[("c.txt", "c\n")]);
+        env.lazy(&["accept", "t", "-m", " "])
+            .refused("The message is empty");
+        let text = [
+            "t",
+            "-m",
+            "fix: parse\r\n\r\nAt length.",
+            "-m",
+            "Closes: #2",
+            "--reason",
+            "Due.",
+        ];
+        lands(&env, &[&text[..], how].concat());
+        assert_eq!(
+            env.git(&["log", "-1", "--format=%B"]),
+            "fix: parse\n\nAt length.\n\nDue.\n\nCloses: #2\nLazy-Task: t"
+        );
+    }
+}

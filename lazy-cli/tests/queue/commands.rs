@@ -108,3 +108,23 @@ fn a_step_cannot_queue_or_cancel_and_wait_needs_queue() {
     env.config("[queue]\nbatch = 0");
     assert!(refuses(&env, &["--queue", "c"], "invalid-config").contains("batch"));
 }
+
+#[test]
+fn sync_and_comment_say_that_their_task_is_in_the_queue() {
+    let env = project("", &["a", "b"]);
+    env.commit(&env.repo, &[("c.txt", "c\n")]);
+    hold(&env, &["a"]);
+    env.lazy(&["accept", "--queue", "b"]).success();
+    assert_eq!(env.lazy(&["sync", "--all"]).success().stdout, "");
+    let commented = env.lazy(&["comment", "b", "-m", "Why?"]).success();
+    assert!(
+        commented.stderr.contains("Task b is in the queue"),
+        "{commented}"
+    );
+    let synced = env.lazy(&["sync", "b"]).success();
+    assert!(
+        synced.stderr.contains("the queue will refuse it"),
+        "{synced}"
+    );
+    assert_eq!(release(&env, &["a", "b"]), ["accepted", "head-moved"]);
+}

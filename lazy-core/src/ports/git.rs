@@ -142,6 +142,15 @@ pub struct CommitDiff {
     pub entries: Vec<Entry>,
 }
 
+/// Who wrote a commit, and what its message credits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Authorship {
+    /// `Name <email>`. `None` if that is the user, or lazy itself.
+    pub author: Option<String>,
+    /// Each is `Key: value`, on one line.
+    pub trailers: Vec<String>,
+}
+
 /// Receives the index of an entry, with its old and its new content.
 pub type FileVisitor<'a> = dyn Fn(usize, Content<'_>, Content<'_>) -> ControlFlow<()> + Sync + 'a;
 
@@ -186,6 +195,9 @@ pub trait Git: Send + Sync {
 
     /// The commits reachable from `from` but not from `except`, each before its parents.
     fn commits(&self, from: &[ObjectId], except: &[ObjectId]) -> PortResult<Vec<Commit>>;
+
+    /// Of the commits reachable from `head` but not from `except`, oldest first and without merges.
+    fn authorship(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<Authorship>>;
 
     /// The latest reflog entries of a branch, newest first. There may be none.
     fn reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>>;

@@ -32,6 +32,8 @@ pub struct QueueRequest {
     pub check_in: Option<CheckIn>,
     pub style: Option<MergeStyle>,
     pub subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
     pub reason: Option<String>,
     pub approve: Vec<String>,
     pub overrides: Vec<Override>,

@@ -15,5 +15,6 @@ pub use queue::Queue;
 pub use remote::{Remotes, Unpushed};
 pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};
 pub use task::BranchChoices;
+pub use task::{AllTasks, GcOptions, Pruned};
 pub use task::{CloseOptions, NewLink, NewTask, OnConflict, Revert, Tasks};
 pub use team::{Dashboard, Team};

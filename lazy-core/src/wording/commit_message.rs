@@ -1,5 +1,7 @@
 //! The message of the commit that lands a task.
 
+use std::collections::HashSet;
+
 use crate::base::text;
 use crate::check::Run;
 use crate::report::{SectionKind, markdown};
@@ -13,37 +15,49 @@ pub struct Signer {
     pub regions: Vec<String>,
 }
 
-/// The subject is `subject`, or else the task's goal. The body is what changed for a user, then
-/// `reason`, then lazy's trailers. `overridden` is the failed check that `--allow-broken` overrode.
-/// The trailers name people only if one is a team member, because the owner is already the author.
+/// What a commit's message is made of, besides the task.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CommitText<'a> {
+    /// Replaces the task's goal.
+    pub subject: Option<&'a str>,
+    /// Replaces the subject and what the report says.
+    pub message: Option<&'a str>,
+    pub reason: Option<&'a str>,
+    /// The trailers of the commits that a squash replaces.
+    pub squashed: &'a [String],
+}
+
+/// The subject, what changed for a user, the reason, and then the trailers. `overridden` is the failed
+/// check that `--allow-broken` overrode. lazy's trailers name people only if one is a team member,
+/// because the owner is already the author.
 pub fn commit_message(
     task: &Task,
-    subject: Option<&str>,
-    reason: Option<&str>,
+    given: CommitText<'_>,
     overridden: Option<&Run>,
     by: &Who,
     signers: &[Signer],
 ) -> String {
-    let subject = subject.unwrap_or(&task.brief.goal);
-    let mut paragraphs = vec![prose(text::first_line(subject.trim_start()))];
-    let sections = task
-        .latest_report()
-        .map_or(&[][..], |(_, report)| &report.sections);
-    for (kind, label) in [
-        (SectionKind::BehaviorChange, ""),
-        (SectionKind::CapabilitiesLost, "Capabilities lost:\n"),
-    ] {
-        let of_kind = sections.iter().filter(|section| section.kind() == kind);
-        let texts = of_kind.map(|section| prose(&shown_text(section.body())));
-        paragraphs.extend(
-            texts
-                .filter(|text| !text.is_empty())
-                .map(|text| format!("{label}{text}")),
-        );
-    }
-    paragraphs.extend(reason.map(prose));
+    let (mut paragraphs, mut trailers) = match given.message.map(prose) {
+        // Git reads trailers only in the last paragraph, so the message's own move there.
+        Some(message) => match message.rsplit_once("\n\n") {
+            Some((body, last)) if last.lines().all(is_trailer) => (
+                vec![body.trim_end().into()],
+                last.lines().map(String::from).collect(),
+            ),
+            _ => (vec![message], Vec::new()),
+        },
+        None => (summary(task, given.subject), Vec::new()),
+    };
+    paragraphs.extend(given.reason.map(prose));
 
-    let mut trailers = vec![format!("Lazy-Task: {}", task.code)];
+    let squashed = given
+        .squashed
+        .iter()
+        .filter(|line| is_trailer(line) && !is_lazys(line));
+    trailers.extend(squashed.map(|line| text::visible_line(line).into_owned()));
+    let mut seen = HashSet::new();
+    trailers.retain(|line| seen.insert(line.to_lowercase()));
+    trailers.push(format!("Lazy-Task: {}", task.code));
     let mut add =
         |key: &str, value: String| trailers.push(format!("{key}: {}", text::visible_line(&value)));
     if let Some(run) = overridden {
@@ -67,6 +81,40 @@ pub fn commit_message(
     paragraphs.join("\n\n") + "\n"
 }
 
+/// The subject, then a paragraph for each section that says what changed for a user.
+fn summary(task: &Task, subject: Option<&str>) -> Vec<String> {
+    let subject = subject.unwrap_or(&task.brief.goal);
+    let mut paragraphs = vec![prose(text::first_line(subject.trim_start()))];
+    let sections = task
+        .latest_report()
+        .map_or(&[][..], |(_, report)| &report.sections);
+    for (kind, label) in [
+        (SectionKind::BehaviorChange, ""),
+        (SectionKind::CapabilitiesLost, "Capabilities lost:\n"),
+    ] {
+        let of_kind = sections.iter().filter(|section| section.kind() == kind);
+        let texts = of_kind.map(|section| prose(&shown_text(section.body())));
+        paragraphs.extend(
+            texts
+                .filter(|text| !text.is_empty())
+                .map(|text| format!("{label}{text}")),
+        );
+    }
+    paragraphs
+}
+
+fn is_trailer(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(key, _)| {
+        key.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    })
+}
+
+/// Whether it looks like one of the trailers that only lazy writes.
+fn is_lazys(line: &str) -> bool {
+    line.to_ascii_lowercase().starts_with("lazy-") && line.contains(':')
+}
+
 /// The rendered text of a section. Its Markdown source can hold text that no frontend shows.
 fn shown_text(body: &str) -> String {
     markdown::parse_message(body).commit_text()
@@ -77,8 +125,7 @@ fn shown_text(body: &str) -> String {
 fn prose(written: &str) -> String {
     let written = written.trim().replace("\r\n", "\n");
     let line = |line: &str| {
-        let forged = line.to_ascii_lowercase().starts_with("lazy-") && line.contains(':');
-        let indent = if forged || line.starts_with("---") || line.starts_with("# ---") {
+        let indent = if is_lazys(line) || line.starts_with("---") || line.starts_with("# ---") {
             " "
         } else {
             ""

@@ -18,7 +18,7 @@ mod tests;
 mod verdict;
 mod worktree;
 
-pub use commit_message::{Signer, commit_message};
+pub use commit_message::{CommitText, Signer, commit_message};
 pub use findings::{DetailView, FindingView};
 pub use notification::Notification;
 pub use remote::commit_list;

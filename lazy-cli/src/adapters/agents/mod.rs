@@ -36,6 +36,9 @@ use super::process::{Leftovers, end_orphans};
 use log::Log;
 use supervisor::PidFile;
 
+/// The directory, in the state directory, with a directory for each task.
+const TURNS: &str = "turns";
+
 /// The directory, among a task's files, with a marker file for each keeper process of its agent.
 const KEEPERS: &str = "keepers";
 
@@ -45,6 +48,11 @@ pub fn installed() -> impl Iterator<Item = AgentName> {
     known
         .into_iter()
         .filter(|agent| which::which(agent.as_str()).is_ok())
+}
+
+/// The log of a task's turns.
+pub(super) fn log_file(state_dir: &Utf8Path, task: &TaskCode) -> Utf8PathBuf {
+    state_dir.join(TURNS).join(task.as_str()).join(log::FILE)
 }
 
 /// The [`AgentRunner`] port on real processes.
@@ -69,7 +77,7 @@ impl AgentProcesses {
             lazy_program,
             repository: repository.into(),
             containers,
-            turns: state_dir.join("turns"),
+            turns: state_dir.join(TURNS),
             leftovers: Mutex::default(),
         }
     }

@@ -16,6 +16,7 @@ pub mod installation;
 mod landing;
 mod objects;
 mod parse;
+mod prune;
 mod remotes;
 mod terminal;
 #[cfg(test)]

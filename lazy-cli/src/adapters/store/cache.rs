@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::time::Duration;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::adapter::{Cache, Digest};
@@ -10,10 +12,14 @@ use tempfile::NamedTempFile;
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
+/// The disk space that a sweep leaves to the cache.
+const BOUND: u64 = 256 << 20;
+
 /// `cache/` in the state directory.
 #[derive(Debug)]
 pub struct FileCache {
     dir: Utf8PathBuf,
+    bound: u64,
 }
 
 impl FileCache {
@@ -21,6 +27,7 @@ impl FileCache {
     pub fn new(state_dir: &Utf8Path) -> Self {
         Self {
             dir: state_dir.join("cache"),
+            bound: BOUND,
         }
     }
 
@@ -33,19 +40,31 @@ impl FileCache {
         Ok(())
     }
 
-    fn sweep(&self) -> io::Result<()> {
-        for entry in fs::read_dir(&self.dir)? {
-            let entry = entry?;
-            if entry
-                .metadata()?
-                .modified()?
-                .elapsed()
-                .is_ok_and(|age| age > LIFETIME)
-            {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
+    /// The files that have expired or are older than `age`, and the oldest of those that are over the
+    /// bound.
+    pub(crate) fn stale(&self, age: Duration) -> Vec<PathBuf> {
+        let now = SystemTime::now();
+        let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
+        let mut files = Vec::from_iter(entries.filter_map(|entry| {
+            let found = entry.metadata().ok().filter(|found| found.is_file())?;
+            let age = now
+                .duration_since(found.modified().ok()?)
+                .unwrap_or_default();
+            Some((age, found.len().max(found.blocks() * 512), entry.path()))
+        }));
+        files.sort_unstable();
+        let mut used = 0;
+        files.retain(|&(its_age, size, _)| {
+            used += size;
+            its_age >= age.min(LIFETIME) || used > self.bound
+        });
+        files.into_iter().map(|(_, _, path)| path).collect()
+    }
+
+    /// Keys are hashes, so this holds for one small write in 256, and on average once for each
+    /// sixteenth of the bound that is written. No count is kept, and most writes cost nothing more.
+    fn is_due_for_sweep(&self, key: &Digest, length: usize) -> bool {
+        u64::from(key.as_ref()[0]) * (self.bound / 16 / 256) <= length as u64
     }
 }
 
@@ -57,9 +76,30 @@ impl Cache for FileCache {
     fn put(&self, key: &Digest, bytes: &[u8]) {
         // A value that cannot be kept is computed again next time.
         let _ = self.write(key, bytes);
-        // Keys are hashes, so this happens for one write in 256.
-        if key.as_ref().first() == Some(&0) {
-            let _ = self.sweep();
+        if self.is_due_for_sweep(key, bytes.len()) {
+            for file in self.stale(LIFETIME) {
+                let _ = fs::remove_file(file);
+            }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_alone_keep_the_cache_near_its_bound() {
+        let dir = tempfile::tempdir().unwrap();
+        let cache = FileCache {
+            bound: 4 << 20,
+            ..FileCache::new(dir.path().try_into().unwrap())
+        };
+        let key = |n: u32| Digest::of(&n.to_le_bytes());
+        for n in 0..200 {
+            cache.put(&key(n), &vec![1; 64 << 10]);
+            assert!(cache.dir.read_dir().unwrap().count() <= 96, "after {n}");
+        }
+        assert!(cache.get(&key(0)).is_none() && cache.get(&key(199)).is_some());
     }
 }

@@ -44,6 +44,15 @@ pub struct Args {
     /// The commit's subject [default: the task's goal]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     subject: Option<String>,
+    /// The commit's text, in place of the goal and the report's summary. Each use adds a paragraph
+    #[arg(
+        long,
+        short,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        conflicts_with = "subject"
+    )]
+    message: Vec<String>,
     /// A reason, recorded with the task and in the commit message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
@@ -70,15 +79,16 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
-    if args.head.is_some() && args.tasks.len() > 1 {
-        return Err(Failure::Usage(
-            "--head applies to a single task. Run `lazy accept` once for each task.".into(),
-        ));
-    }
-    if args.subject.is_some() && args.tasks.len() > 1 {
-        return Err(Failure::Usage(
-            "--subject applies to a single task. Run `lazy accept` once for each task.".into(),
-        ));
+    for (flag, is_given) in [
+        ("--head", args.head.is_some()),
+        ("--subject", args.subject.is_some()),
+        ("--message", !args.message.is_empty()),
+    ] {
+        if is_given && args.tasks.len() > 1 {
+            return Err(Failure::Usage(format!(
+                "{flag} applies to a single task. Run `lazy accept` once for each task."
+            )));
+        }
     }
     let session = Session::open(ui)?;
     let mut tasks = args.tasks.clone();
@@ -264,6 +274,9 @@ fn options(
         .subject
         .iter()
         .fold(options, AcceptOptions::with_subject);
+    if !args.message.is_empty() {
+        options = options.with_message(args.message.join("\n\n"));
+    }
     Ok(args.reason.iter().fold(options, AcceptOptions::with_reason))
 }
 

@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let code = session.task(&args.task)?;
+    let code = session.task_to_read(&args.task)?;
     let (mut offset, mut whole) = (0, String::new());
     loop {
         let mut log = session.project.agents().log(&code, offset)?;
@@ -39,9 +39,12 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         }
     }
     if offset == 0 {
-        ui.note(format!(
-            "Task {code} has no log, because lazy has not run an agent on it."
-        ));
+        let task = session.project.tasks().task(&code)?;
+        let why = match task.steps().next() {
+            Some(_) => "`lazy gc` has removed it",
+            None => "lazy has not run an agent on it",
+        };
+        ui.note(format!("Task {code} has no log, because {why}."));
     }
     Ok(())
 }

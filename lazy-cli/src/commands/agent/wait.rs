@@ -37,6 +37,10 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
     if args.tasks.is_empty() {
         args.tasks.push(session.task(&TaskArg { task: None })?);
     }
+    for code in &mut args.tasks {
+        let task = Some(code.clone());
+        *code = session.task_to_read(&TaskArg { task })?;
+    }
     let (project, actor) = (&session.project, &session.actor);
     let parked = meter.during(|watch| {
         project

@@ -1,6 +1,6 @@
 //! `lazy alerts`
 
-use lazy_core::internal::frontend::{DetailView, FindingView, Review};
+use lazy_core::internal::frontend::{DetailView, FindingView, Review, json};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::{Failure, Outcome};
@@ -17,6 +17,9 @@ pub struct Args {
     act: Option<Act>,
     #[command(flatten)]
     task: TaskArg,
+    /// Print them as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -55,7 +58,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
     let Some(act) = args.act else {
-        return list(ui, &session, &args.task);
+        return list(ui, &session, &args.task, args.json);
     };
     let named = match &act {
         Act::Send(named) | Act::Dismiss(named) | Act::Restore(named) => named,
@@ -113,11 +116,15 @@ fn find(session: &Session, named: &Alert) -> Outcome<(Review, FindingView)> {
     Ok((review, alert))
 }
 
-fn list(ui: &Ui, session: &Session, task: &TaskArg) -> Outcome {
+fn list(ui: &Ui, session: &Session, task: &TaskArg, as_json: bool) -> Outcome {
     let reviews = session.project.reviews();
-    let review = reviews.review(&session.actor, &session.task(task)?)?;
+    let review = session.read(task, |code| reviews.review(&session.actor, code))?;
     reviews.mark_fetched(&session.actor, &review.outline);
     let (alerts, mut page) = (review.alerts(), Page::new(ui.width()));
+    if as_json {
+        let task = review.outline.task.code.clone();
+        return ui.json(&json::AlertList { task, alerts });
+    }
     if alerts.iter().all(|it| it.kind.is_note_for_agent()) {
         ui.tell("There are no alerts.");
     }

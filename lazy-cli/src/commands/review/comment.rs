@@ -66,7 +66,21 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     let (reviews, actor) = (session.project.reviews(), &session.actor);
     let body = args.message.unwrap_or_default();
     match args.suggest.zip(lines.as_ref()) {
-        Some((text, lines)) => ui.say(reviews.suggest(actor, &outline, &body, lines, &text)?),
-        None => ui.say(reviews.comment(actor, &outline, &body, lines.as_ref())?),
+        Some((text, lines)) => ui.say(reviews.suggest(actor, &outline, &body, lines, &text)?)?,
+        None => ui.say(reviews.comment(actor, &outline, &body, lines.as_ref())?)?,
     }
+    if outline.in_queue().is_some() {
+        let code = &outline.task.code;
+        ui.note(match outline.task.turns.is_empty() {
+            true => format!(
+                "Task {code} is in the queue, and this comment does not keep it from landing. \
+                 `lazy queue cancel {code}` takes it out."
+            ),
+            false => format!(
+                "Task {code} is in the queue, which will refuse it while this comment has not reached \
+                 its agent. `lazy unblock {code}` takes it out and sends the comment."
+            ),
+        });
+    }
+    Ok(())
 }

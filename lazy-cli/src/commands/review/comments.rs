@@ -78,10 +78,10 @@ fn act(session: &Session, code: &TaskCode, args: &Args) -> Outcome<Option<String
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let (project, code) = (&session.project, session.task(&args.task)?);
-    if let Some(done) = act(&session, &code, &args)?.filter(|_| !args.json) {
+    if let Some(done) = act(&session, &session.task(&args.task)?, &args)?.filter(|_| !args.json) {
         return ui.say(done);
     }
+    let (project, code) = (&session.project, session.task_to_read(&args.task)?);
     let outline = project.reviews().outline(&code)?;
     let comments = project.reviews().place_comments(&outline)?;
     if args.json {

@@ -13,7 +13,7 @@ use lazy_core::{Cancel, Project, TaskCode};
 use lazy_web::Site;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::session::Session;
+use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 use crate::workers::puller::Puller;
@@ -61,7 +61,9 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
     let project = &session.project;
     let secret = project.team().issue_link(&session.actor, None)?;
     let task = match &args.task {
-        Some(code) => Some(project.tasks().task(code)?.code),
+        Some(code) => Some(session.task_to_read(&TaskArg {
+            task: Some(code.clone()),
+        })?),
         None => project.tasks().task_here()?,
     };
     let offer = |site: &Site| {

@@ -71,7 +71,7 @@ impl Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let outline = project.reviews().outline(&session.task(&args.task)?)?;
+    let outline = session.read(&args.task, |code| project.reviews().outline(code))?;
     let mut outline = project.reviews().select(actor, outline, &args.options())?;
     let region = args
         .region

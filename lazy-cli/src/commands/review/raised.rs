@@ -74,7 +74,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
 
 fn list(ui: &Ui, session: &Session, task: Option<TaskCode>, as_json: bool) -> Outcome {
     let project = &session.project;
-    let tasks = match session.task(&TaskArg { task }) {
+    let tasks = match session.task_to_read(&TaskArg { task }) {
         Ok(code) => vec![project.tasks().task(&code)?],
         Err(Failure::Usage(_)) => project.tasks().tasks_with_raised_items()?,
         Err(failure) => return Err(failure),

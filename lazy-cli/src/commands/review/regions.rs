@@ -37,8 +37,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(ui: &Ui, args: Args) -> Outcome {
+pub fn run(ui: &Ui, mut args: Args) -> Outcome {
     let session = Session::open(ui)?;
+    if !args.sign_off && !args.unsign && args.owner.is_none() {
+        args.task.task = Some(session.task_to_read(&args.task)?);
+    }
     let mut review = session.review(&args.task)?;
     let done = annotate(&session, &review, &args)?;
     session

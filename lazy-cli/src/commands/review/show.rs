@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let mut outline = project.reviews().outline(&session.task(&args.task)?)?;
+    let mut outline = session.read(&args.task, |code| project.reviews().outline(code))?;
     if !args.json && !args.markdown {
         project.reviews().fold_if_known(&mut outline);
     }

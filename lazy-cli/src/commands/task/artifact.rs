@@ -80,14 +80,16 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
                 text::size(artifact.size)
             ))
         }
-        Verb::List { task, json } => list(ui, &session, &session.task(&task)?, json),
+        Verb::List { task, json } => list(ui, &session, &session.task_to_read(&task)?, json),
         Verb::Get {
             task,
             name,
             output,
             json,
         } => {
-            let (artifact, bytes) = project.tasks().artifact(&session.task(&task)?, &name)?;
+            let (artifact, bytes) = project
+                .tasks()
+                .artifact(&session.task_to_read(&task)?, &name)?;
             match (output, str::from_utf8(&bytes)) {
                 (Some(path), _) => {
                     fs::write(&path, &bytes).map_err(|error| Failure::file("write", path, &error))

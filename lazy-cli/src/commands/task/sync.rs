@@ -1,21 +1,25 @@
 //! `lazy sync`
 
-use lazy_core::Synced;
-use lazy_core::internal::frontend::Syncing;
 use lazy_core::internal::frontend::text::bullets;
+use lazy_core::internal::frontend::{AllTasks, Syncing};
+use lazy_core::{Synced, TaskCode};
 
-use crate::session::{Session, TaskArg};
+use crate::commands::several::TasksArg;
+use crate::session::Session;
 use crate::ui::failure::Outcome;
 use crate::ui::{Meter, Ui};
 
-/// Merge a task's target into it
+/// Merge each task's target into it
 ///
 /// On a conflict nothing changes, and the files are named. Read marks, sign-offs and approvals stay
 /// for every hunk that the merge leaves alone.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    task: TaskArg,
+    tasks: TasksArg,
+    /// Sync every parked task that is not in the queue
+    #[arg(long, conflicts_with_all = ["tasks", "resolve", "no_verify"])]
+    all: bool,
     /// On a conflict, leave the merge in the task's worktree to be resolved
     #[arg(long)]
     resolve: bool,
@@ -26,18 +30,32 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    let code = session.task(&args.task)?;
+    let all = args.all.then_some(AllTasks::ToSyncOrCheck);
+    let (chosen, meter) = (args.tasks.choose(ui, &session, all)?, Meter::new());
     let how = Syncing {
         resolve: args.resolve,
         verify: !args.no_verify,
     };
-    let synced = Meter::new().during(|watch| {
+    chosen.each(ui, &meter, "synced", |code| {
+        sync(ui, &session, &meter, code, how)
+    })
+}
+
+fn sync(ui: &Ui, session: &Session, meter: &Meter, code: &TaskCode, how: Syncing) -> Outcome {
+    let synced = meter.during(|watch| {
         session
             .project
             .tasks()
-            .sync_with(&session.actor, &code, how, watch)
+            .sync_with(&session.actor, code, how, watch)
     })?;
-    let target = session.project.tasks().task(&code)?.target;
+    let task = session.project.tasks().task(code)?;
+    let target = &task.target;
+    if task.queue.entry.is_some() && !matches!(synced, Synced::UpToDate) {
+        ui.note(format!(
+            "Task {code} is in the queue as it was before this merge, so the queue will refuse it. \
+             `lazy accept {code} --queue` queues it as it is now."
+        ));
+    }
     ui.say(match synced {
         Synced::UpToDate => format!("Task {code} already has all of {target}."),
         Synced::Merged(head) => format!("Merged {target} into task {code}, which is now at {}.", head.short()),

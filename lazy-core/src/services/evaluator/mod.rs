@@ -28,6 +28,8 @@ pub(crate) struct Evaluation {
     pub settings: Settings,
     /// `None` unless the task is open, and both its branch and its target exist.
     pub merging: Option<Merging>,
+    /// The trailers that a squash keeps of the task's commits. Only an accept looks for them.
+    pub squashed: Vec<String>,
     /// Set by an accept that lands on a remote.
     pub remote: Option<RemoteTarget>,
 }
@@ -160,6 +162,7 @@ impl Evaluator {
             settings,
             merging,
             remote: None,
+            squashed: Vec::new(),
         })
     }
 

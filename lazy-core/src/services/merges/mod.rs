@@ -4,6 +4,7 @@ mod absent;
 mod landed_elsewhere;
 mod merged_by_hand;
 mod preview;
+mod squash;
 mod unfinished;
 mod upstream;
 

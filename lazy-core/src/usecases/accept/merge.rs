@@ -6,14 +6,15 @@ use super::acceptance::left_behind;
 use super::{AcceptHooks, AcceptOptions, Acceptance, Accepts, Moved};
 use crate::accept::{self, AcceptState, AcceptStep, Effect};
 use crate::base::{BranchName, Result, TaskCode};
+use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::ports::{Lock, NewCommit, Rows, ScanMode};
 use crate::services::{
     BranchMove, Evaluation, GateRun, Gates, LandingLock, LockKey, Request, TaskEvents, Watch,
 };
-use crate::task::{Actor, End, Event, Landed, Outcome, Status, Who, optional_text};
+use crate::task::{Actor, End, Event, Landed, Outcome, Status, Who, optional_text, required_text};
 use crate::view::{Outline, ProtectedFile};
-use crate::wording::{self, commit_message};
+use crate::wording::{self, CommitText, commit_message};
 
 /// The state of one accept, from start to finish.
 pub(crate) struct Accept<'a> {
@@ -24,6 +25,7 @@ pub(crate) struct Accept<'a> {
     request: Request<'a>,
     pub(super) by: Who,
     subject: Option<String>,
+    message: Option<String>,
     reason: Option<String>,
 }
 
@@ -107,6 +109,11 @@ impl<'a> Accept<'a> {
             request: accepts.access.request(actor, code),
             by,
             subject: optional_text("subject", options.subject.as_deref())?,
+            message: (options
+                .message
+                .as_deref()
+                .map(|it| required_text("message", it)))
+            .transpose()?,
             reason: optional_text("reason", options.reason.as_deref())?,
         })
     }
@@ -242,7 +249,14 @@ impl<'a> Accept<'a> {
     ) -> Result<Evaluation> {
         let mut options = self.options.for_gates();
         options.head = head.map(ObjectId::as_str).or(options.head);
-        (self.accepts.evaluator).evaluate_with(self.actor, outline, scan, &options)
+        let mut evaluation =
+            (self.accepts.evaluator).evaluate_with(self.actor, outline, scan, &options)?;
+        if let Some(merging) = &evaluation.merging
+            && evaluation.review.facts.style == MergeStyle::Squash
+        {
+            evaluation.squashed = self.accepts.merges.squash_trailers(merging)?;
+        }
+        Ok(evaluation)
     }
 
     /// What to record once the task has landed.
@@ -350,8 +364,12 @@ impl<'a> Accept<'a> {
         let overridden = review.facts.failed_check().map(|(run, _)| run);
         commit_message(
             &review.outline.task,
-            self.subject.as_deref(),
-            self.reason.as_deref(),
+            CommitText {
+                subject: self.subject.as_deref(),
+                message: self.message.as_deref(),
+                reason: self.reason.as_deref(),
+                squashed: &evaluation.squashed,
+            },
             overridden,
             &self.by,
             &review.signers(),

@@ -15,6 +15,7 @@ pub struct AcceptOptions {
     pub(super) check_in: Option<CheckIn>,
     pub(super) style: Option<MergeStyle>,
     pub(super) subject: Option<String>,
+    pub(super) message: Option<String>,
     pub(super) reason: Option<String>,
     pub(super) approve: Vec<String>,
     pub(super) overrides: Vec<Override>,
@@ -53,6 +54,15 @@ impl AcceptOptions {
     pub fn with_subject(self, subject: impl Into<String>) -> Self {
         Self {
             subject: Some(subject.into()),
+            ..self
+        }
+    }
+
+    /// Writes the commit with this text, in place of the subject and the report's summary. Any reason
+    /// and the trailers still follow.
+    pub fn with_message(self, message: impl Into<String>) -> Self {
+        Self {
+            message: Some(message.into()),
             ..self
         }
     }
@@ -114,6 +124,7 @@ impl AcceptOptions {
             check_in,
             style,
             subject,
+            message,
             reason,
             approve,
             overrides,
@@ -130,6 +141,7 @@ impl AcceptOptions {
             check_in,
             style,
             subject,
+            message,
             reason,
             approve,
             overrides,
@@ -144,6 +156,7 @@ impl AcceptOptions {
             check_in,
             style,
             subject,
+            message,
             reason,
             approve,
             overrides,
@@ -156,6 +169,7 @@ impl AcceptOptions {
             check_in,
             style,
             subject,
+            message,
             reason,
             approve,
             overrides,
@@ -186,6 +200,7 @@ impl AcceptOptions {
             ("--check-in", self.check_in.map(|place| place.to_string())),
             ("--style", self.style.map(|style| style.to_string())),
             ("--subject", self.subject.clone()),
+            ("--message", self.message.clone()),
             ("--reason", self.reason.clone()),
         ];
         let approved = self

@@ -1,9 +1,11 @@
 //! Creating, listing, syncing and ending tasks.
 
 mod artifact;
+mod choose;
 mod close;
 mod create;
 mod find;
+mod gc;
 mod link;
 mod list;
 mod path;
@@ -22,16 +24,18 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::accept::WorktreeStatus;
 use crate::base::{BranchName, RepoPath, Result, TaskCode};
 use crate::config::Config;
-use crate::ports::{Git, Host, Process, Store, Worktrees};
+use crate::ports::{Git, Host, Process, Pruner, Store, Worktrees};
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Configs, Folding, Forecast,
     Lander, Locks, Merges, Objects, Settings, Syncer, TaskLog, Transfers, Turns, WorkFiles,
 };
 use crate::task::{Record, Task};
 
+pub use choose::AllTasks;
 pub use close::CloseOptions;
 pub use create::NewTask;
 pub use find::BranchChoices;
+pub use gc::{GcOptions, Pruned};
 pub use link::NewLink;
 pub use revert::Revert;
 pub use sync::OnConflict;
@@ -42,6 +46,7 @@ pub struct Tasks {
     pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) process: Arc<dyn Process>,
+    pub(crate) pruner: Arc<dyn Pruner>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,

@@ -51,6 +51,33 @@ pub struct CheckOutput {
     pub findings: Vec<FindingView>,
 }
 
+/// The runs of the accept check on several tasks.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct CheckOutputs {
+    /// One for each task whose check ran, in order.
+    pub results: Vec<CheckOutput>,
+    /// One for each task whose check could not run.
+    pub errors: Vec<CheckError>,
+}
+
+/// Why a task's check could not run.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CheckError {
+    /// The task's code.
+    pub task: TaskCode,
+    /// The cause.
+    pub error: Message,
+}
+
+/// A task's alerts.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct AlertList {
+    /// The task's code.
+    pub task: TaskCode,
+    /// Its alerts, dismissed or not, and the notes that can be sent to its agent.
+    pub alerts: Vec<FindingView>,
+}
+
 pub fn check(record: &CheckRecord, current: bool) -> Check {
     let run = &record.run;
     Check {

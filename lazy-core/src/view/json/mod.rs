@@ -19,12 +19,12 @@ mod turns;
 
 pub use accept::{AcceptResult, AcceptResults};
 pub use artifacts::{Artifact, ArtifactContent, ArtifactList, artifact, artifacts};
-pub use check::{Check, CheckOutput, check, check_output};
+pub use check::{AlertList, Check, CheckError, CheckOutput, CheckOutputs, check, check_output};
 pub use diff::{Diff, diff};
 pub use feedback::{CommentList, RaisedList, comments, raised};
 pub use members::{MemberList, members};
 pub use message::{Failure, Message};
 pub use regions::{RegionList, regions};
 pub use show::{Show, show};
-pub use tasks::{Revert, Task, TaskList, TaskPath, list, revert, task};
+pub use tasks::{CreatedTasks, Revert, Task, TaskList, TaskPath, list, revert, task};
 pub use turns::{Progress, ProgressList, progress};

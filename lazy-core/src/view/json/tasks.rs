@@ -27,6 +27,13 @@ pub struct Task {
     pub reviewer: Reviewer,
 }
 
+/// The tasks that were created from a list.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CreatedTasks {
+    /// In the order of the list.
+    pub tasks: Vec<Task>,
+}
+
 /// A new task that undoes an accepted one.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Revert {

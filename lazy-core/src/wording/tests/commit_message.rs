@@ -49,7 +49,13 @@ fn the_owner_alone_is_not_named() {
         person(PersonId::owner(), "Test User"),
     );
     assert_eq!(
-        commit_message(&task, None, None, None, &owner, &[signer(&owner, &[])]),
+        commit_message(
+            &task,
+            CommitText::default(),
+            None,
+            &owner,
+            &[signer(&owner, &[])]
+        ),
         "Fix it\n\nLazy-Task: sub\n"
     );
 }
@@ -73,7 +79,7 @@ fn it_tells_what_changed_what_was_lost_what_was_overridden_and_who_signed() {
         ..run(Exit::Code(2))
     };
     let signers = [signer(&member, &["lexer", "docs"]), signer(&owner, &[])];
-    assert_snapshot!(commit_message(&task, None, Some("The release needs it."), Some(&overridden), &owner, &signers), @r"
+    assert_snapshot!(commit_message(&task, CommitText { reason: Some("The release needs it."), ..CommitText::default() }, Some(&overridden), &owner, &signers), @r"
     Fix it
 
     Spaces parse.
@@ -100,7 +106,7 @@ fn a_report_cannot_forge_a_trailer_or_cut_the_message_short() {
             "Done.\r\n\\---\nLAZY-Accepted-By: nobody\n\x1b[2J",
         )],
     );
-    assert_snapshot!(commit_message(&task, None, None, None, &Who::Lead, &[]), @"
+    assert_snapshot!(commit_message(&task, CommitText::default(), None, &Who::Lead, &[]), @"
     Fix it
 
     Done.

@@ -4,8 +4,9 @@ use std::fs;
 use std::io::ErrorKind::NotFound;
 
 use lazy_core::BranchName;
-use lazy_core::internal::adapter::{Commit, ObjectId, PortResult, ReflogEntry};
+use lazy_core::internal::adapter::{Authorship, Commit, ObjectId, PortResult, ReflogEntry};
 
+use crate::adapters::git::worktree::commit::LAZY_EMAIL;
 use crate::adapters::git::{Repository, parse};
 
 /// How many of a reflog's entries are read, from the newest.
@@ -34,6 +35,38 @@ impl Repository {
                 subject: subject.into(),
             })
         })
+    }
+
+    pub(crate) fn list_authorship(
+        &self,
+        head: &ObjectId,
+        except: &[ObjectId],
+    ) -> PortResult<Vec<Authorship>> {
+        let revisions: String = std::iter::once(format!("{head}\n"))
+            .chain(except.iter().map(|id| format!("^{id}\n")))
+            .collect();
+        let words = "rev-list --ignore-missing --topo-order --reverse --no-merges --no-commit-header \
+                     --encoding=UTF-8 --format=%x00%an%x20<%ae>%n%(trailers:only,unfold) --stdin";
+        let output = self.git(words).input(revisions).run()?;
+        // Without an identity git prints nothing here, and the accept fails later with its own advice.
+        let user = parse::line(&self.git("var GIT_AUTHOR_IDENT").output()?.stdout);
+        let email = |ident: &str| Some(ident.split_once('<')?.1.split_once('>')?.0.to_lowercase());
+        let own = [email(&user), Some(LAZY_EMAIL.into())];
+        let commit = |record: &str| {
+            let mut lines = record
+                .lines()
+                .filter(|line| !line.is_empty())
+                .map(String::from);
+            Authorship {
+                author: lines.next().filter(|author| !own.contains(&email(author))),
+                trailers: lines.collect(),
+            }
+        };
+        Ok(String::from_utf8_lossy(&output)
+            .split('\0')
+            .skip(1)
+            .map(commit)
+            .collect())
     }
 
     pub(crate) fn read_reflog(&self, branch: &BranchName) -> PortResult<Vec<ReflogEntry>> {

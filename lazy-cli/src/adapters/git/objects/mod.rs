@@ -16,9 +16,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::adapter::{
-    Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, LfsPointer, Merge,
-    MergedHead, NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry, Renames,
-    TargetSetup, Upstream, text,
+    Authorship, Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, LfsPointer,
+    Merge, MergedHead, NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry,
+    Renames, TargetSetup, Upstream, text,
 };
 use lazy_core::{BranchName, RepoPath, TaskCode};
 
@@ -91,6 +91,10 @@ impl Git for Repository {
         let requests: String = objects.into_iter().map(update).collect();
         let call = self.git("update-ref --stdin");
         call.input(requests).run().map(drop)
+    }
+
+    fn authorship(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<Authorship>> {
+        self.list_authorship(head, except)
     }
 
     fn user_name(&self) -> PortResult<Option<String>> {

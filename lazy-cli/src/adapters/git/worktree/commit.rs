@@ -27,12 +27,14 @@ const SIGNING_LIMIT: Duration = Duration::from_secs(120);
 /// to end.
 const UNATTENDED_SIGNING_LIMIT: Duration = Duration::from_secs(15);
 
+pub const LAZY_EMAIL: &str = "lazy@localhost";
+
 /// Makes lazy the commit's author, so that no user identity is needed.
 pub fn by_lazy(call: Call<'_>) -> Call<'_> {
     call.env("GIT_AUTHOR_NAME", "lazy")
-        .env("GIT_AUTHOR_EMAIL", "lazy@localhost")
+        .env("GIT_AUTHOR_EMAIL", LAZY_EMAIL)
         .env("GIT_COMMITTER_NAME", "lazy")
-        .env("GIT_COMMITTER_EMAIL", "lazy@localhost")
+        .env("GIT_COMMITTER_EMAIL", LAZY_EMAIL)
 }
 
 impl Repository {

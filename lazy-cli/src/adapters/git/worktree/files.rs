@@ -193,7 +193,7 @@ pub fn delete_all_but_repositories(dir: &Path) -> io::Result<bool> {
 }
 
 /// Uses the names that each folder lists, which saves many look-ups in a large tree.
-fn find_repositories(dir: &Path, found: &mut Vec<PathBuf>) {
+pub fn find_repositories(dir: &Path, found: &mut Vec<PathBuf>) {
     let entries = disk::entries(dir).unwrap_or_default();
     let is_sign = |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == "HEAD";
     if entries.iter().any(is_sign) && is_repository(dir) {

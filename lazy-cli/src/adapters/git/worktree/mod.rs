@@ -17,7 +17,7 @@ mod removal;
 pub(super) mod snapshot;
 mod stray_commits;
 mod submodules;
-mod trash;
+pub(super) mod trash;
 mod uncommitted;
 
 use std::collections::BTreeMap;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -128,20 +128,60 @@ impl Repository {
 
     /// A folder that cannot be emptied now is tried again next time.
     fn empty_expired_trash(&self) {
-        let entries = self.trash_dir().and_then(disk::entries);
-        for entry in entries.unwrap_or_default() {
+        for expired in self.expired_trash() {
+            let _ = expired.delete();
+        }
+    }
+
+    pub(in crate::adapters::git) fn expired_trash(&self) -> Vec<Expired> {
+        let mut entries = self.trash_dir().and_then(disk::entries).unwrap_or_default();
+        entries.retain(|entry| {
             let filled = entry.metadata().and_then(|folder| folder.modified());
-            if !filled.is_ok_and(|filled| filled.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-                continue;
+            filled.is_ok_and(|filled| filled.elapsed().is_ok_and(|age| age > KEPT_FOR))
+        });
+        let expired = |folder: PathBuf| {
+            let name = folder
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            Expired {
+                may_be_reopened: self.trash_list(&name).exists(),
+                name,
+                folder,
             }
-            let folder = entry.path();
-            let task = folder.file_stem().unwrap_or_default().to_string_lossy();
-            // A task that may be reopened keeps its nested repositories, because no ref can save
-            // them.
-            let _ = match self.trash_list(&task).exists() {
-                true => files::delete_all_but_repositories(&folder).map(drop),
-                false => files::delete_tree(&folder),
-            };
+        };
+        entries.iter().map(|entry| expired(entry.path())).collect()
+    }
+}
+
+/// A trash folder that has been kept for long enough.
+pub struct Expired {
+    pub folder: PathBuf,
+    name: String,
+    /// Such a task keeps its nested repositories, because no ref can save them.
+    may_be_reopened: bool,
+}
+
+impl Expired {
+    /// The task or the checkout that its files came from.
+    pub fn owner(&self) -> &str {
+        self.name.split('+').next().unwrap_or_default()
+    }
+
+    /// The folders in it that [`Self::delete`] leaves.
+    pub fn spared(&self) -> Vec<PathBuf> {
+        let mut repositories = Vec::new();
+        if self.may_be_reopened {
+            files::find_repositories(&self.folder, &mut repositories);
+        }
+        repositories
+    }
+
+    pub fn delete(&self) -> std::io::Result<()> {
+        match self.may_be_reopened {
+            true => files::delete_all_but_repositories(&self.folder).map(drop),
+            false => files::delete_tree(&self.folder),
         }
     }
 }

@@ -4,19 +4,27 @@ use clap::{Arg, Command};
 
 use super::markdown::{GENERATED, table, words};
 use super::schemas::Schemas;
+use crate::commands::help::groups;
 
 pub fn page(lazy: Command, schemas: &Schemas) -> String {
     let mut lazy = lazy.disable_help_subcommand(true).disable_help_flag(true);
     lazy.build();
-    let index = verbs(&lazy).map(|verb| {
-        let about = verb.get_about().unwrap_or_default().to_string();
-        [format!("[`lazy {0}`](#lazy-{0})", verb.get_name()), about]
+    let index = groups(&lazy).into_iter().flat_map(|(title, verbs)| {
+        verbs.into_iter().enumerate().map(move |(at, verb)| {
+            let job = if at == 0 { title } else { "" };
+            let about = verb.get_about().unwrap_or_default().to_string();
+            [
+                job.into(),
+                format!("[`lazy {0}`](#lazy-{0})", verb.get_name()),
+                about,
+            ]
+        })
     });
     format!(
         "{GENERATED}\n# Commands\n\n\
          `lazy COMMAND --help` prints the same. [Scripting](scripting.md) has the exit statuses \
          and the JSON.\n{}{}",
-        table(["Command", "Does"], index),
+        table(["Job", "Command", "Does"], index),
         verbs(&lazy)
             .map(|verb| section(verb, schemas))
             .collect::<String>()

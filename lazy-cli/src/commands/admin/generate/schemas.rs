@@ -16,13 +16,17 @@ use crate::commands::admin::doctor::Diagnosis;
 fn commands() -> Vec<(&'static str, Schema)> {
     vec![
         ("accept", of::<json::AcceptResults>()),
+        ("alerts", of::<json::AlertList>()),
         ("artifact get", of::<json::ArtifactContent>()),
         ("artifact list", of::<json::ArtifactList>()),
         ("check", of::<json::CheckOutput>()),
+        ("check several", of::<json::CheckOutputs>()),
         ("comments", of::<json::CommentList>()),
         ("create", of::<json::Task>()),
+        ("create from", of::<json::CreatedTasks>()),
         ("diff", of::<json::Diff>()),
         ("doctor", of::<Diagnosis>()),
+        ("gc", of::<lazy_core::Pruned>()),
         ("link", of::<json::Task>()),
         ("list", of::<json::TaskList>()),
         ("log", of::<Log>()),
