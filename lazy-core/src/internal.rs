@@ -35,6 +35,7 @@ pub mod adapter {
 pub mod frontend {
     pub use crate::accept::{BlockerKind, CONFIG_FILE, Remedy, WorktreeStatus};
     pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};
+    pub use crate::base::{Explanation, Offer};
     pub use crate::check::{Exit, Output, Run, Stream};
     pub use crate::config::{AgentName, Runner, TEMPLATE};
     pub use crate::diff::ShortDiff;
@@ -58,6 +59,7 @@ pub mod frontend {
     pub use crate::usecases::{
         Approvable, Dashboard, Highlighting, Image, Log, OnShow, PollState, SignOffUndo,
     };
+    pub use crate::usecases::{ChangeSoFar, FileSoFar};
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, QueueProgress,

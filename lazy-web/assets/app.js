@@ -33,6 +33,11 @@ if (document.body.dataset.task) {
   });
 }
 bindKey(">", "Go to the next task that needs you", () => document.getElementById("next")?.click());
+bindKey(".", "Open the menu of actions", async () => {
+  const { move } = await import("./menu.js");
+  find("#menu", HTMLDetailsElement).open = true;
+  move(1);
+});
 if (document.querySelector("[data-stop]")) {
   bindKey("j", "Next row", () => focusStop(1));
   bindKey("k", "Previous row", () => focusStop(-1));

@@ -1,6 +1,6 @@
 // The buttons and forms that act: `data-post` names the route, and `data-body` holds fixed fields.
 
-import { find, onClick, toast } from "./dom.js";
+import { banner, find, onClick, toast } from "./dom.js";
 import { draft } from "./drafts.js";
 import { refresh } from "./live.js";
 import { post, taskUrl } from "./server.js";
@@ -51,9 +51,32 @@ function fixedFields(control) {
   return JSON.parse(control?.dataset.body ?? "{}");
 }
 
+// First, so that a dialog returns the focus to the menu's button.
+document.addEventListener("click", ({ target }) => {
+  const menu = document.querySelector("#menu[open]");
+  if (!menu || !(target instanceof Element)) return;
+  const isItem = target.closest("#menu :is(a, button)");
+  if (isItem) find("summary", HTMLElement, menu).focus();
+  if (isItem || !menu.contains(target)) menu.removeAttribute("open");
+});
+
 onClick("button[data-post]:not([type=submit])", (button) =>
-  whileBusy(button, async () => conclude(await post(button.dataset.post ?? "", fixedFields(button)))),
+  whileBusy(button, async () => {
+    const { post: path = "", doing, confirm: question } = button.dataset;
+    if (question && !confirm(question)) return;
+    const waiting = doing ? banner("toast", doing, "note") : undefined;
+    const done = await post(path, fixedFields(button)).finally(() => waiting?.remove());
+    // A remedy has dealt with the message that offered it.
+    button.closest(".toast")?.remove();
+    await conclude(done);
+  }),
 );
+
+// These load when they are used, so that they cost the first paint nothing.
+onClick("[data-run]", (button) => whileBusy(button.closest(".buttons") ?? button, async () => (await import("./run.js")).run(button)));
+onClick("[data-dialog]", (button) => whileBusy(button, async () => (await import("./dialogs.js")).openForm(button.dataset.dialog ?? "")));
+onClick("[data-sign-out]", async (button) => (await import("./menu.js")).signOut(button.dataset.signOut ?? ""));
+onClick("#menu > summary", () => void import("./menu.js"));
 
 /** Drops the text of a form, and hides it if it is one of a thread's. @param {HTMLFormElement} form */
 function close(form) {
@@ -81,12 +104,14 @@ document.addEventListener("submit", (event) => {
   if (!(form instanceof HTMLFormElement) || !form.dataset.post) return;
   event.preventDefault();
   const path = submitter?.dataset.post ?? form.dataset.post;
-  const body = { ...fixedFields(form), ...Object.fromEntries(new FormData(form)), ...fixedFields(submitter) };
+  const ticked = [...form.querySelectorAll("input")].flatMap(({ type, name, checked }) => (type === "checkbox" && name ? [[name, checked]] : []));
+  const body = { ...fixedFields(form), ...Object.fromEntries([...new FormData(form), ...ticked]), ...fixedFields(submitter) };
   whileBusy(form, async () => {
     const done = await post(path, body);
     const field = form.querySelector("textarea");
     // What was typed while the request was under way has not been sent.
     if (!field || field.value === body[field.name]) close(form);
+    form.closest("dialog")?.close();
     await conclude(done);
     // A field that shows a stored value follows the server again.
     if (!field) form.reset();
@@ -112,6 +137,15 @@ onClick("[data-copy]", async (button) => {
   button.textContent = "Copied";
   setTimeout(() => (button.textContent = "Copy"), 1500);
 });
+
+// Safari before 26.2 does not grow a field with its text.
+if (!CSS.supports("field-sizing", "content")) {
+  for (const name of ["input", "focusin"]) {
+    document.addEventListener(name, ({ target }) => {
+      if (target instanceof HTMLTextAreaElement && target.scrollHeight > target.clientHeight) target.style.height = `${target.scrollHeight + 2}px`;
+    });
+  }
+}
 
 const carried = sessionStorage.getItem(CARRIED);
 sessionStorage.removeItem(CARRIED);

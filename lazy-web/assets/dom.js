@@ -50,30 +50,42 @@ export function onClick(selector, handler) {
   });
 }
 
+/** Markup from the server, as nodes. @param {string} html */
+export function parse(html) {
+  return make("template", { innerHTML: html }).content;
+}
+
+/** One of lazy's messages. What stands between backticks is set as code. @param {string} text */
+export function sentence(text) {
+  const words = text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+  return make("p", { className: "message" }, ...words);
+}
+
 /**
  * Shows a message until it is dismissed, in place of any other with this `id`.
  * @param {string} id
- * @param {string} text What stands between backticks is set as code.
+ * @param {string | Node} content
  * @param {"note" | "warn" | "bad"} tone
  * @param {...HTMLElement} buttons
  */
-export function banner(id, text, tone, ...buttons) {
-  const words = text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
-  const close = make("button", { className: "button quiet small", ariaLabel: "Dismiss", onclick: () => shown.remove() }, "×");
-  const shown = make("div", { id, className: `toast ${tone}` }, make("p", { className: "message" }, ...words), ...buttons, close);
+export function banner(id, content, tone, ...buttons) {
+  const close = make("button", { type: "button", className: "button quiet small", ariaLabel: "Dismiss", onclick: () => shown.remove() }, "×");
+  const shown = make("div", { id, className: `toast ${tone}` }, typeof content === "string" ? sentence(content) : content, ...buttons, close);
   document.getElementById(id)?.remove();
-  find("#messages", HTMLElement).append(shown);
+  // Behind a dialog nothing can be clicked.
+  const inDialog = id === "toast" && document.querySelector("dialog[open] .messages");
+  (inDialog || find("#messages", HTMLElement)).append(shown);
   return shown;
 }
 
 /**
  * Tells the person something. An error, or a message of several lines, stays until it is dismissed.
- * @param {string} text
+ * @param {string | Node} content
  * @param {"note" | "bad"} tone
  */
-export function toast(text, tone = "note") {
-  const shown = banner("toast", text, tone);
-  if (tone === "note" && !text.includes("\n")) setTimeout(() => shown.remove(), 6000);
+export function toast(content, tone = "note") {
+  const shown = banner("toast", content, tone);
+  if (tone === "note" && typeof content === "string" && !content.includes("\n")) setTimeout(() => shown.remove(), 6000);
 }
 
 /**
@@ -86,7 +98,7 @@ export function morph(old, fresh) {
   if (old.hasAttribute("data-keep")) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
+    if (["open", "aria-busy", "style"].includes(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }

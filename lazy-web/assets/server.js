@@ -1,6 +1,6 @@
 // Requests to the server. A `path` is a whole one, as `taskUrl` and the page's attributes give it.
 
-import { banner, toast } from "./dom.js";
+import { banner, parse, sentence, toast } from "./dom.js";
 
 const page = document.body.dataset;
 const TOKEN = `lazy:${page.project}:token`;
@@ -28,14 +28,24 @@ export function keepToken(token) {
   localStorage.setItem(TOKEN, token);
 }
 
+export function forgetToken() {
+  localStorage.removeItem(TOKEN);
+}
+
 /** A request that the server refused, or that did not reach it. */
 export class Refusal extends Error {
-  /** @param {{code: string, message: string}} error @param {number} [status] Absent if there was no answer. */
-  constructor({ code, message }, status = 503) {
+  /** @param {{code: string, message: string, html?: string}} error @param {number} [status] Absent if there was no answer. */
+  constructor({ code, message, html }, status = 503) {
     super(message);
     this.code = code;
     /** Whether the same request may succeed once the server is back, or the person has signed in again. */
     this.isTemporary = status >= 500 || ["signed-out", "no-token", "unreachable"].includes(code);
+    this.html = html;
+  }
+
+  /** The message, with a control for each of its remedies. */
+  content() {
+    return this.html ? parse(this.html) : sentence(this.message);
   }
 }
 
@@ -54,13 +64,14 @@ export async function request(path, options = {}) {
 }
 
 /**
- * Sends a write, with the token and the displayed commit range.
+ * Sends a write with the token: a file as it is, or else fields with the displayed commit range.
  * @param {string} path
  * @param {object} body
  */
 export function write(path, body) {
-  const headers = { "content-type": "application/json", "x-lazy-token": localStorage.getItem(TOKEN) ?? "none" };
-  return request(path, { method: "POST", headers, body: JSON.stringify({ ...span, ...body }) });
+  const isFile = body instanceof Blob;
+  const headers = { "content-type": isFile ? "application/octet-stream" : "application/json", "x-lazy-token": localStorage.getItem(TOKEN) ?? "none" };
+  return request(path, { method: "POST", headers, body: isFile ? body : JSON.stringify({ ...span, ...body }) });
 }
 
 /**
@@ -75,7 +86,7 @@ async function answer(sent, isWrite) {
     return await (response.headers.get("content-type")?.includes("json") ? response.json() : response.text());
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (error.code !== "unreachable") toast(error.message, "bad");
+    if (error.code !== "unreachable") toast(error.content(), "bad");
     else if (isWrite) toast("That was not saved, since the dashboard does not answer. What you wrote is kept, to be sent again.", "bad");
     // The page's poll removes this banner once the server is back.
     else banner("offline", error.message, "bad");

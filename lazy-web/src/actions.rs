@@ -5,14 +5,13 @@ use axum::extract::Path;
 use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
 use lazy_core::internal::frontend::{Approvable, Digest, OnShow, Outline, SignOffUndo};
-use lazy_core::{CloseOptions, ItemDecision, LineRange, OnConflict, Side, Synced, TaskCode};
+use lazy_core::{ItemDecision, LineRange, Side, TaskCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::alerts;
 use crate::app::App;
 use crate::error::WebError;
-use crate::pages::next_task;
 use crate::visit::{Shown, Visit};
 
 pub fn routes() -> Router<App> {
@@ -38,8 +37,7 @@ pub fn routes() -> Router<App> {
             "/tasks/{code}/restore-alert",
             action(alerts::set_dismissed::<false>),
         )
-        .route("/tasks/{code}/sync", action(sync))
-        .route("/tasks/{code}/reject", action(reject))
+        .merge(crate::task_actions::routes())
         .route("/tasks/{code}/reopen", action(reopen))
         .route("/tasks/{code}/revert", action(revert))
 }
@@ -94,7 +92,7 @@ pub fn action<T: DeserializeOwned + Send + 'static>(
     )
 }
 
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, WebError> {
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, WebError> {
     let unusable = |error| WebError::bad_request(format!("The request is not valid: {error}."));
     serde_json::from_slice(body).map_err(unusable)
 }
@@ -263,44 +261,6 @@ fn decide(visit: &Visit, outline: Outline, decision: Decision) -> Acted {
             None => Done::default(),
         },
     )
-}
-
-fn sync(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
-    let (code, target) = (&task.code, &task.target);
-    Ok(
-        match visit
-            .project
-            .tasks()
-            .sync(&visit.actor, code, OnConflict::Refuse, &visit.watch())?
-        {
-            Synced::UpToDate => Done::saying(format!("{code} is up to date with {target}.")),
-            _ => Done {
-                reload: true,
-                ..Done::saying(format!("Merged {target} into {code}."))
-            },
-        },
-    )
-}
-
-#[derive(Deserialize)]
-struct Rejection {
-    reason: Option<String>,
-}
-
-fn reject(visit: &Visit, Outline { task, .. }: Outline, Rejection { reason }: Rejection) -> Acted {
-    let options = CloseOptions::default().with_reason(reason.unwrap_or_default());
-    let notes = visit
-        .project
-        .tasks()
-        .reject(&visit.actor, &task.code, &options, &visit.watch())?;
-    let message = format!(
-        "Rejected {}. Its work is kept, and it can be reopened.",
-        task.code
-    );
-    Ok(Done {
-        go: Some(next_task(visit, &task.code)),
-        ..Done::noting(message, &notes)
-    })
 }
 
 fn reopen(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {

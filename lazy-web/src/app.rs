@@ -9,7 +9,8 @@ use lazy_core::{Cancel, Project};
 
 use crate::error::WebError;
 use crate::urls::Urls;
-use crate::{actions, assets, changes, files, guard, live, pages};
+use crate::writes::Writes;
+use crate::{actions, assets, changes, files, forms, guard, live, pages};
 
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
@@ -20,6 +21,9 @@ pub struct App {
     pub urls: Urls,
     /// Cancelled when the server stops, to end the checks that it is running.
     pub cancel: Cancel,
+    pub writes: Writes,
+    /// Whether lazy signs people in. If an embedder does, signing out is its job too.
+    pub signs_in: bool,
 }
 
 impl App {
@@ -30,6 +34,8 @@ impl App {
             project_id,
             urls,
             cancel,
+            writes: Writes::default(),
+            signs_in: false,
         })
     }
 
@@ -42,6 +48,7 @@ impl App {
             .merge(actions::routes())
             .merge(live::routes())
             .merge(files::routes())
+            .merge(forms::routes())
             .merge(assets::routes())
             .fallback(async move || WebError::new(StatusCode::NOT_FOUND, "no-such-page", missing))
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

@@ -3,8 +3,12 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use lazy_core::internal::frontend::Explanation;
 use lazy_core::internal::frontend::text::visible;
 use serde_json::{Value, json};
+
+use crate::remedies;
+use crate::visit::Visit;
 
 /// The response is JSON. For a navigation, the guard turns it into a page.
 #[derive(Clone, Debug)]
@@ -12,6 +16,9 @@ pub struct WebError {
     pub status: StatusCode,
     pub code: &'static str,
     pub message: String,
+    /// The same message in parts, with its remedies, if the core gave it.
+    pub explanation: Option<Box<Explanation>>,
+    html: Option<String>,
 }
 
 impl WebError {
@@ -20,6 +27,8 @@ impl WebError {
             status,
             code,
             message: message.into(),
+            explanation: None,
+            html: None,
         }
     }
 
@@ -38,8 +47,20 @@ impl WebError {
         Self::new(StatusCode::UNAUTHORIZED, "signed-out", message)
     }
 
+    /// Adds the markup that a script shows in place of the message, if that is more than a line.
+    pub fn with_controls(self, visit: &Visit) -> Self {
+        let is_rich = |it: &&Explanation| !it.offers.is_empty() || self.message.contains('\n');
+        let rich = self.explanation.as_deref().filter(is_rich);
+        let html = rich.map(|it| remedies::explain(visit, it).0);
+        Self { html, ..self }
+    }
+
     pub fn to_json(&self) -> Value {
-        json!({ "error": { "code": self.code, "message": visible(&self.message) } })
+        let mut error = json!({ "code": self.code, "message": visible(&self.message) });
+        if let Some(html) = &self.html {
+            error["html"] = html.as_str().into();
+        }
+        json!({ "error": error })
     }
 }
 
@@ -54,7 +75,12 @@ impl<E: Into<lazy_core::Error>> From<E> for WebError {
             code if code.starts_with("store-") => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        Self::new(status, error.code(), error.to_string())
+        let explanation = error.explain();
+        let message = explanation.to_string();
+        Self {
+            explanation: Some(Box::new(explanation)),
+            ..Self::new(status, error.code(), message)
+        }
     }
 }
 

@@ -1,13 +1,18 @@
-//! A task's images and artifacts, from the store and never from its worktree.
+//! A task's patch, images and artifacts, from the store and never from its worktree.
 
-use axum::Router;
-use axum::extract::Path;
+use std::ops::ControlFlow;
+
+use axum::body::Bytes;
+use axum::extract::{Path, Query};
 use axum::http::header;
-use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
 use lazy_core::TaskCode;
-use lazy_core::internal::frontend::{Digest, RasterFormat};
+use lazy_core::internal::frontend::{Digest, Outline, PatchFor, RasterFormat};
+use serde::Deserialize;
 
+use crate::actions::{Acted, Done, action};
 use crate::app::App;
 use crate::error::WebError;
 use crate::urls::encode;
@@ -17,6 +22,9 @@ pub fn routes() -> Router<App> {
     Router::new()
         .route("/tasks/{code}/images/{digest}", get(image))
         .route("/tasks/{code}/artifacts/{*name}", get(artifact))
+        .route("/tasks/{code}/attach", post(attach))
+        .route("/tasks/{code}/detach", action(detach))
+        .route("/tasks/{code}/patch", get(patch))
 }
 
 async fn image(
@@ -53,13 +61,55 @@ async fn artifact(
     let (artifact, bytes) = visit
         .run(move |visit| Ok(visit.project.tasks().artifact(&code, &name)?))
         .await?;
-    let file_name = encode(artifact.name.rsplit('/').next().unwrap_or_default());
+    Ok(download(
+        artifact.name.rsplit('/').next().unwrap_or_default(),
+        bytes,
+    ))
+}
+
+fn download(file_name: &str, bytes: Vec<u8>) -> Response {
+    let disposition = format!("attachment; filename*=UTF-8''{}", encode(file_name));
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".into()),
-        (
-            header::CONTENT_DISPOSITION,
-            format!("attachment; filename*=UTF-8''{file_name}"),
-        ),
+        (header::CONTENT_DISPOSITION, disposition),
     ];
-    Ok((headers, bytes))
+    (headers, bytes).into_response()
+}
+
+/// The whole change, for `git apply`.
+async fn patch(visit: Visit, Path(code): Path<TaskCode>) -> Result<Response, WebError> {
+    let write = move |visit: &Visit| {
+        let (reviews, mut whole) = (visit.project.reviews(), Vec::new());
+        let outline = reviews.outline(&code)?;
+        reviews.patch(&outline, &outline.order(), None, PatchFor::Git, |patch| {
+            whole.extend(patch);
+            ControlFlow::Continue(())
+        })?;
+        Ok(download(&format!("{code}.patch"), whole))
+    };
+    visit.run(write).await
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+/// The request's body is the file.
+async fn attach(
+    visit: Visit,
+    Path(code): Path<TaskCode>,
+    Query(Named { name }): Query<Named>,
+    bytes: Bytes,
+) -> Result<Json<Done>, WebError> {
+    let attach = move |visit: &Visit| {
+        let artifact = (visit.project.tasks()).attach(&visit.actor, &code, &name, &bytes)?;
+        Ok(Json(Done::saying(format!("Attached {}.", artifact.name))))
+    };
+    visit.run(attach).await
+}
+
+fn detach(visit: &Visit, Outline { task, .. }: Outline, Named { name }: Named) -> Acted {
+    (visit.project.tasks()).detach(&visit.actor, &task.code, &name)?;
+    Ok(Done::saying(format!("Removed {name}.")))
 }

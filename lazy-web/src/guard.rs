@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lazy_core::internal::frontend::{Action, MAX_TEXT_BYTES};
+use lazy_core::internal::frontend::MAX_TEXT_BYTES;
 use maud::{DOCTYPE, PreEscaped, html};
 
 use crate::error::WebError;
@@ -59,7 +59,7 @@ pub async fn admit(visit: Result<Visit, WebError>, request: Request, next: Next)
     }
     match failure(response).await {
         error if wants_page => (status, layout::error_page(&visit, &error)).into_response(),
-        error => error.into_response(),
+        error => error.with_controls(&visit).into_response(),
     }
 }
 
@@ -72,7 +72,12 @@ pub async fn drain(request: Request) -> HeaderMap {
 }
 
 fn may_write(visit: &Visit, headers: &HeaderMap) -> Result<(), WebError> {
-    visit.actor.may(Action::Direct, None)?;
+    visit.require_reviewer()?;
+    require_own_origin(headers)
+}
+
+/// Fails unless the request comes from the pages' script.
+pub fn require_own_origin(headers: &HeaderMap) -> Result<(), WebError> {
     let header = |name| header_text(headers, name);
     let same_origin = match (header("sec-fetch-site"), header("origin")) {
         (Some(site), _) => site == "same-origin",

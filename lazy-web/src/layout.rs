@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, html};
 use crate::error::WebError;
 use crate::urls::{Tab, Urls};
 use crate::visit::Visit;
-use crate::{assets, words};
+use crate::{assets, menu, remedies, words};
 
 /// What one tab puts into the frame.
 #[derive(Default)]
@@ -87,7 +87,7 @@ pub fn site_frame(visit: &Visit, title: &str, page: Page) -> Markup {
     let header = html! {
         div.line {
             a.brand href=(visit.urls.inbox()) { img src=(visit.urls.asset("icon.svg")) alt="" width="20" height="20"; "lazy" }
-            div.actions { (signed_in(visit)) }
+            div.actions { (signed_in(visit)) (menu::draw(visit, None)) }
         }
     };
     frame(visit, title, None, header, page)
@@ -101,7 +101,10 @@ pub fn error_page(visit: &Visit, error: &WebError) -> Markup {
         html! {
             div.empty data-error=(error.code) {
                 h1 { (title) }
-                p.message { (words::with_code(&error.message)) }
+                @match &error.explanation {
+                    Some(explanation) => (remedies::explain(visit, explanation)),
+                    None => p.message { (words::with_code(&error.message)) },
+                }
                 a.button href=(visit.urls.inbox()) { "Back to the inbox" }
             }
         },
@@ -156,16 +159,30 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 
 /// The header's buttons.
 pub fn actions(visit: &Visit, task: &Task) -> Markup {
-    let queued = task.queued();
+    let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
+    let send = html! {
+        a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } {
+            "Send" @if queued > 0 { " " span.count { (queued) } }
+        }
+    };
     html! {
         div #task-actions .actions {
             (signed_in(visit))
-            @if visit.can_act(task) {
-                a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#feedback" } {
-                    "Send" @if queued > 0 { " " span.count { (queued) } }
-                }
-                @if task.queue.entry.is_none() { a.button.primary href=(visit.urls.tab(&task.code, Tab::Accept)) { "Accept" } }
+            @match task.status() {
+                _ if visit.is_viewer() => {},
+                Status::Backlog => button #start .button.primary type="button" data-post=(at("start")) data-doing="Starting the agent…" { "Start" },
+                Status::Working => {
+                    (send)
+                    button #stop-turn .button.danger type="button" data-post=(at("stop")) data-doing="Stopping the agent…" { "Stop" }
+                },
+                Status::Rejected | Status::Closed => button #reopen .button type="button" data-post=(at("reopen")) data-doing="Reopening…" { "Reopen" },
+                Status::Accepted => {},
+                _ => {
+                    (send)
+                    @if task.queue.entry.is_none() { a.button.primary href=(visit.urls.tab(&task.code, Tab::Accept)) { "Accept" } }
+                },
             }
+            (menu::draw(visit, Some(task)))
         }
     }
 }

@@ -32,23 +32,30 @@ mod changes;
 mod comments;
 mod error;
 mod files;
+mod forms;
 mod guard;
 mod layout;
 mod live;
 mod markdown;
+mod menu;
 mod pages;
+mod remedies;
 mod rounds;
 mod sign_in;
 mod site;
+mod task_actions;
 mod urls;
 mod visit;
 mod words;
+mod writes;
 
 use axum::Router;
 use lazy_core::{Cancel, Project};
 #[doc(hidden)]
 pub use site::Site;
 pub use visit::Visitor;
+#[doc(hidden)]
+pub use writes::Writes;
 
 use app::App;
 use urls::Urls;

@@ -29,6 +29,9 @@ use crate::layout;
 use crate::site::Site;
 use crate::urls::Urls;
 use crate::visit::Visitor;
+use crate::writes::Writes;
+
+const SIGN_OUT: &str = "/sign-out";
 
 struct Auth {
     app: App,
@@ -47,8 +50,13 @@ impl Site {
         project: Project,
         bound: SocketAddr,
         cancel: Cancel,
+        writes: Writes,
     ) -> lazy_core::Result<Router> {
-        let app = App::new(project, self.urls.clone(), cancel)?;
+        let app = App {
+            writes,
+            signs_in: true,
+            ..App::new(project, self.urls.clone(), cancel)?
+        };
         let private = App {
             urls: app.urls.below(&app.project.team().private_path()?),
             ..app.clone()
@@ -64,12 +72,15 @@ impl Site {
             private: private.urls.clone(),
             app: app.clone(),
         });
-        let links = Router::new()
+        // Beside the guard, which would refuse a viewer.
+        let leaving = Router::new().route(SIGN_OUT, routing::post(sign_out));
+        let links = leaving
+            .clone()
             .route("/sign-in/{secret}", routing::get(trade))
             .route("/sign-in/{secret}/{task}", routing::get(trade))
             .with_state(auth.clone());
         Ok(private
-            .router(Router::new())
+            .router(leaving.with_state(auth.clone()))
             .fallback_service(app.router(links))
             .layer(middleware::from_fn_with_state(auth, identify))
             .layer(CompressionLayer::new().gzip(!self.is_loopback())))
@@ -77,7 +88,10 @@ impl Site {
 }
 
 async fn identify(State(auth): State<Arc<Auth>>, mut request: Request, next: Next) -> Response {
-    let (headers, writes) = (request.headers().clone(), !request.method().is_safe());
+    // A browser that can only read may sign out too.
+    let is_leaving = [&auth.private, &auth.app.urls].map(|urls| request.uri().path().strip_prefix(urls.base())).contains(&Some(SIGN_OUT));
+    let writes = !request.method().is_safe() && !is_leaving;
+    let headers = request.headers().clone();
     match blocking(move || auth.visitor(&headers, writes)).await {
         Ok(visitor) => {
             if let Some(visitor) = visitor {
@@ -119,13 +133,7 @@ impl Auth {
                 }),
             None => Ok(None),
         };
-        // The first cookie has the longest path. Any other server on this host can set one with a
-        // shorter path.
-        let lines = headers.get_all(header::COOKIE).iter();
-        let cookie = (lines.filter_map(|line| line.to_str().ok()))
-            .flat_map(Cookie::split_parse)
-            .flatten()
-            .find(|cookie| cookie.name() == self.cookie_name);
+        let cookie = self.cookie_in(headers);
         let Some(member) = holder(
             self.cookie_kind(headers),
             cookie.as_ref().map(Cookie::value),
@@ -143,6 +151,16 @@ impl Auth {
             return Err(WebError::new(StatusCode::FORBIDDEN, "no-token", message));
         }
         Ok(Some(Visitor(member)))
+    }
+
+    /// The first cookie has the longest path. Any other server on this host can set one with a
+    /// shorter path.
+    fn cookie_in<'a>(&self, headers: &'a HeaderMap) -> Option<Cookie<'a>> {
+        let lines = headers.get_all(header::COOKIE).iter();
+        (lines.filter_map(|line| line.to_str().ok()))
+            .flat_map(Cookie::split_parse)
+            .flatten()
+            .find(|cookie| cookie.name() == self.cookie_name)
     }
 
     /// Only a name with a certificate is assumed to be the dashboard's own.
@@ -166,8 +184,14 @@ impl Auth {
         }
     }
 
+    /// An empty `secret` deletes the cookie.
     fn cookie(&self, secret: &str, home: &Urls) -> String {
-        let (name, seconds) = (&self.cookie_name, Credential::SESSION_MILLIS / 1000);
+        let name = &self.cookie_name;
+        let seconds = if secret.is_empty() {
+            0
+        } else {
+            Credential::SESSION_MILLIS / 1000
+        };
         let path = Some(home.base())
             .filter(|base| !base.is_empty())
             .unwrap_or("/");
@@ -226,4 +250,23 @@ async fn trade(
         page,
     )
         .into_response()
+}
+
+/// Ends this browser's session in the store, so that a copy of its cookie is useless too.
+async fn sign_out(State(auth): State<Arc<Auth>>, request: Request) -> Result<Response, WebError> {
+    let headers = guard::drain(request).await;
+    guard::require_own_origin(&headers)?;
+    blocking(move || {
+        let team = auth.app.project.team();
+        if let Some(cookie) = auth.cookie_in(&headers) {
+            team.sign_out(auth.cookie_kind(&headers), cookie.value())?;
+        }
+        team.sign_out(
+            Purpose::Token,
+            header_text(&headers, TOKEN_HEADER).unwrap_or_default(),
+        )?;
+        let deleted = [(header::SET_COOKIE, auth.cookie("", auth.home(&headers)))];
+        Ok((deleted, auth.app.urls.inbox()).into_response())
+    })
+    .await
 }

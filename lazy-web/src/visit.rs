@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use lazy_core::internal::frontend::{
-    CommitRange, Member, ObjectId, Outline, Person, PersonId, Role, Task,
+    Action, CommitRange, Member, ObjectId, Outline, Person, PersonId, Role, Task,
 };
 use lazy_core::{Actor, Cancel, Project, TaskCode, Watch};
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::app::App;
 use crate::error::{WebError, blocking};
 use crate::urls::Urls;
+use crate::writes::Writing;
 
 /// The person who makes a request. Put one into the request's extensions, from a layer.
 ///
@@ -71,7 +72,9 @@ pub struct Visit {
     pub actor: Actor,
     pub member: Member,
     pub urls: Urls,
+    pub can_sign_out: bool,
     cancel: Cancel,
+    _writing: Option<Writing>,
 }
 
 impl FromRequestParts<App> for Visit {
@@ -84,15 +87,23 @@ impl FromRequestParts<App> for Visit {
             project_id,
             urls,
             cancel,
+            writes,
+            signs_in,
         } = app.clone();
         let (actor, member) = (member.clone().actor(), member.clone());
+        let _writing = match parts.method.is_safe() {
+            true => None,
+            false => Some(writes.begin().await),
+        };
         Ok(Self {
             project,
             project_id,
             actor,
             member,
             urls,
+            can_sign_out: signs_in,
             cancel,
+            _writing,
         })
     }
 }
@@ -116,6 +127,11 @@ impl Visit {
 
     pub fn is_viewer(&self) -> bool {
         self.member.role == Role::Viewer
+    }
+
+    /// Fails for a viewer.
+    pub fn require_reviewer(&self) -> Result<(), WebError> {
+        Ok(self.actor.may(Action::Direct, None)?)
     }
 
     /// Whether to draw the controls that act on `task`. The guard and the core enforce the

@@ -1,4 +1,4 @@
-//! The reasons to refuse an accept, and the actions that clear them.
+//! The reasons to refuse an accept.
 
 use super::{HookFailure, PushRefusal, Secret, UnfinishedTurn, WorktreeStatus};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
@@ -87,6 +87,18 @@ impl BlockerKind {
             )
     }
 
+    /// The command that failed, if one did.
+    pub(crate) fn run(&self) -> Option<&Run> {
+        match self {
+            Self::CheckFailed(check)
+            | Self::CheckTimeout(check)
+            | Self::CheckCouldNotRun(check) => Some(&check.run),
+            Self::PreAcceptFailed { run, .. } => Some(run),
+            Self::HookRefused(failure) => Some(&failure.run),
+            _ => None,
+        }
+    }
+
     /// Whether the accept check ran and did not pass.
     pub fn is_check(&self) -> bool {
         matches!(
@@ -94,29 +106,6 @@ impl BlockerKind {
             Self::CheckFailed(_) | Self::CheckTimeout(_) | Self::CheckCouldNotRun(_)
         )
     }
-}
-
-/// The action that clears a blocker, for which a frontend can offer a link or a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Remedy {
-    /// No frontend has an action for this blocker. Its message says what to do.
-    Manual,
-    /// Start a turn, or wait for the running one to end.
-    SeeTurns,
-    /// The fix would change the task's branch or files while its agent is working on them.
-    WaitForAgent,
-    /// Have the agent fix its branch or worktree.
-    TellAgent,
-    /// Have the agent continue the turn that did not finish.
-    ContinueTurn,
-    /// Send the comments to the agent, or resolve them.
-    DeliverFeedback,
-    /// Read the commits that came after the review.
-    ReadChanges,
-    DecideItems,
-    ApproveFiles,
-    ApproveSecrets,
-    SignOff,
 }
 
 /// Why a task is in no state to be accepted.

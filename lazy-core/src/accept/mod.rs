@@ -12,21 +12,22 @@ mod blocker_kind;
 mod blockers;
 mod facts;
 mod notices;
+mod offers;
 mod protected;
 mod remote;
 mod steps;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use crate::base::Remedy;
 pub use batch::{BatchStep, Planner, Waiting, batch_step};
-pub use blocker_kind::{
-    BlockerKind, CheckPlace, DirtyWorktree, FailedCheck, HeadMoved, NotParked, Remedy,
-};
+pub use blocker_kind::{BlockerKind, CheckPlace, DirtyWorktree, FailedCheck, HeadMoved, NotParked};
 pub use blockers::blockers;
 pub use facts::{
     Check, Effect, EvaluationError, Facts, HookFailure, Secret, UnfinishedTurn, WorktreeStatus,
 };
 pub use notices::{NoticeKind, notices};
+pub use offers::{blocker_offers, notice_offers};
 pub use protected::{CONFIG_FILE, Protection};
 pub use remote::PushRefusal;
 pub use steps::{ATTEMPTS, AcceptState, AcceptStep, next_step};

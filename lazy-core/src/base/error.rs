@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Problem;
+use super::{Explanation, Problem};
 
 /// The typed error of one operation, with the code that scripts match on.
 pub trait Coded: std::error::Error + Send + Sync + 'static {
@@ -12,6 +12,12 @@ pub trait Coded: std::error::Error + Send + Sync + 'static {
     /// The problems of a refused report. Empty for any other error.
     fn problems(&self) -> &[Problem] {
         &[]
+    }
+
+    /// The message for a page. An error must have one if its own text names a command or a flag
+    /// that a page has a control for.
+    fn explain(&self) -> Option<Explanation> {
+        None
     }
 }
 
@@ -31,6 +37,12 @@ impl Error {
     /// other error has none.
     pub fn problems(&self) -> &[Problem] {
         self.0.problems()
+    }
+
+    /// The message for a page.
+    #[doc(hidden)]
+    pub fn explain(&self) -> Explanation {
+        (self.0.explain()).unwrap_or_else(|| Explanation::new(self.to_string()))
     }
 
     /// The operation's own error, for a frontend that has its own wording for some causes.

@@ -7,6 +7,7 @@ mod names;
 mod path;
 mod pattern;
 mod problem;
+mod remedy;
 pub mod text;
 
 pub use error::{Coded, Error, Result};
@@ -18,3 +19,4 @@ pub use pattern::Pattern;
 pub(crate) use pattern::{MAX_PATTERN_BYTES, is_glob};
 pub(crate) use problem::quoted;
 pub use problem::{Problem, list_problems};
+pub use remedy::{Explanation, Offer, Remedy};

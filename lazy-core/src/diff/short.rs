@@ -34,6 +34,11 @@ impl ShortDiff {
 }
 
 impl FileDiff<'_> {
+    /// The start of all the edits.
+    pub(crate) fn short_whole(&self) -> ShortDiff {
+        self.short(&Vec::from_iter(0..self.edits.len()))
+    }
+
     /// The edits with these indexes, which are in order.
     pub(super) fn short(&self, edits: &[usize]) -> ShortDiff {
         let mut short = ShortDiff::default();

@@ -1,5 +1,6 @@
 //! Running agents: a turn's supervisor, its steps, and their log.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use camino::Utf8Path;
@@ -104,4 +105,8 @@ pub trait AgentRunner: Send + Sync {
 
     /// Reads some lines of the log from byte `offset`. Also returns the offset to continue from.
     fn read_log(&self, task: &TaskCode, offset: u64) -> PortResult<(String, u64)>;
+
+    /// Reads the last lines of the log that are `within` these bytes, and says which bytes they are.
+    fn read_log_end(&self, task: &TaskCode, within: Range<u64>)
+    -> PortResult<(String, Range<u64>)>;
 }

@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::base::{BranchName, Coded, RaisedId, TaskCode, text};
+use crate::base::{BranchName, Coded, Explanation, RaisedId, Remedy, TaskCode, text};
 use crate::check::Run;
 use crate::task::{OffBranch, Operation, Status};
 
@@ -61,6 +61,30 @@ impl Coded for CreateError {
             | Self::Cycle(_) => "no-target",
             Self::NoBranchHere | Self::IsTarget(_) => "needs-branch",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::BranchTaken(branch) => {
+                Explanation::new(format!("The branch `{branch}` exists already."))
+                    .advising("Choose another code, or create a task from the branch.")
+                    .offering(Remedy::LinkBranch, None)
+            }
+            Self::Linked(branch, task) => Explanation::new(format!(
+                "The branch `{branch}` already belongs to task {task}."
+            ))
+            .offering(Remedy::SeeTask, task),
+            Self::NoParent(given) => {
+                let given = text::shorten(given, 80);
+                Explanation::new(format!("There is no task or local branch `{given}`."))
+                    .advising("Choose one from the list.")
+            }
+            Self::NoDefaultBranch => {
+                Explanation::new("lazy cannot tell which branch is the default.")
+                    .advising("Choose the target, or set `git config init.defaultBranch BRANCH`.")
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -125,6 +149,37 @@ impl Coded for TaskError {
             Self::Interrupted => "interrupted",
         }
     }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Missing { code, nearest, any } => {
+                let missing = Explanation::new(format!("There is no task {code}."));
+                match nearest
+                    .as_ref()
+                    .and_then(|code| code.parse::<TaskCode>().ok())
+                {
+                    Some(nearest) => missing
+                        .advising(format!("The nearest is {nearest}."))
+                        .offering(Remedy::SeeTask, &nearest),
+                    None if *any => missing.advising("The inbox lists every task."),
+                    None => missing.offering(Remedy::NewTask, None),
+                }
+            }
+            Self::Accepted(_) => Explanation::new(self.to_string()).offering(Remedy::NewTask, None),
+            Self::Ended(task, status) => Explanation::new(format!("Task {task} was {status}."))
+                .offering(Remedy::Reopen, task),
+            Self::Working(task) => Explanation::new(format!("Task {task} is working."))
+                .advising("Wait for its turn to end, or stop it.")
+                .offering(Remedy::SeeTurns, task)
+                .offering(Remedy::Stop, task),
+            Self::Backlog(task) => Explanation::new(format!(
+                "Task {task} is in the backlog, and has no branch yet."
+            ))
+            .offering(Remedy::Start, task)
+            .offering(Remedy::CreateWorktree, task),
+            _ => return None,
+        })
+    }
 }
 
 /// The state of the task's checkout does not allow this operation.
@@ -159,5 +214,21 @@ impl Coded for WorktreeError {
             Self::None(_) => "no-worktree",
             Self::OffBranch(..) => "dirty-worktree",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Setup { task, path, run } => Explanation {
+                output: Some(run.transcript()),
+                ..Explanation::new(format!("The setup command {} in {path}.", run.outcome()))
+                    .advising("The worktree is kept. Fix the cause, then set it up again.")
+                    .offering(Remedy::CreateWorktree, task)
+            },
+            Self::None(task) => Explanation::new(format!(
+                "The branch of task {task} is not checked out anywhere."
+            ))
+            .offering(Remedy::CreateWorktree, task),
+            _ => return None,
+        })
     }
 }

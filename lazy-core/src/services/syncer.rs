@@ -9,7 +9,7 @@ use super::{
     TaskEvents, TaskLog, Watch, WorktreeError,
 };
 use crate::accept::HookFailure;
-use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
+use crate::base::{BranchName, Coded, Explanation, Remedy, RepoPath, Result, TaskCode, text};
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::ports::{Checkout, Git, NewCommit, Upstream, Worktrees};
@@ -87,6 +87,29 @@ impl Coded for SyncError {
             Self::HookRefused(..) => "hook-refused",
             Self::Dirty(..) | Self::Busy(..) => "dirty-worktree",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Conflict {
+                task,
+                target,
+                conflicts,
+            } => {
+                let files = text::bullets(conflicts, 20);
+                Explanation::new(format!("Task {task} conflicts with `{target}` in:\n{files}"))
+                    .advising("Nothing was changed. Its agent can resolve the conflicts, or you can in its worktree.")
+                    .offering(Remedy::SendBack, task)
+                    .offering(Remedy::ResolveInWorktree, task)
+            }
+            Self::HookRefused(task, failure) => Explanation::new(format!(
+                "A hook refused the merge, and nothing was changed. {failure}"
+            ))
+            .advising("Fix what the hook reports. Only a person at a terminal can skip a hook.")
+            .with_output(failure.run.transcript())
+            .offering(Remedy::TellAgent, task),
+            _ => return None,
+        })
     }
 }
 

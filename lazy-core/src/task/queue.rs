@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Actor, Event, Outcome, Override, Person, Record, Role, TurnEvent, Who};
-use crate::base::{TaskCode, Time};
+use crate::base::{Explanation, TaskCode, Time};
 use crate::config::{CheckIn, MergeStyle};
 use crate::diff::ObjectId;
 
@@ -130,6 +130,9 @@ pub struct QueueMessage {
     /// Whether it is a blocker that the task's agent can fix.
     #[serde(default)]
     pub(crate) for_agent: bool,
+    /// The same for a page, since `message` is worded for whoever queued the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) explanation: Option<Explanation>,
 }
 
 impl QueueMessage {
@@ -139,6 +142,7 @@ impl QueueMessage {
             code: code.into(),
             cause_len: message.len(),
             for_agent: false,
+            explanation: None,
             message,
         }
     }
@@ -151,6 +155,12 @@ impl QueueMessage {
     /// The text for whoever queued the task.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// The message for a page.
+    #[doc(hidden)]
+    pub fn explain(&self) -> Explanation {
+        (self.explanation.clone()).unwrap_or_else(|| Explanation::new(self.cause()))
     }
 
     /// The message without its advice, which may name a flag that only the owner can give.

@@ -11,6 +11,7 @@ mod team;
 
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
+pub use agent::{ChangeSoFar, FileSoFar};
 pub use queue::Queue;
 pub use remote::{Remotes, Unpushed};
 pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};

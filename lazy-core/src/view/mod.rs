@@ -47,6 +47,7 @@ use std::sync::OnceLock;
 use crate::accept::{Facts, WorktreeStatus};
 use crate::base::RepoPath;
 use crate::check::CheckRecord;
+use crate::config::MergeStyle;
 use crate::evidence::DiffFindings;
 use crate::task::Behind;
 use crate::wording::{FindingView, Signer, Verdict};
@@ -125,6 +126,11 @@ impl Review {
     /// Protected files that were changed during the task, and are absent from its merge.
     pub fn reverted(&self) -> &[RepoPath] {
         &self.facts.reverted
+    }
+
+    /// How the task lands, unless the accept says otherwise.
+    pub fn merge_style(&self) -> MergeStyle {
+        self.facts.style
     }
 
     /// The files in which the task conflicts with its target.

@@ -30,7 +30,11 @@ pub(super) fn text(cx: &Context, kind: &BlockerKind, remedy: Remedy) -> Text {
         ),
         BlockerKind::TargetMissing => (
             format!("The target branch `{target}` of task {task} no longer exists."),
-            format!("Restore it, or choose another with `lazy retarget {task} BRANCH`."),
+            cx.by_audience(
+                format!("Restore it, or choose another with `lazy retarget {task} BRANCH`."),
+                "Restore it, or choose another.",
+                "Restore it, or have a person change the task's target.",
+            ),
         ),
         BlockerKind::NotParked(why) => not_parked(cx, why),
         BlockerKind::NeedsPerson => (
@@ -103,9 +107,10 @@ fn not_parked(cx: &Context, why: &NotParked) -> Text {
         NotParked::Accepted => ("is already accepted".into(), String::new()),
         NotParked::Ended(status) => (
             format!("was {status}"),
-            cx.terminal_or(
+            cx.by_audience(
                 format!("Run `lazy reopen {task}` to reopen it."),
-                "A person at a terminal can reopen it.",
+                "Reopen it first.",
+                "A person can reopen it.",
             ),
         ),
     };

@@ -43,6 +43,11 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn for_page(self) -> Self {
+        let audience = Audience::Page;
+        Self { audience, ..self }
+    }
+
     /// The one of three texts that is for the audience.
     pub fn by_audience(&self, terminal: impl Into<String>, page: &str, agent: &str) -> String {
         match self.audience {

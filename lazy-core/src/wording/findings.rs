@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::RepoPath;
 use crate::base::text::{count, list};
 use crate::check::{NameChange, SpecialCaseKind, TestOutcome};
+use crate::base::{Remedy, RepoPath};
 use crate::diff::{Digest, Side};
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 
@@ -54,6 +54,9 @@ pub struct DetailView {
     /// Whether `text` is a line that a command printed.
     #[serde(skip)]
     pub is_output: bool,
+    /// What a page shows in place of a `text` that names a command.
+    #[serde(skip)]
+    pub on_page: Option<(&'static str, Remedy)>,
     /// How many of the things that were found it stands for.
     #[serde(skip)]
     count: usize,
@@ -89,6 +92,7 @@ impl From<Detail> for DetailView {
     fn from(detail: Detail) -> Self {
         Self {
             is_output: matches!(detail.text, Some(DetailText::Output(_))),
+            on_page: detail.text.as_ref().and_then(on_page),
             count: match detail.text {
                 Some(DetailText::More(more)) => more,
                 _ => 1,
@@ -248,6 +252,17 @@ fn failed(outcome: TestOutcome) -> &'static str {
         TestOutcome::TimedOut => "timed out",
         _ => "fail",
     }
+}
+
+fn on_page(text: &DetailText) -> Option<(&'static str, Remedy)> {
+    let words = match text {
+        DetailText::RunCheck(_) => "The runs are under way, or were stopped.",
+        DetailText::SetUpCheckouts(_) => {
+            "Running the check tries in the worktree. To give a fresh checkout what the check needs, set `setup` under [worktrees] in lazy.toml."
+        }
+        _ => return None,
+    };
+    Some((words, Remedy::RunCheck))
 }
 
 fn text(text: DetailText) -> String {

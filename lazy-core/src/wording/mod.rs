@@ -23,6 +23,7 @@ pub use findings::{DetailView, FindingView};
 pub use notification::Notification;
 pub use remote::commit_list;
 pub use secrets::{REMOVE_SECRETS, secrets_left_out};
+pub(crate) use verdict::decide_for_page;
 pub use verdict::{Blocker, Notice, Verdict, decide};
 
 /// How many items a message lists.

@@ -51,8 +51,9 @@ pub(super) fn text(cx: &Context, kind: &NoticeKind) -> String {
         NoticeKind::HistoryOnlyFiles(paths) => format!(
             "These files are in the task's commits but not in its diff. A merge commit keeps them in history:\n{}\n\n{}",
             bullets(paths, MAX_LISTED),
-            cx.terminal_or(
+            cx.by_audience(
                 "Accept with --style squash to leave them out.",
+                "A squash leaves them out.",
                 "A squash leaves them out. Set merge_style in lazy.toml, or use --style squash at a terminal.",
             )
         ),

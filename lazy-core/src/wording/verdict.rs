@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::{blockers, notices};
 use crate::accept::{self, BlockerKind, Facts, NoticeKind, Remedy};
+use crate::base::{Explanation, Offer};
 
 /// Every blocker and every notice, at once.
 ///
@@ -20,9 +21,17 @@ use crate::accept::{self, BlockerKind, Facts, NoticeKind, Remedy};
 /// # Ok::<(), lazy_core::InvalidName>(())
 /// ```
 pub fn decide(facts: &Facts) -> Verdict {
-    let cx = Context::of(facts);
-    let blocker = |(kind, remedy)| Blocker::new(&cx, kind, remedy);
-    let notice = |kind| Notice::new(&cx, kind);
+    decide_for(&Context::of(facts), facts)
+}
+
+/// The same verdict, in the words of a page, whoever asked.
+pub(crate) fn decide_for_page(facts: &Facts) -> Verdict {
+    decide_for(&Context::of(facts).for_page(), facts)
+}
+
+fn decide_for(cx: &Context, facts: &Facts) -> Verdict {
+    let blocker = |(kind, remedy)| Blocker::new(cx, kind, remedy);
+    let notice = |kind| Notice::new(cx, kind);
     Verdict {
         blockers: accept::blockers(facts).into_iter().map(blocker).collect(),
         notices: accept::notices(facts).into_iter().map(notice).collect(),
@@ -72,6 +81,8 @@ pub struct Blocker {
     remedy: Remedy,
     #[serde(skip)]
     cause: String,
+    #[serde(skip)]
+    offers: Vec<Offer>,
 }
 
 impl Blocker {
@@ -80,6 +91,7 @@ impl Blocker {
         Self {
             code: kind.code(),
             message: format!("{cause}\n\n{advice}").trim_end().into(),
+            offers: accept::blocker_offers(cx.task, &kind, remedy),
             kind: Box::new(kind),
             remedy,
             cause,
@@ -103,6 +115,20 @@ impl Blocker {
         &self.cause
     }
 
+    /// The message in its parts, with the actions that a page offers.
+    #[doc(hidden)]
+    pub fn explain(&self) -> Explanation {
+        let advice = self.message.get(self.cause.len()..).unwrap_or_default();
+        let whole = Explanation {
+            offers: self.offers.clone(),
+            ..Explanation::new(&self.cause).advising(advice.trim_start())
+        };
+        match self.kind.run() {
+            Some(run) => whole.with_output(run.transcript()),
+            None => whole,
+        }
+    }
+
     /// A stable name, such as `check-failed`.
     pub fn code(&self) -> &'static str {
         self.code
@@ -121,6 +147,8 @@ pub struct Notice {
     message: String,
     #[serde(skip)]
     kind: NoticeKind,
+    #[serde(skip)]
+    offers: Vec<Offer>,
 }
 
 impl Notice {
@@ -128,7 +156,17 @@ impl Notice {
         Self {
             code: kind.code(),
             message: notices::text(cx, &kind),
+            offers: accept::notice_offers(cx.task, &kind),
             kind,
+        }
+    }
+
+    /// The message, with the actions that a page offers.
+    #[doc(hidden)]
+    pub fn explain(&self) -> Explanation {
+        Explanation {
+            offers: self.offers.clone(),
+            ..Explanation::new(&self.message)
         }
     }
 

@@ -127,7 +127,13 @@ export function visit(hash) {
 export function start() {
   const arrive = () => (history.state ? returnTo(history.state) : void go(location.hash));
   addEventListener("popstate", arrive);
-  addEventListener("scrollend", () => landing || history.replaceState(here(), ""));
+  // Safari has no event for the end of a scroll before 26.2, and limits how often the history is written.
+  let resting = 0;
+  addEventListener("scroll", () => {
+    clearTimeout(resting);
+    resting = setTimeout(() => landing || history.replaceState(here(), ""), 150);
+  });
+  addEventListener("beforeunload", () => landing || history.replaceState(here(), ""));
   document.addEventListener("click", (event) => {
     const link = around(event, "a[href*='#']");
     const plain = !(event.ctrlKey || event.metaKey || event.shiftKey);

@@ -175,7 +175,7 @@ export function drawRows(item, stretch) {
       if (stretch.html === undefined) return showWaiting(item, node, this.height);
       node.style.height = "";
       setMarkup(node, stretch.html);
-      if (stretch.opens !== undefined) find("[data-run]", node).ariaExpanded = String(item.isRunOpen(stretch.opens));
+      if (stretch.opens !== undefined) find("[data-fold]", node).ariaExpanded = String(item.isRunOpen(stretch.opens));
       for (const row of findAll(".row", node)) {
         const line = selection?.item === item ? Number(row.dataset[selection.side]) : NaN;
         row.classList.toggle("chosen", selection !== undefined && selection.start <= line && line <= selection.end);

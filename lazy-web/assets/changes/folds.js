@@ -55,8 +55,8 @@ export async function load() {
 
 export function start() {
   document.addEventListener("click", (event) => {
-    const button = around(event, "[data-run]");
+    const button = around(event, "[data-fold]");
     const item = button && items.find((item) => item.box?.contains(button));
-    if (item) toggle(item, Number(button.dataset.run));
+    if (item) toggle(item, Number(button.dataset.fold));
   });
 }

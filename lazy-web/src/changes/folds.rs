@@ -44,7 +44,7 @@ pub async fn show(visit: Visit, pinned: Pinned) -> Result<Json<Found>, WebError>
 pub fn label(outline: &Outline, run: usize, label: &FoldLabel) -> Markup {
     html! {
         .folded {
-            button.unfold type="button" data-run=(run) aria-expanded="false" { (label.words) }
+            button.unfold type="button" data-fold=(run) aria-expanded="false" { (label.words) }
             @if let Some((place, name)) = &label.link { a href=(address(outline, *place)) { (name) } }
             @for note in &label.notes { span { (note) } }
         }

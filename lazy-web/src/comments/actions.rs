@@ -71,9 +71,20 @@ fn draft_suggestion(visit: &Visit, outline: Outline, Lines { file, start, end }:
     Ok(Done::saying(Suggestion::block(&text)))
 }
 
-fn apply_suggestion(visit: &Visit, Outline { task, .. }: Outline, Named { id }: Named) -> Acted {
+#[derive(Deserialize)]
+struct Applying {
+    id: String,
+    message: Option<String>,
+}
+
+fn apply_suggestion(
+    visit: &Visit,
+    Outline { task, .. }: Outline,
+    Applying { id, message }: Applying,
+) -> Acted {
     let (reviews, watch) = (visit.project.reviews(), visit.watch());
-    let commit = reviews.apply_suggestion(&visit.actor, &task.code, &id, None, &watch)?;
+    let commit =
+        reviews.apply_suggestion(&visit.actor, &task.code, &id, message.as_deref(), &watch)?;
     Ok(Done {
         reload: true,
         ..Done::saying(format!("Committed the suggestion as {commit:.12}."))

@@ -98,6 +98,7 @@ fn suggestion(
                 } @else if visit.can_act(task) {
                     button.button.small.apply type="button" data-post=(visit.urls.at(&task.code, "apply-suggestion"))
                         data-body=(naming(message.id)) { "Apply as a commit" }
+                    (opener("apply", "With a message"))
                     @if placed.comment.status() == CommentStatus::Queued {
                         a.button.small href={ (visit.urls.tab(&task.code, Tab::Turns)) "#feedback" } { "Send to the agent ›" }
                     }
@@ -105,6 +106,12 @@ fn suggestion(
             }
             @for line in old.flat_map(|anchor| anchor.quote.split('\n')) { del { (visible(line)) } }
             @for line in found.text.lines() { ins { (visible(line)) } }
+        }
+        @if visit.can_act(task) && message.revisions.applied.is_none() && placed.can_apply(message) {
+            form data-form="apply" data-post=(visit.urls.at(&task.code, "apply-suggestion")) data-body=(naming(message.id)) {
+                textarea name="message" required data-draft={ "apply:" (message.id) } aria-label="Commit message" placeholder="Commit message" {}
+                (buttons("Commit", "The edit is committed to the task's branch."))
+            }
         }
     }
 }

@@ -1,15 +1,15 @@
 //! The Accept tab: what the task does, beside what blocks it.
 
-use lazy_core::Blocker;
+use lazy_core::MergeStyle;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{FindingKind, Outline, Remedy, Review};
+use lazy_core::internal::frontend::{Explanation, FindingKind, Outline, Review};
 use maud::{Markup, html};
 
 use super::report::Report;
 use super::{Drawn, found, queue, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
-use crate::words;
+use crate::{alerts, forms, remedies, words};
 
 pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let review = visit
@@ -28,7 +28,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
                 (secrets::card(visit, &review))
                 (found::protected(visit, &review))
                 (found::findings(visit, &review, is_in_gate))
-                @if visit.can_act(task) { (reject(visit, outline)) }
+                @if visit.can_act(task) { (reject(visit, outline)?) }
             }
         }
     })
@@ -79,6 +79,12 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
         .findings()
         .into_iter()
         .find(|found| matches!(found.kind, FindingKind::Check(_)));
+    let explain =
+        |explanation: &Explanation| remedies::explain_in(visit, Some(&review.outline), explanation);
+    let is_refused = review
+        .outline
+        .queue_refusal()
+        .is_some_and(|it| it.is_for_agent());
     html! {
         section #gate .card {
             h2 {
@@ -86,10 +92,12 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
                 @if let Some(head) = review.outline.head() { span.aside { code { (head.short()) } " into " code { (task.target) } } }
             }
             ul.signed {
-                @for blocker in verdict.blockers() { (blocking(visit, review, blocker)) }
+                @for blocker in verdict.blockers() {
+                    li.bad data-blocker=(blocker.code()) { (explain(&blocker.explain())) }
+                }
                 @for notice in verdict.notices() {
                     @let unseen = verdict.unseen_changes() == Some(notice);
-                    li.warn[unseen].note[!unseen] data-notice=(notice.code()) { p.message { (words::with_code(notice.message())) } }
+                    li.warn[unseen].note[!unseen] data-notice=(notice.code()) { (explain(&notice.explain())) }
                 }
                 @if tally.files > 0 {
                     li.good[tally.unread == 0].note[tally.unread > 0] {
@@ -103,61 +111,62 @@ fn gate(visit: &Visit, review: &Review) -> Markup {
                     li #check class=(words::tone(found.level)) {
                         p { (found.title) }
                         @if let Some(record) = &review.check { (found::output(&record.run)) }
+                        @if !is_refused { (alerts::buttons(visit, task, found)) }
                     }
                 }
             }
             @if visit.can_act(task) && review.outline.range.is_some() && review.outline.in_queue().is_none() {
                 div.buttons {
-                    button #accept .button.primary type="button" data-run=(at("accept")) { "Accept into " (task.target) }
-                    @if check.is_some() { button #run-check .button type="button" data-run=(at("check")) { "Run the check" } }
+                    button #accept .button.primary type="button" data-run=(at("accept")) data-fields="accept-options" { "Accept into " (task.target) }
+                    @if check.is_some() { button #run-check .button type="button" data-run=(at("check")) data-fields="accept-options" { "Run the check" } }
                     button #sync .button type="button" data-post=(at("sync")) { "Sync with " (task.target) }
                 }
+                (options(review, check.is_some()))
                 div #outcome data-keep aria-live="polite" {}
             }
         }
     }
 }
 
-/// A blocker's cause and a link to its remedy, or its whole message if no page has the remedy.
-fn blocking(visit: &Visit, review: &Review, blocker: &Blocker) -> Markup {
-    let tab = |tab| visit.urls.tab(&review.outline.task.code, tab);
-    let feedback = |label| Some((format!("{}#feedback", tab(Tab::Turns)), label));
-    let next = match blocker.remedy() {
-        Remedy::DecideItems => Some((format!("{}#raised", tab(Tab::Summary)), "Decide")),
-        Remedy::ApproveFiles => Some(("#protected".into(), "Approve")),
-        Remedy::SignOff => Some((tab(Tab::Regions), "Sign off")),
-        Remedy::ReadChanges => Some((tab(Tab::Changes), "Read")),
-        Remedy::SeeTurns => Some((tab(Tab::Turns), "Turns")),
-        Remedy::TellAgent | Remedy::WaitForAgent => feedback("Tell the agent"),
-        Remedy::ContinueTurn => feedback("Send it back"),
-        Remedy::DeliverFeedback => feedback("Send or resolve"),
-        Remedy::ApproveSecrets | Remedy::Manual => None,
-    };
-    let text = match next {
-        Some(_) => blocker.cause(),
-        None => blocker.message(),
-    };
+/// What `lazy accept` and `lazy check` take as flags, other than overrides.
+fn options(review: &Review, has_check: bool) -> Markup {
+    let styles = [
+        (MergeStyle::Merge, "Merge commit"),
+        (MergeStyle::Squash, "Squash into one commit"),
+    ];
     html! {
-        li.bad data-blocker=(blocker.code()) {
-            div.titled {
-                p.message { (words::with_code(text)) }
-                @if let Some((url, label)) = next { a href=(url) { (label) " ›" } }
+        details #accept-options {
+            summary { "Options" }
+            div.stack {
+                div.buttons role="radiogroup" aria-label="How it lands" {
+                    @for (style, label) in styles {
+                        @let is_usual = style == review.merge_style();
+                        label.choice { input type="radio" name="style" value=(if is_usual { String::new() } else { style.to_string() }) checked[is_usual]; (label) }
+                    }
+                }
+                label.field { "Commit subject" input type="text" name="subject" placeholder=(visible(&review.outline.task.brief.goal)) autocomplete="off"; }
+                label.field { "Reason, recorded with the task and in the commit" input type="text" name="reason" autocomplete="off"; }
+                @if has_check {
+                    label.choice { input type="checkbox" name="fresh"; "Check in a fresh checkout of the merge" }
+                    label.choice { input type="checkbox" name="once"; "With Run the check, skip the runs that test the task's tests" }
+                }
             }
         }
     }
 }
 
-fn reject(visit: &Visit, Outline { task, .. }: &Outline) -> Markup {
-    html! {
+fn reject(visit: &Visit, Outline { task, .. }: &Outline) -> Drawn {
+    Ok(html! {
         details #reject .card {
             summary { "Reject this task" }
             form.stack data-post=(visit.urls.at(&task.code, "reject")) {
                 textarea name="reason" data-draft="reject" aria-label="Why" placeholder="Reason (optional)" {}
+                (forms::with_subtasks(visit, task)?)
                 div.buttons {
                     button.button.danger type="submit" { "Reject" }
                     span.muted { "Nothing is merged. Its work is kept, and it can be reopened." }
                 }
             }
         }
-    }
+    })
 }

@@ -1,17 +1,13 @@
 //! Comments on a task, and sending them to its agent.
 
-use axum::Json;
-use axum::extract::{Path, Query};
-use lazy_core::internal::frontend::text::{count, visible};
+use lazy_core::Status;
+use lazy_core::internal::frontend::text::count;
 use lazy_core::internal::frontend::{Outline, PlacedComment, Review, Task};
-use lazy_core::{Status, TaskCode};
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::actions::{Acted, Done, Nothing};
 use crate::comments::thread;
-use crate::error::WebError;
 use crate::visit::Visit;
 
 /// Every comment, and a field for one more.
@@ -120,23 +116,4 @@ pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Fee
 pub fn stop(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
     visit.project.agents().stop(&visit.actor, &task.code)?;
     Ok(Done::saying("The agent is stopped."))
-}
-
-#[derive(Deserialize)]
-pub struct LogFrom {
-    #[serde(default)]
-    offset: u64,
-}
-
-pub async fn log(
-    visit: Visit,
-    Path(code): Path<TaskCode>,
-    Query(from): Query<LogFrom>,
-) -> Result<Json<Value>, WebError> {
-    let log = visit
-        .run(move |visit| Ok(visit.project.agents().log(&code, from.offset)?))
-        .await?;
-    Ok(Json(
-        json!({ "text": visible(&log.text), "next": log.next }),
-    ))
 }

@@ -3,7 +3,7 @@
 use lazy_core::RepoPath;
 use lazy_core::internal::frontend::text::{visible, visible_line};
 use lazy_core::internal::frontend::{
-    DetailView, Event, FindingKind, FindingView, Outcome, Review, Run, Task,
+    DetailView, Event, FindingKind, FindingView, Offer, Outcome, Review, Run, Task,
 };
 use maud::{Markup, html};
 use serde_json::json;
@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Drawn;
 use crate::urls::Tab;
 use crate::visit::Visit;
-use crate::{alerts, words};
+use crate::{alerts, remedies, words};
 
 /// How many lines of a finding are shown before the rest is folded.
 const UNFOLDED: usize = 6;
@@ -101,7 +101,10 @@ fn detail(visit: &Visit, review: &Review, found: &FindingView, detail: &DetailVi
             @if let Some((url, location)) = line.zip(detail.location()) {
                 a.path href=(url) { (visible_line(&location)) } " "
             } @else if let Some(at) = &detail.path { (path(visit, review, at)) " " }
-            @if let Some(text) = &detail.text { span.muted.message { (words::with_code(text)) } " " }
+            @if let Some((text, remedy)) = detail.on_page {
+                span.muted.message { (words::with_code(text)) } " "
+                @if visit.can_act(&outline.task) { (remedies::control(visit, &Offer { remedy, task: Some(outline.task.code.clone()) })) }
+            } @else if let Some(text) = &detail.text { span.muted.message { (words::with_code(text)) } " " }
             @if let Some(says) = &detail.agent_says { (agent_says(says)) }
             @if found.dismissed_by.is_none() { (alerts::dismissed_by(detail.dismissed_by.as_ref())) }
         }

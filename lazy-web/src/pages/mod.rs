@@ -11,6 +11,7 @@ mod regions;
 mod report;
 mod running;
 mod secrets;
+mod so_far;
 mod summary;
 mod turns;
 
@@ -49,7 +50,8 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/send-refusal", action(queue::send_refusal))
         .route("/tasks/{code}/send", action(feedback::send))
         .route("/tasks/{code}/stop", action(feedback::stop))
-        .route("/tasks/{code}/log", get(feedback::log))
+        .route("/tasks/{code}/log", get(so_far::read_log))
+        .route("/tasks/{code}/so-far", get(so_far::read_change))
 }
 
 type Drawn = Result<Markup, WebError>;

@@ -2,14 +2,14 @@
 
 use axum::Json;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{InQueue, Outline, QueueProgress};
-use lazy_core::{QueueResult, TaskCode};
+use lazy_core::internal::frontend::{InQueue, Outline, QueueProgress, Remedy};
+use lazy_core::{QueueMessage, QueueResult, TaskCode};
 use maud::{Markup, html};
 
 use crate::actions::{Acted, Done, Nothing};
 use crate::error::WebError;
 use crate::visit::Visit;
-use crate::words;
+use crate::{remedies, words};
 
 /// Pages ask for this while they show the queue, so it also replaces a worker that has died.
 pub async fn poll(visit: Visit) -> Result<Json<QueueProgress>, WebError> {
@@ -54,7 +54,20 @@ pub fn card(visit: &Visit, outline: &Outline) -> Markup {
     }
 }
 
-fn refusal(visit: &Visit, Outline { task, .. }: &Outline, result: &QueueResult) -> Markup {
+fn refusal(visit: &Visit, outline: &Outline, result: &QueueResult) -> Markup {
+    let task = &outline.task;
+    let explain = |blocker: &QueueMessage| {
+        let mut explanation = blocker.explain();
+        // The card's own button sends the whole refusal.
+        let sends = |remedy| {
+            matches!(
+                remedy,
+                Remedy::SendBack | Remedy::TellAgent | Remedy::ContinueTurn
+            )
+        };
+        (explanation.offers).retain(|offer| !(result.is_for_agent() && sends(offer.remedy)));
+        remedies::explain_in(visit, Some(outline), &explanation)
+    };
     html! {
         section #refusal .card.marked.bad {
             div.titled {
@@ -63,7 +76,7 @@ fn refusal(visit: &Visit, Outline { task, .. }: &Outline, result: &QueueResult) 
                     button #send-refusal .button.primary type="button" data-post=(visit.urls.at(&task.code, "send-refusal")) { "Send to the agent" }
                 }
             }
-            @for blocker in result.blockers() { pre.output tabindex="0" data-refusal=(blocker.code()) { (visible(blocker.message())) } }
+            @for blocker in result.blockers() { div data-refusal=(blocker.code()) { (explain(blocker)) } }
             (notes(result.notes()))
         }
     }

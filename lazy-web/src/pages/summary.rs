@@ -1,11 +1,13 @@
 //! The Summary tab.
 
+use lazy_core::Status;
 use lazy_core::internal::frontend::text::{size, visible};
 use lazy_core::internal::frontend::{Outline, Review};
 use maud::{Markup, html};
+use serde_json::json;
 
 use super::report::Report;
-use super::{Drawn, feedback, found, queue, raised};
+use super::{Drawn, feedback, found, queue, raised, so_far};
 use crate::markdown::Context;
 use crate::urls::Tab;
 use crate::visit::Visit;
@@ -19,6 +21,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let report = Report::of(visit, outline)?;
     Ok(html! {
         (title(visit, &review))
+        @if outline.task.status() == Status::Working { (so_far::cards(visit, &outline.task)) }
         (queue::card(visit, outline))
         (crate::rounds::opening(visit, &review)?)
         (report.screenshots())
@@ -65,6 +68,11 @@ fn attachments(visit: &Visit, outline: &Outline) -> Markup {
                         li {
                             a.path href=(visit.urls.artifact(&task.code, &file.name)) download { (visible(&file.name)) }
                             " " span.muted { (size(file.size)) }
+                            @if visit.can_act(task) {
+                                " " button.button.small.quiet type="button" data-post=(visit.urls.at(&task.code, "detach")) data-body=(json!({ "name": file.name }))
+                                    data-confirm={ "Remove " (visible(&file.name)) "? A report that shows it keeps its own copy." }
+                                    aria-label={ "Remove " (visible(&file.name)) } { "Remove" }
+                            }
                         }
                     }
                 }

@@ -4,7 +4,7 @@ use lazy_core::Status;
 use lazy_core::internal::frontend::Outline;
 use maud::html;
 
-use super::{Drawn, feedback, history};
+use super::{Drawn, feedback, history, so_far};
 use crate::markdown::Context;
 use crate::visit::Visit;
 
@@ -17,13 +17,10 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let working = task.status() == Status::Working;
     Ok(html! {
         h1 { "Turns" }
+        @if working { (so_far::cards(visit, task)) }
         @if visit.can_act(task) { (feedback::sender(visit, outline, &comments)) }
-        @if task.turns.iter().any(|turn| !turn.by_hand) {
-            // A new id creates a new element, which opens when a turn starts.
-            details.card id={ "log-of-turn-" (task.turns.len()) } open[working] {
-                summary.running[working] { "The agent's log" }
-                pre #log .output data-keep tabindex="0" {}
-            }
+        @if !working && task.turns.iter().any(|turn| !turn.by_hand) {
+            details #past-log .card { summary { "The agent's log" } (so_far::log()) }
         }
         (history::cards(&Context::plain(&visit.urls, outline), &records))
     })

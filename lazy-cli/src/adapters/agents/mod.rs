@@ -20,6 +20,7 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, io, thread};
@@ -199,6 +200,15 @@ impl AgentRunner for AgentProcesses {
     fn read_log(&self, task: &TaskCode, offset: u64) -> PortResult<(String, u64)> {
         let home = self.home(task);
         log::read(&home, offset).map_err(|error| unusable(&home, &error))
+    }
+
+    fn read_log_end(
+        &self,
+        task: &TaskCode,
+        within: Range<u64>,
+    ) -> PortResult<(String, Range<u64>)> {
+        let home = self.home(task);
+        log::read_end(&home, within).map_err(|error| unusable(&home, &error))
     }
 }
 

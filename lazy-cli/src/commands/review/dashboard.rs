@@ -10,13 +10,16 @@ use axum::serve::ListenerExt;
 use lazy_cli::adapters::{allocator, git, syntax};
 use lazy_core::internal::frontend::Dashboard;
 use lazy_core::{Cancel, Project, TaskCode};
-use lazy_web::Site;
+use lazy_web::{Site, Writes};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
 use crate::workers::puller::Puller;
+
+/// How long a dashboard that stops lets the requests that only read go on, to remove their temporary files.
+const LAST_READS: Duration = Duration::from_millis(250);
 
 /// Serve the review pages, and print a link that signs you in
 ///
@@ -89,16 +92,15 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         ui.warn(format!("{site} is plain HTTP, so anyone who can see the network traffic can act as a reviewer. Put a TLS proxy in front, and give its https address as --url."));
     }
     let _serving = project.team().fill_dashboard(lock, &site.to_string())?;
-    let cancel = Cancel::new();
-    let router = site.router(project.clone(), bound, cancel.clone())?;
+    let (cancel, writes) = (Cancel::new(), Writes::default());
+    let router = site.router(project.clone(), bound, cancel.clone(), writes.clone())?;
     ui.tell(format!(
         "Listening on {bound} until Ctrl-C. This link signs you in, once:"
     ));
     offer(&site)?;
     let _puller = Puller::start(project.clone());
-    // Dropping the runtime waits for work in progress: a check is stopped, and a landing is
-    // completed. One thread is enough, since all work is passed to other threads. Those exit as
-    // soon as they are idle, because the allocator keeps a few megabytes for each.
+    // One thread is enough, since all work is passed to other threads. Those exit as soon as they
+    // are idle, because the allocator keeps a few megabytes for each.
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime
         .enable_all()
@@ -107,6 +109,9 @@ pub fn serve(ui: &Ui, session: &Session, args: Args) -> Outcome {
         .map_err(failed)?;
     let served = runtime.block_on(serve_until_signal(listener, router));
     cancel.cancel();
+    runtime.shutdown_timeout(LAST_READS);
+    // A check is stopped, and a sync is completed.
+    writes.wait();
     served.map_err(failed)
 }
 

@@ -1,6 +1,7 @@
 //! Wording that messages share: counts, lists, slugs, suggestions and quoting.
 
 mod escape;
+mod paragraphs;
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 pub(crate) use escape::{Unit, has_escapes, has_lookalike, units};
 pub use escape::{from_bytes, is_invisible, visible, visible_bytes, visible_json, visible_line};
+pub use paragraphs::{Paragraph, paragraphs};
 
 /// `1 file`, `2 files`.
 pub fn count(n: usize, noun: &str) -> String {

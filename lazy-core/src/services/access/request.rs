@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::base::{Coded, Result, TaskCode};
+use crate::base::{Coded, Explanation, Result, TaskCode};
 use crate::ports::{Cancel, Lock};
 use crate::services::{Access, LockKey, Watch};
 use crate::task::{Actor, Person};
@@ -31,6 +31,15 @@ impl Coded for Withdrawn {
             Self::Overruled(_) => "interrupted",
             Self::Removed(_) => "not-allowed",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Overruled(task) => Explanation::new(format!(
+                "Task {task} was rejected, closed, sent back or retargeted meanwhile. Nothing was merged."
+            )),
+            _ => return None,
+        })
     }
 }
 

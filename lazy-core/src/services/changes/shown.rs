@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::{Coded, RepoPath, Result, text};
+use crate::base::{Coded, Explanation, Remedy, RepoPath, Result, TaskCode, text};
 use crate::diff::{Digest, FileSummary};
 use crate::services::Changes;
 use crate::task::{Actor, CommitRange};
@@ -18,31 +18,62 @@ pub(crate) enum NotShown {
         subject: String,
         cause: String,
         next: String,
+        task: TaskCode,
     },
     #[error(
         "Your last view did not show all of these files, so nothing was recorded:\n{files}\nRead the rest: {next}."
     )]
-    LeftOut { files: String, next: String },
+    LeftOut {
+        files: String,
+        next: String,
+        task: TaskCode,
+    },
 }
 
 impl Coded for NotShown {
     fn code(&self) -> &'static str {
         "not-shown"
     }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Changed {
+                subject,
+                cause,
+                task,
+                ..
+            } => Explanation::new(format!(
+                "{subject} has changed since you last saw it, so nothing was recorded.{cause}"
+            ))
+            .advising("Read it again.")
+            .offering(Remedy::ReadChanges, task),
+            Self::LeftOut { files, task, .. } => Explanation::new(format!(
+                "Your last view did not show all of these files, so nothing was recorded:\n{files}"
+            ))
+            .advising("Read the rest.")
+            .offering(Remedy::ReadChanges, task),
+        })
+    }
 }
 
 impl NotShown {
-    fn new(region: Option<&Region>, cause: String, next: String) -> Self {
+    fn new(outline: &Outline, region: Option<&Region>, cause: String, next: String) -> Self {
         let subject = region.map_or("The change".into(), |r| format!("Region {}", r.id));
         Self::Changed {
             subject,
             cause,
             next,
+            task: outline.task.code.clone(),
         }
     }
 
-    pub fn on_screen(region: Option<&Region>) -> Self {
-        Self::new(region, String::new(), "load the latest version".into())
+    pub fn on_screen(outline: &Outline, region: Option<&Region>) -> Self {
+        Self::new(
+            outline,
+            region,
+            String::new(),
+            "load the latest version".into(),
+        )
     }
 
     fn in_command<'a>(
@@ -52,6 +83,7 @@ impl NotShown {
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Self {
         Self::new(
+            outline,
             region,
             format!(" {cause}:\n{}", text::bullets(paths, 20)),
             diff_command(outline, region),
@@ -69,6 +101,7 @@ impl NotShown {
             true => Self::LeftOut {
                 files: text::bullets(paths, 20),
                 next: diff_command(outline, region),
+                task: outline.task.code.clone(),
             },
             false => Self::in_command(outline, region, "It differs in", paths),
         }

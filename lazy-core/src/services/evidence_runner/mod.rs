@@ -75,7 +75,7 @@ impl EvidenceRunner {
         match request.during(watch, |watch| runs.run_all(watch)) {
             Err(error) if error.code() == "interrupted" && !watch.cancel.is_cancelled() => {
                 runs.notes.push(format!(
-                    "Another command on task {code} stopped the runs that test its tests. `lazy check {code}` runs them again."
+                    "Another command on task {code} stopped the runs that test its tests. They run again with the next check."
                 ));
             }
             result => result?,

@@ -2,7 +2,7 @@
 
 use super::Accepts;
 use crate::accept::BlockerKind;
-use crate::base::{Coded, Result, TaskCode};
+use crate::base::{Coded, Explanation, Result, TaskCode};
 use crate::check::{CheckRecord, CheckRole, freshness};
 use crate::config::CheckIn;
 use crate::ports::ScanMode;
@@ -27,6 +27,13 @@ impl Coded for CheckError {
             Self::Unset => "no-check",
             Self::Blocked(blocker) => blocker.code(),
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::Blocked(blocker) => blocker.explain(),
+            _ => return None,
+        })
     }
 }
 

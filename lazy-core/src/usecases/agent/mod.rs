@@ -9,6 +9,7 @@ mod justify;
 mod raise;
 mod report;
 mod running;
+mod so_far;
 mod start;
 mod supervise;
 
@@ -26,6 +27,7 @@ use crate::usecases::{Accepts, Reviews};
 pub use report::Filing;
 pub(crate) use running::STOPPED;
 pub use running::{IdleTask, Log, Stopped};
+pub use so_far::{ChangeSoFar, FileSoFar};
 pub use start::Started;
 
 /// Runs agents, and records what they report. [`Project::agents`](crate::Project::agents) returns

@@ -315,8 +315,7 @@ impl<'a> Supervisor<'a> {
             StepEnd::Finished if connected || agent == AgentName::Custom => return Ok(()),
             StepEnd::Finished => Halt::failed(format!(
                 "The agent ({agent}) never connected to lazy's MCP server in the {step} step. Check \
-                 that its settings allow a server named `lazy`; `lazy log {}` shows its output.",
-                self.code
+                 that its settings allow a server named `lazy`. The task's log has its output."
             )),
             StepEnd::Failed(cause) => Halt::failed(cause),
             StepEnd::ConversationLost => Halt::failed("The agent could not open a conversation."),

@@ -17,7 +17,7 @@ mod worker;
 use std::sync::Arc;
 
 use super::{Accepts, Agents};
-use crate::base::{Coded, TaskCode};
+use crate::base::{Coded, Explanation, Remedy, TaskCode};
 use crate::ports::{Git, Host, QueueWorker, Store};
 use crate::services::{
     Access, Branches, Changes, Cleanup, Configs, GateRunner, Lander, Locks, Merges, Notifier,
@@ -89,5 +89,19 @@ impl Coded for QueueError {
             Self::NoRefusal(_) => "no-refusal",
             Self::WorkerKeptStopping(..) => "worker-failed",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::NotQueued(task) => Explanation::new(format!("Task {task} is not in the queue.")).offering(Remedy::SeeTask, task),
+            Self::Retargeted(task) => Explanation::new(format!("Task {task} got another target just now, and was not queued."))
+                .offering(Remedy::ReadChanges, task),
+            Self::NoRefusal(task) => Explanation::new(format!("The queue has no refusal of task {task} that its agent can fix.")),
+            Self::WorkerKeptStopping(task, times) => Explanation::new(format!(
+                "The queue's worker was stopped {times} times while it had task {task}, so the task was taken out."
+            ))
+            .advising("Find what stops it, such as a check that runs out of memory, then accept again.")
+            .offering(Remedy::RunCheck, task),
+        })
     }
 }

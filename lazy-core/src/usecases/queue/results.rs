@@ -15,14 +15,18 @@ impl QueueResult {
             true => QueueOutcome::Accepted,
             false => QueueOutcome::Refused,
         };
-        let blocker = |blocker: &Blocker| QueueMessage {
+        let blocker = |(blocker, on_page): (&Blocker, &Blocker)| QueueMessage {
+            explanation: Some(on_page.explain()),
             cause_len: blocker.cause().len(),
             for_agent: blocker.kind().is_for_agent(),
             ..QueueMessage::new(blocker.code(), blocker.message())
         };
+        let on_page = wording::decide_for_page(&review.facts);
         let notices = verdict.notices().iter();
         Self {
-            blockers: verdict.blockers().iter().map(blocker).collect(),
+            blockers: (verdict.blockers().iter().zip(on_page.blockers()))
+                .map(blocker)
+                .collect(),
             notices: notices
                 .map(|it| QueueMessage::new(it.code(), it.message()))
                 .collect(),
@@ -41,11 +45,14 @@ impl QueueResult {
             _ => QueueOutcome::Failed,
         };
         let mut message = QueueMessage::new(error.code(), error);
+        let mut explanation = error.explain();
         if error.code() == "signing-failed" {
+            explanation.advice = "The queue cannot ask for a key's passphrase. Unlock the key in its agent, then accept again.".into();
             message.message += &format!(
                 "\n\nThe queue has no terminal on which a key could ask for its passphrase. Unlock the key in its agent, or run `lazy accept {code}`."
             );
         }
+        message.explanation = Some(explanation);
         Self {
             blockers: vec![message],
             ..Self::new(outcome, head)

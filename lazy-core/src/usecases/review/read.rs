@@ -46,7 +46,7 @@ pub(super) fn keys<'a>(
 ) -> Result<Vec<(usize, Digest)>> {
     let key = |hunk: &Hunk| match review.reading.has(hunk.at, hunk.key) {
         true => Ok((hunk.at.file, hunk.key)),
-        false => Err(NotShown::on_screen(None).into()),
+        false => Err(NotShown::on_screen(&review.outline, None).into()),
     };
     hunks.into_iter().map(key).collect()
 }

@@ -54,7 +54,7 @@ impl Reviews {
             OnShow::Digest(digest) | OnShow::Counts(digest)
                 if digest != reading.digest(&outline.change, named) =>
             {
-                return Err(NotShown::on_screen(named).into());
+                return Err(NotShown::on_screen(outline, named).into());
             }
             OnShow::Digest(_) => {}
             OnShow::Counts(_) => self

@@ -3,7 +3,7 @@
 use super::Reviews;
 use super::thread::find;
 use crate::accept::HookFailure;
-use crate::base::{Coded, RepoPath, Result, TaskCode, text};
+use crate::base::{Coded, Explanation, Remedy, RepoPath, Result, TaskCode, text};
 use crate::config::MergeStyle;
 use crate::diff::{self, Blob, Mode, ObjectId, Side};
 use crate::ports::NewCommit;
@@ -50,6 +50,16 @@ impl Coded for SuggestionError {
             Self::HookRefused(..) => "hook-refused",
             Self::Busy(..) => "dirty-worktree",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::HookRefused(task, _, failure) => Explanation::new(format!("A hook refused the commit, and nothing was changed. {failure}"))
+                .advising("Edit the suggestion, apply it with another commit message, or send it to the agent.")
+                .with_output(failure.run.transcript())
+                .offering(Remedy::TellAgent, task),
+            _ => return None,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ending a task unmerged.
 
 use super::Tasks;
-use crate::base::{Coded, Result, TaskCode, text};
+use crate::base::{Coded, Explanation, Remedy, Result, TaskCode, text};
 use crate::ports::{Rows, ScanMode};
 use crate::services::{TaskError, Watch};
 use crate::task::{
@@ -46,6 +46,22 @@ impl Coded for CloseError {
             Self::NotEnded(_) => "task-open",
         }
     }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::OpenSubtasks(task, subtasks) => {
+                let cause = format!(
+                    "Task {task} has open subtasks: {}.",
+                    text::list(subtasks, 20)
+                );
+                let open = Explanation::new(cause)
+                    .advising("Close them first, or choose to end them too.");
+                (subtasks.iter().take(3))
+                    .fold(open, |open, task| open.offering(Remedy::SeeTask, task))
+            }
+            _ => return None,
+        })
+    }
 }
 
 impl Tasks {
@@ -74,6 +90,16 @@ impl Tasks {
         self.end_unmerged(actor, task, Outcome::Rejected, options, watch)
     }
 
+    /// The open tasks that are directly below this one.
+    #[doc(hidden)]
+    pub fn open_subtasks(&self, code: &TaskCode) -> Result<Vec<TaskCode>> {
+        let rows = self.store.rows(Rows::SubtasksOf(code))?.into_iter();
+        Ok(rows
+            .filter(|row| row.status.is_open())
+            .map(|row| row.code)
+            .collect())
+    }
+
     fn end_unmerged(
         &self,
         actor: &Actor,
@@ -91,9 +117,8 @@ impl Tasks {
             if task.status() == Status::Working {
                 return Err(TaskError::Working(task.code.clone()).into());
             }
-            let subtasks = self.store.rows(Rows::SubtasksOf(&task.code))?;
-            for row in subtasks.iter().filter(|row| row.status.is_open()) {
-                tasks.push(self.access.task(&row.code)?);
+            for subtask in self.open_subtasks(&task.code)? {
+                tasks.push(self.access.task(&subtask)?);
             }
             if tasks.len() > 1 && !options.subtasks {
                 return Err(CloseError::OpenSubtasks(

@@ -1,7 +1,7 @@
 //! Making a task that undoes an accepted one.
 
 use super::Tasks;
-use crate::base::{BranchName, Coded, RepoPath, Result, TaskCode, text};
+use crate::base::{BranchName, Coded, Explanation, Remedy, RepoPath, Result, TaskCode, text};
 use crate::diff::ObjectId;
 use crate::ports::{NewCommit, Upstream};
 use crate::services::{CreateError, Watch};
@@ -82,6 +82,23 @@ impl Coded for RevertError {
             Self::AlreadyOpen(..) => "revert-open",
             Self::ParentEnded(..) | Self::AlreadyUndone(..) => "nothing-to-revert",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        Some(match self {
+            Self::NotAccepted(task) => Explanation::new(format!("Task {task} is not accepted, so it has changed nothing to revert."))
+                .offering(Remedy::Close, task),
+            Self::MergedByHand(task) => Explanation::new(format!("Task {task} was merged without lazy, so lazy does not know its commit."))
+                .advising("Run `git revert` on a new branch, then link that branch.")
+                .offering(Remedy::LinkBranch, None),
+            Self::ParentEnded(task, parent, status) => Explanation::new(format!(
+                "Task {task} was accepted into task {parent}, which was {status}, so its change is on no target."
+            ))
+            .offering(Remedy::SeeTask, parent),
+            Self::AlreadyOpen(task, revert) => Explanation::new(format!("Task {revert} already reverts task {task}."))
+                .offering(Remedy::SeeTask, revert),
+            _ => return None,
+        })
     }
 }
 

@@ -80,6 +80,12 @@ impl Team {
         Ok(Some(SignedIn { cookie, token }))
     }
 
+    /// Ends the use of a cookie or a token. The person's other browsers stay signed in.
+    pub fn sign_out(&self, purpose: Purpose, secret: &str) -> Result<()> {
+        self.people.take_credential(&purpose.hash(secret))?;
+        Ok(())
+    }
+
     /// The member who owns this secret, if it is still valid.
     pub fn holder(&self, purpose: Purpose, secret: &str) -> Result<Option<Member>> {
         let now = self.host.now();

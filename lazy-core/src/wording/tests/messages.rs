@@ -435,6 +435,7 @@ fn notices_at_a_terminal() {
 #[test]
 fn remedies_on_a_page() {
     assert_snapshot!(said_otherwise(member(Role::Reviewer)), @"
+    [target-missing] Restore it, or choose another.
     [not-parked] Wait for the turn to end, or stop it.
     [no-changes] Its work has to be committed first. If there is none, close it.
     [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Only a person at a terminal can land the branch without that work.
@@ -452,13 +453,14 @@ fn remedies_on_a_page() {
     [check-could-not-run] Install what it needs, or correct it in lazy.toml, and re-run the accept.
     [check-could-not-run] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
     [pre-accept-failed] Fix it in the task and re-run the accept. Only a person at a terminal can skip these commands.
-    [history-only-files] A squash leaves them out. Set merge_style in lazy.toml, or use --style squash at a terminal.
+    [history-only-files] A squash leaves them out.
     ");
 }
 
 #[test]
 fn remedies_for_an_agent() {
     assert_snapshot!(said_otherwise(Actor::Lead), @"
+    [target-missing] Restore it, or have a person change the task's target.
     [not-parked] Wait for the turn to end.
     [no-changes] Its work has to be committed first. If there is none, close it.
     [dirty-worktree] Only what is committed on the task's branch lands. Commit the work there, or discard it. Only a person at a terminal can land the branch without that work.

@@ -39,6 +39,28 @@ fn nobody_but_the_owner_is_given_a_command_that_overrides_or_approves() {
 }
 
 #[test]
+fn a_page_is_offered_a_control_wherever_a_terminal_is_given_a_command() {
+    let command = regex::Regex::new(r"(?m)(`|^  )lazy [a-z]|--style").unwrap();
+    let statuses: [(&str, Fact); 2] = [
+        ("backlog", |f| f.status = Status::Backlog),
+        ("closed", |f| f.status = Status::Closed),
+    ];
+    let explained = |verdict: Verdict| {
+        let blockers = verdict.blockers().iter().map(Blocker::explain);
+        Vec::from_iter(blockers.chain(verdict.notices().iter().map(Notice::explain)))
+    };
+    for &(code, fact) in [BLOCKERS, NOTICES, &statuses].into_iter().flatten() {
+        let facts = facts(fact).with_actor(Actor::Owner);
+        let on_pages = explained(decide_for_page(&facts));
+        for (terminal, page) in explained(decide(&facts)).iter().zip(on_pages) {
+            assert!(!command.is_match(&page.to_string()), "{code}: {page}");
+            let names_one = command.is_match(&terminal.to_string());
+            assert!(!names_one || !page.offers.is_empty(), "{code}: {page}");
+        }
+    }
+}
+
+#[test]
 fn the_cause_has_no_part_of_the_advice() {
     let verdict = decide(&facts(|f| f.unapproved = paths(&["a.rs"])));
     assert_eq!(
