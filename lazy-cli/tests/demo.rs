@@ -18,7 +18,7 @@ fn names_in(dir: &Path) -> Vec<String> {
 }
 
 #[test]
-fn the_demo_accepts_one_task_and_its_suggested_commands_land_the_other() {
+fn the_demo_shows_each_scene_and_its_suggested_commands_land_the_last_task() {
     let env = TestEnv::without_repo();
     let config = "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[core]\nautocrlf = true\n[init]\ndefaultBranch = trunk\n";
     write(&env.home, ".gitconfig", config);
@@ -32,6 +32,9 @@ fn the_demo_accepts_one_task_and_its_suggested_commands_land_the_other() {
         "does not build",
         "no export named 'clockTime'",
         "Accepted time-ago",
+        "3 of 3 tasks were accepted",
+        "4 lines to read, of 39",
+        "1 change that skips tests",
     ];
     assert!(
         milestones

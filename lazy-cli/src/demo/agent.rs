@@ -63,6 +63,11 @@ impl<'a> Agent<'a> {
 
     /// Calls a tool, and shows the start of its result.
     pub fn call(&self, tool: &'static str, arguments: Value) -> Outcome {
+        let text = self.call_quietly(tool, arguments)?;
+        self.stage.narrator.agent(tool, &text)
+    }
+
+    pub fn call_quietly(&self, tool: &'static str, arguments: Value) -> Outcome<String> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let request = CallToolRequestParams::new(tool).with_arguments(arguments);
         let result = self.runtime.block_on(self.client.call_tool(request));
@@ -71,7 +76,7 @@ impl<'a> Agent<'a> {
         let text = block.map_or("", |block| &block.text);
         match result.is_error {
             Some(true) => Err(stopped(tool, text)),
-            _ => self.stage.narrator.agent(tool, text),
+            _ => Ok(text.into()),
         }
     }
 }

@@ -1,10 +1,11 @@
-//! The script of `lazy demo`: one task is taken through to accept, and one is left for the user to
-//! review.
+//! The script of `lazy demo`: one task is taken through to accept, three land through the queue, and
+//! three are left for the user to review.
 //!
 //! `assets/` holds the little project and the agent's edits to it, as patches that apply in the
 //! order of the script, and two screenshots of its page, from before and after the last of them.
 
 mod agent;
+mod more_tasks;
 mod narrator;
 mod reports;
 mod stage;
@@ -32,15 +33,18 @@ pub fn play(stage: &Stage<'_>) -> Outcome {
     )?;
     stage.build_repository(include_str!("assets/project.patch"))?;
     accept_one(stage)?;
+    more_tasks::queue_three(stage)?;
+    more_tasks::fold_a_move(stage)?;
+    more_tasks::catch_a_cheat(stage)?;
     park_another(stage)?;
     stage
         .narrator
-        .say("The second task is yours to review. Things to try:")?;
+        .say("Three tasks are yours to review. Things to try:")?;
     stage.narrator.suggest(&[
         (format!("cd {}", shell_quote(stage.repo.as_str())), ""),
         (
             format!("lazy dashboard {PARKED} --port 0"),
-            "review it in the browser",
+            "review them in the browser",
         ),
         (format!("lazy review {PARKED}"), "or in the terminal"),
         (format!("lazy show {PARKED}"), "or just print its report"),
@@ -56,7 +60,7 @@ pub fn play(stage: &Stage<'_>) -> Outcome {
     ])
 }
 
-/// Replaces this process with the dashboard, opened on the remaining task.
+/// Replaces this process with the dashboard, opened on the last task.
 pub fn serve(stage: &Stage<'_>) -> Outcome {
     stage
         .narrator
@@ -126,7 +130,7 @@ fn accept_one(stage: &Stage<'_>) -> Outcome {
 fn park_another(stage: &Stage<'_>) -> Outcome {
     stage
         .narrator
-        .scene("6. A larger task, with screenshots, a changed test and a question for you")?;
+        .scene("9. A larger task, with screenshots, a changed test and a question for you")?;
     stage.lazy(&[
         "create",
         "--code",

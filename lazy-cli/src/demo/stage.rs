@@ -135,6 +135,10 @@ impl<'a> Stage<'a> {
         self.perform("lazy", args, 0)
     }
 
+    pub(super) fn lazy_quietly(&self, args: &[&str]) -> Outcome {
+        quietly(&mut self.command("lazy", args)).map(drop)
+    }
+
     pub(super) fn lazy_refused(&self, args: &[&str]) -> Outcome {
         self.perform("lazy", args, 1)
     }

@@ -10,9 +10,10 @@ use crate::ui::failure::Outcome;
 
 /// Try lazy in a scratch repository
 ///
-/// A scripted agent reports on two tasks, over real MCP and real git. The first is refused by its
-/// check, fixed and accepted. The second is left for you to review, in the browser if this is a
-/// terminal. It needs no model and no account, and writes nothing outside its own directory.
+/// A scripted agent works over real MCP and real git. One task is refused by its check, fixed and
+/// accepted, and three land through the queue. A folded move, a skipped test and a larger task are left
+/// for you to review, in the browser if this is a terminal. It needs no model and no account, and writes
+/// nothing outside its own directory.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Create the repository here. The directory must be new or empty [default: a new temporary
