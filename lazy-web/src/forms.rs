@@ -3,9 +3,9 @@
 use axum::Router;
 use axum::extract::Path;
 use axum::routing::get;
-use lazy_core::TaskCode;
 use lazy_core::internal::frontend::text::{list, size, visible};
-use lazy_core::internal::frontend::{MAX_ARTIFACT_BYTES, Task};
+use lazy_core::internal::frontend::{BranchChoices, MAX_ARTIFACT_BYTES, Task};
+use lazy_core::{BranchName, TaskCode};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -71,14 +71,30 @@ pub fn form(
 }
 
 fn retarget(visit: &Visit, task: &Task) -> Drawn {
-    let targets = visit.project.tasks().other_targets(task)?;
+    let BranchChoices {
+        default,
+        others,
+        tasks,
+        ..
+    } = visit.project.tasks().branch_choices()?;
+    let is_other =
+        |branch: &BranchName| *branch != task.target && Some(branch) != task.branch_name();
+    let branches = default.into_iter().chain(others).filter(is_other);
+    let parents = Vec::from_iter(
+        tasks
+            .iter()
+            .filter(|code| **code != task.code && Some(*code) != task.parent.as_ref()),
+    );
     let fields = html! {
         p.muted { "It lands on " code { (task.target) } " now. Its change will be everything on its branch that is not on the new target." }
         label.field {
-            "Branch, or task to become a subtask of"
-            input type="text" name="target" list="targets" required autofocus autocomplete="off" autocapitalize="off" spellcheck="false";
+            "New target"
+            select name="target" required autofocus {
+                option value="" { "Choose a branch or a task" }
+                @for branch in branches { option value=(branch.to_ref()) { (visible(branch.as_str())) } }
+                @if !parents.is_empty() { optgroup label="As a subtask of" { @for code in &parents { option { (code) } } } }
+            }
         }
-        datalist #targets { @for target in targets { option value=(target) {} } }
     };
     let submit = html! { button.button.primary type="submit" { "Change the target" } };
     Ok(form(

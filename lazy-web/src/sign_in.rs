@@ -89,7 +89,9 @@ impl Site {
 
 async fn identify(State(auth): State<Arc<Auth>>, mut request: Request, next: Next) -> Response {
     // A browser that can only read may sign out too.
-    let is_leaving = [&auth.private, &auth.app.urls].map(|urls| request.uri().path().strip_prefix(urls.base())).contains(&Some(SIGN_OUT));
+    let is_leaving = [&auth.private, &auth.app.urls]
+        .map(|urls| request.uri().path().strip_prefix(urls.base()))
+        .contains(&Some(SIGN_OUT));
     let writes = !request.method().is_safe() && !is_leaving;
     let headers = request.headers().clone();
     match blocking(move || auth.visitor(&headers, writes)).await {

@@ -65,14 +65,16 @@ impl Small {
 }
 
 pub fn queue_three(stage: &Stage<'_>) -> Outcome {
-    (stage.narrator).scene("6. Three small tasks land through the queue, with one run of the check")?;
+    (stage.narrator)
+        .scene("6. Three small tasks land through the queue, with one run of the check")?;
     QUEUED.iter().try_for_each(|task| task.finish(stage))?;
     let codes = QUEUED.map(|task| task.code);
     stage.lazy(&[&["accept", "--queue", "--wait"], &codes[..]].concat())
 }
 
 pub fn fold_a_move(stage: &Stage<'_>) -> Outcome {
-    (stage.narrator).scene("7. Moved code is folded, so the edit that was made on the way stands out")?;
+    (stage.narrator)
+        .scene("7. Moved code is folded, so the edit that was made on the way stands out")?;
     MOVE.finish(stage)?;
     // A piped diff is a whole patch, in which nothing is folded.
     match io::stdout().is_terminal() {

@@ -1,12 +1,12 @@
 //! A running `lazy dashboard`.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{Browser, Client};
-use crate::common::{LAZY, TestEnv};
+use crate::common::{LAZY, TestEnv, wait_until};
 
 /// The dashboard is stopped when this is dropped.
 pub struct Dashboard<'a> {
@@ -66,6 +66,15 @@ impl<'a> Dashboard<'a> {
         }
     }
 
+    /// Tells the dashboard to stop, and waits until it has.
+    pub fn stop(&mut self) -> ExitStatus {
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        wait_until("the dashboard exits", || {
+            self.child.try_wait().unwrap().is_some()
+        });
+        self.child.wait().unwrap()
+    }
+
     /// A new link for the owner.
     pub fn link(&self) -> String {
         self.env
@@ -99,7 +108,9 @@ impl<'a> Dashboard<'a> {
 
 impl Drop for Dashboard<'_> {
     fn drop(&mut self) {
-        let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+        if let Ok(None) = self.child.try_wait() {
+            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+        }
         let _ = self.child.wait();
     }
 }

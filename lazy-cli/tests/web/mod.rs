@@ -1,11 +1,13 @@
 //! The review pages: a real dashboard, reached by plain HTTP and by real Chromium.
 
+mod accessibility;
 mod alerts;
 mod browser;
 mod client;
 mod dashboard;
 
 mod changes;
+mod controls;
 mod cookie;
 mod inbox;
 mod markup;
@@ -16,6 +18,8 @@ mod pages;
 mod queue;
 mod raised;
 mod related;
+mod remedies;
+mod running_turn;
 mod secrets;
 mod sign_in;
 mod sign_off;

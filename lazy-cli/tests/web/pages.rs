@@ -188,7 +188,7 @@ fn accept_shows_its_check_as_it_runs_and_lands_only_what_was_shown() {
         return;
     };
     browser.goto("/tasks/retry/accept");
-    browser.click("[data-blocker=protected-pending] a");
+    browser.click("[data-blocker=protected-pending] a.button");
     browser.click("#protected button");
     browser.wait_text("#protected", "Approved by Test User");
     browser.wait_gone("[data-blocker]");

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::text::{count, list};
-use crate::check::{NameChange, SpecialCaseKind, TestOutcome};
 use crate::base::{Remedy, RepoPath};
+use crate::check::{NameChange, SpecialCaseKind, TestOutcome};
 use crate::diff::{Digest, Side};
 use crate::evidence::{Detail, DetailText, Finding, FindingKind, LastCheck, Level, Strength};
 

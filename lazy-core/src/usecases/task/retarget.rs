@@ -1,20 +1,13 @@
 //! Changing the branch that a task lands on.
 
 use super::Tasks;
-use crate::base::{BranchName, Result, TaskCode};
+use crate::base::{Result, TaskCode};
 use crate::ports::Upstream;
 use crate::services::{CreateError, LockKey, Watch};
 use crate::task::{Action, Actor, Event, Reviewer, Task};
 
 #[doc(hidden)]
 impl Tasks {
-    /// The local branches, other than its own and its target, that the task could be given as a target.
-    pub fn other_targets(&self, task: &Task) -> Result<Vec<BranchName>> {
-        let mut branches = self.git.branches()?;
-        branches.retain(|branch| *branch != task.target && Some(branch) != task.branch_name());
-        Ok(branches)
-    }
-
     /// Sets the task's target to a branch or another task. The change is then everything on the
     /// task's branch that is not on the new target.
     pub fn retarget(

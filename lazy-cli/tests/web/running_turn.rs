@@ -1,0 +1,76 @@
+//! Watching a turn: its log from the end, and its change so far.
+
+use super::Dashboard;
+use crate::common::{TestEnv, write};
+
+#[test]
+fn a_long_log_opens_at_its_end_beside_the_uncommitted_change() {
+    let env = TestEnv::new();
+    let script = "seq -f 'line %g of the log' 40000; echo edited >a.txt
+        printf 'npm_%s\\n' aB3dE5aB3dE5aB3dE5aB3dE5aB3dE5aB3dE5 >token; hold first
+        echo 'one more line'; echo new >c.txt; hold second";
+    let agent = env.script_agent(script, "");
+    env.create("t");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t");
+    browser.click("#start");
+    agent.await_hold("first");
+    browser.wait_text("#log", "line 40000 of");
+    browser.reload();
+    browser.wait_text("#log", "line 40000 of");
+    let at_end = "(log => log.scrollHeight - log.scrollTop - log.clientHeight < 2)(document.querySelector('#log'))";
+    browser.wait(at_end);
+    let requests =
+        "performance.getEntriesByType('resource').filter(it => it.name.includes('/log?'))";
+    let fetched = browser.eval(&format!(
+        "{requests}.reduce((sum, it) => sum + it.decodedBodySize, 0)"
+    ));
+    assert!(fetched.as_u64().unwrap() < 100_000, "{fetched}");
+
+    browser.wait_text("#so-far", "2 files +2 −1");
+    browser.click("#so-far summary");
+    browser.wait_text("#so-far .short-diff .good", "edited");
+    assert_eq!(
+        browser.eval("document.querySelector('#so-far').innerHTML.includes('npm_')"),
+        false
+    );
+    agent.release("first");
+    browser.wait_text("#log", "one more line");
+    browser.wait(at_end);
+    browser.wait_text("#so-far", "c.txt");
+    assert_eq!(browser.count("#so-far details[open]"), 1);
+
+    let numbers = "[...document.querySelector('#log').textContent.matchAll(/^(?:Show earlier lines)?line (\\d+) of the log$/gm)].map(it => +it[1])";
+    let first = browser.eval(&format!("{numbers}[0]"));
+    browser.click("#log > button");
+    browser.wait(&format!("{numbers}[0] < {first}"));
+    assert_eq!(
+        browser.eval(&format!(
+            "{numbers}.every((it, at, all) => it === all[0] + at)"
+        )),
+        true
+    );
+
+    browser.click("#stop-turn");
+    browser.wait_gone("#running-turn");
+}
+
+#[test]
+fn the_log_is_read_in_whole_lines_whatever_is_asked_for() {
+    let env = TestEnv::new();
+    env.create("t");
+    let dashboard = Dashboard::start(&env);
+    let owner = dashboard.client();
+    let text = |query: &str| owner.get(&format!("/tasks/t/log?{query}")).ok().json()["text"].take();
+    assert_eq!(text(""), "");
+    write(&env.repo, ".git/lazy/turns/t/log", "one\ntwo\nhalf a li");
+    assert_eq!(text(""), "one\ntwo\n");
+    assert_eq!(text("from=4"), "two\n");
+    assert_eq!(text("before=4"), "one\n");
+    for nothing in ["from=8", "from=99", "from=8&before=4", "before=0"] {
+        assert_eq!(text(nothing), "", "{nothing}");
+    }
+}
