@@ -6,7 +6,8 @@ use std::mem::ManuallyDrop;
 
 use camino::Utf8Path;
 use lazy_cli::OpenOptions;
-use lazy_core::internal::frontend::{Outline, Review};
+use lazy_cli::adapters::agents::REPOSITORY_VARIABLE;
+use lazy_core::internal::frontend::{Outline, Review, Step};
 use lazy_core::{Actor, Project, TaskCode};
 
 use crate::ui::Ui;
@@ -65,6 +66,9 @@ impl Session {
     /// The task that was named, else the one whose checkout this is.
     pub fn task(&self, given: &TaskArg) -> Outcome<TaskCode> {
         if let Some(code) = &given.task {
+            return Ok(code.clone());
+        }
+        if let Actor::Consulted(code, _) = &self.actor {
             return Ok(code.clone());
         }
         let message = "This directory is not a task's worktree, so give a task code. `lazy list` shows the codes, and `lazy link` creates a task from this branch.";
@@ -166,9 +170,11 @@ impl Session {
     }
 }
 
-/// The project of the repository that the current directory is in.
+/// The project of the repository that the current directory is in, or that it is a throwaway copy of.
 pub fn open_project() -> Outcome<Project> {
-    let here = env::current_dir()
+    let original =
+        env::var_os(REPOSITORY_VARIABLE).filter(|_| matches!(actor(), Actor::Consulted(..)));
+    let here = (original.map_or_else(env::current_dir, |path| Ok(path.into())))
         .map_err(|error| Failure::file("use", "the current directory", &error))?;
     let program =
         env::current_exe().map_err(|error| Failure::file("find", "the lazy program", &error))?;
@@ -196,11 +202,18 @@ pub fn confirm_unseen(ui: &Ui, review: &Review, question: &str) -> Outcome {
 
 /// The owner, unless this command was started from inside an agent's step.
 fn actor() -> Actor {
-    if env::var_os("LAZY_STEP").is_none_or(|step| step.is_empty()) {
+    let Some(step) = env::var_os("LAZY_STEP").filter(|step| !step.is_empty()) else {
         return Actor::Owner;
-    }
+    };
     let named = env::var("LAZY_TASK")
         .ok()
         .and_then(|task| task.parse().ok());
-    Actor::Step(named.unwrap_or_else(|| "unknown".parse().expect("that is a valid code")))
+    let task = named.unwrap_or_else(|| "unknown".parse().expect("that is a valid code"));
+    match [Step::Review, Step::Ask]
+        .into_iter()
+        .find(|it| step == it.as_str())
+    {
+        Some(step) => Actor::Consulted(task, step),
+        None => Actor::Step(task),
+    }
 }

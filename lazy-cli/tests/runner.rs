@@ -30,6 +30,7 @@ mod mcp;
 mod merge;
 #[cfg(feature = "syntax")]
 mod moves;
+mod opinion;
 mod process;
 mod queue;
 mod raised;

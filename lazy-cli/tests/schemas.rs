@@ -96,6 +96,7 @@ fn every_output_has_a_schema_and_fits_it() {
     a_task_with_feedback(&mut samples);
     tasks_that_lazy_runs(&mut samples);
     the_other_commands(&mut samples);
+    a_second_opinion(&mut samples);
 
     let unsampled: Vec<_> = (samples.schemas.iter())
         .filter(|(_, path)| !samples.outputs.contains_key(*path))
@@ -115,6 +116,20 @@ fn every_output_has_a_schema_and_fits_it() {
     validate.args(["-e", VALIDATE]).arg(ajv);
     let misfits = env.run(validate.args([DOCS, "samples.json"])).success();
     assert_eq!(misfits.stdout, "", "Is `cargo xtask gen` due?");
+}
+
+fn a_second_opinion(samples: &mut Samples) {
+    let env = samples.env;
+    env.task("reviewed", &[("f", "one\n")]);
+    let script = r#"call lazy_comment '{"file":"f","line":1,"body":"Hm.","severity":"low"}'
+        [ $LAZY_STEP = ask ] || printf %s "$reply" >"$OUT/reply"; echo Said."#;
+    let agent = env.script_agent(script, "");
+    samples.run("review", &["reviewed", "--wait"]);
+    samples.run("ask", &["reviewed", "Why?"]);
+    samples.run("show", &["reviewed"]);
+    let reply: Value = read(&agent.out, "reply").parse().unwrap();
+    let result = reply["result"]["content"][0]["text"].as_str().unwrap();
+    samples.add("lazy_comment", result.parse().unwrap());
 }
 
 fn a_task_with_feedback(samples: &mut Samples) {

@@ -23,6 +23,7 @@ pub mod adapter {
     pub use crate::ports::{Connection, GitRemotes, Lease, Push, Pushed};
     pub use crate::project::Ports;
     pub use crate::task::RemoteBranch;
+    pub use crate::task::Step;
     pub use crate::task::{
         Busy, Commit, Kept, MAX_TEXT_BYTES, Metered, Operation, Person, PersonId, Record,
         ReflogEntry, Role, Stamp, Task, TaskRow, Uncommitted, Usage,
@@ -53,7 +54,9 @@ pub mod frontend {
         Override, Person, PersonId, QueueEvent, Raised, Record, Reviewer, Role, Ruling, Task,
         TextError, ThreadEvent, Turn, TurnEvent, Who, WorkVersion, required_text,
     };
+    pub use crate::task::{CommentKind, ConsultationEvent, Severity, Step, Topic};
     pub use crate::team::{Credential, Member, Purpose};
+    pub use crate::usecases::About;
     pub use crate::usecases::AllTasks;
     pub use crate::usecases::BranchChoices;
     pub use crate::usecases::{

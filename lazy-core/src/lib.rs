@@ -51,6 +51,8 @@ pub use services::{LineRange, Progress, Synced, Watch};
 pub use task::Behind;
 pub use task::{Actor, Ending, NewItem, QueueMessage, QueueOutcome, QueueResult, Status};
 pub use task::{Checklist, ChecklistError, ChecklistItem};
+pub use task::{Consultation, Spending, Spent};
+pub use usecases::ReviewOptions;
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,

@@ -8,6 +8,7 @@ use crate::ports::{
     QueueWorker, Store, Syntax, Worktrees,
 };
 use crate::report::Report;
+use crate::services::Consultations;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
     Coverage, Evaluator, EvidenceRunner, Folding, Forecast, GateRunner, GitHooks, Lander, Locks,
@@ -92,6 +93,7 @@ impl Project {
         let single_flight = Arc::<SingleFlight>::default();
         let locks = wire!(Locks: host);
         let log = wire!(TaskLog: store, host);
+        let consultations = wire!(Consultations: worktrees, process, agent_runner, locks, log);
         let values = wire!(ValueCache: cache, single_flight);
         let objects = wire!(Objects: git, values);
         let commands = wire!(Commands: process);
@@ -107,7 +109,7 @@ impl Project {
             wire!(Secrets: git, worktrees, agent_runner, log, objects, branches, work_files);
         let git_hooks = wire!(GitHooks: git, worktrees, hooks, agent_runner, log, commands, branches, configs, work_files);
         let checkouts = wire!(Checkouts: worktrees, store, host, log, objects, commands, branches, configs, merges, work_files, git_hooks);
-        let cleanup = wire!(Cleanup: git, worktrees, agent_runner, log, objects, branches, configs, work_files);
+        let cleanup = wire!(Cleanup: consultations, git, worktrees, agent_runner, log, objects, branches, configs, work_files);
         let committer = wire!(Committer: worktrees, branches, work_files, secrets, git_hooks);
         let lander = wire!(Lander: git, landing, host, locks, log);
         let transfers = wire!(Transfers: git, git_remotes, landing, hooks, objects, branches, configs, git_hooks, lander);
@@ -116,13 +118,14 @@ impl Project {
         let check_recovery = wire!(CheckRecovery: worktrees, process, agent_runner, locks, log);
         let coverage = wire!(Coverage: git, worktrees, objects);
         let gate_runner = wire!(GateRunner: coverage, git, worktrees, host, log, commands, branches, merges, work_files, git_hooks, check_recovery);
-        let turns = wire!(Turns: notifier, store, agent_runner, locks, log, branches);
-        let access = wire!(Access: git, store, people, host, locks, log, branches, lander, check_recovery, turns);
+        let turns =
+            wire!(Turns: consultations, notifier, store, agent_runner, locks, log, branches);
+        let access = wire!(Access: consultations, git, store, people, host, locks, log, branches, lander, check_recovery, turns);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
-        let tasks = wire!(Tasks: pruner, transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
+        let tasks = wire!(Tasks: consultations, pruner, transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: branches, checkouts, transfers, evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
-        let agents = wire!(Agents: accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
+        let agents = wire!(Agents: consultations, worktrees, check_recovery, locks, branches, accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: notifier, git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let remotes = wire!(Remotes: worktrees, store, branches, configs, cleanup, lander, transfers, access, accepts);
         let team = wire!(Team: people, host, locks, access);

@@ -17,6 +17,7 @@ use lazy_core::{
 };
 use lazy_core::{Checklist, ChecklistError, ChecklistItem, Freed, GcOptions, Pruned};
 use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
+use lazy_core::{Consultation, ReviewOptions, Spending, Spent};
 use lazy_core::{FileToRead, FoldKind, NextStep, PackageChange};
 
 /// Holds functions and variants to their types.
@@ -43,6 +44,33 @@ promised! {
     NextStep::Review, NextStep::SendFeedback, NextStep::Approve, NextStep::SeeAlerts => NextStep;
     NextStep::Accept, NextStep::WaitForQueue, NextStep::WaitForAgent => NextStep;
     NextStep::Start, NextStep::Nothing => NextStep;
+}
+
+promised! {
+    Agents::request_review => fn(&Agents, &Actor, &TaskCode, &ReviewOptions) -> Result<Option<Consultation>>;
+    Agents::ask => fn(&Agents, &Actor, &TaskDetails, &str, Option<&LineRange>) -> Result<Consultation>;
+    Agents::follow => fn(&Agents, &Consultation, &Watch) -> Result<Consultation>;
+    Agents::stop_consultation => fn(&Agents, &Actor, &Consultation) -> Result<()>;
+    Stopped::Consultation => Stopped;
+    ReviewOptions::with_agent, ReviewOptions::with_model => fn(ReviewOptions, String) -> ReviewOptions;
+    ReviewOptions::with_full => fn(ReviewOptions, bool) -> ReviewOptions;
+    Consultation::agent, Consultation::head => fn(&Consultation) -> &str;
+    Consultation::message, Consultation::cause => fn(&Consultation) -> Option<&str>;
+    Consultation::question => fn(&Consultation) -> Option<String>;
+    Consultation::comments => fn(&Consultation) -> Vec<String>;
+    Consultation::ending => fn(&Consultation) -> Option<Ending>;
+    Consultation::spent => fn(&Consultation) -> Spent;
+    Reviews::keep_comment, Reviews::dismiss_comment => fn(&Reviews, &Actor, &TaskCode, &str) -> Result<()>;
+    Comment::is_suggested, Comment::is_dismissed, Comment::is_question => fn(&Comment) -> bool;
+    Comment::severity => fn(&Comment) -> Option<&str>;
+    TaskDetails::consultations => fn(&TaskDetails) -> &[Consultation];
+    TaskDetails::spending => fn(&TaskDetails) -> Spending;
+    TaskSummary::spending => fn(&TaskSummary) -> Spending;
+    Spending::turns, Spending::reviews, Spending::questions, Spending::total => fn(&Spending) -> Spent;
+    Spent::count => fn(&Spent) -> usize;
+    Spent::elapsed => fn(&Spent) -> Duration;
+    Spent::tokens => fn(&Spent) -> Option<u64>;
+    Spent::cost_usd => fn(&Spent) -> Option<f64>;
 }
 
 promised! {

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use lazy_core::internal::frontend::Step;
 use lazy_core::{Actor, Project, TaskCode, Watch};
 
 use crate::answer::{Answer, Refusal};
@@ -33,6 +34,8 @@ impl Call {
             Role::Agent(_) => Actor::Agent(self.task(None)?),
             Role::Lead => Actor::Lead,
             Role::TrustedLead => Actor::TrustedLead,
+            Role::Reviewer(_) => Actor::Consulted(self.task(None)?, Step::Review),
+            Role::Reader(_) => Actor::Consulted(self.task(None)?, Step::Ask),
         })
     }
 
@@ -82,7 +85,9 @@ impl Call {
 
     fn own_task(&self) -> Answer<Option<TaskCode>> {
         match &self.role {
-            Role::Agent(Some(code)) => Ok(Some(code.clone())),
+            Role::Agent(Some(code)) | Role::Reviewer(code) | Role::Reader(code) => {
+                Ok(Some(code.clone()))
+            }
             Role::Agent(None) => Ok(self.project.tasks().task_here()?),
             Role::Lead | Role::TrustedLead => Ok(None),
         }

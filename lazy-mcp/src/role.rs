@@ -14,6 +14,10 @@ pub enum Role {
     Lead,
     /// A lead that may also accept the tasks that a person reviews.
     TrustedLead,
+    /// An agent that gives a second opinion on this task. It reads, and suggests comments.
+    Reviewer(TaskCode),
+    /// An agent that answers a question about this task. It only reads.
+    Reader(TaskCode),
 }
 
 const AGENT: &str = "\
@@ -50,10 +54,24 @@ A refusal lists every problem and its fix: correct them all and call again. A lo
 the offset of its next page. No tool approves a file or overrides a gate; that is a person's \
 decision.";
 
+const REVIEWER: &str = "\
+You are giving a second opinion on another agent's change, and can change nothing. lazy_show has \
+the report, what lazy found and the earlier comments, and lazy_diff the change that you are to \
+review. Suggest each comment with lazy_comment. A long result ends with the offset of its next page.";
+
+const READER: &str = "\
+You are answering a question about a task, and can change nothing. lazy_show has the task's report \
+and comments, and lazy_diff its change. A long result ends with the offset of its next page.";
+
 impl Role {
     /// What the server tells the model before it calls anything.
     pub fn instructions(&self) -> &'static str {
-        if self.is_lead() { LEAD } else { AGENT }
+        match self {
+            Self::Agent(_) => AGENT,
+            Self::Lead | Self::TrustedLead => LEAD,
+            Self::Reviewer(_) => REVIEWER,
+            Self::Reader(_) => READER,
+        }
     }
 
     /// The tools that this role is shown, each with its description and schema.
@@ -73,6 +91,6 @@ impl Role {
     }
 
     pub(crate) fn is_lead(&self) -> bool {
-        !matches!(self, Self::Agent(_))
+        matches!(self, Self::Lead | Self::TrustedLead)
     }
 }

@@ -26,6 +26,7 @@ function focusStop(step) {
 }
 
 if (document.body.dataset.task) {
+  void painted.then(() => import("./opinion.js"));
   bindKey("i", "Go to the inbox", () => find(".back", HTMLElement).click());
   document.querySelectorAll(".tabs a").forEach((tab, at, { length }) => {
     const key = at === length - 1 ? "a" : String(at + 1);

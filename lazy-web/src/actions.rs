@@ -17,6 +17,7 @@ use crate::visit::{Shown, Visit};
 pub fn routes() -> Router<App> {
     Router::new()
         .merge(crate::comments::routes())
+        .merge(crate::opinion::routes())
         .route("/tasks/{code}/comment", action(comment))
         .route("/tasks/{code}/resolve", action(resolve))
         .route("/tasks/{code}/approve", action(approve))

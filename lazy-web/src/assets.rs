@@ -59,6 +59,7 @@ const OTHERS: &[Asset] = &[
     asset!("icon.svg", "image/svg+xml"),
     asset!("dialogs.js", SCRIPT),
     asset!("menu.js", SCRIPT),
+    asset!("opinion.js", SCRIPT),
     asset!("pages.js", SCRIPT),
     asset!("run.js", SCRIPT),
     asset!("turn.js", SCRIPT),

@@ -38,6 +38,7 @@ mod layout;
 mod live;
 mod markdown;
 mod menu;
+mod opinion;
 mod pages;
 mod remedies;
 mod rounds;

@@ -38,6 +38,7 @@ pub fn who(who: &Who) -> Markup {
             @match who {
                 Who::Person(person) => (visible(&person.name)),
                 Who::Agent(_) => span title=(who) { "Agent" },
+                Who::ReviewAgent(agent) => (agent),
                 Who::Lead => "Lead agent",
                 Who::Lazy => "lazy",
             }

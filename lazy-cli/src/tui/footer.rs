@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use lazy_core::internal::frontend::CommentStatus;
+
 use super::app::App;
 use super::task::{Tab, TaskView};
 use crate::ui::styled::{BOLD, DIM, Line, PLAIN, Subject, line};
@@ -75,6 +77,11 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
             let can_apply =
                 placed.is_some_and(|it| it.comment.messages().any(|m| it.can_apply(&m)));
             keys.extend(can_apply.then_some(("A", "apply")));
+            match placed.map(|it| it.comment.status()) {
+                Some(CommentStatus::Suggested) => keys.extend([("y", "keep"), ("x", "dismiss")]),
+                Some(CommentStatus::Question) => keys.push(("K", "ask more")),
+                _ => {}
+            }
             keys.extend([("x", "resolve"), ("c", "reply"), ("E D", "edit, delete")]);
         }
         Some(Subject::Alert(..)) => keys.push(("!", "send or dismiss")),
@@ -82,6 +89,14 @@ fn task_keys(view: &mut TaskView) -> Vec<(&'static str, &'static str)> {
         Some(_) if !in_changes => keys.push(("Enter", "open")),
         _ => {}
     }
+    let has_suggested = view
+        .review()
+        .outline
+        .task
+        .suggested_comments()
+        .next()
+        .is_some();
+    keys.extend(has_suggested.then_some(("y", "suggested")));
     if mark.is_some_and(|at| view.changes.book.source.plan.repeats.contains_key(&at)) {
         keys.push(("e", "read everywhere"));
     }

@@ -24,6 +24,7 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("r", "load the latest commit"),
         ("Esc", "inbox"),
         ("q", "quit"),
+        ("o K", "second opinion; ask the agent"),
     ],
     &[
         ("", "Reading"),
@@ -36,6 +37,7 @@ const HELP: [&[(&str, &str)]; 2] = [
         ("", "Deciding"),
         ("c C", "comment or reply; on the task"),
         ("x O", "resolve, reopen a comment"),
+        ("y x", "keep, dismiss a suggested one"),
         ("E D", "edit, delete your comment"),
         ("i A", "suggest a change, commit it"),
         ("d !", "decide a raised item, an alert"),

@@ -185,7 +185,8 @@ impl App {
 
     pub fn ask_stop(&mut self) -> Outcome {
         let task = &self.review()?.outline.task;
-        if task.status() != Status::Working {
+        let is_consulted = task.consultations.iter().any(|it| it.is_running());
+        if task.status() != Status::Working && !is_consulted {
             return Err(not_here("Its agent is not working."));
         }
         let code = task.code.clone();

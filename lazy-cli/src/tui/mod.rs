@@ -21,6 +21,7 @@ mod keys;
 mod land;
 mod marks;
 mod opening;
+mod opinion;
 mod paging;
 mod panel;
 mod queue;

@@ -3,8 +3,8 @@
 use lazy_core::Side;
 use lazy_core::internal::frontend::text::{self, count};
 use lazy_core::internal::frontend::{
-    Block, CommentStatus, FoldedRows, LineEnding, MarkRef, Part, PlacedComment, ReadingPlan,
-    ReadingStep, Review, Row, RowKind, Spot, describe,
+    Block, FoldedRows, LineEnding, MarkRef, Part, PlacedComment, ReadingPlan, ReadingStep, Review,
+    Row, RowKind, Spot, describe,
 };
 
 use super::excerpt::place_of;
@@ -94,7 +94,7 @@ impl<'a> Sheet<'a> {
             .review
             .comments
             .iter()
-            .filter(|placed| placed.comment.status() != CommentStatus::Resolved);
+            .filter(|placed| placed.comment.resolved_by.is_none());
         let placed = open.filter_map(|placed| Some((placed.spot.as_ref()?, placed)));
 
         Self {

@@ -11,6 +11,7 @@ pub mod inbox;
 pub mod input;
 pub mod log;
 mod markdown;
+pub mod opinion;
 mod page;
 mod pager;
 mod progress;

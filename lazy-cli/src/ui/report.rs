@@ -2,13 +2,13 @@
 
 use lazy_core::internal::frontend::text::{count, shell_quote};
 use lazy_core::internal::frontend::{
-    CommentStatus, FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT,
-    Outline, Part, Place, ReportHistory, ReportView, Review, ToRead,
+    FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Outline, Part,
+    Place, ReportHistory, ReportView, Review, ToRead,
 };
 use lazy_core::{SectionKind, Status};
 
 use super::styled::{BOLD, CYAN, DIM, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
-use super::{Page, Prose, findings, sizes, talk};
+use super::{Page, Prose, findings, opinion, sizes, talk};
 
 /// How many files a list names, in a change too large to name them all.
 const FILES_LISTED: usize = 12;
@@ -53,6 +53,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     }
     reports(page, Prose { outline, links });
     walkthrough(page, review);
+    opinion::section(page, outline);
     comments(page, review);
     gates(page, review);
 }
@@ -123,6 +124,7 @@ fn standing(page: &mut Page, review: &Review) {
             sizes::sign_offs(review, None),
         ]));
     }
+    opinion::spending(page, task);
     if let Some(reason) = task.end.as_ref().and_then(|end| end.reason.as_ref()) {
         page.message(&format!("Reason: {reason}"));
     }
@@ -347,12 +349,13 @@ fn parts(page: &mut Page, review: &Review, parts: &[Part], rest: &str) {
 fn comments(page: &mut Page, review: &Review) {
     let (resolved, open): (Vec<_>, Vec<_>) = (review.comments.iter())
         .filter(|placed| !placed.opens_round())
-        .partition(|placed| placed.comment.status() == CommentStatus::Resolved);
+        .partition(|placed| placed.comment.resolved_by.is_some());
     if resolved.is_empty() && open.is_empty() {
         return;
     }
     page.section("Comments", |page| {
         talk::comments(page, &review.outline, open);
+        opinion::how_to_keep(page, &review.outline.task);
         if !resolved.is_empty() {
             let (resolved, code) = (
                 count(resolved.len(), "resolved comment"),

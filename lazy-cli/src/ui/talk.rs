@@ -1,7 +1,7 @@
 //! Comments and raised items as styled lines.
 
 use lazy_core::internal::frontend::{
-    CommentStatus, Message, Outline, PlacedComment, Raised, Ruling,
+    CommentStatus, Message, Outline, PlacedComment, Raised, Ruling, Severity, Who,
 };
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, MAGENTA, PLAIN, RED, Subject, YELLOW, line};
@@ -12,8 +12,15 @@ use super::{Page, Prose, rounds};
 pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, beside_code: bool) {
     let (comment, prose) = (&placed.comment, Prose::new(outline));
     let style = match comment.status() {
-        CommentStatus::Resolved => DIM,
+        CommentStatus::Resolved | CommentStatus::Dismissed => DIM,
+        CommentStatus::Suggested => MAGENTA,
+        CommentStatus::Question => CYAN,
         _ => YELLOW,
+    };
+    let severity = if comment.severity == Some(Severity::High) {
+        RED
+    } else {
+        DIM
     };
     let location = placed.location().filter(|_| !beside_code);
     let thread = |page: &mut Page| {
@@ -21,6 +28,7 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
             line(comment.id, style.bold()).add(format!(" {}", comment.by), BOLD),
             line(location.unwrap_or_default(), CYAN),
             rounds::standing(placed),
+            line(comment.severity.map_or("", Severity::as_str), severity),
         ]));
         let edits = placed
             .edits
@@ -43,6 +51,7 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
             );
             page.indent(|page| words(page, &prose, placed, &message));
         }
+        super::opinion::unfinished_answer(page, &outline.task, comment.id);
         if let Some(edits) = edits {
             page.margin(line("╎ ", DIM), |page| rounds::short_diff(page, edits));
         }
@@ -55,7 +64,9 @@ pub fn comment(page: &mut Page, outline: &Outline, placed: &PlacedComment, besid
 /// The text of a comment or a reply, with its suggestion as a diff.
 fn words(page: &mut Page, prose: &Prose<'_>, placed: &PlacedComment, message: &Message<'_>) {
     // A person's words are shown as they were typed.
-    let say = |page: &mut Page, text: &str| match message.from_agent {
+    let say = |page: &mut Page, text: &str| match message.from_agent
+        || matches!(message.by, Who::ReviewAgent(_))
+    {
         true => prose.text(page, text),
         false => (text.lines()).for_each(|text| page.say(Line::sentence(text, PLAIN))),
     };

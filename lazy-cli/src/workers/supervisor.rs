@@ -1,8 +1,10 @@
-//! `lazy __supervise TASK TURN`: the detached process that runs one turn.
+//! `lazy __supervise TASK NUMBER [consultation]`: the detached process that runs one turn, or one
+//! review or question.
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use lazy_cli::adapters::agents::CONSULTATION_ARG;
 use lazy_cli::adapters::process::{READY, SUPERVISOR_VERB};
 use lazy_core::Watch;
 
@@ -19,6 +21,10 @@ pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
 
 fn supervise(args: &[String]) -> Outcome {
     let usage = format!("`lazy {SUPERVISOR_VERB}` is for lazy's own use. See `lazy --help`.");
+    let (args, is_consultation) = match args.split_last() {
+        Some((last, rest)) if last == CONSULTATION_ARG => (rest, true),
+        _ => (args, false),
+    };
     let (task, turn) = match args {
         [task, turn] => task.parse().ok().zip(turn.parse().ok()),
         _ => None,
@@ -29,7 +35,9 @@ fn supervise(args: &[String]) -> Outcome {
     let watch = Watch::default().with_cancel(cancel_on_signals());
     // The turn runs even if the launching process has gone.
     let enlisted = || drop(Ui.bytes(READY.as_bytes()));
-    Ok(open_project()?
-        .agents()
-        .supervise(&task, turn, enlisted, &watch)?)
+    let project = open_project()?;
+    Ok(match is_consultation {
+        true => (project.agents()).supervise_consultation(&task, turn, enlisted, &watch),
+        false => project.agents().supervise(&task, turn, enlisted, &watch),
+    }?)
 }

@@ -2,6 +2,7 @@
 
 prompt=$(cat; echo .) prompt=${prompt%.}
 [ "$LAZY_STEP" = work ] && echo >>"$OUT/$LAZY_TASK.turns"
+: >>"$OUT/$LAZY_TASK.turns"
 TURN=$(($(wc -l <"$OUT/$LAZY_TASK.turns")))
 printf %s "$prompt" >"$OUT/$LAZY_TASK.$TURN.$LAZY_STEP"
 

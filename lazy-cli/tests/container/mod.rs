@@ -6,4 +6,5 @@ mod endings;
 mod gates;
 mod git_config;
 mod hooks;
+mod opinion;
 mod rig;

@@ -160,6 +160,7 @@ wrap!(Worktrees {
     list() -> Vec<Checkout>,
     add(task: &TaskCode, branch: &BranchName, dir: Option<&Utf8Path>) -> Utf8PathBuf,
     scratch(commit: &ObjectId, dir: Option<&Utf8Path>) -> Box<dyn Scratch>,
+    isolated(commit: &ObjectId, paths: &[RepoPath], dir: Option<&Utf8Path>) -> Box<dyn Scratch>,
     add_reopened(task: &TaskCode, branch: &BranchName, dir: Option<&Utf8Path>, reopened: Reopened<'_>) -> Utf8PathBuf,
     repair() -> Vec<Repair>,
     untracked_in_main(search: &dyn FileSearch) -> Vec<RepoPath>,
@@ -176,6 +177,7 @@ wrap!(Worktrees {
     read(checkout: &Utf8Path, path: &Utf8Path, limit: u64) -> FileRead,
     read_config(limit: u64) -> FileRead;
     trash(task: &TaskCode) -> Vec<Utf8PathBuf>,
+    remove_abandoned_scratch() -> (),
     here() -> Option<&Utf8Path>
 });
 

@@ -40,6 +40,20 @@ fn gemini() {
 }
 
 #[test]
+fn claude_is_consulted() {
+    isolated("claude_is_consulted", "claude", || {
+        consult("claude", ".claude/projects")
+    });
+}
+
+#[test]
+fn codex_is_consulted() {
+    isolated("codex_is_consulted", "codex", || {
+        consult("codex", ".codex/sessions")
+    });
+}
+
+#[test]
 fn codex_uses_the_endpoint_in_openai_base_url() {
     isolated(
         "codex_uses_the_endpoint_in_openai_base_url",
@@ -157,9 +171,70 @@ impl Desk {
     }
 }
 
+/// A question and a review, by an agent that keeps its `conversations` at this path.
+fn consult(agent: &str, conversations: &str) {
+    let desk = Desk::new();
+    let env = &desk.env;
+    let tree = env.task("t", &[("f", "one\n")]);
+    desk.turn([
+        Say("I chose it for speed."),
+        report_on("f"),
+        Say("Presented."),
+    ]);
+    let run = |args: &[&str], moves: Vec<Move>| {
+        desk.model.script.lock().unwrap().moves.extend(moves);
+        let result = desk.lazy(&[args, &["--json"]].concat()).success().json();
+        let mut script = desk.model.script.lock().unwrap();
+        assert!(script.moves.is_empty(), "{result}");
+        (result, std::mem::take(&mut script.requests))
+    };
+    let saved = || {
+        let mut list = env.command("bash", &env.home.join(conversations));
+        let script = r#"shopt -s globstar; for f in **/*.jsonl; do echo "$f"; cat "$f"; done"#;
+        env.run(list.args(["-c", script])).success().stdout
+    };
+    let before = saved();
+
+    let moves = vec![
+        Shell("echo meddled >f; echo \"in $PWD\""),
+        Say("For speed."),
+    ];
+    let (answer, requests) = run(&["ask", "t", "Why one?"], moves);
+    assert_holds(&requests[0], "I chose it for speed.");
+    assert_eq!(answer["message"], "For speed.");
+    let usage = &answer["usage"];
+    assert_eq!([&usage["input_tokens"], &usage["output_tokens"]], [200, 20]);
+    assert!(!requests[1].contains(&format!("in {}\\n", tree.display())));
+    assert_eq!(read(&tree, "f"), "one\n");
+
+    let comment = json!({ "file": "f", "line": 1, "body": "Two is right.", "severity": "high" });
+    let moves = vec![Tool("lazy_comment", comment), Say("One problem.")];
+    let (reviewed, requests) = run(&["review", "t", "--agent", agent, "--wait"], moves);
+    assert_holds(&requests[0], "+one");
+    assert!(!requests[0].contains("I chose it for speed.") && !requests[0].contains("lazy_commit"));
+    assert_eq!(reviewed["comments"][0]["by"], agent);
+    assert_eq!(saved(), before);
+    let spending = &env.json(&["show", "t"])["spending"];
+    assert_eq!(spending["total"]["usage"]["input_tokens"], 700);
+    if agent == "claude" {
+        let cost = |of: &str| spending[of]["usage"]["cost_usd"].as_f64().unwrap();
+        assert!(0.0 < cost("questions") && cost("questions") < cost("turns"));
+    }
+    assert_holds(&env.lazy(&["list"]).stdout, "770 tokens");
+
+    fs::remove_dir_all(env.home.join(conversations)).unwrap();
+    let (answer, requests) = run(&["ask", "t", "Still?"], vec![Say("I forget.")]);
+    assert_eq!(answer["message"], "I forget.");
+    assert_holds(&requests[0], "Goal of t");
+}
+
 fn report() -> Move {
+    report_on("*.txt")
+}
+
+fn report_on(files: &str) -> Move {
     let group =
-        json!({ "title": "All", "tier": "core", "items": [{ "kind": "file", "file": "*.txt" }] });
+        json!({ "title": "All", "tier": "core", "items": [{ "kind": "file", "file": files }] });
     let sections = [json!({ "kind": "behavior_change", "body": "It greets." })];
     Tool(
         "lazy_report",

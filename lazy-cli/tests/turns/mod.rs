@@ -5,7 +5,7 @@ mod clis;
 mod delivery;
 mod feedback;
 mod model;
-mod processes;
+pub mod processes;
 mod steps;
 mod subtasks;
 mod unfinished;

@@ -23,7 +23,7 @@ fn supervisor(env: &TestEnv, code: &str) -> String {
 }
 
 /// An orphan that has ended stays listed until it is reaped, which in a container may be never.
-fn is_running(env: &TestEnv, pid: &str) -> bool {
+pub fn is_running(env: &TestEnv, pid: &str) -> bool {
     let state = match std::fs::read_to_string(format!("/proc/{pid}/stat")) {
         // Its first thread shows as ended while the others still hold its files.
         Ok(_) if threads(pid) > 1 => return true,

@@ -1,11 +1,13 @@
 //! The rules of an agent's turn: which step comes next, what the agent is asked in it, and how the
 //! turn ends.
 
+mod consultation;
 mod parallel;
 mod plan;
 mod prompt;
 mod rights;
 
+pub use consultation::{ConsultationBriefing, Patch};
 pub use parallel::WaitingTurns;
 pub use plan::{TurnFacts, ending, next_step};
 pub(crate) use prompt::fenced;

@@ -98,6 +98,8 @@ impl<'a> Briefing<'a> {
             Step::Maintain => parts.push(self.ask_about_groups()),
             Step::Check => parts.extend(self.ask_for_fix()),
             Step::Present => parts.push(self.ask_for_report()),
+            // They are part of no turn, and have a briefing of their own.
+            Step::Review | Step::Ask => {}
         }
         text::visible(&(parts.join("\n\n") + "\n")).into()
     }

@@ -54,6 +54,13 @@ pub fn check(findings: &mut Findings) {
              Add `command = [\"program\", \"argument\"]` under `[agent]`.",
         ),
         (
+            is("review.agent", json!("custom")).filter(|_| {
+                unset_or("review.command", json!([])) && unset_or("agent.command", json!([]))
+            }),
+            "A custom reviewer needs a command. \
+             Add `command = [\"program\", \"argument\"]` under `[review]`.",
+        ),
+        (
             line_if("agent.command", &|words| {
                 words[0].as_str().is_some_and(|w| w.trim().is_empty())
             }),
@@ -71,7 +78,7 @@ pub fn check(findings: &mut Findings) {
              Under `[runner]`, set `type` to \"docker\" or \"podman\".",
         ),
         (
-            set_without("agent.command", "agent.name"),
+            set_without("agent.command", "agent.name").filter(|_| find("review.agent").is_none()),
             "Only the custom agent runs this command. \
              To make it the default, add `name = \"custom\"` under `[agent]`.",
         ),

@@ -225,6 +225,17 @@ impl Config {
         &self.settings.agent.command
     }
 
+    pub fn review_agent(&self) -> Option<AgentName> {
+        self.settings.review.agent
+    }
+
+    pub fn review_command(&self) -> &[String] {
+        match &self.settings.review.command[..] {
+            [] => self.agent_command(),
+            own => own,
+        }
+    }
+
     pub fn check_attempts(&self) -> usize {
         self.settings.agent.check_attempts.into()
     }

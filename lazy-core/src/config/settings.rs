@@ -128,12 +128,16 @@ impl Default for Evidence {
     }
 }
 
-/// What a review must cover.
+/// What a review must cover, and which agent gives a second opinion.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Review {
     /// Whether accept needs a current sign-off on every region.
     pub require_sign_off: bool,
+    /// An agent that reviews each finished turn, and suggests comments.
+    pub agent: Option<AgentName>,
+    /// The program and arguments of a `custom` reviewer. The default is `command` of the `agent` table.
+    pub command: Vec<String>,
 }
 
 /// How tasks land.

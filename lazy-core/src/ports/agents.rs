@@ -20,7 +20,7 @@ pub struct AgentStep<'a> {
     pub command: &'a [String],
     pub model: Option<&'a str>,
     pub prompt: &'a str,
-    /// The id of the conversation to resume.
+    /// The id of the conversation to resume, or in a read-only step to fork.
     pub conversation: Option<&'a str>,
     /// The task's checkout.
     pub dir: &'a Utf8Path,
@@ -99,6 +99,19 @@ pub trait AgentRunner: Send + Sync {
         dir: &Utf8Path,
         variables: &[(&str, String)],
     ) -> PortResult<()>;
+
+    /// The same runner for the consultation with this number, which has its own supervisor and
+    /// files. There, [`Self::forget`] deletes all of those files.
+    fn consultation(&self, number: usize) -> Box<dyn AgentRunner>;
+
+    /// The consultations that have files, by task and number. It starts no process.
+    fn consultations(&self) -> Vec<(TaskCode, usize)>;
+
+    /// What the agent has said so far in a read-only step. It only ever grows at its end.
+    fn spoken(&self, task: &TaskCode) -> Option<String>;
+
+    /// The agents that are installed on the host.
+    fn installed(&self) -> Vec<AgentName>;
 
     /// Appends a message from lazy to the task's log. A failure to write is ignored.
     fn log(&self, task: &TaskCode, line: &str);

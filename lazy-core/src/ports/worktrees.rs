@@ -154,6 +154,19 @@ pub trait Worktrees: super::GateCheckouts {
     /// A detached checkout of `commit`, located and populated as by [`Self::add`].
     fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>>;
 
+    /// Like [`Self::scratch`], but a repository of its own that only borrows this one's objects, so
+    /// that git there cannot change a branch here. It has no submodules, and has `paths` even if a
+    /// sparse checkout leaves them out.
+    fn isolated(
+        &self,
+        commit: &ObjectId,
+        paths: &[RepoPath],
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<Box<dyn Scratch>>;
+
+    /// Removes the [`Scratch`] checkouts of processes that have died.
+    fn remove_abandoned_scratch(&self);
+
     /// The main checkout's files and folders that git does not track, ignored or not, and that
     /// `search` wants. A bare repository's main checkout is the worktree of its default branch.
     fn untracked_in_main(&self, search: &dyn FileSearch) -> PortResult<Vec<RepoPath>>;

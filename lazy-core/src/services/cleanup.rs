@@ -14,6 +14,7 @@ pub(crate) struct Cleanup {
     pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) agent_runner: Arc<dyn AgentRunner>,
     pub(crate) log: Arc<TaskLog>,
+    pub(crate) consultations: Arc<super::Consultations>,
     pub(crate) objects: Arc<Objects>,
     pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
@@ -53,6 +54,7 @@ impl Cleanup {
             return Ok(());
         };
         self.agent_runner.dismiss(code)?;
+        self.consultations.stop_all(&task)?;
         let checkouts = self.worktrees.list()?;
         let tip = self.branches.tip(&branch.name)?;
         let moved = tip.as_ref().is_some_and(|tip| *tip != range.head);

@@ -18,6 +18,8 @@ pub(crate) enum LockKey<'a> {
     Members,
     /// Held by the worker that runs the queue.
     QueueWorker,
+    /// Held from the end of a turn until its evidence is in, which the turn's review waits for.
+    BeforeReview(&'a TaskCode),
     /// Held by the evidence runs that follow a turn, so that only one task's are under way.
     BackgroundRun,
     /// Held while a branch is linked to a task.
@@ -43,6 +45,8 @@ pub(crate) enum LockKey<'a> {
     Launch(&'a TaskCode),
     /// Held while a waiting turn takes a free agent.
     FreeAgent,
+    /// Held while a review or a question of the task is launched or ended.
+    Consultation(&'a TaskCode),
     /// Held while the worktrees of killed checks are restored.
     CheckRecovery,
 }
@@ -56,6 +60,8 @@ impl LockKey<'_> {
             Self::Members => "members".into(),
             Self::QueueWorker => "queue-worker".into(),
             Self::BackgroundRun => "background-run".into(),
+            Self::BeforeReview(code) => format!("before-review-{code}"),
+            Self::Consultation(code) => format!("consultation-{code}"),
             Self::Link => "link".into(),
             Self::Raised(code) => format!("raised-{code}"),
             Self::Stop(code) => format!("stop-{code}"),

@@ -14,18 +14,19 @@ pub(crate) struct Turns {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) agent_runner: Arc<dyn AgentRunner>,
     pub(crate) locks: Arc<Locks>,
+    pub(crate) consultations: Arc<super::Consultations>,
     pub(crate) log: Arc<TaskLog>,
     pub(crate) branches: Arc<Branches>,
     pub(crate) notifier: Arc<Notifier>,
 }
 
 impl Turns {
-    /// Ends the turn of each working task whose supervisor has died.
+    /// Ends each turn, review and question whose supervisor has died.
     pub(crate) fn notice_deaths(&self) -> Result<()> {
         for row in self.store.rows(Rows::Working)? {
             self.notice_death(&row.code)?;
         }
-        Ok(())
+        self.consultations.notice_deaths()
     }
 
     /// Ends the task's turn if its supervisor has died. Returns whether the task may have changed.

@@ -5,8 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::{Step, Task};
 use crate::base::{Coded, TaskCode};
+use crate::config::AgentName;
 
 const VISITOR: &str = "visitor:";
 
@@ -68,6 +69,9 @@ pub enum Actor {
     /// A command line run from inside a step of this task's turn.
     #[doc(hidden)]
     Step(TaskCode),
+    /// An agent that reviews this task, or answers a question about it. It may only read.
+    #[doc(hidden)]
+    Consulted(TaskCode, Step),
 }
 
 /// Who did something, as it is recorded.
@@ -76,6 +80,8 @@ pub enum Actor {
 pub enum Who {
     Person(Person),
     Agent(TaskCode),
+    /// An agent that gave a second opinion.
+    ReviewAgent(AgentName),
     Lead,
     Lazy,
 }
@@ -95,6 +101,7 @@ impl fmt::Display for Who {
         match self {
             Self::Person(person) => f.write_str(&person.name),
             Self::Agent(task) => write!(f, "the agent of {task}"),
+            Self::ReviewAgent(agent) => write!(f, "{agent}"),
             Self::Lead => f.write_str("a lead agent"),
             Self::Lazy => f.write_str("lazy"),
         }
@@ -127,6 +134,11 @@ pub enum Denied {
          (LAZY_STEP is set). End the turn, and leave the decision to the reviewer."
     )]
     InStep,
+    #[error(
+        "An agent that reviews a task or answers a question can only read (LAZY_STEP is `review` \
+         or `ask`). A reviewer comments with the tool `lazy_comment`."
+    )]
+    ReadOnly,
     #[error("Only a person can make that decision. Leave it to the reviewer.")]
     NotAPerson,
     #[error("Only a task's own agent can do that, through `lazy mcp` in the task's worktree.")]
@@ -152,6 +164,7 @@ impl Actor {
         let own = |agent: &TaskCode| task.is_some_and(|task| task.code == *agent);
         match (self, action) {
             (Self::Member(_, Role::Viewer), _) => Err(Denied::Viewer),
+            (Self::Consulted(..), _) => Err(Denied::ReadOnly),
             (Self::Agent(agent), Action::Report | Action::Work) if own(agent) => Ok(()),
             (_, Action::Report) => Err(Denied::NotItsAgent),
             (Self::Owner | Self::Member(..), _) => Ok(()),
@@ -186,6 +199,7 @@ impl Actor {
             Self::Owner => Some(PersonId::owner()),
             Self::Member(person, _) => Some(person.id.clone()),
             Self::Agent(_) | Self::Lead | Self::TrustedLead | Self::Step(_) => None,
+            Self::Consulted(..) => None,
         }
     }
 }

@@ -11,6 +11,7 @@ use super::{
     Anchor, Artifact, ImageRef, NewItem, QueueEvent, Ruling, Stamp, ThreadEvent, TurnEvent, Who,
     WorkVersion,
 };
+use super::{ConsultationEvent, Severity};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::check::{CheckRecord, Evidence};
 use crate::config::{AgentName, MergeStyle};
@@ -93,6 +94,19 @@ pub enum Event {
         body: String,
         anchor: Option<Anchor>,
     },
+    /// A comment that waits for a person to keep it. Resolving it dismisses it.
+    Suggested {
+        body: String,
+        anchor: Option<Anchor>,
+        severity: Option<Severity>,
+    },
+    /// A question that the agent answers outside any turn, in a new thread or an earlier question's.
+    Asked {
+        body: String,
+        anchor: Option<Anchor>,
+        thread: Option<CommentId>,
+    },
+    Consultation(ConsultationEvent),
     /// This feedback reached the agent.
     Delivered {
         comments: Vec<CommentId>,

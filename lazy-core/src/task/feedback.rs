@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::thread::Received;
-use super::{Revisions, Who};
+use super::{CommentKind, Revisions, Severity, Who};
 use crate::base::{CommentId, RaisedId, RepoPath, TaskCode, Time};
 use crate::diff::{Blob, Side};
 
@@ -46,6 +46,10 @@ pub struct Comment {
     pub body: String,
     /// `None` for a comment on the task as a whole.
     pub anchor: Option<Anchor>,
+    pub kind: CommentKind,
+    /// Who made it feedback, if it was suggested or was a question.
+    pub kept_by: Option<Who>,
+    pub severity: Option<Severity>,
     pub delivery: Delivery,
     pub replies: Vec<Reply>,
     pub resolved_by: Option<Who>,
@@ -59,6 +63,9 @@ pub struct Comment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum CommentStatus {
+    Suggested,
+    Dismissed,
+    Question,
     Queued,
     Delivered,
     Answered,
@@ -74,7 +81,12 @@ impl CommentStatus {
 impl Comment {
     pub fn status(&self) -> CommentStatus {
         match self.delivery {
+            _ if self.kind == CommentKind::Suggested => match self.resolved_by {
+                Some(_) => CommentStatus::Dismissed,
+                None => CommentStatus::Suggested,
+            },
             _ if self.resolved_by.is_some() => CommentStatus::Resolved,
+            _ if self.kind == CommentKind::Question => CommentStatus::Question,
             Delivery::Queued => CommentStatus::Queued,
             Delivery::Delivered(_) if !self.is_answered() => CommentStatus::Delivered,
             Delivery::Delivered(_) => CommentStatus::Answered,

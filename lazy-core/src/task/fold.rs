@@ -52,6 +52,7 @@ impl Task {
             raised: Vec::new(),
             comments: Vec::new(),
             comments_made: 0,
+            consultations: Vec::new(),
             protected_reasons: BTreeMap::new(),
             maintain_reasons: BTreeMap::new(),
             approvals: BTreeMap::new(),
@@ -192,6 +193,17 @@ impl Task {
                 }
             }
             Event::Commented { body, anchor } => self.add_comment(by, at, body, anchor),
+            Event::Suggested {
+                body,
+                anchor,
+                severity,
+            } => self.add_suggested((by, at), body, anchor, severity),
+            Event::Asked {
+                body,
+                anchor,
+                thread,
+            } => self.add_question((by, at), body, anchor, thread),
+            Event::Consultation(event) => self.apply_to_consultation(event, at),
             Event::Delivered {
                 comments,
                 items,

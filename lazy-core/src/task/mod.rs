@@ -4,14 +4,17 @@ mod actor;
 mod artifact;
 mod checklist;
 mod checkout;
+mod consultation;
 mod event;
 mod feedback;
 mod fold;
 mod history;
+mod private;
 mod queue;
 mod remote;
 mod rounds;
 mod row;
+mod spending;
 mod state;
 mod status;
 mod target;
@@ -27,6 +30,9 @@ pub use actor::{Action, Actor, Denied, Person, PersonId, Role, Who};
 pub use artifact::{Artifact, ArtifactError, ImageRef, MAX_ARTIFACT_BYTES};
 pub use checklist::{Checklist, ChecklistError, ChecklistItem};
 pub use checkout::{Busy, OffBranch, Operation, Stamp, Uncommitted};
+pub use consultation::{
+    Consultation, ConsultationEnd, ConsultationEvent, ConsultationRequest, Topic,
+};
 pub use event::{
     Branch, Brief, CommitRange, End, Event, Filed, Kept, Landed, LandingId, Outcome, Override,
     Record, Restoring, Reviewer,
@@ -36,12 +42,14 @@ pub use feedback::{
 };
 pub use history::{Commit, ReflogEntry};
 pub(crate) use history::{Graph, Inherited, Reflogs};
+pub use private::{CommentKind, Severity};
 pub use queue::{
     InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState,
     Requester,
 };
 pub use remote::{Behind, RemoteBranch};
 pub use row::TaskRow;
+pub use spending::{Spending, Spent};
 pub use state::{Consent, Reason, Task};
 pub use status::Status;
 pub use target::default_branch;

@@ -63,7 +63,7 @@ impl Requester {
             Actor::Owner => Self::Owner,
             Actor::Member(person, role) => Self::Member(person, role),
             Actor::Agent(task) => Self::Agent(task),
-            Actor::Step(task) => Self::Step(task),
+            Actor::Step(task) | Actor::Consulted(task, _) => Self::Step(task),
             Actor::Lead => Self::Lead,
             Actor::TrustedLead => Self::TrustedLead,
         }

@@ -55,6 +55,17 @@ pub struct TaskRow {
     pub has_unsent_feedback: bool,
     /// How many comments and decisions have not reached the agent.
     pub queued: usize,
+    /// How many comments wait for a person to keep or dismiss them.
+    #[serde(default)]
+    pub suggested: usize,
+    /// The agent of the last review, and how that ended.
+    #[serde(default)]
+    pub last_review: Option<(crate::config::AgentName, Option<Ending>)>,
+    /// How many questions are being answered.
+    #[serde(default)]
+    pub answering: usize,
+    #[serde(default)]
+    pub spending: super::Spending,
     /// Whether an agent run by hand has fetched feedback, and has not written since.
     pub awaits_agent: bool,
     /// The results of the latest checks, one for each key.
@@ -116,6 +127,13 @@ impl From<&Task> for TaskRow {
             has_unsent_feedback: !task.undelivered_comments().is_empty()
                 || !task.undelivered_answers().is_empty(),
             queued: task.queued(),
+            suggested: task.suggested_comments().count(),
+            last_review: (task.agent_reviews().next_back())
+                .map(|it| (it.request.agent, it.ending())),
+            answering: (task.consultations.iter())
+                .filter(|it| it.is_running() && it.thread().is_some())
+                .count(),
+            spending: task.spending(),
             awaits_agent: by_hand
                 && task.reviewed
                 && task

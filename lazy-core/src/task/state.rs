@@ -74,6 +74,8 @@ pub struct Task {
     pub comments: Vec<Comment>,
     /// Deleted comments count too.
     pub(crate) comments_made: usize,
+    /// The reviews by an agent, and the answers to questions, oldest first.
+    pub consultations: Vec<super::Consultation>,
     pub protected_reasons: BTreeMap<RepoPath, Reason>,
     pub maintain_reasons: BTreeMap<String, String>,
     pub approvals: BTreeMap<RepoPath, Consent>,
@@ -192,13 +194,14 @@ impl Task {
             .filter(|comment| comment.status() == CommentStatus::Queued)
     }
 
-    /// People's queued comments, with their text. A task that has had no turn has no agent to wait for.
+    /// The queued comments that people wrote or kept, with their text. A task that has had no turn has no agent to wait for.
     pub(crate) fn undelivered_comments(&self) -> Vec<(CommentId, String)> {
         self.queued_comments()
             .filter(|_| !self.turns.is_empty())
             .filter_map(|comment| {
                 let mut unsent = comment.messages().filter(|it| it.is_unsent());
-                let message = unsent.find(|it| matches!(it.by, Who::Person(_)))?;
+                let message = unsent
+                    .find(|it| comment.kept_by.is_some() || matches!(it.by, Who::Person(_)))?;
                 Some((comment.id, message.body.into()))
             })
             .collect()

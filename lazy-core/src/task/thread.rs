@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Anchor, Comment, Delivery, Event, Record, Reply, Task, Who};
+use super::{Actor, Anchor, Comment, CommentKind, Delivery, Event, Record, Reply, Task, Who};
 use crate::base::{CommentId, Time};
 use crate::diff::{ObjectId, Side};
 use crate::report::markdown::Suggestion;
@@ -49,6 +49,8 @@ pub enum ThreadEvent {
     },
     Deleted(MessageId),
     Reopened(CommentId),
+    /// A person made a suggested comment, or a question, feedback for the agent.
+    Kept(CommentId),
     /// The message's suggested change was committed, which resolves the thread.
     Applied {
         message: MessageId,
@@ -105,12 +107,17 @@ pub struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
+    pub(crate) fn thread(&self) -> &'a Comment {
+        self.thread
+    }
+
     /// Whether `actor` may edit and delete it.
     pub fn belongs_to(&self, actor: &Actor) -> bool {
         let wrote_it = match (self.by, actor) {
             (Who::Person(person), _) => actor.person_id().as_ref() == Some(&person.id),
             (Who::Agent(task), _) => actor.is_agent_of(task),
             (Who::Lead, Actor::Lead | Actor::TrustedLead) => true,
+            (Who::ReviewAgent(_), _) => false,
             (Who::Lead | Who::Lazy, _) => false,
         };
         wrote_it && !self.revisions.is_deleted
@@ -175,8 +182,8 @@ impl Comment {
         last.is_some_and(|it| it.from_agent)
     }
 
-    fn update_delivery(&mut self) {
-        let is_queued = self.messages().any(|message| message.is_unsent());
+    pub(super) fn update_delivery(&mut self) {
+        let is_queued = self.is_private() || self.messages().any(|message| message.is_unsent());
         self.delivery = match is_queued {
             true => Delivery::Queued,
             false => Delivery::Delivered(self.received.map_or(0, |it| it.turn)),
@@ -214,13 +221,28 @@ impl Task {
     }
 
     pub(super) fn add_comment(&mut self, by: Who, at: Time, body: String, anchor: Option<Anchor>) {
+        self.add_comment_of(CommentKind::Feedback, by, at, body, anchor);
+    }
+
+    pub(super) fn add_comment_of(
+        &mut self,
+        kind: CommentKind,
+        by: Who,
+        at: Time,
+        body: String,
+        anchor: Option<Anchor>,
+    ) -> &mut Comment {
         self.comments_made += 1;
+        let index = self.comments.len();
         self.comments.push(Comment {
             id: CommentId(self.comments_made),
             by,
             at,
             body,
             anchor,
+            kind,
+            kept_by: None,
+            severity: None,
             delivery: Delivery::Queued,
             replies: Vec::new(),
             resolved_by: None,
@@ -228,16 +250,19 @@ impl Task {
             received: None,
             replies_made: 0,
         });
+        &mut self.comments[index]
     }
 
-    pub(super) fn add_reply(&mut self, id: CommentId, by: Who, at: Time, body: String) {
-        let from_agent = by == Who::Agent(self.code.clone());
-        let (turn, version, takes_feedback) =
-            (self.turns.len(), self.version, self.takes_feedback());
-        self.reviewed |= !from_agent;
-        let Some(comment) = self.comment_mut(id) else {
-            return;
-        };
+    /// Adds a reply, and changes nothing else about its thread.
+    pub(super) fn push_reply(
+        &mut self,
+        id: CommentId,
+        by: Who,
+        at: Time,
+        body: String,
+    ) -> Option<&mut Comment> {
+        let (from_agent, version) = (by == Who::Agent(self.code.clone()), self.version);
+        let comment = self.comment_mut(id)?;
         comment.replies_made += 1;
         comment.replies.push(Reply {
             number: comment.replies_made,
@@ -247,9 +272,25 @@ impl Task {
             from_agent,
             revisions: Revisions::new(version),
         });
+        Some(comment)
+    }
+
+    pub(super) fn add_reply(&mut self, id: CommentId, by: Who, at: Time, body: String) {
+        let from_agent = by == Who::Agent(self.code.clone());
+        let (turn, takes_feedback) = (self.turns.len(), self.takes_feedback());
+        let Some(comment) = self.push_reply(id, by.clone(), at, body) else {
+            return;
+        };
+        if matches!(by, Who::Person(_)) {
+            comment.keep(&by);
+        }
+        if comment.is_private() {
+            return;
+        }
         if !from_agent {
             comment.resolved_by = None;
             comment.update_delivery();
+            self.reviewed = true;
         } else if takes_feedback {
             // The reply shows that the agent has the comment, but not what was added to it since.
             comment.receive(turn, comment.revisions.written);
@@ -261,10 +302,9 @@ impl Task {
             ThreadEvent::Edited { message, .. }
             | ThreadEvent::Deleted(message)
             | ThreadEvent::Applied { message, .. } => (message.comment, message.reply),
-            ThreadEvent::Reopened(comment) => (*comment, None),
+            ThreadEvent::Reopened(comment) | ThreadEvent::Kept(comment) => (*comment, None),
         };
-        self.reviewed |= by != Who::Agent(self.code.clone());
-        let version = self.version;
+        let (from_agent, version) = (by == Who::Agent(self.code.clone()), self.version);
         let Some(comment) = self.comment_mut(id) else {
             return;
         };
@@ -277,16 +317,23 @@ impl Task {
             }
             ThreadEvent::Deleted(_) => (*text, revisions.is_deleted) = (DELETED.into(), true),
             ThreadEvent::Reopened(_) => comment.resolved_by = None,
+            ThreadEvent::Kept(_) => {
+                comment.keep(&by);
+                comment.resolved_by = None;
+            }
             ThreadEvent::Applied { commit, .. } => {
                 revisions.applied = Some(commit);
+                comment.keep(&by);
                 comment.resolved_by = Some(by);
             }
         }
         comment.replies.retain(|it| !it.revisions.is_deleted);
         comment.update_delivery();
+        let is_feedback = !comment.is_private();
         if comment.revisions.is_deleted && comment.replies.is_empty() {
             self.comments.retain(|it| it.id != id);
         }
+        self.reviewed |= is_feedback && !from_agent;
     }
 
     /// The agent now has these threads as they were at `version`.
@@ -315,7 +362,10 @@ impl Task {
         kept.sort_unstable();
         for (version, record) in (1..).zip(records) {
             let (body, written) = match &mut record.event {
-                Event::Commented { body, .. } | Event::Replied { body, .. } => (body, version),
+                Event::Commented { body, .. }
+                | Event::Replied { body, .. }
+                | Event::Suggested { body, .. }
+                | Event::Asked { body, .. } => (body, version),
                 Event::Thread(ThreadEvent::Edited { message, body }) => {
                     let message = self.message(*message);
                     (body, message.map_or(0, |it| it.revisions.written))

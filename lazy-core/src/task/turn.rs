@@ -22,9 +22,18 @@ pub enum Step {
     Maintain,
     Check,
     Present,
+    /// An agent reviews the task. Like `Ask`, it is part of no turn.
+    Review,
+    /// The task's agent answers a question.
+    Ask,
 }
 
 impl Step {
+    /// Whether the agent may change nothing. It then forks a conversation, and never resumes one.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Review | Self::Ask)
+    }
+
     pub fn as_str(self) -> &'static str {
         self.into()
     }

@@ -10,6 +10,7 @@ mod task;
 mod team;
 
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
+pub use agent::{About, ReviewOptions};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use agent::{ChangeSoFar, FileSoFar};
 pub use queue::Queue;

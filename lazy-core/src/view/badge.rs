@@ -7,7 +7,8 @@ use super::{InboxRow, TaskConflict};
 use crate::base::TaskCode;
 use crate::base::text::{count, list};
 use crate::check::Untested;
-use crate::task::{Ending, Status};
+use crate::config::AgentName;
+use crate::task::{Ending, Spent, Status};
 
 /// One fact about an open task. Its `Display` is its label.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +43,16 @@ pub enum Badge {
     EarlierCheck {
         passed: bool,
     },
+    /// This agent is giving a second opinion.
+    Reviewing(AgentName),
+    /// This agent could not finish the last review.
+    ReviewFailed(AgentName),
+    /// This many comments wait for a person to keep or dismiss them.
+    Suggested(usize),
+    /// This many questions are being answered.
+    Answering(usize),
+    /// The time, tokens and cost of its turns, reviews and questions.
+    Spent(Spent),
     /// The codes of the open alerts about the change.
     Alerts(Vec<String>),
     /// The runs that test the task's tests lack a result.
@@ -71,6 +82,9 @@ impl Badge {
             }
             Self::Working { .. } | Self::Untested(Untested::Unfinished) => Tone::Active,
             Self::CheckPassed => Tone::Good,
+            Self::Reviewing(_) | Self::Answering(_) => Tone::Active,
+            Self::ReviewFailed(_) | Self::Suggested(_) => Tone::Warning,
+            Self::Spent(_) => Tone::Neutral,
             Self::BlockingItems(_)
             | Self::Alerts(_)
             | Self::Protected(_)
@@ -104,6 +118,11 @@ impl fmt::Display for Badge {
                 let files = BTreeSet::from_iter(others.iter().flat_map(|other| &other.files));
                 write!(f, "will conflict with {tasks} in {}", list(files, 2))
             }
+            Self::Reviewing(agent) => write!(f, "{agent} is reviewing"),
+            Self::ReviewFailed(agent) => write!(f, "review by {agent} failed"),
+            Self::Suggested(comments) => f.write_str(&count(*comments, "suggested comment")),
+            Self::Answering(questions) => write!(f, "answering {}", count(*questions, "question")),
+            Self::Spent(spent) => write!(f, "{spent}"),
             Self::Refused => f.write_str("accept refused"),
             Self::CheckPassed => f.write_str("check passed"),
             Self::CheckFailed => f.write_str("check did not pass"),
@@ -158,8 +177,16 @@ impl InboxRow {
             (summary.and_then(|summary| any(summary.protected))).map(Badge::Protected),
             (summary.filter(|it| !it.alerts.is_empty())).map(|it| Badge::Alerts(it.alerts.clone())),
             summary.and_then(|it| it.untested).map(Badge::Untested),
+            match task.last_review {
+                Some((agent, None)) => Some(Badge::Reviewing(agent)),
+                Some((agent, Some(Ending::Failed))) => Some(Badge::ReviewFailed(agent)),
+                _ => None,
+            },
+            any(task.suggested).map(Badge::Suggested),
+            any(task.answering).map(Badge::Answering),
             any(task.queued).map(Badge::Unsent),
             task.parent.clone().map(Badge::SubtaskOf),
+            (Some(task.spending.total()).filter(Spent::is_notable)).map(Badge::Spent),
         ];
         badges.into_iter().flatten().collect()
     }

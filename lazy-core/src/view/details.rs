@@ -47,6 +47,11 @@ impl TaskSummary {
     pub fn check_passed(&self) -> Option<bool> {
         self.0.check_passed()
     }
+
+    /// The time, tokens and cost of its turns, reviews and questions.
+    pub fn spending(&self) -> crate::task::Spending {
+        self.0.task.spending
+    }
 }
 
 /// What [`Project::show`](crate::Project::show) tells of a task.
@@ -151,6 +156,16 @@ impl TaskDetails {
     /// The task that it undoes, if it is a [revert](crate::Tasks::revert).
     pub fn reverts(&self) -> Option<&TaskCode> {
         self.review.outline.task.reverts.as_ref()
+    }
+
+    /// Its reviews by an agent and the answers to its questions, oldest first.
+    pub fn consultations(&self) -> &[crate::task::Consultation] {
+        &self.review.outline.task.consultations
+    }
+
+    /// The time, tokens and cost of its turns, reviews and questions.
+    pub fn spending(&self) -> crate::task::Spending {
+        self.review.outline.task.spending()
     }
 
     /// The tasks that were made to undo it, oldest first, whether or not they landed.

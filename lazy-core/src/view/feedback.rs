@@ -47,6 +47,27 @@ impl Comment {
         self.0.comment.resolved_by.is_some()
     }
 
+    /// Whether it waits for a person to [keep](crate::Reviews::keep_comment) or
+    /// [dismiss](crate::Reviews::dismiss_comment) it. Until it is kept, it reaches no agent.
+    pub fn is_suggested(&self) -> bool {
+        self.0.comment.status() == task::CommentStatus::Suggested
+    }
+
+    /// Whether it was suggested, and a person dismissed it. It is then resolved too.
+    pub fn is_dismissed(&self) -> bool {
+        self.0.comment.status() == task::CommentStatus::Dismissed
+    }
+
+    /// Whether it is a [question](crate::Agents::ask), whose replies are the answers.
+    pub fn is_question(&self) -> bool {
+        self.0.comment.kind == task::CommentKind::Question
+    }
+
+    /// `low`, `medium` or `high`, if the agent that suggested it said.
+    pub fn severity(&self) -> Option<&str> {
+        self.0.comment.severity.map(task::Severity::as_str)
+    }
+
     /// What the agent did about it. There is none until the agent has had a turn with it.
     pub fn outcome(&self) -> Option<super::CommentOutcome> {
         self.0.outcome

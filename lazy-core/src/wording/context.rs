@@ -31,7 +31,11 @@ impl<'a> Context<'a> {
         let audience = match facts.actor {
             Actor::Owner => Audience::Terminal,
             Actor::Member(..) => Audience::Page,
-            Actor::Agent(_) | Actor::Lead | Actor::TrustedLead | Actor::Step(_) => Audience::Agent,
+            Actor::Agent(_)
+            | Actor::Lead
+            | Actor::TrustedLead
+            | Actor::Step(_)
+            | Actor::Consulted(..) => Audience::Agent,
         };
         let mut flags: Vec<&str> = facts.flags.iter().map(String::as_str).collect();
         flags.extend(facts.overrides.iter().map(|given| given.flag()));

@@ -6,6 +6,7 @@ mod branch;
 mod read;
 mod report;
 mod reviewer;
+mod second_opinion;
 mod tasks;
 mod turns;
 
@@ -30,6 +31,7 @@ const THEMES: &[fn() -> Vec<Tool>] = &[
     branch::tools,
     artifacts::tools,
     read::tools,
+    second_opinion::tools,
     tasks::tools,
     turns::tools,
 ];
@@ -43,9 +45,20 @@ enum Audience {
     Agent,
     Lead,
     Both,
+    Reviewer,
 }
 
 type Run = dyn Fn(&Call, Value) -> Answer<Vec<ContentBlock>> + Send + Sync;
+/// The tools of an agent that may only read.
+const READING: [&str; 7] = [
+    "lazy_list",
+    "lazy_show",
+    "lazy_regions",
+    "lazy_diff",
+    "lazy_artifact_list",
+    "lazy_artifact_get",
+    "lazy_result",
+];
 
 pub struct Tool {
     pub name: &'static str,
@@ -110,18 +123,25 @@ impl Tool {
 
 /// The tools that `role` is shown.
 pub fn of(role: &Role) -> impl Iterator<Item = &'static Tool> + use<> {
-    let hidden = if role.is_lead() {
-        Audience::Agent
-    } else {
-        Audience::Lead
-    };
-    TOOLS.iter().filter(move |tool| tool.audience != hidden)
+    let role = role.clone();
+    TOOLS.iter().filter(move |tool| match role {
+        Role::Agent(_) => matches!(tool.audience, Audience::Agent | Audience::Both),
+        Role::Lead | Role::TrustedLead => matches!(tool.audience, Audience::Lead | Audience::Both),
+        Role::Reviewer(_) => tool.audience == Audience::Reviewer || READING.contains(&tool.name),
+        Role::Reader(_) => READING.contains(&tool.name),
+    })
 }
 
 /// The tool of `role` that has this name.
 pub fn find(role: &Role, name: &str) -> Answer<&'static Tool> {
     of(role).find(|tool| tool.name == name).ok_or_else(|| {
         let cause = match TOOLS.iter().any(|tool| tool.name == name) {
+            true if matches!(role, Role::Reviewer(_) | Role::Reader(_)) => {
+                format!("{name} is not for you: you can change nothing here.")
+            }
+            true if name == "lazy_comment" => {
+                format!("{name} is for an agent that gives a second opinion.")
+            }
             true if role.is_lead() => {
                 format!("{name} is for a task's own agent, and a lead has no task.")
             }

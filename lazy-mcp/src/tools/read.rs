@@ -64,7 +64,7 @@ struct ShowArgs {
 fn show(call: &Call, args: ShowArgs) -> Reply<json::Show> {
     let actor = call.reader()?;
     let reviews = call.project.reviews();
-    let outline = reviews.outline(&call.task(args.task_id.as_deref())?)?;
+    let outline = reviews.outline_for(&actor, &call.task(args.task_id.as_deref())?)?;
     let mut review = reviews.full_review(&actor, outline)?;
     let links = call.project.reviews().jump_links(&review.outline)?;
     let page = Page::of(&json::show(&review, &links), args.offset)?;
@@ -145,12 +145,15 @@ fn diff(call: &Call, args: DiffArgs) -> Reply<json::Diff> {
     let outline = call
         .project
         .reviews()
-        .outline(&call.task(args.task_id.as_deref())?)?;
+        .outline_for(&actor, &call.task(args.task_id.as_deref())?)?;
     let options = (args.commit.map(DiffOptions::commit)).or(args.turn.map(DiffOptions::turn));
     let options = options
         .unwrap_or_default()
         .with_ignore_whitespace(args.ignore_whitespace);
     let mut outline = call.project.reviews().select(&actor, outline, &options)?;
+    if args.region.is_none() {
+        outline = call.project.reviews().unreviewed(&actor, outline)?;
+    }
     let region = args
         .region
         .map(|id| outline.region(&id).cloned())

@@ -24,13 +24,14 @@ class Draft {
   #about = element("span", "message");
   #quote = element("pre", "output");
   #submit = element("button", "button primary");
+  #ask = button("Ask", () => void this.#askAgent(), "button ask");
   #move = button("Select other lines", () => this.#startMoving(), "button");
   #suggest = button("Suggest a change", () => void this.#addSuggestion(), "button suggest");
   form = element(
     "form",
     "insert composer",
     element("label", "", this.#about, this.#quote, this.field),
-    element("div", "actions", this.#submit, this.#move, this.#suggest, button("Cancel", () => this.discard(), "button"), "Ctrl+Enter adds it"),
+    element("div", "actions", this.#submit, this.#ask, this.#move, this.#suggest, button("Cancel", () => this.discard(), "button"), "Ctrl+Enter adds it"),
   );
 
   /**
@@ -55,7 +56,7 @@ class Draft {
     });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (!this.#submit.disabled) void this.#post();
+      if (!this.#submit.disabled) void this.#post("comment");
     });
     this.#describe();
     drafts.add(this);
@@ -134,10 +135,16 @@ class Draft {
     this.#about.textContent = "Click the number of a line, or select lines and press c, to move this comment there.";
   }
 
-  async #post() {
+  /** The agent answers in the thread at once, and changes nothing. */
+  async #askAgent() {
+    if (this.form.reportValidity() && !this.#submit.disabled) await this.#post("ask");
+  }
+
+  /** @param {"comment" | "ask"} route */
+  async #post(route) {
     const [body, { path, ...lines }] = [this.field.value, { ...this.lines }];
     this.#submit.disabled = true;
-    if (await act("comment", { body, file: path, ...lines })) {
+    if (await act(route, { body, file: path, ...lines })) {
       // What was typed while the request was under way has not been sent.
       const rest = () => (this.field.value.startsWith(body) ? this.field.value.slice(body.length) : this.field.value);
       if (!rest().trim()) localStorage.removeItem(this.key);

@@ -15,6 +15,8 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/reply", action(reply))
         .route("/tasks/{code}/edit-comment", action(edit))
         .route("/tasks/{code}/delete-comment", action(delete))
+        .route("/tasks/{code}/keep", action(keep))
+        .route("/tasks/{code}/dismiss-comment", action(dismiss))
         .route("/tasks/{code}/reopen-comment", action(reopen))
         .route("/tasks/{code}/draft-suggestion", action(draft_suggestion))
         .route("/tasks/{code}/apply-suggestion", action(apply_suggestion))
@@ -44,6 +46,18 @@ fn edit(visit: &Visit, Outline { task, .. }: Outline, Written { id, body }: Writ
 fn delete(visit: &Visit, Outline { task, .. }: Outline, Named { id }: Named) -> Acted {
     (visit.project.reviews()).delete_comment(&visit.actor, &task.code, &id)?;
     Ok(Done::default())
+}
+
+fn keep(visit: &Visit, Outline { task, .. }: Outline, Named { id }: Named) -> Acted {
+    (visit.project.reviews()).keep_comment(&visit.actor, &task.code, &id)?;
+    Ok(Done::saying(format!(
+        "Kept {id}. It is queued for the agent."
+    )))
+}
+
+fn dismiss(visit: &Visit, Outline { task, .. }: Outline, Named { id }: Named) -> Acted {
+    (visit.project.reviews()).dismiss_comment(&visit.actor, &task.code, &id)?;
+    Ok(Done::saying(format!("Dismissed {id}.")))
 }
 
 fn reopen(visit: &Visit, Outline { task, .. }: Outline, Named { id }: Named) -> Acted {

@@ -2,7 +2,9 @@
 
 use lazy_core::internal::frontend::markdown::Suggestion;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{CommentStatus, Message, Outline, PlacedComment, Task};
+use lazy_core::internal::frontend::{
+    CommentKind, CommentStatus, Message, Outline, PlacedComment, Task,
+};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -30,11 +32,20 @@ pub fn draw(visit: &Visit, outline: &Outline, placed: &PlacedComment) -> Markup 
                 (controls(visit, task, &message, Some(message.id) == last))
             }
         }
+        (crate::opinion::unfinished_answer(visit, task, placed.comment.id))
         @if visit.can_act(task) {
             @let id = placed.comment.id;
             form data-form="reply" data-post=(visit.urls.at(&task.code, "reply")) data-body=(naming(id)) {
                 textarea name="body" required data-draft={ "reply:" (id) } aria-label={ "Reply to " (id) } placeholder="Reply" {}
-                (buttons("Reply", "It is queued for the agent."))
+                @match placed.comment.kind {
+                    CommentKind::Feedback => (buttons("Reply", "It is queued for the agent.")),
+                    CommentKind::Suggested => (buttons("Keep and reply", "The comment and your reply are queued for the agent.")),
+                    CommentKind::Question => div.verbs {
+                        button.button.small.primary type="submit" data-post=(visit.urls.at(&task.code, "ask")) { "Ask" }
+                        button.button.small type="submit" { "Queue as feedback" }
+                        button.button.small type="button" data-closes { "Cancel" }
+                    },
+                }
             }
         }
     }

@@ -29,6 +29,10 @@ pub fn comments(
                         (field("Comment on the task"))
                         div.buttons {
                             button.button type="submit" { "Comment" }
+                            @if outline.range.is_some() {
+                                button #ask .button type="submit" data-post=(visit.urls.at(&task.code, "ask"))
+                                    title="The agent answers here at once, and changes nothing" { "Ask" }
+                            }
                             span.muted { (when_delivered(task)) }
                         }
                     }

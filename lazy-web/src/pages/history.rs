@@ -2,8 +2,8 @@
 
 use lazy_core::internal::frontend::text::seconds;
 use lazy_core::internal::frontend::{
-    Event, Outcome, Outline, QueueEvent, RaisedId, Record, ReportView, Ruling, Run, ThreadEvent,
-    Turn, TurnEvent,
+    CommentId, CommentKind, Event, Outcome, Outline, QueueEvent, RaisedId, Record, ReportView,
+    Ruling, Run, ThreadEvent, Turn, TurnEvent,
 };
 use lazy_core::{Ending, QueueOutcome};
 use maud::{Markup, html};
@@ -98,6 +98,9 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             .find(|raised| raised.id == id)
             .map(|raised| &raised.item.title)
     };
+    let is_suggested = |id: &CommentId| {
+        (outline.task.comments.iter()).any(|it| it.id == *id && it.kind == CommentKind::Suggested)
+    };
     Some(match event {
         Event::Created { brief, target, .. } => (
             format!("created the task, to land on `{target}`"),
@@ -154,6 +157,12 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             format!("commented on `{}:{}`", at.path, at.start),
             Some(body),
         ),
+        Event::Suggested { body, .. } => ("suggested a comment".into(), Some(body)),
+        Event::Asked { body, .. } => ("asked the agent".into(), Some(body)),
+        Event::Consultation(event) => (crate::opinion::describe(&outline.task, event)?, None),
+        Event::Resolved(comment) if is_suggested(comment) => {
+            (format!("dismissed comment {comment}"), None)
+        }
         Event::Delivered { .. } => ("delivered the queued feedback".into(), None),
         Event::Replied { comment, body } => (format!("replied to comment {comment}"), Some(body)),
         Event::Resolved(comment) => (format!("resolved comment {comment}"), None),
@@ -162,6 +171,7 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
                 (format!("edited comment {message}"), Some(body))
             }
             ThreadEvent::Deleted(message) => (format!("deleted comment {message}"), None),
+            ThreadEvent::Kept(comment) => (format!("kept comment {comment}"), None),
             ThreadEvent::Reopened(comment) => (format!("reopened comment {comment}"), None),
             ThreadEvent::Applied { message, commit } => (
                 format!(

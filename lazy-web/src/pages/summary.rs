@@ -28,7 +28,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         (found::ending(visit, &outline.task)?)
         div.columns.reports {
             div.column { (found::findings(visit, &review, |_| false)) (raised::items(visit, outline)) }
-            div.column { (report.behaviour()) (feedback::comments(visit, &review)) (attachments(visit, outline)) }
+            div.column { (report.behaviour()) (crate::opinion::card(visit, outline)?) (feedback::comments(visit, &review)) (crate::opinion::spending(&outline.task)) (attachments(visit, outline)) }
         }
     })
 }

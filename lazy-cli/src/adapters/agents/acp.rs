@@ -62,7 +62,7 @@ impl AgentProtocol for Acp {
             );
         self.servers = vec![acp::McpServer::Stdio(lazy)];
         self.dir = step.dir.into();
-        self.resumed = step.conversation.map(Into::into);
+        self.resumed = (step.conversation.filter(|_| !step.step.is_read_only())).map(Into::into);
         self.prompt = Some(step.prompt.into());
 
         let (mut argv, flag) = (words(self.preset.command), self.preset.model_flag);
@@ -177,6 +177,7 @@ impl Acp {
         match update {
             SessionUpdate::AgentMessageChunk(chunk) if self.words.len() < MAX_TEXT_BYTES => {
                 self.words += text_of(&chunk.content);
+                output.spoken += text_of(&chunk.content);
             }
             SessionUpdate::ToolCall(call) => self.announce(call.tool_call_id, &call.title, output),
             SessionUpdate::ToolCallUpdate(call)

@@ -9,11 +9,17 @@ use super::protocol::{
     string, words,
 };
 
-/// Edits stay inside the worktree, and anything that would need a person's permission is denied.
+/// Anything that would need a person's permission is denied.
 /// Hooks are off, since the worktree's hooks would run without having been trusted.
 const COMMAND: &str = r#"claude -p --output-format stream-json --verbose --strict-mcp-config
-    --permission-mode dontAsk --permission-prompts none --tools Bash,Read,Edit,Write
-    --allowedTools Edit(./**),Bash,mcp__lazy --settings {"disableAllHooks":true}"#;
+    --permission-mode dontAsk --permission-prompts none --settings {"disableAllHooks":true}"#;
+
+/// Edits stay inside the worktree.
+const WORKING: &str = "--tools Bash,Read,Edit,Write --allowedTools Edit(./**),Bash,mcp__lazy";
+
+/// No shell, since even `git diff --output` writes. The conversation is not saved.
+const READING: &str = "--tools Read,Grep,Glob --allowedTools mcp__lazy --no-session-persistence
+    --include-partial-messages";
 
 /// An expired login is renewed by the first retry. After this many retries, the key is assumed to
 /// be bad.
@@ -24,6 +30,9 @@ pub struct Claude;
 impl AgentProtocol for Claude {
     fn invocation(&mut self, step: &AgentStep<'_>, server: &McpServer) -> Invocation {
         let mut argv = words(COMMAND);
+        let is_read_only = step.step.is_read_only();
+        argv.extend(words(if is_read_only { READING } else { WORKING }));
+        argv.extend((is_read_only && step.conversation.is_some()).then(|| "--fork-session".into()));
         argv.push(format!("--mcp-config={}", server.config));
         argv.extend(step.model.map(|model| format!("--model={model}")));
         argv.extend(step.conversation.map(|id| format!("--resume={id}")));
@@ -55,6 +64,13 @@ impl AgentProtocol for Claude {
                 {
                     parsed.verdict = Some(Verdict::Hopeless(error));
                 }
+            }
+            ("stream_event", _) => {
+                let part = &event["event"];
+                parsed.spoken += match string(&part["content_block"]["type"]) {
+                    "text" => "\n\n",
+                    _ => string(&part["delta"]["text"]),
+                };
             }
             ("assistant", _) => blocks.for_each(|block| match string(&block["type"]) {
                 "text" => parsed.say(string(&block["text"])),

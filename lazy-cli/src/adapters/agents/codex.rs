@@ -56,9 +56,21 @@ impl AgentProtocol for Codex {
 
         // The sandbox keeps git's directory read-only, so commits go through lazy. A container does
         // the same, and denies the privileges that the sandbox needs.
-        let sandbox = (step.container).map_or("workspace-write", |_| "danger-full-access");
+        let is_read_only = step.step.is_read_only();
+        let sandbox = match (step.container, is_read_only) {
+            (Some(_), _) => "danger-full-access",
+            (None, true) => "read-only",
+            (None, false) => "workspace-write",
+        };
         let mut argv = command(step.container.is_some());
         argv.extend(words(&format!("{FLAGS} -s {sandbox}")));
+        // The user's rules could let a command out of the sandbox.
+        argv.extend(words(if is_read_only {
+            "--ephemeral --ignore-rules"
+        } else {
+            ""
+        }));
+        let verb = if is_read_only { "fork" } else { "resume" };
         for setting in settings.chain(variables) {
             argv.extend(["-c".into(), format!("mcp_servers.lazy.{setting}")]);
         }
@@ -66,7 +78,7 @@ impl AgentProtocol for Codex {
         argv.extend(
             step.conversation
                 .iter()
-                .flat_map(|&id| ["resume".into(), id.into()]),
+                .flat_map(|&id| [verb.into(), id.into()]),
         );
         argv.push("-".into());
         Invocation {
@@ -95,6 +107,7 @@ impl AgentProtocol for Codex {
             }
             ("item.completed", "agent_message") => {
                 parsed.say(string(&item["text"]));
+                parsed.spoken += &format!("\n\n{}", string(&item["text"]));
                 parsed.message = Some(string(&item["text"]).into());
             }
             // This error announces a retry, and does not end the step.

@@ -7,6 +7,7 @@
 mod acp;
 mod claude;
 mod codex;
+mod consultation;
 mod contained;
 mod custom;
 mod endpoint;
@@ -34,6 +35,7 @@ use lazy_core::{Cancel, TaskCode};
 use super::container::Containers;
 use super::git::delete_tree;
 use super::process::{Leftovers, end_orphans};
+pub use consultation::{CONSULTATION_ARG, REPOSITORY_VARIABLE};
 use log::Log;
 use supervisor::PidFile;
 
@@ -63,6 +65,9 @@ pub struct AgentProcesses {
     repository: Utf8PathBuf,
     containers: Containers,
     turns: Utf8PathBuf,
+    consultations: Utf8PathBuf,
+    /// The number of the review or question that this runs, in place of a turn.
+    consultation: Option<usize>,
     leftovers: Mutex<Vec<Leftovers>>,
 }
 
@@ -79,6 +84,8 @@ impl AgentProcesses {
             repository: repository.into(),
             containers,
             turns: state_dir.join(TURNS),
+            consultations: state_dir.join("consultations"),
+            consultation: None,
             leftovers: Mutex::default(),
         }
     }
@@ -91,7 +98,10 @@ impl AgentProcesses {
 
     /// Holds a task's log, its supervisor's pid, and its MCP config.
     fn home(&self, task: &TaskCode) -> Utf8PathBuf {
-        self.turns.join(task.as_str())
+        match self.consultation {
+            Some(number) => consultation::home(&self.consultations, task, number),
+            None => self.turns.join(task.as_str()),
+        }
     }
 
     fn make_home(&self, task: &TaskCode) -> PortResult<Utf8PathBuf> {
@@ -118,7 +128,8 @@ impl AgentRunner for AgentProcesses {
     }
 
     fn launch(&self, task: &TaskCode, turn: usize) -> PortResult<()> {
-        supervisor::launch(self.program()?, &self.repository, task, turn)
+        let kind = self.consultation.map(|_| CONSULTATION_ARG);
+        supervisor::launch(self.program()?, &self.repository, task, turn, kind)
     }
 
     fn enlist(&self, task: &TaskCode) -> PortResult<Box<dyn Lock>> {
@@ -140,7 +151,10 @@ impl AgentRunner for AgentProcesses {
     }
 
     fn forget(&self, task: &TaskCode) -> PortResult<()> {
-        let state = self.home(task).join(contained::STATE);
+        let state = match self.consultation {
+            Some(_) => self.home(task),
+            None => self.home(task).join(contained::STATE),
+        };
         delete_tree(state.as_ref()).map_err(|error| unusable(&state, &error))
     }
 
@@ -151,8 +165,13 @@ impl AgentRunner for AgentProcesses {
         cancel: &Cancel,
     ) -> PortResult<StepOutcome> {
         let home = self.make_home(step.task)?;
+        if step.step.is_read_only() && step.conversation.is_some() && step.container.is_some() {
+            let original = self.turns.join(step.task.as_str()).join(contained::STATE);
+            consultation::copy_conversations(&original, &home.join(contained::STATE));
+        }
         let (outcome, left) = step::run(
             self.program()?,
+            &self.repository,
             &self.containers,
             &home,
             step,
@@ -189,6 +208,30 @@ impl AgentRunner for AgentProcesses {
     ) -> PortResult<()> {
         let home = self.make_home(task)?;
         notify::start(&home, command, dir, variables).map_err(|error| unusable(&home, &error))
+    }
+
+    fn consultation(&self, number: usize) -> Box<dyn AgentRunner> {
+        Box::new(Self {
+            lazy_program: self.lazy_program.clone(),
+            repository: self.repository.clone(),
+            containers: self.containers.clone(),
+            turns: self.turns.clone(),
+            consultations: self.consultations.clone(),
+            consultation: Some(number),
+            leftovers: Mutex::default(),
+        })
+    }
+
+    fn consultations(&self) -> Vec<(TaskCode, usize)> {
+        consultation::list(&self.consultations)
+    }
+
+    fn spoken(&self, task: &TaskCode) -> Option<String> {
+        consultation::spoken(&self.home(task))
+    }
+
+    fn installed(&self) -> Vec<AgentName> {
+        installed().collect()
     }
 
     fn log(&self, task: &TaskCode, line: &str) {

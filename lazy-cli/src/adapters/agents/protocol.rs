@@ -46,6 +46,8 @@ pub struct AgentOutput {
     pub verdict: Option<Verdict>,
     /// Log lines that have not been written yet.
     pub said: Vec<String>,
+    /// The agent's own words that have not been passed on yet, which may end in mid-sentence.
+    pub spoken: String,
     /// Input for the agent that has not been sent yet.
     pub replies: Vec<Input>,
 }

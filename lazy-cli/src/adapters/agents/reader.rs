@@ -72,6 +72,9 @@ impl OutputReader {
             self.parsed.conversation.take_if(|id| !is_id(id));
         } else if !line.is_empty() {
             self.channel(stream).text.push(&line);
+            if stream == Stream::Stdout && !self.protocol.has_events() {
+                self.parsed.spoken += &Output::from(&line[..]).0;
+            }
             self.parsed.said.push(String::from_utf8_lossy(&line).into());
         }
     }

@@ -13,7 +13,7 @@ use super::contained::Contained;
 use super::log::Log;
 use super::protocol::{self, Invocation, McpServer, Verdict};
 use super::reader::OutputReader;
-use super::{KEEPERS, unusable};
+use super::{KEEPERS, consultation, unusable};
 use crate::adapters::container::Containers;
 use crate::adapters::process::{Attended, Leftovers};
 use crate::adapters::trace::Timer;
@@ -31,6 +31,7 @@ const OUTER_AGENT: [&str; 4] = [
 /// finished.
 pub fn run(
     lazy_program: &Utf8Path,
+    repository: &Utf8Path,
     containers: &Containers,
     home: &Utf8Path,
     step: AgentStep<'_>,
@@ -39,6 +40,10 @@ pub fn run(
 ) -> PortResult<(StepOutcome, Option<Leftovers>)> {
     let _timer = Timer::start("step", step.step.as_str());
     let (mut protocol, mut server) = (protocol::of(step.agent), server(lazy_program, home, &step));
+    let is_read_only = step.step.is_read_only();
+    if is_read_only {
+        (server.env).insert(consultation::REPOSITORY_VARIABLE, repository.to_string());
+    }
     let config = server.config.clone();
     let contain = |container| Contained::prepare(containers, container, &step, home, &mut server);
     let mut contained = step.container.map(contain).transpose()?;
@@ -74,6 +79,10 @@ pub fn run(
             reader.flush();
         }
         (reader.parsed.said.drain(..)).for_each(|line| log.write(&line));
+        let spoken = std::mem::take(&mut reader.parsed.spoken);
+        if is_read_only {
+            consultation::add_spoken(home, &spoken);
+        }
         if told.is_none() {
             told = reader.parsed.conversation.as_deref().map(&mut *conversing);
         }

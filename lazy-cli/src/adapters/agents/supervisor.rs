@@ -26,8 +26,10 @@ pub fn launch(
     repository: &Utf8Path,
     task: &TaskCode,
     turn: usize,
+    kind: Option<&str>,
 ) -> PortResult<()> {
     let args = [SUPERVISOR_VERB, task.as_str(), &turn.to_string()];
+    let args = Vec::from_iter(args.into_iter().chain(kind));
     detach(program, repository, &args).map_err(|said| {
         PortError::new(
             "supervisor-failed",

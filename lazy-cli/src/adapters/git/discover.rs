@@ -29,7 +29,10 @@ impl Repository {
         let output = Call::new(&environment, &dir, WHERE).output()?;
         if !output.status.success() {
             // Under `safe.bareRepository=explicit`, git opens a git directory only if it is named.
-            let named = environment.get("GIT_DIR").map(|named| dir.join(named));
+            let named = environment.get(crate::adapters::agents::REPOSITORY_VARIABLE);
+            let named = named
+                .or_else(|| environment.get("GIT_DIR"))
+                .map(|named| dir.join(named));
             if output.stderr.contains("safe.bareRepository")
                 && named.is_some_and(|named| disk::resolve(&named).as_ref() == Ok(&dir))
             {

@@ -22,7 +22,13 @@ pub fn detach(program: &Utf8Path, repository: &Utf8Path, args: &[&str]) -> Resul
         .current_dir(repository)
         .process_group(0);
     // An agent may be starting a subtask.
-    for name in ["LAZY_TASK", "LAZY_STEP", "LAZY_MCP_CONFIG", "LAZY_MODEL"] {
+    for name in [
+        "LAZY_TASK",
+        "LAZY_STEP",
+        "LAZY_MCP_CONFIG",
+        "LAZY_MODEL",
+        "LAZY_REPOSITORY",
+    ] {
         command.env_remove(name);
     }
     crate::adapters::git::scrub(&mut command);

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use lazy_core::internal::frontend::Denied;
+use lazy_core::internal::frontend::{Denied, Step};
 use lazy_core::{Actor, TaskCode};
 use lazy_mcp::{Role, Server};
 
@@ -39,6 +39,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             if let Actor::Step(task) = &session.actor {
                 session.project.agents().note_connection(task)?;
             }
+            if let Role::Reviewer(task) = &role {
+                session.project.reviews().note_reviewer_connection(task)?;
+            }
             Server::new(session.project, role)
         }
         Err(Failure::Error(_, reason)) => {
@@ -58,15 +61,24 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     })
 }
 
-/// Inside a step the only allowed role is the agent of that step's task.
+/// Inside a step the only allowed role is that step's own.
 fn permitted(session: &Session, role: Role) -> Outcome<Role> {
+    if let Actor::Consulted(own, step) = &session.actor {
+        let is_own =
+            matches!(&role, Role::Agent(named) if named.as_ref().is_none_or(|it| it == own));
+        return match (is_own, step) {
+            (false, _) => Err(Denied::ReadOnly.into()),
+            (true, Step::Review) => Ok(Role::Reviewer(own.clone())),
+            (true, _) => Ok(Role::Reader(own.clone())),
+        };
+    }
     let Actor::Step(own) = &session.actor else {
         return Ok(role);
     };
     let wanted = match role {
         Role::Agent(None) => session.project.tasks().task_here()?,
         Role::Agent(named) => named,
-        Role::Lead | Role::TrustedLead => return Err(Denied::InStep.into()),
+        _ => return Err(Denied::InStep.into()),
     };
     match wanted {
         Some(other) if other != *own => Err(Denied::InStep.into()),

@@ -8,7 +8,7 @@ use crate::session::Session;
 use crate::ui::failure::Outcome;
 use crate::ui::{Meter, Ui};
 
-/// Stop tasks' turns, and any server that their agents left running
+/// Stop tasks' turns, reviews and questions, and any server that their agents left running
 ///
 /// The work so far is committed, and the feedback is delivered again by the next `lazy unblock`.
 #[derive(Debug, clap::Args)]
@@ -32,6 +32,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             Stopped::Turn => format!(
                 "Stopped task {code}. Its work is kept, and `lazy unblock {code}` resumes it."
             ),
+            Stopped::Consultation => format!("Stopped the review or question of task {code}."),
             Stopped::Leftovers => {
                 format!("Stopped the processes that the agent of task {code} left running.")
             }

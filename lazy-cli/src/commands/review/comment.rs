@@ -46,7 +46,7 @@ pub struct Args {
     side: Option<Side>,
 }
 
-fn side() -> impl TypedValueParser<Value = Side> {
+pub fn side() -> impl TypedValueParser<Value = Side> {
     PossibleValuesParser::new(["old", "new"])
         .map(|side| if side == "old" { Side::Old } else { Side::New })
 }

@@ -5,14 +5,14 @@ use lazy_core::internal::frontend::json;
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
-use crate::ui::{Meter, Ui, done, talk};
+use crate::ui::{Meter, Ui, done, opinion, talk};
 
 /// List a task's comments with their replies, or act on one
 ///
 /// An ID names a comment, such as c1, or a reply, such as c1.2. Your reply or edit reaches the agent
 /// with the next turn.
 #[derive(Debug, clap::Args)]
-#[command(group(clap::ArgGroup::new("action").args(["reply", "edit", "delete", "resolve", "reopen", "apply"])))]
+#[command(group(clap::ArgGroup::new("action").args(["reply", "edit", "delete", "resolve", "reopen", "apply", "keep", "dismiss"])))]
 #[command(group(clap::ArgGroup::new("written").args(["reply", "edit", "apply"])))]
 pub struct Args {
     #[command(flatten)]
@@ -26,10 +26,16 @@ pub struct Args {
     /// Delete your own comment or reply
     #[arg(long, value_name = "ID")]
     delete: Option<String>,
+    /// Keep these suggested comments, or a question: that queues them for the agent
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Dismiss these suggested comments
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    dismiss: Vec<String>,
     /// Resolve this comment
     #[arg(long, value_name = "ID")]
     resolve: Option<String>,
-    /// Reopen this resolved comment
+    /// Reopen this resolved or dismissed comment
     #[arg(long, value_name = "ID")]
     reopen: Option<String>,
     /// Commit the change that this comment or reply suggests, and resolve it
@@ -62,6 +68,13 @@ fn act(session: &Session, code: &TaskCode, args: &Args) -> Outcome<Option<String
     } else if let Some(id) = &args.delete {
         reviews.delete_comment(actor, code, id)?;
         format!("Deleted {id}.")
+    } else if !args.keep.is_empty() {
+        (args.keep.iter()).try_for_each(|id| reviews.keep_comment(actor, code, id))?;
+        let ids = args.keep.join(", ");
+        format!("Kept {ids}. `lazy unblock {code}` sends your feedback to the agent.")
+    } else if !args.dismiss.is_empty() {
+        (args.dismiss.iter()).try_for_each(|id| reviews.dismiss_comment(actor, code, id))?;
+        format!("Dismissed {}.", args.dismiss.join(", "))
     } else if let Some(id) = &args.resolve {
         reviews.resolve_comment(actor, code, id)?;
         format!("Resolved {id}.")
@@ -82,7 +95,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         return ui.say(done);
     }
     let (project, code) = (&session.project, session.task_to_read(&args.task)?);
-    let outline = project.reviews().outline(&code)?;
+    let outline = project.reviews().outline_for(&session.actor, &code)?;
     let comments = project.reviews().place_comments(&outline)?;
     if args.json {
         return ui.json(&json::comments(&comments));
@@ -93,5 +106,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         ));
         return Ok(());
     }
-    ui.page(|page| talk::comments(page, &outline, &comments))
+    ui.page(|page| {
+        talk::comments(page, &outline, &comments);
+        opinion::how_to_keep(page, &outline.task);
+    })
 }

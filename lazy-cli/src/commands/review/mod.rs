@@ -2,6 +2,7 @@
 
 pub mod alerts;
 pub mod approve;
+pub mod ask;
 pub mod comment;
 pub mod comments;
 pub mod dashboard;

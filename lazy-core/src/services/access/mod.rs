@@ -22,6 +22,7 @@ pub(crate) struct Access {
     pub(crate) log: Arc<TaskLog>,
     pub(crate) branches: Arc<Branches>,
     pub(crate) lander: Arc<Lander>,
+    pub(crate) consultations: Arc<super::Consultations>,
     pub(crate) check_recovery: Arc<CheckRecovery>,
     pub(crate) turns: Arc<Turns>,
 }
@@ -52,10 +53,11 @@ impl Access {
         self.lander.recover()?;
         self.check_recovery.recover()?;
         let task = self.log.load(code)?;
-        match task.status() == Status::Working && self.turns.notice_death(code)? {
-            true => self.log.load(code),
-            false => Ok(task),
-        }
+        let task = match task.status() == Status::Working && self.turns.notice_death(code)? {
+            true => self.log.load(code)?,
+            false => task,
+        };
+        self.consultations.catch_up(task)
     }
 
     /// An open task on which `actor` may take `action`.
@@ -114,6 +116,7 @@ impl Access {
             Actor::Member(person, _) => Who::Person(person.clone()),
             Actor::Agent(task) | Actor::Step(task) => Who::Agent(task.clone()),
             Actor::Lead | Actor::TrustedLead => Who::Lead,
+            Actor::Consulted(..) => return Err(crate::task::Denied::ReadOnly.into()),
         })
     }
 }

@@ -91,6 +91,24 @@ impl Changes {
         self.narrow(outline, range, partial)
     }
 
+    /// `outline` narrowed to what the task has changed since an agent's review of `from`, if any.
+    pub(crate) fn since(&self, outline: Outline, from: Option<&ObjectId>) -> Result<Outline> {
+        let Some((from, whole)) = from.zip(outline.whole_range().cloned()) else {
+            return Ok(outline);
+        };
+        let Start { files, conflicts } = self.start(&outline, from, &whole.head)?;
+        let partial = Partial {
+            ignores_whitespace: outline.ignores_whitespace(),
+            from: Some(from.clone()),
+            subject: format!("the changes since your review of {}", from.short()),
+            skips_target: files != *from,
+            conflicts,
+            whole,
+        };
+        let (base, head) = (files, partial.whole.head.clone());
+        self.narrow(outline, CommitRange { base, head }, partial)
+    }
+
     /// `outline` with the change of `range`. Regions belong to the whole change.
     pub(crate) fn narrow(
         &self,

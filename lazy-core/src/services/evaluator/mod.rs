@@ -65,10 +65,11 @@ impl Evaluator {
     pub(crate) fn evaluate_with(
         &self,
         actor: &Actor,
-        outline: Outline,
+        mut outline: Outline,
         scan: ScanMode,
         options: &GateOptions<'_>,
     ) -> Result<Evaluation> {
+        outline.task = outline.task.seen_by(actor);
         let task = &outline.task;
         let checkouts = self.worktrees.list()?;
         let settings = (self.configs).settings_with(&checkouts, Some(&task.target), scan)?;

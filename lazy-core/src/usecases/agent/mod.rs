@@ -3,6 +3,7 @@
 mod alert;
 mod check;
 mod commit;
+mod consult;
 mod evidence;
 mod free_agent;
 mod justify;
@@ -12,18 +13,21 @@ mod running;
 mod so_far;
 mod start;
 mod supervise;
+mod supervise_consultation;
 
 use std::sync::Arc;
 
 use crate::accept::Secret;
 use crate::base::{Result, TaskCode};
-use crate::ports::{AgentRunner, Git, Host, Store};
+use crate::ports::{AgentRunner, Git, Host, Store, Worktrees};
 use crate::services::{
-    Access, Changes, Checkouts, Commands, Committer, Configs, EvidenceRunner, Lander, Objects,
-    Secrets, Syncer, TaskLog, Turns, WorkFiles,
+    Access, Branches, Changes, CheckRecovery, Checkouts, Commands, Committer, Configs,
+    Consultations, EvidenceRunner, Lander, Locks, Objects, Secrets, Syncer, TaskLog, Turns,
+    WorkFiles,
 };
 use crate::usecases::{Accepts, Reviews};
 
+pub use consult::{About, ReviewOptions};
 pub use report::Filing;
 pub(crate) use running::STOPPED;
 pub use running::{IdleTask, Log, Stopped};
@@ -38,6 +42,11 @@ pub struct Agents {
     pub(crate) agent_runner: Arc<dyn AgentRunner>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) log: Arc<TaskLog>,
+    pub(crate) consultations: Arc<Consultations>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+    pub(crate) check_recovery: Arc<CheckRecovery>,
+    pub(crate) locks: Arc<Locks>,
+    pub(crate) branches: Arc<Branches>,
     pub(crate) objects: Arc<Objects>,
     pub(crate) commands: Arc<Commands>,
     pub(crate) configs: Arc<Configs>,

@@ -58,6 +58,9 @@ impl Agents {
                 false => Err(RaiseError::Blocked(open).into()),
             }
         })?;
+        if task.running_turn().is_none() {
+            self.review_after_turn(code);
+        }
         Ok(match task.running_turn() {
             Some(_) => None,
             None => self

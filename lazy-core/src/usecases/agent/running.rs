@@ -21,6 +21,8 @@ pub enum Stopped {
     Turn,
     /// Processes that the agent left running after its last turn.
     Leftovers,
+    /// A review by an agent, or the answer to a question.
+    Consultation,
     /// Nothing was running.
     Nothing,
 }
@@ -117,10 +119,13 @@ impl Agents {
         }
     }
 
-    /// Ends the task's turn, and any process that its agent left running. The work is kept, and the
+    /// Ends the task's turn, any review or answer, and any process that its agent left running.
+    /// The work is kept, and the
     /// turns of its subtasks go on.
     pub fn stop(&self, actor: &Actor, code: &TaskCode) -> Result<Stopped> {
-        actor.may(Action::Direct, Some(&self.access.task(code)?))?;
+        let task = self.access.task(code)?;
+        actor.may(Action::Direct, Some(&task))?;
+        let consulted = self.consultations.stop_all(&task)?;
         let _launching = self.turns.lock_launch(code)?;
         let task = self.log.load(code)?;
         let supervised = self.agent_runner.dismiss(code)?;
@@ -131,6 +136,7 @@ impl Agents {
             return Ok(Stopped::Turn);
         }
         Ok(match supervised {
+            _ if consulted => Stopped::Consultation,
             true => Stopped::Leftovers,
             false => Stopped::Nothing,
         })

@@ -86,6 +86,7 @@ impl Agents {
         }
         let end_turn = || (self.turns).end_turn(code, number, ending, cause.as_deref());
         if !ending.is_abnormal() {
+            let _review_waits = self.review_after_turn(code);
             self.test_after_turn(&task, end_turn, watch);
         }
         end_turn()?;

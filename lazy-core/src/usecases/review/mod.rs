@@ -15,6 +15,7 @@ mod rounds;
 mod show;
 mod shown;
 mod sign_off;
+mod suggested;
 mod suggestion;
 mod thread;
 mod undo;

@@ -15,6 +15,9 @@ pub struct PollState {
     pub target: Option<ObjectId>,
     /// For the inbox, a digest of the tips of all open tasks and their targets.
     pub branches: Option<Digest>,
+    /// How many bytes the agents of running questions have said. A page fetches those by itself.
+    #[serde(skip)]
+    pub spoken: usize,
 }
 
 #[doc(hidden)]
@@ -48,8 +51,11 @@ impl Reviews {
     /// The store's revision, and the two heads of `task` or else of every open task.
     pub fn poll_state(&self, task: Option<&TaskCode>) -> Result<PollState> {
         self.turns.notice_deaths()?;
-        let (head, target) = match task {
-            Some(code) => self.branches.tips_of(&self.access.task(code)?)?,
+        let task = task.map(|code| self.access.task(code)).transpose()?;
+        let running = task.iter().flat_map(|task| &task.consultations);
+        let running = running.filter(|it| it.is_running() && it.thread().is_some());
+        let (head, target) = match &task {
+            Some(task) => self.branches.tips_of(task)?,
             None => (None, None),
         };
         let mut branches = None;
@@ -63,6 +69,7 @@ impl Reviews {
             revision: self.store.revision()?,
             head,
             target,
+            spoken: running.filter_map(|it| it.message()).map(str::len).sum(),
         })
     }
 }

@@ -109,11 +109,12 @@ impl Reviews {
         &self,
         actor: &Actor,
         mut whole: Review,
-        outline: Outline,
+        mut outline: Outline,
     ) -> Result<Review> {
         if outline.partial.is_none() {
             return Ok(whole);
         }
+        outline.task = outline.task.seen_by(actor);
         whole.narrow_findings(&outline);
         let position = |file: usize| outline.change.position(&whole.outline.entry(file).path);
         for protected in &mut whole.protected {

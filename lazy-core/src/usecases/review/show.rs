@@ -17,7 +17,7 @@ impl Reviews {
 
     /// The task as it is now, with the read marks and the wording that are `actor`'s.
     pub fn review(&self, actor: &Actor, code: &TaskCode) -> Result<Review> {
-        self.review_of(actor, self.outline(code)?)
+        self.review_of(actor, self.outline_for(actor, code)?)
     }
 
     /// Like [`Self::review_of`], with how the task relates to other tasks.

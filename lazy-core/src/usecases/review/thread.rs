@@ -49,10 +49,12 @@ fn writing(actor: &Actor, code: &TaskCode) -> Action {
 
 impl Reviews {
     /// Replies to the comment with this id, as [the task's agent](Actor::Agent) or as a reviewer. A
-    /// reviewer's reply reopens the thread, and queues it for the agent's next turn.
+    /// reviewer's reply reopens the thread, and queues it for the agent's next turn. It also
+    /// [keeps](Self::keep_comment) a suggested comment or a question.
     pub fn reply(&self, actor: &Actor, code: &TaskCode, id: &str, body: &str) -> Result<()> {
         let body = required_text("reply", body)?;
         self.access.act(actor, writing(actor, code), code, |task| {
+            let task = &task.clone().seen_by(actor);
             Ok(vec![Event::Replied {
                 comment: find(task, id)?.id.comment,
                 body: body.clone(),
@@ -66,6 +68,7 @@ impl Reviews {
     pub fn edit_comment(&self, actor: &Actor, code: &TaskCode, id: &str, body: &str) -> Result<()> {
         let body = required_text("comment", body)?;
         self.access.act(actor, writing(actor, code), code, |task| {
+            let task = &task.clone().seen_by(actor);
             let old = find_own(task, id, actor)?;
             let (message, body) = (old.id, body.clone());
             let edited = (old.body != body).then_some(ThreadEvent::Edited { message, body });
@@ -77,6 +80,7 @@ impl Reviews {
     /// Deletes the actor's own comment or reply. The replies to a deleted comment stay.
     pub fn delete_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
         self.access.act(actor, writing(actor, code), code, |task| {
+            let task = &task.clone().seen_by(actor);
             let message = find_own(task, id, actor)?.id;
             Ok(vec![Event::Thread(ThreadEvent::Deleted(message))])
         })?;

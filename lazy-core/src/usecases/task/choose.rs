@@ -57,7 +57,11 @@ impl Tasks {
         let mut rows = self.store.rows(Rows::Open)?;
         rows.retain(|row| match which {
             AllTasks::ToStart => row.status == Status::Backlog,
-            AllTasks::ToStop => row.status == Status::Working,
+            AllTasks::ToStop => {
+                row.status == Status::Working
+                    || row.answering > 0
+                    || matches!(row.last_review, Some((_, None)))
+            }
             AllTasks::ToSyncOrCheck => row.status == Status::Parked && row.in_queue.is_none(),
         });
         let mut chosen = Vec::new();

@@ -118,7 +118,7 @@ impl Tasks {
         };
         let reviewer = match actor {
             Actor::Agent(_) | Actor::TrustedLead => Reviewer::Agent,
-            Actor::Lead => Reviewer::Human,
+            Actor::Lead | Actor::Consulted(..) => Reviewer::Human,
             Actor::Owner | Actor::Member(..) | Actor::Step(_) => {
                 new.reviewer.unwrap_or(Reviewer::Human)
             }

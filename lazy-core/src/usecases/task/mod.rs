@@ -50,6 +50,7 @@ pub struct Tasks {
     pub(crate) host: Arc<dyn Host>,
     pub(crate) locks: Arc<Locks>,
     pub(crate) log: Arc<TaskLog>,
+    pub(crate) consultations: Arc<crate::services::Consultations>,
     pub(crate) branches: Arc<Branches>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,

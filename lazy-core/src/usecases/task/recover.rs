@@ -14,6 +14,7 @@ impl Tasks {
         notes.extend(self.checkouts.repair_worktrees());
         notes.extend(self.lander.recover()?);
         notes.extend(self.transfers.recover()?);
+        notes.extend((self.consultations.notice_deaths().err()).map(|error| error.to_string()));
         notes.extend(self.check_recovery.recover()?.notes);
         for row in self.store.rows(Rows::NeedingCleanup)? {
             if let Some(_lock) = self.locks.try_lock(LockKey::Task(&row.code))? {

@@ -22,8 +22,15 @@ pub struct Comment {
     pub id: String,
     /// Who wrote it.
     pub by: String,
-    /// `queued` for the agent, `delivered` to it, `answered` by it, or `resolved`.
+    /// `queued` for the agent, `delivered` to it, `answered` by it, or `resolved`. No agent gets one
+    /// that is `suggested`, `dismissed` or a `question`, until a person keeps it.
     pub status: &'static str,
+    /// How much it matters, if the agent that suggested it said. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<crate::task::Severity>,
+    /// Who kept it, if it was suggested or was a question. Otherwise it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_by: Option<String>,
     /// Its text, in Markdown.
     pub body: String,
     /// The file that it is on. Null for a comment on the whole task.
@@ -142,6 +149,8 @@ pub(super) fn comment(placed: &PlacedComment) -> Comment {
         id: comment.id.to_string(),
         by: comment.by.to_string(),
         status: comment.status().as_str(),
+        severity: comment.severity,
+        kept_by: comment.kept_by.as_ref().map(ToString::to_string),
         body: comment.body.clone(),
         file: lines.map(|(path, ..)| path.clone()),
         line: lines.map(|(_, start, _)| start),

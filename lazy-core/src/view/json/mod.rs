@@ -6,6 +6,7 @@
 mod accept;
 mod artifacts;
 mod check;
+mod consultations;
 mod diff;
 mod feedback;
 mod members;
@@ -20,6 +21,7 @@ mod turns;
 pub use accept::{AcceptResult, AcceptResults};
 pub use artifacts::{Artifact, ArtifactContent, ArtifactList, artifact, artifacts};
 pub use check::{AlertList, Check, CheckError, CheckOutput, CheckOutputs, check, check_output};
+pub use consultations::{Consultation, ReviewResult, consultation};
 pub use diff::{Diff, diff};
 pub use feedback::{CommentList, RaisedList, comments, raised};
 pub use members::{MemberList, members};

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::consultations::{Consultation, Spending, consultation, spending};
 use super::diff::uncommitted;
 use super::feedback::{Comment, RaisedItem, comment, raised_items};
 use super::report::{Report, report};
@@ -75,6 +76,10 @@ pub struct Show {
     pub reverted_by: Vec<RevertTask>,
     /// The last run of the accept check.
     pub check: Option<Check>,
+    /// Its reviews by an agent and the answers to its questions, oldest first.
+    pub consultations: Vec<Consultation>,
+    /// The time, tokens and cost of its turns, reviews and questions.
+    pub spending: Spending,
     /// The size of its change.
     pub size: Tally,
     /// Its agent's turns, oldest first.
@@ -196,6 +201,8 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         behind: review.behind.clone(),
         reverts: shown.reverts.clone(),
         reverted_by: review.reverted_by.clone(),
+        consultations: shown.consultations.iter().map(consultation).collect(),
+        spending: spending(shown.spending()),
         size: review.reading.total(),
         turns: shown.turns.iter().map(turn).collect(),
     }

@@ -86,6 +86,10 @@ pub struct ListedTask {
     pub headline: Option<String>,
     /// The number of its open blocking items.
     pub blocking: usize,
+    /// The number of comments that wait for a person to keep or dismiss them.
+    pub suggested: usize,
+    /// The time, tokens and cost of its turns, reviews and questions.
+    pub spending: super::consultations::Spending,
     /// Whether its turn waits for a free agent. Its status is then `working`.
     pub waiting: bool,
     /// Whether `post_turn` failed in its last turn.
@@ -179,6 +183,8 @@ fn listed(row: &InboxRow) -> ListedTask {
         reviewer: task.reviewer,
         headline: task.headline.clone(),
         blocking: task.blocking,
+        suggested: task.suggested,
+        spending: super::consultations::spending(task.spending),
         waiting: task.waiting_since.is_some(),
         post_turn_failed: task.post_turn_failed,
         protected: summary.map(|summary| summary.protected),

@@ -30,6 +30,17 @@ pub struct GitMounts {
 impl Repository {
     /// Fails for a checkout that cannot be mounted without the common directory.
     pub fn git_mounts(&self, checkout: &Utf8Path) -> PortResult<GitMounts> {
+        let mut paths = Vec::new();
+        add_objects(self.common_dir.join("objects"), &mut paths);
+        if self.is_isolated(checkout)? {
+            paths.retain(|path| path.exists());
+            return Ok(GitMounts {
+                paths,
+                packed_refs: self.common_dir.join("packed-refs"),
+                config: String::new(),
+                configs: Vec::new(),
+            });
+        }
         let found = self.checkout_paths(checkout)?;
         if found.is_main() || self.common_dir.starts_with(checkout) {
             let message = format!(
@@ -48,8 +59,6 @@ impl Repository {
             );
             return Err(PortError::new("not-a-checkout", message));
         }
-        let mut paths = Vec::new();
-        add_objects(self.common_dir.join("objects"), &mut paths);
         paths.extend(SHARED.map(|name| self.common_dir.join(name)));
         paths.extend([link, found.git_dir.clone()]);
         paths.retain(|path| path.exists());

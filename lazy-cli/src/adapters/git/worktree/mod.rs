@@ -9,6 +9,7 @@ pub(super) mod gate_checkout;
 mod git_crypt;
 mod git_mounts;
 pub(super) mod index;
+mod isolated;
 mod local_submodules;
 mod main_checkout;
 pub(super) mod ownership;
@@ -91,6 +92,19 @@ impl Worktrees for Repository {
 
     fn scratch(&self, commit: &ObjectId, dir: Option<&Utf8Path>) -> PortResult<Box<dyn Scratch>> {
         Ok(Box::new(self.add_scratch(commit, dir)?))
+    }
+
+    fn isolated(
+        &self,
+        commit: &ObjectId,
+        paths: &[RepoPath],
+        dir: Option<&Utf8Path>,
+    ) -> PortResult<Box<dyn Scratch>> {
+        Ok(Box::new(self.add_isolated(commit, paths, dir)?))
+    }
+
+    fn remove_abandoned_scratch(&self) {
+        self.sweep_scratch();
     }
 
     fn untracked_in_main(&self, search: &dyn FileSearch) -> PortResult<Vec<RepoPath>> {

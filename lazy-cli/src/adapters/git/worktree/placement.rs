@@ -52,7 +52,9 @@ impl Scratch for ScratchCheckout {
 impl Drop for ScratchCheckout {
     fn drop(&mut self) {
         // If this fails the lease stays, and a later sweep tries again.
-        if self.repository.discard(&self.root).is_ok() {
+        // An isolated checkout is no worktree, and has only its folder.
+        let discarded = self.repository.discard(&self.root);
+        if discarded.is_ok() && files::delete_tree(self.root.as_std_path()).is_ok() {
             let _ = fs::remove_file(&self.lease_path);
         }
     }
@@ -140,6 +142,15 @@ impl Repository {
         commit: &ObjectId,
         dir: Option<&Utf8Path>,
     ) -> PortResult<ScratchCheckout> {
+        let scratch = self.lease_scratch(dir)?;
+        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str(), |checkout| {
+            checkout.update_submodules()
+        })?;
+        Ok(scratch)
+    }
+
+    /// Reserves the place of a scratch checkout.
+    pub(super) fn lease_scratch(&self, dir: Option<&Utf8Path>) -> PortResult<ScratchCheckout> {
         self.sweep_scratch();
         let parent = self.parent_dir(dir, "scratch")?;
         let name = format!("{SCRATCH_PREFIX}{}", disk::random_name(&parent)?);
@@ -148,16 +159,12 @@ impl Repository {
         let lease = disk::open_lock(&lease_path)?;
         let taken = (lease.lock()).and_then(|()| fs::write(&lease_path, root.as_str()));
         taken.context("write", &lease_path)?;
-        let scratch = ScratchCheckout {
+        Ok(ScratchCheckout {
             repository: self.clone(),
             root,
             lease_path,
             _lease: lease,
-        };
-        self.check_out(&scratch.root, SCRATCH_LOCK, commit.as_str(), |checkout| {
-            checkout.update_submodules()
-        })?;
-        Ok(scratch)
+        })
     }
 
     /// Removes the scratch checkouts of processes that have died. A failure is retried by the next
@@ -180,7 +187,7 @@ impl Repository {
         }
     }
 
-    fn leases(&self) -> Utf8PathBuf {
+    pub(super) fn leases(&self) -> Utf8PathBuf {
         self.state_dir().join("scratch")
     }
 

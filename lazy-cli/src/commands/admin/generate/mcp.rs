@@ -8,8 +8,9 @@ use super::markdown::{GENERATED, table, words};
 use super::schemas::Schemas;
 
 const INTRODUCTION: &str = "\
-`lazy mcp` serves a task's agent on stdio, and `lazy mcp --lead` an agent that directs tasks. Each \
-is shown its own tools, and is refused the others. A result is one block of text of at most 30,000 \
+`lazy mcp` serves a task's agent on stdio, and `lazy mcp --lead` an agent that directs tasks. An \
+agent that gives a second opinion has the tools of a reviewer, and one that answers a question has \
+those without `lazy_comment`. Each is shown its own tools, and is refused the others. A result is one block of text of at most 30,000 \
 characters. A refusal is a tool error that lists every problem with its fix.
 
 The text of a result is a JSON object, apart from the patch of `lazy_diff`. Each tool below links to \
@@ -20,20 +21,30 @@ long result is cut short and adds `more`.
 
 The descriptions below are the ones that the model reads.";
 
+/// The role of an agent that reviews some task.
+pub fn reviewer() -> Role {
+    Role::Reviewer("task".parse().expect("that is a valid code"))
+}
+
 pub fn page(schemas: &Schemas) -> String {
     let (agent, lead) = (Role::Agent(None).tools(), Role::Lead.tools());
     let (mut index, mut sections) = (Vec::new(), String::new());
-    for tool in (agent.iter()).chain(lead.iter().filter(|tool| !agent.contains(tool))) {
+    let reviewer = reviewer().tools();
+    let others = lead
+        .iter()
+        .chain(&reviewer)
+        .filter(|tool| !agent.contains(tool));
+    for tool in agent.iter().chain(others) {
         let title = match agent.iter().any(|own| own.name == tool.name && own != tool) {
             true => format!("{} for a lead", tool.name),
             false => tool.name.to_string(),
         };
         let has = |tools: &[Tool]| if tools.contains(tool) { "yes" } else { "no" }.into();
         let link = format!("[{title}](#{})", title.replace(' ', "-"));
-        index.push([link, has(&agent), has(&lead)]);
+        index.push([link, has(&agent), has(&lead), has(&reviewer)]);
         sections += &section(&title, tool, schemas);
     }
-    let index = table(["Tool", "Task's agent", "Lead"], index);
+    let index = table(["Tool", "Task's agent", "Lead", "Reviewer"], index);
     format!("{GENERATED}\n# MCP tools\n\n{INTRODUCTION}\n{index}{sections}")
 }
 

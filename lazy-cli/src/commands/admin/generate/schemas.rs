@@ -19,6 +19,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("alerts", of::<json::AlertList>()),
         ("artifact get", of::<json::ArtifactContent>()),
         ("artifact list", of::<json::ArtifactList>()),
+        ("ask", of::<json::Consultation>()),
         ("check", of::<json::CheckOutput>()),
         ("check several", of::<json::CheckOutputs>()),
         ("comments", of::<json::CommentList>()),
@@ -37,6 +38,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("raised", of::<json::RaisedList>()),
         ("regions", of::<json::RegionList>()),
         ("revert", of::<json::Revert>()),
+        ("review", of::<json::ReviewResult>()),
         ("show", of::<json::Show>()),
         ("wait", of::<json::ProgressList>()),
     ]
@@ -56,7 +58,7 @@ impl Schemas {
             (commands.map(|(name, schema)| (command_path(name), schema))).collect();
         files.insert("schemas/error.json".into(), of::<json::Failure>());
         let mut tools = BTreeMap::new();
-        for role in [Role::Agent(None), Role::Lead] {
+        for role in [Role::Agent(None), Role::Lead, super::mcp::reviewer()] {
             for (name, schema) in role.result_schemas(generator) {
                 // A tool that returns what a command prints shares that command's file.
                 let same = files.iter().find(|(_, other)| **other == schema);

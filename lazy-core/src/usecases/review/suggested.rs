@@ -1,0 +1,159 @@
+//! Suggested comments: what a reviewing agent reads and writes, and a person's keeping or
+//! dismissing them.
+
+use super::Reviews;
+use super::thread::find;
+use crate::base::{Coded, CommentId, Result, TaskCode};
+use crate::services::LineRange;
+use crate::task::{
+    Action, Actor, Comment, CommentKind, CommentStatus, Consultation, ConsultationEvent, Event,
+    Severity, Step, Task, ThreadEvent, Who, required_text,
+};
+use crate::view::Outline;
+
+/// The most comments that one review may suggest.
+const MOST_COMMENTS: usize = 50;
+
+#[derive(Clone, Debug, thiserror::Error)]
+enum SuggestedError {
+    #[error("No review of task {0} is running, so the comment was not stored.")]
+    NoReview(TaskCode),
+    #[error("The person has dismissed that comment, as {0}. Leave that point out.")]
+    Dismissed(CommentId),
+    #[error("That comment is already made, as {0}. Go on to your next point.")]
+    Repeated(CommentId),
+    #[error(
+        "A review can make at most {MOST_COMMENTS} comments. Sum up the rest in your final message."
+    )]
+    TooMany,
+    #[error("{0} is not a suggested comment: it is {1}. Reply to it, or resolve it.")]
+    NotSuggested(CommentId, &'static str),
+}
+
+impl Coded for SuggestedError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NoReview(_) => "not-allowed",
+            Self::Dismissed(_) | Self::Repeated(_) => "repeated-comment",
+            Self::TooMany => "over-limit",
+            Self::NotSuggested(..) => "not-suggested",
+        }
+    }
+}
+
+impl Reviews {
+    /// Keeps a [suggested](crate::Comment::is_suggested) or dismissed comment, or a question, which
+    /// queues its thread for the agent's next turn. Only a person can.
+    pub fn keep_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
+        self.access.act(actor, Action::Decide, code, |task| {
+            let comment = thread(task, id)?;
+            match (comment.is_private(), &comment.kept_by) {
+                (true, _) => Ok(vec![Event::Thread(ThreadEvent::Kept(comment.id))]),
+                (false, Some(_)) => Ok(Vec::new()),
+                (false, None) => Err(not_suggested(comment).into()),
+            }
+        })?;
+        Ok(())
+    }
+
+    /// Dismisses a [suggested](crate::Comment::is_suggested) comment. It never reaches the task's
+    /// agent, and later reviews do not repeat it. [`reopen_comment`](Self::reopen_comment) undoes
+    /// this.
+    pub fn dismiss_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
+        self.access.act(actor, Action::Decide, code, |task| {
+            let comment = thread(task, id)?;
+            match comment.status() {
+                CommentStatus::Suggested => Ok(vec![Event::Resolved(comment.id)]),
+                CommentStatus::Dismissed => Ok(Vec::new()),
+                _ => Err(not_suggested(comment).into()),
+            }
+        })?;
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl Reviews {
+    /// The task's change as `actor` may see it. For an agent that is reviewing the task, it is the
+    /// change in that agent's checkout.
+    pub fn outline_for(&self, actor: &Actor, code: &TaskCode) -> Result<Outline> {
+        let task = self.access.task(code)?;
+        let pinned = review_by(actor, &task).map(|review| review.request.range.clone());
+        self.changes.outline_of(task.seen_by(actor), pinned)
+    }
+
+    /// For an agent that is reviewing the task again, narrows the whole change to what is new.
+    pub fn unreviewed(&self, actor: &Actor, outline: Outline) -> Result<Outline> {
+        let is_whole = (outline.partial.as_ref()).is_none_or(|it| it.from.is_none());
+        let since = review_by(actor, &outline.task).and_then(Consultation::since);
+        let since = since.filter(|_| is_whole).cloned();
+        self.changes.since(outline, since.as_ref())
+    }
+
+    /// Suggests a comment, as the agent that is reviewing the task.
+    pub fn suggest_comment(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        body: &str,
+        lines: &LineRange,
+        severity: Option<Severity>,
+    ) -> Result<CommentId> {
+        let no_review = || SuggestedError::NoReview(code.clone());
+        let body = required_text("comment", body)?;
+        let outline = self.unreviewed(actor, self.outline_for(actor, code)?)?;
+        let review = review_by(actor, &outline.task).ok_or_else(no_review)?;
+        let anchor = self.changes.anchor(&outline, lines)?;
+        let by = Who::ReviewAgent(review.request.agent);
+        let task = self.log.record(code, &by, |task| {
+            task.require_open()?;
+            let running = task
+                .running_review()
+                .filter(|it| it.number == review.number);
+            if running.ok_or_else(no_review)?.comments.len() >= MOST_COMMENTS {
+                return Err(SuggestedError::TooMany.into());
+            }
+            let mut comments = (task.comments.iter()).filter(|it| it.kind != CommentKind::Question);
+            match comments.find(|it| it.is_repeated_by(&body, &anchor)) {
+                Some(same) if same.status() == CommentStatus::Dismissed => {
+                    Err(SuggestedError::Dismissed(same.id).into())
+                }
+                Some(same) => Err(SuggestedError::Repeated(same.id).into()),
+                None => Ok(vec![Event::Suggested {
+                    body: body.clone(),
+                    anchor: Some(anchor.clone()),
+                    severity,
+                }]),
+            }
+        })?;
+        Ok(CommentId(task.comments_made))
+    }
+
+    /// Records that the agent which is reviewing the task has connected to the MCP server.
+    pub fn note_reviewer_connection(&self, code: &TaskCode) -> Result<()> {
+        self.log.record(code, &Who::Lazy, |task| {
+            let first = task.running_review().filter(|review| !review.connected);
+            let connected = first.map(|review| ConsultationEvent::Connected(review.number));
+            Ok(Vec::from_iter(connected.map(Event::Consultation)))
+        })?;
+        Ok(())
+    }
+}
+
+/// The review of `task` that `actor` is making.
+fn review_by<'t>(actor: &Actor, task: &'t Task) -> Option<&'t Consultation> {
+    let reviews = matches!(actor, Actor::Consulted(own, Step::Review) if *own == task.code);
+    task.running_review().filter(|_| reviews)
+}
+
+fn thread<'t>(task: &'t Task, id: &str) -> Result<&'t Comment> {
+    Ok(find(task, id)?.thread())
+}
+
+fn not_suggested(comment: &Comment) -> SuggestedError {
+    let status = match comment.status() {
+        CommentStatus::Question => "a question",
+        status => status.as_str(),
+    };
+    SuggestedError::NotSuggested(comment.id, status)
+}
