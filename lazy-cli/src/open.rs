@@ -9,6 +9,7 @@ use lazy_core::{Project, Result};
 
 use crate::adapters::agents::AgentProcesses;
 use crate::adapters::container::Containers;
+use crate::adapters::forge::RemoteForges;
 use crate::adapters::git::{Repository, follow_repository};
 use crate::adapters::hooks::HookRunner;
 use crate::adapters::host::SystemHost;
@@ -96,6 +97,7 @@ impl OpenOptions {
             pruner: repository.clone(),
             converters: repository.clone(),
             git_remotes: repository.clone(),
+            forges: Arc::new(RemoteForges::new(repository.clone())),
             worktrees: repository.clone(),
             landing: repository,
         })

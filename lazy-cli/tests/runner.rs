@@ -18,6 +18,7 @@ mod embed;
 mod embed_day;
 mod evidence;
 mod folds;
+pub mod forge;
 mod gc;
 mod hooks;
 mod init;

@@ -236,6 +236,13 @@ fn tasks_that_lazy_runs(samples: &mut Samples) {
 
 fn the_other_commands(samples: &mut Samples) {
     samples.run("pull", &[]);
+    let forged = crate::forge::Forged::new(crate::forge::Kind::Gitlab).unwrap();
+    forged.env.task("t", &[("a.txt", "one\n")]);
+    samples.add("lazy publish", forged.env.json(&["publish", "t"]));
+    forged.status(&forged.pull(1).head, "test", "failure");
+    samples.add("lazy pull", forged.env.json(&["pull"]));
+    samples.add("lazy show", forged.env.json(&["show", "t"]));
+    samples.add("lazy list", forged.env.json(&["list"]));
     samples.env.git(&["branch", "side"]);
     samples.env.lazy(&["member", "add", "reader"]).success();
     samples.run("create", &["--goal", "Later"]);

@@ -6,6 +6,7 @@ pub mod adapter {
     pub use crate::base::{Time, text};
     pub use crate::check::{Capture, Exit, Output, RunCapture, Stream};
     pub use crate::config::AgentName;
+    pub use crate::config::ForgeKind;
     pub use crate::diff::{
         Blob, Change, Changelogs, Content, Definition, Digest, Entry, Leaf, LfsPointer,
         MAX_DIFF_BYTES, Mode, ObjectId, Span, Token,
@@ -21,6 +22,9 @@ pub mod adapter {
     };
     pub use crate::ports::{Authorship, Pruner, Pruning, TaskRefs};
     pub use crate::ports::{Connection, GitRemotes, Lease, Push, Pushed};
+    pub use crate::ports::{
+        DescribedPull, Forge, ForgeSettings, Forges, MergeReply, NewPull, PullEdit, PullMerge,
+    };
     pub use crate::project::Ports;
     pub use crate::task::RemoteBranch;
     pub use crate::task::Step;
@@ -28,6 +32,7 @@ pub mod adapter {
         Busy, Commit, Kept, MAX_TEXT_BYTES, Metered, Operation, Person, PersonId, Record,
         ReflogEntry, Role, Stamp, Task, TaskRow, Uncommitted, Usage,
     };
+    pub use crate::task::{CiState, ForgeComment, Job, PullRequest, PullState};
     pub use crate::team::{Credential, Member};
     pub use crate::view::Shown;
 }
@@ -48,6 +53,7 @@ pub mod frontend {
     pub use crate::ports::{Committed, Container, PortResult, Process, Script, Worktrees};
     pub use crate::report::{NO_BEHAVIOR_CHANGE, RasterFormat, markdown};
     pub use crate::services::{ReadMarks, Settings, Syncing};
+    pub use crate::task::PullEvent;
     pub use crate::task::{
         Action, ArtifactError, CommentStatus, CommitRange, Decision, Delivery, Denied, Event,
         ImageRef, InQueue, MAX_ARTIFACT_BYTES, MAX_TEXT_BYTES, Message, MessageId, Outcome,
@@ -74,5 +80,6 @@ pub mod frontend {
     pub use crate::view::{FileFindings, PlacedFinding};
     pub use crate::view::{FoldLabel, FoldedRows, ToRead};
     pub use crate::view::{Has, ListFilter};
+    pub use crate::view::{PullNews, markdown_body};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }

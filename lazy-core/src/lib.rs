@@ -51,6 +51,7 @@ pub use services::{LineRange, Progress, Synced, Watch};
 pub use task::Behind;
 pub use task::{Actor, Ending, NewItem, QueueMessage, QueueOutcome, QueueResult, Status};
 pub use task::{Checklist, ChecklistError, ChecklistItem};
+pub use task::{CiState, PullState, PullSummary};
 pub use task::{Consultation, Spending, Spent};
 pub use usecases::ReviewOptions;
 pub use usecases::{
@@ -58,6 +59,7 @@ pub use usecases::{
     NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
 };
 pub use usecases::{GcOptions, Pruned};
+pub use usecases::{PublishOptions, Published, Pulls};
 pub use usecases::{Remotes, Unpushed};
 pub use view::Pulled;
 pub use view::{

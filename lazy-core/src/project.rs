@@ -9,6 +9,7 @@ use crate::ports::{
 };
 use crate::report::Report;
 use crate::services::Consultations;
+use crate::services::PullRequests;
 use crate::services::{
     Access, Branches, Changes, CheckRecovery, Checkouts, Cleanup, Commands, Committer, Configs,
     Coverage, Evaluator, EvidenceRunner, Folding, Forecast, GateRunner, GitHooks, Lander, Locks,
@@ -16,6 +17,7 @@ use crate::services::{
     ValueCache, WorkFiles,
 };
 use crate::task::Actor;
+use crate::usecases::Pulls;
 use crate::usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Filing, Queue, Remotes, Reviews, Tasks, Team,
 };
@@ -27,6 +29,7 @@ pub struct Ports {
     pub git: Arc<dyn Git>,
     pub git_remotes: Arc<dyn GitRemotes>,
     pub converters: Arc<dyn Converters>,
+    pub forges: Arc<dyn crate::ports::Forges>,
     pub worktrees: Arc<dyn Worktrees>,
     pub landing: Arc<dyn Landing>,
     pub hooks: Arc<dyn Hooks>,
@@ -58,6 +61,7 @@ pub struct Ports {
 pub struct Project {
     tasks: Arc<Tasks>,
     reviews: Arc<Reviews>,
+    pulls: Arc<Pulls>,
     accepts: Arc<Accepts>,
     agents: Arc<Agents>,
     queue: Arc<Queue>,
@@ -77,6 +81,7 @@ impl Project {
             git,
             git_remotes,
             converters,
+            forges,
             worktrees,
             landing,
             hooks,
@@ -121,6 +126,7 @@ impl Project {
         let turns =
             wire!(Turns: consultations, notifier, store, agent_runner, locks, log, branches);
         let access = wire!(Access: consultations, git, store, people, host, locks, log, branches, lander, check_recovery, turns);
+        let pull_requests = wire!(PullRequests: forges, git, store, host, log, branches, configs, changes, lander, transfers, access);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
         let tasks = wire!(Tasks: consultations, pruner, transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
         let reviews = wire!(Reviews: transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
@@ -128,10 +134,12 @@ impl Project {
         let agents = wire!(Agents: consultations, worktrees, check_recovery, locks, branches, accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: notifier, git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);
         let remotes = wire!(Remotes: worktrees, store, branches, configs, cleanup, lander, transfers, access, accepts);
+        let pulls = wire!(Pulls: git, store, locks, log, branches, secrets, transfers, access, pull_requests, tasks, reviews, agents);
         let team = wire!(Team: people, host, locks, access);
         Self {
             tasks,
             reviews,
+            pulls,
             accepts,
             agents,
             queue,
@@ -212,6 +220,11 @@ impl Project {
     /// Reading a change, marking it read, commenting and approving.
     pub fn reviews(&self) -> &Reviews {
         &self.reviews
+    }
+
+    /// Publishing tasks as pull requests, and making tasks of pull requests.
+    pub fn pulls(&self) -> &Pulls {
+        &self.pulls
     }
 
     /// Running the accept check by itself.

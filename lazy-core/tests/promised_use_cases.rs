@@ -16,6 +16,7 @@ use lazy_core::{
     ThreadMessage, Verdict, Watch,
 };
 use lazy_core::{Checklist, ChecklistError, ChecklistItem, Freed, GcOptions, Pruned};
+use lazy_core::{CiState, PublishOptions, Published, PullState, PullSummary, Pulls};
 use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
 use lazy_core::{Consultation, ReviewOptions, Spending, Spent};
 use lazy_core::{FileToRead, FoldKind, NextStep, PackageChange};
@@ -253,6 +254,30 @@ promised! {
     Comment::outcome => fn(&Comment) -> Option<CommentOutcome>;
     Comment::outcome_diff => fn(&Comment) -> Option<String>;
     CommentOutcome::Changed, CommentOutcome::Replied, CommentOutcome::Untouched => CommentOutcome;
+}
+
+promised! {
+    Project::pulls => fn(&Project) -> &Pulls;
+    Pulls::publish => fn(&Pulls, &Actor, &TaskCode, &PublishOptions) -> Result<Published>;
+    Pulls::link => fn(&Pulls, &Actor, &str, NewLink, &Watch) -> Result<TaskCode>;
+    Pulls::send_failed_jobs => fn(&Pulls, &Actor, &TaskCode, &Watch) -> Result<Option<Started>>;
+    PublishOptions::with_draft, PublishOptions::with_unpushed, PublishOptions::with_no_verify => fn(PublishOptions, bool) -> PublishOptions;
+    PublishOptions::with_head => fn(PublishOptions, String) -> PublishOptions;
+    PublishOptions::with_watch => fn(PublishOptions, Watch) -> PublishOptions;
+    Published::pull_request => fn(&Published) -> &PullSummary;
+    Published::is_new => fn(&Published) -> bool;
+    Published::notes => fn(&Published) -> &[String];
+    TaskSummary::pull_request => fn(&TaskSummary) -> Option<&PullSummary>;
+    TaskDetails::pull_request => fn(&TaskDetails) -> Option<PullSummary>;
+    PullSummary::number => fn(&PullSummary) -> u64;
+    PullSummary::url, PullSummary::head => fn(&PullSummary) -> &str;
+    PullSummary::state => fn(&PullSummary) -> PullState;
+    PullSummary::ci => fn(&PullSummary) -> CiState;
+    PullState::Open, PullState::Draft, PullState::Merged, PullState::Closed => PullState;
+    PullState::as_str => fn(PullState) -> &'static str;
+    PullState::is_open => fn(PullState) -> bool;
+    CiState::None, CiState::Pending, CiState::Passed, CiState::Failed => CiState;
+    CiState::as_str => fn(CiState) -> &'static str;
 }
 
 implemented! {

@@ -41,6 +41,7 @@ fn items(visit: &Visit, task: &Task) -> Markup {
                     button type="button" data-run=(at("check")) { "Run the check" }
                     button type="button" data-post=(at("sync")) data-doing="Syncing…" { "Sync with " (task.target) }
                 }
+                (crate::pages::pull_request::menu_items(visit, task))
                 (form("retarget", "Change the target"))
             }
         }

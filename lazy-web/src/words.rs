@@ -37,6 +37,7 @@ pub fn who(who: &Who) -> Markup {
         strong.who {
             @match who {
                 Who::Person(person) => (visible(&person.name)),
+                Who::Forge(_) => (visible(&who.to_string())),
                 Who::Agent(_) => span title=(who) { "Agent" },
                 Who::ReviewAgent(agent) => (agent),
                 Who::Lead => "Lead agent",

@@ -7,7 +7,7 @@
 //! | `LAZY_TEST_SKIPS` | A file. A test that lacks a tool appends `suite: reason` to it, and returns |
 //! | `CI` | When `true`, such a test panics instead |
 //! | `LAZY_TEST_LONG` | When `1`, crash, load and fuzz runs take their full form |
-//! | `LAZY_TEST_TOOLS` | Where `.ci/install` put the newest git (`git/bin`), Node (`node/bin`) and the npm packages (`npm/node_modules`) |
+//! | `LAZY_TEST_TOOLS` | Where `.ci/install` put the newest git (`git/bin`), Gitea (`gitea/bin`), GitHub's OpenAPI description (`github-openapi`), Node (`node/bin`) and the npm packages (`npm/node_modules`) |
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

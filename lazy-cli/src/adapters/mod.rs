@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod allocator;
 pub mod container;
+pub mod forge;
 pub mod git;
 pub mod hooks;
 pub mod host;

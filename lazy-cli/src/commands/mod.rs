@@ -65,6 +65,8 @@ enum Command {
     Sync(task::sync::Args),
     Retarget(task::retarget::Args),
     Pull(accept::pull::Args),
+    Publish(accept::publish::Args),
+    Ci(accept::ci::Args),
 
     Check(accept::check::Args),
     Queue(accept::queue::Args),
@@ -118,6 +120,8 @@ impl Command {
             Self::Accept(args) => accept::accept::run(ui, args),
             Self::Queue(args) => accept::queue::run(ui, args),
             Self::Pull(args) => accept::pull::run(ui, args),
+            Self::Publish(args) => accept::publish::run(ui, args),
+            Self::Ci(args) => accept::ci::run(ui, args),
             Self::Reject(args) => task::close::run(ui, args, true),
             Self::Close(args) => task::close::run(ui, args, false),
             Self::Reopen(args) => task::reopen::run(ui, args),

@@ -87,14 +87,17 @@ fn facts(row: &InboxRow) -> Line {
 }
 
 fn badge(badge: &Badge) -> Line {
-    let style = match badge.tone() {
+    line(badge, style_of(badge.tone()))
+}
+
+pub fn style_of(tone: Tone) -> anstyle::Style {
+    match tone {
         Tone::Neutral => DIM,
         Tone::Active => CYAN,
         Tone::Good => GREEN,
         Tone::Warning => YELLOW,
         Tone::Bad => RED,
-    };
-    line(badge, style)
+    }
 }
 
 /// The size of the task's change, or why it cannot be read.

@@ -1,11 +1,10 @@
 //! Markdown as styled lines.
 
 use anstyle::Style;
-use lazy_core::Side;
 use lazy_core::internal::frontend::markdown::{
     self, Alignment, Block, Inline, LinkTarget, ListItem, Row, plain_text,
 };
-use lazy_core::internal::frontend::{JumpLinks, Outline, Place};
+use lazy_core::internal::frontend::{JumpLinks, Outline};
 
 use super::page::{Page, column_widths};
 use super::styled::{BOLD, DIM, Line, PLAIN, Subject, line};
@@ -15,18 +14,6 @@ use super::styled::{BOLD, DIM, Line, PLAIN, Subject, line};
 pub struct Prose<'a> {
     pub outline: &'a Outline,
     pub links: &'a JumpLinks,
-}
-
-/// `path:line`.
-pub fn address(outline: &Outline, place: &Place) -> String {
-    let entry = outline.entry(place.file);
-    match place.side {
-        Side::New => format!("{}:{}", entry.path, place.line),
-        Side::Old => {
-            let path = entry.old_path.as_ref().unwrap_or(&entry.path);
-            format!("{path}:{}, before the change", place.line)
-        }
-    }
 }
 
 impl<'a> Prose<'a> {
@@ -140,7 +127,7 @@ impl<'a> Prose<'a> {
                 let name = Line::default().code(format!("`{code}`"), style);
                 match self.links.get(code) {
                     Some(place) => name
-                        .add(format!(" ({})", address(self.outline, place)), DIM)
+                        .add(format!(" ({})", place.address(self.outline)), DIM)
                         .about(&Subject::Place(*place)),
                     None => name,
                 }

@@ -1,340 +1,52 @@
-//! A review as Markdown, for a pull request's body.
-//!
-//! The agent's text is written out again from its parsed form, so that it cannot hide what follows
-//! it behind a comment or an open fence, or point to what exists only on this machine.
+//! A task's pull request and its CI, as styled lines.
 
-use lazy_core::internal::frontend::markdown::{self, Alignment, Block, Inline, LinkTarget, Row};
-use lazy_core::internal::frontend::text::{count, first_line};
-use lazy_core::internal::frontend::{
-    FindingKind, FindingView, JumpLinks, NO_BEHAVIOR_CHANGE, OLDER_THAN_LAST_COMMIT, Part, Region,
-    ReportHistory, Review,
-};
+use lazy_core::CiState;
+use lazy_core::internal::frontend::{Badge, Outline};
 
-use super::markdown::address;
+use super::Page;
+use super::inbox::style_of;
+use super::styled::{DIM, Line, PLAIN, line};
 
-/// A pull request's body holds 65,536 characters.
-const FILES_LISTED: usize = 20;
-
-/// The findings that are about this machine, rather than the change.
-fn is_local(kind: &FindingKind) -> bool {
-    matches!(
-        kind,
-        FindingKind::Uncommitted { .. } | FindingKind::TurnFailed { .. }
-    )
-}
-
-pub fn body(review: &Review, links: &JumpLinks) -> String {
-    let (task, writer) = (&review.outline.task, Writer { review, links });
-    let mut out = vec![format!("# {}", escape(first_line(&task.brief.goal)))];
-    let mut section = |title: &str, lines: Vec<String>| {
-        if !lines.is_empty() {
-            out.extend([format!("## {title}"), lines.join("\n")]);
-        }
+/// Without `all_jobs`, those that passed are left out.
+pub fn draw(page: &mut Page, outline: &Outline, all_jobs: bool) {
+    let (code, badges) = (&outline.task.code, outline.pull_badges());
+    let Some(pull) = &outline.task.pull_request else {
+        return;
     };
-    let images = task.screenshots.iter().map(|image| {
-        let caption = image
-            .caption
-            .iter()
-            .map(|caption| format!(": {}", escape(caption)));
-        let age = match review.outline.outdates(image.version.as_ref()) {
-            true => format!(" (**{OLDER_THAN_LAST_COMMIT}**)"),
-            false => String::new(),
-        };
-        format!(
-            "- {}{}{age}",
-            code(&image.artifact),
-            caption.collect::<String>()
-        )
+    let labels = badges
+        .iter()
+        .map(|badge| line(badge, style_of(badge.tone())).unbroken());
+    page.say(Line::dotted(
+        labels.chain([line(&pull.seen.url, PLAIN).unbroken()]),
+    ));
+    let jobs = (pull.jobs().iter())
+        .filter(|job| all_jobs || job.state != CiState::Passed && pull.seen.state.is_open());
+    page.indent(|page| {
+        for job in jobs {
+            let state = line(job.state.as_str(), style_of(job.state.tone())).pad(9);
+            let link = job.url.as_ref().map(|url| format!("  {url}"));
+            page.push(
+                state
+                    .add(&job.name, PLAIN)
+                    .add(link.unwrap_or_default(), DIM),
+            );
+        }
     });
-    section("Screenshots", images.collect());
-    let findings = review.findings();
-    section(
-        "Look here first",
-        findings
-            .iter()
-            .filter(|found| !is_local(&found.kind))
-            .map(finding)
-            .collect(),
-    );
-    let raised = task.raised.iter().map(|raised| {
-        let state = if raised.blocks() {
-            "blocking"
-        } else {
-            raised.status()
-        };
-        format!("- {} ({state})", escape(&raised.item.title))
-    });
-    section("Raised items", raised.collect());
-    let reports = ReportHistory::of(task);
-    section(
-        "Final message",
-        reports
-            .message()
-            .iter()
-            .map(|message| writer.blocks(&message.blocks))
-            .collect(),
-    );
-    if let Some(report) = &reports.report {
-        out.extend(
-            reports
-                .is_earlier
-                .then(|| format!("**Earlier report, from turn {}**", report.turn)),
-        );
-        if review.outline.outdates(report.version.as_ref()) {
-            out.push(format!(
-                "**{OLDER_THAN_LAST_COMMIT}:** this report may not describe the code."
-            ));
-        }
-        out.extend(
-            report
-                .no_behavior_change
-                .then(|| format!("**{NO_BEHAVIOR_CHANGE}**")),
-        );
-        for section in &report.sections {
-            out.extend([
-                format!("## {}", section.kind.label()),
-                writer.blocks(&section.document.blocks),
-            ]);
-        }
+    if all_jobs && pull.jobs().is_empty() {
+        page.hint("No CI job has reported. `lazy pull` asks again.");
     }
-    match review.outline.regions.list.as_slice() {
-        [] if review.outline.change.is_empty() => {}
-        [] => out.extend(["## Files".into(), writer.parts(&review.outline.raw_parts())]),
-        regions => {
-            out.push("## Walkthrough".into());
-            out.extend(review.region_notes().iter().map(|note| escape(note)));
-            out.extend(regions.iter().flat_map(|region| writer.region(region)));
-        }
+    if badges.contains(&Badge::PullDiffers) {
+        page.hint(format!(
+            "The pull request is at {}. `lazy publish {code}` pushes the task's commits, and `lazy pull` brings the forge's.",
+            pull.seen.head.short()
+        ));
     }
-    out.retain(|block| !block.is_empty());
-    out.join("\n\n")
-}
-
-fn finding(finding: &FindingView) -> String {
-    let details = finding.details.iter().take(FILES_LISTED).map(|detail| {
-        let path = detail.location().map(|location| code(&location));
-        let says = detail
-            .agent_says
-            .as_ref()
-            .map(|says| format!("Agent says: *{}*", escape(says.trim())));
-        let text = detail.text.as_ref().map(|text| text.replace('<', "\\<"));
-        let words: Vec<String> = [path, text, says].into_iter().flatten().collect();
-        format!("\n  - {}", words.join(" · "))
-    });
-    let dismissed = if finding.dismissed_by.is_some() {
-        " (dismissed)"
-    } else {
-        ""
-    };
-    format!(
-        "- **{}**{dismissed}{}",
-        finding.title,
-        details.collect::<String>()
-    )
-}
-
-struct Writer<'a> {
-    review: &'a Review,
-    links: &'a JumpLinks,
-}
-
-impl Writer<'_> {
-    fn region(&self, region: &Region) -> [String; 5] {
-        let tally = self.review.reading.tally(&region.files);
-        [
-            format!("### {}", escape(&region.title)),
-            format!(
-                "{}, +{} -{} ({})",
-                count(tally.files, "file"),
-                tally.added,
-                tally.removed,
-                region.tier.as_str()
-            ),
-            region.note.as_deref().map(escape).unwrap_or_default(),
-            region
-                .summary
-                .as_deref()
-                .map(|text| self.text(text))
-                .unwrap_or_default(),
-            self.parts(&region.parts),
-        ]
+    if outline.has_failed_jobs() {
+        page.hint(format!(
+            "`lazy ci {code} --send` sends the failed jobs to the agent."
+        ));
     }
-
-    fn parts(&self, parts: &[Part]) -> String {
-        let (mut items, mut files, mut left_out) = (Vec::new(), 0, 0);
-        for part in parts {
-            let (name, note) = match part {
-                Part::Prose(document) => {
-                    items.push(format!("\n{}\n", self.blocks(&document.blocks)));
-                    continue;
-                }
-                Part::File { note: None, .. } if files >= FILES_LISTED => {
-                    left_out += 1;
-                    continue;
-                }
-                Part::File { file, note, .. } => {
-                    files += 1;
-                    let (path, tally) = (
-                        &self.review.outline.entry(*file).path,
-                        self.review.reading.tally(&[*file]),
-                    );
-                    (
-                        format!(
-                            "{} +{} -{}",
-                            code(&path.to_string()),
-                            tally.added,
-                            tally.removed
-                        ),
-                        note,
-                    )
-                }
-                Part::Snippet(snippet) => {
-                    let lines = &snippet.quote.lines;
-                    (
-                        code(&format!(
-                            "{}:{}-{}",
-                            snippet.path,
-                            lines.start(),
-                            lines.end()
-                        )),
-                        &snippet.note,
-                    )
-                }
-            };
-            let note = note
-                .iter()
-                .map(|note| format!("\n{}", self.blocks(&note.blocks)));
-            items.push(item("- ", &(name + &note.collect::<String>())));
-        }
-        items.extend((left_out > 0).then(|| format!("- and {}", count(left_out, "more file"))));
-        items.join("\n").trim().into()
+    if let Some(warning) = outline.foreign_code_warning() {
+        page.hint(warning);
     }
-
-    fn text(&self, text: &str) -> String {
-        self.blocks(&markdown::parse(text).blocks)
-    }
-
-    fn blocks(&self, blocks: &[Block]) -> String {
-        blocks
-            .iter()
-            .map(|block| self.block(block))
-            .collect::<Vec<_>>()
-            .join("\n\n")
-    }
-
-    fn block(&self, block: &Block) -> String {
-        match block {
-            Block::Paragraph(inlines) => self.inlines(inlines),
-            Block::Heading { children, .. } => format!("#### {}", self.inlines(children)),
-            Block::Code { language, text } => {
-                let fence = backticks(text, 3);
-                format!(
-                    "{fence}{}\n{text}\n{fence}",
-                    language.as_deref().unwrap_or_default().replace('`', "")
-                )
-            }
-            Block::List { start, items } => {
-                let items = (0..).zip(items).map(|(at, entry)| {
-                    let bullet = start.map_or("- ".into(), |start| format!("{}. ", start + at));
-                    let check = entry
-                        .checked
-                        .map_or("", |done| if done { "[x] " } else { "[ ] " });
-                    item(&bullet, &format!("{check}{}", self.blocks(&entry.blocks)))
-                });
-                items.collect::<Vec<_>>().join("\n")
-            }
-            Block::Quote(blocks) => textwrap::indent(&self.blocks(blocks), "> "),
-            Block::Table {
-                alignments,
-                head,
-                rows,
-            } => {
-                let row = |row: &Row| {
-                    let cells = row
-                        .iter()
-                        .map(|cell| format!(" {} |", self.inlines(cell).replace('|', "\\|")));
-                    format!("|{}", cells.collect::<String>())
-                };
-                let rule = alignments.iter().map(|alignment| match alignment {
-                    Alignment::Left => " --- |",
-                    Alignment::Center => " :-: |",
-                    Alignment::Right => " --: |",
-                });
-                let top = [row(head), format!("|{}", rule.collect::<String>())];
-                top.into_iter()
-                    .chain(rows.iter().map(row))
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            }
-            Block::Rule => "---".into(),
-        }
-    }
-
-    fn inlines(&self, inlines: &[Inline]) -> String {
-        let inline = |inline: &Inline| match inline {
-            Inline::Text(text) | Inline::Image { caption: text, .. } => escape(text),
-            Inline::Code(name) => match self.links.get(name) {
-                Some(place) => format!(
-                    "{} ({})",
-                    code(name),
-                    escape(&address(&self.review.outline, place))
-                ),
-                None => code(name),
-            },
-            Inline::Emphasis(inner) => format!("*{}*", self.inlines(inner)),
-            Inline::Strong(inner) => format!("**{}**", self.inlines(inner)),
-            Inline::Strike(inner) => format!("~~{}~~", self.inlines(inner)),
-            Inline::Link {
-                target: LinkTarget::Group(_),
-                children,
-            } => self.inlines(children),
-            Inline::Link {
-                target: LinkTarget::Web(url),
-                children,
-            } => {
-                let target = url.replace('<', "%3C").replace('>', "%3E");
-                match markdown::plain_text(children) == *url {
-                    true => format!("<{target}>"),
-                    false => format!("[{}](<{target}>)", self.inlines(children)),
-                }
-            }
-            Inline::Break => "\\\n".into(),
-        };
-        inlines.iter().map(inline).collect()
-    }
-}
-
-fn item(bullet: &str, text: &str) -> String {
-    format!(
-        "{bullet}{}",
-        textwrap::indent(text, &" ".repeat(bullet.len())).trim_start()
-    )
-}
-
-/// `text` on one line, with nothing in it read as markup.
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        // An underscore after a letter opens no emphasis.
-        let is_markup = "\\`*[]<~".contains(c)
-            || (c == '_' && !escaped.ends_with(char::is_alphanumeric))
-            || ("#>".contains(c) && escaped.is_empty());
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(if c == '\n' { ' ' } else { c });
-    }
-    escaped
-}
-
-fn code(text: &str) -> String {
-    let (ticks, space) = (
-        backticks(text, 1),
-        if text.contains('`') { " " } else { "" },
-    );
-    format!("{ticks}{space}{text}{space}{ticks}")
-}
-
-/// At least `least` backticks, and more than `text` has in a row.
-fn backticks(text: &str, least: usize) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
 }

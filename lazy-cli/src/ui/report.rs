@@ -26,6 +26,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let outline = &review.outline;
     header(page, outline);
     standing(page, review);
+    super::pull_request::draw(page, outline, false);
     super::queue::state(page, outline);
     (review.behind.iter()).for_each(|behind| page.message(&behind.with_advice()));
     super::rounds::opening(page, review);

@@ -144,9 +144,13 @@ fn a_known_agent_gets_its_key_and_no_other_variable() {
     (rig.lazy(&["start", "t"])).refused("Set `name` under [agent]");
 
     write(&rig.env.repo, "agent.env", "FROM_FILE=yes\n");
-    rig.config("agent.name = 'claude'", &["--env-file", "agent.env"]);
+    rig.config(
+        "agent.name = 'claude'",
+        &["--env-file", "agent.env", "-e", "GH_TOKEN"],
+    );
     rig.run_turn("t", "failed");
     let variables = read(&rig.home("t"), "env");
+    assert!(!variables.contains("made-up-token"));
     assert!(variables.contains(&format!("ANTHROPIC_API_KEY={KEY}\n")));
     assert!(variables.contains("FROM_FILE=yes\n") && !variables.contains("COLUMNS"));
 

@@ -79,7 +79,8 @@ impl Rig {
         command
             .env("CONTAINERS_CONF", podman.join("containers.conf"))
             .env("CONTAINERS_STORAGE_CONF", podman.join("storage.conf"))
-            .env("ANTHROPIC_API_KEY", KEY);
+            .env("ANTHROPIC_API_KEY", KEY)
+            .env("GH_TOKEN", "made-up-token");
         command
     }
 

@@ -108,6 +108,18 @@ choice! {
 }
 
 choice! {
+    /// The program that hosts a repository's pull requests.
+    ForgeKind {
+        /// GitHub, or GitHub Enterprise.
+        Github = "github",
+        /// GitLab.
+        Gitlab = "gitlab",
+        /// Gitea, or Forgejo.
+        Gitea = "gitea",
+    }
+}
+
+choice! {
     CheckRunner {
         Host = "host",
         Container = "container",

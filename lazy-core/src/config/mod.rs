@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 
-pub use choice::{AgentName, CheckIn, MergeStyle, UnknownChoice};
+pub use choice::{AgentName, CheckIn, ForgeKind, MergeStyle, UnknownChoice};
 pub use problem::ConfigError;
 pub use settings::MaintainedGroup;
 
@@ -173,6 +173,14 @@ impl Config {
 
     pub fn remote_timeout(&self) -> Duration {
         self.settings.git.remote_timeout.into()
+    }
+
+    pub fn forge_kind(&self) -> Option<ForgeKind> {
+        self.settings.forge.kind
+    }
+
+    pub fn forge_url(&self) -> Option<&str> {
+        self.settings.forge.url.as_deref()
     }
 
     pub fn protect_new(&self) -> bool {

@@ -12,7 +12,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::choice::{AgentName, CheckIn, CheckRunner, MergeStyle, RunnerType};
+use super::choice::{AgentName, CheckIn, CheckRunner, ForgeKind, MergeStyle, RunnerType};
 use crate::base::Pattern;
 
 /// A week.
@@ -29,6 +29,7 @@ pub struct Settings {
     pub evidence: Evidence,
     pub review: Review,
     pub git: Git,
+    pub forge: Forge,
     pub queue: Queue,
     pub notify: Notify,
     pub worktrees: Worktrees,
@@ -152,6 +153,18 @@ pub struct Git {
     pub pull_interval: Count<300, 0, 86_400>,
     /// Seconds that a fetch or a push may take.
     pub remote_timeout: Seconds<300>,
+}
+
+/// The server that has the pull requests. The public ones need no setting.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Forge {
+    /// What the remote's server runs. Forgejo is `gitea`.
+    pub kind: Option<ForgeKind>,
+    /// The address of its front page, if the remote's URL does not tell its port or path. It must be
+    /// on the remote's host.
+    #[schemars(extend("x-holds" = "name"))]
+    pub url: Option<String>,
 }
 
 /// The queue, which accepts tasks in the background.

@@ -4,6 +4,7 @@
 
 mod agents;
 mod checkout;
+mod forge;
 mod gate_checkouts;
 mod git;
 mod hooks;
@@ -19,6 +20,7 @@ mod syntax;
 mod worktrees;
 
 pub use agents::*;
+pub use forge::*;
 pub use gate_checkouts::*;
 pub use git::*;
 pub use hooks::*;

@@ -74,6 +74,13 @@ impl Secrets {
         })
     }
 
+    /// The credentials that any commit from `head` back to `except` adds.
+    pub(crate) fn in_history(&self, head: &ObjectId, except: &[ObjectId]) -> Result<Vec<Secret>> {
+        let commits = self.git.commit_diffs(head, except)?;
+        let diffs = Vec::from_iter(commits.iter().map(|it| (Some(&it.commit), &*it.entries)));
+        self.added_secrets(&diffs, &HashSet::new())
+    }
+
     /// The credentials that a commit of all the work in `checkout` would add, except the approved
     /// ones.
     fn uncommitted_secrets(&self, task: &Task, checkout: &Checkout) -> Result<Vec<Secret>> {

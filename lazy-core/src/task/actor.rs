@@ -79,6 +79,8 @@ pub enum Actor {
 #[serde(rename_all = "snake_case")]
 pub enum Who {
     Person(Person),
+    /// The account with this name on the forge.
+    Forge(String),
     Agent(TaskCode),
     /// An agent that gave a second opinion.
     ReviewAgent(AgentName),
@@ -100,6 +102,7 @@ impl fmt::Display for Who {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Person(person) => f.write_str(&person.name),
+            Self::Forge(name) => write!(f, "@{name} on the forge"),
             Self::Agent(task) => write!(f, "the agent of {task}"),
             Self::ReviewAgent(agent) => write!(f, "{agent}"),
             Self::Lead => f.write_str("a lead agent"),

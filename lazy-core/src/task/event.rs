@@ -171,6 +171,7 @@ pub enum Event {
     /// The events before this one in its transaction record this landing.
     LandingRecorded(LandingId),
     Queue(QueueEvent),
+    PullRequest(super::PullEvent),
     Ended(End),
     /// Work that was in the worktree and not on the branch is now under `refs/lazy/`.
     Kept(Kept),

@@ -65,6 +65,9 @@ impl Task {
             landings: Vec::new(),
             reverts: None,
             reverted_by: Vec::new(),
+            pull_request: None,
+            shared_head: None,
+            foreign_code: None,
             queue: QueueState::default(),
             end: None,
             ended_at: None,
@@ -112,6 +115,7 @@ impl Task {
             Event::Copied(paths) => self.copied.extend(paths),
             Event::FilesGenerated(generated) => self.generated = generated,
             Event::SetUp => self.set_up = true,
+            Event::PullRequest(event) => self.apply_to_pull(event, at),
             Event::HeadSeen(head) => {
                 self.heads.retain(|seen| *seen != head);
                 self.heads.push(head);

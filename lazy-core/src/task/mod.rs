@@ -10,6 +10,7 @@ mod feedback;
 mod fold;
 mod history;
 mod private;
+mod pull_request;
 mod queue;
 mod remote;
 mod rounds;
@@ -43,6 +44,10 @@ pub use feedback::{
 pub use history::{Commit, ReflogEntry};
 pub(crate) use history::{Graph, Inherited, Reflogs};
 pub use private::{CommentKind, Severity};
+pub use pull_request::{
+    Ci, CiState, ForgeComment, Job, PublishedText, PullEvent, PullRequest, PullState, PullSummary,
+    TaskPull,
+};
 pub use queue::{
     InQueue, QueueEvent, QueueMessage, QueueOutcome, QueueRequest, QueueResult, QueueState,
     Requester,

@@ -82,6 +82,8 @@ pub struct TaskRow {
     #[serde(rename = "span")]
     pub range: Option<CommitRange>,
     pub landed: Option<Landed>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<super::PullSummary>,
     pub in_queue: Option<InQueue>,
     /// When the task last left the queue.
     pub left_queue_at: Option<Time>,
@@ -148,6 +150,7 @@ impl From<&Task> for TaskRow {
             is_untested: task.evidence.iter().any(|it| it.untested().is_some()),
             range: task.end.as_ref().and_then(|end| end.range.clone()),
             landed: task.landed().cloned(),
+            pull_request: task.pull_request.as_ref().map(|pull| pull.summary()),
             in_queue: task.queue.entry.clone(),
             left_queue_at: task.queue.last.as_ref().map(|(at, _)| *at),
             refused_head: task.queue.open_refusal().map(|result| result.head.clone()),

@@ -94,6 +94,11 @@ pub struct Task {
     pub reverts: Option<TaskCode>,
     /// The tasks that were made to undo this one, whether or not they landed.
     pub reverted_by: Vec<TaskCode>,
+    pub pull_request: Option<super::TaskPull>,
+    /// The last commit that both the task's branch and its branch on the forge were at.
+    pub shared_head: Option<ObjectId>,
+    /// The last commit that came from the forge, unless a person has since asked to run its code.
+    pub foreign_code: Option<ObjectId>,
     pub queue: QueueState,
     pub end: Option<End>,
     pub ended_at: Option<Time>,

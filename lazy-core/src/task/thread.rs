@@ -115,6 +115,7 @@ impl<'a> Message<'a> {
     pub fn belongs_to(&self, actor: &Actor) -> bool {
         let wrote_it = match (self.by, actor) {
             (Who::Person(person), _) => actor.person_id().as_ref() == Some(&person.id),
+            (Who::Forge(_), _) => false,
             (Who::Agent(task), _) => actor.is_agent_of(task),
             (Who::Lead, Actor::Lead | Actor::TrustedLead) => true,
             (Who::ReviewAgent(_), _) => false,

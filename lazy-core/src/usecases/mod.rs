@@ -3,6 +3,7 @@
 
 mod accept;
 mod agent;
+mod pulls;
 mod queue;
 mod remote;
 mod review;
@@ -13,6 +14,7 @@ pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{About, ReviewOptions};
 pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
 pub use agent::{ChangeSoFar, FileSoFar};
+pub use pulls::{PublishOptions, Published, Pulls};
 pub use queue::Queue;
 pub use remote::{Remotes, Unpushed};
 pub use review::{Approvable, Highlighting, Image, OnShow, PollState, Reviews, SignOffUndo};

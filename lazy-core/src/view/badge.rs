@@ -53,6 +53,11 @@ pub enum Badge {
     Answering(usize),
     /// The time, tokens and cost of its turns, reviews and questions.
     Spent(Spent),
+    PullRequest(u64, crate::task::PullState),
+    /// The pull request is at another commit than the task.
+    PullDiffers,
+    /// The result of CI on the task's present head.
+    Ci(crate::task::CiState),
     /// The codes of the open alerts about the change.
     Alerts(Vec<String>),
     /// The runs that test the task's tests lack a result.
@@ -81,6 +86,9 @@ impl Badge {
                 Tone::Neutral
             }
             Self::Working { .. } | Self::Untested(Untested::Unfinished) => Tone::Active,
+            Self::PullRequest(_, state) if state.is_open() => Tone::Neutral,
+            Self::PullRequest(..) | Self::PullDiffers => Tone::Warning,
+            Self::Ci(ci) => ci.tone(),
             Self::CheckPassed => Tone::Good,
             Self::Reviewing(_) | Self::Answering(_) => Tone::Active,
             Self::ReviewFailed(_) | Self::Suggested(_) => Tone::Warning,
@@ -123,6 +131,10 @@ impl fmt::Display for Badge {
             Self::Suggested(comments) => f.write_str(&count(*comments, "suggested comment")),
             Self::Answering(questions) => write!(f, "answering {}", count(*questions, "question")),
             Self::Spent(spent) => write!(f, "{spent}"),
+            Self::PullRequest(number, crate::task::PullState::Open) => write!(f, "PR #{number}"),
+            Self::PullRequest(number, state) => write!(f, "PR #{number} {}", state.as_str()),
+            Self::PullDiffers => f.write_str("PR at another commit"),
+            Self::Ci(ci) => write!(f, "CI {}", ci.as_str()),
             Self::Refused => f.write_str("accept refused"),
             Self::CheckPassed => f.write_str("check passed"),
             Self::CheckFailed => f.write_str("check did not pass"),
@@ -188,6 +200,7 @@ impl InboxRow {
             task.parent.clone().map(Badge::SubtaskOf),
             (Some(task.spending.total()).filter(Spent::is_notable)).map(Badge::Spent),
         ];
-        badges.into_iter().flatten().collect()
+        let pull = (task.pull_request.iter()).flat_map(|it| it.badges(summary.map(|it| &it.head)));
+        badges.into_iter().flatten().chain(pull).collect()
     }
 }

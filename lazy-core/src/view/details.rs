@@ -43,6 +43,11 @@ impl TaskSummary {
         self.0.behind.as_ref()
     }
 
+    /// Its pull request, as of the last publish or pull.
+    pub fn pull_request(&self) -> Option<&crate::task::PullSummary> {
+        self.0.task.pull_request.as_ref()
+    }
+
     /// Whether the check passed on the tree that would land, if it has run on that tree.
     pub fn check_passed(&self) -> Option<bool> {
         self.0.check_passed()
@@ -62,6 +67,11 @@ pub struct TaskDetails {
 }
 
 impl TaskDetails {
+    /// Its pull request, as of the last publish or pull.
+    pub fn pull_request(&self) -> Option<crate::task::PullSummary> {
+        Some(self.review.outline.task.pull_request.as_ref()?.summary())
+    }
+
     /// The task's code.
     pub fn code(&self) -> &TaskCode {
         &self.review.outline.task.code

@@ -19,6 +19,18 @@ pub struct Place {
 pub type JumpLinks = BTreeMap<String, Place>;
 
 impl Place {
+    /// `path:line`, for where there can be no link.
+    pub fn address(&self, outline: &super::Outline) -> String {
+        let entry = outline.entry(self.file);
+        match self.side {
+            Side::New => format!("{}:{}", entry.path, self.line),
+            Side::Old => {
+                let path = entry.old_path.as_ref().unwrap_or(&entry.path);
+                format!("{path}:{}, before the change", self.line)
+            }
+        }
+    }
+
     /// The first of one side's `definitions` that has this name and contains a changed line.
     pub(crate) fn of(
         name: &Name,

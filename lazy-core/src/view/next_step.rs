@@ -25,7 +25,7 @@ pub enum NextStep {
     /// The task conflicts with its target.
     #[strum(to_string = "Resolve conflicts")]
     ResolveConflicts,
-    /// The check or `post_turn` failed.
+    /// The check, `post_turn` or CI failed.
     #[strum(to_string = "Fix the check")]
     FixCheck,
     /// The agent is done, and has changed nothing.
@@ -154,7 +154,10 @@ impl InboxRow {
         let has_failed = badges.iter().any(|badge| {
             matches!(
                 badge,
-                Badge::CheckFailed | Badge::EarlierCheck { passed: false } | Badge::PostTurnFailed
+                Badge::CheckFailed
+                    | Badge::EarlierCheck { passed: false }
+                    | Badge::PostTurnFailed
+                    | Badge::Ci(crate::task::CiState::Failed)
             )
         });
         let is_answered = task.ending == Some(Ending::NeedsDecision) && task.has_unsent_feedback;

@@ -222,6 +222,7 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             None => (ran("the check", &check.run), None),
         },
         Event::Ended(end) => (describe_end(&end.outcome), end.reason.as_ref()),
+        Event::PullRequest(event) => (super::pull_request::describe(event)?, None),
         Event::Reverts(task) => (format!("made it the revert of task `{task}`"), None),
         Event::RevertedBy(task) => (format!("created task `{task}` to revert it"), None),
         Event::Queue(QueueEvent::Added(request)) => (

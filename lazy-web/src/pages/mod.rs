@@ -5,6 +5,7 @@ mod feedback;
 mod found;
 mod history;
 pub mod inbox;
+pub mod pull_request;
 mod queue;
 mod raised;
 mod regions;
@@ -45,6 +46,8 @@ pub fn routes() -> Router<App> {
             tab(Tab::Accept, accept::body).post(running::accept),
         )
         .route("/tasks/{code}/check", post(running::check))
+        .route("/tasks/{code}/publish", action(pull_request::publish))
+        .route("/tasks/{code}/send-ci", action(pull_request::send_ci))
         .route("/queue/progress", get(queue::poll))
         .route("/tasks/{code}/cancel", action(queue::cancel))
         .route("/tasks/{code}/send-refusal", action(queue::send_refusal))

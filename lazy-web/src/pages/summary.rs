@@ -23,6 +23,7 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
         (title(visit, &review))
         @if outline.task.status() == Status::Working { (so_far::cards(visit, &outline.task)) }
         (queue::card(visit, outline))
+        (super::pull_request::card(visit, outline))
         (crate::rounds::opening(visit, &review)?)
         (report.screenshots())
         (found::ending(visit, &outline.task)?)
@@ -45,7 +46,10 @@ fn title(visit: &Visit, review: &Review) -> Markup {
                     @if let Some(original) = &task.reverts { span #reverts .muted { "reverts " a href=(visit.urls.task(original)) { (original) } } }
                 }
             }
-            @if tally.files > 0 { a.button href=(visit.urls.tab(&task.code, Tab::Changes)) { "Read the changes ›" } }
+            div.buttons {
+                (super::pull_request::open_button(visit, &review.outline))
+                @if tally.files > 0 { a.button href=(visit.urls.tab(&task.code, Tab::Changes)) { "Read the changes ›" } }
+            }
         }
     }
 }

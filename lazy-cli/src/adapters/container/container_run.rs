@@ -116,6 +116,10 @@ impl ContainerRun {
     /// The command that runs `argv` in the container.
     pub fn command(&self, argv: &[impl AsRef<str>]) -> Command {
         let mut command = self.engine().command();
+        // Whatever `run_args` says, the engine then has no forge's token to pass on.
+        for variable in crate::adapters::forge::TOKEN_VARIABLES {
+            command.env_remove(variable);
+        }
         command
             .current_dir(&self.base)
             .args(OPTIONS)

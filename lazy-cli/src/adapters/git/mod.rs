@@ -7,6 +7,7 @@
 mod checkout_paths;
 mod command;
 mod confine;
+mod credentials;
 mod discover;
 mod disk;
 mod environment;

@@ -1,12 +1,12 @@
 //! `lazy show`
 
 use lazy_core::Status;
-use lazy_core::internal::frontend::{Review, json};
+use lazy_core::internal::frontend::{Review, json, markdown_body};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
 use crate::ui::styled::Line;
-use crate::ui::{Page, Ui, pull_request, report};
+use crate::ui::{Page, Ui, report};
 
 /// Show a task's report, its walkthrough, and what blocks its accept
 #[derive(Debug, clap::Args)]
@@ -36,7 +36,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     if args.markdown {
         project.reviews().mark_fetched(actor, &review.outline);
-        return ui.say(pull_request::body(&review, &links));
+        return ui.say(markdown_body::body(&review, &links));
     }
     project.reviews().mark_shown(actor, &review.outline);
     let earlier = project.reviews().reviewed_earlier(actor, &review.outline)?;

@@ -4,16 +4,20 @@ use lazy_core::internal::frontend::json;
 use lazy_core::{BranchName, NewLink, TaskCode};
 
 use crate::session::Session;
-use crate::ui::Ui;
 use crate::ui::failure::Outcome;
+use crate::ui::{Meter, Ui};
 
-/// Create a task from an existing branch
+/// Create a task from an existing branch, or from a pull request
 ///
-/// The branch need not be checked out, and lazy never deletes it.
+/// The branch need not be checked out, and lazy never deletes it. None of a pull request's code runs
+/// until you check, start or accept the task.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The branch [default: the one that is checked out here]
     branch: Option<BranchName>,
+    /// A pull request, from a fork too. It gives the default code, goal and parent
+    #[arg(long, value_name = "NUMBER|URL", conflicts_with = "branch")]
+    pr: Option<String>,
     /// The task's name [default: made from the branch name]
     #[arg(long)]
     code: Option<TaskCode>,
@@ -32,6 +36,7 @@ pub fn run(
     ui: &Ui,
     Args {
         branch,
+        pr,
         code,
         goal,
         parent,
@@ -44,7 +49,13 @@ pub fn run(
     let new = code.into_iter().fold(new, NewLink::with_code);
     let new = goal.into_iter().fold(new, NewLink::with_goal);
     let new = parent.into_iter().fold(new, NewLink::with_parent);
-    let task = project.tasks().task(&project.tasks().link(actor, new)?)?;
+    let linked = match pr {
+        Some(pull) => {
+            Meter::new().during(|watch| project.pulls().link(actor, &pull, new, watch))?
+        }
+        None => project.tasks().link(actor, new)?,
+    };
+    let task = project.tasks().task(&linked)?;
     if json {
         return ui.json(&json::task(&task));
     }

@@ -1,5 +1,6 @@
 //! The recovery, permission checks and locking that a use case needs before it touches a task.
 
+mod foreign_code;
 mod request;
 
 use std::sync::Arc;

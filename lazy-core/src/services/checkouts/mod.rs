@@ -50,6 +50,10 @@ impl Checkouts {
         if task.worktree.as_ref() != Some(&path) || task.set_up || settings.problems.is_some() {
             return Ok(path);
         }
+        // A stranger's code can be read here. It gets no copied file, hook or `setup` yet.
+        if !self.log.foreign_code(&task)?.is_empty() {
+            return Ok(path);
+        }
         let task = self.work_files.copy_for(task, &path, &settings.config)?;
         let task = self.git_hooks.after_new_worktree(task, &path, watch)?;
         let before_setup = match settings.config.setup() {

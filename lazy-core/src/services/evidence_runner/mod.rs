@@ -66,6 +66,7 @@ impl EvidenceRunner {
         let Some(mut runs) = self.plan(&evaluation)? else {
             return Ok(Vec::new());
         };
+        self.log.require_trusted(&evaluation.review.outline.task)?;
         let _running = self.locks.lock(LockKey::Evidence(code))?;
         drop(task_lock);
 

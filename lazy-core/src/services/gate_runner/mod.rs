@@ -185,6 +185,7 @@ impl GateRunner {
         watch: &Watch,
     ) -> Result<GateRun> {
         let task = &evaluation.review.outline.task;
+        self.log.require_trusted(task)?;
         (self.branches).see_head(task, &evaluation.mergeable().range.head)?;
         let mut ran = None;
         if let Some(place) = evaluation.own_checkout(&gates).filter(|it| !it.is_clean()) {

@@ -109,6 +109,7 @@ impl GitHooks {
     }
 
     pub(crate) fn of<'a>(&'a self, task: &Task, watch: &'a Watch) -> Result<TaskHooks<'a>> {
+        self.log.require_trusted(task)?;
         self.of_target(&task.target, watch)
     }
 

@@ -95,6 +95,7 @@ impl Accepts {
         self.access
             .task_for(actor, Action::Work, code)?
             .require_branch()?;
+        self.access.allow_code(actor, code)?;
         let _lock = self.access.lock_task(code, watch)?;
         let outline = self.changes.outline_of(self.log.load(code)?, None)?;
         let options = GateOptions {

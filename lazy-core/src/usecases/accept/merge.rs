@@ -40,6 +40,7 @@ impl Accepts {
     ) -> Result<Acceptance> {
         let known = self.access.task(task)?;
         options.require_allowed(actor, &known)?;
+        self.access.allow_code(actor, task)?;
         let accept = Accept::new(self, actor, self.access.who(actor)?, task, options)?;
         let _lock = self.access.lock_task(task, &options.watch)?;
         let subtasks = self.store.rows(Rows::SubtasksOf(task))?;

@@ -33,11 +33,21 @@ impl Agents {
         if !alert.can_be_sent() {
             return Err(AlertError::NotForAgent(alert.code).into());
         }
-        let body = alert.as_comment();
+        self.send_comment(actor, task, &alert.as_comment(), watch)
+    }
+
+    /// Queues `body` unless it is queued already, and starts a turn if lazy runs the agent.
+    pub(crate) fn send_comment(
+        &self,
+        actor: &Actor,
+        task: &TaskCode,
+        body: &str,
+        watch: &Watch,
+    ) -> Result<Option<Started>> {
         let now = self.access.act(actor, Action::Direct, task, |task| {
             let is_queued = task.queued_comments().any(|comment| comment.body == body);
             let comment = || Event::Commented {
-                body: body.clone(),
+                body: body.into(),
                 anchor: None,
             };
             Ok(Vec::from_iter((!is_queued).then(comment)))

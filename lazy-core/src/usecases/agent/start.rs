@@ -112,6 +112,7 @@ impl Agents {
         self.git.require_identity()?;
         self.refuse_foreign_work(&task)?;
 
+        self.access.allow_code(actor, code)?;
         let worktree = self.checkouts.ensure_worktree(code, watch)?;
         self.agent_runner.dismiss(code)?;
         let (by, mut notes) = (self.access.who(actor)?, settings.notes());

@@ -54,6 +54,7 @@ impl Queue {
         options: &AcceptOptions,
     ) -> Result<Evaluation> {
         options.require_allowed(actor, &self.access.task(code)?)?;
+        self.access.allow_code(actor, code)?;
         let accept = Accept::new(&self.accepts, actor, by.clone(), code, options)?;
         // The worker hashes every file before the task lands.
         let evaluate = || accept.evaluate_onto(self.log.load(code)?, None, None, ScanMode::Quick);

@@ -7,6 +7,7 @@ mod create;
 mod find;
 mod gc;
 mod link;
+mod link_commit;
 mod list;
 mod path;
 mod protected;

@@ -80,6 +80,8 @@ pub struct Show {
     pub consultations: Vec<Consultation>,
     /// The time, tokens and cost of its turns, reviews and questions.
     pub spending: Spending,
+    /// Its pull request, as of the last publish or pull.
+    pub pull_request: Option<super::pull_request::PullRequest>,
     /// The size of its change.
     pub size: Tally,
     /// Its agent's turns, oldest first.
@@ -203,6 +205,7 @@ pub fn show(review: &Review, links: &JumpLinks) -> Show {
         reverted_by: review.reverted_by.clone(),
         consultations: shown.consultations.iter().map(consultation).collect(),
         spending: spending(shown.spending()),
+        pull_request: (shown.pull_request.as_ref()).map(super::pull_request::pull_request),
         size: review.reading.total(),
         turns: shown.turns.iter().map(turn).collect(),
     }

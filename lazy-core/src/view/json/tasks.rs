@@ -116,6 +116,8 @@ pub struct ListedTask {
     /// Why the runs that test its tests lack a result. Otherwise it is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untested: Option<Untested>,
+    /// Its pull request, as of the last publish or pull.
+    pub pull_request: Option<task::PullSummary>,
     /// Why its change could not be read.
     pub problem: Option<String>,
 }
@@ -194,6 +196,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         conflicts: summary.map(|summary| summary.conflicts),
         conflicts_with: row.conflicts_with.clone(),
         behind: row.behind.clone(),
+        pull_request: task.pull_request.clone(),
         check_passed: row.check_passed(),
         alerts: summary.map(|it| it.alerts.clone()).unwrap_or_default(),
         untested: summary.and_then(|it| it.untested),

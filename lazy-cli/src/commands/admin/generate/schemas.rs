@@ -34,6 +34,7 @@ fn commands() -> Vec<(&'static str, Schema)> {
         ("member list", of::<json::MemberList>()),
         ("path", of::<json::TaskPath>()),
         ("pull", of::<lazy_core::Pulled>()),
+        ("publish", of::<json::PublishResults>()),
         ("queue", of::<QueueStatus>()),
         ("raised", of::<json::RaisedList>()),
         ("regions", of::<json::RegionList>()),
