@@ -38,7 +38,7 @@ macro_rules! implemented {
 
 promised! {
     NewTask::with_artifact => fn(NewTask, String, Vec<u8>) -> NewTask;
-    Tasks::next => fn(&Tasks, &Actor, Option<&TaskCode>) -> Result<Option<TaskSummary>>;
+    Tasks::next => fn(&Tasks, &Actor, &[TaskCode]) -> Result<Option<TaskSummary>>;
     TaskSummary::next_step => fn(&TaskSummary) -> NextStep;
     NextStep::Answer, NextStep::SeeError, NextStep::Resume, NextStep::SeeRefusal => NextStep;
     NextStep::ResolveConflicts, NextStep::FixCheck, NextStep::ReplyOrClose => NextStep;

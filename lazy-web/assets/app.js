@@ -1,8 +1,8 @@
 // What every page runs, and what a page's own script may use.
 
 import "./bidi.js";
-import "./controls.js";
 import "./lightbox.js";
+import { goToNext } from "./controls.js";
 import { find, painted } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
@@ -33,7 +33,7 @@ if (document.body.dataset.task) {
     if (tab instanceof HTMLElement) bindKey(key, `Go to ${tab.textContent}`, () => tab.click());
   });
 }
-bindKey(">", "Go to the next task that needs you", () => document.getElementById("next")?.click());
+bindKey(">", "Go to the next task that needs you", goToNext);
 bindKey(".", "Open the menu of actions", async () => {
   const { move } = await import("./menu.js");
   find("#menu", HTMLDetailsElement).open = true;

@@ -9,6 +9,29 @@ import { startTyping, stopTyping } from "./typing.js";
 /** A message that is to be shown on the next page. */
 const CARRIED = "lazy:message";
 
+/** The tasks that were skipped since the inbox was last open, each followed by a comma. */
+const SKIPPED = `lazy:${document.body.dataset.project}:skipped`;
+
+/** Opens `url`. Next is told which tasks were skipped, so that it leaves them until the end. @param {string} url */
+function visit(url) {
+  location.assign(url.replace("/next?after=", `$&${sessionStorage.getItem(SKIPPED) ?? ""}`));
+}
+
+/** Skips the page's task, if it has one. */
+export function goToNext() {
+  const { base, task = "" } = document.body.dataset;
+  const earlier = (sessionStorage.getItem(SKIPPED) ?? "").split(",").filter((code) => code && code !== task);
+  if (task) sessionStorage.setItem(SKIPPED, `${[...earlier, task]},`);
+  visit(`${base}/next?after=${task}`);
+}
+
+if (document.getElementById("inbox")) sessionStorage.removeItem(SKIPPED);
+onClick("#next", (_, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  goToNext();
+});
+
 /** @typedef {{message?: string, go?: string, reload?: boolean, undo?: object}} Done */
 
 /** How to undo each sign-off that this page has given or withdrawn. @type {object[]} */
@@ -31,7 +54,7 @@ export async function conclude({ message, go, reload, undo }) {
     return refresh();
   }
   if (message) sessionStorage.setItem(CARRIED, message);
-  if (go) location.assign(go);
+  if (go) visit(go);
   else location.reload();
 }
 

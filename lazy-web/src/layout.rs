@@ -1,8 +1,8 @@
 //! The frame around every page.
 
-use lazy_core::Status;
 use lazy_core::internal::frontend::text::visible;
 use lazy_core::internal::frontend::{CommitRange, Outline, Task};
+use lazy_core::{Ending, Status};
 use maud::{DOCTYPE, Markup, html};
 
 use crate::error::WebError;
@@ -148,6 +148,9 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
     html! {
         div #task-state {
             @if !task.turns.is_empty() { span.muted { "turn " (task.turns.len()) } }
+            @if status == Status::Parked && task.turns.last().is_some_and(|turn| turn.ending == Some(Ending::Stopped)) {
+                a.badge.bad href=(visit.urls.tab(&task.code, Tab::Turns)) title="The agent has not declared the work done" { "stopped" }
+            }
             @if outline.in_queue().is_some() { a.badge.accent href=(accept) { "in the queue" } }
             @if outline.queue_refusal().is_some() { a.badge.bad href=(accept) { "accept refused" } }
             (crate::opinion::badges(visit, task))
@@ -162,7 +165,7 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 pub fn actions(visit: &Visit, task: &Task) -> Markup {
     let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
     let send = html! {
-        a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } {
+        a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
             "Send" @if queued > 0 { " " span.count { (queued) } }
         }
     };

@@ -131,6 +131,15 @@ fn next_and_the_palette_reach_every_task() {
         browser.keys(">");
         browser.wait_at(&format!("/tasks/{code}"));
     }
+    // A decision does not lead back to what was skipped while another task waits.
+    env.task("two", &[("three.txt", "3\n")]);
+    env.task("three", &[("four.txt", "4\n")]);
+    browser.keys(">");
+    browser.wait_at("/tasks/two");
+    browser.goto("/tasks/two/accept");
+    browser.click("#accept");
+    browser.wait_at("/tasks/three");
+
     let run = |typed: &str| {
         browser.wait_for("[data-palette]");
         browser.chord(Key::Control, 'k');
@@ -138,7 +147,7 @@ fn next_and_the_palette_reach_every_task() {
         browser.press(Key::Enter);
     };
     run("go to changes");
-    browser.wait_at("/tasks/asks/changes");
+    browser.wait_at("/tasks/three/changes");
     run("dropped");
     browser.wait_at("/tasks/dropped");
     run("link a branch");

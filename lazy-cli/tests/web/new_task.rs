@@ -100,9 +100,12 @@ fn a_refused_task_is_not_made_and_one_that_cannot_start_is_kept() {
     }
     assert_eq!(env.json(&["list"])["tasks"], json!([]));
 
-    let fields = json!({ "goal": "Kept", "agent": "custom", "start": true });
-    let told = owner.post("/new", fields).ok().json()["message"].to_string();
-    assert!(told.contains("Created kept. Start failed"), "{told}");
+    owner
+        .post("/new", json!({ "goal": "Kept", "agent": "custom" }))
+        .ok();
+    let start = json!({ "action": "start", "tasks": [{ "code": "kept" }] });
+    let told = owner.post("/act", start).ok().json()["message"].to_string();
+    assert!(told.contains("names no program"), "{told}");
     assert_eq!(env.json(&["show", "kept"])["status"], "backlog");
 
     let viewer = Client::sign_in(&dashboard.member("viewer-one", "viewer"));

@@ -235,6 +235,12 @@ impl Task {
             .filter(move |raised| raised.decision.as_ref().is_some_and(queued))
     }
 
+    /// Whether its last turn ended on questions that have all been decided since.
+    pub fn waits_for_its_answers(&self) -> bool {
+        let ending = self.turns.last().and_then(|turn| turn.ending);
+        ending == Some(super::Ending::NeedsDecision) && self.blocking_items().next().is_none()
+    }
+
     pub fn blocking_items(&self) -> impl Iterator<Item = &Raised> {
         self.raised.iter().filter(|raised| raised.blocks())
     }

@@ -31,7 +31,7 @@ pub enum NextStep {
     /// The agent is done, and has changed nothing.
     #[strum(to_string = "Reply or close")]
     ReplyOrClose,
-    /// The person has hunks left to read.
+    /// The person has hunks left to read, or suggested comments to decide on.
     #[strum(to_string = "Review")]
     Review,
     /// A comment or an answer has not reached the agent.
@@ -168,7 +168,10 @@ impl InboxRow {
             (change.conflicts > 0, NextStep::ResolveConflicts),
             (badges.contains(&Badge::Refused), NextStep::SeeRefusal),
             (has_failed, NextStep::FixCheck),
-            (change.tally.unread > 0, NextStep::Review),
+            (
+                change.tally.unread > 0 || task.suggested > 0,
+                NextStep::Review,
+            ),
             (task.has_unsent_feedback, NextStep::SendFeedback),
             (is_empty, NextStep::ReplyOrClose),
             (change.protected > 0, NextStep::Approve),
@@ -218,16 +221,13 @@ impl InboxRow {
         rows.sort_by_cached_key(Self::section);
     }
 
-    /// The task to go to from `left`: the most pressing one that waits for the person. If `left`
-    /// still waits, it was skipped, and the one after it is next, so that skipping visits them all.
-    pub(crate) fn next(mut rows: Vec<Self>, left: Option<&TaskCode>) -> Option<Self> {
-        rows.retain(|row| row.section().waits_for_person());
-        Self::sort_by_section(&mut rows);
-        if let Some(at) = rows.iter().position(|row| Some(&row.task.code) == left) {
-            rows.rotate_left(at + 1);
-            rows.pop();
-        }
-        rows.into_iter().next()
+    /// The most pressing task that waits for the person. Those that they have `left` come after all
+    /// others, in the order in which they left them, and the last of those is never next.
+    pub(crate) fn next(rows: Vec<Self>, left: &[TaskCode]) -> Option<Self> {
+        let waits =
+            |row: &Self| row.section().waits_for_person() && left.last() != Some(&row.task.code);
+        let when_left = |row: &Self| left.iter().rposition(|code| *code == row.task.code);
+        (rows.into_iter().filter(waits)).min_by_key(|row| (when_left(row), row.section()))
     }
 }
 
@@ -345,11 +345,20 @@ mod tests {
             row("asks", |task, _| task.blocking = 1),
         ];
         let after = |rows: &[InboxRow], left: &str| {
-            let next = InboxRow::next(rows.to_vec(), Some(&left.parse().unwrap()));
-            next.map(|row| row.task.code.to_string())
+            let left = Vec::from_iter(left.split(' ').map(|code| code.parse().unwrap()));
+            InboxRow::next(rows.to_vec(), &left).map(|row| row.task.code.to_string())
         };
-        let order = ["working", "asks", "unread", "read"].map(|left| after(&rows, left).unwrap());
-        assert_eq!(order, ["asks", "unread", "read", "asks"]);
+        let order = [
+            "working",
+            "asks",
+            "asks working",
+            "asks unread",
+            "asks unread read",
+        ];
+        assert_eq!(
+            order.map(|left| after(&rows, left).unwrap()),
+            ["asks", "unread", "unread", "read", "asks"]
+        );
         assert_eq!(after(&rows[..1], "read"), None);
     }
 }

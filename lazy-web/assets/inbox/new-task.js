@@ -102,7 +102,8 @@ function start(form) {
     const start = event.submitter?.id === "start";
     whileBusy(form, async () => {
       const urls = await Promise.all([...images.values()].map(({ url }) => url));
-      const done = await post(form.action, { ...Object.fromEntries(new FormData(form)), images: urls.map((url) => url.split(",")[1]), start });
+      const done = await post(form.action, { ...Object.fromEntries(new FormData(form)), images: urls.map((url) => url.split(",")[1]) });
+      if (start) sessionStorage.setItem("lazy:start", JSON.stringify(done.tasks));
       for (const kept of drafts) kept.clear();
       await conclude(done);
     });

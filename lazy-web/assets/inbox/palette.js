@@ -1,5 +1,6 @@
 // The command palette: the page's own controls, its keys, the other pages, and every task.
 
+import { goToNext } from "../controls.js";
 import { find, make, onClick } from "../dom.js";
 import { bindings } from "../keys.js";
 import { request } from "../server.js";
@@ -27,7 +28,7 @@ function places() {
   const go = (/** @type {string} */ label, /** @type {string} */ path) => ({ group: "Go to", label, run: () => location.assign(page.base + path) });
   const writes = [go("New task", "/new"), go("New tasks from a list", "/new?from=list"), go("Link a branch", "/new?from=branch")];
   return [
-    { ...go("Next task that needs you", page.task ? `/next?after=${page.task}` : "/next"), key: ">" },
+    { group: "Go to", label: "Next task that needs you", key: ">", run: goToNext },
     go("Inbox", "/"),
     ...(page.viewer === undefined ? writes : []),
     go("Ended tasks", "/?show=ended"),
@@ -51,6 +52,7 @@ function open() {
   if (document.querySelector("dialog[open]")) return;
   const labels = new Set();
   const commands = [...controls(), ...places(), ...keys()].filter(({ label, key }) => !labels.has(label) && !labels.has(key ?? label) && labels.add(label).add(key));
+  /** @type {HTMLInputElement} */
   const field = make("input", { type: "text", role: "combobox", ariaExpanded: "true", ariaLabel: "Task or command", placeholder: "Go to a task, or run a command", spellcheck: false });
   field.setAttribute("autocomplete", "off");
   const list = make("div", { id: "palette-list", role: "listbox", ariaLabel: "Matches", tabIndex: -1 });

@@ -2,6 +2,7 @@
 
 import { bindKey, find, make, onClick, post, refresh, toast } from "../app.js";
 import { whileBusy } from "../controls.js";
+import { banner } from "../dom.js";
 
 /** These ask first. */
 const CONFIRMED = ["accept", "close", "reject"];
@@ -89,15 +90,22 @@ async function act(action) {
   // Read now, since a redraw may change the rows while the dialog is open.
   const tasks = chosen.map(({ dataset: { code, head } }) => ({ code, head }));
   const fields = CONFIRMED.includes(action) ? await ask(button, chosen) : {};
-  if (!fields) return;
-  await whileBusy(button, async () => {
-    /** @type {{message: string, refused: string[]}} */
-    const { message, refused } = await post(bar?.dataset.url ?? "", { action, tasks, ...fields });
-    for (const { code = "" } of tasks) if (!refused.includes(code)) selected.delete(code);
-    restoreSelection();
-    toast(message, refused.length ? "bad" : "note");
-    await refresh();
-  });
+  if (fields) await whileBusy(button, () => send(button, tasks, fields));
+}
+
+/**
+ * @param {HTMLElement} button
+ * @param {{code?: string, head?: string}[]} tasks
+ * @param {object} fields
+ */
+async function send({ dataset: { action, doing } }, tasks, fields) {
+  const waiting = banner("toast", `${doing} ${tasks.length === 1 ? tasks[0].code : `${tasks.length} tasks`}…`, "note");
+  /** @type {{message: string, refused: string[]}} */
+  const { message, refused } = await post(bar?.dataset.url ?? "", { action, tasks, ...fields }).finally(() => waiting.remove());
+  for (const { code = "" } of tasks) selected[refused.includes(code) ? "add" : "delete"](code);
+  restoreSelection();
+  toast(message, refused.length ? "bad" : "note");
+  await refresh();
 }
 
 if (bar) {
@@ -118,4 +126,10 @@ if (bar) {
   bindKey("s", "Start the selection, or the row", () => act("start"));
   bindKey("a", "Accept the selection, or the row", () => act("accept"));
   bindKey("e", "Close the selection, or the row", () => act("close"));
+
+  // New task leaves the start to this page, where a slow `setup` holds nothing up.
+  /** @type {string[]} */
+  const created = JSON.parse(sessionStorage.getItem("lazy:start") ?? "[]");
+  sessionStorage.removeItem("lazy:start");
+  if (created.length) void send(find("[data-action=start]", HTMLElement), created.map((code) => ({ code })), {});
 }

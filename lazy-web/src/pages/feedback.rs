@@ -107,11 +107,11 @@ pub fn send(visit: &Visit, Outline { task, .. }: Outline, Feedback { body }: Fee
         body.as_deref(),
         &visit.watch(),
     )?;
-    let message = format!("{}: started turn {}.", task.code, started.turn());
+    let message = format!("Started turn {} of {}.", started.turn(), task.code);
     Ok(Done {
         // The first start is no decision, and its page shows the agent at work.
         go: (!task.turns.is_empty())
-            .then(|| super::inbox::next_waiting(visit, Some(&task.code)))
+            .then(|| super::inbox::next_waiting(visit, &task.code))
             .flatten(),
         ..Done::noting(message, started.notes())
     })

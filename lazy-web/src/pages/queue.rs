@@ -32,7 +32,7 @@ pub fn send_refusal(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) ->
     let started = (visit.project.queue()).send_refusal(&visit.actor, &task.code, &visit.watch())?;
     let message = format!("Sent the refusal, and started turn {}.", started.turn());
     Ok(Done {
-        go: super::inbox::next_waiting(visit, Some(&task.code)),
+        go: super::inbox::next_waiting(visit, &task.code),
         ..Done::noting(message, started.notes())
     })
 }

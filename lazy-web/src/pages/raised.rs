@@ -10,11 +10,18 @@ use crate::visit::Visit;
 use crate::words;
 
 pub fn items(visit: &Visit, outline: &Outline) -> Markup {
+    let task = &outline.task;
     html! {
         @if !outline.task.raised.is_empty() {
             section #raised .card.divided {
                 h2 { "Raised items" }
                 @for raised in &outline.task.raised { (item(visit, outline, raised)) }
+                @if visit.can_act(task) && task.waits_for_its_answers() {
+                    div.buttons {
+                        button #send-answers .button.primary type="button" data-post=(visit.urls.at(&task.code, "send")) data-doing="Starting the agent…" { "Send to the agent" }
+                        span.muted { "The agent waits for your answer." }
+                    }
+                }
             }
         }
     }

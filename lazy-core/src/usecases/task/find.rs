@@ -20,9 +20,9 @@ pub struct BranchChoices {
 }
 
 impl Tasks {
-    /// The most pressing task that waits for `actor`, other than the one that they have `left`. If
-    /// that one still waits, this is the task after it, so that repeated calls visit them all.
-    pub fn next(&self, actor: &Actor, left: Option<&TaskCode>) -> Result<Option<TaskSummary>> {
+    /// The most pressing task that waits for `actor`. `left` has the tasks that they have skipped, in
+    /// order, and then the one that they are leaving. Skipped tasks come after all others.
+    pub fn next(&self, actor: &Actor, left: &[TaskCode]) -> Result<Option<TaskSummary>> {
         Ok(InboxRow::next(self.inbox(actor, false)?, left).map(TaskSummary))
     }
 }

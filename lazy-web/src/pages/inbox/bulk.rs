@@ -39,17 +39,17 @@ pub struct Answer {
 /// For one task: the notes of a success, or why it was refused.
 type Outcome = Result<Vec<String>, String>;
 
-/// The button's label, and how a success is told.
-fn words(action: BulkAction) -> (&'static str, &'static str) {
+/// The button's label, and how the work and its success are told.
+fn words(action: BulkAction) -> (&'static str, &'static str, &'static str) {
     match action {
-        BulkAction::Start => ("Start", "Started"),
-        BulkAction::Stop => ("Stop", "Stopped"),
-        BulkAction::Sync => ("Sync", "Synced"),
-        BulkAction::Check => ("Check", "The check passed on"),
-        BulkAction::Accept => ("Accept", "Queued"),
-        BulkAction::Close => ("Close", "Closed"),
-        BulkAction::Reject => ("Reject", "Rejected"),
-        BulkAction::Reopen => ("Reopen", "Reopened"),
+        BulkAction::Start => ("Start", "Starting", "Started"),
+        BulkAction::Stop => ("Stop", "Stopping", "Stopped"),
+        BulkAction::Sync => ("Sync", "Syncing", "Synced"),
+        BulkAction::Check => ("Check", "Checking", "The check passed on"),
+        BulkAction::Accept => ("Accept", "Queueing", "Queued"),
+        BulkAction::Close => ("Close", "Closing", "Closed"),
+        BulkAction::Reject => ("Reject", "Rejecting", "Rejected"),
+        BulkAction::Reopen => ("Reopen", "Reopening", "Reopened"),
     }
 }
 
@@ -59,9 +59,9 @@ pub fn bar(visit: &Visit) -> Markup {
         div #bulk role="group" aria-label="Act on the selected tasks" data-keep data-url={ (visit.urls.base()) "/act" } hidden {
             strong #selected role="status" {}
             @for action in BulkAction::ALL {
-                @let label = words(action).0;
+                @let (label, doing, _) = words(action);
                 button.button.primary[action == BulkAction::Accept].danger[action == BulkAction::Reject] type="button"
-                    data-action=(action) data-label=(label) data-command={ (label) " the selected tasks" } { (label) " " span.of {} }
+                    data-action=(action) data-label=(label) data-doing=(doing) data-command={ (label) " the selected tasks" } { (label) " " span.of {} }
             }
             button #unselect .button.quiet type="button" aria-label="Clear the selection" { "✕" }
         }
@@ -94,12 +94,6 @@ pub async fn act(visit: Visit, Json(request): Json<Request>) -> Result<Json<Answ
         Ok(Json(answer(request.action, &codes, outcomes)))
     };
     visit.run(run).await
-}
-
-/// Starts new tasks, and returns what there is to tell.
-pub fn start(visit: &Visit, codes: &[TaskCode]) -> Option<String> {
-    let outcomes = each(visit, BulkAction::Start, codes, None);
-    answer(BulkAction::Start, codes, outcomes).done.message
 }
 
 fn each(
@@ -195,7 +189,7 @@ fn answer(action: BulkAction, codes: &[TaskCode], outcomes: Vec<Outcome>) -> Ans
         let more = lines.split_off(MOST_LINES).len();
         lines.push(format!("…and {more} more."));
     }
-    let (verb, past) = words(action);
+    let (verb, _, past) = words(action);
     let succeeded = match done[..] {
         [] => None,
         [code] => Some(format!("{past} {code}.")),

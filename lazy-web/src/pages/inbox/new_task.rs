@@ -8,9 +8,8 @@ use lazy_core::internal::frontend::text::{count, first_line, shorten, visible};
 use lazy_core::internal::frontend::{Action, AgentName, BranchChoices, RasterFormat};
 use lazy_core::{Checklist, Config, NewLink, NewTask, TaskCode};
 use maud::{Markup, html};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::bulk;
 use crate::actions::Done;
 use crate::error::WebError;
 use crate::visit::Visit;
@@ -76,7 +75,7 @@ fn form(visit: &Visit, from: Source, choices: &BranchChoices, config: &Config) -
                 Source::Goal => (goal_fields()),
                 Source::List => {
                     label { span { "Tasks" } textarea name="list" data-draft="new-list" placeholder=(EXAMPLE_LIST) required autofocus {} }
-                    p.hint { "A Markdown list. Each top-level item is a task, what is indented below it is its prompt, and a ticked item is skipped." }
+                    p.hint { "Each top-level item of a Markdown list is a task. Indent its prompt below it. Ticked items are skipped." }
                     div #preview aria-live="polite" {}
                 },
                 Source::Branch => {
@@ -168,7 +167,6 @@ pub struct Fields {
     model: String,
     /// Each in base64.
     images: Vec<String>,
-    start: bool,
 }
 
 fn given(field: &str) -> Option<&str> {
@@ -213,38 +211,36 @@ impl Fields {
     }
 }
 
-pub async fn create(visit: Visit, Json(fields): Json<Fields>) -> Result<Json<Done>, WebError> {
-    let create = move |visit: &Visit| {
-        let (tasks, actor) = (visit.project.tasks(), &visit.actor);
-        let codes = match fields.from {
-            Source::Goal => vec![tasks.create(actor, fields.new_task()?)?],
-            Source::List => {
-                tasks.create_from(actor, &Checklist::parse(&fields.list)?, &fields.new_task()?)?
-            }
-            Source::Branch => {
-                let code = tasks.link(actor, fields.new_link()?)?;
-                return Ok(Json(Done {
-                    go: Some(visit.urls.task(&code)),
-                    ..Done::saying(format!("Linked the branch as task {code}."))
-                }));
-            }
-        };
-        Ok(Json(created(visit, &codes, fields.start)))
-    };
-    visit.run(create).await
+#[derive(Serialize)]
+pub struct Created {
+    #[serde(flatten)]
+    done: Done,
+    /// The inbox starts these if the person asked for that, and shows them as they start.
+    tasks: Vec<TaskCode>,
 }
 
-/// A start that fails is no error, since the tasks exist and must not be made twice.
-fn created(visit: &Visit, codes: &[TaskCode], start: bool) -> Done {
-    let made = match codes {
-        [code] => format!("Created {code}."),
-        _ => format!("Created {}.", count(codes.len(), "task")),
+pub async fn create(visit: Visit, Json(fields): Json<Fields>) -> Result<Json<Created>, WebError> {
+    let create = move |visit: &Visit| {
+        let (all, actor) = (visit.project.tasks(), &visit.actor);
+        let tasks = match fields.from {
+            Source::Goal => vec![all.create(actor, fields.new_task()?)?],
+            Source::List => {
+                all.create_from(actor, &Checklist::parse(&fields.list)?, &fields.new_task()?)?
+            }
+            Source::Branch => vec![all.link(actor, fields.new_link()?)?],
+        };
+        let (made, go) = match &tasks[..] {
+            [code] if fields.from == Source::Branch => (code.to_string(), visit.urls.task(code)),
+            [code] => (code.to_string(), visit.urls.inbox()),
+            _ => (count(tasks.len(), "task"), visit.urls.inbox()),
+        };
+        let done = Done {
+            go: Some(go),
+            ..Done::saying(format!("Created {made}."))
+        };
+        Ok(Json(Created { done, tasks }))
     };
-    let started = start.then(|| bulk::start(visit, codes)).flatten();
-    Done {
-        go: Some(visit.urls.inbox()),
-        ..Done::saying(started.map_or_else(|| made.clone(), |it| format!("{made} {it}")))
-    }
+    visit.run(create).await
 }
 
 /// The tasks that a list would make.

@@ -12,37 +12,51 @@ use crate::error::WebError;
 use crate::urls::Tab;
 use crate::visit::Visit;
 
-/// The page of the next task that waits for the person, if there is one.
-pub fn next_waiting(visit: &Visit, left: Option<&TaskCode>) -> Option<String> {
-    let next = visit.project.tasks().next(&visit.actor, left).ok()??;
-    let tab = match next.next_step() {
-        NextStep::Accept => Tab::Accept,
-        _ => Tab::Summary,
-    };
-    Some(visit.urls.tab(next.code(), tab))
+/// Where to go after a decision on `left`. The script adds the tasks that were skipped.
+pub fn next_task(visit: &Visit, left: &TaskCode) -> String {
+    format!("{}/next?after={left}", visit.urls.base())
 }
 
-/// The same, else the inbox, which says what is wrong if anything is.
-pub fn next_task(visit: &Visit, left: &TaskCode) -> String {
-    next_waiting(visit, Some(left)).unwrap_or_else(|| visit.urls.inbox())
+/// The same, if any task waits for the person.
+pub fn next_waiting(visit: &Visit, left: &TaskCode) -> Option<String> {
+    let waiting = visit.project.tasks().waiting(&visit.actor).ok()?;
+    (waiting.iter().any(|it| it.task != *left)).then(|| next_task(visit, left))
+}
+
+/// The place on a task's pages where `step` is taken.
+pub fn step_url(visit: &Visit, code: &TaskCode, step: NextStep) -> String {
+    let (tab, part) = match step {
+        NextStep::Resume | NextStep::SendFeedback | NextStep::ReplyOrClose => (Tab::Turns, ""),
+        NextStep::SeeAlerts => (Tab::Summary, "#found"),
+        NextStep::ResolveConflicts | NextStep::Approve | NextStep::Accept => (Tab::Accept, ""),
+        _ => (Tab::Summary, ""),
+    };
+    format!("{}{part}", visit.urls.tab(code, tab))
 }
 
 /// For a task's header.
 pub fn next_link(visit: &Visit, code: &TaskCode) -> Markup {
     html! {
-        a #next .muted href={ (visit.urls.base()) "/next?after=" (code) } title="The next task that needs you (>)" { "Next ›" }
+        a #next .muted href=(next_task(visit, code)) title="The next task that needs you (>)" { "Next ›" }
     }
 }
 
 #[derive(Deserialize)]
 pub struct Left {
-    after: Option<TaskCode>,
+    /// Codes, with commas between them.
+    #[serde(default)]
+    after: String,
 }
 
+/// If no task is next, this leads to the inbox, which says what is wrong if anything is.
 pub async fn redirect(visit: Visit, Query(left): Query<Left>) -> Result<Redirect, WebError> {
     let next = move |visit: &Visit| {
-        let next = next_waiting(visit, left.after.as_ref());
-        Ok(Redirect::to(&next.unwrap_or_else(|| visit.urls.inbox())))
+        let left = Vec::from_iter(left.after.split(',').filter_map(|code| code.parse().ok()));
+        let url = match visit.project.tasks().next(&visit.actor, &left) {
+            Ok(Some(next)) => step_url(visit, next.code(), next.next_step()),
+            _ => visit.urls.inbox(),
+        };
+        Ok(Redirect::to(&url))
     };
     visit.run(next).await
 }

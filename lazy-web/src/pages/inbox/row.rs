@@ -6,10 +6,13 @@ use lazy_core::{NextStep, Status};
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::next::step_url;
 use crate::pages::queue;
 use crate::urls::Tab;
 use crate::visit::Visit;
 use crate::words;
+
+const UNFINISHED: &str = "The agent has not declared the work done.";
 
 pub fn goal(row: &InboxRow) -> String {
     visible(&shorten(first_line(&row.task.goal), 200)).into()
@@ -22,9 +25,9 @@ pub fn row(visit: &Visit, row: &InboxRow) -> Markup {
         .filter(|&action| row.offers(action));
     let offered = Vec::from_iter(offered.map(|action| action.to_string())).join(" ");
     let detail = match row.next_step() {
-        NextStep::Answer => task.question.as_ref(),
-        NextStep::Resume => task.cause.as_ref().or(task.headline.as_ref()),
-        _ => task.headline.as_ref(),
+        NextStep::Answer => task.question.as_deref(),
+        NextStep::Resume => Some(task.cause.as_deref().unwrap_or(UNFINISHED)),
+        _ => task.headline.as_deref(),
     };
     html! {
         li id={ "task-" (task.code) } data-code=(task.code) data-offers=(offered) data-head=[change.map(|it| &it.head)]
@@ -81,14 +84,11 @@ fn step(visit: &Visit, row: &InboxRow) -> Markup {
     let tab = |tab, rest| format!("{}{rest}", visit.urls.tab(&task.code, tab));
     let is_partly_read = row
         .change()
-        .is_some_and(|it| it.tally.unread < it.tally.hunks);
+        .is_some_and(|it| (1..it.tally.hunks).contains(&it.tally.unread));
     let url = match step {
         NextStep::Answer => tab(Tab::Summary, "#raised"),
         NextStep::Review if is_partly_read => tab(Tab::Changes, "?unread=1"),
-        NextStep::SendFeedback | NextStep::ReplyOrClose => tab(Tab::Turns, "#feedback"),
-        NextStep::SeeAlerts => tab(Tab::Summary, "#found"),
-        NextStep::ResolveConflicts | NextStep::Approve | NextStep::Accept => tab(Tab::Accept, ""),
-        _ => tab(Tab::Summary, ""),
+        _ => step_url(visit, &task.code, step),
     };
     let label = format!("{step}: {}", task.code);
     html! {
@@ -99,7 +99,7 @@ fn step(visit: &Visit, row: &InboxRow) -> Markup {
         } @else if visit.is_viewer() || matches!(step, NextStep::WaitForAgent | NextStep::WaitForQueue) {
             span.muted { (step) }
         } @else if matches!(step, NextStep::Start | NextStep::Resume) {
-            button.button type="button" data-post={ (visit.urls.base()) "/act" } aria-label=(label)
+            button.button type="button" data-post={ (visit.urls.base()) "/act" } data-doing="Starting the agent…" aria-label=(label)
                 data-body=(json!({ "action": "start", "tasks": [{ "code": task.code }] })) { (step) }
         } @else {
             a.button.ready[step == NextStep::Accept] href=(url) aria-label=(label) { (step) }
