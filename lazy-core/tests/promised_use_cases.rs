@@ -15,6 +15,7 @@ use lazy_core::{
     Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks,
     ThreadMessage, Verdict, Watch,
 };
+use lazy_core::{Behind, Pulled, Remotes, Unpushed};
 use lazy_core::{Checklist, ChecklistError, ChecklistItem, Freed, GcOptions, Pruned};
 use lazy_core::{CiState, PublishOptions, Published, PullState, PullSummary, Pulls};
 use lazy_core::{CommentOutcome, Comparison, DiffOptions, WithdrawnHunk};
@@ -303,4 +304,22 @@ promised! {
     Accepts::run_evidence => fn(&Accepts, &Actor, &TaskCode, &Watch) -> Result<Vec<String>>;
     Reviews::dismiss_alert, Reviews::restore_alert => fn(&Reviews, &Actor, &TaskDetails, &str) -> Result<()>;
     Agents::send_alert => fn(&Agents, &Actor, &TaskDetails, &str, &Watch) -> Result<Option<Started>>;
+}
+
+promised! {
+    Project::remotes => fn(&Project) -> &Remotes;
+    Remotes::pull => fn(&Remotes, &Actor, &Watch) -> Result<Pulled>;
+    Remotes::unpushed => fn(&Remotes, &Actor, &TaskCode, &AcceptOptions) -> Result<Option<Unpushed>>;
+    Pulled::fast_forwarded => fn(&Pulled) -> Vec<&BranchName>;
+    Pulled::accepted => fn(&Pulled) -> Vec<&TaskCode>;
+    Pulled::problems => fn(&Pulled) -> Vec<String>;
+    Pulled::notes => fn(&Pulled) -> &[String];
+    Unpushed::description => fn(&Unpushed) -> &str;
+    AcceptOptions::with_push => fn(AcceptOptions, bool) -> AcceptOptions;
+    AcceptOptions::with_unpushed => fn(AcceptOptions, &Unpushed) -> AcceptOptions;
+    Verdict::can_queue => fn(&Verdict) -> bool;
+    TaskSummary::behind => fn(&TaskSummary) -> Option<&Behind>;
+    TaskDetails::behind => fn(&TaskDetails) -> Option<&Behind>;
+    Behind::commits => fn(&Behind) -> usize;
+    Behind::has_diverged => fn(&Behind) -> bool;
 }

@@ -135,6 +135,12 @@ fn control_for(visit: &Visit, offer: &Offer) -> Option<(String, Control)> {
             "Set up the worktree",
             post("worktree", "Setting up the worktree…"),
         ),
+        Remedy::Pull => ("Pull", post("pull", "Pulling…")),
+        Remedy::Publish => ("Publish", post("publish", "Publishing…")),
+        Remedy::SendFailedJobs => (
+            "Send to the agent",
+            post("send-ci", "Reading the failed jobs…"),
+        ),
         Remedy::RunCheck => ("Run the check", Run("check")),
         Remedy::Retarget => ("Change the target", Dialog("retarget")),
         Remedy::Close => ("Close the task", Dialog("close")),

@@ -54,7 +54,7 @@ impl App {
             .head()
             .ok_or_else(|| not_here("This task has no branch yet."))?
             .clone();
-        let (code, passes) = (task.code.clone(), review.verdict.passes());
+        let (code, passes) = (task.code.clone(), review.verdict.can_queue());
         let title = match passes {
             true => format!("Accept {code} at {} into {}?", head.short(), task.target),
             false => format!("{code} cannot be accepted yet"),

@@ -30,9 +30,17 @@ pub fn draw(page: &mut Page, rows: &[InboxRow]) {
         });
     }
     let behind = rows.iter().flat_map(|row| &row.behind);
-    for line in BTreeSet::from_iter(behind.map(Behind::with_advice)) {
+    for line in BTreeSet::from_iter(behind.map(behind_line)) {
         page.gap();
         page.message(&line);
+    }
+}
+
+/// That a target is behind, and the next step.
+pub fn behind_line(behind: &Behind) -> String {
+    match behind.has_diverged() {
+        true => format!("{behind} Rebase or merge it with git."),
+        false => format!("{behind} `lazy pull` updates it."),
     }
 }
 

@@ -28,7 +28,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     standing(page, review);
     super::pull_request::draw(page, outline, false);
     super::queue::state(page, outline);
-    (review.behind.iter()).for_each(|behind| page.message(&behind.with_advice()));
+    (review.behind.iter()).for_each(|behind| page.message(&super::inbox::behind_line(behind)));
     super::rounds::opening(page, review);
     screenshots(page, outline);
     let findings = review.findings();

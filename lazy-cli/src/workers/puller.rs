@@ -57,7 +57,7 @@ fn keep_pulling(project: &Project, watch: &Watch, stopped: &Receiver<()>) {
         let problems: Vec<String> = match remotes.pull_unattended(watch) {
             Ok(pulled) => {
                 pulled.notes().iter().for_each(|note| Ui.note(note));
-                pulled.problems().into_iter().map(Into::into).collect()
+                pulled.problems()
             }
             Err(error) if error.code() == "interrupted" => return,
             Err(error) => vec![error.to_string()],

@@ -33,6 +33,7 @@ macro_rules! on_each_forge {
     };
 }
 
+mod accept;
 mod link;
 mod pages;
 mod publish;

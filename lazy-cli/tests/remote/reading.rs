@@ -56,3 +56,22 @@ fn a_running_dashboard_pulls() {
     });
     assert_eq!(local(&env), remote(&env));
 }
+
+#[test]
+fn the_inbox_says_that_the_target_is_behind_and_pulls() {
+    let env = cloned();
+    env.task("work", &[("c.txt", "c\n")]);
+    elsewhere(&env, "touch up; save");
+    env.git(&["fetch", "-q"]);
+    let dashboard = crate::web::Dashboard::start(&env);
+    let viewer = crate::web::Client::sign_in(&dashboard.member("viewer-one", "viewer"));
+    assert_eq!(viewer.post("/pull", serde_json::json!({})).status, 403);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait_text(".behind", "is 1 commit behind");
+    browser.click("#pull");
+    browser.wait_text(".toast", "Fast-forwarded main");
+    browser.wait_gone(".behind");
+    assert_eq!(local(&env), remote(&env));
+}

@@ -10,8 +10,8 @@ use crate::base::BranchName;
 pub struct Waiting<'a> {
     pub target: &'a BranchName,
     pub branch: Option<&'a BranchName>,
-    /// Whether it may land although its check does not count. No other task may land with it.
-    pub skips_check: bool,
+    /// Whether no other task may land with it: its check does not count, or a forge merges it.
+    pub lands_alone: bool,
 }
 
 /// What to do next with a batch.
@@ -67,7 +67,7 @@ impl Planner {
             if is_for_other_target || waits_for_subtask {
                 continue;
             }
-            if task.skips_check && !batch.is_empty() {
+            if task.lands_alone && !batch.is_empty() {
                 break;
             }
             if !take(at)? {
@@ -77,7 +77,7 @@ impl Planner {
                 room = most(task.target).min(self.limit.unwrap_or(usize::MAX));
             }
             batch.push(at);
-            if task.skips_check || batch.len() >= room {
+            if task.lands_alone || batch.len() >= room {
                 break;
             }
         }

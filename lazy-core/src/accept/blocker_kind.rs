@@ -1,10 +1,10 @@
 //! The reasons to refuse an accept.
 
-use super::{HookFailure, PushRefusal, Secret, UnfinishedTurn, WorktreeStatus};
+use super::{ForgeRefusal, HookFailure, PushRefusal, Secret, UnfinishedTurn, WorktreeStatus};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::Run;
 use crate::diff::ObjectId;
-use crate::task::{Busy, Status};
+use crate::task::{Busy, Job, Status};
 
 /// Why an accept is refused. A variant holds what its message needs, and its name in kebab case is
 /// the blocker's code.
@@ -61,6 +61,10 @@ pub enum BlockerKind {
     },
     HookRefused(Box<HookFailure>),
     PushRefused(PushRefusal),
+    /// The number of the pull request, and its jobs that have not finished.
+    CiPending(u64, Vec<Job>),
+    CiFailed(u64, Vec<Job>),
+    ForgeRefused(u64, ForgeRefusal),
 }
 
 impl BlockerKind {
@@ -137,8 +141,19 @@ pub struct DirtyWorktree {
 /// The task's head is not the commit that was checked or reviewed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HeadMoved {
-    DuringCheck { checked: ObjectId, head: ObjectId },
-    SinceReview { reviewed: String, head: ObjectId },
+    DuringCheck {
+        checked: ObjectId,
+        head: ObjectId,
+    },
+    SinceReview {
+        reviewed: String,
+        head: ObjectId,
+    },
+    /// The pull request with this number has commits that the task, at `head`, lacks.
+    OnForge {
+        number: u64,
+        head: ObjectId,
+    },
 }
 
 /// A run of the accept check that did not pass.

@@ -1,8 +1,8 @@
 //! The rules that refuse an accept. Each reads the facts, and returns a blocker or `None`.
 
 use super::{
-    BlockerKind, CheckPlace, DirtyWorktree, Effect, EvaluationError, Facts, FailedCheck, HeadMoved,
-    NotParked, Remedy, Secret,
+    BlockerKind, CheckPlace, DirtyWorktree, Effect, EvaluationError, Facts, FailedCheck,
+    ForgeRefusal, HeadMoved, NotParked, Remedy, Secret,
 };
 use crate::check::Exit;
 use crate::config::{CheckIn, MergeStyle};
@@ -31,6 +31,7 @@ const RULES: &[fn(&Facts) -> Option<Blocked>] = &[
     pre_accept_failed,
     hook_refused,
     push_refused,
+    pull_request,
 ];
 
 /// Every blocker, each with the action that clears it.
@@ -230,6 +231,22 @@ fn pre_accept_failed(facts: &Facts) -> Option<Blocked> {
 fn hook_refused(facts: &Facts) -> Option<Blocked> {
     let failure = facts.failed_hook.clone()?;
     Some((BlockerKind::HookRefused(failure), Remedy::Manual))
+}
+
+fn pull_request(facts: &Facts) -> Option<Blocked> {
+    let kind = super::remote::pull_request_blocker(facts)?;
+    let remedy = match &kind {
+        BlockerKind::CiFailed(..) => unless_working(facts, Remedy::SendFailedJobs),
+        BlockerKind::CiPending(..)
+        | BlockerKind::HeadMoved(_)
+        | BlockerKind::ForgeRefused(_, ForgeRefusal::Merged) => Remedy::Pull,
+        BlockerKind::ForgeRefused(
+            _,
+            ForgeRefusal::Closed | ForgeRefusal::Unpublished(_) | ForgeRefusal::OtherBase(_),
+        ) => Remedy::Publish,
+        _ => Remedy::Manual,
+    };
+    Some((kind, remedy))
 }
 
 fn push_refused(facts: &Facts) -> Option<Blocked> {

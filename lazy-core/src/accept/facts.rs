@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::PushRefusal;
+use super::{PullFacts, PushRefusal};
 use crate::base::{BranchName, CommentId, RaisedId, RepoPath, TaskCode};
 use crate::check::{Exit, Output, Run};
 use crate::config::{CheckIn, MergeStyle};
@@ -59,6 +59,10 @@ pub struct Facts {
     /// Whether the target moved during every attempt to land.
     pub(crate) outrun: bool,
     pub(crate) push_refused: Option<PushRefusal>,
+    /// `None` unless the task is to land through a pull request.
+    pub(crate) pull_request: Option<PullFacts>,
+    /// The commit that the forge made, if that is not the merge that was checked.
+    pub(crate) unchecked_merge: Option<ObjectId>,
     pub(crate) check: Check,
     pub(crate) check_in: CheckIn,
     pub(crate) style: MergeStyle,
@@ -197,6 +201,8 @@ impl Facts {
             busy: None,
             outrun: false,
             push_refused: None,
+            pull_request: None,
+            unchecked_merge: None,
             check: Check::Unset,
             check_in: CheckIn::Worktree,
             style: MergeStyle::Merge,

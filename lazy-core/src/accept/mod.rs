@@ -29,5 +29,5 @@ pub use facts::{
 pub use notices::{NoticeKind, notices};
 pub use offers::{blocker_offers, notice_offers};
 pub use protected::{CONFIG_FILE, Protection};
-pub use remote::PushRefusal;
+pub use remote::{ForgeRefusal, PullFacts, PushRefusal};
 pub use steps::{ATTEMPTS, AcceptState, AcceptStep, next_step};

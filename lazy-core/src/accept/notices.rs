@@ -7,6 +7,7 @@ use super::{Check, Facts, UnfinishedTurn};
 use crate::base::{RaisedId, RepoPath};
 use crate::check::Run;
 use crate::config::MergeStyle;
+use crate::diff::ObjectId;
 use crate::task::{Commit, Override, Status};
 
 /// A variant holds what its message needs, and its name in kebab case is the notice's code.
@@ -34,6 +35,8 @@ pub enum NoticeKind {
     HistoryOnlyFiles(Vec<RepoPath>),
     /// These commits of the target's remote branch land with the task.
     UpstreamCommits(Vec<Commit>),
+    /// The forge made this commit, which is not the merge that was checked.
+    BaseMoved(ObjectId),
     /// These protected patterns match no file of the target.
     PatternMatchesNothing(Vec<String>),
 }
@@ -61,6 +64,7 @@ pub fn notices(facts: &Facts) -> Vec<NoticeKind> {
             .filter(|_| keeps_history)
             .map(NoticeKind::HistoryOnlyFiles),
         non_empty(&facts.incoming).map(NoticeKind::UpstreamCommits),
+        facts.unchecked_merge.clone().map(NoticeKind::BaseMoved),
         non_empty(&facts.idle_patterns).map(NoticeKind::PatternMatchesNothing),
     ];
     let overrides = facts.overrides_used().into_iter();

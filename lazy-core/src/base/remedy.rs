@@ -37,6 +37,11 @@ pub enum Remedy {
     /// Sync, and leave the conflicts in the worktree.
     ResolveInWorktree,
     Retarget,
+    /// Fetch the targets and the pull requests.
+    Pull,
+    Publish,
+    /// Give the failed CI jobs to the agent.
+    SendFailedJobs,
     RunCheck,
     /// Choose the style or the message of the commit that lands.
     ChooseCommit,

@@ -67,7 +67,7 @@ pub(crate) use secrets::Secrets;
 pub(crate) use syncer::Syncer;
 pub use syncer::{Synced, Syncing};
 pub(crate) use task_log::{TaskLog, handed_up};
-pub(crate) use transfers::{RemoteLanded, RemoteTarget, Transfers};
+pub(crate) use transfers::{RemoteLanded, RemoteLanding, RemoteTarget, Transfers};
 pub(crate) use turns::Turns;
 pub use watch::{Progress, Watch};
 pub(crate) use work_files::{Origins, Paths, WorkFiles};

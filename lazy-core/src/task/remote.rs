@@ -50,15 +50,6 @@ impl Behind {
     pub fn has_diverged(&self) -> bool {
         self.ahead > 0
     }
-
-    /// Its `Display`, and then the next step for someone at a terminal.
-    #[doc(hidden)]
-    pub fn with_advice(&self) -> String {
-        match self.has_diverged() {
-            true => format!("{self} Rebase or merge it with git."),
-            false => format!("{self} `lazy pull` updates it."),
-        }
-    }
 }
 
 impl fmt::Display for Behind {

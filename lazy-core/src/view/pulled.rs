@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::PullNews;
 use super::json::Message;
 use crate::base::{BranchName, TaskCode};
 
@@ -11,6 +12,8 @@ use crate::base::{BranchName, TaskCode};
 pub struct Pulled {
     /// The default branch and the targets of the open tasks, if they have an upstream branch.
     pub(crate) targets: Vec<PulledTarget>,
+    /// The pull requests of the open tasks.
+    pub(crate) pull_requests: Vec<PullNews>,
     /// The tasks of which work has landed elsewhere.
     pub(crate) tasks: Vec<PulledTask>,
     /// Other messages, such as what clean-up could not remove.
@@ -55,9 +58,13 @@ impl Pulled {
     }
 
     /// What could not be fetched or fast-forwarded, each with its cause and the next step.
-    pub fn problems(&self) -> Vec<&str> {
+    pub fn problems(&self) -> Vec<String> {
         let problems = self.targets.iter().flat_map(|it| &it.problem);
-        problems.map(|it| it.message.as_str()).collect()
+        let pulls = self.pull_requests.iter().filter(|it| it.problem.is_some());
+        (problems
+            .map(|it| it.message.clone())
+            .chain(pulls.map(ToString::to_string)))
+        .collect()
     }
 
     /// What else to tell a person, such as what clean-up could not remove.
@@ -76,6 +83,8 @@ impl Pulled {
                 it.target, it.upstream
             ));
         }
+        let news = (self.pull_requests.iter()).filter(|it| it.changed && it.problem.is_none());
+        lines.extend(news.map(ToString::to_string));
         lines.extend(self.tasks.iter().map(|it| it.message.clone()));
         if lines.is_empty() && self.problems().is_empty() {
             lines.push(match self.targets.is_empty() {

@@ -66,6 +66,9 @@ pub(super) fn text(cx: &Context, kind: &BlockerKind, remedy: Remedy) -> Text {
         BlockerKind::PreAcceptFailed { run, set_aside } => check::pre_accept(cx, run, set_aside),
         BlockerKind::HookRefused(failure) => check::hook(cx, failure),
         BlockerKind::PushRefused(why) => remote::push_refused(cx, why),
+        BlockerKind::CiPending(number, jobs) => remote::ci_pending(cx, *number, jobs),
+        BlockerKind::CiFailed(number, jobs) => remote::ci_failed(cx, *number, jobs),
+        BlockerKind::ForgeRefused(number, why) => remote::forge_refused(cx, *number, why),
     };
     let wait = "The task's agent is still working. Check again when its turn has ended.";
     match remedy {
@@ -159,6 +162,7 @@ fn turn_unfinished(cx: &Context, turn: UnfinishedTurn) -> Text {
 fn head_moved(cx: &Context, moved: &HeadMoved) -> Text {
     let task = cx.task;
     let cause = match moved {
+        HeadMoved::OnForge { number, head } => return remote::head_moved(cx, *number, head),
         HeadMoved::DuringCheck { checked, head } => format!(
             "Task {task} moved from {} to {} while its check ran.",
             checked.short(),

@@ -64,6 +64,10 @@ pub(super) fn text(cx: &Context, kind: &NoticeKind) -> String {
                 commit_list(commits)
             )
         }
+        NoticeKind::BaseMoved(commit) => format!(
+            "`{target}` moved on the forge between the check and the merge. Task {task} has landed as {}, a merge that lazy has not checked.",
+            commit.short()
+        ),
         NoticeKind::PatternMatchesNothing(patterns) => format!(
             "These protected patterns in lazy.toml match no file in `{target}`:\n{}",
             bullets(patterns, MAX_LISTED)

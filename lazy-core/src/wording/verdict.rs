@@ -51,6 +51,11 @@ impl Verdict {
         self.blockers.is_empty()
     }
 
+    /// Whether the queue would take the task: nothing blocks, other than CI that has not finished.
+    pub fn can_queue(&self) -> bool {
+        (self.blockers.iter()).all(|it| matches!(it.kind(), BlockerKind::CiPending(..)))
+    }
+
     /// The reasons to refuse.
     pub fn blockers(&self) -> &[Blocker] {
         &self.blockers

@@ -52,8 +52,10 @@ fn heading(review: &Review) -> &'static str {
         .check
         .as_ref()
         .is_some_and(|check| !check.run.passed());
-    if !review.verdict.passes() {
+    if !review.verdict.can_queue() {
         "Not ready to accept"
+    } else if !review.verdict.passes() {
+        "Waiting for CI"
     } else if review.outline.in_queue().is_some() {
         "Waiting to land"
     } else if has_failed {

@@ -25,11 +25,12 @@ pub fn findings(
     let mut findings = review.findings();
     findings.retain(|found| !shown_elsewhere(&found.kind));
     html! {
-        @if !findings.is_empty() || !review.notes.is_empty() {
+        @if !findings.is_empty() || !review.notes.is_empty() || review.behind.is_some() {
             section #found .card {
                 h2 { "Look here first" span.aside { "Found by lazy, independently of the agent's report" } }
                 ul.signed {
                     @for found in &findings { (finding(visit, review, found)) }
+                    @if let Some(behind) = &review.behind { li.note { (super::pull::behind(visit, behind)) } }
                     @for note in &review.notes { li.note { p.message { (words::with_code(note)) } } }
                 }
             }

@@ -5,6 +5,7 @@ mod feedback;
 mod found;
 mod history;
 pub mod inbox;
+mod pull;
 pub mod pull_request;
 mod queue;
 mod raised;
@@ -33,6 +34,7 @@ use crate::visit::{Shown, Visit};
 
 pub fn routes() -> Router<App> {
     Router::new()
+        .merge(pull::routes())
         .merge(inbox::routes())
         .route("/tasks/{code}", tab(Tab::Summary, summary::body))
         .route(

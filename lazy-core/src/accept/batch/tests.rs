@@ -30,7 +30,7 @@ fn waiting(target: &BranchName) -> Waiting<'_> {
     Waiting {
         target,
         branch: None,
-        skips_check: false,
+        lands_alone: false,
     }
 }
 
@@ -196,7 +196,7 @@ fn a_task_that_skips_the_check_lands_alone() {
     let (plain, alone) = (
         waiting(&main),
         Waiting {
-            skips_check: true,
+            lands_alone: true,
             ..waiting(&main)
         },
     );

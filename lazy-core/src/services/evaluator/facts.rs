@@ -1,7 +1,7 @@
 //! Every fact of the accept decision, set in one place so that none can be forgotten.
 
 use crate::accept::{
-    Check, Effect, EvaluationError, Facts, Secret, UnfinishedTurn, WorktreeStatus,
+    Check, Effect, EvaluationError, Facts, PullFacts, Secret, UnfinishedTurn, WorktreeStatus,
 };
 use crate::base::{RepoPath, text};
 use crate::check::check_inputs;
@@ -20,6 +20,8 @@ pub(crate) struct GateOptions<'a> {
     /// The protected files to approve, as the actor wrote them.
     pub approve: &'a [String],
     pub overrides: &'a [Override],
+    /// Whether the task is to land on the local target, even if it has a pull request.
+    pub stays_local: bool,
     /// The options other than `overrides`, as command-line flags.
     pub flags: Vec<String>,
 }
@@ -121,6 +123,8 @@ impl Gathered<'_> {
             outrun: false,
             // Only an accept knows whether it pushes, and it sets this in `evaluate_onto`.
             push_refused: None,
+            pull_request: PullFacts::of(task).filter(|_| !options.stays_local),
+            unchecked_merge: None,
         }
     }
 

@@ -28,11 +28,16 @@ impl RemoteLanding {
     }
 
     fn is(&self, other: &Self) -> bool {
-        self.commit == other.commit && self.codes() == other.codes()
+        self.to == other.to && self.codes() == other.codes()
+    }
+
+    /// `error`, which leaves it open whether the remote has this landing.
+    pub(crate) fn lost(&self, error: &Error) -> Error {
+        PortError::new(error.code(), format!("{error}\n\n{}", self.unknown())).into()
     }
 
     /// What to say while it is not known whether the remote has it.
-    pub(crate) fn unknown(&self) -> String {
+    fn unknown(&self) -> String {
         format!(
             "The merge of task {} into `{}` was interrupted, and may have arrived. The next pull or accept finds out, and merges nothing twice.",
             text::list(self.codes(), 5),
@@ -86,9 +91,6 @@ impl Transfers {
         if matches!(answer, Ok(Pushed::Done)) {
             return Ok(RemoteLanded::Done(self.finish(lock, &landing)?));
         }
-        let unknown = |error: Error| {
-            PortError::new(error.code(), format!("{error}\n\n{}", landing.unknown()))
-        };
         // An answer may have been lost, and a server reports a race for its branch as a refusal.
         let has_moved = match self.fetch(remote, watch) {
             Ok(Some(tip)) if self.git.is_ancestor(to.new, &tip)? => {
@@ -99,11 +101,11 @@ impl Transfers {
                 return self.forget(lock, &landing).and(Err(error));
             }
             Err(_) if answer.is_ok() => false,
-            Err(error) => return Err(unknown(answer.err().unwrap_or(error)).into()),
+            Err(error) => return Err(landing.lost(&answer.err().unwrap_or(error))),
         };
         let landed = match answer {
             // The server may still be at work on the push.
-            Err(error) if error.code() == "remote-timeout" => return Err(unknown(error).into()),
+            Err(error) if error.code() == "remote-timeout" => return Err(landing.lost(&error)),
             _ if has_moved => RemoteLanded::RemoteMoved,
             // As when the remote has a `pushurl` that leads somewhere else.
             Ok(Pushed::Done | Pushed::Stale) => RemoteLanded::Refused(

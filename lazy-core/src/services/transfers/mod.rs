@@ -13,7 +13,7 @@ use crate::diff::{Digest, ObjectId};
 use crate::ports::{Advanced, Connection, Git, GitRemotes, Hooks, Landing, Lease, Push, Pushed};
 use crate::task::{Behind, Commit, RemoteBranch, Task};
 
-pub(crate) use landing::RemoteLanded;
+pub(crate) use landing::{RemoteLanded, RemoteLanding};
 
 /// Fetches from git's remotes and pushes to them.
 pub(crate) struct Transfers {
@@ -40,6 +40,8 @@ pub(crate) struct RemoteTarget {
     pub behind: usize,
     /// The commits that only the local target has, newest first.
     pub unpushed: Vec<Commit>,
+    /// Whether a forge makes the merge. Otherwise lazy pushes it.
+    pub through_forge: bool,
 }
 
 impl Transfers {

@@ -323,6 +323,8 @@ impl<'a> Accept<'a> {
         let (tip, head) = (merging.upstream.tip.clone(), merging.range.head.clone());
         let moved = if facts.effect == Effect::AlreadyLanded {
             self.land_nothing(lock, &mut evaluation, watch)?
+        } else if evaluation.is_through_forge() {
+            self.merge_on_forge(lock, &mut evaluation, hooks, None, watch)?
         } else {
             let merge = (accepts.merges).merged_tree(&merging.upstream, &head, &merging.preview)?;
             if merge != merging.preview.merge {

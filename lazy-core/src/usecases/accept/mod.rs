@@ -4,6 +4,7 @@ mod acceptance;
 mod check;
 mod elsewhere;
 mod evidence;
+mod forge;
 mod hooks;
 mod merge;
 mod options;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use crate::ports::{Git, Hooks, Store, Worktrees};
 use crate::services::{
     Access, Branches, Changes, Checkouts, Cleanup, Configs, Evaluator, EvidenceRunner, GateRunner,
-    GitHooks, Lander, Locks, Merges, TaskLog, Transfers,
+    GitHooks, Lander, Locks, Merges, PullRequests, TaskLog, Transfers,
 };
 
 pub use acceptance::Acceptance;
@@ -36,6 +37,7 @@ pub struct Accepts {
     pub(crate) branches: Arc<Branches>,
     pub(crate) checkouts: Arc<Checkouts>,
     pub(crate) transfers: Arc<Transfers>,
+    pub(crate) pull_requests: Arc<PullRequests>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
     pub(crate) changes: Arc<Changes>,

@@ -186,6 +186,7 @@ impl AcceptOptions {
             style: self.style,
             approve: &self.approve,
             overrides: &self.overrides,
+            stays_local: self.push == Some(false),
             flags: self.flags(),
         }
     }

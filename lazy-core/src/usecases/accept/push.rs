@@ -12,14 +12,17 @@ use crate::base::Result;
 use crate::diff::ObjectId;
 use crate::ports::{Advanced, ScanMode};
 use crate::services::{
-    BranchMove, Evaluation, LandingLock, RemoteLanded, RemoteTarget, TaskEvents, Watch,
+    BranchMove, Evaluation, LandingLock, RemoteLanded, RemoteLanding, RemoteTarget, TaskEvents,
+    Watch,
 };
-use crate::task::{Actor, Commit, Override, RemoteBranch, Task};
+use crate::task::{Actor, Commit, Override, PullState, RemoteBranch, Task};
 
 /// Where an accept is to land.
 enum Destination {
     Local,
     Push(RemoteBranch),
+    /// Through the task's pull request, which has this base.
+    Forge(RemoteBranch),
     Refused(PushRefusal),
 }
 
@@ -43,8 +46,17 @@ impl Accepts {
         task: &Task,
         options: &AcceptOptions,
     ) -> Result<Destination> {
+        if options.push == Some(false) || !task.status().is_open() {
+            return Ok(Destination::Local);
+        }
+        if let Some(pull) = &task.pull_request {
+            return Ok(Destination::Forge(RemoteBranch {
+                remote: pull.seen.remote.clone(),
+                branch: pull.seen.base.parse()?,
+            }));
+        }
         // A subtask lands on its parent's branch, and is pushed with that.
-        if options.push == Some(false) || task.parent.is_some() || !task.status().is_open() {
+        if task.parent.is_some() {
             return Ok(Destination::Local);
         }
         let Some(upstream) = self.transfers.upstream(&task.target)? else {
@@ -112,6 +124,7 @@ impl Accepts {
             local,
             behind,
             unpushed,
+            through_forge: task.pull_request.is_some(),
         }))
     }
 }
@@ -123,15 +136,17 @@ impl Accept<'_> {
     pub(crate) fn fetch(&self, watch: &Watch) -> Result<Vec<String>> {
         let (accepts, watch) = (self.accepts, &watch.clone().attended_by(self.actor));
         let task = accepts.log.load(self.code)?;
-        let Destination::Push(upstream) = accepts.destination(self.actor, &task, self.options)?
-        else {
-            let mut unfinished = accepts.transfers.unfinished()?.into_iter();
-            return match unfinished.find(|it| it.tasks.iter().any(|it| it.task == task.code)) {
-                Some(landing) => Ok(accepts.transfers.fetch_and_settle(&landing.to, watch)?.1),
-                None => Ok(Vec::new()),
-            };
-        };
-        self.fetch_target(&task, &upstream, watch)
+        match accepts.destination(self.actor, &task, self.options)? {
+            Destination::Push(upstream) => self.fetch_target(&task, &upstream, watch),
+            Destination::Forge(_) if self.actor.person_id().is_some() => self.fetch_pull(watch),
+            Destination::Forge(_) | Destination::Local | Destination::Refused(_) => {
+                let mut unfinished = accepts.transfers.unfinished()?.into_iter();
+                match unfinished.find(|it| it.tasks.iter().any(|it| it.task == task.code)) {
+                    Some(landing) => self.fetch_target(&task, &landing.to, watch),
+                    None => Ok(Vec::new()),
+                }
+            }
+        }
     }
 
     pub(super) fn fetch_target(
@@ -144,18 +159,22 @@ impl Accept<'_> {
         let (_, mut notes) = accepts.transfers.fetch_and_settle(upstream, watch)?;
         let remote = accepts.remote_target(task, upstream)?;
         let Some(RemoteTarget { local, tip, .. }) =
-            remote.filter(|it| it.behind > 0 && it.unpushed.is_empty())
+            remote.filter(|it| it.behind > 0 && it.unpushed.is_empty() && task.parent.is_none())
         else {
             return Ok(notes);
         };
         // The gates are read from the local target, so it must first get any change to them.
         let config = |commit| accepts.git.lookup(commit, &[CONFIG_FILE.into()]);
-        if config(&local)? != config(&tip)? {
+        let is_merged =
+            (task.pull_request.as_ref()).is_some_and(|it| it.seen.state == PullState::Merged);
+        if is_merged || config(&local)? != config(&tip)? {
             let lock = accepts.lander.lock(watch)?;
             let advanced = (accepts.transfers).fast_forward(&lock, target, &local, &tip)?;
             drop(lock);
             if matches!(advanced, Advanced::Landed { .. }) {
-                notes.push(format!("`{upstream}` has changed lazy.toml, so `{target}` was fast-forwarded to it first."));
+                notes.push(format!(
+                    "`{target}` was fast-forwarded to `{upstream}` first."
+                ));
                 notes.extend(stale_submodules_note(&advanced));
                 notes.extend(accepts.transfers.after_fast_forward(target, &local, watch));
             }
@@ -176,6 +195,8 @@ impl Accept<'_> {
         let (remote, refusal) = match accepts.destination(self.actor, &task, self.options)? {
             Destination::Local => (None, None),
             Destination::Refused(refusal) => (None, Some(refusal)),
+            Destination::Forge(_) if !self.has_right_base(&task)? => (None, None),
+            Destination::Forge(base) => (accepts.remote_target(&task, &base)?, None),
             Destination::Push(upstream) => {
                 let remote = accepts.remote_target(&task, &upstream)?;
                 let refusal =
@@ -183,8 +204,10 @@ impl Accept<'_> {
                 (remote, refusal)
             }
         };
-        let behind = (remote.as_ref()).filter(|it| it.behind > 0 && it.unpushed.is_empty());
-        let tip = onto.or(behind.map(|it| &it.tip));
+        // A push takes the local commits along, and a forge does not.
+        let differing = (remote.as_ref())
+            .filter(|it| it.tip != it.local && (it.through_forge || it.unpushed.is_empty()));
+        let tip = onto.or(differing.map(|it| &it.tip));
         let range = match tip.filter(|_| task.branch.is_some()) {
             Some(tip) => {
                 let now = accepts.branches.tips_of(&task)?.0;
@@ -197,17 +220,21 @@ impl Accept<'_> {
         let mut evaluation = self.evaluate_outline(outline, head, scan)?;
         let facts = &mut evaluation.review.facts;
         // The checkout has yet to get the remote's commits too.
-        if let Some((behind, merging)) = behind.zip(evaluation.merging.as_ref())
+        if let Some((remote, merging)) = differing.zip(evaluation.merging.as_ref())
             && onto.is_none()
             && facts.effect == Effect::Changes
             && facts.conflicts.is_empty()
         {
             let (upstream, head) = (&merging.upstream, &merging.range.head);
             let merge = (accepts.merges).merged_tree(upstream, head, &merging.preview)?;
-            facts.busy = (accepts.transfers).busy(&facts.target, &behind.local, &merge.tree)?;
+            facts.busy = match remote.unpushed.is_empty() {
+                true => (accepts.transfers).busy(&facts.target, &remote.local, &merge.tree)?,
+                false => None,
+            };
         }
         facts.push_refused = refusal;
         evaluation.remote = remote;
+        self.add_forge_refusal(&mut evaluation)?;
         Ok(evaluation)
     }
 
@@ -293,6 +320,18 @@ impl Accept<'_> {
         accepts.git.keep(self.code, &[&merging.range.head])?;
         let events = self.events(evaluation, None);
         match &evaluation.remote {
+            Some(remote) if remote.through_forge => {
+                let landing = RemoteLanding {
+                    target,
+                    to: remote.branch.clone(),
+                    commit: Some(tip).filter(|_| evaluation.review.outline.task.parent.is_none()),
+                    tasks: vec![events],
+                };
+                accepts
+                    .transfers
+                    .finish(lock, &landing)
+                    .map(|_| Moved::Landed)
+            }
             Some(remote) if remote.local != remote.tip => {
                 let to = BranchMove {
                     branch: &target,

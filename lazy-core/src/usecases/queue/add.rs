@@ -5,7 +5,7 @@ use crate::accept::Effect;
 use crate::base::{Result, TaskCode};
 use crate::ports::ScanMode;
 use crate::services::{Evaluation, Watch};
-use crate::task::{Action, Actor, Event, QueueEvent, QueueRequest, QueueResult, Who};
+use crate::task::{Action, Actor, CiState, Event, QueueEvent, QueueRequest, QueueResult, Who};
 use crate::usecases::accept::Accept;
 use crate::usecases::{AcceptOptions, Acceptance};
 use crate::wording::Verdict;
@@ -57,10 +57,22 @@ impl Queue {
         self.access.allow_code(actor, code)?;
         let accept = Accept::new(&self.accepts, actor, by.clone(), code, options)?;
         // The worker hashes every file before the task lands.
-        let evaluate = || accept.evaluate_onto(self.log.load(code)?, None, None, ScanMode::Quick);
+        let evaluate = || -> Result<Evaluation> {
+            let mut it = accept.evaluate_onto(self.log.load(code)?, None, None, ScanMode::Quick)?;
+            if let Some(pull) = &mut it.review.facts.pull_request {
+                pull.is_for_queue = true;
+            }
+            Ok(it)
+        };
         let mut evaluation = evaluate()?;
-        // The worker fetches too, so the network is used here only before a refusal.
-        if evaluation.review.facts.push_refused.is_some() {
+        if evaluation.review.facts.pull_request.is_some() && actor.person_id().is_some() {
+            accept.refresh_pull(options.watch())?;
+            evaluation = evaluate()?;
+        }
+        // The worker fetches too, so a fetch is needed here only before a refusal.
+        let facts = &evaluation.review.facts;
+        let pull = (facts.pull_request.as_ref()).filter(|it| it.pull.state.is_open());
+        if facts.push_refused.is_some() || pull.is_some_and(|it| it.refusal.is_some()) {
             accept.fetch(options.watch())?;
             evaluation = evaluate()?;
         }
@@ -88,6 +100,14 @@ impl Queue {
             if (entries.iter()).any(|entry| entry.row.parent.as_ref() == Some(&task.code)) {
                 facts.effect = Effect::Changes;
             }
+        }
+        if facts
+            .pull_request
+            .as_ref()
+            .is_some_and(|it| it.pull.ci == CiState::Pending)
+        {
+            let note = "CI has not finished. A queued task waits for it.";
+            evaluation.review.notes.push(note.into());
         }
         let head = evaluation.review.outline.branch_tip.clone();
         let judged = Acceptance::refused(evaluation);

@@ -150,12 +150,17 @@ impl<'a> Batch<'a> {
     }
 
     /// Fetches the branch that the batch is to land on, if that is a remote's.
-    fn fetch(&self) -> Result<()> {
+    fn fetch(&mut self) -> Result<()> {
         let Some(first) = self.members.first() else {
             return Ok(());
         };
         let watch = self.queue.logged(self.watch, [&first.request.code]);
-        first.accept.fetch(&watch).map(drop)
+        match first.accept.fetch(&watch) {
+            Err(error) if !self.waits_through(&error)? => return Err(error),
+            Err(_) => self.members.clear(),
+            Ok(_) => {}
+        }
+        Ok(())
     }
 
     /// The run of today's gates on exactly the tree of the prefix that ends with the member `at`.

@@ -44,6 +44,9 @@ impl Batch<'_> {
                 return self.refuse(request, &merged.evaluation).map(|()| true);
             }
         }
+        if pending.is_empty() && prefix[0].evaluation.is_through_forge() {
+            return self.merge_on_forge(prefix.remove(0), record, landing);
+        }
         if pending.is_empty() {
             return self.move_target(prefix, record, landing);
         }
@@ -153,7 +156,7 @@ impl Batch<'_> {
 
     /// Someone who queues subtasks and then their parent means the parent to land with them. That
     /// does not hold if they named the parent's commit, or approved files in the same command.
-    fn follow_subtasks(
+    pub fn follow_subtasks(
         &self,
         members: &[Member<'_>],
         first: &Merged,

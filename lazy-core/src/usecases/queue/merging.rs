@@ -104,12 +104,20 @@ impl Batch<'_> {
         }
         member.accept.confirm()?;
 
+        // A pull request that was opened just now lands by itself too.
+        if below.is_some_and(|it| it.evaluation.is_through_forge()) {
+            return Ok(Place::NextBatch);
+        }
         let onto = below.map(|below| &below.temporary);
         let mut evaluation = self.evaluate(member, &task, onto)?;
         let can_land = |it: &Evaluation| {
             it.review.facts.effect == Effect::Changes && wording::decide(&it.review.facts).passes()
         };
         if !can_land(&evaluation) {
+            if self.waits_for_ci(number, &evaluation) {
+                return Ok(Place::Out);
+            }
+            let member = &self.members[at];
             let alone = onto
                 .map(|_| self.evaluate(member, &task, None))
                 .transpose()?;
@@ -154,7 +162,7 @@ impl Batch<'_> {
                     }
                     evaluation.review.facts.outrun = true;
                     return self
-                        .refuse(member.request, &evaluation)
+                        .refuse(self.members[at].request, &evaluation)
                         .map(|()| Place::Out);
                 }
                 // The random part makes it a new commit, for which nothing is cached.

@@ -6,6 +6,7 @@
 mod add;
 mod batch;
 mod feedback;
+mod forge;
 mod landing;
 mod merging;
 mod results;

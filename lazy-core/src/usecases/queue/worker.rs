@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Queue;
 use super::batch::{Batch, Request};
+use super::forge::CiWaits;
 use crate::accept::{Planner, Waiting};
 use crate::base::{BranchName, Result, TaskCode, text};
 use crate::check::CheckKey;
@@ -17,6 +18,9 @@ use crate::view::QueueEntry;
 
 /// How long the worker sleeps while every queued task is in use by another command.
 const PAUSE: Duration = Duration::from_millis(100);
+
+/// The same while a task waits for CI, which may take hours.
+const CI_PAUSE: Duration = Duration::from_millis(500);
 
 type TaskLocks = Vec<Box<dyn Lock>>;
 
@@ -32,6 +36,7 @@ pub(super) struct Memory {
     pub commits: Vec<((ObjectId, Vec<ObjectId>), ObjectId)>,
     /// The last run of the check on a target by itself, and whether it failed.
     pub target: Option<(CheckKey, bool)>,
+    pub ci: CiWaits,
     /// The requests for which this worker has recorded [`QueueEvent::Taken`].
     taken: HashSet<(TaskCode, u64)>,
 }
@@ -83,11 +88,22 @@ impl Queue {
             let numbers =
                 HashSet::<u64>::from_iter(entries.iter().map(|it| it.in_queue.request.number));
             memory.runs.retain(|number, _| numbers.contains(number));
+            memory.ci.retain(|number| numbers.contains(number));
             let (requests, locks) = self.take_batch(&entries, &mut memory)?;
             if requests.is_empty() {
-                let waiting = format!("Waiting for another command on task {}", entries[0].task());
-                self.queue_worker.begin_step(&waiting);
-                self.host.sleep(PAUSE);
+                let held = entries
+                    .iter()
+                    .filter(|it| memory.ci.holds(it, self.host.now()));
+                let (waiting, pause) = match text::list(held.map(QueueEntry::task), 3).as_str() {
+                    "" => (
+                        format!("another command on task {}", entries[0].task()),
+                        PAUSE,
+                    ),
+                    tasks => (format!("the CI of task {tasks}"), CI_PAUSE),
+                };
+                self.queue_worker
+                    .begin_step(&format!("Waiting for {waiting}"));
+                self.host.sleep(pause);
                 continue;
             }
             memory.commits.clear();
@@ -102,13 +118,20 @@ impl Queue {
         entries: &[QueueEntry],
         memory: &mut Memory,
     ) -> Result<(Vec<Request>, TaskLocks)> {
+        let now = self.host.now();
+        let is_held = |entry: &QueueEntry| memory.ci.holds(entry, now);
+        let lands_alone = |entry: &QueueEntry| {
+            let request = &entry.in_queue.request;
+            let through_forge = entry.row.pull_request.is_some() && request.push != Some(false);
+            let skips_check = (request.overrides.iter())
+                .any(|given| matches!(given, Override::AllowBroken | Override::LeaveUncommitted));
+            // A task that waits for CI must not split the batch of the others.
+            (through_forge || skips_check) && !is_held(entry)
+        };
         let waiting = Vec::from_iter(entries.iter().map(|entry| Waiting {
             target: &entry.row.target,
             branch: entry.row.branch.as_ref(),
-            skips_check:
-                (entry.in_queue.request.overrides.iter()).any(|given| {
-                    matches!(given, Override::AllowBroken | Override::LeaveUncommitted)
-                }),
+            lands_alone: lands_alone(entry),
         }));
         // If lazy.toml cannot be read, each task is refused for that.
         let most = |target: &BranchName| {
@@ -118,6 +141,9 @@ impl Queue {
         let batch = memory.planner.next_batch(&waiting, most, |at| {
             let entry = &entries[at];
             let request = &entry.in_queue.request;
+            if is_held(entry) {
+                return Ok(false);
+            }
             match self.access.try_lock_task(entry.task()) {
                 Ok(lock) => Ok(lock.map(|lock| locks.push(lock)).is_some()),
                 Err(error) => {

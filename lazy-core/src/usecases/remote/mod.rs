@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{AcceptOptions, Accepts};
 use crate::base::{Result, TaskCode, text};
 use crate::ports::{Store, Worktrees};
-use crate::services::{Access, Branches, Cleanup, Configs, Lander, Transfers};
+use crate::services::{Access, Branches, Cleanup, Configs, Lander, PullRequests, Transfers};
 use crate::task::{Actor, Commit};
 
 /// Brings what has happened on the remotes. [`Project::remotes`](crate::Project::remotes) gives it.
@@ -30,6 +30,7 @@ pub struct Remotes {
     pub(crate) cleanup: Arc<Cleanup>,
     pub(crate) lander: Arc<Lander>,
     pub(crate) transfers: Arc<Transfers>,
+    pub(crate) pull_requests: Arc<PullRequests>,
     pub(crate) access: Arc<Access>,
     pub(crate) accepts: Arc<Accepts>,
 }

@@ -7,10 +7,14 @@ use super::Remotes;
 use crate::base::{BranchName, Result, text};
 use crate::ports::{Advanced, PortError, Rows, ScanMode};
 use crate::services::Watch;
-use crate::task::{Action, Actor, RemoteBranch, Who};
+use crate::task::{Action, Actor, PullState, RemoteBranch, Who};
 use crate::usecases::accept::stale_submodules_note;
 use crate::view::json::Message;
 use crate::view::{Pulled, PulledTarget};
+
+/// A dashboard's pulls are at least this far apart for each pull request. Reading one takes about
+/// eight requests, so they use under a third of the 5,000 an hour that GitHub allows.
+const PER_PULL_REQUEST: Duration = Duration::from_secs(20);
 
 impl Remotes {
     /// Fetches the default branch and the open tasks' targets, and fast-forwards each along with its
@@ -32,7 +36,10 @@ impl Remotes {
     /// How long a dashboard waits between two pulls. `None` if it is not to pull.
     #[doc(hidden)]
     pub fn pull_interval(&self) -> Result<Option<Duration>> {
-        Ok(self.configs.settings(None)?.require()?.pull_interval())
+        let rows = self.store.rows(Rows::Open)?;
+        let pulls = rows.iter().filter(|row| row.pull_request.is_some()).count();
+        let interval = self.configs.settings(None)?.require()?.pull_interval();
+        Ok(interval.map(|it| it.max(PER_PULL_REQUEST * pulls as u32)))
     }
 
     /// Whether there is anything to pull from.
@@ -47,6 +54,8 @@ impl Remotes {
             return Ok(pulled);
         }
         self.store.require_writable()?;
+        // The forge is asked first, so that the fetch brings each merge that it reports.
+        pulled.pull_requests = self.pull_requests.bring_all(watch)?;
         for (target, upstream) in self.targets()? {
             let moved = self.pull_target(&target, &upstream, &mut pulled.notes, watch);
             watch.proceed()?;
@@ -57,9 +66,21 @@ impl Remotes {
                 problem: (moved.err()).map(|error| Message::new(error.code(), &error)),
             });
         }
+        for landing in self.transfers.unfinished()? {
+            if !pulled
+                .targets
+                .iter()
+                .any(|it| it.upstream == landing.to.to_string())
+            {
+                let settled = self.transfers.fetch_and_settle(&landing.to, watch);
+                (pulled.notes)
+                    .extend(settled.map_or_else(|error| vec![error.to_string()], |it| it.1));
+            }
+        }
         for row in self.store.rows(Rows::Open)? {
             let is_pulled = |it: &PulledTarget| it.target == row.target && it.problem.is_none();
-            if !pulled.targets.iter().any(is_pulled) {
+            let is_merged = (row.pull_request).is_some_and(|it| it.state == PullState::Merged);
+            if !is_merged && !pulled.targets.iter().any(is_pulled) {
                 continue;
             }
             watch.proceed()?;
@@ -90,13 +111,15 @@ impl Remotes {
         let top_level = rows.filter(|row| row.parent.is_none());
         let mut names = BTreeSet::from_iter(top_level.map(|row| row.target));
         names.extend(self.branches.default_branch(&self.worktrees.list()?).ok());
-        let unfinished = self.transfers.unfinished()?.into_iter();
-        let mut targets = Vec::from_iter(unfinished.map(|it| (it.target, it.to)));
+        names.extend(self.transfers.unfinished()?.into_iter().map(|it| it.target));
+        // A task's branch follows its pull request, and is no target to fast-forward.
+        for row in self.store.rows(Rows::Open)? {
+            names.retain(|name| Some(name) != row.branch.as_ref());
+        }
+        let mut targets = Vec::new();
         for name in names {
             targets.extend(self.transfers.upstream(&name)?.map(|it| (name, it)));
         }
-        targets.sort_by(|a, b| a.0.cmp(&b.0));
-        targets.dedup();
         Ok(targets)
     }
 

@@ -1,5 +1,7 @@
 //! The inbox page: every task, under what it needs next.
 
+use std::collections::BTreeMap;
+
 use axum::extract::Query;
 use lazy_core::internal::frontend::{InboxRow, InboxSection};
 use maud::{Markup, html};
@@ -7,7 +9,7 @@ use maud::{Markup, html};
 use super::filter::{Filter, Show};
 use super::{bulk, row};
 use crate::error::WebError;
-use crate::pages::queue;
+use crate::pages::{pull, queue};
 use crate::visit::Visit;
 
 /// How many ended tasks are listed below the open ones.
@@ -34,6 +36,10 @@ fn body(visit: &Visit, filter: &Filter) -> Result<Markup, WebError> {
         filter.form(&open),
         open.iter().any(|row| row.section().waits_for_person()),
     );
+    let behind = open
+        .iter()
+        .filter_map(|row| Some((row.task.target.clone(), row.behind.clone()?)));
+    let behind = BTreeMap::from_iter(behind);
     open.retain(|row| wanted.matches(row));
     let tabs = filter.tabs(&open);
     open.retain(|row| filter.show.has(row.section()));
@@ -58,6 +64,7 @@ fn body(visit: &Visit, filter: &Filter) -> Result<Markup, WebError> {
                 h1 { "Inbox" }
                 @if !visit.is_viewer() {
                     button #notify .button.quiet type="button" data-keep hidden {}
+                    (pull::button(visit))
                     @if is_waited_for { a #next .button href={ (base) "/next" } title="The next task that needs you (>)" { "Next task ›" } }
                     a #new-task .button.primary href={ (base) "/new" } { "New task" }
                 }
@@ -65,6 +72,7 @@ fn body(visit: &Visit, filter: &Filter) -> Result<Markup, WebError> {
             (form)
             (tabs)
             div #rows {
+                @for target in behind.values() { div.card.marked.note { (pull::behind(visit, target)) } }
                 @if open.is_empty() && ended.is_empty() { (nothing(visit, filter)) }
                 @else if !is_waited_for && filter.show == Show::All && !filter.is_set() && !visit.is_viewer() {
                     p #caught-up .good { "Nothing needs you right now." }
