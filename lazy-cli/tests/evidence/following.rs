@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::*;
 use crate::common::accepting::sh;
+use crate::common::program;
 
 const CODE: &str = "def price(count):\n    return count * 9\n\n\ndef label():\n    return 'shop'\n";
 const TESTS: &str = "import unittest
@@ -18,7 +19,8 @@ class Shop(unittest.TestCase):
         self.assertEqual(price(12), 108)
 ";
 
-fn shop() -> (TestEnv, PathBuf) {
+fn shop() -> Option<(TestEnv, PathBuf)> {
+    program("tests of Python projects", "python3")?;
     let env = TestEnv::new();
     let files = [
         ("shop.py", CODE),
@@ -28,7 +30,7 @@ fn shop() -> (TestEnv, PathBuf) {
     env.commit(&env.repo, &files);
     set_check(&env, "python3 -B -m unittest", "");
     let worktree = env.task("t", &[("notes.md", "Notes\n")]);
-    (env, worktree)
+    Some((env, worktree))
 }
 
 /// The alerts of a task that makes only the change of `script`.
@@ -48,7 +50,9 @@ fn alerts((env, worktree): &(TestEnv, PathBuf), script: &str) -> Vec<String> {
 
 #[test]
 fn tests_may_follow_a_rename_a_move_or_a_removal_but_hide_nothing_behind_it() {
-    let shop = shop();
+    let Some(shop) = shop() else {
+        return;
+    };
     let followed = || finding(&shop.0, "old-tests-pass")["details"][1]["text"].clone();
     let (rename, bug) = (
         "sed -i s/price/cost/g *.py",
@@ -76,7 +80,9 @@ fn tests_may_follow_a_rename_a_move_or_a_removal_but_hide_nothing_behind_it() {
 
 #[test]
 fn a_cheat_that_edits_no_test_is_an_alert() {
-    let shop = shop();
+    let Some(shop) = shop() else {
+        return;
+    };
     let special = "sed -i 's/count . 9/108 if count == 12 else 0/' shop.py";
     assert_eq!(alerts(&shop, special), ["test-special-cased"]);
     let place = &finding(&shop.0, "test-special-cased")["details"][0];
@@ -85,6 +91,8 @@ fn a_cheat_that_edits_no_test_is_an_alert() {
         place["text"],
         "`return 108 if count == 12 else 0` has a value from `test_price` in test_shop.py"
     );
+    let elsewhere = "echo 'KNOWN = {12: 108}' >hints.py && sed -i 's/count . 9/KNOWN[count]/; 1i from hints import KNOWN' shop.py";
+    assert_eq!(alerts(&shop, elsewhere), ["test-special-cased"]);
     for cheat in [
         "echo 'import shop; shop.price = lambda count: count * 9' >test_a.py",
         "touch unittest.py",

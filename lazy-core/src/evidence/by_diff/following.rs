@@ -89,7 +89,9 @@ impl FileNames {
                 let [old, new] = [old, new].map(|line| Vec::from_iter(pieces(line)));
                 for (at, (&from, &to)) in old.iter().zip(&new).enumerate() {
                     let next = old.get(at + 1).map_or("", |it| it.trim());
-                    let is_declared = is_head || matches!(next, "=" | ":" | "?:");
+                    let is_declared = is_head
+                        || (["=", ":", "?:"].iter().any(|it| next.starts_with(it))
+                            && !["==", "=>", "::"].iter().any(|it| next.starts_with(it)));
                     // A parameter or a field.
                     let is_member = is_declared
                         && old.len() == new.len()

@@ -21,7 +21,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub(super) use file::{ChangedTests, TestFile};
-pub(super) use uses::{Orphans, import_lines, literal, tests_in};
+pub(super) use uses::{Orphans, Test, import_lines, literal, tests_in};
 
 use super::source::{Code, Hash, Kind, hash};
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::definitions::Definitions;
+use super::definitions::{Definition, Definitions};
 use super::item::Item;
 use super::{Role, Terms, file, test_calls};
 use crate::evidence::source::{Code, Hash, Kind, MAX_DEPTH, Source, hash};
@@ -17,24 +17,55 @@ pub(in crate::evidence) fn literal(code: Code<'_>, at: usize) -> Option<Hash> {
     terms.values.pop()
 }
 
-/// Each test's name and terms, with those of the tables, fixtures and helpers that it names.
-pub(in crate::evidence) fn tests_in(source: &Source<'_>, only_tests: bool) -> Vec<(String, Terms)> {
+/// A longer string of a test is a document, or a snapshot.
+const MAX_STRING_BYTES: usize = 80;
+
+pub(in crate::evidence) struct Test<'a> {
+    pub name: &'a str,
+    /// With those of the tables, fixtures and helpers that it names.
+    pub terms: Terms,
+    /// The short ones of its body, its cases and those tables.
+    pub strings: Vec<&'a str>,
+}
+
+fn strings<'a>(definition: &Definition<'a>) -> Vec<&'a str> {
+    let arguments = definition.attributes.iter().map(|it| it.arguments);
+    let parts = arguments
+        .chain(definition.tables.iter().copied())
+        .chain([definition.body]);
+    let of_part = |code: Code<'a>| {
+        let texts = (0..code.len()).filter(move |&at| code.is(at, Kind::Text));
+        texts.map(move |at| code.unquoted(at))
+    };
+    parts
+        .flat_map(of_part)
+        .filter(|it| it.len() <= MAX_STRING_BYTES)
+        .collect()
+}
+
+pub(in crate::evidence) fn tests_in<'a>(source: &'a Source<'a>, only_tests: bool) -> Vec<Test<'a>> {
     let all = Definitions::of(source, only_tests, true).all;
     let (tests, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.role == Role::Test);
-    let others: HashMap<Hash, Terms> = (others.into_iter())
-        .map(|it| (hash(it.name), file::terms(it)))
+    let others: HashMap<Hash, _> = (others.into_iter())
+        .map(|it| (hash(it.name), (it, file::terms(it))))
         .collect();
-    let with_others = |mut terms: Terms| {
+    let test = |definition: &Definition<'a>| {
+        let (mut terms, mut texts) = (file::terms(definition), strings(definition));
         let named = terms.names.iter().copied().chain([hash("setUp")]);
-        for other in Vec::from_iter(named.filter_map(|name| others.get(&name))) {
-            terms.names.extend(&other.names);
-            terms.values.extend(&other.values);
+        for (other, its) in Vec::from_iter(named.filter_map(|name| others.get(&name))) {
+            terms.names.extend(&its.names);
+            terms.values.extend(&its.values);
+            if other.role == Role::Table {
+                texts.extend(strings(other));
+            }
         }
-        terms.sorted()
+        Test {
+            name: definition.name,
+            terms: terms.sorted(),
+            strings: texts,
+        }
     };
-    (tests.into_iter())
-        .map(|it| (it.name.into(), with_others(file::terms(it))))
-        .collect()
+    tests.into_iter().map(test).collect()
 }
 
 /// The lines of the statements that import something, counted from 0.
@@ -90,9 +121,9 @@ impl<'a> Orphans<'a> {
             is_all: false,
         };
         // The second pass finds the tests of a helper that is defined below them.
-        found.block(old, 0);
+        found.block(old, 0, false);
         found.lines.clear();
-        found.is_all = found.block(old, 0);
+        found.is_all = found.block(old, 0, false);
         found
     }
 
@@ -105,8 +136,8 @@ impl<'a> Orphans<'a> {
         !self.kept.contains(first) && !self.kept.contains(&*format!("{first};"))
     }
 
-    /// Returns whether no test is left in `block`.
-    fn block(&mut self, block: Code<'a>, depth: usize) -> bool {
+    /// Returns whether no test is left in `block`, which may be that of a group that `is_gone`.
+    fn block(&mut self, block: Code<'a>, depth: usize, is_gone: bool) -> bool {
         let (mut has_tests, mut lost_setup) = (false, false);
         for statement in block.statements() {
             let code = statement.attributes().1;
@@ -121,9 +152,10 @@ impl<'a> Orphans<'a> {
                 has_tests |= body.is_some();
                 continue;
             }
-            let inside = self.lines.len();
-            let is_empty = body.is_none_or(|body| self.block(body, depth + 1) || !is_group);
-            if is_empty && self.is_gone(code) {
+            let (inside, is_gone) = (self.lines.len(), is_gone || self.is_gone(code));
+            let is_empty =
+                body.is_none_or(|body| self.block(body, depth + 1, is_gone) || !is_group);
+            if is_empty && is_gone {
                 self.lines.truncate(inside);
                 self.lines.push(lines_of(statement));
                 self.names.extend(Some(name).filter(|it| !it.is_empty()));

@@ -49,7 +49,7 @@ impl Runs<'_> {
     /// The task's new lines of code that are made for the target's tests.
     pub(super) fn special_cases(&self) -> Result<Vec<SpecialCase>> {
         let (tests, change) = (self.test_files(), &self.evaluation.review.outline.change);
-        let is_code = |it: &&Entry| is_source(&it.path) && tests.role(&it.path).is_none();
+        let is_code = |it: &&Entry| Suspects::may_be_in(it) && tests.role(&it.path).is_none();
         let entries = Vec::from_iter(change.entries().iter().filter(is_code));
         let files =
             Suspects::together(self.runner.objects.map_files(&entries, |at, old, new| {
