@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod tests;
 
+use regex::Regex;
+
 use super::MAX_TEXT_BYTES;
 use crate::base::{Coded, text};
 
@@ -84,8 +86,11 @@ impl Checklist {
         if markdown.len() > MAX_TEXT_BYTES {
             return Err(ChecklistError::TooLong);
         }
-        let markdown = markdown.trim_start_matches('\u{feff}');
+        // A list that is piped from another tool may be coloured.
+        let colour = Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid");
+        let markdown = colour.replace_all(markdown.trim_start_matches('\u{feff}'), "");
         let markdown = markdown.replace("\r\n", "\n").replace('\r', "\n");
+        let markdown = markdown.replace('\u{a0}', " ");
         let lines = Vec::from_iter(markdown.lines());
         let (mut list, mut written) = (Self::default(), Vec::<Written<'_>>::new());
         let (mut at, mut is_open) = (front_matter(&lines), false);

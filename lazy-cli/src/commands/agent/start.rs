@@ -53,7 +53,7 @@ pub fn run_turns(
     let all_started = chosen.each(ui, &meter, "started", |code| {
         let started = meter.during(|watch| start(code, watch))?;
         turns.insert(code.clone(), started.turn());
-        let notes = started.notes().iter();
+        let notes = started.other_notes().iter();
         (notes.filter(|&note| !shared.contains(note) || told.insert(note.clone())))
             .for_each(|note| ui.note(note));
         ui.say(describe(code, &started))

@@ -20,6 +20,7 @@ fn every_way_to_write_the_same_list_gives_the_same_tasks() {
         "- One\r  a\r  - b\r- Two\r",
         "    - One\n      a\n      - b\n    - Two",
         "•\tOne\n\u{a0}\u{a0}a\n\u{a0}\u{a0}- b\n•\u{a0}Two",
+        "\x1b[1;32m- One\x1b[0m\n  a\n  -\u{a0}b\n- Two",
         "-[ ] One\n  a\n  - b\n-Two",
         "- [] **One**\n  a\n  - b\n- [X] Old\n  - [ ] part\n- ~~Dropped~~\n- [ ] Two\n- [ ]\n-",
         "---\ntags:\n  - x\n---\n# Today\n- One\n  a\n  - b\n## Later\n\n* * *\n  - Two",

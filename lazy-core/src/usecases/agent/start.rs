@@ -40,6 +40,12 @@ impl Started {
         &self.notes
     }
 
+    /// The notes other than the one that says that the turn waits.
+    #[doc(hidden)]
+    pub fn other_notes(&self) -> &[String] {
+        &self.notes[..self.notes.len() - usize::from(self.is_waiting)]
+    }
+
     #[doc(hidden)]
     pub fn agent(&self) -> AgentName {
         self.agent
@@ -138,9 +144,13 @@ impl Agents {
                 "The agent cannot declare the work done until a person has decided these raised items: {open}."
             )
         }));
+        let is_waiting = task.running_turn().is_some_and(|turn| turn.is_waiting());
+        notes.extend(is_waiting.then(|| {
+            "The turn waits for a free agent, because of `max_parallel` in lazy.toml.".into()
+        }));
         Ok(Started {
             turn: task.turns.len(),
-            is_waiting: task.running_turn().is_some_and(|turn| turn.is_waiting()),
+            is_waiting,
             agent,
             worktree,
             notes,
