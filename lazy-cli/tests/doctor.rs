@@ -39,10 +39,13 @@ fn problems(env: &TestEnv, programs: &[(&str, &str)]) -> String {
 }
 
 const CHECK: &str = "[automation]\naccept_check = 'make'\n";
-const CODEX: (&str, &str) = ("codex", ": > \"$HOME/ran\"");
+const CODEX: (&str, &str) = (
+    "codex",
+    r#"echo "$@" >>"$HOME/ran"; echo codex-cli 0.177.3"#,
+);
 
 #[test]
-fn a_working_set_up_is_described_and_no_agent_is_run() {
+fn a_working_set_up_is_described_and_the_agent_is_only_asked_for_its_version() {
     let env = TestEnv::new();
     env.config(CHECK);
     let report = doctor(&env, &[CODEX, ("gemini", "")], &[]).success().stdout;
@@ -56,17 +59,17 @@ fn a_working_set_up_is_described_and_no_agent_is_run() {
     ok       repository  lazy's store is readable and has 0 open tasks.
     ok       config      The settings have no problems.
     ok       check       Accept runs `make`.
-    ok       agent       On PATH: codex, gemini. Turns run `codex`.
+    ok       agent       On PATH: codex, gemini. Turns run `codex`. Its version is 0.177.3.
     ok       runner      Agents run on this host, with your permissions.
     ");
-    assert!(!env.home.join("ran").exists());
+    assert_eq!(crate::common::read(&env.home, "ran"), "--version\n");
 }
 
 #[test]
 fn what_is_merely_unset_only_warns() {
     assert_snapshot!(problems(&TestEnv::new(), &[]), @"
     warning: check: No check is set, so accept will merge work even if it does not build. Set `accept_check` under `[automation]` in lazy.toml, which `lazy init` writes.
-    warning: agent: None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an agent. Install one, or configure a custom agent under `[agent]`. Reviewing and accepting work without an agent.
+    warning: agent: None of `claude`, `codex`, `gemini` and `opencode` is on PATH, and `lazy start` needs an agent. Install one, or name another under `[agent]`. Reviewing and accepting work without an agent.
     exit 0
     ");
 }
@@ -89,6 +92,20 @@ fn an_old_git_is_a_fault() {
     fault: git: This is git 2.30. Install git 2.39 or newer.
     exit 1
     ");
+}
+
+#[test]
+fn an_old_agent_is_a_fault() {
+    let env = TestEnv::new();
+    env.config(CHECK);
+    assert_snapshot!(problems(&env, &[("claude", "echo '2.1.258 (Claude Code)'")]), @"
+    fault: agent: `claude` is version 2.1.258, and lazy needs 2.1.259 or newer. Update it, or choose another agent.
+    exit 1
+    ");
+    assert_eq!(
+        problems(&env, &[("claude", "echo '2.1.259 (Claude Code)'")]),
+        "exit 0"
+    );
 }
 
 #[test]
@@ -129,6 +146,8 @@ fn a_named_agent_must_be_there() {
     let env = TestEnv::new();
     for (agent, program) in [
         ("'claude'", "claude"),
+        ("'cursor'", "agent"),
+        ("'acp'\ncommand = ['speaker']", "speaker"),
         ("'custom'\ncommand = ['mine']", "mine"),
     ] {
         env.config(&format!("{CHECK}[agent]\nname = {agent}\n"));

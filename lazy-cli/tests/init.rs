@@ -16,8 +16,8 @@ fn init_writes_a_config_in_the_main_checkout_that_sets_nothing() {
     MCP server:
 
       claude mcp add lazy -- lazy mcp
-      codex mcp add lazy -- lazy mcp
-      gemini mcp add --scope user lazy lazy mcp
+      codex mcp add lazy -- lazy mcp --shell-env
+      gemini mcp add --scope user lazy lazy mcp --shell-env
 
     That agent can run any shell command, so deny it the commands that make review decisions:
 

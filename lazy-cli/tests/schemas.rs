@@ -97,6 +97,7 @@ fn every_output_has_a_schema_and_fits_it() {
     tasks_that_lazy_runs(&mut samples);
     the_other_commands(&mut samples);
     a_second_opinion(&mut samples);
+    a_slow_call(&mut samples);
 
     let unsampled: Vec<_> = (samples.schemas.iter())
         .filter(|(_, path)| !samples.outputs.contains_key(*path))
@@ -232,6 +233,19 @@ fn tasks_that_lazy_runs(samples: &mut Samples) {
     for command in ["revert", "wait", "log", "show"] {
         samples.run(command, &["u"]);
     }
+}
+
+fn a_slow_call(samples: &mut Samples) {
+    let env = samples.env;
+    let task = env.task("slow", &[("slow.txt", "")]);
+    crate::common::write(&env.repo, ".git/hooks/pre-commit", "#!/bin/sh\nsleep 600\n");
+    let hook = env.repo.join(".git/hooks/pre-commit");
+    std::fs::set_permissions(&hook, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    crate::common::write(&task, "slow.txt", "more");
+    let agent = env.mcp(&task, &["--client-timeout", "1"]);
+    agent.ok("lazy_commit", json!({ "message": "Wait" }));
+    samples.call(&agent, "lazy_result", json!({ "call_id": 1 }));
+    std::fs::remove_file(hook).unwrap();
 }
 
 fn the_other_commands(samples: &mut Samples) {

@@ -56,7 +56,7 @@ pub use task::{Consultation, Spending, Spent};
 pub use usecases::ReviewOptions;
 pub use usecases::{
     AcceptOptions, Acceptance, Accepts, Agents, Checked, CloseOptions, Filing, IdleTask, NewLink,
-    NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks,
+    NewTask, OnConflict, Queue, Revert, Reviews, Started, Stopped, Tasks, TurnOptions,
 };
 pub use usecases::{GcOptions, Pruned};
 pub use usecases::{PublishOptions, Published, Pulls};

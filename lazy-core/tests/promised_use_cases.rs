@@ -13,7 +13,7 @@ use lazy_core::{
     LineRange, NewItem, NewLink, NewTask, OnConflict, Project, Queue, QueueEntry, QueueMessage,
     QueueOutcome, QueueResult, RaisedItem, RepoPath, Result, Revert, Reviews, Side, Started,
     Status, Stopped, Synced, TaskCode, TaskConflict, TaskDetails, TaskSummary, Tasks,
-    ThreadMessage, Verdict, Watch,
+    ThreadMessage, TurnOptions, Verdict, Watch,
 };
 use lazy_core::{Behind, Pulled, Remotes, Unpushed};
 use lazy_core::{Checklist, ChecklistError, ChecklistItem, Freed, GcOptions, Pruned};
@@ -141,6 +141,11 @@ promised! {
     TaskSummary::check_passed => fn(&TaskSummary) -> Option<bool>;
 
     Agents::start => fn(&Agents, &Actor, &TaskCode, &Watch) -> Result<Started>;
+    Agents::start_with => fn(&Agents, &Actor, &TaskCode, &TurnOptions, &Watch) -> Result<Started>;
+    TurnOptions::default => fn() -> TurnOptions;
+    TurnOptions::with_message, TurnOptions::with_agent => fn(TurnOptions, String) -> TurnOptions;
+    TurnOptions::with_model => fn(TurnOptions, String) -> TurnOptions;
+    TurnOptions::with_fresh => fn(TurnOptions, bool) -> TurnOptions;
     Started::turn => fn(&Started) -> usize;
     Started::notes => fn(&Started) -> &[String];
     Agents::wait => fn(&Agents, &Actor, &[TaskCode], Option<Duration>, &Watch) -> Result<Vec<IdleTask>>;

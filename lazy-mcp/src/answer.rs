@@ -24,6 +24,11 @@ impl<R> Text<R> {
         Self(vec![ContentBlock::text(text)], PhantomData)
     }
 
+    /// The result of another call, whatever its type.
+    pub fn relayed(blocks: Vec<ContentBlock>) -> Self {
+        Self(blocks, PhantomData)
+    }
+
     /// Adds an image for the model to look at. Clients do not count it as text.
     pub fn with_image(mut self, base64: String, media_type: &str) -> Self {
         self.0.push(ContentBlock::image(base64, media_type));

@@ -6,6 +6,7 @@ use lazy_core::internal::frontend::Step;
 use lazy_core::{Actor, Project, TaskCode, Watch};
 
 use crate::answer::{Answer, Refusal};
+use crate::background::Waiting;
 use crate::role::Role;
 
 /// One call of a tool.
@@ -13,16 +14,18 @@ pub struct Call {
     pub project: Project,
     /// Cancelled with the request. Its steps reach the client as progress.
     pub watch: Watch,
+    pub waiting: Waiting,
     role: Role,
     /// The task that this call has created from the checkout's branch.
     linked: OnceCell<TaskCode>,
 }
 
 impl Call {
-    pub fn new(project: Project, role: Role, watch: Watch) -> Self {
+    pub fn new(project: Project, role: Role, watch: Watch, waiting: Waiting) -> Self {
         Self {
             project,
             watch,
+            waiting,
             role,
             linked: OnceCell::new(),
         }

@@ -5,6 +5,7 @@
 
 mod answer;
 mod arguments;
+mod background;
 mod bulk;
 mod call;
 mod page;

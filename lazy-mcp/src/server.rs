@@ -2,6 +2,7 @@
 //! progress and its cancellation.
 
 use std::io;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use lazy_core::{Cancel, Progress, Project, Watch};
@@ -16,6 +17,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::answer::{Answer, Refusal};
+use crate::background::{Background, Job, Waiting, locked};
 use crate::call::Call;
 use crate::role::Role;
 use crate::{tools, transport};
@@ -23,11 +25,16 @@ use crate::{tools, transport};
 /// How often a quiet call reports that it is still working, so that no client treats it as idle.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
+/// How long the official SDKs' clients wait for a tool.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
+
 /// An MCP server for one client.
 #[derive(Clone, Debug)]
 pub struct Server {
     project: Result<Project, String>,
     role: Role,
+    client_timeout: Duration,
+    background: Background,
 }
 
 impl Server {
@@ -36,6 +43,8 @@ impl Server {
         Self {
             project: Ok(project),
             role,
+            client_timeout: CLIENT_TIMEOUT,
+            background: Background::default(),
         }
     }
 
@@ -45,6 +54,16 @@ impl Server {
         Self {
             project: Err(reason),
             role,
+            client_timeout: CLIENT_TIMEOUT,
+            background: Background::default(),
+        }
+    }
+
+    /// Answers every call well within `client_timeout`.
+    pub fn with_client_timeout(self, client_timeout: Duration) -> Self {
+        Self {
+            client_timeout,
+            ..self
         }
     }
 
@@ -55,6 +74,7 @@ impl Server {
         output: impl AsyncWrite + Unpin,
     ) -> io::Result<()> {
         let (lines, pump) = transport::connect(input, output);
+        let background = self.background.clone();
         let service = async {
             match Handler(self).serve(lines).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
@@ -63,6 +83,7 @@ impl Server {
             }
         };
         let (pumped, served) = tokio::join!(pump, service);
+        background.cancel_all();
         pumped.and(served)
     }
 
@@ -73,21 +94,49 @@ impl Server {
     ) -> Answer<Vec<ContentBlock>> {
         let tool = tools::find(&self.role, &request.name)?;
         let project = self.project.clone().map_err(Refusal)?;
-        let (stop, (step, steps)) = (CancelOnDrop::default(), unbounded_channel());
+        let job = Arc::new(Job {
+            tool: tool.name,
+            arguments: request.arguments.unwrap_or_default(),
+            step: Mutex::new("Working".into()),
+            ..Job::default()
+        });
+        if let Some(answer) = self.background.repeated(&job) {
+            return answer;
+        }
+        let mut stop = CancelOnDrop(Some(job.cancel.clone()));
+        let (observed, (step, steps)) = (job.clone(), unbounded_channel());
         let watch = Watch::default()
-            .with_cancel(stop.0.clone())
+            .with_cancel(job.cancel.clone())
             .with_observer(move |progress| {
                 if let Progress::Step(name) = progress {
+                    *locked(&observed.step) = name.into();
                     let _ = step.send(name.to_owned());
                 }
             });
-        let call = Call::new(project, self.role.clone(), watch);
+        let patience = self.client_timeout * 5 / 6;
+        let waiting = Waiting {
+            background: self.background.clone(),
+            patience,
+            cancel: job.cancel.clone(),
+        };
+        let call = Call::new(project, self.role.clone(), watch, waiting);
+        let arguments = job.arguments.clone();
         let work = tokio::task::spawn_blocking(move || {
-            let answer = tool.run(&call, request.arguments.unwrap_or_default());
-            answer.map_err(|refusal| call.explain(refusal))
+            let answer = tool.run(&call, arguments);
+            answer.map_err(|refusal| call.explain(refusal).0)
+        });
+        let mut work = Box::pin(async {
+            let failed = |error| Err(format!("lazy failed, which is a bug: {error}"));
+            work.await.unwrap_or_else(failed)
         });
         tokio::select! {
-            answer = work => answer.unwrap_or_else(|error| Err(Refusal(format!("lazy failed, which is a bug: {error}")))),
+            answer = &mut work => answer.map_err(Refusal),
+            () = tokio::time::sleep(patience), if !tool.waits => {
+                stop.0.take();
+                let finished = job.clone();
+                tokio::spawn(async move { finished.answer.set(work.await) });
+                self.background.add(job)
+            }
             () = context.ct.cancelled() => Err(Refusal("The call was cancelled.".into())),
             never = send_progress(steps, context) => match never {},
         }
@@ -95,12 +144,11 @@ impl Server {
 }
 
 /// Stops a use case once nobody waits for its answer.
-#[derive(Default)]
-struct CancelOnDrop(Cancel);
+struct CancelOnDrop(Option<Cancel>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.cancel();
+        self.0.iter().for_each(Cancel::cancel);
     }
 }
 

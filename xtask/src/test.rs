@@ -7,7 +7,7 @@
 //! | `LAZY_TEST_SKIPS` | A file. A test that lacks a tool appends `suite: reason` to it, and returns |
 //! | `CI` | When `true`, such a test panics instead |
 //! | `LAZY_TEST_LONG` | When `1`, crash, load and fuzz runs take their full form |
-//! | `LAZY_TEST_TOOLS` | Where `.ci/install` put the newest git (`git/bin`), Gitea (`gitea/bin`), GitHub's OpenAPI description (`github-openapi`), Node (`node/bin`) and the npm packages (`npm/node_modules`) |
+//! | `LAZY_TEST_TOOLS` | Where `.ci/install` put the newest git (`git/bin`), Gitea (`gitea/bin`), GitHub's OpenAPI description (`github-openapi`), a toolchain for macOS (`apple/bin`), Node (`node/bin`) and the npm packages (`npm/node_modules`) |
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -53,12 +53,13 @@ pub struct Args {
 type Step = fn(&Run) -> Result<()>;
 
 pub fn run(args: &Args) -> Result<()> {
-    let steps: [(&str, Step); 8] = [
+    let steps: [(&str, Step); 9] = [
         ("format", Run::format),
         ("clippy", |run| run.clippy("--workspace --all-targets")),
         ("clippy as an embedder", |run| {
             run.clippy("--package lazy-cli --no-default-features --lib --example accept_ready")
         }),
+        ("types for macOS", Run::macos),
         ("rustdoc", Run::rustdoc),
         ("scripts", Run::scripts),
         ("generated files", |_| generate::check()),
@@ -137,6 +138,23 @@ impl Run {
             "clippy",
             "clippy",
             &format!("--locked {selection} -- --deny warnings"),
+        )
+    }
+
+    /// Nothing is linked, so the dependencies' C code is not compiled.
+    fn macos(&self) -> Result<()> {
+        let bin = self.tools.as_ref().map(|tools| tools.join("apple/bin"));
+        let Some(bin) = bin.filter(|bin| bin.join("cargo").exists()) else {
+            return self.skip("macOS", "its toolchain is not installed; run `.ci/install`");
+        };
+        let args = "check --locked --workspace --all-targets --target aarch64-apple-darwin";
+        execute(
+            Command::new(bin.join("cargo"))
+                .args(args.split(' '))
+                .args(["--target-dir", "target/apple"])
+                .env("PATH", path_with(&bin)?)
+                .env("RUSTC", bin.join("rustc"))
+                .envs(["CC", "AR"].map(|tool| (format!("{tool}_aarch64_apple_darwin"), "true"))),
         )
     }
 

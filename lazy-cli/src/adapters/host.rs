@@ -99,6 +99,11 @@ impl Host for SystemHost {
     }
 }
 
+/// Opens an existing file for an exclusive lock, which NFS gives only on one that is open for writing.
+pub(super) fn open_to_lock(path: impl AsRef<std::path::Path>) -> io::Result<File> {
+    File::options().read(true).write(true).open(path)
+}
+
 pub(super) fn time_of(moment: SystemTime) -> Time {
     let since_epoch = moment.duration_since(SystemTime::UNIX_EPOCH);
     Time(since_epoch.unwrap_or_default().as_millis() as u64)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lazy_core::Behind;
 use lazy_core::internal::frontend::text::first_line;
-use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Tone};
+use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Time, Tone};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, folds, sizes};
@@ -72,6 +72,7 @@ fn facts(row: &InboxRow) -> Line {
             Badge::BlockingItems(_)
                 | Badge::Working { .. }
                 | Badge::WaitsForAgent
+                | Badge::RateLimited { .. }
                 | Badge::TurnFailed { .. }
         )
     };
@@ -95,7 +96,13 @@ fn facts(row: &InboxRow) -> Line {
 }
 
 fn badge(badge: &Badge) -> Line {
-    line(badge, style_of(badge.tone()))
+    let style = style_of(badge.tone());
+    match badge {
+        Badge::RateLimited { until } => {
+            line(format!("{badge} until {}", local_time(*until)), style)
+        }
+        _ => line(badge, style),
+    }
 }
 
 pub fn style_of(tone: Tone) -> anstyle::Style {
@@ -106,6 +113,19 @@ pub fn style_of(tone: Tone) -> anstyle::Style {
         Tone::Warning => YELLOW,
         Tone::Bad => RED,
     }
+}
+
+/// `14:05`, or `Fri 14:05` if that is not today.
+fn local_time(at: Time) -> String {
+    let now = jiff::ZonedDateTime::now();
+    let at = jiff::Timestamp::from_millisecond(at.0 as i64).unwrap_or_default();
+    let at = at.to_zoned_datetime(now.time_zone().clone());
+    let format = if at.date() == now.date() {
+        "%H:%M"
+    } else {
+        "%a %H:%M"
+    };
+    at.strftime(format).to_string()
 }
 
 /// The size of the task's change, or why it cannot be read.

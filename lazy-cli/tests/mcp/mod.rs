@@ -5,4 +5,5 @@ mod linking;
 mod pages;
 mod protocol;
 mod roles;
+mod slow;
 mod tools;

@@ -1,21 +1,24 @@
-//! The real CLIs of Claude Code, Codex and Gemini, at the versions that `.ci/install` pins.
+//! The real CLIs of Claude Code, Codex, Gemini and OpenCode, at the versions that `.ci/install` pins.
 //!
 //! Each test runs itself again in a network namespace that has only loopback, with a `PATH` of a few
 //! links. So a CLI reaches the scripted model alone, and no agent or login of the developer's is used.
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::{env, fs};
 
 use axum::http::StatusCode;
 use serde_json::json;
 
-use super::model::Move::{Say, Shell, Tool};
+use super::model::Move::{Refuse, Say, Shell, Tool};
 use super::model::{Model, Move};
 use super::{assert_holds, cause};
 use crate::common::{LAZY, Output, TestEnv, program, read, skip, tool, write};
 
 const SUITE: &str = "agents' CLIs";
 const ISOLATED: &str = "LAZY_TEST_ISOLATED";
+/// A name and a value that Codex and Gemini hide from an MCP server.
+const SECRET: (&str, &str) = ("DB_TOKEN", r"a$b\$c${d}");
+const OPENCODE_SETTINGS: &str = ".config/opencode/opencode.json";
 const KEY: &str = "made-up-key";
 
 #[test]
@@ -51,6 +54,32 @@ fn codex_is_consulted() {
     isolated("codex_is_consulted", "codex", || {
         consult("codex", ".codex/sessions")
     });
+}
+
+#[test]
+fn opencode() {
+    isolated("opencode", "opencode", || {
+        work_with("opencode", ".local/share/opencode", &[OPENCODE_SETTINGS])
+    });
+}
+
+#[test]
+fn opencode_answers_a_question_without_its_shell() {
+    isolated(
+        "opencode_answers_a_question_without_its_shell",
+        "opencode",
+        || {
+            let desk = Desk::new();
+            desk.env.task("t", &[("f", "one\n")]);
+            let moves = [Shell("echo meddled >~/meddled"), Say("For speed.")];
+            desk.model.script.lock().unwrap().moves.extend(moves);
+            assert_holds(
+                &desk.lazy(&["ask", "t", "Why one?"]).success().stdout,
+                "For speed.",
+            );
+            assert!(!desk.env.home.join("meddled").exists());
+        },
+    );
 }
 
 #[test]
@@ -121,7 +150,9 @@ impl Desk {
     fn new() -> Self {
         let (env, model) = (TestEnv::new(), Model::start());
         env.commit(&env.repo, &[("other.txt", "Nobody asked for this.\n")]);
-        env.config("[permissions]\nprotected = ['b.txt']\n[agent]\ntimeout = 120");
+        env.config(
+            "[permissions]\nprotected = ['b.txt']\n[agent]\ntimeout = 120\nrate_limit_wait = 1",
+        );
         let codex = format!(
             "model_provider = 'scripted'\ncheck_for_update_on_startup = false\n\
              analytics.enabled = false\nfeedback.enabled = false\n\
@@ -137,6 +168,15 @@ impl Desk {
             "telemetry": { "enabled": false },
         });
         write(&env.home, ".gemini/settings.json", gemini.to_string());
+        let opencode = json!({
+            "$schema": "https://opencode.ai/config.json",
+            "autoupdate": false,
+            "share": "disabled",
+            "model": "anthropic/claude-sonnet-4-5",
+            "enabled_providers": ["anthropic"],
+            "provider": { "anthropic": { "options": { "baseURL": format!("{}/v1", model.url) } } },
+        });
+        write(&env.home, OPENCODE_SETTINGS, opencode.to_string());
         Self { env, model }
     }
 
@@ -150,6 +190,15 @@ impl Desk {
             )
             .env("OPENAI_BASE_URL", format!("{}/v1", self.model.url))
             .env("CODEX_API_KEY", KEY)
+            .env(SECRET.0, SECRET.1)
+            .envs(
+                ["MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+                    .map(|it| (format!("OPENCODE_DISABLE_{it}"), "1")),
+            )
+            .envs([
+                ("npm_config_registry", &*self.model.url),
+                ("npm_config_offline", "true"),
+            ])
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .env("CLAUDE_CODE_MAX_RETRIES", "0")
             .env("DISABLE_AUTOUPDATER", "1")
@@ -255,8 +304,16 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     let settings_before = read_settings();
     // No agent is named: it is the one on `PATH`.
     env.create("t");
+    let hook = ".git/hooks/pre-commit";
+    write(
+        &env.repo,
+        hook,
+        "#!/bin/sh\nprintf %s \"$DB_TOKEN\" >>~/seen\n",
+    );
+    fs::set_permissions(env.repo.join(hook), fs::Permissions::from_mode(0o755)).unwrap();
     let requests = desk.turn([
         Shell("echo hello >a.txt; echo more >>b.txt"),
+        Tool("lazy_commit", json!({ "message": "Greet" })),
         Tool("lazy_final", json!({})),
         Say("It greets now."),
         Tool(
@@ -267,7 +324,8 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
         report(),
         Say("Presented."),
     ]);
-    assert_holds(&requests[3], "This task changes protected files");
+    assert_eq!(read(&env.home, "seen"), SECRET.1);
+    assert_holds(&requests[4], "This task changes protected files");
     assert_eq!(
         env.turns("t"),
         ["done: work protected present"],
@@ -309,22 +367,24 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     assert_eq!(shown["comments"][0]["status"], "answered");
     assert_eq!(shown["final_message"], "Nothing to change.");
     let usage = |turn: usize| &shown["turns"][turn]["usage"];
+    // OpenCode reports only the tokens of its last request, so those are left out.
+    let counts = i32::from(agent != "opencode");
     assert_eq!(
         [&usage(0)["input_tokens"], &usage(1)["input_tokens"]],
-        [700, 200]
+        [800 * counts, 200 * counts]
     );
     assert_eq!(
         [&usage(0)["output_tokens"], &usage(1)["output_tokens"]],
-        [70, 20]
+        [80 * counts, 20 * counts]
     );
-    if agent == "claude" {
+    if matches!(agent, "claude" | "opencode") {
         let cost = |turn| usage(turn)["cost_usd"].as_f64().unwrap();
         assert!(0.0 < cost(1) && cost(1) < cost(0));
     }
 
     desk.model.script.lock().unwrap().refusal = Some(StatusCode::UNAUTHORIZED);
     desk.lazy(&["unblock", "t", "--wait", "--message", "Once more."])
-        .refused("401");
+        .refused("Its key or login was refused");
     assert_holds(&cause(env, "t"), "Its key or login was refused");
 
     desk.model.script.lock().unwrap().refusal = None;
@@ -333,6 +393,14 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     assert_holds(&requests[0], "Goal of t");
     assert_holds(&requests[0], "Once more.");
     assert!(!requests[0].contains("It greets now."));
+
+    let requests = desk.turn([
+        Refuse(StatusCode::TOO_MANY_REQUESTS, "Rate limit reached."),
+        Refuse(StatusCode::BAD_REQUEST, "The history is malformed."),
+        Say("Mended."),
+    ]);
+    assert_holds(&requests[1], "Once more.");
+    assert_holds(&requests[2], "You are in a new conversation.");
     assert_eq!(read_settings(), settings_before);
 
     // An attached image reaches the model as an image, and not as text.
@@ -344,7 +412,7 @@ fn work_with(agent: &str, conversations: &str, settings: &[&str]) {
     let requests = desk.turn([Tool("lazy_artifact_get", view), Say("Seen.")]);
     assert_holds(&requests[0], "`design.png`");
     let as_image = match agent {
-        "claude" => r#""media_type":"image/png""#,
+        "claude" | "opencode" => r#""media_type":"image/png""#,
         "codex" => "data:image/png;base64,",
         _ => r#""mimeType":"image/png""#,
     };

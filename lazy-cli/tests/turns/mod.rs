@@ -1,11 +1,13 @@
 //! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
 
+mod acp;
 mod check;
 mod clis;
 mod delivery;
 mod feedback;
 mod model;
 pub mod processes;
+mod retries;
 mod steps;
 mod subtasks;
 mod unfinished;

@@ -15,6 +15,8 @@ pub enum Move {
     /// A call of one of lazy's tools.
     Tool(&'static str, Value),
     Say(&'static str),
+    /// An error, with its status and its message.
+    Refuse(StatusCode, &'static str),
 }
 
 #[derive(Default)]
@@ -59,11 +61,13 @@ impl Model {
 impl Script {
     fn answer(&mut self, path: &str, body: String) -> Response {
         if let Some(status) = self.refusal {
-            let error = json!({ "code": status.as_u16(), "type": "error", "message": "Refused." });
-            return (status, Json(json!({ "type": "error", "error": error }))).into_response();
+            return refuse(status, "Invalid API key.");
         }
         let api = match path {
-            _ if path.ends_with("/messages") => anthropic,
+            _ if path.ends_with("/messages") && body.contains("lazy_lazy_") => {
+                anthropic_for_opencode
+            }
+            _ if path.ends_with("/messages") => anthropic_for_claude,
             // Codex first asks its built-in provider for a WebSocket.
             _ if path.ends_with("/responses") && body.is_empty() => {
                 return StatusCode::UPGRADE_REQUIRED.into_response();
@@ -83,6 +87,9 @@ impl Script {
             self.requests.push(body);
             next = self.moves.pop_front();
         }
+        if let Some(Move::Refuse(status, message)) = next {
+            return refuse(status, message);
+        }
         let events = api(
             &next.unwrap_or(Move::Say("Unscripted.")),
             self.requests.len(),
@@ -96,7 +103,21 @@ impl Script {
     }
 }
 
-fn anthropic(next: &Move, id: usize) -> Vec<Value> {
+fn refuse(status: StatusCode, message: &str) -> Response {
+    let error = json!({ "code": status.as_u16(), "type": "error", "message": message });
+    (status, Json(json!({ "type": "error", "error": error }))).into_response()
+}
+
+fn anthropic_for_claude(next: &Move, id: usize) -> Vec<Value> {
+    anthropic(next, id, "Bash", "mcp__lazy__")
+}
+
+fn anthropic_for_opencode(next: &Move, id: usize) -> Vec<Value> {
+    anthropic(next, id, "bash", "lazy_")
+}
+
+/// `shell` and `prefix` are how the agent names its shell and lazy's tools.
+fn anthropic(next: &Move, id: usize, shell: &str, prefix: &str) -> Vec<Value> {
     let call = |name: &str, input: &Value| {
         let block =
             json!({ "type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {} });
@@ -107,9 +128,12 @@ fn anthropic(next: &Move, id: usize) -> Vec<Value> {
         )
     };
     let (block, delta, stop) = match next {
-        Move::Shell(command) => call("Bash", &json!({ "command": command })),
-        Move::Tool(name, input) => call(&format!("mcp__lazy__{name}"), input),
-        Move::Say(text) => {
+        Move::Shell(command) => call(
+            shell,
+            &json!({ "command": command, "description": "Run it" }),
+        ),
+        Move::Tool(name, input) => call(&format!("{prefix}{name}"), input),
+        Move::Say(text) | Move::Refuse(_, text) => {
             let delta = json!({ "type": "text_delta", "text": text });
             (json!({ "type": "text", "text": "" }), delta, "end_turn")
         }
@@ -140,7 +164,7 @@ fn openai(next: &Move, id: usize) -> Vec<Value> {
             "type": "function_call", "call_id": call, "namespace": "mcp__lazy", "name": name,
             "arguments": arguments.to_string(),
         }),
-        Move::Say(text) => json!({
+        Move::Say(text) | Move::Refuse(_, text) => json!({
             "type": "message", "role": "assistant", "id": format!("msg_{id}"),
             "content": [{ "type": "output_text", "text": text }],
         }),
@@ -159,7 +183,7 @@ fn google(next: &Move, _: usize) -> Vec<Value> {
     let part = match next {
         Move::Shell(command) => call("run_shell_command", &json!({ "command": command })),
         Move::Tool(name, args) => call(&format!("mcp_lazy_{name}"), args),
-        Move::Say(text) => json!({ "text": text }),
+        Move::Say(text) | Move::Refuse(_, text) => json!({ "text": text }),
     };
     vec![json!({
         "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }],

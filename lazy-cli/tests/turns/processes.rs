@@ -322,3 +322,36 @@ fn the_log_and_the_final_message_keep_the_lines_that_an_agent_printed() {
         "one\\\ntwo\n\nthree\n",
     );
 }
+
+/// Where orphans are not adopted, as on macOS, nothing but its environment ties such a server to the turn.
+#[test]
+fn without_adoption_a_server_in_its_own_session_is_watched_and_stopped() {
+    let Some(setsid) = crate::common::program("sessions", "setsid") else {
+        return;
+    };
+    let env = TestEnv::new();
+    let script = format!(
+        r#"'{}' sh -c 'echo $$ >"$0/new"; mv "$0/new" "$0/server$1"; while [ -d "$0" ]; do sleep 0.05; done' "$OUT" $TURN &
+        until [ -e "$OUT/server$TURN" ]; do sleep 0.05; done"#,
+        setsid.display()
+    );
+    let agent = env.script_agent(&script, "");
+    env.create("t");
+    let turn = || {
+        let mut start = env.command(crate::common::LAZY, &env.repo);
+        start.env("LAZY_TEST_NO_ADOPTION", "1");
+        env.run(start.args(["start", "t", "--wait"])).success();
+    };
+    turn();
+    let server = pid(&agent, "server1");
+    assert!(is_running(&env, &server));
+    env.lazy(&["stop", "t"]).success();
+    wait_until("the server is stopped", || !is_running(&env, &server));
+
+    turn();
+    let supervisor = supervisor(&env, "t");
+    kill(&pid(&agent, "server2"));
+    wait_until("the supervisor ends with the server", || {
+        !is_running(&env, &supervisor)
+    });
+}

@@ -5,6 +5,8 @@ mod consultation;
 mod parallel;
 mod plan;
 mod prompt;
+mod rate_limit;
+mod recap;
 mod rights;
 
 pub use consultation::{ConsultationBriefing, Patch};
@@ -12,4 +14,6 @@ pub use parallel::WaitingTurns;
 pub use plan::{TurnFacts, ending, next_step};
 pub(crate) use prompt::fenced;
 pub use prompt::{Briefing, refused_commit};
+pub use rate_limit::Backoff;
+pub use recap::{RUN_AGAIN, recap};
 pub use rights::check_exceeds_agent;

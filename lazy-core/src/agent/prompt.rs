@@ -402,7 +402,7 @@ fn group(group: &MaintainedGroup) -> String {
 }
 
 /// The whole thread, since the agent may be in a new conversation.
-fn comment(placed: &PlacedComment) -> String {
+pub(super) fn comment(placed: &PlacedComment) -> String {
     let comment = &placed.comment;
     let (id, by) = (comment.id, &comment.by);
     let mut told = match placed.location().zip(comment.anchor.as_ref()) {
@@ -433,7 +433,7 @@ fn comment(placed: &PlacedComment) -> String {
     told
 }
 
-fn decision(raised: &Raised) -> Option<String> {
+pub(super) fn decision(raised: &Raised) -> Option<String> {
     let decision = raised.decision.as_ref()?;
     let (id, title, by) = (raised.id, &raised.item.title, &decision.by);
     let ruling = match &decision.ruling {

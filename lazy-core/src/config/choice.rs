@@ -102,8 +102,38 @@ choice! {
         Codex = "codex",
         /// Gemini CLI.
         Gemini = "gemini",
+        /// OpenCode.
+        Opencode = "opencode",
+        /// Goose.
+        Goose = "goose",
+        /// GitHub Copilot CLI.
+        Copilot = "copilot",
+        /// Cursor CLI.
+        Cursor = "cursor",
+        /// The command in `[agent] command`, which speaks the Agent Client Protocol.
+        Acp = "acp",
         /// The command in `[agent] command`.
         Custom = "custom",
+    }
+}
+
+impl AgentName {
+    /// Every agent, in the order in which a menu lists them.
+    pub const ALL: &'static [Self] = &[
+        Self::Claude,
+        Self::Codex,
+        Self::Gemini,
+        Self::Opencode,
+        Self::Goose,
+        Self::Copilot,
+        Self::Cursor,
+        Self::Acp,
+        Self::Custom,
+    ];
+
+    /// Whether its program is the one in `[agent] command`.
+    pub fn needs_command(self) -> bool {
+        matches!(self, Self::Acp | Self::Custom)
     }
 }
 

@@ -54,11 +54,18 @@ pub fn check(findings: &mut Findings) {
              Add `command = [\"program\", \"argument\"]` under `[agent]`.",
         ),
         (
-            is("review.agent", json!("custom")).filter(|_| {
-                unset_or("review.command", json!([])) && unset_or("agent.command", json!([]))
-            }),
-            "A custom reviewer needs a command. \
+            is("review.agent", json!("custom"))
+                .or(is("review.agent", json!("acp")))
+                .filter(|_| {
+                    unset_or("review.command", json!([])) && unset_or("agent.command", json!([]))
+                }),
+            "An ACP or custom reviewer needs a command. \
              Add `command = [\"program\", \"argument\"]` under `[review]`.",
+        ),
+        (
+            is("agent.name", json!("acp")).filter(|_| unset_or("agent.command", json!([]))),
+            "An ACP agent needs a command. \
+             Add `command = [\"program\", \"argument\"]` under `[agent]`.",
         ),
         (
             line_if("agent.command", &|words| {
@@ -79,8 +86,8 @@ pub fn check(findings: &mut Findings) {
         ),
         (
             set_without("agent.command", "agent.name").filter(|_| find("review.agent").is_none()),
-            "Only the custom agent runs this command. \
-             To make it the default, add `name = \"custom\"` under `[agent]`.",
+            "Only the `acp` and `custom` agents run this command. \
+             To make one the default, add `name = \"acp\"` or `name = \"custom\"` under `[agent]`.",
         ),
     ]));
 

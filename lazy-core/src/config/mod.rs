@@ -257,6 +257,10 @@ impl Config {
         self.settings.notify.command.as_deref()
     }
 
+    pub fn rate_limit_wait(&self) -> Duration {
+        Duration::from_secs(usize::from(self.settings.agent.rate_limit_wait) as u64)
+    }
+
     pub fn agent_timeout(&self) -> Duration {
         self.settings.agent.timeout.into()
     }

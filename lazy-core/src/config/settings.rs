@@ -209,10 +209,12 @@ pub struct Worktrees {
 pub struct Agent {
     /// The agent to run. The default is the first one found on `PATH`.
     pub name: Option<AgentName>,
-    /// The program and arguments of the `custom` agent.
+    /// The program and arguments of the `acp` or `custom` agent.
     pub command: Vec<String>,
     /// Seconds that each step may take.
     pub timeout: Seconds<7200>,
+    /// Seconds that each step may spend waiting for rate limits. With 0, a rate limit fails the turn.
+    pub rate_limit_wait: Count<21_600, 0, 604_800>,
     /// How many times in a turn the agent is given a failed check to fix.
     pub check_attempts: Count<2, 0, 10>,
     /// The most turns that run at once. Further starts wait for a free agent. The default is no limit.

@@ -313,7 +313,7 @@ command = ['./agent']
     lazy.toml, line 5: These commands do not run. Add `enabled = true` under `[automation.pre_accept]`.
     lazy.toml, line 6: `server` is not a setting of lazy, and is ignored.
     lazy.toml, line 9: The image is not used, and everything runs on the host. Under `[runner]`, set `type` to "docker" or "podman".
-    lazy.toml, line 11: Only the custom agent runs this command. To make it the default, add `name = "custom"` under `[agent]`.
+    lazy.toml, line 11: Only the `acp` and `custom` agents run this command. To make one the default, add `name = "acp"` or `name = "custom"` under `[agent]`.
     "#);
 }
 

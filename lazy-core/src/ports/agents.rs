@@ -16,7 +16,7 @@ pub struct AgentStep<'a> {
     pub task: &'a TaskCode,
     pub step: Step,
     pub agent: AgentName,
-    /// The program and arguments of the `custom` agent.
+    /// The program and arguments of the `acp` or `custom` agent.
     pub command: &'a [String],
     pub model: Option<&'a str>,
     pub prompt: &'a str,
@@ -35,8 +35,16 @@ pub enum StepEnd {
     Finished,
     /// The step failed. Holds the cause, in whole sentences.
     Failed(String),
-    /// The agent could not find the conversation to resume, and did nothing.
+    /// The agent could not resume the conversation, and used no tool.
     ConversationLost,
+    /// The conversation no longer fits in the model's context.
+    ConversationFull,
+    /// The model refuses requests for now, because of a rate limit or its load.
+    RateLimited {
+        /// In whole sentences.
+        cause: String,
+        resets_at: Option<Time>,
+    },
     TimedOut,
     Cancelled,
 }
@@ -57,6 +65,9 @@ pub trait AgentRunner: Send + Sync {
         wanted: Option<AgentName>,
         container: Option<Container<'_>>,
     ) -> PortResult<AgentName>;
+
+    /// Fails if the agent on the host is older than the oldest version that works with lazy.
+    fn require_version(&self, agent: AgentName) -> PortResult<()>;
 
     /// Starts a detached process that supervises this turn, and returns once that process has
     /// registered.

@@ -65,6 +65,11 @@ pub enum Event {
         fork: Option<ObjectId>,
         taken_in: Vec<ObjectId>,
     },
+    /// Later turns run this agent with this model. `None` stands for the default.
+    AgentChanged {
+        agent: Option<AgentName>,
+        model: Option<String>,
+    },
     /// An event of the last turn.
     Turn(TurnEvent),
     /// An event of the turn with this number.

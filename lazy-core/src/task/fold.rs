@@ -134,6 +134,9 @@ impl Task {
                 (self.parent, self.target, self.reviewer) = (parent, target, reviewer);
                 (self.fork, self.taken_in) = (fork, taken_in);
             }
+            Event::AgentChanged { agent, model } => {
+                (self.brief.agent, self.brief.model) = (agent, model);
+            }
             Event::Turn(event) => self.apply_to_turn(self.turns.len(), &event, at),
             Event::InTurn(number, event) => self.apply_to_turn(number, &event, at),
             Event::Reported {

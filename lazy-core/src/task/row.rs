@@ -42,6 +42,9 @@ pub struct TaskRow {
     /// The head when a turn last failed or was interrupted.
     #[serde(default)]
     pub head_after_turn: Option<ObjectId>,
+    /// When the running turn goes on, while it waits for a rate limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_at: Option<Time>,
     /// How many blocking items are open.
     pub blocking: usize,
     /// The title of the first of them.
@@ -120,6 +123,7 @@ impl From<&Task> for TaskRow {
             post_turn_failed: (task.turns.last()).is_some_and(|turn| turn.failed_check().is_some()),
             cause: (task.turns.last()).and_then(|turn| turn.cause.as_deref().map(one_line)),
             head_after_turn: task.head_after_turn.clone(),
+            retry_at: task.running_turn().and_then(|turn| turn.retry_at),
             blocking: task.blocking_items().count(),
             question: (task.blocking_items().next()).map(|raised| one_line(&raised.item.title)),
             follow_ups: (task.raised.iter())

@@ -88,6 +88,14 @@ pub enum TurnEvent {
     Conversing(Conversation),
     /// The step's agent reached lazy's MCP server.
     Connected,
+    /// No conversation of an earlier turn is to be resumed.
+    Fresh,
+    /// The step hit a rate limit, and waits.
+    RateLimited {
+        until: Time,
+    },
+    /// That wait is over.
+    Retried,
     StepEnded {
         message: Option<String>,
         /// Of this step alone.
@@ -147,6 +155,10 @@ pub struct Turn {
     active_at: Time,
     pub(super) waiting_since: Option<Time>,
     pub steps: Vec<StepRecord>,
+    /// Whether it was asked to start a new conversation.
+    pub is_fresh: bool,
+    /// When its step runs again, while it waits for a rate limit.
+    pub retry_at: Option<Time>,
     pub post_turn: Option<Run>,
     /// Whether the accept check passed, if it ran after the agent's last edits in this turn.
     pub check_passed: Option<bool>,
@@ -170,6 +182,8 @@ impl Turn {
                 active_at: at,
                 waiting_since: None,
                 steps: Vec::new(),
+                is_fresh: false,
+                retry_at: None,
                 post_turn: None,
                 check_passed: None,
                 report: None,
@@ -190,6 +204,9 @@ impl Turn {
         if matches!(event, TurnEvent::StepStarted(step) if step != Step::Present) {
             self.check_passed = None;
         }
+        if matches!(event, TurnEvent::StepEnded { .. } | TurnEvent::Ended { .. }) {
+            self.retry_at = None;
+        }
         match (event, self.steps.last_mut()) {
             (TurnEvent::Waiting, _) => self.waiting_since = Some(at),
             (TurnEvent::Admitted, _) => (self.waiting_since, self.opened_at) = (None, at),
@@ -204,6 +221,9 @@ impl Turn {
                 step.conversation = Some(conversation);
             }
             (TurnEvent::Connected, Some(step)) => step.connected = true,
+            (TurnEvent::Fresh, _) => self.is_fresh = true,
+            (TurnEvent::RateLimited { until }, _) => self.retry_at = Some(until),
+            (TurnEvent::Retried, _) => self.retry_at = None,
             (TurnEvent::StepEnded { message, usage }, Some(step)) => {
                 (step.message, step.usage) = (message, usage);
             }
@@ -245,6 +265,7 @@ impl Turn {
         let state = match self.ending {
             None if self.by_hand => "is open",
             None if self.is_waiting() => "waits for a free agent",
+            None if self.retry_at.is_some() => "waits for a rate limit",
             None => "is running",
             Some(Ending::Done) => "is done",
             Some(Ending::NeedsDecision) => "needs a decision",
@@ -300,9 +321,11 @@ impl Task {
         ending.is_some_and(Ending::is_abnormal)
     }
 
-    /// The conversation that its agent was last in.
+    /// The conversation that its agent was last in, unless a later turn was to start a new one.
     pub fn conversation(&self) -> Option<&Conversation> {
-        let mut steps = self.steps().rev();
+        let first = self.turns.iter().rposition(|turn| turn.is_fresh);
+        let turns = self.turns.iter().skip(first.unwrap_or(0));
+        let mut steps = turns.flat_map(|turn| &turn.steps).rev();
         steps.find_map(|step| step.conversation.as_ref())
     }
 }

@@ -43,6 +43,9 @@ impl Usage {
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (input, output) = (self.input_tokens, self.output_tokens);
+        if let (0, 0, Some(cost)) = (input, output, self.cost_usd()) {
+            return write!(f, "${cost:.2}");
+        }
         write!(f, "{input} tokens in, {output} out")?;
         self.cost_usd()
             .map_or(Ok(()), |cost| write!(f, ", ${cost:.2}"))
@@ -55,6 +58,8 @@ pub enum Metered {
     Step(Usage),
     /// Since the conversation began.
     Conversation(Usage),
+    /// The tokens are the step's, and the cost is since the conversation began.
+    RunningCost(Usage),
 }
 
 impl Metered {
@@ -67,7 +72,15 @@ impl Metered {
             {
                 total.combine(earlier, u64::saturating_sub)
             }
-            (Self::Conversation(usage) | Self::Step(usage), _) => usage,
+            (Self::RunningCost(usage), Some(earlier))
+                if usage.cost_micros >= earlier.cost_micros =>
+            {
+                Usage {
+                    cost_micros: usage.combine(earlier, u64::saturating_sub).cost_micros,
+                    ..usage
+                }
+            }
+            (Self::Conversation(usage) | Self::Step(usage) | Self::RunningCost(usage), _) => usage,
         }
     }
 }

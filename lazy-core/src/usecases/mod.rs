@@ -12,7 +12,7 @@ mod team;
 
 pub use accept::{AcceptOptions, Acceptance, Accepts, Checked};
 pub use agent::{About, ReviewOptions};
-pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped};
+pub use agent::{Agents, Filing, IdleTask, Log, Started, Stopped, TurnOptions};
 pub use agent::{ChangeSoFar, FileSoFar};
 pub use pulls::{PublishOptions, Published, Pulls};
 pub use queue::Queue;

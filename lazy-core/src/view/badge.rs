@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{InboxRow, TaskConflict};
-use crate::base::TaskCode;
 use crate::base::text::{count, list};
+use crate::base::{TaskCode, Time};
 use crate::check::Untested;
 use crate::config::AgentName;
 use crate::task::{Ending, Spent, Status};
@@ -19,6 +19,10 @@ pub enum Badge {
     },
     /// Its turn has been started, and `[agent] max_parallel` others are running.
     WaitsForAgent,
+    /// The turn waits for a rate limit. Each frontend adds the time, in the reader's time zone.
+    RateLimited {
+        until: Time,
+    },
     /// The last turn failed, was interrupted, or stopped before the work was declared done.
     TurnFailed {
         turn: usize,
@@ -94,6 +98,7 @@ impl Badge {
             Self::ReviewFailed(_) | Self::Suggested(_) => Tone::Warning,
             Self::Spent(_) => Tone::Neutral,
             Self::BlockingItems(_)
+            | Self::RateLimited { .. }
             | Self::Alerts(_)
             | Self::Protected(_)
             | Self::Untested(Untested::NoResult)
@@ -115,6 +120,7 @@ impl fmt::Display for Badge {
         match self {
             Self::BlockingItems(items) => f.write_str(&count(*items, "blocking item")),
             Self::Working { turn } => write!(f, "working on turn {turn}"),
+            Self::RateLimited { .. } => f.write_str("waits for a rate limit"),
             Self::WaitsForAgent => f.write_str("waits for a free agent"),
             Self::PostTurnFailed => f.write_str("post_turn failed"),
             Self::Protected(files) => write!(f, "{} pending", count(*files, "protected file")),
@@ -165,7 +171,9 @@ impl InboxRow {
             any(task.blocking).map(Badge::BlockingItems),
             match task.status {
                 Status::Working if task.waiting_since.is_some() => Some(Badge::WaitsForAgent),
-                Status::Working => Some(Badge::Working { turn }),
+                Status::Working => Some(task.retry_at.map_or(Badge::Working { turn }, |until| {
+                    Badge::RateLimited { until }
+                })),
                 _ => (task
                     .ending
                     .filter(|it| it.is_abnormal() || *it == Ending::Stopped))

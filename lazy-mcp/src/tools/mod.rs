@@ -65,6 +65,8 @@ pub struct Tool {
     audience: Audience,
     description: &'static str,
     read_only: bool,
+    /// Whether it only waits, and returns in time by itself.
+    pub waits: bool,
     schema: Map<String, Value>,
     pub result_schema: fn(SchemaGenerator) -> Schema,
     run: Box<Run>,
@@ -88,6 +90,7 @@ impl Tool {
             audience,
             description,
             read_only: false,
+            waits: false,
             schema: schema::of::<A>(),
             result_schema: SchemaGenerator::into_root_schema_for::<R>,
             run,
@@ -100,6 +103,13 @@ impl Tool {
         Self {
             read_only: true,
             ..self
+        }
+    }
+
+    fn waiting(self) -> Self {
+        Self {
+            waits: true,
+            ..self.read_only()
         }
     }
 

@@ -8,17 +8,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, Tool};
-use crate::answer::{Reply, done};
+use crate::answer::{Reply, Text, done};
+use crate::background::{Running, Waiting};
 use crate::call::Call;
 
-/// Under the shortest time that any client waits for a tool.
 const WAIT_SECONDS: u64 = 240;
 
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("lazy_start", Audience::Both, START, start),
         Tool::new("lazy_unblock", Audience::Both, UNBLOCK, unblock),
-        Tool::new("lazy_wait", Audience::Both, WAIT, wait).read_only(),
+        Tool::new("lazy_wait", Audience::Both, WAIT, wait).waiting(),
+        Tool::new("lazy_result", Audience::Both, RESULT, result).waiting(),
     ]
 }
 
@@ -98,8 +99,8 @@ out first, `timed_out` is true and the turn keeps running: call again.";
 struct WaitArgs {
     /// The task's code.
     task_id: String,
-    /// The longest time to wait, in seconds. Default: 240. Some clients give up on a call after
-    /// 300.
+    /// The longest time to wait, in seconds. Default: 240. The wait also ends before your client
+    /// would give up on the call.
     timeout: Option<u64>,
 }
 
@@ -113,7 +114,8 @@ struct Waited {
 }
 
 fn wait(call: &Call, args: WaitArgs) -> Reply<Waited> {
-    let timeout = Some(Duration::from_secs(args.timeout.unwrap_or(WAIT_SECONDS)));
+    let timeout = Duration::from_secs(args.timeout.unwrap_or(WAIT_SECONDS));
+    let timeout = Some(timeout.min(call.waiting.patience));
     let codes = [args.task_id.parse()?];
     (call.project)
         .agents()
@@ -123,4 +125,26 @@ fn wait(call: &Call, args: WaitArgs) -> Reply<Waited> {
         progress: json::progress(&task),
         timed_out: task.status() == Status::Working,
     })
+}
+
+const RESULT: &str = "\
+Wait for a slow call that answered `running: true`, and get that call's own result or refusal. If \
+the answer is `running: true` once more, call again.";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ResultArgs {
+    /// The `call_id` that the slow call returned.
+    call_id: usize,
+}
+
+fn result(call: &Call, args: ResultArgs) -> Reply<Running> {
+    let Waiting {
+        background,
+        patience,
+        cancel,
+    } = &call.waiting;
+    background
+        .wait(args.call_id, *patience, cancel)
+        .map(Text::relayed)
 }

@@ -112,6 +112,13 @@ fn describe<'a>(outline: &Outline, event: &'a Event) -> Option<(String, Option<&
             None,
         ),
         Event::Retargeted { target, .. } => (format!("changed the target to `{target}`"), None),
+        Event::AgentChanged { agent, model } => {
+            let agent = agent.map_or("the default agent".into(), |agent| format!("`{agent}`"));
+            let model = model.as_ref().map_or("its default model".into(), |model| {
+                format!("the model `{model}`")
+            });
+            (format!("handed the task to {agent}, with {model}"), None)
+        }
         Event::Turn(event) | Event::InTurn(_, event) => return describe_turn(event),
         Event::Reported {
             refused: Some(cap), ..
@@ -253,6 +260,9 @@ fn describe_turn(event: &TurnEvent) -> Option<(String, Option<&String>)> {
             "ended the step, with the agent's message".into(),
             Some(message.as_ref()?),
         ),
+        TurnEvent::Fresh => ("asked for a new conversation".into(), None),
+        TurnEvent::RateLimited { .. } => ("began to wait for a rate limit".into(), None),
+        TurnEvent::Retried => ("ran the step again".into(), None),
         TurnEvent::Declared { note } => ("declared the work done".into(), note.as_ref()),
         TurnEvent::Ended { ending, cause, .. } => (
             format!("ended the turn as {}", ending.as_str().replace('_', " ")),

@@ -1,7 +1,7 @@
 //! Claude Code, through `claude -p` and its `stream-json` events.
 
 use camino::Utf8Path;
-use lazy_core::internal::adapter::{AgentStep, Metered, Usage};
+use lazy_core::internal::adapter::{AgentStep, Metered, Time, Usage};
 use serde_json::{Map, Value};
 
 use super::protocol::{
@@ -83,9 +83,20 @@ impl AgentProtocol for Claude {
                     parsed.tool_failed(content.as_str().unwrap_or(string(&content[0]["text"])));
                 }
             }
+            ("rate_limit_event", _) => {
+                let limit = &event["rate_limit_info"];
+                let seconds = limit["resetsAt"]
+                    .as_u64()
+                    .filter(|_| limit["status"] == "rejected");
+                parsed.limit_resets_at = seconds.map(|it| Time(it.saturating_mul(1000)));
+            }
             ("result", _) => finish(event, parsed),
             _ => {}
         }
+    }
+
+    fn tool_seconds(&self) -> Option<u64> {
+        Some(TOOL_SECONDS)
     }
 
     fn is_lost(&self, words: &str) -> bool {
@@ -99,6 +110,11 @@ fn finish(result: &Value, parsed: &mut AgentOutput) {
     parsed.verdict = Some(if result["is_error"] == false {
         parsed.message = Some(string(&result["result"]).into());
         Verdict::Success
+    } else if matches!(
+        string(&result["terminal_reason"]),
+        "prompt_too_long" | "blocking_limit"
+    ) {
+        Verdict::ConversationFull
     } else {
         let errors = items(&result["errors"]).chain([&result["result"]]);
         let mut words: Vec<String> = errors.filter_map(Value::as_str).map(Into::into).collect();

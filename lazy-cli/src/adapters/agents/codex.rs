@@ -129,7 +129,11 @@ impl AgentProtocol for Codex {
         }
     }
 
+    fn tool_seconds(&self) -> Option<u64> {
+        Some(TOOL_SECONDS)
+    }
+
     fn is_lost(&self, words: &str) -> bool {
-        words.contains("no rollout found")
+        words.contains("no rollout found") || words.contains(" is archived")
     }
 }

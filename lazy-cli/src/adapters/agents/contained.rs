@@ -45,7 +45,8 @@ fn credentials(agent: AgentName) -> &'static [&'static str] {
         ],
         AgentName::Codex => &["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
         AgentName::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL"],
-        AgentName::Custom => &[],
+        // The others have no fixed endpoint, so lazy cannot tell where a key would go.
+        _ => &[],
     }
 }
 

@@ -22,7 +22,7 @@ pub fn require_passed_on(agent: AgentName, container: Container<'_>) -> PortResu
             "config.toml",
         ),
         AgentName::Gemini => ("GOOGLE_GEMINI_BASE_URL", None, ".gemini", ".env"),
-        AgentName::Custom => return Ok(()),
+        _ => return Ok(()),
     };
     let value = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     let in_run_args = |arg: &String| arg.contains(&format!("{variable}="));
@@ -59,6 +59,6 @@ fn names_endpoint(agent: AgentName, variable: &str, settings: &str) -> bool {
                 .trim_start_matches("export ")
                 .starts_with(variable)
         }),
-        AgentName::Custom => false,
+        _ => false,
     }
 }

@@ -1,4 +1,5 @@
-//! Runs agents: Claude Code, Codex, Gemini CLI, or a user-defined command.
+//! Runs agents: Claude Code, Codex, any that speaks the Agent Client Protocol, or a user-defined
+//! command.
 //!
 //! Each agent has a `protocol`, which builds its command line and parses its events. `step` runs
 //! that command, on the host or `contained`, and `reader` reads its output. `supervisor` manages
@@ -11,15 +12,17 @@ mod consultation;
 mod contained;
 mod custom;
 mod endpoint;
-mod gemini;
+mod failure;
 mod log;
 mod notify;
+mod presets;
 mod protocol;
 mod reader;
 mod step;
 mod supervisor;
 #[cfg(test)]
 mod tests;
+pub mod version;
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -45,9 +48,15 @@ const TURNS: &str = "turns";
 /// The directory, among a task's files, with a marker file for each keeper process of its agent.
 const KEEPERS: &str = "keepers";
 
-/// The agents that lazy knows and that are on `PATH`, in the order in which it prefers them.
+/// The agents that are on `PATH`, in the order in which lazy prefers them. The other agents' programs
+/// share their names with unrelated tools, so those run only when they are named.
 pub fn installed() -> impl Iterator<Item = AgentName> {
-    let known = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
+    let known = [
+        AgentName::Claude,
+        AgentName::Codex,
+        AgentName::Gemini,
+        AgentName::Opencode,
+    ];
     known
         .into_iter()
         .filter(|agent| which::which(agent.as_str()).is_ok())
@@ -58,11 +67,19 @@ pub(super) fn log_file(state_dir: &Utf8Path, task: &TaskCode) -> Utf8PathBuf {
     state_dir.join(TURNS).join(task.as_str()).join(log::FILE)
 }
 
+/// The program of an agent whose command does not come from `lazy.toml`.
+pub fn program(agent: AgentName) -> &'static str {
+    let preset = presets::of(agent).and_then(|preset| preset.command.split_whitespace().next());
+    preset.unwrap_or(agent.as_str())
+}
+
 /// The [`AgentRunner`] port on real processes.
 pub struct AgentProcesses {
     lazy_program: Option<Utf8PathBuf>,
     /// Git's common directory, which outlasts any checkout.
     repository: Utf8PathBuf,
+    /// Where the agents that are new enough are noted.
+    versions: Utf8PathBuf,
     containers: Containers,
     turns: Utf8PathBuf,
     consultations: Utf8PathBuf,
@@ -82,6 +99,7 @@ impl AgentProcesses {
         Self {
             lazy_program,
             repository: repository.into(),
+            versions: state_dir.join("cache/agent-versions"),
             containers,
             turns: state_dir.join(TURNS),
             consultations: state_dir.join("consultations"),
@@ -122,9 +140,13 @@ impl AgentRunner for AgentProcesses {
             return contained::choose(wanted, container);
         }
 
-        let message = "No agent was found: none of `claude`, `codex` and `gemini` is on PATH. \
-                       Install one, or set `name = \"custom\"` and `command` under [agent] in lazy.toml.";
+        let message = "No agent was found: none of `claude`, `codex`, `gemini` and `opencode` is on PATH. \
+                       Install one, or name another under [agent] in lazy.toml.";
         (wanted.or_else(|| installed().next())).ok_or_else(|| PortError::new("no-agent", message))
+    }
+
+    fn require_version(&self, agent: AgentName) -> PortResult<()> {
+        version::require(agent, &self.versions)
     }
 
     fn launch(&self, task: &TaskCode, turn: usize) -> PortResult<()> {
@@ -169,15 +191,13 @@ impl AgentRunner for AgentProcesses {
             let original = self.turns.join(step.task.as_str()).join(contained::STATE);
             consultation::copy_conversations(&original, &home.join(contained::STATE));
         }
-        let (outcome, left) = step::run(
-            self.program()?,
-            &self.repository,
-            &self.containers,
-            &home,
-            step,
-            conversing,
-            cancel,
-        )?;
+        let place = step::Place {
+            lazy_program: self.program()?,
+            repository: &self.repository,
+            containers: &self.containers,
+            home: &home,
+        };
+        let (outcome, left) = step::run(place, step, conversing, cancel)?;
         let leftovers = self.leftovers.lock();
         leftovers
             .unwrap_or_else(PoisonError::into_inner)
@@ -216,6 +236,7 @@ impl AgentRunner for AgentProcesses {
             repository: self.repository.clone(),
             containers: self.containers.clone(),
             turns: self.turns.clone(),
+            versions: self.versions.clone(),
             consultations: self.consultations.clone(),
             consultation: Some(number),
             leftovers: Mutex::default(),

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use lazy_core::internal::adapter::{AgentName, AgentStep, Metered, text};
+use lazy_core::internal::adapter::{AgentName, AgentStep, Metered, Time, text};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{acp, claude, codex, custom, gemini};
+use super::{acp, claude, codex, custom, presets};
 use crate::adapters::process::Input;
 
 /// How long an agent is to wait for a tool, such as an accept with its check.
@@ -44,6 +44,9 @@ pub struct AgentOutput {
     pub usage: Option<Metered>,
     /// How the agent said that it ended. An error holds the agent's own message.
     pub verdict: Option<Verdict>,
+    /// When the rate limit that the agent has hit ends, if it said so in an event.
+    pub limit_resets_at: Option<Time>,
+    pub used_tool: bool,
     /// Log lines that have not been written yet.
     pub said: Vec<String>,
     /// The agent's own words that have not been passed on yet, which may end in mid-sentence.
@@ -56,9 +59,10 @@ pub struct AgentOutput {
 pub enum Verdict {
     Success,
     Error(String),
-    /// An error that the agent would keep retrying for minutes without success.
+    /// An error that neither the agent's retries nor a new conversation would get past.
     Hopeless(String),
     ConversationLost,
+    ConversationFull,
 }
 
 impl AgentOutput {
@@ -69,6 +73,7 @@ impl AgentOutput {
 
     /// Logs the use of a tool, with the most informative of its arguments.
     pub fn tool(&mut self, name: &str, arguments: &Value) {
+        self.used_tool = true;
         let keys = [
             "command",
             "file_path",
@@ -102,6 +107,16 @@ pub trait AgentProtocol {
         false
     }
 
+    /// How long the agent waits for one of lazy's tools, if that is known.
+    fn tool_seconds(&self) -> Option<u64> {
+        None
+    }
+
+    /// Another way to resume the conversation, after this one has lost it.
+    fn second_try(&self) -> Option<Box<dyn AgentProtocol>> {
+        None
+    }
+
     /// Parses an event, which may have any shape.
     fn parse(&mut self, _event: &Value, _output: &mut AgentOutput) {}
 
@@ -112,11 +127,11 @@ pub trait AgentProtocol {
 }
 
 pub fn of(agent: AgentName) -> Box<dyn AgentProtocol> {
-    match agent {
-        AgentName::Claude => Box::new(claude::Claude),
-        AgentName::Codex => Box::new(codex::Codex),
-        AgentName::Gemini => Box::new(acp::Acp::new(gemini::PRESET)),
-        AgentName::Custom => Box::new(custom::Custom),
+    match (agent, presets::of(agent)) {
+        (_, Some(preset)) => Box::new(acp::Acp::new(preset)),
+        (AgentName::Claude, None) => Box::new(claude::Claude),
+        (AgentName::Codex, None) => Box::new(codex::Codex),
+        (_, None) => Box::new(custom::Custom),
     }
 }
 

@@ -1,11 +1,13 @@
 //! Parses agent output into a `StepOutcome`, in bounded memory.
 
 use lazy_core::internal::adapter::{
-    AgentName, Capture, Exit, Output, StepEnd, StepOutcome, Stream, text,
+    AgentName, Capture, Exit, Output, StepEnd, StepOutcome, Stream,
 };
 use serde_json::Value;
 
+use super::failure::{self, Failure};
 use super::protocol::{AgentOutput, AgentProtocol, Verdict};
+use super::version;
 
 /// The rest of a longer line is dropped. Only an event that contains an image or a file comes near
 /// it.
@@ -13,7 +15,9 @@ const LINE_BYTES: usize = 4 << 20;
 
 pub struct OutputReader {
     agent: AgentName,
-    protocol: Box<dyn AgentProtocol>,
+    pub protocol: Box<dyn AgentProtocol>,
+    /// Whether the agent was given a conversation to resume.
+    pub resumes: bool,
     pub parsed: AgentOutput,
     stdout: Channel,
     stderr: Channel,
@@ -32,6 +36,7 @@ impl OutputReader {
         Self {
             agent,
             protocol,
+            resumes: false,
             parsed: AgentOutput::default(),
             stdout: Channel::default(),
             stderr: Channel::default(),
@@ -84,9 +89,28 @@ impl OutputReader {
         let (agent, has_events) = (self.agent, self.protocol.has_events());
         let (Output(stdout), Output(stderr)) =
             (self.stdout.text.finish(), self.stderr.text.finish());
-        let failure = |how: &str, words: &str| match self.protocol.is_lost(words) {
+        // The ways in which a conversation can be damaged cannot be listed. So if a resumed agent
+        // fails before it does anything, and does not name another cause, a new one is tried.
+        let may_be_damaged = self.resumes && !self.parsed.used_tool;
+        let failure = |how: &str, words: &str| match may_be_damaged || self.protocol.is_lost(words)
+        {
             true => StepEnd::ConversationLost,
             false => StepEnd::Failed(explain(agent, how, words)),
+        };
+        // Only an error that the agent reports is trusted with a kind. What it prints may be about anything.
+        let reported = |words: &str| {
+            let kind = Failure::of(&bounded(words).0).filter(|_| !self.protocol.is_lost(words));
+            let resets_at = self.parsed.limit_resets_at;
+            match kind {
+                Some(Failure::ContextFull) => StepEnd::ConversationFull,
+                Some(Failure::RateLimit | Failure::Overloaded) => StepEnd::RateLimited {
+                    cause: explain(agent, "failed", words),
+                    resets_at: resets_at
+                        .or_else(|| failure::resets_at(words, &jiff::ZonedDateTime::now())),
+                },
+                Some(_) => StepEnd::Failed(explain(agent, "failed", words)),
+                None => failure("failed", words),
+            }
         };
         let printed = if stderr.trim().is_empty() {
             &stdout
@@ -94,7 +118,7 @@ impl OutputReader {
             &stderr
         };
         let end = match (exit, &self.parsed.verdict) {
-            (_, Some(Verdict::Hopeless(words))) => failure("failed", words),
+            (_, Some(Verdict::Hopeless(words))) => StepEnd::Failed(explain(agent, "failed", words)),
             (Exit::Cancelled, _) => StepEnd::Cancelled,
             (Exit::TimedOut, _) => StepEnd::TimedOut,
             (Exit::NotStarted(why), _) => StepEnd::Failed(format!(
@@ -102,7 +126,8 @@ impl OutputReader {
                  on PATH, or choose another under [agent] in lazy.toml."
             )),
             (_, Some(Verdict::ConversationLost)) => StepEnd::ConversationLost,
-            (_, Some(Verdict::Error(words))) => failure("failed", words),
+            (_, Some(Verdict::ConversationFull)) => StepEnd::ConversationFull,
+            (_, Some(Verdict::Error(words))) => reported(words),
             (Exit::Code(0), None) if has_events => {
                 failure("exited before it had finished", printed)
             }
@@ -124,8 +149,8 @@ impl OutputReader {
 }
 
 fn is_id(id: &str) -> bool {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
-    (1..=128).contains(&id.len()) && !id.starts_with('-') && id.bytes().all(plain)
+    let plain = |byte: u8| byte.is_ascii_graphic();
+    (1..=256).contains(&id.len()) && !id.starts_with('-') && id.bytes().all(plain)
 }
 
 fn bounded(text: &str) -> Output {
@@ -138,7 +163,7 @@ fn bounded(text: &str) -> Output {
 fn explain(agent: AgentName, how: &str, words: &str) -> String {
     let words = bounded(words).last_lines().join("\n");
     // A custom agent's output may be about anything.
-    let advice = advice(&words).filter(|_| agent != AgentName::Custom);
+    let advice = advice(agent, &words).filter(|_| agent != AgentName::Custom);
     let cause = format!(
         "The agent ({agent}) {how}.{}\n{words}",
         advice.unwrap_or_default()
@@ -146,20 +171,20 @@ fn explain(agent: AgentName, how: &str, words: &str) -> String {
     cause.trim_end().into()
 }
 
-fn advice(words: &str) -> Option<&'static str> {
-    let words = format!("-{}-", text::slug(words));
-    let has = |signs: &[&str]| {
-        signs
-            .iter()
-            .any(|sign| words.contains(&format!("-{sign}-")))
-    };
-    if has(&["401", "api-key", "authentication", "unauthorized", "login"]) {
-        Some(" Its key or login was refused: sign in to it, or set a valid API key.")
-    } else if has(&["429", "rate-limit", "usage-limit", "quota"]) {
-        Some(" It hit a rate limit: try again when the limit resets.")
-    } else if has(&["503", "529", "overloaded", "at-capacity"]) {
-        Some(" Its model is overloaded: try again later.")
-    } else {
-        None
-    }
+fn advice(agent: AgentName, words: &str) -> Option<String> {
+    Some(match Failure::of(words)? {
+        Failure::Login => {
+            " Its key or login was refused: sign in to it, or set a valid API key.".into()
+        }
+        Failure::NoCredit => " Its account has no credit left.".into(),
+        Failure::RateLimit => " It hit a rate limit.".into(),
+        Failure::Overloaded => " Its model is overloaded.".into(),
+        Failure::UnknownFlag => {
+            format!(
+                " It may be too old: lazy needs {} or newer.",
+                version::oldest(agent)?
+            )
+        }
+        Failure::ContextFull => return None,
+    })
 }

@@ -1,8 +1,8 @@
 //! One step, from its command line to its outcome. It runs on the host, or is [`Contained`].
 
-use std::fs;
 use std::process::Command;
 use std::time::Instant;
+use std::{env, fs};
 
 use camino::Utf8Path;
 use lazy_core::Cancel;
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::contained::Contained;
 use super::log::Log;
-use super::protocol::{self, Invocation, McpServer, Verdict};
+use super::protocol::{self, AgentProtocol, Invocation, McpServer, Verdict};
 use super::reader::OutputReader;
 use super::{KEEPERS, consultation, unusable};
 use crate::adapters::container::Containers;
@@ -27,19 +27,54 @@ const OUTER_AGENT: [&str; 4] = [
     "CLAUDE_PROJECT_DIR",
 ];
 
-/// Runs `step`, with its files in `home`. Returns the processes that it left running, if it
-/// finished.
+type SecondTry = Option<Box<dyn AgentProtocol>>;
+
+/// What a step is run with.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub lazy_program: &'a Utf8Path,
+    pub repository: &'a Utf8Path,
+    pub containers: &'a Containers,
+    /// Where the step's files go.
+    pub home: &'a Utf8Path,
+}
+
+/// Runs `step`. Returns the processes that it left running, if it finished.
 pub fn run(
-    lazy_program: &Utf8Path,
-    repository: &Utf8Path,
-    containers: &Containers,
-    home: &Utf8Path,
+    place: Place<'_>,
     step: AgentStep<'_>,
     conversing: &mut dyn FnMut(&str),
     cancel: &Cancel,
 ) -> PortResult<(StepOutcome, Option<Leftovers>)> {
     let _timer = Timer::start("step", step.step.as_str());
-    let (mut protocol, mut server) = (protocol::of(step.agent), server(lazy_program, home, &step));
+    let mut protocol = protocol::of(step.agent);
+    loop {
+        let (outcome, left, again) = run_once(place, step, protocol, conversing, cancel)?;
+        match again.filter(|_| outcome.end == StepEnd::ConversationLost) {
+            Some(again) => protocol = again,
+            None => return Ok((outcome, left)),
+        }
+    }
+}
+
+/// Also returns the protocol's second try, if it has one.
+fn run_once(
+    Place {
+        lazy_program,
+        repository,
+        containers,
+        home,
+    }: Place<'_>,
+    step: AgentStep<'_>,
+    mut protocol: Box<dyn AgentProtocol>,
+    conversing: &mut dyn FnMut(&str),
+    cancel: &Cancel,
+) -> PortResult<(StepOutcome, Option<Leftovers>, SecondTry)> {
+    let mut server = server(lazy_program, home, &step);
+    let timeout = protocol
+        .tool_seconds()
+        .map(|it| format!("--client-timeout={it}"));
+    server.args.extend(timeout);
     let is_read_only = step.step.is_read_only();
     if is_read_only {
         (server.env).insert(consultation::REPOSITORY_VARIABLE, repository.to_string());
@@ -57,9 +92,10 @@ pub fn run(
     let mut reader = OutputReader::new(step.agent, protocol);
     let mut agent = match Attended::start(lazy_program, &home.join(KEEPERS), &command) {
         Ok(agent) => agent,
-        Err(reason) => return Ok((reader.outcome(&Exit::NotStarted(reason)), None)),
+        Err(reason) => return Ok((reader.outcome(&Exit::NotStarted(reason)), None, None)),
     };
     reader.parsed.replies = invocation.input;
+    reader.resumes = step.conversation.is_some();
 
     let (mut log, started, mut told) = (Log::open(home), Instant::now(), None);
     let exit = loop {
@@ -90,6 +126,11 @@ pub fn run(
             break exit;
         }
     };
+    let again = reader.protocol.second_try();
+    // The turn may go on, and then its cause does not show this.
+    if let Some(Verdict::Error(words)) = &reader.parsed.verdict {
+        log.write(&format!("Error: {words}"));
+    }
     let outcome = exit.map(|exit| {
         let mut outcome = reader.outcome(&exit);
         if let Some(contained) = &contained {
@@ -102,14 +143,16 @@ pub fn run(
             if stays {
                 agent.close();
             }
-            Ok((outcome, Some(agent.leave())))
+            Ok((outcome, Some(agent.leave()), None))
         }
         outcome => {
             agent.end();
-            outcome.map(|outcome| (outcome, None)).map_err(|error| {
-                let message = format!("lazy could not wait for the agent's process: {error}.");
-                PortError::new("process-failed", message)
-            })
+            outcome
+                .map(|outcome| (outcome, None, again))
+                .map_err(|error| {
+                    let message = format!("lazy could not wait for the agent's process: {error}.");
+                    PortError::new("process-failed", message)
+                })
         }
     }
 }
@@ -132,6 +175,20 @@ fn write_config(path: &Utf8Path, invocation: &Invocation, server: &McpServer) ->
     }
     let config = json!({ "mcpServers": { "lazy": entry } });
     fs::write(path, format!("{config}\n")).map_err(|error| unusable(path, &error))
+}
+
+/// The variables of this process that an agent on the host gets.
+pub fn inherited_variables() -> Vec<(String, String)> {
+    let mut scrubbed = Command::new("agent");
+    crate::adapters::git::scrub(&mut scrubbed);
+    let is_kept = |name: &str| {
+        name != "PWD"
+            && !OUTER_AGENT.contains(&name)
+            && scrubbed.get_envs().all(|(it, _)| it != name)
+    };
+    let all = env::vars_os();
+    let all = all.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    all.filter(|(name, _)| is_kept(name)).collect()
 }
 
 fn host_command(step: &AgentStep<'_>, invocation: &Invocation, server: &McpServer) -> Command {

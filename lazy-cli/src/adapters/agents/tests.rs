@@ -1,6 +1,6 @@
 use lazy_core::internal::adapter::AgentName::{self, Claude, Codex, Gemini};
 use lazy_core::internal::adapter::text::is_invisible;
-use lazy_core::internal::adapter::{Exit, StepEnd, Stream};
+use lazy_core::internal::adapter::{Exit, StepEnd, Stream, Time};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -20,7 +20,7 @@ fn parse(agent: AgentName, events: &[Value]) -> OutputReader {
 
 fn cause(agent: AgentName, events: &[Value], status: i32) -> String {
     match parse(agent, events).outcome(&Exit::Code(status)).end {
-        StepEnd::Failed(cause) => cause,
+        StepEnd::Failed(cause) | StepEnd::RateLimited { cause, .. } => cause,
         other => panic!("{other:?}"),
     }
 }
@@ -32,8 +32,8 @@ fn exit_0_is_not_success() {
     }
     let refused = json!({ "type": "result", "subtype": "success", "is_error": true, "api_error_status": 429 });
     assert!(cause(Claude, &[refused], 0).contains("rate limit"));
-    let cut = json!({ "id": 3, "result": { "stopReason": "max_tokens" } });
-    assert!(cause(Gemini, &[cut], 0).contains("max_tokens"));
+    let cut = json!({ "id": 3, "result": { "stopReason": "refusal" } });
+    assert!(cause(Gemini, &[cut], 0).contains("refusal"));
     assert!(cause(Codex, &[json!({ "type": "turn.completed" })], 1).contains("exit 1"));
 }
 
@@ -43,11 +43,71 @@ fn a_failure_is_explained_by_its_kind() {
         ("unexpected status 401", "key or login was refused"),
         ("exceeded retry limit, last status: 429", "rate limit"),
         ("Selected model is at capacity", "overloaded"),
+        (
+            "Quota exceeded. Check your plan and billing details.",
+            "no credit",
+        ),
+        (
+            "error: unexpected argument '--json'",
+            "lazy needs 0.122.0 or newer",
+        ),
         ("request 14012 broke", "failed.\nrequest 14012 broke"),
     ] {
         let failed = json!({ "type": "turn.failed", "error": { "message": message } });
         assert!(cause(Codex, &[failed], 1).contains(kind), "{message}");
     }
+}
+
+#[test]
+fn a_full_or_damaged_conversation_is_told_from_other_failures() {
+    let end = |agent, events: &[Value]| {
+        let mut reader = parse(agent, events);
+        reader.resumes = true;
+        reader.outcome(&Exit::Code(1)).end
+    };
+    let failed = |message: &str| json!({ "type": "turn.failed", "error": { "message": message } });
+    for (agent, event) in [
+        (
+            Claude,
+            json!({ "type": "result", "is_error": true, "terminal_reason": "prompt_too_long" }),
+        ),
+        (
+            Codex,
+            failed("Codex ran out of room in the model's context window."),
+        ),
+        (
+            Gemini,
+            json!({ "id": 3, "result": { "stopReason": "max_tokens" } }),
+        ),
+    ] {
+        assert_eq!(end(agent, &[event]), StepEnd::ConversationFull);
+    }
+    let odd = failed("No tool output found for function call");
+    let tool = json!({ "type": "item.started", "item": { "type": "command_execution" } });
+    assert_eq!(end(Codex, &[]), StepEnd::ConversationLost);
+    assert_eq!(
+        end(Codex, std::slice::from_ref(&odd)),
+        StepEnd::ConversationLost
+    );
+    assert!(matches!(end(Codex, &[tool, odd]), StepEnd::Failed(_)));
+    assert!(matches!(
+        end(Codex, &[failed("status 401")]),
+        StepEnd::Failed(_)
+    ));
+}
+
+#[test]
+fn claude_names_the_end_of_its_limit() {
+    let limit = json!({ "status": "rejected", "resetsAt": 1_800_000_000 });
+    let events = [
+        json!({ "type": "rate_limit_event", "rate_limit_info": limit }),
+        json!({ "type": "result", "is_error": true, "api_error_status": 429 }),
+    ];
+    let StepEnd::RateLimited { resets_at, .. } = parse(Claude, &events).outcome(&Exit::Code(1)).end
+    else {
+        panic!("it is not a rate limit");
+    };
+    assert_eq!(resets_at, Some(Time(1_800_000_000_000)));
 }
 
 #[test]
@@ -132,7 +192,8 @@ fn samples() -> Vec<Value> {
         json!({ "type": "item.completed", "item": { "type": "file_change", "changes": [{ "path": "a" }] } }),
         json!({ "type": "turn.failed", "error": { "message": "a" } }),
         json!({ "type": "turn.completed", "usage": tokens }),
-        json!({ "id": 1, "result": {} }),
+        json!({ "id": 1, "result": { "protocolVersion": 1 } }),
+        json!({ "id": 2, "result": { "sessionId": "s" } }),
         json!({ "id": 2, "error": { "code": 401, "message": "a" } }),
         json!({ "id": 3, "result": { "stopReason": "end_turn", "usage": tokens } }),
         json!({ "id": 4, "method": "session/request_permission", "params": { "options": [{ "kind": "allow_once" }] } }),

@@ -60,7 +60,7 @@ impl Record {
         let ours = entries.filter(|entry| entry.file_name().starts_with(PREFIX));
         ours.filter_map(|entry| {
             let dir = entry.into_path();
-            let lock = File::open(dir.join(ENGINE_FILE)).ok()?;
+            let lock = crate::adapters::host::open_to_lock(dir.join(ENGINE_FILE)).ok()?;
             lock.try_lock().ok()?;
             Some(Self {
                 engine: Engine::named(&io::read_to_string(&lock).ok()?)?,

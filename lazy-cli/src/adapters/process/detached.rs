@@ -31,6 +31,7 @@ pub fn detach(program: &Utf8Path, repository: &Utf8Path, args: &[&str]) -> Resul
     ] {
         command.env_remove(name);
     }
+    command.env_remove(super::strays::MARK);
     crate::adapters::git::scrub(&mut command);
     // Under `safe.bareRepository=explicit`, starting in a git directory is not enough.
     command.env("GIT_DIR", repository);

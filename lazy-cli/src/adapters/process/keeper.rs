@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::{ChildStdin, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lazy_core::internal::adapter::Exit;
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpid};
@@ -27,6 +27,9 @@ use super::strays;
 
 /// How many inputs are queued for an agent that is not reading them, before more are dropped.
 const MOST_UNREAD: usize = 1024;
+
+/// How often processes that are not the keeper's children are looked for.
+const POLL: Duration = Duration::from_secs(1);
 
 /// The body of `lazy __keep`. `args` are those after the verb.
 pub fn keeper_main(args: impl Iterator<Item = OsString>) -> ExitCode {
@@ -64,6 +67,9 @@ fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Re
     let note = notes.map(Note::leave).transpose().map_err(failed)?;
     let is_agent = note.is_some();
     let stdin = if is_agent { Stdio::piped } else { Stdio::null };
+    if !strays::adopts() {
+        command.env(strays::MARK, std::process::id().to_string());
+    }
     let mut child = group::spawn(command, stdin())?;
     if let Some(stdin) = child.stdin.take() {
         thread::spawn(move || feed(stdin, &inputs));
@@ -85,11 +91,27 @@ fn keep(command: &mut Command, notes: Option<&Path>, control: &UnixStream) -> Re
     });
     let stays = is_agent && exit.is_some();
     send(control, &Report::Ended(exit.unwrap_or(Exit::Cancelled)));
-    while stays && !descendants.is_gone() && deaths.next().is_some() {}
+    while stays && !descendants.is_gone() && await_change(&mut signals) {}
     end(&mut descendants, &mut || {
         thread::sleep(Duration::from_millis(2))
     });
     Ok(())
+}
+
+/// Waits until a process may have ended. Returns false if the keeper is to stop them all.
+fn await_change(signals: &mut Signals) -> bool {
+    if strays::adopts() {
+        return signals.forever().next() == Some(SIGCHLD);
+    }
+    // An orphan's end raises no signal here, and each run of `ps` does.
+    let started = Instant::now();
+    while started.elapsed() < POLL {
+        if signals.handle().is_closed() || signals.pending().any(|signal| signal != SIGCHLD) {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    true
 }
 
 fn feed(mut stdin: ChildStdin, inputs: &Receiver<Input>) {
@@ -103,7 +125,9 @@ fn prepare(control: &UnixStream, inputs: SyncSender<Input>) -> io::Result<Signal
     // With no terminal, reading `/dev/tty` fails at once, and Ctrl-C reaches lazy alone.
     rustix::process::setsid()?;
     #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(getpid()))?;
+    if strays::adopts() {
+        rustix::process::set_child_subreaper(Some(getpid()))?;
+    }
     let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let (handle, control) = (signals.handle(), control.try_clone()?);
     thread::Builder::new().spawn(move || {
@@ -164,7 +188,7 @@ impl Family for Descendants {
         self.group.is_gone()
             && match has_children {
                 true => self.is_agent && self.list().is_empty(),
-                false => strays::ADOPTS || self.list().is_empty(),
+                false => strays::adopts() || self.list().is_empty(),
             }
     }
 }

@@ -11,6 +11,7 @@ mod group;
 #[cfg(feature = "cli")]
 mod keeper;
 mod kept;
+mod login_shell;
 mod orphans;
 mod pipes;
 mod strays;
@@ -30,6 +31,7 @@ pub use ending::wait_until;
 #[cfg(feature = "cli")]
 pub use keeper::keeper_main;
 pub use kept::{Input, KEEPER_VERB};
+pub use login_shell::shell_variables;
 pub use orphans::end_orphans;
 use pipes::Pipes;
 pub use watchdog::RECOVER_VERB;

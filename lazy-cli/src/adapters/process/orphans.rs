@@ -14,6 +14,7 @@ use rustix::process::{Pid, Signal, getpid};
 
 use super::ending::{Family, end};
 use super::strays;
+use crate::adapters::host::open_to_lock;
 
 pub struct Orphans {
     keeper: Pid,
@@ -53,7 +54,12 @@ impl Note {
     pub fn leave(notes: &Path) -> std::io::Result<Self> {
         let path = notes.join(std::process::id().to_string());
         fs::create_dir_all(notes)?;
-        let lock = File::create(&path)?;
+        // NFS gives a shared lock only on a file that is open for reading.
+        let lock = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)?;
         lock.lock_shared()?;
         rustix::io::fcntl_setfd(&lock, rustix::io::FdFlags::empty())?;
         Ok(Self { path, _lock: lock })
@@ -71,7 +77,7 @@ impl Drop for Note {
 pub fn end_orphans(notes: &Path) -> bool {
     let mut were_any = false;
     for note in fs::read_dir(notes).into_iter().flatten().flatten() {
-        let is_locked = File::open(note.path())
+        let is_locked = open_to_lock(note.path())
             .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
         let keeper = note.file_name().to_str().and_then(strays::pid);
         if let Some(keeper) = keeper.filter(|_| is_locked) {

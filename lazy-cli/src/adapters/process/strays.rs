@@ -1,22 +1,31 @@
 //! Finds the processes that a keeper is responsible for, whichever group they have moved to.
 //!
 //! On Linux an orphan is adopted by the keeper, so no process escapes. Elsewhere a process is found
-//! while it is a descendant or in the keeper's session: a daemon that leaves both survives.
+//! while it is a descendant, is in the keeper's session, or shows the keeper's [`MARK`].
 
 use std::collections::HashMap;
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
 use rustix::process::{Pid, Signal, getsid, kill_process};
 
-/// Whether orphans become children of the keeper.
-pub const ADOPTS: bool = cfg!(target_os = "linux");
+/// A variable that holds the pid of the keeper, where orphans are not adopted.
+pub const MARK: &str = "LAZY_KEEPER";
+
+/// Whether orphans become children of the keeper. Tests turn that off, to run on Linux what macOS
+/// runs.
+pub fn adopts() -> bool {
+    let is_turned_off = cfg!(debug_assertions) && env::var_os("LAZY_TEST_NO_ADOPTION").is_some();
+    cfg!(target_os = "linux") && !is_turned_off
+}
 
 /// A line of the system's table of processes.
 struct Listed {
     pid: Pid,
     parent: Option<Pid>,
     session: Option<Pid>,
+    /// The keeper that its environment names.
+    mark: Option<Pid>,
     /// Whether it has ended, and only waits to be reaped.
     is_zombie: bool,
 }
@@ -25,9 +34,9 @@ struct Listed {
 /// descendants. The keeper leads a session, and may have died.
 pub fn list(keeper: Pid, known: &[Pid], spared: impl Fn(Pid) -> bool) -> Vec<Pid> {
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    let table = if ADOPTS { from_proc() } else { from_ps() };
+    let table = if adopts() { from_proc() } else { from_ps() };
     for it in table.iter().filter(|it| it.pid != keeper && !it.is_zombie) {
-        let is_its = it.session == Some(keeper) || known.contains(&it.pid);
+        let is_its = [it.session, it.mark].contains(&Some(keeper)) || known.contains(&it.pid);
         if let Some(parent) = if is_its { Some(keeper) } else { it.parent } {
             children.entry(parent).or_default().push(it.pid);
         }
@@ -76,6 +85,7 @@ fn from_proc() -> Vec<Listed> {
             pid: own,
             parent: pid(fields.get(1)?),
             session: pid(fields.get(3)?),
+            mark: None,
             // Field 18 is the thread count. A process whose main thread has exited is also in state
             // `Z`.
             is_zombie: fields[0] == "Z" && fields.get(17) == Some(&"1"),
@@ -85,8 +95,11 @@ fn from_proc() -> Vec<Listed> {
 }
 
 fn from_ps() -> Vec<Listed> {
+    // The environment follows the command.
+    let with_environment = if cfg!(target_os = "linux") { "e" } else { "-E" };
     let ps = Command::new("/bin/ps")
-        .args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="])
+        .args("-A -ww -o pid= -o ppid= -o stat= -o command=".split(' '))
+        .arg(with_environment)
         .output();
     let table = ps.map(|ps| ps.stdout).unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
@@ -99,6 +112,9 @@ fn from_ps() -> Vec<Listed> {
             // `ps` lists itself, and has no session by now.
             session: Some(getsid(Some(own)).ok()?),
             is_zombie: fields.next()?.starts_with('Z'),
+            mark: fields
+                .rev()
+                .find_map(|word| pid(word.strip_prefix(MARK)?.strip_prefix('=')?)),
         })
     });
     processes.collect()

@@ -18,6 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Database {
     path: Utf8PathBuf,
     connection: Mutex<Connection>,
+    /// Dropped after the connection has closed.
+    _host: Option<File>,
 }
 
 impl Database {
@@ -32,6 +34,7 @@ impl Database {
             PortError::new("store-read-only", message)
         };
         fs::create_dir_all(state_dir).map_err(unwritable)?;
+        let _host = super::hosts::claim(state_dir)?;
         // SQLite does not wait for a lock when it switches to WAL, so first uses take turns here.
         let take_turn = || {
             let directory = File::open(state_dir)?;
@@ -50,8 +53,11 @@ impl Database {
         let database = Self {
             path,
             connection: Mutex::new(connection),
+            _host,
         };
         database.read(|db| db.busy_timeout(PATIENCE))?;
+        // On macOS a plain fsync leaves the data in the drive's cache.
+        database.read(|db| db.pragma_update(None, "fullfsync", true))?;
         if database.read(|db| format::read(db))? == 0 {
             let _turn = turn.map_or_else(take_turn, Ok).map_err(unwritable)?;
             database.read(|db| db.pragma_update(None, "journal_mode", "WAL"))?;
@@ -135,4 +141,19 @@ fn explain(path: &Utf8Path, error: &rusqlite::Error) -> PortError {
         code,
         format!("The store {path} {cause} ({error}). Nothing was changed in it. {next}"),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_commit_is_flushed_from_the_drives_cache() {
+        let dir = tempfile::tempdir().unwrap();
+        let database = Database::open(dir.path().try_into().unwrap()).unwrap();
+        let pragma =
+            |name| database.read(|db| db.pragma_query_value(None, name, |row| row.get::<_, u8>(0)));
+        // A `synchronous` of 2 is FULL.
+        assert_eq!(["fullfsync", "synchronous"].map(pragma), [Ok(1), Ok(2)]);
+    }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod database;
 mod format;
+mod hosts;
 mod people;
 mod tasks;
 

@@ -16,7 +16,7 @@ use crate::ui::styled::{BOLD, GREEN, RED, YELLOW, line};
 /// Check git, the repository, lazy.toml, the agents and the runner, and suggest fixes
 ///
 /// Exits with 1 if there is a fault that stops something from working; warnings do not affect the
-/// exit status. Agents and container engines are looked up on PATH but not run.
+/// exit status. The agent is run only to ask for its version.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the findings as JSON
@@ -182,7 +182,7 @@ fn agent(config: &Config) -> Finding {
             Status::Ok,
             format!("The agent must be in the image `{image}`."),
         ),
-        (None, Some(AgentName::Custom)) => match config.agent_command() {
+        (None, Some(name)) if name.needs_command() => match config.agent_command() {
             // A relative path is resolved from each task's worktree.
             [program, ..] if !program.contains('/') || program.starts_with('/') => {
                 required(program, "Install it, or change `command` under `[agent]`.")
@@ -192,34 +192,41 @@ fn agent(config: &Config) -> Finding {
                 format!("Turns run `{}` in the task's worktree.", command.join(" ")),
             ),
         },
-        (None, Some(name)) => required(
-            name.as_str(),
-            "Install it, or change `name` under `[agent]`.",
-        ),
+        (None, Some(name)) => {
+            let fix = "Install it, or change `name` under `[agent]`.";
+            with_version(name, required(agents::program(name), fix))
+        }
         (None, None) => match &agents::installed().collect::<Vec<_>>()[..] {
             [] => (
                 Status::Warning,
-                "None of `claude`, `codex` and `gemini` is on PATH, and `lazy start` needs an \
-                     agent. Install one, or configure a custom agent under `[agent]`. Reviewing \
+                "None of `claude`, `codex`, `gemini` and `opencode` is on PATH, and `lazy start` needs an \
+                     agent. Install one, or name another under `[agent]`. Reviewing \
                      and accepting work without an agent."
                     .into(),
             ),
             found @ [first, ..] => {
                 let found = text::list(found, found.len());
-                (
-                    Status::Ok,
-                    format!("On PATH: {found}. Turns run `{first}`."),
-                )
+                let message = format!("On PATH: {found}. Turns run `{first}`.");
+                with_version(*first, (Status::Ok, message))
             }
         },
     };
     status.of("agent", message)
 }
 
+/// Adds the agent's version to a finding, or replaces it if that version is too old.
+fn with_version(agent: AgentName, (status, message): (Status, String)) -> (Status, String) {
+    match agents::version::check(agent) {
+        Ok(Some(version)) => (status, format!("{message} Its version is {version}.")),
+        Ok(None) => (status, message),
+        Err(error) => (Status::Fault, error.message),
+    }
+}
+
 /// Returns a warning if a custom agent's command has a relative path to a file that worktrees will
 /// not have.
 fn missing_script(project: &Project, config: &Config) -> Option<Finding> {
-    let is_custom = config.agent_name() == Some(AgentName::Custom);
+    let is_custom = config.agent_name().is_some_and(AgentName::needs_command);
     let (command, main) = (config.agent_command(), project.tasks().config_home().ok()??);
     let program = command.first().filter(|_| is_custom)?;
     // An option's value may be a file that the agent is to write.

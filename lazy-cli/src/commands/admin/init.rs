@@ -14,8 +14,8 @@ lazy configures the agents that it starts. For an agent that you start yourself,
 MCP server:
 
   claude mcp add lazy -- lazy mcp
-  codex mcp add lazy -- lazy mcp
-  gemini mcp add --scope user lazy lazy mcp
+  codex mcp add lazy -- lazy mcp --shell-env
+  gemini mcp add --scope user lazy lazy mcp --shell-env
 
 That agent can run any shell command, so deny it the commands that make review decisions:
 

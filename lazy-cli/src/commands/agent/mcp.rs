@@ -1,7 +1,11 @@
 //! `lazy mcp`
 
-use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, io};
 
+use lazy_cli::adapters::process::shell_variables;
 use lazy_core::internal::frontend::{Denied, Step};
 use lazy_core::{Actor, TaskCode};
 use lazy_mcp::{Role, Server};
@@ -25,9 +29,21 @@ pub struct Args {
     /// Let the lead accept any task, even one whose reviewer is a person
     #[arg(long, requires = "lead")]
     accept_any: bool,
+    /// How long the client waits for a tool. A slower call returns in time, and goes on in the background
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    client_timeout: u64,
+    /// Add the variables of your login shell that the client did not pass on, for checks and agents
+    #[arg(long)]
+    shell_env: bool,
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
+    if args.shell_env {
+        ui.warn(format!(
+            "Your shell's variables were not added: {}.",
+            restart_with_shell_variables()
+        ));
+    }
     let role = match (args.lead, args.accept_any) {
         (true, true) => Role::TrustedLead,
         (true, false) => Role::Lead,
@@ -50,7 +66,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         }
         Err(failure) => return Err(failure),
     };
-    serve(server).map_err(|error| match error.kind() {
+    serve(server.with_client_timeout(Duration::from_secs(args.client_timeout))).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Failure::Error(
             "mcp-failed",
@@ -59,6 +75,20 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
             ),
         ),
     })
+}
+
+/// Replaces this process, since its own variables cannot be set safely. Returns only on a failure.
+fn restart_with_shell_variables() -> String {
+    let restart = || -> io::Result<io::Error> {
+        let program = env::current_exe()?;
+        let variables = shell_variables(&program)?.into_iter();
+        Ok(Command::new(program)
+            .args(env::args_os().skip(1).filter(|arg| arg != "--shell-env"))
+            .envs(variables.filter(|(name, _)| env::var_os(name).is_none()))
+            .exec())
+    };
+    let (Ok(error) | Err(error)) = restart();
+    error.to_string()
 }
 
 /// Inside a step the only allowed role is that step's own.

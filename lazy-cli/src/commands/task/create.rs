@@ -46,7 +46,7 @@ pub struct Args {
     /// The task or branch to merge into [default: the default branch]
     #[arg(long, value_name = "TASK|BRANCH")]
     parent: Option<String>,
-    /// The agent to run: claude, codex, gemini or custom [default: as in lazy.toml]
+    /// The agent to run: claude, codex, gemini, opencode, goose, copilot, cursor, acp or custom [default: as in lazy.toml]
     #[arg(long, value_name = "NAME")]
     agent: Option<AgentName>,
     /// The model for the agent to use

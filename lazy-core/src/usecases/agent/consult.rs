@@ -277,10 +277,13 @@ impl Agents {
         command: &[String],
         config: &Config,
     ) -> Result<AgentName> {
-        if agent == AgentName::Custom && command.is_empty() {
+        if agent.needs_command() && command.is_empty() {
             return Err(ConsultError::NoCommand(agent).into());
         }
         let container = config.runner().map(Container::from);
+        if container.is_none() {
+            self.agent_runner.require_version(agent)?;
+        }
         Ok(self.agent_runner.choose(Some(agent), container)?)
     }
 

@@ -7,6 +7,7 @@ mod consult;
 mod evidence;
 mod free_agent;
 mod justify;
+mod options;
 mod raise;
 mod report;
 mod running;
@@ -28,6 +29,7 @@ use crate::services::{
 use crate::usecases::{Accepts, Reviews};
 
 pub use consult::{About, ReviewOptions};
+pub use options::TurnOptions;
 pub use report::Filing;
 pub(crate) use running::STOPPED;
 pub use running::{IdleTask, Log, Stopped};

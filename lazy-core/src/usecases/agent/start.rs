@@ -2,9 +2,9 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Agents;
+use super::{Agents, TurnOptions};
 use crate::base::{Coded, Result, TaskCode, text};
-use crate::config::{AgentName, Config};
+use crate::config::{AgentName, Config, UnknownChoice};
 use crate::ports::Container;
 use crate::services::{CommitRefused, Syncing, TaskError, Watch};
 use crate::task::{
@@ -57,6 +57,13 @@ impl Started {
     }
 }
 
+/// What a turn is opened with.
+struct Opening<'a> {
+    message: Option<&'a String>,
+    /// The events that change the agent, the model or the conversation.
+    handover: Vec<Event>,
+}
+
 /// No turn was started.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StartError {
@@ -72,16 +79,21 @@ pub enum StartError {
         work: Vec<String>,
     },
     #[error(
-        "The task's agent is `custom`, and lazy.toml names no program for it. Set `command` under [agent]."
+        "The task's agent is `{0}`, and lazy.toml names no program for it. Set `command` under [agent]."
     )]
-    NoCommand,
+    NoCommand(AgentName),
+    #[error("The agent {0}.")]
+    UnknownAgent(UnknownChoice),
+    #[error("A model's name is one line of at most 256 bytes.")]
+    BadModel,
 }
 
 impl Coded for StartError {
     fn code(&self) -> &'static str {
         match self {
             Self::ForeignWork { .. } => "dirty-worktree",
-            Self::NoCommand => "no-agent",
+            Self::NoCommand(_) | Self::UnknownAgent(_) => "no-agent",
+            Self::BadModel => "bad-model",
         }
     }
 }
@@ -109,12 +121,26 @@ impl Agents {
         message: Option<&str>,
         watch: &Watch,
     ) -> Result<Started> {
-        let message = optional_text("message", message)?;
+        let options = (message.into_iter()).fold(TurnOptions::default(), TurnOptions::with_message);
+        self.start_with(actor, code, &options, watch)
+    }
+}
+
+impl Agents {
+    /// Like [`Self::start`], with a message, a new conversation, or another agent or model.
+    pub fn start_with(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        options: &TurnOptions,
+        watch: &Watch,
+    ) -> Result<Started> {
+        let message = optional_text("message", options.message.as_deref())?;
         self.startable(actor, code)?;
         let _lock = self.access.lock_task_first(code, watch)?;
         let task = self.startable(actor, code)?;
         let settings = self.configs.settings(Some(&task.target))?;
-        let agent = self.agent_for(&task, settings.require()?)?;
+        let (agent, handover) = self.hand_over(&task, settings.require()?, options)?;
         self.git.require_identity()?;
         self.refuse_foreign_work(&task)?;
 
@@ -137,7 +163,17 @@ impl Agents {
         );
         watch.proceed()?;
         let limit = settings.config.max_parallel();
-        let task = self.open_turn(actor, code, &by, message.as_ref(), limit, watch)?;
+        let task = self.open_turn(
+            actor,
+            code,
+            &by,
+            Opening {
+                message: message.as_ref(),
+                handover,
+            },
+            limit,
+            watch,
+        )?;
         let open = text::list(task.blocking_items().map(|raised| raised.id), 10);
         notes.extend((!open.is_empty()).then(|| {
             format!(
@@ -165,12 +201,38 @@ impl Agents {
         }
     }
 
-    /// The task's own choice, else the project's, else the agent that has its conversation.
+    /// The agent of the next turn, and the events that give the turn to it as `options` ask.
+    fn hand_over(
+        &self,
+        task: &Task,
+        config: &Config,
+        options: &TurnOptions,
+    ) -> Result<(AgentName, Vec<Event>)> {
+        let present = self.agent_for(task, config).ok().or(task.brief.agent);
+        let mut next = task.clone();
+        next.brief = options.applied_to(&task.brief, present)?;
+        let agent = self.agent_for(&next, config)?;
+        if config.runner().is_none() {
+            self.agent_runner.require_version(agent)?;
+        }
+        let changed = (next.brief != task.brief).then_some(Event::AgentChanged {
+            agent: next.brief.agent,
+            model: next.brief.model,
+        });
+        let is_fresh = options.fresh || present != Some(agent);
+        let fresh = is_fresh.then_some(Event::Turn(TurnEvent::Fresh));
+        Ok((agent, changed.into_iter().chain(fresh).collect()))
+    }
+
+    /// The task's own choice, else the project's, else the agent that had its last conversation.
     pub(super) fn agent_for(&self, task: &Task, config: &Config) -> Result<AgentName> {
-        let last = task.conversation().map(|conversation| conversation.agent);
+        let last = (task.steps().rev()).find_map(|step| Some(step.conversation.as_ref()?.agent));
         let wanted = task.brief.agent.or(config.agent_name()).or(last);
-        if wanted == Some(AgentName::Custom) && config.agent_command().is_empty() {
-            return Err(StartError::NoCommand.into());
+        if let Some(agent) = wanted
+            && agent.needs_command()
+            && config.agent_command().is_empty()
+        {
+            return Err(StartError::NoCommand(agent).into());
         }
         let container = config.runner().map(Container::from);
         Ok(self.agent_runner.choose(wanted, container)?)
@@ -233,7 +295,7 @@ impl Agents {
         actor: &Actor,
         code: &TaskCode,
         by: &Who,
-        message: Option<&String>,
+        Opening { message, handover }: Opening<'_>,
         limit: Option<usize>,
         watch: &Watch,
     ) -> Result<Task> {
@@ -253,6 +315,7 @@ impl Agents {
                 .cloned()
                 .chain(feedback)
                 .chain([opened])
+                .chain(handover.iter().cloned())
                 .chain(limit.map(|_| Event::Turn(TurnEvent::Waiting)))
                 .collect())
         })?;

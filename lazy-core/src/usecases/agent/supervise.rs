@@ -1,6 +1,9 @@
 //! The supervisor's loop: one turn, from its first step to its ending.
 
+mod retries;
+
 use camino::Utf8PathBuf;
+use retries::Memory;
 
 use super::{Agents, STOPPED};
 use crate::agent::{self, Briefing, TurnFacts};
@@ -226,12 +229,7 @@ impl<'a> Supervisor<'a> {
             .log
             .record(self.code, &Who::Lazy, |_| Ok(events.clone()))?;
 
-        let known = before.conversation().filter(|it| it.agent == self.agent);
-        let mut outcome = self.converse(step, review, known, refusal)?;
-        if outcome.end == StepEnd::ConversationLost {
-            self.log("The agent's conversation was not found; starting a new one");
-            outcome = self.converse(step, review, None, refusal)?;
-        }
+        let outcome = self.converse_with_retries(step, review, refusal)?;
         let task = self.record_end(&outcome)?;
         let when = format!("after the {name} step of turn {}", self.number);
         let committed = agents.committer.commit_leftovers(&task, &when, self.watch);
@@ -253,14 +251,22 @@ impl<'a> Supervisor<'a> {
         refusal.map(Some).ok_or_else(|| Halt::uncommitted(error))
     }
 
+    /// Runs the agent once. Also returns the conversation that it was in.
     fn converse(
         &self,
         step: Step,
         review: &Review,
-        resumed: Option<&Conversation>,
+        memory: &Memory,
         refusal: Option<&CommitRefused>,
-    ) -> Result<StepOutcome> {
-        let mut prompt = self.briefing(review).prompt(step, resumed.is_some());
+    ) -> Result<(StepOutcome, Option<Conversation>)> {
+        let resumed = memory.conversation.as_ref();
+        let mut prompt = self.briefing(review).prompt(step, memory.has_history);
+        // A custom agent has no conversation, and gets each comment once.
+        let is_fresh = review.outline.task.turns[self.number - 1].is_fresh;
+        if !memory.has_history && (is_fresh || self.agent != AgentName::Custom) {
+            prompt += &agent::recap(review);
+        }
+        prompt.extend(memory.was_interrupted.then_some(agent::RUN_AGAIN));
         prompt.extend(refusal.map(|CommitRefused(failure)| agent::refused_commit(failure)));
         if review
             .worktree_status
@@ -282,16 +288,17 @@ impl<'a> Supervisor<'a> {
             timeout: self.config.agent_timeout(),
             container: self.config.runner().map(Container::from),
         };
-        let mut noted = Ok(());
+        let mut noted = Ok(None);
         let mut conversing = |id: &str| {
             let (agent, id) = (self.agent, id.into());
+            let conversation = Conversation { agent, id };
             noted = self
-                .note(TurnEvent::Conversing(Conversation { agent, id }))
-                .map(drop);
+                .note(TurnEvent::Conversing(conversation.clone()))
+                .map(|_| Some(conversation));
         };
         let agents = &self.agents.agent_runner;
         let outcome = agents.run(run, &mut conversing, &self.watch.cancel)?;
-        noted.map(|()| outcome)
+        noted.map(|conversation| (outcome, conversation))
     }
 
     fn record_end(&self, outcome: &StepOutcome) -> Result<Task> {
@@ -320,6 +327,16 @@ impl<'a> Supervisor<'a> {
             )),
             StepEnd::Failed(cause) => Halt::failed(cause),
             StepEnd::ConversationLost => Halt::failed("The agent could not open a conversation."),
+            StepEnd::ConversationFull => Halt::failed(
+                "The agent ran out of context, in new conversations too. Its work is kept, and the \
+                 next turn continues from there. If this keeps happening, split the task, shorten \
+                 its prompt, or choose a model with a larger context.",
+            ),
+            StepEnd::RateLimited { cause, .. } => Halt::failed(format!(
+                "{cause}\nThe limit lasts longer than the {}s that `rate_limit_wait` under [agent] in \
+                 lazy.toml lets a step wait. Try again later, or hand the task to another agent or model.",
+                self.config.rate_limit_wait().as_secs()
+            )),
             StepEnd::TimedOut => Halt::failed(format!(
                 "The {step} step timed out after {}s. `timeout` under [agent] in lazy.toml sets that limit.",
                 self.config.agent_timeout().as_secs()

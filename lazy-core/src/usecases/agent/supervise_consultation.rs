@@ -98,7 +98,11 @@ impl Agents {
         let own = task.conversation().filter(|it| it.agent == request.agent);
         let mut forked = own.filter(|_| step == Step::Ask).map(|it| it.id.as_str());
         let mut outcome = run(forked)?;
-        if outcome.end == StepEnd::ConversationLost && forked.take().is_some() {
+        if matches!(
+            outcome.end,
+            StepEnd::ConversationLost | StepEnd::ConversationFull
+        ) && forked.take().is_some()
+        {
             outcome = run(None)?;
         }
         let usage = (outcome.usage).map(|metered| metered.of_step(used_in(task, forked)));
@@ -180,7 +184,8 @@ fn judge(consultation: &Consultation, outcome: StepOutcome, config: &Config) -> 
             };
         }
         StepEnd::Cancelled => return ConsultationEnd::stopped(),
-        StepEnd::Failed(cause) => cause,
+        StepEnd::Failed(cause) | StepEnd::RateLimited { cause, .. } => cause,
+        StepEnd::ConversationFull => format!("The agent ({agent}) ran out of context."),
         StepEnd::ConversationLost => "The agent could not open a conversation.".into(),
         StepEnd::TimedOut => format!(
             "The agent ({agent}) timed out after {}s. `timeout` under [agent] in lazy.toml sets that limit.",

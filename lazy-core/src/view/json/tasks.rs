@@ -82,6 +82,9 @@ pub struct ListedTask {
     pub parent: Option<TaskCode>,
     /// Who may accept it.
     pub reviewer: Reviewer,
+    /// While its turn waits for a rate limit: when it goes on, in milliseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_at_ms: Option<u64>,
     /// The first line of the latest report's `behavior_change` section.
     pub headline: Option<String>,
     /// The number of its open blocking items.
@@ -183,6 +186,7 @@ fn listed(row: &InboxRow) -> ListedTask {
         target: task.target.clone(),
         parent: task.parent.clone(),
         reviewer: task.reviewer,
+        retry_at_ms: task.retry_at.map(|at| at.0),
         headline: task.headline.clone(),
         blocking: task.blocking,
         suggested: task.suggested,

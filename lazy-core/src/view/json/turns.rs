@@ -40,6 +40,9 @@ pub struct Turn {
     pub ending: Option<Ending>,
     /// The steps that lazy ran, in order, such as `work` and `present`.
     pub steps: Vec<&'static str>,
+    /// While it waits for a rate limit: when it goes on, in milliseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_at_ms: Option<u64>,
     /// Why it failed or was interrupted.
     pub cause: Option<String>,
     /// The note with which the agent declared the work done.
@@ -103,6 +106,7 @@ pub(super) fn turn(turn: &task::Turn) -> Turn {
         steps: (turn.steps.iter())
             .map(|record| record.step.as_str())
             .collect(),
+        retry_at_ms: turn.retry_at.map(|at| at.0),
         cause: turn.cause.clone(),
         note: turn.note.clone(),
         elapsed_ms: turn.elapsed().map(|elapsed| elapsed.as_millis() as u64),

@@ -126,14 +126,13 @@ fn goal_fields() -> Markup {
 }
 
 fn agent_fields(config: &Config) -> Markup {
-    let can_run =
-        |name: &AgentName| *name != AgentName::Custom || !config.agent_command().is_empty();
+    let can_run = |name: &AgentName| !name.needs_command() || !config.agent_command().is_empty();
     html! {
         label {
             span { "Agent" }
             select name="agent" {
                 option value="" { "Default" @if let Some(name) = config.agent_name() { " (" (name) ")" } }
-                @for name in [AgentName::Claude, AgentName::Codex, AgentName::Gemini, AgentName::Custom].into_iter().filter(can_run) { option { (name) } }
+                @for name in AgentName::ALL.iter().copied().filter(can_run) { option { (name) } }
             }
         }
         label { span { "Model" } input type="text" name="model" placeholder="Default" autocomplete="off" spellcheck="false"; }

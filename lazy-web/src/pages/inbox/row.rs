@@ -1,7 +1,9 @@
 //! One task in the inbox, and the follow-ups that have outlived their tasks.
 
 use lazy_core::internal::frontend::text::{count, first_line, shorten, visible};
-use lazy_core::internal::frontend::{BulkAction, ChangeSummary, InboxRow, InboxSection, Tone};
+use lazy_core::internal::frontend::{
+    Badge, BulkAction, ChangeSummary, InboxRow, InboxSection, Tone,
+};
 use lazy_core::{NextStep, Status};
 use maud::{Markup, html};
 use serde_json::json;
@@ -61,7 +63,10 @@ fn badges(row: &InboxRow) -> Markup {
     html! {
         @for badge in row.badges() {
             @let tone = badge.tone();
-            span.badge.accent[tone == Tone::Active].good[tone == Tone::Good].warn[tone == Tone::Warning].bad[tone == Tone::Bad] { (badge) }
+            span.badge.accent[tone == Tone::Active].good[tone == Tone::Good].warn[tone == Tone::Warning].bad[tone == Tone::Bad] {
+                (badge)
+                @if let Badge::RateLimited { until } = badge { " until " (words::time(until)) }
+            }
         }
         @if !task.follow_ups.is_empty() { span.badge { (count(task.follow_ups.len(), "follow-up")) } }
     }

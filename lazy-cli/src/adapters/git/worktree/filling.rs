@@ -70,7 +70,7 @@ impl CheckoutPaths<'_> {
 
     /// Takes the lock that shows that an unfinished worktree is still being made.
     pub fn try_lease(&self) -> Option<File> {
-        let lease = File::open(self.git_dir.join("locked")).ok()?;
+        let lease = crate::adapters::host::open_to_lock(self.git_dir.join("locked")).ok()?;
         lease.try_lock().ok().map(|()| lease)
     }
 

@@ -173,7 +173,7 @@ impl Repository {
         let orphan = |lease_path: Utf8PathBuf| {
             let root = Utf8PathBuf::from(fs::read_to_string(&lease_path).ok()?);
             (root.file_name() == lease_path.file_name()).then_some(())?;
-            let lease = File::open(&lease_path).ok()?;
+            let lease = crate::adapters::host::open_to_lock(&lease_path).ok()?;
             lease.try_lock().ok()?;
             Some(ScratchCheckout {
                 repository: self.clone(),

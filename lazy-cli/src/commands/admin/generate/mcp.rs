@@ -19,6 +19,11 @@ the last adds `next_offset` and `more`, and each but the first adds `continues_a
 result, merge the pages' objects and join their lists and strings. A write has no later pages, so a \
 long result is cut short and adds `more`.
 
+No call outlasts the client's timeout, which is 60 seconds unless `lazy mcp --client-timeout` names \
+another. A call that is not finished after five sixths of that time answers with `running: true` and \
+a `call_id` in place of its result. It goes on in the background, and [lazy_result](#lazy_result) \
+waits for it. A call stops if the client cancels it before then, or hangs up.
+
 The descriptions below are the ones that the model reads.";
 
 /// The role of an agent that reviews some task.
