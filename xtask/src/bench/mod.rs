@@ -3,6 +3,7 @@
 mod accept;
 mod browser;
 mod growth;
+mod inbox;
 mod input;
 mod list;
 mod mcp;
@@ -50,6 +51,7 @@ enum Work {
     Web,
     Accept,
     List,
+    Inbox,
     Queue,
     Growth,
 }
@@ -94,6 +96,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if wanted(Work::Queue) {
         queue::queue(&sandbox, &table)?;
+    }
+    if wanted(Work::Inbox) {
+        inbox::after_a_landing(&sandbox, &table)?;
     }
     if wanted(Work::List) {
         list::list(&sandbox, &table)?;
