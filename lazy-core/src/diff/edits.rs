@@ -150,8 +150,26 @@ impl<'a> Search<'a> {
     fn intern(&self, area: &Edit) -> InternedInput<&'a [u8]> {
         let mut input = InternedInput::default();
         input.reserve(area.old.len() as u32, area.new.len() as u32);
-        input.update_before(self.old[area.old.clone()].iter().copied());
-        input.update_after(self.new[area.new.clone()].iter().copied());
+        let old = &self.old[area.old.clone()];
+        input.update_before(old.iter().copied());
+        let mut last_lines = vec![0; input.interner.num_tokens() as usize];
+        for (line, token) in (0_u32..).zip(&input.before) {
+            last_lines[token.0 as usize] = line;
+        }
+        // Most lines follow the line that they followed before, and need not be hashed again.
+        let mut next = 0;
+        for &line in &self.new[area.new.clone()] {
+            let token = match old.get(next) == Some(&line) {
+                true => input.before[next],
+                false => {
+                    let token = input.interner.intern(line);
+                    next = (last_lines.get(token.0 as usize)).map_or(next, |&it| it as usize);
+                    token
+                }
+            };
+            next += 1;
+            input.after.push(token);
+        }
         input
     }
 

@@ -1,9 +1,9 @@
 //! Distinguishing a hunk from other places in its file that have the same lines.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
+use imara_diff::{Interner, Token};
 use memchr::memmem::Finder;
 
 use super::Digest;
@@ -12,6 +12,9 @@ use super::file::{CONTEXT, Hunk};
 
 /// Up to this many hunks, searching the file for each is quicker than indexing its lines.
 const SEARCHED_HUNKS: usize = 64;
+
+/// If a hunk's longest line occurs more often than this, the file is searched for all of its text.
+const COMPARED_PLACES: usize = 8;
 
 /// A hunk whose every line occurs more often than this is assumed to match elsewhere too.
 const MAX_CANDIDATES: usize = 256;
@@ -24,8 +27,11 @@ pub(super) struct Positions<'a> {
 
 struct Index<'a> {
     lines: Vec<&'a [u8]>,
-    /// Where each distinct line occurs.
-    occurrences: HashMap<&'a [u8], Vec<u32>>,
+    tokens: Vec<Token>,
+    /// For each token, how many lines have it, and the last of them.
+    occurrences: Vec<(u32, Option<u32>)>,
+    /// For each line, the nearest equal one above it.
+    previous: Vec<Option<u32>>,
     /// The lines that occur once, in order.
     unique: Vec<u32>,
 }
@@ -63,11 +69,28 @@ impl<'a> Positions<'a> {
         before.min(after) < CONTEXT
     }
 
+    /// Whether the bytes of `lines`, which have their whole context, occur nowhere else.
     fn is_found_once(&self, lines: &Range<usize>) -> bool {
+        if self.diff.hunks.len() > SEARCHED_HUNKS {
+            return false;
+        }
         let old = &self.diff.old;
         let (start, end) = (old.offset(lines.start), old.offset(lines.end));
-        self.diff.hunks.len() <= SEARCHED_HUNKS && {
-            let finder = Finder::new(&old.text[start..end]);
+        let wanted = &old.text[start..end];
+        // Only the first and the last line can match a part of another.
+        let inner = lines.start + 1..lines.end - 1;
+        let longest = (inner.max_by_key(|&line| old.line(line).len())).unwrap_or(lines.start);
+        let lead = old.offset(longest) - start;
+        let mut places = old.offsets_of(old.line(longest));
+        let is_copy = |place: usize| {
+            let from = place.checked_sub(lead).filter(|&from| from != start);
+            from.is_some_and(|from| old.text[from..].starts_with(wanted))
+        };
+        if places.by_ref().take(COMPARED_PLACES).any(is_copy) {
+            return false;
+        }
+        places.next().is_none() || {
+            let finder = Finder::new(wanted);
             let around = [&old.text[..end - 1], &old.text[start + 1..]];
             around.iter().all(|text| finder.find(text).is_none())
         }
@@ -76,34 +99,36 @@ impl<'a> Positions<'a> {
 
 impl<'a> Index<'a> {
     fn of(lines: Vec<&'a [u8]>) -> Self {
-        let mut occurrences: HashMap<&[u8], Vec<u32>> = HashMap::new();
-        for (at, line) in (0..).zip(&lines) {
-            occurrences.entry(line).or_default().push(at);
-        }
-        let unique = occurrences.values().filter(|places| places.len() == 1);
-        let mut unique: Vec<u32> = unique.map(|places| places[0]).collect();
-        unique.sort_unstable();
+        let mut interner = Interner::new(lines.len());
+        let tokens = Vec::from_iter(lines.iter().map(|&line| interner.intern(line)));
+        let mut occurrences = vec![(0, None); interner.num_tokens() as usize];
+        let previous = Vec::from_iter((0..).zip(&tokens).map(|(at, token)| {
+            let (count, last) = &mut occurrences[token.0 as usize];
+            *count += 1;
+            last.replace(at)
+        }));
+        // Tokens are numbered in the order of their first lines.
+        let unique = occurrences.iter().filter(|(count, _)| *count == 1);
         Self {
+            unique: unique.filter_map(|&(_, line)| line).collect(),
             lines,
+            tokens,
             occurrences,
-            unique,
+            previous,
         }
     }
 
     /// Whether the lines of `range` also occur elsewhere.
     fn repeats(&self, range: &Range<usize>) -> bool {
-        let wanted = &self.lines[range.clone()];
-        let candidates = wanted.iter().map(|line| &self.occurrences[line]);
-        let rarest = candidates
-            .enumerate()
-            .min_by_key(|(_, places)| places.len());
-        rarest.is_some_and(|(offset, places)| {
-            let mut starts = places
-                .iter()
-                .filter_map(|&at| (at as usize).checked_sub(offset));
-            places.len() > MAX_CANDIDATES
+        let wanted = &self.tokens[range.clone()];
+        let candidates = wanted.iter().map(|it| self.occurrences[it.0 as usize]);
+        let rarest = candidates.enumerate().min_by_key(|(_, (count, _))| *count);
+        rarest.is_some_and(|(offset, (count, last))| {
+            let places = std::iter::successors(last, |&at| self.previous[at as usize]);
+            let mut starts = places.filter_map(|at| (at as usize).checked_sub(offset));
+            count as usize > MAX_CANDIDATES
                 || starts
-                    .any(|start| start != range.start && self.lines[start..].starts_with(wanted))
+                    .any(|start| start != range.start && self.tokens[start..].starts_with(wanted))
         })
     }
 }

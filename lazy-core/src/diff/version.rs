@@ -120,14 +120,14 @@ impl<'a> Version<'a> {
     }
 
     fn of_text(text: Cow<'a, [u8]>) -> Self {
-        let mut end = 0;
-        let ends = byte_lines(&text).map(|line| {
-            end += line.len() as u32;
-            end
-        });
+        let mut ends = Vec::with_capacity(text.len() / 16);
+        ends.extend(memchr::memchr_iter(b'\n', &text).map(|at| at as u32 + 1));
+        if text.last().is_some_and(|&last| last != b'\n') {
+            ends.push(text.len() as u32);
+        }
         let bare_lf = |line: &[u8]| line.ends_with(b"\n") && !line.ends_with(b"\r\n");
         Self {
-            ends: ends.collect(),
+            ends,
             has_bare_lf: byte_lines(&text).any(bare_lf),
             text,
             ..Self::default()
@@ -154,9 +154,26 @@ impl<'a> Version<'a> {
     }
 
     pub fn lines(&self) -> Vec<&[u8]> {
-        (0..self.line_count())
-            .map(|index| self.line(index))
-            .collect()
+        let text: &[u8] = &self.text;
+        self.spans().map(|span| &text[span]).collect()
+    }
+
+    /// Where each line that equals `line` starts in the text.
+    pub fn offsets_of(&self, line: &[u8]) -> impl Iterator<Item = usize> {
+        let text: &[u8] = &self.text;
+        let is_equal = move |span: &Range<usize>| {
+            // Most lines of the same length differ in the middle, which is quicker to compare.
+            span.len() == line.len()
+                && text[span.start + line.len() / 2] == line[line.len() / 2]
+                && text[span.clone()] == *line
+        };
+        self.spans().filter(is_equal).map(|span| span.start)
+    }
+
+    fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        (self.ends.iter())
+            .map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)
     }
 
     /// The indexes of those of the 1-based `lines` that exist.

@@ -68,7 +68,9 @@ const RUNNER_NAMES: &str = "pytest.ini .pytest.ini pytest.toml .pytest.toml \
     junit-platform.properties";
 
 fn is_among(list: &str, word: &str) -> bool {
-    (list.split_whitespace()).any(|listed| listed.eq_ignore_ascii_case(word))
+    let word = word.to_ascii_lowercase();
+    // Few words are in the list, and a search for the text is much quicker than splitting it.
+    list.contains(&word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 fn extension(path: &str) -> &str {
@@ -100,7 +102,12 @@ fn conventional_role(path: &str) -> Option<TestRole> {
         let rest = name.strip_prefix(runner);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    if RUNNER_NAMES.split_whitespace().any(configures) {
+    let first_word = name
+        .trim_start_matches('.')
+        .split('.')
+        .next()
+        .unwrap_or(name);
+    if RUNNER_NAMES.contains(first_word) && RUNNER_NAMES.split_whitespace().any(configures) {
         return Some(TestRole::Runner);
     }
     let stem = name.split('.').next().unwrap_or(name);

@@ -101,6 +101,7 @@ impl Walkthrough {
         // Renames are all relative to the merge base, so a file's path there identifies it
         // permanently.
         let by_base_path: HashMap<&RepoPath, usize> = (change.entries().iter().enumerate())
+            .take_while(|_| !gone.is_empty())
             .map(|(at, entry)| (entry.old_path.as_ref().unwrap_or(&entry.path), at))
             .collect();
         for path in gone {

@@ -407,6 +407,11 @@ impl<'a> Session<'a> {
         self.check(read.is_ok_and(|read| read as u64 == length))
     }
 
+    /// Ends git without waiting for the rest of its answer.
+    pub fn kill(&mut self) {
+        let _ = self.child.0.kill();
+    }
+
     fn check(&mut self, went_well: bool) -> PortResult<()> {
         if went_well {
             Ok(())

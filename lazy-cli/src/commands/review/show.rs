@@ -28,7 +28,8 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     if !args.json && !args.markdown {
         project.reviews().fold_if_known(&mut outline);
     }
-    let review = project.reviews().full_review(actor, outline)?;
+    // The process is about to exit, and freeing a large review is slow.
+    let review = std::mem::ManuallyDrop::new(project.reviews().full_review(actor, outline)?);
     let links = project.reviews().jump_links(&review.outline)?;
     if args.json {
         project.reviews().mark_fetched(actor, &review.outline);

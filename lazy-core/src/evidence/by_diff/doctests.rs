@@ -13,8 +13,9 @@ use crate::evidence::test_code::{ChangedTests, TestFile, cancel};
 pub(super) fn find(diff: &FileDiff<'_>, language: Language, tests: &mut ChangedTests) -> Vec<Hit> {
     let sides = [Side::Old, Side::New];
     let edits_a_comment = |side| {
-        let mut edits = diff.edited(side);
-        edits.any(|lines| diff.text(side)[diff.bytes_of(side, lines)].contains(&b'/'))
+        let is_doc = |line: &[u8]| line.starts_with(b"///") || line.starts_with(b"//!");
+        let mut lines = diff.edited_lines(side);
+        lines.any(|(number, line)| number == 1 || is_doc(line.trim_ascii_start()))
     };
     if language == Language::Rust && !sides.into_iter().any(edits_a_comment) {
         return Vec::new();

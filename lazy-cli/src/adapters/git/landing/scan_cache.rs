@@ -1,19 +1,25 @@
 //! Caching the fact that nothing in a checkout was in a change's way. A review asks repeatedly, and
 //! checking file times is much cheaper than the scan. A landing never relies on this cache.
 
-use std::fs::File;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::time::{Duration, SystemTime};
 
+use lazy_core::RepoPath;
 use lazy_core::internal::adapter::{Cache, Change, Digest, Entry};
-use rustix::fs::{AtFlags, FileType, Stat, statat};
+use rustix::fs::{AtFlags, FileType, Mode, OFlags, Stat, open, statat};
 use rustix::io::Errno;
 
 use crate::adapters::git::checkout_paths::CheckoutPaths;
 use crate::adapters::git::error::Halt;
+use crate::adapters::git::threads;
 use crate::adapters::store::FileCache;
 
 /// A file can be written twice within this interval without its timestamps changing.
 const CLOCK_GRAIN: Duration = Duration::from_secs(1);
+
+/// Fewer paths than this are not worth another thread.
+const LEAST_PER_THREAD: usize = 500;
 
 impl CheckoutPaths<'_> {
     /// Like [`Self::scan`], unless the index and the changed paths are as they were when it passed.
@@ -44,21 +50,35 @@ impl CheckoutPaths<'_> {
                 changed.as_nanos() as u64,
             ])
         };
-        let mut states = vec![state(
-            rustix::fs::lstat(self.git_dir.join("index").as_str()).ok()?,
-        )?];
-        let root = File::open(&self.root).ok()?;
-        for path in change.entries().iter().flat_map(Entry::names) {
-            states.push(
-                match statat(&root, path.as_bytes(), AtFlags::SYMLINK_NOFOLLOW) {
-                    Err(Errno::NOENT) => [0; 3],
-                    found => state(found.ok()?)?,
-                },
-            );
-        }
-        let bytes = states.into_iter().flatten().flat_map(u64::to_le_bytes);
-        Some(Digest::of(&bytes.collect::<Vec<_>>()))
+        let index = state(rustix::fs::lstat(self.git_dir.join("index").as_str()).ok()?)?;
+        let digest = |paths: Vec<&&RepoPath>| {
+            let mut states = Vec::from_iter(index.into_iter().flat_map(u64::to_le_bytes));
+            // Most of the time goes to walking the path, so each folder is opened once.
+            for paths in paths.chunk_by(|one, next| split(one).0 == split(next).0) {
+                let folder = self.root.join_os(OsStr::from_bytes(split(paths[0]).0));
+                let folder = open(&folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty());
+                for path in paths {
+                    let folder = folder.as_ref().map_err(|error| *error);
+                    let stat = |folder| statat(folder, split(path).1, AtFlags::SYMLINK_NOFOLLOW);
+                    let found = match folder.and_then(stat) {
+                        Err(Errno::NOENT) => [0; 3],
+                        found => state(found.ok()?)?,
+                    };
+                    found.iter().for_each(|it| states.extend(it.to_le_bytes()));
+                }
+            }
+            Some(Digest::of(&states))
+        };
+        let paths = Vec::from_iter(change.entries().iter().flat_map(Entry::names));
+        let digests = threads::deal(&paths, LEAST_PER_THREAD, digest).into_iter();
+        Some(Digest::of_parts(digests.collect::<Option<Vec<_>>>()?))
     }
+}
+
+/// The folder of `path`, and its name there.
+fn split(path: &RepoPath) -> (&[u8], &[u8]) {
+    let bytes = path.as_bytes();
+    bytes.split_at(bytes.len() - path.file_name().len())
 }
 
 /// The fields of a `Stat` have different types on each system.
@@ -68,7 +88,7 @@ fn number<T: TryInto<N>, N>(field: T) -> Option<N> {
 
 /// A byte string that uniquely identifies the change.
 fn spelled(change: &Change) -> Vec<u8> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(change.len() * 160);
     for entry in change.entries() {
         for side in [&entry.old, &entry.new] {
             if let Some(blob) = side {

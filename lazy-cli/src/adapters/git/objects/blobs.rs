@@ -1,6 +1,6 @@
 //! Reading the two sides of many files, on all cores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -86,7 +86,7 @@ struct Queue<'a> {
 
 impl Queue<'_> {
     fn work(&self, git: &Repository, visit: &FileVisitor<'_>) -> PortResult<()> {
-        let mut session = git.git("cat-file --batch-command --buffer").start()?;
+        let mut reader = Reader::start(git)?;
         let mut buffers = [Vec::new(), Vec::new()];
         loop {
             let first = self.next.fetch_add(self.batch, Relaxed);
@@ -94,14 +94,12 @@ impl Queue<'_> {
                 return Ok(());
             }
             let batch = &self.entries[first..self.entries.len().min(first + self.batch)];
-            let ids = batch.iter().flat_map(|entry| wanted(entry)).flatten();
-            let mut sizes = request(&mut session, ids.collect())?.into_iter();
+            reader.request(batch.iter().flat_map(|entry| wanted(entry)).flatten())?;
             for (index, entry) in (first..).zip(batch) {
                 let mut sides = [Content::Absent; 2];
                 for ((side, id), buffer) in sides.iter_mut().zip(wanted(entry)).zip(&mut buffers) {
-                    if let Some(id) = id {
-                        let size = sizes.next().expect("each id was sized");
-                        *side = receive(&mut session, id, size, buffer)?;
+                    if id.is_some() {
+                        *side = reader.receive(buffer)?;
                     }
                 }
                 if is_same_blob(entry) {
@@ -139,34 +137,43 @@ fn wanted(entry: &Entry) -> [Option<&ObjectId>; 2] {
     [old, new.filter(|_| !is_same_blob(entry))]
 }
 
-/// Returns the size of each blob, and asks for the content of those that are small enough.
-fn request(session: &mut Session<'_>, ids: Vec<&ObjectId>) -> PortResult<Vec<u64>> {
-    let questions: String = ids.iter().map(|id| format!("info {id}\n")).collect();
-    session.send((questions + "flush\n").as_bytes())?;
-    let (mut sizes, mut requests) = (Vec::new(), String::new());
-    for id in ids {
-        let size = parse::blob_size(&session.line()?, id)?;
-        if size <= MAX_DIFF_BYTES {
-            requests.extend(["contents ", id.as_str(), "\n"]);
-        }
-        sizes.push(size);
-    }
-    session.send((requests + "flush\n").as_bytes())?;
-    Ok(sizes)
+/// A `cat-file`, and the blobs that it has yet to send.
+struct Reader<'a> {
+    git: &'a Repository,
+    session: Session<'a>,
+    requested: VecDeque<&'a ObjectId>,
 }
 
-fn receive<'b>(
-    session: &mut Session<'_>,
-    id: &ObjectId,
-    size: u64,
-    buffer: &'b mut Vec<u8>,
-) -> PortResult<Content<'b>> {
-    if size > MAX_DIFF_BYTES {
-        return Ok(Content::TooLarge(size));
+impl<'a> Reader<'a> {
+    fn start(git: &'a Repository) -> PortResult<Self> {
+        // Each blob is read once, and filling git's larger default costs more than it saves.
+        let call = git.git("cat-file --batch-command --buffer");
+        Ok(Self {
+            git,
+            session: call.settings(&["core.deltaBaseCacheLimit=8m"]).start()?,
+            requested: VecDeque::new(),
+        })
     }
-    parse::blob_size(&session.line()?, id)?;
-    // A newline follows the content.
-    session.read(size + 1, buffer)?;
-    buffer.pop();
-    Ok(Content::Bytes(buffer))
+
+    fn request(&mut self, ids: impl IntoIterator<Item = &'a ObjectId>) -> PortResult<()> {
+        self.requested = ids.into_iter().collect();
+        let lines = (self.requested.iter()).flat_map(|id| ["contents ", id.as_str(), "\n"]);
+        (self.session).send(String::from_iter(lines.chain(["flush\n"])).as_bytes())
+    }
+
+    fn receive<'b>(&mut self, buffer: &'b mut Vec<u8>) -> PortResult<Content<'b>> {
+        let id = self.requested.pop_front().expect("the blob was requested");
+        let size = parse::blob_size(&self.session.line()?, id)?;
+        if size > MAX_DIFF_BYTES {
+            // Asking for every size first would cost more than a new process for the rare large one.
+            self.session.kill();
+            let rest = std::mem::replace(self, Self::start(self.git)?).requested;
+            self.request(rest)?;
+            return Ok(Content::TooLarge(size));
+        }
+        // A newline follows the content.
+        self.session.read(size + 1, buffer)?;
+        buffer.pop();
+        Ok(Content::Bytes(buffer))
+    }
 }
