@@ -14,11 +14,11 @@ pub mod adapter {
     pub use crate::ports::{
         Advance, Advanced, AgentRunner, AgentStep, Cache, Checkout, CommitDiff, Committed,
         Container, Converters, Duplicates, FileRead, FileSearch, FileVisitor, GateCheckouts, Git,
-        Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge, MergedHead,
-        NewCommit, NextCommit, People, PortError, PortResult, Prepare, PreparedCheckout,
-        PreviewCommit, Process, QueueWorker, Recovery, Renames, Reopened, Repair, Restored, Rows,
-        ScanMode, Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax, TargetSetup,
-        Textconv, Upstream, WorkerLog, Worktrees,
+        HeadMerge, Hook, HookCall, HookEnd, HookView, Hooks, Host, Landing, Lock, Merge,
+        MergedHead, NewCommit, NextCommit, People, PortError, PortResult, Prepare,
+        PreparedCheckout, PreviewCommit, Process, QueueWorker, Recovery, Renames, Reopened, Repair,
+        Restored, Rows, ScanMode, Scratch, Script, Snapshot, StepEnd, StepOutcome, Store, Syntax,
+        TargetSetup, Textconv, Upstream, WorkerLog, Worktrees,
     };
     pub use crate::ports::{Authorship, Pruner, Pruning, TaskRefs};
     pub use crate::ports::{Connection, GitRemotes, Lease, Push, Pushed};

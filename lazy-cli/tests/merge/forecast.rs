@@ -131,3 +131,29 @@ fn all_pairs_take_one_merge_process_and_a_warm_list_takes_none() {
     assert_eq!(pair_merges(), 0);
     assert_eq!(conflicts_with(&env, "d").as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn a_moved_target_starts_as_many_git_processes_for_many_tasks_as_for_few() {
+    let env = TestEnv::new();
+    let attributes = (".gitattributes", "*.gen linguist-generated\n");
+    env.commit(&env.repo, &[("f", LINES), ("doc/NEWS", "0\n"), attributes]);
+    let (mut news, mut tasks) = ("0\n".to_owned(), 0..);
+    let mut processes_with_more = |count: usize| {
+        for code in tasks.by_ref().take(count).map(|task| format!("t{task}")) {
+            let (line, entry) = (edited("1", &code), format!("{news}{code}\n"));
+            env.task(&code, &[("f", &line), ("doc/NEWS", &entry)]);
+        }
+        // The second move finds the pairs known, whatever their number.
+        let moves = [1, 2].map(|_| {
+            news += "main\n";
+            env.commit(&env.repo, &[("doc/NEWS", &news)]);
+            git_commands(&env).len()
+        });
+        moves[1]
+    };
+    // Reading blobs takes a process for each core once there are enough of them.
+    let (few, many) = (processes_with_more(2), processes_with_more(10));
+    let cores = std::thread::available_parallelism().unwrap().get();
+    assert!(many <= few + 2 * cores.min(4), "{few} and {many}");
+    assert_eq!(conflicts_with(&env, "t0").as_array().unwrap().len(), 11);
+}

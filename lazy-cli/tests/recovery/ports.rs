@@ -144,6 +144,7 @@ wrap!(Git {
     preview_sides(base: &ObjectId, head: &ObjectId) -> Option<(ObjectId, ObjectId)>,
     merge(upstream: &Upstream, head: &ObjectId) -> Merge,
     touched(upstream: &Upstream, heads: &[ObjectId]) -> Vec<RepoPath>,
+    merge_heads(upstream: &Upstream, heads: &[&ObjectId]) -> Vec<Option<lazy_core::internal::adapter::HeadMerge>>,
     commit_diffs(head: &ObjectId, except: &[ObjectId]) -> Vec<lazy_core::internal::adapter::CommitDiff>,
     change(old: &ObjectId, new: &ObjectId, renames: Renames) -> Change,
     changed_paths(pairs: &[(ObjectId, ObjectId)]) -> Vec<Vec<RepoPath>>,

@@ -2,9 +2,11 @@
 //!
 //! Keys are stored permanently: changing how one is computed makes everything unread.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::file::Place;
+use super::file::Hunk;
 use super::patch::write_line;
 use super::position::Positions;
 use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RowKind, Side};
@@ -50,6 +52,8 @@ pub struct FileSummary {
     pub marks: Vec<Mark>,
     /// Whether the new side may hold a credential: true unless it was searched and has none.
     pub may_have_secret: bool,
+    /// The same for the old side.
+    pub may_have_had_secret: bool,
 }
 
 impl FileSummary {
@@ -72,14 +76,20 @@ impl FileDiff<'_> {
             removed: 0,
             is_hunk: false,
         });
-        let hunks = self.hunks.iter().zip(self.hunk_keys()).map(|(hunk, &key)| {
+        let (positions, mut text) = (Positions::new(self), Vec::with_capacity(1024));
+        let hunks = self.hunks.iter().enumerate().map(|(at, hunk)| {
             let edits = &self.edits[hunk.edits.clone()];
-            let inner = edits[0].old.start..edits[edits.len() - 1].old.end;
-            let is_inner =
-                |place: &Place| place.kind != RowKind::Context || inner.contains(&place.old);
+            let edited = self.write_hunk(hunk, &mut text);
+            let whole = Digest::of(&text);
             Mark {
-                key,
-                edit: Some(self.digest_lines(self.places(hunk).filter(is_inner))),
+                key: match self.keys.get() {
+                    Some(keys) => keys[at],
+                    None => self.hunk_key(whole, positions.of(hunk)),
+                },
+                edit: Some(match edited.len() == text.len() {
+                    true => whole,
+                    false => Digest::of(&text[edited]),
+                }),
                 old: Lines::of(&hunk.old),
                 new: Lines::of(&hunk.new),
                 added: edits.iter().map(|edit| edit.new.len() as u32).sum(),
@@ -94,28 +104,32 @@ impl FileDiff<'_> {
             removed: marks.iter().map(|mark| mark.removed).sum(),
             marks,
             may_have_secret: true,
+            may_have_had_secret: true,
         }
     }
 
     pub(super) fn hunk_keys(&self) -> &[Digest] {
         self.keys.get_or_init(|| {
-            // Emptying a file and deleting it have the same lines, and are not the same change.
-            let kind: &[u8] = match self.entry.status() {
-                FileStatus::Added => b"added",
-                FileStatus::Deleted => b"deleted",
-                FileStatus::Modified | FileStatus::Renamed => b"hunk",
-            };
-            let name = first_name(self.entry).as_bytes();
-            let positions = Positions::new(self);
+            let (positions, mut text) = (Positions::new(self), Vec::new());
             let keys = self.hunks.iter().map(|hunk| {
-                let (text, position) = (self.digest_lines(self.places(hunk)), positions.of(hunk));
-                // The four zeros are part of every stored key of a hunk whose lines occur only
-                // once.
-                let position = position.as_ref().map_or(&[0; 4][..], Digest::as_ref);
-                Digest::of_parts([kind, name, text.as_ref(), position])
+                self.write_hunk(hunk, &mut text);
+                self.hunk_key(Digest::of(&text), positions.of(hunk))
             });
             keys.collect()
         })
+    }
+
+    fn hunk_key(&self, text: Digest, position: Option<Digest>) -> Digest {
+        // Emptying a file and deleting it have the same lines, and are not the same change.
+        let kind: &[u8] = match self.entry.status() {
+            FileStatus::Added => b"added",
+            FileStatus::Deleted => b"deleted",
+            FileStatus::Modified | FileStatus::Renamed => b"hunk",
+        };
+        let name = first_name(self.entry).as_bytes();
+        // The four zeros are part of every stored key of a hunk whose lines occur only once.
+        let position = position.as_ref().map_or(&[0; 4][..], Digest::as_ref);
+        Digest::of_parts([kind, name, text.as_ref(), position])
     }
 
     /// The key of the mark that is not a hunk, if the file has one.
@@ -145,12 +159,19 @@ impl FileDiff<'_> {
         Some(Digest::of_parts(parts))
     }
 
-    fn digest_lines(&self, places: impl Iterator<Item = Place>) -> Digest {
-        let mut text = Vec::new();
-        for place in places {
-            write_line(&mut text, place.kind, self.line(place));
-        }
-        Digest::of(&text)
+    /// Replaces `text` with the lines of `hunk` as a patch has them, and returns the bytes from its
+    /// first changed line to its last.
+    fn write_hunk(&self, hunk: &Hunk, text: &mut Vec<u8>) -> Range<usize> {
+        text.clear();
+        let (mut first, mut end) = (None, 0);
+        self.places(hunk).for_each(|place| {
+            let start = text.len();
+            write_line(text, place.kind, self.line(place));
+            if place.kind != RowKind::Context {
+                (first, end) = (first.or(Some(start)), text.len());
+            }
+        });
+        first.unwrap_or(0)..end
     }
 }
 

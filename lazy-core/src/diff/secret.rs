@@ -4,9 +4,10 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
 
+use memchr::memmem::Finder;
 use regex::bytes::{self, Regex, RegexBuilder};
 
-use super::Digest;
+use super::{Digest, FileDiff, FileKind, Side};
 use crate::base::text;
 
 /// What a credential is called, and its format. A format's only capture group is the value.
@@ -100,6 +101,17 @@ pub struct Match {
 /// Each credential in `bytes`, where it first occurs.
 pub fn find(bytes: &[u8]) -> Vec<Match> {
     THREADS_COPY.with(|any_rule| find_with(any_rule, bytes))
+}
+
+/// Whether the old side of `diff` may have a credential, given that the new side has none. Only a
+/// private key spans lines, so any other must be on a removed line.
+pub(crate) fn may_be_removed(diff: &FileDiff<'_>) -> bool {
+    static PRIVATE_KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("PRIVATE KEY"));
+    let text = diff.text(Side::Old);
+    let has_one = |lines| !find(&text[diff.bytes_of(Side::Old, lines)]).is_empty();
+    !matches!(diff.kind(), FileKind::Text { .. })
+        || PRIVATE_KEY.find(text).is_some()
+        || diff.edited(Side::Old).any(has_one)
 }
 
 fn find_with(any_rule: &Regex, bytes: &[u8]) -> Vec<Match> {

@@ -92,6 +92,16 @@ pub struct Merge {
     pub kept_both: Vec<RepoPath>,
 }
 
+/// The merge of a head that has one merge base with a target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeadMerge {
+    pub base: ObjectId,
+    pub head_tree: ObjectId,
+    pub merge: Merge,
+    /// The diff from the target's tip to the merge, without renames. `None` if the tip is the base.
+    pub effect: Option<Change>,
+}
+
 /// A head, and the tree of its merge into the target.
 #[derive(Clone, Copy, Debug)]
 pub struct MergedHead<'a> {
@@ -134,7 +144,7 @@ pub trait Textconv: Sync {
 }
 
 /// What one commit changes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommitDiff {
     pub commit: ObjectId,
     /// Renames are not detected. For a merge commit, these are the files that differ from all of
@@ -214,6 +224,14 @@ pub trait Git: Send + Sync {
 
     /// Merges `upstream` into `head`, under the same rules.
     fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge>;
+
+    /// Merges each of `heads` into the tip of `upstream`, which must have no other commits. `None`
+    /// for a head that needs [`Self::merge`]. More heads start no more processes.
+    fn merge_heads(
+        &self,
+        upstream: &Upstream,
+        heads: &[&ObjectId],
+    ) -> PortResult<Vec<Option<HeadMerge>>>;
 
     /// For each pair, the files in which the second conflicts once the first has landed on
     /// `upstream`. More pairs start no more processes.

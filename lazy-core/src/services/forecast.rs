@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Configs, MergePreview, Merges, Objects};
+use super::{Configs, Merges, Objects, TaskHead, TaskMerge};
 use crate::base::{BranchName, RepoPath, Result, TaskCode, to_json};
 use crate::diff::{
     Change, Content, Digest, Entry, FileEdit, ObjectId, only_adds_lines, overlapping_pairs,
@@ -24,16 +24,13 @@ pub(crate) type Conflicts = BTreeMap<TaskCode, Vec<TaskConflict>>;
 #[derive(Clone, Copy, Serialize)]
 struct OpenTask<'a> {
     code: &'a TaskCode,
-    branch: &'a BranchName,
-    head: &'a ObjectId,
-    absorbed: &'a [ObjectId],
+    head: TaskHead<'a>,
 }
 
 /// A task that merges into the target without a conflict.
 struct Candidate<'a> {
     task: OpenTask<'a>,
-    upstream: Upstream,
-    preview: MergePreview,
+    merge: Arc<TaskMerge>,
     /// What the merge does to the target, without renames.
     effect: Change,
 }
@@ -90,13 +87,8 @@ impl Forecast {
             .iter()
             .filter(|row| row.status.is_open() && row.target == *target);
         let tasks = Vec::from_iter(open.filter_map(|row| {
-            let branch = row.branch.as_ref()?;
-            Some(OpenTask {
-                code: &row.code,
-                branch,
-                head: tips.get(branch)?,
-                absorbed: &row.absorbed,
-            })
+            let (code, head) = (&row.code, TaskHead::of(row, tips)?);
+            Some(OpenTask { code, head })
         }));
         let Some(tip) = tips.get(target).filter(|_| tasks.len() > 1) else {
             return Ok(Conflicts::new());
@@ -109,12 +101,14 @@ impl Forecast {
                 Some(code) => self.sharing_a_file(code, &tasks, tip)?,
                 None => tasks.clone(),
             };
-            let candidate = |task| self.candidate(target, tip, task).ok().flatten();
-            let candidates = Vec::from_iter(tasks.into_iter().filter_map(candidate));
+            let heads = Vec::from_iter(tasks.iter().map(|task| task.head));
+            let merges = self.merges.merge_each((target, tip), &heads)?;
+            let candidate = |(task, merge): (_, Result<_>)| self.candidate(task, merge.ok()?);
+            let candidates = Vec::from_iter(tasks.into_iter().zip(merges).filter_map(candidate));
             self.conflicts(target, &candidates, only).or_else(|_| {
                 // `git gc` may have pruned the files of a cached merge. Merging again writes them.
-                for it in &candidates {
-                    (self.merges).merged_tree(&it.upstream, it.task.head, &it.preview)?;
+                for Candidate { merge: it, .. } in &candidates {
+                    (self.merges).merged_tree(&it.upstream, &it.range.head, &it.preview)?;
                 }
                 self.conflicts(target, &candidates, only)
             })
@@ -130,8 +124,8 @@ impl Forecast {
         tip: &ObjectId,
     ) -> Result<Vec<OpenTask<'a>>> {
         let range = |task: &OpenTask<'_>| {
-            let fork = task.absorbed.first().unwrap_or(tip);
-            (fork.clone(), task.head.clone())
+            let fork = task.head.absorbed.first().unwrap_or(tip);
+            (fork.clone(), task.head.head.clone())
         };
         let changed = self
             .git
@@ -148,26 +142,16 @@ impl Forecast {
         })
     }
 
-    fn candidate<'a>(
-        &self,
-        target: &BranchName,
-        tip: &ObjectId,
-        task: OpenTask<'a>,
-    ) -> Result<Option<Candidate<'a>>> {
-        let (merges, branch) = (&self.merges, (task.branch, task.head));
-        let upstream = merges.upstream_of((target, tip), branch, task.absorbed.to_vec())?;
-        let range = merges.range(&upstream, task.head)?;
-        let preview = merges.preview(&upstream, &range)?;
-        let effect = match preview.own_effect() {
+    fn candidate<'a>(&self, task: OpenTask<'a>, merge: Arc<TaskMerge>) -> Option<Candidate<'a>> {
+        let effect = match merge.preview.own_effect() {
             Some(effect) => effect.clone(),
-            None => self.objects.change(&range)?.without_renames(),
+            None => self.objects.change(&merge.range).ok()?.without_renames(),
         };
-        Ok(preview.merge.conflicts.is_empty().then_some(Candidate {
+        (merge.preview.merge.conflicts.is_empty()).then_some(Candidate {
             task,
-            upstream,
-            preview,
+            merge,
             effect,
-        }))
+        })
     }
 
     fn conflicts(
@@ -176,7 +160,7 @@ impl Forecast {
         candidates: &[Candidate<'_>],
         only: Option<&TaskCode>,
     ) -> Result<Conflicts> {
-        let Some(upstream) = candidates.first().map(|first| &first.upstream) else {
+        let Some(upstream) = candidates.first().map(|first| &first.merge.upstream) else {
             return Ok(Conflicts::new());
         };
         let edits = self.edits(upstream, candidates)?;
@@ -267,7 +251,7 @@ impl Forecast {
         let key = |(candidate, edits): (&Candidate<'_>, &Vec<FileEdit<'_>>)| {
             let others = edits.iter().filter(|edit| !edit.adds_to_changelog);
             let entries = Vec::from_iter(others.map(|edit| edit.entry));
-            Digest::of(&to_json(&(rules, candidate.task.head, entries)))
+            Digest::of(&to_json(&(rules, &candidate.merge.range.head, entries)))
         };
         Ok(candidates.iter().zip(edits).map(key).collect())
     }
@@ -279,10 +263,12 @@ impl Forecast {
         pairs: &[[usize; 2]],
     ) -> Result<Vec<Vec<RepoPath>>> {
         let merged = |at: usize| MergedHead {
-            head: candidates[at].task.head,
-            tree: &candidates[at].preview.merge.tree,
+            head: &candidates[at].merge.range.head,
+            tree: &candidates[at].merge.preview.merge.tree,
         };
         let pairs = Vec::from_iter(pairs.iter().map(|pair| pair.map(merged)));
-        Ok(self.git.merge_pairs(&candidates[0].upstream, &pairs)?)
+        Ok(self
+            .git
+            .merge_pairs(&candidates[0].merge.upstream, &pairs)?)
     }
 }

@@ -59,7 +59,7 @@ pub use git_hooks::CommitRefused;
 pub(crate) use git_hooks::{GitHooks, HookedMerge, PendingMerge};
 pub(crate) use lander::{BranchMove, Lander, LandingLock, TaskEvents};
 pub(crate) use locks::{LockKey, Locks};
-pub(crate) use merges::{Arrived, MergePreview, Merges, Merging};
+pub(crate) use merges::{Arrived, MergePreview, Merges, Merging, TaskHead, TaskMerge};
 pub(crate) use notifier::Notifier;
 pub(crate) use objects::{Objects, SingleFlight, ValueCache};
 pub(crate) use pull_requests::PullRequests;

@@ -44,17 +44,16 @@ impl Secrets {
             upstream, range, ..
         } = merging;
         self.objects.cached("secrets", (upstream, range), || {
-            let landed: Vec<ObjectId> = upstream.commits().cloned().collect();
-            let commits = self.git.commit_diffs(&range.head, &landed)?;
+            let commits = self.objects.commit_diffs(upstream, &range.head)?;
             // The files of the change were searched when they were read for their summaries.
             let (change, summaries) = (outline.change.entries(), self.objects.summaries(range)?);
-            let without = change
-                .iter()
-                .zip(&summaries)
-                .filter(|(_, summary)| !summary.may_have_secret);
-            let clean = without
-                .filter_map(|(entry, _)| Some(&entry.new.as_ref()?.id))
-                .collect();
+            let sides = change.iter().zip(&summaries).flat_map(|(entry, summary)| {
+                [
+                    entry.old.as_ref().filter(|_| !summary.may_have_had_secret),
+                    entry.new.as_ref().filter(|_| !summary.may_have_secret),
+                ]
+            });
+            let clean = sides.flatten().map(|blob| &blob.id).collect();
 
             let diffs: Vec<Diff<'_>> = commits
                 .iter()
@@ -187,9 +186,8 @@ impl Secrets {
                 .collect();
             let old =
                 || entries().filter(|&(diff, entry)| scopes.contains(&scope(diff, &entry.path)));
-            let in_old = self.secrets_in(
-                old().filter_map(|(_, entry)| Some((&entry.path, entry.old.as_ref()?))),
-            )?;
+            let files = old().filter_map(|(_, entry)| Some((&entry.path, entry.old.as_ref()?)));
+            let in_old = self.secrets_in(files.filter(|(_, blob)| !clean.contains(&blob.id)))?;
             let known: HashSet<_> = old()
                 .flat_map(|(diff, entry)| {
                     matches(&in_old, &entry.old).map(move |found| (diff, found.digest))

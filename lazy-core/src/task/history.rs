@@ -129,10 +129,6 @@ pub(crate) struct Graph(pub Vec<Commit>);
 type Ids<'a> = HashSet<&'a ObjectId>;
 
 impl Graph {
-    pub fn has(&self, id: &ObjectId) -> bool {
-        self.0.iter().any(|commit| commit.id == *id)
-    }
-
     /// The commits reachable from `tips`, including the tips.
     pub fn ancestors<'a>(&self, tips: impl IntoIterator<Item = &'a ObjectId>) -> Ids<'_> {
         let tips: Ids<'_> = tips.into_iter().collect();

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use lazy_core::internal::adapter::{PortError, PortResult, text};
+use rustix::process::geteuid;
 
 use super::command::{Call, Output};
 use super::error::FileContext;
@@ -26,6 +28,9 @@ impl Repository {
 
     pub(super) fn discover_in(environment: Environment, path: &Utf8Path) -> PortResult<Self> {
         let dir = disk::utf8(fs::canonicalize(path).context("open", path)?)?;
+        if let Some(repository) = Self::opened_before(&environment, &dir) {
+            return Ok(repository);
+        }
         let output = Call::new(&environment, &dir, WHERE).output()?;
         if !output.status.success() {
             // Under `safe.bareRepository=explicit`, git opens a git directory only if it is named.
@@ -55,6 +60,34 @@ impl Repository {
             _ => repository.find_main()?,
         };
         Ok(repository)
+    }
+
+    /// Asking git would be a fifth of a warm command's time. It is not asked if `dir` is in the
+    /// user's own main checkout, of the usual layout, and git has read its config as it is now.
+    fn opened_before(environment: &Environment, dir: &Utf8Path) -> Option<Self> {
+        // A folder with a `HEAD` may be a git directory itself.
+        let has = |dir: &Utf8Path, name| dir.join(name).symlink_metadata().is_ok();
+        let root = (dir.ancestors()).find(|dir| has(dir, ".git") || has(dir, "HEAD"))?;
+        let common_dir = root.join(".git");
+        let (user, device) = (geteuid().as_raw(), dir.metadata().ok()?.dev());
+        let is_own_folder = |path: &Utf8Path| {
+            let found = path.symlink_metadata();
+            found.is_ok_and(|it| it.is_dir() && it.uid() == user && it.dev() == device)
+        };
+        let is_usual = is_own_folder(root)
+            && is_own_folder(&common_dir)
+            && !has(&common_dir, "commondir")
+            && environment.get("GIT_CEILING_DIRECTORIES").is_none();
+        let mut repository = is_usual.then(|| Self {
+            environment: environment.clone(),
+            common_dir,
+            here: Some(root.into()),
+            main: Main::At(root.into()),
+        })?;
+        let config = repository.known_user_config()?;
+        repository.find_alias();
+        (config.get("core.bare") == Some("false") && config.get("core.worktree").is_none())
+            .then_some(repository)
     }
 
     fn at_common_dir(environment: Environment, common_dir: Utf8PathBuf) -> PortResult<Self> {

@@ -252,6 +252,24 @@ pub fn diffs(output: &[u8]) -> PortResult<Vec<Vec<RepoPath>>> {
     Ok(diffs)
 }
 
+/// `diff-tree -r -z --raw --stdin`, of `count` pairs of trees. Each diff follows a line with the
+/// two ids.
+pub fn tree_diffs(output: &[u8], count: usize) -> PortResult<Vec<Vec<Entry>>> {
+    let mut records = output.split(|byte| *byte == 0);
+    let mut diffs: Vec<Vec<Entry>> = Vec::new();
+    while let Some(record) = records.next() {
+        let mut lines = record.rsplit(|byte| *byte == b'\n');
+        let raw = lines.next().unwrap_or_default();
+        diffs.extend(lines.map(|_| Vec::new()));
+        if let Some(diff) = diffs.last_mut().filter(|_| !raw.is_empty()) {
+            diff.push(diff_entry(raw, &mut records).ok_or_else(|| unexpected(raw))?);
+        }
+    }
+    (diffs.len() == count)
+        .then_some(diffs)
+        .ok_or_else(|| unexpected(output))
+}
+
 fn diff_entry<'a>(record: &[u8], rest: &mut impl Iterator<Item = &'a [u8]>) -> Option<Entry> {
     let [old_mode, new_mode, old_id, new_id, status] = words(record.strip_prefix(b":")?)?;
     let (old, new) = (blob(old_mode, old_id), blob(new_mode, new_id));

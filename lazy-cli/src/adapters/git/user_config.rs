@@ -18,6 +18,9 @@ use serde::{Deserialize, Serialize};
 use super::{Main, Repository, parse};
 use crate::adapters::store::FileCache;
 
+/// Increase this when [`UserConfig`] holds more keys.
+const CACHE_VERSION: u8 = 1;
+
 /// Changes to a larger file are detected by its size and times, not by its content.
 const MOST_READ_BYTES: u64 = 64 << 10;
 
@@ -45,7 +48,8 @@ impl UserConfig {
                     | ("diff", "textconv" | "renames" | "renamelimit")
                     | ("branch", "remote" | "merge")
                     | ("remote", "promisor" | "fetch")
-                    | ("core", "attributesfile")
+                    | ("core", "attributesfile" | "bare" | "worktree")
+                    | ("init", "defaultbranch")
                     | ("extensions", "partialclone")
             )
         )
@@ -89,6 +93,18 @@ struct Answer<T> {
 
 impl Repository {
     pub(super) fn user_config(&self) -> PortResult<UserConfig> {
+        let (key, files) = self.config_inputs();
+        self.while_unchanged(key, files, || self.list_config())
+    }
+
+    /// The config, if git has read it since its files last changed.
+    pub(super) fn known_user_config(&self) -> Option<UserConfig> {
+        let (key, files) = self.config_inputs();
+        self.cached_answer(&key, state_of(&files))
+    }
+
+    /// A digest of the variables that the config depends on, and the files that git always reads.
+    fn config_inputs(&self) -> (Digest, Vec<Utf8PathBuf>) {
         let variable = |name: &str| self.environment.get(name);
         let count = variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok());
         let numbered = (0..count.unwrap_or(0u8))
@@ -103,7 +119,7 @@ impl Repository {
             .chain(named.into_iter().flatten().map(Utf8PathBuf::from))
             .chain([self.expand("~/.gitconfig"), self.in_config_home("config")])
             .chain(["/etc/gitconfig".into()]);
-        self.while_unchanged(key, files.collect(), || self.list_config())
+        (key, files.collect())
     }
 
     /// The config, and the files that it comes from or includes.
@@ -210,27 +226,37 @@ impl Repository {
         files: Vec<Utf8PathBuf>,
         ask: impl FnOnce() -> PortResult<(T, Vec<Utf8PathBuf>)>,
     ) -> PortResult<T> {
-        let cache = FileCache::new(&self.state_dir());
-        let key = Digest::of_parts([env!("CARGO_PKG_VERSION").as_bytes(), key.as_ref()]);
         // Taken before git reads the files, so that an edit in between is seen next time.
         let known = state_of(&files);
-        let state = |further: &[Utf8PathBuf]| Digest::of_parts([known, state_of(further)]);
-        let kept = cache.get(&key);
-        let kept = kept.and_then(|bytes| serde_json::from_slice::<Answer<T>>(&bytes).ok());
-        if let Some(answer) = kept.filter(|answer| answer.state == state(&answer.files)) {
-            return Ok(answer.value);
+        if let Some(value) = self.cached_answer(&key, known) {
+            return Ok(value);
         }
         let (value, mut further) = ask()?;
         further.retain(|file| !files.contains(file));
         let answer = Answer {
             value,
-            state: state(&further),
+            state: Digest::of_parts([known, state_of(&further)]),
             files: further,
         };
         let bytes = serde_json::to_vec(&answer).expect("an answer has only strings as keys");
-        cache.put(&key, &bytes);
+        FileCache::new(&self.state_dir()).put(&cache_key(&key), &bytes);
         Ok(answer.value)
     }
+
+    /// `known` is the state of the files that the answer always depends on.
+    fn cached_answer<T: DeserializeOwned>(&self, key: &Digest, known: Digest) -> Option<T> {
+        let kept = FileCache::new(&self.state_dir()).get(&cache_key(key))?;
+        let answer: Answer<T> = serde_json::from_slice(&kept).ok()?;
+        (answer.state == Digest::of_parts([known, state_of(&answer.files)])).then_some(answer.value)
+    }
+}
+
+fn cache_key(key: &Digest) -> Digest {
+    Digest::of_parts([
+        env!("CARGO_PKG_VERSION").as_bytes(),
+        &[CACHE_VERSION],
+        key.as_ref(),
+    ])
 }
 
 fn state_of(files: &[Utf8PathBuf]) -> Digest {

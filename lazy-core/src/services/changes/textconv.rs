@@ -70,7 +70,10 @@ impl Changes {
         range: &CommitRange,
     ) -> Result<Vec<FileSummary>> {
         let mut summaries = self.objects.summaries(range)?;
-        if let Some((_, converted)) = self.converted(target, range)? {
+        let is_binary = |summary: &FileSummary| matches!(summary.kind, FileKind::Binary { .. });
+        if summaries.iter().any(is_binary)
+            && let Some((_, converted)) = self.converted(target, range)?
+        {
             for (file, (_, summary)) in converted {
                 summaries[file] = summary;
             }

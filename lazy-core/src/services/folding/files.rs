@@ -17,7 +17,11 @@ impl Folding {
         let Some(tip) = self.branches.top_level_tip(target)? else {
             return Ok(Vec::new());
         };
-        let inputs = (&tip, &range.base, key(change));
+        // Not keyed by the tip, which moves with every landing.
+        let attributes = (self.objects).cached("attributes", &tip, || {
+            Ok(self.git.attributes_digest(&tip)?)
+        })?;
+        let inputs = (attributes, &range.base, key(change));
         self.objects.cached("generated", inputs, || {
             let entries = change.entries();
             let paths = Vec::from_iter(entries.iter().flat_map(Entry::names));

@@ -35,11 +35,14 @@ impl Merges {
         let heads: Vec<ObjectId> = heads.into_iter().cloned().collect();
         let key = (upstream, range, &heads, &preview.merge.tree);
         self.objects.cached("absent", key, || {
-            let git = &self.git;
-            let mut in_history = git.touched(upstream, std::slice::from_ref(&range.head))?;
+            let commits = self.objects.commit_diffs(upstream, &range.head)?;
+            let entries = commits.into_iter().flat_map(|commit| commit.entries);
+            let mut in_history = Vec::from_iter(entries.map(|entry| entry.path));
+            in_history.sort();
+            in_history.dedup();
             let mut ever_touched = match heads.len() {
                 1 => in_history.clone(),
-                _ => git.touched(upstream, &heads)?,
+                _ => self.git.touched(upstream, &heads)?,
             };
             let changes = preview.own_effect().into_iter().chain([&outline.change]);
             let landing: HashSet<&RepoPath> = changes

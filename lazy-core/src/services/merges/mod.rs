@@ -3,6 +3,7 @@
 mod absent;
 mod landed_elsewhere;
 mod merged_by_hand;
+mod open_tasks;
 mod preview;
 mod squash;
 mod unfinished;
@@ -21,7 +22,9 @@ use crate::view::Outline;
 
 pub(crate) use absent::Absent;
 pub(crate) use landed_elsewhere::Arrived;
+pub(crate) use open_tasks::TaskMerge;
 pub(crate) use preview::MergePreview;
+pub(crate) use upstream::TaskHead;
 
 /// A task's head against its target.
 #[derive(Clone)]

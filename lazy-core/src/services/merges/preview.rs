@@ -20,7 +20,7 @@ pub(crate) struct MergePreview {
     pub effect: Option<Change>,
     /// If upstream commits would land too: the target with only those commits, and the diff from
     /// there to the merge.
-    beyond_incoming: Option<(ObjectId, Change)>,
+    pub(super) beyond_incoming: Option<(ObjectId, Change)>,
 }
 
 impl MergePreview {
@@ -48,9 +48,20 @@ impl Merges {
             return Ok(end.range.clone());
         }
         let (head, tip) = (task.head_or_last_seen(head), target.or(task.fork.as_ref()));
-        head.zip(tip)
-            .map(|(head, tip)| self.range(&self.upstream(task, tip, head)?, head))
-            .transpose()
+        let Some((head, tip)) = head.zip(tip) else {
+            return Ok(None);
+        };
+        let (target, branch) = (&task.target, task.require_branch()?);
+        let setup = self.git.target_setup(target)?;
+        let history = self.history_of((target, tip), &setup, (branch, head), task.absorbed())?;
+        // Reading the rules starts several git processes, and only a merge needs them.
+        let upstream = || self.with_rules(target, history.clone(), &setup);
+        Ok(Some(
+            match self.merge_bases(&history, head)? == [tip.clone()] {
+                true => self.range(&history, head)?,
+                false => self.range(&upstream()?, head)?,
+            },
+        ))
     }
 
     /// The commit range of the change of `head`. It starts at its merge base, unless the merge does
@@ -68,16 +79,27 @@ impl Merges {
         }
         let range = self.objects.cached("span", (upstream, head), || {
             let preview = self.preview(upstream, &forked)?;
-            let effect = preview.own_effect().filter(|effect| !effect.is_empty());
-            match effect.filter(|_| preview.merge.conflicts.is_empty()) {
-                Some(effect) if !shows(&self.objects.change(&forked)?, effect, bases.len()) => {
-                    self.keep_preview(upstream, &forked, &preview)
-                }
-                _ => Ok(forked.clone()),
-            }
+            self.shown_range(upstream, &forked, bases.len(), &preview)
         });
         // A merge that fails blocks the accept, and the change can still be read.
         Ok(range.unwrap_or(forked))
+    }
+
+    /// `forked` starts at the first of `bases` merge bases.
+    pub(super) fn shown_range(
+        &self,
+        upstream: &Upstream,
+        forked: &CommitRange,
+        bases: usize,
+        preview: &MergePreview,
+    ) -> Result<CommitRange> {
+        let effect = preview.own_effect().filter(|effect| !effect.is_empty());
+        match effect.filter(|_| preview.merge.conflicts.is_empty()) {
+            Some(effect) if !shows(&self.objects.change_from_base(forked)?, effect, bases) => {
+                self.keep_preview(upstream, forked, preview)
+            }
+            _ => Ok(forked.clone()),
+        }
     }
 
     fn keep_preview(
@@ -108,7 +130,8 @@ impl Merges {
         upstream: &Upstream,
         head: &ObjectId,
     ) -> Result<Vec<ObjectId>> {
-        self.objects.cached("bases", (upstream, head), || {
+        let key = (&upstream.tip, &upstream.absorbed, &upstream.incoming, head);
+        self.objects.cached("bases", key, || {
             let bases = self.git.merge_bases(upstream, head)?;
             let range = CommitRange {
                 base: bases[0].clone(),

@@ -1,12 +1,65 @@
 //! A task's target as the other side of its diff and its merge.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
 
 use crate::base::{BranchName, RepoPath, Result};
 use crate::diff::ObjectId;
 use crate::ports::{TargetSetup, Upstream};
 use crate::services::Merges;
-use crate::task::{Graph, Inherited, Reflogs, Task};
+use crate::task::{Graph, Inherited, Reflogs, Task, TaskRow};
+
+/// What a task's merge depends on, besides its target.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct TaskHead<'a> {
+    pub branch: &'a BranchName,
+    pub head: &'a ObjectId,
+    pub absorbed: &'a [ObjectId],
+}
+
+impl<'a> TaskHead<'a> {
+    /// `None` unless `tips` has the task's branch.
+    pub fn of(row: &'a TaskRow, tips: &'a BTreeMap<BranchName, ObjectId>) -> Option<Self> {
+        let (branch, head) = tips.get_key_value(row.branch.as_ref()?)?;
+        Some(Self {
+            branch,
+            head,
+            absorbed: &row.absorbed,
+        })
+    }
+}
+
+/// The commits that a target lacks: its tasks', its remote branch's, and those that it once had.
+pub(super) struct UnmergedHistory<'a> {
+    /// Empty if all but the tasks' heads are the target's tip.
+    graph: Graph,
+    ids: HashSet<ObjectId>,
+    remote_tip: Option<&'a ObjectId>,
+    /// With the target's entries only.
+    reflogs: Reflogs,
+}
+
+impl UnmergedHistory<'_> {
+    pub fn has(&self, commit: &ObjectId) -> bool {
+        self.ids.contains(commit)
+    }
+}
+
+/// `target` as the other side for a task that has these commits from it.
+pub(super) fn inheriting(
+    target: Upstream,
+    mut absorbed: Vec<ObjectId>,
+    inherited: Inherited,
+) -> Upstream {
+    absorbed.extend(inherited.unrecorded);
+    Upstream {
+        absorbed,
+        dropped: inherited.dropped,
+        incoming: inherited.incoming,
+        ..target
+    }
+}
 
 impl Merges {
     /// The target of `task` at `tip`, as the other side of a diff or merge with `head`.
@@ -23,65 +76,114 @@ impl Merges {
     pub(crate) fn upstream_of(
         &self,
         (target, tip): (&BranchName, &ObjectId),
-        (branch, head): (&BranchName, &ObjectId),
-        mut absorbed: Vec<ObjectId>,
+        branch: (&BranchName, &ObjectId),
+        absorbed: Vec<ObjectId>,
     ) -> Result<Upstream> {
-        let git = &self.git;
-        let setup = git.target_setup(target)?;
-        let remote_tip = setup.remote_tip.clone().filter(|remote| remote != tip);
-        let key = (target, tip, branch, head, &absorbed, &remote_tip);
+        let setup = self.git.target_setup(target)?;
+        let history = self.history_of((target, tip), &setup, branch, absorbed)?;
+        self.with_rules(target, history, &setup)
+    }
+
+    /// Like [`Self::upstream_of`], without the rules for a merge.
+    pub(super) fn history_of(
+        &self,
+        (target, tip): (&BranchName, &ObjectId),
+        setup: &TargetSetup,
+        (branch, head): (&BranchName, &ObjectId),
+        absorbed: Vec<ObjectId>,
+    ) -> Result<Upstream> {
+        let remote_tip = setup.remote_tip.as_ref().filter(|remote| *remote != tip);
+        let key = (target, tip, branch, head, &absorbed, remote_tip);
         let inherited = self.objects.cached("inherited", key, || {
-            let mut reflogs = Reflogs {
-                target: git.reflog(target)?,
-                branch: Vec::new(),
+            let task = TaskHead {
+                branch,
+                head,
+                absorbed: &absorbed,
             };
-            let others = absorbed
-                .iter()
-                .chain(&remote_tip)
-                .chain(reflogs.replaced_tips());
-            let mut from: Vec<ObjectId> = others.filter(|id| *id != tip).cloned().collect();
-            if from.is_empty() {
-                return Ok(Inherited::default());
-            }
-            from.push(head.clone());
-            let graph = Graph(git.commits(&from, std::slice::from_ref(tip))?);
-            if from[..from.len() - 1].iter().any(|id| graph.has(id)) {
-                reflogs.branch = git.reflog(branch)?;
-            }
-            let copies = self.rebased_copies(&graph, head, &absorbed)?;
-            let remote_tip = remote_tip.as_ref();
-            Ok(Inherited::find(
-                &graph, head, &absorbed, &copies, remote_tip, &reflogs,
-            ))
+            let history = self.unmerged_history((target, tip), remote_tip, &[task])?;
+            self.inherited(&history, task)
         })?;
-        absorbed.extend(inherited.unrecorded);
-        Ok(Upstream {
-            absorbed,
-            dropped: inherited.dropped,
-            incoming: inherited.incoming,
-            ..self.with_rules(target, tip, &setup)?
+        Ok(inheriting(Upstream::at(tip.clone()), absorbed, inherited))
+    }
+
+    /// One git process answers for all of `tasks`.
+    pub(super) fn unmerged_history<'a>(
+        &self,
+        (target, tip): (&BranchName, &ObjectId),
+        remote_tip: Option<&'a ObjectId>,
+        tasks: &[TaskHead<'_>],
+    ) -> Result<UnmergedHistory<'a>> {
+        let reflogs = Reflogs {
+            target: self.git.reflog(target)?,
+            branch: Vec::new(),
+        };
+        let absorbed = tasks.iter().flat_map(|task| task.absorbed);
+        let others = absorbed.chain(remote_tip).chain(reflogs.replaced_tips());
+        let mut from = Vec::from_iter(others.filter(|id| *id != tip).cloned());
+        let mut commits = Vec::new();
+        if !from.is_empty() {
+            from.extend(tasks.iter().map(|task| task.head.clone()));
+            commits = self.git.commits(&from, std::slice::from_ref(tip))?;
+        }
+        Ok(UnmergedHistory {
+            ids: commits.iter().map(|commit| commit.id.clone()).collect(),
+            graph: Graph(commits),
+            remote_tip,
+            reflogs,
         })
+    }
+
+    pub(super) fn inherited(
+        &self,
+        history: &UnmergedHistory<'_>,
+        task: TaskHead<'_>,
+    ) -> Result<Inherited> {
+        let others = task.absorbed.iter().chain(history.remote_tip);
+        let mut others = Vec::from_iter(others.chain(history.reflogs.replaced_tips()));
+        others.retain(|id| history.has(id));
+        if others.is_empty() {
+            return Ok(Inherited::default());
+        }
+        // Other tasks' commits must not affect the answer.
+        let wanted = history
+            .graph
+            .ancestors(others.into_iter().chain([task.head]));
+        let commits = history.graph.0.iter().filter(|it| wanted.contains(&it.id));
+        let graph = Graph(commits.cloned().collect());
+        let reflogs = Reflogs {
+            target: history.reflogs.target.clone(),
+            branch: self.git.reflog(task.branch)?,
+        };
+        let (head, absorbed, remote_tip) = (task.head, task.absorbed, history.remote_tip);
+        let copies = self.rebased_copies(&graph, head, absorbed)?;
+        Ok(Inherited::find(
+            &graph, head, absorbed, &copies, remote_tip, &reflogs,
+        ))
     }
 
     /// `target` at `tip` with the rules for a merge into it, and nothing of a task's history.
     pub(crate) fn target_at(&self, target: &BranchName, tip: &ObjectId) -> Result<Upstream> {
-        self.with_rules(target, tip, &self.git.target_setup(target)?)
+        self.with_rules(
+            target,
+            Upstream::at(tip.clone()),
+            &self.git.target_setup(target)?,
+        )
     }
 
-    fn with_rules(
+    pub(super) fn with_rules(
         &self,
         target: &BranchName,
-        tip: &ObjectId,
+        history: Upstream,
         setup: &TargetSetup,
     ) -> Result<Upstream> {
         Ok(Upstream {
             rules: Some(setup.rules),
-            changelogs: Some(self.configs.changelogs(target, tip)?),
+            changelogs: Some(self.configs.changelogs(target, &history.tip)?),
             drivers_from: match setup.has_drivers {
                 true => self.branches.top_level_tip(target)?,
                 false => None,
             },
-            ..Upstream::at(tip.clone())
+            ..history
         })
     }
 

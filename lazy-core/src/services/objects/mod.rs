@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::{RepoPath, Result};
 use crate::diff::{Blob, Change, Content, Entry, FileDiff, FileSummary, ObjectId, Side, secret};
-use crate::ports::{Git, Renames};
+use crate::ports::{CommitDiff, Git, Renames, Upstream};
 use crate::task::CommitRange;
 
 pub(crate) use single_flight::SingleFlight;
@@ -52,8 +52,27 @@ impl Objects {
         })
     }
 
+    /// Like [`Self::change`], if `range` starts at a merge base, which is never a preview commit.
+    pub(crate) fn change_from_base(&self, range: &CommitRange) -> Result<Change> {
+        self.cached("change", range, || {
+            Ok(self.git.change(&range.base, &range.head, Renames::Detect)?)
+        })
+    }
+
     pub(crate) fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
         self.cached("tree", commit, || Ok(self.git.tree_of(commit)?))
+    }
+
+    /// What each commit of `head` that `upstream` lacks changes, oldest first.
+    pub(crate) fn commit_diffs(
+        &self,
+        upstream: &Upstream,
+        head: &ObjectId,
+    ) -> Result<Vec<CommitDiff>> {
+        let except = Vec::from_iter(upstream.commits().cloned());
+        self.cached("commit diffs", (head, &except), || {
+            Ok(self.git.commit_diffs(head, &except)?)
+        })
     }
 
     /// The summary of each file of the change of `range`.
@@ -136,9 +155,11 @@ impl Objects {
 
 /// The summary of `diff`, whose new side is `new`.
 fn summary(diff: &FileDiff<'_>, new: Content<'_>) -> FileSummary {
+    // Searched here, so that the `secret` gate need not read every file again.
+    let may_have_secret = matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty());
     FileSummary {
-        // Searched here, so that the `secret` gate need not read every file again.
-        may_have_secret: matches!(new, Content::Bytes(bytes) if !secret::find(bytes).is_empty()),
+        may_have_secret,
+        may_have_had_secret: may_have_secret || secret::may_be_removed(diff),
         ..diff.summary()
     }
 }

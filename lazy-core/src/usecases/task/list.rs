@@ -1,15 +1,16 @@
 //! Listing tasks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Tasks;
-use crate::base::{BranchName, Result};
+use crate::base::{BranchName, Result, TaskCode};
 use crate::check::{Untested, freshness};
 use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::evidence::{Level, deleted_tests};
 use crate::ports::Rows;
-use crate::services::TaskError;
+use crate::services::{TaskError, TaskHead, TaskMerge};
 use crate::task::{Actor, CommitRange, Task, TaskRow};
 use crate::view::{ChangeSummary, InboxRow, Placer, Reading};
 
@@ -32,10 +33,14 @@ impl Tasks {
             false => self.git.tips(&names.iter().collect::<Vec<_>>())?,
         };
         let configs = self.needed_configs(&rows, &tips)?;
+        let merges = self.merge_all(&rows, &tips);
         // One task that cannot be read must not hide the others.
         let look = |row: &TaskRow| {
-            let summary = branch(row)
-                .map(|branch| self.summary(actor, row, &branch, &tips, configs.get(&row.target)));
+            let summary = merges.get(&row.code).map(|merge| {
+                let merge = merge.as_ref().map_err(String::clone)?;
+                let summary = self.summary(actor, row, merge, configs.get(&row.target));
+                summary.map_err(|error| error.to_string())
+            });
             let mut row = row.clone();
             let head = summary
                 .as_ref()
@@ -53,17 +58,15 @@ impl Tasks {
             {
                 row.goal = goal;
             }
-            InboxRow::new(
-                row,
-                summary.map(|summary| summary.map_err(|error| error.to_string())),
-            )
+            InboxRow::new(row, summary)
         };
-        // Each landing moves every task's target, so every task's merge must be recomputed.
         let look_at = |rows: &[TaskRow]| rows.iter().map(look).collect::<Vec<_>>();
         let (older, newer) = rows.split_at(rows.len() / 2);
-        let (mut inbox, newer) = self.host.both(|| look_at(older), || look_at(newer));
+        let ((mut inbox, newer), mut conflicts) = self.host.both(
+            || self.host.both(|| look_at(older), || look_at(newer)),
+            || self.forecast.among(&rows, &tips),
+        );
         inbox.extend(newer);
-        let mut conflicts = self.forecast.among(&rows, &tips);
         let mut behind = BTreeMap::new();
         for row in &mut inbox {
             let task = &row.task;
@@ -105,30 +108,54 @@ impl Tasks {
         Ok(targets.into_iter().filter_map(config).collect())
     }
 
+    /// The merge of each open task that has a branch, or why it has none.
+    fn merge_all<'r>(
+        &self,
+        rows: &'r [TaskRow],
+        tips: &BTreeMap<BranchName, ObjectId>,
+    ) -> BTreeMap<&'r TaskCode, std::result::Result<Arc<TaskMerge>, String>> {
+        let (mut merges, mut by_target) = (BTreeMap::new(), BTreeMap::<_, (Vec<_>, Vec<_>)>::new());
+        for row in rows.iter().filter(|row| row.status.is_open()) {
+            let Some(branch) = &row.branch else { continue };
+            match (tips.get_key_value(&row.target), TaskHead::of(row, tips)) {
+                (Some(target), Some(head)) => {
+                    by_target
+                        .entry(target)
+                        .or_default()
+                        .extend([(&row.code, head)]);
+                }
+                (target, _) => {
+                    let missing = target.map_or(&row.target, |_| branch).clone();
+                    merges.insert(&row.code, Err(TaskError::NoBranch(missing).to_string()));
+                }
+            }
+        }
+        for (target, (codes, heads)) in by_target {
+            let each = match self.merges.merge_each(target, &heads) {
+                Ok(each) => {
+                    Vec::from_iter(each.into_iter().map(|it| it.map_err(|it| it.to_string())))
+                }
+                Err(error) => vec![Err(error.to_string()); codes.len()],
+            };
+            merges.extend(codes.into_iter().zip(each));
+        }
+        merges
+    }
+
     fn summary(
         &self,
         actor: &Actor,
         row: &TaskRow,
-        branch: &BranchName,
-        tips: &BTreeMap<BranchName, ObjectId>,
+        TaskMerge { range, preview, .. }: &TaskMerge,
         config: Option<&Config>,
     ) -> Result<ChangeSummary> {
-        let tip = |branch| {
-            tips.get(branch)
-                .ok_or_else(|| TaskError::NoBranch(BranchName::clone(branch)))
-        };
-        let sides = ((&row.target, tip(&row.target)?), (branch, tip(branch)?));
-        let upstream = self
-            .merges
-            .upstream_of(sides.0, sides.1, row.absorbed.clone())?;
-        let range = self.merges.range(&upstream, tip(branch)?)?;
+        let range = range.clone();
         let family = self
             .log
             .family(&row.code, self.store.rows(Rows::SubtasksOf(&row.code))?)?;
         let summaries = self.changes.shown_summaries(&row.target, &range)?;
         let read = self.changes.marks_in(actor, &family)?;
         let reading = (self.changes).whole_reading(&row.code, &range, summaries, &read)?;
-        let preview = self.merges.preview(&upstream, &range)?;
         let key = config.and_then(|config| preview.check_key(config));
         let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
             true => self.checkouts.worktree_status(&self.log.load(&row.code)?)?,

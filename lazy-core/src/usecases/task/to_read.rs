@@ -16,23 +16,29 @@ impl Tasks {
     /// Like [`Self::inbox`], but waits until the folds of every open task are found.
     pub fn inbox_with_folds(&self, actor: &Actor, all: bool) -> Result<Vec<InboxRow>> {
         let (mut rows, mut settings) = (self.inbox(actor, all)?, BTreeMap::new());
-        for InboxRow { task, summary, .. } in &mut rows {
-            let Some(Ok(brief)) = summary else { continue };
-            let settings = match settings.entry(task.target.clone()) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(self.folding.settings(&task.target)?),
-            };
-            // One task that cannot be read must not hide the others.
-            match self.count_to_read(task, settings, &brief.range) {
-                Ok(to_read) if brief.to_read == Some(to_read) => {}
-                Ok(to_read) => {
-                    let key = (&task.code, &brief.range);
-                    self.objects.replace_cached(CACHED_AS, key, &to_read);
-                    brief.to_read = Some(to_read);
-                }
-                Err(error) => *summary = Some(Err(error.to_string())),
+        for row in rows.iter().filter(|row| matches!(row.summary, Some(Ok(_)))) {
+            if let Entry::Vacant(new) = settings.entry(row.task.target.clone()) {
+                new.insert(self.folding.settings(&row.task.target)?);
             }
         }
+        let count = |rows: &mut [InboxRow]| {
+            for InboxRow { task, summary, .. } in rows {
+                let Some(Ok(brief)) = summary else { continue };
+                // One task that cannot be read must not hide the others.
+                match self.count_to_read(task, &settings[&task.target], &brief.range) {
+                    Ok(to_read) if brief.to_read == Some(to_read) => {}
+                    Ok(to_read) => {
+                        let key = (&task.code, &brief.range);
+                        self.objects.replace_cached(CACHED_AS, key, &to_read);
+                        brief.to_read = Some(to_read);
+                    }
+                    Err(error) => *summary = Some(Err(error.to_string())),
+                }
+            }
+        };
+        let half = rows.len() / 2;
+        let (first, second) = rows.split_at_mut(half);
+        self.host.both(|| count(first), || count(second));
         Ok(rows)
     }
 

@@ -33,7 +33,7 @@ struct Versions {
 
 impl Repository {
     /// Takes the changelogs that the rule can merge out of the conflicts of `merges`, and gives
-    /// each to `resolved` with its new content. The number of processes does not grow with the
+    /// each to `resolved` with its merge and its content. The number of processes does not grow with the
     /// number of merges.
     pub(super) fn resolve_changelogs(
         &self,
@@ -41,7 +41,7 @@ impl Repository {
         upstream: &Upstream,
         merges: &mut [MergeOutput],
         target_is: TargetIs,
-        mut resolved: impl FnMut(RepoPath, Vec<u8>),
+        mut resolved: impl FnMut(usize, RepoPath, Vec<u8>),
     ) -> PortResult<()> {
         let Some(changelogs) = &upstream.changelogs else {
             return Ok(());
@@ -59,7 +59,7 @@ impl Repository {
             };
             if let Some(merged) = merge() {
                 merges[file.merge].resolve(&file.path);
-                resolved(file.path, merged);
+                resolved(file.merge, file.path, merged);
             }
         }
         Ok(())
@@ -93,43 +93,6 @@ impl Repository {
         }
         let read = entries.into_keys().zip(texts);
         Ok((read.filter_map(|(id, text)| Some((id.clone(), text.into_inner()?)))).collect())
-    }
-
-    /// `tree` with `content` in the file at `path`. Only the directories above the file are read.
-    pub(super) fn replace_file(
-        &self,
-        tree: &ObjectId,
-        path: &[u8],
-        content: &[u8],
-    ) -> PortResult<ObjectId> {
-        let mut components = path.splitn(2, |&byte| byte == b'/');
-        let (name, below) = (components.next().unwrap_or_default(), components.next());
-        let listing = self.git("ls-tree -z --full-tree").ids([tree]).run()?;
-        let mut input = Vec::with_capacity(listing.len());
-        for record in parse::records(&listing, 0)? {
-            let parsed = parse::words_and_path(record);
-            let ([mode, kind, id], its_name) = parsed.ok_or_else(|| parse::unexpected(record))?;
-            let mut id = parse::id(id.as_bytes())?;
-            if its_name.as_bytes() == name {
-                id = match below {
-                    Some(below) => self.replace_file(&id, below, content)?,
-                    None => (self
-                        .git("hash-object -w --no-filters --stdin")
-                        .input(content))
-                    .id()?,
-                };
-            }
-            input.extend(
-                [
-                    format!("{mode} {kind} {id}\t").as_bytes(),
-                    its_name.as_bytes(),
-                    b"\0",
-                ]
-                .concat(),
-            );
-        }
-        // A partial clone may lack the other files.
-        self.git("mktree -z --missing").input(input).id()
     }
 }
 

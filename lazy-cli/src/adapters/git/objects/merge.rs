@@ -1,5 +1,6 @@
 //! Merges, which are computed as `git merge` would under the target's attributes, with no checkout.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use lazy_core::RepoPath;
@@ -131,19 +132,45 @@ impl Repository {
                 settings.push("merge.renormalize=false".into());
                 output = self.merge_in(tree, &settings, sides)?;
             }
-            let (outputs, mut changelogs) = (std::slice::from_mut(&mut output), Vec::new());
-            let resolved = |path, content| changelogs.push((path, content));
-            self.resolve_changelogs(tree, upstream, outputs, target_is, resolved)?;
-            for (path, content) in &changelogs {
-                output.tree = self.replace_file(&output.tree, path.as_bytes(), content)?;
-            }
-            let merge = Merge {
-                conflicts: output.conflicts(),
-                tree: output.tree,
-                kept_both: changelogs.into_iter().map(|(path, _)| path).collect(),
-            };
-            Ok((merge, output.sides))
+            let outputs = std::slice::from_mut(&mut output);
+            let mut merges = self.finish_merges(tree, upstream, outputs, target_is)?;
+            Ok((merges.swap_remove(0), output.sides))
         })
+    }
+
+    /// The merges of `outputs`, with the changelogs resolved that can be.
+    pub(super) fn finish_merges(
+        &self,
+        tree: &TargetTree<'_>,
+        upstream: &Upstream,
+        outputs: &mut [MergeOutput],
+        target_is: TargetIs,
+    ) -> PortResult<Vec<Merge>> {
+        let mut changelogs = Vec::new();
+        let resolved = |merge, path, content| changelogs.push((merge, path, content));
+        self.resolve_changelogs(tree, upstream, outputs, target_is, resolved)?;
+        let texts = Vec::from_iter(changelogs.iter().map(|(.., text)| text.as_slice()));
+        let blobs = self.hash_texts(&texts)?;
+        let mut merges = Vec::from_iter(outputs.iter().map(|output| Merge {
+            tree: output.tree.clone(),
+            conflicts: output.conflicts(),
+            kept_both: Vec::new(),
+        }));
+        let mut edits = BTreeMap::<usize, Vec<_>>::new();
+        for ((merge, path, _), blob) in changelogs.iter().zip(&blobs) {
+            merges[*merge].kept_both.push(path.clone());
+            edits
+                .entry(*merge)
+                .or_default()
+                .push((path.as_bytes(), blob));
+        }
+        let (edited, edits): (Vec<_>, Vec<_>) = (edits.into_iter())
+            .map(|(at, files)| (at, (outputs[at].tree.clone(), files)))
+            .unzip();
+        for (at, tree) in edited.into_iter().zip(self.replace_files(&edits)?) {
+            merges[at].tree = tree;
+        }
+        Ok(merges)
     }
 
     /// Calls `merge` with the target's attributes, and the settings that define the user's drivers.
@@ -204,6 +231,18 @@ impl Repository {
         };
         let message = format!("The branch and its target have no commit in common. {next_step}");
         PortError::new("unrelated-histories", message)
+    }
+}
+
+impl TargetTree<'_> {
+    /// Merges the two commits on each line of `pairs`.
+    pub fn merge_each(&self, settings: &[String], pairs: &str) -> PortResult<Vec<MergeOutput>> {
+        let settings = Vec::from_iter(settings.iter().map(String::as_str));
+        let call = self.git("merge-tree --write-tree -z --stdin");
+        let call = call
+            .settings(&settings)
+            .settings(&["core.warnAmbiguousRefs=false"]);
+        parse::merges(&call.input(pairs).run()?, pairs.lines().count())
     }
 }
 

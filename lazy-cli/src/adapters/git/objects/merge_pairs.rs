@@ -23,13 +23,8 @@ impl Repository {
         };
         let input: String = pairs.iter().map(request).collect();
         self.with_drivers(upstream, |tree, settings| {
-            let settings = Vec::from_iter(settings.iter().map(String::as_str));
-            let call = tree
-                .git("merge-tree --write-tree -z --stdin")
-                .settings(&settings);
-            let output = call.input(input.as_str()).run()?;
-            let mut merges = parse::merges(&output, pairs.len())?;
-            self.resolve_changelogs(tree, upstream, &mut merges, TargetIs::Ours, |_, _| {})?;
+            let mut merges = tree.merge_each(&settings, &input)?;
+            self.resolve_changelogs(tree, upstream, &mut merges, TargetIs::Ours, |_, _, _| {})?;
             Ok(merges.iter().map(MergeOutput::conflicts).collect())
         })
     }

@@ -6,8 +6,10 @@ mod commit_diffs;
 mod history;
 mod lfs;
 mod merge;
+mod merge_heads;
 mod merge_pairs;
 mod ref_files;
+mod replace_files;
 mod target_tree;
 mod write_tree;
 
@@ -16,9 +18,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use lazy_core::internal::adapter::{
-    Authorship, Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, LfsPointer,
-    Merge, MergedHead, NewCommit, ObjectId, PortError, PortResult, PreviewCommit, ReflogEntry,
-    Renames, TargetSetup, Upstream, text,
+    Authorship, Blob, Change, Commit, CommitDiff, Digest, Entry, FileVisitor, Git, HeadMerge,
+    LfsPointer, Merge, MergedHead, NewCommit, ObjectId, PortError, PortResult, PreviewCommit,
+    ReflogEntry, Renames, TargetSetup, Upstream, text,
 };
 use lazy_core::{BranchName, RepoPath, TaskCode};
 
@@ -58,9 +60,8 @@ impl Git for Repository {
         heads.sort_by_key(|[head, _]| *head != "refs/remotes/origin/HEAD");
         let named = (heads.iter())
             .filter_map(|[head, target]| target.strip_prefix(head.strip_suffix("HEAD")?));
-        let configured = self.git("config init.defaultBranch").optional()?;
-        let configured = configured.as_deref().map(parse::line);
-        let names = named.chain(configured.as_deref());
+        let config = self.user_config()?;
+        let names = named.chain(config.get("init.defaultbranch"));
         Ok(names.filter_map(|name| name.parse().ok()).collect())
     }
 
@@ -165,6 +166,14 @@ impl Git for Repository {
 
     fn merge_into(&self, upstream: &Upstream, head: &ObjectId) -> PortResult<Merge> {
         Ok(self.merge_target(upstream, head)?.0)
+    }
+
+    fn merge_heads(
+        &self,
+        upstream: &Upstream,
+        heads: &[&ObjectId],
+    ) -> PortResult<Vec<Option<HeadMerge>>> {
+        self.merge_each_head(upstream, heads)
     }
 
     fn merge_pairs(

@@ -19,6 +19,31 @@ fn every_checkout_leads_to_one_repository() {
 }
 
 #[test]
+fn a_repository_that_was_opened_before_is_found_as_git_would_find_it() {
+    let mut f = Fixture::new();
+    f.sh("mkdir -p x/y; git init -q x/nested; git init -q --bare x/bare");
+    f.open().target_setup(&branch("main")).unwrap();
+    let found = |f: &Fixture, from| {
+        let git = f.discover(from).unwrap();
+        (
+            git.common_dir().to_owned(),
+            git.here().map(ToOwned::to_owned),
+        )
+    };
+    let checkout = |f: &Fixture, root| (f.at(root).join(".git"), Some(f.at(root)));
+    assert_eq!(found(&f, "repo/x/nested"), checkout(&f, "repo/x/nested"));
+    assert_eq!(found(&f, "repo/x/bare/refs"), (f.at("repo/x/bare"), None));
+    assert_eq!(found(&f, "repo/.git/refs"), (f.at("repo/.git"), None));
+
+    let path = f.variables.insert("PATH".into(), f.at("nowhere").into());
+    assert_eq!(found(&f, "repo/x/y"), checkout(&f, "repo"));
+    f.variables.insert("PATH".into(), path.unwrap());
+    f.sh("git config core.bare true");
+    f.open().target_setup(&branch("main")).unwrap();
+    assert_eq!(found(&f, "repo/x/y"), (f.at("repo/.git"), None));
+}
+
+#[test]
 fn the_variables_of_a_hook_do_not_lead_elsewhere() {
     let mut f = Fixture::new();
     f.sh("git init -q ~/other; put a edited");

@@ -137,3 +137,42 @@ fn touched_includes_reverted_files_and_none_of_the_targets() {
     let squashed = f.upstream("main", &["side"]);
     assert_eq!(touched(&squashed, &["task"]), paths("in-merge"));
 }
+
+#[test]
+fn merging_many_heads_gives_what_merging_each_does() {
+    let f = Fixture::new();
+    f.sh(
+        "put NEWS 0; put d/e/CHANGELOG.md 0; put d/other x; save; git branch landed
+          on() { git checkout -q -b $1 ${3:-main}; eval \"$2\"; save $1; git checkout -q main; }
+          on plain 'put new n; rm b'
+          on logs 'echo t >> NEWS; echo t >> d/e/CHANGELOG.md'
+          on clash 'put a task; echo u >> NEWS'
+          git checkout -q --orphan unrelated; save unrelated; git checkout -q main
+          put a main; echo m >> NEWS; echo m >> d/e/CHANGELOG.md; save; on ahead 'put a ahead'",
+    );
+    let upstream = Upstream {
+        changelogs: Some(Default::default()),
+        ..f.upstream("main", &[])
+    };
+    let heads = ["plain", "landed", "logs", "clash", "ahead", "unrelated"].map(|it| f.id(it));
+    let git = f.open();
+    let mut merges = git.merge_heads(&upstream, &heads.each_ref()).unwrap();
+    assert_eq!(merges.pop(), Some(None));
+    let merges = Vec::from_iter(merges.into_iter().map(Option::unwrap));
+    for (head, it) in heads.iter().zip(&merges) {
+        assert_eq!(it.merge, git.merge(&upstream, head).unwrap());
+        assert_eq!(
+            git.merge_bases(&upstream, head).unwrap(),
+            std::slice::from_ref(&it.base)
+        );
+        assert_eq!(it.head_tree, git.tree_of(head).unwrap());
+        let effect = git.change(&upstream.tip, &it.merge.tree, Renames::Ignore);
+        assert_eq!(
+            it.effect,
+            (it.base != upstream.tip).then(|| effect.unwrap())
+        );
+    }
+    let changelog = format!("git show {}:d/e/CHANGELOG.md | sort", merges[2].merge.tree);
+    assert_eq!(f.sh(&changelog), "0\nm\nt");
+    assert_eq!(merges[3].merge.conflicts, paths("a"));
+}
