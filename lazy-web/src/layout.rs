@@ -153,7 +153,6 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
             }
             @if outline.in_queue().is_some() { a.badge.accent href=(accept) { "in the queue" } }
             @if outline.queue_refusal().is_some() { a.badge.bad href=(accept) { "accept refused" } }
-            (crate::opinion::badges(visit, task))
             @if status != Status::Parked {
                 span.badge.good[status == Status::Accepted].accent[status == Status::Working] { (status) }
             }

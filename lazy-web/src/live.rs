@@ -64,6 +64,7 @@ fn status_line(visit: &Visit, review: &Review) -> Markup {
         && review.conflicts().is_empty();
     html! {
         div #findings {
+            (crate::opinion::status_links(visit, task))
             @for found in alerts.iter().chain(&check) { (link(found)) }
             @if merges { span.good { "No conflicts with " (task.target) } }
             @for found in others.iter().filter(|found| found.dismissed_by.is_none() && !found.kind.proves_little()) { (link(found)) }

@@ -26,16 +26,16 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/stop-consultation", action(stop))
 }
 
-/// For the header: a review that is under way, and a link to the first suggested comment.
-pub fn badges(visit: &Visit, task: &Task) -> Markup {
+/// For the line of findings in the header: a review that is under way, and a link to the first suggested comment.
+pub fn status_links(visit: &Visit, task: &Task) -> Markup {
     let summary = visit.urls.tab(&task.code, Tab::Summary);
     html! {
         @if let Some(review) = task.running_review() {
-            a.badge.accent href={ (summary) "#opinion" } { (review.agent()) " is reviewing" }
+            a.note href={ (summary) "#opinion" } { (review.agent()) " is reviewing" }
         }
         @if let Some(first) = task.suggested_comments().next().filter(|_| task.end.is_none()) {
-            a #suggested .badge.warn href=(visit.urls.comment(&task.code, first.id)) {
-                (task.suggested_comments().count()) " suggested"
+            a #suggested .warn href=(visit.urls.comment(&task.code, first.id)) {
+                (count(task.suggested_comments().count(), "suggested comment"))
             }
         }
     }

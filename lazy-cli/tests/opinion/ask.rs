@@ -51,7 +51,17 @@ fn an_answer_is_printed_and_kept_and_nothing_else_changes() {
     assert_holds(&agent.prompt("t", 1, "ask"), "## Your answer\n\nIt is two.");
     assert_eq!(state(), before);
     assert_eq!(leftovers(&env), [""; 0]);
-    assert_snapshot!(env.lazy(&["comments", "t"]), @"");
+    assert_snapshot!(env.lazy(&["comments", "t"]), @"
+    ┃ c1 Test User · f:2 · question
+    ┃ > two
+    ┃ Why this limit?
+    ┃ ↳ the agent of t c1.1
+    ┃   It is two.
+    ┃ ↳ Test User c1.2
+    ┃   And then?
+    ┃ ↳ the agent of t c1.3
+    ┃   It is two.
+    ");
 
     env.lazy(&["unblock", "t", "--wait"]).success();
     let reached = agent.prompt("t", 2, "work") + &read(&agent.out, "t.calls");

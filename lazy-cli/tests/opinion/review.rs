@@ -19,7 +19,24 @@ fn a_comment_reaches_nobody_until_it_is_kept() {
         present) present ;;
     esac"#;
     let (env, agent) = task_with_agent(script, "");
-    assert_snapshot!(env.lazy(&REVIEW), @"");
+    assert_snapshot!(env.lazy(&REVIEW), @"
+    custom reviewed [id], and suggested 3 comments · [time]
+    A private verdict.
+
+    ┃ c1 custom · f:1 · suggested · high
+    ┃ > one
+    ┃ Kept point.
+
+    ┃ c2 custom · f:2 · suggested · high
+    ┃ > two
+    ┃ Dismissed point.
+
+    ┃ c3 custom · f:3 · suggested · high
+    ┃ > three
+    ┃ Open point.
+
+    `lazy comments t --keep c1` queues a suggested comment for the agent, and `--dismiss` dismisses it.
+    ");
     assert_eq!(leftovers(&env), [""; 0]);
     let (shown, lead) = (env.json(&["show", "t"]), env.lead());
     assert_eq!(
@@ -99,7 +116,7 @@ fn a_turn_that_is_run_by_hand_is_reviewed_too() {
 #[test]
 fn a_later_review_sees_what_changed_and_repeats_nothing() {
     let script = r#"say 1 'Rename this.'; say 2 'Handle the error.'; call lazy_diff '{"full":true}'
-        test ! -e g || say 3 'Something new.'"#;
+        test ! -e g || say 3 'Something new.'; true"#;
     let (env, agent) = task_with_agent(script, "");
     env.lazy(&REVIEW).success();
     env.lazy(&["comments", "t", "--dismiss", "c1"]).success();
@@ -177,9 +194,10 @@ test -z "$(git status --porcelain)"; git log --oneline >/dev/null; $LAZY show >/
 echo changed >f; git commit -qam Meddle
 git branch -f "$BRANCH"; git update-ref refs/heads/main HEAD; git tag meddled; git config user.name Meddler
 echo again >f; git stash -q
+refused '$LAZY show --json | grep /worktrees/'
 refused 'git push -f "$LAZY_REPOSITORY" "HEAD:refs/heads/pushed"'
 for command in 'accept t' 'close t' 'reject t' 'comment t -m x' 'read t' 'sync t' 'check t' 'start t' 'stop t' \
-    'create --goal x' 'regions t --sign-off' 'artifact add t f' 'retarget t main' 'member add x' 'ask t x' \
+    'create --goal x' 'regions t --sign-off' 'artifact add t f' 'retarget t main' 'path t' 'ask t x' \
     'review t --agent custom' 'mcp --lead </dev/null' 'mcp --task other </dev/null'; do
   refused "$LAZY $command"
 done

@@ -239,7 +239,7 @@ fn consult(agent: &str, conversations: &str) {
     };
     let saved = || {
         let mut list = env.command("bash", &env.home.join(conversations));
-        let script = r#"shopt -s globstar; for f in **/*.jsonl; do echo "$f"; cat "$f"; done"#;
+        let script = r#"shopt -s globstar; for f in **/*.jsonl; do echo "$f"; cat "./$f"; done"#;
         env.run(list.args(["-c", script])).success().stdout
     };
     let before = saved();

@@ -127,7 +127,7 @@ impl Spending {
         Spent::sum([self.turns, self.reviews, self.questions])
     }
 
-    /// Each kind that the task has had, after a label such as `2 turns`.
+    /// Each kind that has a figure, after a label such as `2 turns`.
     #[doc(hidden)]
     pub fn parts(&self) -> Vec<(String, Spent)> {
         let kinds = [
@@ -135,7 +135,9 @@ impl Spending {
             ("review", self.reviews),
             ("question", self.questions),
         ];
-        let had = kinds.into_iter().filter(|(_, spent)| spent.count > 0);
+        let had = kinds
+            .into_iter()
+            .filter(|(_, spent)| spent.millis > 0 || spent.usage.is_some());
         had.map(|(noun, spent)| (text::count(spent.count, noun), spent))
             .collect()
     }

@@ -113,6 +113,7 @@ impl Agents {
         let Some(request) = self.review_request(&outline, agent, options.full)? else {
             return Ok(None);
         };
+        self.access.allow_code(actor, code)?;
         let request = ConsultationRequest { model, ..request };
         let started = self.launch_review(code, &self.access.who(actor)?, &request)?;
         Ok(Some(started))
@@ -216,6 +217,7 @@ impl Agents {
         let settings = self.configs.settings(Some(&task.target))?;
         let agent = self.agent_for(&task, settings.require()?)?;
         let range = self.keep_range(&self.changes.outline_of(task, None)?)?;
+        self.access.allow_code(actor, code)?;
         let by = self.access.who(actor)?;
         self.consultations.launch(code, &by, |task| {
             task.require_open()?;
@@ -253,6 +255,7 @@ impl Agents {
             let Some(request) = self.review_request(&outline, agent, false)? else {
                 return Ok(None);
             };
+            self.log.require_trusted(&outline.task)?;
             if let Some(running) = outline.task.running_review() {
                 if running.request.range == request.range {
                     return Ok(None);

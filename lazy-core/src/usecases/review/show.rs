@@ -51,10 +51,12 @@ impl Reviews {
             let whole = self.review_of(actor, self.changes.whole_of(&outline)?)?;
             return self.narrow_review(actor, whole, outline);
         }
-        Ok(self
-            .evaluator
-            .evaluate(actor, outline, ScanMode::Quick)?
-            .review)
+        let mut review = (self.evaluator.evaluate(actor, outline, ScanMode::Quick)?).review;
+        // An agent that may only read has a checkout of its own, and is not led to the task's.
+        if matches!(actor, Actor::Consulted(..)) {
+            (review.worktree_status, review.outline.task.worktree) = (None, None);
+        }
+        Ok(review)
     }
 
     /// Records that the feedback in `review` has reached the task's agent, if `actor` is that

@@ -13,6 +13,10 @@ impl Tasks {
     /// worktree, and runs the `setup` of `lazy.toml` there.
     pub fn path(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<PathBuf> {
         let task = self.access.task(code)?;
+        // An agent that may only read has a checkout of its own, and is not led to this one.
+        if matches!(actor, Actor::Consulted(..)) {
+            actor.may(Action::Work, Some(&task))?;
+        }
         let checkouts = self.worktrees.list()?;
         let ready = |checkout: &&Checkout| match task.worktree.as_ref() == Some(&checkout.path) {
             true => task.set_up && task.restoring.is_none() || !task.status().is_open(),
