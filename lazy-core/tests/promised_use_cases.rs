@@ -264,6 +264,7 @@ promised! {
 
 promised! {
     Project::pulls => fn(&Project) -> &Pulls;
+    Pulls::trust => fn(&Pulls, &Actor, &TaskCode) -> Result<()>;
     Pulls::publish => fn(&Pulls, &Actor, &TaskCode, &PublishOptions) -> Result<Published>;
     Pulls::link => fn(&Pulls, &Actor, &str, NewLink, &Watch) -> Result<TaskCode>;
     Pulls::send_failed_jobs => fn(&Pulls, &Actor, &TaskCode, &Watch) -> Result<Option<Started>>;

@@ -141,6 +141,7 @@ fn control_for(visit: &Visit, offer: &Offer) -> Option<(String, Control)> {
             "Send to the agent",
             post("send-ci", "Reading the failed jobs…"),
         ),
+        Remedy::Trust => ("Let its code run", post("trust", "Saving…")),
         Remedy::RunCheck => ("Run the check", Run("check")),
         Remedy::Retarget => ("Change the target", Dialog("retarget")),
         Remedy::Close => ("Close the task", Dialog("close")),

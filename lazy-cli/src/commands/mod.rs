@@ -67,6 +67,7 @@ enum Command {
     Pull(accept::pull::Args),
     Publish(accept::publish::Args),
     Ci(accept::ci::Args),
+    Trust(task::trust::Args),
 
     Check(accept::check::Args),
     Queue(accept::queue::Args),
@@ -121,6 +122,7 @@ impl Command {
             Self::Queue(args) => accept::queue::run(ui, args),
             Self::Pull(args) => accept::pull::run(ui, args),
             Self::Publish(args) => accept::publish::run(ui, args),
+            Self::Trust(args) => task::trust::run(ui, args),
             Self::Ci(args) => accept::ci::run(ui, args),
             Self::Reject(args) => task::close::run(ui, args, true),
             Self::Close(args) => task::close::run(ui, args, false),

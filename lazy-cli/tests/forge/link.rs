@@ -70,7 +70,12 @@ fn a_forks_code_runs_only_when_a_person_asks(f: &Forged) {
         read(worktree, "run.sh") == script("second")
     });
     env.run(&mut in_step).refused("A person must ask");
+    env.lazy(&["ask", "pr-1", "What does it do?"])
+        .refused("lazy trust pr-1");
     assert!(!ran().contains("second"), "{}", ran());
+    env.lazy(&["trust", "pr-1"]).success();
+    env.run(&mut in_step).success();
+    assert!(ran().ends_with("second check\n"), "{}", ran());
 }
 
 #[test]

@@ -43,6 +43,24 @@ fn a_task_is_published_and_its_failed_job_sent_from_the_summary() {
 }
 
 #[test]
+fn a_pull_request_is_linked_and_trusted_on_the_pages() {
+    let f = Forged::new(Kind::Gitlab).unwrap();
+    f.config("[git]\npull_interval = 0\n");
+    f.open_from_fork(&[("c.txt", "c\n")]);
+    let dashboard = Dashboard::start(&f.env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/new?from=pull");
+    browser.fill("[name=pull]", "1");
+    browser.click("#create .primary");
+    browser.wait_text("#pull-request", "by stranger, from a fork");
+    assert_eq!(browser.count("#publish"), 0);
+    browser.click("#trust");
+    browser.wait_gone("#trust");
+}
+
+#[test]
 fn a_dashboard_asks_github_only_for_what_has_changed() {
     let Some(f) = Forged::new(Kind::Github) else {
         return;

@@ -43,6 +43,8 @@ pub enum Remedy {
     /// Give the failed CI jobs to the agent.
     SendFailedJobs,
     RunCheck,
+    /// Let the code that came from a pull request run.
+    Trust,
     /// Choose the style or the message of the commit that lands.
     ChooseCommit,
     Close,

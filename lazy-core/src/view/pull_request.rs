@@ -67,7 +67,7 @@ impl Outline {
     /// What to know before running anything in a task that has code from its forge.
     pub fn foreign_code_warning(&self) -> Option<&'static str> {
         (self.task.foreign_code.is_some() && self.task.status().is_open()).then_some(
-            "Its commits from the forge have not been run here. Running the check, starting its agent or accepting it runs their code.",
+            "Its commits from the forge have not been run here. Checking, starting or accepting the task runs their code.",
         )
     }
 }

@@ -48,6 +48,7 @@ pub fn routes() -> Router<App> {
             tab(Tab::Accept, accept::body).post(running::accept),
         )
         .route("/tasks/{code}/check", post(running::check))
+        .route("/tasks/{code}/trust", action(pull_request::trust))
         .route("/tasks/{code}/publish", action(pull_request::publish))
         .route("/tasks/{code}/send-ci", action(pull_request::send_ci))
         .route("/queue/progress", get(queue::poll))

@@ -40,6 +40,14 @@ pub fn send_ci(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acte
     )
 }
 
+pub fn trust(visit: &Visit, outline: Outline, _: Nothing) -> Acted {
+    let (pulls, code) = (visit.project.pulls(), &outline.task.code);
+    pulls.trust_at(&visit.actor, code, outline.head())?;
+    Ok(Done::saying(format!(
+        "The code that {code} has now may run here."
+    )))
+}
+
 fn is_offered(visit: &Visit, task: &Task) -> bool {
     visit.can_act(task) && task.can_be_published() && visit.project.pulls().has_base(task)
 }
@@ -127,7 +135,12 @@ pub fn card(visit: &Visit, outline: &Outline) -> Markup {
                 @if passed < pull.jobs().len() { (jobs(false)) }
                 @if passed > 0 { details { summary { (passed) " passed" } (jobs(true)) } }
             }
-            @if let Some(warning) = outline.foreign_code_warning() { p.message.muted { (warning) } }
+            @if let Some(warning) = outline.foreign_code_warning() {
+                div.buttons {
+                    span.muted { (warning) }
+                    @if visit.can_act(task) { button #trust .button.small type="button" data-post=(at("trust")) { "Let its code run" } }
+                }
+            }
         }
     }
 }

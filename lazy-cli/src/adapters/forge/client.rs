@@ -133,10 +133,15 @@ impl Client {
         repository: Arc<Repository>,
         history: Arc<Mutex<History>>,
     ) -> Self {
+        #[expect(
+            deprecated,
+            reason = "the other provider, aws-lc, takes minutes to compile"
+        )]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         // The platform's roots include a company's own authority.
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+            .unversioned_rustls_crypto_provider(provider);
         let mut config = Agent::config_builder()
             .tls_config(tls.build())
             .http_status_as_error(false)

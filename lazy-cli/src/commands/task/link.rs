@@ -10,7 +10,7 @@ use crate::ui::{Meter, Ui};
 /// Create a task from an existing branch, or from a pull request
 ///
 /// The branch need not be checked out, and lazy never deletes it. None of a pull request's code runs
-/// until you check, start or accept the task.
+/// until you trust, check, start or accept the task.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The branch [default: the one that is checked out here]

@@ -10,3 +10,4 @@ pub mod reopen;
 pub mod retarget;
 pub mod revert;
 pub mod sync;
+pub mod trust;

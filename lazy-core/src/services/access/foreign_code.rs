@@ -7,7 +7,7 @@ use crate::task::{Action, Actor, Event, PullEvent, Task};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "Task {0} has commits from a pull request, and this could run their code. A person must ask for that first, by running its check, starting its agent or accepting it."
+    "Task {0} has commits from a pull request, and this could run their code. A person must ask for that first, with `lazy trust {0}`."
 )]
 struct ForeignCode(TaskCode);
 
@@ -17,7 +17,11 @@ impl Coded for ForeignCode {
     }
 
     fn explain(&self) -> Option<Explanation> {
-        Some(Explanation::new(self.to_string()).offering(Remedy::RunCheck, &self.0))
+        let cause = format!(
+            "Task {} has commits from a pull request, and this could run their code.",
+            self.0
+        );
+        Some(Explanation::new(cause).offering(Remedy::Trust, &self.0))
     }
 }
 

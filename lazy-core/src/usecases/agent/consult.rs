@@ -97,6 +97,7 @@ impl Agents {
         let model = optional_text("model", options.model.as_deref())?;
         let settings = self.configs.settings(Some(&task.target))?;
         let config = settings.require()?;
+        self.require_safe_to_read(&task, config)?;
         let named = options.agent.as_deref().map(str::parse::<AgentName>);
         let named = named.transpose().map_err(ConsultError::UnknownAgent)?;
         let agent = match named.or(config.review_agent()) {
@@ -216,6 +217,7 @@ impl Agents {
         };
         let settings = self.configs.settings(Some(&task.target))?;
         let agent = self.agent_for(&task, settings.require()?)?;
+        self.require_safe_to_read(&task, settings.require()?)?;
         let range = self.keep_range(&self.changes.outline_of(task, None)?)?;
         self.access.allow_code(actor, code)?;
         let by = self.access.who(actor)?;
@@ -271,6 +273,15 @@ impl Agents {
             self.agent_runner.log(code, &line);
             None
         })
+    }
+
+    /// An agent's program may run the hooks and servers that its checkout names, so an agent reads a
+    /// stranger's code only in a container.
+    pub(super) fn require_safe_to_read(&self, task: &Task, config: &Config) -> Result<()> {
+        match config.runner() {
+            Some(_) => Ok(()),
+            None => self.log.require_trusted(task),
+        }
     }
 
     /// Fails unless `agent` can be run, where `command` is the program of a custom one.

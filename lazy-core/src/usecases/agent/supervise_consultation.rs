@@ -67,6 +67,7 @@ impl Agents {
             _ => config.agent_command(),
         };
         self.require_agent(request.agent, command, config)?;
+        self.require_safe_to_read(&outline.task, config)?;
         let prompt = self.consultation_prompt(consultation, &outline)?;
         let changed = outline.change.entries().iter();
         let changed = changed

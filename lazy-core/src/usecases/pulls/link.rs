@@ -1,7 +1,9 @@
 //! Making a task of anyone's pull request.
 
 use super::Pulls;
+use super::publish::PublishError;
 use crate::base::{BranchName, Coded, Result, TaskCode, text};
+use crate::diff::ObjectId;
 use crate::ports::Rows;
 use crate::services::{LockKey, Progress, Watch};
 use crate::task::{Action, Actor, Event, PullEvent, PullRequest, PullState, RemoteBranch};
@@ -34,7 +36,7 @@ impl Pulls {
     /// Creates a task from the pull request with this number or address, and returns its code. The
     /// pull request may come from a fork. `new` may give the code, the goal and the parent.
     ///
-    /// None of its code runs until a person checks, starts or accepts the task.
+    /// None of its code runs until a person [trusts](Self::trust), checks, starts or accepts the task.
     pub fn link(
         &self,
         actor: &Actor,
@@ -102,6 +104,22 @@ impl Pulls {
             )));
         }
         Ok(task.code)
+    }
+
+    /// Lets the commits that the task has got from its pull request so far run here: in `setup`,
+    /// git hooks, checks and agents. A person who checks, starts or accepts the task does that too.
+    pub fn trust(&self, actor: &Actor, code: &TaskCode) -> Result<()> {
+        self.trust_at(actor, code, None)
+    }
+
+    /// Like [`Self::trust`], unless commits have come since the head that was `shown`.
+    #[doc(hidden)]
+    pub fn trust_at(&self, actor: &Actor, code: &TaskCode, shown: Option<&ObjectId>) -> Result<()> {
+        let task = self.access.task_for(actor, Action::Decide, code)?;
+        if shown.is_some() && shown != self.branches.tips_of(&task)?.0.as_ref() {
+            return Err(PublishError::HeadMoved(code.clone()).into());
+        }
+        self.access.allow_code(actor, code)
     }
 
     /// The open tasks that have a pull request at `remote`.

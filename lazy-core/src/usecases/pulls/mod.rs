@@ -13,8 +13,8 @@ use crate::services::{Access, Branches, Locks, PullRequests, Secrets, TaskLog, T
 
 pub use options::{PublishOptions, Published};
 
-/// Works with pull requests on GitHub, GitLab and Gitea. Every method uses the network, and is for a
-/// person only. [`Project::pulls`](crate::Project::pulls) gives it.
+/// Works with pull requests on GitHub, GitLab and Gitea. Only a person can do any of
+/// it. [`Project::pulls`](crate::Project::pulls) gives it.
 pub struct Pulls {
     pub(crate) git: Arc<dyn Git>,
     pub(crate) store: Arc<dyn Store>,

@@ -20,7 +20,7 @@ const MAX_TITLE_CHARS: usize = 240;
 pub enum PublishError {
     #[error("Task {0} has no committed change, so there is nothing to publish.")]
     Empty(TaskCode),
-    #[error("Task {0} has new commits since it was shown. Read them, and publish again.")]
+    #[error("Task {0} has new commits since it was shown. Read them, and try again.")]
     HeadMoved(TaskCode),
     #[error(
         "Task {task} would publish {}:\n{}\n\nNothing was pushed. Remove it from every commit, and revoke it if it has been shared. If it is test data, approve its file.",

@@ -1,4 +1,4 @@
-//! The New task page: one task, several from a list, or one from a branch.
+//! The New task page: one task, several from a list, or one from a branch or a pull request.
 
 use axum::Json;
 use axum::extract::Query;
@@ -23,13 +23,15 @@ enum Source {
     Goal,
     List,
     Branch,
+    Pull,
 }
 
 /// Each with its word in the address, and its label.
-const TABS: [(Source, &str, &str); 3] = [
+const TABS: [(Source, &str, &str); 4] = [
     (Source::Goal, "goal", "One task"),
     (Source::List, "list", "From a list"),
     (Source::Branch, "branch", "Link a branch"),
+    (Source::Pull, "pull", "Link a pull request"),
 ];
 
 const EXAMPLE_LIST: &str =
@@ -47,11 +49,12 @@ pub async fn page(visit: Visit, Query(Which { from }): Query<Which>) -> Result<M
         let tasks = visit.project.tasks();
         let choices = tasks.branch_choices()?;
         let settings = tasks.settings(None).unwrap_or_default();
+        let has_remote = visit.project.remotes().exist()?;
         let body = html! {
             div #new .page {
                 header.heading { h1 { "New task" } }
                 nav #views aria-label="What to start from" {
-                    @for (source, word, label) in TABS {
+                    @for (source, word, label) in TABS.into_iter().filter(|tab| has_remote || tab.0 != Source::Pull) {
                         a href={ "?from=" (word) } aria-current=[(source == from).then_some("page")] { (label) }
                     }
                 }
@@ -72,6 +75,10 @@ fn form(visit: &Visit, from: Source, choices: &BranchChoices, config: &Config) -
         form #create .card action={ (visit.urls.base()) "/new" } method="post" {
             @for (source, word, _) in TABS { @if source == from { input type="hidden" name="from" value=(word); } }
             @match from {
+                Source::Pull => {
+                    label { span { "Pull request" } input type="text" name="pull" placeholder="Its number or address" autocomplete="off" required autofocus; }
+                    p.hint { "It may come from a fork. None of its code runs until you ask for that." }
+                },
                 Source::Goal => (goal_fields()),
                 Source::List => {
                     label { span { "Tasks" } textarea name="list" data-draft="new-list" placeholder=(EXAMPLE_LIST) required autofocus {} }
@@ -88,12 +95,16 @@ fn form(visit: &Visit, from: Source, choices: &BranchChoices, config: &Config) -
                     label { span { "Goal" } input type="text" name="goal" placeholder="The subject of its last commit" autocomplete="off"; }
                 },
             }
-            div.choices {
-                label { span { "Target" } select name="target" required { (target_options(choices)) } }
-                @if !links { (agent_fields(config)) }
+            @if from != Source::Pull {
+                div.choices {
+                    label { span { "Target" } select name="target" required { (target_options(choices)) } }
+                    @if !links { (agent_fields(config)) }
+                }
             }
             div.buttons {
-                @if links {
+                @if from == Source::Pull {
+                    button.button.primary type="submit" { "Link the pull request" }
+                } @else if links {
                     button.button.primary type="submit" { "Link the branch" }
                 } @else {
                     button #start .button.primary type="submit" { "Start" }
@@ -161,6 +172,7 @@ pub struct Fields {
     prompt: String,
     list: String,
     branch: String,
+    pull: String,
     target: String,
     agent: String,
     model: String,
@@ -227,9 +239,15 @@ pub async fn create(visit: Visit, Json(fields): Json<Fields>) -> Result<Json<Cre
                 all.create_from(actor, &Checklist::parse(&fields.list)?, &fields.new_task()?)?
             }
             Source::Branch => vec![all.link(actor, fields.new_link()?)?],
+            Source::Pull => {
+                let (pulls, new) = (visit.project.pulls(), NewLink::default());
+                vec![pulls.link(actor, &fields.pull, new, &visit.watch())?]
+            }
         };
         let (made, go) = match &tasks[..] {
-            [code] if fields.from == Source::Branch => (code.to_string(), visit.urls.task(code)),
+            [code] if matches!(fields.from, Source::Branch | Source::Pull) => {
+                (code.to_string(), visit.urls.task(code))
+            }
             [code] => (code.to_string(), visit.urls.inbox()),
             _ => (count(tasks.len(), "task"), visit.urls.inbox()),
         };
