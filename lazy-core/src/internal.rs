@@ -41,7 +41,7 @@ pub mod adapter {
 pub mod frontend {
     pub use crate::accept::{BlockerKind, CONFIG_FILE, Remedy, WorktreeStatus};
     pub use crate::base::{CommentId, RaisedId, Time, list_problems, text};
-    pub use crate::base::{Explanation, Offer};
+    pub use crate::base::{Explanation, Offer, Printed};
     pub use crate::check::{Exit, Output, Run, Stream};
     pub use crate::config::{AgentName, Runner, TEMPLATE};
     pub use crate::diff::ShortDiff;

@@ -33,7 +33,8 @@ export function find(selector, type, root = document) {
  * @param {...(Node | string)} children
  */
 export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
   element.append(...children);
   return element;
 }

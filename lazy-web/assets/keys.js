@@ -22,7 +22,8 @@ function showKeys() {
     make("dd", {}, description),
   ]);
   rows.push(make("dt", {}, make("kbd", {}, "Ctrl K")), make("dd", {}, "Go to a task, or run a command. On a Mac, ⌘K"));
-  const dialog = make("dialog", { className: "help", ariaLabel: "Keys" }, make("h2", {}, "Keys"), make("dl", {}, ...rows));
+  const close = make("button", { className: "button quiet small", ariaLabel: "Close" }, "×");
+  const dialog = make("dialog", { className: "help", ariaLabel: "Keys" }, make("header", {}, make("h2", {}, "Keys"), close), make("dl", {}, ...rows));
   dialog.onclose = () => dialog.remove();
   dialog.onclick = () => dialog.close();
   document.body.append(dialog);

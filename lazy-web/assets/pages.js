@@ -17,6 +17,10 @@ function arrive() {
 addEventListener("hashchange", arrive);
 arrive();
 
+// A commit message that was kept from an earlier visit must not be used unseen.
+const message = document.querySelector("#accept-options textarea");
+if (message instanceof HTMLTextAreaElement && message.value) message.closest("details")?.setAttribute("open", "");
+
 // A field with no button of its own is sent when it is left.
 document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement && target.form?.matches(".owner")) target.form.requestSubmit();

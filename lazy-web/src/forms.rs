@@ -4,7 +4,7 @@ use axum::Router;
 use axum::extract::Path;
 use axum::routing::get;
 use lazy_core::internal::frontend::text::{list, size, visible};
-use lazy_core::internal::frontend::{BranchChoices, MAX_ARTIFACT_BYTES, Task};
+use lazy_core::internal::frontend::{BranchChoices, MAX_ARTIFACT_BYTES, Task, markdown_body};
 use lazy_core::{BranchName, TaskCode};
 use maud::{Markup, html};
 use serde_json::json;
@@ -42,6 +42,7 @@ async fn show(visit: Visit, Path((code, name)): Path<(TaskCode, String)>) -> Dra
                 "This records that its work is unwanted.",
             ),
             "worktree" => worktree(visit, &task),
+            "markdown" => as_markdown(visit, &task),
             "attach" => Ok(attach(visit, &task)),
             _ => Err(WebError::not_found(
                 "There is no such form. Reload the page.",
@@ -151,6 +152,25 @@ fn worktree(visit: &Visit, task: &Task) -> Drawn {
         &format!("Work on {} by hand", task.code),
         fields,
         submit,
+    ))
+}
+
+fn as_markdown(visit: &Visit, task: &Task) -> Drawn {
+    let reviews = visit.project.reviews();
+    let review = reviews.full_review(&visit.actor, reviews.outline(&task.code)?)?;
+    let links = reviews.jump_links(&review.outline)?;
+    let fields = html! {
+        p.muted { "Its report, its walkthrough and lazy's findings, such as for a pull request's body." }
+        (markdown::panel(&markdown_body::body(&review, &links)))
+    };
+    // With no button that submits it, the form's route is never asked for.
+    Ok(form(
+        visit,
+        task,
+        "",
+        &format!("{} as Markdown", task.code),
+        fields,
+        html! {},
     ))
 }
 

@@ -164,7 +164,7 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 pub fn actions(visit: &Visit, task: &Task) -> Markup {
     let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
     let send = html! {
-        a.button href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
+        a.button.to-agent href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
             "Send" @if queued > 0 { " " span.count { (queued) } }
         }
     };

@@ -48,6 +48,7 @@ fn items(visit: &Visit, task: &Task) -> Markup {
         div.group {
             @if acts { (form("worktree", "Work on it by hand")) (form("attach", "Attach a file")) }
             @if task.branch.is_some() { a href=(at("patch")) download data-command="Download the patch" { "Download the patch" } }
+            @if task.branch.is_some() && !visit.is_viewer() { (form("markdown", "Copy as Markdown")) }
         }
         @if is_idle { div.group.ending { (form("close", "Close the task")) (form("reject", "Reject the task")) } }
         @if task.landed().is_some() && !visit.is_viewer() {

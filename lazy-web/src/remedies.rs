@@ -2,7 +2,7 @@
 
 use lazy_core::RepoPath;
 use lazy_core::internal::frontend::text::{Paragraph, paragraphs, visible};
-use lazy_core::internal::frontend::{Explanation, Offer, Outline, Remedy};
+use lazy_core::internal::frontend::{Explanation, Offer, Outline, Printed, Remedy};
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -31,9 +31,27 @@ pub fn explain_in(visit: &Visit, outline: Option<&Outline>, explanation: &Explan
     html! {
         div.explanation {
             div.cause { (prose(visit, outline, &explanation.cause)) }
-            @if let Some(output) = &explanation.output { pre.output tabindex="0" { (visible(output)) } }
+            @if let Some(output) = &explanation.output { (printed(output)) }
             @if !explanation.advice.is_empty() { div.advice { (prose(visit, outline, &explanation.advice)) } }
             @if !controls.0.is_empty() { div.buttons { (controls) } }
+        }
+    }
+}
+
+fn printed(
+    Printed {
+        command,
+        elapsed,
+        stdout,
+        stderr,
+    }: &Printed,
+) -> Markup {
+    html! {
+        figure.printed {
+            figcaption { code { (visible(command)) } span.muted { (elapsed) } }
+            @for text in [stdout, stderr].into_iter().filter(|text| !text.is_empty()) {
+                div.output tabindex="0" { pre { (visible(text)) } }
+            }
         }
     }
 }

@@ -111,7 +111,7 @@ impl Audit {
         let controls = self.browser.eval(
             "(window.left = new Set([...document.querySelectorAll('a[href], button, summary, textarea, select, input:not([type=radio])')]
                 .filter(it => it.checkVisibility({ visibilityProperty: true }) && !it.disabled)),
-              addEventListener('focusin', ({ target }) => getComputedStyle(target).outlineStyle !== 'none' && left.delete(target)),
+              addEventListener('focusin', ({ target }) => [null, '::after'].some(part => getComputedStyle(target, part).outlineStyle !== 'none') && left.delete(target)),
               left.size + document.querySelectorAll('[tabindex]').length)",
         );
         let tab = char::from(Key::Tab).to_string();
@@ -167,7 +167,7 @@ fn the_changes_page_and_what_opens_over_it_have_no_serious_fault() {
     audit.over("#picker[open] a", |browser| browser.keys("V"));
     audit.over("dialog.help", |browser| browser.keys("?"));
     audit.over("#menu[open]", |browser| browser.keys("."));
-    for form in ["retarget", "worktree", "attach", "close"] {
+    for form in ["retarget", "worktree", "attach", "markdown", "close"] {
         audit.over("dialog.form", |browser| {
             browser.click("#menu summary");
             browser.click(&format!("#menu [data-dialog$={form}]"));

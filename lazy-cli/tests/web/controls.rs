@@ -133,6 +133,13 @@ fn a_worktree_is_made_a_file_is_attached_and_the_patch_applies() {
     browser.wait_gone("#artifacts");
 
     env.commit(worktree.as_ref(), &[("a.txt", "changed\n")]);
+    assert!(
+        owner
+            .get("/tasks/t/forms/markdown")
+            .ok()
+            .text
+            .contains("# Goal of t")
+    );
     write(&env.root, "t.patch", owner.get("/tasks/t/patch").ok().bytes);
     env.git(&["apply", "../t.patch"]);
     assert_eq!(crate::common::read(&env.repo, "a.txt"), "changed\n");

@@ -19,4 +19,4 @@ pub use pattern::Pattern;
 pub(crate) use pattern::{MAX_PATTERN_BYTES, is_glob};
 pub(crate) use problem::quoted;
 pub use problem::{Problem, list_problems};
-pub use remedy::{Explanation, Offer, Remedy};
+pub use remedy::{Explanation, Offer, Printed, Remedy};

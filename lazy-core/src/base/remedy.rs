@@ -68,10 +68,19 @@ pub struct Offer {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Explanation {
     pub cause: String,
-    /// A command, and what it printed.
-    pub output: Option<String>,
+    pub output: Option<Printed>,
     pub advice: String,
     pub offers: Vec<Offer>,
+}
+
+/// A command that was run, and what it printed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Printed {
+    pub command: String,
+    /// Such as `6.2s`.
+    pub elapsed: String,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Explanation {
@@ -94,25 +103,13 @@ impl Explanation {
         self.offers.push(Offer { remedy, task });
         self
     }
-
-    /// Takes `output` out of the cause. Any text that followed it goes before the advice.
-    pub fn with_output(self, output: String) -> Self {
-        let Some((before, after)) = self.cause.split_once(&output) else {
-            return self;
-        };
-        Self {
-            cause: before.trim_end().into(),
-            advice: format!("{after}\n\n{}", self.advice).trim().into(),
-            output: Some(output),
-            offers: self.offers,
-        }
-    }
 }
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause)?;
-        let rest = self.output.iter().chain([&self.advice]);
+        let printed = (self.output.iter()).flat_map(|it| [&it.command, &it.stdout, &it.stderr]);
+        let rest = printed.chain([&self.advice]);
         (rest.filter(|text| !text.is_empty())).try_for_each(|text| write!(f, "\n\n{text}"))
     }
 }

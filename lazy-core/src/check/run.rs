@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{CheckKey, CheckResult, CheckRole};
-use crate::base::text;
+use crate::base::{Explanation, Printed, text};
 use crate::config::CheckIn;
 use crate::diff::{Digest, ObjectId};
 
@@ -202,6 +202,23 @@ impl Run {
             }
         }
         out
+    }
+}
+
+impl Explanation {
+    /// Shows `run` apart from the cause. Any text that followed its transcript there goes before the advice.
+    pub(crate) fn with_run(mut self, run: &Run) -> Self {
+        if let Some((before, after)) = self.cause.split_once(&run.transcript()) {
+            self.advice = format!("{after}\n\n{}", self.advice).trim().into();
+            self.cause = before.trim_end().into();
+        }
+        self.output = Some(Printed {
+            command: run.command.clone(),
+            elapsed: run.elapsed(),
+            stdout: run.stdout.0.trim_end().into(),
+            stderr: run.stderr.0.trim_end().into(),
+        });
+        self
     }
 }
 

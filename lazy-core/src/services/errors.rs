@@ -218,12 +218,12 @@ impl Coded for WorktreeError {
 
     fn explain(&self) -> Option<Explanation> {
         Some(match self {
-            Self::Setup { task, path, run } => Explanation {
-                output: Some(run.transcript()),
-                ..Explanation::new(format!("The setup command {} in {path}.", run.outcome()))
+            Self::Setup { task, path, run } => {
+                Explanation::new(format!("The setup command {} in {path}.", run.outcome()))
                     .advising("The worktree is kept. Fix the cause, then set it up again.")
+                    .with_run(run)
                     .offering(Remedy::CreateWorktree, task)
-            },
+            }
             Self::None(task) => Explanation::new(format!(
                 "The branch of task {task} is not checked out anywhere."
             ))

@@ -106,7 +106,7 @@ impl Coded for SyncError {
                 "A hook refused the merge, and nothing was changed. {failure}"
             ))
             .advising("Fix what the hook reports. Only a person at a terminal can skip a hook.")
-            .with_output(failure.run.transcript())
+            .with_run(&failure.run)
             .offering(Remedy::TellAgent, task),
             _ => return None,
         })

@@ -129,7 +129,7 @@ impl Blocker {
             ..Explanation::new(&self.cause).advising(advice.trim_start())
         };
         match self.kind.run() {
-            Some(run) => whole.with_output(run.transcript()),
+            Some(run) => whole.with_run(run),
             None => whole,
         }
     }

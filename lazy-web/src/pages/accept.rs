@@ -146,7 +146,10 @@ fn options(review: &Review, has_check: bool) -> Markup {
                         label.choice { input type="radio" name="style" value=(if is_usual { String::new() } else { style.to_string() }) checked[is_usual]; (label) }
                     }
                 }
-                label.field { "Commit subject" input type="text" name="subject" placeholder=(visible(&review.outline.task.brief.goal)) autocomplete="off"; }
+                label.field {
+                    "Commit message"
+                    textarea name="message" data-draft="commit-message" placeholder="By default, the task's goal and its report's summary" {}
+                }
                 label.field { "Reason, recorded with the task and in the commit" input type="text" name="reason" autocomplete="off"; }
                 @if has_check {
                     label.choice { input type="checkbox" name="fresh"; "Check in a fresh checkout of the merge" }

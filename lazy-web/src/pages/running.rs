@@ -32,7 +32,7 @@ const BACKLOG: usize = 256;
 #[serde(default)]
 struct Chosen {
     style: String,
-    subject: String,
+    message: String,
     reason: String,
     /// Whether to check in a fresh checkout.
     fresh: bool,
@@ -46,8 +46,8 @@ impl Chosen {
             let unknown = |error: UnknownChoice| WebError::bad_request(error.to_string());
             options = options.with_style(self.style.parse().map_err(unknown)?);
         }
-        if !self.subject.trim().is_empty() {
-            options = options.with_subject(self.subject);
+        if !self.message.trim().is_empty() {
+            options = options.with_message(self.message);
         }
         if !self.reason.trim().is_empty() {
             options = options.with_reason(self.reason);

@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use crate::error::WebError;
 use crate::rounds::short_diff;
 use crate::visit::Visit;
-use crate::words;
 
 pub fn cards(visit: &Visit, task: &Task) -> Markup {
     html! {
@@ -20,7 +19,10 @@ pub fn cards(visit: &Visit, task: &Task) -> Markup {
             section.card {
                 h2.running {
                     "Turn " (task.turns.len())
-                    @if let Some(step) = task.turns.last().and_then(|turn| turn.steps.last()) { span.aside { "In the " (words::with_code(&format!("`{}`", step.step.as_str()))) " step" } }
+                    @if let Some(turn) = task.turns.last() {
+                        @if turn.is_waiting() { span.aside { "Waits for a free agent" } }
+                        @else if let Some(last) = turn.steps.last() { span.aside { "In the " code { (last.step.as_str()) } " step" } }
+                    }
                 }
                 (log())
             }

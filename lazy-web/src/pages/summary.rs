@@ -41,7 +41,7 @@ fn title(visit: &Visit, review: &Review) -> Markup {
             div {
                 h1 { (visible(&task.brief.goal)) }
                 p.facts {
-                    @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) } @else { span.muted { "No changes" } }
+                    @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) } @else if task.status() != Status::Working { span.muted { "No changes" } }
                     @if let Some(parent) = &task.parent { span.muted { "subtask of " a href=(visit.urls.task(parent)) { (parent) } } }
                     @if let Some(original) = &task.reverts { span #reverts .muted { "reverts " a href=(visit.urls.task(original)) { (original) } } }
                 }

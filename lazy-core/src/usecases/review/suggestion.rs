@@ -56,7 +56,7 @@ impl Coded for SuggestionError {
         Some(match self {
             Self::HookRefused(task, _, failure) => Explanation::new(format!("A hook refused the commit, and nothing was changed. {failure}"))
                 .advising("Edit the suggestion, apply it with another commit message, or send it to the agent.")
-                .with_output(failure.run.transcript())
+                .with_run(&failure.run)
                 .offering(Remedy::TellAgent, task),
             _ => return None,
         })
