@@ -205,6 +205,8 @@ impl State {
             .unwrap();
         let merged = self.pull(&pull.number.to_string()).unwrap();
         (merged.is_closed, merged.merged) = (true, Some((commit.clone(), squash)));
+        // Another pull request may be stacked under this one.
+        self.follow_branches();
         Ok(commit)
     }
 
