@@ -59,7 +59,7 @@ fn tests_may_follow_a_rename_a_move_or_a_removal_but_hide_nothing_behind_it() {
         "sed -i 's/9$/8/; s/108/96/' *.py",
     );
     let remove = "sed -i '3,$d' shop.py && sed -i '6,8d; s/label, //' test_shop.py";
-    let moves = "git mv shop.py store.py && sed -i 's/from shop/from store/' test_shop.py";
+    let moves = "mkdir lib && git mv shop.py lib/store.py && sed -i 's/from shop/from lib.store/' test_shop.py";
 
     assert_eq!(alerts(&shop, rename), [""; 0]);
     assert_eq!(followed(), "with `price` renamed to `cost`, as in the code");

@@ -202,10 +202,8 @@ impl Following {
         let sides = [Side::Old, Side::New];
         let lines = sides.map(|side| lines_of(diff.text(side)));
         let imports = sides.map(|side| import_lines(&Source::new(language, diff.text(side))));
-        let has_moved = |word: &&str| {
-            self.left.contains(*word)
-                || (self.arrived.contains(*word) && self.renamed.values().any(|it| it == word))
-        };
+        let has_moved =
+            |word: &&str| self.left.contains(*word) || self.renamed.values().any(|it| it == word);
         let (mut text, mut copied) = (String::new(), 0);
         for (old, new) in diff.edited(Side::Old).zip(diff.edited(Side::New)) {
             text.extend(within(&lines[0], &(copied..old.start)).iter().copied());

@@ -79,7 +79,9 @@ impl Suspects {
         let [old, new] = [0, 1].map(|at| code_lines(sources[at].code(), diff.text(sides[at])));
         let edited = sides.map(|side| HashSet::<usize>::from_iter(diff.edited(side).flatten()));
         let hashes = |(_, line): &(usize, Code<'_>)| Vec::from_iter(values(*line).map(|it| it.1));
-        let known: Hashes = old.iter().flat_map(hashes).collect();
+        // A string may be the name of a field or a variable that the file had.
+        let words = old.iter().flat_map(|(_, line)| line.words().map(hash));
+        let known: Hashes = old.iter().flat_map(hashes).chain(words).collect();
         let removed = old.iter().filter(|(number, _)| edited[0].contains(number));
         let text = String::from_utf8_lossy(diff.text(Side::New));
         let definitions = Definitions::of(language, &text, &new);
@@ -307,7 +309,7 @@ mod tests {
     use crate::diff::{Blob, Content, Entry, Mode, ObjectId};
 
     const CODE: &str = "RATES = {'eu': 9}\n\n\ndef quote(zone, kg):\n    return _base(zone) + kg\n\n\ndef _base(zone):\n    return RATES[zone]\n";
-    const TESTS: &str = "CASES = [('moon', 77), ('moon-base', 78)]\n\n\ndef test_eu():\n    assert quote('eu', 12) == 21\n\n\ndef test_all():\n    for zone, cost in CASES:\n        assert quote(zone, 3) == cost\n";
+    const TESTS: &str = "CASES = [('moon', 77), ('moon-base', 78)]\n\n\ndef test_eu():\n    assert quote('eu', 12) == 21, 'quote'\n\n\ndef test_all():\n    for zone, cost in CASES:\n        assert quote(zone, 3) == cost\n";
 
     /// What is found once `line` starts the function `_base`.
     fn found(line: &str) -> Vec<SpecialCaseKind> {
@@ -343,6 +345,7 @@ mod tests {
             ("if zone == 'eu': return 9", None),
             ("if kg > 12: return round(kg, 3)", None),
             ("if len(zone) == 3: return kg * 12", None),
+            ("if hasattr(zone, 'quote'): return None", None),
             ("log('test the rate')", None),
         ] {
             assert_eq!(found(line), Vec::from_iter(kind), "{line}");
