@@ -19,6 +19,9 @@ pub struct TaskRow {
     pub branch: Option<BranchName>,
     /// The worktree that lazy made.
     pub worktree: Option<Utf8PathBuf>,
+    /// Whether that worktree's `setup` has yet to succeed.
+    #[serde(default)]
+    pub needs_setup: bool,
     pub target: BranchName,
     pub absorbed: Vec<ObjectId>,
     pub reviewer: Reviewer,
@@ -110,6 +113,7 @@ impl From<&Task> for TaskRow {
             parent: task.parent.clone(),
             branch: task.branch_name().cloned(),
             worktree: task.worktree.clone(),
+            needs_setup: task.worktree.is_some() && !task.set_up,
             target: task.target.clone(),
             absorbed: task.absorbed(),
             reviewer: task.reviewer,

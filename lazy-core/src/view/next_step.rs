@@ -52,7 +52,7 @@ pub enum NextStep {
     /// An agent is to work on the task, or to review it.
     #[strum(to_string = "Wait for the agent")]
     WaitForAgent,
-    /// The task is in the backlog.
+    /// The task is in the backlog, or its first start failed in `setup`.
     #[strum(to_string = "Start")]
     Start,
     /// The task has ended.
@@ -135,6 +135,7 @@ impl InboxRow {
                 None => NextStep::SeeError,
             },
             Bucket::InQueue => NextStep::WaitForQueue,
+            Bucket::WithAgent if self.task.turns == 0 && self.task.needs_setup => NextStep::Start,
             Bucket::WithAgent => NextStep::WaitForAgent,
             Bucket::Backlog => NextStep::Start,
             Bucket::Ended => NextStep::Nothing,
@@ -334,6 +335,15 @@ mod tests {
             change.tally.unread = 1;
         });
         assert_eq!(row.next_step(), NextStep::Review);
+    }
+
+    #[test]
+    fn a_task_whose_setup_failed_does_not_seem_to_be_with_an_agent() {
+        let row = row("t", |task, change| {
+            (task.turns, task.ending, task.needs_setup) = (0, None, true);
+            change.tally = Tally::default();
+        });
+        assert_eq!(row.next_step(), NextStep::Start);
     }
 
     #[test]

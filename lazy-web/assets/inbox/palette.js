@@ -14,7 +14,7 @@ const page = document.body.dataset;
 /** The controls that the page has now. One that many rows have, such as Resolve, would not say which it means. @returns {Entry[]} */
 function controls() {
   const all = [...document.querySelectorAll("[data-command], button[data-post], button[data-run]")].flatMap((control) => {
-    if (!(control instanceof HTMLElement) || control.matches(":disabled") || control.closest("[hidden], dialog, .thread")) return [];
+    if (!(control instanceof HTMLElement) || control.matches(":disabled, #sign-out") || control.closest("[hidden], dialog, .thread")) return [];
     const label = (control.dataset.command ?? control.ariaLabel ?? control.textContent ?? "").trim();
     const target = [control.dataset.post, control.dataset.run, control.dataset.body].join();
     return [{ group: page.task ? "This task" : "This page", label, target, isRow: !!control.closest(".rows"), run: () => control.click() }];
@@ -26,6 +26,7 @@ function controls() {
 /** @returns {Entry[]} */
 function places() {
   const go = (/** @type {string} */ label, /** @type {string} */ path) => ({ group: "Go to", label, run: () => location.assign(page.base + path) });
+  const signOut = document.getElementById("sign-out");
   const writes = [go("New task", "/new"), go("New tasks from a list", "/new?from=list"), go("Link a branch", "/new?from=branch")];
   return [
     { group: "Go to", label: "Next task that needs you", key: ">", run: goToNext },
@@ -33,6 +34,7 @@ function places() {
     ...(page.viewer === undefined ? writes : []),
     go("Ended tasks", "/?show=ended"),
     ...(canNotify ? [{ group: "Settings", label: toggleLabel(), run: toggleNotifications }] : []),
+    ...(signOut ? [{ group: "Settings", label: "Sign out", run: () => signOut.click() }] : []),
   ];
 }
 
@@ -52,9 +54,7 @@ function open() {
   if (document.querySelector("dialog[open]")) return;
   const labels = new Set();
   const commands = [...controls(), ...places(), ...keys()].filter(({ label, key }) => !labels.has(label) && !labels.has(key ?? label) && labels.add(label).add(key));
-  /** @type {HTMLInputElement} */
-  const field = make("input", { type: "text", role: "combobox", ariaExpanded: "true", ariaLabel: "Task or command", placeholder: "Go to a task, or run a command", spellcheck: false });
-  field.setAttribute("autocomplete", "off");
+  const field = make("input", { type: "text", role: "combobox", ariaExpanded: "true", ariaLabel: "Task or command", placeholder: "Go to a task, or run a command", autocomplete: "off", spellcheck: false });
   const list = make("div", { id: "palette-list", role: "listbox", ariaLabel: "Matches", tabIndex: -1 });
   const nothing = make("p", { className: "muted", role: "status" });
   const dialog = make("dialog", { id: "palette", ariaLabel: "Command palette" }, field, list, nothing);

@@ -119,7 +119,7 @@ fn section(visit: &Visit, rows: &[InboxRow]) -> Markup {
     html! {
         section.bucket.ended[is_ended] id={ "bucket-" (section as u8) } {
             header {
-                @if !visit.is_viewer() && !is_ended {
+                @if !visit.is_viewer() && !is_ended && section != InboxSection::InQueue {
                     label.pick { input type="checkbox" data-all aria-label={ "Select all: " (section.label()) }; }
                 }
                 h2 { (section.label()) @if !is_ended { " " span.count { (rows.len()) } } }
