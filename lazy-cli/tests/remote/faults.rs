@@ -113,9 +113,14 @@ fn a_target_that_cannot_follow_the_push_is_pulled_later() {
 }
 
 #[test]
-fn a_remote_that_is_gone_or_hangs_is_a_clear_error() {
+fn a_remote_that_is_gone_refuses_or_hangs_is_a_clear_error() {
     for (fault, config, code) in [
         ("mv ~/origin ~/away", "", "remote-failed"),
+        (
+            "git config remote.origin.uploadpack 'echo Authentication failed >&2; false'",
+            "",
+            "remote-auth",
+        ),
         (
             "git config remote.origin.uploadpack 'sleep 600; :'",
             "[git]\nremote_timeout = 1",

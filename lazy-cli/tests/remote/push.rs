@@ -81,6 +81,18 @@ fn a_refused_push_lands_nothing() {
 }
 
 #[test]
+fn a_conflict_with_the_remote_s_tip_says_to_pull_first() {
+    for args in BOTH {
+        let env = with_work();
+        elsewhere(&env, "echo theirs > c.txt; save");
+        let said = env
+            .lazy(&[&["accept"], args].concat())
+            .refused("conflicts with");
+        assert!(said.stderr.contains("Pull before you sync"), "{said}");
+    }
+}
+
+#[test]
 fn nothing_is_pushed_that_could_not_land_here() {
     let env = with_work();
     elsewhere(&env, "echo up > a.txt; save");

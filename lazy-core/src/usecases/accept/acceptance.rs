@@ -84,7 +84,9 @@ impl Acceptance {
     }
 
     pub(crate) fn refused(evaluation: Evaluation) -> Self {
-        let review = evaluation.review;
+        let note = evaluation.pull_first_note();
+        let mut review = evaluation.review;
+        review.notes.extend(note);
         let verdict = wording::decide(&review.facts);
         Self {
             task: review.outline.task.code,

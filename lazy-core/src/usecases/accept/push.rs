@@ -39,6 +39,18 @@ pub(crate) enum Moved {
     Refused,
 }
 
+impl Evaluation {
+    /// For a refusal of a merge into a remote's tip. A sync would not bring that tip to the task.
+    pub(crate) fn pull_first_note(&self) -> Option<String> {
+        let (facts, remote) = (&self.review.facts, self.remote.as_ref()?);
+        let is_about_merge = !facts.conflicts.is_empty() || facts.checked_merge;
+        (is_about_merge && remote.behind > 0 && remote.unpushed.is_empty()).then(|| format!(
+            "The merge was into `{}`, which has commits that `{}` lacks. Pull before you sync the task.",
+            remote.branch, facts.target
+        ))
+    }
+}
+
 impl Accepts {
     fn destination(
         &self,

@@ -281,7 +281,8 @@ impl<'a> Batch<'a> {
     }
 
     pub fn refuse(&self, request: &Request, evaluation: &Evaluation) -> Result<()> {
-        let result = QueueResult::of(&evaluation.review, &request.stored.head);
+        let mut result = QueueResult::of(&evaluation.review, &request.stored.head);
+        result.notes.extend(evaluation.pull_first_note());
         self.queue
             .leave(&request.code, request.stored.number, result)
     }
