@@ -43,6 +43,7 @@ async fn show(visit: Visit, Path((code, name)): Path<(TaskCode, String)>) -> Dra
             ),
             "worktree" => worktree(visit, &task),
             "markdown" => as_markdown(visit, &task),
+            "hand-over" => crate::hand_over::form(visit, &task),
             "attach" => Ok(attach(visit, &task)),
             _ => Err(WebError::not_found(
                 "There is no such form. Reload the page.",

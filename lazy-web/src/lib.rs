@@ -34,6 +34,7 @@ mod error;
 mod files;
 mod forms;
 mod guard;
+mod hand_over;
 mod layout;
 mod live;
 mod markdown;

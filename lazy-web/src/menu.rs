@@ -42,6 +42,7 @@ fn items(visit: &Visit, task: &Task) -> Markup {
                     button type="button" data-post=(at("sync")) data-doing="Syncing…" { "Sync with " (task.target) }
                 }
                 (crate::pages::pull_request::menu_items(visit, task))
+                (form("hand-over", "Agent and model"))
                 (form("retarget", "Change the target"))
             }
         }

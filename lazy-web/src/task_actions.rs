@@ -14,6 +14,7 @@ use crate::visit::Visit;
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/tasks/{code}/start", action(start))
+        .route("/tasks/{code}/hand-over", action(crate::hand_over::start))
         .route("/tasks/{code}/worktree", action(worktree))
         .route("/tasks/{code}/retarget", action(retarget))
         .route("/tasks/{code}/sync", action(sync))

@@ -1,6 +1,6 @@
 //! Turns that lazy runs: with a custom agent, and with the real CLIs on a scripted model.
 
-mod acp;
+pub mod acp;
 mod check;
 mod clis;
 mod delivery;

@@ -167,7 +167,14 @@ fn the_changes_page_and_what_opens_over_it_have_no_serious_fault() {
     audit.over("#picker[open] a", |browser| browser.keys("V"));
     audit.over("dialog.help", |browser| browser.keys("?"));
     audit.over("#menu[open]", |browser| browser.keys("."));
-    for form in ["retarget", "worktree", "attach", "markdown", "close"] {
+    for form in [
+        "hand-over",
+        "retarget",
+        "worktree",
+        "attach",
+        "markdown",
+        "close",
+    ] {
         audit.over("dialog.form", |browser| {
             browser.click("#menu summary");
             browser.click(&format!("#menu [data-dialog$={form}]"));

@@ -153,6 +153,7 @@ fn a_viewer_can_use_no_control_but_can_sign_out() {
     let viewer = Client::sign_in(&dashboard.member("viewer-one", "viewer"));
     for route in [
         "start",
+        "hand-over",
         "worktree",
         "retarget",
         "sync",

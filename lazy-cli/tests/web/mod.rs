@@ -9,6 +9,7 @@ mod dashboard;
 mod changes;
 mod controls;
 mod cookie;
+mod hand_over;
 mod inbox;
 mod markup;
 mod memory;

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::error::WebError;
 use crate::rounds::short_diff;
 use crate::visit::Visit;
+use crate::words;
 
 pub fn cards(visit: &Visit, task: &Task) -> Markup {
     html! {
@@ -22,6 +23,12 @@ pub fn cards(visit: &Visit, task: &Task) -> Markup {
                     @if let Some(turn) = task.turns.last() {
                         @if turn.is_waiting() { span.aside { "Waits for a free agent" } }
                         @else if let Some(last) = turn.steps.last() { span.aside { "In the " code { (last.step.as_str()) } " step" } }
+                    }
+                }
+                @if let Some(until) = task.running_turn().and_then(|turn| turn.retry_at) {
+                    p #rate-limit {
+                        span.badge.warn { "waits for a rate limit until " (words::time(until)) }
+                        " It then goes on by itself. To use another agent or model, stop the turn first."
                     }
                 }
                 (log())

@@ -1,0 +1,41 @@
+//! A turn that waits for a rate limit, and handing its task to another agent.
+
+use super::Dashboard;
+use crate::common::read;
+use crate::turns::acp::Speaker;
+
+#[test]
+fn a_wait_is_shown_and_the_task_is_handed_to_another_agent() {
+    let script = r#"on_prompt() { refuse 429 'Try again in 2 hours.'; }
+        [ "$LAZY_MODEL" ] && { cat >"$OUT/prompt"; echo "$LAZY_MODEL" >"$OUT/model"; exit; }"#;
+    let speaker = Speaker::new(script, "");
+    let env = &speaker.env;
+    let dashboard = Dashboard::start(env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    env.lazy(&["unblock", "t", "--message", "Add jitter."])
+        .success();
+    browser.goto("/");
+    browser.wait_text(".flags", "waits for a rate limit until");
+    browser.wait_for(".flags .badge time");
+    browser.goto("/tasks/t/turns");
+    browser.wait_for("#rate-limit time");
+    env.lazy(&["stop", "t"]).success();
+    browser.wait_gone("#rate-limit");
+
+    browser.reload();
+    browser.click("#menu summary");
+    browser.click("[data-command='Agent and model']");
+    browser.wait_for("dialog[open] select");
+    browser.eval("document.querySelector('dialog[open] select').value = 'custom'");
+    browser.fill("dialog[open] [name=model]", "large");
+    browser.click("dialog[open] [type=submit]");
+    browser.wait_text("#toast", "Started turn 2 with custom.");
+    env.lazy(&["wait", "t"]).success();
+    assert_eq!(read(&speaker.out, "model"), "large\n");
+    assert!(read(&speaker.out, "prompt").contains("Add jitter."));
+    browser.goto("/tasks/t/turns");
+    browser.wait_text("#turn-2", "handed the task to custom, with the model large");
+    browser.wait_text("#turn-2", "asked for a new conversation");
+}
