@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::{env, fs};
 
-use rustix::process::{Pid, Signal, getsid, kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 /// A variable that holds the pid of the keeper, where orphans are not adopted.
 pub const MARK: &str = "LAZY_KEEPER";
@@ -94,6 +94,12 @@ fn from_proc() -> Vec<Listed> {
     processes.collect()
 }
 
+/// A kernel thread's session is 0, which rustix's own `getsid` cannot return.
+fn session_of(pid: Pid) -> nix::Result<i32> {
+    let pid = nix::unistd::Pid::from_raw(pid.as_raw_pid());
+    nix::unistd::getsid(Some(pid)).map(nix::unistd::Pid::as_raw)
+}
+
 fn from_ps() -> Vec<Listed> {
     // The environment follows the command.
     let with_environment = if cfg!(target_os = "linux") { "e" } else { "-E" };
@@ -110,7 +116,7 @@ fn from_ps() -> Vec<Listed> {
             pid: own,
             parent: pid(fields.next()?),
             // `ps` lists itself, and has no session by now.
-            session: Some(getsid(Some(own)).ok()?),
+            session: Pid::from_raw(session_of(own).ok()?),
             is_zombie: fields.next()?.starts_with('Z'),
             mark: fields
                 .rev()
