@@ -459,6 +459,14 @@ impl Client {
             {
                 format!("The connection to {host} was lost before it answered.")
             }
+            ureq::Error::Io(error)
+                if error.get_ref().is_some_and(|it| it.is::<rustls::Error>()) =>
+            {
+                let message = format!(
+                    "The connection to {host} is not secure ({error}), so nothing was sent. If the server has a certificate authority of its own, add that to your system's."
+                );
+                return PortError::new("forge-offline", message);
+            }
             _ => {
                 let message =
                     format!("Could not reach {host} ({error}). Check the network, and try again.");
