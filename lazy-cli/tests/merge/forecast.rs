@@ -118,15 +118,12 @@ fn all_pairs_take_one_merge_process_and_a_warm_list_takes_none() {
         env.task(code, &[("a.txt", &format!("{code}{code}\n"))]);
     }
     let pair_merges = || {
-        let is_pair_merge = |it: &String| it.contains("merge-tree") && it.contains("--stdin");
+        // Only a merge of two tasks needs a commit for each.
+        let is_pair_merge = |it: &String| it.contains("hash-object -w -t commit");
         git_commands(&env).into_iter().filter(is_pair_merge).count()
     };
     assert_eq!(pair_merges(), 1);
-    let warm = git_commands(&env);
-    assert!(
-        matches!(&warm[..], [only] if only.contains("--git-common-dir")),
-        "{warm:?}"
-    );
+    assert_eq!(git_commands(&env), [""; 0]);
     env.commit(&env.repo, &[("b.txt", "moved\n")]);
     assert_eq!(pair_merges(), 0);
     assert_eq!(conflicts_with(&env, "d").as_array().unwrap().len(), 3);
