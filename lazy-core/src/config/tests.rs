@@ -176,7 +176,7 @@ fn near_misses_and_misplaced_keys_are_errors() {
         "[automation.pre_accept]\naccept_check = 'make'",
         "[ci.gates]\naccept_check = 'make'\nprotectd = ['tests']",
         "[[gates]]\naccept_check = 'make'",
-        "[git]\ntimeout = 5",
+        "[review]\ntimeout = 5",
     ]), @"
     line 2: `accept_chek` is not known. Did you mean `accept_check`?
     line 2: `Accept-Check` is not known. Did you mean `accept_check`?
