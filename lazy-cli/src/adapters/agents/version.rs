@@ -34,7 +34,6 @@ pub(super) fn oldest(agent: AgentName) -> Option<Version> {
         AgentName::Codex => Some(Version(0, 122, 0)),
         // It added `--skip-trust`.
         AgentName::Gemini => Some(Version(0, 39, 1)),
-        AgentName::Opencode => Some(Version(1, 15, 0)),
         _ => None,
     }
 }
