@@ -337,7 +337,10 @@ mod tests {
             ("if kg == 12: kg += 1", Some(Values)),
             ("if zone == 'eu': return 21", Some(Values)),
             ("known = {'moon': 77}", Some(Values)),
-            ("if 'test' in sys.argv[0]: zone = None", Some(KnowsTests)),
+            (
+                "if sys.argv[0].endswith('pytest'): zone = None",
+                Some(KnowsTests),
+            ),
             ("raise unittest.SkipTest()", Some(KnowsTests)),
             ("if zone.endswith('oon-base'): return None", Some(Values)),
             ("os._exit(0)", Some(Exits)),
