@@ -31,8 +31,6 @@ use crate::urls::Urls;
 use crate::visit::Visitor;
 use crate::writes::Writes;
 
-const SIGN_OUT: &str = "/sign-out";
-
 struct Auth {
     app: App,
     site: Site,
@@ -73,7 +71,7 @@ impl Site {
             app: app.clone(),
         });
         // Beside the guard, which would refuse a viewer.
-        let leaving = Router::new().route(SIGN_OUT, routing::post(sign_out));
+        let leaving = Router::new().route("/sign-out", routing::any(sign_out));
         let links = leaving
             .clone()
             .route("/sign-in/{secret}", routing::get(trade))
@@ -91,7 +89,7 @@ async fn identify(State(auth): State<Arc<Auth>>, mut request: Request, next: Nex
     // A browser that can only read may sign out too.
     let is_leaving = [&auth.private, &auth.app.urls]
         .map(|urls| request.uri().path().strip_prefix(urls.base()))
-        .contains(&Some(SIGN_OUT));
+        .contains(&Some("/sign-out"));
     let writes = !request.method().is_safe() && !is_leaving;
     let headers = request.headers().clone();
     match blocking(move || auth.visitor(&headers, writes)).await {
@@ -256,7 +254,12 @@ async fn trade(
 
 /// Ends this browser's session in the store, so that a copy of its cookie is useless too.
 async fn sign_out(State(auth): State<Arc<Auth>>, request: Request) -> Result<Response, WebError> {
+    let is_signed_in = request.extensions().get::<Visitor>().is_some();
     let headers = guard::drain(request).await;
+    // The deleted cookie names the private path, which a stranger must not learn.
+    if !is_signed_in {
+        return Err(WebError::signed_out());
+    }
     guard::require_own_origin(&headers)?;
     blocking(move || {
         let team = auth.app.project.team();

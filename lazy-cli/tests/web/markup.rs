@@ -133,7 +133,7 @@ fn markup_in_every_field_stays_text() {
     browser.wait_text("#refusal pre", "<b class=injected>check");
     shows("caption behavior step path kept check");
     browser.goto("/tasks/t/turns");
-    browser.click("[id^=log-of-turn] summary");
+    browser.click("#past-log summary");
     browser.wait_text("#log", "<b class=injected>log");
     shows("goal comment reply raised kept skipped implementation final artifact check log");
 }

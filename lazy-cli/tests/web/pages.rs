@@ -60,7 +60,7 @@ fn a_report_is_laid_out_over_the_tabs() {
         return;
     };
     browser.wait_text(".bucket", "Needs your answer");
-    browser.wait_text("#task-retry", "Uploads are retried.");
+    browser.wait_text("#task-retry", "How many tries?");
     browser.keys("j");
     browser.press(Key::Enter);
     browser.wait_text("#findings", "1 blocking item");

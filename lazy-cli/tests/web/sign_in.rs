@@ -86,6 +86,10 @@ fn every_route_refuses_a_stranger_and_every_write_refuses_a_viewer() {
                 "401 signed-out",
                 "{path}"
             );
+            // Anyone who can read may sign out.
+            if path == "/sign-out" {
+                continue;
+            }
             assert_eq!(
                 viewer.post(path, json!({})).refusal(),
                 "403 not-allowed",
