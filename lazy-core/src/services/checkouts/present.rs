@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 
 use crate::base::Result;
 use crate::diff::{Change, ObjectId};
-use crate::ports::{Checkout, ScanMode};
+use crate::ports::{Checkout, ScanMode, Snapshot};
 use crate::services::Checkouts;
 use crate::task::{CommitRange, Task, WorkVersion};
 
@@ -32,12 +32,15 @@ impl Checkouts {
             let range = range.expect("a task with a head has a range");
             Ok((self.objects.change(&range)?, range.base))
         };
-        let trees =
-            || -> Result<_> { Ok((self.present_tree(task, head)?, self.objects.tree_of(head)?)) };
-        let (committed, trees) = self.host.both(committed, trees);
-        let ((change, base), ((tree, root), head_tree)) = (committed?, trees?);
+        let (committed, found) = self.host.both(committed, || self.snapshot_of(task));
+        let ((change, base), found) = (committed?, found?);
+        let is_clean = |(snapshot, checkout): &(Snapshot, Checkout)| {
+            snapshot.uncommitted.is_clean() && checkout.head.as_ref() == Some(head)
+        };
+        let is_committed = found.as_ref().is_none_or(is_clean);
+        let (tree, root) = self.tree_and_root(found, head)?;
         let range = CommitRange { base, head: tree };
-        let change = if range.head == head_tree {
+        let change = if is_committed {
             change
         } else {
             self.objects.change(&range)?
@@ -66,22 +69,29 @@ impl Checkouts {
         task: &Task,
         head: &ObjectId,
     ) -> Result<(ObjectId, Option<Utf8PathBuf>)> {
+        self.tree_and_root(self.snapshot_of(task)?, head)
+    }
+
+    fn tree_and_root(
+        &self,
+        found: Option<(Snapshot, Checkout)>,
+        head: &ObjectId,
+    ) -> Result<(ObjectId, Option<Utf8PathBuf>)> {
+        Ok(match found {
+            Some((snapshot, checkout)) => (snapshot.tree, Some(checkout.path)),
+            None => (self.objects.tree_of(head)?, None),
+        })
+    }
+
+    /// The files of the checkout that is on the task's branch.
+    fn snapshot_of(&self, task: &Task) -> Result<Option<(Snapshot, Checkout)>> {
         let checkouts = self.worktrees.list()?;
-        Ok(
-            match Checkout::of(task, &checkouts)
-                .filter(|checkout| checkout.branch.as_ref() == task.branch_name())
-            {
-                Some(checkout) => {
-                    let snapshot = self.work_files.snapshot(
-                        task,
-                        &checkout.path,
-                        checkout.main,
-                        ScanMode::Quick,
-                    )?;
-                    (snapshot.tree, Some(checkout.path.clone()))
-                }
-                None => (self.objects.tree_of(head)?, None),
-            },
-        )
+        let checkout = Checkout::of(task, &checkouts);
+        let Some(checkout) = checkout.filter(|it| it.branch.as_ref() == task.branch_name()) else {
+            return Ok(None);
+        };
+        let (path, main) = (&checkout.path, checkout.main);
+        let snapshot = (self.work_files).snapshot(task, path, main, ScanMode::Quick)?;
+        Ok(Some((snapshot, checkout.clone())))
     }
 }

@@ -79,9 +79,9 @@ impl Evaluator {
             Ok((merging, secrets.transpose()?.unwrap_or_default()))
         };
         let status = || self.checkouts.worktree_status_in(task, &checkouts, scan);
-        let ((merging, worktree_status), reading) = self.host.both(
-            || self.host.both(merge, status),
+        let (reading, (merging, worktree_status)) = self.host.both(
             || self.changes.reading(actor, &outline),
+            || self.host.both(merge, status),
         );
         let (config, reading, mut failures) = (&settings.config, reading?, Vec::new());
         let mut failed = |error: crate::Error| failures.push(error.to_string());

@@ -12,6 +12,7 @@ use crate::diff::{Change, Digest, Entry, FileDiff, FoldedFile, Folds, Side};
 use crate::ports::{Git, ScanMode, Syntax, Worktrees};
 use crate::services::{Branches, Configs, Objects, Settings};
 use crate::task::CommitRange;
+use crate::view::Outline;
 
 const CACHED_AS: &str = "folds";
 
@@ -52,9 +53,15 @@ impl Folding {
         Ok(folds)
     }
 
-    /// The folds that were last found for `change`, without any wait.
-    pub(crate) fn known(&self, change: &Change) -> Option<Folds> {
-        self.objects.known(CACHED_AS, key(change))
+    /// The folds that were last found for the change of `outline`, without any wait.
+    pub(crate) fn known(&self, outline: &Outline) -> Option<Folds> {
+        let digest = || Ok(key(&outline.change));
+        // Hashing a large change would be a tenth of a warm command's time.
+        let key = match outline.range.as_ref().filter(|_| outline.partial.is_none()) {
+            Some(range) => self.objects.cached("change digest", range, digest),
+            None => digest(),
+        };
+        self.objects.known(CACHED_AS, key.ok()?)
     }
 
     /// The files in which nothing is folded, in order. With an invalid config that is all of them.

@@ -48,7 +48,7 @@ impl Reviews {
     /// view that starts with these calls [`Self::fold`] after its first paint.
     pub fn fold_if_known(&self, outline: &mut Outline) {
         if can_fold(outline) {
-            let known = self.folding.known(&outline.change);
+            let known = self.folding.known(outline);
             outline.folds = known.map(|folds| for_view(outline, folds));
         }
     }

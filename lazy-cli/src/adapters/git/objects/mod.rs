@@ -87,8 +87,13 @@ impl Git for Repository {
     }
 
     fn keep(&self, task: &TaskCode, objects: &[&ObjectId]) -> PortResult<()> {
-        let objects: BTreeSet<_> = objects.iter().collect();
-        let update = |id| format!("update refs/lazy/{task}/{id} {id}\n");
+        let name = |id| format!("refs/lazy/{task}/{id}");
+        let mut objects: BTreeSet<&ObjectId> = objects.iter().copied().collect();
+        objects.retain(|&id| !ref_files::is_loose_at(&self.common_dir, &name(id), id));
+        if objects.is_empty() {
+            return Ok(());
+        }
+        let update = |id| format!("update {} {id}\n", name(id));
         let requests: String = objects.into_iter().map(update).collect();
         let call = self.git("update-ref --stdin");
         call.input(requests).run().map(drop)

@@ -50,3 +50,8 @@ pub fn tips(
     }
     Some(tips)
 }
+
+/// Whether the ref `name` has a file of its own that names `id`.
+pub fn is_loose_at(common_dir: &Utf8Path, name: &str, id: &ObjectId) -> bool {
+    fs::read_to_string(common_dir.join(name)).is_ok_and(|text| text.trim_end() == id.as_str())
+}
