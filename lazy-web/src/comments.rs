@@ -44,7 +44,7 @@ pub fn thread(visit: &Visit, outline: &Outline, placed: &PlacedComment) -> Marku
                 (rounds::badge(placed))
                 @if visit.can_act(task) {
                     @if is_suggested {
-                        (button("keep", "Keep", Some("y"))) (button("dismiss-comment", "Dismiss", Some("x")))
+                        span.settle { (button("keep", "Keep", Some("y"))) (button("dismiss-comment", "Dismiss", Some("x"))) }
                     } @else if is_resolved {
                         (button("reopen-comment", "Reopen", None))
                     } @else {

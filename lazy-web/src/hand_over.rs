@@ -16,7 +16,7 @@ pub fn form(visit: &Visit, task: &Task) -> Result<Markup, WebError> {
     let last = task.conversation().map(|conversation| conversation.agent);
     let present = task.brief.agent.or(config.agent_name()).or(last);
     let others = AgentName::ALL.iter().filter(|&&name| {
-        Some(name) != present && (!name.needs_command() || !config.agent_command().is_empty())
+        Some(name) != present && (!name.needs_command() || !config.turn_command(name).is_empty())
     });
     let fields = html! {
         p.muted { "This starts the next turn, with your queued feedback. Later turns keep the agent and the model." }

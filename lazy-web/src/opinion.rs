@@ -82,7 +82,7 @@ fn one_review(visit: &Visit, outline: &Outline, review: &Consultation) -> Markup
     html! {
         article.thread id={ "review-" (review.number) } {
             header {
-                span.running[review.is_running()] { (review.summary()) }
+                (state(review))
                 @if is_old { span.badge { "the task has changed since" } }
                 (stop_button(visit, &outline.task, review))
             }
@@ -99,13 +99,22 @@ pub fn unfinished_answer(visit: &Visit, task: &Task, thread: CommentId) -> Marku
         @if let Some(answer) = answer.filter(|it| it.ending() != Some(Ending::Done)) {
             @let (number, runs) = (answer.number, answer.is_running());
             div.said.reply {
-                header { span.running[runs] { (answer.summary()) } (stop_button(visit, task, answer)) }
+                header { (state(answer)) (stop_button(visit, task, answer)) }
                 // While it runs the script writes here, and a redraw must not take its words back.
                 div.spoken id={ "spoken-" (number) "-" (runs) } data-keep[runs] data-answer=[runs.then_some(number)] {
                     (visible(answer.message().unwrap_or_default().trim()))
                 }
                 (cause(answer))
             }
+        }
+    }
+}
+
+fn state(consultation: &Consultation) -> Markup {
+    html! {
+        span.running[consultation.is_running()] {
+            (consultation.summary())
+            @if let Some(until) = consultation.retry_at { " until " (words::time(until)) }
         }
     }
 }
@@ -154,7 +163,9 @@ pub fn describe(task: &Task, event: &ConsultationEvent) -> Option<String> {
     match event {
         ConsultationEvent::Started(request) => matches!(request.topic, Topic::Review { .. })
             .then(|| format!("asked {} for a review", request.agent)),
-        ConsultationEvent::Connected(_) => None,
+        ConsultationEvent::Connected(_)
+        | ConsultationEvent::RateLimited(..)
+        | ConsultationEvent::Retried(_) => None,
         ConsultationEvent::Ended(number, _) => {
             let ended = task.consultation(*number)?;
             let about = ended

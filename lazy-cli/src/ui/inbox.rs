@@ -116,7 +116,7 @@ pub fn style_of(tone: Tone) -> anstyle::Style {
 }
 
 /// `14:05`, or `Fri 14:05` if that is not today.
-fn local_time(at: Time) -> String {
+pub fn local_time(at: Time) -> String {
     let now = jiff::ZonedDateTime::now();
     let at = jiff::Timestamp::from_millisecond(at.0 as i64).unwrap_or_default();
     let at = at.to_zoned_datetime(now.time_zone().clone());

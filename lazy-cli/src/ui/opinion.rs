@@ -3,6 +3,7 @@
 use lazy_core::internal::frontend::{CommentId, Outline, Task};
 use lazy_core::{Consultation, Ending};
 
+use super::inbox::local_time;
 use super::styled::{CYAN, DIM, Line, PLAIN, RED, line};
 use super::{Page, Prose};
 
@@ -56,7 +57,11 @@ fn state(consultation: &Consultation) -> Line {
         Some(Ending::Failed) => RED,
         Some(_) => PLAIN,
     };
-    line(consultation.summary(), style)
+    let summary = consultation.summary();
+    match consultation.retry_at {
+        Some(at) => line(format!("{summary} until {}", local_time(at)), style),
+        None => line(summary, style),
+    }
 }
 
 pub fn how_to_keep(page: &mut Page, task: &Task) {

@@ -125,6 +125,13 @@ fn standing(page: &mut Page, review: &Review) {
             sizes::sign_offs(review, None),
         ]));
     }
+    if let Some(at) = task.running_turn().and_then(|turn| turn.retry_at) {
+        let until = super::inbox::local_time(at);
+        page.say(line(
+            format!("The turn waits for a rate limit until {until}."),
+            YELLOW,
+        ));
+    }
     opinion::spending(page, task);
     if let Some(reason) = task.end.as_ref().and_then(|end| end.reason.as_ref()) {
         page.message(&format!("Reason: {reason}"));

@@ -2,6 +2,8 @@
 
 mod ask;
 mod endings;
+mod rate_limits;
+mod refusals;
 mod review;
 mod surfaces;
 

@@ -197,7 +197,7 @@ echo again >f; git stash -q
 refused '$LAZY show --json | grep /worktrees/'
 refused 'git push -f "$LAZY_REPOSITORY" "HEAD:refs/heads/pushed"'
 for command in 'accept t' 'close t' 'reject t' 'comment t -m x' 'read t' 'sync t' 'check t' 'start t' 'stop t' \
-    'create --goal x' 'regions t --sign-off' 'artifact add t f' 'retarget t main' 'path t' 'ask t x' \
+    'create --goal x' 'regions t --sign-off' 'artifact add t f' 'retarget t main' 'path t' 'ask t x' init \
     'review t --agent custom' 'mcp --lead </dev/null' 'mcp --task other </dev/null'; do
   refused "$LAZY $command"
 done

@@ -127,6 +127,10 @@ fn the_wait_is_shown_and_can_be_stopped() {
     let list = env.lazy(&["list"]).stdout.replace('\u{a0}', " ");
     assert_holds(&list, "waits for a rate limit until ");
     assert_holds(&list, &time);
+    assert_holds(
+        &env.lazy(&["show", "t"]).stdout,
+        "waits for a rate limit until ",
+    );
 
     env.lazy(&["stop", "t"]).success();
     assert_eq!(

@@ -10,11 +10,16 @@ fn a_wait_is_shown_and_the_task_is_handed_to_another_agent() {
         [ "$LAZY_MODEL" ] && { cat >"$OUT/prompt"; echo "$LAZY_MODEL" >"$OUT/model"; exit; }"#;
     let speaker = Speaker::new(script, "");
     let env = &speaker.env;
+    // With no `name`, the command serves both `acp` and `custom`.
+    env.config(&format!(
+        "[agent]\ncommand = ['{}/speaker']",
+        speaker.out.display()
+    ));
     let dashboard = Dashboard::start(env);
     let Some(browser) = dashboard.browser() else {
         return;
     };
-    env.lazy(&["unblock", "t", "--message", "Add jitter."])
+    env.lazy(&["unblock", "t", "--agent", "acp", "--message", "Add jitter."])
         .success();
     browser.goto("/");
     browser.wait_text(".flags", "waits for a rate limit until");

@@ -237,9 +237,15 @@ impl Config {
         self.settings.review.agent
     }
 
-    pub fn review_command(&self) -> &[String] {
-        match &self.settings.review.command[..] {
-            [] => self.agent_command(),
+    /// The program that `agent` runs in a turn or for a question. It is empty if there is none.
+    pub fn turn_command(&self, agent: AgentName) -> &[String] {
+        command_for(agent, self.agent_name(), self.agent_command())
+    }
+
+    /// The program that `agent` runs for a review. It is empty if there is none.
+    pub fn review_command(&self, agent: AgentName) -> &[String] {
+        match command_for(agent, self.review_agent(), &self.settings.review.command) {
+            [] => self.turn_command(agent),
             own => own,
         }
     }
@@ -268,5 +274,14 @@ impl Config {
     /// `None` for the host.
     pub fn runner(&self) -> Option<&Runner> {
         self.runner.as_ref()
+    }
+}
+
+/// `command`, unless its table has `named` another agent to run it. An ACP program and a custom one
+/// do not understand each other's input.
+fn command_for(agent: AgentName, named: Option<AgentName>, command: &[String]) -> &[String] {
+    match named {
+        Some(named) if named.needs_command() && named != agent => &[],
+        _ => command,
     }
 }

@@ -66,7 +66,7 @@ pub trait AgentRunner: Send + Sync {
         container: Option<Container<'_>>,
     ) -> PortResult<AgentName>;
 
-    /// Fails if the agent on the host is older than the oldest version that works with lazy.
+    /// Fails if the agent on the host is missing, or older than the oldest version that works with lazy.
     fn require_version(&self, agent: AgentName) -> PortResult<()>;
 
     /// Starts a detached process that supervises this turn, and returns once that process has

@@ -68,6 +68,10 @@ pub enum ConsultationEvent {
     Started(ConsultationRequest),
     /// Its agent reached lazy's MCP server.
     Connected(usize),
+    /// Its agent hit a rate limit, and is tried again at this time.
+    RateLimited(usize, Time),
+    /// That wait is over.
+    Retried(usize),
     Ended(usize, ConsultationEnd),
 }
 
@@ -81,6 +85,9 @@ pub struct Consultation {
     #[doc(hidden)]
     pub request: ConsultationRequest,
     pub(crate) connected: bool,
+    /// When it goes on, while it waits for a rate limit.
+    #[doc(hidden)]
+    pub retry_at: Option<Time>,
     /// The comments that a review has suggested.
     pub(crate) comments: Vec<CommentId>,
     /// While it runs, this is what the agent has said so far.
@@ -163,6 +170,9 @@ impl Consultation {
     /// `codex reviewed 1f0c2a9d3b4e, and suggested 2 comments`.
     pub fn summary(&self) -> String {
         let (agent, head) = (self.request.agent, self.request.range.head.short());
+        if self.retry_at.is_some() {
+            return format!("{agent} waits for a rate limit");
+        }
         if self.thread().is_some() {
             return match self.ending {
                 None => format!("{agent} is answering"),
@@ -224,6 +234,13 @@ impl Task {
         Some(&review.request.range.head)
     }
 
+    fn set_retry(&mut self, number: usize, at: Option<Time>) {
+        let consultation = self.consultations.get_mut(number.wrapping_sub(1));
+        if let Some(it) = consultation.filter(|it| it.is_running()) {
+            it.retry_at = at;
+        }
+    }
+
     pub(super) fn apply_to_consultation(&mut self, event: ConsultationEvent, at: Time) {
         match event {
             ConsultationEvent::Started(request) => self.consultations.push(Consultation {
@@ -231,6 +248,7 @@ impl Task {
                 number: self.consultations.len() + 1,
                 request,
                 connected: false,
+                retry_at: None,
                 comments: Vec::new(),
                 message: None,
                 cause: None,
@@ -244,7 +262,10 @@ impl Task {
                     it.connected = true;
                 }
             }
+            ConsultationEvent::RateLimited(number, until) => self.set_retry(number, Some(until)),
+            ConsultationEvent::Retried(number) => self.set_retry(number, None),
             ConsultationEvent::Ended(number, end) => {
+                self.set_retry(number, None);
                 let Some(it) = self.consultations.get_mut(number.wrapping_sub(1)) else {
                     return;
                 };

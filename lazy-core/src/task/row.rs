@@ -48,6 +48,9 @@ pub struct TaskRow {
     /// When the running turn goes on, while it waits for a rate limit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Time>,
+    /// The same for a review or an answer, whichever goes on first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub consultation_retry_at: Option<Time>,
     /// How many blocking items are open.
     pub blocking: usize,
     /// The title of the first of them.
@@ -128,6 +131,7 @@ impl From<&Task> for TaskRow {
             cause: (task.turns.last()).and_then(|turn| turn.cause.as_deref().map(one_line)),
             head_after_turn: task.head_after_turn.clone(),
             retry_at: task.running_turn().and_then(|turn| turn.retry_at),
+            consultation_retry_at: task.consultations.iter().filter_map(|it| it.retry_at).min(),
             blocking: task.blocking_items().count(),
             question: (task.blocking_items().next()).map(|raised| one_line(&raised.item.title)),
             follow_ups: (task.raised.iter())

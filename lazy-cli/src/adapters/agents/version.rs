@@ -56,13 +56,22 @@ pub fn check(agent: AgentName) -> PortResult<Option<Version>> {
     }
 }
 
-/// Like [`check`]. Some agents take seconds to answer, so a program that has passed is noted in the
-/// folder `cache`, and is asked again only once it has changed.
+/// Like [`check`], and an agent that is not on `PATH` is an error too. Some agents take seconds to
+/// answer, so a program that has passed is noted in the folder `cache`, and is asked again only once
+/// it has changed.
 pub(super) fn require(agent: AgentName, cache: &Utf8Path) -> PortResult<()> {
-    let file = which::which(program(agent))
-        .ok()
-        .and_then(|path| path.metadata().ok());
-    let (Some(file), Some(oldest)) = (file, oldest(agent)) else {
+    if agent.needs_command() {
+        return Ok(());
+    }
+    let program = program(agent);
+    let path = which::which(program).map_err(|_| {
+        let message = format!(
+            "The agent ({agent}) cannot run: `{program}` is not on PATH. Install it, or choose \
+             another with --agent or in lazy.toml."
+        );
+        PortError::new("no-agent", message)
+    })?;
+    let (Ok(file), Some(oldest)) = (path.metadata(), oldest(agent)) else {
         return Ok(());
     };
     let stamp = format!(

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 
-use lazy_core::internal::frontend::{CONFIG_FILE, TEMPLATE};
+use lazy_core::internal::frontend::{Action, CONFIG_FILE, TEMPLATE};
 
 use crate::session::Session;
 use crate::ui::Ui;
@@ -31,7 +31,9 @@ In Claude Code that is a rule such as \"Bash(lazy accept *)\" under permissions.
 pub struct Args {}
 
 pub fn run(ui: &Ui, _: Args) -> Outcome {
-    let project = Session::open(ui)?.project;
+    let session = Session::open(ui)?;
+    (session.actor.may(Action::Work, None)).map_err(lazy_core::Error::from)?;
+    let project = session.project;
     let message = "This repository is bare. Run `lazy init` in a worktree, and commit the file on the default branch.";
     let root = project
         .tasks()

@@ -69,11 +69,11 @@ fn act(session: &Session, code: &TaskCode, args: &Args) -> Outcome<Option<String
         reviews.delete_comment(actor, code, id)?;
         format!("Deleted {id}.")
     } else if !args.keep.is_empty() {
-        (args.keep.iter()).try_for_each(|id| reviews.keep_comment(actor, code, id))?;
+        reviews.keep_comments(actor, code, &args.keep)?;
         let ids = args.keep.join(", ");
         format!("Kept {ids}. `lazy unblock {code}` sends your feedback to the agent.")
     } else if !args.dismiss.is_empty() {
-        (args.dismiss.iter()).try_for_each(|id| reviews.dismiss_comment(actor, code, id))?;
+        reviews.dismiss_comments(actor, code, &args.dismiss)?;
         format!("Dismissed {}.", args.dismiss.join(", "))
     } else if let Some(id) = &args.resolve {
         reviews.resolve_comment(actor, code, id)?;

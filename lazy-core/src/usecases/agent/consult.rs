@@ -61,8 +61,8 @@ enum ConsultError {
     #[error("The agent {0}.")]
     UnknownAgent(UnknownChoice),
     #[error(
-        "The agent is `{0}`, and lazy.toml names no program for it. Set `command` under [agent], \
-         or for reviews alone under [review]."
+        "The agent is `{0}`, and lazy.toml names no program for it. Set `name = \"{0}\"` and \
+         `command` under [agent], or for reviews alone `command` under [review]."
     )]
     NoCommand(AgentName),
     #[error("{1} is already reviewing task {0}. Wait for that review, or stop it first.")]
@@ -101,9 +101,10 @@ impl Agents {
         let named = options.agent.as_deref().map(str::parse::<AgentName>);
         let named = named.transpose().map_err(ConsultError::UnknownAgent)?;
         let agent = match named.or(config.review_agent()) {
-            Some(agent) => self.require_agent(agent, config.review_command(), config)?,
+            Some(agent) => agent,
             None => self.agent_for(&task, config)?,
         };
+        self.require_agent(agent, config.review_command(agent), config)?;
         let outline = self.changes.outline_of(task, None)?;
         let same = |it: &&Consultation| {
             it.request.agent == agent && Some(&it.request.range) == outline.range.as_ref()
@@ -142,12 +143,19 @@ impl Agents {
     pub fn follow(&self, consultation: &Consultation, watch: &Watch) -> Result<Consultation> {
         let (code, mut told) = (&consultation.task, 0);
         watch.tell(Progress::Step(&consultation.summary()));
+        let mut retry_at = consultation.retry_at;
         loop {
             let now = self.consultation(code, consultation.number)?;
             if !now.is_running() {
                 // Its files are deleted under this lock.
                 drop(self.consultations.lock(code)?);
                 return Ok(now);
+            }
+            if now.retry_at != retry_at {
+                retry_at = now.retry_at;
+                let left = retry_at.map(|at| at.0.saturating_sub(self.host.now().0).div_ceil(1000));
+                let left = left.map(|seconds| format!(", and tries again in {seconds}s"));
+                watch.tell(Progress::Step(&(now.summary() + &left.unwrap_or_default())));
             }
             let new = now.message().and_then(|words| words.get(told..));
             if let Some(new) = new.filter(|new| !new.is_empty()) {
@@ -216,8 +224,10 @@ impl Agents {
             About::Task | About::Thread(_) => None,
         };
         let settings = self.configs.settings(Some(&task.target))?;
-        let agent = self.agent_for(&task, settings.require()?)?;
-        self.require_safe_to_read(&task, settings.require()?)?;
+        let config = settings.require()?;
+        let agent = self.agent_for(&task, config)?;
+        self.require_safe_to_read(&task, config)?;
+        self.require_agent(agent, config.turn_command(agent), config)?;
         let range = self.keep_range(&self.changes.outline_of(task, None)?)?;
         self.access.allow_code(actor, code)?;
         let by = self.access.who(actor)?;

@@ -79,7 +79,8 @@ pub enum StartError {
         work: Vec<String>,
     },
     #[error(
-        "The task's agent is `{0}`, and lazy.toml names no program for it. Set `command` under [agent]."
+        "The task's agent is `{0}`, and lazy.toml names no program for it. Set `name = \"{0}\"` \
+         and `command` under [agent], or hand the task to another agent."
     )]
     NoCommand(AgentName),
     #[error("The agent {0}.")]
@@ -230,7 +231,7 @@ impl Agents {
         let wanted = task.brief.agent.or(config.agent_name()).or(last);
         if let Some(agent) = wanted
             && agent.needs_command()
-            && config.agent_command().is_empty()
+            && config.turn_command(agent).is_empty()
         {
             return Err(StartError::NoCommand(agent).into());
         }

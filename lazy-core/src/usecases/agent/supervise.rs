@@ -280,7 +280,7 @@ impl<'a> Supervisor<'a> {
             task: self.code,
             step,
             agent: self.agent,
-            command: self.config.agent_command(),
+            command: self.config.turn_command(self.agent),
             model: review.outline.task.brief.model.as_deref(),
             prompt: &prompt,
             conversation: resumed.map(|conversation| conversation.id.as_str()),

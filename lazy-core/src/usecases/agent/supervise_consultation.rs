@@ -3,13 +3,16 @@
 use std::ops::ControlFlow;
 
 use super::Agents;
-use crate::agent::{ConsultationBriefing, Patch};
-use crate::base::{Result, TaskCode, text};
+use crate::agent::{Backoff, ConsultationBriefing, Patch};
+use crate::base::{Result, TaskCode, Time, text};
 use crate::config::{AgentName, Config};
 use crate::diff::PatchFor;
 use crate::ports::{AgentRunner, AgentStep, Cancel, Container, StepEnd, StepOutcome};
 use crate::services::{LockKey, TaskError, Watch};
-use crate::task::{Actor, Consultation, ConsultationEnd, Ending, Step, StepRecord, Task, Usage};
+use crate::task::{
+    Actor, Consultation, ConsultationEnd, ConsultationEvent, Ending, Event, Step, StepRecord, Task,
+    Usage, Who,
+};
 use crate::view::Outline;
 
 /// The most bytes of the patch that a prompt holds, and the most files that are tried for it.
@@ -63,8 +66,8 @@ impl Agents {
         );
         let config = settings.require()?;
         let command = match step {
-            Step::Review => config.review_command(),
-            _ => config.agent_command(),
+            Step::Review => config.review_command(request.agent),
+            _ => config.turn_command(request.agent),
         };
         self.require_agent(request.agent, command, config)?;
         self.require_safe_to_read(&outline.task, config)?;
@@ -98,20 +101,50 @@ impl Agents {
         };
         let own = task.conversation().filter(|it| it.agent == request.agent);
         let mut forked = own.filter(|_| step == Step::Ask).map(|it| it.id.as_str());
-        let mut outcome = run(forked)?;
-        if matches!(
-            outcome.end,
-            StepEnd::ConversationLost | StepEnd::ConversationFull
-        ) && forked.take().is_some()
-        {
-            outcome = run(None)?;
-        }
-        let usage = (outcome.usage).map(|metered| metered.of_step(used_in(task, forked)));
+        let (mut backoff, mut spent) = (Backoff::new(config.rate_limit_wait()), Vec::new());
+        let outcome = loop {
+            let mut outcome = run(forked)?;
+            spent.extend((outcome.usage).map(|metered| metered.of_step(used_in(task, forked))));
+            match outcome.end {
+                StepEnd::ConversationLost | StepEnd::ConversationFull if forked.is_some() => {
+                    forked = None;
+                }
+                StepEnd::RateLimited { resets_at, .. } => {
+                    let Some(until) = backoff.retry_at(self.host.now(), resets_at) else {
+                        break outcome;
+                    };
+                    if !self.wait_for_limit(consultation, until, watch)? {
+                        outcome.end = StepEnd::Cancelled;
+                        break outcome;
+                    }
+                }
+                _ => break outcome,
+            }
+        };
+        let usage = Usage::total(spent);
         let now = self.consultation(code, consultation.number)?;
         Ok(ConsultationEnd {
             usage,
             ..judge(&now, outcome, config)
         })
+    }
+
+    /// Returns false if the consultation is stopped first.
+    fn wait_for_limit(
+        &self,
+        consultation: &Consultation,
+        until: Time,
+        watch: &Watch,
+    ) -> Result<bool> {
+        let note = |event: ConsultationEvent| {
+            let events = |_: &Task| Ok(vec![Event::Consultation(event.clone())]);
+            self.log.record(&consultation.task, &Who::Lazy, events)
+        };
+        note(ConsultationEvent::RateLimited(consultation.number, until))?;
+        if !self.sleep_until(until, watch) {
+            return Ok(false);
+        }
+        note(ConsultationEvent::Retried(consultation.number)).map(|_| true)
     }
 
     fn consultation_prompt(
@@ -185,8 +218,16 @@ fn judge(consultation: &Consultation, outcome: StepOutcome, config: &Config) -> 
             };
         }
         StepEnd::Cancelled => return ConsultationEnd::stopped(),
-        StepEnd::Failed(cause) | StepEnd::RateLimited { cause, .. } => cause,
-        StepEnd::ConversationFull => format!("The agent ({agent}) ran out of context."),
+        StepEnd::Failed(cause) => cause,
+        StepEnd::RateLimited { cause, .. } => format!(
+            "{cause}\nThe limit lasts longer than the {}s that `rate_limit_wait` under [agent] in \
+             lazy.toml lets it wait. Ask again later.",
+            config.rate_limit_wait().as_secs()
+        ),
+        StepEnd::ConversationFull => format!(
+            "The agent ({agent}) ran out of context. Choose a model with a larger context, or \
+             split the task."
+        ),
         StepEnd::ConversationLost => "The agent could not open a conversation.".into(),
         StepEnd::TimedOut => format!(
             "The agent ({agent}) timed out after {}s. `timeout` under [agent] in lazy.toml sets that limit.",

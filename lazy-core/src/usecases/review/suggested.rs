@@ -1,6 +1,8 @@
 //! Suggested comments: what a reviewing agent reads and writes, and a person's keeping or
 //! dismissing them.
 
+use std::collections::BTreeSet;
+
 use super::Reviews;
 use super::thread::find;
 use crate::base::{Coded, CommentId, Result, TaskCode};
@@ -45,35 +47,59 @@ impl Reviews {
     /// Keeps a [suggested](crate::Comment::is_suggested) or dismissed comment, or a question, which
     /// queues its thread for the agent's next turn. Only a person can.
     pub fn keep_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
-        self.access.act(actor, Action::Decide, code, |task| {
-            let comment = thread(task, id)?;
-            match (comment.is_private(), &comment.kept_by) {
-                (true, _) => Ok(vec![Event::Thread(ThreadEvent::Kept(comment.id))]),
-                (false, Some(_)) => Ok(Vec::new()),
-                (false, None) => Err(not_suggested(comment).into()),
-            }
-        })?;
-        Ok(())
+        self.keep_comments(actor, code, &[id.into()])
     }
 
     /// Dismisses a [suggested](crate::Comment::is_suggested) comment. It never reaches the task's
     /// agent, and later reviews do not repeat it. [`reopen_comment`](Self::reopen_comment) undoes
     /// this.
     pub fn dismiss_comment(&self, actor: &Actor, code: &TaskCode, id: &str) -> Result<()> {
-        self.access.act(actor, Action::Decide, code, |task| {
-            let comment = thread(task, id)?;
-            match comment.status() {
-                CommentStatus::Suggested => Ok(vec![Event::Resolved(comment.id)]),
-                CommentStatus::Dismissed => Ok(Vec::new()),
-                _ => Err(not_suggested(comment).into()),
-            }
-        })?;
-        Ok(())
+        self.dismiss_comments(actor, code, &[id.into()])
     }
 }
 
 #[doc(hidden)]
 impl Reviews {
+    /// Keeps all of these comments, or none.
+    pub fn keep_comments(&self, actor: &Actor, code: &TaskCode, ids: &[String]) -> Result<()> {
+        self.settle(actor, code, ids, |comment| {
+            match (comment.is_private(), &comment.kept_by) {
+                (true, _) => Ok(Some(Event::Thread(ThreadEvent::Kept(comment.id)))),
+                (false, Some(_)) => Ok(None),
+                (false, None) => Err(not_suggested(comment).into()),
+            }
+        })
+    }
+
+    /// Dismisses all of these comments, or none.
+    pub fn dismiss_comments(&self, actor: &Actor, code: &TaskCode, ids: &[String]) -> Result<()> {
+        self.settle(actor, code, ids, |comment| match comment.status() {
+            CommentStatus::Suggested => Ok(Some(Event::Resolved(comment.id))),
+            CommentStatus::Dismissed => Ok(None),
+            _ => Err(not_suggested(comment).into()),
+        })
+    }
+
+    fn settle(
+        &self,
+        actor: &Actor,
+        code: &TaskCode,
+        ids: &[String],
+        decide: impl Fn(&Comment) -> Result<Option<Event>>,
+    ) -> Result<()> {
+        self.access.act(actor, Action::Decide, code, |task| {
+            let (mut seen, mut events) = (BTreeSet::new(), Vec::new());
+            for id in ids {
+                let comment = thread(task, id)?;
+                if seen.insert(comment.id.0) {
+                    events.extend(decide(comment)?);
+                }
+            }
+            Ok(events)
+        })?;
+        Ok(())
+    }
+
     /// The task's change as `actor` may see it. For an agent that is reviewing the task, it is the
     /// change in that agent's checkout.
     pub fn outline_for(&self, actor: &Actor, code: &TaskCode) -> Result<Outline> {

@@ -137,7 +137,8 @@ fn goal_fields() -> Markup {
 }
 
 fn agent_fields(config: &Config) -> Markup {
-    let can_run = |name: &AgentName| !name.needs_command() || !config.agent_command().is_empty();
+    let can_run =
+        |name: &AgentName| !name.needs_command() || !config.turn_command(*name).is_empty();
     html! {
         label {
             span { "Agent" }

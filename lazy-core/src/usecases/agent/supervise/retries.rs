@@ -6,8 +6,9 @@ use super::Supervisor;
 use crate::agent::Backoff;
 use crate::base::{Result, Time};
 use crate::ports::{StepEnd, StepOutcome};
-use crate::services::CommitRefused;
+use crate::services::{CommitRefused, Watch};
 use crate::task::{Conversation, Metered, Step, TurnEvent, Usage};
+use crate::usecases::agent::Agents;
 use crate::view::Review;
 
 /// How many new conversations one step may start in place of a lost or full one.
@@ -89,13 +90,23 @@ impl Supervisor<'_> {
             "Waiting {seconds}s for a rate limit, then trying again"
         ));
         self.note(TurnEvent::RateLimited { until })?;
-        // The clock is read each time, since it goes on while a laptop sleeps.
-        while host.now() < until {
-            if self.watch.cancel.is_cancelled() {
-                return Ok(false);
-            }
-            host.sleep(POLL);
+        if !self.agents.sleep_until(until, self.watch) {
+            return Ok(false);
         }
         self.note(TurnEvent::Retried).map(|_| true)
+    }
+}
+
+impl Agents {
+    /// Returns false if `watch` is cancelled first.
+    pub(crate) fn sleep_until(&self, until: Time, watch: &Watch) -> bool {
+        // The clock is read each time, since it goes on while a laptop sleeps.
+        while self.host.now() < until {
+            if watch.cancel.is_cancelled() {
+                return false;
+            }
+            self.host.sleep(POLL);
+        }
+        true
     }
 }
