@@ -141,6 +141,13 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
     )
 }
 
+/// How a parked task's last turn ended, if it stopped, failed or was interrupted.
+pub fn ended_early(task: &Task) -> Option<Ending> {
+    let ending = task.turns.last()?.ending?;
+    let is_early = ending.is_abnormal() || ending == Ending::Stopped;
+    (is_early && task.status() == Status::Parked).then_some(ending)
+}
+
 /// The header's turn and status.
 pub fn state(visit: &Visit, outline: &Outline) -> Markup {
     let (task, status) = (&outline.task, outline.task.status());
@@ -148,8 +155,8 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
     html! {
         div #task-state {
             @if !task.turns.is_empty() { span.muted { "turn " (task.turns.len()) } }
-            @if status == Status::Parked && task.turns.last().is_some_and(|turn| turn.ending == Some(Ending::Stopped)) {
-                a.badge.bad href=(visit.urls.tab(&task.code, Tab::Turns)) title="The agent has not declared the work done" { "stopped" }
+            @if let Some(ending) = ended_early(task) {
+                a.badge.bad href=(visit.urls.tab(&task.code, Tab::Turns)) title="The agent has not declared the work done" { (ending.as_str()) }
             }
             @if outline.in_queue().is_some() { a.badge.accent href=(accept) { "in the queue" } }
             @if outline.queue_refusal().is_some() { a.badge.bad href=(accept) { "accept refused" } }
@@ -163,6 +170,9 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 /// The header's buttons.
 pub fn actions(visit: &Visit, task: &Task) -> Markup {
     let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
+    let can_resume = ended_early(task).is_some()
+        && task.queue.entry.is_none()
+        && task.turns.last().is_some_and(|turn| !turn.by_hand);
     let send = html! {
         a.button.to-agent href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
             "Send" @if queued > 0 { " " span.count { (queued) } }
@@ -180,6 +190,10 @@ pub fn actions(visit: &Visit, task: &Task) -> Markup {
                 },
                 Status::Rejected | Status::Closed => button #reopen .button type="button" data-post=(at("reopen")) data-doing="Reopening…" { "Reopen" },
                 Status::Accepted => {},
+                _ if can_resume => {
+                    (send)
+                    button #resume-turn .button.primary type="button" data-post=(at("start")) data-doing="Starting the agent…" { "Resume" }
+                },
                 _ => {
                     (send)
                     @if task.queue.entry.is_none() { a.button.primary href=(visit.urls.tab(&task.code, Tab::Accept)) { "Accept" } }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lazy_core::Behind;
 use lazy_core::internal::frontend::text::first_line;
-use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, Time, Tone};
+use lazy_core::internal::frontend::{Badge, Bucket, InboxRow, InboxSection, Time, Tone};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, folds, sizes};
@@ -24,10 +24,18 @@ pub fn draw(page: &mut Page, rows: &[InboxRow]) {
         .max()
         .unwrap_or(0);
     for bucket in rows.chunk_by(|a, b| a.bucket == b.bucket) {
-        let title = format!("{} ({})", bucket[0].bucket.label(), bucket.len());
-        page.section(title, |page| {
-            bucket.iter().for_each(|row| task(page, row, width))
-        });
+        let (stuck, rest): (Vec<&InboxRow>, Vec<&InboxRow>) =
+            (bucket.iter()).partition(|row| row.section() == InboxSection::NeedsAttention);
+        for (label, rows) in [
+            (InboxSection::NeedsAttention.label(), stuck),
+            (bucket[0].bucket.label(), rest),
+        ] {
+            if !rows.is_empty() {
+                page.section(format!("{label} ({})", rows.len()), |page| {
+                    rows.iter().for_each(|row| task(page, row, width))
+                });
+            }
+        }
     }
     let behind = rows.iter().flat_map(|row| &row.behind);
     for line in BTreeSet::from_iter(behind.map(behind_line)) {

@@ -74,3 +74,15 @@ fn a_task_that_cannot_start_is_kept_and_named() {
     let as_json = env.lazy(&[&args[..], &["--json"]].concat());
     assert_eq!(as_json.refused("names no program").json()["code"], "one-2");
 }
+
+#[test]
+fn the_address_of_a_link_stays_out_of_the_code() {
+    let env = TestEnv::new();
+    write(
+        &env.repo,
+        "todo.md",
+        "- Fix [the crash](https://example.com/12) now\n",
+    );
+    let created = env.json(&["create", "--from", "todo.md"]);
+    assert_eq!(codes(&created["tasks"]), ["fix-the-crash-now"]);
+}

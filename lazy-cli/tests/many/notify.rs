@@ -72,3 +72,15 @@ fn a_slow_command_holds_nothing_up_and_its_failure_is_in_the_log() {
         log.contains("no display\n") && log.contains("The notify command failed (exit 3)")
     });
 }
+
+#[test]
+fn the_message_of_a_refusal_is_not_cut_off() {
+    let env = TestEnv::new();
+    set_check(&env, "true", NOTIFY);
+    env.task("one", &[("a.txt", "one\n")]);
+    env.task("two", &[("a.txt", "two\n")]);
+    env.lazy(&["accept", "--queue", "one", "two"]).success();
+    let told = told(&env, 2);
+    let is_whole = |line: &String| line.ends_with("conflicts with `main` in: a.txt");
+    assert!(told.iter().any(is_whole), "{told:?}");
+}

@@ -36,11 +36,13 @@ fn the_inbox_puts_what_needs_a_person_first() {
       asking     Goal of asking
                  1 blocking item · 1 file +1 -1 · 1 hunk unread
 
-    Ready to review (2)
-      ready      It behaves better.
-                 1 file +1 -1 · 1 hunk unread · check passed
+    Needs attention (1)
       clashing   Goal of clashing
                  1 file +1 -0 · 1 hunk unread · 1 conflict
+
+    Ready to review (1)
+      ready      It behaves better.
+                 1 file +1 -1 · 1 hunk unread · check passed
 
     With the agent (1)
       answering  Goal of answering
@@ -69,4 +71,18 @@ fn a_task_that_cannot_be_read_does_not_hide_the_others() {
             .unwrap()
             .contains("no local branch `fleeting`")
     );
+}
+
+#[test]
+fn a_sync_does_not_become_the_goal_of_a_linked_branch() {
+    let env = TestEnv::new();
+    env.git(&["branch", "mine"]);
+    env.lazy(&["link", "mine"]).success();
+    env.git(&["switch", "-q", "mine"]);
+    env.commit(&env.repo, &[("a.txt", "A\n")]);
+    env.git(&["commit", "-q", "--amend", "-m", "Shout"]);
+    env.git(&["switch", "-q", "main"]);
+    env.commit(&env.repo, &[("b.txt", "B\n")]);
+    env.lazy(&["sync", "mine"]).success();
+    assert_eq!(env.json(&["list"])["tasks"][0]["goal"], "Shout");
 }

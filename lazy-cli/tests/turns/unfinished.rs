@@ -63,3 +63,15 @@ fn an_amend_clears_the_blocker_and_a_rebase_does_not() {
     env.git_in(&tree, &["commit", "-qa", "--amend", "--no-edit"]);
     lands(&env, &["t"]);
 }
+
+#[test]
+fn the_list_calls_a_failed_turn_ready_only_once_someone_has_committed() {
+    let env = after_a_failed_turn();
+    let list = || env.lazy(&["list"]).to_string();
+    assert_holds(&list(), "Needs attention (1)");
+    env.commit(&env.repo, &[("b.txt", "B\n")]);
+    env.lazy(&["sync", "t"]).success();
+    assert_holds(&list(), "Needs attention (1)");
+    env.commit(&worktree(&env, "t"), &[("a.txt", "whole\n")]);
+    assert_holds(&list(), "Ready to review (1)");
+}

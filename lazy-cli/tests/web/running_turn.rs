@@ -74,3 +74,26 @@ fn the_log_is_read_in_whole_lines_whatever_is_asked_for() {
         assert_eq!(text(nothing), "", "{nothing}");
     }
 }
+
+#[test]
+fn a_turn_that_ended_early_offers_resume_and_does_not_look_finished() {
+    let env = TestEnv::new();
+    env.script_agent(
+        "echo $TURN >a.txt; [ $TURN != 1 ] || exit 1",
+        "max_parallel = 1\n",
+    );
+    env.create("t");
+    env.lazy(&["start", "t", "--wait"]).refused("failed");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t/turns");
+    browser.wait_text("#task-state", "failed");
+    assert!(!browser.text("main").contains("free agent"));
+    assert_eq!(browser.text("#task-actions .primary"), "Resume");
+    browser.click("#resume-turn");
+    browser.wait_text("#task-state", "stopped");
+    browser.goto("/tasks/t/accept");
+    browser.wait_text("#gate h2", "The agent has not declared the work done");
+}

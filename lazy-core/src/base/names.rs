@@ -48,10 +48,13 @@ impl TaskCode {
         &self.0
     }
 
-    /// A short code made of the first words of `text`.
+    /// A short code made of the first words of `text`, without the addresses of its Markdown links.
     pub(crate) fn suggest(text: &str) -> Self {
+        let mut parts = text.split("](");
+        let mut words = Vec::from_iter(parts.next());
+        words.extend(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest)));
         let mut code = String::new();
-        for word in text::slug(text).split('-') {
+        for word in text::slug(&words.join(" ")).split('-') {
             if code.is_empty() {
                 code.extend(word.chars().take(40));
             } else if code.len() + word.len() < 40 {

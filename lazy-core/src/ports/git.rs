@@ -198,7 +198,7 @@ pub trait Git: Send + Sync {
     /// The commit that `revision` names, if it names exactly one.
     fn resolve(&self, revision: &str) -> PortResult<Option<ObjectId>>;
 
-    /// The first line of a commit's message.
+    /// The first line of a commit's message. A merge stands for its first parent.
     fn subject(&self, commit: &ObjectId) -> PortResult<String>;
 
     fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> PortResult<bool>;

@@ -67,6 +67,8 @@ pub struct ChangeSummary {
     /// How many files a failed or interrupted turn has left uncommitted. Other tasks' worktrees are
     /// not scanned.
     pub left_uncommitted: usize,
+    /// Whether someone has committed since that turn. As for accept, a sync or a rebase does not count.
+    pub is_taken_over: bool,
 }
 
 #[derive(Clone, Debug)]

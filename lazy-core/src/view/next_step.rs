@@ -147,10 +147,7 @@ impl InboxRow {
         let is_unfinished = match task.ending {
             None | Some(Ending::Done) => false,
             Some(Ending::Stopped | Ending::NeedsDecision) => true,
-            // Someone who has committed since has taken the work over.
-            Some(Ending::Failed | Ending::Interrupted) => {
-                (task.head_after_turn.as_ref()).is_none_or(|head| *head == change.head)
-            }
+            Some(Ending::Failed | Ending::Interrupted) => !change.is_taken_over,
         };
         let has_failed = badges.iter().any(|badge| {
             matches!(
@@ -266,6 +263,7 @@ mod tests {
             alerts: Vec::new(),
             untested: None,
             left_uncommitted: 0,
+            is_taken_over: false,
             protected: 0,
         };
         edit(&mut row, &mut change);
@@ -331,7 +329,7 @@ mod tests {
     #[test]
     fn a_commit_after_a_failed_turn_takes_the_work_over() {
         let row = row("t", |task, change| {
-            (task.ending, task.head_after_turn) = (Some(Ending::Failed), Some(commit("3")));
+            (task.ending, change.is_taken_over) = (Some(Ending::Failed), true);
             change.tally.unread = 1;
         });
         assert_eq!(row.next_step(), NextStep::Review);

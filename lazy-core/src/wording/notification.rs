@@ -36,7 +36,7 @@ impl Notification {
         let (_, decision) = task.queue.last.as_ref()?;
         let Task { code, target, .. } = task;
         let cause = decision.blockers().first().map(|it| it.cause());
-        let cause = text::first_line(cause.unwrap_or_default());
+        let cause = opening(cause.unwrap_or_default());
         let (result, message) = match decision.outcome() {
             QueueOutcome::Accepted => ("accepted", format!("Task {code} landed on {target}.")),
             QueueOutcome::Refused => ("refused", format!("The queue refused task {code}. {cause}")),
@@ -66,4 +66,13 @@ impl Notification {
         let tidy = |value: &str| text::visible_line(&text::shorten(value, MOST_CHARS)).into_owned();
         variables.map(|(name, value)| (name, tidy(value))).into()
     }
+}
+
+/// The sentences that `cause` starts with and the list that they introduce, on one line.
+fn opening(cause: &str) -> String {
+    let mut lines = cause.trim().lines().peekable();
+    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with(' ');
+    let prose = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_prose)));
+    let items = Vec::from_iter(lines.map_while(|line| line.strip_prefix("  - ")));
+    text::single_spaced(&format!("{} {}", prose.join(" "), items.join(", ")))
 }

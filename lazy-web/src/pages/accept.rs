@@ -1,15 +1,15 @@
 //! The Accept tab: what the task does, beside what blocks it.
 
-use lazy_core::MergeStyle;
 use lazy_core::internal::frontend::text::visible;
 use lazy_core::internal::frontend::{Explanation, FindingKind, Outline, Review};
+use lazy_core::{Ending, MergeStyle};
 use maud::{Markup, html};
 
 use super::report::Report;
 use super::{Drawn, found, queue, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
-use crate::{alerts, forms, remedies, words};
+use crate::{alerts, forms, layout, remedies, words};
 
 pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let review = visit
@@ -62,6 +62,8 @@ fn heading(review: &Review) -> &'static str {
         "The last check did not pass"
     } else if review.outline.queue_refusal().is_some() {
         "The last accept did not land"
+    } else if layout::ended_early(&review.outline.task) == Some(Ending::Stopped) {
+        "The agent has not declared the work done"
     } else {
         "Ready to accept"
     }

@@ -254,7 +254,6 @@ fn describe_turn(event: &TurnEvent) -> Option<(String, Option<&String>)> {
     Some(match event {
         TurnEvent::Opened { by_hand: true } => ("began the turn, run by hand".into(), None),
         TurnEvent::Opened { .. } => ("started the turn".into(), None),
-        TurnEvent::Waiting => ("began to wait for a free agent".into(), None),
         TurnEvent::StepStarted(step) => (format!("began the `{}` step", step.as_str()), None),
         TurnEvent::StepEnded { message, .. } => (
             "ended the step, with the agent's message".into(),

@@ -123,7 +123,7 @@ impl OutputReader {
             (Exit::TimedOut, _) => StepEnd::TimedOut,
             (Exit::NotStarted(why), _) => StepEnd::Failed(format!(
                 "The agent ({agent}) could not be started: {why}. Check that it is installed and \
-                 on PATH, or choose another under [agent] in lazy.toml."
+                 on PATH, or choose another agent for the task."
             )),
             (_, Some(Verdict::ConversationLost)) => StepEnd::ConversationLost,
             (_, Some(Verdict::ConversationFull)) => StepEnd::ConversationFull,

@@ -4,24 +4,37 @@ use std::collections::BTreeMap;
 
 use crate::accept::UnfinishedTurn;
 use crate::base::Result;
+use crate::diff::ObjectId;
 use crate::services::Merges;
+use crate::task::Task;
 use crate::view::Outline;
 
 impl Merges {
     /// The task's last turn, if it did not finish and nothing has been committed since. Merging the
     /// target and rebasing do not count as commits.
     pub(crate) fn unfinished_turn(&self, outline: &Outline) -> Result<Option<UnfinishedTurn>> {
-        let (task, number) = (&outline.task, outline.task.turns.len());
+        let (head, target) = (outline.branch_tip.as_ref(), outline.target_tip.as_ref());
+        self.unfinished_turn_at(&outline.task, head, target)
+    }
+
+    /// The same, given the tips of the task's branch and of its target.
+    pub(crate) fn unfinished_turn_at(
+        &self,
+        task: &Task,
+        head: Option<&ObjectId>,
+        target: Option<&ObjectId>,
+    ) -> Result<Option<UnfinishedTurn>> {
+        let number = task.turns.len();
         let ending = task.turns.last().and_then(|turn| turn.ending);
         let (Some(ending), Some(then), Some(now)) = (
             ending.filter(|ending| ending.is_abnormal()),
             &task.head_after_turn,
-            &outline.branch_tip,
+            head,
         ) else {
             return Ok(None);
         };
         let mut earlier = task.absorbed();
-        earlier.extend(outline.target_tip.iter().chain([then]).cloned());
+        earlier.extend(target.into_iter().chain([then]).cloned());
         let continued = now != then
             && self.objects.cached("continued", (now, &earlier), || {
                 let git = &self.git;

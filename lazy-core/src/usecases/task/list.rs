@@ -38,7 +38,7 @@ impl Tasks {
         let look = |row: &TaskRow| {
             let summary = merges.get(&row.code).map(|merge| {
                 let merge = merge.as_ref().map_err(String::clone)?;
-                let summary = self.summary(actor, row, merge, configs.get(&row.target));
+                let summary = self.summary(actor, row, merge, &tips, configs.get(&row.target));
                 summary.map_err(|error| error.to_string())
             });
             let mut row = row.clone();
@@ -147,6 +147,7 @@ impl Tasks {
         actor: &Actor,
         row: &TaskRow,
         TaskMerge { range, preview, .. }: &TaskMerge,
+        tips: &BTreeMap<BranchName, ObjectId>,
         config: Option<&Config>,
     ) -> Result<ChangeSummary> {
         let range = range.clone();
@@ -157,10 +158,15 @@ impl Tasks {
         let read = self.changes.marks_in(actor, &family)?;
         let reading = (self.changes).whole_reading(&row.code, &range, summaries, &read)?;
         let key = config.and_then(|config| preview.check_key(config));
-        let place = match row.ending.is_some_and(|ending| ending.is_abnormal()) {
-            true => self.checkouts.worktree_status(&self.log.load(&row.code)?)?,
-            false => None,
-        };
+        let (mut place, mut is_taken_over) = (None, false);
+        if row.ending.is_some_and(|ending| ending.is_abnormal()) {
+            let task = self.log.load(&row.code)?;
+            place = self.checkouts.worktree_status(&task)?;
+            let head = row.branch.as_ref().and_then(|branch| tips.get(branch));
+            let unfinished =
+                (self.merges).unfinished_turn_at(&task, head, tips.get(&row.target))?;
+            is_taken_over = row.head_after_turn.is_some() && unfinished.is_none();
+        }
         let (alerts, untested) = self.open_alerts(row, &range, &reading, config)?;
         Ok(ChangeSummary {
             protected: self.pending_protected(row, &range, &reading, config)?,
@@ -172,6 +178,7 @@ impl Tasks {
             tally: reading.total(),
             conflicts: preview.merge.conflicts.len(),
             check_passed: freshness(&row.checks, key.as_ref()),
+            is_taken_over,
             left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
         })
     }

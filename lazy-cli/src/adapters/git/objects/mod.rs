@@ -131,7 +131,7 @@ impl Git for Repository {
     }
 
     fn subject(&self, commit: &ObjectId) -> PortResult<String> {
-        let call = self.git("rev-list -1 --no-commit-header --format=%B --encoding=UTF-8");
+        let call = self.git("rev-list -1 --first-parent --no-merges --no-commit-header --format=%B --encoding=UTF-8");
         let message = call.ids([commit]).run()?;
         Ok(text::first_line(&text::from_bytes(&message)).into())
     }
