@@ -123,6 +123,38 @@ fn a_pull_request_that_someone_else_merged_is_only_recorded(f: &Forged) {
     assert_landed_once(f);
 }
 
+on_each_forge!(work_after_a_merged_pull_request_lands_through_a_new_one);
+fn work_after_a_merged_pull_request_lands_through_a_new_one(f: &Forged) {
+    let (env, (worktree, _)) = (&f.env, published(f));
+    f.merge(1, true);
+    env.commit(&worktree, &[("a.txt", "one\ntwo\nthree\n")]);
+    env.lazy(&["publish", "t"]).refused("Pull first");
+    env.lazy(&["pull"]).success();
+    assert!(refuses(env, &["t"], "forge-refused").contains("lazy sync t"));
+    env.lazy(&["publish", "t"]).refused("sync it");
+    env.lazy(&["sync", "t"]).success();
+    if let Some(fake) = f.fake() {
+        // The later work is pushed, and must not be taken for what the first pull request had.
+        let list = if f.kind == Kind::Github {
+            "/pulls"
+        } else {
+            "/merge_requests"
+        };
+        fake.fail("POST", list, Fault::DropBefore);
+        assert_eq!(env.lazy(&["publish", "t"]).code, Some(1));
+        env.lazy(&["pull"]).success();
+        assert_eq!(show(env, "t")["status"], "parked");
+    }
+    env.lazy(&["publish", "t"]).success();
+    assert_eq!(f.shown("t")["number"], 2);
+    lands(env, &["t"]);
+    assert_eq!(
+        (f.pull(2).state, f.tip("main")),
+        ("merged", env.git(&["rev-parse", "main"]))
+    );
+    assert_eq!(read(&env.repo, "a.txt"), "one\ntwo\nthree\n");
+}
+
 on_each_forge!(a_subtask_is_merged_into_its_parent_s_pull_request);
 fn a_subtask_is_merged_into_its_parent_s_pull_request(f: &Forged) {
     let env = &f.env;
@@ -134,6 +166,7 @@ fn a_subtask_is_merged_into_its_parent_s_pull_request(f: &Forged) {
         [f.tip("lazy/t"), env.git(&["rev-parse", "lazy/t"])],
         [merge.as_str().unwrap(); 2]
     );
+    assert_eq!(f.shown("t")["head"], merge);
     wait_until("the forge has the commit", || f.pull(1).head == merge);
     lands(env, &["t"]);
     assert_landed_once(f);

@@ -176,6 +176,31 @@ fn nothing_is_pushed_that_should_stay_here() {
     env.lazy(&["publish", "t", "--with-unpushed"]).success();
 }
 
+on_each_forge!(no_credential_is_published_in_a_message_nor_the_forge_s_token_anywhere);
+fn no_credential_is_published_in_a_message_nor_the_forge_s_token_anywhere(f: &Forged) {
+    let (env, token) = (&f.env, f.token());
+    let key = ["ghp_", "Zx81kQ0vLm3RtY7uWp2aSd5FgH9jKc4NbE6o"].concat();
+    for (code, value) in [("key", &key), ("own", &token)] {
+        let worktree = env.task(code, &[("a.txt", "one\n")]);
+        let message = format!("Test it\n\nI used {value} for that.");
+        env.git_in(&worktree, &["commit", "-q", "--amend", "-m", &message]);
+        env.lazy(&["publish", code])
+            .refused("in the message of commit");
+    }
+    let worktree = env.task("file", &[("notes.txt", &format!("Use {token}\n"))]);
+    env.commit(&worktree, &[("notes.txt", "gone\n")]);
+    let refused = env.lazy(&["publish", "file"]).refused("notes.txt");
+    assert!(!refused.stderr.contains(&token), "{refused}");
+    let worktree = env.task("report", &[("a.txt", "one\n")]);
+    report(env, &worktree, &format!("I used {token} to test it."));
+    env.lazy(&["publish", "report"])
+        .refused("The goal or the report");
+    assert_eq!(
+        env.git(&["ls-remote", "--heads", "origin"]).lines().count(),
+        1
+    );
+}
+
 #[test]
 fn a_lost_reply_opens_no_second_pull_request_and_a_closed_one_is_replaced() {
     for (kind, list) in [(Kind::Github, "/pulls"), (Kind::Gitlab, "/merge_requests")] {

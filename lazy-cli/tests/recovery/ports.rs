@@ -131,6 +131,7 @@ wrap!(Git {
     is_ancestor(ancestor: &ObjectId, of: &ObjectId) -> bool,
     commits(from: &[ObjectId], except: &[ObjectId]) -> Vec<Commit>,
     reflog(branch: &BranchName) -> Vec<ReflogEntry>,
+    messages(head: &ObjectId, except: &[ObjectId]) -> Vec<(ObjectId, String)>,
     authorship(head: &ObjectId, except: &[ObjectId]) -> Vec<lazy_core::internal::adapter::Authorship>,
     target_setup(target: &BranchName) -> TargetSetup,
     merge_bases(upstream: &Upstream, head: &ObjectId) -> Vec<ObjectId>,

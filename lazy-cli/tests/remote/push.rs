@@ -41,6 +41,27 @@ fn the_merge_is_checked_on_the_remote_s_tip_and_pushed_before_the_target_moves()
 }
 
 #[test]
+fn a_credential_in_a_commit_message_is_not_pushed() {
+    let key = ["ghp_", "Zx81kQ0vLm3RtY7uWp2aSd5FgH9jKc4NbE6o"].concat();
+    let env = cloned();
+    let (worktree, before) = (env.task("work", &[("c.txt", "c\n")]), remote(&env));
+    let message = format!("Test it\n\nI used {key} for that.");
+    env.git_in(&worktree, &["commit", "-q", "--amend", "-m", &message]);
+    for args in BOTH {
+        let said = refuses(&env, args, "push-refused");
+        assert!(
+            said.contains("a GitHub token, in the message of commit"),
+            "{said}"
+        );
+        let own = [args, &["--style", "squash", "-m", message.as_str()][..]].concat();
+        assert!(refuses(&env, &own, "push-refused").contains("The commit message for task work"));
+    }
+    assert_eq!(remote(&env), before);
+    lands(&env, &["work", "--push", "--style", "squash"]);
+    assert!(!env.git(&["log", "origin/main"]).contains(&key));
+}
+
+#[test]
 fn a_remote_that_moves_meanwhile_is_merged_and_checked_again() {
     let race = "test -e ~/raced || { touch ~/raced; cd ~/other; touch up; git add up; git commit -qm Up; git push -q; }";
     for args in BOTH {

@@ -16,6 +16,8 @@ pub enum PushRefusal {
     Diverged(RemoteBranch),
     /// The push would publish these commits of the local target too, and nobody has agreed to that.
     Unpushed(RemoteBranch, Vec<Commit>),
+    /// A commit message has a credential of this kind. Without a commit, it is the message of the accept.
+    SecretInMessage(&'static str, Option<ObjectId>),
     /// The remote or the `pre-push` hook refused, in these words.
     Rejected(RemoteBranch, String),
 }

@@ -73,6 +73,9 @@ pub trait Forge: Send + Sync {
     /// The remote's ref for the head of a pull request, which a fork's has too.
     fn head_ref(&self, number: u64) -> String;
 
+    /// Whether `bytes` contain the token that is sent to this forge.
+    fn has_token(&self, bytes: &[u8]) -> bool;
+
     fn pull_request(&self, number: u64) -> PortResult<DescribedPull>;
 
     /// The open pull request of one of the repository's own branches.

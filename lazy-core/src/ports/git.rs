@@ -206,6 +206,10 @@ pub trait Git: Send + Sync {
     /// The commits reachable from `from` but not from `except`, each before its parents.
     fn commits(&self, from: &[ObjectId], except: &[ObjectId]) -> PortResult<Vec<Commit>>;
 
+    /// The whole message of each commit that is reachable from `head` but not from `except`.
+    fn messages(&self, head: &ObjectId, except: &[ObjectId])
+    -> PortResult<Vec<(ObjectId, String)>>;
+
     /// Of the commits reachable from `head` but not from `except`, oldest first and without merges.
     fn authorship(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<Authorship>>;
 

@@ -26,6 +26,18 @@ impl Coded for SecretInMerge {
     }
 }
 
+impl Task {
+    /// The kind of the first credential in `text` that nobody has approved as test data.
+    pub(crate) fn unapproved_secret_in(&self, text: &str) -> Option<&'static str> {
+        let mut found = secret::find(text.as_bytes()).into_iter();
+        Some(
+            found
+                .find(|it| !self.approved_secrets.contains_key(&it.digest))?
+                .kind,
+        )
+    }
+}
+
 /// Finds the credentials that a task adds.
 pub(crate) struct Secrets {
     pub(crate) git: Arc<dyn Git>,
@@ -78,6 +90,24 @@ impl Secrets {
         let commits = self.git.commit_diffs(head, except)?;
         let diffs = Vec::from_iter(commits.iter().map(|it| (Some(&it.commit), &*it.entries)));
         self.added_secrets(&diffs, &HashSet::new())
+    }
+
+    /// The first commit from `except` up to `head` that writes a file which `is_wanted`, and that file.
+    pub(crate) fn first_file(
+        &self,
+        head: &ObjectId,
+        except: &[ObjectId],
+        is_wanted: impl Fn(&[u8]) -> bool + Sync,
+    ) -> Result<Option<(ObjectId, RepoPath)>> {
+        let commits = self.git.commit_diffs(head, except)?;
+        let written = commits.iter().flat_map(|diff| {
+            let entries = diff.entries.iter();
+            entries.filter_map(move |it| Some((&diff.commit, (&it.path, it.new.as_ref()?))))
+        });
+        let (ids, files): (Vec<_>, Vec<_>) = written.unzip();
+        let found = (self.objects).map_blobs(&files, |bytes| is_wanted(bytes).then_some(()))?;
+        let first = found.iter().position(Option::is_some);
+        Ok(first.map(|at| (ids[at].clone(), files[at].0.clone())))
     }
 
     /// The credentials that a commit of all the work in `checkout` would add, except the approved

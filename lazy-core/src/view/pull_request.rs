@@ -46,7 +46,7 @@ impl Task {
             .is_none_or(|pull| match pull.seen.state {
                 PullState::Open | PullState::Draft => !pull.seen.from_fork,
                 PullState::Closed => !pull.is_linked,
-                PullState::Merged => false,
+                PullState::Merged => true,
             });
         is_ours && self.status() == Status::Parked
     }

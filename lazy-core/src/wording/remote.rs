@@ -48,6 +48,14 @@ pub(super) fn push_refused(cx: &Context, why: &PushRefusal) -> Text {
             ),
             format!("Push `{target}` with git first, or accept on a terminal, where lazy asks."),
         ),
+        PushRefusal::SecretInMessage(kind, Some(commit)) => (
+            format!("Pushing task {task} would publish {kind}, in the message of commit {}.", commit.short()),
+            "Reword that commit, or accept the task as a squash. Revoke the credential if it has been shared.".into(),
+        ),
+        PushRefusal::SecretInMessage(kind, None) => (
+            format!("The commit message for task {task} would publish {kind}. That message has the goal and the report's summary."),
+            "Accept with another text, as with --subject and --message. Revoke the credential if it has been shared.".into(),
+        ),
         PushRefusal::Rejected(upstream, words) => (
             format!(
                 "The push of task {task} to `{upstream}` was refused, and nothing has landed:\n\n{}",
@@ -136,8 +144,8 @@ pub(super) fn forge_refused(cx: &Context, number: u64, why: &ForgeRefusal) -> Te
         ForgeRefusal::Merged => (
             "is merged already.".into(),
             cx.terminal_or(
-                format!("`lazy pull` records that. Any later work needs a new pull request, from `lazy publish {task}`."),
-                "A pull records that. Any later work needs a new pull request.",
+                format!("`lazy pull` records that. For any later work, `lazy sync {task}` and then `lazy publish {task}` open a new pull request."),
+                "A pull records that. For any later work, sync the task and publish it again.",
             ),
         ),
         ForgeRefusal::Unpublished(head) => (

@@ -173,6 +173,10 @@ impl Client {
         self.token.get_or_init(find).as_ref()
     }
 
+    pub fn has_token(&self, bytes: &[u8]) -> bool {
+        self.token().is_some_and(|token| token.is_in(bytes))
+    }
+
     fn without_token(&self, text: &str) -> String {
         (self.token()).map_or_else(|| text.into(), |token| token.hide_in(text))
     }

@@ -61,6 +61,10 @@ impl Forge for Gitea {
         self.0.address.number_in(url, "pulls")
     }
 
+    fn has_token(&self, bytes: &[u8]) -> bool {
+        self.0.has_token(bytes)
+    }
+
     fn head_ref(&self, number: u64) -> String {
         format!("refs/pull/{number}/head")
     }

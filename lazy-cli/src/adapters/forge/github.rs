@@ -86,6 +86,10 @@ impl Forge for GitHub {
         self.0.address.number_in(url, "pull")
     }
 
+    fn has_token(&self, bytes: &[u8]) -> bool {
+        self.0.has_token(bytes)
+    }
+
     fn head_ref(&self, number: u64) -> String {
         format!("refs/pull/{number}/head")
     }

@@ -179,6 +179,10 @@ impl Forge for GitLab {
         self.0.address.number_in(url, "-/merge_requests")
     }
 
+    fn has_token(&self, bytes: &[u8]) -> bool {
+        self.0.has_token(bytes)
+    }
+
     fn head_ref(&self, number: u64) -> String {
         format!("refs/merge-requests/{number}/head")
     }

@@ -28,6 +28,9 @@ pub const VARIABLES: [&str; 8] = [
 /// A keychain may ask the user before it answers.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A shorter password would also match plain words, so it is not searched for.
+const SHORTEST: usize = 12;
+
 /// It has no `Debug` or `Display`, so that it cannot be printed by accident.
 pub struct Token {
     secret: String,
@@ -121,10 +124,14 @@ impl Token {
         }
     }
 
-    /// `text` from the forge, without the token. A short password would also match plain words.
+    pub fn is_in(&self, bytes: &[u8]) -> bool {
+        self.secret.len() >= SHORTEST && String::from_utf8_lossy(bytes).contains(&self.secret)
+    }
+
+    /// `text` from the forge, without the token.
     pub fn hide_in(&self, text: &str) -> String {
         match self.secret.len() {
-            ..12 => text.into(),
+            ..SHORTEST => text.into(),
             _ => text.replace(&self.secret, "[token]"),
         }
     }

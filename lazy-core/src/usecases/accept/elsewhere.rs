@@ -22,6 +22,10 @@ impl Accepts {
         if !is_there || absorbed.contains(shared) || !git.is_ancestor(shared, head)? {
             return Ok(None);
         }
+        // Work that is built on the merge was pushed for the next pull request.
+        if at != shared && git.is_ancestor(at, shared)? {
+            return Ok(None);
+        }
         let range = CommitRange {
             base: self
                 .merges

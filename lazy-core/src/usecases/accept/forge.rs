@@ -201,10 +201,17 @@ impl Accept<'_> {
         if let (Some(parent), Some(commit), Advanced::Landed { .. }) =
             (&task.parent, landing.commit, &advanced)
         {
-            let shared = Event::PullRequest(PullEvent::Pushed(commit));
-            accepts
-                .log
-                .record(parent, &Who::Lazy, |_| Ok(vec![shared.clone()]))?;
+            accepts.log.record(parent, &Who::Lazy, |parent| {
+                let seen = PullRequest {
+                    head: commit.clone(),
+                    ..parent.require_pull()?.seen.clone()
+                };
+                let events = [
+                    PullEvent::Pushed(commit.clone()),
+                    PullEvent::Seen(seen.into()),
+                ];
+                Ok(events.map(Event::PullRequest).to_vec())
+            })?;
         }
         let ci = if ci == CiState::None {
             " No CI job had reported on it."

@@ -9,6 +9,7 @@ use super::acceptance::stale_submodules_note;
 use super::{Accept, AcceptOptions, Accepts};
 use crate::accept::{CONFIG_FILE, Effect, PushRefusal};
 use crate::base::Result;
+use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::ports::{Advanced, ScanMode};
 use crate::services::{
@@ -244,10 +245,36 @@ impl Accept<'_> {
                 false => None,
             };
         }
-        facts.push_refused = refusal;
+        evaluation.review.facts.push_refused = match (refusal, &remote) {
+            (None, Some(remote)) => self.secret_in_messages(&evaluation, remote)?,
+            (refusal, _) => refusal,
+        };
         evaluation.remote = remote;
         self.add_forge_refusal(&mut evaluation)?;
         Ok(evaluation)
+    }
+
+    /// The `secret` gate searches files. A remote gets the commits' messages too.
+    fn secret_in_messages(
+        &self,
+        evaluation: &Evaluation,
+        remote: &RemoteTarget,
+    ) -> Result<Option<PushRefusal>> {
+        let (facts, task) = (&evaluation.review.facts, &evaluation.review.outline.task);
+        let merging = evaluation.merging.as_ref();
+        let Some(merging) = merging.filter(|_| facts.effect == Effect::Changes) else {
+            return Ok(None);
+        };
+        if facts.style == MergeStyle::Merge && !remote.through_forge {
+            let except = [remote.tip.clone(), remote.local.clone()];
+            for (commit, message) in self.accepts.git.messages(&merging.range.head, &except)? {
+                if let Some(kind) = task.unapproved_secret_in(&message) {
+                    return Ok(Some(PushRefusal::SecretInMessage(kind, Some(commit))));
+                }
+            }
+        }
+        let kind = task.unapproved_secret_in(&self.message(evaluation));
+        Ok(kind.map(|kind| PushRefusal::SecretInMessage(kind, None)))
     }
 
     fn refusal(&self, remote: &RemoteTarget) -> Option<PushRefusal> {

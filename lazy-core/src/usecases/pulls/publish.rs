@@ -3,7 +3,7 @@
 use super::{PublishOptions, Published, Pulls};
 use crate::accept::Secret;
 use crate::base::{BranchName, Coded, Explanation, Remedy, Result, TaskCode, text};
-use crate::diff::{Digest, ObjectId, secret};
+use crate::diff::{Digest, ObjectId};
 use crate::ports::{DescribedPull, Forge, Lease, NewPull, PullEdit, Push, Pushed};
 use crate::services::Progress;
 use crate::task::{
@@ -14,6 +14,9 @@ use crate::view::{Review, pull_body};
 
 /// The longest title that every forge takes, with room to mark a draft.
 const MAX_TITLE_CHARS: usize = 240;
+
+/// The token that lazy itself uses. It may have no format by which to find it, as on Gitea.
+const OWN_TOKEN: &str = "your token for the forge";
 
 /// Nothing was published.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +37,10 @@ pub enum PublishError {
         "The goal or the report of task {0} has {1}, which would be in the pull request. Nothing was pushed. Have the agent file its report again without it."
     )]
     SecretInText(TaskCode, String),
+    #[error(
+        "Task {0} would publish {1}. Nothing was pushed. Rewrite that commit without it, and revoke it if it has been shared."
+    )]
+    SecretInCommit(TaskCode, String),
     #[error(
         "Task {task} is built on {} of `{target}` that `{base}` lacks, and would publish those too. Nothing was pushed. Push `{target}` first.",
         text::count(*.commits, "commit")
@@ -58,8 +65,12 @@ pub enum PublishError {
         "Pull request #{0} comes from a fork, which lazy does not push to. Ask its author for the change."
     )]
     Fork(u64),
-    #[error("Pull request #{0} is {state}, so it cannot be updated. Pull to bring that to the task.", state = .1.as_str())]
-    Ended(u64, PullState),
+    #[error("Pull request #{0} is closed, so it cannot be updated. Reopen it on the forge.")]
+    Closed(u64),
+    #[error(
+        "Pull request #{0} is merged, and task {1} lacks that merge. Pull first. If the task has later work, sync it, and publish again to open a new pull request."
+    )]
+    Merged(u64, TaskCode),
 }
 
 impl Coded for PublishError {
@@ -67,11 +78,11 @@ impl Coded for PublishError {
         match self {
             Self::Empty(_) => "nothing-to-publish",
             Self::HeadMoved(_) => "head-moved",
-            Self::Secret { .. } | Self::SecretInText(..) => "secret",
+            Self::Secret { .. } | Self::SecretInText(..) | Self::SecretInCommit(..) => "secret",
             Self::Unpushed { .. } => "unpushed-commits",
             Self::NoBase(_) => "no-target",
             Self::Stale(..) | Self::Refused(..) | Self::Fork(_) => "push-refused",
-            Self::Ended(..) => "forge-refused",
+            Self::Closed(_) | Self::Merged(..) => "forge-refused",
         }
     }
 
@@ -79,7 +90,10 @@ impl Coded for PublishError {
         let (remedy, task) = match self {
             Self::HeadMoved(task) => (Remedy::ReadChanges, task),
             Self::Secret { task, .. } => (Remedy::ApproveSecrets, task),
-            Self::SecretInText(task, _) => (Remedy::TellAgent, task),
+            Self::SecretInText(task, _) | Self::SecretInCommit(task, _) => {
+                (Remedy::TellAgent, task)
+            }
+            Self::Merged(_, task) => (Remedy::Sync, task),
             _ => return None,
         };
         Some(Explanation::new(self.to_string()).offering(remedy, task))
@@ -174,16 +188,18 @@ impl Publish<'_> {
         let goal = text::single_spaced(text::first_line(&task.brief.goal));
         let title = text::shorten(&goal, MAX_TITLE_CHARS);
         let section = pull_body::section(review, &pulls.reviews.jump_links(&review.outline)?);
-        let is_linked = task.pull_request.as_ref().is_some_and(|it| it.is_linked);
-        let mut found = secret::find(format!("{title}\n{section}").as_bytes()).into_iter();
-        if let Some(found) =
-            found.find(|it| !is_linked && !task.approved_secrets.contains_key(&it.digest))
-        {
-            return Err(PublishError::SecretInText(task.code.clone(), found.kind.into()).into());
-        }
 
         watch.tell(Progress::Step("Looking for the pull request"));
         let existing = self.existing()?;
+        if existing.is_none() && review.outline.change.is_empty() {
+            return Err(PublishError::Empty(task.code.clone()).into());
+        }
+        let both = task.pull_request.as_ref().zip(existing.as_ref());
+        let is_linked =
+            both.is_some_and(|(known, it)| known.is_linked && known.seen.number == it.pull.number);
+        if !is_linked && let Some(kind) = self.secret_in(&format!("{title}\n{section}")) {
+            return Err(PublishError::SecretInText(task.code.clone(), kind.into()).into());
+        }
         let branch = match &existing {
             Some(existing) => existing.pull.branch.parse()?,
             None => task.require_branch()?.clone(),
@@ -236,21 +252,42 @@ impl Publish<'_> {
     }
 
     /// The open pull request to update. One that was opened by hand, or by a publish whose reply was
-    /// lost, is found by its branch. A closed one of lazy's own is replaced.
+    /// lost, is found by its branch. A merged one is replaced, and so is a closed one of lazy's own.
     fn existing(&self) -> Result<Option<DescribedPull>> {
         if let Some(known) = &self.task.pull_request {
             let found = self.forge.pull_request(known.seen.number)?;
             let PullRequest { number, state, .. } = found.pull;
             match state {
+                PullState::Merged if self.is_past(&found.pull)? => {}
+                PullState::Merged => {
+                    return Err(PublishError::Merged(number, self.task.code.clone()).into());
+                }
                 _ if found.pull.from_fork => return Err(PublishError::Fork(number).into()),
                 PullState::Open | PullState::Draft => return Ok(Some(found)),
                 PullState::Closed if !known.is_linked => {}
-                PullState::Closed | PullState::Merged => {
-                    return Err(PublishError::Ended(number, state).into());
-                }
+                PullState::Closed => return Err(PublishError::Closed(number).into()),
             }
         }
         Ok(self.forge.find(self.task.require_branch()?.as_str())?)
+    }
+
+    /// Whether a new pull request would bring nothing to the base that `merged` has brought there.
+    fn is_past(&self, merged: &PullRequest) -> Result<bool> {
+        let (git, is_same_base) = (&self.pulls.git, merged.base == self.base.branch.as_str());
+        Ok(
+            match merged.merge_commit.as_ref().filter(|_| is_same_base) {
+                Some(merge) => {
+                    git.resolve(merge.as_str())?.is_some() && git.is_ancestor(merge, self.head)?
+                }
+                None => true,
+            },
+        )
+    }
+
+    /// The kind of a credential in `text` that must not be published.
+    fn secret_in(&self, text: &str) -> Option<&'static str> {
+        (self.task.unapproved_secret_in(text))
+            .or_else(|| self.forge.has_token(text.as_bytes()).then_some(OWN_TOKEN))
     }
 
     /// Replaces the remote's branch only if the task has had every commit of it.
@@ -303,6 +340,24 @@ impl Publish<'_> {
         if !secrets.is_empty() {
             let task = task.code.clone();
             return Err(PublishError::Secret { task, secrets }.into());
+        }
+        let refuse = |what| Err(PublishError::SecretInCommit(task.code.clone(), what).into());
+        for (commit, message) in pulls.git.messages(head, &public)? {
+            if let Some(kind) = self.secret_in(&message) {
+                return refuse(format!(
+                    "{kind}, in the message of commit {}",
+                    commit.short()
+                ));
+            }
+        }
+        let forge = self.forge;
+        if let Some((commit, path)) =
+            (pulls.secrets).first_file(head, &public, |bytes| forge.has_token(bytes))?
+        {
+            return refuse(format!(
+                "{OWN_TOKEN}, in {path} of commit {}",
+                commit.short()
+            ));
         }
         if self.options.with_unpushed {
             return Ok(());

@@ -37,6 +37,26 @@ impl Repository {
         })
     }
 
+    pub(crate) fn list_messages(
+        &self,
+        head: &ObjectId,
+        except: &[ObjectId],
+    ) -> PortResult<Vec<(ObjectId, String)>> {
+        let revisions: String = std::iter::once(format!("{head}\n"))
+            .chain(except.iter().map(|id| format!("^{id}\n")))
+            .collect();
+        let words = "rev-list --ignore-missing --no-commit-header --encoding=UTF-8 --format=%x00%H%n%B --stdin";
+        let output = self.git(words).input(revisions).run()?;
+        let commit = |record: &str| {
+            let (id, message) = record.split_once('\n')?;
+            Some((ObjectId::parse(id)?, message.to_owned()))
+        };
+        Ok(String::from_utf8_lossy(&output)
+            .split('\0')
+            .filter_map(commit)
+            .collect())
+    }
+
     pub(crate) fn list_authorship(
         &self,
         head: &ObjectId,

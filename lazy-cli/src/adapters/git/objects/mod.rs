@@ -99,6 +99,14 @@ impl Git for Repository {
         call.input(requests).run().map(drop)
     }
 
+    fn messages(
+        &self,
+        head: &ObjectId,
+        except: &[ObjectId],
+    ) -> PortResult<Vec<(ObjectId, String)>> {
+        self.list_messages(head, except)
+    }
+
     fn authorship(&self, head: &ObjectId, except: &[ObjectId]) -> PortResult<Vec<Authorship>> {
         self.list_authorship(head, except)
     }
