@@ -7,7 +7,12 @@ use crate::turns::acp::Speaker;
 /// Its turn changes a file, and `outside` handles each prompt of a review or a question.
 fn speaker(outside: &str, toml: &str) -> Speaker {
     let script = format!(
-        "on_prompt() {{ if [ $LAZY_STEP = work ]; then echo one >f; finish; else {outside}; fi; }}"
+        "on_prompt() {{
+            case $LAZY_STEP in
+                review | ask) {outside} ;;
+                *) echo one >f; present; finish ;;
+            esac
+        }}"
     );
     let speaker = Speaker::new(&script, toml);
     speaker.turn(&[]).success();

@@ -233,7 +233,7 @@ fn neither_git_nor_lazy_lets_it_change_the_task() {
     }
     assert_eq!(
         read(&agent.out, "said").matches("can only read").count(),
-        2 * 18
+        2 * 19
     );
     assert_eq!(statuses(&env), ["c1 question"]);
     assert_eq!(leftovers(&env), [""; 0]);
