@@ -39,7 +39,7 @@ fn the_wait_is_shown_and_can_be_stopped() {
         let printed = env.lazy(args).stdout.replace('\u{a0}', " ");
         printed.contains("waits for a rate limit until ")
     };
-    env.lazy(&["review", "t"]).success();
+    env.lazy(&["review", "t", "--agent", "acp"]).success();
     wait_until("the inbox shows the wait", || waits(&["list"]));
     assert!(waits(&["show", "t"]));
     env.lazy(&["stop", "t"]).success();
