@@ -36,7 +36,8 @@ fn a_branch_that_depends_on_a_reverted_file_is_refused_and_the_file_is_named() {
         );
     }
     let page = dashboard.client().get("/tasks/t/accept").ok().text;
-    assert!(page.contains(notice), "{page}");
+    let listed = "1 protected file was reverted during this task:</p><ul><li>helpers.sh</li>";
+    assert!(page.contains(listed), "{page}");
     if let Some(terminal) = Terminal::start(&env, "$LAZY review t", (120, 60)) {
         terminal.shows("1 protected file reverted, and not in this diff");
         terminal.shows("helpers.sh");
