@@ -74,10 +74,14 @@ impl Repository {
             let found = path.symlink_metadata();
             found.is_ok_and(|it| it.is_dir() && it.uid() == user && it.dev() == device)
         };
+        let ceilings = environment
+            .get("GIT_CEILING_DIRECTORIES")
+            .unwrap_or_default();
+        let is_in_root = |path| fs::canonicalize(path).is_ok_and(|it| it.starts_with(root));
         let is_usual = is_own_folder(root)
             && is_own_folder(&common_dir)
             && !has(&common_dir, "commondir")
-            && environment.get("GIT_CEILING_DIRECTORIES").is_none();
+            && !ceilings.split(':').any(is_in_root);
         let mut repository = is_usual.then(|| Self {
             environment: environment.clone(),
             common_dir,
