@@ -140,7 +140,7 @@ fn a_draft_follows_its_line_or_asks() {
         "document.querySelectorAll('.composer').forEach((form) =>
             (form.id = form.querySelector('pre').textContent.replace(' ', '-')))",
     );
-    page.click("#line-6 .primary + button");
+    page.click("#line-6 .ask + button");
     page.click(&format!("{} > i:not(.old)", row("1.txt", 8)));
     page.click(&format!("{} + .composer .primary", row("1.txt", 8)));
     page.wait_for("#comment-c2");

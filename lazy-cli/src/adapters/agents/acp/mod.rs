@@ -283,7 +283,7 @@ impl Acp {
         if let Some(model) = &self.model {
             let Some(option) = option("model") else {
                 let words = "It offers no choice of model. Set the model in its own settings, and \
-                             leave the task's model empty: `lazy unblock --model \"\"` clears it.";
+                             hand the task to it with an empty model.";
                 return Some(Verdict::Hopeless(words.into()));
             };
             self.queued.push_back(set(SET_MODEL, option, model));
