@@ -192,6 +192,19 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The commit and the trees that it names.
+    pub(crate) fn objects(&self) -> Vec<&ObjectId> {
+        let runs = [
+            &self.old_tests,
+            &self.set_aside,
+            &self.new_tests,
+            &self.target,
+            &self.fresh_checkout,
+        ];
+        let trees = runs.into_iter().flatten().map(|run| &run.tree);
+        trees.chain([&self.target_tip]).collect()
+    }
+
     /// A record with no results yet.
     pub fn new(key: CheckKey, change: Digest, target_tip: ObjectId) -> Self {
         Self {

@@ -113,7 +113,8 @@ fn by_mouse() {
 
     page.click(".tabs a[href$=accept]");
     page.click("#accept");
-    page.wait_text("#outcome", "b.txt");
+    page.wait_text("#outcome", "The accept was refused");
+    page.wait_text("#gate", "b.txt");
     page.click(".tabs a[href$=changes]");
     page.click("#group-docs [data-sign-off] button");
     page.wait_text("#group-docs", "Signed off by Test User");

@@ -303,6 +303,9 @@ impl Runs<'_> {
             evidence.drop_failed_runs();
         }
         let code = &self.evaluation.review.outline.task.code;
+        if !evidence.is_empty() {
+            self.runner.git.keep(code, &evidence.objects())?;
+        }
         self.runner.log.record(code, &Who::Lazy, |task| {
             let is_news = match task.evidence.as_deref() {
                 Some(earlier) => *earlier != evidence,
