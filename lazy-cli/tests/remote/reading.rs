@@ -17,7 +17,8 @@ fn list_and_show_say_that_the_target_is_behind_without_the_network_or_another_pr
         );
         warm.stderr
             .lines()
-            .filter(|line| line.contains(" git"))
+            // The main checkout is scanned again for as long as its index is under a second old.
+            .filter(|line| line.contains(" git") && !line.contains("-files "))
             .count()
     };
     let commands = [&["list"][..], &["show", "work"]];

@@ -203,7 +203,8 @@ fn by_keyboard() {
 
     page.keys("a");
     activate(&page, "#accept");
-    page.wait_text("#outcome", "b.txt");
+    page.wait_text("#outcome", "The accept was refused");
+    page.wait_text("#gate", "b.txt");
     page.keys("4");
     page.wait_read("4/6");
     page.find_by("t", "b.txt");
