@@ -5,7 +5,7 @@
 //! inherits. An id can be reused once its session is empty, so a note counts only while it is
 //! locked.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, TryLockError};
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
@@ -46,7 +46,7 @@ impl Family for Orphans {
 #[cfg(feature = "cli")]
 pub struct Note {
     path: std::path::PathBuf,
-    _lock: File,
+    _lock: fs::File,
 }
 
 #[cfg(feature = "cli")]
@@ -55,7 +55,7 @@ impl Note {
         let path = notes.join(std::process::id().to_string());
         fs::create_dir_all(notes)?;
         // NFS gives a shared lock only on a file that is open for reading.
-        let lock = File::options()
+        let lock = fs::File::options()
             .read(true)
             .append(true)
             .create(true)
