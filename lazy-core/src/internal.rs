@@ -69,6 +69,7 @@ pub mod frontend {
         Approvable, Dashboard, Highlighting, Image, Log, OnShow, PollState, SignOffUndo,
     };
     pub use crate::usecases::{ChangeSoFar, FileSoFar};
+    pub use crate::view::markdown_body;
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, QueueProgress,
@@ -80,6 +81,5 @@ pub mod frontend {
     pub use crate::view::{FileFindings, PlacedFinding};
     pub use crate::view::{FoldLabel, FoldedRows, ToRead};
     pub use crate::view::{Has, ListFilter};
-    pub use crate::view::{PullNews, markdown_body};
     pub use crate::wording::{DetailView, FindingView, REMOVE_SECRETS};
 }
