@@ -24,12 +24,14 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
     let (project, actor) = (&session.project, &session.actor);
-    let mut outline = session.read(&args.task, |code| project.reviews().outline(code))?;
-    if !args.json && !args.markdown {
-        project.reviews().fold_if_known(&mut outline);
-    }
+    let review = session.read(&args.task, |code| {
+        project.reviews().current_review(actor, code)
+    })?;
     // The process is about to exit, and freeing a large review is slow.
-    let review = std::mem::ManuallyDrop::new(project.reviews().full_review(actor, outline)?);
+    let mut review = std::mem::ManuallyDrop::new(review);
+    if !args.json && !args.markdown {
+        project.reviews().fold_if_known(&mut review.outline);
+    }
     let links = project.reviews().jump_links(&review.outline)?;
     if args.json {
         project.reviews().mark_fetched(actor, &review.outline);

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::{Changes, TaskRange};
 use crate::base::{Result, TaskCode};
 use crate::diff::{Digest, Entry, FileSummary};
-use crate::services::Changes;
-use crate::task::{Actor, CommitRange, PersonId};
+
+use crate::task::{Actor, CommitRange, PersonId, Task};
 use crate::view::{Outline, Reading};
 
 /// What one person has read of a task. An agent has read nothing.
@@ -37,13 +38,34 @@ impl Changes {
         let Some(range) = &outline.range else {
             return Ok(Reading::default());
         };
-        let (summaries, read) = (
-            self.summaries_of(outline, range)?,
-            self.read_marks(actor, outline)?,
-        );
-        match outline.partial.is_some() || !outline.task.status().is_open() {
-            true => Ok(Reading::new(summaries, &read.keys)),
-            false => self.whole_reading(&outline.task.code, range, summaries, &read),
+        let summaries = self.summaries_of(outline, range)?;
+        let read = self.read_marks(actor, outline)?;
+        match outline.partial {
+            Some(_) => Ok(Reading::new(summaries, &read.keys)),
+            None => self.reading_of(&outline.task, range, summaries, &read),
+        }
+    }
+
+    /// Like [`Self::reading`], which need not wait for the outline.
+    pub(crate) fn reading_from(&self, actor: &Actor, start: &TaskRange) -> Result<Reading> {
+        let Some(range) = &start.range else {
+            return Ok(Reading::default());
+        };
+        let summaries = self.shown_summaries(&start.task.target, range)?;
+        let read = self.marks_in(actor, &start.family)?;
+        self.reading_of(&start.task, range, summaries, &read)
+    }
+
+    fn reading_of(
+        &self,
+        task: &Task,
+        range: &CommitRange,
+        summaries: Vec<FileSummary>,
+        read: &ReadMarks,
+    ) -> Result<Reading> {
+        match task.status().is_open() {
+            true => self.whole_reading(&task.code, range, summaries, read),
+            false => Ok(Reading::new(summaries, &read.keys)),
         }
     }
 

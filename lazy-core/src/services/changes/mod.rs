@@ -11,7 +11,7 @@ mod withdrawn;
 
 use std::sync::Arc;
 
-use crate::base::{BranchName, Result};
+use crate::base::{BranchName, Result, TaskCode};
 use crate::diff::{Change, ObjectId};
 use crate::ports::{Converters, Git, Rows, Store};
 use crate::services::{Branches, Merges, Objects, TaskLog};
@@ -33,12 +33,23 @@ pub(crate) struct Changes {
     pub(crate) merges: Arc<Merges>,
 }
 
+/// A task and the commits of its change, before the change's files are listed.
+#[derive(Clone)]
+pub(crate) struct TaskRange {
+    pub task: Task,
+    range: Option<CommitRange>,
+    branch_tip: Option<ObjectId>,
+    target_tip: Option<ObjectId>,
+    subtasks: Vec<TaskRow>,
+    family: Vec<TaskCode>,
+}
+
 impl Changes {
-    pub(crate) fn outline_of(
-        &self,
-        mut task: Task,
-        pinned: Option<CommitRange>,
-    ) -> Result<Outline> {
+    pub(crate) fn outline_of(&self, task: Task, pinned: Option<CommitRange>) -> Result<Outline> {
+        self.outline_from(self.task_range(task, pinned)?)
+    }
+
+    pub(crate) fn task_range(&self, task: Task, pinned: Option<CommitRange>) -> Result<TaskRange> {
         let (branch_tip, target_tip) = self.branches.tips_of(&task)?;
         let range = match pinned {
             Some(range) => Some(range),
@@ -46,6 +57,26 @@ impl Changes {
                 .merges
                 .range_of(&task, branch_tip.as_ref(), target_tip.as_ref())?,
         };
+        let subtasks = self.store.rows(Rows::SubtasksOf(&task.code))?;
+        Ok(TaskRange {
+            family: self.log.family(&task.code, subtasks.clone())?,
+            task,
+            range,
+            branch_tip,
+            target_tip,
+            subtasks,
+        })
+    }
+
+    pub(crate) fn outline_from(&self, start: TaskRange) -> Result<Outline> {
+        let TaskRange {
+            mut task,
+            range,
+            branch_tip,
+            target_tip,
+            subtasks,
+            family,
+        } = start;
         let ahead = range
             .as_ref()
             .filter(|range| range.base != range.head)
@@ -58,7 +89,6 @@ impl Changes {
             .map(|range| self.objects.change(range))
             .transpose()?
             .unwrap_or_default();
-        let subtasks = self.store.rows(Rows::SubtasksOf(&task.code))?;
         let regions = match (Source::of(&task, &subtasks), &task.walkthrough) {
             (Source::Walkthrough, Some(filed)) => {
                 Regions::of_walkthrough(&task, &self.log.walkthrough(&filed.digest)?, &change)
@@ -66,7 +96,6 @@ impl Changes {
             (Source::Subtasks, _) => self.regions_of_subtasks(&task, &subtasks, &change)?,
             _ => Regions::none(&task),
         };
-        let family = self.log.family(&task.code, subtasks)?;
         let head = branch_tip
             .as_ref()
             .or(range.as_ref().map(|range| &range.head));

@@ -1,11 +1,13 @@
 //! Gathering the facts about a task. `show` and `accept` use the same facts.
 
 mod facts;
+mod inputs;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::facts::Gathered;
+use self::inputs::Inputs;
 use crate::accept::{Protection, WorktreeStatus};
 use crate::base::{RepoPath, Result};
 use crate::check::{CheckRecord, CheckRole};
@@ -16,7 +18,7 @@ use crate::services::{
     Changes, Checkouts, Configs, Merges, Merging, Objects, RemoteTarget, Secrets, Settings,
     TaskLog, WorkFiles,
 };
-use crate::task::Actor;
+use crate::task::{Actor, CommitRange, Task};
 use crate::view::{Maintained, Outline, ProtectedFile, Review, SecretFile, Source};
 use crate::wording;
 
@@ -60,8 +62,6 @@ impl Evaluator {
         self.evaluate_with(actor, outline, scan, &GateOptions::default())
     }
 
-    /// If the merge cannot be worked out, that is a blocker and not an error, so that the change
-    /// can still be read.
     pub(crate) fn evaluate_with(
         &self,
         actor: &Actor,
@@ -70,20 +70,43 @@ impl Evaluator {
         options: &GateOptions<'_>,
     ) -> Result<Evaluation> {
         outline.task = outline.task.seen_by(actor);
+        let reading = || self.changes.reading(actor, &outline);
+        let (_, inputs) = self.inputs(&outline.task, || Ok(&outline), reading, scan)?;
+        self.judge(actor, outline, inputs, options)
+    }
+
+    /// Like [`Self::evaluate`] of the outline of `task`, with a quick scan. The rest is read while the
+    /// change is listed.
+    pub(crate) fn evaluate_task(
+        &self,
+        actor: &Actor,
+        task: Task,
+        pinned: Option<CommitRange>,
+    ) -> Result<Evaluation> {
+        let start = self.changes.task_range(task.seen_by(actor), pinned)?;
+        let outline = || self.changes.outline_from(start.clone());
+        let reading = || self.changes.reading_from(actor, &start);
+        let (outline, inputs) = self.inputs(&start.task, outline, reading, ScanMode::Quick)?;
+        self.judge(actor, outline, inputs, &GateOptions::default())
+    }
+
+    /// If the merge cannot be worked out, that is a blocker and not an error, so that the change
+    /// can still be read.
+    fn judge(
+        &self,
+        actor: &Actor,
+        outline: Outline,
+        inputs: Inputs,
+        options: &GateOptions<'_>,
+    ) -> Result<Evaluation> {
+        let Inputs {
+            reading,
+            settings,
+            merging,
+            worktree_status,
+        } = inputs;
         let task = &outline.task;
-        let checkouts = self.worktrees.list()?;
-        let settings = (self.configs).settings_with(&checkouts, Some(&task.target), scan)?;
-        let merge = || {
-            let merging = self.merges.merging(&outline)?;
-            let secrets = (merging.as_ref()).map(|it| self.secrets.in_commits(&outline, it));
-            Ok((merging, secrets.transpose()?.unwrap_or_default()))
-        };
-        let status = || self.checkouts.worktree_status_in(task, &checkouts, scan);
-        let (reading, (merging, worktree_status)) = self.host.both(
-            || self.changes.reading(actor, &outline),
-            || self.host.both(merge, status),
-        );
-        let (config, reading, mut failures) = (&settings.config, reading?, Vec::new());
+        let (config, mut failures) = (&settings.config, Vec::new());
         let mut failed = |error: crate::Error| failures.push(error.to_string());
         let worktree_status = worktree_status.map_err(&mut failed).ok().flatten();
         let (merging, secrets) = merging.map_err(&mut failed).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::ports::Cache;
 
 /// Increase this whenever a cached value's content or layout changes, so that old entries are not
 /// read. Values are stored with postcard, which is fast because it stores no field names.
-const CACHE_VERSION: u32 = 5;
+const CACHE_VERSION: u32 = 6;
 
 pub(crate) struct ValueCache {
     pub(crate) cache: Arc<dyn Cache>,

@@ -1,6 +1,7 @@
 //! Showing a task.
 
 use super::Reviews;
+use super::suggested::pinned_for;
 use crate::base::{Result, TaskCode};
 use crate::ports::ScanMode;
 use crate::task::{Action, Actor, Task};
@@ -10,30 +11,50 @@ use crate::view::{Outline, RevertTask, Review, TaskDetails};
 impl Reviews {
     /// See [`Project::show`](crate::Project::show).
     pub(crate) fn show(&self, actor: &Actor, task: &TaskCode) -> Result<TaskDetails> {
-        let review = self.full_review(actor, self.outline(task)?)?;
+        let review = self.current_review(actor, task)?;
         let links = self.jump_links(&review.outline)?;
         Ok(TaskDetails { review, links })
     }
 
     /// The task as it is now, with the read marks and the wording that are `actor`'s.
     pub fn review(&self, actor: &Actor, code: &TaskCode) -> Result<Review> {
-        self.review_of(actor, self.outline_for(actor, code)?)
+        let task = self.access.task(code)?;
+        let pinned = pinned_for(actor, &task);
+        let evaluation = self.evaluator.evaluate_task(actor, task, pinned)?;
+        Ok(shown_to(actor, evaluation.review))
+    }
+
+    /// Like [`Self::full_review`] of [`Self::outline`], and quicker.
+    pub fn current_review(&self, actor: &Actor, code: &TaskCode) -> Result<Review> {
+        let task = self.access.task(code)?;
+        self.with_relations(&task.clone(), || {
+            let evaluation = self.evaluator.evaluate_task(actor, task, None)?;
+            Ok(shown_to(actor, evaluation.review))
+        })
     }
 
     /// Like [`Self::review_of`], with how the task relates to other tasks.
     pub fn full_review(&self, actor: &Actor, outline: Outline) -> Result<Review> {
-        let task = outline.task.clone();
-        let tip = outline.target_tip.clone().filter(|_| task.parent.is_none());
-        let behind = || self.transfers.behind(&task.target, tip.as_ref()?);
-        let (review, (conflicts_with, behind)) = (self.host).both(
-            || self.review_of(actor, outline),
-            || (self.forecast.of(&task), behind()),
-        );
+        self.with_relations(&outline.task.clone(), || self.review_of(actor, outline))
+    }
+
+    fn with_relations(
+        &self,
+        task: &Task,
+        review: impl FnOnce() -> Result<Review> + Send,
+    ) -> Result<Review> {
+        let behind = || {
+            let tip = self.branches.tips_of(task).ok()?.1;
+            (self.transfers).behind(&task.target, &tip.filter(|_| task.parent.is_none())?)
+        };
+        let (review, (conflicts_with, behind)) =
+            (self.host).both(review, || (self.forecast.of(task), behind()));
+        let review = review?;
         Ok(Review {
             conflicts_with: conflicts_with?,
             behind,
-            reverted_by: self.reverts_of(&task)?,
-            ..review?
+            reverted_by: self.reverts_of(task)?,
+            ..review
         })
     }
 
@@ -51,12 +72,8 @@ impl Reviews {
             let whole = self.review_of(actor, self.changes.whole_of(&outline)?)?;
             return self.narrow_review(actor, whole, outline);
         }
-        let mut review = (self.evaluator.evaluate(actor, outline, ScanMode::Quick)?).review;
-        // An agent that may only read has a checkout of its own, and is not led to the task's.
-        if matches!(actor, Actor::Consulted(..)) {
-            (review.worktree_status, review.outline.task.worktree) = (None, None);
-        }
-        Ok(review)
+        let evaluation = self.evaluator.evaluate(actor, outline, ScanMode::Quick)?;
+        Ok(shown_to(actor, evaluation.review))
     }
 
     /// Records that the feedback in `review` has reached the task's agent, if `actor` is that
@@ -71,4 +88,12 @@ impl Reviews {
         }
         Ok(())
     }
+}
+
+/// An agent that may only read has a checkout of its own, and is not led to the task's.
+fn shown_to(actor: &Actor, mut review: Review) -> Review {
+    if matches!(actor, Actor::Consulted(..)) {
+        (review.worktree_status, review.outline.task.worktree) = (None, None);
+    }
+    review
 }

@@ -8,8 +8,8 @@ use super::thread::find;
 use crate::base::{Coded, CommentId, Result, TaskCode};
 use crate::services::LineRange;
 use crate::task::{
-    Action, Actor, Comment, CommentKind, CommentStatus, Consultation, ConsultationEvent, Event,
-    Severity, Step, Task, ThreadEvent, Who, required_text,
+    Action, Actor, Comment, CommentKind, CommentStatus, CommitRange, Consultation,
+    ConsultationEvent, Event, Severity, Step, Task, ThreadEvent, Who, required_text,
 };
 use crate::view::Outline;
 
@@ -104,7 +104,7 @@ impl Reviews {
     /// change in that agent's checkout.
     pub fn outline_for(&self, actor: &Actor, code: &TaskCode) -> Result<Outline> {
         let task = self.access.task(code)?;
-        let pinned = review_by(actor, &task).map(|review| review.request.range.clone());
+        let pinned = pinned_for(actor, &task);
         self.changes.outline_of(task.seen_by(actor), pinned)
     }
 
@@ -164,6 +164,11 @@ impl Reviews {
         })?;
         Ok(())
     }
+}
+
+/// The commits that `actor` was asked to review, if it is an agent that reviews `task`.
+pub(super) fn pinned_for(actor: &Actor, task: &Task) -> Option<CommitRange> {
+    review_by(actor, task).map(|review| review.request.range.clone())
 }
 
 /// The review of `task` that `actor` is making.
