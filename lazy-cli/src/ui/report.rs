@@ -25,7 +25,8 @@ const LISTED_ABOVE: [&str; 4] = [
 pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
     let outline = &review.outline;
     header(page, outline);
-    standing(page, review);
+    let to_read = sizes::to_read(review);
+    standing(page, review, &to_read);
     super::pull_request::draw(page, outline, false);
     super::queue::state(page, outline);
     (review.behind.iter()).for_each(|behind| page.message(&super::inbox::behind_line(behind)));
@@ -53,7 +54,7 @@ pub fn draw(page: &mut Page, review: &Review, links: &JumpLinks) {
         });
     }
     reports(page, Prose { outline, links });
-    walkthrough(page, review);
+    walkthrough(page, review, &to_read);
     opinion::section(page, outline);
     comments(page, review);
     gates(page, review);
@@ -112,15 +113,11 @@ fn header(page: &mut Page, outline: &Outline) {
 }
 
 /// How much of the change is read and signed off, and what else there is to know of the task.
-fn standing(page: &mut Page, review: &Review) {
+fn standing(page: &mut Page, review: &Review, to_read: &[ToRead]) {
     let task = &review.outline.task;
     if review.outline.range.is_some() {
-        let to_read = match review.outline.folds {
-            Some(_) => ToRead::sum(&review.to_read()),
-            None => ToRead::default(),
-        };
         page.say(Line::dotted([
-            super::folds::to_read(&to_read),
+            super::folds::to_read(&ToRead::sum(to_read)),
             sizes::size(&review.reading.total()),
             sizes::sign_offs(review, None),
         ]));
@@ -270,7 +267,7 @@ fn report_view(page: &mut Page, prose: Prose<'_>, report: &ReportView, is_earlie
     }
 }
 
-fn walkthrough(page: &mut Page, review: &Review) {
+fn walkthrough(page: &mut Page, review: &Review, to_read: &[ToRead]) {
     let (outline, code) = (&review.outline, &review.outline.task.code);
     if outline.range.is_none() {
         return;
@@ -289,6 +286,7 @@ fn walkthrough(page: &mut Page, review: &Review) {
             parts(
                 page,
                 review,
+                to_read,
                 &outline.raw_parts(),
                 &format!("lazy diff {code}"),
             );
@@ -298,14 +296,14 @@ fn walkthrough(page: &mut Page, review: &Review) {
             sizes::region(page, review, region);
             let rest = format!("lazy diff {code} --region {}", shell_quote(&region.id));
             page.item(line("   ", PLAIN), |page| {
-                parts(page, review, &region.parts, &rest)
+                parts(page, review, to_read, &region.parts, &rest)
             });
         }
     });
 }
 
 /// The files and notes of `parts`. `rest` is the command that lists the files which are left out.
-fn parts(page: &mut Page, review: &Review, parts: &[Part], rest: &str) {
+fn parts(page: &mut Page, review: &Review, to_read: &[ToRead], parts: &[Part], rest: &str) {
     let prose = Prose::new(&review.outline);
     let most = match review.outline.change.len() {
         ..=FILES_ALWAYS_LISTED => usize::MAX,
@@ -319,7 +317,10 @@ fn parts(page: &mut Page, review: &Review, parts: &[Part], rest: &str) {
         .enumerate()
         .partition(|&(at, (_, noted))| at < most || noted);
     let listed: Vec<usize> = listed.into_iter().map(|(_, (file, _))| file).collect();
-    let mut rows = listed.iter().zip(sizes::files(review, &listed)).peekable();
+    let mut rows = listed
+        .iter()
+        .zip(sizes::files(review, to_read, &listed))
+        .peekable();
     for part in parts {
         let note = match part {
             Part::Prose(document) => {

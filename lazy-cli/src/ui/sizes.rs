@@ -1,7 +1,9 @@
 //! Files and regions as styled lines: how large each is, and how much of it is unread.
 
 use lazy_core::internal::frontend::text::count;
-use lazy_core::internal::frontend::{FileKind, FileStatus, Region, Review, Tally, describe};
+use lazy_core::internal::frontend::{
+    FileKind, FileStatus, Region, Review, Tally, ToRead, describe,
+};
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
 use super::{Page, Prose, folds};
@@ -47,9 +49,13 @@ pub fn size(tally: &Tally) -> Line {
     Line::dotted([files.join(lines(tally)), unread(tally)])
 }
 
+/// The lines to read in each file. Empty until the folds are known.
+pub fn to_read(review: &Review) -> Vec<ToRead> {
+    (review.outline.folds.as_ref()).map_or_else(Vec::new, |_| review.to_read())
+}
+
 /// A line for each of `files`, in columns.
-pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
-    let to_read = review.outline.folds.as_ref().map(|_| review.to_read());
+pub fn files(review: &Review, to_read: &[ToRead], files: &[usize]) -> Vec<Line> {
     let row = |&file: &usize| {
         let (entry, summary) = (
             review.outline.entry(file),
@@ -70,7 +76,7 @@ pub fn files(review: &Review, files: &[usize]) -> Vec<Line> {
         let mut notes = describe(entry, summary);
         notes.retain(|note| note != "new file" && note != "deleted file");
         let name = line(format!("{letter} "), style).add(&entry.path, PLAIN);
-        let folded = to_read.as_ref().map(|all| folds::reasons(&all[file]));
+        let folded = to_read.get(file).map(folds::reasons);
         let alerts = (review.outline.folded(file)).map(|it| folds::alerts(&it.packages));
         let notes = notes.iter().map(|note| line(note, DIM));
         let notes = Line::dotted(notes.chain(folded).chain(alerts));

@@ -1,5 +1,6 @@
 //! The hash that identifies content: read marks, sign-offs, artifacts and cache entries.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The first 160 bits of a BLAKE3 hash. Digests are stored, so what goes into one is part of the
 /// store's format.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 20]);
 
 impl Digest {
@@ -27,6 +28,20 @@ impl Digest {
 
     fn from_hash(hash: blake3::Hash) -> Self {
         Self(std::array::from_fn(|i| hash.as_bytes()[i]))
+    }
+}
+
+/// The order of the bytes. Nearly all digests differ in the first eight, which compare as one number.
+impl Ord for Digest {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let start = |it: &Self| u64::from_be_bytes(std::array::from_fn(|at| it.0[at]));
+        (start(self).cmp(&start(other))).then_with(|| self.0.cmp(&other.0))
+    }
+}
+
+impl PartialOrd for Digest {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -1,6 +1,6 @@
 //! How much there is to read, how much of it a person has read, and what was signed off.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -159,24 +159,22 @@ impl Reading {
         files: impl Iterator<Item = usize>,
         folds: Option<&Folds>,
     ) -> Vec<Vec<MarkRef>> {
-        let mut seen: HashMap<Digest, usize> = HashMap::new();
-        let mut edits: Vec<Vec<MarkRef>> = Vec::new();
+        let mut hunks: Vec<(&Digest, usize, MarkRef)> = Vec::new();
         for file in files {
             let folded = folds.and_then(|folds| folds.files.get(&file));
             for (mark, hunk) in self.files[file].summary.marks.iter().enumerate() {
                 let is_whole =
                     folded.is_none_or(|it| !it.is_data() && it.in_hunk(hunk).next().is_none());
-                let Some(edit) = hunk.edit.filter(|_| is_whole) else {
-                    continue;
-                };
-                let at = *seen.entry(edit).or_insert_with(|| {
-                    edits.push(Vec::new());
-                    edits.len() - 1
-                });
-                edits[at].push(MarkRef { file, mark });
+                if let Some(edit) = hunk.edit.as_ref().filter(|_| is_whole) {
+                    hunks.push((edit, hunks.len(), MarkRef { file, mark }));
+                }
             }
         }
-        edits.retain(|places| places.len() >= 3);
-        edits
+        hunks.sort_unstable_by_key(|&(edit, order, _)| (edit, order));
+        let edits = hunks.chunk_by(|one, next| one.0 == next.0);
+        let mut edits = Vec::from_iter(edits.filter(|places| places.len() >= 3));
+        edits.sort_unstable_by_key(|places| places[0].1);
+        let places = |places: &[(_, _, MarkRef)]| places.iter().map(|it| it.2).collect();
+        edits.into_iter().map(places).collect()
     }
 }

@@ -214,7 +214,8 @@ fn counts(page: &mut Page, review: &Review, files: &[usize]) {
             .for_each(|&file| heading[file] = Some(region));
     }
     let mut above = None;
-    for (&file, row) in files.iter().zip(sizes::files(review, files)) {
+    let rows = sizes::files(review, &sizes::to_read(review), files);
+    for (&file, row) in files.iter().zip(rows) {
         if let Some(region) = heading[file].filter(|region| above != Some(&region.id)) {
             page.gap();
             page.say(line(&region.title, BOLD).add(format!("  [{}]", region.id), CYAN));

@@ -103,12 +103,13 @@ fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<Stri
 }
 
 fn draw(page: &mut Page, review: &Review, only: Option<&Region>, files: bool) {
+    let to_read = files.then(|| sizes::to_read(review));
     for region in only.map_or(&review.outline.regions.list[..], std::slice::from_ref) {
         page.gap();
         sizes::region(page, review, region);
-        if files {
+        if let Some(to_read) = &to_read {
             page.item(line("   ", PLAIN), |page| {
-                page.lines = sizes::files(review, &region.files)
+                page.lines = sizes::files(review, to_read, &region.files)
             });
         }
     }
