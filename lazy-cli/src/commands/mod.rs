@@ -11,7 +11,7 @@ mod task;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::ui::Ui;
 use crate::ui::failure::{Failure, Outcome};
@@ -138,6 +138,21 @@ impl Command {
     }
 }
 
+/// Parses the commands that take only milliseconds, without building the arguments of all the
+/// others. `None` for any other command, for `--help` and for a mistake.
+fn parse_quick_command() -> Option<Cli> {
+    let name = std::env::args_os().nth(1)?.into_string().ok()?;
+    let with_args = match name.as_str() {
+        "list" => task::list::Args::augment_args,
+        "show" => review::show::Args::augment_args,
+        "diff" => review::diff::Args::augment_args,
+        "regions" => review::regions::Args::augment_args,
+        _ => return None,
+    };
+    let parser = clap::Command::new("lazy").subcommand(with_args(clap::Command::new(name)));
+    Cli::from_arg_matches(&parser.try_get_matches().ok()?).ok()
+}
+
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
     admin::completions::answer_the_shell();
@@ -145,7 +160,8 @@ pub fn run() -> ExitCode {
     let json = std::env::args_os()
         .take_while(|arg| arg != "--")
         .any(|arg| arg == "--json");
-    let parsed = Cli::try_parse().map_err(|error| {
+    let parsed = parse_quick_command().map_or_else(Cli::try_parse, Ok);
+    let parsed = parsed.map_err(|error| {
         // The help is laid out only now, so that a command that runs does not pay for it.
         let mut error = help::grouped(&Ui).try_get_matches().err().unwrap_or(error);
         let first = std::env::args_os().nth(1).unwrap_or_default();
