@@ -19,7 +19,8 @@ const SOURCE_ENDINGS: &str = "bash bat c cc cjs clj cmake cmd cpp cs css cts cxx
 
 /// Whether `bytes` have a NUL near their start, and too little text to be read as lines.
 pub(super) fn looks_binary(bytes: &[u8]) -> bool {
-    if bytes.starts_with(b"#!") || !bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) {
+    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+    if bytes.starts_with(b"#!") || memchr::memchr(0, start).is_none() {
         return false;
     }
     let is_odd = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();

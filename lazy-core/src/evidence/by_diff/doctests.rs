@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::Hit;
 use crate::diff::{FileDiff, Side};
 use crate::evidence::FindingKind;
-use crate::evidence::source::{Doctest, Language, Source, doctests};
+use crate::evidence::source::{Doctest, Language, Source, doctest_sign, doctests};
 use crate::evidence::test_code::{ChangedTests, TestFile, cancel};
 
 /// Adds the changed doctests to `tests`, and returns the hits that need no other file.
@@ -18,6 +18,9 @@ pub(super) fn find(diff: &FileDiff<'_>, language: Language, tests: &mut ChangedT
         lines.any(|(number, line)| number == 1 || is_doc(line.trim_ascii_start()))
     };
     if language == Language::Rust && !sides.into_iter().any(edits_a_comment) {
+        return Vec::new();
+    }
+    if !(sides.into_iter()).any(|side| may_edit_one(diff, language, side)) {
         return Vec::new();
     }
     let found = sides.map(|side| doctests(language, diff.text(side)));
@@ -62,6 +65,27 @@ pub(super) fn find(diff: &FileDiff<'_>, language: Language, tests: &mut ChangedT
         Language::Python => newly_skipped(&found),
         _ => Vec::new(),
     }
+}
+
+/// Whether an edit touches the lines from the start of a doctest to the next blank one.
+fn may_edit_one(diff: &FileDiff<'_>, language: Language, side: Side) -> bool {
+    let Some(sign) = doctest_sign(language) else {
+        return false;
+    };
+    let text = diff.text(side);
+    let mut edits = (diff.edited(side).map(|lines| diff.bytes_of(side, lines))).peekable();
+    let mut end = 0;
+    memchr::memmem::find_iter(text, sign).any(|found| {
+        if found < end {
+            return false;
+        }
+        end = memchr::memrchr(b'\n', &text[..found]).map_or(0, |newline| newline + 1);
+        while edits.next_if(|edit| edit.end < end).is_some() {}
+        let lines = text[end..].split_inclusive(|&byte| byte == b'\n');
+        let filled = lines.take_while(|line| !line.trim_ascii().is_empty());
+        end += filled.map(<[u8]>::len).sum::<usize>();
+        edits.peek().is_some_and(|edit| edit.start <= end)
+    })
 }
 
 fn written_out(language: Language, tests: &[Doctest<'_>]) -> String {

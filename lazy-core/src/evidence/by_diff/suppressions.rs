@@ -41,11 +41,16 @@ pub(super) fn find<'a>(
         (marked.map(|(number, line, found)| (number, line, found.as_bytes().trim_ascii())))
             .collect()
     };
-    let mut added = markers(Side::New);
-    if !added.is_empty() {
-        // A marker that only moved, or whose line was edited, is not new.
-        cancel(&mut markers(Side::Old), &mut added, |&(.., marker)| marker);
+    let has_one = |lines| {
+        let edit = &diff.text(Side::New)[diff.bytes_of(Side::New, lines)];
+        memchr::memchr2(signs[0], signs[1], edit).is_some() && pattern.is_match(edit)
+    };
+    if !diff.edited(Side::New).any(has_one) {
+        return Vec::new();
     }
+    let mut added = markers(Side::New);
+    // A marker that only moved, or whose line was edited, is not new.
+    cancel(&mut markers(Side::Old), &mut added, |&(.., marker)| marker);
     if added.is_empty() {
         return Vec::new();
     }

@@ -210,7 +210,7 @@ impl<'a> Code<'a> {
 
     /// The start of the code, on one line.
     pub fn quote(self) -> String {
-        let mut quote = String::new();
+        let mut quote = String::with_capacity(self.text().len().min(MAX_QUOTE_BYTES + 4));
         for part in self.text().split_ascii_whitespace() {
             if !quote.is_empty() {
                 quote.push(' ');

@@ -17,17 +17,27 @@ pub struct Doctest<'a> {
     pub lines: Vec<&'a str>,
 }
 
+/// What the first line of each doctest has. `None` for a language without doctests.
+pub fn doctest_sign(language: Language) -> Option<&'static str> {
+    match language {
+        Language::Rust => Some("```"),
+        Language::Python => Some(">>> "),
+        _ => None,
+    }
+}
+
 /// The doctests of a file, in order.
 pub fn doctests(language: Language, text: &[u8]) -> Vec<Doctest<'_>> {
-    let lines = |sign: &[u8]| -> Vec<&str> {
-        let text = memchr::memmem::find(text, sign).and_then(|_| str::from_utf8(text).ok());
-        let text = text.unwrap_or_default().trim_start_matches('\u{feff}');
-        text.lines().map(str::trim_ascii).collect()
-    };
+    let found = doctest_sign(language).and_then(|sign| memchr::memmem::find(text, sign.as_bytes()));
+    let text = found.and_then(|_| str::from_utf8(text).ok());
+    let text = text.unwrap_or_default().trim_start_matches('\u{feff}');
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let line = |end| text[std::mem::replace(&mut start, end)..end].trim_ascii();
+    let lines = Vec::from_iter(ends.map(line));
     match language {
-        Language::Rust => of_rust(&lines(b"```")),
-        Language::Python => of_python(&lines(b">>> ")),
-        _ => Vec::new(),
+        Language::Rust => of_rust(&lines),
+        _ => of_python(&lines),
     }
 }
 

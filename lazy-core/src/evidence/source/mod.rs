@@ -20,7 +20,7 @@ use std::ops::Range;
 
 pub(super) use attributes::Attribute;
 pub(super) use code::{Code, Hash, hash};
-pub(super) use doctests::{Doctest, doctests, with_old_doctests};
+pub(super) use doctests::{Doctest, doctest_sign, doctests, with_old_doctests};
 pub use inline_tests::inline_tests;
 pub(super) use inline_tests::start_of_inline_tests;
 pub(super) use statements::Clause;
@@ -29,6 +29,9 @@ use crate::base::RepoPath;
 
 /// Nothing is looked for in code that is nested deeper than this.
 pub(super) const MAX_DEPTH: usize = 40;
+
+/// To count the newlines of a block is much quicker than to find each.
+const BLOCK_BYTES: usize = 1024;
 
 /// A language that the rules can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +93,7 @@ pub(super) struct Source<'a> {
     text: Cow<'a, str>,
     tokens: Vec<Token>,
     comments: Vec<Range<usize>>,
+    /// How many lines end before each block of [`BLOCK_BYTES`].
     newlines: OnceCell<Vec<usize>>,
     /// How many lines come before `text`.
     skipped_lines: usize,
@@ -146,8 +150,17 @@ impl<'a> Source<'a> {
 
     /// The line that holds `offset`, counted from 1.
     fn line_at(&self, offset: usize) -> u32 {
-        let newlines = (self.newlines)
-            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
-        (self.skipped_lines + newlines.partition_point(|&newline| newline < offset) + 1) as u32
+        let text = self.text.as_bytes();
+        let count = |bytes| memchr::memchr_iter(b'\n', bytes).count();
+        let before = self.newlines.get_or_init(|| {
+            let sums = text.chunks(BLOCK_BYTES).scan(0, |sum, block| {
+                *sum += count(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(sums).collect()
+        });
+        let block = offset / BLOCK_BYTES;
+        let within = count(&text[block * BLOCK_BYTES..offset]);
+        (self.skipped_lines + before[block] + within + 1) as u32
     }
 }

@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::model::{Lockfile, Package, REST, Role, whole};
+use super::model::{Detail, Lockfile, Package, REST, Role, whole};
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     whole(r"([A-Za-z0-9._~/-]+) (v[A-Za-z0-9.+-]+)(/go\.mod)? (h1:[A-Za-z0-9+/=]+)")
 });
 
-pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
-    let mut file = Lockfile::new();
+pub(super) fn read<'a>(lines: &[&'a str], detail: Detail) -> Lockfile<'a> {
+    let mut file = Lockfile::new(detail);
     for (index, &line) in lines.iter().enumerate() {
         let Some(parts) = LINE.captures(line) else {
-            file.add(REST, index, String::new(), line, Role::Unknown);
+            file.add(REST, index, |_| String::new(), line, Role::Unknown);
             continue;
         };
         let part = |n| parts.get(n).map(|part| part.as_str());
@@ -24,7 +24,7 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
             checksums: part(4).into_iter().collect(),
             ..Package::named(part(1).unwrap_or_default())
         });
-        file.add(package, index, String::new(), line, Role::Field);
+        file.add(package, index, |_| String::new(), line, Role::Field);
     }
     file
 }

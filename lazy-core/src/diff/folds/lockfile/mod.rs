@@ -15,7 +15,7 @@ mod tests;
 mod toml;
 mod yarn;
 
-use self::model::Lockfile;
+use self::model::{Detail, Lockfile};
 use super::lines::runs;
 use super::{FileFolds, Fold, FoldKind};
 use crate::base::RepoPath;
@@ -46,23 +46,23 @@ impl Format {
     }
 
     /// `None` if the lines cannot be told apart by package.
-    fn read(self, text: &[u8]) -> Option<Lockfile<'_>> {
+    fn read(self, text: &[u8], detail: Detail) -> Option<Lockfile<'_>> {
         let text = std::str::from_utf8(text).ok()?;
         let lines = text.strip_prefix('\u{feff}').unwrap_or(text).lines();
         let lines: Vec<&str> = lines.collect();
         match self {
-            Self::Toml => Some(toml::read(&lines)),
-            Self::Npm => npm::read(&lines),
-            Self::Pnpm => Some(pnpm::read(&lines)),
-            Self::Yarn => Some(yarn::read(&lines)),
-            Self::Go => Some(go::read(&lines)),
+            Self::Toml => Some(toml::read(&lines, detail)),
+            Self::Npm => npm::read(&lines, detail),
+            Self::Pnpm => Some(pnpm::read(&lines, detail)),
+            Self::Yarn => Some(yarn::read(&lines, detail)),
+            Self::Go => Some(go::read(&lines, detail)),
         }
     }
 }
 
 impl FileDiff<'_> {
     /// Both sides, if they can be read.
-    fn lockfiles(&self, format: Format) -> Option<[Lockfile<'_>; 2]> {
+    fn lockfiles(&self, format: Format, detail: Detail) -> Option<[Lockfile<'_>; 2]> {
         let mut blobs = self.entry.old.iter().chain(&self.entry.new);
         let is_plain = matches!(
             self.kind,
@@ -74,15 +74,16 @@ impl FileDiff<'_> {
             && (self.entry.names()).all(|name| Format::of(name) == Some(format));
         is_plain.then_some(())?;
         Some([
-            format.read(self.text(Side::Old))?,
-            format.read(self.text(Side::New))?,
+            format.read(self.text(Side::Old), detail)?,
+            format.read(self.text(Side::New), detail)?,
         ])
     }
 
     /// Each package of a lockfile that has an alert: its first changed line, from 1, and what is wrong.
     pub(crate) fn lockfile_alerts(&self) -> Vec<(Side, u32, String)> {
         let format = Format::of(&self.entry.path);
-        let Some([old, new]) = format.and_then(|format| self.lockfiles(format)) else {
+        let Some([old, new]) = format.and_then(|format| self.lockfiles(format, Detail::Packages))
+        else {
             return Vec::new();
         };
         let changed = [Side::Old, Side::New].map(|side| self.is_changed_by_line(side));
@@ -115,7 +116,7 @@ impl FileDiff<'_> {
             unaccounted: changed.iter().flatten().filter(|it| **it).count() as u32,
             ..FileFolds::default()
         };
-        let Some([old, new]) = self.lockfiles(format) else {
+        let Some([old, new]) = self.lockfiles(format, Detail::Lines) else {
             return Some(nothing_folded());
         };
         let (packages, mut verdicts) = accounting::judge([&old, &new], &changed);

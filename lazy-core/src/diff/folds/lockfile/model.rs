@@ -18,6 +18,16 @@ const ALGORITHMS: &[&str] = &["md5", "sha1", "sha224", "sha256", "sha384", "sha5
 
 pub(super) struct Lockfile<'a> {
     pub packages: Vec<Package<'a>>,
+    pub detail: Detail,
+}
+
+/// How much of a lockfile is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// The packages and which lines they have, which is all that an alert needs.
+    Packages,
+    /// Also the section and the role of each line.
+    Lines,
 }
 
 #[derive(Default)]
@@ -86,9 +96,10 @@ impl<'a> Role<'a> {
 }
 
 impl<'a> Lockfile<'a> {
-    pub fn new() -> Self {
+    pub fn new(detail: Detail) -> Self {
         Self {
             packages: vec![Package::default()],
+            detail,
         }
     }
 
@@ -102,18 +113,26 @@ impl<'a> Lockfile<'a> {
         &mut self,
         package: usize,
         index: usize,
-        section: String,
+        section: impl FnOnce(&Package<'a>) -> String,
         text: &'a str,
         role: Role<'a>,
     ) {
         // Some parsers end a line at a control character, and would read what follows as a field.
         let is_odd =
             |c: char| c != '\t' && (c.is_control() || (!c.is_ascii() && text::is_invisible(c)));
-        self.packages[package].lines.push(Line {
+        let package = &mut self.packages[package];
+        let (section, role) = match self.detail {
+            Detail::Packages => (String::new(), Role::Unknown),
+            Detail::Lines => (
+                section(package),
+                role.when(!text.contains(is_odd) && !text.contains(['\u{2028}', '\u{2029}'])),
+            ),
+        };
+        package.lines.push(Line {
             index,
             section,
             text: text.strip_suffix(',').unwrap_or(text),
-            role: role.when(!text.contains(is_odd) && !text.contains(['\u{2028}', '\u{2029}'])),
+            role,
         });
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::model::{Lockfile, Package, REST, Role, unquoted, whole};
+use super::model::{Detail, Lockfile, Package, REST, Role, unquoted, whole};
 
 static VALUE: LazyLock<Regex> =
     LazyLock::new(|| whole(r"[{\[]|\{\}|\[\]|STRING|true|false|null|[0-9]+"));
@@ -50,9 +50,9 @@ struct Open<'a> {
 }
 
 /// `None` if a line has another shape, since its brackets could give later lines to any package.
-pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Lockfile<'a>> {
-    let mut file = Lockfile::new();
-    let mut open: Vec<Open<'a>> = Vec::new();
+pub(super) fn read<'a>(lines: &[&'a str], detail: Detail) -> Option<Lockfile<'a>> {
+    let mut file = Lockfile::new(detail);
+    let (mut open, mut path): (Vec<Open<'a>>, _) = (Vec::new(), Vec::new());
     for (index, &line) in lines.iter().enumerate() {
         let text = line.trim_matches([' ', '\t']);
         let text = text.strip_suffix(',').unwrap_or(text);
@@ -61,7 +61,7 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Lockfile<'a>> {
             if !text.is_empty() {
                 open.pop()?;
             }
-            file.add(here.owner, index, String::new(), line, Role::Layout);
+            file.add(here.owner, index, |_| String::new(), line, Role::Layout);
             continue;
         }
         let keyed = text.strip_prefix('"').and_then(|it| it.split_once("\": "));
@@ -69,7 +69,8 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Lockfile<'a>> {
         let (key, value) = keyed.unwrap_or(("", text));
         (VALUE.is_match(value) && open.len() < MAX_DEPTH).then_some(())?;
 
-        let path: Vec<&str> = open.iter().map(|it| it.key).chain([key]).collect();
+        path.clear();
+        path.extend(open.iter().map(|it| it.key).chain([key]));
         let is_first_format = here.fields_at == 0 || !file.packages[here.owner].list.is_empty();
         let fields = &path[here.fields_at.max(1).min(path.len())..];
         let role = match fields {
@@ -111,9 +112,9 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Lockfile<'a>> {
             ["integrity"] => file.packages[here.owner].add_checksum(value),
             _ => Role::Unknown,
         };
-        let section = match here.owner {
+        let section = |package: &Package<'_>| match here.owner {
             REST => path[..path.len() - 1].join("\n"),
-            _ if here.fields_at == path.len() => file.packages[here.owner].folder.clone(),
+            _ if here.fields_at == path.len() => package.folder.clone(),
             _ => path[here.fields_at..path.len() - 1].join("\n"),
         };
         file.add(here.owner, index, section, line, role);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::indented::Nesting;
-use super::model::{Lockfile, Package, REST, Role, Wanted, split_at_sign, unquoted};
+use super::model::{Detail, Lockfile, Package, REST, Role, Wanted, split_at_sign, unquoted};
 
 const DEPENDENCIES: &[&str] = &[
     "dependencies",
@@ -26,14 +26,14 @@ const FIELDS: &[&str] = &[
     "peerDependenciesMeta",
 ];
 
-pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
-    let (mut file, mut nesting) = (Lockfile::new(), Nesting::default());
+pub(super) fn read<'a>(lines: &[&'a str], detail: Detail) -> Lockfile<'a> {
+    let (mut file, mut nesting) = (Lockfile::new(detail), Nesting::default());
     // A package has an entry in `packages`, and one in `snapshots` for each set of peers.
     let mut known: HashMap<Wanted<'a>, (usize, usize)> = HashMap::new();
     let (mut owner, mut entry) = (REST, 0);
     for (index, &line) in lines.iter().enumerate() {
         if line.is_empty() {
-            file.add(owner, index, String::new(), line, Role::Layout);
+            file.add(owner, index, |_| String::new(), line, Role::Layout);
             continue;
         }
         let (value, path) = (nesting.read(line), nesting.path());
@@ -73,7 +73,7 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
             (keys, Some(value)) => importer(keys, value),
         };
         let above = &path[..path.len() - 1];
-        let section = match owner {
+        let section = |_: &Package<'_>| match owner {
             REST => above.join("\n"),
             _ => format!("{entry}\n{}", above.get(2..).unwrap_or_default().join("\n")),
         };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::model::{Lockfile, Package, REST, Role, unquoted, whole};
+use super::model::{Detail, Lockfile, Package, REST, Role, unquoted, whole};
 
 /// A value that ends on its line.
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +29,7 @@ static UV_DEPENDENCY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static UV_FILE: LazyLock<Regex> = LazyLock::new(|| {
     whole(
-        r#"\{ url = "([^"\\]+)"(?:, hash = "([^"\\]+)")?(?:, size = [0-9]+)?(?:, upload[-_]time = STRING)? \}"#,
+        r#"\{ url = "[^"\\]+"(?:, hash = "[^"\\]+")?(?:, size = [0-9]+)?(?:, upload[-_]time = STRING)? \}"#,
     )
 });
 static POETRY_FILE: LazyLock<Regex> =
@@ -52,8 +52,8 @@ const PACKAGE_TABLES: &[&str] = &[
 
 const PACKAGE: &str = "[[package]]";
 
-pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
-    let mut file = Lockfile::new();
+pub(super) fn read<'a>(lines: &[&'a str], detail: Detail) -> Lockfile<'a> {
+    let mut file = Lockfile::new(detail);
     let (mut owner, mut table, mut array) = (REST, "", None);
     for (index, &line) in lines.iter().enumerate() {
         let text = line.trim_matches([' ', '\t']);
@@ -65,7 +65,7 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
             Role::Layout
         } else if array.is_some() {
             let item = text.strip_suffix(',').unwrap_or(text);
-            field(&mut file.packages[owner], table, key, item)
+            field(&mut file.packages[owner], table, key, item, detail)
         } else if text.starts_with('[') {
             table = text;
             let is_part = DEPENDENCY_TABLES.contains(&text) || PACKAGE_TABLES.contains(&text);
@@ -87,12 +87,12 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Lockfile<'a> {
                 Role::Layout.when(kind(table, key).is_some())
             } else {
                 let value = only.filter(|it| it.starts_with('{')).unwrap_or(value);
-                field(&mut file.packages[owner], table, key, value)
+                field(&mut file.packages[owner], table, key, value, detail)
             }
         } else {
             Role::Field.when(HEADER.is_match(text))
         };
-        file.add(owner, index, format!("{table}{key}"), line, role);
+        file.add(owner, index, |_| [table, key].concat(), line, role);
     }
     file
 }
@@ -133,8 +133,15 @@ fn kind(table: &str, key: &str) -> Option<Kind> {
 }
 
 /// Records a value, or one item of a list.
-fn field<'a>(package: &mut Package<'a>, table: &str, key: &str, value: &'a str) -> Role<'a> {
+fn field<'a>(
+    package: &mut Package<'a>,
+    table: &str,
+    key: &str,
+    value: &'a str,
+    detail: Detail,
+) -> Role<'a> {
     match kind(table, key) {
+        Some(Kind::Dependency | Kind::Other) | None if detail == Detail::Packages => Role::Unknown,
         Some(Kind::Dependency) if value == "[]" => Role::Layout,
         Some(Kind::Dependency) => dependency(value).unwrap_or(Role::Unknown),
         _ if !VALUE.is_match(value) => Role::Unknown,
@@ -176,11 +183,13 @@ fn download<'a>(package: &mut Package<'a>, value: &'a str) -> Option<Role<'a>> {
     if let Some(parts) = POETRY_FILE.captures(value) {
         return Some(package.add_checksum(parts.get(1)?.as_str()));
     }
-    let parts = UV_FILE.captures(value)?;
-    let url = parts.get(1)?.as_str();
+    // Splitting is several times quicker than asking the pattern for groups.
+    let mut parts = UV_FILE.is_match(value).then(|| value.split('"'))?;
+    let url = parts.nth(1)?;
     let host = url.match_indices('/').nth(2).map(|(at, _)| &url[..at]);
     package.add_source(host.filter(|_| is_file_of(package, url)).unwrap_or(url));
-    Some(package.add_checksum(parts.get(2)?.as_str()))
+    parts.next().filter(|key| *key == ", hash = ")?;
+    Some(package.add_checksum(parts.next()?))
 }
 
 /// Whether `url` ends in the name of a file of this very package and version.
