@@ -25,7 +25,8 @@ impl CheckoutPaths<'_> {
     /// Like [`Self::scan`], unless the index and the changed paths are as they were when it passed.
     pub fn scan_if_changed(&self, change: &Change) -> Result<(), Halt> {
         let cache = FileCache::new(&self.repository.state_dir());
-        let key = Digest::of_parts([b"clear", self.root.as_str().as_bytes(), &spelled(change)]);
+        let root = self.root.as_str().as_bytes();
+        let key = Digest::of_parts([b"clear", root, digest_of(change).as_ref()]);
         let scan_cache = self.scan_cache(change);
         if scan_cache.is_some_and(|now| cache.get(&key).is_some_and(|then| then == now.as_ref())) {
             return Ok(());
@@ -52,14 +53,16 @@ impl CheckoutPaths<'_> {
         };
         let index = state(rustix::fs::lstat(self.git_dir.join("index").as_str()).ok()?)?;
         let digest = |paths: Vec<&&RepoPath>| {
-            let mut states = Vec::from_iter(index.into_iter().flat_map(u64::to_le_bytes));
+            let mut states = Vec::with_capacity((paths.len() + 1) * size_of_val(&index));
+            states.extend(index.into_iter().flat_map(u64::to_le_bytes));
             // Most of the time goes to walking the path, so each folder is opened once.
-            for paths in paths.chunk_by(|one, next| split(one).0 == split(next).0) {
-                let folder = self.root.join_os(OsStr::from_bytes(split(paths[0]).0));
+            let paths = Vec::from_iter(paths.into_iter().map(|path| split(path)));
+            for paths in paths.chunk_by(|one, next| one.0 == next.0) {
+                let folder = self.root.join_os(OsStr::from_bytes(paths[0].0));
                 let folder = open(&folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty());
-                for path in paths {
+                for &(_, name) in paths {
                     let folder = folder.as_ref().map_err(|error| *error);
-                    let stat = |folder| statat(folder, split(path).1, AtFlags::SYMLINK_NOFOLLOW);
+                    let stat = |folder| statat(folder, name, AtFlags::SYMLINK_NOFOLLOW);
                     let found = match folder.and_then(stat) {
                         Err(Errno::NOENT) => [0; 3],
                         found => state(found.ok()?)?,
@@ -86,10 +89,19 @@ fn number<T: TryInto<N>, N>(field: T) -> Option<N> {
     field.try_into().ok()
 }
 
-/// A byte string that uniquely identifies the change.
-fn spelled(change: &Change) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(change.len() * 160);
-    for entry in change.entries() {
+/// Hashes the change a part at a time, since a buffer for all of it takes longer to fill.
+fn digest_of(change: &Change) -> Digest {
+    let mut bytes = Vec::new();
+    Digest::of_parts(change.entries().chunks(128).map(|entries| {
+        bytes.clear();
+        spell(entries, &mut bytes);
+        Digest::of(&bytes)
+    }))
+}
+
+/// Appends bytes that no other entries have.
+fn spell(entries: &[Entry], bytes: &mut Vec<u8>) {
+    for entry in entries {
         for side in [&entry.old, &entry.new] {
             if let Some(blob) = side {
                 bytes.extend(blob.mode.octal().as_bytes());
@@ -102,5 +114,4 @@ fn spelled(change: &Change) -> Vec<u8> {
         bytes.extend(entry.old_path.iter().flat_map(|path| path.as_bytes()));
         bytes.push(0);
     }
-    bytes
 }
