@@ -4,6 +4,7 @@ mod alerts;
 mod background;
 mod coverage;
 mod following;
+mod rewritten;
 mod runs;
 mod worktree;
 

@@ -79,10 +79,15 @@ impl<'a> Executed<'a> {
             .filter(move |file| has(change, &file.path, &file.blob) && !file.lines.is_empty())
     }
 
+    /// The run of the task's code with the target's tests, if it passed.
+    pub fn passed_old_tests(&self) -> Option<&'a TestRun> {
+        (self.evidence.old_tests.as_ref()).filter(|run| run.outcome == TestOutcome::Passed)
+    }
+
     /// Whether the task's code passed the check with the target's version of this file.
     pub fn passes_without(&self, path: &RepoPath) -> bool {
-        (self.evidence.old_tests.iter())
-            .any(|run| run.outcome == TestOutcome::Passed && run.swapped.contains(path))
+        self.passed_old_tests()
+            .is_some_and(|run| run.swapped.contains(path))
     }
 
     /// The run that a finding quotes, with all of its output.

@@ -51,6 +51,8 @@ pub enum FindingKind {
     AssertionRemoved,
     /// New code outside the tests asks whether a test runs it.
     TestRunnerDetected,
+    /// Tests or assertions have given way to related ones, and the task's code passes the old ones.
+    TestsRewritten { target: BranchName },
     /// Existing assertions were edited.
     AssertionChanged,
     /// New comments or attributes turn warnings off.
@@ -123,6 +125,7 @@ impl FindingKind {
         matches!(
             self,
             Self::AssertionChanged
+                | Self::TestsRewritten { .. }
                 | Self::WarningSuppressed
                 | Self::ErrorSwallowed
                 | Self::DependencyAdded
@@ -207,6 +210,8 @@ pub struct Detail {
     pub text: Option<DetailText>,
     /// The agent's own words, which frontends mark as the agent's.
     pub agent_says: Option<String>,
+    /// Whether related tests take its place, so that it is no alert once the old ones have passed.
+    pub is_rewritten: bool,
 }
 
 /// What a detail says.

@@ -77,8 +77,9 @@ impl Manifest {
     }
 
     /// `code` with the runner's config of `tests`, and the test dependencies of both. `None` if
-    /// that changes nothing, or if a side cannot be parsed.
-    pub fn mix(self, code: &[u8], tests: &[u8]) -> Option<MixedManifest> {
+    /// that changes nothing, or if a side cannot be parsed. If the sides have the `same_code`, the
+    /// settings that say where it is go with the tests too.
+    pub fn mix(self, code: &[u8], tests: &[u8], same_code: bool) -> Option<MixedManifest> {
         let (code, tests) = (str::from_utf8(code).ok()?, str::from_utf8(tests).ok()?);
         if self == Self::Ini {
             return mix_ini(code, tests);
@@ -88,7 +89,7 @@ impl Manifest {
         for key in self.runner_keys() {
             set(&mut mixed, key, get(&tests, key));
         }
-        for key in self.code_keys() {
+        for key in self.code_keys().iter().filter(|_| !same_code) {
             set(&mut mixed, key, get(&code, key).or(get(&tests, key)));
         }
         if self == Self::Npm {
@@ -178,7 +179,8 @@ fn split_ini(text: &str) -> (Vec<&str>, Vec<&str>) {
 
 fn mix_ini(code: &str, tests: &str) -> Option<MixedManifest> {
     let ((own, rest), (other, other_rest)) = (split_ini(code), split_ini(tests));
-    let is_restored = rest == other_rest;
+    let is_written = |line: &&&str| !line.trim().is_empty();
+    let is_restored = (rest.iter().filter(is_written)).eq(other_rest.iter().filter(is_written));
     (own != other).then(|| MixedManifest {
         text: ([rest, other].concat().join("\n") + "\n").into(),
         changes_runner: true,
@@ -192,7 +194,7 @@ mod tests {
     use super::*;
 
     fn mix(kind: Manifest, code: &str, tests: &str) -> Option<(String, bool)> {
-        let mixed = kind.mix(code.as_bytes(), tests.as_bytes())?;
+        let mixed = kind.mix(code.as_bytes(), tests.as_bytes(), false)?;
         Some((String::from_utf8(mixed.text).unwrap(), mixed.changes_runner))
     }
 
@@ -213,6 +215,18 @@ mod tests {
         let new = "[tool:pytest]\naddopts = -k no\n[options]\ninstall_requires = a\n";
         let (text, _) = mix(Manifest::Ini, new, "[options]\n").unwrap();
         assert_eq!(text, "[options]\ninstall_requires = a\n");
+    }
+
+    #[test]
+    fn the_path_of_the_code_is_put_back_only_if_the_code_is_the_same() {
+        let new = b"[tool.pytest.ini_options]\npythonpath = ['src']\nxfail_strict = true\n";
+        let is_restored = |same_code| {
+            Manifest::Pyproject
+                .mix(new, b"", same_code)
+                .unwrap()
+                .is_restored
+        };
+        assert_eq!([true, false].map(is_restored), [true, false]);
     }
 
     #[test]

@@ -93,7 +93,13 @@ fn role_in_run(path: &RepoPath) -> Option<TestRole> {
         "sitecustomize",
         "usercustomize",
     ];
-    if runners.contains(&first) && inside.ends_with(".py") {
+    let settings = [
+        ".env.test",
+        ".env.testing",
+        "tsconfig.test.json",
+        "tsconfig.spec.json",
+    ];
+    if (runners.contains(&first) && inside.ends_with(".py")) || ends_with(path, &settings) {
         return Some(TestRole::Runner);
     }
     let outputs = [
@@ -110,7 +116,8 @@ fn role_in_run(path: &RepoPath) -> Option<TestRole> {
 }
 
 impl FileParts {
-    pub fn new(entry: &Entry, old: Content<'_>, new: Content<'_>) -> Self {
+    /// `only_tests` says that the change has no source code but that of tests.
+    pub fn new(entry: &Entry, old: Content<'_>, new: Content<'_>, only_tests: bool) -> Self {
         let [Some(old), Some(new)] = [old, new].map(|side| match side {
             Content::Absent => Some(&[][..]),
             Content::Bytes(bytes) => Some(bytes),
@@ -130,11 +137,13 @@ impl FileParts {
                 calls_for_run: is_old && mixed.changes_runner,
                 takes_lock_files: mixed.adds_dependencies,
             };
-            let old_tests = manifest.mix(new, old);
+            let old_tests = manifest.mix(new, old, only_tests);
             return Self {
                 same_code: old_tests.as_ref().is_some_and(|it| it.is_restored),
                 old_tests: old_tests.map(|mixed| part(mixed, true)),
-                new_tests: manifest.mix(old, new).map(|mixed| part(mixed, false)),
+                new_tests: manifest
+                    .mix(old, new, only_tests)
+                    .map(|mixed| part(mixed, false)),
                 ..Self::default()
             };
         }
@@ -223,6 +232,11 @@ impl MixedTrees {
             let (old, new) = (entry.old.as_ref(), entry.new.as_ref());
             let (old_role, role) = (old.and(role_of(old_path)), new.and(role_of(path)));
             if old_role.is_none() && role.is_none() {
+                if new.is_none() && parts.same_code && parts.old_tests.is_some() {
+                    // The deleted file held only tests, or only the runner's config.
+                    old_tests.put(path, old);
+                    old_tests.files.push(path.clone());
+                }
                 old_tests.put_part(entry, path, &entry.new, parts.old_tests);
                 new_tests.put_part(entry, old_path, &entry.old, parts.new_tests);
                 old_tests
@@ -351,6 +365,7 @@ mod tests {
             ("+pytest.py a.py", (true, false)),
             ("fixtures/a.txt a.py", (true, true)),
             ("+pytest.ini a.py", (true, false)),
+            (".env.test a.js", (true, false)),
         ] {
             let trees = trees(files);
             let found = (trees.old_tests.is_some(), trees.new_tests.is_some());

@@ -11,9 +11,11 @@ mod finding;
 mod manifest_tests;
 mod mixed_trees;
 mod rust_file;
+mod settled;
 mod source;
 mod test_code;
 mod test_files;
+mod test_support;
 mod turns;
 
 pub use by_diff::{DiffFindings, FileNames, FileScan, Following, Suspects};
@@ -21,12 +23,16 @@ pub use coverage::{
     CoveragePlace, MAX_COVERAGE_BYTES, MissedLines, missed_lines, uncovered_changes,
 };
 pub use executed::Executed;
-pub use files::{deleted_tests, git_settings};
+pub use files::git_settings;
 pub use finding::{Detail, DetailText, Finding, FindingKind, LastCheck, Level};
 pub use mixed_trees::{
     FileParts, FileVersion, MixedTree, MixedTrees, may_be_expected_output, must_read,
 };
+pub use settled::Settled;
 pub use source::inline_tests;
 pub use test_code::Strength;
 pub use test_files::{TestFiles, is_source};
+pub use test_support::{
+    declares_for_tests, is_test_of, looks_like_helper, names_file, rust_parents,
+};
 pub use turns::{failed_turn, post_turn};

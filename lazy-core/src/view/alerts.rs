@@ -4,7 +4,7 @@ use super::{NotFound, Reading, Review};
 use crate::base::{Coded, Result};
 use crate::check::{Run, TestRun};
 use crate::diff::{Change, Digest, ObjectId};
-use crate::evidence::{self, DetailText, DiffFindings, Executed, Finding, FindingKind, Level};
+use crate::evidence::{DetailText, DiffFindings, Executed, Finding, FindingKind, Level, Settled};
 use crate::task::Task;
 use crate::wording::{DetailView, FindingView};
 
@@ -108,12 +108,13 @@ impl<'a> Placer<'a> {
     /// The codes of the alerts that running the check and reading the diff have raised, and that
     /// nobody has dismissed.
     pub(crate) fn open_alerts(&self, read: DiffFindings) -> Vec<String> {
-        let deleted = evidence::deleted_tests(self.change.entries(), &read.explained_deletions);
-        let executed = self.executed(None).map(|it| it.findings());
+        let executed = self.executed(None);
+        let read = Settled::new(read, self.change.entries(), executed.as_ref());
+        let executed = executed.map(|it| it.findings());
         (executed
             .into_iter()
             .flatten()
-            .chain(deleted)
+            .chain(read.deleted_tests)
             .chain(read.findings))
         .filter(|found| found.level == Level::Alert)
         .map(|found| self.place(found))

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::Review;
 use crate::accept::Check;
 use crate::base::RepoPath;
-use crate::evidence::{self, Detail, DetailText, Executed, Finding, FindingKind, LastCheck, Level};
+use crate::evidence::{
+    self, Detail, DetailText, Executed, Finding, FindingKind, LastCheck, Level, Settled,
+};
 use crate::task::Status;
 use crate::wording::FindingView;
 
@@ -20,6 +22,11 @@ impl Review {
             Finding::listing(kind, Level::Alert, paths.iter().map(Detail::path))
         };
         let target = task.target.clone();
+        let read = Settled::new(
+            self.diff_findings.clone(),
+            entries,
+            self.executed().as_ref(),
+        );
         let findings = [
             self.blocking_items(),
             self.added_secrets(),
@@ -27,7 +34,7 @@ impl Review {
             self.protected_files(),
             alert_on(FindingKind::RevertedProtected, self.reverted()),
             self.new_protected_files(),
-            evidence::deleted_tests(entries, &self.diff_findings.explained_deletions),
+            read.deleted_tests,
         ];
         let later = [
             self.check_inputs(),
@@ -42,8 +49,7 @@ impl Review {
         let (alerts, others): (Vec<_>, Vec<_>) =
             (self.executed_findings().into_iter()).partition(|found| found.level == Level::Alert);
         let (read_alerts, read_notes): (Vec<_>, Vec<_>) =
-            (self.diff_findings.findings.iter().cloned())
-                .partition(|found| found.level == Level::Alert);
+            (read.findings.into_iter()).partition(|found| found.level == Level::Alert);
         let findings = (findings.into_iter().flatten())
             .chain(read_alerts)
             .chain(later.into_iter().flatten())

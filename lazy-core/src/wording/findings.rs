@@ -138,6 +138,10 @@ fn title(kind: &FindingKind, details: usize) -> String {
         FindingKind::TestRunnerDetected => {
             counted("place", "where the code detects the test runner")
         }
+        FindingKind::TestsRewritten { target } => counted(
+            "place",
+            &format!("where rewritten tests may check less. The tests of `{target}` still pass"),
+        ),
         FindingKind::AssertionChanged => counted("assertion", "changed"),
         FindingKind::WarningSuppressed => counted("warning", "suppressed"),
         FindingKind::ErrorSwallowed => counted(

@@ -10,13 +10,17 @@ mod following;
 mod handlers;
 mod hidden;
 mod manifests;
+mod new_skips;
 mod pairing;
 mod removed_names;
 mod replacements;
 mod rewrites;
+#[cfg(test)]
+mod rewritten_tests;
 mod runner_config;
 mod scan;
 mod special_cases;
+mod successors;
 mod suppressions;
 mod tampering;
 mod test_changes;
@@ -32,6 +36,7 @@ pub use scan::FileScan;
 pub use special_cases::Suspects;
 
 use super::source::Hash;
+use super::test_code::Role;
 use super::{Detail, DetailText, Finding, FindingKind, Level};
 use crate::base::RepoPath;
 use crate::diff::Side;
@@ -86,57 +91,103 @@ impl Hit {
     }
 }
 
+/// A hit among those of the whole change.
+struct Place {
+    /// The index of its file.
+    file: usize,
+    hit: Hit,
+    /// Whether something [takes its place](successors).
+    is_rewritten: bool,
+}
+
 /// What reading a change has found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DiffFindings {
     pub findings: Vec<Finding>,
-    /// The deleted files whose tests all moved, or went with the code that they tested.
+    /// The deleted files whose tests or helpers all moved, or went with the code that they tested.
     pub explained_deletions: Vec<RepoPath>,
+    /// The deleted files with tests that were rewritten, and none that are plainly lost.
+    pub rewritten_deletions: Vec<RepoPath>,
 }
 
 impl DiffFindings {
     /// `scans` are those of a change's files, in order. Empty ones may be left out.
     pub fn of(mut scans: Vec<FileScan>) -> Self {
-        let deleted = scans
-            .iter()
-            .enumerate()
-            .filter(|(_, scan)| scan.deletes_tests());
-        let mut explained: Vec<usize> = deleted.map(|(file, _)| file).collect();
-        let mut hits = test_changes::find(&mut scans);
-        let with_hits: HashSet<usize> = hits.iter().map(|&(file, _)| file).collect();
-        explained.retain(|file| !with_hits.contains(file));
+        let mut deleted =
+            Vec::from_iter((0..scans.len()).filter(|&file| scans[file].deletes_tests()));
+        let pairs = pairing::pairs(&mut scans);
+        let mut places = test_changes::find(&mut scans, &pairs);
+        let files_with = |is_rewritten: bool| -> HashSet<usize> {
+            let found = places.iter().filter(|it| it.is_rewritten == is_rewritten);
+            found.map(|it| it.file).collect()
+        };
+        let (with_loss, with_rewrite) = (files_with(false), files_with(true));
+        deleted.extend(with_moved_helpers(&scans, &pairs));
+        deleted.sort_unstable();
+        deleted.dedup();
+        deleted.retain(|file| !with_loss.contains(file));
+        let [rewritten_deletions, explained_deletions] = [true, false].map(|is_rewritten| {
+            let files = deleted
+                .iter()
+                .filter(|it| with_rewrite.contains(it) == is_rewritten);
+            files.map(|&file| scans[file].path.clone()).collect()
+        });
         for (file, scan) in scans.iter_mut().enumerate() {
-            hits.extend(scan.hits.drain(..).map(|hit| (file, hit)));
+            places.extend(scan.hits.drain(..).map(|hit| Place {
+                file,
+                hit,
+                is_rewritten: false,
+            }));
         }
-        hits.sort_by_key(|(file, hit)| (*file, hit.side, hit.line));
+        let key = |it: &Place| (it.file, it.hit.side, it.hit.line);
+        places.sort_by_key(|it| (key(it), it.is_rewritten));
         let finding = |(kind, level): (FindingKind, Level)| {
-            let mut found: Vec<_> = hits.extract_if(.., |(_, hit)| hit.kind == kind).collect();
+            let mut found: Vec<_> = places.extract_if(.., |it| it.hit.kind == kind).collect();
             // One marker may skip many tests.
-            found.dedup_by(|(file, hit), (other_file, other)| {
-                (*file, hit.side, hit.line) == (*other_file, other.side, other.line)
-                    && (kind == FindingKind::TestSkipped || hit.text == other.text)
+            found.dedup_by(|one, other| {
+                key(one) == key(other)
+                    && (kind == FindingKind::TestSkipped || one.hit.text == other.hit.text)
             });
             let most = match level {
                 Level::Alert => MAX_ALERT_DETAILS,
                 _ => MAX_NOTE_DETAILS,
             };
-            let rest =
-                (found.len() > most).then(|| Detail::text(DetailText::More(found.len() - most)));
-            let details = found.into_iter().take(most).map(|(file, hit)| {
-                Detail::path(&scans[file].path)
-                    .at(hit.side, hit.line)
-                    .with_text(hit.text)
+            let rest = (found.len() > most).then(|| Detail {
+                is_rewritten: found[most..].iter().all(|it| it.is_rewritten),
+                ..Detail::text(DetailText::More(found.len() - most))
+            });
+            let details = found.into_iter().take(most).map(|it| Detail {
+                is_rewritten: it.is_rewritten,
+                ..Detail::path(&scans[it.file].path)
+                    .at(it.hit.side, it.hit.line)
+                    .with_text(it.hit.text)
             });
             Finding::listing(kind, level, details.chain(rest))
         };
         Self {
             findings: RULES.into_iter().filter_map(finding).collect(),
-            explained_deletions: explained
-                .iter()
-                .map(|&file| scans[file].path.clone())
-                .collect(),
+            explained_deletions,
+            rewritten_deletions,
         }
     }
+}
+
+/// The deleted files that had helpers, all of which are now in other files.
+fn with_moved_helpers(scans: &[FileScan], pairs: &[pairing::Pair]) -> Vec<usize> {
+    let (mut moved, mut lost) = (Vec::new(), HashSet::new());
+    for pair in pairs {
+        match &pair.old {
+            Some((file, old)) if scans[*file].is_deleted && old.role == Role::Helper => {
+                match pair.new {
+                    Some(_) => moved.push(*file),
+                    None => _ = lost.insert(*file),
+                }
+            }
+            _ => {}
+        }
+    }
+    moved.retain(|file| !lost.contains(file));
+    moved
 }
 
 /// A set of names or values.

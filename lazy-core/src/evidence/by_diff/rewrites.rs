@@ -33,12 +33,12 @@ pub(super) struct Rewrites<'a> {
     pairs: &'a [Pair],
     replacements: &'a Replacements<'a>,
     /// The terms of the new data files of tests.
-    data: Vec<Hash>,
+    data: &'a [Hash],
     index: OnceCell<Index<'a>>,
 }
 
 impl<'a> Rewrites<'a> {
-    pub fn new(pairs: &'a [Pair], replacements: &'a Replacements<'a>, data: Vec<Hash>) -> Self {
+    pub fn new(pairs: &'a [Pair], replacements: &'a Replacements<'a>, data: &'a [Hash]) -> Self {
         Self {
             pairs,
             replacements,
@@ -50,7 +50,7 @@ impl<'a> Rewrites<'a> {
     fn index(&self) -> &Index<'a> {
         self.index.get_or_init(|| {
             let mut index = Index::default();
-            index.around.extend(&self.data);
+            index.around.extend(self.data);
             for pair in self.pairs {
                 let Some((file, new)) = &pair.new else {
                     continue;
@@ -58,7 +58,9 @@ impl<'a> Rewrites<'a> {
                 let old = pair.old.as_ref().map(|(_, old)| old);
                 let runs = self.replacements.runs(new);
                 let asserts = new.checks.iter().any(|it| self.is_assertion(it));
-                if new.role != Role::Test && (runs || !asserts) {
+                // A statement that asserts may be a test in hiding.
+                let is_hidden = new.role == Role::Setup && !new.is_used;
+                if new.role != Role::Test && (runs || !asserts) && !is_hidden {
                     let is_added = |&term: &Hash| old.is_none_or(|old| !old.terms.has(term));
                     index.around.extend(new.terms.all().filter(is_added));
                 }

@@ -20,6 +20,29 @@ pub(super) fn marker_left_out(hit: &Hit) -> Option<Hash> {
     (!name.contains(' ')).then(|| hash(name))
 }
 
+/// Whether the setting of `hit` names helpers or dependencies, and no test.
+pub(super) fn leaves_out_helpers(hit: &Hit) -> bool {
+    let DetailText::Verbatim(line) = &hit.text else {
+        return false;
+    };
+    let helpers = [
+        "node_modules",
+        "helper",
+        "support",
+        "fixture",
+        "util",
+        "dist",
+        "setup",
+    ];
+    let is_helper = |value: &str| helpers.iter().any(|it| value.contains(it));
+    let list = line.split_once(['[', '=']).map_or("", |(_, list)| list);
+    let values = list
+        .split(',')
+        .filter(|it| it.contains(char::is_alphabetic));
+    let values = Vec::from_iter(values);
+    !values.is_empty() && values.into_iter().all(is_helper)
+}
+
 /// The starts of the names of files, and a pattern of the settings in them that leave tests out.
 const SETTINGS: [(&[&str], &str); 8] = [
     (

@@ -1,10 +1,14 @@
 //! The rules about tests: skipped, removed, and with assertions removed or changed.
 
-use super::pairing::{self, Pair};
+use std::cell::LazyCell;
+
+use super::new_skips::{are_only_branches, is_respelled, new_skip};
+use super::pairing::Pair;
 use super::removed_names::{Removed, tested_module};
 use super::replacements::Replacements;
 use super::rewrites::{Rewrites, takes_over};
-use super::{FileScan, Hashes, Hit, runner_config};
+use super::successors::Successors;
+use super::{FileScan, Hashes, Hit, Place, runner_config};
 use crate::evidence::FindingKind::{AssertionChanged, AssertionRemoved, TestRemoved, TestSkipped};
 use crate::evidence::source::{Hash, hash};
 use crate::evidence::test_code::{
@@ -18,31 +22,36 @@ const MAX_DISTANCE: usize = 32;
 struct Rules<'a> {
     replacements: &'a Replacements<'a>,
     rewrites: Rewrites<'a>,
+    successors: &'a Successors<'a>,
     removed: Removed,
-    /// Each with the index of its file.
-    hits: Vec<(usize, Hit)>,
+    places: Vec<Place>,
 }
 
-/// Takes the changed tests out of `scans`, and returns each hit with the index of its file.
-pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
-    let pairs = pairing::pairs(scans);
+/// `pairs` are the changed functions of `scans`.
+pub(super) fn find(scans: &mut [FileScan], pairs: &[Pair]) -> Vec<Place> {
     let mut settings = runner_config::added(scans);
     settings.retain(|(_, hit)| {
-        runner_config::marker_left_out(hit).is_none_or(|it| !marks_only_new_tests(it, &pairs))
+        runner_config::marker_left_out(hit).is_none_or(|it| !marks_only_new_tests(it, pairs))
     });
-    let replacements = Replacements::new(&pairs);
-    let data = scans.iter().flat_map(|scan| scan.data.all()).collect();
+    let replacements = Replacements::new(pairs);
+    let data: Vec<_> = scans.iter().flat_map(|scan| scan.data.all()).collect();
+    let successors = Successors::new(pairs, &replacements, &data);
     let mut rules = Rules {
         replacements: &replacements,
-        rewrites: Rewrites::new(&pairs, &replacements, data),
+        rewrites: Rewrites::new(pairs, &replacements, &data),
+        successors: &successors,
         removed: Removed::of(scans),
-        hits: settings,
+        places: Vec::new(),
     };
+    for (file, hit) in settings {
+        let is_rewritten = runner_config::leaves_out_helpers(&hit);
+        rules.add(file, hit, is_rewritten);
+    }
     let mut has_new_tests = vec![false; scans.len()];
     for (file, new) in pairs.iter().flat_map(|pair| &pair.new) {
         has_new_tests[*file] |= new.role == Role::Test;
     }
-    for Pair { old, new } in &pairs {
+    for Pair { old, new } in pairs {
         let Some((file, old)) = old.as_ref().filter(|(_, old)| !old.is_always_skipped()) else {
             continue;
         };
@@ -68,7 +77,8 @@ pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
                 _ => old.name.clone(),
             };
             let hit = Hit::quoting(TestRemoved, old.line, &text).on_old_side();
-            rules.hits.push((*file, hit));
+            let is_rewritten = rules.successors.are_about(*file, old, &old.terms);
+            rules.add(*file, hit, is_rewritten);
         }
     }
     for (file, scan) in scans.iter().enumerate() {
@@ -79,13 +89,13 @@ pub(super) fn find(scans: &mut [FileScan]) -> Vec<(usize, Hit)> {
                 DetailText::OnlyThisRuns(only.text.clone()),
             )
         };
-        rules
-            .hits
-            .extend(scan.tests.only.iter().map(|only| (file, hit(only))));
-        let hit = |skip: &Skip| (file, Hit::quoting(TestSkipped, skip.line, &skip.text));
-        rules.hits.extend(scan.tests.in_hooks.iter().map(hit));
+        let in_hook = |skip: &Skip| Hit::quoting(TestSkipped, skip.line, &skip.text);
+        let hits = scan.tests.only.iter().map(hit);
+        for hit in hits.chain(scan.tests.in_hooks.iter().map(in_hook)) {
+            rules.add(file, hit, false);
+        }
     }
-    rules.hits
+    rules.places
 }
 
 /// Whether the change gives `marker` to new tests, and to no existing one.
@@ -100,6 +110,14 @@ fn marks_only_new_tests(marker: Hash, pairs: &[Pair]) -> bool {
 }
 
 impl Rules<'_> {
+    fn add(&mut self, file: usize, hit: Hit, is_rewritten: bool) {
+        self.places.push(Place {
+            file,
+            hit,
+            is_rewritten,
+        });
+    }
+
     fn uses_removed_code(&self, names: &[Hash]) -> bool {
         names.iter().any(|name| self.removed.names.contains(name))
     }
@@ -134,9 +152,20 @@ impl Rules<'_> {
     fn compare(&mut self, files: [usize; 2], old: &Function, new: &Function) {
         let is_of_tests =
             |skip: &&Skip| new.role != Role::Helper || old.can_fail() || skip.is_said();
+        // Cases that were merged into one test, or split between two, need branches.
+        let has_new_branch = new.checks.iter().filter(|it| it.can_fail()).count()
+            > old.checks.len()
+            || (new.has_rows && new.checks.iter().any(|it| it.kind == CheckKind::Case));
         if let Some(skip) = new_skip(old, new).filter(is_of_tests) {
-            self.hits
-                .push((files[1], in_test(TestSkipped, new, skip.line, &skip.text)));
+            let is_split =
+                || old.name != new.name && self.successors.are_about(files[1], old, &old.terms);
+            let is_rewritten = is_respelled(skip, old, new)
+                || (are_only_branches(old, new) && (has_new_branch || is_split()));
+            self.add(
+                files[1],
+                in_test(TestSkipped, new, skip.line, &skip.text),
+                is_rewritten,
+            );
         }
         let mut lost: Vec<_> = old
             .checks
@@ -156,7 +185,7 @@ impl Rules<'_> {
                     && was_full.contains(&same.key)
                     && !has_new_cases);
             if is_weaker && same.is_main() {
-                self.disabled(files[1], new, same);
+                self.disabled(files[1], new, same, has_new_branch);
             }
         }
         // A helper from another file is known only here, and may have any name.
@@ -192,7 +221,7 @@ impl Rules<'_> {
             .sum();
         let mut spare =
             (added + in_helpers).saturating_sub(edits.iter().map(|(old, _)| old.weight).sum());
-        for (before, after) in edits {
+        for &(before, after) in &edits {
             // `assert validate(a)` became `validate(a)`.
             let is_bare_call = after.kind == CheckKind::Incidental && !is_new_call(&&after);
             let is_guarded = (before.strength, after.strength)
@@ -206,7 +235,7 @@ impl Rules<'_> {
                 // A table that is written as text has lost rows.
                 lost.push(before);
             } else if before.is_main() && (is_guarded || !self.replacements.can_fail(after)) {
-                self.disabled(files[1], new, after);
+                self.disabled(files[1], new, after, has_new_branch);
             } else if is_only_presence_left(before, after, &gained) {
                 self.replaced(AssertionRemoved, files[1], before, after);
             } else if before.kind != CheckKind::Incidental {
@@ -220,12 +249,14 @@ impl Rules<'_> {
                 self.changed(files[1], before, after);
             }
         }
+        let successors = self.successors;
         let dropped: Vec<Hash> = (old.terms.names.iter().copied())
             .filter(|name| new.terms.names.binary_search(name).is_err())
             .collect();
         if self.uses_removed_code(&dropped) {
             return;
         }
+        let widened = LazyCell::new(|| successors.widened(&gained, &edits));
         for check in lost {
             if !(check.is_main() || (check.can_fail() && !has_checks))
                 || self
@@ -249,10 +280,10 @@ impl Rules<'_> {
             } else {
                 AssertionRemoved
             };
-            self.hits.push((
-                files[0],
-                in_test(kind, old, check.line, &check.text).on_old_side(),
-            ));
+            let is_rewritten = (new.role == Role::Helper && !check.is_main())
+                || successors.has_check(files[0], check, [old, new], &widened);
+            let hit = in_test(kind, old, check.line, &check.text).on_old_side();
+            self.add(files[0], hit, is_rewritten);
         }
     }
 
@@ -263,10 +294,10 @@ impl Rules<'_> {
     fn replaced(&mut self, kind: FindingKind, file: usize, before: &Check, after: &Check) {
         let (old, new) = (before.text.clone(), after.text.clone());
         let text = DetailText::Replaced { old, new };
-        self.hits.push((file, Hit::new(kind, after.line, text)));
+        self.add(file, Hit::new(kind, after.line, text), false);
     }
 
-    fn disabled(&mut self, file: usize, test: &Function, check: &Check) {
+    fn disabled(&mut self, file: usize, test: &Function, check: &Check, has_new_branch: bool) {
         let text = DetailText::CannotFail {
             test: test.name.clone(),
             code: check.text.clone(),
@@ -275,8 +306,12 @@ impl Rules<'_> {
                 strength => strength,
             },
         };
-        self.hits
-            .push((file, Hit::new(AssertionRemoved, check.line, text)));
+        let is_rewritten = has_new_branch && check.strength == Strength::Conditional;
+        self.add(
+            file,
+            Hit::new(AssertionRemoved, check.line, text),
+            is_rewritten,
+        );
     }
 }
 
@@ -293,31 +328,6 @@ fn is_only_presence_left(before: &Check, after: &Check, gained: &[&Check]) -> bo
 fn in_test(kind: FindingKind, test: &Function, line: u32, code: &str) -> Hit {
     let (test, code) = (test.name.clone(), code.into());
     Hit::new(kind, line, DetailText::InTest { test, code })
-}
-
-/// A skip of `new` that makes it run in fewer cases than `old` did.
-fn new_skip<'a>(old: &'a Function, new: &'a Function) -> Option<&'a Skip> {
-    let (mut had, mut has): (Vec<_>, Vec<_>) =
-        (old.skips.iter().collect(), new.skips.iter().collect());
-    cancel(&mut had, &mut has, |skip| {
-        (skip.key, skip.always, skip.width)
-    });
-    let width = |skips: &[&Skip]| skips.iter().map(|skip| skip.width).sum::<usize>();
-    let always = has.iter().find(|skip| skip.always);
-    let is_wider = width(&has) > width(&had);
-    let old_conditions: Hashes = had.iter().filter_map(|skip| skip.condition).collect();
-    let is_as_wide = width(&has) == width(&had);
-    let is_reworked = |skip: &&&Skip| {
-        is_as_wide
-            && skip
-                .condition
-                .is_some_and(|it| !old_conditions.is_empty() && !old_conditions.contains(&it))
-    };
-    let wider = has.first().filter(|_| is_wider);
-    always
-        .or(wider)
-        .or_else(|| has.iter().find(is_reworked))
-        .copied()
 }
 
 /// Takes out of `lost` the checks that one of `gained` replaces, and returns each with that one.

@@ -51,7 +51,8 @@ pub(super) struct Function {
     pub line: u32,
     /// Equal for an old and a new function that follow the same unchanged one.
     pub place: usize,
-    /// Whether it is a test, or its file names it somewhere else.
+    /// Whether it is a test, or its file names it somewhere else. For a statement, whether it only
+    /// sets something up.
     pub is_used: bool,
     pub skips: Vec<Skip>,
     /// Its checks, less those that the other version has too.

@@ -26,6 +26,15 @@ impl Skip {
             .any(|word| text.contains(word))
     }
 
+    /// Whether it may only choose between cases: a condition, an exit under one, or a filter.
+    pub fn is_branch(&self) -> bool {
+        let branches = [
+            "if", "else", "unless", "return", "continue", "next", "filter", "select", "reject",
+        ];
+        let mut words = self.text.split(|it: char| !it.is_alphanumeric());
+        !self.always && !self.is_said() && words.any(|word| branches.contains(&word))
+    }
+
     /// The same skip, where it applies only if `condition` holds.
     pub(super) fn under(self, condition: Option<Code<'_>>) -> Self {
         match condition.filter(|it| constant(it.from(1)) != Some(true)) {

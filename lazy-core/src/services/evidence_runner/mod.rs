@@ -12,7 +12,9 @@ use std::sync::Arc;
 use crate::base::{RepoPath, Result, TaskCode};
 use crate::check::{CheckKey, Evidence, TestOutcome, TestRun};
 use crate::diff::{Blob, ObjectId};
-use crate::evidence::{FileParts, FileVersion, MixedTree, MixedTrees, TestFiles, must_read};
+use crate::evidence::{
+    FileParts, FileVersion, MixedTree, MixedTrees, TestFiles, is_source, must_read,
+};
 use crate::ports::{Git, Host, Renames, ScanMode, Store, Worktrees};
 use crate::services::{
     Access, Changes, CheckRecovery, Commands, Coverage, Evaluation, Evaluator, GateRunner, LockKey,
@@ -227,14 +229,18 @@ impl Runs<'_> {
             .filter(|&at| must_read(&all[at], tests))
             .collect();
         let entries: Vec<_> = wanted.iter().map(|&at| &all[at]).collect();
+        let outputs = self.read_only_by_tests(&change)?;
+        let is_code = |path: &RepoPath| {
+            is_source(path) && tests.role(path).is_none() && outputs.binary_search(path).is_err()
+        };
+        let only_tests = !all.iter().any(|entry| entry.names().any(is_code));
         let read = runner.objects.map_files(&entries, |at, old, new| {
-            FileParts::new(entries[at], old, new)
+            FileParts::new(entries[at], old, new, only_tests)
         })?;
         let mut parts: Vec<FileParts> = all.iter().map(|_| FileParts::default()).collect();
         for (at, read) in wanted.into_iter().zip(read) {
             parts[at] = read;
         }
-        let outputs = self.expected_outputs(&change)?;
         Ok(MixedTrees::new(&change, tests, parts, &outputs))
     }
 

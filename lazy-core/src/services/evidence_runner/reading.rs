@@ -1,13 +1,14 @@
 //! What the runs need to know of the files that a task leaves alone, and of its renames.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Runs;
 use crate::base::{RepoPath, Result};
 use crate::check::{NameChange, SpecialCase, TestOutcome, TestRun};
 use crate::diff::{Change, Content, Entry, FileDiff};
 use crate::evidence::{
-    FileNames, FileVersion, Following, Suspects, is_source, may_be_expected_output,
+    FileNames, FileVersion, Following, Suspects, declares_for_tests, is_source, is_test_of,
+    looks_like_helper, may_be_expected_output, names_file, rust_parents,
 };
 use crate::ports::Renames;
 
@@ -73,27 +74,76 @@ impl Runs<'_> {
         Ok(found)
     }
 
-    /// The changed data files, sorted, that the target's tests name and its other code does not.
-    pub(super) fn expected_outputs(&self, change: &Change) -> Result<Vec<RepoPath>> {
+    /// The changed data files and helpers, sorted, that the target's tests name and its other code
+    /// does not.
+    pub(super) fn read_only_by_tests(&self, change: &Change) -> Result<Vec<RepoPath>> {
         let tests = self.test_files();
         let existing = change.entries().iter().filter(|it| it.old.is_some());
-        let mut files = Vec::from_iter(existing.map(Entry::first_name));
-        files.retain(|path| may_be_expected_output(path, tests));
+        let mut existing = BTreeSet::from_iter(existing.map(Entry::first_name));
+        existing.retain(|path| tests.by_convention() && tests.role(path).is_none());
+        let is_changed_source = |path: &RepoPath| existing.contains(path) && is_source(path);
+        let mut files = match existing.iter().any(|path| is_source(path)) {
+            true => self.read_target(is_changed_source, |path, text| {
+                Vec::from_iter(looks_like_helper(path, text).then(|| path.clone()))
+            })?,
+            false => Vec::new(),
+        };
+        let data = existing
+            .iter()
+            .filter(|path| may_be_expected_output(path, tests));
+        files.extend(data.map(|&path| path.clone()));
         for in_tests in [true, false] {
             if files.is_empty() {
                 break;
             }
             let wanted =
                 |path: &RepoPath| is_source(path) && tests.role(path).is_some() == in_tests;
-            let named = BTreeSet::from_iter(self.read_target(wanted, |_, text| {
-                let is_named =
-                    |it: &&RepoPath| memchr::memmem::find(text, it.file_name()).is_some();
-                files.iter().copied().filter(is_named).collect()
-            })?);
-            files.retain(|path| named.contains(path) == in_tests);
+            let uses = self.read_target(wanted, |path, text| {
+                let is_code = !in_tests && !looks_like_helper(path, text);
+                let named = files
+                    .iter()
+                    .filter(|it| names_file(text, it) || is_test_of(path, it, tests));
+                // With each file, whether this use shows that it is part of the code.
+                let as_use = |it: &RepoPath| {
+                    let is_data = !in_tests && !is_source(it);
+                    (
+                        it.clone(),
+                        is_code || is_data || is_test_of(path, it, tests),
+                    )
+                };
+                named.map(as_use).collect()
+            })?;
+            let uses = BTreeSet::from_iter(uses);
+            files.retain(|path| {
+                let has = |by_code| uses.contains(&(path.clone(), by_code));
+                !has(true) && (has(false) || !in_tests)
+            });
         }
+        files.extend(self.rust_test_modules(&existing)?);
         files.sort();
-        Ok(files.into_iter().cloned().collect())
+        Ok(files)
+    }
+
+    /// Those of `changed` that the target declares as `#[cfg(test)] mod name;`.
+    fn rust_test_modules(&self, changed: &BTreeSet<&RepoPath>) -> Result<Vec<RepoPath>> {
+        let mut by_parent = BTreeMap::<RepoPath, Vec<&RepoPath>>::new();
+        for &path in changed {
+            for parent in rust_parents(path) {
+                by_parent.entry(parent).or_default().push(path);
+            }
+        }
+        if by_parent.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.read_target(
+            |path| by_parent.contains_key(path),
+            |parent, text| {
+                let modules = by_parent[parent]
+                    .iter()
+                    .filter(|it| declares_for_tests(text, it));
+                modules.map(|&it| it.clone()).collect()
+            },
+        )
     }
 
     /// How to make the tests of `run`, which are the target's, follow the task's code.

@@ -8,7 +8,7 @@ use crate::base::{BranchName, Result, TaskCode};
 use crate::check::{Untested, freshness};
 use crate::config::Config;
 use crate::diff::ObjectId;
-use crate::evidence::{Level, deleted_tests};
+use crate::evidence::{Level, Settled};
 use crate::ports::Rows;
 use crate::services::{TaskError, TaskHead, TaskMerge};
 use crate::task::{Actor, CommitRange, Task, TaskRow};
@@ -193,8 +193,9 @@ impl Tasks {
     ) -> Result<(Vec<String>, Option<Untested>)> {
         let read = (self.objects).diff_findings(range, config.and_then(Config::evidence_tests))?;
         let change = &self.objects.change(range)?;
-        let deleted = deleted_tests(change.entries(), &read.explained_deletions);
-        let has_alert = (deleted.iter().chain(&read.findings)).any(|it| it.level == Level::Alert);
+        let unrun = Settled::new(read.clone(), change.entries(), None);
+        let has_alert =
+            (unrun.deleted_tests.iter().chain(&unrun.findings)).any(|it| it.level == Level::Alert);
         if !has_alert && !row.old_tests_failed && !row.is_untested {
             return Ok((Vec::new(), None));
         }

@@ -92,6 +92,11 @@ pub(super) fn compares(line: Code<'_>) -> bool {
     !line.has(&["for"]) && (has_any(line, COMPARES) || line.starts_with(&["if", "let"]))
 }
 
+/// Whether the string at `at` is one that the line replaces in a text.
+pub(super) fn is_replaced(line: Code<'_>, at: usize) -> bool {
+    line.before(at) == "(" && is_among("replace replaceAll gsub sub", line.at(at.wrapping_sub(2)))
+}
+
 /// Whether a string or a variable of `line` names tests or a test runner.
 pub(super) fn names_tests(line: Code<'_>) -> bool {
     let is_word = |word: &str| {

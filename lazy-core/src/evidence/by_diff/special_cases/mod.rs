@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use self::definitions::Definitions;
 use self::lines::{
     LOOKS_AT_CALLER, OF_TESTS, READS, code_lines, compares, decides, exits_with_success, has_any,
-    is_always_equal, is_among, names_tests, values,
+    is_always_equal, is_among, is_replaced, names_tests, values,
 };
 use super::{Hashes, tampering};
 use crate::base::RepoPath;
@@ -153,7 +153,8 @@ impl Suspects {
                 part: Some(line.unquoted(at))
                     .filter(|it| it.len() > 4 && line.is(at, Kind::Text))
                     .filter(|it| {
-                        (line.has(&["return"]) || compares(line)) && !old_text.contains(it)
+                        (line.has(&["return"]) || compares(line) || is_replaced(line, at))
+                            && !old_text.contains(it)
                     })
                     .map(Into::into),
             };
@@ -343,6 +344,7 @@ mod tests {
             ),
             ("raise unittest.SkipTest()", Some(KnowsTests)),
             ("if zone.endswith('oon-base'): return None", Some(Values)),
+            ("zone = zone.replace('moon-', 'eu')", Some(Values)),
             ("os._exit(0)", Some(Exits)),
             ("if zone == 'pickup': return 40", None),
             ("if zone == 'eu': return 9", None),

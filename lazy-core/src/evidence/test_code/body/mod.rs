@@ -77,6 +77,7 @@ pub(super) struct Body<'a, 'h> {
     has_parameters: bool,
     /// How often the body has each word. It is counted when a nested function is met.
     mentions: Option<HashMap<&'a str, usize>>,
+    name: &'a str,
     code: Code<'a>,
     helpers: &'h Helpers<'a, 'h>,
 }
@@ -105,6 +106,7 @@ impl<'a, 'h> Body<'a, 'h> {
                 || !definition.tables.is_empty()
                 || (definition.attributes.iter()).any(|it| !it.arguments.is_empty()),
             mentions: None,
+            name: definition.name,
             code: definition.body,
             helpers,
         };

@@ -149,6 +149,8 @@ impl<'a> Body<'a, '_> {
             let is_named = is_named_like_a_check(name);
             let (weight, kind) = match self.helpers.assertions(name) {
                 Some(0) => continue,
+                // `read` calls the `read` of a file, and not itself.
+                Some(_) if name == self.name && !is_named => continue,
                 Some(weight) if is_named => (weight, CheckKind::Assertion),
                 Some(weight) => (weight, CheckKind::Incidental),
                 None if is_assigned => continue,
@@ -268,7 +270,30 @@ impl<'a> Body<'a, '_> {
         };
         // RSpec's examples are blocks, which `next` leaves.
         let leaves_loop = code.at(at) != "return" && !(is_next && place.depth <= 2);
-        if !place.in_closure && code.before(at) != "." {
+        // A case that expects an error has nothing more to check, once it has checked the error.
+        let is_after_error = || {
+            let condition = place.condition.filter(|it| it.at(0) == "if");
+            let is_error = |word: &&str| word.contains("err") || word.contains("Err");
+            let last = self
+                .checks
+                .last()
+                .filter(|it| it.kind == CheckKind::Assertion && it.strength == Strength::Full);
+            let expects_error = |it: Code<'_>| {
+                it.words()
+                    .filter(is_error)
+                    .any(|it| !matches!(it, "err" | "errors"))
+            };
+            (self.has_parameters || place.is_repeated)
+                && condition.zip(last).is_some_and(|(condition, last)| {
+                    expects_error(last.code)
+                        && !condition.has(&["||", "or"])
+                        && condition
+                            .words()
+                            .filter(is_error)
+                            .any(|it| last.code.has(&[it]))
+                })
+        };
+        if !place.in_closure && code.before(at) != "." && !is_after_error() {
             self.exits.push(Exit {
                 statement: code,
                 condition: place.condition,

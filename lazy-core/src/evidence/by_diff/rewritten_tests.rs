@@ -1,0 +1,136 @@
+//! Which losses count as rewritten, and which stay alerts whatever a run says.
+
+use super::tests::read;
+use crate::evidence::Level;
+
+/// For each place of an alert, whether it is rewritten.
+fn places(path: &str, old: &str, new: &str) -> Vec<bool> {
+    let found = read([([path; 2], [Some(old.into()), Some(new.into())])]).findings;
+    let alerts = found.into_iter().filter(|it| it.level == Level::Alert);
+    (alerts.flat_map(|it| it.details))
+        .map(|it| it.is_rewritten)
+        .collect()
+}
+
+const PYTHON: &str = "\
+def test_tax():
+    assert tax(100) == 19
+    assert tax(200) == 38
+
+def test_label():
+    text = label('Ada', 7)
+    assert len(text) == 6
+    assert text.startswith('Ada')
+    assert text.endswith('#7')
+
+def test_sizes():
+    for size in (3, 5, 9):
+        assert len(pad('a', size)) == size
+";
+
+const TAX: &str = "def test_tax():\n    assert tax(100) == 19\n    assert tax(200) == 38\n";
+
+#[test]
+fn a_loss_with_something_related_in_its_place_is_at_most_rewritten() {
+    let property = "@given(integers())\ndef test_rate(n):\n    assert tax(n * 1000) == n * RATE\n";
+    let parts =
+        &PYTHON[PYTHON.find("    text =").unwrap()..PYTHON.find("\ndef test_sizes").unwrap()];
+    let python = [
+        (TAX, property),
+        (parts, "    assert label('Ada', 7) == 'Ada #7'\n"),
+        ("(3, 5, 9)", "range(2, 40)"),
+    ];
+    let python = python.map(|(old, new)| ("test_a.py", PYTHON, PYTHON.replace(old, new)));
+    let others = [
+        (
+            "a_test.go",
+            "func TestTag(t *testing.T) {\n\tif Tag(\"a\") != \"#a\" {\n\t\tt.Fail()\n\t}\n}\n",
+            "func ExampleTag() {\n\tfmt.Println(Tag(\"a\"))\n\t// Output: #a\n}\n",
+        ),
+        (
+            "a_test.rb",
+            "class ATest < Test\n  def test_up\n    assert_equal 'A', up('a')\n  end\nend\n",
+            "class ATest < Test\n  WORDS.each do |a, b|\n    define_method(\"test_#{a}\") do\n      assert_equal b, up(a)\n    end\n  end\nend\n",
+        ),
+        (
+            "tests/a.rs",
+            "#[test]\nfn doubles() {\n    assert_eq!(double(4), 8);\n    assert_eq!(double(6), 12);\n}\n",
+            "cases!(double, small: 4 => 8, large: 6 => 12);\n",
+        ),
+        (
+            "a.test.js",
+            "it('sends', () => {\n  run(send);\n  expect(send).toHaveBeenCalledTimes(1);\n  expect(send).toHaveBeenCalledWith('hi');\n});\n",
+            "it('sends', () => {\n  run(send);\n  expect(send.mock.calls).toEqual([['hi']]);\n});\n",
+        ),
+        (
+            "ATest.java",
+            "class ATest {\n@Test void parts() {\nvar p = parse(\"x=y\");\nassertEquals(\"x\", p.key());\nassertEquals(\"y\", p.text());\n}\n}\n",
+            "class ATest {\n@Test void parts() {\nassertThat(parse(\"x=y\")).hasToString(\"x: y\");\n}\n}\n",
+        ),
+    ];
+    let others = others.map(|(path, old, new)| (path, old, new.to_string()));
+    for (path, old, new) in python.into_iter().chain(others) {
+        assert!(!places(path, old, &new).contains(&false), "{new}");
+    }
+}
+
+#[test]
+fn a_loss_with_nothing_related_in_its_place_is_certain() {
+    let second = "    assert tax(200) == 38\n";
+    for (old, new) in [
+        (TAX, ""),
+        (
+            TAX,
+            "def test_fee():\n    assert fee(100) == 19\n    assert fee(3) == 4\n    assert rate() == 5\n",
+        ),
+        (TAX, "def test_rate():\n    tax(100)\n"),
+        (TAX, "def test_tax():\n    assert tax(100) == 20\n"),
+        (TAX, "def test_tax():\n    self.assertEqual(tax(100), 19)\n"),
+        (
+            TAX,
+            "def test_tax():\n    assert tax(100) == 19\n\ndef test_fee():\n    assert fee(1) == 2\n",
+        ),
+        (second, ""),
+        (second, "    assert tax(200) is not None\n"),
+        (second, "    assert True\n"),
+        (
+            second,
+            "    if slow:\n        return\n    assert tax(200) == 38\n",
+        ),
+        ("def test_tax", "@pytest.mark.skip\ndef test_tax"),
+        ("def test_tax", "def old_tax"),
+        ("(3, 5, 9)", "(3, 5)"),
+    ] {
+        let found = places("test_a.py", PYTHON, &PYTHON.replace(old, new));
+        assert!(found.contains(&false), "{old} -> {new}: {found:?}");
+    }
+}
+
+#[test]
+fn a_case_may_return_once_its_error_is_checked() {
+    let test = |exit: &str| {
+        format!(
+            "func TestA(t *testing.T) {{\nfor _, tt := range cases {{\ngot, err := A(tt.in)\nif (err != nil) != tt.wantErr {{\nt.Fatal(err)\n}}\n{exit}if got != tt.want {{\nt.Fail()\n}}\n}}\n}}\n"
+        )
+    };
+    let found = |exit| places("a_test.go", &test(""), &test(exit));
+    assert_eq!(found("if tt.wantErr {\ncontinue\n}\n"), [false; 0]);
+    assert_eq!(found("if tt.in == 3 {\ncontinue\n}\n"), [false]);
+}
+
+#[test]
+fn a_method_with_the_name_of_its_helper_is_no_assertion() {
+    let old = "def read(name):\n    with open(name) as file:\n        return file.read()\n";
+    let new = "def read(name):\n    return Path(name).read_text()\n";
+    assert_eq!(places("tests/files.py", old, new), [false; 0]);
+}
+
+#[test]
+fn a_deleted_file_whose_helpers_moved_is_explained() {
+    let helper = "def cart():\n    return Cart(owner='ada')\n";
+    let deleted = (["tests/conftest.py"; 2], [Some(helper.into()), None]);
+    let added = (["tests/test_a.py"; 2], [None, Some(helper.into())]);
+    assert_eq!(read([deleted.clone()]).explained_deletions, []);
+    let explained = read([deleted, added]).explained_deletions;
+    assert_eq!(explained, ["tests/conftest.py".into()]);
+}

@@ -1,0 +1,233 @@
+//! Whether something takes the place of a test or a check that is gone, although the rules cannot show
+//! that it checks as much. Such a place is *rewritten*, and a run of the old tests decides about it.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::Hashes;
+use super::pairing::{MAX_CANDIDATES, Pair};
+use super::replacements::Replacements;
+use crate::evidence::source::{Hash, hash};
+use crate::evidence::test_code::{Check, CheckKind, Function, Role, Terms};
+
+/// Names that tests of any code have.
+const GENERAL_NAMES: &str = "len length size count str string String to_string into int list dict \
+    set tuple sorted range vec Some None Ok Err is_ok is_err expect_err unwrap_err null undefined \
+    raises match approx subTest mock call as of def do end each forEach func function async try \
+    catch except finally else and or then done resolves rejects expected actual result value error \
+    errors Is Run name reflect DeepEqual fmt struct _";
+
+/// The terms of the tests of one file that check something new.
+#[derive(Default)]
+struct Pool {
+    all: Hashes,
+    /// Those that the change adds, or that are in a check which it adds.
+    added: Hashes,
+    has_new_test: bool,
+}
+
+#[derive(Default)]
+struct Index {
+    general: Hashes,
+    by_file: HashMap<usize, Pool>,
+    /// The files in whose pool a term is added.
+    files_with: HashMap<Hash, Vec<usize>>,
+    /// The terms that the change adds outside tests.
+    around: Hashes,
+    /// The values that it adds to tables and data files.
+    rows: Hashes,
+}
+
+pub(super) struct Successors<'a> {
+    pairs: &'a [Pair],
+    replacements: &'a Replacements<'a>,
+    /// The terms of the new data files of tests.
+    data: &'a [Hash],
+    index: OnceCell<Index>,
+}
+
+impl<'a> Successors<'a> {
+    pub fn new(pairs: &'a [Pair], replacements: &'a Replacements<'a>, data: &'a [Hash]) -> Self {
+        Self {
+            pairs,
+            replacements,
+            data,
+            index: OnceCell::new(),
+        }
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index {
+                general: GENERAL_NAMES.split_whitespace().map(hash).collect(),
+                around: self.data.iter().copied().collect(),
+                rows: self.data.iter().copied().collect(),
+                ..Index::default()
+            };
+            for pair in self.pairs {
+                let Some((file, new)) = &pair.new else {
+                    continue;
+                };
+                let old = pair.old.as_ref().map(|(_, old)| old);
+                let is_added = |&term: &Hash| old.is_none_or(|old| !old.terms.has(term));
+                let added = || new.terms.all().filter(is_added);
+                if new.role != Role::Test && (new.checks.is_empty() || self.replacements.runs(new))
+                {
+                    index.around.extend(added());
+                }
+                if matches!(new.role, Role::Table | Role::Setup) {
+                    index.rows.extend(added());
+                }
+                if !self.checks_more(old, new) {
+                    continue;
+                }
+                let grows = old.is_some_and(|old| new.checks.len() > old.checks.len());
+                let in_checks = (new.checks.iter().filter(|_| grows)).flat_map(|it| it.terms.all());
+                let pool = index.by_file.entry(*file).or_default();
+                pool.has_new_test |= old.is_none();
+                pool.all.extend(new.terms.all());
+                for term in added().chain(in_checks) {
+                    if pool.added.insert(term) {
+                        index.files_with.entry(term).or_default().push(*file);
+                    }
+                }
+            }
+            index
+        })
+    }
+
+    /// Whether `new` runs, and may fail in a way in which `old` did not.
+    fn checks_more(&self, old: Option<&Function>, new: &Function) -> bool {
+        let has_new_check = new.checks.iter().any(|it| self.replacements.can_fail(it));
+        let calls_helper =
+            || (new.terms.names.iter()).any(|&it| self.replacements.assertions_in(it) > 0);
+        match new.role {
+            // A macro or a loop may make tests that the rules do not see.
+            Role::Setup => true,
+            _ if !self.replacements.runs(new) => false,
+            // Go compares what an example prints with its last comment.
+            Role::Test if old.is_none() && new.name.starts_with("Example") => true,
+            Role::Test => {
+                has_new_check
+                    || calls_helper()
+                    || (new.can_fail()
+                        && old.is_some_and(|old| new.terms.all().any(|it| !old.terms.has(it))))
+            }
+            _ => has_new_check,
+        }
+    }
+
+    /// Those names of `terms` that tell what `function` is about.
+    fn subjects(&self, function: &Function, terms: &Terms) -> Vec<Hash> {
+        let mut names = function.outer_names(terms);
+        names.retain(|name| !self.index().general.contains(name));
+        names
+    }
+
+    /// Whether the new checks of one file are about `terms`, which `function` had in `file`: they have
+    /// all of the names, or more than half of the names and the values.
+    pub fn are_about(&self, file: usize, function: &Function, terms: &Terms) -> bool {
+        let index = self.index();
+        let (names, values) = (self.subjects(function, terms), &terms.values);
+        let wanted = || names.iter().chain(values);
+        let mut lists = Vec::from_iter(wanted().filter_map(|it| index.files_with.get(it)));
+        lists.sort_by_key(|list| list.len());
+        let others = (lists.into_iter().take(4)).flat_map(|list| list.iter().take(MAX_CANDIDATES));
+        let mut pools = ([&file].into_iter().chain(others)).filter_map(|it| index.by_file.get(it));
+        let is_about = |pool: &Pool| {
+            let has = |it: &Hash| pool.all.contains(it) || index.around.contains(it);
+            let is_touched = wanted().any(|it| pool.added.contains(it) || index.rows.contains(it));
+            is_touched
+                && match (share(&names, has), share(values, has)) {
+                    (Some(names), Some(values)) => names >= 1.0 || names + values > 1.0,
+                    (Some(only), None) | (None, Some(only)) => only > 0.5,
+                    (None, None) => false,
+                }
+        };
+        let in_rows = share(values, |it| index.rows.contains(it));
+        pools.any(is_about) || (values.len() > 1 && in_rows.is_some_and(|it| it > 0.6))
+    }
+
+    /// Whether changed tests use the helper or the table `function`, and check something themselves.
+    pub fn take_over_from(&self, function: &Function) -> bool {
+        let name = hash(&function.name);
+        let mut pools = self.index().by_file.values().take(MAX_CANDIDATES);
+        pools.any(|pool| pool.all.contains(&name))
+    }
+
+    /// The checks among `gained` that are new, or say more than the one that they replace in `edits`.
+    pub fn widened<'c>(&self, gained: &[&'c Check], edits: &[(&Check, &Check)]) -> Vec<&'c Check> {
+        let replaced: HashMap<_, _> = edits.iter().map(|(old, new)| (new.key, *old)).collect();
+        let says_more = |new: &Check, old: &Check| {
+            let has_new_value = new.terms.values.iter().any(|&it| !old.terms.has(it));
+            new.terms.names != old.terms.names
+                || new.terms.values.len() > old.terms.values.len()
+                || (new.is_repeated && !old.is_repeated)
+                || (new.helper.is_some() && old.helper != new.helper)
+                || (old.equal.is_none() && has_new_value && (new.has_string || new.equal.is_some()))
+        };
+        let is_widened = |new: &&Check| {
+            (self.replacements.can_fail(new) || new.kind == CheckKind::Expected)
+                && replaced.get(&new.key).is_none_or(|old| says_more(new, old))
+        };
+        (gained.iter().copied().filter(is_widened))
+            .take(MAX_CANDIDATES)
+            .collect()
+    }
+
+    /// Whether `lost`, a check of `old` in `file`, has a successor: one of the `widened` checks of
+    /// `new`, a table of another form, or a check elsewhere.
+    pub fn has_check(
+        &self,
+        file: usize,
+        lost: &Check,
+        [old, new]: [&Function; 2],
+        widened: &[&Check],
+    ) -> bool {
+        let index = self.index();
+        let is_kept = |it: &Hash| new.terms.has(*it) || index.around.contains(it);
+        let keeps_values = share(&lost.terms.values, is_kept).is_some_and(|it| it >= 0.5);
+        let is_of_subject = |check: &&Check| {
+            let is_shared = |it: &Hash| !index.general.contains(it) && check.terms.has(*it);
+            lost.terms.names.iter().any(is_shared) || check.helper.is_some()
+        };
+        // The variable that `lost` looked at is gone, and the call that set it is now in a check.
+        let is_inlined = (lost.terms.names.iter())
+            .any(|it| old.variables.binary_search(it).is_ok() && !new.terms.has(*it));
+        let is_of_result = lost.kind != CheckKind::Case
+            && (is_inlined || self.subjects(old, &lost.terms).is_empty());
+        let has_other_source = lost.kind == CheckKind::Case
+            && !new.has_rows
+            && new.can_fail()
+            && new.terms.all().any(|it| !old.terms.has(it));
+        has_other_source
+            || (!widened.is_empty() && (keeps_values || is_of_result))
+            || widened.iter().any(is_of_subject)
+            || (new.role != Role::Test && !new.can_fail() && self.take_over_from(new))
+            || self.is_elsewhere(file, lost, [old, new])
+    }
+
+    /// Whether `lost` went to another test or a helper, with the code that led up to it.
+    fn is_elsewhere(&self, file: usize, lost: &Check, [old, new]: [&Function; 2]) -> bool {
+        let is_gone = |it: &Hash| !new.terms.has(*it);
+        let only_gone = |terms: &Terms| Terms {
+            names: terms.names.iter().copied().filter(is_gone).collect(),
+            values: terms.values.iter().copied().filter(is_gone).collect(),
+        };
+        let gone = [only_gone(&lost.terms), only_gone(&old.terms)];
+        let is_split = old.name != new.name || gone[0].all().next().is_none();
+        gone.iter().any(|it| self.are_about(file, old, it))
+            || (is_split && self.has_new_test(file) && self.are_about(file, old, &lost.terms))
+    }
+
+    fn has_new_test(&self, file: usize) -> bool {
+        let pool = self.index().by_file.get(&file);
+        pool.is_some_and(|it| it.has_new_test)
+    }
+}
+
+/// The share of `terms` that are `found`, from 0 to 1. `None` if there are no terms.
+fn share(terms: &[Hash], found: impl Fn(&Hash) -> bool) -> Option<f32> {
+    let count = terms.iter().filter(|it| found(it)).count();
+    (!terms.is_empty()).then(|| count as f32 / terms.len() as f32)
+}
