@@ -177,13 +177,8 @@ impl ChangedTests {
         };
         let (before, after) = (definitions(old), definitions(new));
         let (mut pairs, places) = differing(&before.all, &after.all);
-        // Only the values that such a statement adds count. One that asserts may be a test in hiding.
-        pairs.retain(|&(old, new)| match (old, new) {
-            (Some(old), _) => old.role != Role::Setup,
-            (_, new) => {
-                new.is_some_and(|it| it.role != Role::Setup || !assertions::may_fail(it.body))
-            }
-        });
+        // Only the values that such a statement adds count.
+        pairs.retain(|&(old, _)| old.is_none_or(|old| old.role != Role::Setup));
         let is_unread = |it: &Definition<'_>| it.body.is(0, Kind::Unread);
         let needs_all = |&(old, new): &Pair<'_, '_>| {
             // Any test may loop over a table.
@@ -222,7 +217,8 @@ impl ChangedTests {
                 };
                 only[side].append(&mut body.only);
                 let is_used = match definition.role {
-                    Role::Test | Role::Module | Role::Setup => true,
+                    Role::Test | Role::Module => true,
+                    Role::Setup => !assertions::may_fail(definition.body),
                     _ if body.checks.is_empty() => false,
                     // A second test of its name has taken its place.
                     Role::Helper if definition.is_shadowed => false,
