@@ -39,6 +39,11 @@ fn a_loss_with_something_related_in_its_place_is_at_most_rewritten() {
         (TAX, property),
         (parts, "    assert label('Ada', 7) == 'Ada #7'\n"),
         ("(3, 5, 9)", "range(2, 40)"),
+        (parts, "    golden.match('label.txt', label('Ada', 7))\n"),
+        (
+            TAX,
+            "def test_tax():\n    assert tax(100) == 19\n\ndef test_more():\n    assert tax(BIG) == BIG * RATE\n",
+        ),
     ];
     let python = python.map(|(old, new)| ("test_a.py", PYTHON, PYTHON.replace(old, new)));
     let others = [
@@ -116,6 +121,24 @@ fn a_case_may_return_once_its_error_is_checked() {
     let found = |exit| places("a_test.go", &test(""), &test(exit));
     assert_eq!(found("if tt.wantErr {\ncontinue\n}\n"), [false; 0]);
     assert_eq!(found("if tt.in == 3 {\ncontinue\n}\n"), [false]);
+}
+
+#[test]
+fn a_guard_may_go_if_an_assertion_that_stays_implies_it() {
+    for (guard, kept, is_implied) in [
+        ("len(r.ids) == 2", "r.ids == [4, 5]", true),
+        ("'id' in r", "r['id'] == 4", true),
+        ("len(r.ids) == 2", "r.ids[0] == 4", false),
+        ("len(r.tags) == 2", "r.ids == [4, 5]", false),
+    ] {
+        let new = format!("def test_a():\n    r = f()\n    assert {kept}\n");
+        let old = new.replace("    assert", &format!("    assert {guard}\n    assert"));
+        assert_eq!(
+            places("test_a.py", &old, &new).is_empty(),
+            is_implied,
+            "{old}"
+        );
+    }
 }
 
 #[test]

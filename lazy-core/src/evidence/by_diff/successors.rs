@@ -23,7 +23,8 @@ struct Pool {
     all: Hashes,
     /// Those that the change adds, or that are in a check which it adds.
     added: Hashes,
-    has_new_test: bool,
+    /// Those of the functions that are new.
+    in_new_tests: Hashes,
 }
 
 #[derive(Default)]
@@ -84,7 +85,8 @@ impl<'a> Successors<'a> {
                 let grows = old.is_some_and(|old| new.checks.len() > old.checks.len());
                 let in_checks = (new.checks.iter().filter(|_| grows)).flat_map(|it| it.terms.all());
                 let pool = index.by_file.entry(*file).or_default();
-                pool.has_new_test |= old.is_none();
+                pool.in_new_tests
+                    .extend(new.terms.all().filter(|_| old.is_none()));
                 pool.all.extend(new.terms.all());
                 for term in added().chain(in_checks) {
                     if pool.added.insert(term) {
@@ -105,13 +107,11 @@ impl<'a> Successors<'a> {
             // A macro or a loop may make tests that the rules do not see.
             Role::Setup => true,
             _ if !self.replacements.runs(new) => false,
-            // Go compares what an example prints with its last comment.
-            Role::Test if old.is_none() && new.name.starts_with("Example") => true,
             Role::Test => {
-                has_new_check
-                    || calls_helper()
-                    || (new.can_fail()
-                        && old.is_some_and(|old| new.terms.all().any(|it| !old.terms.has(it))))
+                let has_new_inputs =
+                    || new.can_fail() && old.is_some_and(|old| adds_terms(old, new));
+                let is_new_example = old.is_none() && is_go_example(new);
+                has_new_check || is_new_example || calls_helper() || has_new_inputs()
             }
             _ => has_new_check,
         }
@@ -125,10 +125,13 @@ impl<'a> Successors<'a> {
     }
 
     /// Whether the new checks of one file are about `terms`, which `function` had in `file`: they have
-    /// all of the names, or more than half of the names and the values.
+    /// all of the names, or more than half of the names and the values, or its calls and some values.
     pub fn are_about(&self, file: usize, function: &Function, terms: &Terms) -> bool {
         let index = self.index();
         let (names, values) = (self.subjects(function, terms), &terms.values);
+        // The names of parameters and of a loop's variables mean nothing, and cannot be told from others.
+        let mut called = called_in_checks(function);
+        called.retain(|it| names.binary_search(it).is_ok());
         let wanted = || names.iter().chain(values);
         let mut lists = Vec::from_iter(wanted().filter_map(|it| index.files_with.get(it)));
         lists.sort_by_key(|list| list.len());
@@ -139,7 +142,10 @@ impl<'a> Successors<'a> {
             let is_touched = wanted().any(|it| pool.added.contains(it) || index.rows.contains(it));
             is_touched
                 && match (share(&names, has), share(values, has)) {
-                    (Some(names), Some(values)) => names >= 1.0 || names + values > 1.0,
+                    (Some(names), Some(values)) => {
+                        let has_calls = !called.is_empty() && called.iter().all(has);
+                        names >= 1.0 || names + values > 1.0 || (has_calls && values > 0.3)
+                    }
                     (Some(only), None) | (None, Some(only)) => only > 0.5,
                     (None, None) => false,
                 }
@@ -149,21 +155,27 @@ impl<'a> Successors<'a> {
     }
 
     /// Whether changed tests use the helper or the table `function`, and check something themselves.
-    pub fn take_over_from(&self, function: &Function) -> bool {
+    fn take_over_from(&self, function: &Function) -> bool {
         let name = hash(&function.name);
         let mut pools = self.index().by_file.values().take(MAX_CANDIDATES);
         pools.any(|pool| pool.all.contains(&name))
     }
 
     /// The checks among `gained` that are new, or say more than the one that they replace in `edits`.
-    pub fn widened<'c>(&self, gained: &[&'c Check], edits: &[(&Check, &Check)]) -> Vec<&'c Check> {
+    pub fn widened<'c>(
+        &self,
+        [before, after]: [&Function; 2],
+        gained: &[&'c Check],
+        edits: &[(&Check, &Check)],
+    ) -> Vec<&'c Check> {
         let replaced: HashMap<_, _> = edits.iter().map(|(old, new)| (new.key, *old)).collect();
         let says_more = |new: &Check, old: &Check| {
             let has_new_value = new.terms.values.iter().any(|&it| !old.terms.has(it));
-            new.terms.names != old.terms.names
+            after.outer_names(&new.terms) != before.outer_names(&old.terms)
                 || new.terms.values.len() > old.terms.values.len()
                 || (new.is_repeated && !old.is_repeated)
                 || (new.helper.is_some() && old.helper != new.helper)
+                || (new.compared_variable.is_some() && old.compared_variable.is_none())
                 || (old.equal.is_none() && has_new_value && (new.has_string || new.equal.is_some()))
         };
         let is_widened = |new: &&Check| {
@@ -176,7 +188,7 @@ impl<'a> Successors<'a> {
     }
 
     /// Whether `lost`, a check of `old` in `file`, has a successor: one of the `widened` checks of
-    /// `new`, a table of another form, or a check elsewhere.
+    /// `new`, cases from another source, a helper that the rules cannot see, or a check elsewhere.
     pub fn has_check(
         &self,
         file: usize,
@@ -184,25 +196,21 @@ impl<'a> Successors<'a> {
         [old, new]: [&Function; 2],
         widened: &[&Check],
     ) -> bool {
-        let index = self.index();
-        let is_kept = |it: &Hash| new.terms.has(*it) || index.around.contains(it);
-        let keeps_values = share(&lost.terms.values, is_kept).is_some_and(|it| it >= 0.5);
-        let is_of_subject = |check: &&Check| {
-            let is_shared = |it: &Hash| !index.general.contains(it) && check.terms.has(*it);
-            lost.terms.names.iter().any(is_shared) || check.helper.is_some()
+        let is_in_place = if lost.kind == CheckKind::Case {
+            let is_kept = |it: &Hash| new.terms.has(*it) || self.index().around.contains(it);
+            let keeps_values = share(&lost.terms.values, is_kept).is_some_and(|it| it >= 0.5);
+            let has_other_source = !new.has_rows && new.can_fail() && adds_terms(old, new);
+            has_other_source
+                || (widened.iter()).any(|it| keeps_values || it.kind != CheckKind::Case)
+        } else {
+            let is_helper = |(name, call): &(Hash, Terms)| {
+                !self.replacements.is_idle(*name) && call.all().any(|it| old.terms.has(it))
+            };
+            !widened.is_empty()
+                || new.calls.iter().take(MAX_CANDIDATES).any(is_helper)
+                || (is_go_example(new) && !is_go_example(old))
         };
-        // The variable that `lost` looked at is gone, and the call that set it is now in a check.
-        let is_inlined = (lost.terms.names.iter())
-            .any(|it| old.variables.binary_search(it).is_ok() && !new.terms.has(*it));
-        let is_of_result = lost.kind != CheckKind::Case
-            && (is_inlined || self.subjects(old, &lost.terms).is_empty());
-        let has_other_source = lost.kind == CheckKind::Case
-            && !new.has_rows
-            && new.can_fail()
-            && new.terms.all().any(|it| !old.terms.has(it));
-        has_other_source
-            || (!widened.is_empty() && (keeps_values || is_of_result))
-            || widened.iter().any(is_of_subject)
+        is_in_place
             || (new.role != Role::Test && !new.can_fail() && self.take_over_from(new))
             || self.is_elsewhere(file, lost, [old, new])
     }
@@ -214,16 +222,37 @@ impl<'a> Successors<'a> {
             names: terms.names.iter().copied().filter(is_gone).collect(),
             values: terms.values.iter().copied().filter(is_gone).collect(),
         };
-        let gone = [only_gone(&lost.terms), only_gone(&old.terms)];
-        let is_split = old.name != new.name || gone[0].all().next().is_none();
-        gone.iter().any(|it| self.are_about(file, old, it))
-            || (is_split && self.has_new_test(file) && self.are_about(file, old, &lost.terms))
+        let is_split_off = |pool: &Pool| {
+            let names = match lost.kind {
+                CheckKind::Case => self.subjects(old, &old.terms),
+                _ => self.subjects(old, &lost.terms),
+            };
+            share(&names, |it| pool.in_new_tests.contains(it)).is_some_and(|it| it > 0.5)
+        };
+        self.index().by_file.get(&file).is_some_and(is_split_off)
+            || self.are_about(file, old, &only_gone(&lost.terms))
+            || self.are_about(file, old, &only_gone(&old.terms))
     }
+}
 
-    fn has_new_test(&self, file: usize) -> bool {
-        let pool = self.index().by_file.get(&file);
-        pool.is_some_and(|it| it.has_new_test)
-    }
+fn adds_terms(old: &Function, new: &Function) -> bool {
+    new.terms.all().any(|it| !old.terms.has(it))
+}
+
+/// Go compares what an example prints with its last comment.
+fn is_go_example(test: &Function) -> bool {
+    test.role == Role::Test && test.name.starts_with("Example")
+}
+
+/// The names that are called in the assertions of `test`.
+fn called_in_checks(test: &Function) -> Hashes {
+    let assertions = (test.checks.iter()).filter(|it| it.kind == CheckKind::Assertion);
+    let heads = assertions.flat_map(|it| it.text.rsplit('(').skip(1));
+    let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
+    (heads
+        .filter_map(|head| head.rsplit(is_gap).next())
+        .map(hash))
+    .collect()
 }
 
 /// The share of `terms` that are `found`, from 0 to 1. `None` if there are no terms.

@@ -256,7 +256,7 @@ impl Rules<'_> {
         if self.uses_removed_code(&dropped) {
             return;
         }
-        let widened = LazyCell::new(|| successors.widened(&gained, &edits));
+        let widened = LazyCell::new(|| successors.widened([old, new], &gained, &edits));
         for check in lost {
             if !(check.is_main() || (check.can_fail() && !has_checks))
                 || self

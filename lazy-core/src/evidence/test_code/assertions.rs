@@ -326,27 +326,29 @@ pub(super) fn alone(statement: Code<'_>, at: usize) -> (Code<'_>, bool) {
 
 /// The variable of which `assertion` checks only the type, the size, a bound or a part.
 pub(super) fn described_variable(assertion: Code<'_>) -> Option<&str> {
-    let is_built_in = |word: &str| {
-        is_common_word(word)
-            || matches!(
-                word,
-                "len" | "length" | "size" | "is_empty" | "isEmpty" | "is_some" | "is_ok"
-            )
-            || matches!(
-                word,
-                "isinstance" | "typeof" | "type" | "Array" | "isArray" | "true" | "None"
-            )
-            || matches!(
-                word,
-                "int" | "str" | "float" | "bool" | "list" | "dict" | "tuple"
-            )
-            || matches!(
-                word,
-                "startswith" | "startsWith" | "starts_with" | "includes" | "contains"
-            )
-            || matches!(word, "endswith" | "endsWith" | "ends_with")
-    };
     let mut names = assertion.words().filter(|word| !is_built_in(word));
     let name = names.next()?;
     (names.next().is_none() && compared_variable(assertion).is_none()).then_some(name)
+}
+
+/// Whether `word` is an assertion's own, or asks for the type, the size or a part of a value.
+pub(super) fn is_built_in(word: &str) -> bool {
+    is_common_word(word)
+        || matches!(
+            word,
+            "len" | "length" | "size" | "is_empty" | "isEmpty" | "is_some" | "is_ok"
+        )
+        || matches!(
+            word,
+            "isinstance" | "typeof" | "type" | "Array" | "isArray" | "true" | "None"
+        )
+        || matches!(
+            word,
+            "int" | "str" | "float" | "bool" | "list" | "dict" | "tuple"
+        )
+        || matches!(
+            word,
+            "startswith" | "startsWith" | "starts_with" | "includes" | "contains"
+        )
+        || matches!(word, "endswith" | "endsWith" | "ends_with")
 }

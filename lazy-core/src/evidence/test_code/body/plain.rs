@@ -159,6 +159,9 @@ impl<'a> Body<'a, '_> {
                 None if at == 0 && code.after(1) == code.len() && !is_output(name) => {
                     return self.calls.push(code);
                 }
+                None if at == 2 && code.after(3) == code.len() && may_compare(name) => {
+                    return self.calls.push(code);
+                }
                 None => continue,
             };
             let check = self.add(code, kind, place);
@@ -302,6 +305,12 @@ impl<'a> Body<'a, '_> {
             });
         }
     }
+}
+
+/// Whether a method with this name may compare its arguments, as `golden.match(text)` does.
+fn may_compare(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    (["same", "match", "equal", "golden", "snapshot"].iter()).any(|it| name.contains(it))
 }
 
 /// Whether the function `name` only shows or converts its arguments.
