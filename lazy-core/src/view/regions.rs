@@ -182,7 +182,8 @@ impl Regions {
                 .collect::<Vec<_>>()
                 .join(" "),
         );
-        files.into_iter().for_each(|file| other.add(file));
+        other.parts = files.iter().copied().map(Part::whole).collect();
+        other.files = files;
         self.list.push(other);
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Hit> {
         }
         _ => return Vec::new(),
     };
-    if diff.edited_lines(Side::New).next().is_none() {
+    if diff.edited_lines(Side::New).next().is_none() || changes_only_versions(diff) {
         return Vec::new();
     }
     let items = |side| BTreeSet::from_iter(read(&String::from_utf8_lossy(diff.text(side))));
@@ -74,6 +74,23 @@ pub(super) fn find(diff: &FileDiff<'_>) -> Vec<Hit> {
         )
     };
     new.difference(&old).map(hit).collect()
+}
+
+/// Whether each edit of a Cargo manifest changes only strings such as `"1.2.3"`, as a release does in
+/// every crate of a workspace.
+fn changes_only_versions(diff: &FileDiff<'_>) -> bool {
+    let is_version = |part: &[u8]| {
+        part.contains(&b'.') && part.iter().all(|it| it.is_ascii_digit() || *it == b'.')
+    };
+    let is_same = |(old, new)| {
+        let [old, new] = [(Side::Old, old), (Side::New, new)].map(|(side, lines)| {
+            let parts = diff.text(side)[diff.bytes_of(side, lines)].split(|&it| it == b'"');
+            parts.map(|part| (!is_version(part)).then_some(part))
+        });
+        old.eq(new)
+    };
+    diff.entry().path.file_name() == b"Cargo.toml"
+        && (diff.edited(Side::Old).zip(diff.edited(Side::New))).all(is_same)
 }
 
 fn in_name(character: char) -> bool {

@@ -151,8 +151,12 @@ fn changed_tests(
             entry.blob(sides[at])?;
             let (text, start) = (diff.text(sides[at]), starts[at]?);
             let unchanged = is_brief.then(|| unchanged(diff, sides[at]));
+            let unchanged = unchanged.unwrap_or_default();
             Some(TestFile {
-                source: Source::starting_at(language, text, start, &unchanged.unwrap_or_default()),
+                source: match is_test[at] {
+                    true => Source::starting_at(language, text, start, &unchanged),
+                    false => Source::of_inline_tests(text, start, &unchanged),
+                },
                 has_only_tests: is_test[at],
                 is_collected: (at == 0 || is_collected)
                     && (language != Language::Go || paths[at].as_bytes().ends_with(b"_test.go")),

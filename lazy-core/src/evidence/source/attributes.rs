@@ -1,6 +1,6 @@
 //! Rust's attributes, Python's decorators and Java's annotations.
 
-use super::{Code, Language};
+use super::{Code, Kind, Language};
 
 /// An attribute, a decorator or an annotation.
 #[derive(Clone, Copy)]
@@ -17,13 +17,13 @@ impl<'a> Code<'a> {
     /// The attributes that a statement starts with, and the rest of it.
     pub fn attributes(mut self) -> (Vec<Attribute<'a>>, Self) {
         let mut attributes = Vec::new();
-        loop {
+        while self.is(0, Kind::Sign) {
             let is_inner = self.at(1) == "!";
             let bracket = 1 + usize::from(is_inner);
             let content = match self.at(0) {
                 "#" if self.at(bracket) == "[" => self.inside(bracket),
                 "@" if self.at(1) != "interface" => self.from(1),
-                _ => return (attributes, self),
+                _ => break,
             };
             let (names, next) = content.path();
             let is_call = content.at(next) == "(";
@@ -47,6 +47,7 @@ impl<'a> Code<'a> {
             });
             self = self.from(end);
         }
+        (attributes, self)
     }
 }
 

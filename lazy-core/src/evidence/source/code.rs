@@ -185,12 +185,14 @@ impl<'a> Code<'a> {
 
     /// The content of a string, without its prefix and quotes. Any other token is as it is written.
     pub fn unquoted(self, index: usize) -> &'a str {
-        let (text, quotes) = (self.at(index), ['"', '\'', '`']);
+        let (text, is_quote) = (self.at(index), |byte| matches!(byte, b'"' | b'\'' | b'`'));
         if !self.is(index, Kind::Text) {
             return text;
         }
-        let start = text.find(quotes).filter(|&at| at < 4).unwrap_or(0);
-        text[start..].trim_end_matches('#').trim_matches(quotes)
+        let start = text.bytes().take(4).position(is_quote).unwrap_or(0);
+        let text = text[start..].trim_end_matches('#');
+        let text = &text[text.bytes().take_while(|&it| is_quote(it)).count()..];
+        &text[..text.len() - text.bytes().rev().take_while(|&it| is_quote(it)).count()]
     }
 
     /// Equal for code that differs only in layout, comments, quote style, commas and semicolons.

@@ -9,7 +9,6 @@ use super::{Code, Kind, Language, MAX_DEPTH, Source};
 
 /// The lines of the outermost `#[cfg(test)]` items and `#[test]` functions of a Rust file, with
 /// their attributes. Lines count from 0, and the ranges are in order.
-#[allow(dead_code)]
 pub fn inline_tests(text: &[u8]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     if start_of_inline_tests(text).is_some() {
@@ -38,20 +37,24 @@ fn collect(block: Code<'_>, depth: usize, found: &mut Vec<Range<usize>>) {
 /// An offset before which a Rust file has no test code, found without reading it: the blank line
 /// above the first attribute that mentions `test`. `None` if there is no such attribute.
 pub fn start_of_inline_tests(text: &[u8]) -> Option<usize> {
-    static TEST: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("test"));
     static BLANK_LINE: &[u8] = b"\n\n";
-    let in_attribute = |&at: &usize| {
-        let near = &text[at.saturating_sub(80)..at];
-        let line = &near[memchr::memrchr(b'\n', near).map_or(0, |end| end + 1)..];
-        line.trim_ascii_start().starts_with(b"#[") && !line.contains(&b'"')
-    };
-    let first = TEST.find_iter(text).find(in_attribute)?;
+    let first = first_test_attribute(text)?;
     let start = memchr::memmem::rfind(&text[..first], BLANK_LINE).map_or(0, |at| at + 2);
     // An indented attribute is inside an item, which must be read from its start.
     Some(if text[start].is_ascii_whitespace() {
         0
     } else {
         start
+    })
+}
+
+/// An offset in the first attribute that mentions `test`.
+pub(super) fn first_test_attribute(text: &[u8]) -> Option<usize> {
+    static TEST: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("test"));
+    TEST.find_iter(text).find(|&at| {
+        let near = &text[at.saturating_sub(80)..at];
+        let line = &near[memchr::memrchr(b'\n', near).map_or(0, |end| end + 1)..];
+        line.trim_ascii_start().starts_with(b"#[") && !line.contains(&b'"')
     })
 }
 

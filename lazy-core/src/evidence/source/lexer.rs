@@ -229,14 +229,13 @@ impl<'a> Lexer<'a> {
     fn word(&mut self) {
         let (text, start) = (self.text, self.at);
         let is_number = text[start].is_ascii_digit();
-        let mut end = start + 1;
-        while let Some(&byte) = text.get(end) {
-            let is_point =
-                || is_number && byte == b'.' && text.get(end + 1).is_some_and(u8::is_ascii_digit);
-            if !IN_WORD[byte as usize] && !is_point() {
-                break;
-            }
-            end += 1;
+        let end_of_word = |from: usize| {
+            let rest = text[from..].iter();
+            from + rest.take_while(|&&it| IN_WORD[it as usize]).count()
+        };
+        let mut end = end_of_word(start + 1);
+        while is_number && matches!(text[end..], [b'.', b'0'..=b'9', ..]) {
+            end = end_of_word(end + 1);
         }
         let word = &text[start..end];
         let string = match (self.language, word, text.get(end)) {

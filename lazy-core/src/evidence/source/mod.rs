@@ -12,7 +12,7 @@ mod inline_tests;
 mod lexer;
 mod literals;
 mod statements;
-mod unchanged;
+mod unread;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -73,7 +73,7 @@ pub(super) enum Kind {
     /// Opens a block: a brace, Python's colon, or the end of a Ruby header.
     Block,
     Close,
-    /// The whole body of a test that did not change.
+    /// The whole body of a test that did not change, or of code that has no tests.
     Unread,
 }
 
@@ -115,6 +115,21 @@ impl<'a> Source<'a> {
         start: usize,
         unchanged: &[Range<usize>],
     ) -> Self {
+        Self::read(language, bytes, start, unchanged, |_| Vec::new())
+    }
+
+    /// Like [`Self::starting_at`], for a Rust file of which only the inline tests matter.
+    pub fn of_inline_tests(bytes: &'a [u8], start: usize, unchanged: &[Range<usize>]) -> Self {
+        Self::read(Language::Rust, bytes, start, unchanged, unread::plain_impls)
+    }
+
+    fn read(
+        language: Language,
+        bytes: &'a [u8],
+        start: usize,
+        unchanged: &[Range<usize>],
+        left_out: fn(&[u8]) -> Vec<Range<usize>>,
+    ) -> Self {
         let length = bytes.len();
         let (skipped, bytes) = bytes.split_at(start);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
@@ -126,7 +141,9 @@ impl<'a> Source<'a> {
                 .collect(),
             _ => Vec::new(),
         };
-        let unread = unchanged::test_bodies(bytes, &unchanged);
+        let mut unread = unread::test_bodies(bytes, &unchanged);
+        unread.extend(left_out(text.as_bytes()));
+        unread.sort_by_key(|it| it.start);
         let (tokens, comments) = lexer::read(language, &text, &unread);
         Self {
             language,

@@ -300,7 +300,9 @@ fn cells(text: &str) -> impl Iterator<Item = Hash> {
 /// `ui.color`. Each comes with the hash of its spelling as a variable.
 pub(super) fn option_names(text: &str) -> impl Iterator<Item = (Hash, &str)> {
     const JOINERS: [char; 3] = ['-', '_', '.'];
-    let text = if text.len() <= 80 { text } else { "" };
+    let has_joiner = || memchr::memchr3(b'-', b'_', b'.', text.as_bytes()).is_some();
+    let is_searched = (6..=80).contains(&text.len()) && has_joiner();
+    let text = if is_searched { text } else { "" };
     let words = text.split(|it: char| !it.is_ascii_alphabetic() && !JOINERS.contains(&it));
     (words.map(|word| word.trim_matches(JOINERS)))
         .filter(|word| word.len() >= 6 && word.contains(JOINERS))
