@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::{Fault, Forged, Kind};
+use crate::common::accepting::{lands, refuses};
 use crate::common::{LAZY, Output, write};
 
 fn publish_with(f: &Forged, variables: &[(&str, &str)]) -> Output {
@@ -131,4 +132,40 @@ fn each_failure_has_its_code_and_says_what_to_do() {
         ));
         assert_eq!(error()["code"], "forge-offline");
     }
+}
+
+on_each_forge!(an_accept_does_not_push_the_token);
+fn an_accept_does_not_push_the_token(f: &Forged) {
+    let (env, token, before) = (&f.env, f.token(), f.tip("main"));
+    let text = format!("Use {token}\n");
+    let refused = |args: &[&str], place: &str| {
+        let said = refuses(env, args, "push-refused");
+        assert!(
+            said.contains(place) && said.contains("your token for the forge"),
+            "{said}"
+        );
+        assert!(!said.contains(&token), "{said}");
+        assert_eq!(f.tip("main"), before);
+    };
+    let worktree = env.task("file", &[("notes.txt", &text)]);
+    refused(&["file", "--push", "--style", "squash"], "in notes.txt.");
+    env.commit(&worktree, &[("notes.txt", "gone\n")]);
+    refused(&["file", "--push"], "in notes.txt of commit");
+
+    let worktree = env.task("message", &[("c.txt", "c\n")]);
+    env.git_in(&worktree, &["commit", "-q", "--amend", "-m", &text]);
+    refused(&["message", "--push"], "in the message of commit");
+
+    super::pull::published(f);
+    refused(&["t", "-m", &text], "The commit message for task t");
+    refused(
+        &["file", "--push", "--style", "squash", "-m", &text],
+        "The commit message for task file",
+    );
+
+    f.config("[git]\npush = true\n");
+    env.lazy(&["accept", "file", "--queue", "--wait"])
+        .refused("in notes.txt of commit");
+    lands(env, &["file", "--style", "squash"]);
+    assert!(!env.git(&["log", "-p", "origin/main"]).contains(&token));
 }

@@ -1,6 +1,7 @@
 //! Why a task cannot land on a remote.
 
 use super::{BlockerKind, Effect, Facts, HeadMoved};
+use crate::base::RepoPath;
 use crate::diff::ObjectId;
 use crate::task::{CiState, Commit, Job, PullState, PullSummary, RemoteBranch, Task};
 
@@ -18,6 +19,8 @@ pub enum PushRefusal {
     Unpushed(RemoteBranch, Vec<Commit>),
     /// A commit message has a credential of this kind. Without a commit, it is the message of the accept.
     SecretInMessage(&'static str, Option<ObjectId>),
+    /// A file has the forge's token. Without a commit, the accept's own commit writes it.
+    TokenInFile(RepoPath, Option<ObjectId>),
     /// The remote or the `pre-push` hook refused, in these words.
     Rejected(RemoteBranch, String),
 }

@@ -63,7 +63,7 @@ pub(crate) use merges::{Arrived, MergePreview, Merges, Merging, TaskHead, TaskMe
 pub(crate) use notifier::Notifier;
 pub(crate) use objects::{Objects, SingleFlight, ValueCache};
 pub(crate) use pull_requests::PullRequests;
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{OWN_TOKEN, Secrets};
 pub(crate) use syncer::Syncer;
 pub use syncer::{Synced, Syncing};
 pub(crate) use task_log::{TaskLog, handed_up};

@@ -8,10 +8,13 @@ use crate::accept::Secret;
 use crate::base::{Coded, RepoPath, Result, TaskCode, text};
 use crate::diff::secret::{self, Match};
 use crate::diff::{Blob, Entry, ObjectId};
-use crate::ports::{AgentRunner, Checkout, Git, Renames, ScanMode, Worktrees};
+use crate::ports::{AgentRunner, Checkout, Forge, Git, Renames, ScanMode, Worktrees};
 use crate::task::Task;
 use crate::view::Outline;
 use crate::wording::{REMOVE_SECRETS, secrets_left_out};
+
+/// The token that lazy itself uses. It may have no format by which to find it, as on Gitea.
+pub(crate) const OWN_TOKEN: &str = "your token for the forge";
 
 /// The files that one commit changes, or that are uncommitted.
 type Diff<'a> = (Option<&'a ObjectId>, &'a [Entry]);
@@ -92,22 +95,28 @@ impl Secrets {
         self.added_secrets(&diffs, &HashSet::new())
     }
 
-    /// The first commit from `except` up to `head` that writes a file which `is_wanted`, and that file.
-    pub(crate) fn first_file(
+    /// A commit from `except` up to `head` that has the token of `forge`, and the file that it writes
+    /// it to. Without a file, it is in the commit's message.
+    pub(crate) fn own_token(
         &self,
+        forge: &dyn Forge,
         head: &ObjectId,
         except: &[ObjectId],
-        is_wanted: impl Fn(&[u8]) -> bool + Sync,
-    ) -> Result<Option<(ObjectId, RepoPath)>> {
+    ) -> Result<Option<(ObjectId, Option<RepoPath>)>> {
+        let mut messages = self.git.messages(head, except)?.into_iter();
+        if let Some((commit, _)) = messages.rfind(|(_, text)| forge.has_token(text.as_bytes())) {
+            return Ok(Some((commit, None)));
+        }
         let commits = self.git.commit_diffs(head, except)?;
         let written = commits.iter().flat_map(|diff| {
             let entries = diff.entries.iter();
             entries.filter_map(move |it| Some((&diff.commit, (&it.path, it.new.as_ref()?))))
         });
         let (ids, files): (Vec<_>, Vec<_>) = written.unzip();
-        let found = (self.objects).map_blobs(&files, |bytes| is_wanted(bytes).then_some(()))?;
+        let found =
+            (self.objects).map_blobs(&files, |bytes| forge.has_token(bytes).then_some(()))?;
         let first = found.iter().position(Option::is_some);
-        Ok(first.map(|at| (ids[at].clone(), files[at].0.clone())))
+        Ok(first.map(|at| (ids[at].clone(), Some(files[at].0.clone()))))
     }
 
     /// The credentials that a commit of all the work in `checkout` would add, except the approved

@@ -56,6 +56,13 @@ pub(super) fn push_refused(cx: &Context, why: &PushRefusal) -> Text {
             format!("The commit message for task {task} would publish {kind}. That message has the goal and the report's summary."),
             "Accept with another text, as with --subject and --message. Revoke the credential if it has been shared.".into(),
         ),
+        PushRefusal::TokenInFile(path, commit) => (
+            format!(
+                "Pushing task {task} would publish your token for the forge, in {path}{}.",
+                commit.as_ref().map_or(String::new(), |it| format!(" of commit {}", it.short()))
+            ),
+            "Remove it from every commit that would be pushed. Revoke the token if it has been shared.".into(),
+        ),
         PushRefusal::Rejected(upstream, words) => (
             format!(
                 "The push of task {task} to `{upstream}` was refused, and nothing has landed:\n\n{}",

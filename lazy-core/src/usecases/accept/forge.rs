@@ -4,13 +4,13 @@ use std::slice;
 
 use super::push::followed;
 use super::{Accept, AcceptHooks, Moved};
-use crate::accept::ForgeRefusal;
+use crate::accept::{ForgeRefusal, PushRefusal};
 use crate::base::Result;
 use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::ports::{Advanced, MergeReply, PortError, PullMerge};
 use crate::services::{
-    BranchMove, Evaluation, LandingLock, Progress, RemoteLanding, RemoteTarget, Watch,
+    BranchMove, Evaluation, LandingLock, OWN_TOKEN, Progress, RemoteLanding, RemoteTarget, Watch,
 };
 use crate::task::{
     CiState, Event, Landed, PullEvent, PullRequest, PullState, RemoteBranch, Task, Who,
@@ -133,6 +133,12 @@ impl Accept<'_> {
         }
 
         let (forge, known) = (accepts.pull_requests.forge_of(task)?, task.require_pull()?);
+        let message = hooks.edited(self.message(evaluation));
+        if forge.has_token(message.as_bytes()) {
+            evaluation.review.facts.push_refused =
+                Some(PushRefusal::SecretInMessage(OWN_TOKEN, None));
+            return Ok(Moved::Refused);
+        }
         let (number, ci) = (known.seen.number, known.ci_at(head));
         let mut landing = RemoteLanding {
             target: task.target.clone(),
@@ -143,7 +149,7 @@ impl Accept<'_> {
         let merge = PullMerge {
             head,
             style: evaluation.review.facts.style,
-            message: &hooks.edited(self.message(evaluation)),
+            message: &message,
         };
         accepts.git.keep(self.code, &[head])?;
         watch.proceed()?;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crate::ports::{Git, Hooks, Store, Worktrees};
 use crate::services::{
     Access, Branches, Changes, Checkouts, Cleanup, Configs, Evaluator, EvidenceRunner, GateRunner,
-    GitHooks, Lander, Locks, Merges, PullRequests, TaskLog, Transfers,
+    GitHooks, Lander, Locks, Merges, PullRequests, Secrets, TaskLog, Transfers,
 };
 
 pub use acceptance::Acceptance;
@@ -38,6 +38,7 @@ pub struct Accepts {
     pub(crate) checkouts: Arc<Checkouts>,
     pub(crate) transfers: Arc<Transfers>,
     pub(crate) pull_requests: Arc<PullRequests>,
+    pub(crate) secrets: Arc<Secrets>,
     pub(crate) configs: Arc<Configs>,
     pub(crate) merges: Arc<Merges>,
     pub(crate) changes: Arc<Changes>,

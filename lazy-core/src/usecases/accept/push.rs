@@ -13,8 +13,8 @@ use crate::config::MergeStyle;
 use crate::diff::ObjectId;
 use crate::ports::{Advanced, ScanMode};
 use crate::services::{
-    BranchMove, Evaluation, LandingLock, RemoteLanded, RemoteLanding, RemoteTarget, TaskEvents,
-    Watch,
+    BranchMove, Evaluation, LandingLock, OWN_TOKEN, RemoteLanded, RemoteLanding, RemoteTarget,
+    TaskEvents, Watch,
 };
 use crate::task::{Actor, Commit, Override, PullState, RemoteBranch, Task};
 
@@ -277,6 +277,32 @@ impl Accept<'_> {
         Ok(kind.map(|kind| PushRefusal::SecretInMessage(kind, None)))
     }
 
+    /// Searches the very commits that `to` would push: the hooks have edited their messages, and
+    /// they include the rest of a batch and the target's unpushed commits.
+    fn token_in_push(
+        &self,
+        remote: &RemoteTarget,
+        to: &BranchMove<'_>,
+    ) -> Result<Option<PushRefusal>> {
+        let accepts = self.accepts;
+        let forge = match accepts
+            .pull_requests
+            .forge(&remote.branch.remote, to.branch)
+        {
+            Err(error) if error.code() == "no-forge" => return Ok(None),
+            forge => forge?,
+        };
+        let found = (accepts.secrets).own_token(&*forge, to.new, slice::from_ref(&remote.tip))?;
+        Ok(found.map(|(commit, path)| {
+            // The accept's own commit is on no branch, so its id would tell nobody anything.
+            let commit = Some(commit).filter(|it| it != to.new || it == to.old);
+            match path {
+                Some(path) => PushRefusal::TokenInFile(path, commit),
+                None => PushRefusal::SecretInMessage(OWN_TOKEN, commit),
+            }
+        }))
+    }
+
     fn refusal(&self, remote: &RemoteTarget) -> Option<PushRefusal> {
         let (upstream, commits) = (remote.branch.clone(), &remote.unpushed);
         if remote.behind > 0 && !commits.is_empty() {
@@ -301,6 +327,10 @@ impl Accept<'_> {
         let advanced = match &evaluation.remote {
             None => accepts.lander.advance(lock, to, tasks)?,
             Some(remote) => {
+                if let Some(refusal) = self.token_in_push(remote, &to)? {
+                    review.facts.push_refused = Some(refusal);
+                    return Ok(Moved::Refused);
+                }
                 let verify = !review.facts.lifts(Override::NoVerify);
                 let to = BranchMove {
                     old: &remote.local,

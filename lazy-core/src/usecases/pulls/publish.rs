@@ -5,7 +5,7 @@ use crate::accept::Secret;
 use crate::base::{BranchName, Coded, Explanation, Remedy, Result, TaskCode, text};
 use crate::diff::{Digest, ObjectId};
 use crate::ports::{DescribedPull, Forge, Lease, NewPull, PullEdit, Push, Pushed};
-use crate::services::Progress;
+use crate::services::{OWN_TOKEN, Progress};
 use crate::task::{
     Action, Actor, Denied, Event, PublishedText, PullEvent, PullRequest, PullState, RemoteBranch,
     Task,
@@ -14,9 +14,6 @@ use crate::view::{Review, pull_body};
 
 /// The longest title that every forge takes, with room to mark a draft.
 const MAX_TITLE_CHARS: usize = 240;
-
-/// The token that lazy itself uses. It may have no format by which to find it, as on Gitea.
-const OWN_TOKEN: &str = "your token for the forge";
 
 /// Nothing was published.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -343,17 +340,15 @@ impl Publish<'_> {
         }
         let refuse = |what| Err(PublishError::SecretInCommit(task.code.clone(), what).into());
         for (commit, message) in pulls.git.messages(head, &public)? {
-            if let Some(kind) = self.secret_in(&message) {
+            if let Some(kind) = task.unapproved_secret_in(&message) {
                 return refuse(format!(
                     "{kind}, in the message of commit {}",
                     commit.short()
                 ));
             }
         }
-        let forge = self.forge;
-        if let Some((commit, path)) =
-            (pulls.secrets).first_file(head, &public, |bytes| forge.has_token(bytes))?
-        {
+        if let Some((commit, path)) = pulls.secrets.own_token(self.forge, head, &public)? {
+            let path = path.map_or("the message".into(), |path| path.to_string());
             return refuse(format!(
                 "{OWN_TOKEN}, in {path} of commit {}",
                 commit.short()
