@@ -44,6 +44,7 @@ async fn show(visit: Visit, Path((code, name)): Path<(TaskCode, String)>) -> Dra
             "worktree" => worktree(visit, &task),
             "markdown" => as_markdown(visit, &task),
             "hand-over" => crate::hand_over::form(visit, &task),
+            "abort-merge" => Ok(abort_merge(visit, &task)),
             "attach" => Ok(attach(visit, &task)),
             _ => Err(WebError::not_found(
                 "There is no such form. Reload the page.",
@@ -154,6 +155,15 @@ fn worktree(visit: &Visit, task: &Task) -> Drawn {
         fields,
         submit,
     ))
+}
+
+fn abort_merge(visit: &Visit, task: &Task) -> Markup {
+    let fields = html! {
+        p.muted { "Its worktree goes back to how it was before the merge, which undoes any work on the conflicts. lazy first saves a copy of the files." }
+    };
+    let submit = html! { button.button.danger type="submit" { "Abort the merge" } };
+    let title = format!("Abort the merge in {}", task.code);
+    form(visit, task, "abort-merge", &title, fields, submit)
 }
 
 fn as_markdown(visit: &Visit, task: &Task) -> Drawn {

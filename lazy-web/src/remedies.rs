@@ -148,6 +148,7 @@ fn control_for(visit: &Visit, offer: &Offer) -> Option<(String, Control)> {
             "Resolve in the worktree",
             Post("sync", json!({ "resolve": true }), "Syncing…"),
         ),
+        Remedy::AbortMerge => ("Abort the merge", Dialog("abort-merge")),
         Remedy::Reopen => ("Reopen", post("reopen", "Reopening…")),
         Remedy::CreateWorktree => (
             "Set up the worktree",

@@ -18,6 +18,7 @@ pub fn routes() -> Router<App> {
         .route("/tasks/{code}/worktree", action(worktree))
         .route("/tasks/{code}/retarget", action(retarget))
         .route("/tasks/{code}/sync", action(sync))
+        .route("/tasks/{code}/abort-merge", action(abort_merge))
         .route("/tasks/{code}/close", action(close))
         .route("/tasks/{code}/reject", action(reject))
 }
@@ -88,11 +89,18 @@ fn sync(visit: &Visit, Outline { task, .. }: Outline, Syncing { resolve }: Synci
         Synced::ToResolve {
             worktree,
             conflicts,
-        } => Ok(Done::saying(format!(
+        } => reloading(Done::saying(format!(
             "The merge is in `{worktree}`.\nResolve the conflicts in {}, and commit.",
             list(&conflicts, 20)
         ))),
     }
+}
+
+fn abort_merge(visit: &Visit, Outline { task, .. }: Outline, _: Nothing) -> Acted {
+    let kept = (visit.project.tasks()).abort_merge(&visit.actor, &task.code, &visit.watch())?;
+    reloading(Done::saying(format!(
+        "The merge is aborted. Its files are kept as `{kept}`."
+    )))
 }
 
 #[derive(Deserialize)]

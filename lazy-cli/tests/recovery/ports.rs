@@ -160,6 +160,7 @@ wrap!(Git {
 
 wrap!(Worktrees {
     list() -> Vec<Checkout>,
+    abort_merge(checkout: &Utf8Path) -> (),
     add(task: &TaskCode, branch: &BranchName, dir: Option<&Utf8Path>) -> Utf8PathBuf,
     scratch(commit: &ObjectId, dir: Option<&Utf8Path>) -> Box<dyn Scratch>,
     isolated(commit: &ObjectId, paths: &[RepoPath], dir: Option<&Utf8Path>) -> Box<dyn Scratch>,

@@ -157,6 +157,7 @@ fn a_viewer_can_use_no_control_but_can_sign_out() {
         "worktree",
         "retarget",
         "sync",
+        "abort-merge",
         "close",
         "attach?name=a",
         "detach",

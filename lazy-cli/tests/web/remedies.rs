@@ -108,7 +108,7 @@ fn every_error_that_names_a_command_has_other_words_for_a_page() {
 fn an_error_s_remedy_is_a_button_that_works() {
     let env = TestEnv::new();
     let worktree = env.task("t", &[("a.txt", "mine\n")]);
-    env.commit(&env.repo, &[("a.txt", "theirs\n")]);
+    env.commit(&env.repo, &[("a.txt", "theirs\n"), ("merged.txt", "new\n")]);
     let dashboard = Dashboard::start(&env);
     let Some(browser) = dashboard.browser() else {
         return;
@@ -123,7 +123,27 @@ fn an_error_s_remedy_is_a_button_that_works() {
     browser.wait_text("#toast", "Resolve the conflicts in a.txt");
     assert!(read(&worktree, "a.txt").contains("<<<<<<<"));
 
-    env.git_in(&worktree, &["merge", "--abort"]);
+    browser.wait_for("[data-blocker=dirty-worktree] [data-remedy=abort_merge]");
+    let again = dashboard.client().post("/tasks/t/sync", json!({})).json();
+    assert!(again["error"]["html"].to_string().contains("abort-merge"));
+    for file in ["a.txt", "merged.txt", "untracked.txt"] {
+        crate::common::write(&worktree, file, "by hand\n");
+    }
+    browser.goto("/tasks/t");
+    browser.click("#found [data-remedy=abort_merge]");
+    browser.wait_for("dialog .danger");
+    browser.click("dialog .danger");
+    browser.wait_text("#toast", "The merge is aborted");
+    assert_eq!(
+        env.git_in(&worktree, &["status", "--short"]),
+        "?? untracked.txt"
+    );
+    assert_eq!(read(&worktree, "a.txt"), "mine\n");
+    let kept = browser.text("#toast code");
+    assert_eq!(env.git(&["show", &format!("{kept}:a.txt")]), "by hand");
+    let again = dashboard.client().post("/tasks/t/abort-merge", json!({}));
+    assert!(again.text.contains("no merge in progress"));
+
     env.lazy(&["close", "t"]).success();
     let refused = dashboard.client().post("/tasks/t/sync", json!({})).json();
     assert_eq!(refused["error"]["message"], "Task t was closed.");

@@ -122,6 +122,10 @@ pub struct WorktreeStatus {
 }
 
 impl WorktreeStatus {
+    pub fn is_merging(&self) -> bool {
+        self.off_branch == Some(OffBranch::Operation(crate::task::Operation::Merge))
+    }
+
     pub fn is_clean(&self) -> bool {
         self.uncommitted.is_clean() && self.off_branch.is_none()
     }

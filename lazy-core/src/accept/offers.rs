@@ -24,6 +24,11 @@ pub fn blocker_offers(task: &TaskCode, kind: &BlockerKind, remedy: Remedy) -> Ve
         },
         (Kind::FeedbackUndelivered(_), _) => &[SendBack, DeliverFeedback],
         (Kind::Secret(_), _) => &[TellAgent, ApproveSecrets],
+        (Kind::DirtyWorktree(dirty), _)
+            if dirty.worktree.as_ref().is_some_and(|it| it.is_merging()) =>
+        {
+            &[remedy, AbortMerge]
+        }
         (Kind::Conflict { merging: true, .. }, _) => &[SendBack],
         (Kind::Conflict { .. }, _) => &[SendBack, ResolveInWorktree],
         (Kind::RevertedOnTarget(_), _) => &[Sync, Close],

@@ -36,6 +36,8 @@ pub enum Remedy {
     Sync,
     /// Sync, and leave the conflicts in the worktree.
     ResolveInWorktree,
+    /// Abort the merge that is in progress in the worktree.
+    AbortMerge,
     Retarget,
     /// Fetch the targets and the pull requests.
     Pull,

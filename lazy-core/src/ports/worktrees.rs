@@ -217,6 +217,9 @@ pub trait Worktrees: super::GateCheckouts {
         message: &str,
     ) -> PortResult<Vec<RepoPath>>;
 
+    /// Undoes the merge in progress, and any edits to the files that it changed.
+    fn abort_merge(&self, checkout: &Utf8Path) -> PortResult<()>;
+
     /// Removes a worktree whose uncommitted work has been saved. Its untracked files, ignored or
     /// not, and its nested repositories and submodules go to a trash folder, which is emptied after
     /// 14 days. Returns that folder if anything was moved there. `node_modules` and folders with a

@@ -205,6 +205,8 @@ pub enum WorktreeError {
         OffBranch::Detached | OffBranch::OnBranch(_) => "Bring it back onto the task's branch first.",
     })]
     OffBranch(TaskCode, OffBranch),
+    #[error("Task {0} has no merge in progress. It may have been committed or aborted already.")]
+    NoMerge(TaskCode),
 }
 
 impl Coded for WorktreeError {
@@ -213,6 +215,7 @@ impl Coded for WorktreeError {
             Self::Setup { .. } => "setup-failed",
             Self::None(_) => "no-worktree",
             Self::OffBranch(..) => "dirty-worktree",
+            Self::NoMerge(_) => "not-found",
         }
     }
 
@@ -228,6 +231,9 @@ impl Coded for WorktreeError {
                 "The branch of task {task} is not checked out anywhere."
             ))
             .offering(Remedy::CreateWorktree, task),
+            Self::OffBranch(task, OffBranch::Operation(Operation::Merge)) => {
+                Explanation::new(self.to_string()).offering(Remedy::AbortMerge, task)
+            }
             _ => return None,
         })
     }

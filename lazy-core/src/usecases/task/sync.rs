@@ -2,8 +2,9 @@
 
 use super::Tasks;
 use crate::base::{Result, TaskCode};
-use crate::services::{Synced, Syncing, Watch};
-use crate::task::{Action, Actor, Denied};
+use crate::ports::{Checkout, ScanMode};
+use crate::services::{Synced, Syncing, Watch, WorktreeError};
+use crate::task::{Action, Actor, Denied, Operation};
 
 /// What [`Tasks::sync`] does if the merge conflicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,5 +49,25 @@ impl Tasks {
         task.require_idle(actor)?;
         self.syncer
             .merge_target(&task, &self.access.who(actor)?, how, watch)
+    }
+
+    /// Aborts the merge in the task's worktree. Returns the ref that keeps its files as they were.
+    pub fn abort_merge(&self, actor: &Actor, code: &TaskCode, watch: &Watch) -> Result<String> {
+        self.access.task_for(actor, Action::Work, code)?;
+        let _lock = self.access.lock_task(code, watch)?;
+        let task = self.access.task_for(actor, Action::Work, code)?;
+        task.require_idle(actor)?;
+        let checkouts = self.worktrees.list()?;
+        let checkout = Checkout::of(&task, &checkouts)
+            .filter(|it| it.operation == Some(Operation::Merge))
+            .ok_or_else(|| WorktreeError::NoMerge(code.clone()))?;
+        let files =
+            (self.work_files).snapshot(&task, &checkout.path, checkout.main, ScanMode::Exact)?;
+        self.git.keep(
+            code,
+            &Vec::from_iter(files.staged.iter().chain([&files.tree])),
+        )?;
+        self.worktrees.abort_merge(&checkout.path)?;
+        Ok(format!("refs/lazy/{code}/{}", files.tree))
     }
 }

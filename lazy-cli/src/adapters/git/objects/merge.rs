@@ -274,4 +274,17 @@ impl CheckoutPaths<'_> {
         }
         Ok(conflicts)
     }
+
+    /// As `git merge --abort`, which by itself refuses once a merged file has been edited.
+    pub fn abort_merge(&self) -> Result<(), Halt> {
+        let stage_edits = "update-index --remove --ignore-skip-worktree-entries --again";
+        self.with_index_lock(|| self.git(stage_edits))?.success()?;
+        self.with_index_lock(|| self.git("merge --abort"))?
+            .success()?;
+        if self.is_task() {
+            // A submodule that is not updated does not count as uncommitted work.
+            let _ = self.update_submodules();
+        }
+        Ok(())
+    }
 }

@@ -163,6 +163,10 @@ impl Worktrees for Repository {
             .begin_merge(upstream, message)?)
     }
 
+    fn abort_merge(&self, checkout: &Utf8Path) -> PortResult<()> {
+        Ok(self.checkout_paths(checkout)?.abort_merge()?)
+    }
+
     fn remove(&self, task: &TaskCode, checkout: &Utf8Path) -> PortResult<Option<Utf8PathBuf>> {
         self.sweep_scratch();
         self.remove_worktree(task, checkout)
