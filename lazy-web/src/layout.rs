@@ -128,7 +128,7 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
                     a href=(urls.tab(&task.code, tab)) aria-current=[(tab == current).then_some("page")] { (tab.label()) }
                 }
             }
-            (actions(visit, task))
+            (actions(visit, outline))
         }
         div.line.second { div #findings {} div.toolbar { (page.toolbar) } }
     };
@@ -168,11 +168,17 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 }
 
 /// The header's buttons.
-pub fn actions(visit: &Visit, task: &Task) -> Markup {
+pub fn actions(visit: &Visit, outline: &Outline) -> Markup {
+    let task = &outline.task;
     let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
     let can_resume = ended_early(task).is_some()
         && task.queue.entry.is_none()
-        && task.turns.last().is_some_and(|turn| !turn.by_hand);
+        && task.turns.last().is_some_and(|turn| !turn.by_hand)
+        && !visit
+            .project
+            .tasks()
+            .is_taken_over(outline)
+            .unwrap_or(false);
     let send = html! {
         a.button.to-agent href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
             "Send" @if queued > 0 { " " span.count { (queued) } }

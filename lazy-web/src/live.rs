@@ -38,8 +38,7 @@ async fn header(
 ) -> Result<Markup, WebError> {
     visit.run(move |visit| {
         let review = visit.project.reviews().review_of(&visit.actor, visit.outline(&code, &shown)?)?;
-        let task = &review.outline.task;
-        Ok(html! { (layout::state(visit, &review.outline)) (layout::actions(visit, task)) (status_line(visit, &review)) })
+        Ok(html! { (layout::state(visit, &review.outline)) (layout::actions(visit, &review.outline)) (status_line(visit, &review)) })
     }).await
 }
 

@@ -97,3 +97,26 @@ fn a_turn_that_ended_early_offers_resume_and_does_not_look_finished() {
     browser.goto("/tasks/t/accept");
     browser.wait_text("#gate h2", "The agent has not declared the work done");
 }
+
+#[test]
+fn a_commit_after_a_failed_turn_ends_the_offer_to_resume_and_a_sync_does_not() {
+    let env = TestEnv::new();
+    env.script_agent(
+        "echo half >a.txt; call lazy_commit '{\"message\":\"Half\"}'; exit 1",
+        "",
+    );
+    env.first_turn("t").refused("failed");
+    env.commit(&env.repo, &[("later.txt", "later\n")]);
+    env.lazy(&["sync", "t"]).success();
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t");
+    assert_eq!(browser.text("#task-actions .primary"), "Resume");
+    let worktree = env.lazy(&["path", "t"]).stdout;
+    env.commit(worktree.trim().as_ref(), &[("a.txt", "whole\n")]);
+    browser.wait_text("#task-actions .primary", "Accept");
+    browser.reload();
+    assert_eq!(browser.text("#task-actions .primary"), "Accept");
+}

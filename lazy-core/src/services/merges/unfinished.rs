@@ -17,8 +17,22 @@ impl Merges {
         self.unfinished_turn_at(&outline.task, head, target)
     }
 
-    /// The same, given the tips of the task's branch and of its target.
-    pub(crate) fn unfinished_turn_at(
+    /// Whether someone has committed since the task's last turn failed or was interrupted.
+    pub(crate) fn is_taken_over(
+        &self,
+        task: &Task,
+        head: Option<&ObjectId>,
+        target: Option<&ObjectId>,
+    ) -> Result<bool> {
+        let ending = task.turns.last().and_then(|turn| turn.ending);
+        Ok(ending.is_some_and(|it| it.is_abnormal())
+            && task.head_after_turn.is_some()
+            && head.is_some()
+            && self.unfinished_turn_at(task, head, target)?.is_none())
+    }
+
+    /// Like [`Self::unfinished_turn`], given the tips of the task's branch and of its target.
+    fn unfinished_turn_at(
         &self,
         task: &Task,
         head: Option<&ObjectId>,

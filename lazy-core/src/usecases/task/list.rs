@@ -12,7 +12,7 @@ use crate::evidence::{Level, Settled};
 use crate::ports::Rows;
 use crate::services::{TaskError, TaskHead, TaskMerge};
 use crate::task::{Actor, CommitRange, Task, TaskRow};
-use crate::view::{ChangeSummary, InboxRow, Placer, Reading};
+use crate::view::{ChangeSummary, InboxRow, Outline, Placer, Reading};
 
 #[doc(hidden)]
 impl Tasks {
@@ -81,6 +81,12 @@ impl Tasks {
         }
         InboxRow::sort(&mut inbox);
         Ok(inbox)
+    }
+
+    /// Whether someone has committed since the task's last turn failed or was interrupted.
+    pub fn is_taken_over(&self, outline: &Outline) -> Result<bool> {
+        let (head, target) = (outline.branch_tip.as_ref(), outline.target_tip.as_ref());
+        self.merges.is_taken_over(&outline.task, head, target)
     }
 
     /// The config of each target that has an open task whose check has run, or its own patterns for
@@ -163,9 +169,7 @@ impl Tasks {
             let task = self.log.load(&row.code)?;
             place = self.checkouts.worktree_status(&task)?;
             let head = row.branch.as_ref().and_then(|branch| tips.get(branch));
-            let unfinished =
-                (self.merges).unfinished_turn_at(&task, head, tips.get(&row.target))?;
-            is_taken_over = row.head_after_turn.is_some() && unfinished.is_none();
+            is_taken_over = (self.merges).is_taken_over(&task, head, tips.get(&row.target))?;
         }
         let (alerts, untested) = self.open_alerts(row, &range, &reading, config)?;
         Ok(ChangeSummary {
