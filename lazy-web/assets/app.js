@@ -3,10 +3,11 @@
 import "./bidi.js";
 import "./lightbox.js";
 import { goToNext } from "./controls.js";
-import { find, painted } from "./dom.js";
+import { find, onClick, painted } from "./dom.js";
 import { bindKey } from "./keys.js";
 import { enhance, follow } from "./live.js";
 import { followQueue } from "./queue.js";
+import { isChord } from "./typing.js";
 
 export { hasRightToLeft } from "./bidi.js";
 export { find, make, morph, onClick, painted, toast } from "./dom.js";
@@ -24,6 +25,30 @@ function focusStop(step) {
   const next = stops[Math.max(0, at + step)];
   if (next instanceof HTMLElement) next.focus();
 }
+
+/** The palette loads after the first paint. Until it has, what is typed is kept for it, and is no shortcut. */
+async function openPalette() {
+  let typed = "";
+  /** @param {KeyboardEvent} event */
+  const keep = (event) => {
+    if (isChord(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key === "Backspace") typed = typed.replace(/.$/su, "");
+    else if ([...event.key].length === 1) typed += event.key;
+  };
+  addEventListener("keydown", keep, { capture: true });
+  const { open } = await import("./inbox/palette.js").finally(() => removeEventListener("keydown", keep, { capture: true }));
+  open(typed);
+}
+
+onClick("#open-palette", openPalette);
+document.addEventListener("keydown", (event) => {
+  // On a Mac, Ctrl+K deletes the rest of a line.
+  if (event.key !== "k" || !(/Mac|iPhone|iPad/.test(navigator.platform) ? event.metaKey : event.ctrlKey)) return;
+  event.preventDefault();
+  void openPalette();
+});
 
 if (document.body.dataset.task) {
   void painted.then(() => import("./opinion.js"));

@@ -181,3 +181,26 @@ fn the_browser_tells_once_of_each_task_that_parks() {
     let told: Value = json!(["later is ready to review: Goal of later"]);
     assert_eq!(browser.eval("told"), told);
 }
+
+#[test]
+fn the_palette_opens_with_what_was_typed_before_it_had_loaded() {
+    let env = TestEnv::new();
+    env.create("apple");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    // As a shortcut, `a` would go to Accept.
+    let source = "addEventListener('DOMContentLoaded', () => [...'kapp'].forEach(key => document.body.dispatchEvent(
+        new KeyboardEvent('keydown', { key, ctrlKey: key === 'k', bubbles: true, cancelable: true }))))";
+    browser.devtools(
+        "Page.addScriptToEvaluateOnNewDocument",
+        json!({ "source": source }),
+    );
+    browser.goto("/tasks/apple");
+    browser.wait_for("#palette[open] [role=option]");
+    browser.keys("le");
+    assert_eq!(browser.eval("document.activeElement.value"), "apple");
+    browser.wait_at("/tasks/apple");
+    //SHOT palette
+}

@@ -1,7 +1,7 @@
 // The command palette: the page's own controls, its keys, the other pages, and every task.
 
 import { goToNext } from "../controls.js";
-import { find, make, onClick } from "../dom.js";
+import { find, make } from "../dom.js";
 import { bindings } from "../keys.js";
 import { request } from "../server.js";
 import { canNotify, toggleLabel, toggleNotifications } from "./waiting.js";
@@ -50,11 +50,12 @@ async function tasks(query) {
   return found.map(({ code, goal, status, url }) => ({ group: "Tasks", label: goal, hint: `${code} · ${status}`, run: () => location.assign(url) }));
 }
 
-function open() {
+/** @param {string} typed What was typed while this module loaded. */
+export function open(typed) {
   if (document.querySelector("dialog[open]")) return;
   const labels = new Set();
   const commands = [...controls(), ...places(), ...keys()].filter(({ label, key }) => !labels.has(label) && !labels.has(key ?? label) && labels.add(label).add(key));
-  const field = make("input", { type: "text", role: "combobox", ariaExpanded: "true", ariaLabel: "Task or command", placeholder: "Go to a task, or run a command", autocomplete: "off", spellcheck: false });
+  const field = make("input", { type: "text", value: typed, role: "combobox", ariaExpanded: "true", ariaLabel: "Task or command", placeholder: "Go to a task, or run a command", autocomplete: "off", spellcheck: false });
   const list = make("div", { id: "palette-list", role: "listbox", ariaLabel: "Matches", tabIndex: -1 });
   const nothing = make("p", { className: "muted", role: "status" });
   const dialog = make("dialog", { id: "palette", ariaLabel: "Command palette" }, field, list, nothing);
@@ -127,12 +128,5 @@ function open() {
 
 export function start() {
   document.head.append(make("link", { rel: "stylesheet", href: new URL("palette.css", import.meta.url).href }));
-  onClick("#open-palette", open);
-  document.addEventListener("keydown", (event) => {
-    // On a Mac, Ctrl+K deletes the rest of a line.
-    if (event.key !== "k" || !(/Mac|iPhone|iPad/.test(navigator.platform) ? event.metaKey : event.ctrlKey)) return;
-    event.preventDefault();
-    open();
-  });
   find("body", HTMLElement).dataset.palette = "ready";
 }
