@@ -45,7 +45,7 @@ promised! {
     NextStep::ResolveConflicts, NextStep::FixCheck, NextStep::ReplyOrClose => NextStep;
     NextStep::Review, NextStep::SendFeedback, NextStep::Approve, NextStep::SeeAlerts => NextStep;
     NextStep::Accept, NextStep::WaitForQueue, NextStep::WaitForAgent => NextStep;
-    NextStep::Start, NextStep::Nothing => NextStep;
+    NextStep::RunCheck, NextStep::Start, NextStep::Nothing => NextStep;
 }
 
 promised! {

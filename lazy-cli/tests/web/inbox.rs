@@ -202,5 +202,28 @@ fn the_palette_opens_with_what_was_typed_before_it_had_loaded() {
     browser.keys("le");
     assert_eq!(browser.eval("document.activeElement.value"), "apple");
     browser.wait_at("/tasks/apple");
-    //SHOT palette
+}
+
+#[test]
+fn a_failed_check_stays_on_the_row_after_a_sync() {
+    let env = TestEnv::new();
+    crate::common::accepting::set_check(&env, "test -e fix", "");
+    env.task("t", &[("a.txt", "mine\n")]);
+    assert_eq!(env.lazy(&["check", "t"]).code, Some(1));
+    env.commit(&env.repo, &[("fix", "")]);
+    env.lazy(&["sync", "t"]).success();
+    let listed = env.lazy(&["list"]).stdout;
+    assert!(listed.contains("run it again"), "{listed}");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.wait_text("#task-t .step", "Run the check");
+    browser.click("#task-t .step a");
+    browser.click("#gate [data-run$=check]");
+    crate::common::wait_until("the check has passed", || {
+        env.lazy(&["list"]).stdout.contains("check passed")
+    });
+    browser.goto("/");
+    browser.wait_text("#task-t .step", "Review");
 }

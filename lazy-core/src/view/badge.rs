@@ -47,6 +47,8 @@ pub enum Badge {
     EarlierCheck {
         passed: bool,
     },
+    /// The last check did not pass, and the task has had a commit since, such as by a sync.
+    CheckAgain,
     /// This agent is giving a second opinion.
     Reviewing(AgentName),
     /// This agent could not finish the last review.
@@ -104,6 +106,7 @@ impl Badge {
             | Self::Untested(Untested::NoResult)
             | Self::ConflictsWith(_)
             | Self::EarlierCheck { passed: false }
+            | Self::CheckAgain
             | Self::Uncommitted(_)
             | Self::Unsent(_) => Tone::Warning,
             Self::TurnFailed { .. }
@@ -146,6 +149,7 @@ impl fmt::Display for Badge {
             Self::CheckFailed => f.write_str("check did not pass"),
             Self::EarlierCheck { passed: true } => f.write_str("earlier check passed"),
             Self::EarlierCheck { passed: false } => f.write_str("earlier check did not pass"),
+            Self::CheckAgain => f.write_str("earlier check did not pass, run it again"),
             Self::Alerts(codes) => {
                 let named = list(codes.iter().map(|code| code.replace('-', " ")), 2);
                 write!(f, "{}: {named}", count(codes.len(), "alert"))
@@ -190,6 +194,12 @@ impl InboxRow {
                 (Some(false), _) => Some(Badge::CheckFailed),
                 (None, Some((head, passed))) if summary.is_some_and(|it| it.head == *head) => {
                     Some(Badge::EarlierCheck { passed: *passed })
+                }
+                (None, Some((_, false))) if summary.is_some_and(|it| it.has_check) => {
+                    Some(match task.status {
+                        Status::Parked if task.in_queue.is_none() => Badge::CheckAgain,
+                        _ => Badge::EarlierCheck { passed: false },
+                    })
                 }
                 (None, _) => None,
             },

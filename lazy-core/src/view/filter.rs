@@ -58,6 +58,7 @@ impl Has {
                         | Badge::PostTurnFailed
                         | Badge::CheckFailed
                         | Badge::EarlierCheck { passed: false }
+                        | Badge::CheckAgain
                         | Badge::Refused
                 )
             }),

@@ -61,6 +61,8 @@ pub struct ChangeSummary {
     /// How many protected files wait for approval.
     pub protected: usize,
     pub check_passed: Option<bool>,
+    /// Whether the project has a check. It may be false for a task that has never been checked.
+    pub(crate) has_check: bool,
     /// The codes of the open alerts from running the check and from reading the diff.
     pub alerts: Vec<String>,
     pub untested: Option<Untested>,

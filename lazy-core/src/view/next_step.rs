@@ -28,6 +28,9 @@ pub enum NextStep {
     /// The check, `post_turn` or CI failed.
     #[strum(to_string = "Fix the check")]
     FixCheck,
+    /// The last check failed, and has not run on the commits since.
+    #[strum(to_string = "Run the check")]
+    RunCheck,
     /// The agent is done, and has changed nothing.
     #[strum(to_string = "Reply or close")]
     ReplyOrClose,
@@ -167,6 +170,10 @@ impl InboxRow {
             (badges.contains(&Badge::Refused), NextStep::SeeRefusal),
             (has_failed, NextStep::FixCheck),
             (
+                badges.contains(&Badge::CheckAgain) && !is_empty,
+                NextStep::RunCheck,
+            ),
+            (
                 change.tally.unread > 0 || task.suggested > 0,
                 NextStep::Review,
             ),
@@ -187,6 +194,7 @@ impl InboxRow {
             | NextStep::SeeRefusal
             | NextStep::ResolveConflicts
             | NextStep::FixCheck
+            | NextStep::RunCheck
             | NextStep::SendFeedback
             | NextStep::ReplyOrClose => InboxSection::NeedsAttention,
             NextStep::Review | NextStep::Approve | NextStep::SeeAlerts => {
@@ -260,6 +268,7 @@ mod tests {
             to_read: None,
             conflicts: 0,
             check_passed: None,
+            has_check: true,
             alerts: Vec::new(),
             untested: None,
             left_uncommitted: 0,
@@ -272,7 +281,7 @@ mod tests {
 
     #[test]
     fn only_a_task_with_nothing_else_to_do_is_offered_for_accept() {
-        let cases: [(Edit, NextStep); 14] = [
+        let cases: [(Edit, NextStep); 17] = [
             (|_, _| (), NextStep::Accept),
             (|task, _| task.blocking = 1, NextStep::Answer),
             (
@@ -303,6 +312,20 @@ mod tests {
             (
                 |_, change| change.check_passed = Some(false),
                 NextStep::FixCheck,
+            ),
+            (
+                |task, _| task.last_check = Some((commit("3"), false)),
+                NextStep::RunCheck,
+            ),
+            (
+                |task, _| task.last_check = Some((commit("3"), true)),
+                NextStep::Accept,
+            ),
+            (
+                |task, change| {
+                    (task.last_check, change.has_check) = (Some((commit("3"), false)), false)
+                },
+                NextStep::Accept,
             ),
             (|_, change| change.tally.unread = 1, NextStep::Review),
             (

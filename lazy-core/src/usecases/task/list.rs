@@ -182,6 +182,7 @@ impl Tasks {
             tally: reading.total(),
             conflicts: preview.merge.conflicts.len(),
             check_passed: freshness(&row.checks, key.as_ref()),
+            has_check: config.is_some_and(|it| it.accept_check().is_some()),
             is_taken_over,
             left_uncommitted: place.map_or(0, |place| place.uncommitted.paths().count()),
         })

@@ -28,7 +28,9 @@ pub fn step_url(visit: &Visit, code: &TaskCode, step: NextStep) -> String {
     let (tab, part) = match step {
         NextStep::Resume | NextStep::SendFeedback | NextStep::ReplyOrClose => (Tab::Turns, ""),
         NextStep::SeeAlerts => (Tab::Summary, "#found"),
-        NextStep::ResolveConflicts | NextStep::Approve | NextStep::Accept => (Tab::Accept, ""),
+        NextStep::ResolveConflicts | NextStep::RunCheck | NextStep::Approve | NextStep::Accept => {
+            (Tab::Accept, "")
+        }
         _ => (Tab::Summary, ""),
     };
     format!("{}{part}", visit.urls.tab(code, tab))
