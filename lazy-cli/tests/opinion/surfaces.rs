@@ -94,3 +94,30 @@ fn the_terminal_asks_for_both_and_settles_comments() {
         ["c1 queued", "c2 dismissed", "c3 suggested", "c4 question"]
     );
 }
+
+#[test]
+fn a_failed_review_is_not_shown_once_another_agent_has_finished_one() {
+    let script = "call lazy_show; echo 'All is well.'";
+    let (env, _) = task_with_agent(script, "");
+    let failing = "[review]\nagent = 'acp'\ncommand = ['false']\n";
+    let toml = crate::common::read(&env.repo, "lazy.toml");
+    env.config(&format!("{toml}{failing}"));
+    env.lazy(&["review", "t", "--agent", "acp", "--wait"]);
+    let shown = env.lazy(&["show", "t"]).stdout;
+    assert!(
+        shown.contains("Second opinion") && shown.contains("acp"),
+        "{shown}"
+    );
+
+    env.config(&toml);
+    env.lazy(&["review", "t", "--agent", "custom", "--wait"])
+        .success();
+    assert!(!env.lazy(&["show", "t"]).stdout.contains("acp"));
+    let dashboard = Dashboard::start(&env);
+    let Some(page) = dashboard.browser() else {
+        return;
+    };
+    page.goto("/tasks/t");
+    page.wait_text("#opinion", "All is well.");
+    assert_eq!(page.count("#opinion article"), 1);
+}

@@ -209,10 +209,15 @@ impl Task {
         (self.consultations.iter()).filter(|it| it.thread().is_none())
     }
 
-    /// The last review by each agent, newest first.
+    /// The last review by each agent, newest first. One that was cut short is left out once a later
+    /// one has finished.
     pub fn latest_reviews(&self) -> Vec<&Consultation> {
-        let mut seen = HashSet::new();
-        let reviews = self.agent_reviews().rev();
+        let (mut seen, mut any_is_done) = (HashSet::new(), false);
+        let reviews = self.agent_reviews().rev().filter(|it| {
+            let is_done = it.ending == Some(Ending::Done);
+            any_is_done |= is_done;
+            is_done || !any_is_done
+        });
         reviews.filter(|it| seen.insert(it.request.agent)).collect()
     }
 
