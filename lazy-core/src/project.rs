@@ -129,7 +129,7 @@ impl Project {
         let pull_requests = wire!(PullRequests: forges, git, store, host, log, branches, configs, changes, lander, transfers, access);
         let evidence_runner = wire!(EvidenceRunner: git, worktrees, store, host, locks, log, objects, commands, merges, changes, work_files, coverage, evaluator, check_recovery, gate_runner, access);
         let tasks = wire!(Tasks: consultations, pruner, transfers, objects, folding, forecast, git, worktrees, store, process, host, locks, log, branches, configs, merges, changes, work_files, checkouts, cleanup, lander, syncer, check_recovery, turns, access);
-        let reviews = wire!(Reviews: transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
+        let reviews = wire!(Reviews: worktrees, transfers, git_hooks, lander, folding, host, forecast, git, store, syntax, locks, log, objects, branches, changes, evaluator, turns, access, tasks);
         let accepts = wire!(Accepts: secrets, pull_requests, branches, checkouts, transfers, evidence_runner, git, worktrees, hooks, store, locks, log, configs, merges, changes, git_hooks, cleanup, lander, evaluator, gate_runner, access);
         let agents = wire!(Agents: consultations, worktrees, check_recovery, locks, branches, accepts, evidence_runner, git, store, agent_runner, host, log, objects, commands, configs, changes, work_files, secrets, checkouts, committer, lander, syncer, turns, access, reviews);
         let queue = wire!(Queue: notifier, git, store, host, queue_worker, locks, log, branches, configs, merges, changes, cleanup, lander, gate_runner, access, accepts, agents);

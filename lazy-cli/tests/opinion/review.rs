@@ -263,3 +263,18 @@ fn a_review_that_cannot_run_says_why() {
     env.lazy(&REVIEW).refused("names no program");
     assert_eq!(leftovers(&env), [""; 0]);
 }
+
+#[test]
+fn a_comment_may_name_its_file_by_an_absolute_path_in_the_checkout() {
+    let script = r#"on() { call lazy_comment "{\"file\":\"$1\",\"line\":1,\"body\":\"$2\"}"; }
+        ln -s "$PWD" "$OUT/link"
+        on "$PWD/f" Changed.; on "$PWD/./a.txt" Unchanged.; on "$OUT/link/f" Linked.
+        on "$PWD/../f" Outside.; echo Done."#;
+    let (env, agent) = task_with_agent(script, "");
+    let said = env.lazy(&REVIEW).success().stdout;
+    for place in ["c1 custom · f:1", "c2 custom · a.txt:1", "c3 custom · f:1"] {
+        assert_holds(&said, place);
+    }
+    assert_eq!(statuses(&env).len(), 3);
+    assert_holds(&read(&agent.out, "t.calls"), "is not in your checkout");
+}

@@ -181,7 +181,8 @@ wrap!(Worktrees {
     read_config(limit: u64) -> FileRead;
     trash(task: &TaskCode) -> Vec<Utf8PathBuf>,
     remove_abandoned_scratch() -> (),
-    here() -> Option<&Utf8Path>
+    here() -> Option<&Utf8Path>,
+    within_scratch(path: &Utf8Path) -> Option<Utf8PathBuf>
 });
 
 wrap!(GateCheckouts for Worktrees {

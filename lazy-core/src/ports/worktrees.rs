@@ -164,6 +164,9 @@ pub trait Worktrees: super::GateCheckouts {
         dir: Option<&Utf8Path>,
     ) -> PortResult<Box<dyn Scratch>>;
 
+    /// The absolute `path` from the root of the [`Scratch`] checkout that it is in, if it is in one.
+    fn within_scratch(&self, path: &Utf8Path) -> Option<Utf8PathBuf>;
+
     /// Removes the [`Scratch`] checkouts of processes that have died.
     fn remove_abandoned_scratch(&self);
 

@@ -27,7 +27,7 @@ made or dismissed before is refused. At most 50 comments, each of at most 1 MiB.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CommentArgs {
-    /// The file's path from the repository's root. It need not be a changed one.
+    /// The file's path from the repository's root, or its absolute path in your checkout. It need not be a changed one.
     file: String,
     /// The first line, counted from 1, as the file is in your checkout.
     line: u32,

@@ -23,7 +23,7 @@ mod undo;
 use std::sync::Arc;
 
 use crate::base::Result;
-use crate::ports::{Git, Host, Store, Syntax};
+use crate::ports::{Git, Host, Store, Syntax, Worktrees};
 use crate::services::{
     Access, Branches, Changes, Evaluator, Folding, Forecast, GitHooks, Lander, Locks, Objects,
     ReadMarks, TaskLog, Transfers, Turns,
@@ -43,6 +43,7 @@ pub use undo::SignOffUndo;
 /// [`Project::reviews`](crate::Project::reviews) returns it.
 pub struct Reviews {
     pub(crate) git: Arc<dyn Git>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) syntax: Arc<dyn Syntax>,
     pub(crate) locks: Arc<Locks>,

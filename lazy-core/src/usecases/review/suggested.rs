@@ -28,6 +28,8 @@ enum SuggestedError {
         "A review can make at most {MOST_COMMENTS} comments. Sum up the rest in your final message."
     )]
     TooMany,
+    #[error("That path is not in your checkout. Give the file's path from the repository's root.")]
+    Outside,
     #[error("{0} is not a suggested comment: it is {1}. Reply to it, or resolve it.")]
     NotSuggested(CommentId, &'static str),
 }
@@ -37,6 +39,7 @@ impl Coded for SuggestedError {
         match self {
             Self::NoReview(_) => "not-allowed",
             Self::Dismissed(_) | Self::Repeated(_) => "repeated-comment",
+            Self::Outside => "not-found",
             Self::TooMany => "over-limit",
             Self::NotSuggested(..) => "not-suggested",
         }
@@ -116,6 +119,14 @@ impl Reviews {
         self.changes.since(outline, since.as_ref())
     }
 
+    /// `written` from the repository's root, if it is an absolute path in the throwaway checkout of
+    /// a review or a question. Any other path is returned as it is.
+    pub fn relative_path(&self, written: &str) -> String {
+        let absolute = Some(camino::Utf8Path::new(written)).filter(|it| it.is_absolute());
+        let relative = absolute.and_then(|it| self.worktrees.within_scratch(it));
+        relative.map_or_else(|| written.into(), String::from)
+    }
+
     /// Suggests a comment, as the agent that is reviewing the task.
     pub fn suggest_comment(
         &self,
@@ -129,7 +140,15 @@ impl Reviews {
         let body = required_text("comment", body)?;
         let outline = self.unreviewed(actor, self.outline_for(actor, code)?)?;
         let review = review_by(actor, &outline.task).ok_or_else(no_review)?;
-        let anchor = self.changes.anchor(&outline, lines)?;
+        let lines = LineRange {
+            file: self.relative_path(&lines.file),
+            ..lines.clone()
+        };
+        let is_absolute = |path: &crate::base::RepoPath| path.as_bytes().starts_with(b"/");
+        if outline.spellings(&lines.file).iter().all(is_absolute) {
+            return Err(SuggestedError::Outside.into());
+        }
+        let anchor = self.changes.anchor(&outline, &lines)?;
         let by = Who::ReviewAgent(review.request.agent);
         let task = self.log.record(code, &by, |task| {
             task.require_open()?;

@@ -103,6 +103,10 @@ impl Worktrees for Repository {
         Ok(Box::new(self.add_isolated(commit, paths, dir)?))
     }
 
+    fn within_scratch(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        self.path_in_scratch(path)
+    }
+
     fn remove_abandoned_scratch(&self) {
         self.sweep_scratch();
     }

@@ -18,6 +18,9 @@ const SCRATCH_LOCK: &str = "a temporary checkout of lazy";
 
 const SCRATCH_PREFIX: &str = "scratch-";
 
+/// Linux's `PATH_MAX`, which is more than that of macOS.
+const LONGEST_PATH: usize = 4096;
+
 /// A scratch checkout. Its lease is a locked file, so others can tell when its owner has died.
 pub struct ScratchCheckout {
     repository: Repository,
@@ -185,6 +188,23 @@ impl Repository {
         for entry in disk::entries(self.leases()).unwrap_or_default() {
             drop(disk::utf8(entry.path()).ok().and_then(orphan));
         }
+    }
+
+    /// `path` from the root of the scratch checkout that it is in. The file itself may be a link.
+    pub(super) fn path_in_scratch(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        let folder = path
+            .parent()
+            .filter(|_| path.as_str().len() <= LONGEST_PATH)?;
+        let real = disk::resolve(folder).ok()?.join(path.file_name()?);
+        let is_leased = |root: &&Utf8Path| {
+            let lease = self.leases().join(root.file_name().unwrap_or_default());
+            fs::read_to_string(lease).is_ok_and(|leased| leased == root.as_str())
+        };
+        Some(
+            real.strip_prefix(real.ancestors().find(is_leased)?)
+                .ok()?
+                .into(),
+        )
     }
 
     pub(super) fn leases(&self) -> Utf8PathBuf {
