@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{Browser, Dashboard};
 use crate::common::{TestEnv, read, tool};
+use crate::forge::{Forged, Kind};
 
 /// The demo's repository, with a task in each state that the demo leaves out.
 fn project() -> TestEnv {
@@ -250,4 +251,50 @@ fn the_styles_and_scripts_use_nothing_that_safari_lacks() {
             assert!(!text.contains(lacked), "{path:?} has {lacked}");
         }
     }
+}
+
+#[test]
+fn the_cards_of_a_pull_request_and_a_second_opinion_have_no_serious_fault() {
+    let f = Forged::new(Kind::Gitlab).unwrap();
+    let env = &f.env;
+    let script = r#"[ -e "$OUT/review.released" ] && exit 1
+        call lazy_comment '{"file":"a.txt","line":1,"body":"A point.","severity":"high"}'
+        hold review; echo 'Fix it first.'"#;
+    let agent = env.script_agent(
+        script,
+        "[forge]\nkind = 'gitlab'\n[git]\npull_interval = 0\n",
+    );
+    let worktree = env.task("t", &[("a.txt", "changed\n")]);
+    let dashboard = Dashboard::start(env);
+    let Some(mut audit) = Audit::start(&dashboard) else {
+        return;
+    };
+    audit.page("/tasks/t", "#publish");
+
+    env.lazy(&["publish", "t"]).success();
+    let head = f.pull(1).head;
+    for (job, state) in [
+        ("lint", "success"),
+        ("test", "failure"),
+        ("docs", "pending"),
+    ] {
+        f.status(&head, job, state);
+    }
+    f.comment(1, "Why this?");
+    env.lazy(&["pull"]).success();
+    let review = ["review", "t", "--agent", "custom"];
+    env.lazy(&review).success();
+    agent.await_hold("review");
+    audit.page(
+        "/tasks/t",
+        "main:has(#pull-request .jobs) #opinion .running",
+    );
+    agent.release("review");
+    audit.state("a finished review", "#opinion .prose");
+    audit.tab_through("/tasks/t");
+
+    env.commit(&worktree, &[("b.txt", "later\n")]);
+    env.lazy(&[&review[..], &["--wait"]].concat());
+    audit.page("/tasks/t", "#opinion .message.bad");
+    audit.finish();
 }
