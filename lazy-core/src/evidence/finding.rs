@@ -163,6 +163,8 @@ pub enum LastCheck {
     InBatch(Run, crate::diff::ObjectId),
     /// It did not pass at the task's head. The target or the settings have changed since.
     FailedEarlier(Run),
+    /// It passed at the task's head, but tracked files were edited while it ran.
+    EditedFiles(Run),
     /// The check ran on the tree that would land, with today's command and runner.
     Current(Run),
     Outdated(Run),

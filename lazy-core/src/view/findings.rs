@@ -175,6 +175,9 @@ impl Review {
             (_, true) if run.passed() => (LastCheck::Current(run.clone()), Level::Good),
             (_, true) => (LastCheck::Current(run.clone()), Level::Alert),
             _ if self.check_fails() => (LastCheck::FailedEarlier(run.clone()), Level::Alert),
+            _ if check.edited && self.outline.head() == Some(&check.head) => {
+                (LastCheck::EditedFiles(run.clone()), Level::Alert)
+            }
             _ => (LastCheck::Outdated(run.clone()), Level::Note),
         };
         let (command, place) = (run.command.clone(), check.place().into());

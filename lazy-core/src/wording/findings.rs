@@ -242,6 +242,10 @@ fn title(kind: &FindingKind, details: usize) -> String {
                 LastCheck::FailedEarlier(run) => {
                     (run, "at the task's head, and has not passed since".into())
                 }
+                LastCheck::EditedFiles(run) => (
+                    run,
+                    "but does not count: tracked files were edited while it ran".into(),
+                ),
                 LastCheck::Current(run) => (run, "on this tree".into()),
                 LastCheck::Outdated(run) => (run, "on another tree or with other settings".into()),
             };
