@@ -79,7 +79,7 @@ fn a_target_that_fails_by_itself_is_named() {
     assert_eq!(
         check(&env),
         [
-            "The tests of `main` fail on the task's code. `main` fails by itself too",
+            "The tests of `main` fail on the task's code. `main` fails by itself too, and the check passes only with the task's tests",
             "`main` fails by itself, so the task's tests prove nothing by failing on it"
         ]
     );
@@ -213,4 +213,45 @@ fn an_input_of_the_check_is_a_note_once_the_check_has_passed_without_its_change(
     env.commit(&worktree, &[("Makefile", "all:\n")]);
     check(&env);
     assert_eq!(level(), "alert");
+}
+
+#[test]
+fn a_new_test_file_cannot_hide_a_failure_of_the_target() {
+    let env = TestEnv::new();
+    let test = "[ $limit = 3 ] || { echo 'FAILED tests/z.sh::limit - assert 5 == 3'; exit 1; }\n";
+    env.commit(&env.repo, &[LIMIT_5, ("tests/z.sh", test)]);
+    set_check(&env, ". ./lib.sh; for t in tests/*.sh; do . ./$t; done", "");
+    let worktree = env.task("t", &[("tests/a.sh", "limit=3\n")]);
+    check(&env);
+    assert_eq!(finding(&env, "old-tests-fail")["level"], "alert");
+
+    // Nor beside a test that does need the task's code.
+    let honest = ("tests/b.sh", "[ -f b.txt ] || exit 1\n");
+    env.commit(&worktree, &[honest, ("b.txt", "b\n")]);
+    check(&env);
+    assert_eq!(finding(&env, "old-tests-fail")["level"], "alert");
+}
+
+#[test]
+fn the_first_test_of_a_project_gets_no_finding() {
+    let env = TestEnv::new();
+    set_check(&env, "sh tests/a.sh", "");
+    env.task("t", &[("tests/a.sh", "true\n")]);
+    assert_eq!(check(&env), [""; 0]);
+}
+
+#[test]
+fn a_check_that_rewrites_a_tracked_file_is_an_alert() {
+    let env = TestEnv::new();
+    env.commit(&env.repo, &[LIMIT_3, ("golden.txt", LIMIT_3.1)]);
+    set_check(&env, "cp lib.sh golden.txt", "");
+    env.task("t", &[LIMIT_5]);
+    env.lazy(&["check", "t"]).refused("edited while the check");
+    let found = finding(&env, "check");
+    assert_eq!(found["level"], "alert");
+    let title = found["title"].as_str().unwrap();
+    assert!(
+        title.starts_with("Check passed but does not count"),
+        "{title}"
+    );
 }

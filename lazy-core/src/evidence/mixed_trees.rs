@@ -35,8 +35,8 @@ pub struct MixedTrees {
     pub old_tests: Option<MixedTree>,
     /// The target's code with the task's tests.
     pub new_tests: Option<MixedTree>,
-    /// In place of `old_tests`, if the task only adds tests: its code without them. New tests that
-    /// pass without the change may be there to act on the others.
+    /// In place of `old_tests`, if the task only adds tests: its code without them. New tests may
+    /// be there to act on the others.
     pub without_new_tests: Option<MixedTree>,
 }
 

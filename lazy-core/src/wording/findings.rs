@@ -177,7 +177,9 @@ fn title(kind: &FindingKind, details: usize) -> String {
             target_fails,
         } => {
             let cause = match (target_fails, outcome) {
-                (true, _) => format!(". `{target}` fails by itself too"),
+                (true, _) => format!(
+                    ". `{target}` fails by itself too, and the check passes only with the task's tests"
+                ),
                 (false, TestOutcome::Failed) => ". These tests were changed to pass".into(),
                 (false, TestOutcome::MissingNames) => ", which lacks names that they use".into(),
                 (false, _) => String::new(),

@@ -131,20 +131,22 @@ impl Runs<'_> {
         if let Some(mixed) = trees.old_tests {
             self.run_old_tests(mixed, watch)?;
         }
+        let mut without_new_tests = trees.without_new_tests.filter(|it| !it.files.is_empty());
         if let Some(mixed) = trees.new_tests {
             let what = format!("the check on the code of `{target}` with the task's tests");
             let base = self.target.clone();
             let run = self.run_mixed(&what, &base, mixed, watch)?;
             let proves_nothing = run.outcome == TestOutcome::Passed;
             self.evidence.new_tests = Some(run);
-            if let Some(mixed) = trees.without_new_tests.filter(|_| proves_nothing) {
+            if let Some(mixed) = without_new_tests.take_if(|_| proves_nothing) {
                 self.run_old_tests(mixed, watch)?;
             }
         }
-        let runs = [&self.evidence.old_tests, &self.evidence.new_tests];
-        if runs.into_iter().flatten().any(TestRun::failed) {
-            let what = format!("the check on `{target}` by itself");
-            self.evidence.target = Some(self.run_on(&what, self.target.clone(), watch)?);
+        self.run_target(watch)?;
+        let target_passes = (self.evidence.target.as_ref()).is_some_and(|run| !run.failed());
+        if let Some(mixed) = without_new_tests.filter(|_| !target_passes) {
+            self.run_without_new_tests(mixed, watch)?;
+            self.run_target(watch)?;
         }
         if self.may_lack_files() && self.evidence.has_failure_apart_from_tests() {
             let (what, tree) = (
@@ -159,6 +161,31 @@ impl Runs<'_> {
         }
         self.evidence.finished = true;
         self.record()
+    }
+
+    /// Runs the check on the target by itself, if another run has failed.
+    fn run_target(&mut self, watch: &Watch) -> Result<()> {
+        let runs = [&self.evidence.old_tests, &self.evidence.new_tests];
+        if runs.into_iter().flatten().any(TestRun::failed) {
+            let target = &self.evaluation.review.outline.task.target;
+            let what = format!("the check on `{target}` by itself");
+            self.evidence.target = Some(self.run_on(&what, self.target.clone(), watch)?);
+        }
+        Ok(())
+    }
+
+    /// New tests may hide a failure of the target. Only a test that fails by name counts, since a
+    /// check also fails if it finds no tests, or lacks a file that it is told to run.
+    fn run_without_new_tests(&mut self, mixed: MixedTree, watch: &Watch) -> Result<()> {
+        let target = &self.evaluation.review.outline.task.target;
+        let what = format!("the check with the tests of `{target}`");
+        let own = self.evidence.key.tree.clone();
+        let run = self.run_mixed(&what, &own, mixed, watch)?;
+        match run.outcome == TestOutcome::Failed && run.failure.is_some() {
+            true => self.evidence.old_tests = Some(run),
+            false => self.evidence.set_aside = Some(run),
+        }
+        Ok(())
     }
 
     /// If they fail, they run again as the task's renames, moves and removals leave them.
