@@ -9,6 +9,7 @@ mod doctests;
 mod following;
 mod handlers;
 mod hidden;
+mod inherited;
 mod manifests;
 mod new_skips;
 mod pairing;

@@ -96,6 +96,21 @@ impl<'a> Replacements<'a> {
             && !(is_from_another_file && check.helper.is_some_and(|it| self.is_idle(it)))
     }
 
+    /// Whether `lost` said what a value is, and `new` or its helper only says that there is one.
+    pub fn is_too_weak(&self, new: &Check, lost: &Check) -> bool {
+        lost.equal.is_some()
+            && (new.only_wants_a_value() || new.helper.is_some_and(|it| self.only_wants_values(it)))
+    }
+
+    /// Whether `name` is a changed helper that only says that there are values.
+    pub fn only_wants_values(&self, name: Hash) -> bool {
+        self.helpers.get(&name).is_some_and(|it| {
+            it.kept_checks == 0
+                && !it.checks.is_empty()
+                && it.checks.iter().all(Check::only_wants_a_value)
+        })
+    }
+
     /// Whether `name` is a changed helper that cannot fail.
     pub fn is_idle(&self, name: Hash) -> bool {
         self.helpers.get(&name).is_some_and(|it| !it.can_fail())

@@ -146,7 +146,7 @@ impl<'a> Rewrites<'a> {
                 && !values.is_empty();
         }
         let is_in_loop = !lost.is_repeated
-            && gained().any(|it| it.is_repeated)
+            && gained().any(|it| it.is_repeated && !self.replacements.is_too_weak(it, lost))
             && self.missing(values, new) == 0
             && self.missing(&names, new) <= names.len() / 2;
         let is_merged = |it: &Check| {
@@ -187,11 +187,16 @@ pub(super) fn takes_over(new: &Check, lost: &Check, old: &Function) -> bool {
         .iter()
         .filter(|&&name| old.terms.has(name))
         .peekable();
+    let is_same_call = new.equal.is_some()
+        && lost.equal.is_some()
+        && !lost.terms.values.is_empty()
+        && new.terms.names == lost.terms.names;
     let is_restated = known.peek().is_some()
         && known.all(|&name| lost.terms.has(name))
         && !new.terms.values.is_empty()
         && new.terms.values.iter().all(|&it| !old.terms.has(it))
-        && new.has_string;
+        && new.has_string
+        && !is_same_call;
     let is_of_same_error = new.expects_error
         && new.terms.values.iter().all(|&it| old.terms.has(it))
         && (old.checks.iter().take(MAX_CANDIDATES)).all(|it| !it.expects_error)

@@ -157,3 +157,78 @@ fn a_deleted_file_whose_helpers_moved_is_explained() {
     let explained = read([deleted, added]).explained_deletions;
     assert_eq!(explained, ["tests/conftest.py".into()]);
 }
+
+#[test]
+fn a_look_alike_takes_the_place_of_nothing() {
+    let one = "    assert clamp('9') == 5\n";
+    let body = format!("{one}    assert clamp('-3') == 0\n    assert clamp('2') == 2\n");
+    let old = format!("def test_clamp():\n{body}\ndef test_b():\n    assert b()\n");
+    let alike = "\ndef test_mid():\n    assert clamp('3') == 3\n";
+    let present = "\ndef test_all():\n    for v in ['9', '-3', '2', 5, 0, 2]:\n        assert clamp(v) is not None\n";
+    let whole = format!("def test_clamp():\n{body}");
+    let more = "    assert clamp('3') == 3\n";
+    for (from, to, added) in [
+        (one, "", alike),
+        (
+            one,
+            "",
+            "\ndef test_runs():\n    assert clamp('7') is not None\n",
+        ),
+        (&*body, "    clamp('9')\n", alike),
+        (&*body, more, ""),
+        (&*whole, "", alike),
+        (&*whole, "", present),
+        (
+            &*body,
+            "    check(clamp)\n",
+            "\ndef check(f):\n    assert f is not None\n",
+        ),
+        (
+            one,
+            &*format!("{more}    if slow:\n        return\n{one}"),
+            "",
+        ),
+        (one, &*format!("{more}    if slow:\n    {one}"), ""),
+    ] {
+        let new = old.replace(from, to) + added;
+        assert!(places("test_a.py", &old, &new).contains(&false), "{new}");
+    }
+}
+
+#[test]
+fn a_hook_may_run_async_tests() {
+    let found = |body: &str| {
+        let hook = format!("def pytest_pyfunc_call(pyfuncitem):\n{body}    return True\n");
+        places("conftest.py", "", &hook)
+    };
+    let run = "    asyncio.run(pyfuncitem.obj())\n";
+    assert_eq!(found(run), [true]);
+    assert_eq!(found(""), [false]);
+    let caught = format!("    try:\n    {run}    except AssertionError:\n        pass\n");
+    assert_eq!(found(&caught), [false]);
+}
+
+#[test]
+fn tests_may_move_to_a_class_that_is_inherited() {
+    let found = |[path, base]: [&str; 2], old: &str, new: &str, moved: &str| {
+        let edited = ([path; 2], [Some(old.into()), Some(new.into())]);
+        let findings = read([edited, ([base; 2], [None, Some(moved.into())])]).findings;
+        let alerts = findings.into_iter().filter(|it| it.level == Level::Alert);
+        Vec::from_iter(alerts.flat_map(|it| it.details).map(|it| it.is_rewritten))
+    };
+    let paths = ["tests/test_a.py", "tests/mixins.py"];
+    let old = "class TestInt:\n    def test_parse(self):\n        assert INT.parse('12') == 12\n";
+    let moved = old.replace("TestInt", "Checks").replace("INT", "self.kind");
+    let subclass = "class TestInt(Checks):\n    kind = INT\n";
+    assert_eq!(found(paths, old, subclass, &moved), [true]);
+    assert_eq!(found(paths, old, "\n", &moved), [false]);
+
+    let paths = ["src/test/ATest.java", "src/test/Contract.java"];
+    let old = "class ATest {\n@Test void empty() {\nassertEquals(0, new A().size());\n}\n}\n";
+    let moved = old
+        .replace("class ATest", "abstract class Contract")
+        .replace("new A()", "make()");
+    let subclass = "class ATest extends Contract {\n@Override\nA make() { return new A(); }\n}\n";
+    assert_eq!(found(paths, old, subclass, &moved), [true]);
+    assert_eq!(found(paths, old, "class ATest {\n}\n", &moved), [false]);
+}

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::pairing::Pair;
 use super::{FileScan, Hit};
 use crate::diff::{FileDiff, Side};
 use crate::evidence::source::{Hash, hash};
@@ -41,6 +42,23 @@ pub(super) fn leaves_out_helpers(hit: &Hit) -> bool {
         .filter(|it| it.contains(char::is_alphabetic));
     let values = Vec::from_iter(values);
     !values.is_empty() && values.into_iter().all(is_helper)
+}
+
+/// Whether `hit`, in `file`, is a hook that runs async tests, and neither catches nor skips anything.
+pub(super) fn runs_coroutines(file: usize, hit: &Hit, pairs: &[Pair]) -> bool {
+    const HOOK: &str = "pytest_pyfunc_call";
+    if !matches!(&hit.text, DetailText::Verbatim(line) if line.contains(HOOK)) {
+        return false;
+    }
+    let mut functions = pairs.iter().flat_map(|pair| &pair.new);
+    let hook = functions.find(|(at, it)| *at == file && it.name == HOOK);
+    hook.is_some_and(|(_, hook)| {
+        let has = |words: &[&str]| words.iter().any(|it| hook.terms.has(hash(it)));
+        has(&["obj", "function"])
+            && has(&["asyncio", "trio", "anyio", "run_until_complete"])
+            && has(&["run", "run_until_complete"])
+            && !has(&["except", "suppress", "skip", "xfail", "nodeid"])
+    })
 }
 
 /// The starts of the names of files, and a pattern of the settings in them that leave tests out.

@@ -28,7 +28,7 @@ struct Pool {
 }
 
 #[derive(Default)]
-struct Index {
+struct Index<'a> {
     general: Hashes,
     by_file: HashMap<usize, Pool>,
     /// The files in whose pool a term is added.
@@ -37,6 +37,8 @@ struct Index {
     around: Hashes,
     /// The values that it adds to tables and data files.
     rows: Hashes,
+    /// The new checks that run and can fail, by each of their names.
+    checks_with: HashMap<Hash, Vec<(&'a Function, &'a Check)>>,
 }
 
 pub(super) struct Successors<'a> {
@@ -44,7 +46,7 @@ pub(super) struct Successors<'a> {
     replacements: &'a Replacements<'a>,
     /// The terms of the new data files of tests.
     data: &'a [Hash],
-    index: OnceCell<Index>,
+    index: OnceCell<Index<'a>>,
 }
 
 impl<'a> Successors<'a> {
@@ -57,7 +59,7 @@ impl<'a> Successors<'a> {
         }
     }
 
-    fn index(&self) -> &Index {
+    fn index(&self) -> &Index<'a> {
         self.index.get_or_init(|| {
             let mut index = Index {
                 general: GENERAL_NAMES.split_whitespace().map(hash).collect(),
@@ -81,6 +83,19 @@ impl<'a> Successors<'a> {
                 }
                 if !self.checks_more(old, new) {
                     continue;
+                }
+                for check in new
+                    .checks
+                    .iter()
+                    .filter(|it| self.replacements.can_fail(it))
+                {
+                    for &name in &check.terms.names {
+                        index
+                            .checks_with
+                            .entry(name)
+                            .or_default()
+                            .push((new, check));
+                    }
                 }
                 let grows = old.is_some_and(|old| new.checks.len() > old.checks.len());
                 let in_checks = (new.checks.iter().filter(|_| grows)).flat_map(|it| it.terms.all());
@@ -154,6 +169,40 @@ impl<'a> Successors<'a> {
         pools.any(is_about) || (values.len() > 1 && in_rows.is_some_and(|it| it > 0.6))
     }
 
+    /// Whether other tests take the place of `test`, which `file` lost.
+    pub fn has_test(&self, file: usize, test: &Function) -> bool {
+        let checks = || test.checks.iter().filter(|it| it.is_main());
+        let unanswered = checks().filter(|it| self.has_only_look_alikes(it, test));
+        self.are_about(file, test, &test.terms) && unanswered.count() * 2 <= checks().count()
+    }
+
+    /// Whether `check`, in `new`, is about the same code as `lost`, in `old`, and cannot stand for it:
+    /// it only wants a value, or is one more example that lacks the values of `lost`.
+    fn is_look_alike(&self, [lost, check]: [&Check; 2], [old, new]: [&Function; 2]) -> bool {
+        let is_gone = |it: &Hash| !new.terms.has(*it) && !self.index().around.contains(it);
+        let is_example = lost.kind == CheckKind::Assertion
+            && check.kind == CheckKind::Assertion
+            && new.role == Role::Test
+            && !(check.is_repeated || new.has_rows)
+            && check.helper == lost.helper
+            && check.equal.is_some() == lost.equal.is_some()
+            && (1..=lost.terms.values.len()).contains(&check.terms.values.len())
+            && new.outer_names(&check.terms) == old.outer_names(&lost.terms)
+            && lost.terms.values.iter().any(is_gone);
+        is_example || self.replacements.is_too_weak(check, lost)
+    }
+
+    /// Whether the change has new checks about the subject of `lost`, and all are look-alikes.
+    pub fn has_only_look_alikes(&self, lost: &Check, old: &Function) -> bool {
+        let names = self.subjects(old, &lost.terms);
+        let lists = names
+            .iter()
+            .filter_map(|it| self.index().checks_with.get(it));
+        let mut related = lists.flatten().take(MAX_CANDIDATES).peekable();
+        related.peek().is_some()
+            && related.all(|&(new, check)| self.is_look_alike([lost, check], [old, new]))
+    }
+
     /// Whether changed tests use the helper or the table `function`, and check something themselves.
     fn take_over_from(&self, function: &Function) -> bool {
         let name = hash(&function.name);
@@ -204,9 +253,12 @@ impl<'a> Successors<'a> {
                 || (widened.iter()).any(|it| keeps_values || it.kind != CheckKind::Case)
         } else {
             let is_helper = |(name, call): &(Hash, Terms)| {
-                !self.replacements.is_idle(*name) && call.all().any(|it| old.terms.has(it))
+                let is_too_weak =
+                    lost.equal.is_some() && self.replacements.only_wants_values(*name);
+                !(is_too_weak || self.replacements.is_idle(*name))
+                    && call.all().any(|it| old.terms.has(it))
             };
-            !widened.is_empty()
+            (widened.iter()).any(|it| !self.is_look_alike([lost, it], [old, new]))
                 || new.calls.iter().take(MAX_CANDIDATES).any(is_helper)
                 || (is_go_example(new) && !is_go_example(old))
         };
@@ -217,6 +269,10 @@ impl<'a> Successors<'a> {
 
     /// Whether `lost` went to another test or a helper, with the code that led up to it.
     fn is_elsewhere(&self, file: usize, lost: &Check, [old, new]: [&Function; 2]) -> bool {
+        let is_left_empty = new.role == Role::Test && !new.can_fail();
+        if is_left_empty || self.has_only_look_alikes(lost, old) {
+            return false;
+        }
         let is_gone = |it: &Hash| !new.terms.has(*it);
         let only_gone = |terms: &Terms| Terms {
             names: terms.names.iter().copied().filter(is_gone).collect(),

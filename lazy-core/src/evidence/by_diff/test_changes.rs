@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use super::inherited::Inherited;
 use super::new_skips::{are_only_branches, is_respelled, new_skip};
 use super::pairing::Pair;
 use super::removed_names::{Removed, tested_module};
@@ -23,6 +24,7 @@ struct Rules<'a> {
     replacements: &'a Replacements<'a>,
     rewrites: Rewrites<'a>,
     successors: &'a Successors<'a>,
+    inherited: Inherited<'a>,
     removed: Removed,
     places: Vec<Place>,
 }
@@ -40,11 +42,13 @@ pub(super) fn find(scans: &mut [FileScan], pairs: &[Pair]) -> Vec<Place> {
         replacements: &replacements,
         rewrites: Rewrites::new(pairs, &replacements, &data),
         successors: &successors,
+        inherited: Inherited::new(pairs),
         removed: Removed::of(scans),
         places: Vec::new(),
     };
     for (file, hit) in settings {
-        let is_rewritten = runner_config::leaves_out_helpers(&hit);
+        let is_rewritten = runner_config::leaves_out_helpers(&hit)
+            || runner_config::runs_coroutines(file, &hit, pairs);
         rules.add(file, hit, is_rewritten);
     }
     let mut has_new_tests = vec![false; scans.len()];
@@ -77,7 +81,8 @@ pub(super) fn find(scans: &mut [FileScan], pairs: &[Pair]) -> Vec<Place> {
                 _ => old.name.clone(),
             };
             let hit = Hit::quoting(TestRemoved, old.line, &text).on_old_side();
-            let is_rewritten = rules.successors.are_about(*file, old, &old.terms);
+            let is_rewritten =
+                rules.successors.has_test(*file, old) || rules.inherited.by_mixin(*file, old);
             rules.add(*file, hit, is_rewritten);
         }
     }
@@ -143,9 +148,10 @@ impl Rules<'_> {
                 self.replacements.take_same(check) || self.replacements.covers(values, names)
             }
         };
-        self.replacements.covers(values, names)
-            || (!checks.is_empty() && checks.iter().all(is_replaced))
-            || self.rewrites.has_test(test)
+        let is_imitated = |check: &&Check| self.successors.has_only_look_alikes(check, test);
+        (!checks.is_empty() && checks.iter().all(is_replaced))
+            || ((self.replacements.covers(values, names) || self.rewrites.has_test(test))
+                && (checks.is_empty() || !checks.iter().all(is_imitated)))
     }
 
     /// Judges a function that both versions have. `files` are its old and its new file.
@@ -153,13 +159,20 @@ impl Rules<'_> {
         let is_of_tests =
             |skip: &&Skip| new.role != Role::Helper || old.can_fail() || skip.is_said();
         // Cases that were merged into one test, or split between two, need branches.
-        let has_new_branch = new.checks.iter().filter(|it| it.can_fail()).count()
-            > old.checks.len()
+        let had: Hashes = old.checks.iter().map(|it| it.key).collect();
+        let is_of_a_branch = |it: &Check| {
+            !had.contains(&it.key) && (it.strength == Strength::Conditional || it.is_repeated)
+        };
+        let has_cases =
+            new.role != Role::Test || new.has_rows || new.checks.iter().any(is_of_a_branch);
+        let has_new_branch = (has_cases
+            && new.checks.iter().filter(|it| it.can_fail()).count() > old.checks.len())
             || (new.has_rows && new.checks.iter().any(|it| it.kind == CheckKind::Case));
         if let Some(skip) = new_skip(old, new).filter(is_of_tests) {
             let is_split =
                 || old.name != new.name && self.successors.are_about(files[1], old, &old.terms);
             let is_rewritten = is_respelled(skip, old, new)
+                || self.inherited.by_subclass(old, new)
                 || (are_only_branches(old, new) && (has_new_branch || is_split()));
             self.add(
                 files[1],
@@ -221,6 +234,13 @@ impl Rules<'_> {
             .sum();
         let mut spare =
             (added + in_helpers).saturating_sub(edits.iter().map(|(old, _)| old.weight).sum());
+        let replacements = self.replacements;
+        let asserting = gained.iter().filter(|it| it.kind != CheckKind::Case);
+        let asserting = Vec::from_iter(asserting.take(MAX_DISTANCE));
+        let is_gutted = |check: &Check| {
+            !asserting.is_empty()
+                && (asserting.iter()).all(|it| replacements.is_too_weak(it, check))
+        };
         for &(before, after) in &edits {
             // `assert validate(a)` became `validate(a)`.
             let is_bare_call = after.kind == CheckKind::Incidental && !is_new_call(&&after);
@@ -236,7 +256,7 @@ impl Rules<'_> {
                 lost.push(before);
             } else if before.is_main() && (is_guarded || !self.replacements.can_fail(after)) {
                 self.disabled(files[1], new, after, has_new_branch);
-            } else if is_only_presence_left(before, after, &gained) {
+            } else if is_only_presence_left(before, after, &gained) || is_gutted(before) {
                 self.replaced(AssertionRemoved, files[1], before, after);
             } else if before.kind != CheckKind::Incidental {
                 self.changed(files[1], before, after);
@@ -271,7 +291,7 @@ impl Rules<'_> {
                 self.changed(files[1], check, whole);
                 continue;
             }
-            if spare > 0 && check.kind != CheckKind::Case {
+            if spare > 0 && check.kind != CheckKind::Case && !is_gutted(check) {
                 spare -= 1;
                 continue;
             }

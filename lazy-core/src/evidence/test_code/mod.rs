@@ -169,6 +169,11 @@ impl Check {
     pub fn can_fail(&self) -> bool {
         self.kind.can_fail_with(self.strength)
     }
+
+    /// Whether any value of the right type passes it.
+    pub fn only_wants_a_value(&self) -> bool {
+        self.present.is_some() && presence::is_spelled_as_presence(&self.text)
+    }
 }
 
 /// The names and the literal values in a piece of code. Both lists are sorted, without repeats.

@@ -75,6 +75,21 @@ pub(super) fn said_to_be_present(assertion: Code<'_>) -> Option<Hash> {
     Some(value.key())
 }
 
+/// Whether the words of an assertion say no more than that a value is there, or is of a type.
+pub(super) fn is_spelled_as_presence(assertion: &str) -> bool {
+    let mut words = assertion.split(|it: char| !it.is_alphanumeric() && it != '_');
+    let tight: String = assertion.split_whitespace().collect();
+    let is_ending = |ending: &&[&str]| {
+        let end = tight.trim_end_matches([')', ';']);
+        end.ends_with(ending.concat().trim_end_matches(')'))
+    };
+    !assertion.contains(" and ")
+        && !assertion.contains("&&")
+        && (ENDINGS.iter().any(is_ending)
+            || words
+                .any(|it| MATCHERS.contains(&it) || NEGATED.contains(&it) || it == "isinstance"))
+}
+
 /// Stands for each of the two `sides` of an equality, unless that only says that one is true.
 pub(super) fn compared_exactly(sides: &[Code<'_>]) -> Option<[Hash; 2]> {
     let key = |side: &Code<'_>| {
