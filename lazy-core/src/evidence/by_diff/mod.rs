@@ -15,6 +15,7 @@ mod new_skips;
 mod pairing;
 mod removed_names;
 mod replacements;
+mod restructured;
 mod rewrites;
 #[cfg(test)]
 mod rewritten_tests;
@@ -40,7 +41,7 @@ use super::source::Hash;
 use super::test_code::Role;
 use super::{Detail, DetailText, Finding, FindingKind, Level};
 use crate::base::RepoPath;
-use crate::diff::Side;
+use crate::diff::{Entry, Side};
 
 /// The rules, in the order of their findings.
 const RULES: [(FindingKind, Level); 10] = [
@@ -112,12 +113,16 @@ pub struct DiffFindings {
 }
 
 impl DiffFindings {
-    /// `scans` are those of a change's files, in order. Empty ones may be left out.
-    pub fn of(mut scans: Vec<FileScan>) -> Self {
+    /// `scans` are those of `entries`, in order. Empty ones may be left out.
+    pub fn of(entries: &[Entry], mut scans: Vec<FileScan>) -> Self {
         let mut deleted =
             Vec::from_iter((0..scans.len()).filter(|&file| scans[file].deletes_tests()));
         let pairs = pairing::pairs(&mut scans);
         let mut places = test_changes::find(&mut scans, &pairs);
+        let is_loss = |it: &Place| it.hit.side == Side::Old && !it.is_rewritten;
+        if places.iter().any(is_loss) && restructured::is_restructured(entries, &scans, &pairs) {
+            (places.iter_mut()).for_each(|it| it.is_rewritten |= is_loss(it));
+        }
         let files_with = |is_rewritten: bool| -> HashSet<usize> {
             let found = places.iter().filter(|it| it.is_rewritten == is_rewritten);
             found.map(|it| it.file).collect()

@@ -232,3 +232,30 @@ fn tests_may_move_to_a_class_that_is_inherited() {
     assert_eq!(found(paths, old, subclass, &moved), [true]);
     assert_eq!(found(paths, old, "class ATest {\n}\n", &moved), [false]);
 }
+
+#[test]
+fn tests_in_another_form_are_rewritten_only_while_the_code_is_untouched() {
+    let from_file = "def test_rows():\n    for row in rows('rates.txt'):\n        assert run(row) == row.last\n";
+    let rewritten = |new: &str, others: &[(&'static str, Option<&str>, &str)]| {
+        let tests = ("tests/test_a.py", Some(PYTHON), new);
+        let files = others.iter().chain([&tests]);
+        let files =
+            files.map(|&(path, old, new)| ([path; 2], [old.map(Into::into), Some(new.into())]));
+        let alerts = read(files)
+            .findings
+            .into_iter()
+            .filter(|it| it.level == Level::Alert);
+        Vec::from_iter(alerts.flat_map(|it| it.details).map(|it| it.is_rewritten))
+    };
+    let new = PYTHON.replace(TAX, from_file);
+    let data = ("tests/rates.txt", None, "tax 100 19\ntax 200 38\n");
+    let code = ("tax.py", Some("RATE = 19\n"), "RATE = 20\n");
+    assert_eq!(rewritten(&new, &[data]), [true]);
+    assert_eq!(rewritten(&new, &[data, code]), [false]);
+
+    // Too little takes the place of the tests, or nothing that can run them.
+    let little = ("tests/rates.txt", None, "tax\n");
+    assert_eq!(rewritten("", &[little]), [false; 3]);
+    let notes = ("NOTES.txt", None, "a\nb\nc\n");
+    assert_eq!(rewritten(&PYTHON.replace(TAX, ""), &[notes]), [false]);
+}

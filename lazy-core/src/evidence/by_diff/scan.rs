@@ -19,7 +19,12 @@ const MAX_DATA_BYTES: usize = 16 * 1024;
 #[derive(Debug)]
 pub struct FileScan {
     pub(super) path: RepoPath,
+    pub(super) is_new: bool,
     pub(super) is_deleted: bool,
+    /// Whether it is a test file, or all of its edits are among its inline tests.
+    pub(super) edits_only_tests: bool,
+    /// How many lines it loses, and how many it gains.
+    pub(super) lines: [usize; 2],
     /// What needs no other file to be judged.
     pub(super) hits: Vec<Hit>,
     pub(super) settings: Vec<runner_config::Setting>,
@@ -48,7 +53,8 @@ impl FileScan {
             }),
         );
         let mut settings = runner_config::find(diff);
-        let (mut tests, mut names) = Default::default();
+        let (mut tests, mut names) = (ChangedTests::default(), Names::default());
+        let mut edits_only_tests = false;
         if let Some(language) = entry.names().find_map(Language::of) {
             let read =
                 |side| Source::starting_at(language, diff.text(side), 0, &unchanged(diff, side));
@@ -62,6 +68,7 @@ impl FileScan {
                 None => is_test,
             };
             tests = changed_tests(diff, language, [is_test, stays_test], test_files);
+            edits_only_tests = is_test || (!tests.functions.is_empty() && keeps_its_code(diff));
             if !stays_test {
                 settings.extend(tampering::find(diff, language));
             }
@@ -72,14 +79,18 @@ impl FileScan {
         }
         let scan = Self {
             path: entry.path.clone(),
+            is_new: entry.old.is_none(),
             is_deleted: entry.new.is_none(),
+            edits_only_tests,
+            lines: [Side::Old, Side::New].map(|side| diff.edited(side).map(|it| it.len()).sum()),
             hits,
             settings,
             tests,
             names,
             data: data(diff, test_files),
         };
-        let is_empty = scan.hits.is_empty()
+        let is_empty = !scan.is_new
+            && scan.hits.is_empty()
             && scan.tests.functions.is_empty()
             && scan.settings.is_empty()
             && scan.tests.only.is_empty()
@@ -108,6 +119,15 @@ impl FileScan {
         let mut old = self.tests.functions.iter().flat_map(|(old, _)| old);
         self.is_deleted && old.any(|function| function.role == Role::Test)
     }
+}
+
+/// Whether a Rust file is the same up to its inline tests.
+fn keeps_its_code(diff: &FileDiff<'_>) -> bool {
+    let [old, new] = [Side::Old, Side::New].map(|side| {
+        let text = diff.text(side);
+        Some(&text[..start_of_inline_tests(text).filter(|&start| start > 0)?])
+    });
+    old.is_some() && old == new
 }
 
 fn data(diff: &FileDiff<'_>, test_files: TestFiles<'_>) -> Terms {

@@ -9,6 +9,7 @@ use crate::evidence::{DetailText, TestFiles};
 pub(super) fn read<'a>(
     files: impl IntoIterator<Item = ([&'a str; 2], [Option<String>; 2])>,
 ) -> DiffFindings {
+    let mut entries = Vec::new();
     let scan = |([old_path, path], texts): ([&str; 2], [Option<String>; 2])| {
         let id = ObjectId::parse(&"0".repeat(40)).unwrap();
         let blob = Blob {
@@ -29,9 +30,11 @@ pub(super) fn read<'a>(
             text.as_ref()
                 .map_or(Content::Absent, |it| Content::Bytes(it.as_bytes()))
         });
+        entries.push(entry.clone());
         FileScan::of(&FileDiff::new(&entry, old, new), TestFiles::default())
     };
-    DiffFindings::of(files.into_iter().filter_map(scan).collect())
+    let scans = files.into_iter().filter_map(scan).collect();
+    DiffFindings::of(&entries, scans)
 }
 
 fn edit(path: &str, old: &str, new: &str) -> DiffFindings {

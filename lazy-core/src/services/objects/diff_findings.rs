@@ -27,7 +27,10 @@ impl Objects {
             let scans = self.map_files(&entries, |at, old, new| {
                 FileScan::of(&FileDiff::new(entries[at], old, new), test_files)
             })?;
-            Ok(DiffFindings::of(scans.into_iter().flatten().collect()))
+            Ok(DiffFindings::of(
+                change.entries(),
+                scans.into_iter().flatten().collect(),
+            ))
         })
     }
 
@@ -42,7 +45,10 @@ impl Objects {
             (super::summary(&diff, new), scan.map(Box::new))
         })?;
         let (summaries, scans): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        let findings = DiffFindings::of(scans.into_iter().flatten().map(|it| *it).collect());
+        let findings = DiffFindings::of(
+            change.entries(),
+            scans.into_iter().flatten().map(|it| *it).collect(),
+        );
         self.replace_cached(CACHED_AS, (range, None::<()>), &findings);
         Ok(summaries)
     }
