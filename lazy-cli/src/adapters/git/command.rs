@@ -392,6 +392,26 @@ impl<'a> Session<'a> {
         self.check(matches!(sent, Some(Ok(()))))
     }
 
+    /// Pauses if no more of the answer has arrived. Git writes each blob by itself, and waking this
+    /// thread for each takes a tenth of the time that reading many small files does.
+    #[cfg(target_os = "linux")]
+    pub fn let_answers_gather(&self) {
+        use nix::fcntl::{FcntlArg, fcntl};
+
+        const PIPE_BYTES: i32 = 512 << 10;
+        let pipe = self.stdout.get_ref();
+        if self.stdout.buffer().is_empty()
+            && rustix::io::ioctl_fionread(pipe) == Ok(0)
+            && fcntl(pipe, FcntlArg::F_SETPIPE_SZ(PIPE_BYTES)).is_ok()
+        {
+            thread::sleep(Duration::from_micros(500));
+        }
+    }
+
+    /// Elsewhere the size of a pipe is fixed, and git would fill it during a pause.
+    #[cfg(not(target_os = "linux"))]
+    pub fn let_answers_gather(&self) {}
+
     /// The next line of the answer, without its newline.
     pub fn line(&mut self) -> PortResult<Vec<u8>> {
         let mut line = Vec::new();

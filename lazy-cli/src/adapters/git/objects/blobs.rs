@@ -11,9 +11,9 @@ use lazy_core::internal::adapter::{
 use crate::adapters::git::command::Session;
 use crate::adapters::git::{Repository, parse, threads};
 
-/// The most entries that a worker asks for at once. That many requests fit in any pipe's buffer, so
-/// writing them never waits for git.
-const BATCH: usize = 48;
+/// The most entries that a worker asks for at once. Twice as many requests fit in any pipe's buffer,
+/// so writing them never waits for git.
+const BATCH: usize = 24;
 
 /// Fewer entries than this are not worth another process.
 const LEAST_PER_WORKER: usize = 4;
@@ -84,17 +84,14 @@ struct Queue<'a> {
     stopped: AtomicBool,
 }
 
-impl Queue<'_> {
-    fn work(&self, git: &Repository, visit: &FileVisitor<'_>) -> PortResult<()> {
+impl<'a> Queue<'a> {
+    fn work(&self, git: &'a Repository, visit: &FileVisitor<'_>) -> PortResult<()> {
         let mut reader = Reader::start(git)?;
         let mut buffers = [Vec::new(), Vec::new()];
-        loop {
-            let first = self.next.fetch_add(self.batch, Relaxed);
-            if first >= self.entries.len() {
-                return Ok(());
-            }
-            let batch = &self.entries[first..self.entries.len().min(first + self.batch)];
-            reader.request(batch.iter().flat_map(|entry| wanted(entry)).flatten())?;
+        let mut next = self.request_batch(&mut reader)?;
+        while let Some((first, batch)) = next {
+            // Git goes on with the next batch while this one is visited.
+            next = self.request_batch(&mut reader)?;
             for (index, entry) in (first..).zip(batch) {
                 let mut sides = [Content::Absent; 2];
                 for ((side, id), buffer) in sides.iter_mut().zip(wanted(entry)).zip(&mut buffers) {
@@ -116,6 +113,21 @@ impl Queue<'_> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Takes the next entries and asks for their blobs. The number is the index of the first.
+    fn request_batch(
+        &self,
+        reader: &mut Reader<'a>,
+    ) -> PortResult<Option<(usize, &'a [&'a Entry])>> {
+        let first = self.next.fetch_add(self.batch, Relaxed);
+        if first >= self.entries.len() {
+            return Ok(None);
+        }
+        let batch = &self.entries[first..self.entries.len().min(first + self.batch)];
+        reader.request(batch.iter().flat_map(|entry| wanted(entry)).flatten())?;
+        Ok(Some((first, batch)))
     }
 }
 
@@ -150,19 +162,24 @@ impl<'a> Reader<'a> {
         let call = git.git("cat-file --batch-command --buffer");
         Ok(Self {
             git,
-            session: call.settings(&["core.deltaBaseCacheLimit=8m"]).start()?,
+            session: call.settings(&["core.deltaBaseCacheLimit=2m"]).start()?,
             requested: VecDeque::new(),
         })
     }
 
     fn request(&mut self, ids: impl IntoIterator<Item = &'a ObjectId>) -> PortResult<()> {
-        self.requested = ids.into_iter().collect();
-        let lines = (self.requested.iter()).flat_map(|id| ["contents ", id.as_str(), "\n"]);
+        let earlier = self.requested.len();
+        self.requested.extend(ids);
+        let lines =
+            (self.requested.range(earlier..)).flat_map(|id| ["contents ", id.as_str(), "\n"]);
         (self.session).send(String::from_iter(lines.chain(["flush\n"])).as_bytes())
     }
 
     fn receive<'b>(&mut self, buffer: &'b mut Vec<u8>) -> PortResult<Content<'b>> {
         let id = self.requested.pop_front().expect("the blob was requested");
+        if self.requested.len() >= BATCH {
+            self.session.let_answers_gather();
+        }
         let size = parse::blob_size(&self.session.line()?, id)?;
         if size > MAX_DIFF_BYTES {
             // Asking for every size first would cost more than a new process for the rare large one.
