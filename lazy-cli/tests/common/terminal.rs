@@ -49,18 +49,20 @@ impl<'a> Terminal<'a> {
         self.env.run(&mut self.command(args)).success().stdout
     }
 
-    /// Waits until the screen is `wanted`, and returns it.
+    /// Waits until the screen is `wanted`, and returns it. tmux reads a frame in pieces, so a
+    /// screen counts only when it is the same twice running, and is thus drawn to its end.
     #[track_caller]
     pub fn until(&self, what: &str, wanted: impl Fn(&str) -> bool) -> String {
         let mut screen = String::new();
         wait_until(what, || {
             let now = self.tmux(&["capture-pane", "-p"]);
-            if now != screen {
-                // A failed test then shows the screens that led up to it.
-                println!("{now}");
-                screen = now;
+            if now == screen {
+                return wanted(&screen);
             }
-            wanted(&screen)
+            // A failed test then shows the screens that led up to it.
+            println!("{now}");
+            screen = now;
+            false
         });
         screen
     }
