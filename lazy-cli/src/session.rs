@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::env;
-use std::mem::ManuallyDrop;
 
 use camino::Utf8Path;
 use lazy_cli::OpenOptions;
@@ -108,15 +107,6 @@ impl Session {
             Ok(task) => Ok((task.code, &words[1..])),
             Err(error) => Ok((self.project.tasks().task_here()?.ok_or(error)?, words)),
         }
-    }
-
-    /// The review is never freed: the process is about to exit, and freeing a large one is slow.
-    pub fn review(&self, given: &TaskArg) -> Outcome<ManuallyDrop<Review>> {
-        Ok(ManuallyDrop::new(
-            self.project
-                .reviews()
-                .review(&self.actor, &self.task(given)?)?,
-        ))
     }
 
     /// The files of `region`, else the files and directories that a person `typed`, else all, in

@@ -73,8 +73,8 @@ pub mod frontend {
     pub use crate::view::{
         Badge, Block, Bucket, Canvas, ChangeSummary, FileReading, InboxRow, JumpLinks, MarkRef,
         OLDER_THAN_LAST_COMMIT, Outline, Part, Place, PlacedComment, ProtectedFile, QueueProgress,
-        Reading, ReadingPlan, ReadingScope, ReadingStep, Region, ReportHistory, ReportView, Review,
-        SectionView, SignOff, Spot, Tally, Tone, describe, json,
+        Reading, ReadingPlan, ReadingScope, ReadingStep, Region, RegionsReview, ReportHistory,
+        ReportView, Review, SectionView, SignOff, Spot, Tally, Tone, describe, json,
     };
     pub use crate::view::{BulkAction, InboxSection, Waiting};
     pub use crate::view::{Choice, Partial, Selection};

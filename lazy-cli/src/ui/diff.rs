@@ -57,7 +57,12 @@ impl Painter<'_> {
         match (&step.part, step.region) {
             (_, Some(region)) if step.is_heading() => {
                 page.push(line("━".repeat(self.width), CYAN));
-                sizes::region(&mut page, self.review, &outline.regions.list[region]);
+                sizes::region(
+                    &mut page,
+                    outline,
+                    &self.review.reading,
+                    &outline.regions.list[region],
+                );
             }
             (Part::Prose(document), _) => {
                 page.margin(line("│ ", MAGENTA), |page| {

@@ -119,7 +119,7 @@ fn standing(page: &mut Page, review: &Review, to_read: &[ToRead]) {
         page.say(Line::dotted([
             super::folds::to_read(&ToRead::sum(to_read)),
             sizes::size(&review.reading.total()),
-            sizes::sign_offs(review, None),
+            sizes::sign_offs(&review.outline, &review.reading, None),
         ]));
     }
     if let Some(at) = task.running_turn().and_then(|turn| turn.retry_at) {
@@ -293,7 +293,7 @@ fn walkthrough(page: &mut Page, review: &Review, to_read: &[ToRead]) {
         }
         for region in &outline.regions.list {
             page.gap();
-            sizes::region(page, review, region);
+            sizes::region(page, outline, &review.reading, region);
             let rest = format!("lazy diff {code} --region {}", shell_quote(&region.id));
             page.item(line("   ", PLAIN), |page| {
                 parts(page, review, to_read, &region.parts, &rest)
@@ -319,7 +319,12 @@ fn parts(page: &mut Page, review: &Review, to_read: &[ToRead], parts: &[Part], r
     let listed: Vec<usize> = listed.into_iter().map(|(_, (file, _))| file).collect();
     let mut rows = listed
         .iter()
-        .zip(sizes::files(review, to_read, &listed))
+        .zip(sizes::files(
+            &review.outline,
+            &review.reading,
+            to_read,
+            &listed,
+        ))
         .peekable();
     for part in parts {
         let note = match part {

@@ -2,7 +2,7 @@
 
 use lazy_core::internal::frontend::text::count;
 use lazy_core::internal::frontend::{
-    FileKind, FileStatus, Region, Review, Tally, ToRead, describe,
+    FileKind, FileStatus, Outline, Reading, Region, Review, Tally, ToRead, describe,
 };
 
 use super::styled::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, Subject, YELLOW, line};
@@ -55,13 +55,15 @@ pub fn to_read(review: &Review) -> Vec<ToRead> {
 }
 
 /// A line for each of `files`, in columns.
-pub fn files(review: &Review, to_read: &[ToRead], files: &[usize]) -> Vec<Line> {
+pub fn files(
+    outline: &Outline,
+    reading: &Reading,
+    to_read: &[ToRead],
+    files: &[usize],
+) -> Vec<Line> {
     let row = |&file: &usize| {
-        let (entry, summary) = (
-            review.outline.entry(file),
-            &review.reading.files[file].summary,
-        );
-        let tally = review.reading.tally(&[file]);
+        let (entry, summary) = (outline.entry(file), &reading.files[file].summary);
+        let tally = reading.tally(&[file]);
         let (letter, style) = match entry.status() {
             FileStatus::Added => ("A", GREEN),
             FileStatus::Deleted => ("D", RED),
@@ -77,7 +79,7 @@ pub fn files(review: &Review, to_read: &[ToRead], files: &[usize]) -> Vec<Line> 
         notes.retain(|note| note != "new file" && note != "deleted file");
         let name = line(format!("{letter} "), style).add(&entry.path, PLAIN);
         let folded = to_read.get(file).map(folds::reasons);
-        let alerts = (review.outline.folded(file)).map(|it| folds::alerts(&it.packages));
+        let alerts = (outline.folded(file)).map(|it| folds::alerts(&it.packages));
         let notes = notes.iter().map(|note| line(note, DIM));
         let notes = Line::dotted(notes.chain(folded).chain(alerts));
         let named = name
@@ -95,8 +97,8 @@ pub fn files(review: &Review, to_read: &[ToRead], files: &[usize]) -> Vec<Line> 
 }
 
 /// Who signed off `region`, or the whole change.
-pub fn sign_offs(review: &Review, region: Option<&Region>) -> Line {
-    let given = review.reading.sign_offs(&review.outline, region);
+pub fn sign_offs(outline: &Outline, reading: &Reading, region: Option<&Region>) -> Line {
+    let given = reading.sign_offs(outline, region);
     Line::dotted(given.iter().map(|sign_off| match sign_off.current {
         true => line(format!("signed off by {}", sign_off.by), GREEN),
         false => line(format!("sign-off by {} is stale", sign_off.by), RED),
@@ -104,8 +106,7 @@ pub fn sign_offs(review: &Review, region: Option<&Region>) -> Line {
 }
 
 /// A region's title, its size, and what the agent and lazy say of it.
-pub fn region(page: &mut Page, review: &Review, region: &Region) {
-    let outline = &review.outline;
+pub fn region(page: &mut Page, outline: &Outline, reading: &Reading, region: &Region) {
     let number = outline
         .regions
         .list
@@ -122,9 +123,9 @@ pub fn region(page: &mut Page, review: &Review, region: &Region) {
     let head = |page: &mut Page| {
         page.say(title.add(format!(" {}", region.tier.as_str()), DIM));
         page.say(Line::dotted([
-            size(&review.reading.tally(&region.files)),
+            size(&reading.tally(&region.files)),
             line(owner.unwrap_or_default(), PLAIN),
-            sign_offs(review, Some(region)),
+            sign_offs(outline, reading, Some(region)),
         ]));
         region
             .note

@@ -194,7 +194,7 @@ wrap!(GateCheckouts for Worktrees {
 });
 
 wrap!(Landing {
-    obstacle(branch: &BranchName, change: &Change) -> Option<Busy>,
+    obstacle(branch: &BranchName, change: &Change, key: &Digest) -> Option<Busy>,
     untrusted(head: &ObjectId) -> Option<Busy>,
     advance(advance: Advance<'_>) -> Advanced,
     finish() -> (),

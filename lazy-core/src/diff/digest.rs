@@ -1,6 +1,5 @@
 //! The hash that identifies content: read marks, sign-offs, artifacts and cache entries.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -8,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The first 160 bits of a BLAKE3 hash. Digests are stored, so what goes into one is part of the
 /// store's format.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest([u8; 20]);
 
 impl Digest {
@@ -26,22 +25,13 @@ impl Digest {
         Self::from_hash(hasher.finalize())
     }
 
+    /// The first eight bytes, in which nearly all digests differ.
+    pub(crate) fn start(&self) -> u64 {
+        u64::from_be_bytes(std::array::from_fn(|at| self.0[at]))
+    }
+
     fn from_hash(hash: blake3::Hash) -> Self {
         Self(std::array::from_fn(|i| hash.as_bytes()[i]))
-    }
-}
-
-/// The order of the bytes. Nearly all digests differ in the first eight, which compare as one number.
-impl Ord for Digest {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let start = |it: &Self| u64::from_be_bytes(std::array::from_fn(|at| it.0[at]));
-        (start(self).cmp(&start(other))).then_with(|| self.0.cmp(&other.0))
-    }
-}
-
-impl PartialOrd for Digest {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
     }
 }
 

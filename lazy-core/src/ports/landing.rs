@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 
 use super::PortResult;
 use crate::base::{BranchName, RepoPath};
-use crate::diff::{Change, ObjectId};
+use crate::diff::{Change, Digest, ObjectId};
 use crate::task::Busy;
 
 /// A branch to move from one commit to another.
@@ -68,8 +68,13 @@ pub enum Recovery {
 pub trait Landing: Send + Sync {
     /// What would prevent applying `change`, which starts at the tip of `branch`, to that branch's
     /// checkout. Takes no lock and writes nothing, so it may see the half-written files of another
-    /// landing.
-    fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>>;
+    /// landing. No other change may have the same `key`.
+    fn obstacle(
+        &self,
+        branch: &BranchName,
+        change: &Change,
+        key: &Digest,
+    ) -> PortResult<Option<Busy>>;
 
     /// Why git would not merge `head`, under `merge.verifySignatures`. `advance` checks this too.
     fn untrusted(&self, head: &ObjectId) -> PortResult<Option<Busy>>;

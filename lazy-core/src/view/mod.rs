@@ -80,7 +80,7 @@ pub use pulled::{Pulled, PulledTarget, PulledTask};
 pub use queue::{QueueEntry, QueueProgress};
 pub use reading::{FileReading, MarkRef, Reading, SignOff, Tally};
 pub use reading_plan::{ReadingPlan, ReadingScope, ReadingStep};
-pub use regions::{Region, Regions, Source};
+pub use regions::{Region, Regions, RegionsReview, Source};
 pub use related::{RevertTask, TaskConflict};
 pub use reports::{OLDER_THAN_LAST_COMMIT, ReportHistory, ReportView, SectionView};
 pub use secrets::SecretFile;
@@ -182,10 +182,6 @@ impl Review {
 
     /// Notes about the regions as a whole.
     pub fn region_notes(&self) -> Vec<String> {
-        let outdated = "The walkthrough is outdated: the task has changed since it was filed.";
-        let notes = self.outline.regions.notes.iter().cloned();
-        notes
-            .chain(self.outdated.then(|| outdated.into()))
-            .collect()
+        self.outline.regions.all_notes(self.outdated)
     }
 }

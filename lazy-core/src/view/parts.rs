@@ -18,7 +18,7 @@ pub enum Part {
         note: Option<Document>,
         quoted: Vec<Quote>,
     },
-    Snippet(Snippet),
+    Snippet(Box<Snippet>),
 }
 
 /// Lines of one side of a file.
@@ -85,12 +85,9 @@ impl Part {
         let taken = |by: &[Quote], mark: &Mark| by.iter().any(|quote| quote.covers(mark));
         let shows = |mark: &Mark| match self {
             Self::File { quoted, .. } => !taken(quoted, mark),
-            Self::Snippet(Snippet {
-                quote,
-                earlier: Some(earlier),
-                ..
-            }) => quote.covers(mark) && !taken(earlier, mark),
-            Self::Snippet(_) | Self::Prose(_) => false,
+            Self::Snippet(snippet) => (snippet.earlier.as_ref())
+                .is_some_and(|earlier| snippet.quote.covers(mark) && !taken(earlier, mark)),
+            Self::Prose(_) => false,
         };
         (0..summary.marks.len())
             .filter(|&mark| shows(&summary.marks[mark]))
@@ -153,14 +150,14 @@ pub(super) fn of_group(
                     earlier
                 });
                 let (path, blob, note) = (path.clone(), blob.clone(), parse(note));
-                parts.push(Part::Snippet(Snippet {
+                parts.push(Part::Snippet(Box::new(Snippet {
                     path,
                     blob,
                     quote,
                     note,
                     file,
                     earlier,
-                }));
+                })));
             }
         }
     }

@@ -159,13 +159,24 @@ impl Reading {
         files: impl Iterator<Item = usize>,
         folds: Option<&Folds>,
     ) -> Vec<Vec<MarkRef>> {
+        let files = Vec::from_iter(files);
+        // Few edits are repeated, and sorting numbers finds them much faster than sorting hunks.
+        let marks = files
+            .iter()
+            .flat_map(|&file| &self.files[file].summary.marks);
+        let mut starts = Vec::from_iter(marks.filter_map(|mark| Some(mark.edit?.start())));
+        starts.sort_unstable();
+        let often = starts.chunk_by(u64::eq).filter(|same| same.len() >= 3);
+        let often = Vec::from_iter(often.map(|same| same[0]));
+
         let mut hunks: Vec<(&Digest, usize, MarkRef)> = Vec::new();
         for file in files {
             let folded = folds.and_then(|folds| folds.files.get(&file));
             for (mark, hunk) in self.files[file].summary.marks.iter().enumerate() {
-                let is_whole =
-                    folded.is_none_or(|it| !it.is_data() && it.in_hunk(hunk).next().is_none());
-                if let Some(edit) = hunk.edit.as_ref().filter(|_| is_whole) {
+                if let Some(edit) = &hunk.edit
+                    && often.binary_search(&edit.start()).is_ok()
+                    && folded.is_none_or(|it| !it.is_data() && it.in_hunk(hunk).next().is_none())
+                {
                     hunks.push((edit, hunks.len(), MarkRef { file, mark }));
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Part, parts};
+use super::{Outline, Part, Reading, parts};
 use crate::base::{RepoPath, text};
 use crate::diff::Change;
 use crate::task::{Task, TaskRow};
@@ -41,6 +41,23 @@ pub struct Regions {
     pub notes: Vec<String>,
 }
 
+/// The part of a [`Review`](super::Review) that lists its regions. It is quicker to gather, since
+/// it has no verdict.
+#[derive(Clone, Debug)]
+pub struct RegionsReview {
+    pub outline: Outline,
+    pub reading: Reading,
+    /// Whether the walkthrough describes a different tree from the task's current one.
+    pub outdated: bool,
+}
+
+impl RegionsReview {
+    /// Notes about the regions as a whole.
+    pub fn notes(&self) -> Vec<String> {
+        self.outline.regions.all_notes(self.outdated)
+    }
+}
+
 impl Source {
     /// `subtasks` are the task's, whatever their status.
     pub(crate) fn of(task: &Task, subtasks: &[TaskRow]) -> Self {
@@ -54,6 +71,12 @@ impl Source {
 }
 
 impl Regions {
+    pub(super) fn all_notes(&self, is_outdated: bool) -> Vec<String> {
+        let outdated = "The walkthrough is outdated: the task has changed since it was filed.";
+        let notes = self.notes.iter().cloned();
+        notes.chain(is_outdated.then(|| outdated.into())).collect()
+    }
+
     pub(crate) fn none(task: &Task) -> Self {
         let why = match task.refused {
             Some(_) => {

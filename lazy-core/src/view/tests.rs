@@ -105,7 +105,8 @@ proptest! {
                         prop_assert!(is_folded || !is_above || !is_file || row.kind == RowKind::Context, "{row:?} is shown twice");
                     }
                 }
-                if let Part::Snippet(Snippet { quote, .. }) = part {
+                if let Part::Snippet(snippet) = part {
+                    let quote = &snippet.quote;
                     let shown: BTreeSet<_> = rows(false).filter_map(|row| if quote.side == Side::Old { row.old } else { row.new }).collect();
                     prop_assert!(quote.lines.clone().all(|line| shown.contains(&line)));
                     above.extend(rows(false).map(|row| (group, row.shape())));

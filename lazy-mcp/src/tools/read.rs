@@ -103,7 +103,7 @@ fn regions(call: &Call, args: RegionsArgs) -> Reply<json::RegionList> {
     let review = call
         .project
         .reviews()
-        .review(&call.reader()?, &call.task(args.task_id.as_deref())?)?;
+        .regions(&call.reader()?, &call.task(args.task_id.as_deref())?)?;
     let only = args
         .region
         .map(|id| review.outline.region(&id))

@@ -1,5 +1,6 @@
 //! Running jobs in parallel.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use lazy_core::internal::adapter::PortResult;
@@ -51,6 +52,22 @@ pub fn deal<T: Sync, R: Send>(
     each(threads, |n| work(hand(n).collect()))
 }
 
+/// Maps `items` in order. Each thread takes the next item when it is free, so one that starts late
+/// holds nothing up.
+pub fn map<T: Sync, R: Send>(items: &[T], least: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take = || {
+        let at = next.fetch_add(1, Ordering::Relaxed);
+        Some((at, work(items.get(at)?)))
+    };
+    let done = each(count(items.len(), least), |_| {
+        Vec::from_iter(std::iter::from_fn(take))
+    });
+    let mut done = Vec::from_iter(done.into_iter().flatten());
+    done.sort_unstable_by_key(|&(at, _)| at);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
 /// A thread's result. A panic is propagated to this thread.
 fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -66,6 +83,7 @@ mod tests {
                 super::deal(&items, 8, |hand| Vec::from_iter(hand.into_iter().copied())).concat();
             dealt.sort_unstable();
             assert_eq!(dealt, items);
+            assert_eq!(super::map(&items, 8, |&item| item), items);
         }
     }
 }

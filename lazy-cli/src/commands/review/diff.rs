@@ -214,7 +214,12 @@ fn counts(page: &mut Page, review: &Review, files: &[usize]) {
             .for_each(|&file| heading[file] = Some(region));
     }
     let mut above = None;
-    let rows = sizes::files(review, &sizes::to_read(review), files);
+    let rows = sizes::files(
+        &review.outline,
+        &review.reading,
+        &sizes::to_read(review),
+        files,
+    );
     for (&file, row) in files.iter().zip(rows) {
         if let Some(region) = heading[file].filter(|region| above != Some(&region.id)) {
             page.gap();

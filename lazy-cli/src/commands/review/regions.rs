@@ -1,7 +1,9 @@
 //! `lazy regions`
 
+use std::mem::ManuallyDrop;
+
 use lazy_core::internal::frontend::text::{count, list};
-use lazy_core::internal::frontend::{OnShow, Region, Review, json};
+use lazy_core::internal::frontend::{OnShow, Outline, Region, RegionsReview, json};
 
 use crate::session::{Session, TaskArg};
 use crate::ui::failure::Outcome;
@@ -37,13 +39,16 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(ui: &Ui, mut args: Args) -> Outcome {
+pub fn run(ui: &Ui, args: Args) -> Outcome {
     let session = Session::open(ui)?;
-    if !args.sign_off && !args.unsign && args.owner.is_none() {
-        args.task.task = Some(session.task_to_read(&args.task)?);
-    }
-    let mut review = session.review(&args.task)?;
-    let done = annotate(&session, &review, &args)?;
+    let regions = |code: &_| session.project.reviews().regions(&session.actor, code);
+    let review = match args.sign_off || args.unsign || args.owner.is_some() {
+        true => regions(&session.task(&args.task)?)?,
+        false => session.read(&args.task, regions)?,
+    };
+    // The process is about to exit, and freeing a large review is slow.
+    let mut review = ManuallyDrop::new(review);
+    let done = annotate(&session, &review.outline, &args)?;
     session
         .project
         .reviews()
@@ -52,7 +57,7 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
         if !args.json {
             return ui.say(done.join("\n"));
         }
-        review = session.review(&args.task)?;
+        *review = regions(&review.outline.task.code)?;
     }
     let only = args
         .region
@@ -66,8 +71,8 @@ pub fn run(ui: &Ui, mut args: Args) -> Outcome {
 }
 
 /// Applies the flags, and returns a message saying what was done.
-fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<String>> {
-    let (project, actor, outline) = (&session.project, &session.actor, &review.outline);
+fn annotate(session: &Session, outline: &Outline, args: &Args) -> Outcome<Vec<String>> {
+    let (project, actor) = (&session.project, &session.actor);
     let (id, mut done) = (args.region.as_deref(), Vec::new());
     let what = match id {
         Some(id) => format!("region {}", outline.region(id)?.id),
@@ -102,23 +107,20 @@ fn annotate(session: &Session, review: &Review, args: &Args) -> Outcome<Vec<Stri
     Ok(done)
 }
 
-fn draw(page: &mut Page, review: &Review, only: Option<&Region>, files: bool) {
-    let to_read = files.then(|| sizes::to_read(review));
-    for region in only.map_or(&review.outline.regions.list[..], std::slice::from_ref) {
+fn draw(page: &mut Page, review: &RegionsReview, only: Option<&Region>, files: bool) {
+    let (outline, reading) = (&review.outline, &review.reading);
+    for region in only.map_or(&outline.regions.list[..], std::slice::from_ref) {
         page.gap();
-        sizes::region(page, review, region);
-        if let Some(to_read) = &to_read {
+        sizes::region(page, outline, reading, region);
+        if files {
             page.item(line("   ", PLAIN), |page| {
-                page.lines = sizes::files(review, to_read, &region.files)
+                page.lines = sizes::files(outline, reading, &[], &region.files)
             });
         }
     }
     page.gap();
-    review
-        .region_notes()
-        .iter()
-        .for_each(|note| page.message(note));
-    let whole = sizes::sign_offs(review, None);
+    review.notes().iter().for_each(|note| page.message(note));
+    let whole = sizes::sign_offs(outline, reading, None);
     if !whole.is_empty() {
         page.say(line("The whole change: ", PLAIN).join(whole));
     }

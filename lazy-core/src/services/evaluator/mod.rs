@@ -2,13 +2,14 @@
 
 mod facts;
 mod inputs;
+mod regions;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::facts::Gathered;
 use self::inputs::Inputs;
-use crate::accept::{Protection, WorktreeStatus};
+use crate::accept::Protection;
 use crate::base::{RepoPath, Result};
 use crate::check::{CheckRecord, CheckRole};
 use crate::config::Config;
@@ -19,7 +20,7 @@ use crate::services::{
     TaskLog, WorkFiles,
 };
 use crate::task::{Actor, CommitRange, Task};
-use crate::view::{Maintained, Outline, ProtectedFile, Review, SecretFile, Source};
+use crate::view::{Maintained, Outline, ProtectedFile, Review, SecretFile};
 use crate::wording;
 
 pub(crate) use self::facts::GateOptions;
@@ -157,11 +158,7 @@ impl Evaluator {
         let read = |range| self.objects.diff_findings(range, config.evidence_tests());
         let review = Review {
             diff_findings: (outline.range.as_ref().map(read).transpose()?).unwrap_or_default(),
-            outdated: self.walkthrough_is_outdated(
-                &outline,
-                merging.as_ref(),
-                worktree_status.as_ref(),
-            )?,
+            outdated: self.walkthrough_is_outdated(&outline, || worktree_status.clone())?,
             secrets: SecretFile::all(task, secrets),
             maintained: Maintained::all(task, &outline.change, config),
             comments: self.changes.place_comments(&outline)?,
@@ -235,38 +232,6 @@ impl Evaluator {
                 .filter(|pattern| !paths.iter().any(|path| pattern.matches(path)));
             Ok(idle.map(|pattern| pattern.as_str().into()).collect())
         })
-    }
-
-    /// Whether the walkthrough describes a different tree from the task's current one.
-    fn walkthrough_is_outdated(
-        &self,
-        outline: &Outline,
-        merging: Option<&Merging>,
-        worktree: Option<&WorktreeStatus>,
-    ) -> Result<bool> {
-        let task = &outline.task;
-        let filed =
-            (task.walkthrough.as_ref()).filter(|_| outline.regions.source == Source::Walkthrough);
-        let Some((filed, head)) = filed.zip(outline.head()) else {
-            return Ok(false);
-        };
-        let tree = match merging {
-            Some(merging) => merging.preview.head_tree.clone(),
-            None => self.objects.tree_of(head)?,
-        };
-        // The walkthrough may have been filed before the commit.
-        match worktree.filter(|it| filed.tree != tree && !it.uncommitted.is_clean()) {
-            Some(worktree) => {
-                let files = (self.work_files).snapshot(
-                    task,
-                    &worktree.path,
-                    worktree.main,
-                    ScanMode::Quick,
-                )?;
-                Ok(files.tree != filed.tree)
-            }
-            None => Ok(filed.tree != tree),
-        }
     }
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::accept::Effect;
 use crate::base::{RepoPath, Result};
 use crate::config::MergeStyle;
-use crate::diff::{Change, ObjectId};
+use crate::diff::{Change, Digest, ObjectId};
 use crate::ports::{Git, Landing, Upstream};
 use crate::services::{Branches, Configs, Objects};
 use crate::task::{Busy, Commit, CommitRange};
@@ -75,9 +75,11 @@ impl Merges {
         let preview = self.preview(&upstream, range)?;
         let absent = self.absent(outline, &upstream, range, &preview)?;
         let effect = preview.effect.as_ref().unwrap_or(&outline.change);
+        let sides = [&upstream.tip, &preview.merge.tree, &range.base];
+        let key = Digest::of_parts(sides.map(ObjectId::as_str));
         let busy = match effect.is_empty() || !preview.merge.conflicts.is_empty() {
             true => None,
-            false => self.landing.obstacle(&outline.task.target, effect)?,
+            false => self.landing.obstacle(&outline.task.target, effect, &key)?,
         };
         Ok(Some(Merging {
             effect: self.effect(&upstream, range, &outline.change, &preview)?,

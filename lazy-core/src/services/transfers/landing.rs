@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Transfers;
 use crate::base::{BranchName, Error, Result, TaskCode, text, to_json};
-use crate::diff::ObjectId;
+use crate::diff::{Digest, ObjectId};
 use crate::ports::{Advanced, Lease, PortError, Push, Pushed, Renames};
 use crate::services::{BranchMove, LandingLock, TaskEvents, Watch};
 use crate::task::{Busy, RemoteBranch, Task};
@@ -142,7 +142,8 @@ impl Transfers {
         new: &ObjectId,
     ) -> Result<Option<Busy>> {
         let change = self.git.change(tip, new, Renames::Ignore)?;
-        Ok(self.landing.obstacle(target, &change)?)
+        let key = Digest::of_parts([tip, new].map(ObjectId::as_str));
+        Ok(self.landing.obstacle(target, &change, &key)?)
     }
 
     pub(crate) fn begin(&self, _: &LandingLock, landing: &RemoteLanding) -> Result<()> {

@@ -5,7 +5,7 @@ use super::suggested::pinned_for;
 use crate::base::{Result, TaskCode};
 use crate::ports::ScanMode;
 use crate::task::{Action, Actor, Task};
-use crate::view::{Outline, RevertTask, Review, TaskDetails};
+use crate::view::{Outline, RegionsReview, RevertTask, Review, TaskDetails};
 
 #[doc(hidden)]
 impl Reviews {
@@ -22,6 +22,13 @@ impl Reviews {
         let pinned = pinned_for(actor, &task);
         let evaluation = self.evaluator.evaluate_task(actor, task, pinned)?;
         Ok(shown_to(actor, evaluation.review))
+    }
+
+    /// The task's regions as they are now, with the read marks of `actor`.
+    pub fn regions(&self, actor: &Actor, code: &TaskCode) -> Result<RegionsReview> {
+        let task = self.access.task(code)?;
+        let pinned = pinned_for(actor, &task);
+        self.evaluator.regions(actor, task, pinned)
     }
 
     /// Like [`Self::full_review`] of [`Self::outline`], and quicker.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::RepoPath;
-use crate::view::{self, Review, Source, Tally};
+use crate::view::{self, RegionsReview, Source, Tally};
 use crate::walkthrough::Tier;
 
 /// A task's change, split into regions.
@@ -59,7 +59,7 @@ pub struct SignOff {
 }
 
 /// All regions, or `only` one.
-pub fn regions(review: &Review, only: Option<&view::Region>) -> RegionList {
+pub fn regions(review: &RegionsReview, only: Option<&view::Region>) -> RegionList {
     let (outline, reading) = (&review.outline, &review.reading);
     let sign_off = |given: &view::SignOff| SignOff {
         by: given.by.to_string(),
@@ -82,7 +82,7 @@ pub fn regions(review: &Review, only: Option<&view::Region>) -> RegionList {
         }
     };
     let listed = only.map_or(&outline.regions.list[..], std::slice::from_ref);
-    let mut notes = review.region_notes();
+    let mut notes = review.notes();
     notes.extend(listed.iter().filter_map(|region| region.note.clone()));
     RegionList {
         source: outline.regions.source,

@@ -12,7 +12,8 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use lazy_core::BranchName;
 use lazy_core::internal::adapter::{
-    Advance, Advanced, Blob, Busy, Change, Landing, Mode, ObjectId, PortError, PortResult, Recovery,
+    Advance, Advanced, Blob, Busy, Change, Digest, Landing, Mode, ObjectId, PortError, PortResult,
+    Recovery,
 };
 
 use self::journal::{Guard, Journal};
@@ -26,11 +27,16 @@ use super::{Repository, disk, parse};
 const STALE_LOCK: Duration = Duration::from_secs(10);
 
 impl Landing for Repository {
-    fn obstacle(&self, branch: &BranchName, change: &Change) -> PortResult<Option<Busy>> {
+    fn obstacle(
+        &self,
+        branch: &BranchName,
+        change: &Change,
+        key: &Digest,
+    ) -> PortResult<Option<Busy>> {
         let look = || {
             let holder = self.holder(branch)?;
             if let Some(checkout) = &holder {
-                checkout.scan_if_changed(change)?;
+                checkout.scan_if_changed(change, key)?;
             }
             let locks = self.locks(branch, holder.as_ref());
             Ok(locks.into_iter().find(is_stale).map(Busy::Locked))

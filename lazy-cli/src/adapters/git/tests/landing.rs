@@ -11,10 +11,11 @@ fn fixture(format: &str) -> Fixture {
 }
 
 fn obstacle(f: &Fixture) -> Option<Busy> {
-    use lazy_core::internal::adapter::{Git, Renames};
-    let git = f.open();
-    let change = git.change(&f.id("main"), &f.id("task"), Renames::Detect);
-    git.obstacle(&branch("main"), &change.unwrap()).unwrap()
+    use lazy_core::internal::adapter::{Digest, Git, Renames};
+    let (git, old, new) = (f.open(), f.id("main"), f.id("task"));
+    let change = git.change(&old, &new, Renames::Detect).unwrap();
+    let key = Digest::of_parts([old.as_str(), new.as_str()]);
+    git.obstacle(&branch("main"), &change, &key).unwrap()
 }
 
 /// Asserts that the landing is refused as announced, and that nothing has changed.
