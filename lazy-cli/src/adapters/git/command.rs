@@ -1,11 +1,13 @@
 //! Starting git. Every git process of the adapters is started here.
 
+mod session;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,6 +20,8 @@ use super::error::GIT_FAILED;
 use super::terminal::{self, Prompts};
 use super::{Environment, Repository, installation, parse};
 use crate::adapters::trace::Timer;
+
+pub use session::Session;
 
 /// Settings that override the user's config. A later one overrides an earlier one.
 const SETTINGS: &[&str] = &[
@@ -189,19 +193,6 @@ impl<'a> Call<'a> {
         parse::id(&self.run()?)
     }
 
-    /// Runs a call that prints little, and gives `None` if it has not ended within `limit`.
-    pub fn output_within(mut self, limit: Duration) -> PortResult<Option<Output<'a>>> {
-        let input = std::mem::take(&mut self.input);
-        let mut session = self.start()?;
-        session.send(&input)?;
-        session.child.0.stdin = None;
-        if !wait_until(limit, || !matches!(session.child.0.try_wait(), Ok(None))) {
-            let _ = session.child.0.kill();
-            return Ok(None);
-        }
-        session.finish().map(Some)
-    }
-
     /// Runs a call that prints little, and may wait for a network. Gives `None` if it was ended,
     /// with all that it started, after `limit` or by `cancel`.
     pub fn output_until(
@@ -237,27 +228,6 @@ impl<'a> Call<'a> {
             &log.read(),
             prompts,
         )))
-    }
-
-    /// Starts a call that answers requests on its standard input.
-    pub fn start(mut self) -> PortResult<Session<'a>> {
-        // A file, since nothing would drain a pipe while lazy waits for an answer.
-        let log = match self.guard {
-            Some(guard) => Log::share(guard),
-            None => tempfile::tempfile().map(|file| Log { file, start: 0 }),
-        };
-        let log = log.map_err(|error| self.broken(&error))?;
-        let mut child = self.spawn(Some(&log))?;
-        let stdout = child.stdout.take().expect("stdout is piped");
-        Ok(Session {
-            stdout: BufReader::with_capacity(64 << 10, stdout),
-            // This long-running call must not take the terminal from the calls that are made while
-            // it runs.
-            prompts: self.watch_prompts(&child, false),
-            child: Reaped(child),
-            call: self,
-            log,
-        })
     }
 
     fn spawn(&mut self, log: Option<&Log>) -> PortResult<Child> {
@@ -374,88 +344,6 @@ impl Output<'_> {
             stderr => format!("`git {}` failed: {stderr}", self.name),
         };
         PortError::new(GIT_FAILED, message)
-    }
-}
-
-/// A running call. Dropping it closes both pipes, and waits for git to end.
-pub struct Session<'a> {
-    stdout: BufReader<ChildStdout>,
-    child: Reaped,
-    prompts: Option<Prompts>,
-    call: Call<'a>,
-    log: Log,
-}
-
-impl<'a> Session<'a> {
-    pub fn send(&mut self, request: &[u8]) -> PortResult<()> {
-        let sent = (self.child.0.stdin.as_mut()).map(|stdin| stdin.write_all(request));
-        self.check(matches!(sent, Some(Ok(()))))
-    }
-
-    /// Pauses if no more of the answer has arrived. Git writes each blob by itself, and waking this
-    /// thread for each takes a tenth of the time that reading many small files does.
-    #[cfg(target_os = "linux")]
-    pub fn let_answers_gather(&self) {
-        use nix::fcntl::{FcntlArg, fcntl};
-
-        const PIPE_BYTES: i32 = 512 << 10;
-        let pipe = self.stdout.get_ref();
-        if self.stdout.buffer().is_empty()
-            && rustix::io::ioctl_fionread(pipe) == Ok(0)
-            && fcntl(pipe, FcntlArg::F_SETPIPE_SZ(PIPE_BYTES)).is_ok()
-        {
-            thread::sleep(Duration::from_micros(500));
-        }
-    }
-
-    /// Elsewhere the size of a pipe is fixed, and git would fill it during a pause.
-    #[cfg(not(target_os = "linux"))]
-    pub fn let_answers_gather(&self) {}
-
-    /// The next line of the answer, without its newline.
-    pub fn line(&mut self) -> PortResult<Vec<u8>> {
-        let mut line = Vec::new();
-        let read = self.stdout.read_until(b'\n', &mut line);
-        self.check(read.is_ok() && line.pop() == Some(b'\n'))?;
-        Ok(line)
-    }
-
-    /// Replaces the content of `buffer` with the next `length` bytes.
-    pub fn read(&mut self, length: u64, buffer: &mut Vec<u8>) -> PortResult<()> {
-        buffer.clear();
-        let read = self.stdout.by_ref().take(length).read_to_end(buffer);
-        self.check(read.is_ok_and(|read| read as u64 == length))
-    }
-
-    /// Ends git without waiting for the rest of its answer.
-    pub fn kill(&mut self) {
-        let _ = self.child.0.kill();
-    }
-
-    fn check(&mut self, went_well: bool) -> PortResult<()> {
-        if went_well {
-            Ok(())
-        } else {
-            Err(self.finish()?.error())
-        }
-    }
-
-    fn finish(&mut self) -> PortResult<Output<'a>> {
-        self.child.0.stdin = None;
-        let mut stdout = Vec::new();
-        let status = (self.stdout.read_to_end(&mut stdout)).and_then(|_| self.child.0.wait());
-        let status = status.map_err(|error| self.call.broken(&error))?;
-        Ok(self
-            .call
-            .ended(status, stdout, &self.log.read(), self.prompts.take()))
-    }
-}
-
-struct Reaped(Child);
-
-impl Drop for Reaped {
-    fn drop(&mut self) {
-        let _ = self.0.wait();
     }
 }
 
