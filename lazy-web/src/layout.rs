@@ -1,8 +1,8 @@
 //! The frame around every page.
 
+use lazy_core::Status;
 use lazy_core::internal::frontend::text::visible;
-use lazy_core::internal::frontend::{CommitRange, Outline, Task};
-use lazy_core::{Ending, Status};
+use lazy_core::internal::frontend::{CommitRange, Outline};
 use maud::{DOCTYPE, Markup, html};
 
 use crate::error::WebError;
@@ -141,13 +141,6 @@ pub fn task_page(visit: &Visit, outline: &Outline, current: Tab, page: Page) -> 
     )
 }
 
-/// How a parked task's last turn ended, if it stopped, failed or was interrupted.
-pub fn ended_early(task: &Task) -> Option<Ending> {
-    let ending = task.turns.last()?.ending?;
-    let is_early = ending.is_abnormal() || ending == Ending::Stopped;
-    (is_early && task.status() == Status::Parked).then_some(ending)
-}
-
 /// The header's turn and status.
 pub fn state(visit: &Visit, outline: &Outline) -> Markup {
     let (task, status) = (&outline.task, outline.task.status());
@@ -155,7 +148,7 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
     html! {
         div #task-state {
             @if !task.turns.is_empty() { span.muted { "turn " (task.turns.len()) } }
-            @if let Some(ending) = ended_early(task) {
+            @if let Some(ending) = task.ended_early() {
                 a.badge.bad href=(visit.urls.tab(&task.code, Tab::Turns)) title="The agent has not declared the work done" { (ending.as_str()) }
             }
             @if outline.in_queue().is_some() { a.badge.accent href=(accept) { "in the queue" } }
@@ -171,14 +164,7 @@ pub fn state(visit: &Visit, outline: &Outline) -> Markup {
 pub fn actions(visit: &Visit, outline: &Outline) -> Markup {
     let task = &outline.task;
     let (queued, at) = (task.queued(), |route| visit.urls.at(&task.code, route));
-    let can_resume = ended_early(task).is_some()
-        && task.queue.entry.is_none()
-        && task.turns.last().is_some_and(|turn| !turn.by_hand)
-        && !visit
-            .project
-            .tasks()
-            .is_taken_over(outline)
-            .unwrap_or(false);
+    let can_resume = visit.project.tasks().can_resume(outline).unwrap_or(false);
     let send = html! {
         a.button.to-agent href={ (visit.urls.tab(&task.code, Tab::Turns)) "#write" } data-command="Write to the agent" {
             "Send" @if queued > 0 { " " span.count { (queued) } }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ImageRef, Task, Usage, WorkVersion};
+use super::{ImageRef, Status, Task, Usage, WorkVersion};
 use crate::base::{RaisedId, Time, text};
 use crate::check::Run;
 use crate::config::AgentName;
@@ -319,6 +319,13 @@ impl Task {
     pub fn was_cut_short(&self) -> bool {
         let ending = self.turns.last().and_then(|turn| turn.ending);
         ending.is_some_and(Ending::is_abnormal)
+    }
+
+    /// How a parked task's last turn ended, if it stopped, failed or was interrupted.
+    pub fn ended_early(&self) -> Option<Ending> {
+        let ending = self.turns.last()?.ending?;
+        let is_early = ending.is_abnormal() || ending == Ending::Stopped;
+        (is_early && self.status() == Status::Parked).then_some(ending)
     }
 
     /// The conversation that its agent was last in, unless a later turn was to start a new one.

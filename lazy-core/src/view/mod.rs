@@ -52,7 +52,7 @@ use crate::base::RepoPath;
 use crate::check::CheckRecord;
 use crate::config::MergeStyle;
 use crate::evidence::DiffFindings;
-use crate::task::Behind;
+use crate::task::{Behind, Status};
 use crate::wording::{FindingView, Signer, Verdict};
 
 pub use alerts::AlertError;
@@ -159,6 +159,15 @@ impl Review {
     /// Whether [the check fails](Self::check_fails) in a way that the agent can fix.
     pub fn agent_can_fix_check(&self) -> bool {
         self.check_fails() && self.failed_check().is_some()
+    }
+
+    /// Whether its worktree is in a merge that no agent is working on.
+    pub fn can_abort_merge(&self) -> bool {
+        let is_merging = self
+            .worktree_status
+            .as_ref()
+            .is_some_and(WorktreeStatus::is_merging);
+        is_merging && self.outline.task.status() == Status::Parked
     }
 
     /// Each person with a current sign-off, in the order of the regions.

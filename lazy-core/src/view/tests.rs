@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::parts::Snippet;
 use super::*;
 use crate::diff::{
     Blob, Change, Colours, Content, Digest, Entry, FileDiff, Mode, ObjectId, RowKind, Side,

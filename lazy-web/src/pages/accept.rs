@@ -9,7 +9,7 @@ use super::report::Report;
 use super::{Drawn, found, queue, secrets};
 use crate::urls::Tab;
 use crate::visit::Visit;
-use crate::{alerts, forms, layout, remedies, words};
+use crate::{alerts, forms, remedies, words};
 
 pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
     let review = visit
@@ -62,7 +62,7 @@ fn heading(review: &Review) -> &'static str {
         "The last check did not pass"
     } else if review.outline.queue_refusal().is_some() {
         "The last accept did not land"
-    } else if layout::ended_early(&review.outline.task) == Some(Ending::Stopped) {
+    } else if review.outline.task.ended_early() == Some(Ending::Stopped) {
         "The agent has not declared the work done"
     } else {
         "Ready to accept"

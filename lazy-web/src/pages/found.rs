@@ -1,10 +1,10 @@
 //! lazy's own findings, kept separate from what the agent says.
 
+use lazy_core::RepoPath;
 use lazy_core::internal::frontend::text::{visible, visible_line};
 use lazy_core::internal::frontend::{
     DetailView, Event, FindingKind, FindingView, Offer, Outcome, Remedy, Review, Run, Task,
 };
-use lazy_core::{RepoPath, Status};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -70,12 +70,8 @@ fn finding(visit: &Visit, review: &Review, found: &FindingView) -> Markup {
         .outline
         .queue_refusal()
         .is_some_and(|it| it.is_for_agent());
-    let can_abort = matches!(found.kind, FindingKind::Uncommitted { .. })
-        && review
-            .worktree_status
-            .as_ref()
-            .is_some_and(|it| it.is_merging())
-        && review.outline.task.status() == Status::Parked;
+    let can_abort =
+        matches!(found.kind, FindingKind::Uncommitted { .. }) && review.can_abort_merge();
     html! {
         li class=(words::tone(found.shown_level())) id={ "found-" (found.code) } {
             div.titled {

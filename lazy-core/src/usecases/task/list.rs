@@ -83,10 +83,15 @@ impl Tasks {
         Ok(inbox)
     }
 
-    /// Whether someone has committed since the task's last turn failed or was interrupted.
-    pub fn is_taken_over(&self, outline: &Outline) -> Result<bool> {
+    /// Whether the task's next step is to start its agent again: a turn ended early, and nobody has
+    /// committed in the agent's place or queued the task since.
+    pub fn can_resume(&self, outline: &Outline) -> Result<bool> {
+        let task = &outline.task;
         let (head, target) = (outline.branch_tip.as_ref(), outline.target_tip.as_ref());
-        self.merges.is_taken_over(&outline.task, head, target)
+        Ok(task.ended_early().is_some()
+            && task.queue.entry.is_none()
+            && task.turns.last().is_some_and(|turn| !turn.by_hand)
+            && !self.merges.is_taken_over(task, head, target)?)
     }
 
     /// The config of each target that has an open task whose check has run, or its own patterns for
