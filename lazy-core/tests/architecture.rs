@@ -12,8 +12,10 @@ use std::path::Path;
 use regex::Regex;
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 21] = [
+const DEPENDENCIES: [&str; 24] = [
     "blake3",
+    "bytemuck",
+    "bytes",
     "camino",
     "emojis",
     "encoding_rs",
@@ -28,6 +30,7 @@ const DEPENDENCIES: [&str; 21] = [
     "schemars",
     "serde",
     "serde_json",
+    "smallvec",
     "strsim",
     "strum",
     "thiserror",

@@ -269,15 +269,14 @@ impl<'a> Sheet<'a> {
         } else {
             ("● ", CYAN)
         };
-        let name = match (hunk.is_hunk, hunk.new.count) {
+        let (old, new, added, removed) = (hunk.old, hunk.new, hunk.added, hunk.removed);
+        let name = match (hunk.is_hunk(), new.count) {
             (false, _) => "the file itself".into(),
-            (true, 0) => format!("old line {}", hunk.old.start),
-            (true, _) => format!("line {}", hunk.new.start),
+            (true, 0) => format!("old line {}", old.start),
+            (true, _) => format!("line {}", new.start),
         };
         let remark = match shown_at {
-            _ if is_read && hunk.is_hunk => {
-                line(format!("read (+{} -{})", hunk.added, hunk.removed), DIM)
-            }
+            _ if is_read && hunk.is_hunk() => line(format!("read (+{added} -{removed})"), DIM),
             _ if is_read => line("read", DIM),
             Some(&first) => line(
                 format!("the same edit as {}", painter.address(first)),

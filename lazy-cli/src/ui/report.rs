@@ -313,10 +313,10 @@ fn parts(page: &mut Page, review: &Review, to_read: &[ToRead], parts: &[Part], r
         Part::File { file, note, .. } => Some((*file, note.is_some())),
         _ => None,
     });
-    let (listed, left_out): (Vec<_>, Vec<_>) = files
-        .enumerate()
-        .partition(|&(at, (_, noted))| at < most || noted);
-    let listed: Vec<usize> = listed.into_iter().map(|(_, (file, _))| file).collect();
+    let is_listed = |&(at, (_, noted)): &(usize, (usize, bool))| at < most || noted;
+    let listed = files.clone().enumerate().filter(is_listed);
+    let listed: Vec<usize> = listed.map(|(_, (file, _))| file).collect();
+    let left_out = files.count() - listed.len();
     let mut rows = listed
         .iter()
         .zip(sizes::files(
@@ -352,10 +352,10 @@ fn parts(page: &mut Page, review: &Review, to_read: &[ToRead], parts: &[Part], r
             prose.item(page, line("  ↳ ", MAGENTA), &note.blocks);
         }
     }
-    if !left_out.is_empty() {
+    if left_out > 0 {
         page.hint(format!(
             "… and {}, which `{rest}` lists.",
-            count(left_out.len(), "more file")
+            count(left_out, "more file")
         ));
     }
 }

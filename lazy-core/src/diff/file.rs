@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::binary::is_source;
@@ -65,7 +66,8 @@ impl FileKind {
 }
 
 /// The lines that a hunk covers on one side, context included, as in its `@@` header.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 pub struct Lines {
     /// The first line, counted from 1; 0 if the side is empty.
     pub start: u32,

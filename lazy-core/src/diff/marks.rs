@@ -4,31 +4,41 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use bytemuck::{Pod, Zeroable};
 
 use super::file::Hunk;
 use super::patch::write_line;
 use super::position::Positions;
-use super::{Digest, Entry, FileDiff, FileKind, FileStatus, Lines, Mode, RowKind, Side};
+use super::{Digest, Entry, FileDiff, FileStatus, FileSummary, Lines, Marks, Mode, RowKind, Side};
 use crate::base::RepoPath;
 
 /// One thing that a person can mark read: a hunk, or a change that hunks cannot show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// Packed, so that [`Marks`](super::Marks) can read it at any place in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, packed)]
 pub struct Mark {
     /// The key includes no line number or commit, so it survives changes elsewhere.
     pub key: Digest,
-    /// A digest of the hunk's lines from its first change to its last. Equal for the same edit made
-    /// in two places.
-    pub edit: Option<Digest>,
+    /// Zeros unless it is a hunk.
+    edit: Digest,
     pub old: Lines,
     pub new: Lines,
     pub added: u32,
     pub removed: u32,
-    /// False for the mark of a rename, a change of mode or encoding, or content without hunks.
-    pub is_hunk: bool,
 }
 
 impl Mark {
+    /// False for the mark of a rename, a change of mode or encoding, or content without hunks.
+    pub fn is_hunk(&self) -> bool {
+        self.edit != Digest::zeroed()
+    }
+
+    /// A digest of the hunk's lines from its first change to its last. Equal for the same edit made
+    /// in two places.
+    pub fn edit(&self) -> Option<Digest> {
+        self.is_hunk().then_some(self.edit)
+    }
+
     pub fn lines(&self, side: Side) -> Lines {
         match side {
             Side::Old => self.old,
@@ -40,20 +50,6 @@ impl Mark {
     pub fn row_count(&self) -> usize {
         (self.old.count + self.added) as usize
     }
-}
-
-/// What is known of a changed file without its text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileSummary {
-    pub kind: FileKind,
-    pub added: u32,
-    pub removed: u32,
-    /// Never empty. Only the first mark can be something other than a hunk.
-    pub marks: Vec<Mark>,
-    /// Whether the new side may hold a credential: true unless it was searched and has none.
-    pub may_have_secret: bool,
-    /// The same for the old side.
-    pub may_have_had_secret: bool,
 }
 
 impl FileSummary {
@@ -69,12 +65,7 @@ impl FileDiff<'_> {
     pub fn summary(&self) -> FileSummary {
         let file = self.file_key().map(|key| Mark {
             key,
-            edit: None,
-            old: Lines::default(),
-            new: Lines::default(),
-            added: 0,
-            removed: 0,
-            is_hunk: false,
+            ..Mark::zeroed()
         });
         let (positions, mut text) = (Positions::new(self), Vec::with_capacity(1024));
         let hunks = self.hunks.iter().enumerate().map(|(at, hunk)| {
@@ -86,18 +77,17 @@ impl FileDiff<'_> {
                     Some(keys) => keys[at],
                     None => self.hunk_key(whole, positions.of(hunk)),
                 },
-                edit: Some(match edited.len() == text.len() {
+                edit: match edited.len() == text.len() {
                     true => whole,
                     false => Digest::of(&text[edited]),
-                }),
+                },
                 old: Lines::of(&hunk.old),
                 new: Lines::of(&hunk.new),
                 added: edits.iter().map(|edit| edit.new.len() as u32).sum(),
                 removed: edits.iter().map(|edit| edit.old.len() as u32).sum(),
-                is_hunk: true,
             }
         });
-        let marks: Vec<Mark> = file.into_iter().chain(hunks).collect();
+        let marks: Marks = file.into_iter().chain(hunks).collect();
         FileSummary {
             kind: self.kind.clone(),
             added: marks.iter().map(|mark| mark.added).sum(),

@@ -201,7 +201,7 @@ impl FileDiff<'_> {
             for (hunk, mark) in earlier
                 .hunks
                 .iter()
-                .zip(marks.iter().filter(|it| it.is_hunk))
+                .zip(marks.iter().filter(|it| it.is_hunk()))
             {
                 if !listed.insert(mark.key) {
                     continue;
@@ -221,7 +221,7 @@ impl FileDiff<'_> {
                     undone.push(Undone {
                         key: mark.key,
                         version,
-                        edit: mark.edit,
+                        edit: mark.edit(),
                         lines: Some(rebase.lines(&lines)),
                         diff: earlier.short(&edits),
                     });

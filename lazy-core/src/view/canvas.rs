@@ -86,7 +86,7 @@ impl Canvas<'_> {
         let (side, lines) = (quote.side, &quote.lines);
         let (mut blocks, mut next) = (Vec::new(), *lines.start());
         let marks = self.summary.marks.iter().enumerate();
-        for (hunk, (at, mark)) in marks.filter(|(_, mark)| mark.is_hunk).enumerate() {
+        for (hunk, (at, mark)) in marks.filter(|(_, mark)| mark.is_hunk()).enumerate() {
             let Lines { start, count } = mark.lines(side);
             if start + count <= *lines.start() || start > *lines.end() {
                 continue;
@@ -138,7 +138,7 @@ impl Canvas<'_> {
     fn block(&self, mark: usize) -> Block {
         let marks = &self.summary.marks;
         let read = self.read.contains(&marks[mark].key);
-        if !marks[mark].is_hunk {
+        if !marks[mark].is_hunk() {
             return Block {
                 mark: Some(mark),
                 read,
@@ -149,7 +149,7 @@ impl Canvas<'_> {
             };
         }
         // The marks that are not hunks come first.
-        let hunk = mark - marks.partition_point(|mark| !mark.is_hunk);
+        let hunk = mark - marks.partition_point(|mark| !mark.is_hunk());
         let was_read = |key: &Digest| self.read.contains(key);
         let mut earlier = self.earlier.iter().filter(|_| !read);
         let since =

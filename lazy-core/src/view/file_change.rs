@@ -17,7 +17,7 @@ impl FileChange {
     pub(crate) fn new(diff: &FileDiff<'_>, file: usize, reading: &Reading) -> Self {
         let summary = diff.summary();
         // The marks that are not hunks come first.
-        let first_hunk = summary.marks.partition_point(|mark| !mark.is_hunk);
+        let first_hunk = summary.marks.partition_point(|mark| !mark.is_hunk());
         let hunks = summary.marks.iter().enumerate().map(|(index, mark)| {
             let at = MarkRef { file, mark: index };
             let rows = index.checked_sub(first_hunk).map_or_else(Vec::new, |hunk| {

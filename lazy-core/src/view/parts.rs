@@ -48,7 +48,7 @@ impl Quote {
         let (start, end) = (*self.lines.start(), *self.lines.end());
         let (first, last) = (hunk.start, (hunk.start + hunk.count).saturating_sub(1));
         let overlaps = first <= end && start <= last;
-        mark.is_hunk && overlaps && first + 3 >= start && last <= end.saturating_add(3)
+        mark.is_hunk() && overlaps && first + 3 >= start && last <= end.saturating_add(3)
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Outline, Region, WithdrawnHunk};
 use crate::base::Time;
@@ -21,7 +22,7 @@ pub struct MarkRef {
 pub struct FileReading {
     pub summary: FileSummary,
     /// For each of the summary's marks, whether the person has read it.
-    pub read: Vec<bool>,
+    pub read: SmallVec<[bool; 16]>,
 }
 
 /// The size of a change.
@@ -163,17 +164,17 @@ impl Reading {
         // Few edits are repeated, and sorting numbers finds them much faster than sorting hunks.
         let marks = files
             .iter()
-            .flat_map(|&file| &self.files[file].summary.marks);
-        let mut starts = Vec::from_iter(marks.filter_map(|mark| Some(mark.edit?.start())));
+            .flat_map(|&file| self.files[file].summary.marks.iter());
+        let mut starts = Vec::from_iter(marks.filter_map(|mark| Some(mark.edit()?.start())));
         starts.sort_unstable();
         let often = starts.chunk_by(u64::eq).filter(|same| same.len() >= 3);
         let often = Vec::from_iter(often.map(|same| same[0]));
 
-        let mut hunks: Vec<(&Digest, usize, MarkRef)> = Vec::new();
+        let mut hunks: Vec<(Digest, usize, MarkRef)> = Vec::new();
         for file in files {
             let folded = folds.and_then(|folds| folds.files.get(&file));
             for (mark, hunk) in self.files[file].summary.marks.iter().enumerate() {
-                if let Some(edit) = &hunk.edit
+                if let Some(edit) = hunk.edit()
                     && often.binary_search(&edit.start()).is_ok()
                     && folded.is_none_or(|it| !it.is_data() && it.in_hunk(hunk).next().is_none())
                 {

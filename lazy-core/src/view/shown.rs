@@ -157,9 +157,10 @@ impl Shown {
 fn paths_digest(outline: &Outline, region: &Region) -> Digest {
     let mut files = region.files.clone();
     files.sort_unstable();
-    let mut paths = Vec::new();
-    for file in files {
-        paths.extend_from_slice(outline.entry(file).path.as_bytes());
+    let path = |&file: &usize| outline.entry(file).path.as_bytes();
+    let mut paths = Vec::with_capacity(files.iter().map(|file| path(file).len() + 1).sum());
+    for file in &files {
+        paths.extend_from_slice(path(file));
         paths.push(0);
     }
     Digest::of(&paths)

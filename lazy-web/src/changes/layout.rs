@@ -101,7 +101,7 @@ impl Layout {
         for (block, shared_lines) in blocks.into_iter().zip(shared) {
             let (start, run) = (layout.stretches.len(), layout.last_run);
             let mark = block.mark.map(|mark| &canvas.summary.marks[mark]);
-            if let Some(hunk) = mark.filter(|mark| mark.is_hunk && whole.is_some()) {
+            if let Some(hunk) = mark.filter(|mark| mark.is_hunk() && whole.is_some()) {
                 layout.add_context(next[0], next[1]..hunk.new.start);
                 next = [hunk.old, hunk.new].map(|Lines { start, count }| start + count);
             }

@@ -188,7 +188,7 @@ fn stretches(
 /// instead.
 fn heading(canvas: &Canvas<'_>, block: &Block, said: &str) -> Markup {
     let mark = block.mark.map(|mark| &canvas.summary.marks[mark]);
-    let Some(hunk) = mark.filter(|mark| mark.is_hunk) else {
+    let Some(hunk) = mark.filter(|mark| mark.is_hunk()) else {
         return html! { span.fact { (said) } };
     };
     let lines = if hunk.new.count > 0 {

@@ -185,12 +185,16 @@ impl Store for Database {
     }
 
     fn marks(&self, tasks: &[TaskCode], person: &PersonId) -> PortResult<HashSet<Digest>> {
-        let sql = "SELECT key FROM read_marks WHERE task IN (SELECT value FROM json_each(?)) AND person = ?";
+        let sql = "SELECT key FROM read_marks WHERE task = ? AND person = ?";
         let key = |row: &Row<'_>| row.get_ref(0)?.as_str()?.parse().map_err(unreadable);
         self.read(|db| {
-            db.prepare(sql)?
-                .query_map([&encode(tasks)?, &person.0], key)?
-                .collect()
+            let (mut query, mut keys) = (db.prepare(sql)?, HashSet::new());
+            for task in tasks {
+                for key in query.query_map([task.as_str(), &person.0], key)? {
+                    keys.insert(key?);
+                }
+            }
+            Ok(keys)
         })
     }
 

@@ -40,7 +40,7 @@ fn a_key_is_the_same_among_many_hunks_as_alone() {
 
 #[test]
 fn an_edit_includes_the_lines_between_its_changes() {
-    let edit = |old, new| edited(old, new).diff().summary().marks[0].edit;
+    let edit = |old, new| edited(old, new).diff().summary().marks[0].edit();
     let around_save = edit("a\nsave\n", "a\nlock\nsave\nunlock\n");
     assert_eq!(
         around_save,

@@ -26,10 +26,15 @@ fn stored_keys_never_change() {
 }
 
 #[test]
-fn a_summary_survives_json() {
-    let summary = edited("a\n", "b\n").renamed().diff().summary();
-    let json = serde_json::to_string(&summary).unwrap();
-    assert_eq!(serde_json::from_str::<FileSummary>(&json).unwrap(), summary);
+fn summaries_survive_the_cache_unless_they_are_cut_short() {
+    let files = [edited("a\n", "b\n").renamed(), added("\0"), added("a\n")];
+    let summaries = Vec::from_iter(files.iter().map(|file| file.diff().summary()));
+    let bytes = postcard::to_allocvec(&summaries).unwrap();
+    assert_eq!(FileSummary::decode_all(bytes.clone()).unwrap(), summaries);
+    assert_eq!(postcard::from_bytes(&bytes), Ok(summaries));
+    for length in 0..bytes.len() {
+        assert_eq!(FileSummary::decode_all(bytes[..length].to_vec()), None);
+    }
 }
 
 #[test]
@@ -37,10 +42,10 @@ fn equal_hunks_have_one_edit_and_two_keys() {
     let text = |word| format!("1\n2\n3\n{word}\n4\n5\n6\n7\n").repeat(2);
     let marks = edited(text("a"), text("b")).diff().summary().marks;
     assert_ne!(marks[0].key, marks[1].key);
-    assert_eq!(marks[0].edit, marks[1].edit);
+    assert_eq!(marks[0].edit(), marks[1].edit());
     assert_eq!(
-        marks[0].edit,
-        edited("a\n", "b\n").diff().summary().marks[0].edit
+        marks[0].edit(),
+        edited("a\n", "b\n").diff().summary().marks[0].edit()
     );
 }
 

@@ -100,7 +100,7 @@ proptest! {
     #[test]
     fn any_one_hunk_applies_alone([old, new] in versions()) {
         let file = edited(&old, new);
-        for mark in file.diff().summary().marks {
+        for mark in file.diff().summary().marks.iter() {
             let lines = split(&patched(&file, &|key| *key == mark.key)).len();
             prop_assert_eq!(lines + mark.removed as usize, split(&old).len() + mark.added as usize);
         }
@@ -134,7 +134,7 @@ proptest! {
     fn a_window_is_a_slice_of_its_hunk([old, new] in versions(), start in 0..9_usize) {
         let file = edited(old, new);
         let (diff, plain) = (file.diff(), Colours::default());
-        for (index, (hunk, mark)) in diff.hunks(&plain).iter().zip(diff.summary().marks).enumerate() {
+        for (index, (hunk, mark)) in diff.hunks(&plain).iter().zip(diff.summary().marks.iter()).enumerate() {
             prop_assert_eq!((hunk.key, hunk.rows.len()), (mark.key, mark.row_count()));
             let slice: Vec<_> = hunk.rows.iter().skip(start).take(3).cloned().collect();
             prop_assert_eq!(diff.hunk_rows(index, start..start + 3, &plain), slice);

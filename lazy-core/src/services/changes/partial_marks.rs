@@ -187,7 +187,7 @@ impl Changes {
             None => Vec::new(),
         };
         let then: HashSet<Digest> =
-            (then.iter().flat_map(|it| &it.marks).map(|it| it.key)).collect();
+            (then.iter().flat_map(|it| it.marks.iter()).map(|it| it.key)).collect();
         let reading = self.reading(actor, outline)?;
         let mut marks = (reading.files.iter()).flat_map(|it| it.summary.marks.iter().zip(&it.read));
         if !reading.withdrawn.is_empty()

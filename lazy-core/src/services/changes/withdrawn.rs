@@ -41,7 +41,7 @@ impl Changes {
         let Some(person) = read.person.as_ref().filter(|_| !read.keys.is_empty()) else {
             return Ok(Vec::new());
         };
-        let marks = || summaries.iter().flat_map(|summary| &summary.marks);
+        let marks = || summaries.iter().flat_map(|summary| summary.marks.iter());
         let current: HashSet<Digest> = marks().map(|mark| mark.key).collect();
         if read.keys.is_subset(&current) {
             return Ok(Vec::new());
@@ -59,7 +59,7 @@ impl Changes {
                 .flatten()
                 .collect())
         })?;
-        let edits: HashSet<Digest> = marks().filter_map(|mark| mark.edit).collect();
+        let edits: HashSet<Digest> = marks().filter_map(|mark| mark.edit()).collect();
         let of_file = |mut lost: Lost| {
             // If the file is gone and another has the same edit, the file was renamed.
             let has_moved =

@@ -77,7 +77,8 @@ impl Objects {
 
     /// The summary of each file of the change of `range`.
     pub(crate) fn summaries(&self, range: &CommitRange) -> Result<Vec<FileSummary>> {
-        self.cached("summaries", range, || self.summarise_and_scan(range))
+        let compute = || self.summarise_and_scan(range);
+        (self.values).get_with("summaries", range, FileSummary::decode_all, compute)
     }
 
     pub(crate) fn summarise(&self, entries: &[&Entry]) -> Result<Vec<FileSummary>> {

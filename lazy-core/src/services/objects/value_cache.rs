@@ -12,7 +12,7 @@ use crate::ports::Cache;
 
 /// Increase this whenever a cached value's content or layout changes, so that old entries are not
 /// read. Values are stored with postcard, which is fast because it stores no field names.
-const CACHE_VERSION: u32 = 6;
+const CACHE_VERSION: u32 = 7;
 
 pub(crate) struct ValueCache {
     pub(crate) cache: Arc<dyn Cache>,
@@ -27,13 +27,29 @@ impl ValueCache {
         key: impl Serialize,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        self.get_with(
+            what,
+            key,
+            |bytes| postcard::from_bytes(&bytes).ok(),
+            compute,
+        )
+    }
+
+    /// Like [`Self::get`], for a value that keeps the bytes which it is decoded from.
+    pub(super) fn get_with<T: Serialize>(
+        &self,
+        what: &str,
+        key: impl Serialize,
+        decode: fn(Vec<u8>) -> Option<T>,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let key = cache_key(what, key);
         let claim = self.single_flight.claim(key);
         let kept = self.cache.get(&key);
         // Decoding a large value is slow, so release the claim and let other threads decode in
         // parallel.
         let _claim = kept.is_none().then_some(claim);
-        if let Some(value) = kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
+        if let Some(value) = kept.and_then(decode) {
             return Ok(value);
         }
         let value = compute()?;

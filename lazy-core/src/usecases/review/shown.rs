@@ -68,7 +68,7 @@ impl Reviews {
             };
             if let Some(seen) = seen {
                 let summaries = seen.values().map(|(_, summary)| summary);
-                let keys = summaries.flat_map(|summary| &summary.marks);
+                let keys = summaries.flat_map(|summary| summary.marks.iter());
                 let keys: BTreeSet<Digest> = keys.map(|mark| mark.key).collect();
                 marks.retain(|(_, key)| keys.contains(key));
             }
