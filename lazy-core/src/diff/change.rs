@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use bytes::Bytes;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::RepoPath;
 
@@ -11,30 +12,42 @@ use crate::base::RepoPath;
 pub const MAX_DIFF_BYTES: u64 = 8 << 20;
 
 /// The full id of a git object, in hexadecimal: SHA-1 or SHA-256.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct ObjectId(Box<str>);
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub(super) Bytes);
 
 impl ObjectId {
     /// `None` unless `hex` is a full id, so an id can never be mistaken for an option or a ref.
     pub fn parse(hex: &str) -> Option<Self> {
         let digits = hex.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
-        (digits && matches!(hex.len(), 40 | 64)).then(|| Self(hex.into()))
+        (digits && matches!(hex.len(), 40 | 64)).then(|| Self(hex.to_owned().into()))
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        str::from_utf8(&self.0).expect("an id is made from text")
     }
 
     /// The first twelve digits.
     pub fn short(&self) -> &str {
-        self.0.get(..12).unwrap_or(&self.0)
+        let hex = self.as_str();
+        hex.get(..12).unwrap_or(hex)
     }
 }
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for ObjectId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for ObjectId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(String::deserialize(deserializer)?.into()))
     }
 }
 
@@ -148,7 +161,7 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Change {
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
 }
 
 impl Change {

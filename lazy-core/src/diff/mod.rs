@@ -9,6 +9,7 @@ mod edits;
 mod excerpt;
 mod file;
 mod folds;
+mod in_place;
 mod lfs;
 mod marks;
 mod overlap;

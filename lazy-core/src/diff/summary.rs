@@ -1,4 +1,4 @@
-//! What is known of a changed file without its text, and how the cache holds it.
+//! What is known of a changed file without its text.
 
 use std::fmt;
 use std::ops::Deref;
@@ -10,39 +10,16 @@ use super::{FileKind, Mark};
 
 /// What is known of a changed file without its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileSummary<M = Marks> {
+pub struct FileSummary {
     pub kind: FileKind,
     pub added: u32,
     pub removed: u32,
     /// Never empty. Only the first mark can be something other than a hunk.
-    pub marks: M,
+    pub marks: Marks,
     /// Whether the new side may hold a credential: true unless it was searched and has none.
     pub may_have_secret: bool,
     /// The same for the old side.
     pub may_have_had_secret: bool,
-}
-
-impl FileSummary {
-    /// Decodes a list of summaries, whose marks stay in `bytes`. Copying the marks of a large change
-    /// would take longer than all else that is read from the cache.
-    pub(crate) fn decode_all(bytes: Vec<u8>) -> Option<Vec<Self>> {
-        let bytes = Bytes::from(bytes);
-        let (count, mut rest) = postcard::take_from_bytes::<usize>(&bytes).ok()?;
-        let mut summaries = Vec::with_capacity(count.min(rest.len() / size_of::<Mark>()));
-        for _ in 0..count {
-            let file: FileSummary<&[u8]>;
-            (file, rest) = postcard::take_from_bytes(rest).ok()?;
-            summaries.push(Self {
-                kind: file.kind,
-                added: file.added,
-                removed: file.removed,
-                marks: Marks::of(bytes.slice_ref(file.marks))?,
-                may_have_secret: file.may_have_secret,
-                may_have_had_secret: file.may_have_had_secret,
-            });
-        }
-        Some(summaries)
-    }
 }
 
 /// The marks of one file, in order.
@@ -50,7 +27,8 @@ impl FileSummary {
 pub struct Marks(Bytes);
 
 impl Marks {
-    fn of(bytes: Bytes) -> Option<Self> {
+    /// `None` unless `bytes` holds whole marks.
+    pub(super) fn of(bytes: Bytes) -> Option<Self> {
         (bytes.len().is_multiple_of(size_of::<Mark>())).then_some(Self(bytes))
     }
 }

@@ -26,7 +26,7 @@ fn stored_keys_never_change() {
 }
 
 #[test]
-fn summaries_survive_the_cache_unless_they_are_cut_short() {
+fn a_change_and_its_summaries_survive_the_cache_unless_they_are_cut_short() {
     let files = [edited("a\n", "b\n").renamed(), added("\0"), added("a\n")];
     let summaries = Vec::from_iter(files.iter().map(|file| file.diff().summary()));
     let bytes = postcard::to_allocvec(&summaries).unwrap();
@@ -34,6 +34,13 @@ fn summaries_survive_the_cache_unless_they_are_cut_short() {
     assert_eq!(postcard::from_bytes(&bytes), Ok(summaries));
     for length in 0..bytes.len() {
         assert_eq!(FileSummary::decode_all(bytes[..length].to_vec()), None);
+    }
+
+    let change = Change::new(files.iter().map(|file| file.entry.clone()).collect());
+    let bytes = postcard::to_allocvec(&change).unwrap();
+    assert_eq!(Change::decode(bytes.clone()), Some(change));
+    for length in 0..bytes.len() {
+        assert_eq!(Change::decode(bytes[..length].to_vec()), None);
     }
 }
 

@@ -46,7 +46,7 @@ impl Objects {
 
     /// `range.head` may be a tree.
     pub(crate) fn change(&self, range: &CommitRange) -> Result<Change> {
-        self.cached("change", range, || {
+        self.values.get_with("change", range, Change::decode, || {
             let (old, new) = self.sides(range)?;
             Ok(self.git.change(&old, &new, Renames::Detect)?)
         })
@@ -54,7 +54,7 @@ impl Objects {
 
     /// Like [`Self::change`], if `range` starts at a merge base, which is never a preview commit.
     pub(crate) fn change_from_base(&self, range: &CommitRange) -> Result<Change> {
-        self.cached("change", range, || {
+        self.values.get_with("change", range, Change::decode, || {
             Ok(self.git.change(&range.base, &range.head, Renames::Detect)?)
         })
     }
