@@ -34,7 +34,8 @@ document.addEventListener("keydown", (event) => {
   const taken = event.key === " " || event.key === "Enter" ? "input, textarea, select, button, summary" : "input:not([type=checkbox]), textarea, select";
   const binding = bindings.get(event.key);
   if (!binding || isChord(event) || event.defaultPrevented || document.querySelector("dialog[open]")) return;
-  if (event.target instanceof Element && event.target.closest(taken)) return;
+  // A dialog that has just closed can keep the focus until the next frame.
+  if (event.target instanceof Element && event.target.closest(taken) && !event.target.closest("dialog")) return;
   event.preventDefault();
   binding.handler(event);
 });

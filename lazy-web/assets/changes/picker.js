@@ -15,6 +15,8 @@ export function start() {
   });
   // While the list has the focus, no key acts on the code behind it.
   list.addEventListener("keydown", (event) => {
+    // A list that has just closed keeps the focus until the next frame.
+    if (!picker.open) return;
     event.stopPropagation();
     if (event.key === "Escape" || event.key === "V") picker.open = false;
     const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];

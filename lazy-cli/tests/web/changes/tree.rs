@@ -75,3 +75,28 @@ fn the_tree_counts_what_is_read_and_finds_files() {
         page.wait_gone("#finder[open]");
     }
 }
+
+#[test]
+fn a_key_that_follows_the_closing_of_a_list_at_once_is_not_lost() {
+    let env = TestEnv::new();
+    env.task("fix", &[("new.txt", "new\n")]);
+    let dashboard = Dashboard::start(&env);
+    let Some(page) = dashboard.browser() else {
+        return;
+    };
+    for (key, list, close) in [
+        ("V", "#picker", "press('Escape')"),
+        ("t", "#finder", "document.querySelector('#finder').close()"),
+    ] {
+        page.load("/tasks/fix/changes");
+        page.wait_for("#diff.ready");
+        page.keys(key);
+        page.wait_for(&format!("{list}[open] :focus"));
+        // Within one script, no frame comes between the two.
+        page.eval(&format!(
+            "(press => ({close}, press('?')))(key =>
+                document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {{ key, bubbles: true }})))"
+        ));
+        assert_eq!(page.count("dialog.help[open]"), 1, "after {list}");
+    }
+}
