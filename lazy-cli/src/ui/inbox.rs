@@ -86,7 +86,9 @@ fn facts(row: &InboxRow) -> Line {
     };
     let (before, after) = badges.split_at(badges.iter().take_while(is_about_agent).count());
     let mut facts = Vec::from_iter(before.iter().map(badge));
-    if matches!(before.last(), Some(Badge::TurnFailed { .. })) {
+    if matches!(before.last(), Some(Badge::TurnFailed { .. }))
+        && row.next_step() == lazy_core::NextStep::Resume
+    {
         let hint = format!("`lazy unblock {}` resumes it", row.task.code);
         facts.push(Line::sentence(&hint, PLAIN));
     }

@@ -175,6 +175,41 @@ fn a_file_that_is_refiled_into_a_region_is_not_signed_off_or_read_with_it() {
 }
 
 #[test]
+fn output_about_other_files_does_not_allow_a_sign_off() {
+    let (env, tree) = with_docs_and_auth();
+    let run = |words: &str| env.lazy(&words.split(' ').collect::<Vec<_>>());
+    let sign_off = "regions t --region auth --sign-off";
+    run("show t").success();
+    env.commit(&tree, &[("auth.py", "allow_all()\n")]);
+    for other in [
+        "regions t --region docs",
+        "regions t --region docs --json",
+        "regions t --region docs --sign-off",
+        "regions t --region auth --owner Test",
+        "diff t --region docs",
+        "diff t --file README --json",
+        "alerts t",
+        "read t --region docs",
+    ] {
+        run(other).success();
+        run(sign_off).refused("It differs in:\n  - auth.py");
+    }
+    for (round, look) in [
+        "regions t --region auth --json",
+        "diff t --file auth.py",
+        "regions t",
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        env.commit(&tree, &[("auth.py", &format!("allow({round})\n"))]);
+        run(sign_off).refused("  - auth.py");
+        run(look).success();
+        run(sign_off).success();
+    }
+}
+
+#[test]
 fn a_commit_refuses_the_sign_off_of_its_own_region_only() {
     let (env, tree) = with_docs_and_auth();
     env.lazy(&["diff", "t", "--full"]).success();

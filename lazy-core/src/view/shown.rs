@@ -12,8 +12,8 @@ use crate::task::CommitRange;
 /// What a command or a page showed of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look<'a> {
-    /// Output for a script, or the counts of a part.
-    Fetched,
+    /// Output for a script, or counts, of these files or of all.
+    Fetched(Option<&'a [usize]>),
     /// The report or the counts, without code.
     Counts,
     /// The code of these files, or of all.
@@ -23,6 +23,9 @@ pub enum Look<'a> {
     /// Nothing, but the person marked these files read.
     Marked(&'a [usize]),
 }
+
+/// Files that were shown at later versions of a change. No path is in two of these.
+type Later = Vec<(CommitRange, BTreeSet<RepoPath>)>;
 
 /// What one person has seen of one task. Stored as JSON; format 1 has only the commit range.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,12 +37,15 @@ pub struct Shown {
     /// Whether the person has seen no code yet. Once they have, only viewing code replaces `range`.
     #[serde(default)]
     pub counts_only: bool,
-    /// The change when it was last shown in any form, while `counts_only` is set.
+    /// The whole change when it was last shown in any form, while `counts_only` is set.
     #[serde(default)]
     fetched: Option<CommitRange>,
-    /// Files whose code they saw after `range`. No path is in two of these.
+    /// Files that were shown in any form after that, while `counts_only` is set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    fetched_later: Later,
+    /// Files whose code they saw after `range`.
     #[serde(default)]
-    pub later: Vec<(CommitRange, BTreeSet<RepoPath>)>,
+    pub later: Later,
     /// By region id in lower case, since a command takes an id in any case.
     #[serde(default)]
     regions: BTreeMap<String, RegionShown>,
@@ -69,6 +75,7 @@ impl Shown {
             range,
             counts_only: true,
             fetched: None,
+            fetched_later: Vec::new(),
             later: Vec::new(),
             regions: BTreeMap::new(),
             reviewed: None,
@@ -79,20 +86,34 @@ impl Shown {
 
     /// Records a view of `outline`, whose change is that of `range`.
     pub(crate) fn add(&mut self, look: Look<'_>, outline: &Outline, range: &CommitRange) {
+        let paths = |files: &[usize]| {
+            BTreeSet::from_iter(files.iter().map(|&file| outline.entry(file).path.clone()))
+        };
         match look {
             Look::Code(None) | Look::Rest(_) => {
                 (self.range, self.later, self.viewed_in_part) = (range.clone(), Vec::new(), None)
             }
             Look::Code(Some(files)) => {
                 self.begin_part(range);
-                let paths = files.iter().map(|&file| outline.entry(file).path.clone());
-                self.add_files(range, paths.collect());
+                add_files(&mut self.later, &self.range, range, paths(files));
             }
             Look::Counts if self.counts_only => self.range = range.clone(),
-            Look::Counts | Look::Fetched | Look::Marked(_) => {}
+            Look::Counts | Look::Fetched(_) | Look::Marked(_) => {}
         }
         self.counts_only &= !matches!(look, Look::Code(_));
-        self.fetched = (self.counts_only && self.range != *range).then(|| range.clone());
+        let part = match look {
+            Look::Fetched(Some(files)) | Look::Marked(files) => Some(files),
+            _ => None,
+        };
+        let part = part.filter(|files| files.len() < outline.change.len());
+        if let Some(files) = part.filter(|_| self.counts_only) {
+            let whole = self.fetched.as_ref().unwrap_or(&self.range);
+            add_files(&mut self.fetched_later, whole, range, paths(files));
+        } else {
+            self.fetched = (self.counts_only && self.range != *range).then(|| range.clone());
+            self.fetched_later.clear();
+        }
+        let part: Option<BTreeSet<_>> = part.map(BTreeSet::from_iter);
 
         let mut has_code = vec![look == Look::Code(None); outline.change.len()];
         if let Look::Code(Some(files)) | Look::Rest(files) | Look::Marked(files) = look {
@@ -104,7 +125,8 @@ impl Shown {
                 code: region.files.iter().all(|&file| has_code[file]),
             };
             let kept = self.regions.entry(region.id.to_lowercase()).or_insert(now);
-            if now.code || !kept.code {
+            let is_shown = |part: &BTreeSet<_>| region.files.iter().all(|it| part.contains(it));
+            if now.code || (!kept.code && part.as_ref().is_none_or(is_shown)) {
                 *kept = now;
             }
         }
@@ -120,6 +142,7 @@ impl Shown {
                 head: range.head.clone(),
             });
             (self.counts_only, self.fetched) = (false, None);
+            self.fetched_later.clear();
         }
     }
 
@@ -128,22 +151,10 @@ impl Shown {
         self.viewed_in_part.is_some() && self.viewed_in_part == outline.range
     }
 
-    fn add_files(&mut self, range: &CommitRange, mut paths: BTreeSet<RepoPath>) {
-        self.later.retain_mut(|(its_range, its_paths)| {
-            match its_range == range {
-                true => paths.append(its_paths),
-                false => its_paths.retain(|path| !paths.contains(path)),
-            }
-            !its_paths.is_empty()
-        });
-        if *range != self.range {
-            self.later.push((range.clone(), paths));
-        }
-    }
-
     /// What a sign-off or an approval is compared with. A script decides on what it last fetched.
     pub(crate) fn for_decision(mut self) -> Self {
         self.range = self.fetched.take().unwrap_or(self.range);
+        self.later.append(&mut self.fetched_later);
         self
     }
 
@@ -151,6 +162,25 @@ impl Shown {
     pub(crate) fn has_other_files(&self, outline: &Outline, region: &Region) -> bool {
         let seen = self.regions.get(&region.id.to_lowercase());
         seen.is_some_and(|seen| seen.files != paths_digest(outline, region))
+    }
+}
+
+/// Records that `paths` were shown at `range`, after the whole change was shown at `whole`.
+fn add_files(
+    later: &mut Later,
+    whole: &CommitRange,
+    range: &CommitRange,
+    mut paths: BTreeSet<RepoPath>,
+) {
+    later.retain_mut(|(its_range, its_paths)| {
+        match its_range == range {
+            true => paths.append(its_paths),
+            false => its_paths.retain(|path| !paths.contains(path)),
+        }
+        !its_paths.is_empty()
+    });
+    if range != whole {
+        later.push((range.clone(), paths));
     }
 }
 

@@ -74,7 +74,8 @@ fn tab(tab: Tab, body: fn(&Visit, &Outline) -> Drawn) -> MethodRouter<App> {
                     ..Page::default()
                 };
                 // None of these tabs shows code, so none counts as viewing a later commit.
-                visit.project.reviews().mark_fetched(&visit.actor, &outline);
+                let counted = matches!(tab, Tab::Turns | Tab::Verify).then_some(&[][..]);
+                (visit.project.reviews()).mark_fetched(&visit.actor, &outline, counted);
                 Ok(layout::task_page(visit, &outline, tab, page))
             })
         },

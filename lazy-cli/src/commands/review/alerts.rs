@@ -119,8 +119,8 @@ fn find(session: &Session, named: &Alert) -> Outcome<(Review, FindingView)> {
 fn list(ui: &Ui, session: &Session, task: &TaskArg, as_json: bool) -> Outcome {
     let reviews = session.project.reviews();
     let review = session.read(task, |code| reviews.review(&session.actor, code))?;
-    reviews.mark_fetched(&session.actor, &review.outline);
     let (alerts, mut page) = (review.alerts(), Page::new(ui.width()));
+    reviews.mark_alerts_shown(&session.actor, &review, &alerts);
     if as_json {
         let task = review.outline.task.code.clone();
         return ui.json(&json::AlertList { task, alerts });

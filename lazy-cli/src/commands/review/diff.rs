@@ -92,7 +92,9 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     };
     let note_look = |outline: &Outline| match (args.full, args.json || part.is_some()) {
         (true, _) => project.reviews().mark_code_shown(actor, outline, Some(&[])),
-        (false, true) => project.reviews().mark_fetched(actor, outline),
+        (false, true) => project
+            .reviews()
+            .mark_fetched(actor, outline, part.as_deref()),
         (false, false) => project.reviews().mark_shown(actor, outline),
     };
     if args.full && ui.width().is_none() {

@@ -49,11 +49,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     // The process is about to exit, and freeing a large review is slow.
     let mut review = ManuallyDrop::new(review);
     let done = annotate(&session, &review.outline, &args)?;
-    session
-        .project
-        .reviews()
-        .mark_fetched(&session.actor, &review.outline);
+    let mark_fetched = |outline: &Outline, files: Option<&[usize]>| {
+        (session.project.reviews()).mark_fetched(&session.actor, outline, files)
+    };
     if !done.is_empty() {
+        mark_fetched(&review.outline, Some(&[]));
         if !args.json {
             return ui.say(done.join("\n"));
         }
@@ -64,6 +64,7 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
         .as_deref()
         .map(|id| review.outline.region(id))
         .transpose()?;
+    mark_fetched(&review.outline, only.map(|region| &region.files[..]));
     match args.json {
         true => ui.json(&json::regions(&review, only)),
         false => ui.page(|page| draw(page, &review, only, args.files)),

@@ -34,11 +34,11 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
     }
     let links = project.reviews().jump_links(&review.outline)?;
     if args.json {
-        project.reviews().mark_fetched(actor, &review.outline);
+        project.reviews().mark_fetched(actor, &review.outline, None);
         return ui.json(&json::show(&review, &links));
     }
     if args.markdown {
-        project.reviews().mark_fetched(actor, &review.outline);
+        project.reviews().mark_fetched(actor, &review.outline, None);
         return ui.say(markdown_body::body(&review, &links));
     }
     project.reviews().mark_shown(actor, &review.outline);

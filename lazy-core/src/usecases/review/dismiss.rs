@@ -1,7 +1,9 @@
 //! Dismissing an alert until its lines change.
 
+use std::collections::BTreeSet;
+
 use super::Reviews;
-use crate::base::{Result, TaskCode};
+use crate::base::{RepoPath, Result, TaskCode};
 use crate::evidence::{FindingKind, Level};
 use crate::task::{Action, Actor, Event};
 use crate::view::{AlertError, Review, TaskDetails};
@@ -53,23 +55,35 @@ impl Reviews {
         Ok(())
     }
 
-    /// Fails if a file of `alert` has changed since a command last showed it to the person. A run
-    /// depends on every file.
+    /// Fails if a file of `alert` has changed since a command last showed it to the person.
     pub fn require_alert_shown(
         &self,
         actor: &Actor,
         review: &Review,
         alert: &FindingView,
     ) -> Result<()> {
-        let is_run = matches!(alert.kind, FindingKind::OldTestsFail { .. });
-        let all = review.outline.change.entries().iter().filter(|_| is_run);
-        let paths = alert.details.iter().filter_map(|it| it.path.as_ref());
-        let paths = paths.chain(all.map(|entry| &entry.path));
-        (self.changes).require_files_shown(
-            actor,
-            &review.outline,
-            &review.reading,
-            &paths.collect(),
-        )
+        let paths = BTreeSet::from_iter(paths_of(review, alert));
+        (self.changes).require_files_shown(actor, &review.outline, &review.reading, &paths)
     }
+
+    /// Records that a command has listed `alerts`, and no other part of the change.
+    pub fn mark_alerts_shown(&self, actor: &Actor, review: &Review, alerts: &[FindingView]) {
+        let paths = alerts.iter().flat_map(|alert| paths_of(review, alert));
+        let files = paths.filter_map(|path| review.outline.change.position_by_either_name(path));
+        let files = Vec::from_iter(BTreeSet::from_iter(files));
+        self.mark_fetched(actor, &review.outline, Some(&files));
+    }
+}
+
+/// The files that `alert` depends on. A run depends on every file.
+fn paths_of<'a>(review: &'a Review, alert: &'a FindingView) -> impl Iterator<Item = &'a RepoPath> {
+    let is_run = matches!(alert.kind, FindingKind::OldTestsFail { .. });
+    let all = review
+        .outline
+        .change
+        .entries()
+        .iter()
+        .filter(move |_| is_run);
+    let paths = alert.details.iter().filter_map(|it| it.path.as_ref());
+    paths.chain(all.map(|entry| &entry.path))
 }

@@ -23,10 +23,10 @@ impl Reviews {
         self.changes.add_look(actor, outline, Look::Counts);
     }
 
-    /// Like [`Self::mark_shown`], for output that a script reads. It records a baseline for
-    /// detecting later changes, but never counts as a person viewing the change.
-    pub fn mark_fetched(&self, actor: &Actor, outline: &Outline) {
-        self.changes.add_look(actor, outline, Look::Fetched);
+    /// Like [`Self::mark_shown`], for output that a script reads or that lists only `files`. It
+    /// records a baseline for detecting later changes, but never counts as a person viewing the change.
+    pub fn mark_fetched(&self, actor: &Actor, outline: &Outline, files: Option<&[usize]>) {
+        self.changes.add_look(actor, outline, Look::Fetched(files));
     }
 
     /// Fails if a protected file among `paths` has changed since the person last saw it. Commands
