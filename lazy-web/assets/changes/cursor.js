@@ -11,7 +11,7 @@ import { markHunk, undo } from "./reading.js";
 import { state } from "./state.js";
 import { noteSeen, sawSnippets, seenDownTo } from "./seen.js";
 import { loaded } from "./sheets.js";
-import { afterDraw, allSlots, ceiling, redraw, scrollToSlot, topOf, visible } from "./viewport.js";
+import { afterDraw, allSlots, ceiling, draw, redraw, scrollToSlot, topOf, visible } from "./viewport.js";
 
 /** @typedef {import("./types.js").Item} Item */
 /** @typedef {import("./types.js").Slot} Slot */
@@ -201,6 +201,8 @@ export function moveByLine(by, extend = false) {
  * @param {string} typed The first letters of the comment.
  */
 export function comment(typed) {
+  // Keys that waited for their turn may have selected lines since the last frame.
+  draw();
   const inSight = (/** @type {HTMLElement} */ row) => {
     const { top } = row.getBoundingClientRect();
     return top >= ceiling() && top < innerHeight;

@@ -1,5 +1,6 @@
 //! Threads, suggested changes, and undoing a sign-off.
 
+use fantoccini::key::Key;
 use serde_json::json;
 
 use super::row;
@@ -125,4 +126,24 @@ fn u_undoes_a_sign_off_with_the_marks_that_it_made() {
         .post("/tasks/t/undo-sign-off", signed.json()["undo"].clone())
         .ok();
     assert_eq!(withdrawn(), 1);
+}
+
+#[test]
+fn a_comment_is_on_the_lines_that_were_selected_within_the_same_frame() {
+    let env = TestEnv::new();
+    env.task("fix", &[("1.txt", &super::numbered("line", 12))]);
+    let dashboard = Dashboard::start(&env);
+    let Some(page) = dashboard.browser() else {
+        return;
+    };
+    page.goto("/tasks/fix/changes");
+    page.wait_read("0/1");
+    page.wait_for(".heading.cursor");
+    page.eval("[...'nnNNc'].forEach(key => document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true })))");
+    page.wait("document.activeElement.matches('.composer textarea')");
+    page.keys("Too long.");
+    page.chord(Key::Control, Key::Enter);
+    page.wait_text(".thread", "Too long.");
+    let comments = env.lazy(&["comments", "fix"]).success().stdout;
+    assert!(comments.contains("1.txt:2-4"), "{comments}");
 }
