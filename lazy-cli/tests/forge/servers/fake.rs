@@ -1,10 +1,9 @@
-//! What the fakes of GitHub and GitLab share: a real git repository, its pull requests, and faults.
+//! The server of the fakes of GitHub and GitLab, and the faults that a test can give it.
 
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
@@ -12,11 +11,10 @@ use serde_json::json;
 
 use super::http::{Request, Response};
 use super::openapi::Description;
+use super::state::{Comment, Job, Pull, State, TOKEN};
 use super::{Seen, Server, github, gitlab};
 use crate::common::{TestEnv, write};
 use crate::forge::Kind;
-
-const TOKEN: &str = "the-fake-forges-token";
 
 /// What happens to one request in place of its answer.
 #[derive(Clone, Debug)]
@@ -33,62 +31,8 @@ pub enum Fault {
     HoldAfter,
 }
 
-#[derive(Clone, Default)]
-pub struct Pull {
-    pub number: u64,
-    pub title: String,
-    pub body: String,
-    pub base: String,
-    pub branch: String,
-    pub head: String,
-    pub from_fork: bool,
-    pub is_draft: bool,
-    pub is_closed: bool,
-    /// The commit, and whether it is a squash.
-    pub merged: Option<(String, bool)>,
-}
-
-pub struct Comment {
-    pub id: u64,
-    pub pull: u64,
-    pub text: Option<String>,
-    /// A commit, a path and a line.
-    pub place: Option<(String, String, u32)>,
-}
-
-pub struct Job {
-    pub commit: String,
-    pub name: String,
-    pub state: String,
-}
-
-impl Job {
-    /// A long log, which ends with the job's name and the token.
-    pub fn log(&self) -> String {
-        let noise = "compiling\r\n".repeat(20_000);
-        format!(
-            "first line\n{noise}\x1b[31merror\x1b[0m: {} broke with {TOKEN}\n",
-            self.name
-        )
-    }
-}
-
-pub enum Refusal {
-    HeadMoved,
-    NotMergeable,
-}
-
-pub struct State {
-    kind: Kind,
-    /// Holds the bare repositories `owner/repo.git` and `fork.git`.
-    dir: PathBuf,
-    home: PathBuf,
-    pub origin: String,
-    pub pulls: Vec<Pull>,
-    pub comments: Vec<Comment>,
-    pub jobs: Vec<Job>,
-    /// A branch, and the job that it requires.
-    pub required: Option<(String, String)>,
+struct Service {
+    state: State,
     faults: Vec<(String, String, Fault)>,
     requests: Vec<Request>,
     held: Vec<(TcpStream, Response)>,
@@ -96,124 +40,11 @@ pub struct State {
     is_stopped: bool,
 }
 
-impl State {
-    fn command(&self) -> Command {
-        let mut git = Command::new("git");
-        git.current_dir(self.dir.join("owner/repo.git")).env_clear();
-        git.env("PATH", std::env::var_os("PATH").unwrap());
-        git.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
-        git
-    }
-
-    fn git(&self, args: &[&str]) -> Option<String> {
-        let output = self.command().args(args).output().unwrap();
-        let text = String::from_utf8(output.stdout).unwrap();
-        output.status.success().then(|| text.trim().into())
-    }
-
-    pub fn tip(&self, branch: &str) -> Option<String> {
-        self.git(&[
-            "rev-parse",
-            "-q",
-            "--verify",
-            &format!("refs/heads/{branch}"),
-        ])
-    }
-
-    /// Moves the head of each open pull request to its branch.
-    fn follow_branches(&mut self) {
-        for at in 0..self.pulls.len() {
-            let Pull {
-                number,
-                branch,
-                from_fork,
-                ..
-            } = &self.pulls[at];
-            let head = match self.kind {
-                Kind::Gitlab => format!("refs/merge-requests/{number}/head"),
-                _ => format!("refs/pull/{number}/head"),
-            };
-            let from = if *from_fork { "../../fork.git" } else { "." };
-            if !self.pulls[at].is_closed {
-                self.git(&["fetch", "-q", from, &format!("+refs/heads/{branch}:{head}")]);
-                self.pulls[at].head = self.git(&["rev-parse", &head]).unwrap();
-            }
-        }
-    }
-
-    pub fn pull(&mut self, number: &str) -> Option<&mut Pull> {
-        self.pulls
-            .iter_mut()
-            .find(|it| it.number.to_string() == number)
-    }
-
-    /// `None` if a branch is missing, or has an open pull request.
-    pub fn add(&mut self, new: Pull) -> Option<Pull> {
-        let is_same =
-            |it: &Pull| !it.is_closed && (&it.branch, it.from_fork) == (&new.branch, new.from_fork);
-        if self.pulls.iter().any(is_same) || !new.from_fork && self.tip(&new.branch).is_none() {
-            return None;
-        }
-        self.tip(&new.base)?;
-        let number = self.pulls.len() as u64 + 1;
-        self.pulls.push(Pull { number, ..new });
-        self.follow_branches();
-        self.pulls.last().cloned()
-    }
-
-    pub fn jobs_of<'a>(&'a self, commit: &'a str) -> impl Iterator<Item = (usize, &'a Job)> {
-        (self.jobs.iter().enumerate()).filter(move |(_, job)| job.commit == commit)
-    }
-
-    pub fn lacks_required(&self, pull: &Pull) -> bool {
-        let required = self
-            .required
-            .as_ref()
-            .filter(|(branch, _)| *branch == pull.base);
-        required.is_some_and(|(_, name)| {
-            !(self.jobs_of(&pull.head)).any(|(_, job)| job.name == *name && job.state == "success")
-        })
-    }
-
-    pub fn merge(
-        &mut self,
-        pull: &Pull,
-        head: Option<&str>,
-        squash: bool,
-        message: &str,
-    ) -> Result<String, Refusal> {
-        if pull.is_closed || pull.is_draft || self.lacks_required(pull) {
-            return Err(Refusal::NotMergeable);
-        } else if head.is_some_and(|head| head != pull.head) {
-            return Err(Refusal::HeadMoved);
-        }
-        let base = self.tip(&pull.base).unwrap();
-        let tree = self.git(&["merge-tree", "--write-tree", &base, &pull.head]);
-        let tree = tree.ok_or(Refusal::NotMergeable)?;
-        let args = [
-            "commit-tree",
-            &tree,
-            "-m",
-            message,
-            "-p",
-            &base,
-            "-p",
-            &pull.head,
-        ];
-        let commit = self.git(&args[..if squash { 6 } else { 8 }]).unwrap();
-        self.git(&["update-ref", &format!("refs/heads/{}", pull.base), &commit])
-            .unwrap();
-        let merged = self.pull(&pull.number.to_string()).unwrap();
-        (merged.is_closed, merged.merged) = (true, Some((commit.clone(), squash)));
-        // Another pull request may be stacked under this one.
-        self.follow_branches();
-        Ok(commit)
-    }
-
+impl Service {
     fn serve_git(&mut self, request: &Request) -> Response {
-        let mut git = self.command();
+        let mut git = self.state.command();
         git.arg("http-backend")
-            .env("GIT_PROJECT_ROOT", &self.dir)
+            .env("GIT_PROJECT_ROOT", &self.state.dir)
             .envs([
                 ("GIT_HTTP_EXPORT_ALL", "1"),
                 ("REMOTE_USER", "owner"),
@@ -232,7 +63,7 @@ impl State {
         let _ = git.stdin.take().unwrap().write_all(&request.body);
         let output = git.wait_with_output().unwrap().stdout;
         if request.path.ends_with("/git-receive-pack") {
-            self.follow_branches();
+            self.state.follow_branches();
         }
         let end = output
             .windows(4)
@@ -251,10 +82,10 @@ impl State {
         if request.header("authorization") != format!("Bearer {TOKEN}") {
             return Response::json(401, json!({ "message": "Bad credentials" }));
         }
-        if self.kind == Kind::Gitlab {
-            return gitlab::answer(self, request);
+        if self.state.kind == Kind::Gitlab {
+            return gitlab::answer(&mut self.state, request);
         }
-        let response = github::answer(self, request);
+        let response = github::answer(&mut self.state, request);
         github::unless_unchanged(
             request,
             self.description
@@ -280,7 +111,11 @@ impl State {
                 Response::json(status, json!({ "message": message }))
             }
             Some(Fault::RateLimit) => {
-                let status = if self.kind == Kind::Github { 403 } else { 429 };
+                let status = if self.state.kind == Kind::Github {
+                    403
+                } else {
+                    429
+                };
                 Response::text(status, "Retry later").with("Retry-After: 600")
             }
             Some(Fault::Redirect(url)) => Response::text(302, "").with(format!("Location: {url}")),
@@ -296,10 +131,10 @@ impl State {
 }
 
 /// When it is dropped, GitHub's fake checks all that it has received and sent.
-pub struct Fake(Arc<Mutex<State>>);
+pub struct Fake(Arc<Mutex<Service>>);
 
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(service: &Mutex<Service>) -> MutexGuard<'_, Service> {
+    service.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Fake {
@@ -320,7 +155,7 @@ impl Fake {
             ]);
         }
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let state = Arc::new(Mutex::new(State {
+        let state = State {
             kind,
             dir,
             home: env.home.clone(),
@@ -329,23 +164,26 @@ impl Fake {
             comments: Vec::new(),
             jobs: Vec::new(),
             required: None,
+        };
+        let service = Arc::new(Mutex::new(Service {
+            state,
             faults: Vec::new(),
             requests: Vec::new(),
             held: Vec::new(),
             description,
             is_stopped: false,
         }));
-        let served = state.clone();
+        let served = service.clone();
         thread::spawn(move || {
             let streams = listener.incoming().flatten();
             for stream in streams.take_while(|_| !lock(&served).is_stopped) {
-                let state = served.clone();
+                let service = served.clone();
                 thread::spawn(move || {
-                    Request::read(&stream).map(|it| lock(&state).serve(it, stream))
+                    Request::read(&stream).map(|it| lock(&service).serve(it, stream))
                 });
             }
         });
-        Some(Self(state))
+        Some(Self(service))
     }
 
     /// Applies `fault` to the next request with this method whose path ends with `end`.
@@ -380,15 +218,15 @@ impl Fake {
     }
 
     pub fn origin(&self) -> String {
-        lock(&self.0).origin.clone()
+        lock(&self.0).state.origin.clone()
     }
 
     fn change(&self, number: u64, change: impl FnOnce(&mut Pull)) {
-        change(lock(&self.0).pull(&number.to_string()).unwrap());
+        change(lock(&self.0).state.pull(&number.to_string()).unwrap());
     }
 
     fn add_comment(&self, pull: u64, text: &str, place: Option<(String, String, u32)>) -> u64 {
-        let comments = &mut lock(&self.0).comments;
+        let comments = &mut lock(&self.0).state.comments;
         let (id, text) = (comments.len() as u64 + 1, Some(text.into()));
         comments.push(Comment {
             id,
@@ -402,11 +240,15 @@ impl Fake {
 
 impl Drop for Fake {
     fn drop(&mut self) {
-        let mut state = lock(&self.0);
-        state.is_stopped = true;
+        let mut service = lock(&self.0);
+        service.is_stopped = true;
         // This wakes the listener, which then ends.
-        let _ = TcpStream::connect(state.origin.trim_start_matches("http://"));
-        if let Some(description) = state.description.as_ref().filter(|_| !thread::panicking()) {
+        let _ = TcpStream::connect(service.state.origin.trim_start_matches("http://"));
+        if let Some(description) = service
+            .description
+            .as_ref()
+            .filter(|_| !thread::panicking())
+        {
             assert_eq!(description.faults(), "");
         }
     }
@@ -426,7 +268,11 @@ impl Server for Fake {
     }
 
     fn pull(&self, number: u64) -> Seen {
-        let pull = lock(&self.0).pull(&number.to_string()).unwrap().clone();
+        let pull = lock(&self.0)
+            .state
+            .pull(&number.to_string())
+            .unwrap()
+            .clone();
         Seen {
             state: match pull {
                 Pull {
@@ -454,7 +300,7 @@ impl Server for Fake {
             from_fork,
             ..Pull::default()
         };
-        lock(&self.0).add(new).unwrap().number
+        lock(&self.0).state.add(new).unwrap().number
     }
 
     fn edit(&self, number: u64, title: &str, body: &str) {
@@ -464,7 +310,7 @@ impl Server for Fake {
     }
 
     fn status(&self, commit: &str, name: &str, state: &str) {
-        let jobs = &mut lock(&self.0).jobs;
+        let jobs = &mut lock(&self.0).state.jobs;
         jobs.retain(|job| job.commit != commit || job.name != name);
         let (commit, name, state) = (commit.into(), name.into(), state.into());
         jobs.push(Job {
@@ -475,7 +321,7 @@ impl Server for Fake {
     }
 
     fn protect(&self, branch: &str, required: &str) {
-        let mut state = lock(&self.0);
+        let state = &mut lock(&self.0).state;
         state.required = Some((branch.into(), required.into()));
         let hook = state.dir.join("owner/repo.git/hooks/pre-receive");
         let script = format!(
@@ -498,11 +344,11 @@ impl Server for Fake {
     }
 
     fn edit_comment(&self, id: u64, text: Option<&str>) {
-        lock(&self.0).comments[id as usize - 1].text = text.map(Into::into);
+        lock(&self.0).state.comments[id as usize - 1].text = text.map(Into::into);
     }
 
     fn merge(&self, number: u64, squash: bool) {
-        let mut state = lock(&self.0);
+        let state = &mut lock(&self.0).state;
         let pull = state.pull(&number.to_string()).unwrap().clone();
         assert!(state.merge(&pull, None, squash, &pull.title).is_ok());
     }

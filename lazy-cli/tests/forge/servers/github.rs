@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
-use super::fake::{Comment, Job, Pull, Refusal, State};
 use super::http::{Request, Response, decode};
+use super::state::{Comment, Job, Pull, Refusal, State};
 
 fn pull_json(state: &State, pull: &Pull) -> Value {
     json!({

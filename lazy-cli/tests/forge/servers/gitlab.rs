@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::fake::{Job, Pull, Refusal, State};
 use super::http::{Request, Response, decode};
+use super::state::{Job, Pull, Refusal, State};
 
 fn status(job: &Job) -> &'static str {
     match job.state.as_str() {

@@ -6,6 +6,7 @@ mod github;
 mod gitlab;
 mod http;
 mod openapi;
+mod state;
 
 /// A pull request, as the forge has it.
 #[derive(Debug)]
