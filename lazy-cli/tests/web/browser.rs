@@ -29,6 +29,27 @@ const FLAGS: [&str; 10] = [
     "--host-resolver-rules=MAP review.example.com 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
+/// Keeps the next click from all but what a selector matches. `clickMissed` ends that.
+const WATCH_CLICK: &str = "selector => {
+    const watch = new AbortController();
+    let hit = false;
+    const check = event => {
+        // chromedriver chooses an option by sending the events to its list.
+        const { target } = event;
+        if (target.closest(selector) || (target.options && target.querySelector(selector))) {
+            hit = event.type === 'click';
+            if (hit) watch.abort();
+        } else {
+            event.preventDefault();
+            event.stopImmediatePropagation();
+        }
+    };
+    for (const type of ['pointerdown', 'mousedown', 'click']) {
+        addEventListener(type, check, { capture: true, signal: watch.signal });
+    }
+    window.clickMissed = () => (watch.abort(), !hit);
+}";
+
 /// chromedriver and all that it started, which are ended when this is dropped.
 struct Driver(Child);
 
@@ -222,7 +243,8 @@ impl Browser {
         .unwrap()
     }
 
-    /// Clicks with the mouse, once the element is there and nothing covers it.
+    /// Clicks with the mouse, once the element is there and nothing covers it. A click that misses,
+    /// because the page moved under the pointer, does nothing and is made again.
     #[track_caller]
     pub fn click(&self, selector: &str) {
         self.wait_for(selector);
@@ -233,16 +255,19 @@ impl Browser {
                 .click()
                 .await
         };
+        let quoted = json!(selector);
         // chromedriver does not scroll to what is in view but under the sticky header.
-        let uncover = format!(
-            "document.querySelector({})?.scrollIntoView({{ block: 'center' }})",
-            json!(selector)
-        );
+        let uncover =
+            format!("document.querySelector({quoted})?.scrollIntoView({{ block: 'center' }})");
         wait_until(&format!("{selector} can be clicked"), || {
-            self.runtime
-                .block_on(click())
-                .inspect_err(|_| drop(self.try_eval(&uncover)))
-                .is_ok()
+            let sent = self.try_eval(&format!("({WATCH_CLICK})({quoted})")).is_ok()
+                && self.runtime.block_on(click()).is_ok();
+            // Only a click that hit can have opened another page.
+            let missed = (self.try_eval("window.clickMissed?.()")).is_ok_and(|it| it == true);
+            if !sent {
+                let _ = self.try_eval(&uncover);
+            }
+            sent && !missed
         });
     }
 
@@ -278,14 +303,7 @@ impl Browser {
     /// Clicks a field, and types into it.
     #[track_caller]
     pub fn fill(&self, selector: &str, text: &str) {
-        // A diagram that is drawn at that instant moves the field from under the pointer.
-        wait_until(&format!("{selector} has the focus"), || {
-            self.click(selector);
-            self.eval(&format!(
-                "document.activeElement.matches({})",
-                json!(selector)
-            )) == true
-        });
+        self.click(selector);
         self.keys(text);
     }
 
