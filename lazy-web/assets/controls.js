@@ -157,8 +157,10 @@ onClick("[data-copy]", async (button) => {
     getSelection()?.selectAllChildren(code);
     if (!document.execCommand("copy")) return toast("The browser refused to copy. The text is selected.", "bad");
   }
+  // An update of the page would put the old label back at once.
+  button.toggleAttribute("data-keep", true);
   button.textContent = "Copied";
-  setTimeout(() => (button.textContent = "Copy"), 1500);
+  setTimeout(() => (button.textContent = "Copy"), 3000);
 });
 
 // Safari before 26.2 does not grow a field with its text.
