@@ -199,7 +199,7 @@ fn sign_off(visit: &Visit, outline: Outline, given: SignOff) -> Acted {
         .undoably(actor, &outline, |reviews| match given.signed {
             // Not `outline`: a sign-off of a region that a later commit has changed would be stale at once.
             true => reviews.sign_off(actor, &reviews.outline(&outline.task.code)?, region, shown),
-            false => reviews.unsign(actor, &outline, region),
+            false => reviews.unsign(actor, &outline, region).map(drop),
         })?;
     Ok(Done {
         undo: Some(undo),

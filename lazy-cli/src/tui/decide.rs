@@ -46,7 +46,7 @@ impl App {
                         let now = reviews.outline(&shown.outline.task.code)?;
                         reviews.sign_off(actor, &now, region, on_show)
                     }
-                    false => reviews.unsign(actor, &shown.outline, region),
+                    false => reviews.unsign(actor, &shown.outline, region).map(drop),
                 })?;
             (app.view()?.undoable).push(Undoable::SignOff(said.clone(), undo));
             app.reload(false)?;

@@ -62,8 +62,10 @@ fn a_sign_off_goes_stale_when_its_own_files_change_and_only_then() {
         json!({"by": "Test User", "current": false})
     );
 
-    env.lazy(&["regions", "t", "--region", "one", "--unsign"])
-        .success();
+    for said in ["Withdrew your sign-off", "nothing was withdrawn"] {
+        let unsigned = env.lazy(&["regions", "t", "--region", "one", "--unsign"]);
+        assert!(unsigned.success().stdout.contains(said), "{said}");
+    }
     assert_eq!(current(&env), json!([null, false]));
 }
 

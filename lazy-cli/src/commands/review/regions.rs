@@ -95,8 +95,10 @@ fn annotate(session: &Session, outline: &Outline, args: &Args) -> Outcome<Vec<St
         done.push(done::sign_off(&what, true));
     }
     if args.unsign {
-        project.reviews().unsign(actor, outline, id)?;
-        done.push(done::sign_off(&what, false));
+        done.push(match project.reviews().unsign(actor, outline, id)? {
+            true => done::sign_off(&what, false),
+            false => format!("You have not signed off {what}, so nothing was withdrawn."),
+        });
     }
     if let Some((id, owner)) = id.zip(args.owner.as_deref()) {
         project.reviews().set_owner(actor, outline, id, owner)?;

@@ -80,17 +80,23 @@ impl Reviews {
         )
     }
 
-    /// Withdraws the person's own sign-off. Their read marks are kept.
-    pub fn unsign(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<()> {
-        let regions = chosen(outline, region)?;
-        let unsigned = |region: &Option<&Region>| Event::Unsigned {
-            region: region.map(|region| region.id.clone()),
-        };
+    /// Withdraws the person's own sign-off, and returns whether they had one. Their read marks are
+    /// kept.
+    pub fn unsign(&self, actor: &Actor, outline: &Outline, region: Option<&str>) -> Result<bool> {
+        let (regions, who) = (chosen(outline, region)?, self.access.who(actor)?);
+        let mut had_one = false;
         self.access
-            .act(actor, Action::Decide, &outline.task.code, |_| {
-                Ok(regions.iter().map(unsigned).collect())
+            .act(actor, Action::Decide, &outline.task.code, |task| {
+                let is_signed = |id: &Option<String>| {
+                    (task.sign_offs.get(id).into_iter().flatten()).any(|it| it.by.is(&who))
+                };
+                let ids = regions.iter().map(|it| it.map(|region| region.id.clone()));
+                let signed = ids.filter(is_signed);
+                let events = Vec::from_iter(signed.map(|region| Event::Unsigned { region }));
+                had_one = !events.is_empty();
+                Ok(events)
             })?;
-        Ok(())
+        Ok(had_one)
     }
 
     /// Sets who should review a region. A blank name clears the owner.
