@@ -165,6 +165,7 @@ fn a_missing_target_is_replaced_from_its_blocker() {
     let Some(browser) = dashboard.browser() else {
         return;
     };
+    browser.wait_text("#task-t", "Its target branch release no longer exists.");
     browser.goto("/tasks/t/accept");
     browser.click("[data-blocker=target-missing] button");
     browser.click("dialog option[value$=main]");

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::diff::ObjectId;
 use crate::evidence::{Level, Settled};
 use crate::ports::Rows;
-use crate::services::{TaskError, TaskHead, TaskMerge};
+use crate::services::{TaskHead, TaskMerge};
 use crate::task::{Actor, CommitRange, Task, TaskRow};
 use crate::view::{ChangeSummary, InboxRow, Outline, Placer, Reading};
 
@@ -136,8 +136,14 @@ impl Tasks {
                         .extend([(&row.code, head)]);
                 }
                 (target, _) => {
-                    let missing = target.map_or(&row.target, |_| branch).clone();
-                    merges.insert(&row.code, Err(TaskError::NoBranch(missing).to_string()));
+                    let (role, missing) = match target {
+                        Some(_) => ("branch", branch),
+                        None => ("target branch", &row.target),
+                    };
+                    let problem = format!(
+                        "Its {role} `{missing}` no longer exists. Show the task for what to do."
+                    );
+                    merges.insert(&row.code, Err(problem));
                 }
             }
         }
