@@ -114,8 +114,11 @@ fn a_commit_after_a_failed_turn_ends_the_offer_to_resume_and_a_sync_does_not() {
     };
     browser.goto("/tasks/t");
     assert_eq!(browser.text("#task-actions .primary"), "Resume");
+    let list_says_resume = || env.lazy(&["list"]).stdout.contains("resumes it");
+    assert!(list_says_resume());
     let worktree = env.lazy(&["path", "t"]).stdout;
     env.commit(worktree.trim().as_ref(), &[("a.txt", "whole\n")]);
+    assert!(!list_says_resume());
     browser.wait_text("#task-actions .primary", "Accept");
     browser.reload();
     assert_eq!(browser.text("#task-actions .primary"), "Accept");
