@@ -162,6 +162,7 @@ fn control_for(visit: &Visit, offer: &Offer) -> Option<(String, Control)> {
         ),
         Remedy::Trust => ("Let its code run", post("trust", "Saving…")),
         Remedy::RunCheck => ("Run the check", Run("check")),
+        Remedy::ChooseAgent => ("Choose another agent", Dialog("hand-over")),
         Remedy::Retarget => ("Change the target", Dialog("retarget")),
         Remedy::Close => ("Close the task", Dialog("close")),
         Remedy::NewTask => ("New task", new("")?),

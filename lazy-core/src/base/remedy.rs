@@ -30,6 +30,8 @@ pub enum Remedy {
     SignOff,
     /// Start the first turn.
     Start,
+    /// Start the turn with another agent.
+    ChooseAgent,
     /// Start a turn with no comment, since its prompt has all that the agent needs.
     SendBack,
     Stop,

@@ -67,7 +67,7 @@ pub(super) fn require(agent: AgentName, cache: &Utf8Path) -> PortResult<()> {
     let path = which::which(program).map_err(|_| {
         let message = format!(
             "The agent ({agent}) cannot run: `{program}` is not on PATH. Install it, or choose \
-             another with --agent or in lazy.toml."
+             another agent."
         );
         PortError::new("no-agent", message)
     })?;

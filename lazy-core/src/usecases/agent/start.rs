@@ -3,9 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Agents, TurnOptions};
-use crate::base::{Coded, Result, TaskCode, text};
+use crate::base::{Coded, Explanation, Remedy, Result, TaskCode, text};
 use crate::config::{AgentName, Config, UnknownChoice};
-use crate::ports::Container;
+use crate::ports::{Container, PortError};
 use crate::services::{CommitRefused, Syncing, TaskError, Watch};
 use crate::task::{
     Action, Actor, Ending, Event, Reviewer, Ruling, Status, Task, TurnEvent, Who, optional_text,
@@ -83,6 +83,9 @@ pub enum StartError {
          and `command` under [agent], or hand the task to another agent."
     )]
     NoCommand(AgentName),
+    /// The agent is not installed, or is too old.
+    #[error("{error} Choose this task's agent with --agent, or the default in lazy.toml.")]
+    CannotRun { task: TaskCode, error: PortError },
     #[error("The agent {0}.")]
     UnknownAgent(UnknownChoice),
     #[error("A model's name is one line of at most 256 bytes.")]
@@ -94,8 +97,16 @@ impl Coded for StartError {
         match self {
             Self::ForeignWork { .. } => "dirty-worktree",
             Self::NoCommand(_) | Self::UnknownAgent(_) => "no-agent",
+            Self::CannotRun { error, .. } => error.code,
             Self::BadModel => "bad-model",
         }
+    }
+
+    fn explain(&self) -> Option<Explanation> {
+        let Self::CannotRun { task, error } = self else {
+            return None;
+        };
+        Some(Explanation::new(&error.message).offering(Remedy::ChooseAgent, task))
     }
 }
 
@@ -214,7 +225,9 @@ impl Agents {
         next.brief = options.applied_to(&task.brief, present)?;
         let agent = self.agent_for(&next, config)?;
         if config.runner().is_none() {
-            self.agent_runner.require_version(agent)?;
+            let task = task.code.clone();
+            (self.agent_runner.require_version(agent))
+                .map_err(|error| StartError::CannotRun { task, error })?;
         }
         let changed = (next.brief != task.brief).then_some(Event::AgentChanged {
             agent: next.brief.agent,
