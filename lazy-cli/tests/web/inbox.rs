@@ -39,6 +39,7 @@ fn tasks_are_searched_filtered_and_acted_on_by_keys() {
     browser.wait_text("#bulk", "2 selected");
     browser.keys("e");
     browser.wait_text("#confirm", "Close 2 tasks?");
+    browser.wait_text("#confirm li .path", "apricot");
     browser.keys("Not now");
     browser.press(Key::Enter);
     browser.wait_text("#task-apple", "closed");
@@ -82,6 +83,30 @@ fn a_bulk_accept_lands_only_what_was_read_at_the_commit_that_was_shown() {
     for code in ["unread", "moved"] {
         assert_eq!(env.json(&["show", code])["status"], "parked");
     }
+}
+
+#[test]
+fn a_bulk_accept_holds_a_parent_back_until_its_subtask_has_landed() {
+    let env = TestEnv::new();
+    env.task("parent", &[("p.txt", "new\n")]);
+    env.task_with("sub", &["--parent", "parent"], &[("s.txt", "new\n")]);
+    let dashboard = Dashboard::start(&env);
+    let accept = |codes: &[&str]| {
+        let selected = |code: &&str| {
+            env.lazy(&["read", code]).success();
+            json!({ "code": code, "head": env.json(&["show", code])["head"] })
+        };
+        let tasks = Vec::from_iter(codes.iter().map(selected));
+        let request = json!({ "action": "accept", "tasks": tasks });
+        dashboard.client().post("/act", request).ok().json()
+    };
+    let answer = accept(&["parent", "sub"]);
+    assert_eq!(answer["refused"], json!(["parent"]), "{answer}");
+    assert!(answer.to_string().contains("Its subtask `sub`"), "{answer}");
+    assert_eq!(crate::queue::result(&env, "sub")["accepted"], true);
+    env.lazy(&["diff", "parent", "--full"]).success();
+    assert_eq!(accept(&["parent"])["refused"], json!([]));
+    assert_eq!(crate::queue::result(&env, "parent")["accepted"], true);
 }
 
 #[test]

@@ -222,6 +222,20 @@ impl InboxRow {
         }
     }
 
+    /// A subtask among `rows` that is queued or in `accepted`. It would land in this task first,
+    /// which would then no longer be at the commit that its row shows.
+    #[doc(hidden)]
+    pub fn subtask_ahead<'a>(
+        &self,
+        rows: &'a [Self],
+        accepted: &[&TaskCode],
+    ) -> Option<&'a TaskCode> {
+        let subtasks = (rows.iter().map(|row| &row.task))
+            .filter(|task| task.parent.as_ref() == Some(&self.task.code));
+        let mut ahead = subtasks.filter(|it| it.in_queue.is_some() || accepted.contains(&&it.code));
+        ahead.next().map(|task| &task.code)
+    }
+
     /// Puts rows that are in the order of their buckets into the order of their sections.
     pub fn sort_by_section(rows: &mut [Self]) {
         rows.sort_by_cached_key(Self::section);

@@ -73,7 +73,9 @@ function ask({ dataset: { action = "", label } }, chosen) {
   const [reason, yes] = [find("input", HTMLInputElement, dialog), find(".primary", HTMLElement, dialog)];
   yes.textContent = `${label} ${chosen.length} ${chosen.length === 1 ? "task" : "tasks"}`;
   find("h2", HTMLElement, dialog).textContent = `${yes.textContent}?`;
-  find("ul", HTMLElement, dialog).replaceChildren(...chosen.map((row) => make("li", {}, find(".goal", HTMLElement, row).textContent ?? "")));
+  /** @param {HTMLElement} row */
+  const item = (row) => make("li", {}, find(".goal", HTMLElement, row).textContent ?? "", " ", make("span", { className: "path muted" }, codeOf(row)));
+  find("ul", HTMLElement, dialog).replaceChildren(...chosen.map(item));
   for (const part of dialog.querySelectorAll("[data-for]")) part.toggleAttribute("hidden", !part.matches(`[data-for~=${action}]`));
   reason.value = dialog.returnValue = "";
   dialog.showModal();

@@ -131,23 +131,29 @@ fn each(
 /// Queues the tasks together, so that they share a run of the check.
 fn accept(visit: &Visit, selected: &[Selected]) -> Result<Vec<Outcome>, WebError> {
     let rows = visit.project.tasks().inbox(&visit.actor, false)?;
+    let codes = Vec::from_iter(selected.iter().map(|task| &task.code));
     let options = |task: &Selected| {
-        let row = rows.iter().find(|row| row.task.code == task.code)?;
-        let head = row.change()?.head.as_str();
-        (row.offers(BulkAction::Accept) && task.head.as_deref() == Some(head)).then(|| {
-            let options = AcceptOptions::default().with_watch(visit.watch());
-            (task.code.clone(), options.with_head(head))
-        })
+        let row = rows.iter().find(|row| row.task.code == task.code);
+        let row = row.filter(|row| row.offers(BulkAction::Accept));
+        let (row, head) = (row.and_then(|row| Some((row, row.change()?.head.as_str()))))
+            .filter(|(_, head)| task.head.as_deref() == Some(head))
+            .ok_or("It is no longer ready to accept. Open it to see why.")?;
+        if let Some(subtask) = row.subtask_ahead(&rows, &codes) {
+            return Err(format!(
+                "Its subtask `{subtask}` lands in it first. Accept it again after that."
+            ));
+        }
+        let options = AcceptOptions::default().with_watch(visit.watch());
+        Ok((task.code.clone(), options.with_head(head)))
     };
     let wanted = Vec::from_iter(selected.iter().map(options));
     let ready = Vec::from_iter(wanted.iter().flatten().cloned());
     let mut added = (visit.project.queue().add_all(&visit.actor, &ready)?).into_iter();
-    let outcome = |options: &Option<_>| match options.as_ref().and_then(|_| added.next()) {
-        Some(Ok(acceptance)) => verdict(&acceptance),
-        Some(Err(error)) => Err(WebError::from(error).message),
-        None => Err("It is no longer ready to accept. Open it to see why.".into()),
+    let outcome = |wanted: Result<_, String>| {
+        let added = wanted.map(|_| added.next().expect("the queue answers for each task"))?;
+        verdict(&added.map_err(|error| WebError::from(error).message)?)
     };
-    Ok(wanted.iter().map(outcome).collect())
+    Ok(wanted.into_iter().map(outcome).collect())
 }
 
 fn verdict(acceptance: &Acceptance) -> Outcome {
