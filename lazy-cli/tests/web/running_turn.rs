@@ -56,6 +56,8 @@ fn a_long_log_opens_at_its_end_beside_the_uncommitted_change() {
 
     browser.click("#stop-turn");
     browser.wait_gone("#running-turn");
+    browser.click("#latest");
+    browser.wait_text("#title", "hunks unread");
 }
 
 #[test]

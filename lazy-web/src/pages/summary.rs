@@ -36,12 +36,17 @@ pub fn body(visit: &Visit, outline: &Outline) -> Drawn {
 
 fn title(visit: &Visit, review: &Review) -> Markup {
     let (task, tally) = (&review.outline.task, review.reading.total());
+    // The page stays at the commit that it was opened on.
+    let tip = review.outline.branch_tip.as_ref();
+    let is_behind = task.status().is_open() && tip.is_some() && tip != review.outline.head();
     html! {
         header #title .titled {
             div {
                 h1 { (visible(&task.brief.goal)) }
                 p.facts {
-                    @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) } @else if task.status() != Status::Working { span.muted { "No changes" } }
+                    @if tally.files > 0 { (words::size(&tally)) (words::unread(&tally)) }
+                    @else if is_behind { a #latest href=(visit.urls.task(&task.code)) { "Show the new commits" } }
+                    @else if task.status() != Status::Working { span.muted { "No changes" } }
                     @if let Some(parent) = &task.parent { span.muted { "subtask of " a href=(visit.urls.task(parent)) { (parent) } } }
                     @if let Some(original) = &task.reverts { span #reverts .muted { "reverts " a href=(visit.urls.task(original)) { (original) } } }
                 }
