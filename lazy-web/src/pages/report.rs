@@ -83,7 +83,7 @@ impl<'a> Report<'a> {
         let sections = report.iter().flat_map(|report| &report.sections);
         html! {
             @if let Some(message) = final_message {
-                section #final-message .card { h2 { "Final message" } (markdown::render(message, &self.plain)) }
+                section #final-message .card { h2 { "Final message" } div tabindex="0" { (markdown::render(message, &self.plain)) } }
             }
             @if report.as_ref().is_some_and(|report| report.no_behavior_change) {
                 section #no-behavior-change .card { h2 { (NO_BEHAVIOR_CHANGE) (self.age()) } }
