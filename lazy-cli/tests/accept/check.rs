@@ -360,6 +360,6 @@ fn no_setting_and_no_web_request_stands_in_for_the_flag() {
     let answer = dashboard.client().post("/tasks/t/accept", request).text;
     assert!(answer.contains("Queued t"), "{answer}");
     let refusal = message(&crate::queue::result(&env, "t")["blockers"], "check-failed");
-    assert!(refusal.contains("no override on this surface"), "{refusal}");
+    assert!(refusal.contains("Only a person at a terminal"), "{refusal}");
     assert_eq!(files(&env, "main"), "a.txt b.txt");
 }

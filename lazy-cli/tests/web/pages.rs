@@ -202,7 +202,7 @@ fn accept_shows_its_check_as_it_runs_and_lands_only_what_was_shown() {
         "#refusal",
         "Task retry does not build: its accept check failed (exit 1)",
     );
-    browser.wait_text("#refusal", "There is no override on this surface");
+    browser.wait_text("#refusal", "Only a person at a terminal can land it");
     browser.wait_text("#gate h2", "The last check did not pass");
     browser.wait_text("#findings", "Check failed");
 

@@ -92,8 +92,9 @@ fn with_output(cx: &Context, check: &FailedCheck, mut cause: String) -> String {
 /// `fix`, or `--allow-broken` on the given `condition`.
 fn advice(cx: &Context, fix: &str, condition: &str) -> String {
     let command = cx.accept_with(Override::AllowBroken);
-    cx.terminal_or(
+    cx.by_audience(
         format!("{fix} and re-run the accept,{condition} — say so explicitly:\n\n  {command}"),
+        &format!("{fix} and accept again. Only a person at a terminal can land it as it is."),
         &format!(
             "{fix} and re-run the accept.\n\nThere is no override on this surface: --allow-broken is \
              a CLI flag with no equivalent here, so merging a tree that does not build takes a human \

@@ -446,12 +446,9 @@ fn remedies_on_a_page() {
     [protected-pending] Read each change, then approve it.
     [sign-off-missing] Read it, then sign it off.
     [conflict] Send it back, for its agent to merge the target and resolve them.
-    [check-failed] Fix it in the task and re-run the accept.
-    [check-failed] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
-    [check-timeout] Make it finish, or raise accept_check_timeout in lazy.toml, and re-run the accept.
-    [check-timeout] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
-    [check-could-not-run] Install what it needs, or correct it in lazy.toml, and re-run the accept.
-    [check-could-not-run] There is no override on this surface: --allow-broken is a CLI flag with no equivalent here, so merging a tree that does not build takes a human at a terminal.
+    [check-failed] Fix it in the task and accept again. Only a person at a terminal can land it as it is.
+    [check-timeout] Make it finish, or raise accept_check_timeout in lazy.toml, and accept again. Only a person at a terminal can land it as it is.
+    [check-could-not-run] Install what it needs, or correct it in lazy.toml, and accept again. Only a person at a terminal can land it as it is.
     [pre-accept-failed] Fix it in the task and re-run the accept. Only a person at a terminal can skip these commands.
     [history-only-files] A squash leaves them out.
     ");
