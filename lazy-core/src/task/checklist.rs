@@ -28,6 +28,8 @@ pub struct Checklist {
     ticked: usize,
     /// The numbers of the lines with text that is neither in an item nor a heading.
     outside: Vec<usize>,
+    /// The numbers of the lines with an item that is one space deeper than the item before.
+    barely_indented: Vec<usize>,
 }
 
 /// An item that is not ticked.
@@ -109,7 +111,10 @@ impl Checklist {
             match (open, first) {
                 _ if words.starts_with("<!--") => {}
                 (Some(item), _) if belongs => item.rest.extend(&lines[at..end]),
-                (_, Some(first)) => {
+                (open, Some(first)) => {
+                    if open.is_some_and(|item| depth > item.indent) {
+                        list.barely_indented.push(at + 1);
+                    }
                     is_open = true;
                     written.push(Written {
                         indent: depth,
@@ -167,17 +172,25 @@ impl Checklist {
         self.ticked
     }
 
-    /// Notes for the user on what makes no task.
+    /// Notes for the user on what makes no task, and on what may not be meant as one.
     pub fn notes(&self) -> Vec<String> {
+        let lines = |numbers: &[usize]| match numbers {
+            [] => None,
+            [number] => Some(format!("line {number}")),
+            _ => Some(format!("lines {}", text::list(numbers, 5))),
+        };
         let ticked = format!("Skipped {}.", text::count(self.ticked, "ticked item"));
-        let outside = format!(
-            "Left out the text on line{} {}, which is in no item. Indent text under an item to make it that task's prompt.",
-            if self.outside.len() == 1 { "" } else { "s" },
-            text::list(&self.outside, 5)
-        );
+        let outside = lines(&self.outside).map(|lines| {
+            format!("Left out the text on {lines}, which is in no item. Indent text under an item to make it that task's prompt.")
+        });
+        let barely_indented = lines(&self.barely_indented).map(|lines| {
+            format!("An item that is indented by only one space, as on {lines}, is a task of its own. Indent it by two to make it part of the task above.")
+        });
         let ticked = (self.ticked > 0).then_some(ticked);
-        let outside = (!self.outside.is_empty()).then_some(outside);
-        ticked.into_iter().chain(outside).collect()
+        [ticked, outside, barely_indented]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

@@ -55,6 +55,13 @@ fn what_makes_no_task_is_told() {
 }
 
 #[test]
+fn an_item_that_is_one_space_deeper_is_a_task_with_a_note() {
+    let list = Checklist::parse("- One\n - Two\n   - b\n- Three").unwrap();
+    assert_eq!(list.items().len(), 3);
+    assert!(list.notes()[0].contains("one space, as on line 2,"));
+}
+
+#[test]
 fn text_that_is_no_whole_list_is_refused() {
     for (markdown, error) in [
         ("", ChecklistError::NoList),
