@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::{Coded, text};
 
@@ -53,8 +55,10 @@ impl TaskCode {
         let mut parts = text.split("](");
         let mut words = Vec::from_iter(parts.next());
         words.extend(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest)));
+        let words = words.join(" ").replace('ß', "ss");
+        let unaccented = String::from_iter(words.nfkd().filter(|&c| !is_combining_mark(c)));
         let mut code = String::new();
-        for word in text::slug(&words.join(" ")).split('-') {
+        for word in text::slug(&unaccented).split('-') {
             if code.is_empty() {
                 code.extend(word.chars().take(40));
             } else if code.len() + word.len() < 40 {
@@ -167,6 +171,7 @@ mod tests {
             "retry-failed-uploads-three-times-before"
         );
         assert_eq!(TaskCode::suggest("修正").as_str(), "task");
+        assert_eq!(TaskCode::suggest("Größe ändern").as_str(), "grosse-andern");
     }
 
     #[test]
