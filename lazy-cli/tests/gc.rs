@@ -36,6 +36,10 @@ fn ended_tasks_lose_logs_and_refs_and_can_still_be_reverted_and_reopened() {
         "There is nothing to prune.\n"
     );
 
+    env.lazy(&["gc", "--older-than", "30d"]).success();
+    let typo = env.lazy(&["gc", "--older-than", "2w"]);
+    assert!(typo.stderr.contains("a number of days"), "{}", typo.stderr);
+
     let (objects, before) = (kept_objects(&env), tasks.map(|code| refs(&env, code)));
     let mut planned = env.json(&[&EVERYTHING[..], &["--dry-run"]].concat());
     assert_eq!(tasks.map(|code| refs(&env, code)), before);

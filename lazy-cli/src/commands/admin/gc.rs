@@ -16,7 +16,7 @@ use crate::ui::failure::Outcome;
 pub struct Args {
     /// Prune what ended, or was last written, this long ago. The trash is always kept for 14 days
     /// [default: 30]
-    #[arg(long, value_name = "DAYS")]
+    #[arg(long, value_name = "DAYS", value_parser = days)]
     older_than: Option<u32>,
     /// Say what would be freed, and delete nothing
     #[arg(long, short = 'n')]
@@ -24,6 +24,10 @@ pub struct Args {
     /// Print what was freed as JSON
     #[arg(long)]
     json: bool,
+}
+
+fn days(typed: &str) -> Result<u32, &'static str> {
+    (typed.strip_suffix('d').unwrap_or(typed).parse()).or(Err("give a number of days, such as 30"))
 }
 
 pub fn run(ui: &Ui, args: Args) -> Outcome {
