@@ -29,15 +29,18 @@ pub fn count(items: usize, least: usize) -> usize {
     }
 }
 
-/// Runs `work` on `threads` threads, this one among them, and gives each its number.
+/// Runs `work` on `threads` threads, and gives each its number.
+///
+/// This thread only waits. A scheduler may keep one new thread on the core of its parent for
+/// milliseconds, but it spreads two.
 pub fn each<R: Send>(threads: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    if threads < 2 {
+        return (0..threads).map(work).collect();
+    }
     thread::scope(|scope| {
         let work = &work;
-        let others: Vec<_> = (1..threads).map(|n| scope.spawn(move || work(n))).collect();
-        let own = (threads > 0).then(|| work(0));
-        own.into_iter()
-            .chain(others.into_iter().map(joined))
-            .collect()
+        let all = Vec::from_iter((0..threads).map(|n| scope.spawn(move || work(n))));
+        all.into_iter().map(joined).collect()
     })
 }
 
