@@ -69,7 +69,7 @@ fn a_task_that_cannot_be_read_does_not_hide_the_others() {
         tasks[0]["problem"]
             .as_str()
             .unwrap()
-            .contains("no local branch `fleeting`")
+            .contains("branch `fleeting` no longer exists")
     );
 }
 
