@@ -12,12 +12,11 @@ use std::path::Path;
 use regex::Regex;
 
 /// None of these does I/O for the core. Think twice before adding one.
-const DEPENDENCIES: [&str; 24] = [
+const DEPENDENCIES: [&str; 23] = [
     "blake3",
     "bytemuck",
     "bytes",
     "camino",
-    "emojis",
     "encoding_rs",
     "imara-diff",
     "linkify",
@@ -68,13 +67,14 @@ const FRONTENDS: [&str; 3] = ["lazy-cli/src", "lazy-mcp/src", "lazy-web/src"];
 #[test]
 fn the_dependencies_are_the_listed_ones() {
     let manifest: toml::Table = include_str!("../Cargo.toml").parse().unwrap();
-    let dependencies = manifest["dependencies"].as_table().unwrap();
-    let mut names: Vec<&String> = dependencies.keys().collect();
-    names.sort();
-    assert_eq!(names, DEPENDENCIES);
-    for other_way_in in ["build-dependencies", "target"] {
-        assert!(!manifest.contains_key(other_way_in), "{other_way_in}");
-    }
+    let names = |table: &str| {
+        let mut names = Vec::from_iter(manifest[table].as_table().unwrap().keys());
+        names.sort();
+        names
+    };
+    assert_eq!(names("dependencies"), DEPENDENCIES);
+    assert_eq!(names("build-dependencies"), ["emojis"]);
+    assert!(!manifest.contains_key("target"));
 }
 
 #[test]

@@ -10,6 +10,9 @@ use serde_json::Value;
 
 use crate::cargo;
 
+/// The crates that are not linked, but whose data a build script copies into the binary.
+const COPIED: [&str; 1] = ["emojis"];
+
 /// Each crate with its licence's name, and then each licence text with the crates that ship it.
 pub fn text() -> Result<String> {
     let tree =
@@ -28,7 +31,7 @@ pub fn text() -> Result<String> {
         let field = |name: &str| package[name].as_str().unwrap_or_default();
         let name = format!("{} v{}", field("name"), field("version"));
         // The workspace's own crates are listed with their paths, and so are left out.
-        if linked.contains(name.as_str()) {
+        if linked.contains(name.as_str()) || COPIED.contains(&field("name")) {
             writeln!(
                 notices,
                 "{name}: {} {}",

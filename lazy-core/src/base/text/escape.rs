@@ -1,12 +1,19 @@
 //! Escaping what a reader could not see: invisible characters, and bytes that are not UTF-8.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{self, Write as _};
+use std::sync::LazyLock;
 
 use unicode_segmentation::UnicodeSegmentation;
 
 /// The longest emoji has 35 bytes.
 const MAX_EMOJI_BYTES: usize = 64;
+
+/// Every sequence that Unicode lists as an emoji. The build script writes the file.
+static EMOJI: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    HashSet::from_iter(include_str!(concat!(env!("OUT_DIR"), "/emoji.txt")).lines())
+});
 
 /// Whether `c` is invisible, controls a terminal, or changes the direction of the text around it.
 /// That includes all of Unicode's `Default_Ignorable_Code_Point`.
@@ -89,7 +96,7 @@ fn leading_emoji(text: &str) -> Option<&str> {
     let cluster = start.graphemes(true).next()?;
     // A digit with only a variation selector still looks like that digit.
     let is_plain = cluster.as_bytes()[0].is_ascii() && !cluster.ends_with('\u{20e3}');
-    (!is_plain && emojis::get(cluster).is_some()).then_some(cluster)
+    (!is_plain && EMOJI.contains(cluster)).then_some(cluster)
 }
 
 fn starts_like_escape(text: &[u8]) -> bool {
@@ -196,6 +203,16 @@ mod tests {
             let text = format!("a{emoji}{emoji} b");
             assert_eq!(visible(&text), text);
         }
+    }
+
+    #[test]
+    fn every_skin_tone_is_listed_and_a_selector_may_be_left_out() {
+        let tones = emojis::iter().flat_map(|it| it.skin_tones().into_iter().flatten());
+        for emoji in emojis::iter().chain(tones).map(emojis::Emoji::as_str) {
+            assert!(EMOJI.contains(emoji), "{emoji:?}");
+        }
+        assert!(EMOJI.contains("🏳\u{200d}🌈"));
+        assert!(!EMOJI.contains("👩\u{fe0f}\u{200d}💻"));
     }
 
     #[test]
