@@ -30,17 +30,17 @@ pub enum FileKind {
     Binary { old: Option<u64>, new: Option<u64> },
     /// The size of each side that exists.
     TooLarge { old: Option<u64>, new: Option<u64> },
-    /// The commit of each side that exists.
+    /// The commit of each side that exists. Boxed, since few files of a long list need the room.
     Submodule {
-        old: Option<ObjectId>,
-        new: Option<ObjectId>,
+        old: Option<Box<ObjectId>>,
+        new: Option<Box<ObjectId>>,
     },
 }
 
 impl FileKind {
     fn of(entry: &Entry, old: &Version<'_>, new: &Version<'_>, too_large: bool) -> Self {
         let mut blobs = entry.old.iter().chain(&entry.new);
-        let id = |side| entry.blob(side).map(|blob| blob.id.clone());
+        let id = |side| entry.blob(side).map(|blob| blob.id.clone().into());
         if too_large {
             Self::TooLarge {
                 old: old.size,

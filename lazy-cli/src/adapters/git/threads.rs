@@ -30,16 +30,26 @@ pub fn count(items: usize, least: usize) -> usize {
 }
 
 /// Runs `work` on `threads` threads, and gives each its number.
-///
-/// This thread only waits. A scheduler may keep one new thread on the core of its parent for
-/// milliseconds, but it spreads two.
 pub fn each<R: Send>(threads: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    each_while(threads, work, || ())
+}
+
+/// Like [`each`], and this thread runs `meanwhile` before it waits.
+///
+/// It has no share of its own. A scheduler may keep one new thread on the core of its parent for
+/// milliseconds, but it spreads two.
+fn each_while<R: Send>(
+    threads: usize,
+    work: impl Fn(usize) -> R + Sync,
+    meanwhile: impl FnOnce(),
+) -> Vec<R> {
     if threads < 2 {
         return (0..threads).map(work).collect();
     }
     thread::scope(|scope| {
         let work = &work;
         let all = Vec::from_iter((0..threads).map(|n| scope.spawn(move || work(n))));
+        meanwhile();
         all.into_iter().map(joined).collect()
     })
 }
@@ -63,10 +73,14 @@ pub fn map<T: Sync, R: Send>(items: &[T], least: usize, work: impl Fn(&T) -> R +
         let at = next.fetch_add(1, Ordering::Relaxed);
         Some((at, work(items.get(at)?)))
     };
-    let done = each(count(items.len(), least), |_| {
-        Vec::from_iter(std::iter::from_fn(take))
-    });
-    let mut done = Vec::from_iter(done.into_iter().flatten());
+    let take_all = || Vec::from_iter(std::iter::from_fn(take));
+    let mut done = Vec::new();
+    let others = each_while(
+        count(items.len(), least),
+        |_| take_all(),
+        || done = take_all(),
+    );
+    done.extend(others.into_iter().flatten());
     done.sort_unstable_by_key(|&(at, _)| at);
     done.into_iter().map(|(_, result)| result).collect()
 }

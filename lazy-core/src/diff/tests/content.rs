@@ -59,7 +59,7 @@ fn a_submodule_is_two_ids() {
         "the file that it replaces is shown"
     );
     let file = file.with(|entry| entry.old.as_mut().unwrap().mode = Mode::Submodule);
-    let [old, new] = [&file.entry.old, &file.entry.new].map(|b| b.clone().map(|b| b.id));
+    let [old, new] = [&file.entry.old, &file.entry.new].map(|b| b.clone().map(|b| b.id.into()));
     assert_eq!(file.diff().summary().kind, FileKind::Submodule { old, new });
     assert_eq!(
         file.patch(),
