@@ -59,6 +59,7 @@ pub use state::{Consent, Reason, Task};
 pub use status::Status;
 pub use target::default_branch;
 pub use thread::{Message, MessageId, Revisions, ThreadEvent};
+pub(crate) use turn::STOPPED;
 pub use turn::{Conversation, Ending, Step, StepRecord, Turn, TurnEvent, TurnReport};
 pub use usage::{Metered, Usage};
 pub use work_version::WorkVersion;

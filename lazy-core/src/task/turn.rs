@@ -58,6 +58,9 @@ pub enum Ending {
     Interrupted,
 }
 
+/// The cause of an [`Ending::Interrupted`] that someone asked for.
+pub(crate) const STOPPED: &str = "The turn was stopped on request.";
+
 impl Ending {
     /// The ending as JSON spells it.
     pub fn as_str(self) -> &'static str {

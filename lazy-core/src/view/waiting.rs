@@ -6,7 +6,7 @@ use super::{Bucket, InboxRow};
 use crate::base::text::{first_line, shorten, visible_line};
 use crate::base::{TaskCode, Time};
 use crate::diff::ObjectId;
-use crate::task::{Ending, TaskRow};
+use crate::task::{Ending, STOPPED, TaskRow};
 
 /// A task that waits for a person.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -51,6 +51,7 @@ fn news(task: &TaskRow, head: Option<&ObjectId>) -> Option<News> {
         Some(Ending::Done) => "is ready to review",
         Some(Ending::Stopped) => "stopped before it was done",
         Some(Ending::Failed) => "failed",
+        Some(Ending::Interrupted) if task.cause.as_deref() == Some(STOPPED) => return None,
         Some(Ending::Interrupted) => "was interrupted",
         Some(Ending::NeedsDecision) | None => return None,
     };
@@ -60,4 +61,25 @@ fn news(task: &TaskRow, head: Option<&ObjectId>) -> Option<News> {
         id: format!("{text} {} {refused_at}", task.turns),
         text,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::task::tests::task;
+
+    #[test]
+    fn a_turn_that_was_killed_is_news_and_one_that_was_stopped_is_not() {
+        let told = |cause: &str| {
+            let row = TaskRow {
+                code: "t".parse().unwrap(),
+                ending: Some(Ending::Interrupted),
+                cause: Some(cause.into()),
+                ..TaskRow::from(&task([]))
+            };
+            news(&row, None).map(|news| news.text)
+        };
+        assert_eq!(told("It was killed.").unwrap(), "t was interrupted");
+        assert_eq!(told(STOPPED), None);
+    }
 }

@@ -31,7 +31,6 @@ use crate::usecases::{Accepts, Reviews};
 pub use consult::{About, ReviewOptions};
 pub use options::TurnOptions;
 pub use report::Filing;
-pub(crate) use running::STOPPED;
 pub use running::{IdleTask, Log, Stopped};
 pub use so_far::{ChangeSoFar, FileSoFar};
 pub use start::Started;

@@ -7,11 +7,9 @@ use schemars::JsonSchema;
 use super::Agents;
 use crate::base::{Result, TaskCode};
 use crate::services::Watch;
-use crate::task::{Action, Actor, Ending, Event, Status, Task, TurnEvent, Who};
+use crate::task::{Action, Actor, Ending, Event, STOPPED, Status, Task, TurnEvent, Who};
 
 const POLL: Duration = Duration::from_millis(50);
-
-pub(crate) const STOPPED: &str = "The turn was stopped on request.";
 
 /// What [`Agents::stop`] ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,14 +5,15 @@ mod retries;
 use camino::Utf8PathBuf;
 use retries::Memory;
 
-use super::{Agents, STOPPED};
+use super::Agents;
 use crate::agent::{self, Briefing, TurnFacts};
 use crate::base::{Error, Result, TaskCode};
 use crate::config::{AgentName, Config};
 use crate::ports::{AgentStep, Cancel, Container, Rows, StepEnd, StepOutcome};
 use crate::services::{CommitError, CommitRefused, Watch, WorktreeError};
 use crate::task::{
-    Actor, Conversation, Ending, Event, Filed, Reviewer, Step, StepRecord, Task, TurnEvent, Who,
+    Actor, Conversation, Ending, Event, Filed, Reviewer, STOPPED, Step, StepRecord, Task,
+    TurnEvent, Who,
 };
 use crate::view::Review;
 use crate::wording::secrets_left_out;
