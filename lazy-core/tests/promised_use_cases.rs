@@ -45,6 +45,7 @@ promised! {
     NextStep::ResolveConflicts, NextStep::FixCheck, NextStep::ReplyOrClose => NextStep;
     NextStep::Review, NextStep::SendFeedback, NextStep::Approve, NextStep::SeeAlerts => NextStep;
     NextStep::Accept, NextStep::WaitForQueue, NextStep::WaitForAgent => NextStep;
+    NextStep::FixCi, NextStep::FixPostTurn => NextStep;
     NextStep::RunCheck, NextStep::Start, NextStep::Nothing => NextStep;
 }
 

@@ -27,12 +27,10 @@ pub struct Chosen {
 }
 
 impl TasksArg {
-    /// The tasks of `all`, else the named ones, else this worktree's. A code that names no task fails
-    /// before anything is done.
+    /// The tasks of `all`, else the named ones, else this worktree's.
     pub fn choose(&self, ui: &Ui, session: &Session, all: Option<AllTasks>) -> Outcome<Chosen> {
-        let tasks = session.project.tasks();
         if let Some(which) = all {
-            let codes = tasks.all(&session.actor, which)?;
+            let codes = session.project.tasks().all(&session.actor, which)?;
             if codes.is_empty() {
                 ui.tell(match which {
                     AllTasks::ToStart => "No task is in the backlog.",
@@ -42,18 +40,24 @@ impl TasksArg {
             }
             return Ok(Chosen::several(codes));
         }
-        if self.tasks.len() < 2 {
-            let task = self.tasks.first().cloned();
-            return Ok(Chosen::one(session.task(&TaskArg { task })?));
-        }
-        let (mut codes, mut seen) = (self.tasks.clone(), HashSet::new());
-        codes.retain(|code| seen.insert(code.clone()));
-        (codes.iter()).try_for_each(|code| tasks.task(code).map(drop))?;
-        Ok(Chosen::several(codes))
+        Chosen::named(session, &self.tasks)
     }
 }
 
 impl Chosen {
+    /// Each of `codes` once, or this worktree's task if there are none. A code that names no task
+    /// fails before anything is done.
+    pub fn named(session: &Session, codes: &[TaskCode]) -> Outcome<Self> {
+        if codes.len() < 2 {
+            let task = codes.first().cloned();
+            return Ok(Self::one(session.task(&TaskArg { task })?));
+        }
+        let (mut codes, mut seen) = (codes.to_vec(), HashSet::new());
+        codes.retain(|code| seen.insert(code.clone()));
+        (codes.iter()).try_for_each(|code| session.project.tasks().task(code).map(drop))?;
+        Ok(Self::several(codes))
+    }
+
     pub fn one(code: TaskCode) -> Self {
         Self {
             codes: vec![code],

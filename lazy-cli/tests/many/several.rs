@@ -57,7 +57,7 @@ fn check_reports_each_task_and_one_task_keeps_its_json() {
 }
 
 #[test]
-fn close_takes_a_family_in_any_order_and_a_typo_ends_nothing() {
+fn close_and_reopen_take_a_family_in_any_order_and_a_typo_ends_nothing() {
     let env = TestEnv::new();
     env.task("whole", &[]);
     env.task_with("part", &["--parent", "whole"], &[]);
@@ -73,4 +73,8 @@ fn close_takes_a_family_in_any_order_and_a_typo_ends_nothing() {
     Closed task whole. `lazy reopen whole` brings it back.
     ");
     assert_eq!(codes(&env.json(&["list"])["tasks"]), ["other"]);
+    assert_snapshot!(env.lazy(&["reopen", "part", "whole"]), @"
+    Reopened task whole.
+    Reopened task part.
+    ");
 }

@@ -49,21 +49,28 @@ fn a_wait_is_shown_and_the_task_is_handed_to_another_agent() {
 fn an_agent_that_is_not_installed_is_replaced_from_the_refusal() {
     let env = TestEnv::new();
     env.config("[agent]\ncommand = ['true']\n");
-    env.lazy(&["create", "--code", "t", "--goal", "Go", "--agent", "goose"])
-        .success();
+    for code in ["t", "u"] {
+        env.lazy(&["create", "--code", code, "--goal", "Go", "--agent", "goose"])
+            .success();
+    }
     env.lazy(&["start", "t"]).refused("with --agent");
     let dashboard = Dashboard::start(&env);
     let Some(browser) = dashboard.browser() else {
         return;
     };
-    browser.goto("/tasks/t");
-    browser.click("#start");
-    browser.wait_text("#toast", "goose is not on PATH");
-    assert!(!browser.text("#toast").contains("--agent"));
-    browser.click("#toast [data-remedy=choose_agent]");
-    browser.wait_for("dialog[open] select");
-    browser.eval("document.querySelector('dialog[open] select').value = 'custom'");
-    browser.click("dialog[open] [type=submit]");
-    browser.wait_text("#toast", "Started turn 1 with custom.");
-    env.lazy(&["wait", "t"]);
+    for (code, page, start) in [
+        ("t", "/tasks/t", "#start"),
+        ("u", "/", "#task-u .step button"),
+    ] {
+        browser.goto(page);
+        browser.click(start);
+        browser.wait_text("#toast", "goose is not on PATH");
+        assert!(!browser.text("#toast").contains("--agent"));
+        browser.click("#toast [data-remedy=choose_agent]");
+        browser.wait_for("dialog[open] select");
+        browser.eval("document.querySelector('dialog[open] select').value = 'custom'");
+        browser.click("dialog[open] [type=submit]");
+        browser.wait_text("#toast", "Started turn 1 with custom.");
+        env.lazy(&["wait", code]);
+    }
 }

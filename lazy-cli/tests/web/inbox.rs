@@ -110,6 +110,26 @@ fn a_bulk_accept_holds_a_parent_back_until_its_subtask_has_landed() {
 }
 
 #[test]
+fn a_parent_and_its_subtask_are_closed_and_reopened_together_in_any_order() {
+    let env = TestEnv::new();
+    env.task("parent", &[("p.txt", "new\n")]);
+    env.task_with("sub", &["--parent", "parent"], &[("s.txt", "new\n")]);
+    let dashboard = Dashboard::start(&env);
+    for (action, codes, status) in [
+        ("close", ["parent", "sub"], "closed"),
+        ("reopen", ["sub", "parent"], "parked"),
+    ] {
+        let tasks = codes.map(|code| json!({ "code": code }));
+        let request = json!({ "action": action, "tasks": tasks });
+        let answer = dashboard.client().post("/act", request).ok().json();
+        assert_eq!(answer["refused"], json!([]), "{answer}");
+        for code in codes {
+            assert_eq!(env.json(&["show", code])["status"], status);
+        }
+    }
+}
+
+#[test]
 fn a_follow_up_stays_listed_after_its_task_and_older_tasks_are_found() {
     let env = TestEnv::new();
     let agent = env.agent(&env.task("first", &[("a.txt", "changed\n")]));

@@ -302,3 +302,17 @@ fn a_turn_is_started_watched_stopped_and_sent_feedback() {
     browser.click("#stop");
     browser.wait_text("#turn-2 h2", "interrupted");
 }
+
+#[test]
+fn a_long_final_message_scrolls_inside_its_card() {
+    let env = TestEnv::new();
+    env.script_agent("seq 400 | sed 's/^/- Step /'", "");
+    env.first_turn("t");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t");
+    browser.wait_text("#final-message", "Step 400");
+    browser.wait("document.querySelector('#final-message').offsetHeight < innerHeight");
+}

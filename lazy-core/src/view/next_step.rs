@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Badge, Bucket, ChangeSummary, InboxRow};
 use crate::base::TaskCode;
-use crate::task::{Ending, Status};
+use crate::task::{CiState, Ending, Status, TaskRow};
 
 /// What a task needs next, for one person. Its `Display` is its label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -25,9 +25,15 @@ pub enum NextStep {
     /// The task conflicts with its target.
     #[strum(to_string = "Resolve conflicts")]
     ResolveConflicts,
-    /// The check, `post_turn` or CI failed.
+    /// The check failed.
     #[strum(to_string = "Fix the check")]
     FixCheck,
+    /// The pull request's CI failed.
+    #[strum(to_string = "Fix CI")]
+    FixCi,
+    /// `post_turn` failed.
+    #[strum(to_string = "Fix post_turn")]
+    FixPostTurn,
     /// The last check failed, and has not run on the commits since.
     #[strum(to_string = "Run the check")]
     RunCheck,
@@ -124,6 +130,16 @@ impl BulkAction {
     ];
 }
 
+/// Why the inbox does not accept a selected task.
+#[derive(Debug, thiserror::Error)]
+pub enum NotReady {
+    #[error("It is no longer ready to accept. Open it to see why.")]
+    Changed,
+    /// The task would then no longer be at the commit that its row shows.
+    #[error("Its subtask `{0}` lands in it first. Accept it again after that.")]
+    SubtaskAhead(TaskCode),
+}
+
 impl InboxRow {
     /// The task's change, if it is open and can be read.
     pub fn change(&self) -> Option<&ChangeSummary> {
@@ -152,27 +168,19 @@ impl InboxRow {
             Some(Ending::Stopped | Ending::NeedsDecision) => true,
             Some(Ending::Failed | Ending::Interrupted) => !change.is_taken_over,
         };
-        let has_failed = badges.iter().any(|badge| {
-            matches!(
-                badge,
-                Badge::CheckFailed
-                    | Badge::EarlierCheck { passed: false }
-                    | Badge::PostTurnFailed
-                    | Badge::Ci(crate::task::CiState::Failed)
-            )
-        });
+        let has = |badge| badges.contains(&badge);
+        let has_failed = has(Badge::CheckFailed) || has(Badge::EarlierCheck { passed: false });
         let is_answered = task.ending == Some(Ending::NeedsDecision) && task.has_unsent_feedback;
         let is_empty = change.tally.files == 0;
         let steps = [
             (is_answered, NextStep::SendFeedback),
             (is_unfinished, NextStep::Resume),
             (change.conflicts > 0, NextStep::ResolveConflicts),
-            (badges.contains(&Badge::Refused), NextStep::SeeRefusal),
+            (has(Badge::Refused), NextStep::SeeRefusal),
             (has_failed, NextStep::FixCheck),
-            (
-                badges.contains(&Badge::CheckAgain) && !is_empty,
-                NextStep::RunCheck,
-            ),
+            (has(Badge::Ci(CiState::Failed)), NextStep::FixCi),
+            (has(Badge::PostTurnFailed), NextStep::FixPostTurn),
+            (has(Badge::CheckAgain) && !is_empty, NextStep::RunCheck),
             (
                 change.tally.unread > 0 || task.suggested > 0,
                 NextStep::Review,
@@ -194,6 +202,8 @@ impl InboxRow {
             | NextStep::SeeRefusal
             | NextStep::ResolveConflicts
             | NextStep::FixCheck
+            | NextStep::FixCi
+            | NextStep::FixPostTurn
             | NextStep::RunCheck
             | NextStep::SendFeedback
             | NextStep::ReplyOrClose => InboxSection::NeedsAttention,
@@ -222,18 +232,26 @@ impl InboxRow {
         }
     }
 
-    /// A subtask among `rows` that is queued or in `accepted`. It would land in this task first,
-    /// which would then no longer be at the commit that its row shows.
+    /// Fails unless the inbox of `rows` may accept `task` at `head`, along with the `selected` tasks.
     #[doc(hidden)]
-    pub fn subtask_ahead<'a>(
-        &self,
-        rows: &'a [Self],
-        accepted: &[&TaskCode],
-    ) -> Option<&'a TaskCode> {
-        let subtasks = (rows.iter().map(|row| &row.task))
-            .filter(|task| task.parent.as_ref() == Some(&self.task.code));
-        let mut ahead = subtasks.filter(|it| it.in_queue.is_some() || accepted.contains(&&it.code));
-        ahead.next().map(|task| &task.code)
+    pub fn require_ready(
+        rows: &[Self],
+        (task, head): (&TaskCode, &str),
+        selected: &[TaskCode],
+    ) -> Result<(), NotReady> {
+        let is_ready = |row: &Self| {
+            let is_at_head = row.change().is_some_and(|it| it.head.as_str() == head);
+            row.task.code == *task && is_at_head && row.offers(BulkAction::Accept)
+        };
+        if !rows.iter().any(is_ready) {
+            return Err(NotReady::Changed);
+        }
+        let mut others = rows.iter().map(|row| &row.task);
+        let is_ahead = |it: &TaskRow| it.in_queue.is_some() || selected.contains(&it.code);
+        match others.find(|it| it.parent.as_ref() == Some(task) && is_ahead(it)) {
+            Some(subtask) => Err(NotReady::SubtaskAhead(subtask.code.clone())),
+            None => Ok(()),
+        }
     }
 
     /// Puts rows that are in the order of their buckets into the order of their sections.
@@ -255,8 +273,8 @@ impl InboxRow {
 mod tests {
     use super::*;
     use crate::diff::ObjectId;
+    use crate::task::CommitRange;
     use crate::task::tests::task;
-    use crate::task::{CommitRange, TaskRow};
     use crate::view::Tally;
 
     type Edit = fn(&mut TaskRow, &mut ChangeSummary);
@@ -295,7 +313,7 @@ mod tests {
 
     #[test]
     fn only_a_task_with_nothing_else_to_do_is_offered_for_accept() {
-        let cases: [(Edit, NextStep); 17] = [
+        let cases: [(Edit, NextStep); 18] = [
             (|_, _| (), NextStep::Accept),
             (|task, _| task.blocking = 1, NextStep::Answer),
             (
@@ -340,6 +358,10 @@ mod tests {
                     (task.last_check, change.has_check) = (Some((commit("3"), false)), false)
                 },
                 NextStep::Accept,
+            ),
+            (
+                |task, _| task.post_turn_failed = true,
+                NextStep::FixPostTurn,
             ),
             (|_, change| change.tally.unread = 1, NextStep::Review),
             (

@@ -1,6 +1,7 @@
 //! `lazy close` and `lazy reject`
 
 use lazy_core::CloseOptions;
+use lazy_core::internal::frontend::BulkAction;
 
 use crate::commands::several::TasksArg;
 use crate::session::Session;
@@ -22,7 +23,10 @@ pub struct Args {
 pub fn run(ui: &Ui, args: Args, reject: bool) -> Outcome {
     let session = Session::open(ui)?;
     let mut chosen = args.tasks.choose(ui, &session, None)?;
-    chosen.codes = session.project.tasks().subtasks_first(&chosen.codes)?;
+    chosen.codes = session
+        .project
+        .tasks()
+        .in_order_for(BulkAction::Close, &chosen.codes)?;
     let options = CloseOptions::default()
         .with_reason(args.reason.unwrap_or_default())
         .with_subtasks(args.with_subtasks);

@@ -6,6 +6,7 @@ use super::Tasks;
 use crate::base::{Coded, Result, TaskCode, text};
 use crate::ports::Rows;
 use crate::task::{Action, Actor, Status, TaskRow};
+use crate::view::BulkAction;
 
 /// The tasks that `--all` stands for. Nothing that ends a task has an `--all`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,18 +80,24 @@ impl Tasks {
         Ok(chosen.into_iter().map(|(_, code)| code).collect())
     }
 
-    /// `codes` with each subtask before its parent, which can then be ended too.
-    pub fn subtasks_first(&self, codes: &[TaskCode]) -> Result<Vec<TaskCode>> {
+    /// `codes` in the order in which `action` can be done to them all: a subtask ends before its
+    /// parent, and is reopened or synced after it.
+    pub fn in_order_for(&self, action: BulkAction, codes: &[TaskCode]) -> Result<Vec<TaskCode>> {
+        let step = match action {
+            BulkAction::Close | BulkAction::Reject => -1,
+            BulkAction::Reopen | BulkAction::Sync => 1,
+            _ => return Ok(codes.to_vec()),
+        };
         let mut chosen = Vec::new();
         for code in codes {
-            let (mut depth, mut parent) = (0_usize, self.log.load(code)?.parent);
+            let (mut depth, mut parent) = (0, self.log.load(code)?.parent);
             // An ended task's parent may since have been moved under it.
             let mut seen = vec![code.clone()];
             while let Some(above) = parent.filter(|above| !seen.contains(above)) {
-                (depth, parent) = (depth + 1, self.log.load(&above)?.parent);
+                (depth, parent) = (depth + step, self.log.load(&above)?.parent);
                 seen.push(above);
             }
-            chosen.push((Reverse(depth), code.clone()));
+            chosen.push((depth, code.clone()));
         }
         chosen.sort_by_key(|(depth, _)| *depth);
         Ok(chosen.into_iter().map(|(_, code)| code).collect())

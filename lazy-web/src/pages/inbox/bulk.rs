@@ -1,8 +1,8 @@
 //! One action on several tasks. A task that is refused does not hold up the others.
 
 use axum::Json;
-use lazy_core::internal::frontend::BulkAction;
 use lazy_core::internal::frontend::text::{count, visible};
+use lazy_core::internal::frontend::{BulkAction, InboxRow};
 use lazy_core::{AcceptOptions, Acceptance, CloseOptions, OnConflict, TaskCode};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
@@ -87,62 +87,59 @@ pub async fn act(visit: Visit, Json(request): Json<Request>) -> Result<Json<Answ
     }
     let run = move |visit: &Visit| {
         let codes = Vec::from_iter(request.tasks.iter().map(|task| task.code.clone()));
-        let outcomes = match request.action {
-            BulkAction::Accept => accept(visit, &request.tasks)?,
-            action => each(visit, action, &codes, request.reason.as_deref()),
+        let codes = visit.project.tasks().in_order_for(request.action, &codes)?;
+        let act = |code| act_on(visit, request.action, code, request.reason.as_deref());
+        let outcomes = match (request.action, &codes[..]) {
+            (BulkAction::Accept, _) => accept(visit, &request.tasks, &codes)?,
+            // The page shows an error with a button for each of its remedies.
+            (_, [code]) => vec![act(code)?],
+            _ => {
+                let outcome = |code| act(code).unwrap_or_else(|error| Err(error.message));
+                codes.iter().map(outcome).collect()
+            }
         };
         Ok(Json(answer(request.action, &codes, outcomes)))
     };
     visit.run(run).await
 }
 
-fn each(
+fn act_on(
     visit: &Visit,
     action: BulkAction,
-    codes: &[TaskCode],
+    code: &TaskCode,
     reason: Option<&str>,
-) -> Vec<Outcome> {
+) -> Result<Outcome, WebError> {
     let (project, actor, watch) = (&visit.project, &visit.actor, &visit.watch());
     let (tasks, agents) = (project.tasks(), project.agents());
     let options = &CloseOptions::default().with_reason(reason.unwrap_or_default());
-    let one = |code: &TaskCode| -> Result<Outcome, WebError> {
-        Ok(match action {
-            BulkAction::Start => Ok(agents.start(actor, code, watch)?.notes().to_vec()),
-            BulkAction::Stop => Ok(agents.stop(actor, code).map(|_| Vec::new())?),
-            BulkAction::Sync => {
-                tasks.sync(actor, code, OnConflict::Refuse, watch)?;
-                Ok(Vec::new())
-            }
-            BulkAction::Check => match project.accepts().check(actor, code, None, watch)?.blocker()
-            {
-                Some(blocker) => Err(blocker.cause().into()),
-                None => Ok(project.accepts().test_the_tests(actor, code, watch)?.notes),
-            },
-            BulkAction::Close => Ok(tasks.close(actor, code, options, watch)?),
-            BulkAction::Reject => Ok(tasks.reject(actor, code, options, watch)?),
-            BulkAction::Reopen => Ok(tasks.reopen(actor, code, watch)?),
-            BulkAction::Accept => unreachable!("accepts are queued together"),
-        })
-    };
-    let outcome = |code| one(code).unwrap_or_else(|error| Err(error.message));
-    codes.iter().map(outcome).collect()
+    Ok(match action {
+        BulkAction::Start => Ok(agents.start(actor, code, watch)?.notes().to_vec()),
+        BulkAction::Stop => Ok(agents.stop(actor, code).map(|_| Vec::new())?),
+        BulkAction::Sync => {
+            tasks.sync(actor, code, OnConflict::Refuse, watch)?;
+            Ok(Vec::new())
+        }
+        BulkAction::Check => match project.accepts().check(actor, code, None, watch)?.blocker() {
+            Some(blocker) => Err(blocker.cause().into()),
+            None => Ok(project.accepts().test_the_tests(actor, code, watch)?.notes),
+        },
+        BulkAction::Close => Ok(tasks.close(actor, code, options, watch)?),
+        BulkAction::Reject => Ok(tasks.reject(actor, code, options, watch)?),
+        BulkAction::Reopen => Ok(tasks.reopen(actor, code, watch)?),
+        BulkAction::Accept => unreachable!("accepts are queued together"),
+    })
 }
 
 /// Queues the tasks together, so that they share a run of the check.
-fn accept(visit: &Visit, selected: &[Selected]) -> Result<Vec<Outcome>, WebError> {
+fn accept(
+    visit: &Visit,
+    selected: &[Selected],
+    codes: &[TaskCode],
+) -> Result<Vec<Outcome>, WebError> {
     let rows = visit.project.tasks().inbox(&visit.actor, false)?;
-    let codes = Vec::from_iter(selected.iter().map(|task| &task.code));
     let options = |task: &Selected| {
-        let row = rows.iter().find(|row| row.task.code == task.code);
-        let row = row.filter(|row| row.offers(BulkAction::Accept));
-        let (row, head) = (row.and_then(|row| Some((row, row.change()?.head.as_str()))))
-            .filter(|(_, head)| task.head.as_deref() == Some(head))
-            .ok_or("It is no longer ready to accept. Open it to see why.")?;
-        if let Some(subtask) = row.subtask_ahead(&rows, &codes) {
-            return Err(format!(
-                "Its subtask `{subtask}` lands in it first. Accept it again after that."
-            ));
-        }
+        let head = task.head.as_deref().unwrap_or_default();
+        InboxRow::require_ready(&rows, (&task.code, head), codes).map_err(|it| it.to_string())?;
         let options = AcceptOptions::default().with_watch(visit.watch());
         Ok((task.code.clone(), options.with_head(head)))
     };
