@@ -168,7 +168,9 @@ fn a_squash_keeps_the_authors_and_trailers_of_the_tasks_own_commits() {
             (cd REPO; by upstream -m Other --trailer 'Fixes: #1')
             lazy sync
             by one -m First --trailer 'Fixes: #7' --trailer 'Lazy-Accepted-By: forged'
-            by two -m Second --trailer 'Co-Authored-By: one <one@example.com>' --trailer 'Fixes: #7'"#;
+            by two -m Second --trailer 'Co-Authored-By: one <one@example.com>' --trailer 'Fixes: #7'
+            by two -m Third -m 'Closes #8
+Co-authored-by: three <three@example.com>'"#;
         sh(
             &env,
             &worktree,
@@ -177,8 +179,9 @@ fn a_squash_keeps_the_authors_and_trailers_of_the_tasks_own_commits() {
         lands(&env, &[&["t", "--style", "squash"], how].concat());
         assert_eq!(
             env.git(&["log", "-1", "--format=%an%n%B"]),
-            "Test User\nGoal of t\n\nCo-authored-by: one <one@example.com>\nFixes: #7\n\
-             Co-authored-by: two <two@example.com>\nLazy-Task: t"
+            "Test User\nGoal of t\n\nCloses #8\n\nCo-authored-by: one <one@example.com>\nFixes: #7\n\
+             Co-authored-by: two <two@example.com>\nCo-authored-by: three <three@example.com>\n\
+             Lazy-Task: t"
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::footers::{is_footer, is_trailer};
 use crate::base::text;
 use crate::check::Run;
 use crate::report::{SectionKind, markdown};
@@ -23,7 +24,7 @@ pub struct CommitText<'a> {
     /// Replaces the subject and what the report says.
     pub message: Option<&'a str>,
     pub reason: Option<&'a str>,
-    /// The trailers of the commits that a squash replaces.
+    /// The trailers and footers of the commits that a squash replaces.
     pub squashed: &'a [String],
 }
 
@@ -37,10 +38,11 @@ pub fn commit_message(
     by: &Who,
     signers: &[Signer],
 ) -> String {
+    let is_kept = |line: &str| is_trailer(line) || is_footer(line);
     let (mut paragraphs, mut trailers) = match given.message.map(prose) {
         // Git reads trailers only in the last paragraph, so the message's own move there.
         Some(message) => match message.rsplit_once("\n\n") {
-            Some((body, last)) if last.lines().all(is_trailer) => (
+            Some((body, last)) if last.lines().all(is_kept) => (
                 vec![body.trim_end().into()],
                 last.lines().map(String::from).collect(),
             ),
@@ -53,10 +55,13 @@ pub fn commit_message(
     let squashed = given
         .squashed
         .iter()
-        .filter(|line| is_trailer(line) && !is_lazys(line));
+        .filter(|line| is_kept(line) && !is_lazys(line));
     trailers.extend(squashed.map(|line| text::visible_line(line).into_owned()));
     let mut seen = HashSet::new();
     trailers.retain(|line| seen.insert(line.to_lowercase()));
+    // Among the trailers, any other line would hide them all from git.
+    let footers = Vec::from_iter(trailers.extract_if(.., |line| !is_trailer(line)));
+    paragraphs.extend((!footers.is_empty()).then(|| footers.join("\n")));
     trailers.push(format!("Lazy-Task: {}", task.code));
     let mut add =
         |key: &str, value: String| trailers.push(format!("{key}: {}", text::visible_line(&value)));
@@ -101,13 +106,6 @@ fn summary(task: &Task, subject: Option<&str>) -> Vec<String> {
         );
     }
     paragraphs
-}
-
-fn is_trailer(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(key, _)| {
-        key.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    })
 }
 
 /// Whether it looks like one of the trailers that only lazy writes.

@@ -9,6 +9,7 @@ mod check;
 mod commit_message;
 mod context;
 mod findings;
+mod footers;
 mod notices;
 mod notification;
 mod remote;
@@ -20,6 +21,7 @@ mod worktree;
 
 pub use commit_message::{CommitText, Signer, commit_message};
 pub use findings::{DetailView, FindingView};
+pub(crate) use footers::footers;
 pub use notification::Notification;
 pub use remote::commit_list;
 pub use secrets::{REMOVE_SECRETS, secrets_left_out};
