@@ -213,6 +213,7 @@ fn wrong_types_and_values_are_errors() {
         "automation.accept_check_timeout = -1",
         "agent.timeout = 1.5",
         "agent.timeout = 604801",
+        "agent.max_parallel = 0",
         "automation.accept_check_in = 'merged'",
         "automation.pre_accept = ['make']",
         "automation.pre_accept.commands = [\n1,\n'']",
@@ -233,6 +234,7 @@ fn wrong_types_and_values_are_errors() {
     line 1: `accept_check_timeout` must be a whole number of seconds from 1 to 604800, not `-1`. Write `accept_check_timeout = 300`.
     line 1: `timeout` must be a whole number of seconds from 1 to 604800, not `1.5`. Write `timeout = 7200`.
     line 1: `timeout` must be a whole number of seconds from 1 to 604800, not `604801`. Write `timeout = 7200`.
+    line 1: `max_parallel` must be a whole number from 1 to 1000, not `0`. Write one, or remove the line.
     line 1: `accept_check_in` must be one of worktree, merge, not the quoted text `merged`. Write `accept_check_in = "merge"`.
     line 1: `pre_accept` must be one table. Write `[automation.pre_accept]`, then its keys: `enabled`, `commands`, `timeout`.
     line 2: Each item of `commands` must be a string in quotes, not `1`.

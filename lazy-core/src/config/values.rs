@@ -82,9 +82,14 @@ pub fn single(key: &Key, value: &DeValue) -> Result<Value, String> {
         (_, DeValue::String(text)) => return string(key, text),
         _ => ("a string".to_owned(), "\"...\"".to_owned()),
     };
-    let given = describe(value);
+    let fix = match example.as_str() {
+        // The key has no default.
+        "null" => "Write one, or remove the line.".into(),
+        _ => format!("Write `{name} = {example}`."),
+    };
     Err(format!(
-        "`{name}` must be {wanted}, not {given}. Write `{name} = {example}`."
+        "`{name}` must be {wanted}, not {}. {fix}",
+        describe(value)
     ))
 }
 
