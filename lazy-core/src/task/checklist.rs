@@ -142,8 +142,7 @@ impl Checklist {
 
     fn add(&mut self, item: &Written<'_>) {
         let (is_ticked, first) = after_box(item.first);
-        let is_struck = (first.strip_prefix("~~")).is_some_and(|rest| rest.ends_with("~~"));
-        if is_ticked || is_struck {
+        if is_ticked || is_struck(first) {
             self.ticked += 1;
             return;
         }
@@ -287,11 +286,26 @@ fn after_marker(words: &str) -> Option<&str> {
 
 /// Whether `first` starts with a ticked box, and its text after any box.
 fn after_box(first: &str) -> (bool, &str) {
-    let boxed = first.strip_prefix('[').and_then(|it| it.split_once(']'));
+    if first.starts_with(['✅', '✓', '✔', '☑', '☒']) {
+        return (true, first);
+    }
+    if let Some(rest) = first.strip_prefix(['☐', '⬜']) {
+        return (false, rest.trim_start_matches('\u{fe0f}').trim());
+    }
+    let bold = (first.strip_prefix("**[")).and_then(|it| it.split_once("]**"));
+    let boxed = bold.or_else(|| first.strip_prefix('[')?.split_once(']'));
     // `[x](url)` is a link.
     match boxed.filter(|(_, rest)| !rest.starts_with('(')) {
         Some((mark, rest)) if mark.trim().is_empty() => (false, rest.trim()),
         Some((mark, rest)) if ["x", "X", "✓", "✔", "-"].contains(&mark.trim()) => (true, rest),
         _ => (false, first),
     }
+}
+
+/// Whether all of `first` is struck through, but for a remark. Other text after it is a new goal.
+fn is_struck(first: &str) -> bool {
+    let struck = first.strip_prefix("~~").and_then(|it| it.rsplit_once("~~"));
+    struck.is_some_and(|(_, rest)| {
+        rest.is_empty() || (rest.trim_start().starts_with('(') && rest.ends_with(')'))
+    })
 }
