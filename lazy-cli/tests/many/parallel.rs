@@ -1,7 +1,7 @@
 //! `[agent] max_parallel`.
 
 use crate::common::accepting::sh;
-use crate::common::agent::Scripted;
+use crate::common::agent::{DILIGENT, Scripted};
 use crate::common::{TestEnv, codes, read};
 
 /// Logs when it starts and ends, and holds in between.
@@ -55,6 +55,26 @@ fn stop_all_lets_no_waiting_turn_start() {
         3
     );
     assert_eq!(read(&agent.out, "order"), "a\n");
+}
+
+#[test]
+fn work_stays_done_if_a_further_turn_is_stopped_before_it_runs() {
+    let env = TestEnv::new();
+    let script = format!("[ $LAZY_TASK != slow ] || hold slow\n{DILIGENT}");
+    let agent = env.script_agent(&script, "max_parallel = 1");
+    env.first_turn("t").success();
+    env.create("slow");
+    env.lazy(&["start", "slow"]).success();
+    agent.await_hold("slow");
+    let is_blocked_by = |code: &str| env.json(&["show", "t"]).to_string().contains(code);
+    env.lazy(&["start", "t"]).success();
+    env.lazy(&["stop", "t"]).success();
+    assert!(!is_blocked_by("turn-unfinished"));
+    assert!(env.lazy(&["list"]).stdout.contains("Ready to review (1)"));
+
+    env.lazy(&["unblock", "t", "--message", "More."]).success();
+    env.lazy(&["stop", "--all"]).success();
+    assert!(is_blocked_by("feedback-undelivered"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub struct TaskRow {
     /// The first line of the latest report's behaviour change.
     pub headline: Option<String>,
     pub turns: usize,
-    /// How the last turn ended.
+    /// How the last turn that counts ended.
     pub ending: Option<Ending>,
     /// Since when its turn has waited for a free agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -107,7 +107,7 @@ pub struct TaskRow {
 impl From<&Task> for TaskRow {
     fn from(task: &Task) -> Self {
         let fetched = Delivery::Delivered(task.turns.len());
-
+        let turn = task.last_turn_that_counts();
         let by_hand = task.turns.last().is_none_or(|turn| turn.by_hand);
         Self {
             code: task.code.clone(),
@@ -125,10 +125,10 @@ impl From<&Task> for TaskRow {
             ended_at: task.ended_at,
             headline: headline(task),
             turns: task.turns.len(),
-            ending: task.turns.last().and_then(|turn| turn.ending),
+            ending: turn.and_then(|turn| turn.ending),
             waiting_since: task.running_turn().and_then(|turn| turn.waiting_since),
-            post_turn_failed: (task.turns.last()).is_some_and(|turn| turn.failed_check().is_some()),
-            cause: (task.turns.last()).and_then(|turn| turn.cause.as_deref().map(one_line)),
+            post_turn_failed: turn.is_some_and(|turn| turn.failed_check().is_some()),
+            cause: turn.and_then(|turn| turn.cause.as_deref().map(one_line)),
             head_after_turn: task.head_after_turn.clone(),
             retry_at: task.running_turn().and_then(|turn| turn.retry_at),
             consultation_retry_at: task.consultations.iter().filter_map(|it| it.retry_at).min(),

@@ -313,6 +313,15 @@ impl Task {
         self.turns.last().filter(|turn| turn.is_running())
     }
 
+    /// The turn that left the work as it is. That is the last one, unless the work was done and
+    /// every turn since was interrupted while it waited for a free agent.
+    pub(crate) fn last_turn_that_counts(&self) -> Option<&Turn> {
+        let never_ran =
+            |turn: &Turn| turn.ending == Some(Ending::Interrupted) && turn.waiting_since.is_some();
+        let ran = self.turns.iter().rfind(|turn| !never_ran(turn));
+        (ran.filter(|turn| turn.ending == Some(Ending::Done))).or(self.turns.last())
+    }
+
     /// The steps of all turns, in order.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = &StepRecord> {
         self.turns.iter().flat_map(|turn| &turn.steps)
@@ -320,13 +329,13 @@ impl Task {
 
     /// Whether its last turn failed or was interrupted, and so may have left the work half done.
     pub fn was_cut_short(&self) -> bool {
-        let ending = self.turns.last().and_then(|turn| turn.ending);
+        let ending = self.last_turn_that_counts().and_then(|turn| turn.ending);
         ending.is_some_and(Ending::is_abnormal)
     }
 
     /// How a parked task's last turn ended, if it stopped, failed or was interrupted.
     pub fn ended_early(&self) -> Option<Ending> {
-        let ending = self.turns.last()?.ending?;
+        let ending = self.last_turn_that_counts()?.ending?;
         let is_early = ending.is_abnormal() || ending == Ending::Stopped;
         (is_early && self.status() == Status::Parked).then_some(ending)
     }

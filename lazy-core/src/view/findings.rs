@@ -30,7 +30,7 @@ impl Review {
         let findings = [
             self.blocking_items(),
             self.added_secrets(),
-            task.turns.last().and_then(evidence::failed_turn),
+            task.last_turn_that_counts().and_then(evidence::failed_turn),
             self.protected_files(),
             alert_on(FindingKind::RevertedProtected, self.reverted()),
             self.new_protected_files(),
@@ -43,7 +43,7 @@ impl Review {
             self.uncommitted(),
             alert_on(FindingKind::Conflicts { target }, self.conflicts()),
             self.conflicting_tasks(),
-            task.turns.last().and_then(evidence::post_turn),
+            task.last_turn_that_counts().and_then(evidence::post_turn),
             self.last_check(),
         ];
         let (alerts, others): (Vec<_>, Vec<_>) =

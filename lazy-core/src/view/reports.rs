@@ -83,7 +83,7 @@ impl ReportHistory {
         let report = task
             .latest_report()
             .and_then(|(turn, _)| ReportView::of(turn));
-        let unreported = task.turns.last().filter(|turn| turn.report.is_none());
+        let unreported = (task.last_turn_that_counts()).filter(|turn| turn.report.is_none());
         Self {
             final_message: unreported.and_then(Turn::final_message).map(Into::into),
             is_earlier: report.is_some() && unreported.is_some(),

@@ -24,8 +24,7 @@ impl Merges {
         head: Option<&ObjectId>,
         target: Option<&ObjectId>,
     ) -> Result<bool> {
-        let ending = task.turns.last().and_then(|turn| turn.ending);
-        Ok(ending.is_some_and(|it| it.is_abnormal())
+        Ok(task.was_cut_short()
             && task.head_after_turn.is_some()
             && head.is_some()
             && self.unfinished_turn_at(task, head, target)?.is_none())
@@ -39,7 +38,7 @@ impl Merges {
         target: Option<&ObjectId>,
     ) -> Result<Option<UnfinishedTurn>> {
         let number = task.turns.len();
-        let ending = task.turns.last().and_then(|turn| turn.ending);
+        let ending = task.last_turn_that_counts().and_then(|turn| turn.ending);
         let (Some(ending), Some(then), Some(now)) = (
             ending.filter(|ending| ending.is_abnormal()),
             &task.head_after_turn,
