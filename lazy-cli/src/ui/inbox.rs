@@ -18,30 +18,69 @@ const FACT_WIDTH: usize = 50;
 pub const EMPTY: &str = "There are no open tasks. `lazy create --goal TEXT` creates one, and `lazy link BRANCH` creates one from a branch.";
 
 pub fn draw(page: &mut Page, rows: &[InboxRow]) {
-    let codes = rows.iter().map(|row| row.task.code.as_str().len());
-    let width = codes
-        .filter(|&width| width <= CODE_WIDTH)
-        .max()
-        .unwrap_or(0);
-    for bucket in rows.chunk_by(|a, b| a.bucket == b.bucket) {
-        let (stuck, rest): (Vec<&InboxRow>, Vec<&InboxRow>) =
-            (bucket.iter()).partition(|row| row.section() == InboxSection::NeedsAttention);
-        for (label, rows) in [
-            (InboxSection::NeedsAttention.label(), stuck),
-            (bucket[0].bucket.label(), rest),
-        ] {
-            if !rows.is_empty() {
-                page.section(format!("{label} ({})", rows.len()), |page| {
-                    rows.iter().for_each(|row| task(page, row, width))
-                });
-            }
-        }
+    let width = code_width(rows);
+    for (title, rows) in sections(rows) {
+        page.section(title, |page| {
+            rows.iter().for_each(|row| task(page, row, width))
+        });
     }
     let behind = rows.iter().flat_map(|row| &row.behind);
     for line in BTreeSet::from_iter(behind.map(behind_line)) {
         page.gap();
         page.message(&line);
     }
+}
+
+/// The sections' titles together, and then one line for each task.
+pub fn draw_short(page: &mut Page, rows: &[InboxRow]) {
+    let sections = sections(rows);
+    page.say(Line::dotted(
+        sections
+            .iter()
+            .map(|(title, _)| line(title, BOLD).unbroken()),
+    ));
+    let steps = rows.iter().map(|row| row.next_step().to_string().len());
+    let (code_width, step_width) = (code_width(rows), steps.max().unwrap_or(0));
+    for row in sections.iter().flat_map(|(_, rows)| rows) {
+        let style = if row.section().waits_for_person() {
+            PLAIN
+        } else {
+            DIM
+        };
+        let code = line(&row.task.code, BOLD).pad(code_width).add("  ", PLAIN);
+        let step = line(row.next_step(), style)
+            .pad(step_width)
+            .add("  ", PLAIN);
+        page.push(
+            code.join(step)
+                .join(facts(row))
+                .clip(page.width())
+                .trim_end(),
+        );
+    }
+}
+
+fn code_width(rows: &[InboxRow]) -> usize {
+    let widths = rows.iter().map(|row| row.task.code.as_str().len());
+    widths
+        .filter(|&width| width <= CODE_WIDTH)
+        .max()
+        .unwrap_or(0)
+}
+
+/// The title and the rows of each section that has any.
+fn sections(rows: &[InboxRow]) -> Vec<(String, Vec<&InboxRow>)> {
+    let buckets = rows.chunk_by(|a, b| a.bucket == b.bucket);
+    let sections = buckets.flat_map(|bucket| {
+        let (stuck, rest): (Vec<&InboxRow>, Vec<&InboxRow>) =
+            (bucket.iter()).partition(|row| row.section() == InboxSection::NeedsAttention);
+        [
+            (InboxSection::NeedsAttention.label(), stuck),
+            (bucket[0].bucket.label(), rest),
+        ]
+    });
+    let filled = sections.filter(|(_, rows)| !rows.is_empty());
+    Vec::from_iter(filled.map(|(label, rows)| (format!("{label} ({})", rows.len()), rows)))
 }
 
 /// That a target is behind, and the next step.

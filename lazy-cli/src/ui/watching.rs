@@ -39,11 +39,16 @@ impl<'a> Watching<'a> {
         })
     }
 
-    /// On a terminal, the last lines give way if not all fit.
+    /// How many lines fit above the cursor, if this is a terminal.
+    pub fn room(&self) -> Option<usize> {
+        let height = rustix::termios::tcgetwinsize(io::stdout()).ok()?.ws_row;
+        (self.redraws && height > 2).then(|| usize::from(height) - 1)
+    }
+
+    /// The last lines give way if not all fit.
     pub fn lines(&mut self, mut lines: Vec<Line>) -> Outcome {
-        let height = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |it| it.ws_row.into());
-        if self.redraws && height > 2 && lines.len() >= height {
-            let hidden = lines.drain(height - 2..).count();
+        if let Some(room) = self.room().filter(|&room| lines.len() > room) {
+            let hidden = lines.drain(room - 1..).count();
             lines.push(line(format!("... and {}", count(hidden, "more line")), DIM));
         }
         let (mut text, colour) = (String::new(), self.ui.colour());

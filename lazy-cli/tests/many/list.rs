@@ -89,9 +89,18 @@ fn watch_redraws_a_terminal_and_says_what_does_not_fit() {
         return;
     };
     terminal.shows("There are no open tasks");
-    for code in ["a", "b", "c", "d"] {
-        env.create(code);
+    for code in ["a", "b", "c"] {
+        env.task(code, &[(code, "new\n")]);
     }
+    let screen = terminal.shows("c  Review  1 file");
+    assert!(
+        screen.starts_with("Ready to review (3)\na  Review"),
+        "{screen}"
+    );
+    env.create("d");
     let screen = terminal.shows("... and 2 more lines");
-    assert!(screen.starts_with("Backlog (4)"), "{screen}");
+    assert!(
+        screen.starts_with("Ready to review (3) · Backlog (1)"),
+        "{screen}"
+    );
 }

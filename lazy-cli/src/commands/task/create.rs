@@ -124,7 +124,13 @@ fn print_json(ui: &Ui, session: &Session, chosen: &Chosen, start: bool) -> Outco
         let meter = Meter::new();
         outcome = Chosen::several(chosen.codes.clone()).each(ui, &meter, "started", |code| {
             let start = |watch: &Watch| project.agents().start(&session.actor, code, watch);
-            (meter.during(start)?.notes().iter()).for_each(|note| ui.note(note));
+            let started = meter.during(start)?;
+            let name = if chosen.is_several {
+                format!("{code}: ")
+            } else {
+                String::new()
+            };
+            (started.notes().iter()).for_each(|note| ui.note(format!("{name}{note}")));
             Ok(())
         });
     }

@@ -97,6 +97,10 @@ pub fn run(ui: &Ui, args: Args) -> Outcome {
                 true => page.hint(empty),
                 false => inbox::draw(&mut page, &rows),
             }
+            if watching.room().is_some_and(|room| page.lines.len() > room) {
+                page = Page::new(ui.width());
+                inbox::draw_short(&mut page, &rows);
+            }
             match args.json {
                 true => watching.json(&json::list(&rows))?,
                 false => watching.lines(page.lines)?,
