@@ -13,6 +13,10 @@ fn wait_listed(browser: &Browser, codes: &str) {
     ));
 }
 
+fn refused(answer: &Value) -> Vec<&String> {
+    answer["refused"].as_object().unwrap().keys().collect()
+}
+
 #[test]
 fn tasks_are_searched_filtered_and_acted_on_by_keys() {
     let env = TestEnv::new();
@@ -78,7 +82,7 @@ fn a_bulk_accept_lands_only_what_was_read_at_the_commit_that_was_shown() {
     let dashboard = Dashboard::start(&env);
     let request = json!({ "action": "accept", "tasks": tasks });
     let answer = dashboard.client().post("/act", request).ok().json();
-    assert_eq!(answer["refused"], json!(["unread", "moved"]), "{answer}");
+    assert_eq!(refused(&answer), ["moved", "unread"], "{answer}");
     assert_eq!(crate::queue::result(&env, "read")["accepted"], true);
     for code in ["unread", "moved"] {
         assert_eq!(env.json(&["show", code])["status"], "parked");
@@ -101,11 +105,14 @@ fn a_bulk_accept_holds_a_parent_back_until_its_subtask_has_landed() {
         dashboard.client().post("/act", request).ok().json()
     };
     let answer = accept(&["parent", "sub"]);
-    assert_eq!(answer["refused"], json!(["parent"]), "{answer}");
-    assert!(answer.to_string().contains("Its subtask `sub`"), "{answer}");
+    assert_eq!(refused(&answer), ["parent"], "{answer}");
+    assert!(
+        answer.to_string().contains("Its subtask <code>sub"),
+        "{answer}"
+    );
     assert_eq!(crate::queue::result(&env, "sub")["accepted"], true);
     env.lazy(&["diff", "parent", "--full"]).success();
-    assert_eq!(accept(&["parent"])["refused"], json!([]));
+    assert_eq!(accept(&["parent"])["refused"], json!({}));
     assert_eq!(crate::queue::result(&env, "parent")["accepted"], true);
 }
 
@@ -122,11 +129,52 @@ fn a_parent_and_its_subtask_are_closed_and_reopened_together_in_any_order() {
         let tasks = codes.map(|code| json!({ "code": code }));
         let request = json!({ "action": action, "tasks": tasks });
         let answer = dashboard.client().post("/act", request).ok().json();
-        assert_eq!(answer["refused"], json!([]), "{answer}");
+        assert_eq!(answer["refused"], json!({}), "{answer}");
         for code in codes {
             assert_eq!(env.json(&["show", code])["status"], status);
         }
     }
+}
+
+#[test]
+fn each_refused_row_says_why_until_it_is_put_right() {
+    let env = TestEnv::new();
+    crate::common::accepting::set_check(&env, "seq 300; test ! -e bad", "");
+    env.task("fails", &[("bad", "")]);
+    env.task("conflicts", &[("a.txt", "mine\n")]);
+    env.task("passes", &[("c.txt", "c\n")]);
+    env.commit(&env.repo, &[("a.txt", "theirs\n")]);
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    let act = |action: &str, codes: &[&str]| {
+        for code in codes {
+            browser.click(&format!("#task-{code} .pick input"));
+        }
+        browser.click(&format!("[data-action={action}]"));
+    };
+    act("check", &["fails", "conflicts", "passes"]);
+    browser.wait_text("#toast", "Check failed for fails.");
+    browser.wait_text("#toast", "without the merge");
+    assert!(!browser.text("#toast").contains("299"));
+    browser.wait_text("#task-fails .step", "Fix the check");
+    browser.wait_text("#task-fails .refusal .output", "299");
+    browser.click("#unselect");
+    browser.wait_for("#task-fails .refusal:empty");
+
+    act("sync", &["conflicts", "passes"]);
+    browser.wait_for("#task-conflicts [data-remedy=resolve_in_worktree]");
+    browser.click("#task-conflicts [data-remedy=resolve_in_worktree]");
+    browser.wait_text("#toast", "Resolve the conflicts in a.txt");
+    browser.wait_for("#task-conflicts .refusal:empty");
+
+    env.commit(&env.repo, &[("more", "")]);
+    // The search changes while the check runs, so the row is gone when it fails.
+    browser.click("#task-fails .pick input");
+    browser.eval("document.querySelector('[data-action=check]').click(), history.replaceState(null, '', '?q=none')");
+    browser.wait_text("#toast .output", "299");
+    wait_listed(&browser, "");
 }
 
 #[test]

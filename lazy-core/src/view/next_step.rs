@@ -224,11 +224,25 @@ impl InboxRow {
         let (status, is_queued) = (self.task.status, self.task.in_queue.is_some());
         let is_idle = matches!(status, Status::Backlog | Status::Parked) && !is_queued;
         match action {
-            BulkAction::Start | BulkAction::Close | BulkAction::Reject => is_idle,
+            BulkAction::Start => is_idle && self.has_work_for_agent(),
+            BulkAction::Close | BulkAction::Reject => is_idle,
             BulkAction::Stop => status == Status::Working,
             BulkAction::Sync | BulkAction::Check => is_idle && self.change().is_some(),
             BulkAction::Accept => self.next_step() == NextStep::Accept,
             BulkAction::Reopen => matches!(status, Status::Rejected | Status::Closed),
+        }
+    }
+
+    fn has_work_for_agent(&self) -> bool {
+        match self.next_step() {
+            NextStep::Start
+            | NextStep::Resume
+            | NextStep::ResolveConflicts
+            | NextStep::SeeRefusal
+            | NextStep::FixCheck
+            | NextStep::WaitForAgent => true,
+            NextStep::Answer | NextStep::SeeError => false,
+            _ => self.task.has_unsent_feedback,
         }
     }
 
@@ -383,6 +397,23 @@ mod tests {
                 row.bucket.waits_for_person()
             );
         }
+    }
+
+    #[test]
+    fn only_a_task_with_work_for_its_agent_is_offered_for_start() {
+        let starts = |edit| row("t", edit).offers(BulkAction::Start);
+        assert!(starts(|task, _| task.ending = Some(Ending::Interrupted)));
+        assert!(starts(|_, change| change.check_passed = Some(false)));
+        assert!(starts(|task, change| (
+            task.has_unsent_feedback,
+            change.tally.unread
+        ) = (true, 1)));
+        assert!(!starts(|_, _| ()));
+        assert!(!starts(|_, change| change.tally.unread = 1));
+        assert!(!starts(|task, _| (
+            task.blocking,
+            task.has_unsent_feedback
+        ) = (1, true)));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 import { bindKey, find, make, onClick, post, refresh, toast } from "../app.js";
 import { whileBusy } from "../controls.js";
-import { banner } from "../dom.js";
+import { banner, parse, sentence } from "../dom.js";
 
 /** These ask first. */
 const CONFIRMED = ["accept", "close", "reject"];
@@ -12,6 +12,10 @@ const bar = document.getElementById("bulk");
 
 /** The codes of the selected tasks. @type {Set<string>} */
 const selected = new Set();
+/** The markup that says why the last action refused a task. @type {Map<string, string>} */
+const refusals = new Map();
+/** The markup that each row's place for a refusal holds. @type {WeakMap<Element, string>} */
+const drawn = new WeakMap();
 /** Where a range that is selected with Shift starts. */
 let anchor = "";
 
@@ -29,6 +33,15 @@ function offering(among, action) {
   return among.filter((row) => row.dataset.offers?.split(" ").includes(action));
 }
 
+/** A refusal is shown until its task leaves the selection. @param {HTMLElement} row */
+function drawRefusal(row) {
+  const code = codeOf(row);
+  if (!isSelected(row)) refusals.delete(code);
+  const [place, markup] = [find(".refusal", HTMLElement, row), refusals.get(code) ?? ""];
+  if (markup !== (drawn.get(place) ?? "")) place.replaceChildren(parse(markup));
+  drawn.set(place, markup);
+}
+
 /** Draws the selection. A task that is no longer listed leaves it, so that nothing unseen is acted on. */
 export function restoreSelection() {
   if (!bar) return;
@@ -36,6 +49,7 @@ export function restoreSelection() {
   selected.clear();
   for (const row of chosen) selected.add(codeOf(row));
   for (const row of rows()) find(".pick input", HTMLInputElement, row).checked = isSelected(row);
+  for (const row of document.querySelectorAll("li")) if (row.dataset.code) drawRefusal(row);
   for (const box of document.querySelectorAll("input[data-all]")) {
     const all = rows(box.closest("section") ?? document);
     const count = all.filter(isSelected).length;
@@ -102,12 +116,19 @@ async function act(action) {
  */
 async function send({ dataset: { action, doing } }, tasks, fields) {
   const waiting = banner("toast", `${doing} ${tasks.length === 1 ? tasks[0].code : `${tasks.length} tasks`}…`, "note");
-  /** @type {{message: string, refused: string[]}} */
+  /** @type {{message: string, refused: Record<string, string>}} */
   const { message, refused } = await post(bar?.dataset.url ?? "", { action, tasks, ...fields }).finally(() => waiting.remove());
-  for (const { code = "" } of tasks) selected[refused.includes(code) ? "add" : "delete"](code);
+  for (const { code = "" } of tasks) selected.delete(code);
+  for (const [code, markup] of Object.entries(refused)) {
+    selected.add(code);
+    refusals.set(code, markup);
+  }
   restoreSelection();
-  toast(message, refused.length ? "bad" : "note");
+  toast(message, Object.keys(refused).length ? "bad" : "note");
   await refresh();
+  // A refusal may take its task out of the filtered list.
+  const unlisted = Object.keys(refused).filter((code) => !rows().some((row) => codeOf(row) === code));
+  if (unlisted.length) toast(make("div", { className: "explanation" }, sentence(message), ...unlisted.map((code) => parse(refused[code]))), "bad");
 }
 
 if (bar) {

@@ -1,18 +1,21 @@
 //! One action on several tasks. A task that is refused does not hold up the others.
 
+use std::collections::BTreeMap;
+
 use axum::Json;
-use lazy_core::internal::frontend::text::{count, visible};
-use lazy_core::internal::frontend::{BulkAction, InboxRow};
+use lazy_core::internal::frontend::text::{count, list, visible};
+use lazy_core::internal::frontend::{BulkAction, Explanation, InboxRow, Remedy};
 use lazy_core::{AcceptOptions, Acceptance, CloseOptions, OnConflict, TaskCode};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::Done;
 use crate::error::WebError;
+use crate::remedies;
 use crate::visit::Visit;
 
-/// How many lines below its first an answer has.
-const MOST_LINES: usize = 20;
+/// How many notes an answer has, and how many tasks a line of it names.
+const MOST_LISTED: usize = 20;
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -32,12 +35,12 @@ struct Selected {
 pub struct Answer {
     #[serde(flatten)]
     done: Done,
-    /// These stay selected.
-    refused: Vec<TaskCode>,
+    /// The markup of each refusal, for its task's row.
+    refused: BTreeMap<TaskCode, String>,
 }
 
 /// For one task: the notes of a success, or why it was refused.
-type Outcome = Result<Vec<String>, String>;
+type Outcome = Result<Vec<String>, Vec<Explanation>>;
 
 /// The button's label, and how the work and its success are told.
 fn words(action: BulkAction) -> (&'static str, &'static str, &'static str) {
@@ -94,11 +97,11 @@ pub async fn act(visit: Visit, Json(request): Json<Request>) -> Result<Json<Answ
             // The page shows an error with a button for each of its remedies.
             (_, [code]) => vec![act(code)?],
             _ => {
-                let outcome = |code| act(code).unwrap_or_else(|error| Err(error.message));
+                let outcome = |code| act(code).unwrap_or_else(|error| Err(vec![error.explain()]));
                 codes.iter().map(outcome).collect()
             }
         };
-        Ok(Json(answer(request.action, &codes, outcomes)))
+        Ok(Json(answer(visit, request.action, &codes, outcomes)))
     };
     visit.run(run).await
 }
@@ -108,7 +111,7 @@ fn act_on(
     action: BulkAction,
     code: &TaskCode,
     reason: Option<&str>,
-) -> Result<Outcome, WebError> {
+) -> lazy_core::Result<Outcome> {
     let (project, actor, watch) = (&visit.project, &visit.actor, &visit.watch());
     let (tasks, agents) = (project.tasks(), project.agents());
     let options = &CloseOptions::default().with_reason(reason.unwrap_or_default());
@@ -119,10 +122,14 @@ fn act_on(
             tasks.sync(actor, code, OnConflict::Refuse, watch)?;
             Ok(Vec::new())
         }
-        BulkAction::Check => match project.accepts().check(actor, code, None, watch)?.blocker() {
-            Some(blocker) => Err(blocker.cause().into()),
-            None => Ok(project.accepts().test_the_tests(actor, code, watch)?.notes),
-        },
+        BulkAction::Check => {
+            let checked = project.accepts().check(actor, code, None, watch)?;
+            if let Some(blocker) = checked.blocker() {
+                return Ok(Err(vec![blocker.explain()]));
+            }
+            let tested = project.accepts().test_the_tests(actor, code, watch)?;
+            Ok([checked.notes(), &tested.notes].concat())
+        }
         BulkAction::Close => Ok(tasks.close(actor, code, options, watch)?),
         BulkAction::Reject => Ok(tasks.reject(actor, code, options, watch)?),
         BulkAction::Reopen => Ok(tasks.reopen(actor, code, watch)?),
@@ -139,68 +146,83 @@ fn accept(
     let rows = visit.project.tasks().inbox(&visit.actor, false)?;
     let options = |task: &Selected| {
         let head = task.head.as_deref().unwrap_or_default();
-        InboxRow::require_ready(&rows, (&task.code, head), codes).map_err(|it| it.to_string())?;
+        InboxRow::require_ready(&rows, (&task.code, head), codes).map_err(|it| {
+            vec![Explanation::new(it.to_string()).offering(Remedy::SeeTask, &task.code)]
+        })?;
         let options = AcceptOptions::default().with_watch(visit.watch());
         Ok((task.code.clone(), options.with_head(head)))
     };
     let wanted = Vec::from_iter(selected.iter().map(options));
     let ready = Vec::from_iter(wanted.iter().flatten().cloned());
     let mut added = (visit.project.queue().add_all(&visit.actor, &ready)?).into_iter();
-    let outcome = |wanted: Result<_, String>| {
+    let outcome = |wanted: Result<_, Vec<Explanation>>| {
         let added = wanted.map(|_| added.next().expect("the queue answers for each task"))?;
-        verdict(&added.map_err(|error| WebError::from(error).message)?)
+        verdict(&added.map_err(|error| vec![error.explain()])?)
     };
     Ok(wanted.into_iter().map(outcome).collect())
 }
 
 fn verdict(acceptance: &Acceptance) -> Outcome {
     let verdict = acceptance.verdict();
-    match verdict.blockers().first() {
-        Some(blocker) => Err(blocker.cause().into()),
-        None => Ok(Vec::from_iter(
+    match verdict.blockers() {
+        [] => Ok(Vec::from_iter(
             verdict.notices().iter().map(|it| it.message().into()),
         )),
+        blockers => Err(blockers.iter().map(|it| it.explain()).collect()),
     }
 }
 
-fn answer(action: BulkAction, codes: &[TaskCode], outcomes: Vec<Outcome>) -> Answer {
-    let (mut done, mut refused, mut lines) = (Vec::new(), Vec::new(), Vec::new());
-    // Each note once, with the tasks that it is about.
-    let mut notes: Vec<(String, Vec<&TaskCode>)> = Vec::new();
+fn answer(visit: &Visit, action: BulkAction, codes: &[TaskCode], outcomes: Vec<Outcome>) -> Answer {
+    let (mut done, mut refused) = (Vec::new(), BTreeMap::new());
     for (code, outcome) in codes.iter().zip(outcomes) {
         match outcome {
-            Ok(told) => {
-                done.push(code);
-                for note in told {
-                    match notes.iter_mut().find(|(known, _)| *known == note) {
-                        Some((_, about)) => about.push(code),
-                        None => notes.push((note, vec![code])),
-                    }
-                }
-            }
-            Err(cause) => {
-                refused.push(code.clone());
-                lines.push(format!("`{code}`: {cause}"));
+            Ok(notes) => done.push((code, notes)),
+            Err(reasons) => {
+                let drawn =
+                    html! { @for reason in &reasons { (remedies::explain(visit, reason)) } };
+                refused.insert(code.clone(), drawn.0);
             }
         }
-    }
-    lines.extend(notes.into_iter().map(|(note, about)| match about[..] {
-        [code] if codes.len() > 1 => format!("`{code}`: {note}"),
-        _ => note,
-    }));
-    if lines.len() > MOST_LINES {
-        let more = lines.split_off(MOST_LINES).len();
-        lines.push(format!("…and {more} more."));
     }
     let (verb, _, past) = words(action);
     let succeeded = match done[..] {
         [] => None,
-        [code] => Some(format!("{past} {code}.")),
+        [(code, _)] => Some(format!("{past} {code}.")),
         _ => Some(format!("{past} {}.", count(done.len(), "task"))),
     };
-    let failed = (!refused.is_empty())
-        .then(|| format!("{verb} failed for {}:", count(refused.len(), "task")));
-    let all = Vec::from_iter(succeeded.into_iter().chain(failed).chain(lines));
-    let done = Done::saying(visible(&all.join("\n")));
+    let failed =
+        (!refused.is_empty()).then(|| format!("{verb} failed for {}.", named(refused.keys())));
+    let lines = Vec::from_iter(succeeded.into_iter().chain(notes(&done)).chain(failed));
+    let done = Done::saying(visible(&lines.join("\n")));
     Answer { done, refused }
+}
+
+/// Each note once, after the tasks that it is about unless that is all of them.
+fn notes(done: &[(&TaskCode, Vec<String>)]) -> Vec<String> {
+    let mut notes: Vec<(&String, Vec<&TaskCode>)> = Vec::new();
+    for (code, told) in done {
+        for note in told {
+            match notes.iter_mut().find(|(known, _)| *known == note) {
+                Some((_, about)) => about.push(code),
+                None => notes.push((note, vec![code])),
+            }
+        }
+    }
+    let line = |(note, about): (&String, Vec<&TaskCode>)| match about.len() < done.len() {
+        true => format!("{}: {note}", named(about)),
+        false => note.clone(),
+    };
+    let mut lines = Vec::from_iter(notes.into_iter().map(line));
+    if lines.len() > MOST_LISTED {
+        let more = lines.split_off(MOST_LISTED).len();
+        lines.push(format!("…and {more} more."));
+    }
+    lines
+}
+
+fn named<'a>(codes: impl IntoIterator<Item = &'a TaskCode>) -> String {
+    list(
+        codes.into_iter().map(|code| format!("`{code}`")),
+        MOST_LISTED,
+    )
 }

@@ -51,6 +51,7 @@ pub fn row(visit: &Visit, row: &InboxRow) -> Markup {
                 div.amount { @if let Some(change) = change { (amount(task.status, change)) } }
                 div.step { (step(visit, row)) }
             }
+            div.refusal id={ "refusal-" (task.code) } data-keep {}
             @if let Some(entry) = task.in_queue.as_ref().filter(|_| task.status.is_open()) { (queue::entry_line(visit, &task.code, entry)) }
             (queue::notes(&task.landing_notes))
             @if let Some(Err(problem)) = &row.summary { p.message.bad { (words::with_code(problem)) } }
