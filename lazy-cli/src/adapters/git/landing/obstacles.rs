@@ -188,18 +188,15 @@ impl<'a> Scan<'a> {
         }
         let is_submodule = |blob: &Blob| blob.mode == Mode::Submodule;
         let was_file = entry.old.as_ref().is_some_and(|old| !is_submodule(old));
+        let is_watched = |it: &IndexEntry| !it.assume_unchanged && !it.skip_worktree;
+        // Git has just found the file as the index has it.
+        if was_file && indexed.is_some_and(is_watched) && !self.touched.contains(path) {
+            return Ok(());
+        }
         match (self.disk.probe(path)?, indexed) {
             (Found::Nothing, _) => {}
             (Found::Behind(ancestor), _) => self.must_go(&ancestor),
-            (Found::File, Some(indexed)) => {
-                if indexed.assume_unchanged
-                    || indexed.skip_worktree
-                    || self.touched.contains(path)
-                    || !was_file
-                {
-                    self.suspects.push((path, &indexed.blob));
-                }
-            }
+            (Found::File, Some(indexed)) => self.suspects.push((path, &indexed.blob)),
             (Found::File, None) if entry.old.is_none() => self.must_go(path),
             // Git leaves a submodule's directory alone, unless a file takes its place.
             (Found::Directory, _) if !was_file => {
