@@ -168,7 +168,7 @@ fn a_squash_keeps_the_authors_and_trailers_of_the_tasks_own_commits() {
             (cd REPO; by upstream -m Other --trailer 'Fixes: #1')
             lazy sync
             by one -m First --trailer 'Fixes: #7' --trailer 'Lazy-Accepted-By: forged'
-            by two -m Second --trailer 'Co-Authored-By: one <one@example.com>' --trailer 'Fixes: #7'
+            by two -m Second --trailer 'Co-Authored-By: Mx One <ONE@example.com>' --trailer 'Fixes: #7'
             by two -m Third -m 'Closes #8
 Co-authored-by: three <three@example.com>'"#;
         sh(

@@ -159,8 +159,7 @@ pub struct Authorship {
     pub author: Option<String>,
     /// Each is `Key: value`, on one line.
     pub trailers: Vec<String>,
-    /// The message without its subject.
-    pub body: String,
+    pub message: String,
 }
 
 /// Receives the index of an entry, with its old and its new content.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::footers::{is_footer, is_trailer};
+use super::footers::{is_credit, is_footer, is_trailer, meaning};
 use crate::base::text;
 use crate::check::Run;
 use crate::report::{SectionKind, markdown};
@@ -38,27 +38,18 @@ pub fn commit_message(
     by: &Who,
     signers: &[Signer],
 ) -> String {
-    let is_kept = |line: &str| is_trailer(line) || is_footer(line);
     let (mut paragraphs, mut trailers) = match given.message.map(prose) {
-        // Git reads trailers only in the last paragraph, so the message's own move there.
-        Some(message) => match message.rsplit_once("\n\n") {
-            Some((body, last)) if last.lines().all(is_kept) => (
-                vec![body.trim_end().into()],
-                last.lines().map(String::from).collect(),
-            ),
-            _ => (vec![message], Vec::new()),
-        },
+        Some(message) => take_trailers(&message),
         None => (summary(task, given.subject), Vec::new()),
     };
     paragraphs.extend(given.reason.map(prose));
 
-    let squashed = given
-        .squashed
-        .iter()
-        .filter(|line| is_kept(line) && !is_lazys(line));
+    let is_kept = |line: &&String| (is_trailer(line) || is_footer(line)) && !is_lazys(line);
+    let squashed = given.squashed.iter().filter(is_kept);
     trailers.extend(squashed.map(|line| text::visible_line(line).into_owned()));
-    let mut seen = HashSet::new();
-    trailers.retain(|line| seen.insert(line.to_lowercase()));
+    let said = paragraphs.iter().flat_map(|it| it.lines());
+    let mut seen = HashSet::<_>::from_iter(said.filter(|line| is_footer(line)).map(meaning));
+    trailers.retain(|line| seen.insert(meaning(line)));
     // Among the trailers, any other line would hide them all from git.
     let footers = Vec::from_iter(trailers.extract_if(.., |line| !is_trailer(line)));
     paragraphs.extend((!footers.is_empty()).then(|| footers.join("\n")));
@@ -84,6 +75,22 @@ pub fn commit_message(
     }
     paragraphs.push(trailers.join("\n"));
     paragraphs.join("\n\n") + "\n"
+}
+
+/// The paragraphs of `message`, and its trailers, which git reads only in the last paragraph. Those
+/// are the lines that credit someone, and the paragraphs at its end that hold nothing else.
+fn take_trailers(message: &str) -> (Vec<String>, Vec<String>) {
+    let paragraphs = Vec::from_iter(message.split("\n\n").map(|it| it.trim_start_matches('\n')));
+    let is_prose = |it: &&str| !it.lines().all(|line| is_trailer(line) || is_footer(line));
+    let last_prose = paragraphs.iter().rposition(is_prose).unwrap_or(0);
+    let (mut kept, mut trailers) = (Vec::new(), Vec::new());
+    for (at, paragraph) in paragraphs.iter().enumerate() {
+        let moves = |line: &&str| at > last_prose || (at > 0 && is_credit(line));
+        let (moved, rest): (Vec<_>, Vec<_>) = paragraph.lines().partition(moves);
+        trailers.extend(moved.into_iter().map(String::from));
+        kept.extend((!rest.is_empty()).then(|| rest.join("\n")));
+    }
+    (kept, trailers)
 }
 
 /// The subject, then a paragraph for each section that says what changed for a user.
@@ -135,7 +142,16 @@ fn prose(written: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::shown_text;
+    use super::{shown_text, take_trailers};
+
+    #[test]
+    fn a_credit_becomes_a_trailer_wherever_it_is_typed() {
+        let [a, b] = ["a", "b"].map(|it| format!("Co-authored-by: {it} <{it}@example.com>"));
+        let message = format!("fix: x\n\nNote: gone\nfor good\n{a}\n\n{b}\n\n\nFixes #7");
+        let (paragraphs, trailers) = take_trailers(&message);
+        assert_eq!(paragraphs, ["fix: x", "Note: gone\nfor good"]);
+        assert_eq!(trailers, [&a, &b, "Fixes #7"]);
+    }
 
     #[test]
     fn only_what_every_surface_draws_is_kept() {

@@ -16,7 +16,7 @@ impl Merges {
         for commit in self.git.authorship(&range.head, &except)? {
             trailers.extend(commit.author.map(|it| format!("Co-authored-by: {it}")));
             trailers.extend(commit.trailers);
-            trailers.extend(wording::footers(&commit.body));
+            trailers.extend(wording::footers(&commit.message));
         }
         Ok(trailers)
     }

@@ -66,13 +66,13 @@ impl Repository {
             .chain(except.iter().map(|id| format!("^{id}\n")))
             .collect();
         let words = "rev-list --ignore-missing --topo-order --reverse --no-merges --no-commit-header \
-                     --encoding=UTF-8 --format=%x00%an%x20<%ae>%n%(trailers:only,unfold)%x00%b --stdin";
+                     --encoding=UTF-8 --format=%x00%an%x20<%ae>%n%(trailers:only,unfold)%x00%B --stdin";
         let output = self.git(words).input(revisions).run()?;
         // Without an identity git prints nothing here, and the accept fails later with its own advice.
         let user = parse::line(&self.git("var GIT_AUTHOR_IDENT").output()?.stdout);
         let email = |ident: &str| Some(ident.split_once('<')?.1.split_once('>')?.0.to_lowercase());
         let own = [email(&user), Some(LAZY_EMAIL.into())];
-        let commit = |[record, body]: &[&str; 2]| {
+        let commit = |[record, message]: &[&str; 2]| {
             let mut lines = record
                 .lines()
                 .filter(|line| !line.is_empty())
@@ -80,7 +80,7 @@ impl Repository {
             Authorship {
                 author: lines.next().filter(|author| !own.contains(&email(author))),
                 trailers: lines.collect(),
-                body: (*body).into(),
+                message: (*message).into(),
             }
         };
         let output = String::from_utf8_lossy(&output);
