@@ -14,6 +14,11 @@ use crate::base::{Coded, text};
 /// The most tasks that one list may make.
 const MAX_ITEMS: usize = 200;
 
+const TICKS: [char; 5] = ['✅', '✓', '✔', '☑', '☒'];
+
+/// Follows a sign that is to be drawn as an emoji.
+const SELECTOR: char = '\u{fe0f}';
+
 /// The top-level items of a Markdown list, for [`Tasks::create_from`](crate::Tasks::create_from).
 ///
 /// ```
@@ -286,18 +291,23 @@ fn after_marker(words: &str) -> Option<&str> {
 
 /// Whether `first` starts with a ticked box, and its text after any box.
 fn after_box(first: &str) -> (bool, &str) {
-    if first.starts_with(['✅', '✓', '✔', '☑', '☒']) {
+    let bare = first.trim_end_matches(SELECTOR);
+    if bare.starts_with(TICKS) || bare.ends_with('✅') || bare.starts_with("(x) ") {
         return (true, first);
     }
     if let Some(rest) = first.strip_prefix(['☐', '⬜']) {
-        return (false, rest.trim_start_matches('\u{fe0f}').trim());
+        return (false, rest.trim_start_matches(SELECTOR).trim());
     }
     let bold = (first.strip_prefix("**[")).and_then(|it| it.split_once("]**"));
     let boxed = bold.or_else(|| first.strip_prefix('[')?.split_once(']'));
     // `[x](url)` is a link.
     match boxed.filter(|(_, rest)| !rest.starts_with('(')) {
         Some((mark, rest)) if mark.trim().is_empty() => (false, rest.trim()),
-        Some((mark, rest)) if ["x", "X", "✓", "✔", "-"].contains(&mark.trim()) => (true, rest),
+        Some((mark, rest))
+            if ["x", "X", "-"].contains(&mark.trim()) || mark.trim().starts_with(TICKS) =>
+        {
+            (true, rest)
+        }
         _ => (false, first),
     }
 }

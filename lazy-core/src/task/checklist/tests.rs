@@ -23,7 +23,7 @@ fn every_way_to_write_the_same_list_gives_the_same_tasks() {
         "\x1b[1;32m- One\x1b[0m\n  a\n  -\u{a0}b\n- Two",
         "-[ ] One\n  a\n  - b\n-Two",
         "- [] **One**\n  a\n  - b\n- [X] Old\n  - [ ] part\n- ~~Dropped~~\n- [ ] Two\n- [ ]\n-",
-        "- ☐ One\n  a\n  - b\n- ✅ Old\n- **[x]** Old\n- ~~Old~~ (see One)\n- **[ ]** Two",
+        "- ☐ One\n  a\n  - b\n- ✅ Old\n- Old ✅\n- [✔\u{fe0f}] Old\n- **[x]** Old\n- ~~Old~~ (see One)\n- **[ ]** Two",
         "---\ntags:\n  - x\n---\n# Today\n- One\n  a\n  - b\n## Later\n\n* * *\n  - Two",
         "Title\n=====\n-\n  One\n  a\n  - b\n<!--\n- Hidden\n-->\nFrontend:\n- Two",
         "```\n- Example\n```\n- One\n  a\n  - b\n\nProse.\n\n- Two",
