@@ -49,7 +49,8 @@ export async function undoSignOff() {
  */
 export async function conclude({ message, go, reload, undo }) {
   if (undo) undoable.push(undo);
-  if (!go && !reload) {
+  // The inbox stays as it is, with its selection and the refusals in its rows.
+  if ((!go && !reload) || document.getElementById("inbox")) {
     if (message) toast(message);
     return refresh();
   }
@@ -91,6 +92,7 @@ onClick("button[data-post]:not([type=submit])", (button) =>
     const done = await post(path, fixedFields(button)).finally(() => waiting?.remove());
     // A remedy has dealt with the message that offered it.
     button.closest(".toast")?.remove();
+    button.closest(".refusal")?.replaceChildren();
     await conclude(done);
   }),
 );

@@ -49,7 +49,7 @@ fn a_wait_is_shown_and_the_task_is_handed_to_another_agent() {
 fn an_agent_that_is_not_installed_is_replaced_from_the_refusal() {
     let env = TestEnv::new();
     env.config("[agent]\ncommand = ['true']\n");
-    for code in ["t", "u"] {
+    for code in ["t", "u", "v"] {
         env.lazy(&["create", "--code", code, "--goal", "Go", "--agent", "goose"])
             .success();
     }
@@ -58,19 +58,28 @@ fn an_agent_that_is_not_installed_is_replaced_from_the_refusal() {
     let Some(browser) = dashboard.browser() else {
         return;
     };
-    for (code, page, start) in [
-        ("t", "/tasks/t", "#start"),
-        ("u", "/", "#task-u .step button"),
-    ] {
-        browser.goto(page);
-        browser.click(start);
-        browser.wait_text("#toast", "goose is not on PATH");
-        assert!(!browser.text("#toast").contains("--agent"));
-        browser.click("#toast [data-remedy=choose_agent]");
+    let replace = |refusal: &str, code: &str| {
+        browser.wait_text(refusal, "goose is not on PATH");
+        assert!(!browser.text(refusal).contains("--agent"));
+        browser.click(&format!("{refusal} [data-remedy=choose_agent]"));
         browser.wait_for("dialog[open] select");
         browser.eval("document.querySelector('dialog[open] select').value = 'custom'");
         browser.click("dialog[open] [type=submit]");
         browser.wait_text("#toast", "Started turn 1 with custom.");
         env.lazy(&["wait", code]);
+    };
+    browser.goto("/tasks/t");
+    browser.click("#start");
+    replace("#toast", "t");
+
+    browser.goto("/");
+    for code in ["u", "v"] {
+        browser.click(&format!("#task-{code} [data-start]"));
+        browser.wait_for(&format!("#refusal-{code} button"));
+        browser.wait_gone("[aria-busy]");
+        browser.click("#toast > button");
     }
+    replace("#refusal-u", "u");
+    browser.wait_for("#refusal-u:empty");
+    browser.wait_text("#refusal-v", "goose is not on PATH");
 }

@@ -104,7 +104,7 @@ fn a_refused_task_is_not_made_and_one_that_cannot_start_is_kept() {
         .post("/new", json!({ "goal": "Kept", "agent": "custom" }))
         .ok();
     let start = json!({ "action": "start", "tasks": [{ "code": "kept" }] });
-    let told = owner.post("/act", start).text;
+    let told = owner.post("/act", start).ok().json()["refused"]["kept"].to_string();
     assert!(told.contains("names no program"), "{told}");
     assert_eq!(env.json(&["show", "kept"])["status"], "backlog");
 

@@ -12,7 +12,7 @@ const bar = document.getElementById("bulk");
 
 /** The codes of the selected tasks. @type {Set<string>} */
 const selected = new Set();
-/** The markup that says why the last action refused a task. @type {Map<string, string>} */
+/** Why the last action refused a task, and the version of the task after it. @type {Map<string, {markup: string, version?: string}>} */
 const refusals = new Map();
 /** The markup that each row's place for a refusal holds. @type {WeakMap<Element, string>} */
 const drawn = new WeakMap();
@@ -33,11 +33,12 @@ function offering(among, action) {
   return among.filter((row) => row.dataset.offers?.split(" ").includes(action));
 }
 
-/** A refusal is shown until its task leaves the selection. @param {HTMLElement} row */
+/** A refusal is shown until its task changes or leaves the selection. @param {HTMLElement} row */
 function drawRefusal(row) {
   const code = codeOf(row);
-  if (!isSelected(row)) refusals.delete(code);
-  const [place, markup] = [find(".refusal", HTMLElement, row), refusals.get(code) ?? ""];
+  const { version = row.dataset.version } = refusals.get(code) ?? {};
+  if (!isSelected(row) || version !== row.dataset.version) refusals.delete(code);
+  const [place, markup] = [find(".refusal", HTMLElement, row), refusals.get(code)?.markup ?? ""];
   if (markup !== (drawn.get(place) ?? "")) place.replaceChildren(parse(markup));
   drawn.set(place, markup);
 }
@@ -121,11 +122,16 @@ async function send({ dataset: { action, doing } }, tasks, fields) {
   for (const { code = "" } of tasks) selected.delete(code);
   for (const [code, markup] of Object.entries(refused)) {
     selected.add(code);
-    refusals.set(code, markup);
+    refusals.set(code, { markup });
   }
   restoreSelection();
   toast(message, Object.keys(refused).length ? "bad" : "note");
   await refresh();
+  for (const row of rows()) {
+    const refusal = refusals.get(codeOf(row));
+    if (refusal) refusal.version ??= row.dataset.version;
+  }
+  rows().find((row) => Object.hasOwn(refused, codeOf(row)))?.scrollIntoView({ block: "center" });
   // A refusal may take its task out of the filtered list.
   const unlisted = Object.keys(refused).filter((code) => !rows().some((row) => codeOf(row) === code));
   if (unlisted.length) toast(make("div", { className: "explanation" }, sentence(message), ...unlisted.map((code) => parse(refused[code]))), "bad");
@@ -142,6 +148,8 @@ if (bar) {
     select(from < 0 ? [all[to]] : all.slice(Math.min(from, to), Math.max(from, to) + 1), on);
   });
   onClick("#bulk [data-action]", (button) => act(button.dataset.action ?? ""));
+  const start = find("[data-action=start]", HTMLElement);
+  onClick("[data-start]", (button) => whileBusy(button, () => send(start, [{ code: button.closest("li")?.dataset.code }], {})));
   onClick("#unselect", () => select(rows(), false));
   bindKey("x", "Select the row", () => toggle(focusedRows()));
   bindKey("X", "Select the row's section", () => toggle(rows(document.activeElement?.closest(".bucket") ?? make("div"))));
@@ -154,5 +162,5 @@ if (bar) {
   /** @type {string[]} */
   const created = JSON.parse(sessionStorage.getItem("lazy:start") ?? "[]");
   sessionStorage.removeItem("lazy:start");
-  if (created.length) void send(find("[data-action=start]", HTMLElement), created.map((code) => ({ code })), {});
+  if (created.length) void send(start, created.map((code) => ({ code })), {});
 }

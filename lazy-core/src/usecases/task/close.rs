@@ -55,7 +55,8 @@ impl Coded for CloseError {
                     text::list(subtasks, 20)
                 );
                 let open = Explanation::new(cause)
-                    .advising("Close them first, or choose to end them too.");
+                    .advising("Close them first, or choose to end them too.")
+                    .offering(Remedy::Close, task);
                 (subtasks.iter().take(3))
                     .fold(open, |open, task| open.offering(Remedy::SeeTask, task))
             }

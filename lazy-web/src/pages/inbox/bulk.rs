@@ -91,15 +91,13 @@ pub async fn act(visit: Visit, Json(request): Json<Request>) -> Result<Json<Answ
     let run = move |visit: &Visit| {
         let codes = Vec::from_iter(request.tasks.iter().map(|task| task.code.clone()));
         let codes = visit.project.tasks().in_order_for(request.action, &codes)?;
-        let act = |code| act_on(visit, request.action, code, request.reason.as_deref());
-        let outcomes = match (request.action, &codes[..]) {
-            (BulkAction::Accept, _) => accept(visit, &request.tasks, &codes)?,
-            // The page shows an error with a button for each of its remedies.
-            (_, [code]) => vec![act(code)?],
-            _ => {
-                let outcome = |code| act(code).unwrap_or_else(|error| Err(vec![error.explain()]));
-                codes.iter().map(outcome).collect()
-            }
+        let outcome = |code| {
+            let acted = act_on(visit, request.action, code, request.reason.as_deref());
+            acted.unwrap_or_else(|error| Err(vec![error.explain()]))
+        };
+        let outcomes = match request.action {
+            BulkAction::Accept => accept(visit, &request.tasks, &codes)?,
+            _ => codes.iter().map(outcome).collect(),
         };
         Ok(Json(answer(visit, request.action, &codes, outcomes)))
     };

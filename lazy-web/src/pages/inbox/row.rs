@@ -33,6 +33,7 @@ pub fn row(visit: &Visit, row: &InboxRow) -> Markup {
     };
     html! {
         li id={ "task-" (task.code) } data-code=(task.code) data-offers=(offered) data-head=[change.map(|it| &it.head)]
+            data-version={ (task.updated_at.0) "-" @if let Some(change) = change { (change.head) } }
             data-unfolded[change.is_some_and(|it| it.to_read.is_none())]
         {
             div.task {
@@ -105,8 +106,7 @@ fn step(visit: &Visit, row: &InboxRow) -> Markup {
         } @else if visit.is_viewer() || matches!(step, NextStep::WaitForAgent | NextStep::WaitForQueue) {
             span.muted { (step) }
         } @else if matches!(step, NextStep::Start | NextStep::Resume) {
-            button.button type="button" data-post={ (visit.urls.base()) "/act" } data-doing="Starting the agent…" aria-label=(label)
-                data-body=(json!({ "action": "start", "tasks": [{ "code": task.code }] })) { (step) }
+            button.button type="button" data-start aria-label=(label) { (step) }
         } @else {
             a.button.ready[step == NextStep::Accept] href=(url) aria-label=(label) { (step) }
         }
