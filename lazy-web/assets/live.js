@@ -53,8 +53,8 @@ async function poll() {
   document.getElementById("offline")?.remove();
   await sendOutbox();
   if (JSON.stringify(pulse) === drawn) return;
-  // A reload would take the focus from someone who is writing.
-  if (pulse.head && !span) return typingIn()?.value ? undefined : location.reload();
+  // A reload would take the focus from someone who is writing, and lose the answer to the start that made the branch.
+  if (pulse.head && !span) return typingIn()?.value || document.querySelector("[aria-busy], #toast.bad") ? undefined : location.reload();
   if (pulse.head && pulse.head !== span?.head && !drawn.includes(pulse.head)) {
     const reload = make("button", { className: "button primary small", onclick: () => location.reload() }, "Show the latest");
     banner("new-head", "The task has a new commit. This page still shows the one before it.", "warn", reload);

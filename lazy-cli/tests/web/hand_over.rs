@@ -48,7 +48,8 @@ fn a_wait_is_shown_and_the_task_is_handed_to_another_agent() {
 #[test]
 fn an_agent_that_is_not_installed_is_replaced_from_the_refusal() {
     let env = TestEnv::new();
-    env.config("[agent]\ncommand = ['true']\n");
+    // The page of `t` learns of its new branch while the start is still under way.
+    env.config("[agent]\ncommand = ['true']\n[worktrees]\nsetup = 'sleep 2'\n");
     for code in ["t", "u", "v"] {
         env.lazy(&["create", "--code", code, "--goal", "Go", "--agent", "goose"])
             .success();
@@ -82,4 +83,22 @@ fn an_agent_that_is_not_installed_is_replaced_from_the_refusal() {
     replace("#refusal-u", "u");
     browser.wait_for("#refusal-u:empty");
     browser.wait_text("#refusal-v", "goose is not on PATH");
+}
+
+#[test]
+fn a_slow_setup_that_fails_is_told_on_the_page_that_started_it() {
+    let env = TestEnv::new();
+    env.config(
+        "[agent]\nname = 'custom'\ncommand = ['true']\n[worktrees]\nsetup = 'sleep 2; echo no network; false'\n",
+    );
+    env.create("t");
+    let dashboard = Dashboard::start(&env);
+    let Some(browser) = dashboard.browser() else {
+        return;
+    };
+    browser.goto("/tasks/t");
+    browser.click("#start");
+    browser.wait_text("#toast .output", "no network");
+    browser.click("#toast > button");
+    browser.wait("document.body.dataset.spanHead !== undefined");
 }
